@@ -1,0 +1,9 @@
+//! VoxNav's geometry, search and scheduling. Nothing here knows an engine.
+//!
+//! Data flows one way: each module uses only those declared above it.
+
+pub mod workers;
+
+pub mod voxel;
+
+pub mod map;

@@ -1,0 +1,133 @@
+//! A cube of 8 × 8 × 8 bits: one cache line.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+
+use glam::IVec3;
+
+/// Word `z` is a layer, in which byte `y` is a row, in which bit `x` is a voxel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Brick(pub [u64; 8]);
+
+impl Brick {
+    pub const SHIFT: u32 = 3;
+    pub const SIDE: i32 = 8;
+    pub const EMPTY: Self = Self([0; 8]);
+    pub const FULL: Self = Self([u64::MAX; 8]);
+
+    /// The bits from `low` to `high`, both included, clipped to the brick.
+    pub fn filled(low: IVec3, high: IVec3) -> Self {
+        let (low, high) = (low.max(IVec3::ZERO), high.min(IVec3::splat(7)));
+        let mut brick = Self::EMPTY;
+        if low.cmple(high).all() {
+            let layer = Self::rectangle(low.x, high.x, low.y, high.y);
+            brick.0[low.z as usize..=high.z as usize].fill(layer);
+        }
+        brick
+    }
+
+    /// The bits of one layer within these inclusive bounds, each from 0 to 7.
+    #[inline]
+    pub fn rectangle(x0: i32, x1: i32, y0: i32, y1: i32) -> u64 {
+        let row = (0xff_u64 << x0) & (0xff >> (7 - x1));
+        (row * 0x0101_0101_0101_0101) & (u64::MAX << (8 * y0)) & (u64::MAX >> (56 - 8 * y1))
+    }
+
+    /// The number, 0 to 511, of the bit for the low three bits of each coordinate.
+    #[inline]
+    pub fn index(at: IVec3) -> usize {
+        ((at.x & 7) | (at.y & 7) << 3 | (at.z & 7) << 6) as usize
+    }
+
+    /// The inverse of [`Self::index`].
+    #[inline]
+    pub fn coords(index: usize) -> IVec3 {
+        let index = index as i32;
+        IVec3::new(index & 7, index >> 3 & 7, index >> 6 & 7)
+    }
+
+    /// Reads the bit for the low three bits of each coordinate.
+    #[inline]
+    pub fn get(&self, at: IVec3) -> bool {
+        let index = Self::index(at);
+        self.0[index >> 6] >> (index & 63) & 1 != 0
+    }
+
+    /// Sets the bit for the low three bits of each coordinate.
+    #[inline]
+    pub fn set(&mut self, at: IVec3) {
+        let index = Self::index(at);
+        self.0[index >> 6] |= 1 << (index & 63);
+    }
+
+    /// The row along x, for the low three bits of `y` and `z`.
+    #[inline]
+    pub fn row(&self, y: i32, z: i32) -> u8 {
+        (self.0[(z & 7) as usize] >> (8 * (y & 7))) as u8
+    }
+
+    /// Adds `bits` to the row along x, for the low three bits of `y` and `z`.
+    #[inline]
+    pub fn add_row(&mut self, y: i32, z: i32, bits: u8) {
+        self.0[(z & 7) as usize] |= u64::from(bits) << (8 * (y & 7));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        (!*self).is_empty()
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The coordinates of the set bits, in index order.
+    pub fn ones(self) -> impl Iterator<Item = IVec3> {
+        self.0.into_iter().enumerate().flat_map(|(z, mut word)| {
+            std::iter::from_fn(move || {
+                let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+                word &= word - 1;
+                Some(Self::coords(z << 6 | bit))
+            })
+        })
+    }
+}
+
+impl Not for Brick {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}
+
+impl BitAnd for Brick {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] & other.0[z]))
+    }
+}
+
+impl BitOr for Brick {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] | other.0[z]))
+    }
+}
+
+impl BitOrAssign for Brick {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}

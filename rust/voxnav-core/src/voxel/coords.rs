@@ -1,0 +1,59 @@
+//! One type for each space, so that they can't be mixed up.
+
+use glam::{IVec3, Vec3, Vec3A};
+
+/// A voxel. `(i, j, k)` spans `i..i + 1`, `j..j + 1` and `k..k + 1` in map space.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Voxel(pub IVec3);
+
+/// A coarse cell: a cube of `lod_ratio` voxels a side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cell(pub IVec3);
+
+/// A point in map space: the unit is a voxel, and the origin is the volume's lowest corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MapPoint(pub Vec3A);
+
+/// A global position, in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct WorldPoint(pub Vec3);
+
+impl Voxel {
+    pub const fn new(x: i32, y: i32, z: i32) -> Self {
+        Self(IVec3::new(x, y, z))
+    }
+
+    #[inline]
+    pub fn centre(self) -> MapPoint {
+        MapPoint(self.0.as_vec3a() + 0.5)
+    }
+}
+
+impl MapPoint {
+    pub const fn new(x: f32, y: f32, z: f32) -> Self {
+        Self(Vec3A::new(x, y, z))
+    }
+
+    /// The voxel that holds this point, which may be outside the map.
+    #[inline]
+    pub fn voxel(self) -> Voxel {
+        Voxel(self.0.floor().as_ivec3())
+    }
+
+    #[inline]
+    pub fn distance(self, other: Self) -> f32 {
+        self.0.distance(other.0)
+    }
+
+    #[inline]
+    pub fn lerp(self, other: Self, t: f32) -> Self {
+        Self(self.0 + (other.0 - self.0) * t)
+    }
+}
+
+/// Every coordinate from `low` to `high`, both included, with x changing fastest.
+pub fn box_coords(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    (low.z..=high.z).flat_map(move |z| {
+        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z)))
+    })
+}

@@ -1,0 +1,59 @@
+//! A thread pool whose threads are joined when it is dropped, so the library can be unloaded.
+
+use std::thread::{self, JoinHandle};
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+/// The threads that bake, build views and search in the background.
+pub struct Workers {
+    // Fields drop in order: the pool tells its threads to end before they are joined.
+    pool: ThreadPool,
+    _threads: Joined,
+}
+
+struct Joined(Vec<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        for thread in self.0.drain(..) {
+            // A panic has been reported by the panic hook already.
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Workers {
+    /// Starts `threads` threads, or one per core for 0.
+    pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+        let mut handles = Joined(Vec::new());
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(threads)
+            // Without a handler, a panic in a spawned job aborts the process.
+            .panic_handler(drop)
+            .spawn_handler(|worker| {
+                let name = format!("voxnav-{}", worker.index());
+                let handle = thread::Builder::new().name(name).spawn(|| worker.run())?;
+                handles.0.push(handle);
+                Ok(())
+            })
+            .build()?;
+        Ok(Self {
+            pool,
+            _threads: handles,
+        })
+    }
+
+    pub fn thread_count(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
+    /// Runs `job` in the background. Dropping the pool waits for it.
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        self.pool.spawn(job);
+    }
+
+    /// Runs `job` on the pool, which its parallel iterators then use, and waits for it.
+    pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+        self.pool.install(job)
+    }
+}
