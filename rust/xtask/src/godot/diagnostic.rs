@@ -1,0 +1,28 @@
+//! Recognises the lines with which Godot, or the extension in it, reports trouble.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Diagnostic {
+    Warning,
+    Error,
+    /// A script error, panic, leak or crash: never what a test sets out to cause.
+    Fault,
+}
+
+impl Diagnostic {
+    pub fn of(line: &str) -> Option<Self> {
+        const FAULT_PREFIXES: [&str; 4] =
+            ["SCRIPT ERROR:", "SHADER ERROR:", "FATAL:", "handle_crash:"];
+        const FAULT_MARKS: [&str; 3] = ["panicked at", "[panic", "leaked at exit"];
+        if FAULT_PREFIXES.iter().any(|prefix| line.starts_with(prefix))
+            || FAULT_MARKS.iter().any(|mark| line.contains(mark))
+        {
+            Some(Self::Fault)
+        } else if line.starts_with("ERROR:") {
+            Some(Self::Error)
+        } else if line.starts_with("WARNING:") {
+            Some(Self::Warning)
+        } else {
+            None
+        }
+    }
+}

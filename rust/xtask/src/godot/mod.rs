@@ -1,0 +1,91 @@
+//! Gets hold of a Godot, and starts it on a project.
+
+pub mod diagnostic;
+mod locate;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+/// A Godot editor that is new enough for the addon.
+pub struct Godot {
+    executable: PathBuf,
+}
+
+impl Godot {
+    /// Takes `$GODOT`, else one on the `PATH`, else installs one into the user's cache.
+    pub fn find() -> Result<Self> {
+        locate::find().map(|executable| Self { executable })
+    }
+
+    /// Runs `project`, whose `project.godot` chooses its physics settings by feature tag.
+    pub fn command(&self, project: &Path, setup: Setup) -> Command {
+        let mut command = Command::new(&self.executable);
+        command
+            .arg("--path")
+            .arg(project)
+            .arg("--no-header")
+            .env("GODOT_EDITOR_CUSTOM_FEATURES", setup.feature_tags())
+            .env("GODOT_SILENCE_ROOT_WARNING", "1");
+        command
+    }
+
+    /// Runs `project` with no window, in steps of 1/60 s that don't wait for the clock.
+    pub fn headless(&self, project: &Path, setup: Setup) -> Command {
+        let mut command = self.command(project, setup);
+        command.args(["--headless", "--fixed-fps", "60"]);
+        command
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Physics {
+    /// GodotPhysics3D
+    #[default]
+    Godot,
+    /// Jolt Physics
+    Jolt,
+}
+
+/// The physics settings of one run.
+#[derive(Clone, Copy, Default)]
+pub struct Setup {
+    pub physics: Physics,
+    pub separate_thread: bool,
+}
+
+impl Setup {
+    fn feature_tags(self) -> &'static str {
+        match (self.physics, self.separate_thread) {
+            (Physics::Godot, false) => "",
+            (Physics::Godot, true) => "physics_thread",
+            (Physics::Jolt, false) => "jolt",
+            (Physics::Jolt, true) => "jolt,physics_thread",
+        }
+    }
+}
+
+impl From<Physics> for Setup {
+    fn from(physics: Physics) -> Self {
+        Self {
+            physics,
+            separate_thread: false,
+        }
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self.physics {
+            Physics::Godot => "GodotPhysics3D",
+            Physics::Jolt => "Jolt",
+        })?;
+        if self.separate_thread {
+            f.write_str(" on its own thread")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! Counts the tests' outcomes, and prints the closing summary.
+
+use std::process::ExitCode;
+
+#[derive(Debug, PartialEq)]
+pub enum Outcome {
+    Passed,
+    Skipped(String),
+    Failed(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub passed: usize,
+    /// A line for each skipped test.
+    pub skipped: Vec<String>,
+    /// A line for each failed test.
+    pub failed: Vec<String>,
+}
+
+impl Tally {
+    /// Counts an outcome and prints it.
+    pub fn record(&mut self, name: &str, outcome: Outcome) {
+        const MOST_PROBLEMS_SHOWN: usize = 20;
+        match outcome {
+            Outcome::Passed => {
+                println!("ok      {name}");
+                self.passed += 1;
+            }
+            Outcome::Skipped(reason) => {
+                println!("SKIPPED {name}: {reason}");
+                self.skipped.push(format!("{name}: {reason}"));
+            }
+            Outcome::Failed(problems) => {
+                println!("FAILED  {name}");
+                for problem in problems.iter().take(MOST_PROBLEMS_SHOWN) {
+                    println!("        {problem}");
+                }
+                if problems.len() > MOST_PROBLEMS_SHOWN {
+                    println!("        and {} more", problems.len() - MOST_PROBLEMS_SHOWN);
+                }
+                self.failed.push(name.to_owned());
+            }
+        }
+    }
+
+    pub fn total(&self) -> usize {
+        self.passed + self.skipped.len() + self.failed.len()
+    }
+
+    /// Prints the summary. A run in which nothing ran has failed.
+    pub fn close(mut self) -> ExitCode {
+        if self.total() == 0 {
+            let problem = "no test's name contains the filter".to_owned();
+            self.record("finding tests", Outcome::Failed(vec![problem]));
+        }
+        println!();
+        for (heading, lines) in [("Skipped", &self.skipped), ("Failed", &self.failed)] {
+            if !lines.is_empty() {
+                println!("{heading}:\n  {}\n", lines.join("\n  "));
+            }
+        }
+        print!("{} passed, {} failed", self.passed, self.failed.len());
+        match self.skipped.len() {
+            0 => println!(),
+            skipped => println!(", {skipped} skipped"),
+        }
+        if self.failed.is_empty() {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        }
+    }
+}
