@@ -6,4 +6,6 @@ pub mod workers;
 
 pub mod voxel;
 
+pub mod bake;
+
 pub mod map;

@@ -1,0 +1,37 @@
+//! What a bake produces. It never changes: edits and obstacles are layers above it.
+
+use super::Facets;
+use crate::voxel::BitGrid;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BakedMap {
+    solid: BitGrid,
+    facets: Facets,
+}
+
+impl BakedMap {
+    pub fn new(solid: BitGrid, facets: Facets) -> Self {
+        Self { solid, facets }
+    }
+
+    /// A map whose voxels are all that is known of the level.
+    pub fn from_solid(solid: BitGrid) -> Self {
+        let facets = Facets::empty(solid.dimensions());
+        Self { solid, facets }
+    }
+
+    /// The blocked voxels.
+    #[inline]
+    pub fn solid(&self) -> &BitGrid {
+        &self.solid
+    }
+
+    #[inline]
+    pub fn facets(&self) -> &Facets {
+        &self.facets
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.solid.memory_bytes() + self.facets.memory_bytes()
+    }
+}

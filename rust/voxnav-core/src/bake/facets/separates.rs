@@ -1,0 +1,129 @@
+//! Whether a face lies between a point and a free voxel near it.
+
+use glam::{IVec3, Vec3A};
+use smallvec::SmallVec;
+
+use super::{Facet, FacetKind, Facets};
+use crate::voxel::{Brick, Dimensions, MapPoint};
+
+/// How far outside its brick a facet may count, in voxels.
+const REACH: f32 = Facet::CONTACT + Facet::MAX_SLACK + 0.01;
+/// How far a point is lifted off the faces that it lies on, to clear the seams between them.
+const LIFT: f32 = 0.25;
+/// How much longer than the shortest a way out of a solid may be.
+const DETOUR: f32 = 0.25;
+/// Normals whose dot product is beyond this, either way, are parallel.
+const PARALLEL: f32 = 0.9;
+/// Two opposed faces that are closer than this are one seam, not the sides of a thin wall.
+const SEAM: f32 = 0.004;
+
+/// A facet that a point lies on.
+#[derive(Clone, Copy)]
+struct Contact {
+    normal: Vec3A,
+    height: f32,
+}
+
+impl Contact {
+    /// Whether the point belongs in front of this face rather than in front of an opposed one.
+    fn outranks(self, opposed: Self) -> bool {
+        if self.height + opposed.height < -SEAM {
+            self.height > opposed.height
+        } else {
+            self.normal.y > opposed.normal.y
+        }
+    }
+}
+
+impl Facets {
+    /// Whether the way from `from`, which may be in a blocked voxel, to `to`, the centre of a
+    /// voxel that is not blocked, crosses a sheet or enters a solid.
+    ///
+    /// A `from` that lies on a face counts as being in front of it. One inside a solid may leave
+    /// it by the nearest face only. Facets are boxes around faces, so near a face's edge the
+    /// answer may be `true` for a way that just misses it. The cost grows with the cube of the
+    /// distance: this is for some tens of voxels at most.
+    pub fn separates(&self, from: MapPoint, to: MapPoint) -> bool {
+        let (from, to) = (from.0, to.0);
+        let start = from + self.away_from_contacts(from) * LIFT;
+        let (low, high) = (from.min(start).min(to), from.max(start).max(to));
+        self.any_between(low, high, |facet, centre| {
+            let (start, to) = (start - centre, to - centre);
+            let height = facet.height(from - centre);
+            let (first, last) = (facet.height(start), facet.height(to));
+            let on_plane = height.abs() <= facet.tolerance();
+            let in_front = (if on_plane { first } else { height }) >= 0.0;
+            if in_front == (last >= 0.0) {
+                return false;
+            }
+            let lifted_through = in_front != (first >= 0.0);
+            let share = if lifted_through {
+                0.0
+            } else {
+                first / (first - last)
+            };
+            facet.covers(start.lerp(to, share))
+                && (in_front
+                    || facet.kind() == FacetKind::Sheet
+                    || self.has_exit_within(from, -height - DETOUR))
+        })
+    }
+
+    /// The direction that leads off every face that `point` lies on, or zero if there is none.
+    fn away_from_contacts(&self, point: Vec3A) -> Vec3A {
+        let mut contacts = SmallVec::<[Contact; 4]>::new();
+        self.any_between(point, point, |facet, centre| {
+            let (normal, height) = (facet.normal(), facet.height(point - centre));
+            if height.abs() <= facet.tolerance() && facet.covers(point - centre) {
+                let contact = Contact { normal, height };
+                let parallel = |other: &&mut Contact| other.normal.dot(normal).abs() > PARALLEL;
+                match contacts.iter_mut().find(parallel) {
+                    None => contacts.push(contact),
+                    Some(other) if other.normal.dot(normal) < 0.0 && contact.outranks(*other) => {
+                        *other = contact;
+                    }
+                    Some(_) => {}
+                }
+            }
+            false
+        });
+        let sum: Vec3A = contacts.iter().map(|contact| contact.normal).sum();
+        sum.normalize_or_zero()
+    }
+
+    /// Whether `point` is on the face of a solid, or less than `depth` behind one.
+    fn has_exit_within(&self, point: Vec3A, depth: f32) -> bool {
+        depth > 0.0
+            && self.any_between(point - depth, point + depth, |facet, centre| {
+                facet.kind() == FacetKind::Solid
+                    && (-depth..=facet.tolerance()).contains(&facet.height(point - centre))
+                    && facet.covers(point - centre)
+            })
+    }
+
+    /// Offers `test` each facet that may reach into a box, with the centre of its brick.
+    #[inline]
+    fn any_between(
+        &self,
+        low: Vec3A,
+        high: Vec3A,
+        mut test: impl FnMut(&Facet, Vec3A) -> bool,
+    ) -> bool {
+        let limit = Vec3A::splat(Dimensions::MAX_SIDE as f32);
+        let brick_of = |point: Vec3A| point.max(Vec3A::ZERO).min(limit).as_ivec3() >> Brick::SHIFT;
+        let last = self.chunk_dimensions.size() * 8 - 1;
+        let (low, high) = (brick_of(low - REACH), brick_of(high + REACH).min(last));
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
+                for x in low.x..high.x + 1 {
+                    let at = IVec3::new(x, y, z);
+                    let centre = (at * Brick::SIDE + Brick::SIDE / 2).as_vec3a();
+                    if self.brick(at).iter().any(|facet| test(facet, centre)) {
+                        return true;
+                    }
+                }
+            }
+        }
+        false
+    }
+}
