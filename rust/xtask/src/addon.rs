@@ -2,15 +2,16 @@
 
 use std::env::consts::{ARCH, DLL_EXTENSION, DLL_PREFIX, OS};
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::{process, workspace};
+use crate::{files, process, workspace};
 
-const FOLDER: &str = "addons/voxnav";
+/// Where the addon lies, in the repository and in any project.
+pub const FOLDER: &str = "addons/voxnav";
 const MANIFEST: &str = "res://addons/voxnav/voxnav.gdextension";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,8 +53,8 @@ fn build(profile: Profile) -> Result<PathBuf> {
 fn place(library: &Path, project: &Path) -> Result<()> {
     let addon = project.join(FOLDER);
     // The library goes first, so that an open editor never finds a manifest without it.
-    copy_file(library, &addon.join(library_path()))?;
-    copy_sources(&workspace::root().join(FOLDER), &addon)?;
+    files::copy(library, &addon.join(library_path()))?;
+    files::copy_folder(&workspace::root().join(FOLDER), &addon, &["bin"])?;
     register(project)
 }
 
@@ -61,19 +62,6 @@ fn place(library: &Path, project: &Path) -> Result<()> {
 fn library_path() -> String {
     let arch = if ARCH == "aarch64" { "arm64" } else { ARCH };
     format!("bin/{DLL_PREFIX}voxnav.{OS}.{arch}.{DLL_EXTENSION}")
-}
-
-fn copy_sources(from: &Path, to: &Path) -> Result<()> {
-    for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
-        let entry = entry?;
-        let target = to.join(entry.file_name());
-        if !entry.file_type()?.is_dir() {
-            copy_file(&entry.path(), &target)?;
-        } else if entry.file_name() != "bin" {
-            copy_sources(&entry.path(), &target)?;
-        }
-    }
-    Ok(())
 }
 
 /// Lists the extension as the editor would. A project then runs with no import, and its
@@ -89,32 +77,7 @@ fn register(project: &Path) -> Result<()> {
         return Ok(());
     }
     lines.push(MANIFEST);
-    replace(&path, (lines.join("\n") + "\n").as_bytes())
-}
-
-fn copy_file(from: &Path, to: &Path) -> Result<()> {
-    let bytes = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
-    replace(to, &bytes)
-}
-
-/// Swaps a new file in. Writing into a library that an editor has loaded would crash it.
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    let swap = || -> Result<()> {
-        let folder = path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        // `File::create` gives the usual permissions, where a temporary file is private.
-        let mut file = tempfile::Builder::new().make_in(folder, |new| fs::File::create_new(new))?;
-        file.write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
-    };
-    swap().with_context(|| {
-        let path = path.display();
-        format!("cannot write {path}; check its permissions, and close Godot if it holds the file")
-    })
+    files::replace(&path, (lines.join("\n") + "\n").as_bytes())
 }
 
 #[cfg(test)]
@@ -150,8 +113,8 @@ mod tests {
         let project = tempfile::tempdir().unwrap();
         let notes = project.path().join(FOLDER).join("notes.txt");
         let list = project.path().join(".godot/extension_list.cfg");
-        replace(&notes, b"mine").unwrap();
-        replace(&list, b"res://other.gdextension").unwrap();
+        files::replace(&notes, b"mine").unwrap();
+        files::replace(&list, b"res://other.gdextension").unwrap();
         place_library(project.path(), "old");
         place_library(project.path(), "new");
         assert_eq!(fs::read(notes).unwrap(), b"mine");

@@ -1,22 +1,49 @@
 //! VoxNav's project commands, run as `cargo xtask COMMAND`.
 
 mod addon;
+mod demo;
+mod files;
 mod godot;
+mod lint;
 mod process;
 mod test;
 mod workspace;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
 
+use addon::Profile;
+
 /// Builds, tests and installs VoxNav.
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
+#[command(
+    bin_name = "cargo xtask",
+    after_help = "\
+Commands that need Godot (4.4 or newer) take $GODOT, else `godot` or `godot4` on the PATH.
+Failing those, they install one into the user's cache folder."
+)]
 enum Task {
-    /// Run the Rust tests and the engine tests
+    /// Build the addon and open the demo
+    Demo(demo::Options),
+    /// Run the Rust tests, the engine tests and the headless demo
     Test(test::Options),
+    /// Put an optimised build of the addon into a Godot project
+    Install {
+        /// The folder that holds project.godot
+        dir: PathBuf,
+    },
+    /// Run the search benchmark; `bench --help` lists its arguments
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Check the format, lints and static types of the Rust and GDScript code
+    Lint,
 }
 
 fn main() -> ExitCode {
@@ -28,6 +55,19 @@ fn main() -> ExitCode {
 
 fn run(task: Task) -> Result<ExitCode> {
     match task {
-        Task::Test(options) => test::run(&options),
+        Task::Test(options) => return Ok(test::run(&options)),
+        Task::Demo(options) => demo::run(&options)?,
+        Task::Install { dir } => {
+            addon::install(&dir, Profile::Release)?;
+            println!("Installed VoxNav in {}.", dir.join(addon::FOLDER).display());
+            println!("If the project is open in Godot, choose Project > Reload Current Project.");
+        }
+        Task::Bench { args } => process::run(
+            workspace::cargo("run")
+                .args(["--release", "--package", "voxnav-bench", "--"])
+                .args(args),
+        )?,
+        Task::Lint => lint::run()?,
     }
+    Ok(ExitCode::SUCCESS)
 }

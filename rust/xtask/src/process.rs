@@ -8,6 +8,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+/// Runs a command, whose output goes to the user.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| cannot_start(command))?;
+    ensure_success(command, status)
+}
+
 /// Runs a command and returns its standard output. Its error output goes to the user.
 pub fn output(command: &mut Command) -> Result<String> {
     let output = command
@@ -85,6 +91,12 @@ impl Watched {
 
     pub fn restart_clock(&mut self) {
         self.started = Instant::now();
+    }
+
+    /// Leaves the program at most `left` from now.
+    pub fn shorten_limit(&mut self, left: Duration) {
+        let sooner = self.started.elapsed() + left;
+        self.limit = Some(self.limit.map_or(sooner, |limit| limit.min(sooner)));
     }
 
     /// The next line, or `None` once the output has ended or the time is up.

@@ -1,7 +1,11 @@
 //! Gets hold of a Godot, and starts it on a project.
 
+mod cache;
+mod debian;
 pub mod diagnostic;
 mod locate;
+mod release;
+mod version;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

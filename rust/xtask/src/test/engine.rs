@@ -39,7 +39,7 @@ pub fn run(
     }
     if filter.is_empty() && tally.total() == before {
         let problem = "tests/cases holds no test".to_owned();
-        tally.record("finding engine tests", Outcome::Failed(vec![problem]));
+        tally.fail("finding engine tests", problem);
     }
     Ok(())
 }

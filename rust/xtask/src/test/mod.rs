@@ -1,6 +1,7 @@
 //! `cargo xtask test`: runs every kind of test, and closes with one count of them all.
 
 mod engine;
+mod rust;
 mod tally;
 mod transcript;
 
@@ -10,13 +11,20 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
+use crate::addon::{self, Profile};
+use crate::demo;
 use crate::godot::{Godot, Physics};
-use tally::Tally;
+use tally::{Outcome, Tally};
+
+const DEMO_TEST: &str = "demo::drones_catch_the_target";
 
 #[derive(Args)]
 pub struct Options {
-    /// Run only the tests whose name contains this, such as `addon_test::test_the`
+    /// Run only the tests whose name contains this
     filter: Option<String>,
+    /// Run only the Rust tests, which need no Godot
+    #[arg(long, conflicts_with_all = ["engine", "physics"])]
+    rust: bool,
     /// Run only the engine tests in tests/cases
     #[arg(long)]
     engine: bool,
@@ -28,14 +36,46 @@ pub struct Options {
     timeout: u64,
 }
 
-pub fn run(options: &Options) -> Result<ExitCode> {
-    let filter = options.filter.as_deref().unwrap_or_default();
+impl Options {
+    fn filter(&self) -> &str {
+        self.filter.as_deref().unwrap_or_default()
+    }
+}
+
+pub fn run(options: &Options) -> ExitCode {
+    let mut tally = Tally::default();
+    if !options.engine
+        && let Err(error) = rust::run(options.filter(), &mut tally)
+    {
+        tally.fail("starting the Rust tests", format!("{error:#}"));
+    }
+    if !options.rust
+        && let Err(error) = run_in_godot(options, &mut tally)
+    {
+        tally.fail("starting the tests in Godot", format!("{error:#}"));
+    }
+    tally.close()
+}
+
+fn run_in_godot(options: &Options, tally: &mut Tally) -> Result<()> {
+    let godot = Godot::find()?;
     let engines = match options.physics {
         Some(physics) => vec![physics],
         None => vec![Physics::Godot, Physics::Jolt],
     };
     let timeout = Duration::from_secs(options.timeout);
-    let mut tally = Tally::default();
-    engine::run(&Godot::find()?, &engines, filter, timeout, &mut tally)?;
-    Ok(tally.close())
+    engine::run(&godot, &engines, options.filter(), timeout, tally)?;
+    if options.engine || !DEMO_TEST.contains(options.filter()) {
+        return Ok(());
+    }
+    addon::install(&demo::project(), Profile::Dev)?;
+    for physics in engines {
+        let setup = physics.into();
+        let outcome = match demo::fly_headless(&godot, setup) {
+            Ok(()) => Outcome::Passed,
+            Err(error) => Outcome::Failed(vec![format!("{error:#}")]),
+        };
+        tally.record(&format!("{DEMO_TEST} [{setup}]"), outcome);
+    }
+    Ok(())
 }

@@ -44,6 +44,10 @@ impl Tally {
         }
     }
 
+    pub fn fail(&mut self, name: &str, problem: String) {
+        self.record(name, Outcome::Failed(vec![problem]));
+    }
+
     pub fn total(&self) -> usize {
         self.passed + self.skipped.len() + self.failed.len()
     }
@@ -52,7 +56,7 @@ impl Tally {
     pub fn close(mut self) -> ExitCode {
         if self.total() == 0 {
             let problem = "no test's name contains the filter".to_owned();
-            self.record("finding tests", Outcome::Failed(vec![problem]));
+            self.fail("finding tests", problem);
         }
         println!();
         for (heading, lines) in [("Skipped", &self.skipped), ("Failed", &self.failed)] {

@@ -1,0 +1,138 @@
+//! `cargo xtask demo`: opens the demo, flies it with no window, or takes a picture of it.
+
+use std::env::{self, consts::OS};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+
+use crate::addon::{self, Profile};
+use crate::godot::diagnostic::Diagnostic;
+use crate::godot::{Godot, Physics, Setup};
+use crate::process::{self, Watched};
+use crate::workspace;
+
+/// The scripts bound the simulated time. This only stops a Godot that hangs.
+const HANG_LIMIT: Duration = Duration::from_secs(300);
+
+#[derive(Args)]
+pub struct Options {
+    /// Fly with no window, print what happened, and fail unless the drones arrive.
+    /// The default where there is no display
+    #[arg(long)]
+    headless: bool,
+    /// Save a PNG picture after some seconds of flight, and exit
+    #[arg(long, value_name = "FILE", conflicts_with = "headless")]
+    screenshot: Option<PathBuf>,
+    /// Open the demo's project in the Godot editor
+    #[arg(long, conflicts_with_all = ["headless", "screenshot"])]
+    editor: bool,
+    /// Use the dev build of the addon, which compiles sooner and runs slower
+    #[arg(long)]
+    debug: bool,
+    /// The physics engine
+    #[arg(
+        long,
+        value_name = "ENGINE",
+        value_enum,
+        default_value_t,
+        conflicts_with = "editor"
+    )]
+    physics: Physics,
+}
+
+pub fn project() -> PathBuf {
+    workspace::root().join("demo-project")
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    ensure!(
+        has_display() || !(options.editor || options.screenshot.is_some()),
+        "that needs a display, and there is none; on a server, run it under `xvfb-run -a`"
+    );
+    let picture = options
+        .screenshot
+        .as_deref()
+        .map(picture_path)
+        .transpose()?;
+    let godot = Godot::find()?;
+    let profile = if options.debug {
+        Profile::Dev
+    } else {
+        Profile::Release
+    };
+    addon::install(&project(), profile)?;
+
+    let setup = options.physics.into();
+    if options.headless {
+        return fly_headless(&godot, setup);
+    }
+    if !has_display() {
+        println!("There is no display, so the demo flies without a window.");
+        return fly_headless(&godot, setup);
+    }
+    let mut command = godot.command(&project(), setup);
+    if let Some(picture) = picture {
+        command.args(["--fixed-fps", "60", "--audio-driver", "Dummy"]);
+        command.args(["--script", "res://automation/screenshot.gd", "--"]);
+        command.arg(picture);
+        // Graphics drivers warn of things that aren't the demo's doing, such as V-Sync.
+        return supervise(command, "Saved ", |kind| kind != Diagnostic::Warning);
+    }
+    process::run(command.args(options.editor.then_some("--editor")))
+}
+
+/// Flies the demo, whose addon must be in place, and fails unless all went well.
+pub fn fly_headless(godot: &Godot, setup: Setup) -> Result<()> {
+    let mut command = godot.headless(&project(), setup);
+    command.args(["--script", "res://automation/flight_check.gd"]);
+    supervise(command, "Success: ", |_| true)
+}
+
+/// Shows a script's output. It has succeeded if it printed a line that begins with `success`,
+/// printed nothing fatal, and exited cleanly.
+fn supervise(command: Command, success: &str, is_fatal: fn(Diagnostic) -> bool) -> Result<()> {
+    let mut process = Watched::spawn(command, Some(HANG_LIMIT))?;
+    let mut complaint = None;
+    let mut succeeded = false;
+    while let Some(line) = process.next_line() {
+        println!("{line}");
+        succeeded |= line.starts_with(success);
+        if Diagnostic::of(&line).is_some_and(is_fatal) {
+            complaint.get_or_insert(line);
+        }
+        // A script that broke never gets as far as quitting.
+        if complaint
+            .as_ref()
+            .is_some_and(|first| first.starts_with("SCRIPT ERROR:"))
+        {
+            process.shorten_limit(Duration::from_secs(1));
+        }
+    }
+    let ending = process.finish()?;
+    if let Some(problem) = complaint.or(ending.problem()) {
+        bail!("the demo failed: {problem}");
+    }
+    ensure!(succeeded, "the demo failed: Godot quit before it was over");
+    Ok(())
+}
+
+/// Checks the picture's name before the long build. Godot needs it absolute.
+fn picture_path(file: &Path) -> Result<PathBuf> {
+    let file = path::absolute(file)?;
+    let shown = file.display();
+    let is_png = file
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("png"));
+    ensure!(is_png, "cannot save {shown}: the name must end in .png");
+    let has_folder = file.parent().is_some_and(Path::is_dir);
+    ensure!(has_folder, "cannot save {shown}: create its folder first");
+    Ok(file)
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    matches!(OS, "windows" | "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}

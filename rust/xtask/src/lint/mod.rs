@@ -1,0 +1,69 @@
+//! `cargo xtask lint`: runs every linter, and names the ones that objected.
+
+mod static_types;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::{addon, files, process, workspace};
+
+type Linter = fn() -> Result<()>;
+
+pub fn run() -> Result<()> {
+    let linters: [(&str, Linter); 5] = [
+        ("rustfmt", rustfmt),
+        ("gdformat", || gdtoolkit("gdformat", &["--check"])),
+        ("gdlint", || gdtoolkit("gdlint", &[])),
+        ("clippy", clippy),
+        ("static types", static_types::check),
+    ];
+    let mut failed = Vec::new();
+    for (name, linter) in linters {
+        eprintln!("Linting: {name}");
+        if let Err(error) = linter() {
+            eprintln!("{name}: {error:#}");
+            failed.push(name);
+        }
+    }
+    ensure!(
+        failed.is_empty(),
+        "these checks failed: {}",
+        failed.join(", ")
+    );
+    eprintln!("All lint checks passed.");
+    Ok(())
+}
+
+fn rustfmt() -> Result<()> {
+    process::run(workspace::cargo("fmt").args(["--all", "--check"]))
+}
+
+fn clippy() -> Result<()> {
+    let arguments = ["--workspace", "--all-targets", "--", "--deny", "warnings"];
+    process::run(workspace::cargo("clippy").args(arguments))
+}
+
+fn gdtoolkit(tool: &str, arguments: &[&str]) -> Result<()> {
+    ensure!(
+        Command::new(tool).arg("--version").output().is_ok(),
+        "it is not on the PATH; install it with `pip install -r .ci/requirements.txt`"
+    );
+    let root = workspace::root();
+    let mut command = Command::new(tool);
+    command.current_dir(&root).args(arguments);
+    for folder in [addon::FOLDER, "demo-project", "tests"].map(Path::new) {
+        // A project's `addons` is only a copy.
+        let scripts = scripts(&root.join(folder), &["addons"])?;
+        command.args(scripts.iter().map(|script| folder.join(script)));
+    }
+    process::run(&mut command)
+}
+
+/// The GDScript files among those that [`files::list`] gives.
+fn scripts(folder: &Path, except: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut found = files::list(folder, except)?;
+    found.retain(|file| file.extension().is_some_and(|end| end == "gd"));
+    Ok(found)
+}
