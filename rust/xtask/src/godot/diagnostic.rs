@@ -1,5 +1,9 @@
 //! Recognises the lines with which Godot, or the extension in it, reports trouble.
 
+/// Jolt prints this when unpaced frames outrun its worker threads on a busy machine. It then
+/// waits for them and carries on, so the line says nothing about the code under test.
+const JOLT_BACKLOG: &str = "WARNING: Jolt Physics job system exceeded the maximum number of jobs";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Diagnostic {
     Warning,
@@ -19,7 +23,7 @@ impl Diagnostic {
             Some(Self::Fault)
         } else if line.starts_with("ERROR:") {
             Some(Self::Error)
-        } else if line.starts_with("WARNING:") {
+        } else if line.starts_with("WARNING:") && !line.starts_with(JOLT_BACKLOG) {
             Some(Self::Warning)
         } else {
             None

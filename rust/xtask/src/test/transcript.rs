@@ -132,6 +132,12 @@ mod tests {
     }
 
     #[test]
+    fn a_busy_machine_does_not_fail_a_test_under_jolt() {
+        let line = "WARNING: Jolt Physics job system exceeded the maximum number of jobs. This";
+        assert_eq!(judge(&[line, "@@test checks 1"]), Outcome::Passed);
+    }
+
+    #[test]
     fn a_declaration_covers_exactly_one_line_of_its_kind() {
         let declared = "@@test expect-error too big";
         let printed = "ERROR: the map is too big";
