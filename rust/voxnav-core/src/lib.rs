@@ -4,8 +4,22 @@
 
 pub mod workers;
 
+pub mod steps;
+
 pub mod voxel;
 
 pub mod bake;
 
 pub mod map;
+
+pub mod view;
+
+pub mod search;
+
+pub mod path;
+
+pub mod query;
+
+pub mod schedule;
+
+pub mod agent;

@@ -1,5 +1,6 @@
 //! A thread pool whose threads are joined when it is dropped, so the library can be unloaded.
 
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -7,8 +8,23 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 /// The threads that bake, build views and search in the background.
 pub struct Workers {
     // Fields drop in order: the pool tells its threads to end before they are joined.
-    pool: ThreadPool,
+    pool: Arc<ThreadPool>,
     _threads: Joined,
+}
+
+/// A way to ask a pool for help that doesn't keep it alive. The default has no pool.
+#[derive(Clone, Default)]
+pub struct WorkersHandle(Weak<ThreadPool>);
+
+impl WorkersHandle {
+    /// Runs copies of `job` in the background, on enough threads to leave one core to the caller.
+    pub fn enlist(&self, job: impl Fn() + Clone + Send + 'static) {
+        if let Some(pool) = self.0.upgrade() {
+            for _ in 1..pool.current_num_threads().max(2) {
+                pool.spawn(job.clone());
+            }
+        }
+    }
 }
 
 struct Joined(Vec<JoinHandle<()>>);
@@ -38,13 +54,17 @@ impl Workers {
             })
             .build()?;
         Ok(Self {
-            pool,
+            pool: Arc::new(pool),
             _threads: handles,
         })
     }
 
     pub fn thread_count(&self) -> usize {
         self.pool.current_num_threads()
+    }
+
+    pub fn handle(&self) -> WorkersHandle {
+        WorkersHandle(Arc::downgrade(&self.pool))
     }
 
     /// Runs `job` in the background. Dropping the pool waits for it.

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::voxel::{MapPoint, WorldPoint};
+use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
 /// A move, turn, mirror and even scale from map space to the world.
 ///
@@ -77,6 +77,28 @@ impl Placement {
     pub fn to_world(&self, point: MapPoint) -> WorldPoint {
         let point = self.world_from_map.transform_point3(point.0.as_dvec3());
         WorldPoint(point.as_vec3())
+    }
+
+    /// The part of a segment that is within `margin` voxels of the volume's box, in map space.
+    pub fn clip(
+        &self,
+        from: WorldPoint,
+        to: WorldPoint,
+        dimensions: Dimensions,
+        margin: f32,
+    ) -> Option<(MapPoint, MapPoint)> {
+        let [from, to] =
+            [from, to].map(|end| self.map_from_world.transform_point3(end.0.as_dvec3()));
+        let (low, high) = (
+            DVec3::splat(-f64::from(margin)),
+            dimensions.size().as_dvec3() + f64::from(margin),
+        );
+        let (a, b) = ((low - from) / (to - from), (high - from) / (to - from));
+        // Along an axis with no movement, these are infinities whose signs say inside or outside.
+        let enter = (0..3).fold(0.0, |t: f64, axis| t.max(a[axis].min(b[axis])));
+        let leave = (0..3).fold(1.0, |t: f64, axis| t.min(a[axis].max(b[axis])));
+        let at = |t| MapPoint(from.lerp(to, t).clamp(low, high).as_vec3a());
+        (enter <= leave).then(|| (at(enter), at(leave)))
     }
 
     pub fn to_voxels(&self, metres: f32) -> f32 {

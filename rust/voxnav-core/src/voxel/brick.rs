@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
-use glam::IVec3;
+use glam::{IVec3, UVec3};
 
 /// Word `z` is a layer, in which byte `y` is a row, in which bit `x` is a voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +84,21 @@ impl Brick {
 
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The lowest and the highest corner of the box round the set bits.
+    pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
+        let first_z = self.0.iter().position(|layer| *layer != 0)?;
+        let last_z = self.0.iter().rposition(|layer| *layer != 0)?;
+        let layer = self.0.iter().fold(0, |any, layer| any | layer);
+        let row = layer.to_le_bytes().iter().fold(0, |any, row| any | row);
+        let low = UVec3::new(
+            row.trailing_zeros(),
+            layer.trailing_zeros() / 8,
+            first_z as u32,
+        );
+        let high = UVec3::new(row.ilog2(), layer.ilog2() / 8, last_z as u32);
+        Some((low.as_ivec3(), high.as_ivec3()))
     }
 
     /// The coordinates of the set bits, in index order.

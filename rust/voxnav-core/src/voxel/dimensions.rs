@@ -60,6 +60,12 @@ impl Dimensions {
         at.as_uvec3().cmplt(self.0.as_uvec3()).all()
     }
 
+    /// Whether a point is in the volume, or so near that rounding may have put it outside.
+    #[inline]
+    pub fn holds(self, point: MapPoint) -> bool {
+        self.clamp(point).distance(point) <= 0.01
+    }
+
     /// The point of the volume that is nearest `point`.
     #[inline]
     pub fn clamp(self, point: MapPoint) -> MapPoint {

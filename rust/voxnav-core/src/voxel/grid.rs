@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::{Brick, Dimensions, Voxel};
+use super::{Brick, Dimensions, Voxel, box_coords};
 
 /// A cube of 64 voxels a side with at least one bit set.
 #[derive(Debug, PartialEq, Eq)]
@@ -189,6 +189,49 @@ impl BitGrid {
             bricks.map(|at| u64::from(chunk.brick(at).count())).sum()
         };
         self.chunks.iter().flatten().map(in_chunk).sum()
+    }
+
+    /// Whether every chunk that holds a voxel from `low` to `high` is full.
+    pub fn is_full_between(&self, low: IVec3, high: IVec3) -> bool {
+        box_coords(low >> Chunk::SHIFT, high >> Chunk::SHIFT)
+            .all(|at| self.chunk(at).is_some_and(|chunk| chunk.is_full()))
+    }
+
+    /// For each chunk that differs from `other`'s, the lowest and the highest voxel of a box of
+    /// bricks round the differences. Both grids must have the same dimensions.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        let pairs = self.chunks.iter().zip(&other.chunks).enumerate();
+        pairs.filter_map(|(index, pair)| {
+            let differing = match pair {
+                (None, None) => return None,
+                (Some(a), Some(b)) if Arc::ptr_eq(a, b) => return None,
+                (Some(only), None) | (None, Some(only)) => only.occupied,
+                (Some(a), Some(b)) => {
+                    let mut differing = Brick::EMPTY;
+                    let bricks = (a.occupied | b.occupied).ones();
+                    bricks
+                        .filter(|at| a.brick(*at) != b.brick(*at))
+                        .for_each(|at| differing.set(at));
+                    differing
+                }
+            };
+            let (low, high) = differing.bounds()?;
+            let origin = self.chunk_dimensions.coords(index) * Chunk::SIDE;
+            Some((origin + low * Brick::SIDE, origin + high * Brick::SIDE + 7))
+        })
+    }
+
+    /// The memory of this grid, without the chunks that it shares with `other`.
+    pub fn memory_beyond(&self, other: &Self) -> usize {
+        let own = self
+            .chunks
+            .iter()
+            .zip(&other.chunks)
+            .filter_map(|pair| match pair {
+                (Some(a), Some(b)) if Arc::ptr_eq(a, b) => None,
+                (own, _) => own.as_ref(),
+            });
+        size_of_val(&*self.chunks) + own.map(|chunk| chunk.memory_bytes()).sum::<usize>()
     }
 
     pub fn memory_bytes(&self) -> usize {

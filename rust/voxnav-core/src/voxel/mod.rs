@@ -4,8 +4,12 @@ mod brick;
 mod coords;
 mod dimensions;
 mod grid;
+mod line_of_sight;
+mod nearest;
+mod sweep;
 
 pub use brick::Brick;
 pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords};
 pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
+pub use nearest::{NearestFirst, VoxelSet};

@@ -1,0 +1,291 @@
+//! Goes after a target: decides when to search, follows what was found, and knows when it is there.
+
+use glam::{DAffine3, Vec3};
+
+use super::route::carried;
+use super::{Route, Surroundings};
+use crate::query::{Answer, Outcome, SiteStatus};
+
+/// A target that has moved less than this, in metres, has not moved.
+const STILL: f32 = 1e-3;
+
+/// Seconds between looks at whether the agent can still see its way.
+const WATCH_INTERVAL: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rules {
+    pub path_desired_distance: f32,
+    pub target_desired_distance: f32,
+    pub path_max_distance: f32,
+    /// Seconds.
+    pub repath_interval: f32,
+    pub repath_distance: f32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            path_desired_distance: 1.0,
+            target_desired_distance: 1.0,
+            path_max_distance: 5.0,
+            repath_interval: 0.25,
+            repath_distance: 1.0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Event {
+    WaypointReached(Vec3),
+    TargetReached,
+    Finished,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    NoTarget,
+    Travelling,
+    Arrived,
+    /// At the end of a path that stops short, or after a search that failed.
+    GaveUp,
+}
+
+#[derive(Clone, Copy)]
+struct Ends {
+    from: Vec3,
+    to: Vec3,
+}
+
+/// The last search that was answered.
+#[derive(Clone, Copy)]
+struct Searched {
+    ends: Ends,
+    complete: bool,
+}
+
+#[derive(Default)]
+pub struct Pursuit {
+    pub rules: Rules,
+    target: Vec3,
+    progress: Progress,
+    running: Option<Ends>,
+    searched: Option<Searched>,
+    route: Option<Route>,
+    /// The last answer no longer holds: the agent strayed, or the map changed.
+    outdated: bool,
+    /// Seconds until the next search may begin.
+    cooldown: f32,
+    watch_in: f32,
+    position: Option<Vec3>,
+    stride: f32,
+    map: Option<SiteStatus>,
+}
+
+impl Pursuit {
+    pub fn target(&self) -> Vec3 {
+        self.target
+    }
+
+    pub fn has_target(&self) -> bool {
+        self.progress != Progress::NoTarget
+    }
+
+    pub fn set_target(&mut self, target: Vec3) {
+        self.target = target;
+        if !self.has_target() {
+            self.progress = Progress::Travelling;
+        }
+    }
+
+    /// Forgets the target and the path. The answer to a running search must not be given to it.
+    pub fn stop(&mut self) {
+        *self = Self {
+            rules: self.rules,
+            target: self.target,
+            ..Self::default()
+        };
+    }
+
+    /// Searches again as soon as no search is running, whatever the interval.
+    pub fn repath(&mut self) {
+        (self.outdated, self.cooldown) = (true, 0.0);
+    }
+
+    pub fn route(&self) -> Option<&Route> {
+        self.route.as_ref()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.progress != Progress::Travelling
+    }
+
+    pub fn is_target_reached(&self) -> bool {
+        self.progress == Progress::Arrived
+    }
+
+    pub fn is_target_reachable(&self) -> bool {
+        let ends_near =
+            |route: &Route| route.end().distance(self.target) <= self.rules.target_desired_distance;
+        self.searched.is_some_and(|searched| searched.complete)
+            || self.route.as_ref().is_some_and(ends_near)
+    }
+
+    pub fn pass_time(&mut self, seconds: f32) {
+        self.cooldown -= seconds;
+        self.watch_in -= seconds;
+    }
+
+    /// Notices what has happened to the map: the path moves with it, and is checked against changes.
+    pub fn watch_map(&mut self, around: &Surroundings) {
+        let now = around.site.and_then(|site| site.status());
+        let before = std::mem::replace(&mut self.map, now);
+        if let (Some(before), Some(now)) = (before, now)
+            && before.bake == now.bake
+            && before.placement != now.placement
+        {
+            self.carry(&(now.placement.world_from_map() * before.placement.map_from_world()));
+        }
+        // A running search is checked against the newest map by itself.
+        if now.is_some()
+            && now.map(|map| map.revision) != before.map(|map| map.revision)
+            && self.running.is_none()
+        {
+            let complete = self.searched.is_some_and(|searched| searched.complete);
+            self.outdated |= !complete
+                || self
+                    .route
+                    .as_ref()
+                    .is_some_and(|route| !route.is_clear(around));
+        }
+    }
+
+    fn carry(&mut self, motion: &DAffine3) {
+        let searched = self.searched.as_mut().map(|searched| &mut searched.ends);
+        let ends = self
+            .running
+            .iter_mut()
+            .chain(searched)
+            .flat_map(|ends| [&mut ends.from, &mut ends.to]);
+        for point in ends.chain([&mut self.target]).chain(&mut self.position) {
+            *point = carried(motion, *point);
+        }
+        if let Some(route) = &mut self.route {
+            route.carry(motion);
+        }
+    }
+
+    /// The ends of a search, if one is due. Its answer must be given to [`Self::take_answer`].
+    pub fn begin_search(&mut self, position: Vec3) -> Option<(Vec3, Vec3)> {
+        if !self.has_target()
+            || self.running.is_some()
+            || self.cooldown > 0.0
+            || !self.needs_search(position)
+        {
+            return None;
+        }
+        let (from, to) = (position, self.target);
+        self.running = Some(Ends { from, to });
+        (self.outdated, self.cooldown) = (false, self.rules.repath_interval);
+        Some((from, to))
+    }
+
+    fn needs_search(&self, position: Vec3) -> bool {
+        let Some(searched) = self.searched else {
+            return true;
+        };
+        let falls_short = match &self.route {
+            None => self.is_far(position, searched.ends.from),
+            Some(route) => {
+                searched.complete
+                    && route.is_at_end()
+                    && self.progress == Progress::Travelling
+                    && self.target.distance(searched.ends.to) > STILL
+            }
+        };
+        self.outdated || falls_short || self.is_far(self.target, searched.ends.to)
+    }
+
+    fn is_far(&self, a: Vec3, b: Vec3) -> bool {
+        a.distance(b) >= self.rules.repath_distance.max(STILL)
+    }
+
+    /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.
+    pub fn take_answer(&mut self, answer: &Answer) {
+        let Some(ends) = self.running.take() else {
+            return;
+        };
+        let complete = answer.outcome == Outcome::Found;
+        self.searched = Some(Searched { ends, complete });
+        let points: Vec<_> = answer.path.iter().map(|point| point.0).collect();
+        self.route = (!points.is_empty()).then(|| Route::new(points, ends.from));
+        self.watch_in = WATCH_INTERVAL;
+    }
+
+    /// Follows the agent to `position`, and reports what that brings about.
+    pub fn update(&mut self, position: Vec3, around: &Surroundings, events: &mut Vec<Event>) {
+        if let Some(before) = self
+            .position
+            .replace(position)
+            .filter(|before| *before != position)
+        {
+            self.stride = before.distance(position);
+        }
+        let Some(searched) = self.searched else {
+            return;
+        };
+        if let Some(route) = &mut self.route {
+            let reached = |waypoint| events.push(Event::WaypointReached(waypoint));
+            route.advance(
+                position,
+                self.stride,
+                self.rules.path_desired_distance,
+                around,
+                reached,
+            );
+            if self.progress == Progress::Travelling && self.running.is_none() {
+                self.outdated |= route.deviation(position) > self.rules.path_max_distance;
+                if self.watch_in <= 0.0 {
+                    self.watch_in = WATCH_INTERVAL;
+                    self.outdated |= route.is_lost(position, around);
+                }
+            }
+        }
+        let progress = self.judge(position, searched, around);
+        if std::mem::replace(&mut self.progress, progress) != progress {
+            events.extend((progress == Progress::Arrived).then_some(Event::TargetReached));
+            events.extend(self.is_finished().then_some(Event::Finished));
+        }
+    }
+
+    fn judge(&self, position: Vec3, searched: Searched, around: &Surroundings) -> Progress {
+        let target_left = self.is_far(self.target, searched.ends.to);
+        let stopped = if target_left {
+            Progress::Travelling
+        } else {
+            Progress::GaveUp
+        };
+        let Some(route) = &self.route else {
+            return stopped;
+        };
+        // A snapped target counts as the target, and keeps its offset while the target moves a little.
+        let goal = match searched.complete {
+            true => route.end() + (self.target - searched.ends.to),
+            false => self.target,
+        };
+        let is_near = position.distance(goal).min(position.distance(self.target))
+            <= self.rules.target_desired_distance;
+        let is_same_side = || {
+            self.is_target_reached()
+                || route.is_on_last_leg() && !target_left
+                || around.can_see(position, goal)
+        };
+        if is_near && is_same_side() {
+            Progress::Arrived
+        } else if !searched.complete && route.is_at_end() {
+            stopped
+        } else {
+            Progress::Travelling
+        }
+    }
+}

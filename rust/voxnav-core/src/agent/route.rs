@@ -1,0 +1,161 @@
+//! A path, and how far along it the agent is.
+
+use glam::{DAffine3, Vec3};
+
+use super::Surroundings;
+
+/// Nearer to its line than this, in metres, an agent is on it.
+const ON_LINE: f32 = 0.01;
+
+pub struct Route {
+    points: Vec<Vec3>,
+    /// The waypoint that the agent is heading for.
+    index: usize,
+    /// Where the agent set out for that waypoint.
+    leg_start: Vec3,
+    /// Where it should head now: the waypoint, or a point on the leg after it.
+    aim: Vec3,
+    at_end: bool,
+}
+
+impl Route {
+    /// `points` must not be empty. `asked_from` is where the agent was when it asked for them.
+    pub(super) fn new(points: Vec<Vec3>, asked_from: Vec3) -> Self {
+        Self {
+            index: 0,
+            leg_start: asked_from,
+            aim: points[0],
+            at_end: false,
+            points,
+        }
+    }
+
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    pub fn aim(&self) -> Vec3 {
+        self.aim
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.points[self.points.len() - 1]
+    }
+
+    pub fn length(&self) -> f32 {
+        self.points
+            .windows(2)
+            .fold(0.0, |sum, leg| sum + leg[0].distance(leg[1]))
+    }
+
+    pub(super) fn is_on_last_leg(&self) -> bool {
+        self.index + 1 == self.points.len()
+    }
+
+    /// Whether the last waypoint has been reached.
+    pub(super) fn is_at_end(&self) -> bool {
+        self.at_end
+    }
+
+    /// Moves on past the waypoints that are reached, and reports each. `stride` is how far the
+    /// agent moves in one tick.
+    pub(super) fn advance(
+        &mut self,
+        position: Vec3,
+        stride: f32,
+        desired_distance: f32,
+        around: &Surroundings,
+        mut reached: impl FnMut(Vec3),
+    ) {
+        while !self.at_end {
+            let waypoint = self.points[self.index];
+            self.aim = waypoint;
+            let distance = position.distance(waypoint);
+            let passed = (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
+            let overshot = passed && distance <= 1.5 * stride + ON_LINE;
+            let Some(&next) = self.points.get(self.index + 1) else {
+                self.at_end = distance <= desired_distance || overshot;
+                if self.at_end {
+                    reached(waypoint);
+                }
+                return;
+            };
+            if !passed && distance > desired_distance.max(stride) {
+                return;
+            }
+            if around.can_move(position, next) {
+                self.leg_start = position;
+            } else if !passed && distance > stride {
+                return;
+            } else if let Some(point) = rejoin(position, stride, (waypoint, next), around) {
+                self.aim = point;
+                return;
+            } else if overshot {
+                // It is too near a wall for any way to count as clear. Turning back would only
+                // overshoot again.
+                self.leg_start = waypoint;
+            } else {
+                return;
+            }
+            self.index += 1;
+            reached(waypoint);
+        }
+    }
+
+    /// How far the agent is from the line that it should be on.
+    pub(super) fn deviation(&self, position: Vec3) -> f32 {
+        position.distance(nearest_on_leg(
+            position,
+            self.leg_start,
+            self.points[self.index],
+        ))
+    }
+
+    /// Whether the agent was pushed to where a wall hides its way.
+    pub(super) fn is_lost(&self, position: Vec3, around: &Surroundings) -> bool {
+        self.deviation(position) > ON_LINE && !around.can_move(position, self.aim)
+    }
+
+    /// Whether what remains of the path is still clear.
+    pub(super) fn is_clear(&self, around: &Surroundings) -> bool {
+        let ahead = &self.points[self.index.saturating_sub(1)..];
+        ahead.windows(2).all(|leg| around.can_move(leg[0], leg[1]))
+    }
+
+    pub(super) fn carry(&mut self, motion: &DAffine3) {
+        for point in self
+            .points
+            .iter_mut()
+            .chain([&mut self.leg_start, &mut self.aim])
+        {
+            *point = carried(motion, *point);
+        }
+    }
+}
+
+pub(super) fn carried(motion: &DAffine3, point: Vec3) -> Vec3 {
+    motion.transform_point3(point.as_dvec3()).as_vec3()
+}
+
+fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec3 {
+    let leg = to - from;
+    from + leg * ((point - from).dot(leg) / leg.length_squared().max(1e-12)).clamp(0.0, 1.0)
+}
+
+/// A point ahead on a leg that the agent can get to, though it can't yet get to the leg's end.
+fn rejoin(
+    position: Vec3,
+    stride: f32,
+    (from, to): (Vec3, Vec3),
+    around: &Surroundings,
+) -> Option<Vec3> {
+    let beside = nearest_on_leg(position, from, to);
+    let halvings = (1..8).map(|halvings| beside.lerp(to, 0.5_f32.powi(halvings)));
+    halvings
+        .take_while(|point| point.distance(position) > stride.max(ON_LINE))
+        .find(|point| around.can_move(position, *point))
+}

@@ -1,0 +1,80 @@
+//! Drops the points of a raw path that a straight line can skip.
+
+use super::Sight;
+use crate::view::View;
+use crate::voxel::{MapPoint, Voxel};
+
+/// Appends to `path`, which ends at the first of `points`, those of the rest that it needs.
+/// Each of `points` must be in sight of the next.
+pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint], path: &mut Vec<MapPoint>) {
+    let mut at = 0;
+    while at + 1 < points.len() {
+        at += farthest_in_sight(sight, &points[at..], 1).await;
+        path.push(points[at]);
+    }
+}
+
+/// Makes a safe path of a corridor: `points` are the start, the centres of the voxels that the
+/// region search gave, and the end. Where one of those can't see the next, the way between them
+/// is found inside its cell. Without `shortcuts`, every point is kept.
+pub async fn pull_corridor(
+    view: &View,
+    sight: Sight<'_>,
+    points: &[MapPoint],
+    shortcuts: bool,
+) -> Vec<MapPoint> {
+    let mut path = Vec::with_capacity(16);
+    path.push(points[0]);
+    let mut at = 0;
+    while at + 1 < points.len() {
+        let ahead = if shortcuts {
+            &points[at..]
+        } else {
+            &points[at..at + 2]
+        };
+        // The two ends are known to see their own voxels.
+        let known = usize::from(at == 0 || at + 2 == points.len());
+        match farthest_in_sight(sight, ahead, known).await {
+            0 => {
+                let way = way_through_cell(view, points[at].voxel(), points[at + 1].voxel());
+                match shortcuts {
+                    true => pull_path(sight, &way, &mut path).await,
+                    false => path.extend(&way[1..]),
+                }
+                at += 1;
+            }
+            steps => {
+                at += steps;
+                path.push(points[at]);
+            }
+        }
+    }
+    path
+}
+
+/// From a voxel to one of the same region, or to one that is a step beyond it.
+fn way_through_cell(view: &View, from: Voxel, to: Voxel) -> Vec<MapPoint> {
+    let (low, high) = view.regions().cell_bounds(view.regions().cell_of(from));
+    let exit = Voxel(to.0.clamp(low.0, high.0));
+    let beyond = (exit != to).then_some(to);
+    let voxels = view.walk_in_cell(from, exit).into_iter().chain(beyond);
+    voxels.map(Voxel::centre).collect()
+}
+
+/// The index of a far point that the first one sees, and at least `seen`, which is known to be
+/// in sight. It doubles its stride and then bisects, so it may miss one beyond a hidden stretch.
+async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usize) -> usize {
+    let last = points.len() - 1;
+    let mut hidden = last + 1;
+    while hidden - seen > 1 {
+        let next = match hidden > last {
+            true => (seen * 2).max(2).min(last),
+            false => (seen + hidden) / 2,
+        };
+        match sight.is_clear(points[0], points[next]).await {
+            true => seen = next,
+            false => hidden = next,
+        }
+    }
+    seen
+}

@@ -1,0 +1,91 @@
+//! Pulls a safe path taut: drops a corner, else slides it toward its chord, then cuts it.
+
+use super::{Sight, length};
+use crate::voxel::MapPoint;
+
+const ROUNDS: usize = 3;
+
+/// A corner is left alone when straightening it would save less than this share of the path.
+const NEGLIGIBLE_SHARE: f32 = 0.003;
+
+/// The same in voxels, for short paths.
+const NEGLIGIBLE_LENGTH: f32 = 0.1;
+
+pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
+    let mut total = length(path);
+    let negligible = (total * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
+    for round in 1..=ROUNDS {
+        let mut index = 1;
+        while index + 1 < path.len() {
+            let mut corner = Corner {
+                before: path[index - 1],
+                at: path[index],
+                after: path[index + 1],
+            };
+            if sight.is_clear(corner.before, corner.after).await {
+                path.remove(index);
+                continue;
+            }
+            if corner.excess() > negligible {
+                corner.slide(sight).await;
+                path[index] = corner.at;
+            }
+            // A cut adds a corner, which only pays if another round follows to slide both.
+            if round < ROUNDS
+                && let Some([first, second]) = corner.cut(sight, negligible).await
+            {
+                path[index] = first;
+                index += 1;
+                path.insert(index, second);
+            }
+            index += 1;
+        }
+        let before = std::mem::replace(&mut total, length(path));
+        if before - total < negligible {
+            break;
+        }
+    }
+}
+
+struct Corner {
+    before: MapPoint,
+    at: MapPoint,
+    after: MapPoint,
+}
+
+impl Corner {
+    /// How much longer the way round the corner is than its chord.
+    fn excess(&self) -> f32 {
+        length(&[self.before, self.at, self.after]) - self.before.distance(self.after)
+    }
+
+    async fn slide(&mut self, sight: Sight<'_>) {
+        let (arriving, leaving) = (self.before.distance(self.at), self.at.distance(self.after));
+        let on_chord = self
+            .before
+            .lerp(self.after, arriving / (arriving + leaving));
+        let (from, mut done, mut stride) = (self.at, 0.0, 0.5);
+        for _ in 0..2 {
+            let at = from.lerp(on_chord, done + stride);
+            if sight.is_clear(self.before, at).await && sight.is_clear(at, self.after).await {
+                self.at = at;
+                done += stride;
+            }
+            stride /= 2.0;
+        }
+    }
+
+    /// A point on each leg, in sight of each other.
+    async fn cut(&self, sight: Sight<'_>, negligible: f32) -> Option<[MapPoint; 2]> {
+        for share in [0.5, 0.2] {
+            if self.excess() * share < negligible {
+                break;
+            }
+            let ends = [self.before, self.after].map(|end| self.at.lerp(end, share));
+            if sight.is_clear(ends[0], ends[1]).await {
+                return Some(ends);
+            }
+        }
+        None
+    }
+}

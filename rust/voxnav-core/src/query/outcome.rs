@@ -1,0 +1,123 @@
+//! How a request ended: a code for scripts, and a sentence for people.
+
+use glam::Vec3;
+
+use super::SettingsError;
+use crate::map::PlacementError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Found,
+    Incomplete,
+    Unreachable,
+    StartBlocked,
+    TargetBlocked,
+    OutOfBounds,
+    SearchLimit,
+    NoMap,
+    InvalidRequest,
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum End {
+    #[error("start")]
+    Start,
+    #[error("target")]
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum NoMap {
+    #[error("there is no mapper in this world: add a NavigationMapper3D to the level")]
+    NoMapper,
+    #[error("the mapper was freed or is outside the scene tree: use one that is in the tree")]
+    Gone,
+    #[error(
+        "the mapper has no bake: press Bake or call bake(), and read get_bake_message() if that fails"
+    )]
+    NotBaked,
+    #[error(
+        "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
+    )]
+    Baking,
+    #[error(transparent)]
+    Misplaced(PlacementError),
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Outcome {
+    #[error("A path was found.")]
+    Found,
+    #[error(
+        "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
+         from it. If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size."
+    )]
+    Incomplete { gap: f32 },
+    #[error(
+        "No opening that is wide enough leads from the start to the target. Use a smaller \
+         agent_radius or voxel_size, or turn on accept_incomplete_path to get as close as possible."
+    )]
+    Unreachable,
+    #[error(
+        "The agent doesn't fit at the {end} {at}, or anywhere within {reach:.2} m on that side of \
+         the walls. Move the {end}, raise max_snap_distance, or use a smaller agent_radius."
+    )]
+    Blocked { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "The {end} {at} is outside the map. Move it, make the mapper's volume larger, or turn on \
+         clamp_out_of_bounds."
+    )]
+    OutOfBounds { end: End, at: Vec3 },
+    #[error(
+        "The search gave up when it needed over 1 GiB of memory. Use GRID_HYBRID, or a higher \
+         heuristic_weight."
+    )]
+    TooMuchMemory,
+    #[error("There is no map, because {0}.")]
+    NoMap(NoMap),
+    #[error("The {end} {at} is not finite. Look for a division by zero where it is worked out.")]
+    NotFinite { end: End, at: Vec3 },
+    #[error("The settings are not valid: {0}.")]
+    BadSetting(SettingsError),
+    #[error(
+        "An agent_radius of {radius} m is too large for this map, whose limit is {most} m \
+         (128 voxels). Bake with a larger voxel_size."
+    )]
+    RadiusTooLarge { radius: f32, most: f32 },
+    #[error(
+        "The request was cancelled before it was answered. Ask again if the path is still needed."
+    )]
+    Cancelled,
+    #[error(
+        "The search failed because of a fault in VoxNav. Please report it, with the error in the log."
+    )]
+    Fault,
+}
+
+impl Outcome {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Found => Code::Found,
+            Self::Incomplete { .. } => Code::Incomplete,
+            Self::Unreachable => Code::Unreachable,
+            Self::Blocked {
+                end: End::Start, ..
+            } => Code::StartBlocked,
+            Self::Blocked {
+                end: End::Target, ..
+            } => Code::TargetBlocked,
+            Self::OutOfBounds { .. } => Code::OutOfBounds,
+            Self::TooMuchMemory => Code::SearchLimit,
+            Self::NoMap(_) => Code::NoMap,
+            Self::NotFinite { .. } | Self::BadSetting(_) | Self::RadiusTooLarge { .. } => {
+                Code::InvalidRequest
+            }
+            Self::Cancelled | Self::Fault => Code::Cancelled,
+        }
+    }
+
+    pub fn has_path(&self) -> bool {
+        matches!(self, Self::Found | Self::Incomplete { .. })
+    }
+}

@@ -1,0 +1,188 @@
+//! Joins any point to the grid: finds a free voxel that it can get to without passing a wall.
+
+use glam::Vec3A;
+
+use super::settings::Body;
+use crate::path::Sight;
+use crate::view::{Place, Unset, View};
+use crate::voxel::{MapPoint, NearestFirst, Voxel};
+
+/// Voxel centres this near a point include all those of the box of centres that it is in, and
+/// their neighbours across a face.
+const LINK_REACH: f32 = 2.5;
+
+/// The clearance of a line that need only not pass through anything.
+const THREAD: f32 = 0.02;
+
+/// How far a point may have sunk under a floor and still count as on it, in voxels.
+const SUNK: f32 = 0.25;
+
+/// The most voxels tried for one point, which bounds the time that a huge snap distance can take.
+const MOST_TRIES: u32 = 20_000;
+
+/// An end of a path, and the free voxel at which it joins the grid.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Anchor {
+    /// The agent fits here, and all the way to the voxel's centre.
+    pub point: MapPoint,
+    pub place: Place,
+    /// Whether `point` is not the point that was asked for.
+    pub moved: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Snapper<'a> {
+    pub view: &'a View,
+    pub sight: Sight<'a>,
+    pub body: Body,
+}
+
+impl Snapper<'_> {
+    /// The nearest anchor for a point of the volume.
+    pub async fn anchor(&self, point: MapPoint) -> Option<Anchor> {
+        if let Some(anchor) = self.own_voxel(point).await {
+            return Some(anchor);
+        }
+        self.nearest(point, f32::INFINITY, |_| true).await
+    }
+
+    /// The point's own voxel, if it will do.
+    pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
+        let voxel = self.voxel_of(point);
+        let fits = self.view.is_free(voxel)
+            && (point == voxel.centre() || self.sight.is_clear(point, voxel.centre()).await);
+        fits.then(|| Anchor {
+            point,
+            place: self.view.place(voxel),
+            moved: false,
+        })
+    }
+
+    /// The nearest anchor with a `wanted` place whose voxel's centre is within `limit`.
+    pub async fn nearest(
+        &self,
+        point: MapPoint,
+        limit: f32,
+        wanted: impl Fn(Place) -> bool,
+    ) -> Option<Anchor> {
+        if self.sight.is_clear(point, point).await {
+            let mut free = self.free_near(point, limit.min(LINK_REACH));
+            while let Some((voxel, _)) = free.next(self.sight.meter).await {
+                if self.sight.is_clear(point, voxel.centre()).await
+                    && let place = self.view.place(voxel)
+                    && wanted(place)
+                {
+                    return Some(Anchor {
+                        point,
+                        place,
+                        moved: false,
+                    });
+                }
+            }
+        }
+        let snapped = self.snap(point, point, limit, &wanted).await;
+        if snapped.is_some() || !self.view.snapshot().solid().get(self.voxel_of(point)) {
+            return snapped;
+        }
+        let lifted = self
+            .view
+            .dimensions()
+            .clamp(MapPoint(point.0 + Vec3A::Y * SUNK));
+        self.snap(point, lifted, limit, &wanted).await
+    }
+
+    /// The nearest anchor to `point` among those on the same side of every wall as `side`.
+    async fn snap(
+        &self,
+        point: MapPoint,
+        side: MapPoint,
+        limit: f32,
+        wanted: impl Fn(Place) -> bool,
+    ) -> Option<Anchor> {
+        // The adjusted point lies short of its voxel's centre, so that may be out of reach.
+        let limit = limit.min(self.body.snap_reach + LINK_REACH);
+        let eye = self.emerge(side, limit).await?;
+        let mut free = self.free_near(point, limit);
+        for _ in 0..MOST_TRIES {
+            let (voxel, _) = free.next(self.sight.meter).await?;
+            self.sight.meter.step().await;
+            if self
+                .view
+                .snapshot()
+                .solid()
+                .is_clear(eye, voxel.centre(), THREAD)
+                && let place = self.view.place(voxel)
+                && wanted(place)
+                && let anchor = self.approach(place, point).await
+                && anchor.point.distance(point) <= self.body.snap_reach
+            {
+                return Some(anchor);
+            }
+        }
+        None
+    }
+
+    /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so
+    /// which side of it a point inside that voxel is on is a question for the bake's facets.
+    async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
+        let map = self.view.snapshot();
+        let inside = |Voxel(at): Voxel| {
+            let low = at.as_vec3a();
+            MapPoint(point.0.clamp(low + 2.0 * THREAD, low + 1.0 - 2.0 * THREAD))
+        };
+        // On the face of a solid voxel, rounding decides which voxel holds the point.
+        let own = self.voxel_of(point);
+        if !map.solid().get(own) && map.solid().is_clear(point, point, THREAD) {
+            return Some(point);
+        }
+        let mut empty = NearestFirst::new(Unset(map.solid()), map.dimensions(), point, limit);
+        for _ in 0..MOST_TRIES {
+            let (voxel, _) = empty.next(self.sight.meter).await?;
+            if !map.facets().separates(point, voxel.centre()) {
+                return Some(inside(voxel));
+            }
+        }
+        None
+    }
+
+    /// The nearest anchor, whatever lies between.
+    pub async fn anywhere(&self, point: MapPoint) -> Option<Anchor> {
+        let (voxel, _) = self
+            .free_near(point, f32::INFINITY)
+            .next(self.sight.meter)
+            .await?;
+        Some(self.approach(self.view.place(voxel), point).await)
+    }
+
+    /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
+    pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
+        let centre = place.voxel.centre();
+        let mut stride = (point.0 - centre.0).clamp_length_max(2.0);
+        let mut at = centre;
+        for _ in 0..4 {
+            stride /= 2.0;
+            if self.sight.is_clear(centre, MapPoint(at.0 + stride)).await {
+                at.0 += stride;
+            }
+        }
+        Anchor {
+            point: at,
+            place,
+            moved: true,
+        }
+    }
+
+    fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<Unset<'_>> {
+        NearestFirst::new(
+            Unset(self.view.blocked()),
+            self.view.dimensions(),
+            point,
+            limit,
+        )
+    }
+
+    /// A point on one of the volume's three upper faces belongs to the voxel under that face.
+    fn voxel_of(&self, point: MapPoint) -> Voxel {
+        Voxel(point.0.as_ivec3().min(self.view.dimensions().size() - 1))
+    }
+}

@@ -1,0 +1,75 @@
+//! The 26 moves between voxels, as bits of a 3 × 3 × 3 neighbourhood: x + 3y + 9z.
+
+use glam::IVec3;
+
+use crate::voxel::Voxel;
+
+/// The lengths of an axial move and the two diagonal ones. These integers are in the ratios
+/// 1 : √2 : √3 to a millionth, and being integers they make equally long paths tie exactly.
+pub(super) const UNIT: u32 = 4109;
+const LENGTHS: [u32; 4] = [0, UNIT, 5811, 7117];
+
+/// The bit of the voxel itself.
+pub(super) const STAY: usize = 13;
+pub(super) const ALL: u32 = (1 << 27) - 1 - (1 << STAY);
+
+pub(super) const STEPS: [IVec3; 27] = {
+    let mut steps = [IVec3::ZERO; 27];
+    let mut bit = 0;
+    while bit < 27 {
+        steps[bit as usize] = IVec3::new(bit % 3 - 1, bit / 3 % 3 - 1, bit / 9 - 1);
+        bit += 1;
+    }
+    steps
+};
+
+pub(super) const COSTS: [u32; 27] = {
+    let mut costs = [0; 27];
+    let mut bit = 0;
+    while bit < 27 {
+        let step = STEPS[bit];
+        costs[bit] = LENGTHS[(step.x.abs() + step.y.abs() + step.z.abs()) as usize];
+        bit += 1;
+    }
+    costs
+};
+
+/// For each move into a voxel, the moves out of it that end beyond the reach of the voxel before.
+/// In free space, that voxel had a shorter way to all the others.
+pub(super) const ONWARD: [u32; 27] = {
+    let mut onward = [0; 27];
+    let mut pair = 0;
+    while pair < 27 * 27 {
+        let (a, b) = (STEPS[pair / 27], STEPS[pair % 27]);
+        if a.x * b.x == 1 || a.y * b.y == 1 || a.z * b.z == 1 {
+            onward[pair / 27] |= 1 << (pair % 27);
+        }
+        pair += 1;
+    }
+    onward[STAY] = ALL;
+    onward
+};
+
+/// The moves whose whole box is free, given the blocked voxels of the neighbourhood.
+#[inline]
+pub(super) fn allowed(mut blocked: u32) -> u32 {
+    // A blocked voxel in an axis's middle plane also blocks the moves on either side of it.
+    for (middle, stride) in [(0o222_222_222, 1), (0o070_070_070, 3), (0o000_777_000, 9)] {
+        blocked |= (blocked & middle) << stride | (blocked & middle) >> stride;
+    }
+    !blocked & ALL
+}
+
+/// The length of the shortest chain of moves across `offset` in free space.
+#[inline]
+pub(super) fn octile(offset: IVec3) -> u32 {
+    let offset = offset.abs().as_uvec3();
+    let (most, least) = (offset.max_element(), offset.min_element());
+    let middle = offset.element_sum() - most - least;
+    least * LENGTHS[3] + (middle - least) * LENGTHS[2] + (most - middle) * LENGTHS[1]
+}
+
+/// The length, in voxels, of the shortest chain of moves between two voxels in free space.
+pub fn octile_distance(a: Voxel, b: Voxel) -> f32 {
+    octile(a.0 - b.0) as f32 / UNIT as f32
+}

@@ -1,0 +1,170 @@
+//! The free voxels of one cell, and how they hang together.
+
+use glam::IVec3;
+use smallvec::SmallVec;
+
+use super::face::Face;
+use crate::voxel::{BitGrid, Brick, Cell, box_coords};
+
+/// A cube of `N`³ bits, as rows along x, indexed by z and then y.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct CellBits<const N: usize>([[u16; N]; N]);
+
+impl<const N: usize> CellBits<N> {
+    const EMPTY: Self = Self([[0; N]; N]);
+    const ROW: u16 = u16::MAX >> (16 - N);
+    /// The side of the part of a cell that lies in one brick.
+    const PIECE: i32 = if N < 8 { N as i32 } else { 8 };
+
+    /// The lowest voxel of each part of the cell that lies in one brick.
+    fn pieces(cell: Cell) -> impl Iterator<Item = IVec3> {
+        let last = IVec3::splat(N as i32 / Self::PIECE - 1);
+        box_coords(IVec3::ZERO, last).map(move |piece| cell.0 * N as i32 + piece * Self::PIECE)
+    }
+
+    /// Whether no voxel of the cell is blocked.
+    pub fn is_whole(blocked: &BitGrid, cell: Cell) -> bool {
+        Self::pieces(cell).all(|low| {
+            let brick = blocked.brick(low >> Brick::SHIFT);
+            match N {
+                8.. => brick.is_empty(),
+                _ => (*brick & Brick::filled(low & 7, (low & 7) + Self::PIECE - 1)).is_empty(),
+            }
+        })
+    }
+
+    /// The cell's voxels that are inside the map and not blocked.
+    pub fn free(blocked: &BitGrid, cell: Cell) -> Self {
+        let mut bits = Self::EMPTY;
+        for low in Self::pieces(cell) {
+            let at = low >> Brick::SHIFT;
+            let free = !*blocked.brick(at) & BitGrid::inside(blocked.dimensions(), at);
+            let local = low & (N as i32 - 1);
+            for z in 0..Self::PIECE {
+                for y in 0..Self::PIECE {
+                    let row = u16::from(free.row(low.y + y, low.z + z) >> (low.x & 7));
+                    bits.0[(local.z + z) as usize][(local.y + y) as usize] |=
+                        (row << local.x) & Self::ROW;
+                }
+            }
+        }
+        bits
+    }
+
+    /// Adds to `brick`, the one at `at`, the bits of this cell that lie in it.
+    pub fn add_to_brick(&self, cell: Cell, at: IVec3, brick: &mut Brick) {
+        for low in Self::pieces(cell).filter(|low| *low >> Brick::SHIFT == at) {
+            let local = low & (N as i32 - 1);
+            for z in 0..Self::PIECE {
+                for y in 0..Self::PIECE {
+                    let row = self.0[(local.z + z) as usize][(local.y + y) as usize] >> local.x;
+                    brick.add_row(low.y + y, low.z + z, (row as u8) << (low.x & 7));
+                }
+            }
+        }
+    }
+
+    /// Reads the bit for a place in the cell: never set outside it.
+    pub fn get(&self, at: IVec3) -> bool {
+        (at.as_uvec3().max_element() as usize) < N
+            && self.0[at.z as usize][at.y as usize] >> at.x & 1 != 0
+    }
+
+    fn single(at: IVec3) -> Self {
+        let mut bits = Self::EMPTY;
+        bits.0[at.z as usize][at.y as usize] = 1 << at.x;
+        bits
+    }
+
+    /// The connected parts, in the order of their first voxels. Only faces connect: a diagonal
+    /// move needs its whole box free, so it joins nothing that faces don't.
+    pub fn parts(mut self) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let (index, row) = self
+                .0
+                .as_flattened()
+                .iter()
+                .enumerate()
+                .find(|(_, row)| **row != 0)?;
+            let seed = IVec3::new(
+                row.trailing_zeros() as i32,
+                (index % N) as i32,
+                (index / N) as i32,
+            );
+            let part = self.flood(seed);
+            for (left, taken) in self
+                .0
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(part.0.as_flattened())
+            {
+                *left &= !taken;
+            }
+            Some(part)
+        })
+    }
+
+    fn flood(&self, seed: IVec3) -> Self {
+        let mut filled = Self::single(seed);
+        loop {
+            let before = filled;
+            // Up and down again, so that one round carries the flood through every layer.
+            for z in (0..N).chain((0..N).rev()) {
+                filled.0[z] = filled.spread_layer(z, self);
+            }
+            if filled == *self || filled == before {
+                return filled;
+            }
+        }
+    }
+
+    /// Layer `z` after one step into the face neighbours that are set in `free`.
+    #[inline]
+    fn spread_layer(&self, z: usize, free: &Self) -> [u16; N] {
+        let layer = &self.0[z];
+        let (below, above) = (&self.0[z.saturating_sub(1)], &self.0[(z + 1).min(N - 1)]);
+        std::array::from_fn(|y| {
+            let beside = layer[y.saturating_sub(1)] | layer[(y + 1).min(N - 1)];
+            (layer[y] | layer[y] << 1 | layer[y] >> 1 | beside | below[y] | above[y]) & free.0[z][y]
+        })
+    }
+
+    /// A shortest chain of face neighbours from `from` to `to`, which must be connected. Of
+    /// equally short ones it takes one that keeps near the straight line.
+    pub fn walk(&self, from: IVec3, to: IVec3) -> Vec<IVec3> {
+        let mut waves = SmallVec::<[Self; 16]>::new();
+        let mut wave = Self::single(to);
+        while !wave.get(from) {
+            let next = Self(std::array::from_fn(|z| wave.spread_layer(z, self)));
+            assert!(next != wave, "a walk's ends must be in one region");
+            waves.push(std::mem::replace(&mut wave, next));
+        }
+        let mut chain = Vec::with_capacity(waves.len() + 2);
+        let mut at = from;
+        chain.push(at);
+        for wave in waves.iter().rev() {
+            let steps = IVec3::AXES
+                .into_iter()
+                .flat_map(|axis| [at + axis, at - axis]);
+            let off_line = |step: &IVec3| (*step - from).cross(to - from).length_squared();
+            at = steps
+                .filter(|step| wave.get(*step))
+                .min_by_key(off_line)
+                .unwrap_or(to);
+            chain.push(at);
+        }
+        chain
+    }
+
+    /// The bits of the first or the last layer along `axis`.
+    pub fn face(&self, axis: usize, last: bool) -> Face<N> {
+        let layer = if last { N - 1 } else { 0 };
+        Face(match axis {
+            0 => self
+                .0
+                .map(|rows| (0..N).fold(0, |bits, y| bits | (rows[y] >> layer & 1) << y)),
+            1 => self.0.map(|rows| rows[layer]),
+            _ => self.0[layer],
+        })
+    }
+}

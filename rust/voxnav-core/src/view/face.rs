@@ -1,0 +1,72 @@
+//! The free rectangles on the face between two cells.
+
+use glam::{IVec2, IVec3};
+
+/// A square of `N`² bits. The two axes that lie in it keep their order: a bit's place in its row
+/// is the lower of them, and the row's place the higher.
+#[derive(Clone, Copy)]
+pub(super) struct Face<const N: usize>(pub [u16; N]);
+
+impl<const N: usize> Face<N> {
+    pub fn overlap(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|row| self.0[row] & other.0[row]))
+    }
+
+    /// Rectangles that together cover the set bits, largest first, as their low and high corners.
+    pub fn rectangles(mut self) -> impl Iterator<Item = (IVec2, IVec2)> {
+        std::iter::from_fn(move || {
+            let (low, high) = self.largest()?;
+            let taken = (u16::MAX << low.x) & (u16::MAX >> (15 - high.x));
+            for row in &mut self.0[low.y as usize..=high.y as usize] {
+                *row &= !taken;
+            }
+            Some((low, high))
+        })
+    }
+
+    fn largest(&self) -> Option<(IVec2, IVec2)> {
+        let (mut best, mut best_area) = (None, 0);
+        for top in 0..N {
+            // A rectangle that could be made taller is not the largest.
+            if top > 0 && self.0[top] & !self.0[top - 1] == 0 {
+                continue;
+            }
+            let mut shared = u16::MAX;
+            for bottom in top..N {
+                shared &= self.0[bottom];
+                if shared == 0 {
+                    break;
+                }
+                if bottom + 1 < N && shared & !self.0[bottom + 1] == 0 {
+                    continue;
+                }
+                let (start, width) = longest_run(shared);
+                let area = width * (bottom - top + 1) as i32;
+                if area > best_area {
+                    let high = IVec2::new(start + width - 1, bottom as i32);
+                    (best, best_area) = (Some((IVec2::new(start, top as i32), high)), area);
+                }
+            }
+        }
+        best
+    }
+}
+
+/// The start and length of the longest run of set bits.
+fn longest_run(mut bits: u16) -> (i32, i32) {
+    let mut length = 1;
+    while bits & bits >> 1 != 0 {
+        bits &= bits >> 1;
+        length += 1;
+    }
+    (bits.trailing_zeros() as i32, length)
+}
+
+/// A place on a face as a place in space, at `layer` along `axis`.
+pub(super) fn lift(at: IVec2, axis: usize, layer: i32) -> IVec3 {
+    match axis {
+        0 => IVec3::new(layer, at.x, at.y),
+        1 => IVec3::new(at.x, layer, at.y),
+        _ => IVec3::new(at.x, at.y, layer),
+    }
+}

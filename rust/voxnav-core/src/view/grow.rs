@@ -1,0 +1,156 @@
+//! Grows the solid voxels by an agent's radius, 64 voxels at a time.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use crate::voxel::{BitGrid, Brick, Chunk, box_coords};
+
+/// What paths keep beyond the agent's radius, in voxels.
+pub const MARGIN: f32 = 0.1;
+
+/// The largest radius, in voxels. Growing takes time with its square.
+pub const MAX_RADIUS: f32 = 128.0;
+
+/// Added when growing, so that rounding never makes a sight test refuse a free centre.
+const ROUNDING: f32 = 0.01;
+
+/// A radius, reduced to the voxels that it blocks: radii with equal growths share a view.
+///
+/// A solid voxel blocks the centre at offset `d` if the sum of `term(d)` over the axes, which is
+/// four times their squared distance, is at most this value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Growth(i32);
+
+fn term(offset: i32) -> i32 {
+    (2 * offset.abs() - 1).max(0).pow(2)
+}
+
+/// The largest offset whose term is at most `room`, which is not negative.
+fn reach_within(room: i32) -> i32 {
+    (room.isqrt() + 1) / 2
+}
+
+impl Growth {
+    pub const NONE: Self = Self(0);
+
+    /// For a radius in voxels, from 0 to [`MAX_RADIUS`].
+    pub fn for_radius(radius: f32) -> Self {
+        let mut most = (2.0 * (radius + MARGIN + ROUNDING)).powi(2) as i32;
+        // Odd squares are 1 modulo 8, so no sum of up to three leaves a remainder above 3.
+        if most % 8 > 3 {
+            most -= most % 8 - 3;
+        }
+        Self(most)
+    }
+
+    /// How many voxels along an axis a solid voxel's effect reaches.
+    pub fn reach(self) -> i32 {
+        reach_within(self.0)
+    }
+
+    /// The blocked voxels of the chunk at these chunk coordinates.
+    pub(super) fn grow_chunk(self, solid: &BitGrid, at: IVec3) -> Option<Arc<Chunk>> {
+        let own = solid.chunk(at);
+        if self == Self::NONE || own.is_some_and(|chunk| chunk.is_full()) {
+            return own.cloned();
+        }
+        let reach = self.reach();
+        let x_reach = |y, z| {
+            let room = self.0 - term(y) - term(z);
+            (room >= 0).then(|| reach_within(room))
+        };
+        let kernel = (-reach..=reach).map(|z| {
+            let half = reach_within(self.0 - term(z));
+            (-half..=half)
+                .filter_map(|y| x_reach(y, z))
+                .map(|x| x as usize)
+                .collect()
+        });
+        let mut canvas = Canvas {
+            reach,
+            kernel: kernel.collect(),
+            widened: vec![0; reach as usize + 1],
+            rows: Box::new([[0; 64]; 64]),
+        };
+        let origin = at * Chunk::SIDE;
+        let low = (origin - reach).max(IVec3::ZERO) >> Brick::SHIFT;
+        let high = (origin + 63 + reach).min(solid.dimensions().size() - 1) >> Brick::SHIFT;
+        let mut line = Vec::new();
+        for start in box_coords(low, high.with_x(low.x)) {
+            let bricks = (low.x..=high.x).map(|x| (x * 8 - origin.x, solid.brick(start.with_x(x))));
+            line.clear();
+            line.extend(bricks.filter(|(_, brick)| !brick.is_empty()));
+            if !line.is_empty() {
+                canvas.stamp_bricks(&line, start * Brick::SIDE - origin);
+            }
+        }
+        Chunk::pack(|local| {
+            canvas.brick(local) & BitGrid::inside(solid.dimensions(), at * 8 + local)
+        })
+    }
+}
+
+/// One chunk of the result, as rows along x.
+struct Canvas {
+    reach: i32,
+    /// For each z offset, the x reach at each y offset.
+    kernel: Vec<Vec<usize>>,
+    /// The row being stamped, widened by 0, 1, 2 … voxels.
+    widened: Vec<u64>,
+    rows: Box<[[u64; 64]; 64]>,
+}
+
+impl Canvas {
+    /// Stamps the 64 rows of a line of bricks, each given with its x relative to the chunk.
+    fn stamp_bricks(&mut self, line: &[(i32, &Brick)], start: IVec3) {
+        let near = -self.reach..64 + self.reach;
+        for z in (start.z..start.z + 8).filter(|z| near.contains(z)) {
+            for y in (start.y..start.y + 8).filter(|y| near.contains(y)) {
+                // Beside the chunk, only the nearest solid voxel on each side matters.
+                let (mut row, mut left, mut right) = (0, i32::MAX, i32::MAX);
+                for &(x, brick) in line {
+                    match (brick.row(y, z), x) {
+                        (0, _) => {}
+                        (bits, ..0) => left = -(x + bits.ilog2() as i32),
+                        (bits, 64..) => right = right.min(x + bits.trailing_zeros() as i32 - 63),
+                        (bits, _) => row |= u64::from(bits) << x,
+                    }
+                }
+                if row != 0 || left.min(right) <= self.reach {
+                    self.widen(row, left, right);
+                    self.stamp_row(y, z);
+                }
+            }
+        }
+    }
+
+    fn widen(&mut self, mut row: u64, left: i32, right: i32) {
+        for (by, widened) in (1..).zip(&mut self.widened) {
+            *widened = row;
+            row |= row << 1 | row >> 1 | u64::from(by == left) | u64::from(by == right) << 63;
+        }
+    }
+
+    fn stamp_row(&mut self, y: i32, z: i32) {
+        for target_z in (z - self.reach).max(0)..(z + self.reach + 1).min(64) {
+            let x_reaches = &self.kernel[(target_z - z + self.reach) as usize];
+            let first_y = y - x_reaches.len() as i32 / 2;
+            let targets = self.rows[target_z as usize]
+                .iter_mut()
+                .skip(first_y.max(0) as usize);
+            for (target, &x_reach) in targets.zip(x_reaches.iter().skip((-first_y).max(0) as usize))
+            {
+                *target |= self.widened[x_reach];
+            }
+        }
+    }
+
+    fn brick(&self, at: IVec3) -> Brick {
+        let (x, y, z) = (at.x as usize * 8, at.y as usize * 8, at.z as usize * 8);
+        Brick(std::array::from_fn(|layer| {
+            let rows = &self.rows[z + layer][y..y + 8];
+            u64::from_le_bytes(std::array::from_fn(|row| (rows[row] >> x) as u8))
+        }))
+    }
+}

@@ -1,0 +1,101 @@
+//! Where an agent of one size may be, cut into regions, with reachability labels.
+//!
+//! A free voxel promises that the agent fits at its centre, and anywhere in the box spanned by
+//! neighbouring free centres. Any other point needs the true distance to the solid voxels.
+
+mod block;
+mod build;
+mod cache;
+mod cell_bits;
+mod face;
+mod grow;
+mod labels;
+mod layout;
+mod regions;
+mod sets;
+mod union_find;
+
+pub use build::ViewBuild;
+pub use cache::Views;
+pub use grow::{Growth, MARGIN, MAX_RADIUS};
+pub use labels::Label;
+pub use layout::Layout;
+pub use regions::{Gate, RegionId, RegionStats, Regions};
+pub use sets::{Component, Unset};
+
+use crate::map::Snapshot;
+use crate::voxel::{BitGrid, Dimensions, Voxel};
+use labels::Labels;
+
+pub struct View {
+    snapshot: Snapshot,
+    blocked: BitGrid,
+    regions: Regions,
+    labels: Labels,
+}
+
+impl View {
+    /// The map that this view was derived from.
+    #[inline]
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// The voxels at whose centres the agent does not fit.
+    #[inline]
+    pub fn blocked(&self) -> &BitGrid {
+        &self.blocked
+    }
+
+    #[inline]
+    pub fn regions(&self) -> &Regions {
+        &self.regions
+    }
+
+    #[inline]
+    pub fn dimensions(&self) -> Dimensions {
+        self.blocked.dimensions()
+    }
+
+    #[inline]
+    pub fn is_free(&self, voxel: Voxel) -> bool {
+        self.dimensions().contains(voxel.0) && !self.blocked.get(voxel)
+    }
+
+    /// Where a free voxel belongs.
+    pub fn place(&self, voxel: Voxel) -> Place {
+        let region = self.regions.region_of(&self.blocked, voxel);
+        Place {
+            voxel,
+            region,
+            label: self.labels.of(&self.regions, region),
+        }
+    }
+
+    /// A chain of face neighbours from `from` to `to`, both included, that keeps to the cell of
+    /// `from`. Both must be in one region.
+    pub fn walk_in_cell(&self, from: Voxel, to: Voxel) -> Vec<Voxel> {
+        self.regions.walk(&self.blocked, from, to)
+    }
+
+    /// What the view adds to the map's own memory.
+    pub fn memory_bytes(&self) -> usize {
+        let own = self.blocked.memory_beyond(self.snapshot.solid());
+        own + self.regions.memory_bytes() + self.labels.memory_bytes()
+    }
+
+    /// Whether both have the same free voxels, regions, crossings and labels.
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        self.blocked == other.blocked
+            && self.regions == other.regions
+            && self.labels == other.labels
+    }
+}
+
+/// A free voxel, with its region and its component. Equal labels mean that a path exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub voxel: Voxel,
+    pub region: RegionId,
+    pub label: Label,
+}

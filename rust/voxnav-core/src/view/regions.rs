@@ -1,0 +1,217 @@
+//! The coarse graph. A region is a connected part of one cell's free voxels.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::block::{Block, SIDES};
+use super::cell_bits::CellBits;
+use super::layout::{Layout, with_cell_side};
+use crate::voxel::{BitGrid, Cell, Dimensions, Voxel};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegionId {
+    pub cell: Cell,
+    /// Which of the cell's regions it is.
+    pub number: u16,
+}
+
+impl RegionId {
+    /// A value that no other region has.
+    #[inline]
+    pub fn key(self) -> u64 {
+        let at = self.cell.0.as_u64vec3();
+        at.x | at.y << 16 | at.z << 32 | u64::from(self.number) << 48
+    }
+}
+
+/// A way into a neighbouring region: a flat box of its voxels, each one step from the region left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    pub low: Voxel,
+    pub high: Voxel,
+    pub into: RegionId,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegionStats {
+    /// Cells with no blocked voxel.
+    pub free_cells: u64,
+    /// Cells with both free and blocked voxels.
+    pub mixed_cells: u64,
+    pub regions: u64,
+    pub crossings: u64,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Regions {
+    layout: Layout,
+    voxels: Dimensions,
+    pub(super) block_dimensions: Dimensions,
+    /// `None` stands for a block of open cells.
+    pub(super) blocks: Vec<Option<Arc<Block>>>,
+}
+
+impl Regions {
+    /// The regions of a map with nothing in it.
+    pub(super) fn open(voxels: Dimensions, layout: Layout) -> Self {
+        let block_dimensions = voxels.coarser(layout.shift() + 3);
+        Self {
+            layout,
+            voxels,
+            block_dimensions,
+            blocks: vec![None; block_dimensions.count() as usize],
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    pub fn cell_dimensions(&self) -> Dimensions {
+        self.voxels.coarser(self.layout.shift())
+    }
+
+    #[inline]
+    pub fn cell_of(&self, voxel: Voxel) -> Cell {
+        Cell(voxel.0 >> self.layout.shift())
+    }
+
+    /// The lowest and the highest of a cell's voxels that are in the map.
+    #[inline]
+    pub fn cell_bounds(&self, cell: Cell) -> (Voxel, Voxel) {
+        let low = cell.0 << self.layout.shift();
+        let high = (low + self.layout.lod_ratio()).min(self.voxels.size()) - 1;
+        (Voxel(low), Voxel(high))
+    }
+
+    #[inline]
+    pub(super) fn block_index(&self, cell: Cell) -> usize {
+        self.block_dimensions.index(cell.0 >> 3)
+    }
+
+    #[inline]
+    fn block(&self, cell: Cell) -> Option<&Block> {
+        self.blocks[self.block_index(cell)].as_deref()
+    }
+
+    /// Whether a cell of the map has no blocked voxel.
+    #[inline]
+    pub fn is_whole(&self, cell: Cell) -> bool {
+        self.block(cell).is_none_or(|block| block.whole.get(cell.0))
+    }
+
+    /// The regions of a cell of the map.
+    #[inline]
+    pub fn in_cell(&self, cell: Cell) -> impl ExactSizeIterator<Item = RegionId> + use<> {
+        let count = self
+            .block(cell)
+            .map_or(1, |block| block.regions(cell).len());
+        (0..count as u16).map(move |number| RegionId { cell, number })
+    }
+
+    /// The number, within its block, of the group that a region is in.
+    #[inline]
+    pub(super) fn group(&self, region: RegionId) -> u32 {
+        self.block(region.cell).map_or(0, |block| {
+            block.group(block.regions(region.cell).start + usize::from(region.number))
+        })
+    }
+
+    /// Calls `visit` with every way out of a region.
+    #[inline]
+    pub fn for_each_gate(&self, region: RegionId, mut visit: impl FnMut(Gate)) {
+        let RegionId { cell, number } = region;
+        let (Voxel(low), Voxel(high)) = self.cell_bounds(cell);
+        let mut gate = |low: IVec3, high: IVec3, number| {
+            let (low, high) = (Voxel(low), Voxel(high));
+            let cell = self.cell_of(low);
+            let into = RegionId { cell, number };
+            visit(Gate { low, high, into });
+        };
+        match self.block(cell).filter(|block| !block.open.get(cell.0)) {
+            Some(block) => {
+                for crossing in block.crossings(block.regions(cell).start + usize::from(number)) {
+                    let (from, to) = (crossing.low.as_ivec3(), crossing.high.as_ivec3());
+                    gate(low + from, low + to, crossing.region);
+                }
+            }
+            None => {
+                for side in SIDES {
+                    let beyond = IVec3::select(side.cmpgt(IVec3::ZERO), high, low) + side;
+                    if self.voxels.contains(beyond) {
+                        gate(
+                            beyond,
+                            IVec3::select(side.cmpeq(IVec3::ZERO), high, beyond),
+                            0,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// The region of a free voxel. Regions' voxels are not stored: a cell with several is cut again.
+    pub(super) fn region_of(&self, blocked: &BitGrid, voxel: Voxel) -> RegionId {
+        let cell = self.cell_of(voxel);
+        let local = voxel.0 & (self.layout.lod_ratio() - 1);
+        let last = self.in_cell(cell).len().saturating_sub(1);
+        let number = match last {
+            0 => None,
+            _ => with_cell_side!(self.layout, N => {
+                let parts = CellBits::<N>::free(blocked, cell).parts();
+                parts.take(last).position(|part| part.get(local))
+            }),
+        };
+        let number = number.unwrap_or(last) as u16;
+        RegionId { cell, number }
+    }
+
+    pub(super) fn walk(&self, blocked: &BitGrid, from: Voxel, to: Voxel) -> Vec<Voxel> {
+        let cell = self.cell_of(from);
+        let origin = cell.0 << self.layout.shift();
+        let chain = with_cell_side!(self.layout, N => {
+            CellBits::<N>::free(blocked, cell).walk(from.0 - origin, to.0 - origin)
+        });
+        chain.into_iter().map(|at| Voxel(origin + at)).collect()
+    }
+
+    pub fn stats(&self) -> RegionStats {
+        let mut stats = RegionStats::default();
+        let cells = self.cell_dimensions().size();
+        for (index, block) in self.blocks.iter().enumerate() {
+            let low = self.block_dimensions.coords(index) * 8;
+            let high = (low + 8).min(cells) - 1;
+            if block.is_none() {
+                let size = (high - low + 1).as_u64vec3();
+                let count = size.element_product();
+                let on_border =
+                    low.cmpeq(IVec3::ZERO).bitmask() | high.cmpeq(cells - 1).bitmask() << 3;
+                let missing = (0..6).filter(|side| on_border >> side & 1 != 0);
+                stats.crossings +=
+                    6 * count - missing.map(|side| count / size[side % 3]).sum::<u64>();
+                stats.free_cells += count;
+                stats.regions += count;
+                continue;
+            }
+            for cell in crate::voxel::box_coords(low, high).map(Cell) {
+                let whole = self.is_whole(cell);
+                stats.free_cells += u64::from(whole);
+                stats.mixed_cells += u64::from(!whole && self.in_cell(cell).len() > 0);
+                for region in self.in_cell(cell) {
+                    stats.regions += 1;
+                    self.for_each_gate(region, |_| stats.crossings += 1);
+                }
+            }
+        }
+        // Each crossing was counted from both sides.
+        stats.crossings /= 2;
+        stats
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        let blocks = self.blocks.iter().flatten();
+        size_of_val(&*self.blocks) + blocks.map(|block| block.memory_bytes()).sum::<usize>()
+    }
+}

@@ -1,0 +1,80 @@
+//! The sets of voxels in which queries look for the nearest.
+
+use glam::IVec3;
+
+use super::cell_bits::CellBits;
+use super::layout::with_cell_side;
+use super::{Label, View};
+use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
+
+/// The voxels of a grid that are not set.
+pub struct Unset<'a>(pub &'a BitGrid);
+
+impl VoxelSet for Unset<'_> {
+    fn may_have(&self, origin: IVec3, shift: u32) -> bool {
+        let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
+        shift > Chunk::SHIFT || !chunk().is_some_and(|chunk| chunk.is_full())
+    }
+
+    fn members(&self, brick: IVec3) -> Brick {
+        !*self.0.brick(brick) & BitGrid::inside(self.0.dimensions(), brick)
+    }
+}
+
+/// The free voxels of a view that have one label.
+pub struct Component<'a>(pub &'a View, pub Label);
+
+impl Component<'_> {
+    fn has_cell(&self, cell: Cell) -> bool {
+        let Self(view, label) = *self;
+        let mut regions = view.regions.in_cell(cell);
+        regions.any(|region| view.labels.of(&view.regions, region) == label)
+    }
+}
+
+impl VoxelSet for Component<'_> {
+    fn may_have(&self, origin: IVec3, shift: u32) -> bool {
+        let Self(view, label) = *self;
+        let cell_shift = view.regions.layout().shift();
+        let block_shift = cell_shift + 3;
+        let (first, last) = (
+            origin >> block_shift,
+            (origin + (1 << shift) - 1) >> block_shift,
+        );
+        if shift > block_shift {
+            let (low, high) = view.labels.block_bounds(label);
+            first.cmple(high).all() && last.cmpge(low).all()
+        } else if shift == block_shift {
+            view.labels
+                .block_has(view.regions.block_dimensions.index(first), label)
+        } else {
+            shift > cell_shift || self.has_cell(Cell(origin >> cell_shift))
+        }
+    }
+
+    fn members(&self, brick: IVec3) -> Brick {
+        let Self(view, label) = *self;
+        let layout = view.regions.layout();
+        let low = brick * Brick::SIDE;
+        let high = (low + Brick::SIDE).min(view.dimensions().size()) - 1;
+        let mut members = Brick::EMPTY;
+        for cell in box_coords(low >> layout.shift(), high >> layout.shift()).map(Cell) {
+            if !self.has_cell(cell) {
+                continue;
+            }
+            with_cell_side!(layout, N => {
+                let free = CellBits::<N>::free(&view.blocked, cell);
+                if view.regions.in_cell(cell).len() == 1 {
+                    free.add_to_brick(cell, brick, &mut members);
+                    continue;
+                }
+                for (region, part) in view.regions.in_cell(cell).zip(free.parts()) {
+                    if view.labels.of(&view.regions, region) == label {
+                        part.add_to_brick(cell, brick, &mut members);
+                    }
+                }
+            });
+        }
+        members
+    }
+}

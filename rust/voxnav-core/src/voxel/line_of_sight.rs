@@ -1,0 +1,58 @@
+//! The true distance between a segment and the set voxels of a grid.
+
+use glam::Vec3A;
+
+use super::{BitGrid, MapPoint};
+
+/// The distance from a voxel's centre to its corners.
+const HALF_DIAGONAL: f32 = 0.866_03;
+
+impl BitGrid {
+    /// Whether every point from `from` to `to` is at least `clearance`, which must be above 0,
+    /// away from every set voxel.
+    pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
+        let delta = to.0 - from.0;
+        let along = delta / delta.length_squared().max(1e-12);
+        let surely_hit = (clearance + 0.5).powi(2);
+        let surely_missed = (clearance + HALF_DIAGONAL).powi(2);
+        !self.any_in_sweep(from, to, Vec3A::splat(clearance), |voxel| {
+            let start = from.0 - voxel.centre().0;
+            let t = (-start.dot(along)).clamp(0.0, 1.0);
+            let to_centre = (start + delta * t).length_squared();
+            to_centre < surely_hit
+                || to_centre < surely_missed
+                    && distance_squared(start, delta, Vec3A::splat(0.5)) < clearance * clearance
+        })
+    }
+}
+
+/// The squared distance between a segment and a box of half extents `half` about the origin.
+///
+/// Along the segment that distance is convex, and its slope is linear except where the segment
+/// crosses the plane of a face. So its least value lies where the slope, interpolated between
+/// two such places, is 0.
+fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
+    let outside = |t: f32| {
+        let at = start + delta * t;
+        at - at.clamp(-half, half)
+    };
+    let slope = |t: f32| outside(t).dot(delta);
+    let (mut low, mut high) = ((0.0, slope(0.0)), (1.0, slope(1.0)));
+    if low.1 >= 0.0 {
+        return outside(0.0).length_squared();
+    }
+    if high.1 <= 0.0 {
+        return outside(1.0).length_squared();
+    }
+    let planes = [(-half - start) / delta, (half - start) / delta];
+    for t in planes.iter().flat_map(|t| t.to_array()) {
+        // An axis that the segment doesn't move along gives an infinity or a NaN, and fails this.
+        if t > low.0 && t < high.0 {
+            match slope(t) {
+                slope if slope < 0.0 => low = (t, slope),
+                slope => high = (t, slope),
+            }
+        }
+    }
+    outside(low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1)).length_squared()
+}
