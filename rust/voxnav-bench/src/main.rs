@@ -1,0 +1,82 @@
+//! The command behind `cargo xtask bench`.
+
+mod measure;
+mod options;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use voxnav_bench::maps::{self, Map};
+use voxnav_bench::{exact, generate};
+
+use options::Options;
+
+fn main() -> ExitCode {
+    match Options::parse().and_then(|options| run(&options)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: &Options) -> Result<()> {
+    let maps = chosen_maps(options)?;
+    if options.verify {
+        return verify(maps);
+    }
+    measure::print_header(options);
+    for map in maps {
+        measure::print_row(&map?, options)?;
+    }
+    Ok(())
+}
+
+fn chosen_maps(options: &Options) -> Result<Box<dyn Iterator<Item = Result<Map>> + '_>> {
+    let folder = options.folder.clone().or_else(maps::shared_folder);
+    let files = folder.as_deref().map(maps::list).unwrap_or_default();
+    let names: Vec<String> = match files.is_empty() {
+        true => generate::NAMES.map(String::from).into(),
+        false => files.iter().map(|file| maps::name_of(file)).collect(),
+    };
+    match folder {
+        _ if !files.is_empty() => {}
+        Some(folder) => println!(
+            "There is no .3dmap file in {}: generating maps.",
+            folder.display()
+        ),
+        None => println!("No folder of maps was given: generating some."),
+    }
+    for name in &options.maps {
+        ensure!(
+            names.contains(name),
+            "there is no map `{name}`: choose from {}",
+            names.join(", ")
+        );
+    }
+    let chosen = (0..names.len())
+        .filter(move |index| options.maps.is_empty() || options.maps.contains(&names[*index]));
+    Ok(Box::new(chosen.map(move |index| match files.get(index) {
+        Some(file) => maps::load(file),
+        None => Ok(generate::map(index, options.count)),
+    })))
+}
+
+fn verify(maps: impl Iterator<Item = Result<Map>>) -> Result<()> {
+    let mut wrong = 0;
+    for map in maps {
+        let map = map?;
+        let mismatches = exact::mismatches(&map, &map.scenarios);
+        mismatches.iter().for_each(|line| println!("{line}"));
+        let count = map.scenarios.len();
+        println!(
+            "{}: {} of {count} lengths are as listed",
+            map.name,
+            count - mismatches.len()
+        );
+        wrong += mismatches.len();
+    }
+    ensure!(wrong == 0, "{wrong} lengths differ from the listed ones");
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! The benchmark's command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use lexopt::prelude::*;
+
+const HELP: &str = "\
+Usage: cargo xtask bench [FOLDER] [OPTIONS]
+
+Runs VoxNav's default search beside the `pathfinding` crate's A*. FOLDER holds NAME.3dmap and
+NAME.3dscen files. Without it, the public maps beside the repository are used if they are there,
+and otherwise some are generated.
+
+  --maps A,B          only these maps
+  --count N           time the first N scenarios of each map [300]
+  --peer-seconds S    the most time that a peer gets on one map; 0 leaves it out [30]
+  --verify            instead, check the exact search against every listed length";
+
+pub struct Options {
+    pub folder: Option<PathBuf>,
+    pub maps: Vec<String>,
+    pub count: usize,
+    pub peer_time: Duration,
+    pub verify: bool,
+}
+
+impl Options {
+    pub fn parse() -> Result<Self> {
+        Self::from_arguments().context("wrong arguments (see `cargo xtask bench --help`)")
+    }
+
+    fn from_arguments() -> Result<Self> {
+        let mut options = Self {
+            folder: None,
+            maps: Vec::new(),
+            count: 300,
+            peer_time: Duration::from_secs(30),
+            verify: false,
+        };
+        let mut parser = lexopt::Parser::from_env();
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Value(folder) if options.folder.is_none() => options.folder = Some(folder.into()),
+                Long("maps") => {
+                    options.maps = parser
+                        .value()?
+                        .string()?
+                        .split(',')
+                        .map(Into::into)
+                        .collect()
+                }
+                Long("count") => {
+                    options.count = parser.value()?.parse::<std::num::NonZeroUsize>()?.get()
+                }
+                Long("peer-seconds") => {
+                    options.peer_time = Duration::from_secs(parser.value()?.parse::<u32>()?.into())
+                }
+                Long("verify") => options.verify = true,
+                Short('h') | Long("help") => {
+                    println!("{HELP}");
+                    std::process::exit(0);
+                }
+                other => return Err(other.unexpected().into()),
+            }
+        }
+        Ok(options)
+    }
+}

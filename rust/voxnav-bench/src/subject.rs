@@ -1,0 +1,47 @@
+//! VoxNav on a benchmark map: a voxel to the metre, through the same requests that a game makes.
+
+use std::sync::Arc;
+
+use voxnav_core::bake::BakedMap;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{Answer, GridType, Request, Settings, Site, SiteMap};
+use voxnav_core::view::Layout;
+use voxnav_core::voxel::{BitGrid, Voxel};
+use voxnav_core::workers::WorkersHandle;
+
+pub struct Subject(Site);
+
+/// The default settings, for the point agent that the listed lengths are for.
+pub fn default_search() -> Settings {
+    Settings {
+        agent_radius: 0.0,
+        ..Settings::default()
+    }
+}
+
+/// The settings that must give exactly the listed lengths.
+pub fn exact_search() -> Settings {
+    Settings {
+        grid_type: GridType::Normal,
+        heuristic_weight: 1.0,
+        los_optimization: false,
+        ..default_search()
+    }
+}
+
+impl Subject {
+    pub fn new(solid: &BitGrid, layout: Layout) -> Self {
+        let site = Site::new(WorkersHandle::default());
+        site.update(Ok(SiteMap {
+            baked: Arc::new(BakedMap::from_solid(solid.clone())),
+            layout,
+            placement: Ok(Placement::IDENTITY),
+        }));
+        Self(site)
+    }
+
+    pub fn search(&self, start: Voxel, goal: Voxel, settings: Settings) -> Answer {
+        let [from, to] = [start, goal].map(|voxel| Placement::IDENTITY.to_world(voxel.centre()));
+        Request { from, to, settings }.answer_now(&self.0)
+    }
+}
