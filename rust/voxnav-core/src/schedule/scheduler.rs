@@ -26,7 +26,7 @@ const STRIDE: u32 = 64;
 /// For this many turns a task goes before older ones of its priority.
 const YOUNG_TURNS: u32 = 4;
 
-/// One turn in this many goes to the task that has waited longest.
+/// One turn in this many goes to the task that has waited longest: by turns a young and an old one.
 const FAIR_TURN_EVERY: u64 = 8;
 
 slotmap::new_key_type! {
@@ -74,12 +74,12 @@ struct Job<T> {
 }
 
 impl<T> Job<T> {
+    fn is_old(&self) -> bool {
+        self.turns >= YOUNG_TURNS
+    }
+
     fn rank(&self) -> Rank {
-        (
-            Reverse(self.terms.priority),
-            self.turns >= YOUNG_TURNS,
-            self.last_turn,
-        )
+        (Reverse(self.terms.priority), self.is_old(), self.last_turn)
     }
 
     fn usage(&self, frame: u64, now: Duration) -> Usage {
@@ -96,7 +96,8 @@ pub struct Scheduler<T> {
     jobs: SlotMap<Ticket, Job<T>>,
     /// The jobs that may still run in this frame, in two orders.
     by_rank: BTreeSet<(Rank, Ticket)>,
-    by_wait: BTreeSet<(u64, Ticket)>,
+    /// The young ones, and the old ones.
+    by_wait: [BTreeSet<(u64, Ticket)>; 2],
     /// The jobs that are new, waiting, or through with this frame's batch.
     resting: Vec<Ticket>,
     /// A turn that the end of a frame cut short, and the steps left in it.
@@ -113,7 +114,7 @@ impl<T> Default for Scheduler<T> {
         Self {
             jobs: SlotMap::with_key(),
             by_rank: BTreeSet::new(),
-            by_wait: BTreeSet::new(),
+            by_wait: Default::default(),
             resting: Vec::new(),
             cut_short: None,
             frame: 0,
@@ -214,7 +215,13 @@ impl<T> Scheduler<T> {
 
     fn next_turn(&mut self) -> Option<(Ticket, u32)> {
         let ticket = match (self.turns + 1) % FAIR_TURN_EVERY {
-            0 => self.by_wait.first()?.1,
+            0 => {
+                let age = (self.turns / FAIR_TURN_EVERY % 2) as usize;
+                self.by_wait[age]
+                    .first()
+                    .or(self.by_wait[1 - age].first())?
+                    .1
+            }
             _ => self.by_rank.first()?.1,
         };
         self.turns += 1;
@@ -228,14 +235,14 @@ impl<T> Scheduler<T> {
     fn enqueue(&mut self, ticket: Ticket) {
         if let Some(job) = self.jobs.get(ticket) {
             self.by_rank.insert((job.rank(), ticket));
-            self.by_wait.insert((job.last_turn, ticket));
+            self.by_wait[usize::from(job.is_old())].insert((job.last_turn, ticket));
         }
     }
 
     fn withdraw(&mut self, ticket: Ticket) {
         if let Some(job) = self.jobs.get(ticket) {
             self.by_rank.remove(&(job.rank(), ticket));
-            self.by_wait.remove(&(job.last_turn, ticket));
+            self.by_wait[usize::from(job.is_old())].remove(&(job.last_turn, ticket));
         }
     }
 }

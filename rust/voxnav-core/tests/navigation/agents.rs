@@ -1,0 +1,224 @@
+//! An agent that flies as the simplest script does: at a constant speed toward its next position.
+
+use fastrand::Rng;
+use glam::{DAffine3, DVec3, Vec3};
+use proptest::prelude::*;
+use voxnav_core::agent::{Event, Pursuit, Surroundings};
+use voxnav_core::map::Placement;
+use voxnav_core::query::{Answer, Site, SiteMap};
+use voxnav_core::view::Layout;
+use voxnav_core::voxel::{BitGrid, WorldPoint};
+
+use crate::support::*;
+use crate::twins;
+
+const TICK: f32 = 1.0 / 60.0;
+
+struct Drone {
+    site: Site,
+    radius: f32,
+    stride: f32,
+    position: Vec3,
+    pursuit: Pursuit,
+    /// An answer comes a tick after it was asked for.
+    pending: Option<Answer>,
+    searches: usize,
+    events: Vec<Event>,
+    trail: Vec<Vec3>,
+}
+
+impl Drone {
+    fn new(solid: &BitGrid, position: impl Into<Vec3>, target: impl Into<Vec3>) -> Self {
+        let mut pursuit = Pursuit::default();
+        pursuit.set_target(target.into());
+        Self {
+            site: site(solid),
+            radius: 1.0,
+            stride: 0.4,
+            position: position.into(),
+            pursuit,
+            pending: None,
+            searches: 0,
+            events: Vec::new(),
+            trail: Vec::new(),
+        }
+    }
+
+    fn tick(&mut self) {
+        let around = Surroundings {
+            site: Some(&self.site),
+            radius: self.radius,
+        };
+        self.pursuit.pass_time(TICK);
+        self.pursuit.watch_map(&around);
+        if let Some(answer) = self.pending.take() {
+            self.pursuit.take_answer(&answer);
+        }
+        self.pursuit
+            .update(self.position, &around, &mut self.events);
+        if let Some((from, to)) = self.pursuit.begin_search(self.position) {
+            self.pending = Some(request(from, to, radius(self.radius)).answer_now(&self.site));
+            self.searches += 1;
+        }
+        if let Some(route) = self.pursuit.route().filter(|_| !self.pursuit.is_finished()) {
+            self.position += (route.aim() - self.position).normalize_or_zero() * self.stride;
+        }
+        self.trail.push(self.position);
+    }
+
+    fn fly(&mut self, ticks: usize) {
+        (0..ticks).for_each(|_| self.tick());
+    }
+
+    fn count(&self, event: Event) -> usize {
+        self.events.iter().filter(|other| **other == event).count()
+    }
+}
+
+/// A wall at x = 20 with a gap at each end of z, unless `shut` covers it.
+fn two_ways(shut: std::ops::Range<i32>) -> BitGrid {
+    grid([40, 10, 60], |at| {
+        at.x == 20 && ((6..54).contains(&at.z) || shut.contains(&at.z))
+    })
+}
+
+const WEST: [f32; 3] = [5.0, 5.0, 20.0];
+const EAST: [f32; 3] = [35.0, 5.0, 20.0];
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    #[test]
+    fn a_drone_arrives_with_one_search_and_touches_nothing(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let solid = random_grid(rng);
+        let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
+        (drone.radius, drone.stride) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.35 * rng.f32());
+        let Ok(start) = drone.site.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
+            return Ok(());
+        };
+        drone.position = start.0;
+        let answer = request(start.0, drone.pursuit.target(), radius(drone.radius)).answer_now(&drone.site);
+        drone.fly(10 + (1.1 * answer.length / drone.stride) as usize);
+        prop_assert!(drone.pursuit.is_finished());
+        prop_assert_eq!((drone.searches, drone.count(Event::Finished)), (1, 1));
+        let closest = drone.trail.iter().map(|at| twins::clearance(&solid, *at, *at, 4.0)).fold(f32::MAX, f32::min);
+        prop_assert!(closest >= drone.radius, "{closest} for radius {}", drone.radius);
+    }
+}
+
+#[test]
+fn a_fast_drone_overshoots_its_waypoints_without_turning_back() {
+    let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
+    drone.stride = 1.9;
+    drone.fly(40);
+    assert!(drone.pursuit.is_target_reached());
+    assert!(drone.trail.windows(2).all(|leg| leg[1].x >= leg[0].x));
+}
+
+#[test]
+fn a_target_that_moves_every_tick_is_searched_for_once_an_interval() {
+    let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
+    drone.stride = 0.0;
+    for tick in 0..120 {
+        drone
+            .pursuit
+            .set_target(Vec3::from(EAST) + Vec3::Z * 0.3 * tick as f32);
+        drone.tick();
+    }
+    assert!((7..=8).contains(&drone.searches), "{}", drone.searches);
+}
+
+#[test]
+fn it_starts_again_when_the_target_leaves_even_by_less_than_the_repath_distance() {
+    let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
+    (drone.pursuit.rules.target_desired_distance, drone.stride) = (0.2, 0.1);
+    drone.fly(600);
+    assert_eq!(drone.count(Event::TargetReached), 1);
+    drone.pursuit.set_target(Vec3::from(EAST) + Vec3::Y * 0.7);
+    drone.tick();
+    assert!(!drone.pursuit.is_finished());
+    drone.fly(60);
+    assert_eq!(
+        (
+            drone.count(Event::TargetReached),
+            drone.count(Event::Finished)
+        ),
+        (2, 2)
+    );
+}
+
+#[test]
+fn a_target_just_behind_a_wall_is_not_reached_through_it() {
+    let mut drone = Drone::new(&two_ways(0..0), [18.5, 5.0, 20.0], [22.5, 5.0, 20.0]);
+    drone.pursuit.rules.target_desired_distance = 5.0;
+    drone.fly(200);
+    assert!(
+        drone.pursuit.is_target_reached() && drone.position.x > 20.0,
+        "{}",
+        drone.position
+    );
+}
+
+#[test]
+fn only_a_change_across_the_path_brings_a_new_search() {
+    let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
+    drone.fly(20);
+    drone
+        .site
+        .update(Ok(site_map(&two_ways(54..60), Layout::default())));
+    drone.fly(20);
+    assert_eq!(drone.searches, 1);
+    drone
+        .site
+        .update(Ok(site_map(&two_ways(0..6), Layout::default())));
+    drone.fly(400);
+    assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
+}
+
+#[test]
+fn after_stopping_short_it_tries_again_when_the_map_changes() {
+    let mut drone = Drone::new(&two_ways(0..60), WEST, EAST);
+    drone.fly(200);
+    assert!(
+        drone.pursuit.is_finished()
+            && !drone.pursuit.is_target_reached()
+            && !drone.pursuit.is_target_reachable()
+    );
+    drone
+        .site
+        .update(Ok(site_map(&two_ways(0..0), Layout::default())));
+    drone.fly(200);
+    assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
+}
+
+#[test]
+fn a_drone_that_is_pushed_behind_a_wall_searches_again() {
+    let mut drone = Drone::new(&two_ways(0..0), WEST, [18.0, 5.0, 50.0]);
+    drone.pursuit.rules.path_max_distance = 100.0;
+    drone.fly(30);
+    (drone.position.x, drone.stride) = (23.0, 0.0);
+    drone.fly(30);
+    assert_eq!(drone.searches, 2);
+}
+
+#[test]
+fn the_path_and_the_target_move_with_the_level() {
+    let solid = two_ways(0..0);
+    let mut drone = Drone::new(&solid, WEST, EAST);
+    let map = site_map(&solid, Layout::default());
+    let baked = map.baked.clone();
+    drone.site.update(Ok(map));
+    drone.fly(20);
+    let shift = DVec3::new(-5000.0, 0.0, 300.0);
+    let placement = Placement::new(DAffine3::from_translation(shift));
+    drone.site.update(Ok(SiteMap {
+        baked,
+        placement,
+        layout: Layout::default(),
+    }));
+    drone.position += shift.as_vec3();
+    drone.fly(200);
+    assert!(drone.position.distance(Vec3::from(EAST) + shift.as_vec3()) <= 1.0);
+    assert_eq!(drone.searches, 1);
+}

@@ -1,0 +1,115 @@
+//! Maps and requests for the tests. A voxel is a metre unless a test says otherwise.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{IVec3, Vec3};
+use proptest::test_runner::{Config, RngSeed};
+use voxnav_core::bake::BakedMap;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{Answer, Request, Settings, Site, SiteMap};
+use voxnav_core::view::Layout;
+use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, WorldPoint, box_coords};
+use voxnav_core::workers::WorkersHandle;
+
+/// The same cases on every run, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` says otherwise.
+pub fn cases(count: u32) -> Config {
+    let mut config = Config::default();
+    if std::env::var_os("PROPTEST_CASES").is_none() {
+        config.cases = count;
+    }
+    if std::env::var_os("PROPTEST_RNG_SEED").is_none() {
+        config.rng_seed = RngSeed::Fixed(1);
+    }
+    // A case is a seed, and a smaller seed is no simpler.
+    config.max_shrink_iters = 0;
+    config.failure_persistence = None;
+    config
+}
+
+pub fn grid(size: [i32; 3], is_solid: impl Fn(IVec3) -> bool) -> BitGrid {
+    let dimensions = Dimensions::new(IVec3::from(size)).unwrap();
+    BitGrid::from_voxels(
+        dimensions,
+        voxels(dimensions).filter(|voxel| is_solid(voxel.0)),
+    )
+}
+
+pub fn voxels(dimensions: Dimensions) -> impl Iterator<Item = Voxel> {
+    box_coords(IVec3::ZERO, dimensions.size() - 1).map(Voxel)
+}
+
+pub fn below(rng: &mut Rng, limit: IVec3) -> IVec3 {
+    IVec3::from(limit.to_array().map(|limit| rng.i32(0..limit)))
+}
+
+/// Dust, plates and walls with a hole, in a box that is long on one axis so that it spans chunks.
+pub fn random_grid(rng: &mut Rng) -> BitGrid {
+    let mut size = below(rng, IVec3::splat(24)) + 1;
+    size[rng.usize(0..3)] += rng.i32(0..130);
+    let dust = [0.0, 0.001, 0.02, 0.45][rng.usize(0..4)];
+    let dimensions = Dimensions::new(size).unwrap();
+    let mut solid: Vec<_> = voxels(dimensions).filter(|_| rng.f32() < dust).collect();
+    for _ in 0..rng.usize(0..14) {
+        let (mut low, axis) = (below(rng, size), rng.usize(0..3));
+        let mut high = low + below(rng, IVec3::splat(20));
+        let (hole, half) = (low, rng.i32(0..6));
+        if rng.u8(0..3) == 0 {
+            (low, high) = (IVec3::ZERO, size);
+            low[axis] = hole[axis];
+        }
+        high[axis] = low[axis] + rng.i32(0..2);
+        solid.extend(
+            box_coords(low, high)
+                .filter(|at| (*at - hole).abs().max_element() >= half)
+                .map(Voxel),
+        );
+    }
+    BitGrid::from_voxels(dimensions, solid)
+}
+
+pub fn random_layout(rng: &mut Rng) -> Layout {
+    Layout::new(2 << rng.u8(0..4), rng.bool()).unwrap()
+}
+
+pub fn random_radius(rng: &mut Rng) -> f32 {
+    [0.0, 0.0, 0.4, 1.0, 3.0 * rng.f32()][rng.usize(0..5)]
+}
+
+pub fn random_point(rng: &mut Rng, solid: &BitGrid) -> Vec3 {
+    solid.dimensions().size().as_vec3() * Vec3::new(rng.f32(), rng.f32(), rng.f32())
+}
+
+pub fn site_map(solid: &BitGrid, layout: Layout) -> SiteMap {
+    SiteMap {
+        baked: Arc::new(BakedMap::from_solid(solid.clone())),
+        layout,
+        placement: Ok(Placement::IDENTITY),
+    }
+}
+
+pub fn site_with(solid: &BitGrid, layout: Layout) -> Site {
+    let site = Site::new(WorkersHandle::default());
+    site.update(Ok(site_map(solid, layout)));
+    site
+}
+
+pub fn site(solid: &BitGrid) -> Site {
+    site_with(solid, Layout::default())
+}
+
+pub fn radius(agent_radius: f32) -> Settings {
+    Settings {
+        agent_radius,
+        ..Settings::default()
+    }
+}
+
+pub fn request(from: impl Into<Vec3>, to: impl Into<Vec3>, settings: Settings) -> Request {
+    let (from, to) = (WorldPoint(from.into()), WorldPoint(to.into()));
+    Request { from, to, settings }
+}
+
+pub fn points(answer: &Answer) -> Vec<Vec3> {
+    answer.path.iter().map(|point| point.0).collect()
+}

@@ -1,0 +1,154 @@
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::IVec3;
+use proptest::prelude::*;
+use rustc_hash::FxHashMap;
+use voxnav_core::bake::BakedMap;
+use voxnav_core::map::Snapshot;
+use voxnav_core::view::{Growth, Layout, RegionStats, View, ViewBuild, Views};
+use voxnav_core::voxel::{BitGrid, Voxel};
+use voxnav_core::workers::{Workers, WorkersHandle};
+
+use crate::support::*;
+use crate::twins;
+
+fn snapshot(solid: &BitGrid) -> Snapshot {
+    Snapshot::new(Arc::new(BakedMap::from_solid(solid.clone())))
+}
+
+pub fn view(solid: &BitGrid, radius: f32, layout: Layout) -> Arc<View> {
+    ViewBuild::new(snapshot(solid), Growth::for_radius(radius), layout, None)
+        .finish()
+        .clone()
+}
+
+fn assert_blocks_what_is_near(solid: &BitGrid, radius: f32, samples: impl Iterator<Item = Voxel>) {
+    let view = view(solid, radius, Layout::default());
+    let solids: Vec<_> = voxels(solid.dimensions())
+        .filter(|voxel| solid.get(*voxel))
+        .collect();
+    for voxel in samples {
+        let gaps = solids
+            .iter()
+            .map(|solid| ((solid.0 - voxel.0).abs().as_vec3() - 0.5).max(glam::Vec3::ZERO));
+        let distance = gaps.map(glam::Vec3::length).fold(f32::MAX, f32::min);
+        match view.is_free(voxel) {
+            true => assert!(
+                distance >= radius + 0.1,
+                "{voxel:?} is free at {distance}, radius {radius}"
+            ),
+            false => assert!(
+                distance < radius + 0.111,
+                "{voxel:?} is blocked at {distance}, radius {radius}"
+            ),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(80))]
+
+    #[test]
+    fn a_voxel_is_free_when_the_agent_and_its_margin_fit_at_its_centre(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let solid = random_grid(rng);
+        let radius = random_radius(rng) * rng.u8(1..4) as f32;
+        assert_blocks_what_is_near(&solid, radius, (0..500).map(|_| Voxel(below(rng, solid.dimensions().size()))));
+    }
+
+    #[test]
+    fn labels_are_equal_exactly_when_a_flood_connects_the_voxels(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let view = view(&random_grid(rng), random_radius(rng), random_layout(rng));
+        let mut labels = FxHashMap::default();
+        for (voxel, component) in twins::components(view.blocked()).into_iter().take(4000) {
+            let label = view.place(voxel).label;
+            prop_assert_eq!(*labels.entry(component).or_insert(label), label);
+        }
+        let labels: Vec<_> = labels.into_values().collect();
+        prop_assert!((0..labels.len()).all(|index| !labels[..index].contains(&labels[index])));
+    }
+
+    #[test]
+    fn a_view_mended_after_a_change_equals_one_built_from_nothing(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (before, radius, layout) = (random_grid(rng), random_radius(rng), random_layout(rng));
+        let size = before.dimensions().size();
+        let (centre, half, fill) = (below(rng, size), rng.i32(0..9), rng.bool());
+        let after = grid(size.into(), |at| match (at - centre).abs().max_element() <= half {
+            true => fill,
+            false => before.get(Voxel(at)),
+        });
+        let earlier = Some(view(&before, radius, layout));
+        let mended = ViewBuild::new(snapshot(&after), Growth::for_radius(radius), layout, earlier);
+        prop_assert!(mended.finish().has_same_content(&view(&after, radius, layout)));
+    }
+}
+
+#[test]
+fn a_radius_wider_than_a_chunk_grows_true() {
+    let solid = grid([260, 100, 9], |at| {
+        at == IVec3::new(130, 3, 4) || at == IVec3::new(0, 99, 0)
+    });
+    assert_blocks_what_is_near(&solid, 70.3, voxels(solid.dimensions()));
+}
+
+#[test]
+fn threads_that_help_build_the_same_view() {
+    let solid = grid([200, 130, 130], |at| {
+        (at.x * 7 + at.y * 13 + at.z * 29) % 211 == 0 || at.y == 64
+    });
+    let workers = Workers::new(4).unwrap();
+    let build = ViewBuild::new(
+        snapshot(&solid),
+        Growth::for_radius(1.0),
+        Layout::default(),
+        None,
+    );
+    build.start_on(&workers.handle());
+    assert!(
+        build
+            .finish()
+            .has_same_content(&view(&solid, 1.0, Layout::default()))
+    );
+}
+
+#[test]
+fn statistics_count_cells_regions_and_crossings() {
+    let stats = |solid| view(&solid, 0.0, Layout::default()).regions().stats();
+    let open = RegionStats {
+        free_cells: 10 * 2 * 3,
+        mixed_cells: 0,
+        regions: 60,
+        crossings: 9 * 2 * 3 + 10 * 3 + 10 * 2 * 2,
+    };
+    assert_eq!(stats(grid([80, 16, 20], |_| false)), open);
+    // A free cell, one split by a wall, another free one, and a solid one.
+    let walled = RegionStats {
+        free_cells: 2,
+        mixed_cells: 1,
+        regions: 4,
+        crossings: 2,
+    };
+    assert_eq!(
+        stats(grid([32, 8, 8], |at| at.x == 12 || at.x >= 24)),
+        walled
+    );
+}
+
+#[test]
+fn radii_that_block_the_same_voxels_share_a_view_and_unused_ones_are_dropped() {
+    let mut views = Views::new(snapshot(&grid([8, 8, 8], |_| false)), Layout::default());
+    let mut use_radii = |radii: &[f32], seconds| {
+        for radius in radii {
+            views.get(Growth::for_radius(*radius), &WorkersHandle::default());
+        }
+        views.age(seconds);
+        views.count()
+    };
+    assert_eq!(use_radii(&[0.0, 0.2, 0.38], 0.0), 1);
+    assert_eq!(use_radii(&[0.8, 1.3], 0.0), 2);
+    assert_eq!(use_radii(&[2.0, 3.0, 4.0, 5.0, 6.0, 7.0], 20.0), 8);
+    assert_eq!(use_radii(&[0.0, 2.0, 3.0, 4.0, 5.0], 20.0), 5);
+}
