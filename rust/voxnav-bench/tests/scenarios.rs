@@ -16,11 +16,8 @@ fn shared_maps(test: &str) -> impl Iterator<Item = Map> {
         .unwrap_or_default();
     if files.is_empty() {
         // Straight to the stream, which the test harness doesn't capture.
-        writeln!(
-            std::io::stderr(),
-            "\nSKIPPED {test}: the benchmark maps are not here"
-        )
-        .unwrap();
+        let line = format!("\nSKIPPED {test}: the benchmark maps are not here\n");
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     files.into_iter().map(|file| maps::load(&file).unwrap())
 }
