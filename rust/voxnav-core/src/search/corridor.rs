@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::{Effort, NoPath};
 use crate::steps::Meter;
 use crate::view::{Gate, Place, RegionId, Regions};
-use crate::voxel::Voxel;
+use crate::voxel::{Voxel, round_small};
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -168,5 +168,5 @@ fn entry_voxel(region: RegionId, gate: Gate, from: Vec3A, goal: Vec3A) -> Voxel 
     let (low, high) = (gate.low.0.as_vec3a(), gate.high.0.as_vec3a());
     let (before, after) = ((low - from).dot(normal), (goal - low).dot(normal).abs());
     let on_plane = from + (goal - from) * (before / (before + after));
-    Voxel((on_plane.max(low).min(high) + 0.5).as_ivec3())
+    Voxel(round_small(on_plane.max(low).min(high)))
 }

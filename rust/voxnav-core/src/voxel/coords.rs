@@ -51,6 +51,20 @@ impl MapPoint {
     }
 }
 
+/// Rounds coordinates of at most a million to the nearest integers, ties going either way.
+///
+/// Adding 1.5 × 2²³ leaves the integer in a float's low bits. In the searches' inner loops that is
+/// faster than a cast, which has to saturate.
+#[inline]
+pub fn round_small(at: Vec3A) -> IVec3 {
+    const MAGIC: f32 = 12_582_912.0;
+    IVec3::from(
+        (at + MAGIC)
+            .to_array()
+            .map(|sum| sum.to_bits() as i32 - MAGIC.to_bits() as i32),
+    )
+}
+
 /// Every coordinate from `low` to `high`, both included, with x changing fastest.
 pub fn box_coords(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
     (low.z..=high.z).flat_map(move |z| {

@@ -9,7 +9,7 @@ mod nearest;
 mod sweep;
 
 pub use brick::Brick;
-pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords};
+pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords, round_small};
 pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
 pub use nearest::{NearestFirst, VoxelSet};

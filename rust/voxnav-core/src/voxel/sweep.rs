@@ -5,7 +5,7 @@
 
 use glam::{IVec3, Vec3A};
 
-use super::{BitGrid, Brick, Chunk, MapPoint, Voxel};
+use super::{BitGrid, Brick, Chunk, MapPoint, Voxel, round_small};
 
 /// The part of the segment, from 0 at its start to 1 at its end, that is still in question.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl Motion {
             self.from + self.delta * span.0,
             self.from + self.delta * span.1,
         );
-        let index = |at: Vec3A| truncate(at.max(Vec3A::ZERO).min(last));
+        let index = |at: Vec3A| round_small((at - 0.5).max(Vec3A::ZERO).min(last));
         (index(a.min(b) - self.reach), index(a.max(b) + self.reach))
     }
 
@@ -116,12 +116,6 @@ impl Motion {
         }
         false
     }
-}
-
-/// Rounds toward zero coordinates that are from 0 to [`super::Dimensions::MAX_SIDE`].
-#[inline]
-fn truncate(at: Vec3A) -> IVec3 {
-    at.as_ivec3()
 }
 
 impl BitGrid {
