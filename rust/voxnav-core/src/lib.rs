@@ -10,6 +10,8 @@ pub mod voxel;
 
 pub mod bake;
 
+pub mod store;
+
 pub mod map;
 
 pub mod view;

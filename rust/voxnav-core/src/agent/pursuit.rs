@@ -98,6 +98,11 @@ impl Pursuit {
         }
     }
 
+    /// Changes the target without setting out for it, if there is none yet.
+    pub fn move_target(&mut self, target: Vec3) {
+        self.target = target;
+    }
+
     /// Forgets the target and the path. The answer to a running search must not be given to it.
     pub fn stop(&mut self) {
         *self = Self {
@@ -175,13 +180,19 @@ impl Pursuit {
         }
     }
 
+    /// Whether a search should begin, going by where the agent was last seen.
+    pub fn is_search_due(&self) -> bool {
+        self.has_target()
+            && self.running.is_none()
+            && self.cooldown <= 0.0
+            && self
+                .position
+                .is_none_or(|position| self.needs_search(position))
+    }
+
     /// The ends of a search, if one is due. Its answer must be given to [`Self::take_answer`].
     pub fn begin_search(&mut self, position: Vec3) -> Option<(Vec3, Vec3)> {
-        if !self.has_target()
-            || self.running.is_some()
-            || self.cooldown > 0.0
-            || !self.needs_search(position)
-        {
+        if !self.is_search_due() {
             return None;
         }
         let (from, to) = (position, self.target);

@@ -1,0 +1,188 @@
+//! Rasterises colliders, a chunk at a time on each thread.
+//!
+//! Only chunks that a shape touches are visited, and solid blocks are filled at once, so time and
+//! memory follow the level's surface. A chunk draws its shapes in their given order, so the result
+//! is the same on any number of threads.
+
+mod canvas;
+mod ground;
+mod lattice;
+mod patches;
+mod polytope;
+mod round;
+mod solid;
+mod tasks;
+mod triangle;
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec3};
+use rayon::prelude::*;
+
+pub use lattice::TOUCH;
+
+use self::canvas::Canvas;
+use self::ground::Ground;
+use self::lattice::{Block, Lattice};
+use self::patches::Patches;
+use self::solid::Solid;
+use self::tasks::Task;
+use self::triangle::{Placer, Triangle};
+use super::{
+    BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape, Volume,
+};
+use crate::voxel::{BitGrid, Chunk, Dimensions};
+
+/// Blocks each voxel of `volume` whose probe a collider enters by more than [`TOUCH`].
+///
+/// It runs on the current rayon pool: see [`crate::workers::Workers::run`].
+pub fn rasterise(
+    colliders: &[Collider],
+    volume: &Volume,
+    progress: &Progress,
+) -> Result<BakedMap, Cancelled> {
+    let dimensions = volume.dimensions();
+    let scene = Scene {
+        colliders,
+        volume,
+        progress,
+        map_from_world: volume.world_from_map().inverse(),
+        chunk_dimensions: dimensions.coarser(Chunk::SHIFT),
+    };
+    let tasks = tasks::plan(&scene)?;
+    progress.begin(tasks.iter().map(Task::weight).sum());
+    let by_chunk: Vec<_> = tasks.chunk_by(|a, b| a.chunk == b.chunk).collect();
+    // Chunks differ a thousandfold in cost, so no thread may keep a long run of them to itself.
+    let run = (by_chunk.len() / (32 * rayon::current_num_threads())).max(1);
+    let drawn: Vec<_> = by_chunk
+        .par_iter()
+        .with_max_len(run)
+        .map_init(
+            || Painter::new(&scene),
+            |painter, tasks| painter.paint(tasks),
+        )
+        .collect::<Result<_, _>>()?;
+    let count = scene.chunk_dimensions.count() as usize;
+    let (mut solid, mut facets) = (vec![None; count], vec![None; count]);
+    for (tasks, chunk) in by_chunk.iter().zip(drawn) {
+        let index = tasks[0].chunk as usize;
+        (solid[index], facets[index]) = chunk;
+    }
+    Ok(BakedMap::new(
+        BitGrid::from_chunks(dimensions, solid),
+        Facets::from_chunks(dimensions, facets),
+    ))
+}
+
+/// What every thread reads.
+struct Scene<'a> {
+    colliders: &'a [Collider],
+    volume: &'a Volume,
+    progress: &'a Progress,
+    map_from_world: DAffine3,
+    chunk_dimensions: Dimensions,
+}
+
+type Painted = (Option<Arc<Chunk>>, Option<Arc<FacetChunk>>);
+
+/// One thread's scratch space, in which it draws one chunk after another.
+struct Painter<'a> {
+    scene: &'a Scene<'a>,
+    voxels: Lattice,
+    canvas: Canvas,
+    patches: Patches,
+    /// The room from which a shape may reach the chunk.
+    reach: Bounds,
+}
+
+impl<'a> Painter<'a> {
+    fn new(scene: &'a Scene<'a>) -> Self {
+        Self {
+            scene,
+            voxels: Lattice::voxels(scene.volume.probe()),
+            canvas: Canvas::new(),
+            patches: Patches::new(),
+            reach: scene.volume.reach(),
+        }
+    }
+
+    /// Draws all the tasks of one chunk.
+    fn paint(&mut self, tasks: &[Task]) -> Result<Painted, Cancelled> {
+        let Scene {
+            volume,
+            progress,
+            chunk_dimensions,
+            ..
+        } = self.scene;
+        let low = chunk_dimensions.coords(tasks[0].chunk as usize) * Chunk::SIDE;
+        let end = (low + Chunk::SIDE).min(volume.dimensions().size());
+        self.canvas.begin(Block::new(low, end - 1));
+        self.reach = Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.reach().low.x);
+        let mut unreported = 0;
+        for task in tasks {
+            progress.check()?;
+            self.draw(task);
+            // Reporting each small task would have the threads fight over the counter.
+            unreported += task.weight();
+            if unreported > 4096 {
+                progress.advance(std::mem::take(&mut unreported));
+            }
+        }
+        progress.advance(unreported);
+        Ok((self.canvas.pack(), self.patches.take()))
+    }
+
+    fn draw(&mut self, task: &Task) {
+        let collider = &self.scene.colliders[task.collider as usize];
+        let transform = self.scene.map_from_world * collider.world_from_shape;
+        match &*collider.shape {
+            Shape::Mesh(mesh) => {
+                let placer = Placer::new(transform);
+                let corners = mesh.triangles()[task.triangles()].iter();
+                for mut triangle in corners.filter_map(|c| placer.place(c.map(Vec3::as_dvec3))) {
+                    if mesh.is_two_sided() {
+                        triangle.face_up();
+                    }
+                    self.draw_triangle(&triangle, FacetKind::Sheet);
+                }
+            }
+            Shape::HeightMap(heights) => {
+                let (ground, placer) = (Ground::new(heights, transform), Placer::new(transform));
+                ground.draw(&mut self.canvas);
+                heights.visit_triangles(ground.in_shape(self.reach), |corners| {
+                    if let Some(triangle) = placer.place(corners) {
+                        self.draw_triangle(&triangle, FacetKind::Solid);
+                    }
+                });
+            }
+            _ => self.draw_solid(collider),
+        }
+    }
+
+    #[inline]
+    fn draw_triangle(&mut self, triangle: &Triangle, kind: FacetKind) {
+        if !self.canvas.is_full() {
+            triangle.draw(self.voxels, &mut self.canvas);
+        }
+        self.patches.add(triangle, kind, self.canvas.window());
+    }
+
+    fn draw_solid(&mut self, collider: &Collider) {
+        let Some(solid) = Solid::new(collider, self.scene.map_from_world, self.reach) else {
+            return;
+        };
+        if !self.canvas.is_full() {
+            solid.draw(self.voxels, &mut self.canvas);
+        }
+        for face in solid
+            .faces
+            .iter()
+            .filter_map(|face| solid.placer.place(*face))
+        {
+            if face.bounds.overlaps(self.reach) {
+                self.patches
+                    .add(&face, FacetKind::Solid, self.canvas.window());
+            }
+        }
+    }
+}

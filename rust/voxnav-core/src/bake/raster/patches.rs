@@ -1,0 +1,135 @@
+//! Gathers the faces in each brick of one chunk, and merges them into a few facets.
+
+use std::sync::Arc;
+
+use glam::Vec3A;
+
+use super::lattice::{Block, Lattice};
+use super::triangle::Triangle;
+use crate::bake::{Facet, FacetChunk, FacetKind};
+use crate::voxel::Brick;
+
+/// Faces within this many voxels of one plane are always merged.
+const COPLANAR: f32 = 0.005;
+/// A brick with this many patches merges faces that are only roughly in one plane, too.
+const CROWDED: usize = 8;
+/// More are gathered than are kept, as a patch that starts small may grow.
+const MAX_PATCHES: usize = FacetChunk::MAX_PER_BRICK + 8;
+
+/// A facet in the making, in voxels from its brick's centre.
+#[derive(Clone, Copy)]
+struct Patch {
+    normal: Vec3A,
+    low: Vec3A,
+    high: Vec3A,
+    offset: f32,
+    slack: f32,
+    area: f32,
+    kind: FacetKind,
+}
+
+impl Patch {
+    /// Takes in `piece` if none of it is farther than `limit` from this patch's plane.
+    #[inline]
+    fn absorb(&mut self, piece: &Self, limit: f32) -> bool {
+        let alignment = self.normal.dot(piece.normal);
+        if alignment < 0.9 || self.kind != piece.kind {
+            return false;
+        }
+        let tilt = self.normal - piece.normal * alignment;
+        let (centre, half) = (
+            piece.low.midpoint(piece.high),
+            (piece.high - piece.low) / 2.0,
+        );
+        let at_centre = tilt.dot(centre) + alignment * piece.offset - self.offset;
+        let stray = at_centre.abs() + tilt.abs().dot(half);
+        if stray > limit.max(self.slack) {
+            return false;
+        }
+        self.low = self.low.min(piece.low);
+        self.high = self.high.max(piece.high);
+        self.slack = self.slack.max(stray);
+        self.area += piece.area;
+        true
+    }
+
+    fn facet(self) -> Facet {
+        let bounds = [self.low, self.high];
+        Facet::new(self.kind, self.normal, self.offset, bounds, self.slack)
+    }
+}
+
+pub struct Patches {
+    /// By [`Brick::index`].
+    bricks: Vec<Vec<Patch>>,
+}
+
+impl Patches {
+    pub fn new() -> Self {
+        Self {
+            bricks: vec![Vec::new(); 512],
+        }
+    }
+
+    /// Adds the parts of a triangle that lie in the bricks of the voxels of `window`.
+    pub fn add(&mut self, triangle: &Triangle, kind: FacetKind, window: Block) {
+        if !triangle.has_area() {
+            return;
+        }
+        let length = triangle.normal.length();
+        let normal = triangle.normal / length;
+        let distance = normal.dot(triangle.corner());
+        triangle.visit_cells(Lattice::BRICKS, window.bricks(), |brick, part| {
+            let centre = (brick * Brick::SIDE + Brick::SIDE / 2).as_dvec3();
+            let low = (part.low - centre).as_vec3a().max(Vec3A::splat(-4.0));
+            let high = (part.high - centre).as_vec3a().min(Vec3A::splat(4.0));
+            let size = high - low;
+            let shadow = size * Vec3A::new(size.y, size.z, size.x);
+            let piece = Patch {
+                normal: normal.as_vec3a(),
+                low,
+                high,
+                offset: (distance - normal.dot(centre)) as f32,
+                slack: 0.0,
+                area: shadow.max_element().min(length as f32 / 2.0),
+                kind,
+            };
+            merge(&mut self.bricks[Brick::index(brick)], piece);
+        });
+    }
+
+    /// Packs the largest patches of each brick, and forgets them all.
+    pub fn take(&mut self) -> Option<Arc<FacetChunk>> {
+        for patches in &mut self.bricks {
+            if patches.len() > FacetChunk::MAX_PER_BRICK {
+                patches.sort_by(|a, b| b.area.total_cmp(&a.area));
+            }
+        }
+        let chunk = FacetChunk::pack(|brick| self.bricks[brick].iter().map(|patch| patch.facet()));
+        self.bricks.iter_mut().for_each(Vec::clear);
+        chunk
+    }
+}
+
+#[inline]
+fn merge(patches: &mut Vec<Patch>, piece: Patch) {
+    let limit = match patches.len() {
+        ..CROWDED => COPLANAR,
+        _ => Facet::MAX_SLACK,
+    };
+    // Neighbours in a mesh come one after another, so the newest patch is the likeliest.
+    if patches
+        .iter_mut()
+        .rev()
+        .any(|patch| patch.absorb(&piece, limit))
+    {
+        return;
+    }
+    if patches.len() < MAX_PATCHES {
+        patches.push(piece);
+    } else if let Some(least) = patches.iter_mut().min_by(|a, b| a.area.total_cmp(&b.area))
+        && least.area < piece.area
+    {
+        *least = piece;
+    }
+}

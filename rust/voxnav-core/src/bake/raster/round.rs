@@ -1,0 +1,155 @@
+//! The heights that a sphere, capsule or cylinder, under any transform, covers over a rectangle.
+//!
+//! A convex solid's highest point in a column is its own top, or the top of its cut through one of
+//! the column's sides, or where one of the column's edges leaves it. Each has a closed form for
+//! the unit ball and the unit cylinder, so nothing is tessellated.
+
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
+
+use super::lattice::Span;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unit {
+    /// Of radius 1.
+    Ball,
+    /// Of radius 1, from -1 to 1 along y.
+    Cylinder,
+}
+
+/// A unit solid, transformed into map space.
+pub struct Round {
+    unit: Unit,
+    centre: DVec3,
+    /// A point `q` of the unit solid is `centre + (rows[0] · q, rows[1] · q, rows[2] · q)`.
+    rows: [DVec3; 3],
+    inverse: DMat3,
+}
+
+impl Round {
+    pub fn new(unit: Unit, map_from_unit: DAffine3) -> Self {
+        let rows = map_from_unit.matrix3.transpose();
+        Self {
+            unit,
+            centre: map_from_unit.translation,
+            rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+            inverse: map_from_unit.matrix3.inverse(),
+        }
+    }
+
+    /// Its least thickness across its own axes.
+    pub fn thickness(&self) -> f64 {
+        let rows = self.inverse.transpose();
+        let densest = [rows.x_axis, rows.y_axis, rows.z_axis].map(DVec3::length);
+        2.0 / DVec3::from(densest).max_element()
+    }
+
+    pub fn heights(&self, x: Span, z: Span) -> Span {
+        let x = Span::new(x.low - self.centre.x, x.high - self.centre.x);
+        let z = Span::new(z.low - self.centre.z, z.high - self.centre.z);
+        let [to_x, to_y, to_z] = self.rows;
+        let mut heights = Span::EMPTY;
+        for (x, z) in [
+            (x.low, z.low),
+            (x.high, z.low),
+            (x.low, z.high),
+            (x.high, z.high),
+        ] {
+            let edge = self.along_edge(x, z);
+            if edge.low <= edge.high {
+                heights = heights.with(edge.low).with(edge.high);
+            }
+        }
+        for (across, sides, along, within) in [(to_x, x, to_z, z), (to_z, z, to_x, x)] {
+            for side in [sides.low, sides.high] {
+                self.visit_cut_extremes(across, side, |point| {
+                    if within.contains(along.dot(point)) {
+                        heights = heights.with(to_y.dot(point));
+                    }
+                });
+            }
+        }
+        let top = match self.unit {
+            Unit::Ball => to_y.normalize(),
+            Unit::Cylinder => on_cylinder(to_y.xz().normalize_or(DVec2::X), to_y.y.signum()),
+        };
+        for point in [top, -top] {
+            if x.contains(to_x.dot(point)) && z.contains(to_z.dot(point)) {
+                heights = heights.with(to_y.dot(point));
+            }
+        }
+        Span::new(heights.low + self.centre.y, heights.high + self.centre.y)
+    }
+
+    /// The heights of the upright line through `(x, z)` that are inside, all from the centre.
+    #[inline]
+    fn along_edge(&self, x: f64, z: f64) -> Span {
+        let origin = self.inverse.x_axis * x + self.inverse.z_axis * z;
+        let direction = self.inverse.y_axis;
+        match self.unit {
+            Unit::Ball => within_unit_length(origin, direction),
+            Unit::Cylinder => within_unit_length(origin.with_y(0.0), direction.with_y(0.0))
+                .intersection(within_unit_length(origin * DVec3::Y, direction * DVec3::Y)),
+        }
+    }
+
+    /// Visits points of the unit solid's cut `normal · q = offset`, its highest and lowest among them.
+    #[inline]
+    fn visit_cut_extremes(&self, normal: DVec3, offset: f64, mut visit: impl FnMut(DVec3)) {
+        let up = self.rows[1];
+        if self.unit == Unit::Ball {
+            let centre = normal * (offset / normal.length_squared());
+            let radius_squared = 1.0 - centre.length_squared();
+            if radius_squared >= 0.0 {
+                let rise = up.reject_from(normal);
+                let rise = rise * (radius_squared / rise.length_squared()).sqrt();
+                visit(centre + rise);
+                visit(centre - rise);
+            }
+            return;
+        }
+        // A cut along the axis, or square to it, divides by zero here and fails the tests that follow.
+        let radial = normal.xz();
+        for y in [-1.0, 1.0] {
+            let middle = radial * ((offset - normal.y * y) / radial.length_squared());
+            let half_squared = 1.0 - middle.length_squared();
+            if half_squared >= 0.0 {
+                let half_chord = radial.perp() * (half_squared / radial.length_squared()).sqrt();
+                visit(on_cylinder(middle + half_chord, y));
+                visit(on_cylinder(middle - half_chord, y));
+            }
+        }
+        let rise = (up.xz() * normal.y - radial * up.y).normalize_or(DVec2::X);
+        for around in [rise, -rise] {
+            let y = (offset - radial.dot(around)) / normal.y;
+            if y.abs() <= 1.0 {
+                visit(on_cylinder(around, y));
+            }
+        }
+    }
+}
+
+#[inline]
+fn on_cylinder(around: DVec2, y: f64) -> DVec3 {
+    DVec3::new(around.x, y, around.y)
+}
+
+/// The `t` for which `origin + t * direction` is no longer than 1.
+#[inline]
+fn within_unit_length(origin: DVec3, direction: DVec3) -> Span {
+    let speed_squared = direction.length_squared();
+    if speed_squared < 1e-60 {
+        let everywhere = Span::new(f64::NEG_INFINITY, f64::INFINITY);
+        return if origin.length_squared() <= 1.0 {
+            everywhere
+        } else {
+            Span::EMPTY
+        };
+    }
+    let nearest = -origin.dot(direction) / speed_squared;
+    let room = 1.0 - (origin + direction * nearest).length_squared();
+    if room < 0.0 {
+        return Span::EMPTY;
+    }
+    let half = (room / speed_squared).sqrt();
+    Span::new(nearest - half, nearest + half)
+}

@@ -1,0 +1,125 @@
+//! Sorts the colliders, and the triangles of meshes, into the chunks that they touch.
+
+use std::ops::Range;
+
+use glam::{IVec3, Vec3};
+use rayon::prelude::*;
+
+use super::Scene;
+use super::ground::Ground;
+use super::lattice::{Block, Lattice};
+use super::solid::Solid;
+use super::triangle::Placer;
+use crate::bake::{Cancelled, Shape};
+use crate::voxel::box_coords;
+
+/// A mesh is shared out between threads in runs of this many triangles.
+const BATCH: usize = 4096;
+
+/// One collider, or a run of its triangles, to be drawn in one chunk.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Task {
+    pub chunk: u32,
+    pub collider: u32,
+    first: u32,
+    count: u32,
+}
+
+impl Task {
+    pub fn triangles(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+
+    /// Its share of the bake, roughly.
+    pub fn weight(&self) -> u64 {
+        8 + u64::from(self.count)
+    }
+}
+
+/// Every task, in an order that depends only on the colliders: chunk by chunk.
+pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
+    let batches = scene
+        .colliders
+        .iter()
+        .enumerate()
+        .flat_map(|(index, collider)| {
+            let triangles = match &*collider.shape {
+                _ if !collider.is_sound() => 0,
+                Shape::Mesh(mesh) => mesh.triangles().len(),
+                _ => 1,
+            };
+            (0..triangles)
+                .step_by(BATCH)
+                .map(move |first| (index, first))
+        });
+    let lists: Vec<Vec<Task>> = Vec::from_iter(batches)
+        .into_par_iter()
+        .try_fold(Vec::new, |mut tasks, (collider, first)| {
+            plan_batch(scene, collider, first, &mut tasks).map(|()| tasks)
+        })
+        .collect::<Result<_, _>>()?;
+    let mut tasks = lists.concat();
+    drop(lists);
+    tasks.par_sort_unstable();
+    Ok(tasks)
+}
+
+fn plan_batch(
+    scene: &Scene,
+    index: usize,
+    first: usize,
+    tasks: &mut Vec<Task>,
+) -> Result<(), Cancelled> {
+    scene.progress.check()?;
+    let (chunks, reach) = (Lattice::chunks(scene.volume.probe()), scene.volume.reach());
+    let window = Block::new(IVec3::ZERO, scene.chunk_dimensions.size() - 1);
+    let mut add = |chunk: IVec3, first: usize, count: u32| {
+        let task = Task {
+            chunk: scene.chunk_dimensions.index(chunk) as u32,
+            collider: index as u32,
+            first: first as u32,
+            count,
+        };
+        match tasks.last_mut() {
+            Some(last)
+                if (last.chunk, last.collider) == (task.chunk, task.collider)
+                    && last.triangles().end == first
+                    && !first.is_multiple_of(BATCH) =>
+            {
+                last.count += count;
+            }
+            _ => tasks.push(task),
+        }
+    };
+    let collider = &scene.colliders[index];
+    let transform = scene.map_from_world * collider.world_from_shape;
+    match &*collider.shape {
+        Shape::Mesh(mesh) => {
+            if !mesh
+                .bounds()
+                .is_some_and(|bounds| bounds.transformed(transform).overlaps(reach))
+            {
+                return Ok(());
+            }
+            let placer = Placer::new(transform);
+            for (number, corners) in mesh.triangles().iter().enumerate().skip(first).take(BATCH) {
+                scene.progress.check()?;
+                if let Some(triangle) = placer.place(corners.map(Vec3::as_dvec3)) {
+                    triangle.visit_cells(chunks, window, |chunk, _| add(chunk, number, 1));
+                }
+            }
+        }
+        Shape::HeightMap(heights) => {
+            if let Some(bounds) = Ground::new(heights, transform).bounds(reach) {
+                let block = Lattice::block([chunks; 3], bounds).intersection(window);
+                box_coords(block.low, block.high).for_each(|chunk| add(chunk, 0, 0));
+            }
+        }
+        _ => {
+            if let Some(solid) = Solid::new(collider, scene.map_from_world, reach) {
+                solid.visit_cells(chunks, window, |chunk| add(chunk, 0, 0));
+            }
+        }
+    }
+    Ok(())
+}

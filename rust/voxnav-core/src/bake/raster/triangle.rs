@@ -1,0 +1,284 @@
+//! The cells that a triangle enters, found column by column along the axis that it faces.
+//!
+//! By the separating axis theorem, its stretch within a column is what its plane and its two side
+//! outlines have in common there. The same walk serves voxels, bricks and chunks.
+
+use glam::{DAffine3, DVec2, DVec3, IVec3};
+
+use super::canvas::Canvas;
+use super::lattice::{Block, Lattice, Span, greater, lesser};
+use crate::bake::Bounds;
+
+/// A finite triangle in map space. It may have no area.
+pub struct Triangle {
+    corners: [DVec3; 3],
+    /// Points to the front, with twice the area as its length.
+    pub normal: DVec3,
+    pub bounds: Bounds,
+}
+
+/// Puts a shape's triangles into map space.
+#[derive(Clone, Copy)]
+pub struct Placer {
+    map_from_shape: DAffine3,
+    /// -1 under a mirror, which reverses the winding.
+    handedness: f64,
+}
+
+impl Placer {
+    pub fn new(map_from_shape: DAffine3) -> Self {
+        Self {
+            map_from_shape,
+            handedness: map_from_shape.matrix3.determinant().signum(),
+        }
+    }
+
+    /// Takes corners that run clockwise as seen from the front. `None` if one is not finite.
+    #[inline]
+    pub fn place(&self, corners: [DVec3; 3]) -> Option<Triangle> {
+        let [a, b, c] = corners.map(|corner| self.map_from_shape.transform_point3(corner));
+        let normal = (c - a).cross(b - a) * self.handedness;
+        normal.length_squared().is_finite().then(|| Triangle {
+            corners: [a, b, c],
+            normal,
+            bounds: Bounds::new(a.min(b).min(c), a.max(b).max(c)),
+        })
+    }
+}
+
+impl Triangle {
+    /// Below this squared length a normal is rounding noise, and the triangle a line or a point.
+    const NO_AREA: f64 = 1e-18;
+
+    pub fn has_area(&self) -> bool {
+        self.normal.length_squared() > Self::NO_AREA
+    }
+
+    pub fn corner(&self) -> DVec3 {
+        self.corners[0]
+    }
+
+    /// Makes the upper side the front, if it is nearer level than upright.
+    pub fn face_up(&mut self) {
+        if self.normal.y < -0.5 * self.normal.length() {
+            self.normal = -self.normal;
+        }
+    }
+
+    /// Blocks the voxels that it enters. Where it lies between two layers, it blocks the one behind.
+    pub fn draw(&self, voxels: Lattice, canvas: &mut Canvas) {
+        match self.facing() {
+            0 => self.draw_along::<1, 2, 0>(voxels, canvas),
+            1 => self.draw_along::<2, 0, 1>(voxels, canvas),
+            _ => self.draw_along::<1, 0, 2>(voxels, canvas),
+        }
+    }
+
+    /// Visits each cell of `window` that it enters, with a box round the part in that cell's column.
+    #[inline]
+    pub fn visit_cells(&self, cells: Lattice, window: Block, visit: impl FnMut(IVec3, Bounds)) {
+        match self.facing() {
+            0 => self.visit_along::<1, 2, 0>(cells, window, visit),
+            1 => self.visit_along::<2, 0, 1>(cells, window, visit),
+            _ => self.visit_along::<1, 0, 2>(cells, window, visit),
+        }
+    }
+
+    #[inline]
+    fn facing(&self) -> usize {
+        if self.has_area() {
+            self.normal.abs().max_position()
+        } else {
+            self.bounds.size().min_position()
+        }
+    }
+
+    /// The lattices for the two axes across the columns, and the cells that the bounds enter.
+    #[inline]
+    fn extent<const U: usize, const V: usize>(&self, cells: Lattice) -> ([Lattice; 2], Block) {
+        let mut block = Lattice::block([cells; 3], self.bounds);
+        let mut lattices = [cells; 2];
+        if block.is_empty() {
+            for (lattice, axis) in lattices.iter_mut().zip([U, V]) {
+                if block.low[axis] > block.high[axis] {
+                    *lattice = cells.closed();
+                    (block.low[axis], block.high[axis]) =
+                        lattice.cells(Span::of(self.bounds, axis));
+                }
+            }
+        }
+        (lattices, block)
+    }
+
+    fn draw_along<const U: usize, const V: usize, const W: usize>(
+        &self,
+        voxels: Lattice,
+        canvas: &mut Canvas,
+    ) {
+        let below = self.normal[W] >= 0.0;
+        let ([along_u, along_v], mut extent) = self.extent::<U, V>(voxels);
+        let depth = Span::of(self.bounds, W);
+        (extent.low[W], extent.high[W]) = voxels.cells_or_beside(depth, below);
+        let block = extent.intersection(canvas.window());
+        if block.is_empty() {
+            return;
+        }
+        if extent.low == extent.high {
+            return canvas.set(block.low);
+        }
+        let v_by_u = Outline::new(self, U, V);
+        let row = |u: i32| {
+            let (first, last) = along_v.cells(v_by_u.over(along_u.stretch(u, u)));
+            (first.max(block.low[V]), last.min(block.high[V]))
+        };
+        let mut voxel = block.low;
+        if extent.low[W] == extent.high[W] {
+            for u in block.low[U]..block.high[U] + 1 {
+                let (first, last) = row(u);
+                voxel[U] = u;
+                canvas.fill_line::<V>(voxel, first, last);
+            }
+            return;
+        }
+        let (w_by_u, w_by_v) = (Outline::new(self, U, W), Outline::new(self, V, W));
+        let slope = Slope::new(self, [U, V, W]);
+        for u in block.low[U]..block.high[U] + 1 {
+            let (first_v, last_v) = row(u);
+            let strip_u = along_u.stretch(u, u);
+            let row_depth = w_by_u.over(strip_u);
+            voxel[U] = u;
+            for v in first_v..last_v + 1 {
+                let strip_v = along_v.stretch(v, v);
+                let span = row_depth.intersection(slope.over(strip_u, strip_v));
+                let (mut first, mut last) = voxels.cells(span);
+                // The last outline can only narrow the span, which within one voxel changes nothing.
+                if first != last {
+                    let span = span.intersection(w_by_v.over(strip_v));
+                    (first, last) = voxels.cells_or_beside(span, below);
+                }
+                voxel[V] = v;
+                for w in first.max(block.low[W])..last.min(block.high[W]) + 1 {
+                    voxel[W] = w;
+                    canvas.set(voxel);
+                }
+            }
+        }
+    }
+
+    fn visit_along<const U: usize, const V: usize, const W: usize>(
+        &self,
+        cells: Lattice,
+        window: Block,
+        mut visit: impl FnMut(IVec3, Bounds),
+    ) {
+        let below = self.normal[W] >= 0.0;
+        let ([along_u, along_v], mut extent) = self.extent::<U, V>(cells);
+        (extent.low[W], extent.high[W]) = cells.cells_or_beside(Span::of(self.bounds, W), below);
+        let block = extent.intersection(window);
+        if block.is_empty() {
+            return;
+        }
+        if extent.low == extent.high {
+            return visit(block.low, self.bounds);
+        }
+        let (v_by_u, u_by_v) = (Outline::new(self, U, V), Outline::new(self, V, U));
+        let (w_by_u, w_by_v) = (Outline::new(self, U, W), Outline::new(self, V, W));
+        let slope = Slope::new(self, [U, V, W]);
+        let (mut cell, mut part) = (block.low, self.bounds);
+        for u in block.low[U]..block.high[U] + 1 {
+            let strip_u = along_u.stretch(u, u);
+            let (row, row_depth) = (v_by_u.over(strip_u), w_by_u.over(strip_u));
+            let (first_v, last_v) = along_v.cells(row);
+            for v in first_v.max(block.low[V])..last_v.min(block.high[V]) + 1 {
+                let strip_v = along_v.stretch(v, v);
+                let span_u = strip_u.intersection(u_by_v.over(strip_v));
+                let span_v = strip_v.intersection(row);
+                let span_w = row_depth
+                    .intersection(w_by_v.over(strip_v))
+                    .intersection(slope.over(strip_u, strip_v));
+                for (axis, span) in [(U, span_u), (V, span_v), (W, span_w)] {
+                    (part.low[axis], part.high[axis]) = (span.low, span.high);
+                }
+                let (first, last) = cells.cells_or_beside(span_w, below);
+                for w in first.max(block.low[W])..last.min(block.high[W]) + 1 {
+                    (cell[U], cell[V], cell[W]) = (u, v, w);
+                    visit(cell, part);
+                }
+            }
+        }
+    }
+}
+
+/// A triangle's plane, as the depth `w` at each `(u, v)`.
+struct Slope {
+    at_origin: f64,
+    gradient: DVec2,
+    /// Endless for a triangle with no area, which has no plane.
+    thickness: f64,
+}
+
+impl Slope {
+    #[inline]
+    fn new(triangle: &Triangle, [u, v, w]: [usize; 3]) -> Self {
+        let (normal, corner) = (triangle.normal, triangle.corner());
+        let (gradient, thickness) = match triangle.has_area() {
+            true => (DVec2::new(normal[u], normal[v]) / -normal[w], 0.0),
+            false => (DVec2::ZERO, f64::INFINITY),
+        };
+        Self {
+            at_origin: corner[w] - gradient.dot(DVec2::new(corner[u], corner[v])),
+            gradient,
+            thickness,
+        }
+    }
+
+    #[inline]
+    fn over(&self, u: Span, v: Span) -> Span {
+        let ((u, half_u), (v, half_v)) = (u.centre_and_half(), v.centre_and_half());
+        let DVec2 { x: by_u, y: by_v } = self.gradient;
+        let centre = self.at_origin + by_u * u + by_v * v;
+        let half = self.thickness + by_u.abs() * half_u + by_v.abs() * half_v;
+        Span::new(centre - half, centre + half)
+    }
+}
+
+/// A triangle seen along one axis, with its corners in order of x.
+struct Outline {
+    corners: [DVec2; 3],
+    /// The gradients from the first corner to the second, the second to the third, and the first
+    /// to the third.
+    gradients: [f64; 3],
+}
+
+impl Outline {
+    #[inline]
+    fn new(triangle: &Triangle, x: usize, y: usize) -> Self {
+        let [a, b, c] = triangle
+            .corners
+            .map(|corner| DVec2::new(corner[x], corner[y]));
+        let ordered = |a: DVec2, b: DVec2| if a.x <= b.x { (a, b) } else { (b, a) };
+        let (a, b) = ordered(a, b);
+        let (b, c) = ordered(b, c);
+        let (a, b) = ordered(a, b);
+        let gradient = |edge: DVec2| if edge.x > 1e-12 { edge.y / edge.x } else { 0.0 };
+        Self {
+            corners: [a, b, c],
+            gradients: [b - a, c - b, c - a].map(gradient),
+        }
+    }
+
+    /// The y that it covers over a strip of x, which must overlap it.
+    #[inline]
+    fn over(&self, strip: Span) -> Span {
+        let ([a, b, c], [ab, bc, ac]) = (self.corners, self.gradients);
+        let (left, right) = (greater(strip.low, a.x), lesser(strip.high, c.x));
+        let straight = |x: f64| a.y + (x - a.x) * ac;
+        let bent = |x: f64| b.y + (x - b.x) * if x < b.x { ab } else { bc };
+        let first = straight(left);
+        Span::new(first, first)
+            .with(if right < c.x { straight(right) } else { c.y })
+            .with(bent(left))
+            .with(bent(right))
+            .with(bent(lesser(greater(b.x, left), right)))
+    }
+}

@@ -1,0 +1,46 @@
+//! A soup of triangles.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+
+use super::Bounds;
+
+#[derive(Debug)]
+pub struct Mesh {
+    triangles: Vec<[Vec3; 3]>,
+    two_sided: bool,
+    bounds: OnceLock<Option<Bounds>>,
+}
+
+impl Mesh {
+    /// Each triangle's corners run clockwise as seen from its front. A triangle blocks the way
+    /// from both sides whatever `two_sided` says: that only tells a floor from a ceiling.
+    /// One with a corner that is not finite is left out of the bake.
+    pub fn new(triangles: Vec<[Vec3; 3]>, two_sided: bool) -> Self {
+        Self {
+            triangles,
+            two_sided,
+            bounds: OnceLock::new(),
+        }
+    }
+
+    pub fn triangles(&self) -> &[[Vec3; 3]] {
+        &self.triangles
+    }
+
+    pub fn is_two_sided(&self) -> bool {
+        self.two_sided
+    }
+
+    /// The corners of the triangles that are finite.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        let is_finite = |corners: &&[Vec3; 3]| corners.iter().all(|corner| corner.is_finite());
+        self.triangles.iter().filter(is_finite).flatten().copied()
+    }
+
+    pub fn bounds(&self) -> Option<Bounds> {
+        let measure = || Bounds::around(self.corners().map(|corner| corner.as_dvec3()));
+        *self.bounds.get_or_init(measure)
+    }
+}

@@ -1,0 +1,131 @@
+//! Plain collision shapes, as a physics engine describes them, and their places in the world.
+//!
+//! Making one only moves its data in. Whatever is derived from it is worked out once, by the
+//! first thread that needs it, and shared by all its instances.
+
+mod bounds;
+mod convex;
+mod height_map;
+mod mesh;
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3};
+
+pub use bounds::Bounds;
+pub use convex::ConvexPoints;
+pub(super) use convex::{Hull, outline};
+pub use height_map::HeightMap;
+pub use mesh::Mesh;
+
+/// A shape about its own origin. Round shapes stand along y.
+#[derive(Debug)]
+pub enum Shape {
+    /// Every point with `normal · point <= distance`.
+    HalfSpace {
+        normal: DVec3,
+        distance: f64,
+    },
+    Sphere {
+        radius: f64,
+    },
+    Box {
+        half_extents: DVec3,
+    },
+    /// `height` includes both caps.
+    Capsule {
+        radius: f64,
+        height: f64,
+    },
+    Cylinder {
+        radius: f64,
+        height: f64,
+    },
+    Convex(ConvexPoints),
+    /// Hollow, even if it is closed.
+    Mesh(Mesh),
+    /// Solid all the way down.
+    HeightMap(HeightMap),
+}
+
+impl Shape {
+    /// A line with no thickness from the origin to `end`.
+    pub fn segment(end: Vec3) -> Self {
+        Self::Mesh(Mesh::new(vec![[Vec3::ZERO, end, end]], true))
+    }
+
+    fn has_finite_size(&self) -> bool {
+        let is_length = |value: f64| value.is_finite() && value >= 0.0;
+        match *self {
+            Self::HalfSpace { normal, distance } => {
+                normal.try_normalize().is_some() && distance.is_finite()
+            }
+            Self::Sphere { radius } => is_length(radius),
+            Self::Box { half_extents } => half_extents.to_array().into_iter().all(is_length),
+            Self::Capsule { radius, height } | Self::Cylinder { radius, height } => {
+                is_length(radius) && is_length(height)
+            }
+            // These leave out their own points that are not finite.
+            Self::Convex(_) | Self::Mesh(_) | Self::HeightMap(_) => true,
+        }
+    }
+}
+
+/// One instance of a shape, under any move, turn, scale, shear or mirror.
+#[derive(Clone, Debug)]
+pub struct Collider {
+    pub shape: Arc<Shape>,
+    pub world_from_shape: DAffine3,
+}
+
+impl Collider {
+    pub fn new(shape: impl Into<Arc<Shape>>, world_from_shape: DAffine3) -> Self {
+        Self {
+            shape: shape.into(),
+            world_from_shape,
+        }
+    }
+
+    /// False if its size or transform is not finite, or it is scaled to nothing. Such a collider
+    /// is never baked.
+    pub fn is_sound(&self) -> bool {
+        self.shape.has_finite_size()
+            && self.world_from_shape.is_finite()
+            && self.world_from_shape.matrix3.determinant().is_normal()
+    }
+
+    /// The tight box round it in another frame, unless it is endless, empty or not sound.
+    /// That of a height map holds its surface.
+    pub fn bounds(&self, frame_from_world: DAffine3) -> Option<Bounds> {
+        if !self.is_sound() {
+            return None;
+        }
+        let transform = frame_from_world * self.world_from_shape;
+        let place = |point: Vec3| transform.transform_point3(point.as_dvec3());
+        let rows = transform.matrix3.transpose();
+        let rows = [rows.x_axis, rows.y_axis, rows.z_axis];
+        let symmetric = |reach: &dyn Fn(DVec3) -> f64| {
+            let half = DVec3::from(rows.map(reach));
+            Some(Bounds::new(
+                transform.translation - half,
+                transform.translation + half,
+            ))
+        };
+        match &*self.shape {
+            Shape::HalfSpace { .. } => None,
+            Shape::Sphere { radius } => symmetric(&|row| radius * row.length()),
+            Shape::Box { half_extents } => symmetric(&|row| row.abs().dot(*half_extents)),
+            Shape::Capsule { radius, height } => symmetric(&|row| {
+                radius * row.length() + (height / 2.0 - radius).max(0.0) * row.y.abs()
+            }),
+            Shape::Cylinder { radius, height } => {
+                symmetric(&|row| radius * row.x.hypot(row.z) + height / 2.0 * row.y.abs())
+            }
+            Shape::Convex(convex) => Bounds::around(convex.points().iter().copied().map(place)),
+            Shape::Mesh(mesh) => Bounds::around(mesh.corners().map(place)),
+            Shape::HeightMap(map) => {
+                Bounds::around(map.points().map(|point| transform.transform_point3(point)))
+            }
+        }
+    }
+}

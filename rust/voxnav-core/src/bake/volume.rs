@@ -1,0 +1,154 @@
+//! The box of voxels to bake, and where it lies in the world.
+
+use glam::{DAffine3, DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::{Bounds, Collider, TOUCH};
+use crate::voxel::{Dimensions, DimensionsError};
+
+/// How finely to bake, in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resolution {
+    pub voxel_size: f64,
+    /// The side of the box that is tested at each voxel's centre, or 0 for the voxel itself.
+    pub probe_size: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum VolumeError {
+    #[error(transparent)]
+    Dimensions(#[from] DimensionsError),
+    #[error("voxel_size is {0}: it must be a finite number above 0")]
+    VoxelSize(f64),
+    #[error(
+        "probe_size is {0:.1} voxels, and the limits are 0 and {max}: \
+         make it smaller, and give agents a larger radius instead",
+        max = Resolution::MAX_PROBE
+    )]
+    Probe(f64),
+    #[error("the mapper's transform is not finite or has a scale of 0: correct it")]
+    Degenerate,
+    #[error(
+        "there is no collider of finite size to fit the volume to: \
+         add one, check collision_mask and exclusion_groups, or set the size by hand"
+    )]
+    NothingToFit,
+}
+
+impl Resolution {
+    /// The largest probe, in voxels. Each triangle costs at least its square.
+    pub const MAX_PROBE: f64 = 32.0;
+
+    /// The probe's side in voxels.
+    pub fn probe(self) -> Result<f64, VolumeError> {
+        if !(self.voxel_size.is_finite() && self.voxel_size > 0.0) {
+            return Err(VolumeError::VoxelSize(self.voxel_size));
+        }
+        match self.probe_size / self.voxel_size {
+            0.0 => Ok(1.0),
+            probe if (0.0..=Self::MAX_PROBE).contains(&probe) => Ok(probe.max(4.0 * TOUCH)),
+            probe => Err(VolumeError::Probe(probe)),
+        }
+    }
+
+    /// How many whole voxels it takes to cover `size` metres, which may be beyond the limits.
+    pub fn voxels_in(self, size: DVec3) -> DVec3 {
+        // 40 m of 0.1 m voxels are 400, however the two were rounded.
+        (size / self.voxel_size * (1.0 - 1e-6)).ceil()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volume {
+    dimensions: Dimensions,
+    world_from_map: DAffine3,
+    voxel_size: f64,
+    probe: f64,
+}
+
+impl Volume {
+    /// The room that [`Self::fitted`] leaves round the colliders: the greater of these two.
+    const MARGIN_METRES: f64 = 1.0;
+    const MARGIN_VOXELS: f64 = 4.0;
+
+    /// A box of at least `size` metres, centred on `frame` and turned with it. The frame's scale
+    /// is ignored, so that voxels are cubes.
+    pub fn new(frame: DAffine3, size: DVec3, resolution: Resolution) -> Result<Self, VolumeError> {
+        let probe = resolution.probe()?;
+        let dimensions = Dimensions::new(resolution.voxels_in(size).as_i64vec3())?;
+        let basis = unscaled(frame)? * resolution.voxel_size;
+        let corner = frame.translation - basis * (dimensions.size().as_dvec3() / 2.0);
+        Ok(Self {
+            dimensions,
+            world_from_map: DAffine3::from_mat3_translation(basis, corner),
+            voxel_size: resolution.voxel_size,
+            probe,
+        })
+    }
+
+    /// The box that holds `colliders` with a margin, turned with `frame`. The frame's origin is
+    /// on a corner of a voxel, so a level built on a grid from there fills whole voxels.
+    pub fn fitted(
+        frame: DAffine3,
+        colliders: &[Collider],
+        resolution: Resolution,
+    ) -> Result<Self, VolumeError> {
+        resolution.probe()?;
+        let voxel_size = resolution.voxel_size;
+        let basis = unscaled(frame)? * voxel_size;
+        let world_from_grid = DAffine3::from_mat3_translation(basis, frame.translation);
+        let grid_from_world = world_from_grid.inverse();
+        let bounds = colliders
+            .par_iter()
+            .filter_map(|collider| collider.bounds(grid_from_world))
+            .reduce_with(Bounds::union)
+            .ok_or(VolumeError::NothingToFit)?;
+        let margin = (Self::MARGIN_METRES / voxel_size).max(Self::MARGIN_VOXELS) - TOUCH;
+        let (low, high) = ((bounds.low - margin).floor(), (bounds.high + margin).ceil());
+        let centre = world_from_grid * DAffine3::from_translation(low.midpoint(high));
+        Self::new(centre, (high - low) * voxel_size, resolution)
+    }
+
+    pub fn dimensions(&self) -> Dimensions {
+        self.dimensions
+    }
+
+    pub fn world_from_map(&self) -> DAffine3 {
+        self.world_from_map
+    }
+
+    /// The probe's side in voxels.
+    pub fn probe(&self) -> f64 {
+        self.probe
+    }
+
+    /// The box's sides in metres.
+    pub fn size(&self) -> DVec3 {
+        self.dimensions.size().as_dvec3() * self.voxel_size
+    }
+
+    /// The box's centre in the world.
+    pub fn centre(&self) -> DVec3 {
+        let middle = self.dimensions.size().as_dvec3() / 2.0;
+        self.world_from_map.transform_point3(middle)
+    }
+
+    /// The box, in map space, that a shape must enter to block a voxel.
+    pub fn reach(&self) -> Bounds {
+        let size = self.dimensions.size().as_dvec3();
+        Bounds::new(DVec3::ZERO, size).grown((self.probe / 2.0 - 0.5).max(0.0) + 2.0 * TOUCH)
+    }
+}
+
+/// The frame's axes at unit length and right angles, with its up and its handedness kept.
+fn unscaled(frame: DAffine3) -> Result<DMat3, VolumeError> {
+    let axes = || {
+        let y = frame.matrix3.y_axis.try_normalize()?;
+        let x = frame.matrix3.x_axis.reject_from(y).try_normalize()?;
+        let z = frame.matrix3.z_axis.project_onto(x.cross(y));
+        Some(DMat3::from_cols(x, y, z.try_normalize()?))
+    };
+    axes()
+        .filter(|_| frame.is_finite())
+        .ok_or(VolumeError::Degenerate)
+}
