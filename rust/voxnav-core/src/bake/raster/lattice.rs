@@ -139,6 +139,12 @@ impl Lattice {
         }
     }
 
+    /// Whether there is more than a hair between one cell and the next, as with a small probe.
+    #[inline]
+    pub fn is_sparse(self) -> bool {
+        self.to - self.from < self.step - 2.5 * TOUCH
+    }
+
     /// The stretch of the cells from `first` to `last`.
     #[inline]
     pub fn stretch(self, first: i32, last: i32) -> Span {

@@ -123,7 +123,9 @@ impl Triangle {
         if block.is_empty() {
             return;
         }
-        if extent.low == extent.high {
+        // What is within one voxel enters it, unless it can pass beside a small probe.
+        let whole = !voxels.is_sparse();
+        if whole && extent.low == extent.high {
             return canvas.set(block.low);
         }
         let v_by_u = Outline::new(self, U, V);
@@ -132,7 +134,7 @@ impl Triangle {
             (first.max(block.low[V]), last.min(block.high[V]))
         };
         let mut voxel = block.low;
-        if extent.low[W] == extent.high[W] {
+        if whole && extent.low[W] == extent.high[W] {
             for u in block.low[U]..block.high[U] + 1 {
                 let (first, last) = row(u);
                 voxel[U] = u;
@@ -152,7 +154,7 @@ impl Triangle {
                 let span = row_depth.intersection(slope.over(strip_u, strip_v));
                 let (mut first, mut last) = voxels.cells(span);
                 // The last outline can only narrow the span, which within one voxel changes nothing.
-                if first != last {
+                if first != last || !whole {
                     let span = span.intersection(w_by_v.over(strip_v));
                     (first, last) = voxels.cells_or_beside(span, below);
                 }
