@@ -87,6 +87,11 @@ impl Facet {
         (foot.cmpge(self.low.as_vec3a() - margin) & foot.cmple(self.high.as_vec3a() + margin)).all()
     }
 
+    /// Orders facets by the size of their boxes. It is at least 1.
+    pub(super) fn size(&self) -> u32 {
+        (self.high - self.low).as_uvec3().element_sum() + 1
+    }
+
     pub fn to_bytes(self) -> [u8; Self::BYTES] {
         let mut bytes = [0; Self::BYTES];
         let plane = self.normal.extend(self.offset).to_array();

@@ -1,7 +1,7 @@
 //! Whether a face lies between a point and a free voxel near it.
 
 use glam::{IVec3, Vec3A};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Facet, FacetKind, Facets};
 use crate::voxel::{Brick, Dimensions, MapPoint};
@@ -22,16 +22,20 @@ const SEAM: f32 = 0.004;
 struct Contact {
     normal: Vec3A,
     height: f32,
+    /// Whether an opposed face lies in the same plane, as where a wall stands on a floor.
+    seam: bool,
 }
 
 impl Contact {
-    /// Whether the point belongs in front of this face rather than in front of an opposed one.
-    fn outranks(self, opposed: Self) -> bool {
-        if self.height + opposed.height < -SEAM {
-            self.height > opposed.height
-        } else {
-            self.normal.y > opposed.normal.y
-        }
+    /// Of two opposed faces, the one that the point is likelier to belong in front of.
+    fn or_opposed(self, other: Self) -> Self {
+        let seam = self.height + other.height >= -SEAM;
+        let other_wins = match seam {
+            true => other.normal.y > self.normal.y,
+            false => other.height > self.height,
+        };
+        let winner = if other_wins { other } else { self };
+        Self { seam, ..winner }
     }
 }
 
@@ -41,7 +45,8 @@ impl Facets {
     ///
     /// A `from` that lies on a face counts as being in front of it. One inside a solid may leave
     /// it by the nearest face only. Facets are boxes around faces, so near a face's edge the
-    /// answer may be `true` for a way that just misses it. The cost grows with the cube of the
+    /// answer may be `true` for a way that just misses it, and for every way from a point that is
+    /// exactly on a slanted seam between two solids. The cost grows with the cube of the
     /// distance: this is for some tens of voxels at most.
     pub fn separates(&self, from: MapPoint, to: MapPoint) -> bool {
         let (from, to) = (from.0, to.0);
@@ -62,10 +67,12 @@ impl Facets {
             } else {
                 first / (first - last)
             };
-            facet.covers(start.lerp(to, share))
+            // The lift must not carry the way round the foot of a wall.
+            let unlifted = || (from - centre).lerp(to, height / (height - last));
+            (facet.covers(start.lerp(to, share)) || !on_plane && facet.covers(unlifted()))
                 && (in_front
                     || facet.kind() == FacetKind::Sheet
-                    || self.has_exit_within(from, -height - DETOUR))
+                    || !on_plane && self.has_exit_within(from, (-height - DETOUR).max(0.0)))
         })
     }
 
@@ -75,30 +82,69 @@ impl Facets {
         self.any_between(point, point, |facet, centre| {
             let (normal, height) = (facet.normal(), facet.height(point - centre));
             if height.abs() <= facet.tolerance() && facet.covers(point - centre) {
-                let contact = Contact { normal, height };
+                let contact = Contact {
+                    normal,
+                    height,
+                    seam: false,
+                };
                 let parallel = |other: &&mut Contact| other.normal.dot(normal).abs() > PARALLEL;
                 match contacts.iter_mut().find(parallel) {
                     None => contacts.push(contact),
-                    Some(other) if other.normal.dot(normal) < 0.0 && contact.outranks(*other) => {
-                        *other = contact;
+                    Some(other) if other.normal.dot(normal) < 0.0 => {
+                        *other = other.or_opposed(contact);
                     }
                     Some(_) => {}
                 }
             }
             false
         });
-        let sum: Vec3A = contacts.iter().map(|contact| contact.normal).sum();
-        sum.normalize_or_zero()
+        let mut sums: SmallVec<[Vec3A; 8]> = smallvec![Vec3A::ZERO];
+        for contact in contacts {
+            let ways = sums.len();
+            if contact.seam && ways < sums.inline_size() {
+                sums.insert_from_slice(ways, &sums.clone());
+            }
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum += if index < ways {
+                    contact.normal
+                } else {
+                    -contact.normal
+                };
+            }
+        }
+        if let [only] = sums[..] {
+            return only.normalize_or_zero();
+        }
+        // In a corner, one face of a seam ends and the other goes on: open space is before that one.
+        let ways = sums.iter().map(|sum| sum.normalize_or_zero());
+        ways.min_by_key(|&way| self.largest_contact_over(point, way))
+            .unwrap_or_default()
+    }
+
+    /// The [`Facet::size`] of the largest face, in a plane with `point`, that lifting it this way
+    /// takes it behind: 0 if there is none.
+    fn largest_contact_over(&self, point: Vec3A, way: Vec3A) -> u32 {
+        let (lifted, mut largest) = (point + way * LIFT, 0);
+        self.any_between(lifted - LIFT, lifted + LIFT, |facet, centre| {
+            if facet.height(point - centre).abs() <= facet.tolerance()
+                && facet.height(lifted - centre) < -facet.tolerance()
+                && facet.covers(lifted - centre)
+            {
+                largest = largest.max(facet.size());
+            }
+            false
+        });
+        largest
     }
 
     /// Whether `point` is on the face of a solid, or less than `depth` behind one.
     fn has_exit_within(&self, point: Vec3A, depth: f32) -> bool {
-        depth > 0.0
-            && self.any_between(point - depth, point + depth, |facet, centre| {
-                facet.kind() == FacetKind::Solid
-                    && (-depth..=facet.tolerance()).contains(&facet.height(point - centre))
-                    && facet.covers(point - centre)
-            })
+        self.any_between(point - depth, point + depth, |facet, centre| {
+            let near = -depth.max(facet.tolerance())..=facet.tolerance();
+            facet.kind() == FacetKind::Solid
+                && near.contains(&facet.height(point - centre))
+                && facet.covers(point - centre)
+        })
     }
 
     /// Offers `test` each facet that may reach into a box, with the centre of its brick.

@@ -53,6 +53,13 @@ impl Patch {
         true
     }
 
+    /// Whether one box round both would be mostly open space, as round two walls' feet in a corner.
+    #[inline]
+    fn sprawls_with(&self, piece: &Self) -> bool {
+        let apart = shadow(self.high - self.low) + shadow(piece.high - piece.low);
+        shadow(self.high.max(piece.high) - self.low.min(piece.low)) > 2.0 * apart
+    }
+
     fn facet(self) -> Facet {
         let bounds = [self.low, self.high];
         Facet::new(self.kind, self.normal, self.offset, bounds, self.slack)
@@ -83,15 +90,13 @@ impl Patches {
             let centre = (brick * Brick::SIDE + Brick::SIDE / 2).as_dvec3();
             let low = (part.low - centre).as_vec3a().max(Vec3A::splat(-4.0));
             let high = (part.high - centre).as_vec3a().min(Vec3A::splat(4.0));
-            let size = high - low;
-            let shadow = size * Vec3A::new(size.y, size.z, size.x);
             let piece = Patch {
                 normal: normal.as_vec3a(),
                 low,
                 high,
                 offset: (distance - normal.dot(centre)) as f32,
                 slack: 0.0,
-                area: shadow.max_element().min(length as f32 / 2.0),
+                area: shadow(high - low).min(length as f32 / 2.0),
                 kind,
             };
             merge(&mut self.bricks[Brick::index(brick)], piece);
@@ -111,17 +116,25 @@ impl Patches {
     }
 }
 
+/// The area of the largest side of a box.
+#[inline]
+fn shadow(size: Vec3A) -> f32 {
+    (size * Vec3A::new(size.y, size.z, size.x)).max_element()
+}
+
 #[inline]
 fn merge(patches: &mut Vec<Patch>, piece: Patch) {
     let limit = match patches.len() {
         ..CROWDED => COPLANAR,
         _ => Facet::MAX_SLACK,
     };
+    // A mesh's small triangles sprawl at first, and then fill the box in.
+    let choosy = patches.len() < CROWDED && piece.kind == FacetKind::Solid;
     // Neighbours in a mesh come one after another, so the newest patch is the likeliest.
     if patches
         .iter_mut()
         .rev()
-        .any(|patch| patch.absorb(&piece, limit))
+        .any(|patch| !(choosy && patch.sprawls_with(&piece)) && patch.absorb(&piece, limit))
     {
         return;
     }
