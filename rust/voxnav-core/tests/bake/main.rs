@@ -1,0 +1,10 @@
+//! The bake and its stored form, against slow obvious twins and arithmetic.
+
+mod facets;
+mod jobs;
+mod shapes;
+mod store;
+mod support;
+mod touching;
+mod twin;
+mod volumes;

@@ -1,0 +1,132 @@
+//! A stored map comes back as it was, and damaged bytes are refused by name.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{DAffine3, DVec3, IVec3};
+use voxnav_core::bake::Collider;
+use voxnav_core::store::{StoreError, StoredMap, decode, encode, fingerprint};
+use voxnav_core::voxel::MapPoint;
+
+use crate::support::*;
+
+fn stored(size: IVec3, colliders: &[Collider]) -> StoredMap {
+    let basis = any_basis(&mut Rng::with_seed(4));
+    StoredMap {
+        map: Arc::new(bake_in(&volume(size, 0.0), colliders)),
+        anchor_from_map: DAffine3::from_mat3_translation(basis, DVec3::splat(0.1)),
+        settings: 7,
+    }
+}
+
+fn sample() -> Vec<u8> {
+    encode(&stored(IVec3::new(70, 13, 20), &clutter(1, 20.0, 8))).unwrap()
+}
+
+fn contents(bytes: &[u8]) -> Vec<u8> {
+    let length = u32::from_le_bytes(bytes[16..20].try_into().unwrap());
+    lz4_flex::block::decompress(&bytes[20..], length as usize).unwrap()
+}
+
+/// The envelope as `docs/map-format.md` describes it, claiming to unpack to `length` bytes.
+fn sealed_as(contents: &[u8], length: usize) -> Vec<u8> {
+    let packed = lz4_flex::block::compress(contents);
+    let lengths = [packed.len(), length].map(|length| (length as u32).to_le_bytes());
+    let checked = [lengths.as_flattened(), &packed].concat();
+    let checksum = crc32fast::hash(&checked).to_le_bytes();
+    [b"VXNV\x01\0\0\0".as_slice(), &checksum, &checked].concat()
+}
+
+fn sealed(contents: &[u8]) -> Vec<u8> {
+    sealed_as(contents, contents.len())
+}
+
+#[test]
+fn a_map_comes_back_as_it_was() {
+    let scenes = [
+        Vec::new(),
+        vec![cuboid([-9.0; 3], [999.0; 3])],
+        clutter(5, 130.0, 400),
+    ];
+    for colliders in scenes {
+        for size in [IVec3::ONE, IVec3::splat(64), IVec3::new(131, 65, 77)] {
+            let stored = stored(size, &colliders);
+            let bytes = encode(&stored).unwrap();
+            let back = decode(&bytes).unwrap();
+            assert!(back == stored);
+            assert_eq!(encode(&back).unwrap(), bytes);
+        }
+    }
+}
+
+#[test]
+fn each_kind_of_damage_is_named() {
+    let bytes = sample();
+    assert_eq!(
+        decode(b"RSRC and so on, for a while"),
+        Err(StoreError::NotAMap)
+    );
+    for length in 0..bytes.len() {
+        let error = decode(&bytes[..length]);
+        assert!(matches!(error, Err(StoreError::CutShort { found, .. }) if found == length as u64));
+    }
+    let mut newer = bytes.clone();
+    newer[4] = 2;
+    assert_eq!(decode(&newer), Err(StoreError::Newer(2)));
+    let oversized = sealed_as(&contents(&bytes), 1 << 31);
+    assert_eq!(decode(&oversized), Err(StoreError::Oversized(1 << 31)));
+    let twice = contents(&bytes).repeat(2);
+    let longer = [bytes.as_slice(), &[0]].concat();
+    for damaged in [
+        sealed(&[]),
+        sealed(&twice),
+        sealed_as(&[0; 9], 1 << 29),
+        longer,
+    ] {
+        assert!(matches!(decode(&damaged), Err(StoreError::Damaged(_))));
+    }
+}
+
+#[test]
+fn any_flipped_bit_is_noticed() {
+    let mut bytes = sample();
+    for bit in 0..bytes.len() * 8 {
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        assert!(decode(&bytes).is_err(), "bit {bit}");
+        bytes[bit / 8] ^= 1 << (bit % 8);
+    }
+}
+
+#[test]
+fn an_unknown_section_is_skipped() {
+    let bytes = sample();
+    let extended = [b"NEXT\x02\0\0\0hi".as_slice(), &contents(&bytes)].concat();
+    assert!(decode(&sealed(&extended)).unwrap() == decode(&bytes).unwrap());
+}
+
+#[test]
+fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
+    let (original, rng) = (contents(&sample()), &mut Rng::with_seed(0));
+    let mut refused = 0;
+    for _ in 0..4000 {
+        let mut contents = original.clone();
+        for _ in 0..rng.usize(1..4) {
+            // The head and the first masks, where the lengths are, get half of the damage.
+            let span = if rng.bool() { 300 } else { contents.len() };
+            contents[rng.usize(..span)] = [0, 255, rng.u8(..)][rng.usize(..3)];
+        }
+        let Ok(stored) = decode(&sealed(&contents)) else {
+            refused += 1;
+            continue;
+        };
+        let [from, to] = [(); 2].map(|()| MapPoint(vector(rng, 0.0, 20.0).as_vec3a()));
+        stored.map.facets().separates(from, to);
+        assert!(decode(&encode(&stored).unwrap()).unwrap() == stored);
+    }
+    assert!(refused > 500);
+}
+
+#[test]
+fn the_fingerprint_is_the_standard_crc_32() {
+    assert_eq!(fingerprint(b"123456789"), 0xCBF4_3926);
+}
