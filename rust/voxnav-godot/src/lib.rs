@@ -1,9 +1,41 @@
 //! The VoxNav GDExtension: nodes and resources over `voxnav-core`.
+//!
+//! A class here converts values, holds handles and emits signals. Geometry and decisions belong
+//! in the core.
 
+mod convert;
+mod map_data;
+mod mapper;
+mod names;
+mod navigator;
+mod node_ref;
+mod optional;
+mod path_result;
+mod path_settings;
+mod path_solver;
+mod physics;
+mod requests;
+mod roster;
+mod runtime;
+mod signals;
+
+use godot::init::InitStage;
 use godot::prelude::*;
 
 struct VoxNav;
 
 // SAFETY: this is the library's only entry point, and Godot alone calls it.
 #[gdextension]
-unsafe impl ExtensionLibrary for VoxNav {}
+unsafe impl ExtensionLibrary for VoxNav {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            runtime::start();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            runtime::shut_down();
+        }
+    }
+}

@@ -2,10 +2,12 @@
 //!
 //! Everything here is in world space and metres.
 
+mod hull;
 mod pursuit;
 mod route;
 mod surroundings;
 
+pub use hull::Hull;
 pub use pursuit::{Event, Pursuit, Rules};
 pub use route::Route;
 pub use surroundings::Surroundings;

@@ -14,4 +14,4 @@ pub use answer::{Answer, Clamp};
 pub use outcome::{Code, End, NoMap, Outcome};
 pub use request::Request;
 pub use settings::{GridType, Settings, SettingsError};
-pub use site::{Site, SiteMap, SiteStatus};
+pub use site::{Site, SiteMap, SiteStatus, Stamp};

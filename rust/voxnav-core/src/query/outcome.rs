@@ -31,7 +31,7 @@ pub enum End {
 pub enum NoMap {
     #[error("there is no mapper in this world: add a NavigationMapper3D to the level")]
     NoMapper,
-    #[error("the mapper was freed or is outside the scene tree: use one that is in the tree")]
+    #[error("the mapper was freed: ask one that still exists")]
     Gone,
     #[error(
         "the mapper has no bake: press Bake or call bake(), and read get_bake_message() if that fails"

@@ -25,7 +25,7 @@ pub struct Site(Arc<Mutex<State>>);
 
 struct State {
     workers: WorkersHandle,
-    /// Kept while the mapper is out of the tree or misplaced, for when it is back.
+    /// Kept while the map is misplaced, for when that is put right.
     views: Option<Views>,
     placement: Result<Placement, NoMap>,
     bake: Stamp,
@@ -93,9 +93,7 @@ impl Site {
                 placement.map_err(NoMap::Misplaced)
             }
             Err(reason) => {
-                if reason != NoMap::Gone {
-                    state.views = None;
-                }
+                state.views = None;
                 Err(reason)
             }
         };
@@ -109,10 +107,6 @@ impl Site {
         }
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
     /// `None` while there is no map to use.
     pub fn status(&self) -> Option<SiteStatus> {
         let state = self.lock();
@@ -121,6 +115,11 @@ impl Site {
             bake: state.bake,
             revision: state.revision,
         })
+    }
+
+    /// The map, wherever it lies.
+    pub fn content(&self) -> Option<Snapshot> {
+        Some(self.lock().views.as_ref()?.snapshot().clone())
     }
 
     pub fn snapshot(&self) -> Result<(Snapshot, Placement), NoMap> {

@@ -1,0 +1,68 @@
+//! Between Godot's types and the core's.
+
+use glam::{DAffine3, DMat3, IVec3, Vec3};
+use godot::prelude::*;
+use voxnav_core::bake::Bounds;
+use voxnav_core::voxel::WorldPoint;
+
+pub fn vec3(vector: Vector3) -> Vec3 {
+    vector.to_array().into()
+}
+
+pub fn world_point(position: Vector3) -> WorldPoint {
+    WorldPoint(vec3(position))
+}
+
+pub fn vector(vec: Vec3) -> Vector3 {
+    Vector3::from_array(vec.into())
+}
+
+pub fn ivec3(vector: Vector3i) -> IVec3 {
+    vector.to_array().into()
+}
+
+pub fn vector_i(vec: IVec3) -> Vector3i {
+    Vector3i::from_array(vec.into())
+}
+
+pub fn affine(transform: Transform3D) -> DAffine3 {
+    let [x, y, z] = transform
+        .basis
+        .to_cols()
+        .map(|column| vec3(column).as_dvec3());
+    DAffine3::from_mat3_translation(DMat3::from_cols(x, y, z), vec3(transform.origin).as_dvec3())
+}
+
+pub fn transform(affine: DAffine3) -> Transform3D {
+    let [x, y, z, origin] = affine
+        .to_cols_array_2d()
+        .map(|column| Vector3::from_array(column.map(|value| value as f32)));
+    Transform3D::from_cols(x, y, z, origin)
+}
+
+pub fn aabb(bounds: Bounds) -> Aabb {
+    Aabb::new(
+        vector(bounds.low.as_vec3()),
+        vector(bounds.size().as_vec3()),
+    )
+}
+
+/// A node's global transform. Outside the tree, where Godot has none, the one that it would have
+/// if its topmost ancestor were put under the root.
+pub fn global_transform(node: &Gd<Node3D>) -> Transform3D {
+    if node.is_inside_tree() {
+        return node.get_global_transform();
+    }
+    parent_transform(node) * node.get_transform()
+}
+
+/// The global transform of the space that a node's own transform is in.
+pub fn parent_transform(node: &Node3D) -> Transform3D {
+    node.get_parent_node_3d()
+        .map_or(Transform3D::IDENTITY, |parent| global_transform(&parent))
+}
+
+/// A default as scripts write it: 1.2, and not the 1.2000000477 that its `f32` widens to.
+pub fn decimal(value: f32) -> f64 {
+    (f64::from(value) * 1e4).round() / 1e4
+}

@@ -1,0 +1,384 @@
+//! NavigationMapData: bake settings, and the baked map.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use godot::classes::Resource;
+use godot::prelude::*;
+use voxnav_core::bake::Resolution;
+use voxnav_core::map::Snapshot;
+use voxnav_core::store::{self, StoredMap};
+use voxnav_core::view::{Growth, Layout, RegionStats, ViewBuild};
+
+use crate::names::Names;
+use crate::physics::Filter;
+use crate::{convert, runtime};
+
+/// The settings of a bake, and the map that a [NavigationMapper3D] baked with them.
+///
+/// Saving the resource saves the map. Changing a setting never destroys the map: it goes on
+/// serving, and [method is_stale] turns true.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct NavigationMapData {
+    base: Base<Resource>,
+
+    /// The volume to bake, centred on the mapper. It is rounded up to whole voxels.
+    #[export_group(name = "Volume")]
+    #[export]
+    #[var(set)]
+    #[init(val = Vector3::splat(40.0))]
+    size: Vector3,
+
+    /// The side of a voxel. An opening wider than an agent by 6 voxels always lets it through, and
+    /// 3.25 voxels are enough if it is square to the grid.
+    #[export(range = (0.01, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    voxel_size: f64,
+
+    /// The side of the box that is tested at each voxel's centre, or 0 for [member voxel_size]. A
+    /// larger one pads the level. A smaller one opens tight gaps, but can miss thin walls, and
+    /// agents may then touch things.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    probe_size: f64,
+
+    /// The physics layers that are baked.
+    #[export_group(name = "Colliders")]
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = u32::MAX.into())]
+    collision_mask: i64,
+
+    /// Also bake animatable, rigid, character and bone bodies, where they are now.
+    #[export]
+    #[var(set)]
+    include_dynamic_bodies: bool,
+
+    /// Colliders in these groups, or under a node that is, are not baked.
+    #[var(set, hint = ARRAY_TYPE, hint_string = "StringName", usage_flags = [DEFAULT])]
+    exclusion_groups: Names,
+
+    /// Whether [member exclusion_groups] apply.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    use_exclusion_groups: bool,
+
+    /// The baked map in its stored form, as it is saved.
+    #[export_group(name = "")]
+    #[export(storage)]
+    #[var(get, set)]
+    baked_bytes: PhantomVar<PackedByteArray>,
+
+    bake: Option<Bake>,
+    /// Stored bytes that could not be read. They are saved again as they came.
+    unreadable: PackedByteArray,
+    /// Counts the changes of the map.
+    revision: u64,
+    /// Each mapper that uses this resource holds a clone.
+    users: Arc<()>,
+}
+
+struct Bake {
+    stored: StoredMap,
+    time: Duration,
+    /// Of the view for a point, with its memory.
+    regions: OnceLock<(RegionStats, usize)>,
+}
+
+/// A copy of the settings, taken when a bake begins.
+#[derive(Clone)]
+pub(crate) struct BakeSettings {
+    pub size: Vector3,
+    pub resolution: Resolution,
+    pub filter: Filter,
+}
+
+impl BakeSettings {
+    /// Equal for settings that bake the same map. Saved maps hold it, so it must never change.
+    pub fn fingerprint(&self) -> u32 {
+        let Resolution {
+            voxel_size,
+            probe_size,
+        } = self.resolution;
+        let voxels = self
+            .resolution
+            .voxels_in(convert::vec3(self.size).as_dvec3());
+        let probe_size = if probe_size == 0.0 {
+            voxel_size
+        } else {
+            probe_size
+        };
+        let numbers = [voxels.x, voxels.y, voxels.z, voxel_size, probe_size];
+        let mut bytes = numbers.map(|number| (number as f32).to_le_bytes()).concat();
+        bytes.extend(self.filter.mask.to_le_bytes());
+        bytes.push(self.filter.dynamic_bodies.into());
+        let mut groups: Vec<_> = self
+            .filter
+            .excluded_groups
+            .iter()
+            .map(StringName::to_string)
+            .collect();
+        groups.sort();
+        bytes.extend(groups.join("\0").bytes());
+        store::fingerprint(&bytes)
+    }
+}
+
+#[godot_api]
+impl NavigationMapData {
+    /// Whether it holds a map.
+    #[func]
+    pub(crate) fn is_baked(&self) -> bool {
+        self.bake.is_some()
+    }
+
+    /// Whether it holds a map that was baked with other settings than the present ones.
+    #[func]
+    fn is_stale(&self) -> bool {
+        self.stored()
+            .is_some_and(|stored| stored.settings != self.settings().fingerprint())
+    }
+
+    /// Drops the map, and keeps the settings.
+    #[func]
+    fn clear(&mut self) {
+        self.replace_bake(None, Duration::ZERO);
+    }
+
+    /// The voxels along each axis: of the map, or, with none, of the one that would be baked.
+    #[func]
+    fn get_dimensions(&self) -> Vector3i {
+        let planned = || {
+            self.settings()
+                .resolution
+                .voxels_in(convert::vec3(self.size).as_dvec3())
+                .as_ivec3()
+        };
+        convert::vector_i(
+            self.stored()
+                .map_or_else(planned, |stored| stored.map.solid().dimensions().size()),
+        )
+    }
+
+    /// The coarse cells along each axis.
+    #[func]
+    fn get_coarse_dimensions(&self) -> Vector3i {
+        let voxels = convert::ivec3(self.get_dimensions());
+        convert::vector_i((voxels - 1) / self.layout().lod_ratio() + 1)
+    }
+
+    /// Figures of the map, all 0 if there is none: [code]voxels[/code], [code]blocked[/code],
+    /// [code]links[/code] and [code]bake_usec[/code] (0 once it has been saved and loaded); and, for an
+    /// agent of radius 0, [code]free_cells[/code], [code]mixed_cells[/code], [code]regions[/code],
+    /// [code]crossings[/code] and [code]memory_bytes[/code].
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        let of = |figure: fn(&Bake) -> u64| self.bake.as_ref().map_or(0, figure);
+        let (regions, view_bytes) = self
+            .bake
+            .as_ref()
+            .map(|bake| self.region_stats(bake))
+            .unwrap_or_default();
+        let figures = [
+            (
+                "voxels",
+                of(|bake| bake.stored.map.solid().dimensions().count()),
+            ),
+            ("blocked", of(|bake| bake.stored.map.solid().count())),
+            ("free_cells", regions.free_cells),
+            ("mixed_cells", regions.mixed_cells),
+            ("regions", regions.regions),
+            ("crossings", regions.crossings),
+            ("links", 0),
+            (
+                "memory_bytes",
+                of(|bake| bake.stored.map.memory_bytes() as u64) + view_bytes as u64,
+            ),
+            (
+                "bake_usec",
+                of(|bake| bake.time.as_nanos().div_ceil(1000) as u64),
+            ),
+        ];
+        let mut stats = VarDictionary::new();
+        for (name, figure) in figures {
+            stats.set(name, figure as i64);
+        }
+        stats
+    }
+
+    #[func]
+    fn set_size(&mut self, size: Vector3) {
+        let is_valid = size.is_finite() && convert::vec3(size).min_element() > 0.0;
+        self.change(
+            is_valid,
+            "size",
+            "finite and above 0 along each axis",
+            |this| &mut this.size,
+            size,
+        );
+    }
+
+    #[func]
+    fn set_voxel_size(&mut self, value: f64) {
+        let is_valid = (1e-4..=1e6).contains(&value);
+        self.change(
+            is_valid,
+            "voxel_size",
+            "from 0.0001 to 1000000",
+            |this| &mut this.voxel_size,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_probe_size(&mut self, value: f64) {
+        let is_valid = (0.0..=1e6).contains(&value);
+        self.change(
+            is_valid,
+            "probe_size",
+            "from 0 to 1000000",
+            |this| &mut this.probe_size,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, mask: i64) {
+        // As in the engine, -1 and ~1 mean all layers and all but the first.
+        self.collision_mask = mask & i64::from(u32::MAX);
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_include_dynamic_bodies(&mut self, value: bool) {
+        self.include_dynamic_bodies = value;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_exclusion_groups(&mut self, groups: Names) {
+        let names: Array<_> = groups.iter().collect();
+        if names.len() == groups.0.len() {
+            self.exclusion_groups = Names(names.upcast_any_array());
+            self.base_mut().emit_changed();
+        } else {
+            godot_error!(
+                "NavigationMapData: exclusion_groups can't be {}: it must hold only strings.",
+                groups.0
+            );
+        }
+    }
+
+    #[func]
+    fn set_use_exclusion_groups(&mut self, value: bool) {
+        self.use_exclusion_groups = value;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn get_baked_bytes(&self) -> PackedByteArray {
+        match self.stored().map(store::encode) {
+            None => self.unreadable.clone(),
+            Some(Ok(bytes)) => bytes.into(),
+            Some(Err(error)) => {
+                godot_error!("NavigationMapData: the map can't be saved, because {error}.");
+                PackedByteArray::new()
+            }
+        }
+    }
+
+    #[func]
+    fn set_baked_bytes(&mut self, bytes: PackedByteArray) {
+        match (!bytes.is_empty())
+            .then(|| store::decode(bytes.as_slice()))
+            .transpose()
+        {
+            Ok(stored) => self.replace_bake(stored, Duration::ZERO),
+            Err(error) => {
+                let path = self.base().get_path();
+                godot_error!(
+                    "NavigationMapData {path}: the saved map can't be read, because {error}. Restore the file, or bake again."
+                );
+                self.unreadable = bytes;
+            }
+        }
+    }
+}
+
+impl NavigationMapData {
+    fn change<T: std::fmt::Display>(
+        &mut self,
+        is_valid: bool,
+        name: &str,
+        rule: &str,
+        field: fn(&mut Self) -> &mut T,
+        value: T,
+    ) {
+        if is_valid {
+            *field(self) = value;
+            self.base_mut().emit_changed();
+        } else {
+            godot_error!("NavigationMapData: {name} can't be {value}: it must be {rule}.");
+        }
+    }
+
+    pub(crate) fn settings(&self) -> BakeSettings {
+        let groups = self
+            .exclusion_groups
+            .iter()
+            .filter(|_| self.use_exclusion_groups);
+        BakeSettings {
+            size: self.size,
+            resolution: Resolution {
+                voxel_size: self.voxel_size,
+                probe_size: self.probe_size,
+            },
+            filter: Filter {
+                mask: self.collision_mask as u32,
+                dynamic_bodies: self.include_dynamic_bodies,
+                excluded_groups: groups.collect(),
+            },
+        }
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        Layout::default()
+    }
+
+    pub(crate) fn stored(&self) -> Option<&StoredMap> {
+        self.bake.as_ref().map(|bake| &bake.stored)
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub(crate) fn users(&self) -> &Arc<()> {
+        &self.users
+    }
+
+    pub(crate) fn replace_bake(&mut self, stored: Option<StoredMap>, time: Duration) {
+        let regions = OnceLock::new();
+        self.bake = stored.map(|stored| Bake {
+            stored,
+            time,
+            regions,
+        });
+        self.unreadable = PackedByteArray::new();
+        self.revision += 1;
+        self.base_mut().emit_changed();
+    }
+
+    fn region_stats(&self, bake: &Bake) -> (RegionStats, usize) {
+        *bake.regions.get_or_init(|| {
+            let snapshot = Snapshot::new(bake.stored.map.clone());
+            let build = ViewBuild::new(snapshot, Growth::NONE, self.layout(), None);
+            build.start_on(&runtime::workers_handle());
+            let view = build.finish();
+            (view.regions().stats(), view.memory_bytes())
+        })
+    }
+}

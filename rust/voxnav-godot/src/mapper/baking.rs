@@ -1,0 +1,275 @@
+//! NavigationMapper3D's members for baking.
+
+use std::sync::Arc;
+
+use godot::classes::EditorInterface;
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::bake::Volume;
+use voxnav_core::store::StoredMap;
+
+use super::NavigationMapper3D;
+use super::job::{BakeError, Baked, Job, Plan};
+use crate::map_data::NavigationMapData;
+use crate::{convert, physics, runtime};
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Bakes the colliders in the volume into [member data]. The old map serves until the new one is
+    /// ready. If it returns [code]OK[/code], [signal bake_finished] follows exactly once, and never
+    /// inside this call.
+    ///
+    /// Without [param on_thread] it waits for the bake, so the map is there when it returns, unless
+    /// physics runs on a separate thread: the bake then takes place in the next physics step.
+    #[func]
+    fn bake(&mut self, #[opt(default = true)] on_thread: bool) -> Error {
+        if !runtime::require_main_thread("NavigationMapper3D.bake()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let begun = self.begin_job(on_thread);
+        if begun.is_ok() && !on_thread {
+            self.advance_job();
+        }
+        self.error_code("bake", begun)
+    }
+
+    /// Stops the bake, and keeps the old map. [signal bake_finished] reports [code]ERR_SKIP[/code].
+    #[func]
+    fn cancel_bake(&mut self) {
+        if self.job.is_none() && self.is_baking() {
+            self.begin_automatic_job();
+        }
+        self.stop_job("cancel_bake() was called");
+    }
+
+    /// Whether a bake is running, or [member auto_bake] is about to begin one.
+    #[func]
+    pub(super) fn is_baking(&self) -> bool {
+        self.job.is_some() || self.wants_automatic_job()
+    }
+
+    /// Whether [member data] holds a map.
+    #[func]
+    pub(super) fn is_baked(&self) -> bool {
+        self.data
+            .as_ref()
+            .is_some_and(|data| data.bind().is_baked())
+    }
+
+    /// Moves the mapper and sizes its volume to hold every collider that would be baked, with a
+    /// margin of a metre. The map stays as it is until the next bake.
+    #[func]
+    fn fit_to_colliders(&mut self) -> Error {
+        let fitted = self.fit();
+        self.error_code("fit its volume", fitted)
+    }
+
+    /// A sentence on how the last bake went, or why it was refused.
+    #[func]
+    fn get_bake_message(&self) -> GString {
+        self.bake_message.clone()
+    }
+}
+
+impl NavigationMapper3D {
+    pub(super) fn bake_from_button(&mut self) {
+        self.bake(true);
+    }
+
+    pub(super) fn plan(&self) -> Result<Plan, BakeError> {
+        let world_from_anchor = convert::affine(convert::parent_transform(&self.base()));
+        Ok(Plan {
+            settings: self
+                .data
+                .as_ref()
+                .ok_or(BakeError::NoData)?
+                .bind()
+                .settings(),
+            fit: self.auto_fit,
+            world_from_mapper: world_from_anchor * convert::affine(self.base().get_transform()),
+            world_from_anchor,
+        })
+    }
+
+    /// A bake that a script asks for replaces one that `auto_bake` began, and no other.
+    pub(super) fn require_idle(&self) -> Result<(), BakeError> {
+        match &self.job {
+            Some(job) if !job.is_automatic => Err(BakeError::Busy),
+            _ => Ok(()),
+        }
+    }
+
+    fn begin_job(&mut self, on_thread: bool) -> Result<(), BakeError> {
+        self.require_idle()?;
+        let job = Job::new(self.plan()?, &self.base(), on_thread)?;
+        let resolution = job.plan.settings.resolution;
+        if resolution.probe()? < 1.0 {
+            godot_warn!(
+                "{}: probe_size is under voxel_size, so the bake can miss thin walls and agents can touch them.",
+                self.title()
+            );
+        }
+        (self.job, self.has_started) = (Some(job), true);
+        Ok(())
+    }
+
+    pub(super) fn wants_automatic_job(&self) -> bool {
+        !self.has_started
+            && self.base().is_inside_tree()
+            && (self.auto_bake == Self::BAKE_ALWAYS
+                || self.auto_bake == Self::BAKE_IF_MISSING && !self.is_baked())
+    }
+
+    pub(super) fn begin_automatic_job(&mut self) {
+        if let Err(error) = self.begin_job(true) {
+            self.end_job(Err(error));
+        }
+        self.has_started = true;
+        self.job.iter_mut().for_each(|job| job.is_automatic = true);
+    }
+
+    pub(super) fn advance_job(&mut self) {
+        let Some(mut job) = self.job.take() else {
+            return;
+        };
+        let mut read = Ok(());
+        if job.is_reading() && !self.base().is_inside_tree() {
+            self.job = Some(job);
+            return self.stop_job("the mapper left the scene tree");
+        } else if job.is_reading() && physics::can_query_now() {
+            let anchor = convert::affine(convert::parent_transform(&self.base()));
+            read = job.read(anchor, |anchor| self.source_colliders(anchor));
+        }
+        match read.map(|()| job.outcome()).transpose() {
+            Some(outcome) => {
+                let installed = outcome
+                    .flatten()
+                    .and_then(|baked| self.install(job.plan.clone(), baked));
+                self.end_job(installed);
+            }
+            None => self.job = Some(job),
+        }
+    }
+
+    fn end_job(&mut self, outcome: Result<(), BakeError>) {
+        let code = self.error_code("bake", outcome);
+        self.finished.push(code);
+    }
+
+    pub(super) fn stop_job(&mut self, reason: &str) {
+        if self.job.take().is_some() {
+            self.bake_message = format!("The bake was cancelled, because {reason}.").to_godot();
+            self.finished.push(Error::ERR_SKIP);
+        }
+    }
+
+    /// Makes a finished bake the map of `data`.
+    pub(super) fn install(
+        &mut self,
+        mut plan: Plan,
+        Baked { map, volume, time }: Baked,
+    ) -> Result<(), BakeError> {
+        let mut data = self.own_data()?;
+        if plan.fit {
+            plan.settings.size = self.take_on(&plan, &volume, &mut data);
+        }
+        let (size, blocked) = (volume.dimensions().size(), map.solid().count());
+        let advice = if blocked == 0 {
+            " Check the volume, collision_mask and exclusion_groups."
+        } else {
+            ""
+        };
+        self.bake_message = format!(
+            "Baked {} × {} × {} voxels, of which {blocked} are blocked.{advice}",
+            size.x, size.y, size.z
+        )
+        .to_godot();
+        let stored = StoredMap {
+            map: Arc::new(map),
+            anchor_from_map: plan.world_from_anchor.inverse() * volume.world_from_map(),
+            settings: plan.settings.fingerprint(),
+        };
+        // A handler of the resource's `changed` signal may call this mapper.
+        let _reentrant = self.base_mut();
+        data.bind_mut().replace_bake(Some(stored), time);
+        if runtime::is_editor() {
+            // Only a change through `set` makes the editor save a resource that has its own file.
+            let size = data.get("size");
+            data.set("size", &size);
+            EditorInterface::singleton().mark_scene_as_unsaved();
+        }
+        Ok(())
+    }
+
+    /// `data`, duplicated first if a change would reach another mapper of a running game.
+    fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
+        let data = self.data.clone().ok_or(BakeError::NoData)?;
+        let others =
+            Arc::strong_count(data.bind().users()) - 1 - usize::from(self.data_use.is_some());
+        if others == 0 || runtime::is_editor() {
+            return Ok(data);
+        }
+        let copy = data.duplicate_resource();
+        self.use_data(Some(copy.clone()));
+        Ok(copy)
+    }
+
+    fn fit(&mut self) -> Result<(), BakeError> {
+        let plan = Plan {
+            fit: true,
+            ..self.plan()?
+        };
+        let mut reader = plan.reader(&self.base())?;
+        if !physics::can_query_now() {
+            return Err(BakeError::PhysicsThread);
+        }
+        let mut colliders = reader
+            .read(glam::DAffine3::IDENTITY, None)
+            .unwrap_or_default();
+        colliders.extend(self.source_colliders(plan.world_from_anchor));
+        let (frame, resolution) = (plan.world_from_mapper, plan.settings.resolution);
+        let workers = runtime::workers().ok_or(BakeError::Worker)?;
+        let volume = workers.run(|| Volume::fitted(frame, &colliders, resolution))?;
+        let mut data = self.own_data()?;
+        self.take_on(&plan, &volume, &mut data);
+        Ok(())
+    }
+
+    /// Gives the mapper a volume's centre, and `data` its size, which it returns.
+    fn take_on(
+        &mut self,
+        plan: &Plan,
+        volume: &Volume,
+        data: &mut Gd<NavigationMapData>,
+    ) -> Vector3 {
+        let centre = plan
+            .world_from_anchor
+            .inverse()
+            .transform_point3(volume.centre());
+        let size = convert::vector(volume.size().as_vec3());
+        let mut base = self.base_mut();
+        if volume.centre().distance(plan.world_from_mapper.translation) > 1e-6 {
+            base.set_position(convert::vector(centre.as_vec3()));
+        }
+        data.set("size", &size.to_variant());
+        size
+    }
+
+    /// Prints an error, and keeps it for `get_bake_message`.
+    pub(super) fn error_code(&mut self, action: &str, outcome: Result<(), BakeError>) -> Error {
+        let Err(error) = outcome else {
+            return Error::OK;
+        };
+        self.bake_message = format!("{} can't {action}, because {error}.", self.title()).to_godot();
+        // A script may well try again until the mapper is free.
+        if !matches!(error, BakeError::Busy) {
+            godot_error!("{}", self.bake_message);
+        }
+        error.code()
+    }
+
+    /// How messages name this mapper.
+    pub(super) fn title(&self) -> String {
+        format!("NavigationMapper3D \"{}\"", self.base().get_name())
+    }
+}

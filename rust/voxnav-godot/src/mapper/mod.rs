@@ -1,0 +1,153 @@
+//! NavigationMapper3D: bakes a map and puts it in the world. This file has its properties and signals.
+
+mod baking;
+mod job;
+mod queries;
+mod serving;
+mod sources;
+mod ticking;
+mod voxels;
+
+use std::sync::Arc;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D};
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::query::{Code, Stamp};
+
+pub use serving::MapLink;
+pub use ticking::{cancel_all, physics_tick, tick};
+
+use crate::map_data::NavigationMapData;
+use crate::path_settings::NavPathSettings;
+use crate::runtime;
+use job::Job;
+use serving::Serving;
+use sources::Source;
+
+/// Bakes a level's colliders into voxels, and finds paths through them.
+///
+/// Size its volume in [member data] and press Bake, or let it bake when the game starts. The map is
+/// anchored to the mapper's parent: moving the mapper leaves the map where it was baked, and moving,
+/// turning or instancing the whole level carries the map along.
+///
+/// Its queries answer at once. To spread searches over frames, use a [Navigator3D] or a [NavPathSolver].
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct NavigationMapper3D {
+    base: Base<Node3D>,
+
+    /// Bakes the map.
+    #[export_tool_button(fn = Self::bake_from_button, name = "Bake", icon = "Bake")]
+    bake_button: PhantomVar<Callable>,
+
+    /// The bake's settings, and the baked map. A new mapper has its own. A bake while the game runs
+    /// first duplicates it if another mapper uses it too.
+    #[export]
+    #[var(set, usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
+    #[init(val = Some(NavigationMapData::new_gd()))]
+    data: Option<Gd<NavigationMapData>>,
+
+    /// Used by the queries that are given no settings.
+    #[export]
+    default_settings: Option<Gd<NavPathSettings>>,
+
+    /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
+    /// [constant BAKE_ALWAYS].
+    #[export_group(name = "Baking")]
+    #[export(enum = (IfMissing = 0, Never = 1, Always = 2))]
+    #[var(set)]
+    auto_bake: i64,
+
+    /// Fit the volume to the colliders before each bake, as [method fit_to_colliders] does.
+    #[export]
+    auto_fit: bool,
+
+    /// Shows `data` that this mapper uses it.
+    data_use: Option<Arc<()>>,
+    sources: Vec<Source>,
+    /// Whether the moment for `auto_bake` has gone by.
+    has_started: bool,
+    job: Option<Job>,
+    /// What `bake_finished` has yet to announce.
+    finished: Vec<Error>,
+    bake_message: GString,
+    serving: Serving,
+    /// The map that `map_changed` last told of.
+    announced: Option<Stamp>,
+    /// The failures of queries that have been printed for this map.
+    complaints: Vec<(&'static str, Code)>,
+}
+
+#[godot_api]
+impl INode3D for NavigationMapper3D {
+    // A script's own `_enter_tree` would replace the virtual method, but not this.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                self.has_started |= runtime::is_editor();
+                self.enrol();
+            }
+            Node3DNotification::PREDELETE => self.retire(),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl NavigationMapper3D {
+    /// Bake when the game starts if [member data] holds no map.
+    #[constant]
+    const BAKE_IF_MISSING: i64 = 0;
+
+    /// Bake only when [method bake] is called.
+    #[constant]
+    const BAKE_NEVER: i64 = 1;
+
+    /// Bake whenever the game starts. A saved map serves until the new one is ready.
+    #[constant]
+    const BAKE_ALWAYS: i64 = 2;
+
+    /// How far the bake is, from 0 to 1.
+    #[signal]
+    fn bake_progress(ratio: f64);
+
+    /// A bake has ended: with [code]OK[/code], with [code]ERR_SKIP[/code] if it was cancelled, or with
+    /// another error that [method get_bake_message] explains.
+    #[signal]
+    fn bake_finished(error: Error);
+
+    /// The map changed within this box, which is in global coordinates.
+    #[signal]
+    fn map_changed(aabb: Aabb);
+
+    /// An end of a search on this map was outside it, and was moved into it.
+    #[signal]
+    fn boundary_violated(original: Vector3, clamped: Vector3);
+
+    #[func]
+    fn set_data(&mut self, data: Option<Gd<NavigationMapData>>) {
+        if self.data != data {
+            self.stop_job("the mapper was given other data");
+            self.use_data(data);
+        }
+    }
+
+    #[func]
+    fn set_auto_bake(&mut self, mode: i64) {
+        match (Self::BAKE_IF_MISSING..=Self::BAKE_ALWAYS).contains(&mode) {
+            true => self.auto_bake = mode,
+            false => godot_error!(
+                "NavigationMapper3D: auto_bake can't be {mode}: use one of the BAKE_ constants."
+            ),
+        }
+    }
+}
+
+impl NavigationMapper3D {
+    fn use_data(&mut self, data: Option<Gd<NavigationMapData>>) {
+        self.data_use = data.as_ref().map(|data| data.bind().users().clone());
+        self.data = data;
+    }
+}

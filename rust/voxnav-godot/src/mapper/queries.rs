@@ -1,0 +1,133 @@
+//! NavigationMapper3D's immediate queries.
+
+use std::time::Instant;
+
+use godot::prelude::*;
+use voxnav_core::query::{Code, Outcome, Request, Settings, Site};
+use voxnav_core::schedule::Usage;
+
+use super::NavigationMapper3D;
+use crate::optional::Optional;
+use crate::path_result::NavPathResult;
+use crate::path_settings::{NavPathSettings, Options};
+use crate::{convert, signals};
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Finds a path at once, whatever the frame's budget. The first query for an agent's size also
+    /// prepares the map for that size.
+    #[func(gd_self)]
+    fn find_path(
+        mut this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Gd<NavPathResult> {
+        let began = Instant::now();
+        let options = this.bind().options(settings.0.as_ref());
+        let site = this.bind_mut().refreshed_site().clone();
+        let answer = request(from, to, options.search).answer_now(&site);
+        let elapsed = began.elapsed();
+        let usage = Usage {
+            elapsed,
+            cpu: elapsed,
+            ..Usage::default()
+        };
+        let result = NavPathResult::report(&answer, &options, usage);
+        signals::announce_clamps(&this, &answer);
+        result
+    }
+
+    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. It needs no search.
+    #[func]
+    fn is_reachable(
+        &mut self,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> bool {
+        let ask = |site: &Site, settings| request(from, to, settings).is_reachable(site);
+        self.ask("is_reachable", settings, ask).unwrap_or(false)
+    }
+
+    /// Whether the agent can go straight from one point to the other. Neither is moved out of a wall.
+    #[func]
+    fn has_line_of_sight(
+        &mut self,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> bool {
+        let ask = |site: &Site, settings| request(from, to, settings).has_line_of_sight(site);
+        self.ask("has_line_of_sight", settings, ask)
+            .unwrap_or(false)
+    }
+
+    /// The nearest point of the map at which the agent fits. One on the same side of the walls, within
+    /// [member NavPathSettings.max_snap_distance], comes first. If there is none at all, [param position].
+    #[func]
+    fn get_closest_point(
+        &mut self,
+        position: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Vector3 {
+        let ask =
+            |site: &Site, settings| site.closest_point(convert::world_point(position), &settings);
+        self.ask("get_closest_point", settings, ask)
+            .map_or(position, |point| convert::vector(point.0))
+    }
+
+    /// A random point within [param radius] of [param from] that the agent can get to from there, or
+    /// [param from] if it fits nowhere near. It follows [method @GlobalScope.seed].
+    #[func]
+    fn get_random_reachable_point(
+        &mut self,
+        from: Vector3,
+        radius: f32,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Vector3 {
+        let random = || godot::global::randf() as f32;
+        let ask = |site: &Site, settings| {
+            site.random_reachable_point(convert::world_point(from), radius, &settings, random)
+        };
+        self.ask("get_random_reachable_point", settings, ask)
+            .map_or(from, |point| convert::vector(point.0))
+    }
+}
+
+impl NavigationMapper3D {
+    pub(crate) fn options(&self, settings: Option<&Gd<NavPathSettings>>) -> Options {
+        let settings = settings.or(self.default_settings.as_ref());
+        settings
+            .map(|settings| settings.bind().options())
+            .unwrap_or_default()
+    }
+
+    /// Runs a query that has no result to explain a failure in. A caller's mistake is printed
+    /// instead, once, as the query may be made in every frame.
+    fn ask<T>(
+        &mut self,
+        name: &'static str,
+        settings: Optional<NavPathSettings>,
+        query: impl FnOnce(&Site, Settings) -> Result<T, Outcome>,
+    ) -> Option<T> {
+        let settings = self.options(settings.0.as_ref()).search;
+        let outcome = match query(self.refreshed_site(), settings) {
+            Ok(value) => return Some(value),
+            Err(outcome) => outcome,
+        };
+        let complaint = (name, outcome.code());
+        if matches!(outcome.code(), Code::NoMap | Code::InvalidRequest)
+            && !self.complaints.contains(&complaint)
+        {
+            self.complaints.push(complaint);
+            godot_error!("{}: {name}() has no answer. {outcome}", self.title());
+        }
+        None
+    }
+}
+
+fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
+    let [from, to] = [from, to].map(convert::world_point);
+    Request { from, to, settings }
+}

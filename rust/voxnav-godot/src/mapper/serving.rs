@@ -1,0 +1,144 @@
+//! Keeps the core's view of a mapper, its site, up to date, and lets agents find one.
+
+use glam::{DAffine3, DVec3};
+use godot::classes::World3D;
+use godot::prelude::*;
+use voxnav_core::bake::Bounds;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{NoMap, Site, SiteMap};
+use voxnav_core::voxel::Dimensions;
+
+use super::NavigationMapper3D;
+use super::ticking::MAPPERS;
+use crate::{convert, runtime};
+
+#[derive(Default)]
+pub(super) struct Serving {
+    site: std::sync::OnceLock<Site>,
+    /// What the site was last told.
+    told: Option<(Option<(InstanceId, u64)>, Transform3D, bool)>,
+}
+
+/// A mapper and its site. The site outlives the node, and then answers that it is gone.
+#[derive(Clone)]
+pub struct MapLink {
+    node: Gd<NavigationMapper3D>,
+    site: Site,
+}
+
+impl MapLink {
+    pub fn to(node: &Gd<NavigationMapper3D>) -> Self {
+        let mut node = node.clone();
+        node.bind_mut().enrol();
+        let site = node.bind_mut().refreshed_site().clone();
+        Self { node, site }
+    }
+
+    /// It may have been freed.
+    pub fn node(&self) -> &Gd<NavigationMapper3D> {
+        &self.node
+    }
+
+    pub fn valid_node(&self) -> Option<Gd<NavigationMapper3D>> {
+        self.node.is_instance_valid().then(|| self.node.clone())
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// Tells the site of a move or a new map since it was last told.
+    pub fn refresh(&self) {
+        if let Some(mut node) = self.valid_node() {
+            node.bind_mut().refreshed_site();
+        }
+    }
+}
+
+impl NavigationMapper3D {
+    pub(super) fn refreshed_site(&mut self) -> &Site {
+        let anchor = convert::parent_transform(&self.base());
+        let data = self
+            .data
+            .as_ref()
+            .map(|data| (data.instance_id(), data.bind()));
+        let stored = data
+            .as_ref()
+            .and_then(|(_, data)| Some((data.stored()?, data.layout())));
+        let is_awaited = stored.is_none() && self.is_baking();
+        let state = (
+            data.as_ref().map(|(id, data)| (*id, data.revision())),
+            anchor,
+            is_awaited,
+        );
+        let site = self
+            .serving
+            .site
+            .get_or_init(|| Site::new(runtime::workers_handle()));
+        if self.serving.told.replace(state) != Some(state) {
+            site.update(match stored {
+                Some((stored, layout)) => Ok(SiteMap {
+                    baked: stored.map.clone(),
+                    layout,
+                    placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
+                }),
+                None if is_awaited => Err(NoMap::Baking),
+                None => Err(NoMap::NotBaked),
+            });
+        }
+        site
+    }
+
+    pub(super) fn close_site(&self) {
+        if let Some(site) = self.serving.site.get() {
+            site.update(Err(NoMap::Gone));
+        }
+    }
+
+    /// Where the map lies in the world, or, with none, the one that would be baked now.
+    pub(super) fn grid(&self) -> Option<(DAffine3, Dimensions)> {
+        if let Some(stored) = self.data.as_ref()?.bind().stored() {
+            let anchor = convert::affine(convert::parent_transform(&self.base()));
+            return Some((
+                anchor * stored.anchor_from_map,
+                stored.map.solid().dimensions(),
+            ));
+        }
+        let volume = self.plan().ok()?.volume().ok()?;
+        Some((volume.world_from_map(), volume.dimensions()))
+    }
+
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        let (world_from_map, dimensions) = self.grid()?;
+        Some(Bounds::new(DVec3::ZERO, dimensions.size().as_dvec3()).transformed(world_from_map))
+    }
+
+    /// How far a point is from the volume, in metres.
+    fn distance_to(&self, point: Vector3) -> f64 {
+        self.grid()
+            .map_or(f64::INFINITY, |(world_from_map, dimensions)| {
+                let at = world_from_map
+                    .inverse()
+                    .transform_point3(convert::vec3(point).as_dvec3());
+                world_from_map
+                    .transform_vector3(at - at.clamp(DVec3::ZERO, dimensions.size().as_dvec3()))
+                    .length()
+            })
+    }
+
+    /// The mapper of a world that holds `from`, else the nearest. One that has a map, or will have,
+    /// comes first, and `to` decides between those that overlap.
+    pub(crate) fn best_for(world: &Gd<World3D>, from: Vector3, to: Vector3) -> Option<Gd<Self>> {
+        let is_here =
+            |node: &Gd<Self>| node.is_inside_tree() && node.get_world_3d().as_ref() == Some(world);
+        MAPPERS.nodes().filter(is_here).min_by_key(|node| {
+            let mapper = node.bind();
+            let has_map = mapper.is_baked() || mapper.is_baking();
+            // Distances are not negative, so their bits sort as they do.
+            (
+                !has_map,
+                [from, to].map(|point| mapper.distance_to(point).to_bits()),
+            )
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! What the runtime does for every mapper, whether the tree is paused or not.
+
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::NavigationMapper3D;
+use crate::roster::Roster;
+use crate::{convert, physics, requests, signals};
+
+/// The mappers that have been in the tree or were asked for a path, until they are freed.
+pub(super) static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
+
+pub fn tick() {
+    let seconds = requests::frame_time().as_secs_f32();
+    for mut mapper in MAPPERS.nodes() {
+        let news = mapper.bind_mut().tick(seconds);
+        for (signal, argument) in news {
+            signals::emit(&mapper, signal, &[argument]);
+        }
+    }
+}
+
+/// With physics on its own thread, colliders can be read only now.
+pub fn physics_tick() {
+    for mut mapper in MAPPERS.nodes() {
+        let mut mapper = mapper.bind_mut();
+        if mapper.job.as_ref().is_some_and(|job| job.is_reading()) && physics::has_own_thread() {
+            mapper.advance_job();
+        }
+    }
+}
+
+/// For the mappers that a game leaks.
+pub fn cancel_all() {
+    MAPPERS
+        .nodes()
+        .for_each(|mut mapper| mapper.bind_mut().job = None);
+}
+
+impl NavigationMapper3D {
+    pub(super) fn enrol(&mut self) {
+        MAPPERS.add(self.base().instance_id());
+    }
+
+    pub(super) fn retire(&mut self) {
+        MAPPERS.remove(self.base().instance_id());
+        self.job = None;
+        self.close_site();
+    }
+
+    /// Returns the signals to emit.
+    fn tick(&mut self, seconds: f32) -> Vec<(&'static str, Variant)> {
+        if self.wants_automatic_job() {
+            self.begin_automatic_job();
+        }
+        self.has_started |= self.base().is_inside_tree();
+        let progress = self.job.as_mut().and_then(|job| job.new_progress());
+        self.advance_job();
+        let site = self.refreshed_site().clone();
+        site.age(seconds);
+
+        let mut news = Vec::from_iter(progress.map(|ratio| ("bake_progress", ratio.to_variant())));
+        if self.finished.contains(&Error::OK) {
+            news.push(("bake_progress", 1.0.to_variant()));
+        }
+        let bake = site.status().map(|status| status.bake);
+        if std::mem::replace(&mut self.announced, bake) != bake {
+            self.complaints.clear();
+            news.extend(
+                self.bounds()
+                    .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
+            );
+        }
+        news.extend(
+            self.finished
+                .drain(..)
+                .map(|error| ("bake_finished", error.to_variant())),
+        );
+        news
+    }
+}

@@ -1,0 +1,171 @@
+//! Navigator3D's members for following its path.
+
+use godot::prelude::*;
+use voxnav_core::agent::{Event, Pursuit, Route, Surroundings};
+
+use super::Navigator3D;
+use crate::{convert, signals};
+
+#[godot_api(secondary)]
+impl Navigator3D {
+    /// Where the parent's origin should go next, as a global position. With no path, where it is.
+    #[func(gd_self)]
+    fn get_next_path_position(mut this: Gd<Self>) -> Vector3 {
+        let events = this.bind_mut().follow();
+        let next = this.bind_mut().next_position();
+        Self::announce(&this, events);
+        next
+    }
+
+    /// True with no target, at the target, at the end of a path that stops short, and after a
+    /// search that failed. False while a first search is pending. It turns false again when the
+    /// target leaves [member target_desired_distance].
+    #[func(gd_self)]
+    fn is_navigation_finished(mut this: Gd<Self>) -> bool {
+        Self::update(&mut this);
+        !this.is_instance_valid() || this.bind().pursuit.is_finished()
+    }
+
+    /// Whether the agent is within [member target_desired_distance] of the target. A target that
+    /// had to be moved out of a wall or a floor counts where it was moved to.
+    #[func(gd_self)]
+    fn is_target_reached(mut this: Gd<Self>) -> bool {
+        Self::update(&mut this);
+        this.is_instance_valid() && this.bind().pursuit.is_target_reached()
+    }
+
+    /// Whether the latest path leads to the target. False until the first search is answered.
+    #[func]
+    fn is_target_reachable(&self) -> bool {
+        self.pursuit.is_target_reachable()
+    }
+
+    /// The end of the path. With no path, [method get_agent_position].
+    #[func]
+    fn get_final_position(&mut self) -> Vector3 {
+        self.watch_map();
+        let end = self
+            .pursuit
+            .route()
+            .map(|route| convert::vector(route.end()));
+        end.unwrap_or_else(|| self.get_agent_position())
+    }
+
+    /// The straight distance from the agent to the target.
+    #[func]
+    fn distance_to_target(&mut self) -> f32 {
+        self.track_target();
+        self.get_agent_position()
+            .distance_to(convert::vector(self.pursuit.target()))
+    }
+
+    /// The length of the whole path, or 0 with none.
+    #[func]
+    fn get_path_length(&self) -> f32 {
+        self.pursuit.route().map_or(0.0, Route::length)
+    }
+
+    /// The waypoints, as global positions of the agent's centre.
+    #[func]
+    fn get_current_navigation_path(&mut self) -> PackedVector3Array {
+        self.watch_map();
+        let points = self.pursuit.route().map_or(&[][..], Route::points);
+        points.iter().copied().map(convert::vector).collect()
+    }
+
+    /// The index in [method get_current_navigation_path] of the waypoint that the agent is heading for.
+    #[func]
+    fn get_current_navigation_path_index(&self) -> i64 {
+        self.pursuit.route().map_or(0, |route| route.index() as i64)
+    }
+
+    /// The agent's centre, as a global position: that of the parent's collision shapes, or, if
+    /// there are none, this node's position.
+    #[func]
+    pub(super) fn get_agent_position(&mut self) -> Vector3 {
+        self.pose().map_or(Vector3::ZERO, |pose| pose.centre)
+    }
+}
+
+impl Navigator3D {
+    pub(super) fn update(this: &mut Gd<Self>) {
+        let events = this.bind_mut().follow();
+        Self::announce(this, events);
+    }
+
+    pub(super) fn follow(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.track_target();
+        if self.pursuit.has_target()
+            && let Some(pose) = self.pose()
+        {
+            let (pursuit, around) = self.split();
+            pursuit.update(convert::vec3(pose.centre), &around, &mut events);
+        }
+        events
+    }
+
+    pub(super) fn announce(this: &Gd<Self>, events: Vec<Event>) {
+        for event in events.into_iter().take_while(|_| this.is_instance_valid()) {
+            match event {
+                Event::WaypointReached(position) => {
+                    let owner = this.bind().map.as_ref().and_then(|map| map.valid_node());
+                    let mut details = VarDictionary::new();
+                    details.set("position", convert::vector(position));
+                    details.set("owner", &owner.to_variant());
+                    signals::emit(this, "waypoint_reached", vslice![details]);
+                }
+                Event::TargetReached => signals::emit(this, "target_reached", &[]),
+                Event::Finished => signals::emit(this, "navigation_finished", &[]),
+            }
+        }
+    }
+
+    fn next_position(&mut self) -> Vector3 {
+        let Some(pose) = self.pose() else {
+            return Vector3::ZERO;
+        };
+        let lowered = Vector3::UP * self.path_height_offset as f32;
+        self.pursuit.route().map_or(pose.origin, |route| {
+            convert::vector(route.aim()) + (pose.origin - pose.centre) - lowered
+        })
+    }
+
+    /// Brings the map and the target up to date.
+    pub(super) fn track_target(&mut self) {
+        if self.followed_node.was_freed() {
+            self.stop();
+        }
+        match self
+            .followed_node
+            .get()
+            .filter(|node| node.is_inside_tree())
+        {
+            Some(node) => self.aim_at(node.get_global_position()),
+            None => self.watch_map(),
+        }
+    }
+
+    pub(super) fn aim_at(&mut self, position: Vector3) {
+        // First, or a move of the level that came before this position would be applied to it.
+        self.watch_map();
+        self.pursuit
+            .set_target(convert::vec3(position + self.target_offset));
+    }
+
+    pub(super) fn watch_map(&mut self) {
+        if let Some(map) = &self.map {
+            map.refresh();
+        }
+        let (pursuit, around) = self.split();
+        pursuit.watch_map(&around);
+    }
+
+    fn split(&mut self) -> (&mut Pursuit, Surroundings<'_>) {
+        let around = Surroundings {
+            site: self.map.as_ref().map(|map| map.site()),
+            radius: self.search_radius,
+        };
+        (&mut self.pursuit, around)
+    }
+}

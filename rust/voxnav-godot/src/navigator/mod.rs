@@ -1,0 +1,354 @@
+//! Navigator3D: an agent's path. This file has its properties and signals.
+
+mod body;
+mod following;
+mod searching;
+mod ticking;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use voxnav_core::agent::{Pursuit, Rules};
+use voxnav_core::query::SettingsError;
+use voxnav_core::schedule::Ticket;
+
+pub use ticking::{begin_searches, physics_tick};
+
+use crate::convert::{self, decimal};
+use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::node_ref::NodeRef;
+use crate::path_result::NavPathResult;
+use crate::path_settings::NavPathSettings;
+use crate::runtime;
+use body::Body;
+use ticking::IN_TREE;
+
+/// Keeps a path from its parent to a target, and says where to go next.
+///
+/// It never moves anything. Set [member target_position] or [member target_node], and in each
+/// physics frame move the parent toward [method get_next_path_position]:
+///
+/// [codeblock]
+/// navigator.target_position = player.global_position
+/// if not navigator.is_navigation_finished():
+///     velocity = global_position.direction_to(navigator.get_next_path_position()) * 6.0
+///     move_and_slide()
+/// [/codeblock]
+///
+/// Members that [NavigationAgent3D] has too mean the same here. A body with a Navigator3D is never baked.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct Navigator3D {
+    base: Base<Node3D>,
+
+    /// How paths are searched. A new navigator has its own. Without any, the mapper's
+    /// [member NavigationMapper3D.default_settings] apply.
+    #[export]
+    #[var(usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
+    settings: Option<Gd<NavPathSettings>>,
+
+    /// The map to use. Without one, each search takes the mapper that the agent is in, else the nearest.
+    #[export]
+    #[var(get, set)]
+    mapper: PhantomVar<Option<Gd<NavigationMapper3D>>>,
+
+    /// The agent's radius. At 0 it is that of the sphere round the parent's collision shapes, or, if
+    /// there are none, [member NavPathSettings.agent_radius].
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    radius: f64,
+
+    /// Where to go, as a global position. Setting it never cancels a search that is under way, so
+    /// it may be set in every frame. If the level is moved, the target moves with it.
+    #[export_group(name = "Target")]
+    #[export]
+    #[var(get, set)]
+    target_position: PhantomVar<Vector3>,
+
+    /// A node to follow. It wins over [member target_position]. Freeing or clearing it stops the navigator.
+    #[export]
+    #[var(get, set)]
+    target_node: PhantomVar<Option<Gd<Node3D>>>,
+
+    /// Added to the target's global position: to aim at a player's head instead of their feet, say.
+    #[export]
+    #[var(set)]
+    target_offset: Vector3,
+
+    /// How near a waypoint counts as reaching it. The navigator moves on only once the way to the
+    /// next one is clear, so a large value cuts no corner.
+    #[export_group(name = "Following")]
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    path_desired_distance: f64,
+
+    /// How near the target counts as reaching it.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    target_desired_distance: f64,
+
+    /// How far the agent may stray from its path before it searches again.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    path_max_distance: f64,
+
+    /// Subtracted from the height of [method get_next_path_position]. It changes no search, so an
+    /// agent that uses it must have that much room to spare.
+    #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    path_height_offset: f64,
+
+    /// The least time between two searches.
+    #[export_group(name = "Repathing")]
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    repath_interval: f64,
+
+    /// How far the target must move to cause a new search.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    repath_distance: f64,
+
+    chosen_mapper: NodeRef<NavigationMapper3D>,
+    followed_node: NodeRef<Node3D>,
+    pursuit: Pursuit,
+    /// The map of the latest search.
+    map: Option<MapLink>,
+    /// Measured when first needed, and again for each search.
+    body: Option<Body>,
+    /// The radius of the latest search.
+    search_radius: f32,
+    search: Option<Ticket>,
+    result: Option<Gd<NavPathResult>>,
+}
+
+#[godot_api]
+impl INode3D for Navigator3D {
+    fn init(base: Base<Node3D>) -> Self {
+        let rules = Rules::default();
+        Self {
+            base,
+            settings: Some(NavPathSettings::new_gd()),
+            mapper: PhantomVar::default(),
+            radius: 0.0,
+            target_position: PhantomVar::default(),
+            target_node: PhantomVar::default(),
+            target_offset: Vector3::ZERO,
+            path_desired_distance: decimal(rules.path_desired_distance),
+            target_desired_distance: decimal(rules.target_desired_distance),
+            path_max_distance: decimal(rules.path_max_distance),
+            path_height_offset: 0.0,
+            repath_interval: decimal(rules.repath_interval),
+            repath_distance: decimal(rules.repath_distance),
+            chosen_mapper: NodeRef::default(),
+            followed_node: NodeRef::default(),
+            pursuit: Pursuit::default(),
+            map: None,
+            body: None,
+            search_radius: 0.0,
+            search: None,
+            result: None,
+        }
+    }
+
+    // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "target_position" && !self.pursuit.has_target() {
+            property.usage = PropertyUsageFlags::EDITOR;
+        }
+    }
+
+    // A script's own `_enter_tree` would replace the virtual method, but not this.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if !runtime::is_editor() => {
+                self.body = None;
+                IN_TREE.add(self.base().instance_id());
+            }
+            Node3DNotification::EXIT_TREE => IN_TREE.remove(self.base().instance_id()),
+            Node3DNotification::PREDELETE => self.abandon_search(),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl Navigator3D {
+    /// A search found a path: one of the navigator's own, or one from [method request_path].
+    #[signal]
+    fn path_ready(result: Gd<NavPathResult>);
+
+    /// A search found no path. [member NavPathResult.description] says why.
+    #[signal]
+    fn path_failed(result: Gd<NavPathResult>);
+
+    /// An end of a search was outside the map, and was moved into it.
+    #[signal]
+    fn boundary_violated(original: Vector3, clamped: Vector3);
+
+    /// The path that is being followed was replaced.
+    #[signal]
+    fn path_changed();
+
+    /// A waypoint was reached. [param details] has its [code]position[/code], and the mapper as
+    /// [code]owner[/code].
+    #[signal]
+    fn waypoint_reached(details: VarDictionary);
+
+    /// The agent came within [member target_desired_distance] of the target.
+    #[signal]
+    fn target_reached();
+
+    /// The agent reached the target, or the end of a path that stops short, or its search failed.
+    #[signal]
+    fn navigation_finished();
+
+    #[func]
+    fn get_mapper(&self) -> Option<Gd<NavigationMapper3D>> {
+        self.chosen_mapper.get()
+    }
+
+    #[func]
+    fn set_mapper(&mut self, mapper: Option<Gd<NavigationMapper3D>>) {
+        if self.chosen_mapper.set(mapper.as_ref()) {
+            self.pursuit.repath();
+        }
+    }
+
+    #[func]
+    fn set_radius(&mut self, value: f64) {
+        if value != self.radius && self.change("radius", 0.0, |this| &mut this.radius, value) {
+            self.body = None;
+            self.pursuit.repath();
+        }
+    }
+
+    #[func]
+    fn get_target_position(&self) -> Vector3 {
+        convert::vector(self.pursuit.target()) - self.target_offset
+    }
+
+    #[func]
+    fn set_target_position(&mut self, position: Vector3) {
+        if is_finite("target_position", position) && !self.followed_node.is_set() {
+            self.aim_at(position);
+        }
+    }
+
+    #[func]
+    fn get_target_node(&self) -> Option<Gd<Node3D>> {
+        self.followed_node.get()
+    }
+
+    #[func]
+    fn set_target_node(&mut self, node: Option<Gd<Node3D>>) {
+        if self.followed_node.set(node.as_ref()) && node.is_none() {
+            self.halt();
+        }
+    }
+
+    #[func]
+    fn set_target_offset(&mut self, offset: Vector3) {
+        if is_finite("target_offset", offset) {
+            let position = self.get_target_position();
+            self.target_offset = offset;
+            self.pursuit.move_target(convert::vec3(position + offset));
+        }
+    }
+
+    #[func]
+    fn set_path_desired_distance(&mut self, value: f64) {
+        self.change(
+            "path_desired_distance",
+            0.0,
+            |this| &mut this.path_desired_distance,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_target_desired_distance(&mut self, value: f64) {
+        self.change(
+            "target_desired_distance",
+            0.0,
+            |this| &mut this.target_desired_distance,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_path_max_distance(&mut self, value: f64) {
+        self.change(
+            "path_max_distance",
+            0.0,
+            |this| &mut this.path_max_distance,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_path_height_offset(&mut self, value: f64) {
+        self.change(
+            "path_height_offset",
+            -SettingsError::LONGEST,
+            |this| &mut this.path_height_offset,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_repath_interval(&mut self, value: f64) {
+        self.change(
+            "repath_interval",
+            0.0,
+            |this| &mut this.repath_interval,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_repath_distance(&mut self, value: f64) {
+        self.change(
+            "repath_distance",
+            0.0,
+            |this| &mut this.repath_distance,
+            value,
+        );
+    }
+}
+
+impl Navigator3D {
+    /// Sets a number, unless it is out of range.
+    fn change(
+        &mut self,
+        name: &'static str,
+        least: f32,
+        field: fn(&mut Self) -> &mut f64,
+        value: f64,
+    ) -> bool {
+        if let Err(error) = SettingsError::check(name, value as f32, least, SettingsError::LONGEST)
+        {
+            godot_error!("Navigator3D: {error}.");
+            return false;
+        }
+        *field(self) = value;
+        self.pursuit.rules = Rules {
+            path_desired_distance: self.path_desired_distance as f32,
+            target_desired_distance: self.target_desired_distance as f32,
+            path_max_distance: self.path_max_distance as f32,
+            repath_interval: self.repath_interval as f32,
+            repath_distance: self.repath_distance as f32,
+        };
+        true
+    }
+}
+
+fn is_finite(name: &str, value: Vector3) -> bool {
+    if !value.is_finite() {
+        godot_error!(
+            "Navigator3D: {name} can't be {value}: it must be finite. Look for a division by zero."
+        );
+    }
+    value.is_finite()
+}

@@ -1,0 +1,158 @@
+//! Navigator3D's searches: choosing a map, asking, and taking the answer.
+
+use godot::prelude::*;
+
+use super::Navigator3D;
+use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::path_result::NavPathResult;
+use crate::path_settings::Options;
+use crate::requests::{self, Delivery};
+use crate::{convert, runtime, signals};
+
+#[godot_api(secondary)]
+impl Navigator3D {
+    /// Forgets the target, [member target_node] included, and the path.
+    #[func]
+    pub(super) fn stop(&mut self) {
+        self.followed_node.set(None);
+        self.halt();
+    }
+
+    /// Searches again now, whatever [member repath_interval] is. The old path is kept until the new
+    /// one is there.
+    #[func]
+    fn repath(&mut self) {
+        self.pursuit.repath();
+    }
+
+    /// The result of the navigator's latest search for its target, or null before the first.
+    #[func]
+    fn get_result(&self) -> Option<Gd<NavPathResult>> {
+        self.result.clone()
+    }
+
+    /// Searches between any two points for this agent, and answers with [signal path_ready] or
+    /// [signal path_failed]. The path that is being followed is left alone.
+    #[func]
+    fn request_path(&mut self, from: Vector3, to: Vector3) {
+        if runtime::require_main_thread("Navigator3D.request_path()") {
+            let mapper = self.choose_mapper(from, to);
+            let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
+            let map = mapper.as_ref().map(MapLink::to);
+            requests::submit(map, (from, to), options, move |delivery| {
+                Self::report(&this, &delivery)
+            });
+        }
+    }
+}
+
+impl Navigator3D {
+    pub(super) fn halt(&mut self) {
+        self.abandon_search();
+        self.pursuit.stop();
+    }
+
+    pub(super) fn abandon_search(&mut self) {
+        if let Some(ticket) = self.search.take() {
+            requests::abandon(ticket);
+        }
+    }
+
+    /// Lets time pass. A navigator that has no map looks for one: a level may have been loaded.
+    pub(super) fn pass_time(&mut self, seconds: f32) {
+        self.pursuit.pass_time(seconds);
+        let has_map = self
+            .map
+            .as_ref()
+            .is_some_and(|map| map.site().status().is_some());
+        if !has_map && self.pursuit.has_target() && self.search.is_none() {
+            let (from, to) = (
+                self.get_agent_position(),
+                convert::vector(self.pursuit.target()),
+            );
+            self.map = self.choose_mapper(from, to).as_ref().map(MapLink::to);
+        }
+    }
+
+    pub(super) fn search_if_due(&mut self) {
+        if !self.pursuit.is_search_due() {
+            return;
+        }
+        self.track_target();
+        self.body = None;
+        let Some((from, to)) = self
+            .pose()
+            .and_then(|pose| self.pursuit.begin_search(convert::vec3(pose.centre)))
+        else {
+            return;
+        };
+        let (from, to) = (convert::vector(from), convert::vector(to));
+        let mapper = self.choose_mapper(from, to);
+        self.map = mapper.as_ref().map(MapLink::to);
+        let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
+        self.search_radius = options.search.agent_radius;
+        self.watch_map();
+        let receive = move |delivery| Self::take_answer(this, &delivery);
+        self.search = Some(requests::submit(
+            self.map.clone(),
+            (from, to),
+            options,
+            receive,
+        ));
+    }
+
+    fn take_answer(mut this: Gd<Self>, delivery: &Delivery) {
+        if !this.is_instance_valid() || this.bind().search != Some(delivery.ticket) {
+            return;
+        }
+        let mut navigator = this.bind_mut();
+        let had_path = navigator.pursuit.route().is_some();
+        navigator.watch_map();
+        navigator.pursuit.take_answer(&delivery.answer);
+        (navigator.search, navigator.result) = (None, Some(delivery.result.clone()));
+        drop(navigator);
+        if had_path || delivery.answer.outcome.has_path() {
+            signals::emit(&this, "path_changed", &[]);
+        }
+        Self::report(&this, delivery);
+        if this.is_instance_valid() {
+            Self::update(&mut this);
+        }
+    }
+
+    fn report(this: &Gd<Self>, Delivery { answer, result, .. }: &Delivery) {
+        signals::announce_clamps(this, answer);
+        let signal = if answer.outcome.has_path() {
+            "path_ready"
+        } else {
+            "path_failed"
+        };
+        signals::emit(this, signal, &[result.to_variant()]);
+    }
+
+    fn choose_mapper(&self, from: Vector3, to: Vector3) -> Option<Gd<NavigationMapper3D>> {
+        self.chosen_mapper.get().or_else(|| {
+            let world = self
+                .base()
+                .is_inside_tree()
+                .then(|| self.base().get_world_3d())??;
+            NavigationMapper3D::best_for(&world, from, to)
+        })
+    }
+
+    /// The settings for a search, with this agent's own radius.
+    fn options(&mut self, mapper: Option<&Gd<NavigationMapper3D>>) -> Options {
+        let mut options = match mapper {
+            Some(mapper) => mapper.bind().options(self.settings.as_ref()),
+            None => self
+                .settings
+                .as_ref()
+                .map(|settings| settings.bind().options())
+                .unwrap_or_default(),
+        };
+        if let Some(radius) = self.body().radius {
+            options.search.agent_radius = radius;
+        }
+        options
+    }
+}

@@ -1,0 +1,95 @@
+//! NavPathSolver: one search at a time, spread over frames.
+
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::schedule::Ticket;
+
+use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::optional::Optional;
+use crate::path_result::NavPathResult;
+use crate::path_settings::NavPathSettings;
+use crate::requests::{self, Delivery};
+use crate::{runtime, signals};
+
+/// Searches for one path at a time, within the frame budget that all searches share.
+///
+/// [codeblock]
+/// var solver := NavPathSolver.new()
+/// solver.solve(mapper, global_position, target)
+/// var result: NavPathResult = await solver.path_ready
+/// [/codeblock]
+///
+/// A solver that is running keeps itself alive. Searches go on while the tree is paused.
+#[derive(GodotClass)]
+#[class(init, base = RefCounted)]
+pub struct NavPathSolver {
+    base: Base<RefCounted>,
+    ticket: Option<Ticket>,
+}
+
+#[godot_api]
+impl NavPathSolver {
+    /// Answers each request that [method solve] accepted, exactly once, and never inside that call.
+    #[signal]
+    fn path_ready(result: Gd<NavPathResult>);
+
+    /// Begins a search on [param mapper]'s map. [param settings] is copied; without it, the
+    /// mapper's [member NavigationMapper3D.default_settings] apply. A request that is made while the
+    /// first bake runs waits for it.
+    ///
+    /// Returns [code]OK[/code] if [signal path_ready] will follow, and [code]ERR_BUSY[/code] while a
+    /// search is running.
+    #[func]
+    fn solve(
+        &mut self,
+        mapper: Option<Gd<Node3D>>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Error {
+        if !runtime::require_main_thread("NavPathSolver.solve()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        if self.is_running() {
+            return Error::ERR_BUSY;
+        }
+        let Some(mapper) = mapper.and_then(|node| node.try_cast::<NavigationMapper3D>().ok())
+        else {
+            godot_error!(
+                "NavPathSolver: solve() needs a NavigationMapper3D as its first argument."
+            );
+            return Error::ERR_INVALID_PARAMETER;
+        };
+        let options = mapper.bind().options(settings.0.as_ref());
+        let mut this = self.to_gd();
+        let ticket = requests::submit(
+            Some(MapLink::to(&mapper)),
+            (from, to),
+            options,
+            move |Delivery { ticket, result, .. }| {
+                this.bind_mut().ticket.take_if(|running| *running == ticket);
+                signals::emit(&this, "path_ready", vslice![result]);
+            },
+        );
+        self.ticket = Some(ticket);
+        Error::OK
+    }
+
+    /// Stops the search. [signal path_ready] answers [constant NavPathResult.CANCELLED] in the next
+    /// frame, before the answer to any request that is made in the meantime.
+    #[func]
+    fn cancel(&mut self) {
+        if let Some(ticket) = self
+            .ticket
+            .take_if(|_| runtime::require_main_thread("NavPathSolver.cancel()"))
+        {
+            requests::cancel(ticket);
+        }
+    }
+
+    /// Whether a search is under way: from [method solve] until its answer or [method cancel].
+    #[func]
+    fn is_running(&self) -> bool {
+        self.ticket.is_some()
+    }
+}

@@ -1,0 +1,72 @@
+//! Reads a GridMap's colliders from its cells. Its bodies can't be asked for, and exist only a
+//! frame after the cells were set.
+
+use std::collections::HashMap;
+
+use godot::classes::{GridMap, Shape3D};
+use godot::prelude::*;
+
+use super::findings::Findings;
+use crate::convert;
+use crate::node_ref::NodeRef;
+
+/// Cells in one step.
+const BATCH: usize = 128;
+
+pub(super) struct GridMapCells {
+    grid_map: NodeRef<GridMap>,
+    is_baked: bool,
+    cells: Vec<Vector3i>,
+    items: HashMap<i32, Vec<(Gd<Shape3D>, Transform3D)>>,
+}
+
+impl GridMapCells {
+    pub fn new(grid_map: &Gd<GridMap>, is_baked: bool) -> Self {
+        let mut items = HashMap::new();
+        if let Some(library) = grid_map.get_mesh_library() {
+            for item in library.get_item_list().to_vec() {
+                let pairs: Vec<_> = library.get_item_shapes(item).iter_shared().collect();
+                let shapes = pairs.as_chunks().0.iter();
+                let shapes = shapes.filter_map(|[shape, transform]| {
+                    Some((shape.try_to().ok()?, transform.try_to().ok()?))
+                });
+                items.insert(item, shapes.collect());
+            }
+        }
+        let mut this = Self {
+            grid_map: NodeRef::default(),
+            is_baked,
+            cells: grid_map.get_used_cells().iter_shared().collect(),
+            items,
+        };
+        this.grid_map.set(Some(grid_map));
+        this
+    }
+
+    /// Returns false once there is nothing left to do.
+    pub fn step(&mut self, findings: &mut Findings) -> bool {
+        let Some(grid_map) = self
+            .grid_map
+            .get()
+            .filter(|node| !self.cells.is_empty() && node.is_inside_tree())
+        else {
+            return false;
+        };
+        let world_from_grid = convert::affine(grid_map.get_global_transform());
+        let scale = Vector3::splat(grid_map.get_cell_scale());
+        for cell in self.cells.drain(self.cells.len().saturating_sub(BATCH)..) {
+            let basis = grid_map.get_cell_item_basis(cell).scaled(scale);
+            let grid_from_cell = Transform3D::new(basis, grid_map.map_to_local(cell));
+            for (shape, transform) in self
+                .items
+                .get(&grid_map.get_cell_item(cell))
+                .into_iter()
+                .flatten()
+            {
+                let transform = world_from_grid * convert::affine(grid_from_cell * *transform);
+                findings.add_shape(self.is_baked.then(|| shape.get_rid()), transform);
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,88 @@
+//! Turns what is in a physics space into plain shapes.
+//!
+//! No query can list a space's bodies reliably, so the scene tree is walked first, and queries
+//! only look for the bodies that no node accounts for. Both go a step at a time.
+
+mod findings;
+mod grid_map;
+mod shapes;
+mod space_scan;
+mod tree_walk;
+
+use std::time::Instant;
+
+use glam::DAffine3;
+use godot::classes::{ProjectSettings, World3D};
+use godot::prelude::*;
+use voxnav_core::bake::Collider;
+
+pub use shapes::{faces_to_mesh, shapes_of};
+
+use findings::Findings;
+use space_scan::SpaceScan;
+use tree_walk::TreeWalk;
+
+/// Which colliders are baked.
+#[derive(Clone)]
+pub struct Filter {
+    pub mask: u32,
+    pub dynamic_bodies: bool,
+    pub excluded_groups: Vec<StringName>,
+}
+
+impl Filter {
+    /// Whether a node keeps itself, and all under it, out of the bake.
+    fn excludes(&self, node: &Gd<Node>) -> bool {
+        node.is_queued_for_deletion()
+            || self
+                .excluded_groups
+                .iter()
+                .any(|group| node.is_in_group(group))
+    }
+}
+
+pub struct Reader {
+    walk: TreeWalk,
+    scan: SpaceScan,
+    findings: Findings,
+}
+
+impl Reader {
+    /// Reads the world of `node`, which must be in the tree. Bodies with no node are looked for in
+    /// the box that `region` makes of the cube from -1 to 1.
+    pub fn new(node: &Node3D, filter: Filter, region: DAffine3) -> Option<Self> {
+        let world: Gd<World3D> = node.get_world_3d()?;
+        Some(Self {
+            walk: TreeWalk::new(node.get_tree().get_root()?.upcast()),
+            scan: SpaceScan::new(region),
+            findings: Findings::new(world, filter),
+        })
+    }
+
+    /// Reads until `deadline`, and gives the colliders once all are read. The level may move between
+    /// calls: `then_from_now` takes it back to where it was when reading began.
+    pub fn read(
+        &mut self,
+        then_from_now: DAffine3,
+        deadline: Option<Instant>,
+    ) -> Option<Vec<Collider>> {
+        self.findings.then_from_now = then_from_now;
+        while self.walk.step(&mut self.findings) || self.scan.step(&mut self.findings) {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return None;
+            }
+        }
+        Some(std::mem::take(&mut self.findings.colliders))
+    }
+}
+
+/// Whether physics has its own thread. A space can then be queried only in the physics step.
+pub fn has_own_thread() -> bool {
+    let setting =
+        ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread");
+    setting.booleanize()
+}
+
+pub fn can_query_now() -> bool {
+    godot::classes::Engine::singleton().is_in_physics_frame() || !has_own_thread()
+}

@@ -1,0 +1,189 @@
+//! Finds the bodies that have no node, by shape queries that work round how those fail silently.
+//!
+//! - A box that wholly contains a one-sided mesh misses it if the box's centre is behind the faces.
+//!   So each tile is asked for with eight large boxes, centred beyond its corners.
+//! - GodotPhysics looks at no more than 2,048 shapes, before it applies the mask and the
+//!   exclusions. So a crowded tile is split.
+//! - Jolt gives a hit for each triangle, so one mesh can fill the results. So a query is repeated,
+//!   without the bodies that are known, until it finds nothing.
+
+use glam::{DAffine3, DMat3, DVec3};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{BoxShape3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
+use godot::prelude::*;
+use voxnav_core::bake::Bounds;
+
+use super::findings::Findings;
+use crate::convert;
+
+/// The shapes in one query's box from which its tile is split. It is well under 2,048, because a
+/// shape is counted at one point.
+const CROWDED: usize = 1400;
+
+/// No tile is split whose longest side is under this, in metres.
+const SMALLEST_TILE: f64 = 0.5;
+
+const MOST_RESULTS: i32 = 512;
+
+/// A box in the region's space, where a unit is a metre.
+#[derive(Clone)]
+struct Tile {
+    bounds: Bounds,
+    /// The corners that have been asked about.
+    corners_done: usize,
+    /// The part of the findings' crowd that is near, as far as it has been looked through.
+    crowd: Vec<DVec3>,
+    crowd_seen: usize,
+}
+
+impl Tile {
+    fn query_box(&self, corner: usize) -> Bounds {
+        let centre = self.bounds.centre().lerp(self.bounds.corner(corner), 1.05);
+        let half = self.bounds.size() * 1.05;
+        Bounds::new(centre - half, centre + half)
+    }
+
+    fn is_crowded(&self) -> bool {
+        let count = |bounds: Bounds| {
+            self.crowd
+                .iter()
+                .filter(|at| bounds.overlaps(Bounds::new(**at, **at)))
+                .count()
+        };
+        self.bounds.size().max_element() > SMALLEST_TILE
+            && (0..8).any(|corner| count(self.query_box(corner)) >= CROWDED)
+    }
+
+    /// Its two halves along its longest side.
+    fn halves(mut self) -> [Self; 2] {
+        let axis = self.bounds.size().max_position();
+        let middle = self.bounds.centre()[axis];
+        self.corners_done = 0;
+        let mut halves = [self.clone(), self];
+        (halves[0].bounds.high[axis], halves[1].bounds.low[axis]) = (middle, middle);
+        halves
+    }
+}
+
+pub(super) struct SpaceScan {
+    world_from_region: DAffine3,
+    tiles: Vec<Tile>,
+    query: Gd<PhysicsShapeQueryParameters3D>,
+    probe: Gd<BoxShape3D>,
+    /// How many of the known bodies the query excludes.
+    excluded: usize,
+}
+
+impl SpaceScan {
+    pub fn new(region: DAffine3) -> Self {
+        let DMat3 {
+            x_axis,
+            y_axis,
+            z_axis,
+        } = region.matrix3;
+        let half = DVec3::new(x_axis.length(), y_axis.length(), z_axis.length());
+        let (x, y) = (x_axis / half.x, y_axis / half.y);
+        let (mut query, probe) = (
+            PhysicsShapeQueryParameters3D::new_gd(),
+            BoxShape3D::new_gd(),
+        );
+        query.set_shape(&probe);
+        Self {
+            // A box is its own mirror image, and a query must not be mirrored.
+            world_from_region: DAffine3::from_mat3_translation(
+                DMat3::from_cols(x, y, x.cross(y)),
+                region.translation,
+            ),
+            tiles: vec![Tile {
+                bounds: Bounds::new(-half, half),
+                corners_done: 0,
+                crowd: Vec::new(),
+                crowd_seen: 0,
+            }],
+            query,
+            probe,
+            excluded: 0,
+        }
+    }
+
+    /// Returns false once there is nothing left to do.
+    pub fn step(&mut self, findings: &mut Findings) -> bool {
+        let Some(mut tile) = self.tiles.pop() else {
+            return false;
+        };
+        let region_from_world = self.world_from_region.inverse();
+        let news = findings.crowd[tile.crowd_seen..].iter();
+        tile.crowd
+            .extend(news.map(|at| region_from_world.transform_point3(*at)));
+        tile.crowd_seen = findings.crowd.len();
+        if tile.corners_done % 8 == 0 {
+            let reach = tile.query_box(0).union(tile.query_box(7));
+            tile.crowd
+                .retain(|at| reach.overlaps(Bounds::new(*at, *at)));
+            if tile.is_crowded() {
+                self.tiles.extend(tile.halves());
+                return true;
+            }
+        }
+        if tile.corners_done < 8 {
+            let found_more = self.ask(tile.query_box(tile.corners_done), findings);
+            tile.corners_done += usize::from(!found_more);
+            self.tiles.push(tile);
+        }
+        true
+    }
+
+    /// Returns whether it met a new body.
+    fn ask(&mut self, bounds: Bounds, findings: &mut Findings) -> bool {
+        let Some(mut state) = findings.world.get_direct_space_state() else {
+            return false;
+        };
+        let size = convert::vector(bounds.size().as_vec3());
+        if self.probe.get_size() != size {
+            self.probe.set_size(size);
+            // With physics on its own thread the new size is only queued, until a getter flushes it.
+            PhysicsServer3D::singleton().shape_get_data(self.probe.get_rid());
+        }
+        if std::mem::replace(&mut self.excluded, findings.known.len()) != findings.known.len() {
+            self.query.set_exclude(&findings.known);
+        }
+        let now_from_region = findings.then_from_now.inverse() * self.world_from_region;
+        let transform =
+            convert::transform(now_from_region * DAffine3::from_translation(bounds.centre()));
+        self.query.set_transform(transform.orthonormalized());
+        let hits = state
+            .intersect_shape_ex(&self.query)
+            .max_results(MOST_RESULTS)
+            .done();
+        for hit in hits.iter_shared() {
+            if let Some(body) = hit.get("rid").and_then(|rid| rid.try_to().ok())
+                && findings.meet(body)
+            {
+                let owner = hit.get("collider").and_then(|owner| owner.try_to().ok());
+                add_body(body, owner, findings);
+            }
+        }
+        findings.known.len() > self.excluded
+    }
+}
+
+/// `owner` is the node that the body names as its own, as a terrain plugin's bodies do.
+fn add_body(body: Rid, owner: Option<Gd<Node>>, findings: &mut Findings) {
+    // A GridMap was read from its cells. A soft body has no shapes to read, and a node of the last
+    // two kinds came after the walk had passed.
+    let elsewhere = ["GridMap", "SoftBody3D", "CollisionObject3D", "CSGShape3D"];
+    if owner
+        .as_ref()
+        .is_some_and(|owner| elsewhere.iter().any(|class| owner.is_class(*class)))
+    {
+        return;
+    }
+    let mut ancestors = std::iter::successors(owner, |node| node.get_parent());
+    let is_baked = findings.accepts(body) && !ancestors.any(|node| findings.filter.excludes(&node));
+    if let Ok(transform) = PhysicsServer3D::singleton()
+        .body_get_state(body, BodyState::TRANSFORM)
+        .try_to()
+    {
+        findings.add_body(body, transform, |_| is_baked);
+    }
+}

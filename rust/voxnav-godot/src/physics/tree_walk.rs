@@ -1,0 +1,121 @@
+//! Finds the colliders that belong to nodes.
+
+use std::collections::HashSet;
+
+use godot::classes::{Area3D, CollisionObject3D, GridMap, PhysicsBody3D, PhysicsServer3D};
+use godot::prelude::*;
+
+use super::findings::Findings;
+use super::grid_map::GridMapCells;
+use super::shapes;
+use crate::convert;
+
+pub(super) struct TreeWalk {
+    /// Nodes to visit, each with whether one above it is excluded. Any may be freed meanwhile.
+    pending: Vec<(InstanceId, bool)>,
+    cells: Option<GridMapCells>,
+}
+
+impl TreeWalk {
+    pub fn new(root: Gd<Node>) -> Self {
+        Self {
+            pending: vec![(root.instance_id(), false)],
+            cells: None,
+        }
+    }
+
+    /// Returns false once there is nothing left to do.
+    pub fn step(&mut self, findings: &mut Findings) -> bool {
+        if self
+            .cells
+            .as_mut()
+            .is_some_and(|cells| cells.step(findings))
+        {
+            return true;
+        }
+        let Some((id, under_excluded)) = self.pending.pop() else {
+            return false;
+        };
+        if let Some(node) = Gd::<Node>::try_from_instance_id(id)
+            .ok()
+            .filter(|node| node.is_inside_tree())
+        {
+            let excluded = under_excluded || findings.filter.excludes(&node);
+            let children = node.get_children_ex().include_internal(true).done();
+            let first = self.pending.len();
+            self.pending.extend(
+                children
+                    .iter_shared()
+                    .map(|child| (child.instance_id(), excluded)),
+            );
+            self.pending[first..].reverse();
+            if let Ok(node) = node.try_cast::<Node3D>() {
+                self.visit(node, excluded, findings);
+            }
+        }
+        true
+    }
+
+    fn visit(&mut self, mut node: Gd<Node3D>, excluded: bool, findings: &mut Findings) {
+        if let Ok(body) = node.clone().try_cast::<PhysicsBody3D>() {
+            let body = body.upcast::<CollisionObject3D>();
+            let disabled = shapes::owned_shapes(&body, false);
+            let disabled =
+                disabled.map(|(owner, number)| body.shape_owner_get_shape_index(owner, number));
+            // A bone that isn't simulated is a static body to the server.
+            let is_left_out =
+                excluded || !findings.filter.dynamic_bodies && body.is_class("PhysicalBone3D");
+            add_body(
+                &node,
+                body.get_rid(),
+                is_left_out,
+                &disabled.collect(),
+                findings,
+            );
+        } else if let Ok(area) = node.clone().try_cast::<Area3D>() {
+            let transform = convert::affine(area.get_global_transform());
+            for _ in shapes::owned_shapes(&area.upcast(), true) {
+                findings.add_shape(None, transform);
+            }
+        } else if let Ok(grid_map) = node.clone().try_cast::<GridMap>() {
+            if node.get_world_3d().as_ref() == Some(&findings.world) {
+                let is_baked = !excluded
+                    && !moves_on_the_map(&node)
+                    && grid_map.get_collision_layer() & findings.filter.mask != 0;
+                self.cells = Some(GridMapCells::new(&grid_map, is_baked));
+            }
+        } else if node.is_class("CSGShape3D")
+            && let Ok(body @ Rid::Valid(_)) =
+                node.call("_get_root_collision_instance", &[]).try_to()
+        {
+            // The engine puts off rebuilding a changed shape until the end of the frame.
+            if !excluded {
+                node.call("_update_shape", &[]);
+            }
+            add_body(&node, body, excluded, &HashSet::new(), findings);
+        }
+    }
+}
+
+fn add_body(
+    node: &Gd<Node3D>,
+    body: Rid,
+    excluded: bool,
+    disabled: &HashSet<i32>,
+    findings: &mut Findings,
+) {
+    if PhysicsServer3D::singleton().body_get_space(body) == findings.space && findings.meet(body) {
+        let is_baked = !excluded && findings.accepts(body) && !moves_on_the_map(node);
+        // The node's transform, as the server hears of a move only at the end of the frame.
+        findings.add_body(body, node.get_global_transform(), |index| {
+            is_baked && !disabled.contains(&index)
+        });
+    }
+}
+
+/// Whether a node is an agent or an obstacle, which would otherwise be baked where it happens to be.
+fn moves_on_the_map(node: &Gd<Node3D>) -> bool {
+    node.get_children()
+        .iter_shared()
+        .any(|child| child.is_class("Navigator3D"))
+}

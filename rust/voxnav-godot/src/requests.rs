@@ -1,0 +1,188 @@
+//! The requests that are spread over frames, and the budget that they share.
+//!
+//! All of it lives on the main thread. No borrow is held while an answer is handed over, because
+//! the signal handlers that then run may make and cancel requests.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use godot::prelude::*;
+use voxnav_core::query::{Answer, NoMap, Outcome, Request};
+use voxnav_core::schedule::{Budget, Clock, Limits, Scheduler, Terms, Ticket, Usage};
+use voxnav_core::steps::Task;
+
+use crate::mapper::MapLink;
+use crate::path_result::NavPathResult;
+use crate::path_settings::Options;
+use crate::{convert, signals};
+
+/// An answer, as the one who asked receives it.
+pub struct Delivery {
+    pub ticket: Ticket,
+    pub answer: Answer,
+    pub result: Gd<NavPathResult>,
+}
+
+struct Recipient {
+    mapper: Option<MapLink>,
+    options: Options,
+    receive: Box<dyn FnOnce(Delivery)>,
+}
+
+struct Reply {
+    ticket: Ticket,
+    recipient: Recipient,
+    answer: Answer,
+    usage: Usage,
+}
+
+struct Requests {
+    clock: Instant,
+    scheduler: Scheduler<Answer>,
+    budget: Budget,
+    limits: Limits,
+    recipients: HashMap<Ticket, Recipient>,
+    cancelled: VecDeque<Reply>,
+}
+
+thread_local! {
+    // Without a destructor, so that the thread keeps no pointer into the library once it is unloaded.
+    static REQUESTS: std::mem::ManuallyDrop<RefCell<Option<Requests>>> = const { std::mem::ManuallyDrop::new(RefCell::new(None)) };
+}
+
+fn with<R>(work: impl FnOnce(&mut Requests) -> R) -> R {
+    REQUESTS.with(|requests| {
+        work(requests.borrow_mut().get_or_insert_with(|| Requests {
+            clock: Instant::now(),
+            scheduler: Scheduler::default(),
+            budget: Budget::default(),
+            limits: Limits::default(),
+            recipients: HashMap::new(),
+            cancelled: VecDeque::new(),
+        }))
+    })
+}
+
+/// Begins a search. `receive` is called in a later tick, whatever becomes of it.
+pub fn submit(
+    mapper: Option<MapLink>,
+    (from, to): (Vector3, Vector3),
+    options: Options,
+    receive: impl FnOnce(Delivery) + 'static,
+) -> Ticket {
+    let [from, to] = [from, to].map(convert::world_point);
+    let request = Request {
+        from,
+        to,
+        settings: options.search,
+    };
+    let task = match &mapper {
+        Some(mapper) => request.into_task(mapper.site().clone()),
+        None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),
+    };
+    with(|requests| {
+        let ticket = requests
+            .scheduler
+            .submit(task, Terms::default(), &requests.clock);
+        let receive = Box::new(receive);
+        requests.recipients.insert(
+            ticket,
+            Recipient {
+                mapper,
+                options,
+                receive,
+            },
+        );
+        ticket
+    })
+}
+
+/// Stops a search, and answers it with `CANCELLED` in the next tick.
+pub fn cancel(ticket: Ticket) {
+    with(|requests| {
+        if let Some(usage) = requests.scheduler.cancel(ticket, &requests.clock) {
+            let reply = requests.reply(ticket, Outcome::Cancelled.into(), usage);
+            requests.cancelled.extend(reply);
+        }
+    });
+}
+
+/// Stops a search whose answer nobody wants any more.
+pub fn abandon(ticket: Ticket) {
+    let _dropped_outside_the_borrow = with(|requests| {
+        requests.scheduler.cancel(ticket, &requests.clock);
+        requests.recipients.remove(&ticket)
+    });
+}
+
+/// Runs a frame's share of the searches, and hands over their answers. `prepare` comes first,
+/// and its time counts too.
+pub fn tick(prepare: impl FnOnce()) {
+    let (began, deadline) = with(|requests| {
+        let now = requests.clock.now();
+        let time = requests.budget.begin_frame(now, requests.limits);
+        (now, time.map(|time| now + time))
+    });
+    prepare();
+    let (cancelled, is_busy) = with(|requests| {
+        requests.scheduler.begin_frame();
+        let is_busy = !requests.scheduler.is_empty() || !requests.cancelled.is_empty();
+        (std::mem::take(&mut requests.cancelled), is_busy)
+    });
+    cancelled.into_iter().for_each(Reply::deliver);
+    while let Some(reply) = with(|requests| requests.next_reply(deadline)) {
+        reply.deliver();
+    }
+    if is_busy {
+        with(|requests| requests.budget.charge(requests.clock.now() - began));
+    }
+}
+
+/// How long the last frame took.
+pub fn frame_time() -> Duration {
+    with(|requests| requests.budget.frame_time())
+}
+
+/// Drops every request, and with them the objects that they keep alive.
+pub fn shut_down() {
+    drop(REQUESTS.with(|requests| requests.take()));
+}
+
+impl Requests {
+    fn next_reply(&mut self, deadline: Option<Duration>) -> Option<Reply> {
+        let finished = self.scheduler.run(deadline, &self.clock)?;
+        let answer = finished.value.unwrap_or_else(|| Outcome::Fault.into());
+        self.reply(finished.ticket, answer, finished.usage)
+    }
+
+    fn reply(&mut self, ticket: Ticket, answer: Answer, usage: Usage) -> Option<Reply> {
+        let recipient = self.recipients.remove(&ticket)?;
+        Some(Reply {
+            ticket,
+            recipient,
+            answer,
+            usage,
+        })
+    }
+}
+
+impl Reply {
+    fn deliver(self) {
+        let Recipient {
+            mapper,
+            options,
+            receive,
+        } = self.recipient;
+        let result = NavPathResult::report(&self.answer, &options, self.usage);
+        if let Some(mapper) = mapper {
+            signals::announce_clamps(mapper.node(), &self.answer);
+        }
+        let Self { ticket, answer, .. } = self;
+        receive(Delivery {
+            ticket,
+            answer,
+            result,
+        });
+    }
+}

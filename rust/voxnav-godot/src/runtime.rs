@@ -1,0 +1,111 @@
+//! What VoxNav has once: its threads, and a tick in every frame that needs no autoload.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+
+use godot::classes::{Engine, SceneTree};
+use godot::prelude::*;
+use voxnav_core::workers::{Workers, WorkersHandle};
+
+use crate::{mapper, navigator, requests};
+
+struct Runtime {
+    main_thread: ThreadId,
+    ticker: InstanceId,
+    /// Started when first needed.
+    workers: Option<Arc<Workers>>,
+}
+
+static RUNTIME: Mutex<Option<Runtime>> = Mutex::new(None);
+
+fn runtime() -> MutexGuard<'static, Option<Runtime>> {
+    RUNTIME.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn start() {
+    let mut ticker = VoxNavTicker::new_alloc();
+    // There is no scene tree yet. There is by the time that deferred calls are made.
+    ticker.call_deferred("attach", &[]);
+    *runtime() = Some(Runtime {
+        main_thread: thread::current().id(),
+        ticker: ticker.instance_id(),
+        workers: None,
+    });
+}
+
+/// Joins the threads. Bakes were cancelled when their mappers were freed, or are so here.
+pub fn shut_down() {
+    mapper::cancel_all();
+    requests::shut_down();
+    let ended = runtime().take();
+    if let Some(ticker) =
+        ended.and_then(|ended| Gd::<Object>::try_from_instance_id(ended.ticker).ok())
+    {
+        ticker.free();
+    }
+}
+
+/// `None` if the system starts no threads.
+pub fn workers() -> Option<Arc<Workers>> {
+    let mut runtime = runtime();
+    let workers = &mut runtime.as_mut()?.workers;
+    if workers.is_none() {
+        *workers = Workers::new(0).ok().map(Arc::new);
+    }
+    workers.clone()
+}
+
+pub fn workers_handle() -> WorkersHandle {
+    workers()
+        .map(|workers| workers.handle())
+        .unwrap_or_default()
+}
+
+pub fn is_main_thread() -> bool {
+    runtime()
+        .as_ref()
+        .is_some_and(|runtime| runtime.main_thread == thread::current().id())
+}
+
+/// Whether this is the main thread. If not, it says that `member` is refused.
+pub fn require_main_thread(member: &str) -> bool {
+    let is_main = is_main_thread();
+    if !is_main {
+        godot_error!("{member} works only on the main thread: use call_deferred().");
+    }
+    is_main
+}
+
+pub fn is_editor() -> bool {
+    Engine::singleton().is_editor_hint()
+}
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = Object)]
+struct VoxNavTicker {}
+
+#[godot_api]
+impl VoxNavTicker {
+    #[func(gd_self)]
+    fn attach(this: Gd<Self>) {
+        let tree = Engine::singleton()
+            .get_main_loop()
+            .and_then(|main| main.try_cast::<SceneTree>().ok());
+        if let Some(mut tree) = tree {
+            tree.connect("process_frame", &this.callable("process_frame"));
+            tree.connect("physics_frame", &this.callable("physics_frame"));
+        }
+    }
+
+    #[func]
+    fn process_frame() {
+        mapper::tick();
+        requests::tick(navigator::begin_searches);
+    }
+
+    #[func]
+    fn physics_frame() {
+        mapper::physics_tick();
+        navigator::physics_tick();
+    }
+}

@@ -1,0 +1,24 @@
+//! Emits signals while no object is borrowed, so that a handler may call, change or free anything.
+
+use godot::prelude::*;
+use voxnav_core::query::Answer;
+
+use crate::convert;
+
+/// Does nothing if an earlier handler has freed the emitter.
+pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Variant]) {
+    if emitter.is_instance_valid() {
+        emitter
+            .clone()
+            .upcast::<Object>()
+            .emit_signal(signal, arguments);
+    }
+}
+
+/// Emits `boundary_violated` for each end of a request that was clamped into the map.
+pub fn announce_clamps<T: Inherits<Object>>(emitter: &Gd<T>, answer: &Answer) {
+    for clamp in &answer.clamps {
+        let [original, clamped] = [clamp.original, clamp.clamped].map(|at| convert::vector(at.0));
+        emit(emitter, "boundary_violated", vslice![original, clamped]);
+    }
+}
