@@ -64,7 +64,9 @@ func test_signals_and_getters_tell_of_the_journey():
 	var waypoints = World.record(navigator.waypoint_reached)
 	navigator.target_position = EAST
 	var result = await navigator.path_ready
-	check_eq([navigator.get_current_navigation_path(), navigator.get_result()], [result.path, result])
+	check_eq(
+		[navigator.get_current_navigation_path(), navigator.get_result()], [result.path, result]
+	)
 	check_eq([navigator.get_final_position(), navigator.distance_to_target()], [EAST, 10.0])
 	check_near(navigator.get_path_length(), result.length, 0.001)
 	check(navigator.is_target_reachable())

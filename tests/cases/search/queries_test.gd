@@ -41,7 +41,9 @@ func test_one_bake_serves_every_radius():
 	for radius in [0.0, 0.3, 0.59, 1.01, 2.0]:
 		var settings = World.settings({agent_radius = radius})
 		check_eq(mapper.is_reachable(WEST, EAST, settings), radius < 1.0, str(radius))
-		check_eq(mapper.has_line_of_sight(Vector3.LEFT * 5, Vector3.RIGHT * 5, settings), radius < 1.0)
+		check_eq(
+			mapper.has_line_of_sight(Vector3.LEFT * 5, Vector3.RIGHT * 5, settings), radius < 1.0
+		)
 
 
 func test_default_settings_apply_where_a_query_has_none():

@@ -204,8 +204,8 @@ impl NavigationMapper3D {
     /// `data`, duplicated first if a change would reach another mapper of a running game.
     fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
         let data = self.data.clone().ok_or(BakeError::NoData)?;
-        let others =
-            Arc::strong_count(data.bind().users()) - 1 - usize::from(self.data_use.is_some());
+        // One count is the resource's own, and one this mapper's.
+        let others = Arc::strong_count(data.bind().users()) - 2;
         if others == 0 || runtime::is_editor() {
             return Ok(data);
         }

@@ -34,7 +34,7 @@ use sources::Source;
 ///
 /// Its queries answer at once. To spread searches over frames, use a [Navigator3D] or a [NavPathSolver].
 #[derive(GodotClass)]
-#[class(init, tool, base = Node3D)]
+#[class(tool, base = Node3D)]
 pub struct NavigationMapper3D {
     base: Base<Node3D>,
 
@@ -46,7 +46,6 @@ pub struct NavigationMapper3D {
     /// first duplicates it if another mapper uses it too.
     #[export]
     #[var(set, usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
-    #[init(val = Some(NavigationMapData::new_gd()))]
     data: Option<Gd<NavigationMapData>>,
 
     /// Used by the queries that are given no settings.
@@ -82,6 +81,28 @@ pub struct NavigationMapper3D {
 
 #[godot_api]
 impl INode3D for NavigationMapper3D {
+    fn init(base: Base<Node3D>) -> Self {
+        let mut mapper = Self {
+            base,
+            bake_button: PhantomVar::default(),
+            data: None,
+            default_settings: None,
+            auto_bake: Self::BAKE_IF_MISSING,
+            auto_fit: false,
+            data_use: None,
+            sources: Vec::new(),
+            has_started: false,
+            job: None,
+            finished: Vec::new(),
+            bake_message: GString::new(),
+            serving: Serving::default(),
+            announced: None,
+            complaints: Vec::new(),
+        };
+        mapper.use_data(Some(NavigationMapData::new_gd()));
+        mapper
+    }
+
     // A script's own `_enter_tree` would replace the virtual method, but not this.
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
