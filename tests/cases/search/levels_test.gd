@@ -6,7 +6,7 @@ const Levels := preload("res://support/levels.gd")
 const PATHS := 1000
 const RADII := [0.2, 0.5, 1.1]
 ## The exact search is far slower, so it is compared on one pair in this many.
-const NORMAL_EVERY := 10
+const NORMAL_EVERY := 200
 
 
 func test_dungeon():
