@@ -5,6 +5,7 @@
 
 mod findings;
 mod grid_map;
+mod plane_sign;
 mod shapes;
 mod space_scan;
 mod tree_walk;

@@ -6,6 +6,7 @@ use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use voxnav_core::bake::{Collider, ConvexPoints, HeightMap, Mesh, Shape};
 
+use super::plane_sign;
 use crate::convert;
 
 /// `None` for a shape with no data, and for a kind that only a custom engine has.
@@ -19,7 +20,7 @@ pub(super) fn read(shape: Rid) -> Option<Shape> {
             let plane = data.try_to::<Plane>().ok()?;
             Shape::HalfSpace {
                 normal: convert::vec3(plane.normal).as_dvec3(),
-                distance: plane.d.into(),
+                distance: plane_sign::true_distance(plane.d).into(),
             }
         }
         ShapeType::SEPARATION_RAY => Shape::segment(Vec3::Z * number("length")? as f32),
