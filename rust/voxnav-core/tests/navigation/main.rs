@@ -6,5 +6,6 @@ mod paths;
 mod scheduling;
 mod sight;
 mod support;
+mod terrain;
 mod twins;
 mod views;

@@ -26,14 +26,14 @@ pub struct Facet {
 
 impl Facet {
     pub const BYTES: usize = 16;
-    pub const MAX_SLACK: f32 = 0.1;
+    pub const MAX_SLACK: f32 = 0.45;
     /// A point this near a face, in voxels, is on it.
     pub const CONTACT: f32 = 0.02;
 
     const NORMAL_STEPS: f32 = 32_767.0;
     const OFFSET_STEPS: f32 = 4096.0;
     const BOX_STEPS: f32 = 16.0;
-    const SLACK_STEPS: f32 = 1024.0;
+    const SLACK_STEPS: f32 = 512.0;
 
     /// The points within `slack` of the plane `normal · p = offset`, from `low` to `high`.
     pub fn new(

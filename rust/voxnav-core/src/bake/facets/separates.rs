@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3A};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Facet, FacetKind, Facets};
+use super::{Facet, FacetChunk, FacetKind, Facets};
 use crate::voxel::{Brick, Dimensions, MapPoint};
 
 /// How far outside its brick a facet may count, in voxels.
@@ -14,6 +14,12 @@ const LIFT: f32 = 0.25;
 const DETOUR: f32 = 0.25;
 /// Normals whose dot product is beyond this, either way, are parallel.
 const PARALLEL: f32 = 0.9;
+/// Normals whose dot product is above this belong to one side of a curved surface.
+const SAME_WAY: f32 = 0.3;
+/// How far above a curved surface the facet of a neighbouring triangle may pass, in voxels.
+const OVERHANG: f32 = 1.5;
+/// A way from a point on a face that ends this far behind the face has gone through it.
+const BEHIND: f32 = 0.25;
 /// Two opposed faces that are closer than this are one seam, not the sides of a thin wall.
 const SEAM: f32 = 0.004;
 
@@ -50,14 +56,28 @@ impl Facets {
     /// distance: this is for some tens of voxels at most.
     pub fn separates(&self, from: MapPoint, to: MapPoint) -> bool {
         let (from, to) = (from.0, to.0);
-        let start = from + self.away_from_contacts(from) * LIFT;
+        let away = self.away_from_contacts(from);
+        let is_rough = self.is_rough(from);
+        if is_rough && (to - from).dot(away) < -BEHIND {
+            return true;
+        }
+        let start = from + away * LIFT;
         let (low, high) = (from.min(start).min(to), from.max(start).max(to));
         self.any_between(low, high, |facet, centre| {
             let (start, to) = (start - centre, to - centre);
             let height = facet.height(from - centre);
             let (first, last) = (facet.height(start), facet.height(to));
             let on_plane = height.abs() <= facet.tolerance();
-            let in_front = (if on_plane { first } else { height }) >= 0.0;
+            // The lift may be too short to get out of a facet that stands for a rough surface.
+            let is_thick = facet.tolerance() > LIFT / 2.0;
+            let in_front = match on_plane {
+                true => first >= 0.0 || is_thick && facet.normal().dot(away) > SAME_WAY,
+                false => {
+                    height >= 0.0
+                        || facet.normal().dot(away) >= 0.0
+                            && self.is_overhang(from, facet, height, is_rough)
+                }
+            };
             if in_front == (last >= 0.0) {
                 return false;
             }
@@ -74,6 +94,33 @@ impl Facets {
                     || facet.kind() == FacetKind::Sheet
                     || !on_plane && self.has_exit_within(from, (-height - DETOUR).max(0.0)))
         })
+    }
+
+    /// Whether a point's brick has more faces than its facets can tell apart. They then have gaps
+    /// and overhangs, and a point near ground is taken to be on it.
+    fn is_rough(&self, point: Vec3A) -> bool {
+        self.brick(self.brick_of(point)).len() == FacetChunk::MAX_PER_BRICK
+    }
+
+    /// The brick nearest a point.
+    #[inline]
+    fn brick_of(&self, point: Vec3A) -> IVec3 {
+        let limit = Vec3A::splat(Dimensions::MAX_SIDE as f32);
+        let brick = point.max(Vec3A::ZERO).min(limit).as_ivec3() >> Brick::SHIFT;
+        brick.min(self.chunk_dimensions.size() * 8 - 1)
+    }
+
+    /// Whether `point` is behind `facet` only because that reaches beyond its triangles. On a hill
+    /// it then hangs over its neighbours, which face the same way and have the point in front.
+    fn is_overhang(&self, point: Vec3A, facet: &Facet, height: f32, is_rough: bool) -> bool {
+        height > -OVERHANG
+            && facet.normal().y > SAME_WAY
+            && (is_rough
+                || self.any_between(point - LIFT, point + LIFT, |other, centre| {
+                    other.normal().dot(facet.normal()) > SAME_WAY
+                        && (-other.tolerance()..LIFT).contains(&other.height(point - centre))
+                        && other.covers(point - centre)
+                }))
     }
 
     /// The direction that leads off every face that `point` lies on, or zero if there is none.
@@ -155,10 +202,7 @@ impl Facets {
         high: Vec3A,
         mut test: impl FnMut(&Facet, Vec3A) -> bool,
     ) -> bool {
-        let limit = Vec3A::splat(Dimensions::MAX_SIDE as f32);
-        let brick_of = |point: Vec3A| point.max(Vec3A::ZERO).min(limit).as_ivec3() >> Brick::SHIFT;
-        let last = self.chunk_dimensions.size() * 8 - 1;
-        let (low, high) = (brick_of(low - REACH), brick_of(high + REACH).min(last));
+        let (low, high) = (self.brick_of(low - REACH), self.brick_of(high + REACH));
         for z in low.z..high.z + 1 {
             for y in low.y..high.y + 1 {
                 for x in low.x..high.x + 1 {

@@ -13,8 +13,8 @@ use crate::voxel::Brick;
 const COPLANAR: f32 = 0.005;
 /// A brick with this many patches merges faces that are only roughly in one plane, too.
 const CROWDED: usize = 8;
-/// More are gathered than are kept, as a patch that starts small may grow.
-const MAX_PATCHES: usize = FacetChunk::MAX_PER_BRICK + 8;
+/// How far such faces may stray from that plane, in voxels.
+const ROUGH: f32 = 0.1;
 
 /// A facet in the making, in voxels from its brick's centre.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl Patch {
     #[inline]
     fn absorb(&mut self, piece: &Self, limit: f32) -> bool {
         let alignment = self.normal.dot(piece.normal);
-        if alignment < 0.9 || self.kind != piece.kind {
+        if alignment < if limit > ROUGH { 0.5 } else { 0.9 } || self.kind != piece.kind {
             return false;
         }
         let tilt = self.normal - piece.normal * alignment;
@@ -42,7 +42,7 @@ impl Patch {
             (piece.high - piece.low) / 2.0,
         );
         let at_centre = tilt.dot(centre) + alignment * piece.offset - self.offset;
-        let stray = at_centre.abs() + tilt.abs().dot(half);
+        let stray = at_centre.abs() + tilt.abs().dot(half) + piece.slack;
         if stray > limit.max(self.slack) {
             return false;
         }
@@ -103,13 +103,8 @@ impl Patches {
         });
     }
 
-    /// Packs the largest patches of each brick, and forgets them all.
+    /// Packs the patches of each brick, and forgets them all.
     pub fn take(&mut self) -> Option<Arc<FacetChunk>> {
-        for patches in &mut self.bricks {
-            if patches.len() > FacetChunk::MAX_PER_BRICK {
-                patches.sort_by(|a, b| b.area.total_cmp(&a.area));
-            }
-        }
         let chunk = FacetChunk::pack(|brick| self.bricks[brick].iter().map(|patch| patch.facet()));
         self.bricks.iter_mut().for_each(Vec::clear);
         chunk
@@ -126,7 +121,7 @@ fn shadow(size: Vec3A) -> f32 {
 fn merge(patches: &mut Vec<Patch>, piece: Patch) {
     let limit = match patches.len() {
         ..CROWDED => COPLANAR,
-        _ => Facet::MAX_SLACK,
+        _ => ROUGH,
     };
     // A mesh's small triangles sprawl at first, and then fill the box in.
     let choosy = patches.len() < CROWDED && piece.kind == FacetKind::Solid;
@@ -138,11 +133,28 @@ fn merge(patches: &mut Vec<Patch>, piece: Patch) {
     {
         return;
     }
-    if patches.len() < MAX_PATCHES {
-        patches.push(piece);
-    } else if let Some(least) = patches.iter_mut().min_by(|a, b| a.area.total_cmp(&b.area))
-        && least.area < piece.area
-    {
-        *least = piece;
+    if patches.len() < FacetChunk::MAX_PER_BRICK {
+        return patches.push(piece);
     }
+    // A thick facet says less than a thin one, but a hole in the ground would say something wrong.
+    patches.push(piece);
+    let spare = [2.0 * ROUGH, Facet::MAX_SLACK]
+        .into_iter()
+        .find_map(|limit| merge_pair(patches, limit));
+    let least = || (0..patches.len()).min_by(|a, b| patches[*a].area.total_cmp(&patches[*b].area));
+    if let Some(index) = spare.or_else(least) {
+        patches.remove(index);
+    }
+}
+
+/// Has one patch take in another, and gives the index of the one that was taken in.
+fn merge_pair(patches: &mut [Patch], limit: f32) -> Option<usize> {
+    (0..patches.len()).rev().find(|&taken| {
+        let piece = patches[taken];
+        let mut takers = patches
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| *index != taken);
+        takers.any(|(_, patch)| patch.absorb(&piece, limit))
+    })
 }
