@@ -10,6 +10,7 @@ mod names;
 mod navigator;
 mod node_ref;
 mod optional;
+mod own_resource;
 mod path_result;
 mod path_settings;
 mod path_solver;
@@ -29,6 +30,7 @@ struct VoxNav;
 unsafe impl ExtensionLibrary for VoxNav {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            own_resource::settle_defaults();
             runtime::start();
         }
     }

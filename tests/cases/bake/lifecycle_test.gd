@@ -83,6 +83,20 @@ func test_progress_never_falls_and_ends_at_one() -> void:
 	check(ratios.front() >= 0.0 and ratios.back() == 1.0, str(ratios))
 
 
+func test_freeing_the_mapper_cancels_its_bake() -> void:
+	var mapper := add_mapper()
+	var errors := watch(mapper)
+	mapper.bake()
+	mapper.free()
+	await _settle(errors)
+	check_eq(errors, [ERR_SKIP])
+	mapper = add_mapper()
+	errors = await _begin_long_bake(mapper)
+	mapper.queue_free()
+	await _settle(errors)
+	check_eq(errors, [ERR_SKIP])
+
+
 func test_a_mapper_that_leaves_the_tree_still_answers() -> void:
 	var mapper := add_mapper()
 	var errors := watch(mapper)

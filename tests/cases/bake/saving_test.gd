@@ -15,6 +15,16 @@ func test_a_bake_survives_saving_in_either_form() -> void:
 		_check_holds_the_cube(loaded)
 
 
+func test_a_bake_survives_embedded_in_a_scene() -> void:
+	var scene := PackedScene.new()
+	scene.pack(await _baked())
+	for file: String in ["level.tscn", "level.scn"]:
+		var mapper: NavigationMapper3D = _saved_and_loaded(scene, file).instantiate()
+		add_child(mapper)
+		check(is_blocked(mapper, Vector3(2, 0, 0)))
+		_check_holds_the_cube(mapper.data)
+
+
 func test_a_duplicate_is_independent() -> void:
 	var data := (await _baked()).data
 	var copy: NavigationMapData = data.duplicate()

@@ -14,6 +14,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use voxnav_core::query::{Code, Stamp};
 
 pub use serving::MapLink;
@@ -21,7 +22,7 @@ pub use ticking::{cancel_all, physics_tick, tick};
 
 use crate::map_data::NavigationMapData;
 use crate::path_settings::NavPathSettings;
-use crate::runtime;
+use crate::{own_resource, runtime};
 use job::Job;
 use serving::Serving;
 use sources::Source;
@@ -45,7 +46,7 @@ pub struct NavigationMapper3D {
     /// The bake's settings, and the baked map. A new mapper has its own. A bake while the game runs
     /// first duplicates it if another mapper uses it too.
     #[export]
-    #[var(set, usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
+    #[var(set)]
     data: Option<Gd<NavigationMapData>>,
 
     /// Used by the queries that are given no settings.
@@ -101,6 +102,10 @@ impl INode3D for NavigationMapper3D {
         };
         mapper.use_data(Some(NavigationMapData::new_gd()));
         mapper
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        own_resource::hide_from_defaults(property, "data");
     }
 
     // A script's own `_enter_tree` would replace the virtual method, but not this.

@@ -16,7 +16,15 @@ use crate::{convert, runtime};
 pub(super) struct Serving {
     site: std::sync::OnceLock<Site>,
     /// What the site was last told.
-    told: Option<(Option<(InstanceId, u64)>, Transform3D, bool)>,
+    told: Option<Told>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Told {
+    /// The data, and its revision.
+    data: Option<(InstanceId, u64)>,
+    anchor: Transform3D,
+    is_awaited: bool,
 }
 
 /// A mapper and its site. The site outlives the node, and then answers that it is gone.
@@ -66,11 +74,11 @@ impl NavigationMapper3D {
             .as_ref()
             .and_then(|(_, data)| Some((data.stored()?, data.layout())));
         let is_awaited = stored.is_none() && self.is_baking();
-        let state = (
-            data.as_ref().map(|(id, data)| (*id, data.revision())),
+        let state = Told {
+            data: data.as_ref().map(|(id, data)| (*id, data.revision())),
             anchor,
             is_awaited,
-        );
+        };
         let site = self
             .serving
             .site

@@ -44,8 +44,14 @@ impl NavigationMapper3D {
 
     pub(super) fn retire(&mut self) {
         MAPPERS.remove(self.base().instance_id());
-        self.job = None;
+        self.stop_job("the mapper was freed");
         self.close_site();
+        // When a whole scene is freed, the scripts that wait are being freed too, and must not resume.
+        if self.base().is_inside_tree() || self.base().get_parent().is_none() {
+            for error in std::mem::take(&mut self.finished) {
+                self.base_mut().emit_signal("bake_finished", vslice![error]);
+            }
+        }
     }
 
     /// Returns the signals to emit.

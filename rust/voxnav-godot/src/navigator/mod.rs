@@ -20,7 +20,7 @@ use crate::mapper::{MapLink, NavigationMapper3D};
 use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
-use crate::runtime;
+use crate::{own_resource, runtime};
 use body::Body;
 use ticking::IN_TREE;
 
@@ -45,7 +45,6 @@ pub struct Navigator3D {
     /// How paths are searched. A new navigator has its own. Without any, the mapper's
     /// [member NavigationMapper3D.default_settings] apply.
     #[export]
-    #[var(usage_flags = [DEFAULT, EDITOR_INSTANTIATE_OBJECT])]
     settings: Option<Gd<NavPathSettings>>,
 
     /// The map to use. Without one, each search takes the mapper that the agent is in, else the nearest.
@@ -152,8 +151,9 @@ impl INode3D for Navigator3D {
         }
     }
 
-    // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
     fn on_validate_property(&self, property: &mut PropertyInfo) {
+        own_resource::hide_from_defaults(property, "settings");
+        // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
         if property.property_name == "target_position" && !self.pursuit.has_target() {
             property.usage = PropertyUsageFlags::EDITOR;
         }

@@ -1,0 +1,28 @@
+//! Lets a new node come with a resource of its own.
+//!
+//! The engine makes one instance of each class and keeps its properties as the defaults. It warns
+//! of a resource among them, which every node would share. So that instance is made here, once,
+//! with those properties hidden. They then have no default, and are always saved, even when null.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use godot::classes::ClassDb;
+use godot::obj::Singleton;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+static SETTLING: AtomicBool = AtomicBool::new(false);
+
+pub fn settle_defaults() {
+    SETTLING.store(true, Relaxed);
+    for class in ["NavigationMapper3D", "Navigator3D"] {
+        ClassDb::singleton().class_get_property_default_value(class, "visible");
+    }
+    SETTLING.store(false, Relaxed);
+}
+
+/// For `on_validate_property`.
+pub fn hide_from_defaults(property: &mut PropertyInfo, name: &str) {
+    if SETTLING.load(Relaxed) && property.property_name == name {
+        property.usage = PropertyUsageFlags::NONE;
+    }
+}
