@@ -107,6 +107,8 @@ static func first_contact(node, path, shape) -> int:
 	var space = node.get_world_3d().direct_space_state
 	var query = PhysicsShapeQueryParameters3D.new()
 	query.shape = shape
+	# With physics on its own thread a new size is only queued, until a getter flushes it.
+	PhysicsServer3D.shape_get_data(shape.get_rid())
 	for leg in path.size() - 1:
 		# A cast ignores what it starts in, and long ones lose precision, so go in short steps.
 		var steps = maxi(1, ceili(path[leg].distance_to(path[leg + 1]) / 4.0))

@@ -2,6 +2,7 @@
 
 mod measure;
 mod options;
+mod variants;
 
 use std::process::ExitCode;
 
@@ -27,8 +28,14 @@ fn run(options: &Options) -> Result<()> {
         return verify(maps);
     }
     measure::print_header(options);
+    let mut columns = Vec::new();
     for map in maps {
-        measure::print_row(&map?, options)?;
+        let map = map?;
+        let peer_times = measure::print_row(&map, options)?;
+        columns.extend((!peer_times.is_empty()).then(|| variants::measure(&map, &peer_times)));
+    }
+    if !columns.is_empty() {
+        variants::print_table(&columns);
     }
     Ok(())
 }

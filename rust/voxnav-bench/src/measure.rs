@@ -28,7 +28,8 @@ pub fn print_header(options: &Options) {
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
 }
 
-pub fn print_row(map: &Map, options: &Options) -> Result<()> {
+/// It returns the peer's times.
+pub fn print_row(map: &Map, options: &Options) -> Result<Vec<f64>> {
     let subject = Subject::new(&map.solid, Layout::default());
     let search =
         |scenario: &Scenario| subject.search(scenario.start, scenario.goal, default_search());
@@ -80,7 +81,7 @@ pub fn print_row(map: &Map, options: &Options) -> Result<()> {
         mean(&ratios),
         quantile(&ratios, 1.0),
     );
-    Ok(())
+    Ok(peer)
 }
 
 /// The peer's times, for as many scenarios as it begins. One that is cut off counts as far as it got.
@@ -106,13 +107,13 @@ fn time_peer(map: &Map, scenarios: &[Scenario], options: &Options) -> Result<Vec
     Ok(times)
 }
 
-fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
     let began = Instant::now();
     black_box(work());
     began.elapsed().as_secs_f64()
 }
 
-fn mean(values: &[f64]) -> f64 {
+pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 

@@ -9,9 +9,9 @@ use lexopt::prelude::*;
 const HELP: &str = "\
 Usage: cargo xtask bench [FOLDER] [OPTIONS]
 
-Runs VoxNav's default search beside the `pathfinding` crate's A*. FOLDER holds NAME.3dmap and
-NAME.3dscen files. Without it, the public maps beside the repository are used if they are there,
-and otherwise some are generated.
+Runs VoxNav's default search beside the `pathfinding` crate's A*, and then each speed option.
+FOLDER holds NAME.3dmap and NAME.3dscen files. Without it, the public maps beside the repository
+are used if they are there, and otherwise some are generated.
 
   --maps A,B          only these maps
   --count N           time the first N scenarios of each map [300]

@@ -31,7 +31,7 @@ pub fn exact_search() -> Settings {
 
 impl Subject {
     pub fn new(solid: &BitGrid, layout: Layout) -> Self {
-        let site = Site::new(WorkersHandle::default());
+        let site = Site::new(WorkersHandle::default(), None);
         site.update(Ok(SiteMap {
             baked: Arc::new(BakedMap::from_solid(solid.clone())),
             layout,

@@ -4,6 +4,8 @@
 
 pub mod workers;
 
+pub mod scratch;
+
 pub mod steps;
 
 pub mod voxel;

@@ -7,9 +7,11 @@
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
+
+use crate::scratch::{Claim, ScratchMemory};
 
 /// Counts a task's steps. One thread uses it at a time; it is atomic so the task can change threads.
 #[derive(Debug, Default)]
@@ -17,6 +19,9 @@ pub struct Meter {
     taken: AtomicU64,
     pause_at: AtomicU64,
     waiting: AtomicBool,
+    needs_main_thread: AtomicBool,
+    is_on_worker: AtomicBool,
+    memory: OnceLock<Claim>,
 }
 
 impl Meter {
@@ -30,12 +35,37 @@ impl Meter {
         })
     }
 
-    /// Counts a step that took far longer than most, and pauses, so that the caller sees the clock.
-    pub async fn long_step(&self) {
-        if !self.is_immediate() {
-            self.pause_at.store(0, Relaxed);
+    /// Pauses after a piece of work that took far longer than a step, so that the caller sees the clock.
+    pub async fn look_at_clock(&self) {
+        let mut paused = self.is_immediate();
+        poll_fn(|_| match std::mem::replace(&mut paused, true) {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
+        })
+        .await;
+    }
+
+    /// Goes on on the main thread, and stays there until [`Self::leave_main_thread`].
+    pub async fn go_to_main_thread(&self) {
+        self.needs_main_thread.store(true, Relaxed);
+        if self.is_on_worker.load(Relaxed) {
+            self.wait().await;
         }
-        self.step().await;
+    }
+
+    pub fn leave_main_thread(&self) {
+        self.needs_main_thread.store(false, Relaxed);
+    }
+
+    pub fn needs_main_thread(&self) -> bool {
+        self.needs_main_thread.load(Relaxed)
+    }
+
+    /// Says how much scratch memory the work holds, and waits while it may not take more.
+    pub async fn hold_memory(&self, bytes: usize) {
+        while self.memory.get().is_some_and(|claim| !claim.hold(bytes)) {
+            self.wait().await;
+        }
     }
 
     /// Pauses because nothing can be done for now. Immediate work can't wait, and must not call this.
@@ -103,6 +133,16 @@ impl<T> Task<T> {
             Poll::Ready(value) => Some(value),
             Poll::Pending => None,
         }
+    }
+
+    /// Makes it share `memory` with other tasks.
+    pub fn draw_on(&self, memory: &Arc<ScratchMemory>) {
+        self.meter.memory.get_or_init(|| Claim::new(memory.clone()));
+    }
+
+    /// Tells it which kind of thread will advance it.
+    pub fn set_on_worker(&self, is_on_worker: bool) {
+        self.meter.is_on_worker.store(is_on_worker, Relaxed);
     }
 
     pub fn meter(&self) -> &Meter {

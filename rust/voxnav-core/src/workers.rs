@@ -17,12 +17,17 @@ pub struct Workers {
 pub struct WorkersHandle(Weak<ThreadPool>);
 
 impl WorkersHandle {
-    /// Runs copies of `job` in the background, on enough threads to leave one core to the caller.
-    pub fn enlist(&self, job: impl Fn() + Clone + Send + 'static) {
+    /// How many threads can help and still leave one core to the caller: at least one, if there is a pool.
+    pub fn spare_threads(&self) -> usize {
+        self.0
+            .upgrade()
+            .map_or(0, |pool| pool.current_num_threads().max(2) - 1)
+    }
+
+    /// Runs `copies` of `job` in the background.
+    pub fn enlist(&self, copies: usize, job: impl Fn() + Clone + Send + 'static) {
         if let Some(pool) = self.0.upgrade() {
-            for _ in 1..pool.current_num_threads().max(2) {
-                pool.spawn(job.clone());
-            }
+            (0..copies).for_each(|_| pool.spawn(job.clone()));
         }
     }
 }

@@ -62,6 +62,11 @@ pub fn parent_transform(node: &Node3D) -> Transform3D {
         .map_or(Transform3D::IDENTITY, |parent| global_transform(&parent))
 }
 
+/// A mask of physics layers. As in the engine, -1 and ~1 mean all and all but the first.
+pub fn layers(mask: i64) -> i64 {
+    mask & i64::from(u32::MAX)
+}
+
 /// A default as scripts write it: 1.2, and not the 1.2000000477 that its `f32` widens to.
 pub fn decimal(value: f32) -> f64 {
     (f64::from(value) * 1e4).round() / 1e4

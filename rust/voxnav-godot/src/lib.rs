@@ -4,6 +4,7 @@
 //! in the core.
 
 mod convert;
+mod manager;
 mod map_data;
 mod mapper;
 mod names;

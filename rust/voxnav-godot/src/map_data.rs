@@ -8,7 +8,7 @@ use godot::prelude::*;
 use voxnav_core::bake::Resolution;
 use voxnav_core::map::Snapshot;
 use voxnav_core::store::{self, StoredMap};
-use voxnav_core::view::{Growth, Layout, RegionStats, ViewBuild};
+use voxnav_core::view::{Growth, Layout, RegionStats, Room, ViewBuild};
 
 use crate::names::Names;
 use crate::physics::Filter;
@@ -66,16 +66,27 @@ pub struct NavigationMapData {
     #[init(val = true)]
     use_exclusion_groups: bool,
 
+    /// The voxels along a side of a coarse cell: 2, 4, 8 or 16. A change needs no new bake.
+    #[export_group(name = "Coarse Grid")]
+    #[var(set, hint = ENUM, hint_string = "2:2,4:4,8:8,16:16", usage_flags = [DEFAULT])]
+    #[init(val = Layout::default().lod_ratio().into())]
+    lod_ratio: i64,
+
+    /// Keep one crossing between two neighbouring regions, which makes searches faster. Off, every
+    /// opening between them counts, and paths are shorter. A change needs no new bake.
+    #[export]
+    #[var(set)]
+    #[init(val = Layout::default().single_crossings)]
+    hybrid_optimization: bool,
+
     /// The baked map in its stored form, as it is saved.
-    #[export_group(name = "")]
-    #[export(storage)]
-    #[var(get, set)]
+    #[var(get, set, usage_flags = [STORAGE])]
     baked_bytes: PhantomVar<PackedByteArray>,
 
     bake: Option<Bake>,
     /// Stored bytes that could not be read. They are saved again as they came.
     unreadable: PackedByteArray,
-    /// Counts the changes of the map.
+    /// Counts the changes of the map and of its coarse grid.
     revision: u64,
     /// Each mapper that uses this resource holds a clone.
     users: Arc<()>,
@@ -247,8 +258,7 @@ impl NavigationMapData {
 
     #[func]
     fn set_collision_mask(&mut self, mask: i64) {
-        // As in the engine, -1 and ~1 mean all layers and all but the first.
-        self.collision_mask = mask & i64::from(u32::MAX);
+        self.collision_mask = convert::layers(mask);
         self.base_mut().emit_changed();
     }
 
@@ -275,6 +285,28 @@ impl NavigationMapData {
     #[func]
     fn set_use_exclusion_groups(&mut self, value: bool) {
         self.use_exclusion_groups = value;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_lod_ratio(&mut self, value: i64) {
+        self.layout_changed();
+        let is_valid = value
+            .try_into()
+            .is_ok_and(|ratio| Layout::new(ratio, true).is_some());
+        self.change(
+            is_valid,
+            "lod_ratio",
+            "2, 4, 8 or 16",
+            |this| &mut this.lod_ratio,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_hybrid_optimization(&mut self, value: bool) {
+        self.layout_changed();
+        self.hybrid_optimization = value;
         self.base_mut().emit_changed();
     }
 
@@ -345,7 +377,14 @@ impl NavigationMapData {
     }
 
     pub(crate) fn layout(&self) -> Layout {
-        Layout::default()
+        Layout::new(self.lod_ratio as i32, self.hybrid_optimization).unwrap_or_default()
+    }
+
+    fn layout_changed(&mut self) {
+        self.revision += 1;
+        self.bake
+            .iter_mut()
+            .for_each(|bake| bake.regions = OnceLock::new());
     }
 
     pub(crate) fn stored(&self) -> Option<&StoredMap> {
@@ -375,7 +414,7 @@ impl NavigationMapData {
     fn region_stats(&self, bake: &Bake) -> (RegionStats, usize) {
         *bake.regions.get_or_init(|| {
             let snapshot = Snapshot::new(bake.stored.map.clone());
-            let build = ViewBuild::new(snapshot, Growth::NONE, self.layout(), None);
+            let build = ViewBuild::new(snapshot, Room::Open(Growth::NONE), self.layout(), None);
             build.start_on(&runtime::workers_handle());
             let view = build.finish();
             (view.regions().stats(), view.memory_bytes())

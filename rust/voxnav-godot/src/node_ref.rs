@@ -4,15 +4,23 @@ use std::marker::PhantomData;
 
 use godot::prelude::*;
 
-pub struct NodeRef<T>(Option<InstanceId>, PhantomData<T>);
+pub struct NodeRef<T>(Option<InstanceId>, PhantomData<fn() -> T>);
 
 impl<T> Default for NodeRef<T> {
     fn default() -> Self {
-        Self(None, PhantomData)
+        Self::NONE
     }
 }
 
+impl<T> NodeRef<T> {
+    pub const NONE: Self = Self(None, PhantomData);
+}
+
 impl<T: GodotClass> NodeRef<T> {
+    pub fn to(node: &Gd<T>) -> Self {
+        Self(Some(node.instance_id_unchecked()), PhantomData)
+    }
+
     /// `None` if it was never set, or has been freed.
     pub fn get(&self) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.0?).ok()

@@ -14,8 +14,9 @@ static SETTLING: AtomicBool = AtomicBool::new(false);
 
 pub fn settle_defaults() {
     SETTLING.store(true, Relaxed);
-    for class in ["NavigationMapper3D", "Navigator3D"] {
-        ClassDb::singleton().class_get_property_default_value(class, "visible");
+    // The manager's defaults must be taken before a game changes the state that it shows.
+    for class in ["NavigationMapper3D", "Navigator3D", "NavigatorManager"] {
+        ClassDb::singleton().class_get_property_default_value(class, "process_mode");
     }
     SETTLING.store(false, Relaxed);
 }

@@ -1,10 +1,12 @@
 //! NavPathResult: the answer to a request.
 
+use godot::classes::Curve3D;
 use godot::prelude::*;
-use voxnav_core::query::{Answer, Code, Outcome};
+use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome};
 use voxnav_core::schedule::Usage;
 
 use crate::convert;
+use crate::mapper::NavigationMapper3D;
 use crate::path_settings::{Options, grid_constant};
 
 /// The answer to a request for a path.
@@ -38,6 +40,15 @@ pub struct NavPathResult {
     #[var(no_set)]
     path: PackedVector3Array,
 
+    /// The path with its corners rounded, if [member NavPathSettings.include_smoothed_path] is on.
+    #[var(no_set)]
+    smoothed_path: PackedVector3Array,
+
+    /// What [member path] costs. It equals [member length], unless it runs through blocking values
+    /// between 0 and 1.
+    #[var(no_set)]
+    cost: f64,
+
     /// The length of [member path], in metres.
     #[var(no_set)]
     length: f64,
@@ -49,6 +60,19 @@ pub struct NavPathResult {
     /// Whether the target was moved: out of a wall, or into the map.
     #[var(no_set)]
     target_adjusted: bool,
+
+    /// The steps that the search took, as [member NavPathSettings.batch_size] counts them: expansions,
+    /// tests of sight, and looks for a free voxel.
+    #[var(no_set)]
+    iterations: i64,
+
+    /// The nodes that were reached but never expanded.
+    #[var(no_set)]
+    open_count: i64,
+
+    /// The nodes that were expanded. It is 0 if the straight line was clear.
+    #[var(no_set)]
+    closed_count: i64,
 
     /// The frames from the request to its answer. 0 for an immediate query.
     #[var(no_set)]
@@ -63,6 +87,9 @@ pub struct NavPathResult {
     cpu_usec: i64,
 
     outcome: Outcome,
+    /// Sentences on the ends that were outside the map.
+    remarks: String,
+    nodes: Vec<Node>,
 }
 
 #[godot_api]
@@ -130,7 +157,53 @@ impl NavPathResult {
 
     #[func]
     fn get_description(&self) -> GString {
-        self.outcome.to_string().to_godot()
+        format!("{}{}", self.outcome, self.remarks).to_godot()
+    }
+
+    /// A dictionary for each point of [member path]: its [code]position[/code] and [code]voxel[/code];
+    /// [code]coarse[/code], true if the search took the space round it as one wholly free cell;
+    /// [code]g[/code], the cost up to it; [code]h[/code], the straight distance to the path's end;
+    /// [code]cost[/code], their sum; and [code]parent[/code], the index of the point before, or -1.
+    #[func]
+    fn get_nodes(&self) -> Array<VarDictionary> {
+        let end = self
+            .nodes
+            .last()
+            .map(|node| node.position.0)
+            .unwrap_or_default();
+        let describe = |(parent, node): (i64, &Node)| {
+            let (g, h) = (
+                f64::from(node.cost),
+                f64::from(node.position.0.distance(end)),
+            );
+            vdict! {
+                "position" => convert::vector(node.position.0),
+                "voxel" => convert::vector_i(node.voxel.0),
+                "coarse" => node.is_coarse,
+                "g" => g,
+                "h" => h,
+                "cost" => g + h,
+                "parent" => parent,
+            }
+        };
+        (-1..).zip(&self.nodes).map(describe).collect()
+    }
+
+    /// A curve through [member smoothed_path], or through [member path] if there is none. Its segments
+    /// are straight, so it is as clear as they are. Its points are global: use it in a [Path3D] at the origin.
+    #[func]
+    fn to_curve(&self) -> Gd<Curve3D> {
+        let points = if self.smoothed_path.is_empty() {
+            &self.path
+        } else {
+            &self.smoothed_path
+        };
+        let mut curve = Curve3D::new_gd();
+        points
+            .as_slice()
+            .iter()
+            .for_each(|point| curve.add_point(*point));
+        curve
     }
 }
 
@@ -145,10 +218,20 @@ impl NavPathResult {
             id: options.id.clone(),
             grid_type: grid_constant(options.search.grid_type),
             path: answer
-                .path
+                .points()
+                .map(|point| convert::vector(point.0))
+                .collect(),
+            smoothed_path: answer
+                .smoothed
                 .iter()
                 .map(|point| convert::vector(point.0))
                 .collect(),
+            cost: answer.cost().into(),
+            iterations: answer.steps as i64,
+            open_count: answer.effort.open as i64,
+            closed_count: answer.effort.closed as i64,
+            remarks: String::new(),
+            nodes: answer.path.clone(),
             length: answer.length.into(),
             start_adjusted: answer.start_adjusted,
             target_adjusted: answer.target_adjusted,
@@ -160,7 +243,12 @@ impl NavPathResult {
     }
 
     /// Makes the result of a request, and prints what its options ask for.
-    pub(crate) fn report(answer: &Answer, options: &Options, usage: Usage) -> Gd<Self> {
+    pub(crate) fn report(
+        answer: &Answer,
+        options: &Options,
+        usage: Usage,
+        mapper: Option<&Gd<NavigationMapper3D>>,
+    ) -> Gd<Self> {
         for clamp in answer.clamps.iter().filter(|_| options.clamp_warnings) {
             godot_warn!(
                 "VoxNav: {} is outside the map, and was clamped to {}. Make the mapper's volume larger, \
@@ -169,6 +257,58 @@ impl NavPathResult {
                 convert::vector(clamp.clamped.0),
             );
         }
-        Gd::from_object(Self::of(answer, options, usage))
+        let result = Self {
+            remarks: remarks(answer, mapper),
+            ..Self::of(answer, options, usage)
+        };
+        if options.debug {
+            result.print_statistics();
+        }
+        Gd::from_object(result)
     }
+
+    fn print_statistics(&self) {
+        let Self {
+            id,
+            length,
+            cost,
+            iterations,
+            closed_count,
+            open_count,
+            cpu_usec,
+            elapsed_usec,
+            frames,
+            ..
+        } = self;
+        godot_print!(
+            "VoxNav search \"{id}\": {} points, length {length:.2}, cost {cost:.2}; {iterations} iterations, \
+             {closed_count} closed, {open_count} open; {cpu_usec} µs of {elapsed_usec} µs, in {frames} frames. {}",
+            self.path.len(),
+            self.get_description(),
+        );
+    }
+}
+
+/// Says which ends were outside the map, and names the other map that holds one.
+fn remarks(answer: &Answer, mapper: Option<&Gd<NavigationMapper3D>>) -> String {
+    let crossing = |end, at| {
+        let (own, other) = (
+            mapper?,
+            NavigationMapper3D::neighbour_at(mapper?, convert::vector(at))?,
+        );
+        Some(format!(
+            " The {end} is in the map of \"{}\", and a path can't cross between that and the map of \"{}\": \
+             bake one map that holds both ends, or search each map in turn.",
+            other.get_name(),
+            own.get_name(),
+        ))
+    };
+    if let Outcome::OutOfBounds { end, at } = answer.outcome {
+        return crossing(end, at).unwrap_or_default();
+    }
+    let remark = |&Clamp { end, original, .. }: &Clamp| {
+        let crossing = crossing(end, original.0).unwrap_or_default();
+        format!(" The {end} was outside the map, and was moved to its border.{crossing}")
+    };
+    answer.clamps.iter().map(remark).collect()
 }

@@ -2,9 +2,10 @@
 
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
-use voxnav_core::query::{GridType, Settings};
+use voxnav_core::query::{GridType, Settings, SettingsError, SightBy};
+use voxnav_core::schedule::Terms;
 
-use crate::convert::decimal;
+use crate::convert::{self, decimal};
 
 /// One kind of agent, and how its paths are searched.
 ///
@@ -23,10 +24,9 @@ pub struct NavPathSettings {
     #[var(set)]
     agent_radius: f64,
 
-    /// Which grid is searched: [constant GRID_HYBRID] or [constant GRID_NORMAL].
+    /// Which grid is searched: one of the [code]GRID_[/code] constants.
     #[export_group(name = "Search")]
-    #[export(enum = (Normal = 0, Hybrid = 1))]
-    #[var(set)]
+    #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
     grid_type: i64,
 
     /// Trades shortness for speed: the higher, the more greedily the search heads for the target.
@@ -34,6 +34,16 @@ pub struct NavPathSettings {
     #[export(range = (0.0, 5.0, 0.01, or_greater))]
     #[var(set)]
     heuristic_weight: f64,
+
+    /// Move to 6 neighbours instead of 26. It is faster, and without [member los_optimization] the
+    /// path runs along the axes.
+    #[export]
+    reduce_directions: bool,
+
+    /// Give up with [constant NavPathResult.SEARCH_LIMIT] after searching this share of the volume.
+    #[export(range = (0.01, 1.0, 0.01))]
+    #[var(set)]
+    search_depth: f64,
 
     /// If the target can't be reached, go to the closest point that can
     /// ([constant NavPathResult.INCOMPLETE]) instead of failing
@@ -62,14 +72,78 @@ pub struct NavPathSettings {
     #[export]
     los_optimization: bool,
 
-    /// Comes back as [member NavPathResult.id], to tell results apart.
+    /// If not zero, shortcuts and curves also sweep a box of these half extents, along the world's axes.
+    #[export]
+    #[var(set)]
+    los_half_extents: Vector3,
+
+    /// Test shortcuts and curves by physics casts instead of voxels, so that they can pass nearer to
+    /// the level. It is far slower, and takes place on the main thread. Edits and costs still count.
+    /// An immediate query that can't reach physics uses the voxels.
+    #[export]
+    los_use_physics: bool,
+
+    /// Cast against the colliders that the map is baked from. Off, against [member los_collision_mask],
+    /// and the agent may then touch what that mask leaves out.
+    #[export]
+    los_use_map_mask: bool,
+
+    /// The physics layers that casts test when [member los_use_map_mask] is off. Agents never count.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    los_collision_mask: i64,
+
+    /// Push the path's corners until the agent's body is this far from obstacles, where there is room.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    obstacle_avoidance_distance: f64,
+
+    /// Also give a [member NavPathResult.smoothed_path], whose corners are quadratic Bézier curves. A
+    /// curve is only as wide as stays clear, so [member obstacle_avoidance_distance] makes them wider.
+    #[export]
+    include_smoothed_path: bool,
+
+    /// The points of the smoothed path for each corner.
+    #[export(range = (1.0, 50.0, 1.0, or_greater))]
+    #[var(set)]
+    smoothness: i64,
+
+    /// Drop the points of both paths on to the surface below them. The agent then touches it.
+    #[export]
+    floor_path: bool,
+
+    /// Whether the first point of both paths is the start.
+    #[export]
+    include_start: bool,
+
+    /// The most search steps in one frame, or 0 to leave that to the shared budget. When time is
+    /// short, searches share it in proportion to their batches. See [NavigatorManager].
     #[export_group(name = "Request")]
+    #[export(range = (0.0, 10_000.0, 1.0, or_greater))]
+    #[var(set)]
+    batch_size: i64,
+
+    /// Searches of a higher priority go first. Lower ones still get a turn now and then.
+    #[export]
+    #[var(set)]
+    priority: i64,
+
+    /// Comes back as [member NavPathResult.id], to tell results apart.
     #[export]
     id: GString,
+
+    /// Print the statistics of each search.
+    #[export]
+    debug: bool,
 }
 
 /// In the order of the `GRID_` constants.
-const GRID_TYPES: [GridType; 2] = [GridType::Normal, GridType::Hybrid];
+const GRID_TYPES: [GridType; 4] = [
+    GridType::Normal,
+    GridType::Hybrid,
+    GridType::LowLod,
+    GridType::Surface,
+];
 
 pub(crate) fn grid_constant(grid_type: GridType) -> i64 {
     (0..)
@@ -83,7 +157,9 @@ pub(crate) fn grid_constant(grid_type: GridType) -> i64 {
 pub(crate) struct Options {
     pub search: Settings,
     pub id: GString,
+    pub terms: Terms,
     pub clamp_warnings: bool,
+    pub debug: bool,
 }
 
 #[godot_api]
@@ -100,7 +176,21 @@ impl IResource for NavPathSettings {
             clamp_out_of_bounds: defaults.clamp_out_of_bounds,
             clamp_warnings: false,
             los_optimization: defaults.los_optimization,
+            reduce_directions: defaults.reduce_directions,
+            search_depth: decimal(defaults.search_depth),
+            los_half_extents: convert::vector(defaults.los_half_extents),
+            los_use_physics: false,
+            los_use_map_mask: true,
+            los_collision_mask: 1,
+            obstacle_avoidance_distance: decimal(defaults.obstacle_avoidance_distance),
+            include_smoothed_path: defaults.include_smoothed_path,
+            smoothness: defaults.smoothness.into(),
+            floor_path: defaults.floor_path,
+            include_start: defaults.include_start,
+            batch_size: 0,
+            priority: 0,
             id: GString::new(),
+            debug: false,
         }
     }
 }
@@ -115,6 +205,51 @@ impl NavPathSettings {
     /// [constant GRID_NORMAL] does.
     #[constant]
     const GRID_HYBRID: i64 = 1;
+
+    /// Searches only coarse cells that are wholly free, so it keeps to wide spaces. The ends join the
+    /// nearest such cells by voxels.
+    #[constant]
+    const GRID_LOW_LOD: i64 = 2;
+
+    /// Stays beside a surface, walls and ceilings too: for whatever crawls. Ends in open space are
+    /// snapped to one.
+    #[constant]
+    const GRID_SURFACE: i64 = 3;
+
+    #[func]
+    fn set_search_depth(&mut self, value: f64) {
+        self.change(|this| &mut this.search_depth, value);
+    }
+
+    #[func]
+    fn set_los_half_extents(&mut self, value: Vector3) {
+        self.change(|this| &mut this.los_half_extents, value);
+    }
+
+    #[func]
+    fn set_los_collision_mask(&mut self, mask: i64) {
+        self.los_collision_mask = convert::layers(mask);
+    }
+
+    #[func]
+    fn set_obstacle_avoidance_distance(&mut self, value: f64) {
+        self.change(|this| &mut this.obstacle_avoidance_distance, value);
+    }
+
+    #[func]
+    fn set_smoothness(&mut self, value: i64) {
+        self.change(|this| &mut this.smoothness, value);
+    }
+
+    #[func]
+    fn set_batch_size(&mut self, value: i64) {
+        self.change(|this| &mut this.batch_size, value);
+    }
+
+    #[func]
+    fn set_priority(&mut self, value: i64) {
+        self.change(|this| &mut this.priority, value);
+    }
 
     #[func]
     fn set_agent_radius(&mut self, value: f64) {
@@ -143,13 +278,19 @@ impl NavPathSettings {
 }
 
 impl NavPathSettings {
-    /// Sets a field, unless the core refuses the value.
+    /// Sets a field, unless the value is out of range.
     fn change<T: Copy>(&mut self, field: fn(&mut Self) -> &mut T, value: T) {
         let before = std::mem::replace(field(self), value);
-        if let Err(error) = self.search().validate() {
+        if let Err(error) = self.validate() {
             *field(self) = before;
             godot_error!("NavPathSettings: {error}.");
         }
+    }
+
+    fn validate(&self) -> Result<(), SettingsError> {
+        SettingsError::check("batch_size", self.batch_size as f32, 0.0, 4e9)?;
+        SettingsError::check("priority", self.priority as f32, -2e9, 2e9)?;
+        self.search().validate()
     }
 
     fn search(&self) -> Settings {
@@ -160,7 +301,20 @@ impl NavPathSettings {
             accept_incomplete_path: self.accept_incomplete_path,
             max_snap_distance: self.max_snap_distance as f32,
             clamp_out_of_bounds: self.clamp_out_of_bounds,
+            reduce_directions: self.reduce_directions,
+            search_depth: self.search_depth as f32,
             los_optimization: self.los_optimization,
+            los_half_extents: convert::vec3(self.los_half_extents),
+            sight_by: match (self.los_use_physics, self.los_use_map_mask) {
+                (false, _) => SightBy::Voxels,
+                (true, true) => SightBy::MapColliders,
+                (true, false) => SightBy::Layers(self.los_collision_mask as u32),
+            },
+            obstacle_avoidance_distance: self.obstacle_avoidance_distance as f32,
+            include_smoothed_path: self.include_smoothed_path,
+            smoothness: self.smoothness.clamp(i32::MIN.into(), i32::MAX.into()) as i32,
+            floor_path: self.floor_path,
+            include_start: self.include_start,
         }
     }
 
@@ -168,7 +322,12 @@ impl NavPathSettings {
         Options {
             search: self.search(),
             id: self.id.clone(),
+            terms: Terms {
+                batch_size: self.batch_size as u32,
+                priority: self.priority as i32,
+            },
             clamp_warnings: self.clamp_warnings,
+            debug: self.debug,
         }
     }
 }

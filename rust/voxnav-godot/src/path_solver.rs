@@ -9,6 +9,7 @@ use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
 use crate::requests::{self, Delivery};
+use crate::roster::Roster;
 use crate::{runtime, signals};
 
 /// Searches for one path at a time, within the frame budget that all searches share.
@@ -21,10 +22,37 @@ use crate::{runtime, signals};
 ///
 /// A solver that is running keeps itself alive. Searches go on while the tree is paused.
 #[derive(GodotClass)]
-#[class(init, base = RefCounted)]
+#[class(base = RefCounted)]
 pub struct NavPathSolver {
     base: Base<RefCounted>,
     ticket: Option<Ticket>,
+    /// Kept for when it is dropped, and can no longer be asked.
+    id: InstanceId,
+}
+
+pub(crate) static SOLVERS: Roster<NavPathSolver> = Roster::new();
+
+#[godot_api]
+impl IRefCounted for NavPathSolver {
+    fn init(base: Base<RefCounted>) -> Self {
+        // The binding's safe way to the id holds a reference until the next frame, and panics off
+        // the main thread.
+        // SAFETY: the engine has made the base object, and this only reads its id.
+        let id = unsafe { godot::sys::interface_fn!(object_get_instance_id)(base.obj_sys()) };
+        let id = InstanceId::from_i64(id as i64);
+        SOLVERS.add(id);
+        Self {
+            base,
+            ticket: None,
+            id,
+        }
+    }
+}
+
+impl Drop for NavPathSolver {
+    fn drop(&mut self) {
+        SOLVERS.remove(self.id);
+    }
 }
 
 #[godot_api]

@@ -9,13 +9,14 @@ use std::time::{Duration, Instant};
 
 use godot::prelude::*;
 use voxnav_core::query::{Answer, NoMap, Outcome, Request};
-use voxnav_core::schedule::{Budget, Clock, Limits, Scheduler, Terms, Ticket, Usage};
+use voxnav_core::schedule::{Budget, Clock, Scheduler, Ticket, Usage};
 use voxnav_core::steps::Task;
 
+use crate::manager::{self, Controls};
 use crate::mapper::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
-use crate::{convert, signals};
+use crate::{convert, physics, runtime, signals};
 
 /// An answer, as the one who asked receives it.
 pub struct Delivery {
@@ -41,7 +42,6 @@ struct Requests {
     clock: Instant,
     scheduler: Scheduler<Answer>,
     budget: Budget,
-    limits: Limits,
     recipients: HashMap<Ticket, Recipient>,
     cancelled: VecDeque<Reply>,
 }
@@ -57,7 +57,6 @@ fn with<R>(work: impl FnOnce(&mut Requests) -> R) -> R {
             clock: Instant::now(),
             scheduler: Scheduler::default(),
             budget: Budget::default(),
-            limits: Limits::default(),
             recipients: HashMap::new(),
             cancelled: VecDeque::new(),
         }))
@@ -84,7 +83,7 @@ pub fn submit(
     with(|requests| {
         let ticket = requests
             .scheduler
-            .submit(task, Terms::default(), &requests.clock);
+            .submit(task, options.terms, &requests.clock);
         let receive = Box::new(receive);
         requests.recipients.insert(
             ticket,
@@ -116,32 +115,67 @@ pub fn abandon(ticket: Ticket) {
     });
 }
 
-/// Runs a frame's share of the searches, and hands over their answers. `prepare` comes first,
-/// and its time counts too.
-pub fn tick(prepare: impl FnOnce()) {
-    let (began, deadline) = with(|requests| {
+/// Runs a frame's share of the searches, and hands over their answers. `prepare` comes first. Its
+/// time counts too, and it is told by when to be done.
+pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
+    let controls = manager::controls();
+    let (began, time) = with(|requests| {
         let now = requests.clock.now();
-        let time = requests.budget.begin_frame(now, requests.limits);
-        (now, time.map(|time| now + time))
+        (now, requests.budget.begin_frame(now, controls.limits()))
     });
-    prepare();
+    prepare(time.map(|time| Instant::now() + time / 2));
     let (cancelled, is_busy) = with(|requests| {
-        requests.scheduler.begin_frame();
-        let is_busy = !requests.scheduler.is_empty() || !requests.cancelled.is_empty();
+        match controls {
+            Controls {
+                halt_solvers: true, ..
+            } => requests.scheduler.begin_halted_frame(),
+            Controls {
+                use_threads: true, ..
+            } => requests
+                .scheduler
+                .begin_threaded_frame(&runtime::searchers()),
+            _ => requests.scheduler.begin_frame(),
+        }
+        let is_busy = !requests.scheduler.is_empty() && !controls.halt_solvers
+            || !requests.cancelled.is_empty();
         (std::mem::take(&mut requests.cancelled), is_busy)
     });
     cancelled.into_iter().for_each(Reply::deliver);
-    while let Some(reply) = with(|requests| requests.next_reply(deadline)) {
-        reply.deliver();
-    }
+    run_until(time.map(|time| began + time));
     if is_busy {
         with(|requests| requests.budget.charge(requests.clock.now() - began));
     }
 }
 
-/// How long the last frame took.
-pub fn frame_time() -> Duration {
-    with(|requests| requests.budget.frame_time())
+/// Does the physics step's work, and takes its time from the next tick. `follow` returns whether it
+/// had any. With physics on its own thread, searches can cast only now.
+pub fn physics_tick(follow: impl FnOnce() -> bool) {
+    let (began, time) = with(|requests| (requests.clock.now(), requests.budget.time_ahead()));
+    let mut is_busy = follow();
+    if active_count() > 0
+        && physics::has_own_thread()
+        && with(|requests| requests.scheduler.wake_main_thread_tasks())
+    {
+        is_busy = true;
+        run_until(time.map(|time| began + time));
+    }
+    if is_busy {
+        with(|requests| requests.budget.charge_ahead(requests.clock.now() - began));
+    }
+}
+
+fn run_until(deadline: Option<Duration>) {
+    while let Some(reply) = with(|requests| requests.next_reply(deadline)) {
+        reply.deliver();
+    }
+}
+
+pub fn active_count() -> usize {
+    with(|requests| requests.scheduler.len())
+}
+
+pub fn read_budget<T>(figure: impl FnOnce(&Budget) -> T) -> T {
+    with(|requests| figure(&requests.budget))
 }
 
 /// Drops every request, and with them the objects that they keep alive.
@@ -174,7 +208,8 @@ impl Reply {
             options,
             receive,
         } = self.recipient;
-        let result = NavPathResult::report(&self.answer, &options, self.usage);
+        let node = mapper.as_ref().and_then(MapLink::valid_node);
+        let result = NavPathResult::report(&self.answer, &options, self.usage, node.as_ref());
         if let Some(mapper) = mapper {
             signals::announce_clamps(mapper.node(), &self.answer);
         }

@@ -1,6 +1,6 @@
-//! The nodes of one class that the runtime ticks.
+//! The objects of one class that the runtime ticks or counts.
 //!
-//! They are not ticked by their own notifications: those stop while the tree is paused, and they
+//! Nodes are not ticked by their own notifications: those stop while the tree is paused, and they
 //! borrow the node, so that a signal handler that freed it would crash.
 
 use std::collections::BTreeSet;
@@ -26,6 +26,10 @@ impl<T: GodotClass> Roster<T> {
 
     pub fn remove(&self, id: InstanceId) {
         self.ids().remove(&id);
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids().len()
     }
 
     /// Each is looked up only when its turn comes, as a handler may have freed it by then.

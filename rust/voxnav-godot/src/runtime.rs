@@ -7,13 +7,15 @@ use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
-use crate::{mapper, navigator, requests};
+use crate::{manager, mapper, navigator, requests};
 
 struct Runtime {
     main_thread: ThreadId,
     ticker: InstanceId,
     /// Started when first needed.
     workers: Option<Arc<Workers>>,
+    /// Searches have their own, so that a long bake and a long queue never wait for each other.
+    searchers: Option<Arc<Workers>>,
 }
 
 static RUNTIME: Mutex<Option<Runtime>> = Mutex::new(None);
@@ -30,6 +32,7 @@ pub fn start() {
         main_thread: thread::current().id(),
         ticker: ticker.instance_id(),
         workers: None,
+        searchers: None,
     });
 }
 
@@ -37,6 +40,7 @@ pub fn start() {
 pub fn shut_down() {
     mapper::cancel_all();
     requests::shut_down();
+    manager::shut_down();
     let ended = runtime().take();
     if let Some(ticker) =
         ended.and_then(|ended| Gd::<Object>::try_from_instance_id(ended.ticker).ok())
@@ -47,8 +51,18 @@ pub fn shut_down() {
 
 /// `None` if the system starts no threads.
 pub fn workers() -> Option<Arc<Workers>> {
+    pool(|runtime| &mut runtime.workers)
+}
+
+pub fn searchers() -> WorkersHandle {
+    pool(|runtime| &mut runtime.searchers)
+        .map(|workers| workers.handle())
+        .unwrap_or_default()
+}
+
+fn pool(field: fn(&mut Runtime) -> &mut Option<Arc<Workers>>) -> Option<Arc<Workers>> {
     let mut runtime = runtime();
-    let workers = &mut runtime.as_mut()?.workers;
+    let workers = field(runtime.as_mut()?);
     if workers.is_none() {
         *workers = Workers::new(0).ok().map(Arc::new);
     }
@@ -95,6 +109,12 @@ impl VoxNavTicker {
             tree.connect("process_frame", &this.callable("process_frame"));
             tree.connect("physics_frame", &this.callable("physics_frame"));
         }
+        manager::add_monitors(&this.callable("read_figure"));
+    }
+
+    #[func]
+    fn read_figure(getter: StringName) -> Variant {
+        manager::read_figure(&getter)
     }
 
     #[func]
@@ -106,6 +126,6 @@ impl VoxNavTicker {
     #[func]
     fn physics_frame() {
         mapper::physics_tick();
-        navigator::physics_tick();
+        requests::physics_tick(navigator::physics_tick);
     }
 }

@@ -4,7 +4,7 @@ use glam::{DAffine3, Vec3};
 
 use super::route::carried;
 use super::{Route, Surroundings};
-use crate::query::{Answer, Outcome, SiteStatus};
+use crate::query::{Answer, End, Outcome, SiteStatus};
 
 /// A target that has moved less than this, in metres, has not moved.
 const STILL: f32 = 1e-3;
@@ -222,15 +222,35 @@ impl Pursuit {
     }
 
     /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.
-    pub fn take_answer(&mut self, answer: &Answer) {
+    ///
+    /// The agent has moved on to `position` meanwhile. If it can't get on to the new path from
+    /// there, it keeps the old one and searches again, and this returns false.
+    pub fn take_answer(
+        &mut self,
+        answer: &Answer,
+        position: Option<Vec3>,
+        around: &Surroundings,
+    ) -> bool {
         let Some(ends) = self.running.take() else {
-            return;
+            return false;
         };
-        let complete = answer.outcome == Outcome::Found;
-        self.searched = Some(Searched { ends, complete });
-        let points: Vec<_> = answer.path.iter().map(|point| point.0).collect();
-        self.route = (!points.is_empty()).then(|| Route::new(points, ends.from));
+        let points: Vec<_> = answer.points().map(|point| point.0).collect();
+        let mut route = (!points.is_empty()).then(|| Route::new(points, ends.from));
+        if route
+            .as_mut()
+            .zip(position)
+            .is_some_and(|(route, position)| !route.join(position, self.stride, around))
+        {
+            self.outdated = true;
+            return false;
+        }
+        // A target outside the map is not reached by getting to the border.
+        let complete = answer.outcome == Outcome::Found
+            && answer.clamps.iter().all(|clamp| clamp.end != End::Target);
+        (self.searched, self.route) = (Some(Searched { ends, complete }), route);
+        self.outdated |= answer.is_outdated;
         self.watch_in = WATCH_INTERVAL;
+        true
     }
 
     /// Follows the agent to `position`, and reports what that brings about.
@@ -266,6 +286,12 @@ impl Pursuit {
         if std::mem::replace(&mut self.progress, progress) != progress {
             events.extend((progress == Progress::Arrived).then_some(Event::TargetReached));
             events.extend(self.is_finished().then_some(Event::Finished));
+        }
+        // Or it would jitter about the end of the old path, which may be right by a wall.
+        let awaits_path =
+            !self.is_finished() && (self.running.is_some() || self.needs_search(position));
+        if let Some(route) = self.route.as_mut().filter(|_| awaits_path) {
+            route.hold(position, self.stride);
         }
     }
 

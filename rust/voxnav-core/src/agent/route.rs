@@ -7,6 +7,9 @@ use super::Surroundings;
 /// Nearer to its line than this, in metres, an agent is on it.
 const ON_LINE: f32 = 0.01;
 
+/// The most places at which an agent tries to join a path that has come late.
+const JOIN_TRIES: usize = 24;
+
 pub struct Route {
     points: Vec<Vec3>,
     /// The waypoint that the agent is heading for.
@@ -15,6 +18,8 @@ pub struct Route {
     leg_start: Vec3,
     /// Where it should head now: the waypoint, or a point on the leg after it.
     aim: Vec3,
+    /// Where it joins the leg to that waypoint, if it came from aside and can't see the waypoint yet.
+    join_at: Option<Vec3>,
     at_end: bool,
 }
 
@@ -25,9 +30,46 @@ impl Route {
             index: 0,
             leg_start: asked_from,
             aim: points[0],
+            join_at: None,
             at_end: false,
             points,
         }
+    }
+
+    /// For an agent that has moved on since it asked: heads for the nearest point of the path that it
+    /// can get to, and returns whether there is one.
+    pub(super) fn join(&mut self, position: Vec3, stride: f32, around: &Surroundings) -> bool {
+        let moved = position.distance(self.leg_start);
+        let is_at_start = moved <= 1.5 * stride + ON_LINE;
+        if moved <= ON_LINE || is_at_start && around.can_move(position, self.points[0]) {
+            return true;
+        }
+        let nearest = |index: usize| {
+            nearest_on_leg(
+                position,
+                self.points[index.saturating_sub(1)],
+                self.points[index],
+            )
+        };
+        let mut places: Vec<_> = (0..self.points.len())
+            .flat_map(|index| [(index, nearest(index)), (index, self.points[index])])
+            .collect();
+        places.sort_by(|a, b| {
+            a.1.distance(position)
+                .total_cmp(&b.1.distance(position))
+                .then(b.0.cmp(&a.0))
+        });
+        let Some(&(index, point)) = places
+            .iter()
+            .take(JOIN_TRIES)
+            .find(|(_, point)| around.can_move(position, *point))
+        else {
+            // Against a wall no way counts as clear, and a new search would begin no nearer.
+            return is_at_start;
+        };
+        (self.index, self.leg_start, self.aim, self.join_at) =
+            (index, position, point, Some(point));
+        true
     }
 
     pub fn points(&self) -> &[Vec3] {
@@ -71,9 +113,20 @@ impl Route {
         around: &Surroundings,
         mut reached: impl FnMut(Vec3),
     ) {
+        self.aim = self.points[self.index];
         while !self.at_end {
             let waypoint = self.points[self.index];
             self.aim = waypoint;
+            if let Some(point) = self.join_at {
+                let is_there = (position - point).dot(point - self.leg_start) >= 0.0;
+                if !is_there && !around.can_move(position, waypoint) {
+                    self.aim = rejoin(position, stride, (point, waypoint), around)
+                        .filter(|_| position.distance(point) <= stride)
+                        .unwrap_or(point);
+                    return;
+                }
+                (self.join_at, self.leg_start) = (None, if is_there { point } else { position });
+            }
             let distance = position.distance(waypoint);
             let passed = (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
             let overshot = passed && distance <= 1.5 * stride + ON_LINE;
@@ -106,12 +159,19 @@ impl Route {
         }
     }
 
+    /// Has an agent that would overshoot the end stay where it is, until it is next advanced.
+    pub(super) fn hold(&mut self, position: Vec3, stride: f32) {
+        if self.is_on_last_leg() && position.distance(self.end()) < stride {
+            self.aim = position;
+        }
+    }
+
     /// How far the agent is from the line that it should be on.
     pub(super) fn deviation(&self, position: Vec3) -> f32 {
         position.distance(nearest_on_leg(
             position,
             self.leg_start,
-            self.points[self.index],
+            self.join_at.unwrap_or(self.points[self.index]),
         ))
     }
 
@@ -122,8 +182,14 @@ impl Route {
 
     /// Whether what remains of the path is still clear.
     pub(super) fn is_clear(&self, around: &Surroundings) -> bool {
-        let ahead = &self.points[self.index.saturating_sub(1)..];
-        ahead.windows(2).all(|leg| around.can_move(leg[0], leg[1]))
+        let ahead = &self.points[self.index..];
+        // A start that was moved out of a wall is the first point, and the way there was never clear.
+        let leaves_wall = self.index == 0 && !around.can_move(self.leg_start, self.leg_start);
+        let this_leg = [self.join_at.unwrap_or(self.leg_start), ahead[0]];
+        let mut legs = ahead
+            .windows(2)
+            .chain((!leaves_wall).then_some(&this_leg[..]));
+        legs.all(|leg| around.can_move(leg[0], leg[1]))
     }
 
     pub(super) fn carry(&mut self, motion: &DAffine3) {
@@ -131,6 +197,7 @@ impl Route {
             .points
             .iter_mut()
             .chain([&mut self.leg_start, &mut self.aim])
+            .chain(&mut self.join_at)
         {
             *point = carried(motion, *point);
         }

@@ -13,16 +13,19 @@ const GRAZE: f32 = 0.02;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub site: Option<&'a Site>,
-    pub radius: f32,
+    /// `None` for an agent whose paths are not meant to keep off the voxels.
+    pub radius: Option<f32>,
 }
 
 impl Surroundings<'_> {
     /// Whether the agent can go straight from one point to the other.
     pub fn can_move(&self, from: Vec3, to: Vec3) -> bool {
-        let Some((map, placement)) = self.site.and_then(|site| site.snapshot().ok()) else {
+        let Some(((map, placement), radius)) =
+            self.site.and_then(|site| site.snapshot()).zip(self.radius)
+        else {
             return true;
         };
-        let clearance = placement.to_voxels(self.radius) + GRAZE;
+        let clearance = placement.to_voxels(radius) + GRAZE;
         let near = placement.clip(
             WorldPoint(from),
             WorldPoint(to),
@@ -35,7 +38,7 @@ impl Surroundings<'_> {
     /// Whether no wall is between two points.
     pub fn can_see(&self, from: Vec3, to: Vec3) -> bool {
         Self {
-            radius: 0.0,
+            radius: self.radius.map(|_| 0.0),
             ..*self
         }
         .can_move(from, to)

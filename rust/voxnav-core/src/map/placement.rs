@@ -1,6 +1,6 @@
 //! Where a map lies in the world: the conversion between metres and map space.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3A};
 
 use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
@@ -99,6 +99,19 @@ impl Placement {
         let leave = (0..3).fold(1.0, |t: f64, axis| t.min(a[axis].max(b[axis])));
         let at = |t| MapPoint(from.lerp(to, t).clamp(low, high).as_vec3a());
         (enter <= leave).then(|| (at(enter), at(leave)))
+    }
+
+    /// The world's down, as a unit vector in map space.
+    pub fn down(&self) -> Vec3A {
+        self.map_from_world
+            .transform_vector3(DVec3::NEG_Y)
+            .normalize()
+            .as_vec3a()
+    }
+
+    /// The half extents, in map space, of the box round one that lies along the world's axes.
+    pub fn box_to_map(&self, half_extents: Vec3) -> Vec3A {
+        (self.map_from_world.matrix3.abs() * half_extents.as_dvec3()).as_vec3a()
     }
 
     pub fn to_voxels(&self, metres: f32) -> f32 {

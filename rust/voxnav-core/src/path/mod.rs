@@ -1,11 +1,17 @@
 //! Turns a raw path into one worth flying.
 
+mod floor;
 mod pull;
+mod push;
 mod sight;
+mod smooth;
 mod tighten;
 
-pub use pull::{pull_corridor, pull_path};
-pub use sight::Sight;
+pub use floor::surface_below;
+pub use pull::{Legs, pull_corridor, pull_path};
+pub use push::push_from_walls;
+pub use sight::{Cast, Caster, Confines, Physics, Sight};
+pub use smooth::smooth;
 pub use tighten::tighten;
 
 use crate::voxel::MapPoint;

@@ -4,8 +4,19 @@ use super::Sight;
 use crate::view::View;
 use crate::voxel::{MapPoint, Voxel};
 
+/// What to make of a corridor's legs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Legs {
+    /// Skip as many as sight allows.
+    Pulled,
+    /// Keep each, straight where the agent fits.
+    Straight,
+    /// Keep each, as steps along the axes.
+    Axial,
+}
+
 /// Appends to `path`, which ends at the first of `points`, those of the rest that it needs.
-/// Each of `points` must be in sight of the next.
+/// The agent must fit between each of `points` and the next.
 pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint], path: &mut Vec<MapPoint>) {
     let mut at = 0;
     while at + 1 < points.len() {
@@ -16,38 +27,35 @@ pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint], path: &mut Vec<Map
 
 /// Makes a safe path of a corridor: `points` are the start, the centres of the voxels that the
 /// region search gave, and the end. Where one of those can't see the next, the way between them
-/// is found inside its cell. Without `shortcuts`, every point is kept.
+/// is found inside its cell.
 pub async fn pull_corridor(
     view: &View,
     sight: Sight<'_>,
     points: &[MapPoint],
-    shortcuts: bool,
+    legs: Legs,
 ) -> Vec<MapPoint> {
     let mut path = Vec::with_capacity(16);
     path.push(points[0]);
     let mut at = 0;
     while at + 1 < points.len() {
-        let ahead = if shortcuts {
-            &points[at..]
-        } else {
-            &points[at..at + 2]
-        };
         // The two ends are known to see their own voxels.
-        let known = usize::from(at == 0 || at + 2 == points.len());
-        match farthest_in_sight(sight, ahead, known).await {
-            0 => {
-                let way = way_through_cell(view, points[at].voxel(), points[at + 1].voxel());
-                match shortcuts {
-                    true => pull_path(sight, &way, &mut path).await,
-                    false => path.extend(&way[1..]),
-                }
-                at += 1;
+        let is_known = at == 0 || at + 2 == points.len();
+        let steps = match legs {
+            Legs::Pulled => farthest_in_sight(sight, &points[at..], is_known.into()).await,
+            Legs::Straight => (is_known || sight.fits(points[at], points[at + 1]).await).into(),
+            Legs::Axial => is_known.into(),
+        };
+        if steps == 0 {
+            let way = way_through_cell(view, points[at].voxel(), points[at + 1].voxel());
+            sight.meter.step().await;
+            match legs {
+                Legs::Pulled => pull_path(sight, &way, &mut path).await,
+                Legs::Straight | Legs::Axial => path.extend(&way[1..]),
             }
-            steps => {
-                at += steps;
-                path.push(points[at]);
-            }
+        } else {
+            path.push(points[at + steps]);
         }
+        at += steps.max(1);
     }
     path
 }
@@ -61,8 +69,8 @@ fn way_through_cell(view: &View, from: Voxel, to: Voxel) -> Vec<MapPoint> {
     voxels.map(Voxel::centre).collect()
 }
 
-/// The index of a far point that the first one sees, and at least `seen`, which is known to be
-/// in sight. It doubles its stride and then bisects, so it may miss one beyond a hidden stretch.
+/// The index of a far point that the first one may go straight to, and at least `seen`, which it
+/// is known to. It doubles its stride and then bisects, so it may miss one beyond a hidden stretch.
 async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usize) -> usize {
     let last = points.len() - 1;
     let mut hidden = last + 1;
@@ -71,7 +79,10 @@ async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usiz
             true => (seen * 2).max(2).min(last),
             false => (seen + hidden) / 2,
         };
-        match sight.is_clear(points[0], points[next]).await {
+        match sight
+            .allows(&[points[0], points[next]], &points[..=next])
+            .await
+        {
             true => seen = next,
             false => hidden = next,
         }

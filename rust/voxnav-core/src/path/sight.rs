@@ -1,20 +1,174 @@
-//! Whether an agent may go straight from one point to another.
+//! Whether an agent may go straight from one point to another, and at what cost.
 
-use crate::map::Snapshot;
+use glam::{Vec3, Vec3A};
+
+use crate::map::{Placement, Snapshot};
 use crate::steps::Meter;
-use crate::voxel::MapPoint;
+use crate::view::{CostField, MARGIN, View};
+use crate::voxel::{BitGrid, Cell, MapPoint, WorldPoint};
+
+/// The reach of a line that has no thickness.
+const HAIR: f32 = 1e-3;
+
+/// A physics engine's casts.
+pub trait Caster: Send + Sync {
+    /// Whether it can cast on this thread, now. If not, it will be able to on the main thread soon.
+    fn is_ready(&self) -> bool;
+
+    /// Whether a body can move between two points and touch nothing, or `None` if there is no
+    /// physics to ask.
+    fn is_clear(&self, from: WorldPoint, to: WorldPoint, cast: &Cast) -> Option<bool>;
+}
+
+/// Lengths are in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cast {
+    pub radius: f32,
+    /// Of a box along the world's axes that is swept as well, unless they are zero.
+    pub half_extents: Vec3,
+    /// `None` for the colliders that the map is baked from.
+    pub mask: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Physics<'a> {
+    pub caster: &'a dyn Caster,
+    pub cast: Cast,
+    /// Where the map is now.
+    pub placement: &'a (dyn Fn() -> Placement + Sync),
+}
+
+/// Where a path must stay, besides off the walls.
+#[derive(Clone, Copy, Default)]
+pub enum Confines<'a> {
+    #[default]
+    Anywhere,
+    /// Beside a surface, given a crawler's view.
+    Surface(&'a View),
+    /// In the cells of side `1 << shift` that `not_whole` lacks, and in the ones listed.
+    Cells {
+        not_whole: &'a BitGrid,
+        shift: u32,
+        also: &'a [Cell],
+    },
+}
 
 #[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub map: &'a Snapshot,
     /// The agent's radius and the margin, in voxels.
     pub clearance: f32,
+    pub confines: Confines<'a>,
+    /// Of a box that shortcuts sweep as well, unless they are zero.
+    pub half_extents: Vec3A,
+    pub costs: Option<&'a CostField>,
+    pub physics: Option<Physics<'a>>,
     pub meter: &'a Meter,
 }
 
 impl Sight<'_> {
+    /// Whether the agent fits all the way, by the voxels alone.
+    pub async fn fits(&self, from: MapPoint, to: MapPoint) -> bool {
+        self.meter.step().await;
+        self.map.solid().is_clear(from, to, self.clearance) && self.is_confined(from, to)
+    }
+
+    /// Whether the segment passes every test of sight that the request asks for.
     pub async fn is_clear(&self, from: MapPoint, to: MapPoint) -> bool {
         self.meter.step().await;
-        self.map.solid().is_clear(from, to, self.clearance)
+        let Some(physics) = &self.physics else {
+            return self.misses(self.map.solid(), from, to) && self.is_confined(from, to);
+        };
+        self.is_confined(from, to)
+            && self
+                .unknown_to(physics)
+                .is_none_or(|solid| self.misses(solid, from, to))
+            && self
+                .cast(physics, from, to)
+                .await
+                .unwrap_or_else(|| self.misses(self.map.solid(), from, to))
+    }
+
+    /// Whether the polyline `new` may take the place of `old`: it is clear, and no dearer.
+    pub async fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> bool {
+        for leg in new.windows(2) {
+            if !self.is_clear(leg[0], leg[1]).await {
+                return false;
+            }
+        }
+        self.costs.is_none() || self.cost(new) <= self.cost(old) * (1.0 + 1e-6)
+    }
+
+    pub fn cost(&self, points: &[MapPoint]) -> f32 {
+        let rate = |from, to| self.costs.map_or(1.0, |costs| costs.mean_rate(from, to));
+        let legs = points
+            .windows(2)
+            .map(|leg| f64::from(leg[0].distance(leg[1]) * rate(leg[0], leg[1])));
+        legs.fold(0.0, |sum, leg| sum + leg) as f32
+    }
+
+    /// Whether a path that was found on an earlier map is clear on this one. It takes no steps, so
+    /// that the map can't change again meanwhile.
+    pub fn is_still_clear(&self, from: MapPoint, to: MapPoint) -> bool {
+        let solid = self
+            .physics
+            .as_ref()
+            .map_or(Some(self.map.solid()), |physics| self.unknown_to(physics));
+        solid.is_none_or(|solid| solid.is_clear(from, to, self.clearance - MARGIN / 10.0))
+    }
+
+    /// The solid voxels that a cast can't see.
+    fn unknown_to(&self, physics: &Physics) -> Option<&BitGrid> {
+        match physics.cast.mask.is_none() && self.map.has_sources() {
+            true => Some(self.map.solid()),
+            false => self.map.added(),
+        }
+    }
+
+    async fn cast(&self, physics: &Physics<'_>, from: MapPoint, to: MapPoint) -> Option<bool> {
+        self.meter.go_to_main_thread().await;
+        // Before the cast, as the pause can last until physics is out of reach again.
+        self.meter.look_at_clock().await;
+        while !physics.caster.is_ready() {
+            if self.meter.is_immediate() {
+                return None;
+            }
+            self.meter.wait().await;
+        }
+        let placement = (physics.placement)();
+        physics.caster.is_clear(
+            placement.to_world(from),
+            placement.to_world(to),
+            &physics.cast,
+        )
+    }
+
+    #[inline]
+    fn misses(&self, solid: &BitGrid, from: MapPoint, to: MapPoint) -> bool {
+        solid.is_clear(from, to, self.clearance)
+            && (self.half_extents == Vec3A::ZERO
+                || solid.is_clear_for_box(from, to, self.half_extents, MARGIN))
+    }
+
+    #[inline]
+    fn is_confined(&self, from: MapPoint, to: MapPoint) -> bool {
+        let hair = Vec3A::splat(HAIR);
+        match self.confines {
+            Confines::Anywhere => true,
+            // The view blocks voxels for being too near a surface, and others for being too far.
+            Confines::Surface(view) => !view.blocked().any_in_sweep(from, to, hair, |voxel| {
+                self.map
+                    .solid()
+                    .is_clear(voxel.centre(), voxel.centre(), self.clearance + 0.02)
+            }),
+            Confines::Cells {
+                not_whole,
+                shift,
+                also,
+            } => {
+                let [from, to] = [from, to].map(|point| MapPoint(point.0 / (1 << shift) as f32));
+                !not_whole.any_in_sweep(from, to, hair, |cell| !also.contains(&Cell(cell.0)))
+            }
+        }
     }
 }

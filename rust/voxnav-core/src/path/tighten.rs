@@ -12,8 +12,8 @@ const NEGLIGIBLE_SHARE: f32 = 0.003;
 const NEGLIGIBLE_LENGTH: f32 = 0.1;
 
 pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
-    let mut total = length(path);
-    let negligible = (total * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
+    let mut total = sight.cost(path);
+    let negligible = (length(path) * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
     for round in 1..=ROUNDS {
         let mut index = 1;
         while index + 1 < path.len() {
@@ -22,7 +22,10 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
                 at: path[index],
                 after: path[index + 1],
             };
-            if sight.is_clear(corner.before, corner.after).await {
+            if sight
+                .allows(&[corner.before, corner.after], &corner.points())
+                .await
+            {
                 path.remove(index);
                 continue;
             }
@@ -40,7 +43,7 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
             }
             index += 1;
         }
-        let before = std::mem::replace(&mut total, length(path));
+        let before = std::mem::replace(&mut total, sight.cost(path));
         if before - total < negligible {
             break;
         }
@@ -54,9 +57,13 @@ struct Corner {
 }
 
 impl Corner {
+    fn points(&self) -> [MapPoint; 3] {
+        [self.before, self.at, self.after]
+    }
+
     /// How much longer the way round the corner is than its chord.
     fn excess(&self) -> f32 {
-        length(&[self.before, self.at, self.after]) - self.before.distance(self.after)
+        length(&self.points()) - self.before.distance(self.after)
     }
 
     async fn slide(&mut self, sight: Sight<'_>) {
@@ -67,7 +74,10 @@ impl Corner {
         let (from, mut done, mut stride) = (self.at, 0.0, 0.5);
         for _ in 0..2 {
             let at = from.lerp(on_chord, done + stride);
-            if sight.is_clear(self.before, at).await && sight.is_clear(at, self.after).await {
+            if sight
+                .allows(&[self.before, at, self.after], &self.points())
+                .await
+            {
                 self.at = at;
                 done += stride;
             }
@@ -82,7 +92,7 @@ impl Corner {
                 break;
             }
             let ends = [self.before, self.after].map(|end| self.at.lerp(end, share));
-            if sight.is_clear(ends[0], ends[1]).await {
+            if sight.allows(&ends, &[ends[0], self.at, ends[1]]).await {
                 return Some(ends);
             }
         }

@@ -1,7 +1,10 @@
 //! From a request to an answer: place the ends, search, shape, and check against the newest map.
 
 mod answer;
-mod ends;
+mod cells;
+mod course;
+mod ground;
+mod inspect;
 mod outcome;
 mod plan;
 mod probes;
@@ -10,8 +13,9 @@ mod settings;
 mod site;
 mod snap;
 
-pub use answer::{Answer, Clamp};
+pub use answer::{Answer, Clamp, Node};
+pub use inspect::{CellInfo, CellState};
 pub use outcome::{Code, End, NoMap, Outcome};
 pub use request::Request;
-pub use settings::{GridType, Settings, SettingsError};
+pub use settings::{GridType, Settings, SettingsError, SightBy};
 pub use site::{Site, SiteMap, SiteStatus, Stamp};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::SettingsError;
+use super::{GridType, SettingsError};
 use crate::map::PlacementError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,14 +51,35 @@ pub enum Outcome {
     Found,
     #[error(
         "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
-         from it. If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size."
+         from it. {}.", grid.why_unreachable()
     )]
-    Incomplete { gap: f32 },
+    Incomplete { gap: f32, grid: GridType },
     #[error(
-        "No opening that is wide enough leads from the start to the target. Use a smaller \
-         agent_radius or voxel_size, or turn on accept_incomplete_path to get as close as possible."
+        "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
+         possible.", grid.why_unreachable()
     )]
-    Unreachable,
+    Unreachable { grid: GridType },
+    #[error(
+        "Edits kept blocking the path while it was searched, so the search gave up at the first of \
+         them. Ask again, or raise batch_size or priority so that it ends sooner."
+    )]
+    Overtaken { has_path: bool },
+    #[error(
+        "No surface that the agent fits beside is within {reach:.2} m of the {end} {at}. Move the \
+         {end}, raise max_snap_distance, or use another grid_type than GRID_SURFACE."
+    )]
+    NoSurface { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "No wholly free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, \
+         or a smaller lod_ratio."
+    )]
+    NoWholeCell { at: Vec3 },
+    #[error(
+        "The search gave up after {depth} of the volume. Raise search_depth or heuristic_weight."
+    )]
+    TooDeep { depth: f32 },
+    #[error("The settings contradict each other: {0}.")]
+    Conflict(&'static str),
     #[error(
         "The agent doesn't fit at the {end} {at}, or anywhere within {reach:.2} m on that side of \
          the walls. Move the {end}, raise max_snap_distance, or use a smaller agent_radius."
@@ -95,29 +116,47 @@ pub enum Outcome {
     Fault,
 }
 
+impl GridType {
+    fn why_unreachable(self) -> &'static str {
+        match self {
+            Self::Normal | Self::Hybrid => {
+                "If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size"
+            }
+            Self::LowLod => {
+                "No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio"
+            }
+            Self::Surface => {
+                "No connected surface leads there: use GRID_HYBRID to cross open space"
+            }
+        }
+    }
+}
+
 impl Outcome {
     pub fn code(&self) -> Code {
         match self {
             Self::Found => Code::Found,
-            Self::Incomplete { .. } => Code::Incomplete,
-            Self::Unreachable => Code::Unreachable,
-            Self::Blocked {
-                end: End::Start, ..
-            } => Code::StartBlocked,
-            Self::Blocked {
-                end: End::Target, ..
-            } => Code::TargetBlocked,
+            Self::Incomplete { .. } | Self::Overtaken { has_path: true } => Code::Incomplete,
+            Self::Unreachable { .. } => Code::Unreachable,
+            Self::Blocked { end, .. } | Self::NoSurface { end, .. } => match end {
+                End::Start => Code::StartBlocked,
+                End::Target => Code::TargetBlocked,
+            },
+            Self::NoWholeCell { .. } => Code::StartBlocked,
             Self::OutOfBounds { .. } => Code::OutOfBounds,
-            Self::TooMuchMemory => Code::SearchLimit,
-            Self::NoMap(_) => Code::NoMap,
-            Self::NotFinite { .. } | Self::BadSetting(_) | Self::RadiusTooLarge { .. } => {
-                Code::InvalidRequest
+            Self::TooMuchMemory | Self::TooDeep { .. } | Self::Overtaken { has_path: false } => {
+                Code::SearchLimit
             }
+            Self::NoMap(_) => Code::NoMap,
+            Self::NotFinite { .. }
+            | Self::BadSetting(_)
+            | Self::Conflict(_)
+            | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
             Self::Cancelled | Self::Fault => Code::Cancelled,
         }
     }
 
     pub fn has_path(&self) -> bool {
-        matches!(self, Self::Found | Self::Incomplete { .. })
+        matches!(self.code(), Code::Found | Code::Incomplete)
     }
 }

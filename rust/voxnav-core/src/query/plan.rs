@@ -1,11 +1,11 @@
-//! Finds and shapes the path between two anchors of one component.
+//! Finds the path between two connected anchors, and pulls it taut.
 
-use super::snap::Anchor;
+use super::cells::Cells;
+use super::snap::{Anchor, Snapper};
 use super::{GridType, Settings};
-use crate::path::{self, Sight};
-use crate::search::{self, Effort, FineOptions, NoPath};
-use crate::view::View;
-use crate::voxel::{MapPoint, Voxel};
+use crate::path::{self, Confines, Legs, Sight};
+use crate::search::{self, Effort, FineOptions, Goal, NoPath, Rate, SearchOptions};
+use crate::voxel::{Dimensions, MapPoint, Voxel};
 
 /// Regions are too coarse for short paths, in voxels, so those get a second look…
 const SHORT: f32 = 96.0;
@@ -14,116 +14,231 @@ const SHORT: f32 = 96.0;
 const GOOD_ENOUGH: f32 = 1.12;
 
 /// The most expansions that the second look spends on single voxels.
-const SECOND_LOOK_EXPANSIONS: u64 = 2_000;
+const SHORT_LOOK_EXPANSIONS: u64 = 2_000;
+
+/// The same for a path that pays for a cost: regions don't show a narrow way round one.
+const COSTLY_LOOK_EXPANSIONS: u64 = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Raw,
+    /// Optimised by line of sight, if the request asks for that.
+    Pulled,
+}
+
+type Planned = Result<Vec<MapPoint>, NoPath>;
 
 pub(super) struct Planner<'a> {
-    pub view: &'a View,
-    pub sight: Sight<'a>,
+    pub snapper: Snapper<'a>,
     pub settings: &'a Settings,
     pub effort: &'a mut Effort,
 }
 
 impl Planner<'_> {
     /// At least two points, from `start.point` to `end.point`.
-    pub async fn plan(&mut self, start: Anchor, end: Anchor) -> Result<Vec<MapPoint>, NoPath> {
-        let may_go_straight =
-            self.settings.los_optimization || start.place.voxel == end.place.voxel;
-        if may_go_straight && self.sight.is_clear(start.point, end.point).await {
-            return Ok(vec![start.point, end.point]);
+    pub async fn plan(&mut self, start: Anchor, end: Anchor) -> Planned {
+        let (sight, straight) = (self.snapper.sight, [start.point, end.point]);
+        let may_go_straight = self.settings.los_optimization
+            && self.settings.grid_type != GridType::LowLod
+            || start.place.voxel == end.place.voxel;
+        let is_clear = may_go_straight && sight.is_clear(start.point, end.point).await;
+        if is_clear
+            && (sight.costs.is_none() || sight.cost(&straight) <= path::length(&straight) * 1.0001)
+        {
+            return Ok(straight.into());
         }
-        let mut path = match self.settings.grid_type {
-            GridType::Normal => {
-                let options = FineOptions {
-                    heuristic_weight: self.settings.heuristic_weight,
-                    longest: f32::INFINITY,
-                    most_expansions: u64::MAX,
-                };
-                self.by_voxels(start, end, options).await?
+        let mut path = match (self.snapper.cells(), self.settings.grid_type) {
+            (Some(cells), _) => self.by_cells(cells, start, end).await?,
+            (None, GridType::Normal) => {
+                let options = self.options(self.snapper.view.dimensions());
+                let raw = self.by_voxels(start, end, options, f32::INFINITY).await?;
+                self.shaped(sight, raw, Form::Pulled).await
             }
-            GridType::Hybrid => self.hybrid(start, end).await?,
+            (None, _) => self.hybrid(start, end).await?,
         };
+        if is_clear {
+            self.keep_cheaper(&mut path, straight.into());
+        }
         path.dedup();
         path.resize(path.len().max(2), end.point);
         Ok(path)
     }
 
-    async fn hybrid(&mut self, start: Anchor, end: Anchor) -> Result<Vec<MapPoint>, NoPath> {
-        let mut best = self.by_regions(start, end).await?;
-        let least = search::octile_distance(start.place.voxel, end.place.voxel);
-        let is_suspect =
-            |path: &[MapPoint]| (least * GOOD_ENOUGH..SHORT).contains(&path::length(path));
-        let keep_shorter = |best: &mut Vec<MapPoint>, other: Vec<MapPoint>| {
-            if path::length(&other) < path::length(best) {
-                *best = other;
-            }
-        };
-        if self.settings.los_optimization && is_suspect(&best) {
-            let mut backward = self.by_regions(end, start).await?;
-            backward.reverse();
-            keep_shorter(&mut best, backward);
+    /// The request's options, for a search over a grid of this size.
+    fn options(&self, grid: Dimensions) -> SearchOptions {
+        SearchOptions {
+            heuristic_weight: self.settings.heuristic_weight,
+            axial: self.settings.reduce_directions,
+            most_expansions: match self.settings.search_depth {
+                1.0 => u64::MAX,
+                share => (grid.count() as f64 * f64::from(share)).ceil() as u64,
+            },
         }
-        if self.settings.los_optimization && is_suspect(&best) {
-            let options = FineOptions {
-                heuristic_weight: self.settings.heuristic_weight,
-                longest: path::length(&best) / GOOD_ENOUGH,
-                most_expansions: SECOND_LOOK_EXPANSIONS,
-            };
-            if let Ok(exact) = self.by_voxels(start, end, options).await {
-                keep_shorter(&mut best, exact);
-            }
+    }
+
+    fn keep_cheaper(&self, best: &mut Vec<MapPoint>, other: Vec<MapPoint>) {
+        if self.snapper.sight.cost(&other) < self.snapper.sight.cost(best) {
+            *best = other;
+        }
+    }
+
+    async fn hybrid(&mut self, start: Anchor, end: Anchor) -> Planned {
+        let (sight, settings) = (self.snapper.sight, self.settings);
+        let mut best = if sight.costs.is_none() {
+            self.by_regions(start, end, Form::Pulled).await?
+        } else {
+            // Costs are settled before any shortcut is taken, so that none can make the path dearer.
+            let mut raw = self.by_regions(start, end, Form::Raw).await?;
+            let is_suspect =
+                |path: &[MapPoint]| sight.cost(path) > path::length(path) * GOOD_ENOUGH;
+            self.look_again(
+                &mut raw,
+                (start, end),
+                Form::Raw,
+                COSTLY_LOOK_EXPANSIONS,
+                is_suspect,
+            )
+            .await;
+            self.shaped(sight, raw, Form::Pulled).await
+        };
+        if settings.los_optimization && !settings.reduce_directions {
+            let least = search::octile_distance(start.place.voxel, end.place.voxel);
+            let is_suspect =
+                |path: &[MapPoint]| (least * GOOD_ENOUGH..SHORT).contains(&sight.cost(path));
+            self.look_again(
+                &mut best,
+                (start, end),
+                Form::Pulled,
+                SHORT_LOOK_EXPANSIONS,
+                is_suspect,
+            )
+            .await;
         }
         Ok(best)
     }
 
-    async fn by_regions(&mut self, start: Anchor, end: Anchor) -> Result<Vec<MapPoint>, NoPath> {
-        let Self {
-            view,
-            sight,
-            settings,
-            ..
-        } = *self;
-        let (ends, weight) = ((start.place, end.place), settings.heuristic_weight);
-        let entries =
-            search::search_regions(view.regions(), ends, weight, self.effort, sight.meter).await?;
-        let corridor = between(start, &entries, end);
-        let mut path = path::pull_corridor(view, sight, &corridor, settings.los_optimization).await;
-        if settings.los_optimization {
-            path::tighten(sight, &mut path).await;
+    /// While `best` is suspect, looks for a cheaper path: from the other end, and then by voxels.
+    async fn look_again(
+        &mut self,
+        best: &mut Vec<MapPoint>,
+        (start, end): (Anchor, Anchor),
+        form: Form,
+        most_expansions: u64,
+        is_suspect: impl Fn(&[MapPoint]) -> bool,
+    ) {
+        if is_suspect(best)
+            && let Ok(mut backward) = self.by_regions(end, start, form).await
+        {
+            backward.reverse();
+            self.keep_cheaper(best, backward);
         }
-        Ok(path)
+        if is_suspect(best) {
+            let mut options = self.options(self.snapper.view.dimensions());
+            options.most_expansions = options.most_expansions.min(most_expansions);
+            let dearest = self.snapper.sight.cost(best) / GOOD_ENOUGH;
+            if let Ok(raw) = self.by_voxels(start, end, options, dearest).await {
+                let exact = self.shaped(self.snapper.sight, raw, form).await;
+                self.keep_cheaper(best, exact);
+            }
+        }
     }
 
+    async fn by_regions(&mut self, start: Anchor, end: Anchor, form: Form) -> Planned {
+        let Snapper { view, sight, .. } = self.snapper;
+        let ends = (start.place, Goal::Place(end.place));
+        let how = (self.options(view.regions().cell_dimensions()), sight.costs);
+        let entries =
+            search::search_regions(view.regions(), ends, how, self.effort, sight.meter).await?;
+        let corridor = between(start.point, &entries, end.point);
+        // With costs, a shortcut is weighed against a path that is safe already, whose cost is known.
+        if form == Form::Pulled && self.settings.los_optimization && sight.costs.is_none() {
+            let mut path = path::pull_corridor(view, sight, &corridor, Legs::Pulled).await;
+            path::tighten(sight, &mut path).await;
+            return Ok(path);
+        }
+        let legs = if self.settings.reduce_directions {
+            Legs::Axial
+        } else {
+            Legs::Straight
+        };
+        let raw = path::pull_corridor(view, sight, &corridor, legs).await;
+        Ok(self.shaped(sight, raw, form).await)
+    }
+
+    /// A raw path.
     async fn by_voxels(
         &mut self,
         start: Anchor,
         end: Anchor,
-        options: FineOptions,
-    ) -> Result<Vec<MapPoint>, NoPath> {
-        let Self {
-            view,
-            sight,
-            settings,
-            ..
-        } = *self;
+        search: SearchOptions,
+        dearest: f32,
+    ) -> Planned {
+        let Snapper { view, sight, .. } = self.snapper;
+        // A move is half in the voxel that it leaves, and half in the one that it enters.
+        let rate = sight
+            .costs
+            .map(|costs| |from, to| costs.rate(from).midpoint(costs.rate(to)));
+        let options = FineOptions {
+            search,
+            dearest,
+            rate: rate.as_ref().map(|rate| rate as Rate),
+        };
         let ends = (start.place.voxel, end.place.voxel);
         let voxels =
             search::search_voxels(view.blocked(), ends, options, self.effort, sight.meter).await?;
-        let raw = between(start, &voxels, end);
-        if !settings.los_optimization {
-            return Ok(raw);
+        Ok(between(start.point, &voxels, end.point))
+    }
+
+    async fn by_cells(&mut self, cells: Cells<'_>, start: Anchor, end: Anchor) -> Planned {
+        let Snapper { view, sight, .. } = self.snapper;
+        let first = cells.join(start).await.ok_or(NoPath::Exhausted)?;
+        let last = cells.join(end).await.ok_or(NoPath::Exhausted)?;
+        let rate = sight
+            .costs
+            .map(|costs| move |from, to| costs.mean_rate(cells.centre(from), cells.centre(to)));
+        let options = FineOptions {
+            search: self.options(cells.view.dimensions()),
+            dearest: f32::INFINITY,
+            rate: rate.as_ref().map(|rate| rate as Rate),
+        };
+        let (not_whole, ends) = (cells.view.blocked(), (first.cell.voxel, last.cell.voxel));
+        let between =
+            search::search_voxels(not_whole, ends, options, self.effort, sight.meter).await?;
+        let mut raw = cells.join_path(start, &first).await;
+        raw.extend(between.iter().map(|cell| cells.centre(*cell)));
+        raw.extend(cells.join_path(end, &last).await.iter().rev());
+        raw.dedup();
+        let near_ends = first
+            .entries
+            .iter()
+            .chain(&last.entries)
+            .copied()
+            .chain([start, end].map(|end| end.point.voxel()));
+        let also: Vec<_> = near_ends
+            .map(|voxel| view.regions().cell_of(voxel))
+            .collect();
+        let confines = Confines::Cells {
+            not_whole,
+            shift: view.regions().layout().shift(),
+            also: &also,
+        };
+        Ok(self
+            .shaped(Sight { confines, ..sight }, raw, Form::Pulled)
+            .await)
+    }
+
+    async fn shaped(&self, sight: Sight<'_>, raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
+        if form == Form::Raw || !self.settings.los_optimization {
+            return raw;
         }
-        let mut path = vec![start.point];
+        let mut path = vec![raw[0]];
         path::pull_path(sight, &raw, &mut path).await;
         path::tighten(sight, &mut path).await;
-        Ok(path)
+        path
     }
 }
 
-fn between(start: Anchor, voxels: &[Voxel], end: Anchor) -> Vec<MapPoint> {
+pub(super) fn between(start: MapPoint, voxels: &[Voxel], end: MapPoint) -> Vec<MapPoint> {
     let centres = voxels.iter().map(|voxel| voxel.centre());
-    [start.point]
-        .into_iter()
-        .chain(centres)
-        .chain([end.point])
-        .collect()
+    [start].into_iter().chain(centres).chain([end]).collect()
 }

@@ -2,7 +2,10 @@
 
 use glam::Vec3A;
 
-use super::{Answer, End, Outcome, Request, Settings, SettingsError, Site};
+use super::course::NoCourse;
+use super::ground::Ground;
+use super::snap::{Anchor, Snapper};
+use super::{End, Outcome, Request, Settings, SettingsError, Site};
 use crate::steps;
 use crate::view::Component;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
@@ -10,36 +13,49 @@ use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 /// Random points tried before settling for the reachable one nearest a random point.
 const RANDOM_TRIES: usize = 256;
 
-impl Request {
-    /// Whether the answer would be a complete path.
-    pub fn is_reachable(&self, site: &Site) -> Result<bool, Outcome> {
-        let ground = self.ground(site)?;
-        let unused = &mut Answer::from(Outcome::Found);
-        let from = ground.locate(End::Start, self.from, &self.settings, unused)?;
-        let to = ground.locate(End::Target, self.to, &self.settings, unused)?;
+impl Ground {
+    fn probe<T>(&self, settings: &Settings, work: impl AsyncFnOnce(Snapper<'_>) -> T) -> T {
+        let placement = || self.placement;
         steps::finish(async |meter| {
-            let snapper = ground.snapper(ground.view(meter).await, meter);
-            let (start, end) = self.anchors(&ground, &snapper, from, to).await?;
-            Ok(start.place.label == end.place.label)
+            work(
+                self.snapper(settings.grid_type, self.sight(&placement, meter))
+                    .await,
+            )
+            .await
         })
+    }
+}
+
+impl Request {
+    /// Whether the answer would be a complete path, given all the depth that it needs.
+    pub fn is_reachable(&self, site: &Site) -> Result<bool, Outcome> {
+        let (ground, settings) = (self.ground(site)?, &self.settings);
+        let (from, _) = ground.locate(End::Start, self.from, settings)?;
+        let (to, _) = ground.locate(End::Target, self.to, settings)?;
+        let course = ground.probe(settings, async |snapper| snapper.course(from, to).await);
+        let course = course
+            .map_err(|reason| ground.explain(reason, (self.from, self.to), settings.grid_type))?;
+        Ok(course.is_connected)
     }
 
     /// Whether the agent can go straight from one end to the other, as they are: neither is
     /// snapped. Outside the volume nothing is in the way, unless such ends are refused.
     pub fn has_line_of_sight(&self, site: &Site) -> Result<bool, Outcome> {
-        End::Start.require_finite(self.from)?;
-        End::Target.require_finite(self.to)?;
-        let (map, placement) = site.snapshot().map_err(Outcome::NoMap)?;
-        let clearance = self.settings.body(&placement)?.clearance;
-        if !self.settings.clamp_out_of_bounds {
-            for (end, at) in [(End::Start, self.from), (End::Target, self.to)] {
-                if !map.dimensions().holds(placement.to_map(at)) {
-                    return Err(Outcome::OutOfBounds { end, at: at.0 });
-                }
-            }
-        }
-        let near = placement.clip(self.from, self.to, map.dimensions(), clearance);
-        Ok(near.is_none_or(|(from, to)| map.solid().is_clear(from, to, clearance)))
+        let ground = self.ground(site)?;
+        ground.locate(End::Start, self.from, &self.settings)?;
+        ground.locate(End::Target, self.to, &self.settings)?;
+        let reach = ground.body.clearance + ground.body.half_extents.max_element();
+        let Some((from, to)) =
+            ground
+                .placement
+                .clip(self.from, self.to, ground.map.dimensions(), reach)
+        else {
+            return Ok(true);
+        };
+        let placement = || ground.placement;
+        Ok(steps::finish(async |meter| {
+            ground.sight(&placement, meter).is_clear(from, to).await
+        }))
     }
 }
 
@@ -53,20 +69,21 @@ impl Site {
     ) -> Result<WorldPoint, Outcome> {
         End::Target.require_finite(point)?;
         let ground = self.ground(settings)?;
-        let mut notes = Answer::from(Outcome::Found);
-        let at = ground.locate(End::Target, point, settings, &mut notes)?;
-        let anchor = steps::finish(async |meter| {
-            let snapper = ground.snapper(ground.view(meter).await, meter);
-            match snapper.anchor(at).await {
-                Some(anchor) => Some(anchor),
-                None => snapper.anywhere(at).await,
-            }
+        let (at, clamp) = ground.locate(End::Target, point, settings)?;
+        let anchor = ground.probe(settings, async |snapper| match snapper.anchor(at).await {
+            Some(anchor) => Some(anchor),
+            None => snapper.anywhere(at).await,
         });
-        match anchor.ok_or_else(|| ground.blocked(End::Target, point))? {
-            anchor if anchor.moved || notes.target_adjusted => {
+        match anchor {
+            None => Err(ground.explain(
+                NoCourse::Blocked(End::Target),
+                (point, point),
+                settings.grid_type,
+            )),
+            Some(anchor) if anchor.moved || clamp.is_some() => {
                 Ok(ground.placement.to_world(anchor.point))
             }
-            _ => Ok(point),
+            Some(_) => Ok(point),
         }
     }
 
@@ -77,47 +94,69 @@ impl Site {
         from: WorldPoint,
         radius: f32,
         settings: &Settings,
-        mut random: impl FnMut() -> f32,
+        random: impl FnMut() -> f32,
     ) -> Result<WorldPoint, Outcome> {
         End::Start.require_finite(from)?;
         SettingsError::check("radius", radius, 0.0, f32::INFINITY).map_err(Outcome::BadSetting)?;
         let ground = self.ground(settings)?;
-        let at = ground.locate(End::Start, from, settings, &mut Outcome::Found.into())?;
-        let (centre, radius) = (
+        let (at, _) = ground.locate(End::Start, from, settings)?;
+        let ball = (
             ground.placement.to_map(from),
             ground.placement.to_voxels(radius),
         );
-        let point = steps::finish(async |meter| {
-            let view = ground.view(meter).await;
-            let snapper = ground.snapper(view, meter);
+        let point = ground.probe(settings, async |snapper| {
             let start = snapper.anchor(at).await?;
-            let dimensions = view.dimensions();
-            let [low, high] = [-radius, radius].map(|by| dimensions.clamp(MapPoint(at.0 + by)).0);
-            let mut sample =
-                || MapPoint(low + (high - low) * Vec3A::new(random(), random(), random()));
-            for _ in 0..RANDOM_TRIES {
-                let point = sample();
-                if point.distance(centre) <= radius
-                    && let Some(anchor) = snapper.own_voxel(point).await
-                    && anchor.place.label == start.place.label
-                {
-                    return Some(point);
-                }
-            }
-            let component = Component(view, start.place.label);
-            let mut nearest = NearestFirst::new(component, dimensions, sample(), f32::INFINITY);
-            for _ in 0..RANDOM_TRIES {
-                match nearest.next(meter).await {
-                    Some((voxel, _)) if voxel.centre().distance(centre) <= radius => {
-                        return Some(voxel.centre());
-                    }
-                    Some(_) => {}
-                    None => break,
-                }
-            }
-            Some(start.point)
+            Some(
+                snapper
+                    .random_point(start, ball, random)
+                    .await
+                    .unwrap_or(start.point),
+            )
         });
-        let point = point.ok_or_else(|| ground.blocked(End::Start, from))?;
-        Ok(ground.placement.to_world(point))
+        let blocked = || {
+            ground.explain(
+                NoCourse::Blocked(End::Start),
+                (from, from),
+                settings.grid_type,
+            )
+        };
+        Ok(ground.placement.to_world(point.ok_or_else(blocked)?))
+    }
+}
+
+impl Snapper<'_> {
+    async fn random_point(
+        &self,
+        start: Anchor,
+        (centre, radius): (MapPoint, f32),
+        mut random: impl FnMut() -> f32,
+    ) -> Option<MapPoint> {
+        let dimensions = self.view.dimensions();
+        let [low, high] =
+            [-radius, radius].map(|by| dimensions.clamp(MapPoint(start.point.0 + by)).0);
+        let mut sample = || MapPoint(low + (high - low) * Vec3A::new(random(), random(), random()));
+        let will_do = async |point: MapPoint| {
+            point.distance(centre) <= radius
+                && self.own_voxel(point).await.is_some()
+                && self
+                    .course(start.point, point)
+                    .await
+                    .is_ok_and(|course| course.is_connected && course.start.place == start.place)
+        };
+        for _ in 0..RANDOM_TRIES {
+            let point = sample();
+            if will_do(point).await {
+                return Some(point);
+            }
+        }
+        let component = Component(self.view, start.place.label);
+        let mut nearest = NearestFirst::new(component, dimensions, sample(), f32::INFINITY);
+        for _ in 0..RANDOM_TRIES {
+            let point = nearest.next(self.sight.meter).await?.0.centre();
+            if will_do(point).await {
+                return Some(point);
+            }
+        }
+        None
     }
 }

@@ -1,14 +1,16 @@
 //! A request for a path, from world positions to a world path.
 
+use super::answer::Shaped;
+use super::ground::Ground;
 use super::plan::Planner;
-use super::site::Ground;
-use super::snap::{Anchor, Snapper};
-use super::{Answer, Clamp, End, NoMap, Outcome, Settings, Site};
-use crate::path::{self, Sight};
+use super::{Answer, End, GridType, NoMap, Outcome, Settings, Site};
+use crate::path;
 use crate::search::NoPath;
 use crate::steps::{self, Meter, Task};
-use crate::view::View;
-use crate::voxel::{MapPoint, WorldPoint};
+use crate::voxel::WorldPoint;
+
+/// The most searches for one request, when edits keep landing across its path.
+const ATTEMPTS: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
@@ -20,21 +22,22 @@ pub struct Request {
 impl Request {
     /// Answers at once, building the view if need be.
     pub fn answer_now(&self, site: &Site) -> Answer {
-        steps::finish(async |meter| self.answer(site, self.ground(site), meter).await)
+        let ground = match self.ground(site) {
+            Ok(ground) => ground,
+            Err(outcome) => return outcome.into(),
+        };
+        let (answer, shaped) = steps::finish(async |meter| self.search(site, &ground, meter).await);
+        answer.with_path(shaped, self, &ground, &ground.placement)
     }
 
     /// The same answer, a few steps at a time. It waits for a first bake that is under way.
     pub fn into_task(self, site: Site) -> Task<Answer> {
         // Taken now, so that the ends move with the level if that moves before the first step.
-        let mut ground = self.ground(&site);
+        let ground = self.ground(&site);
         Task::new(async move |meter| {
-            while matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
-                ground = self.ground(&site);
-                if matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
-                    meter.wait().await;
-                }
-            }
-            self.answer(&site, ground, &meter).await
+            self.answer(&site, ground, &meter)
+                .await
+                .unwrap_or_else(Answer::from)
         })
     }
 
@@ -44,109 +47,130 @@ impl Request {
         site.ground(&self.settings)
     }
 
+    /// Searches, and searches again if the map has changed so that the answer no longer holds.
     async fn answer(
-        &self,
+        mut self,
         site: &Site,
         mut ground: Result<Ground, Outcome>,
         meter: &Meter,
-    ) -> Answer {
-        loop {
-            let on = match ground {
-                Ok(ground) => ground,
-                Err(outcome) => return outcome.into(),
-            };
-            let mut answer = Answer::from(Outcome::Found);
-            let points = self.search(&on, &mut answer, meter).await;
-            if meter.is_immediate() {
-                return self.deliver(answer, points, &on, &on);
+    ) -> Result<Answer, Outcome> {
+        while matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
+            ground = self.ground(site);
+            if matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
+                meter.wait().await;
             }
-            match self.ground(site) {
-                Ok(now) if now.revision == on.revision => {
-                    return self.deliver(answer, points, &on, &now);
+        }
+        let (mut on, mut attempt) = (ground?, 1);
+        loop {
+            let (mut answer, mut shaped) = self.search(site, &on, meter).await;
+            // Nothing pauses from here to the answer, so the map can't change in between.
+            meter.go_to_main_thread().await;
+            let mut now = self.ground(site)?;
+            let placement = now.placement;
+            if now.bake == on.bake {
+                let is_same = now.map.has_same_solid(&on.map);
+                let here = || placement;
+                let blocked_leg = (!is_same)
+                    .then(|| shaped.first_blocked_leg(&now.sight(&here, meter)))
+                    .flatten();
+                // An opening may have been made. That is worth one more search, but not a chase.
+                answer.is_outdated = !is_same && answer.outcome != Outcome::Found;
+                if let Some(leg) = blocked_leg.filter(|_| attempt == ATTEMPTS) {
+                    answer.outcome = shaped.cut_short(leg, self.settings.accept_incomplete_path);
+                    answer.is_outdated = true;
                 }
-                newer => ground = newer,
+                if attempt == ATTEMPTS
+                    || blocked_leg.is_none() && (!answer.is_outdated || attempt > 1)
+                {
+                    return Ok(answer.with_path(shaped, &self, &on, &placement));
+                }
+                // The ends stay where they were in the level, wherever that has moved.
+                now.placement = on.placement;
+            }
+            meter.leave_main_thread();
+            (on, attempt) = (now, (attempt + 1).min(ATTEMPTS));
+            // The slowest search is the likeliest to be overtaken again.
+            if attempt == ATTEMPTS && self.settings.grid_type == GridType::Normal {
+                self.settings.grid_type = GridType::Hybrid;
             }
         }
     }
 
-    /// The path in map space. What else is learnt on the way goes into `answer`.
-    async fn search(
+    /// All of the answer but its path, which comes in map space.
+    async fn search(&self, site: &Site, ground: &Ground, meter: &Meter) -> (Answer, Shaped) {
+        let mut answer = Answer::from(Outcome::Found);
+        let first_step = meter.taken();
+        let shaped = self
+            .shape(site, ground, &mut answer, meter)
+            .await
+            .unwrap_or_else(|outcome| {
+                answer.outcome = outcome;
+                Shaped::default()
+            });
+        answer.steps = meter.taken() - first_step;
+        (answer, shaped)
+    }
+
+    async fn shape(
         &self,
+        site: &Site,
         ground: &Ground,
         answer: &mut Answer,
         meter: &Meter,
-    ) -> Result<Vec<MapPoint>, Outcome> {
-        let from = ground.locate(End::Start, self.from, &self.settings, answer)?;
-        let to = ground.locate(End::Target, self.to, &self.settings, answer)?;
-        let view = ground.view(meter).await;
-        let snapper = ground.snapper(view, meter);
-        let (start, mut end) = self.anchors(ground, &snapper, from, to).await?;
-        answer.start_adjusted |= start.moved;
-        answer.target_adjusted |= end.moved;
-        if start.place.label != end.place.label {
-            if !self.settings.accept_incomplete_path {
-                return Err(Outcome::Unreachable);
+    ) -> Result<Shaped, Outcome> {
+        let settings = &self.settings;
+        let (from, start_clamp) = ground.locate(End::Start, self.from, settings)?;
+        let (to, target_clamp) = ground.locate(End::Target, self.to, settings)?;
+        answer
+            .clamps
+            .extend(start_clamp.into_iter().chain(target_clamp));
+        let placement = || {
+            site.status()
+                .map_or(ground.placement, |status| status.placement)
+        };
+        let snapper = ground
+            .snapper(settings.grid_type, ground.sight(&placement, meter))
+            .await;
+        let course = snapper.course(from, to).await;
+        let course = course
+            .map_err(|reason| ground.explain(reason, (self.from, self.to), settings.grid_type))?;
+        answer.start_adjusted = course.start.moved || start_clamp.is_some();
+        answer.target_adjusted = course.target.moved || target_clamp.is_some();
+        let mut end = course.target;
+        if !course.is_connected {
+            let grid = settings.grid_type;
+            if !settings.accept_incomplete_path {
+                return Err(Outcome::Unreachable { grid });
             }
-            end = snapper.closest_reachable(start, to).await;
+            end = snapper.closest_reachable(course.start, to).await;
             let gap = ground.placement.to_metres(end.point.distance(to));
-            answer.outcome = Outcome::Incomplete { gap };
+            answer.outcome = Outcome::Incomplete { gap, grid };
         }
         let mut planner = Planner {
-            view,
-            sight: snapper.sight,
-            settings: &self.settings,
+            snapper,
+            settings,
             effort: &mut answer.effort,
         };
-        planner
-            .plan(start, end)
+        let mut path = planner
+            .plan(course.start, end)
             .await
             .map_err(|reason| match reason {
                 NoPath::TooMuchMemory => Outcome::TooMuchMemory,
-                NoPath::Exhausted | NoPath::TooManySteps => Outcome::Unreachable,
-            })
-    }
-
-    pub(super) async fn anchors(
-        &self,
-        ground: &Ground,
-        snapper: &Snapper<'_>,
-        from: MapPoint,
-        to: MapPoint,
-    ) -> Result<(Anchor, Anchor), Outcome> {
-        snapper.ends(from, to).await.map_err(|end| match end {
-            End::Start => ground.blocked(end, self.from),
-            End::Target => ground.blocked(end, self.to),
-        })
-    }
-
-    /// Puts a path that was searched `on` some ground into the world as that ground lies `now`.
-    fn deliver(
-        &self,
-        mut answer: Answer,
-        points: Result<Vec<MapPoint>, Outcome>,
-        on: &Ground,
-        now: &Ground,
-    ) -> Answer {
-        let points = match points {
-            Ok(points) => points,
-            Err(outcome) => return Answer { outcome, ..answer },
-        };
-        answer.placement = now.placement;
-        answer.length = now.placement.to_metres(path::length(&points));
-        answer.path = points
-            .iter()
-            .map(|point| now.placement.to_world(*point))
-            .collect();
-        // The trip through map space rounds, and an end that wasn't moved is promised exactly.
-        if on.placement == now.placement {
-            if !answer.start_adjusted {
-                answer.path[0] = self.from;
-            }
-            if !answer.target_adjusted && answer.outcome == Outcome::Found {
-                answer.path[points.len() - 1] = self.to;
-            }
+                NoPath::TooManySteps => Outcome::TooDeep {
+                    depth: settings.search_depth,
+                },
+                NoPath::Exhausted => Outcome::Unreachable {
+                    grid: settings.grid_type,
+                },
+            })?;
+        if ground.body.avoidance > 0.0 {
+            path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
         }
-        answer
+        let smoothed = match settings.include_smoothed_path {
+            true => path::smooth(snapper.sight, &path, settings.smoothness as usize).await,
+            false => Vec::new(),
+        };
+        Ok(Shaped { path, smoothed })
     }
 }
 
@@ -156,54 +180,5 @@ impl End {
             true => Ok(()),
             false => Err(Outcome::NotFinite { end: self, at }),
         }
-    }
-}
-
-impl Ground {
-    /// An end in map space, inside the volume. If it had to be clamped, `answer` says so.
-    pub(super) fn locate(
-        &self,
-        end: End,
-        original: WorldPoint,
-        settings: &Settings,
-        answer: &mut Answer,
-    ) -> Result<MapPoint, Outcome> {
-        let point = self.placement.to_map(original);
-        let dimensions = self.build.snapshot().dimensions();
-        let inside = dimensions.clamp(point);
-        if dimensions.holds(point) {
-            return Ok(inside);
-        }
-        if !settings.clamp_out_of_bounds {
-            return Err(Outcome::OutOfBounds {
-                end,
-                at: original.0,
-            });
-        }
-        let clamped = self.placement.to_world(inside);
-        answer.clamps.push(Clamp { original, clamped });
-        match end {
-            End::Start => answer.start_adjusted = true,
-            End::Target => answer.target_adjusted = true,
-        }
-        Ok(inside)
-    }
-
-    pub(super) fn snapper<'a>(&self, view: &'a View, meter: &'a Meter) -> Snapper<'a> {
-        let sight = Sight {
-            map: view.snapshot(),
-            clearance: self.body.clearance,
-            meter,
-        };
-        Snapper {
-            view,
-            sight,
-            body: self.body,
-        }
-    }
-
-    pub(super) fn blocked(&self, end: End, WorldPoint(at): WorldPoint) -> Outcome {
-        let reach = self.placement.to_metres(self.body.snap_reach);
-        Outcome::Blocked { end, at, reach }
     }
 }

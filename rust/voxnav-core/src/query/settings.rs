@@ -1,7 +1,10 @@
 //! One kind of agent and how it searches.
 
+use glam::{Vec3, Vec3A};
+
 use crate::map::Placement;
-use crate::view::{Growth, MARGIN, MAX_RADIUS};
+use crate::path::Cast;
+use crate::view::{Growth, MARGIN, MAX_RADIUS, Room};
 
 use super::Outcome;
 
@@ -12,6 +15,21 @@ pub enum GridType {
     /// Regions first, and voxels where needed.
     #[default]
     Hybrid,
+    /// Wholly free cells.
+    LowLod,
+    /// As `Hybrid`, over the voxels beside a surface.
+    Surface,
+}
+
+/// What tests the shortcuts and curves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SightBy {
+    #[default]
+    Voxels,
+    /// Casts against the colliders that the map is baked from.
+    MapColliders,
+    /// Casts against these physics layers.
+    Layers(u32),
 }
 
 /// Lengths are in metres.
@@ -23,7 +41,16 @@ pub struct Settings {
     pub accept_incomplete_path: bool,
     pub max_snap_distance: f32,
     pub clamp_out_of_bounds: bool,
+    pub reduce_directions: bool,
+    pub search_depth: f32,
     pub los_optimization: bool,
+    pub los_half_extents: Vec3,
+    pub sight_by: SightBy,
+    pub obstacle_avoidance_distance: f32,
+    pub include_smoothed_path: bool,
+    pub smoothness: i32,
+    pub floor_path: bool,
+    pub include_start: bool,
 }
 
 impl Default for Settings {
@@ -35,7 +62,16 @@ impl Default for Settings {
             accept_incomplete_path: true,
             max_snap_distance: 2.0,
             clamp_out_of_bounds: true,
+            reduce_directions: false,
+            search_depth: 1.0,
             los_optimization: true,
+            los_half_extents: Vec3::ZERO,
+            sight_by: SightBy::default(),
+            obstacle_avoidance_distance: 0.0,
+            include_smoothed_path: false,
+            smoothness: 10,
+            floor_path: false,
+            include_start: true,
         }
     }
 }
@@ -73,12 +109,43 @@ impl Settings {
         SettingsError::check("agent_radius", self.agent_radius, 0.0, LONGEST)?;
         SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
         SettingsError::check("max_snap_distance", self.max_snap_distance, 0.0, LONGEST)?;
+        SettingsError::check("search_depth", self.search_depth, 0.01, 1.0)?;
+        for half in self.los_half_extents.to_array() {
+            SettingsError::check("los_half_extents", half, 0.0, LONGEST)?;
+        }
+        SettingsError::check(
+            "obstacle_avoidance_distance",
+            self.obstacle_avoidance_distance,
+            0.0,
+            LONGEST,
+        )?;
+        SettingsError::check("smoothness", self.smoothness as f32, 1.0, 1000.0)?;
         Ok(())
+    }
+
+    /// Why these settings make no sense together, and what to do.
+    fn conflict(&self) -> Option<&'static str> {
+        if self.grid_type == GridType::Surface && self.obstacle_avoidance_distance > 0.0 {
+            Some(
+                "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
+                 away from them. Set that to 0, or use a larger agent_radius",
+            )
+        } else if self.sight_by == SightBy::Layers(0) {
+            Some(
+                "los_collision_mask is empty, so casts would see through everything. Choose some \
+                 layers, or turn on los_use_map_mask",
+            )
+        } else {
+            None
+        }
     }
 
     /// The agent's measures on a map.
     pub(super) fn body(&self, placement: &Placement) -> Result<Body, Outcome> {
         self.validate().map_err(Outcome::BadSetting)?;
+        if let Some(conflict) = self.conflict() {
+            return Err(Outcome::Conflict(conflict));
+        }
         let radius = placement.to_voxels(self.agent_radius);
         if radius > MAX_RADIUS {
             return Err(Outcome::RadiusTooLarge {
@@ -86,8 +153,24 @@ impl Settings {
                 most: placement.to_metres(MAX_RADIUS),
             });
         }
+        let cast = |mask| Cast {
+            radius: self.agent_radius + placement.to_metres(MARGIN),
+            half_extents: self.los_half_extents,
+            mask,
+        };
         Ok(Body {
-            growth: Growth::for_radius(radius),
+            room: match self.grid_type {
+                GridType::Surface => Room::Surface(Growth::for_radius(radius)),
+                _ => Room::Open(Growth::for_radius(radius)),
+            },
+            overlap: Growth::for_overlap(radius),
+            half_extents: placement.box_to_map(self.los_half_extents),
+            avoidance: placement.to_voxels(self.obstacle_avoidance_distance),
+            cast: match self.sight_by {
+                SightBy::Voxels => None,
+                SightBy::MapColliders => Some(cast(None)),
+                SightBy::Layers(mask) => Some(cast(Some(mask))),
+            },
             clearance: radius + MARGIN,
             snap_reach: radius + placement.to_voxels(self.max_snap_distance),
         })
@@ -97,7 +180,12 @@ impl Settings {
 /// Lengths are in voxels.
 #[derive(Clone, Copy)]
 pub(super) struct Body {
-    pub growth: Growth,
+    pub room: Room,
+    /// What the body overlaps, for costs.
+    pub overlap: Growth,
+    pub half_extents: Vec3A,
+    pub avoidance: f32,
+    pub cast: Option<Cast>,
     /// How far paths keep from solid voxels.
     pub clearance: f32,
     /// How far a blocked end may be moved.

@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::settings::Body;
+use super::ground::Ground;
 use super::{NoMap, Outcome, Settings};
 use crate::bake::BakedMap;
-use crate::map::{Placement, PlacementError, Snapshot};
-use crate::steps::Meter;
-use crate::view::{Layout, View, ViewBuild, Views};
+use crate::map::{LiveMap, Placement, PlacementError, Selection, Snapshot};
+use crate::path::Caster;
+use crate::view::{Layout, Views};
+use crate::voxel::Voxel;
 use crate::workers::WorkersHandle;
 
 /// What a mapper has to offer now.
@@ -25,8 +26,9 @@ pub struct Site(Arc<Mutex<State>>);
 
 struct State {
     workers: WorkersHandle,
+    caster: Option<Arc<dyn Caster>>,
     /// Kept while the map is misplaced, for when that is put right.
-    views: Option<Views>,
+    map: Option<(LiveMap, Views)>,
     placement: Result<Placement, NoMap>,
     bake: Stamp,
     revision: Stamp,
@@ -52,19 +54,13 @@ pub struct SiteStatus {
     pub revision: Stamp,
 }
 
-/// All that one agent's query needs from a site, at one moment.
-pub(super) struct Ground {
-    pub build: Arc<ViewBuild>,
-    pub placement: Placement,
-    pub body: Body,
-    pub revision: Stamp,
-}
-
 impl Site {
-    pub fn new(workers: WorkersHandle) -> Self {
+    /// Without a `caster`, sight by physics falls back on the voxels.
+    pub fn new(workers: WorkersHandle, caster: Option<Arc<dyn Caster>>) -> Self {
         Self(Arc::new(Mutex::new(State {
             workers,
-            views: None,
+            caster,
+            map: None,
             placement: Err(NoMap::NotBaked),
             bake: Stamp::new(),
             revision: Stamp::new(),
@@ -75,34 +71,56 @@ impl Site {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// A new bake drops the edits.
     pub fn update(&self, map: Result<SiteMap, NoMap>) {
-        let mut state = self.lock();
-        let placement = match map {
-            Ok(SiteMap {
-                baked,
-                layout,
-                placement,
-            }) => {
-                let is_current =
-                    |views: &Views| views.snapshot().is_of(&baked) && views.layout() == layout;
-                if !state.views.as_ref().is_some_and(is_current) {
-                    state.views = Some(Views::new(Snapshot::new(baked), layout));
-                    state.bake = Stamp::new();
-                    state.revision = state.bake;
-                }
-                placement.map_err(NoMap::Misplaced)
-            }
-            Err(reason) => {
-                state.views = None;
-                Err(reason)
-            }
+        let state = &mut *self.lock();
+        let SiteMap {
+            baked,
+            layout,
+            placement,
+        } = match map {
+            Ok(map) => map,
+            Err(reason) => return (state.map, state.placement) = (None, Err(reason)),
         };
-        state.placement = placement;
+        state.placement = placement.map_err(NoMap::Misplaced);
+        match &mut state.map {
+            Some((live, views)) if Arc::ptr_eq(live.baked(), &baked) => {
+                if views.layout() != layout {
+                    (*views, state.revision) = (Views::new(layout), Stamp::new());
+                }
+            }
+            map => {
+                *map = Some((LiveMap::new(baked), Views::new(layout)));
+                (state.bake, state.revision) = (Stamp::new(), Stamp::new());
+            }
+        }
+    }
+
+    /// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
+    /// whether anything may have changed.
+    pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
+        let state = &mut *self.lock();
+        let changed = state
+            .map
+            .as_mut()
+            .is_some_and(|(live, _)| live.edit(selection, value));
+        if changed {
+            state.revision = Stamp::new();
+        }
+        changed
+    }
+
+    /// From 0, free, to 1, solid. Outside the map, and with none, it is 0.
+    pub fn blocking(&self, voxel: Voxel) -> f32 {
+        self.lock()
+            .map
+            .as_ref()
+            .map_or(0.0, |(live, _)| live.blocking(voxel))
     }
 
     /// Lets time pass, for dropping the views that go unused.
     pub fn age(&self, seconds: f32) {
-        if let Some(views) = &mut self.lock().views {
+        if let Some((_, views)) = &mut self.lock().map {
             views.age(seconds);
         }
     }
@@ -117,48 +135,29 @@ impl Site {
         })
     }
 
-    /// The map, wherever it lies.
-    pub fn content(&self) -> Option<Snapshot> {
-        Some(self.lock().views.as_ref()?.snapshot().clone())
-    }
-
-    pub fn snapshot(&self) -> Result<(Snapshot, Placement), NoMap> {
-        let state = self.lock();
-        let placement = state.placement?;
-        let views = state.views.as_ref().ok_or(NoMap::NotBaked)?;
-        Ok((views.snapshot().clone(), placement))
+    /// `None` while there is no map to use.
+    pub fn snapshot(&self) -> Option<(Snapshot, Placement)> {
+        let state = &mut *self.lock();
+        Some((
+            state.map.as_mut()?.0.snapshot().clone(),
+            state.placement.ok()?,
+        ))
     }
 
     pub(super) fn ground(&self, settings: &Settings) -> Result<Ground, Outcome> {
         let state = &mut *self.lock();
         let placement = state.placement.map_err(Outcome::NoMap)?;
         let body = settings.body(&placement)?;
-        let views = state
-            .views
-            .as_mut()
-            .ok_or(Outcome::NoMap(NoMap::NotBaked))?;
+        let (live, views) = state.map.as_mut().ok_or(Outcome::NoMap(NoMap::NotBaked))?;
+        let map = live.snapshot().clone();
         Ok(Ground {
-            build: views.get(body.growth, &state.workers).clone(),
+            build: views.get(&map, body.room, &state.workers).clone(),
+            costs: views.costs(&map, body.overlap),
+            caster: body.cast.and_then(|_| state.caster.clone()),
+            map,
             placement,
             body,
-            revision: state.revision,
+            bake: state.bake,
         })
-    }
-}
-
-impl Ground {
-    /// The agent's view, once it is built.
-    pub async fn view(&self, meter: &Meter) -> &View {
-        loop {
-            if let Some(view) = self.build.view() {
-                return view;
-            } else if meter.is_immediate() {
-                return self.build.finish();
-            } else if self.build.help() {
-                meter.long_step().await;
-            } else if self.build.view().is_none() {
-                meter.wait().await;
-            }
-        }
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct Anchor {
 #[derive(Clone, Copy)]
 pub(super) struct Snapper<'a> {
     pub view: &'a View,
+    /// For a search over wholly free cells, the view that has a voxel for each.
+    pub cell_view: Option<&'a View>,
     pub sight: Sight<'a>,
     pub body: Body,
 }
@@ -48,9 +50,9 @@ impl Snapper<'_> {
 
     /// The point's own voxel, if it will do.
     pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
-        let voxel = self.voxel_of(point);
+        let voxel = self.view.dimensions().voxel_of(point);
         let fits = self.view.is_free(voxel)
-            && (point == voxel.centre() || self.sight.is_clear(point, voxel.centre()).await);
+            && (point == voxel.centre() || self.sight.fits(point, voxel.centre()).await);
         fits.then(|| Anchor {
             point,
             place: self.view.place(voxel),
@@ -65,10 +67,10 @@ impl Snapper<'_> {
         limit: f32,
         wanted: impl Fn(Place) -> bool,
     ) -> Option<Anchor> {
-        if self.sight.is_clear(point, point).await {
+        if self.sight.fits(point, point).await {
             let mut free = self.free_near(point, limit.min(LINK_REACH));
             while let Some((voxel, _)) = free.next(self.sight.meter).await {
-                if self.sight.is_clear(point, voxel.centre()).await
+                if self.sight.fits(point, voxel.centre()).await
                     && let place = self.view.place(voxel)
                     && wanted(place)
                 {
@@ -81,7 +83,13 @@ impl Snapper<'_> {
             }
         }
         let snapped = self.snap(point, point, limit, &wanted).await;
-        if snapped.is_some() || !self.view.snapshot().solid().get(self.voxel_of(point)) {
+        if snapped.is_some()
+            || !self
+                .sight
+                .map
+                .solid()
+                .get(self.view.dimensions().voxel_of(point))
+        {
             return snapped;
         }
         let lifted = self
@@ -106,11 +114,7 @@ impl Snapper<'_> {
         for _ in 0..MOST_TRIES {
             let (voxel, _) = free.next(self.sight.meter).await?;
             self.sight.meter.step().await;
-            if self
-                .view
-                .snapshot()
-                .solid()
-                .is_clear(eye, voxel.centre(), THREAD)
+            if self.sight.map.solid().is_clear(eye, voxel.centre(), THREAD)
                 && let place = self.view.place(voxel)
                 && wanted(place)
                 && let anchor = self.approach(place, point).await
@@ -125,13 +129,13 @@ impl Snapper<'_> {
     /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so
     /// which side of it a point inside that voxel is on is a question for the bake's facets.
     async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
-        let map = self.view.snapshot();
+        let map = self.sight.map;
         let inside = |Voxel(at): Voxel| {
             let low = at.as_vec3a();
             MapPoint(point.0.clamp(low + 2.0 * THREAD, low + 1.0 - 2.0 * THREAD))
         };
         // On the face of a solid voxel, rounding decides which voxel holds the point.
-        let own = self.voxel_of(point);
+        let own = self.view.dimensions().voxel_of(point);
         if !map.solid().get(own) && map.solid().is_clear(point, point, THREAD) {
             return Some(point);
         }
@@ -161,7 +165,7 @@ impl Snapper<'_> {
         let mut at = centre;
         for _ in 0..4 {
             stride /= 2.0;
-            if self.sight.is_clear(centre, MapPoint(at.0 + stride)).await {
+            if self.sight.fits(centre, MapPoint(at.0 + stride)).await {
                 at.0 += stride;
             }
         }
@@ -179,10 +183,5 @@ impl Snapper<'_> {
             point,
             limit,
         )
-    }
-
-    /// A point on one of the volume's three upper faces belongs to the voxel under that face.
-    fn voxel_of(&self, point: MapPoint) -> Voxel {
-        Voxel(point.0.as_ivec3().min(self.view.dimensions().size() - 1))
     }
 }

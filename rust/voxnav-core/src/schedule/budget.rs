@@ -21,10 +21,14 @@ pub struct Limits {
     pub time: Option<Duration>,
 }
 
+impl Limits {
+    pub const DEFAULT_LOAD: f32 = 30.0;
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            load: Some(30.0),
+            load: Some(Self::DEFAULT_LOAD),
             time: None,
         }
     }
@@ -33,6 +37,8 @@ impl Default for Limits {
 pub struct Budget {
     frame_began: Option<Duration>,
     recent_frames: VecDeque<Duration>,
+    allowance: Option<Duration>,
+    debt: Duration,
     spent: Duration,
     last_spent: Duration,
     last_frame: Duration,
@@ -44,6 +50,8 @@ impl Default for Budget {
         Self {
             frame_began: None,
             recent_frames: [FIRST_GUESS; RECENT_FRAMES].into(),
+            allowance: None,
+            debt: Duration::ZERO,
             spent: Duration::ZERO,
             last_spent: Duration::ZERO,
             last_frame: Duration::ZERO,
@@ -70,12 +78,27 @@ impl Budget {
         let share = limits
             .load
             .map(|percent| usual.mul_f32(percent / 100.0).max(FLOOR));
-        share.into_iter().chain(limits.time).min()
+        let time = share.into_iter().chain(limits.time).min();
+        self.allowance = time;
+        let debt = std::mem::take(&mut self.debt);
+        time.map(|time| time.saturating_sub(debt).max(FLOOR.min(time)))
     }
 
-    /// Counts time that was spent on searches in this frame.
+    /// Counts time that was spent on searches in this frame's tick.
     pub fn charge(&mut self, time: Duration) {
         self.spent += time;
+    }
+
+    /// Counts time that was spent outside the tick. The next tick gets that much less.
+    pub fn charge_ahead(&mut self, time: Duration) {
+        self.spent += time;
+        self.debt += time;
+    }
+
+    /// What work outside the tick may take: half of a frame's time, less what it has had.
+    pub fn time_ahead(&self) -> Option<Duration> {
+        self.allowance
+            .map(|time| (time / 2).saturating_sub(self.debt))
     }
 
     /// What searches took in the last whole frame.

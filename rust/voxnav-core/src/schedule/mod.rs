@@ -1,10 +1,14 @@
 //! Shares a frame's time among the requests that are under way.
 
 mod budget;
+mod job;
+mod pool;
+mod queue;
 mod scheduler;
 
 pub use budget::{Budget, Limits};
-pub use scheduler::{Finished, Scheduler, Terms, Ticket, Usage};
+pub use job::{Finished, Terms, Ticket, Usage};
+pub use scheduler::Scheduler;
 
 use std::time::{Duration, Instant};
 

@@ -1,248 +1,173 @@
 //! Gives tasks turns until the frame's time is up.
 //!
 //! A turn is a tenth of a task's batch, and the order of turns carries over from frame to frame.
-//! So when time is short, all batches shrink by the same proportion. Most of the time goes to the
-//! highest priority, and within it to tasks that have only just begun, because most need no more
-//! than a turn or two. The rest goes to whoever has waited longest, so nobody starves.
+//! So when time is short, all batches shrink by the same proportion.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use slotmap::SlotMap;
+use rustc_hash::FxHashMap;
 
 use super::Clock;
+use super::job::{Finished, Job, Next, Terms, Ticket, Usage};
+use super::pool::Pool;
+use super::queue::Queue;
+use crate::scratch::ScratchMemory;
 use crate::steps::Task;
-
-const TURNS_PER_BATCH: u32 = 10;
-
-/// The turn of a task with a huge batch, or with no limit.
-const LONGEST_TURN: u32 = 1_000;
-
-/// Steps between looks at the clock.
-const STRIDE: u32 = 64;
-
-/// For this many turns a task goes before older ones of its priority.
-const YOUNG_TURNS: u32 = 4;
-
-/// One turn in this many goes to the task that has waited longest: by turns a young and an old one.
-const FAIR_TURN_EVERY: u64 = 8;
-
-slotmap::new_key_type! {
-    /// Names a task from when it is submitted until it is finished or cancelled.
-    pub struct Ticket;
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Terms {
-    /// The most steps in one frame, or 0 for no limit.
-    pub batch_size: u32,
-    /// Higher goes first.
-    pub priority: i32,
-}
-
-/// What a task has taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    pub steps: u64,
-    /// Frames from its submission to its end.
-    pub frames: u64,
-    pub elapsed: Duration,
-    pub cpu: Duration,
-}
-
-pub struct Finished<T> {
-    pub ticket: Ticket,
-    /// `None` if the task panicked.
-    pub value: Option<T>,
-    pub usage: Usage,
-}
-
-/// Lower goes first: the priority, whether the task is old, and when its last turn was.
-type Rank = (Reverse<i32>, bool, u64);
-
-struct Job<T> {
-    task: Task<T>,
-    terms: Terms,
-    submitted: (u64, Duration),
-    cpu: Duration,
-    turns: u32,
-    last_turn: u64,
-    /// The frame in which it last ran, and the steps that it took then.
-    this_frame: (u64, u32),
-}
-
-impl<T> Job<T> {
-    fn is_old(&self) -> bool {
-        self.turns >= YOUNG_TURNS
-    }
-
-    fn rank(&self) -> Rank {
-        (Reverse(self.terms.priority), self.is_old(), self.last_turn)
-    }
-
-    fn usage(&self, frame: u64, now: Duration) -> Usage {
-        Usage {
-            steps: self.task.meter().taken(),
-            frames: frame - self.submitted.0,
-            elapsed: now.saturating_sub(self.submitted.1),
-            cpu: self.cpu,
-        }
-    }
-}
+use crate::workers::WorkersHandle;
 
 pub struct Scheduler<T> {
-    jobs: SlotMap<Ticket, Job<T>>,
-    /// The jobs that may still run in this frame, in two orders.
-    by_rank: BTreeSet<(Rank, Ticket)>,
-    /// The young ones, and the old ones.
-    by_wait: [BTreeSet<(u64, Ticket)>; 2],
+    /// The jobs that may still run on this thread in this frame.
+    ready: Queue<T>,
+    /// A job whose turn the end of a frame cut short.
+    in_turn: Option<Box<Job<T>>>,
     /// The jobs that are new, waiting, or through with this frame's batch.
-    resting: Vec<Ticket>,
-    /// A turn that the end of a frame cut short, and the steps left in it.
-    cut_short: Option<(Ticket, u32)>,
+    resting: Vec<Box<Job<T>>>,
+    pool: Arc<Pool<T>>,
+    /// Every task that is neither finished nor cancelled, with the frame and time of its submission.
+    open: FxHashMap<Ticket, (u64, Duration)>,
+    memory: Arc<ScratchMemory>,
     frame: u64,
-    /// Counts submissions and turns, to put them in order.
-    sequence: u64,
-    turns: u64,
-    ran_this_frame: bool,
+    is_halted: bool,
+    has_run: bool,
 }
 
 impl<T> Default for Scheduler<T> {
     fn default() -> Self {
-        Self {
-            jobs: SlotMap::with_key(),
-            by_rank: BTreeSet::new(),
-            by_wait: Default::default(),
-            resting: Vec::new(),
-            cut_short: None,
-            frame: 0,
-            sequence: 0,
-            turns: 0,
-            ran_this_frame: false,
-        }
+        Self::with_memory(Arc::default())
+    }
+}
+
+impl<T> Drop for Scheduler<T> {
+    fn drop(&mut self) {
+        self.pool.collect(false);
     }
 }
 
 impl<T> Scheduler<T> {
+    pub fn with_memory(memory: Arc<ScratchMemory>) -> Self {
+        Self {
+            ready: Queue::default(),
+            in_turn: None,
+            resting: Vec::new(),
+            pool: Arc::default(),
+            open: FxHashMap::default(),
+            memory,
+            frame: 0,
+            is_halted: false,
+            has_run: false,
+        }
+    }
+
     /// The task begins in the next frame, so a handler that asks again can't keep one going.
     pub fn submit(&mut self, task: Task<T>, terms: Terms, clock: &impl Clock) -> Ticket {
-        self.sequence += 1;
-        let ticket = self.jobs.insert(Job {
-            task,
-            terms,
-            submitted: (self.frame, clock.now()),
-            cpu: Duration::ZERO,
-            turns: 0,
-            last_turn: self.sequence,
-            this_frame: (0, 0),
-        });
-        self.resting.push(ticket);
+        let (ticket, now) = (Ticket(self.pool.next_in_sequence()), clock.now());
+        task.draw_on(&self.memory);
+        let mut job = Box::new(Job::new(ticket, task, terms, self.frame, now));
+        job.last_turn = ticket.0;
+        self.resting.push(job);
+        self.open.insert(ticket, (self.frame, now));
         ticket
     }
 
-    /// Drops a task, unless it has finished already.
+    /// Drops a task, unless it has finished already. One that isn't queued is dropped when it next
+    /// comes by.
     pub fn cancel(&mut self, ticket: Ticket, clock: &impl Clock) -> Option<Usage> {
-        self.withdraw(ticket);
-        Some(self.jobs.remove(ticket)?.usage(self.frame, clock.now()))
+        let (frame, submitted) = self.open.remove(&ticket)?;
+        let job = self.in_turn.take_if(|job| job.ticket == ticket);
+        let job = job
+            .or_else(|| self.ready.remove(ticket))
+            .or_else(|| self.pool.remove(ticket));
+        let waited = Usage {
+            frames: self.frame - frame,
+            elapsed: clock.now() - submitted,
+            cpu: Duration::ZERO,
+        };
+        Some(job.map_or(waited, |job| job.finish(self.frame, clock.now()).usage))
     }
 
     pub fn len(&self) -> usize {
-        self.jobs.len()
+        self.open.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.jobs.is_empty()
+        self.open.is_empty()
     }
 
+    /// Begins a frame in which nothing runs.
+    pub fn begin_halted_frame(&mut self) {
+        self.gather(false);
+        self.is_halted = true;
+    }
+
+    /// Begins a frame in which every task runs on this thread.
     pub fn begin_frame(&mut self) {
+        self.gather(false);
+        self.resting.drain(..).for_each(|job| self.ready.push(job));
+    }
+
+    fn gather(&mut self, uses_threads: bool) {
         self.frame += 1;
-        self.ran_this_frame = false;
-        for ticket in std::mem::take(&mut self.resting) {
-            self.enqueue(ticket);
-        }
+        self.pool.frame.store(self.frame, Relaxed);
+        (self.is_halted, self.has_run) = (false, false);
+        self.resting.extend(self.pool.collect(uses_threads));
+        self.resting
+            .retain(|job| self.open.contains_key(&job.ticket));
+    }
+
+    /// Lets the tasks that wait on the main thread try again within the frame: in a physics step,
+    /// say. It returns whether there are any.
+    pub fn wake_main_thread_tasks(&mut self) -> bool {
+        let is_wanted =
+            |job: &mut Box<Job<T>>| !job.can_travel() && self.open.contains_key(&job.ticket);
+        let woken = self
+            .resting
+            .extract_if(.., is_wanted)
+            .map(|job| self.ready.push(job))
+            .count();
+        self.has_run &= woken == 0;
+        woken > 0
     }
 
     /// Runs tasks until one finishes, or until it is `deadline` or none can go on in this frame.
     /// Each frame gets at least one stride of work.
     pub fn run(&mut self, deadline: Option<Duration>, clock: &impl Clock) -> Option<Finished<T>> {
         let mut now = clock.now();
-        while !self.ran_this_frame || deadline.is_none_or(|deadline| now < deadline) {
-            let (ticket, turn) = self.cut_short.take().or_else(|| self.next_turn())?;
-            let Some(job) = self.jobs.get_mut(ticket) else {
-                continue;
-            };
-            if job.this_frame.0 != self.frame {
-                job.this_frame = (self.frame, 0);
+        while !self.is_halted && (!self.has_run || deadline.is_none_or(|deadline| now < deadline)) {
+            let mut job = self.in_turn.take().or_else(|| self.ready.pop())?;
+            let next = job.stride(self.frame, &mut now, clock);
+            self.has_run |= !job.task.meter().is_waiting();
+            if next != Next::RestOfTurn {
+                job.last_turn = self.pool.next_in_sequence();
             }
-            let batch = if job.terms.batch_size == 0 {
-                u32::MAX
-            } else {
-                job.terms.batch_size
-            };
-            let stride = turn.min(STRIDE).min(batch - job.this_frame.1);
-            let outcome = catch_unwind(AssertUnwindSafe(|| job.task.advance(stride)));
-            job.cpu += clock.now() - now;
-            now = clock.now();
-            job.this_frame.1 += stride;
-            let waiting = job.task.meter().is_waiting();
-            self.ran_this_frame |= !waiting;
-            if !matches!(outcome, Ok(None)) {
-                let usage = self.jobs.remove(ticket)?.usage(self.frame, now);
-                let value = outcome.ok().flatten();
-                return Some(Finished {
-                    ticket,
-                    value,
-                    usage,
-                });
-            }
-            let rests = waiting || job.this_frame.1 == batch;
-            if stride < turn && !rests {
-                self.cut_short = Some((ticket, turn - stride));
-                continue;
-            }
-            self.sequence += 1;
-            job.last_turn = self.sequence;
-            job.turns += u32::from(!waiting);
-            match rests {
-                true => self.resting.push(ticket),
-                false => self.enqueue(ticket),
+            match next {
+                Next::RestOfTurn => self.in_turn = Some(job),
+                Next::AnotherTurn => self.ready.push(job),
+                Next::AnotherFrame => self.resting.push(job),
+                Next::Delivery => {
+                    self.open.remove(&job.ticket);
+                    return Some(job.finish(self.frame, now));
+                }
             }
         }
         None
     }
+}
 
-    fn next_turn(&mut self) -> Option<(Ticket, u32)> {
-        let ticket = match (self.turns + 1) % FAIR_TURN_EVERY {
-            0 => {
-                let age = (self.turns / FAIR_TURN_EVERY % 2) as usize;
-                self.by_wait[age]
-                    .first()
-                    .or(self.by_wait[1 - age].first())?
-                    .1
-            }
-            _ => self.by_rank.first()?.1,
-        };
-        self.turns += 1;
-        self.withdraw(ticket);
-        match self.jobs[ticket].terms.batch_size {
-            0 => Some((ticket, LONGEST_TURN)),
-            batch => Some((ticket, batch.div_ceil(TURNS_PER_BATCH).min(LONGEST_TURN))),
+impl<T: Send + 'static> Scheduler<T> {
+    /// Begins a frame in which `workers` run the tasks, except where they need the main thread.
+    pub fn begin_threaded_frame(&mut self, workers: &WorkersHandle) {
+        if workers.spare_threads() == 0 {
+            return self.begin_frame();
         }
-    }
-
-    fn enqueue(&mut self, ticket: Ticket) {
-        if let Some(job) = self.jobs.get(ticket) {
-            self.by_rank.insert((job.rank(), ticket));
-            self.by_wait[usize::from(job.is_old())].insert((job.last_turn, ticket));
+        if !self.pool.is_open() {
+            self.resting
+                .extend(self.ready.take_all().chain(self.in_turn.take()));
         }
-    }
-
-    fn withdraw(&mut self, ticket: Ticket) {
-        if let Some(job) = self.jobs.get(ticket) {
-            self.by_rank.remove(&(job.rank(), ticket));
-            self.by_wait[usize::from(job.is_old())].remove(&(job.last_turn, ticket));
-        }
+        self.gather(true);
+        self.pool
+            .send(self.resting.extract_if(.., |job| job.can_travel()), workers);
+        self.resting.drain(..).for_each(|job| self.ready.push(job));
     }
 }

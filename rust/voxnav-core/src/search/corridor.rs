@@ -8,13 +8,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
-use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
-use super::{Effort, NoPath};
+use super::ruler::{Ruler, Way};
+use super::{Effort, NoPath, SearchOptions};
 use crate::steps::Meter;
-use crate::view::{Gate, Place, RegionId, Regions};
-use crate::voxel::{Voxel, round_small};
+use crate::view::{CostField, Place, RegionId, Regions};
+use crate::voxel::Voxel;
+
+/// With its places in the table and the queue, and their room to grow.
+const BYTES_PER_NODE: usize = 80;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -27,35 +30,63 @@ struct Node {
     parent: u32,
 }
 
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Place(Place),
+    /// The nearest wholly free cell that is no dearer than this to get to, in voxels.
+    WholeCell(f32),
+}
+
 /// The start, the voxel at which each region on the way is entered, and the goal.
 pub async fn search_regions(
     regions: &Regions,
-    (start, goal): (Place, Place),
-    heuristic_weight: f32,
+    (start, goal): (Place, Goal),
+    (options, costs): (SearchOptions, Option<&CostField>),
     effort: &mut Effort,
     meter: &Meter,
 ) -> Result<Vec<Voxel>, NoPath> {
-    let mut search = Search::new(regions, start, goal, heuristic_weight);
+    let (toward, weight) = match goal {
+        Goal::Place(place) => (place.voxel, options.heuristic_weight),
+        Goal::WholeCell(_) => (start.voxel, 0.0),
+    };
+    let ruler = Ruler {
+        goal: toward.0.as_vec3a(),
+        axial: options.axial,
+        costs,
+    };
+    let mut search = Search::new(regions, start, ruler, weight);
     let mut expansions = 0;
     let outcome = loop {
         let Some(index) = search.pop() else {
             break Err(NoPath::Exhausted);
         };
-        if search.region(index) == goal.region {
-            break Ok(search.trace_back(index, goal.voxel));
+        let (node, region) = (search.nodes[index as usize], search.region(index));
+        match goal {
+            Goal::Place(place) if place.region == region => {
+                break Ok(search.trace_back(index, place.voxel));
+            }
+            Goal::WholeCell(dearest) if node.cost > dearest => break Err(NoPath::Exhausted),
+            Goal::WholeCell(_) if regions.is_whole(region.cell) => {
+                break Ok(search.trace_back(index, node.entry));
+            }
+            _ if expansions >= options.most_expansions => break Err(NoPath::TooManySteps),
+            _ => search.expand(index),
         }
-        search.expand(index);
         expansions += 1;
+        if expansions % 256 == 0 {
+            meter.hold_memory(search.nodes.len() * BYTES_PER_NODE).await;
+        }
         meter.step().await;
     };
     effort.closed += expansions;
     effort.open += search.nodes.len() as u64 - expansions;
+    meter.hold_memory(0).await;
     outcome
 }
 
 struct Search<'a> {
     regions: &'a Regions,
-    goal: Vec3A,
+    ruler: Ruler<'a>,
     weight: f32,
     nodes: Vec<Node>,
     index_of: FxHashMap<u64, u32>,
@@ -64,11 +95,11 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(regions: &'a Regions, start: Place, goal: Place, weight: f32) -> Self {
+    fn new(regions: &'a Regions, start: Place, ruler: Ruler<'a>, weight: f32) -> Self {
         const USUAL_NODES: usize = 224;
         let mut search = Self {
             regions,
-            goal: goal.voxel.0.as_vec3a(),
+            ruler,
             weight,
             nodes: Vec::with_capacity(USUAL_NODES),
             index_of: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
@@ -118,9 +149,12 @@ impl<'a> Search<'a> {
             if known.is_some_and(|node| node.closed) {
                 return;
             }
-            let entry = entry_voxel(region, gate, from, self.goal);
-            let at = entry.0.as_vec3a();
-            let (cost, rest) = (cost + from.distance(at), at.distance(self.goal));
+            let Way {
+                entry,
+                cost: step,
+                rest,
+            } = self.ruler.way_through(region, gate, from);
+            let cost = cost + step;
             if known.is_some_and(|node| node.estimate <= cost + rest) {
                 return;
             }
@@ -158,15 +192,4 @@ impl<'a> Search<'a> {
             index = node.parent;
         }
     }
-}
-
-/// The voxel of a gate out of `region` that is nearest the shortest way from `from` to `goal`
-/// that touches the gate's plane.
-#[inline]
-fn entry_voxel(region: RegionId, gate: Gate, from: Vec3A, goal: Vec3A) -> Voxel {
-    let normal = (gate.into.cell.0 - region.cell.0).as_vec3a();
-    let (low, high) = (gate.low.0.as_vec3a(), gate.high.0.as_vec3a());
-    let (before, after) = ((low - from).dot(normal), (goal - low).dot(normal).abs());
-    let on_plane = from + (goal - from) * (before / (before + after));
-    Voxel(round_small(on_plane.max(low).min(high)))
 }

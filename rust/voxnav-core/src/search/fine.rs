@@ -6,9 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::moves::{self, COSTS, ONWARD, STAY, STEPS, UNIT};
+use super::moves::{self, AXIAL, COSTS, ONWARD, STAY, STEPS, UNIT};
 use super::pages::{Mark, NodeId, Pages};
-use super::{Effort, NoPath};
+use super::{Effort, NoPath, SearchOptions};
 use crate::steps::Meter;
 use crate::voxel::{BitGrid, Voxel};
 
@@ -18,19 +18,22 @@ const MEMORY_LIMIT: usize = 1 << 30;
 /// Expansions in one direction before the other has its turn, which keeps the caches warm.
 const TURN: u64 = 32;
 
-#[derive(Clone, Copy, Debug)]
-pub struct FineOptions {
-    pub heuristic_weight: f32,
-    /// Only paths up to this long, in voxels, are of interest.
-    pub longest: f32,
-    pub most_expansions: u64,
+/// The mean rate of cost along a move, which is at least 1.
+pub type Rate<'a> = &'a (dyn Fn(Voxel, Voxel) -> f32 + Sync);
+
+#[derive(Clone, Copy)]
+pub struct FineOptions<'a> {
+    pub search: SearchOptions,
+    /// Only paths that cost up to this, in voxels, are of interest.
+    pub dearest: f32,
+    pub rate: Option<Rate<'a>>,
 }
 
 /// The voxels of a path from `start` to `goal`, which must both be free.
 pub async fn search_voxels(
     blocked: &BitGrid,
     (start, goal): (Voxel, Voxel),
-    options: FineOptions,
+    options: FineOptions<'_>,
     effort: &mut Effort,
     meter: &Meter,
 ) -> Result<Vec<Voxel>, NoPath> {
@@ -52,18 +55,25 @@ pub async fn search_voxels(
             Expanded::Nothing => break Err(NoPath::Exhausted),
             Expanded::Node => expansions += 1,
         }
-        if expansions >= options.most_expansions {
+        if expansions >= options.search.most_expansions {
             break Err(NoPath::TooManySteps);
         }
-        if expansions % TURN == 0
-            && sides[0].memory_bytes() + sides[1].memory_bytes() > MEMORY_LIMIT
-        {
-            break Err(NoPath::TooMuchMemory);
+        if expansions % TURN == 0 {
+            match sides[0].memory_bytes() + sides[1].memory_bytes() {
+                MEMORY_LIMIT.. => break Err(NoPath::TooMuchMemory),
+                bytes => meter.hold_memory(bytes).await,
+            }
         }
         meter.step().await;
     };
     effort.closed += expansions;
     effort.open += sides[0].reached + sides[1].reached - expansions;
+    for side in &mut sides {
+        while side.pages.free_some() {
+            meter.look_at_clock().await;
+        }
+    }
+    meter.hold_memory(0).await;
     outcome
 }
 
@@ -74,26 +84,30 @@ enum Expanded {
 }
 
 /// The search in one direction.
-struct Side {
+struct Side<'a> {
     goal: Voxel,
     /// The heuristic's weight, times 65,536.
     weight: u64,
-    longest: u32,
+    dearest: u32,
+    axial: bool,
+    rate: Option<Rate<'a>>,
     pages: Pages,
     /// By estimated total cost, and among equals nearest the goal first.
     open: BinaryHeap<Reverse<(u64, NodeId)>>,
     reached: u64,
 }
 
-impl Side {
-    fn new(start: Voxel, goal: Voxel, options: FineOptions) -> Self {
+impl<'a> Side<'a> {
+    fn new(start: Voxel, goal: Voxel, options: FineOptions<'a>) -> Self {
         let mut pages = Pages::default();
         let node = pages.node(start);
         *pages.state(node).0 = 0;
         Self {
             goal,
-            weight: (options.heuristic_weight * 65_536.0) as u64,
-            longest: (options.longest * UNIT as f32) as u32,
+            weight: (options.search.heuristic_weight * 65_536.0) as u64,
+            dearest: (options.dearest * UNIT as f32) as u32,
+            axial: options.search.axial,
+            rate: options.rate,
             pages,
             open: BinaryHeap::from([Reverse((0, node))]),
             reached: 1,
@@ -112,32 +126,41 @@ impl Side {
                 break (node, *cost, mark.arrival());
             }
         };
-        let to_goal = self.goal.0 - self.pages.voxel(node).0;
+        let here = self.pages.voxel(node);
+        let to_goal = self.goal.0 - here.0;
         if to_goal == glam::IVec3::ZERO {
             return Expanded::Goal(node);
         }
         let mut steps = match self.pages.blocked_around(node, blocked) {
-            0 => ONWARD[arrival],
+            around if self.axial => !around & AXIAL,
+            0 if self.rate.is_none() => ONWARD[arrival],
             around => moves::allowed(around),
         };
         while steps != 0 {
             let step = steps.trailing_zeros() as usize;
             steps &= steps - 1;
-            let cost = cost.saturating_add(COSTS[step]).min(u32::MAX - 1);
             let next = self.pages.neighbour(node, step);
             let (known, mark) = self.pages.state(next);
+            let mut cost = cost.saturating_add(COSTS[step]).min(u32::MAX - 1);
             if cost >= *known || mark.is_closed() {
                 continue;
             }
-            let rest = moves::octile(to_goal - STEPS[step]);
-            if cost.saturating_add(rest) > self.longest {
+            if let Some(rate) = self.rate {
+                let extra = (rate(here, Voxel(here.0 + STEPS[step])) - 1.0) * COSTS[step] as f32;
+                cost = cost.saturating_add((extra + 0.5) as u32).min(u32::MAX - 1);
+            }
+            let rest = match self.axial {
+                true => (to_goal - STEPS[step]).abs().element_sum() as u32 * UNIT,
+                false => moves::octile(to_goal - STEPS[step]),
+            };
+            if cost >= *known || cost.saturating_add(rest) > self.dearest {
                 continue;
             }
             self.reached += u64::from(*known == u32::MAX);
             (*known, *mark) = (cost, Mark::open(step));
             let total = u64::from(cost) + ((u64::from(rest) * self.weight) >> 16);
             self.open
-                .push(Reverse((total << 28 | u64::from(rest), next)));
+                .push(Reverse((total << 28 | u64::from(rest >> 1), next)));
         }
         Expanded::Node
     }

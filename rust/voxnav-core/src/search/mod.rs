@@ -4,10 +4,19 @@ mod corridor;
 mod fine;
 mod moves;
 mod pages;
+mod ruler;
 
-pub use corridor::search_regions;
-pub use fine::{FineOptions, search_voxels};
+pub use corridor::{Goal, search_regions};
+pub use fine::{FineOptions, Rate, search_voxels};
 pub use moves::octile_distance;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SearchOptions {
+    pub heuristic_weight: f32,
+    /// Move along the axes only.
+    pub axial: bool,
+    pub most_expansions: u64,
+}
 
 /// How much work the searches of one request did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

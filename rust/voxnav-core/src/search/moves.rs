@@ -13,6 +13,8 @@ const LENGTHS: [u32; 4] = [0, UNIT, 5811, 7117];
 pub(super) const STAY: usize = 13;
 pub(super) const ALL: u32 = (1 << 27) - 1 - (1 << STAY);
 
+pub(super) const AXIAL: u32 = 1 << 4 | 1 << 10 | 1 << 12 | 1 << 14 | 1 << 16 | 1 << 22;
+
 pub(super) const STEPS: [IVec3; 27] = {
     let mut steps = [IVec3::ZERO; 27];
     let mut bit = 0;

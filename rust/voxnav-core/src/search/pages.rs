@@ -129,6 +129,14 @@ impl Pages {
         })
     }
 
+    /// Frees a batch of pages, as all those of a large search at once would make a frame late.
+    /// It returns whether there was a whole batch. No node may be used afterwards.
+    pub fn free_some(&mut self) -> bool {
+        let left = self.pages.len().checked_sub(256);
+        self.pages.truncate(left.unwrap_or(0));
+        left.is_some()
+    }
+
     pub fn memory_bytes(&self) -> usize {
         self.pages.len() * size_of::<Page>()
     }

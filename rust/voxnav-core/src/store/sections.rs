@@ -13,6 +13,7 @@ type Tag = [u8; 4];
 const HEAD: Tag = *b"HEAD";
 const SOLID: Tag = *b"SOLI";
 const FACETS: Tag = *b"FACE";
+const SOURCES: Tag = *b"SRCE";
 
 pub fn write(stored: &StoredMap) -> Vec<u8> {
     let (solid, facets) = (stored.map.solid(), stored.map.facets());
@@ -30,22 +31,27 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
     write_section(&mut out, FACETS, |out| {
         write_chunks(out, facets.chunks(), write_facets)
     });
+    if stored.map.has_sources() {
+        write_section(&mut out, SOURCES, |_| {});
+    }
     out
 }
 
 pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
-    let mut found = [None; 3];
+    let mut found = [None; 4];
     while !reader.is_empty() {
         let (tag, length) = (reader.array::<4>()?, reader.u32()?);
         let section = reader.take(length as usize)?;
-        if let Some(known) = [HEAD, SOLID, FACETS].iter().position(|known| *known == tag)
+        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES]
+            .iter()
+            .position(|known| *known == tag)
             && found[known].replace(section).is_some()
         {
             return Err(StoreError::Damaged("a section appears twice"));
         }
     }
-    let [Some(head), Some(solid), facets] = found else {
+    let [Some(head), Some(solid), facets, sources] = found else {
         return Err(StoreError::Damaged("a section is missing"));
     };
     let (dimensions, anchor_from_map, settings) = read_head(Reader(head))?;
@@ -61,7 +67,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         Facets::from_chunks(dimensions, facets),
     );
     Ok(StoredMap {
-        map: Arc::new(map),
+        map: Arc::new(map.with_sources(sources.is_some())),
         anchor_from_map,
         settings,
     })

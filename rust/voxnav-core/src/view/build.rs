@@ -11,14 +11,15 @@ use glam::IVec3;
 
 use super::block::Block;
 use super::labels::Labels;
-use super::{Growth, Layout, Regions, View};
+use super::{Layout, Regions, Room, View};
 use crate::map::Snapshot;
+use crate::steps::Meter;
 use crate::voxel::{BitGrid, Chunk, Dimensions, box_coords};
 use crate::workers::WorkersHandle;
 
 pub struct ViewBuild {
     snapshot: Snapshot,
-    growth: Growth,
+    room: Room,
     layout: Layout,
     state: Mutex<State>,
     piece_done: Condvar,
@@ -67,16 +68,16 @@ impl Drop for InHand<'_> {
 }
 
 impl ViewBuild {
-    /// `earlier` must have the same dimensions, growth and layout.
+    /// `earlier` must have the same dimensions, room and layout.
     pub fn new(
         snapshot: Snapshot,
-        growth: Growth,
+        room: Room,
         layout: Layout,
         earlier: Option<Arc<View>>,
     ) -> Arc<Self> {
         Arc::new(Self {
             snapshot,
-            growth,
+            room,
             layout,
             state: Mutex::new(State {
                 stage: Stage::Planning(earlier),
@@ -91,8 +92,8 @@ impl ViewBuild {
         &self.snapshot
     }
 
-    pub fn growth(&self) -> Growth {
-        self.growth
+    pub fn room(&self) -> Room {
+        self.room
     }
 
     #[inline]
@@ -103,7 +104,24 @@ impl ViewBuild {
     /// Has the pool's threads help. They give up once nobody else wants the view.
     pub fn start_on(self: &Arc<Self>, workers: &WorkersHandle) {
         let build = Arc::downgrade(self);
-        workers.enlist(move || while build.upgrade().is_some_and(|build| build.help_or_wait()) {});
+        workers.enlist(workers.spare_threads(), move || {
+            while build.upgrade().is_some_and(|build| build.help_or_wait()) {}
+        });
+    }
+
+    /// The view, once it is built. Sliced work helps a piece at a time, and immediate work to the end.
+    pub async fn finished(&self, meter: &Meter) -> &Arc<View> {
+        loop {
+            if let Some(view) = self.view() {
+                return view;
+            } else if meter.is_immediate() {
+                return self.finish();
+            } else if self.help() {
+                meter.look_at_clock().await;
+            } else if self.view().is_none() {
+                meter.wait().await;
+            }
+        }
     }
 
     /// Helps until the view is there.
@@ -114,7 +132,7 @@ impl ViewBuild {
     }
 
     /// Does one piece of work, if one is waiting.
-    pub fn help(&self) -> bool {
+    fn help(&self) -> bool {
         let state = self.lock();
         assert!(
             !matches!(state.stage, Stage::Over) || self.view().is_some(),
@@ -155,7 +173,7 @@ impl ViewBuild {
             }
             (Some(at), _) => {
                 drop(state);
-                let chunk = self.growth.grow_chunk(self.snapshot.solid(), at);
+                let chunk = self.room.blocked_chunk(self.snapshot.solid(), at);
                 if let Stage::Growing { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }
@@ -187,7 +205,15 @@ impl ViewBuild {
                         .as_ref()
                         .map_or(&before, |view| view.snapshot.solid()),
                 );
-                let chunks = cubes_near(changes, self.growth.reach(), dimensions, Chunk::SHIFT);
+                // On an empty map a crawler is free nowhere, so every chunk differs from `before`.
+                let is_all_new = earlier.is_none() && matches!(self.room, Room::Surface(_));
+                let everywhere = is_all_new.then(|| (IVec3::ZERO, dimensions.size() - 1));
+                let chunks = cubes_near(
+                    changes.chain(everywhere),
+                    self.room.reach(),
+                    dimensions,
+                    Chunk::SHIFT,
+                );
                 let blocked = before.clone();
                 (
                     Stage::Growing {
@@ -215,6 +241,7 @@ impl ViewBuild {
                         blocked: Arc::unwrap_or_clone(blocked),
                         labels: Labels::new(&regions),
                         regions,
+                        cells: OnceLock::new(),
                     })
                 });
                 (Stage::Over, Vec::new())

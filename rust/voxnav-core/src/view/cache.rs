@@ -1,8 +1,9 @@
-//! The views of one map: built when first asked for, shared, and dropped when unused.
+//! What is derived from one map for its agents: built when first asked for, shared, mended after
+//! edits, and dropped when unused.
 
 use std::sync::Arc;
 
-use super::{Growth, Layout, ViewBuild};
+use super::{CostField, Growth, Layout, Room, View, ViewBuild};
 use crate::map::Snapshot;
 use crate::workers::WorkersHandle;
 
@@ -16,50 +17,87 @@ const IDLE_LIMIT: f32 = 30.0;
 
 struct Entry {
     build: Arc<ViewBuild>,
+    /// The newest view that is finished, while `build` may not be.
+    earlier: Option<Arc<View>>,
     idle: f32,
 }
 
 pub struct Views {
-    snapshot: Snapshot,
     layout: Layout,
     /// Most recently used first.
     entries: Vec<Entry>,
+    costs: Vec<Arc<CostField>>,
 }
 
 impl Views {
-    pub fn new(snapshot: Snapshot, layout: Layout) -> Self {
+    pub fn new(layout: Layout) -> Self {
         Self {
-            snapshot,
             layout,
             entries: Vec::new(),
+            costs: Vec::new(),
         }
-    }
-
-    pub fn snapshot(&self) -> &Snapshot {
-        &self.snapshot
     }
 
     pub fn layout(&self) -> Layout {
         self.layout
     }
 
-    /// The view for `growth`. If it has to be built, `workers` begin on it.
-    pub fn get(&mut self, growth: Growth, workers: &WorkersHandle) -> &Arc<ViewBuild> {
+    /// The view of `map`, which must be of the same bake as before. If it has to be built from
+    /// nothing, `workers` begin on it.
+    pub fn get(&mut self, map: &Snapshot, room: Room, workers: &WorkersHandle) -> &Arc<ViewBuild> {
+        let build = |earlier: Option<Arc<View>>| {
+            let is_large = earlier.is_none();
+            let build = ViewBuild::new(map.clone(), room, self.layout, earlier);
+            if is_large {
+                build.start_on(workers);
+            }
+            build
+        };
         match self
             .entries
             .iter()
-            .position(|entry| entry.build.growth() == growth)
+            .position(|entry| entry.build.room() == room)
         {
             Some(index) => self.entries[..=index].rotate_right(1),
             None => {
-                let build = ViewBuild::new(self.snapshot.clone(), growth, self.layout, None);
-                build.start_on(workers);
                 self.entries.truncate(MOST_KEPT - 1);
-                self.entries.insert(0, Entry { build, idle: 0.0 });
+                self.entries.insert(
+                    0,
+                    Entry {
+                        build: build(None),
+                        earlier: None,
+                        idle: 0.0,
+                    },
+                );
             }
         }
-        self.entries[0].idle = 0.0;
-        &self.entries[0].build
+        let entry = &mut self.entries[0];
+        entry.idle = 0.0;
+        if let Some(view) = entry.build.view() {
+            entry.earlier = Some(view.clone());
+        }
+        if !entry.build.snapshot().has_same_solid(map) {
+            entry.build = build(entry.earlier.clone());
+        }
+        &entry.build
+    }
+
+    /// The costs of `map` for a body that overlaps so much, if there are any.
+    pub fn costs(&mut self, map: &Snapshot, overlap: Growth) -> Option<Arc<CostField>> {
+        self.costs
+            .retain(|field| map.costs().is_some_and(|edits| field.is_for(edits)));
+        let edits = map.costs()?;
+        if !self.costs.iter().any(|field| field.overlap() == overlap) {
+            self.costs.truncate(MOST_KEPT - 1);
+            self.costs.insert(
+                0,
+                Arc::new(CostField::new(edits.clone(), overlap, map.dimensions())),
+            );
+        }
+        self.costs
+            .iter()
+            .find(|field| field.overlap() == overlap)
+            .cloned()
     }
 
     /// Lets time pass, and drops the views that have gone unused for too long.

@@ -18,9 +18,13 @@ const ROUNDING: f32 = 0.01;
 /// A radius, reduced to the voxels that it blocks: radii with equal growths share a view.
 ///
 /// A solid voxel blocks the centre at offset `d` if the sum of `term(d)` over the axes, which is
-/// four times their squared distance, is at most this value.
+/// four times their squared distance, is at most `most`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Growth(i32);
+pub struct Growth {
+    most: i32,
+    /// Voxels added on every side after that.
+    padding: i32,
+}
 
 fn term(offset: i32) -> i32 {
     (2 * offset.abs() - 1).max(0).pow(2)
@@ -32,21 +36,69 @@ fn reach_within(room: i32) -> i32 {
 }
 
 impl Growth {
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self {
+        most: 0,
+        padding: 0,
+    };
 
     /// For a radius in voxels, from 0 to [`MAX_RADIUS`].
     pub fn for_radius(radius: f32) -> Self {
-        let mut most = (2.0 * (radius + MARGIN + ROUNDING)).powi(2) as i32;
+        Self::up_to((2.0 * (radius + MARGIN + ROUNDING)).powi(2) as i32)
+    }
+
+    /// The voxels that a body of this radius overlaps, with no margin.
+    pub fn for_overlap(radius: f32) -> Self {
+        Self::up_to((2.0 * (radius - ROUNDING).max(0.0)).powi(2) as i32)
+    }
+
+    fn up_to(most: i32) -> Self {
         // Odd squares are 1 modulo 8, so no sum of up to three leaves a remainder above 3.
-        if most % 8 > 3 {
-            most -= most % 8 - 3;
+        Self {
+            most: most - (most % 8 - 3).max(0),
+            padding: 0,
         }
-        Self(most)
+    }
+
+    /// This growth, and the 26 neighbours of its voxels.
+    pub(super) fn padded(self) -> Self {
+        Self { padding: 1, ..self }
     }
 
     /// How many voxels along an axis a solid voxel's effect reaches.
     pub fn reach(self) -> i32 {
-        reach_within(self.0)
+        reach_within(self.most) + self.padding
+    }
+
+    /// How far it reaches along x at an offset of `y` and `z`, if it does at all.
+    fn x_reach(self, y: i32, z: i32) -> Option<i32> {
+        let [y, z] = [y, z].map(|offset| term((offset.abs() - self.padding).max(0)));
+        (y + z <= self.most).then(|| reach_within(self.most - y - z) + self.padding)
+    }
+
+    /// The voxels of a brick that `source`, which lies `offset` voxels from it, grows into.
+    pub(super) fn grow_brick(self, source: &Brick, offset: IVec3) -> Brick {
+        let mut grown = Brick::EMPTY;
+        let near = |at: i32| (at - self.reach()).max(0)..(at + self.reach() + 1).min(8);
+        for (y, z) in (0..64).map(|row| (row % 8, row / 8)) {
+            let mut row = u32::from(source.row(y, z));
+            let (y, z) = (y + offset.y, z + offset.z);
+            while row != 0 {
+                let first = row.trailing_zeros();
+                let end = first + (row >> first).trailing_ones();
+                row &= u32::MAX << end;
+                for (to_y, to_z) in near(z).flat_map(|to_z| near(y).map(move |to_y| (to_y, to_z))) {
+                    if let Some(reach) = self.x_reach(to_y - y, to_z - z) {
+                        let below = |x: i32| (1_u32 << (x + offset.x).clamp(0, 8)) - 1;
+                        grown.add_row(
+                            to_y,
+                            to_z,
+                            (below(end as i32 + reach) & !below(first as i32 - reach)) as u8,
+                        );
+                    }
+                }
+            }
+        }
+        grown
     }
 
     /// The blocked voxels of the chunk at these chunk coordinates.
@@ -56,16 +108,9 @@ impl Growth {
             return own.cloned();
         }
         let reach = self.reach();
-        let x_reach = |y, z| {
-            let room = self.0 - term(y) - term(z);
-            (room >= 0).then(|| reach_within(room))
-        };
         let kernel = (-reach..=reach).map(|z| {
-            let half = reach_within(self.0 - term(z));
-            (-half..=half)
-                .filter_map(|y| x_reach(y, z))
-                .map(|x| x as usize)
-                .collect()
+            let x_reaches = (-reach..=reach).filter_map(|y| self.x_reach(y, z));
+            x_reaches.map(|x| x as usize).collect()
         });
         let mut canvas = Canvas {
             reach,

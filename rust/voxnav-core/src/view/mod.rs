@@ -7,22 +7,29 @@ mod block;
 mod build;
 mod cache;
 mod cell_bits;
+mod costs;
 mod face;
 mod grow;
 mod labels;
 mod layout;
 mod regions;
+mod room;
 mod sets;
 mod union_find;
 
 pub use build::ViewBuild;
 pub use cache::Views;
+pub use costs::CostField;
 pub use grow::{Growth, MARGIN, MAX_RADIUS};
 pub use labels::Label;
 pub use layout::Layout;
 pub use regions::{Gate, RegionId, RegionStats, Regions};
-pub use sets::{Component, Unset};
+pub use room::Room;
+pub use sets::{Component, Set, Unset};
 
+use std::sync::{Arc, OnceLock};
+
+use crate::bake::BakedMap;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Dimensions, Voxel};
 use labels::Labels;
@@ -32,6 +39,7 @@ pub struct View {
     blocked: BitGrid,
     regions: Regions,
     labels: Labels,
+    cells: OnceLock<Arc<ViewBuild>>,
 }
 
 impl View {
@@ -60,6 +68,16 @@ impl View {
     #[inline]
     pub fn is_free(&self, voxel: Voxel) -> bool {
         self.dimensions().contains(voxel.0) && !self.blocked.get(voxel)
+    }
+
+    /// The view of a grid that has a voxel for each cell of this one, free if the whole cell is.
+    pub fn cells(&self) -> &ViewBuild {
+        self.cells.get_or_init(|| {
+            let map = Snapshot::new(Arc::new(BakedMap::from_solid(
+                self.regions.cells_not_whole(),
+            )));
+            ViewBuild::new(map, Room::Open(Growth::NONE), Layout::default(), None)
+        })
     }
 
     /// Where a free voxel belongs.

@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::block::{Block, SIDES};
 use super::cell_bits::CellBits;
 use super::layout::{Layout, with_cell_side};
-use crate::voxel::{BitGrid, Cell, Dimensions, Voxel};
+use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Voxel, box_coords};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionId {
@@ -100,6 +100,33 @@ impl Regions {
     #[inline]
     pub fn is_whole(&self, cell: Cell) -> bool {
         self.block(cell).is_none_or(|block| block.whole.get(cell.0))
+    }
+
+    /// One bit a cell. A block's cells are one brick of it.
+    pub(super) fn cells_not_whole(&self) -> BitGrid {
+        let cells = self.cell_dimensions();
+        let brick = |at: IVec3| {
+            let block = self
+                .block_dimensions
+                .contains(at)
+                .then(|| self.block(Cell(at * 8)));
+            block.flatten().map_or(Brick::EMPTY, |block| {
+                !block.whole & BitGrid::inside(cells, at)
+            })
+        };
+        let chunks = box_coords(IVec3::ZERO, cells.coarser(Chunk::SHIFT).size() - 1);
+        BitGrid::from_chunks(
+            cells,
+            chunks
+                .map(|at| Chunk::pack(|local| brick(at * 8 + local)))
+                .collect(),
+        )
+    }
+
+    /// The middle of the box of a cell's voxels.
+    pub fn cell_centre(&self, cell: Cell) -> MapPoint {
+        let (low, high) = self.cell_bounds(cell);
+        low.centre().lerp(high.centre(), 0.5)
     }
 
     /// The regions of a cell of the map.
@@ -195,7 +222,7 @@ impl Regions {
                 stats.regions += count;
                 continue;
             }
-            for cell in crate::voxel::box_coords(low, high).map(Cell) {
+            for cell in box_coords(low, high).map(Cell) {
                 let whole = self.is_whole(cell);
                 stats.free_cells += u64::from(whole);
                 stats.mixed_cells += u64::from(!whole && self.in_cell(cell).len() > 0);

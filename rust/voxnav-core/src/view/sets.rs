@@ -7,6 +7,23 @@ use super::layout::with_cell_side;
 use super::{Label, View};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
 
+/// The voxels of a grid that are set.
+pub struct Set<'a>(pub &'a BitGrid);
+
+impl VoxelSet for Set<'_> {
+    fn may_have(&self, origin: IVec3, shift: u32) -> bool {
+        let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
+        shift > Chunk::SHIFT
+            || chunk().is_some_and(|chunk| {
+                shift > Brick::SHIFT || chunk.occupied().get(origin >> Brick::SHIFT)
+            })
+    }
+
+    fn members(&self, brick: IVec3) -> Brick {
+        *self.0.brick(brick)
+    }
+}
+
 /// The voxels of a grid that are not set.
 pub struct Unset<'a>(pub &'a BitGrid);
 

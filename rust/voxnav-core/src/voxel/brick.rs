@@ -60,6 +60,13 @@ impl Brick {
         self.0[index >> 6] |= 1 << (index & 63);
     }
 
+    /// Sets or clears the bit for the low three bits of each coordinate.
+    pub fn put(&mut self, at: IVec3, bit: bool) {
+        let index = Self::index(at);
+        self.0[index >> 6] =
+            self.0[index >> 6] & !(1 << (index & 63)) | u64::from(bit) << (index & 63);
+    }
+
     /// The row along x, for the low three bits of `y` and `z`.
     #[inline]
     pub fn row(&self, y: i32, z: i32) -> u8 {

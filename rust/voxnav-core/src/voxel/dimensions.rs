@@ -2,7 +2,7 @@
 
 use glam::{I64Vec3, IVec3, Vec3A};
 
-use super::MapPoint;
+use super::{MapPoint, Voxel};
 
 /// At least one along each axis, and within [`Self::MAX_SIDE`] and [`Self::MAX_VOXELS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +70,12 @@ impl Dimensions {
     #[inline]
     pub fn clamp(self, point: MapPoint) -> MapPoint {
         MapPoint(point.0.clamp(Vec3A::ZERO, self.0.as_vec3a()))
+    }
+
+    /// The voxel of the volume that holds a point, or else is nearest it.
+    #[inline]
+    pub fn voxel_of(self, point: MapPoint) -> Voxel {
+        Voxel(point.0.as_ivec3().clamp(IVec3::ZERO, self.0 - 1))
     }
 
     /// How many cubes of side `1 << shift` it takes to cover this box.

@@ -24,6 +24,21 @@ impl BitGrid {
                     && distance_squared(start, delta, Vec3A::splat(0.5)) < clearance * clearance
         })
     }
+
+    /// Whether a box of half extents `half` can move from `from` to `to` and keep `clearance`,
+    /// which must be above 0, from every set voxel.
+    pub fn is_clear_for_box(
+        &self,
+        from: MapPoint,
+        to: MapPoint,
+        half: Vec3A,
+        clearance: f32,
+    ) -> bool {
+        !self.any_in_sweep(from, to, half + clearance, |voxel| {
+            distance_squared(from.0 - voxel.centre().0, to.0 - from.0, half + 0.5)
+                < clearance * clearance
+        })
+    }
 }
 
 /// The squared distance between a segment and a box of half extents `half` about the origin.

@@ -7,9 +7,11 @@ mod grid;
 mod line_of_sight;
 mod nearest;
 mod sweep;
+mod walk;
 
 pub use brick::Brick;
 pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords, round_small};
 pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
 pub use nearest::{NearestFirst, VoxelSet};
+pub use walk::walk;

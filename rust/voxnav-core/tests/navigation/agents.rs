@@ -20,7 +20,9 @@ struct Drone {
     stride: f32,
     position: Vec3,
     pursuit: Pursuit,
-    /// An answer comes a tick after it was asked for.
+    /// The ticks that an answer takes, and those since one was asked for.
+    latency: usize,
+    waited: usize,
     pending: Option<Answer>,
     searches: usize,
     events: Vec<Event>,
@@ -37,6 +39,8 @@ impl Drone {
             stride: 0.4,
             position: position.into(),
             pursuit,
+            latency: 1,
+            waited: 0,
             pending: None,
             searches: 0,
             events: Vec::new(),
@@ -47,18 +51,20 @@ impl Drone {
     fn tick(&mut self) {
         let around = Surroundings {
             site: Some(&self.site),
-            radius: self.radius,
+            radius: Some(self.radius),
         };
         self.pursuit.pass_time(TICK);
         self.pursuit.watch_map(&around);
-        if let Some(answer) = self.pending.take() {
-            self.pursuit.take_answer(&answer);
+        self.waited += 1;
+        if let Some(answer) = self.pending.take_if(|_| self.waited >= self.latency) {
+            self.pursuit
+                .take_answer(&answer, Some(self.position), &around);
         }
         self.pursuit
             .update(self.position, &around, &mut self.events);
         if let Some((from, to)) = self.pursuit.begin_search(self.position) {
             self.pending = Some(request(from, to, radius(self.radius)).answer_now(&self.site));
-            self.searches += 1;
+            (self.searches, self.waited) = (self.searches + 1, 0);
         }
         if let Some(route) = self.pursuit.route().filter(|_| !self.pursuit.is_finished()) {
             self.position += (route.aim() - self.position).normalize_or_zero() * self.stride;
@@ -105,6 +111,39 @@ proptest! {
         let closest = drone.trail.iter().map(|at| twins::clearance(&solid, *at, *at, 4.0)).fold(f32::MAX, f32::min);
         prop_assert!(closest >= drone.radius, "{closest} for radius {}", drone.radius);
     }
+}
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    #[test]
+    fn a_drone_whose_paths_come_late_joins_them_without_touching_anything(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let solid = random_grid(rng);
+        let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
+        (drone.radius, drone.stride, drone.latency) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.3 * rng.f32(), rng.usize(1..90));
+        let Ok(start) = drone.site.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
+            return Ok(());
+        };
+        drone.position = start.0;
+        for _ in 0..8 {
+            drone.pursuit.set_target(random_point(rng, &solid));
+            drone.fly(rng.usize(20..150));
+        }
+        drone.fly(9000);
+        prop_assert!(drone.pursuit.is_finished());
+        drone.trail.dedup();
+        let closest = drone.trail.iter().map(|at| twins::clearance(&solid, *at, *at, 4.0)).fold(f32::MAX, f32::min);
+        prop_assert!(closest >= drone.radius, "{closest} for radius {}", drone.radius);
+    }
+}
+
+#[test]
+fn a_target_outside_the_map_is_not_reached_at_the_border() {
+    let mut drone = Drone::new(&two_ways(0..0), EAST, [60.0, 5.0, 20.0]);
+    drone.fly(100);
+    assert!(drone.pursuit.is_finished() && drone.position.x >= 39.0);
+    assert!(!drone.pursuit.is_target_reached() && !drone.pursuit.is_target_reachable());
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Views, searches, queries, scheduling and agents, against slow and obvious twins.
 
 mod agents;
+mod costs;
+mod edits;
+mod grids;
 mod hard_cases;
+mod options;
 mod paths;
 mod scheduling;
 mod sight;

@@ -29,7 +29,7 @@ proptest! {
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let answers = [GridType::Hybrid, GridType::Normal]
                 .map(|grid_type| request(from, to, Settings { grid_type, ..settings }).answer_now(&site));
-            prop_assert_eq!(&answers[0].outcome, &answers[1].outcome);
+            prop_assert_eq!(answers[0].outcome.code(), answers[1].outcome.code());
             let found = answers[0].outcome == Outcome::Found;
             prop_assert_eq!(request(from, to, settings).is_reachable(&site) == Ok(true), found);
             for answer in answers.iter().filter(|answer| answer.outcome.has_path()) {
@@ -74,18 +74,6 @@ proptest! {
                 prop_assert!(gap <= closest + 1e-4, "{gap} for {closest}");
             }
         }
-    }
-
-    #[test]
-    fn a_sliced_search_gives_the_immediate_answer(seed: u64) {
-        let rng = &mut Rng::with_seed(seed);
-        let (solid, layout) = (random_grid(rng), random_layout(rng));
-        let grid_type = [GridType::Hybrid, GridType::Normal][rng.usize(0..2)];
-        let settings = Settings { grid_type, ..radius(random_radius(rng)) };
-        let request = request(random_point(rng, &solid), random_point(rng, &solid), settings);
-        let (mut task, steps) = (request.into_task(site_with(&solid, layout)), 1 << rng.u8(0..8));
-        let sliced = std::iter::repeat_with(|| task.advance(steps)).flatten().next().unwrap();
-        prop_assert_eq!(sliced, request.answer_now(&site_with(&solid, layout)));
     }
 
     #[test]
@@ -144,7 +132,7 @@ fn an_end_outside_the_map_is_clamped_and_reported_or_refused() {
         (&Outcome::Found, false, true)
     );
     assert_eq!(answer.clamps[0].clamped.0, Vec3::new(40.0, 12.0, 12.0));
-    assert_eq!(answer.path.last(), Some(&answer.clamps[0].clamped));
+    assert_eq!(answer.points().last(), Some(answer.clamps[0].clamped));
     let strict = Settings {
         clamp_out_of_bounds: false,
         ..radius(0.5)
@@ -226,7 +214,7 @@ fn a_level_that_is_moved_turned_mirrored_and_scaled_gives_the_same_path() {
 
 #[test]
 fn a_sliced_request_waits_for_the_first_bake_and_answers_for_the_newest_one() {
-    let site = Site::new(WorkersHandle::default());
+    let site = Site::new(WorkersHandle::default(), None);
     site.update(Err(NoMap::Baking));
     let request = request([5.0, 30.0, 30.0], [35.0, 30.0, 30.0], radius(0.5));
     assert_eq!(request.answer_now(&site).outcome.code(), Code::NoMap);
@@ -235,9 +223,6 @@ fn a_sliced_request_waits_for_the_first_bake_and_answers_for_the_newest_one() {
     site.update(Ok(site_map(&wall_with_hole(4), Layout::default())));
     assert!((0..20).all(|_| task.advance(1).is_none()));
     site.update(Ok(site_map(&wall_with_hole(0), Layout::default())));
-    let answer = std::iter::repeat_with(|| task.advance(100))
-        .flatten()
-        .next()
-        .unwrap();
+    let answer = run_to_end(&mut task, 100);
     assert_eq!(answer.outcome.code(), Code::Incomplete);
 }

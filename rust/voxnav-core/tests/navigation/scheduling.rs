@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use voxnav_core::schedule::{Budget, Clock, Limits, Scheduler, Terms, Ticket};
+use voxnav_core::scratch::ScratchMemory;
 use voxnav_core::steps::Task;
+use voxnav_core::workers::Workers;
 
 /// Microseconds. Each step of a task takes one.
 #[derive(Clone, Default)]
@@ -159,6 +161,116 @@ fn each_request_is_answered_once_unless_it_is_cancelled() {
     all.sort_unstable();
     assert_eq!(all, (0..500).collect::<Vec<_>>());
     assert!(rig.scheduler.is_empty());
+}
+
+#[test]
+fn nothing_runs_while_halted_and_everything_resumes() {
+    let mut rig = Rig::default();
+    rig.submit(1500, 0, 0);
+    assert_eq!(rig.frames(1, 640), [640]);
+    rig.submit(10, 0, 0);
+    for _ in 0..5 {
+        rig.scheduler.begin_halted_frame();
+        assert!(rig.scheduler.run(None, &rig.clock).is_none());
+    }
+    assert_eq!(rig.frames(0, 0), [0, 0]);
+    assert_eq!(rig.frames(1, 5000), [860, 10]);
+    assert_eq!(rig.answered.len(), 2);
+}
+
+#[test]
+fn large_searches_take_turns_at_memory_while_small_ones_go_on() {
+    let memory = Arc::new(ScratchMemory::new(10_000, 200));
+    let (mut scheduler, clock) = (Scheduler::with_memory(memory.clone()), FakeClock::default());
+    let mut submit = |bytes| {
+        let task = Task::new(async move |meter| {
+            for held in 0..bytes {
+                meter.hold_memory(held).await;
+                meter.step().await;
+            }
+            bytes
+        });
+        scheduler.submit(
+            task,
+            Terms {
+                batch_size: 100,
+                priority: 0,
+            },
+            &clock,
+        )
+    };
+    (0..50).for_each(|_| _ = submit(5000));
+    submit(200);
+    let (mut answers, mut most_held) = (Vec::new(), 0);
+    while !scheduler.is_empty() {
+        scheduler.begin_frame();
+        answers.extend(std::iter::from_fn(|| scheduler.run(None, &clock)?.value));
+        most_held = most_held.max(memory.held());
+    }
+    assert_eq!((answers[0], answers.len(), memory.held()), (200, 51, 0));
+    assert!(most_held <= 10_000 + 51 * 200 + 5000, "{most_held}");
+}
+
+#[test]
+fn with_threads_coming_and_going_each_request_is_answered_once_and_keeps_to_its_batch() {
+    let workers = Workers::new(4).unwrap();
+    let (mut rig, mut rng) = (Rig::default(), fastrand::Rng::with_seed(9));
+    for index in 0..200 {
+        rig.submit(
+            rng.u64(0..4000),
+            if index == 0 { 7 } else { 0 },
+            rng.i32(0..3),
+        );
+    }
+    let mut ended: Vec<_> = (1..200).step_by(9).collect();
+    for frame in 1.. {
+        match rng.u8(0..8) {
+            0 => rig.scheduler.begin_frame(),
+            1 => rig.scheduler.begin_halted_frame(),
+            _ => rig.scheduler.begin_threaded_frame(&workers.handle()),
+        }
+        if frame == 1 {
+            assert!(ended.iter().all(|index| {
+                rig.scheduler
+                    .cancel(rig.tickets[*index], &rig.clock)
+                    .is_some()
+            }));
+        }
+        while let Some(finished) = rig.scheduler.run(Some(rig.clock.now()), &rig.clock) {
+            ended.extend(
+                rig.tickets
+                    .iter()
+                    .position(|ticket| *ticket == finished.ticket),
+            );
+        }
+        assert!(rig.steps[0].load(Relaxed) <= 7 * frame);
+        if rig.scheduler.is_empty() {
+            break;
+        }
+    }
+    ended.sort_unstable();
+    assert_eq!(ended, (0..200).collect::<Vec<_>>());
+}
+
+#[test]
+fn time_spent_outside_the_tick_is_taken_from_the_next_one() {
+    let (mut budget, micros) = (Budget::default(), Duration::from_micros);
+    let limits = Limits {
+        load: None,
+        time: Some(micros(4000)),
+    };
+    budget.begin_frame(micros(0), limits);
+    budget.charge_ahead(micros(1500));
+    assert_eq!(budget.time_ahead(), Some(micros(500)));
+    assert_eq!(
+        budget.begin_frame(micros(10_000), limits),
+        Some(micros(2500))
+    );
+    assert_eq!(budget.solver_time(), micros(1500));
+    assert_eq!(
+        budget.begin_frame(micros(20_000), limits),
+        Some(micros(4000))
+    );
 }
 
 #[test]

@@ -6,8 +6,9 @@ use fastrand::Rng;
 use glam::{IVec3, Vec3};
 use proptest::test_runner::{Config, RngSeed};
 use voxnav_core::bake::BakedMap;
-use voxnav_core::map::Placement;
+use voxnav_core::map::{Placement, Selection};
 use voxnav_core::query::{Answer, Request, Settings, Site, SiteMap};
+use voxnav_core::steps::Task;
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, WorldPoint, box_coords};
 use voxnav_core::workers::WorkersHandle;
@@ -89,7 +90,7 @@ pub fn site_map(solid: &BitGrid, layout: Layout) -> SiteMap {
 }
 
 pub fn site_with(solid: &BitGrid, layout: Layout) -> Site {
-    let site = Site::new(WorkersHandle::default());
+    let site = Site::new(WorkersHandle::default(), None);
     site.update(Ok(site_map(solid, layout)));
     site
 }
@@ -110,6 +111,52 @@ pub fn request(from: impl Into<Vec3>, to: impl Into<Vec3>, settings: Settings) -
     Request { from, to, settings }
 }
 
+/// Gives the voxels from `low` to `high` a value, or with `None` their baked one.
+pub fn edit(site: &Site, low: impl Into<IVec3>, high: impl Into<IVec3>, value: Option<f32>) {
+    let dimensions = site.snapshot().unwrap().0.dimensions();
+    if let Some(selection) = Selection::between(Voxel(low.into()), Voxel(high.into()), dimensions) {
+        site.edit(&selection, value);
+    }
+}
+
+/// Random boxes of the given values.
+pub fn scatter_edits(rng: &mut Rng, site: &Site, values: &[f32]) {
+    let size = site.snapshot().unwrap().0.dimensions().size();
+    for _ in 0..rng.usize(1..8) {
+        let low = below(rng, size) - 3;
+        edit(
+            site,
+            low,
+            low + below(rng, IVec3::splat(14)),
+            Some(values[rng.usize(0..values.len())]),
+        );
+    }
+}
+
+pub fn run_to_end(task: &mut Task<Answer>, steps: u32) -> Answer {
+    std::iter::repeat_with(|| task.advance(steps))
+        .flatten()
+        .next()
+        .unwrap()
+}
+
+/// Points at most a twentieth of a voxel apart, each with the length that it stands for.
+pub fn samples(path: &[Vec3]) -> impl Iterator<Item = (Vec3, f32)> {
+    path.windows(2).flat_map(|leg| {
+        let count = (leg[0].distance(leg[1]) * 20.0).ceil();
+        (0..count as usize).map(move |index| {
+            (
+                leg[0].lerp(leg[1], (index as f32 + 0.5) / count),
+                leg[0].distance(leg[1]) / count,
+            )
+        })
+    })
+}
+
+pub fn smoothed(answer: &Answer) -> Vec<Vec3> {
+    answer.smoothed.iter().map(|point| point.0).collect()
+}
+
 pub fn points(answer: &Answer) -> Vec<Vec3> {
-    answer.path.iter().map(|point| point.0).collect()
+    answer.points().map(|point| point.0).collect()
 }

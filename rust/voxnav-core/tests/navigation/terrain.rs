@@ -66,7 +66,7 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
             ((x / wave).sin() + (z / wave / 1.3).cos()) * amplitude
         });
         for (kind, collider) in colliders.into_iter().enumerate() {
-            let site = Site::new(WorkersHandle::default());
+            let site = Site::new(WorkersHandle::default(), None);
             site.update(Ok(SiteMap {
                 baked: Arc::new(rasterise(&[collider], &volume, &Progress::default()).unwrap()),
                 layout: Layout::default(),

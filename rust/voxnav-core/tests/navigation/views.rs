@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use rustc_hash::FxHashMap;
 use voxnav_core::bake::BakedMap;
 use voxnav_core::map::Snapshot;
-use voxnav_core::view::{Growth, Layout, RegionStats, View, ViewBuild, Views};
+use voxnav_core::view::{Growth, Layout, RegionStats, Room, View, ViewBuild, Views};
 use voxnav_core::voxel::{BitGrid, Voxel};
 use voxnav_core::workers::{Workers, WorkersHandle};
 
@@ -18,9 +18,14 @@ fn snapshot(solid: &BitGrid) -> Snapshot {
 }
 
 pub fn view(solid: &BitGrid, radius: f32, layout: Layout) -> Arc<View> {
-    ViewBuild::new(snapshot(solid), Growth::for_radius(radius), layout, None)
-        .finish()
-        .clone()
+    ViewBuild::new(
+        snapshot(solid),
+        Room::Open(Growth::for_radius(radius)),
+        layout,
+        None,
+    )
+    .finish()
+    .clone()
 }
 
 fn assert_blocks_what_is_near(solid: &BitGrid, radius: f32, samples: impl Iterator<Item = Voxel>) {
@@ -81,7 +86,7 @@ proptest! {
             false => before.get(Voxel(at)),
         });
         let earlier = Some(view(&before, radius, layout));
-        let mended = ViewBuild::new(snapshot(&after), Growth::for_radius(radius), layout, earlier);
+        let mended = ViewBuild::new(snapshot(&after), Room::Open(Growth::for_radius(radius)), layout, earlier);
         prop_assert!(mended.finish().has_same_content(&view(&after, radius, layout)));
     }
 }
@@ -102,7 +107,7 @@ fn threads_that_help_build_the_same_view() {
     let workers = Workers::new(4).unwrap();
     let build = ViewBuild::new(
         snapshot(&solid),
-        Growth::for_radius(1.0),
+        Room::Open(Growth::for_radius(1.0)),
         Layout::default(),
         None,
     );
@@ -139,10 +144,17 @@ fn statistics_count_cells_regions_and_crossings() {
 
 #[test]
 fn radii_that_block_the_same_voxels_share_a_view_and_unused_ones_are_dropped() {
-    let mut views = Views::new(snapshot(&grid([8, 8, 8], |_| false)), Layout::default());
+    let (map, mut views) = (
+        snapshot(&grid([8, 8, 8], |_| false)),
+        Views::new(Layout::default()),
+    );
     let mut use_radii = |radii: &[f32], seconds| {
         for radius in radii {
-            views.get(Growth::for_radius(*radius), &WorkersHandle::default());
+            views.get(
+                &map,
+                Room::Open(Growth::for_radius(*radius)),
+                &WorkersHandle::default(),
+            );
         }
         views.age(seconds);
         views.count()

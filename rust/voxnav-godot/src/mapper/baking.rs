@@ -10,6 +10,7 @@ use voxnav_core::store::StoredMap;
 
 use super::NavigationMapper3D;
 use super::job::{BakeError, Baked, Job, Plan};
+use super::ticking::MAPPERS;
 use crate::map_data::NavigationMapData;
 use crate::{convert, physics, runtime};
 
@@ -175,7 +176,7 @@ impl NavigationMapper3D {
         }
         let (size, blocked) = (volume.dimensions().size(), map.solid().count());
         let advice = if blocked == 0 {
-            " Check the volume, collision_mask and exclusion_groups."
+            " Only colliders are baked: check the volume, collision_mask, exclusion_groups and CSG's use_collision."
         } else {
             ""
         };
@@ -189,6 +190,7 @@ impl NavigationMapper3D {
             anchor_from_map: plan.world_from_anchor.inverse() * volume.world_from_map(),
             settings: plan.settings.fingerprint(),
         };
+        let report = format!("{}: {}", self.title(), self.bake_message);
         // A handler of the resource's `changed` signal may call this mapper.
         let _reentrant = self.base_mut();
         data.bind_mut().replace_bake(Some(stored), time);
@@ -197,16 +199,24 @@ impl NavigationMapper3D {
             let size = data.get("size");
             data.set("size", &size);
             EditorInterface::singleton().mark_scene_as_unsaved();
+            godot_print!("{report}");
         }
         Ok(())
     }
 
-    /// `data`, duplicated first if a change would reach another mapper of a running game.
+    /// `data`, duplicated first if a change would reach another mapper of a running game, or of
+    /// the scene that is being edited.
     fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
         let data = self.data.clone().ok_or(BakeError::NoData)?;
         // One count is the resource's own, and one this mapper's.
         let others = Arc::strong_count(data.bind().users()) - 2;
-        if others == 0 || runtime::is_editor() {
+        // In the editor, a bake is meant to reach the instances of this scene in other open ones.
+        let is_twin = |other: Gd<Self>| {
+            other.instance_id() != self.base().instance_id()
+                && other.get_owner() == self.base().get_owner()
+                && other.bind().data.as_ref() == Some(&data)
+        };
+        if others == 0 || runtime::is_editor() && !MAPPERS.nodes().any(is_twin) {
             return Ok(data);
         }
         let copy = data.duplicate_resource();

@@ -151,9 +151,11 @@ impl Job {
         let colliders = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
         *time += began.elapsed();
         if let Some(mut colliders) = colliders {
-            colliders.extend(sources(self.plan.world_from_anchor));
+            let sources = sources(self.plan.world_from_anchor);
+            let has_sources = !sources.is_empty();
+            colliders.extend(sources);
             let time = *time;
-            self.rasterise(colliders, time)?;
+            self.rasterise(colliders, has_sources, time)?;
         }
         Ok(())
     }
@@ -161,6 +163,7 @@ impl Job {
     fn rasterise(
         &mut self,
         colliders: Vec<Collider>,
+        has_sources: bool,
         reading_time: Duration,
     ) -> Result<(), BakeError> {
         let (sender, receiver) = mpsc::channel();
@@ -175,7 +178,7 @@ impl Job {
                 match volume.unwrap_or_else(|| Volume::fitted(frame, &colliders, resolution)) {
                     Ok(volume) => match bake::rasterise(&colliders, &volume, &progress) {
                         Ok(map) => Ok(Baked {
-                            map,
+                            map: map.with_sources(has_sources),
                             volume,
                             time: reading_time + began.elapsed(),
                         }),

@@ -15,6 +15,7 @@ use godot::classes::{INode3D, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use voxnav_core::bake::Bounds;
 use voxnav_core::query::{Code, Stamp};
 
 pub use serving::MapLink;
@@ -39,12 +40,12 @@ use sources::Source;
 pub struct NavigationMapper3D {
     base: Base<Node3D>,
 
-    /// Bakes the map.
+    /// The inspector's Bake button. Scripts call [method bake].
     #[export_tool_button(fn = Self::bake_from_button, name = "Bake", icon = "Bake")]
     bake_button: PhantomVar<Callable>,
 
-    /// The bake's settings, and the baked map. A new mapper has its own. A bake while the game runs
-    /// first duplicates it if another mapper uses it too.
+    /// The bake's settings, and the baked map. A new mapper has its own. A bake first duplicates
+    /// it if another mapper uses it too: in the editor, another mapper of the same scene.
     #[export]
     #[var(set)]
     data: Option<Gd<NavigationMapData>>,
@@ -56,8 +57,7 @@ pub struct NavigationMapper3D {
     /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
     /// [constant BAKE_ALWAYS].
     #[export_group(name = "Baking")]
-    #[export(enum = (IfMissing = 0, Never = 1, Always = 2))]
-    #[var(set)]
+    #[var(set, hint = ENUM, hint_string = "If Missing,Never,Always", usage_flags = [DEFAULT])]
     auto_bake: i64,
 
     /// Fit the volume to the colliders before each bake, as [method fit_to_colliders] does.
@@ -76,6 +76,8 @@ pub struct NavigationMapper3D {
     serving: Serving,
     /// The map that `map_changed` last told of.
     announced: Option<Stamp>,
+    /// The box, in map space, round the edits that it has yet to tell of.
+    edited: Option<Bounds>,
     /// The failures of queries that have been printed for this map.
     complaints: Vec<(&'static str, Code)>,
 }
@@ -98,6 +100,7 @@ impl INode3D for NavigationMapper3D {
             bake_message: GString::new(),
             serving: Serving::default(),
             announced: None,
+            edited: None,
             complaints: Vec::new(),
         };
         mapper.use_data(Some(NavigationMapData::new_gd()));
@@ -135,6 +138,18 @@ impl NavigationMapper3D {
     #[constant]
     const BAKE_ALWAYS: i64 = 2;
 
+    /// A coarse cell in which the agent fits everywhere. See [method get_voxel_info].
+    #[constant]
+    const CELL_FREE: i64 = 0;
+
+    /// A coarse cell in which it fits somewhere.
+    #[constant]
+    const CELL_MIXED: i64 = 1;
+
+    /// A coarse cell in which it fits nowhere.
+    #[constant]
+    const CELL_SOLID: i64 = 2;
+
     /// How far the bake is, from 0 to 1.
     #[signal]
     fn bake_progress(ratio: f64);
@@ -144,7 +159,7 @@ impl NavigationMapper3D {
     #[signal]
     fn bake_finished(error: Error);
 
-    /// The map changed within this box, which is in global coordinates.
+    /// The map changed within this box, which is in global coordinates. All the edits of a frame give one signal.
     #[signal]
     fn map_changed(aabb: Aabb);
 

@@ -33,55 +33,54 @@ impl NavigationMapper3D {
             cpu: elapsed,
             ..Usage::default()
         };
-        let result = NavPathResult::report(&answer, &options, usage);
+        let result = NavPathResult::report(&answer, &options, usage, Some(&this));
         signals::announce_clamps(&this, &answer);
         result
     }
 
     /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. It needs no search.
-    #[func]
+    #[func(gd_self)]
     fn is_reachable(
-        &mut self,
+        this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> bool {
         let ask = |site: &Site, settings| request(from, to, settings).is_reachable(site);
-        self.ask("is_reachable", settings, ask).unwrap_or(false)
+        Self::ask(this, "is_reachable", settings, ask).unwrap_or(false)
     }
 
     /// Whether the agent can go straight from one point to the other. Neither is moved out of a wall.
-    #[func]
+    #[func(gd_self)]
     fn has_line_of_sight(
-        &mut self,
+        this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> bool {
         let ask = |site: &Site, settings| request(from, to, settings).has_line_of_sight(site);
-        self.ask("has_line_of_sight", settings, ask)
-            .unwrap_or(false)
+        Self::ask(this, "has_line_of_sight", settings, ask).unwrap_or(false)
     }
 
     /// The nearest point of the map at which the agent fits. One on the same side of the walls, within
     /// [member NavPathSettings.max_snap_distance], comes first. If there is none at all, [param position].
-    #[func]
+    #[func(gd_self)]
     fn get_closest_point(
-        &mut self,
+        this: Gd<Self>,
         position: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Vector3 {
         let ask =
             |site: &Site, settings| site.closest_point(convert::world_point(position), &settings);
-        self.ask("get_closest_point", settings, ask)
+        Self::ask(this, "get_closest_point", settings, ask)
             .map_or(position, |point| convert::vector(point.0))
     }
 
     /// A random point within [param radius] of [param from] that the agent can get to from there, or
     /// [param from] if it fits nowhere near. It follows [method @GlobalScope.seed].
-    #[func]
+    #[func(gd_self)]
     fn get_random_reachable_point(
-        &mut self,
+        this: Gd<Self>,
         from: Vector3,
         radius: f32,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
@@ -90,7 +89,7 @@ impl NavigationMapper3D {
         let ask = |site: &Site, settings| {
             site.random_reachable_point(convert::world_point(from), radius, &settings, random)
         };
-        self.ask("get_random_reachable_point", settings, ask)
+        Self::ask(this, "get_random_reachable_point", settings, ask)
             .map_or(from, |point| convert::vector(point.0))
     }
 }
@@ -103,16 +102,27 @@ impl NavigationMapper3D {
             .unwrap_or_default()
     }
 
-    /// Runs a query that has no result to explain a failure in. A caller's mistake is printed
-    /// instead, once, as the query may be made in every frame.
+    /// Runs a query with the mapper let go of, as a physics cast looks it up.
     fn ask<T>(
-        &mut self,
+        mut this: Gd<Self>,
         name: &'static str,
         settings: Optional<NavPathSettings>,
         query: impl FnOnce(&Site, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
-        let settings = self.options(settings.0.as_ref()).search;
-        let outcome = match query(self.refreshed_site(), settings) {
+        let settings = this.bind().options(settings.0.as_ref()).search;
+        let site = this.bind_mut().refreshed_site().clone();
+        let answer = query(&site, settings);
+        this.bind_mut().answer_or_complain(name, answer)
+    }
+
+    /// For a query that has no result to explain a failure in. A caller's mistake is printed
+    /// instead, once, as the query may be made in every frame.
+    pub(super) fn answer_or_complain<T>(
+        &mut self,
+        name: &'static str,
+        answer: Result<T, Outcome>,
+    ) -> Option<T> {
+        let outcome = match answer {
             Ok(value) => return Some(value),
             Err(outcome) => outcome,
         };

@@ -1,5 +1,7 @@
 //! Keeps the core's view of a mapper, its site, up to date, and lets agents find one.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{DAffine3, DVec3};
 use godot::classes::World3D;
 use godot::prelude::*;
@@ -10,11 +12,13 @@ use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
+use crate::node_ref::NodeRef;
+use crate::physics::{Filter, MapperCaster};
 use crate::{convert, runtime};
 
 #[derive(Default)]
 pub(super) struct Serving {
-    site: std::sync::OnceLock<Site>,
+    site: OnceLock<Site>,
     /// What the site was last told.
     told: Option<Told>,
 }
@@ -79,10 +83,10 @@ impl NavigationMapper3D {
             anchor,
             is_awaited,
         };
-        let site = self
-            .serving
-            .site
-            .get_or_init(|| Site::new(runtime::workers_handle()));
+        let site = self.serving.site.get_or_init(|| {
+            let caster = MapperCaster(NodeRef::to(&self.to_gd()));
+            Site::new(runtime::workers_handle(), Some(Arc::new(caster)))
+        });
         if self.serving.told.replace(state) != Some(state) {
             site.update(match stored {
                 Some((stored, layout)) => Ok(SiteMap {
@@ -132,6 +136,20 @@ impl NavigationMapper3D {
                     .transform_vector3(at - at.clamp(DVec3::ZERO, dimensions.size().as_dvec3()))
                     .length()
             })
+    }
+
+    /// Which colliders the map is baked from.
+    pub(crate) fn filter(&self) -> Option<Filter> {
+        Some(self.data.as_ref()?.bind().settings().filter)
+    }
+
+    /// Another mapper of this one's world whose map holds a point.
+    pub(crate) fn neighbour_at(this: &Gd<Self>, point: Vector3) -> Option<Gd<Self>> {
+        let world = this.is_inside_tree().then(|| this.get_world_3d())??;
+        let holds = |other: &Gd<Self>| {
+            other != this && other.bind().is_baked() && other.bind().distance_to(point) == 0.0
+        };
+        Self::best_for(&world, point, point).filter(holds)
     }
 
     /// The mapper of a world that holds `from`, else the nearest. One that has a map, or will have,

@@ -2,6 +2,7 @@
 
 use godot::global::Error;
 use godot::prelude::*;
+use voxnav_core::schedule::Budget;
 
 use super::NavigationMapper3D;
 use crate::roster::Roster;
@@ -11,7 +12,7 @@ use crate::{convert, physics, requests, signals};
 pub(super) static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
 
 pub fn tick() {
-    let seconds = requests::frame_time().as_secs_f32();
+    let seconds = requests::read_budget(Budget::frame_time).as_secs_f32();
     for mut mapper in MAPPERS.nodes() {
         let news = mapper.bind_mut().tick(seconds);
         for (signal, argument) in news {
@@ -72,10 +73,21 @@ impl NavigationMapper3D {
         let bake = site.status().map(|status| status.bake);
         if std::mem::replace(&mut self.announced, bake) != bake {
             self.complaints.clear();
+            self.edited = None;
             news.extend(
                 self.bounds()
                     .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
             );
+        }
+        if let Some((edited, (world_from_map, _))) = self
+            .edited
+            .take()
+            .and_then(|edited| Some((edited, self.grid()?)))
+        {
+            news.push((
+                "map_changed",
+                convert::aabb(edited.transformed(world_from_map)).to_variant(),
+            ));
         }
         news.extend(
             self.finished

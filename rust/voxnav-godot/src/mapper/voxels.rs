@@ -1,10 +1,16 @@
-//! NavigationMapper3D's members for single voxels.
+//! NavigationMapper3D's members for reading and editing voxels.
 
+use glam::DAffine3;
 use godot::prelude::*;
-use voxnav_core::voxel::Voxel;
+use voxnav_core::bake::Bounds;
+use voxnav_core::map::Selection;
+use voxnav_core::query::{CellState, Settings, SettingsError};
+use voxnav_core::voxel::{Dimensions, Voxel};
 
 use super::NavigationMapper3D;
 use crate::convert;
+use crate::optional::Optional;
+use crate::path_settings::NavPathSettings;
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -14,7 +20,7 @@ impl NavigationMapper3D {
     fn world_to_voxel(&self, position: Vector3) -> Vector3i {
         if !position.is_finite() {
             godot_error!(
-                "{}: world_to_voxel() can't take {position}: it must be finite.",
+                "{}: the position {position} has no voxel: it must be finite.",
                 self.title()
             );
         }
@@ -41,14 +47,159 @@ impl NavigationMapper3D {
     /// How blocked a voxel is, from 0 (free) to 1 (solid). Outside the map, and with no map, it is 0.
     #[func]
     fn get_blocking(&mut self, voxel: Vector3i) -> f64 {
-        let map = self.refreshed_site().content();
-        map.is_some_and(|map| map.solid().get(Voxel(convert::ivec3(voxel))))
+        self.refreshed_site()
+            .blocking(Voxel(convert::ivec3(voxel)))
             .into()
+    }
+
+    /// Replaces a voxel's baked value: 0 is free, 1 is solid, and between them a metre costs
+    /// [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
+    /// never [member data], and they end with the next bake.
+    #[func]
+    fn set_blocking(&mut self, voxel: Vector3i, value: f32) {
+        let voxel = Voxel(convert::ivec3(voxel));
+        self.edit("set_blocking", Some(value), |_, dimensions| {
+            let outside = || {
+                format!(
+                    "the voxel {} is outside the map's {}",
+                    voxel.0,
+                    dimensions.size()
+                )
+            };
+            Selection::between(voxel, voxel, dimensions)
+                .map(Some)
+                .ok_or_else(outside)
+        });
+    }
+
+    /// As [method set_blocking], for every voxel that a box in global coordinates enters.
+    #[func]
+    fn set_blocking_in_box(&mut self, aabb: Aabb, value: f32) {
+        self.edit(
+            "set_blocking_in_box",
+            Some(value),
+            |world_from_map, dimensions| select(aabb, world_from_map, dimensions),
+        );
+    }
+
+    /// Gives every voxel that a box in global coordinates enters its baked value again. Without a
+    /// box, every voxel of the map.
+    #[func]
+    fn clear_edits(&mut self, #[opt(default = Aabb::default())] aabb: Aabb) {
+        if self.is_baked() {
+            let aabb = if aabb == Aabb::default() {
+                self.get_bounds()
+            } else {
+                aabb
+            };
+            self.edit("clear_edits", None, |world_from_map, dimensions| {
+                select(aabb, world_from_map, dimensions)
+            });
+        }
+    }
+
+    /// What the map holds at a global position, or nothing outside it: [code]voxel[/code],
+    /// [code]center[/code] and [code]blocking[/code]; its coarse [code]cell[/code], that cell's
+    /// [code]cell_state[/code] ([constant CELL_FREE], [constant CELL_MIXED] or [constant CELL_SOLID]),
+    /// and the cell's [code]region[/code] that the voxel is in, or -1.
+    ///
+    /// [code]crossings[/code] lists the ways out of the cell. Each leads from its [code]region[/code]
+    /// to [code]to_region[/code] of [code]to_cell[/code], through the voxels from [code]first_voxel[/code]
+    /// to [code]last_voxel[/code]. Cells are as the agent of [param settings] sees them, else as a point does.
+    #[func]
+    fn get_voxel_info(
+        &mut self,
+        position: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> VarDictionary {
+        let point = Settings {
+            agent_radius: 0.0,
+            ..Settings::default()
+        };
+        let settings = settings
+            .0
+            .map_or(point, |settings| settings.bind().options().search);
+        let voxel = self.world_to_voxel(position);
+        let info = self
+            .refreshed_site()
+            .cell_info(Voxel(convert::ivec3(voxel)), &settings);
+        let Some(info) = self.answer_or_complain("get_voxel_info", info).flatten() else {
+            return VarDictionary::new();
+        };
+        let crossings = info.gates.iter().map(|(from, gate)| {
+            vdict! {
+                "region" => from.number,
+                "to_cell" => convert::vector_i(gate.into.cell.0),
+                "to_region" => gate.into.number,
+                "first_voxel" => convert::vector_i(gate.low.0),
+                "last_voxel" => convert::vector_i(gate.high.0),
+            }
+        });
+        vdict! {
+            "voxel" => voxel,
+            "center" => self.voxel_to_world(voxel),
+            "blocking" => self.get_blocking(voxel),
+            "cell" => convert::vector_i(info.cell.0),
+            "cell_state" => match info.state {
+                CellState::Free => Self::CELL_FREE,
+                CellState::Mixed => Self::CELL_MIXED,
+                CellState::Solid => Self::CELL_SOLID,
+            },
+            "region" => info.region.map_or(-1, i32::from),
+            "crossings" => &crossings.collect::<Array<VarDictionary>>(),
+        }
     }
 
     /// The box round the map, in global coordinates. With no map, round the volume that would be baked.
     #[func]
     fn get_bounds(&self) -> Aabb {
         self.bounds().map(convert::aabb).unwrap_or_default()
+    }
+}
+
+/// An edit's voxels, if it has any in the map, or what is wrong with it.
+type Selected = Result<Option<Selection>, String>;
+
+fn select(aabb: Aabb, world_from_map: DAffine3, dimensions: Dimensions) -> Selected {
+    let corners = [aabb.position, aabb.end()].map(|corner| convert::vec3(corner).as_dvec3());
+    match Bounds::around(corners).filter(|_| aabb.is_finite()) {
+        Some(bounds) => Ok(Selection::entered_by(bounds, world_from_map, dimensions)),
+        None => Err(format!("the box {aabb} is not finite")),
+    }
+}
+
+impl NavigationMapper3D {
+    fn edit(
+        &mut self,
+        name: &str,
+        value: Option<f32>,
+        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
+    ) {
+        if let Err(problem) = self.try_edit(value, select) {
+            godot_error!(
+                "{}: {name}() changed nothing, because {problem}.",
+                self.title()
+            );
+        }
+    }
+
+    fn try_edit(
+        &mut self,
+        value: Option<f32>,
+        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
+    ) -> Result<(), String> {
+        SettingsError::check("the value", value.unwrap_or(0.0), 0.0, 1.0)
+            .map_err(|error| error.to_string())?;
+        let grid = self.grid().filter(|_| self.is_baked());
+        let (world_from_map, dimensions) =
+            grid.ok_or("there is no map yet: bake first, or await bake_finished")?;
+        if let Some(selection) = select(world_from_map, dimensions)?
+            && self.refreshed_site().edit(&selection, value)
+        {
+            let (low, high) = selection.bounds();
+            let bounds = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());
+            self.edited = Some(self.edited.map_or(bounds, |edited| edited.union(bounds)));
+        }
+        Ok(())
     }
 }

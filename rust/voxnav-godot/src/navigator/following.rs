@@ -3,6 +3,8 @@
 use godot::prelude::*;
 use voxnav_core::agent::{Event, Pursuit, Route, Surroundings};
 
+use voxnav_core::query::Answer;
+
 use super::Navigator3D;
 use crate::{convert, signals};
 
@@ -159,6 +161,13 @@ impl Navigator3D {
         }
         let (pursuit, around) = self.split();
         pursuit.watch_map(&around);
+    }
+
+    /// Returns whether the navigator took the answer: see [`Pursuit::take_answer`].
+    pub(super) fn offer(&mut self, answer: &Answer) -> bool {
+        let position = self.pose().map(|pose| convert::vec3(pose.centre));
+        let (pursuit, around) = self.split();
+        pursuit.take_answer(answer, position, &around)
     }
 
     fn split(&mut self) -> (&mut Pursuit, Surroundings<'_>) {

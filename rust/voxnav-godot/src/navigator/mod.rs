@@ -116,8 +116,8 @@ pub struct Navigator3D {
     map: Option<MapLink>,
     /// Measured when first needed, and again for each search.
     body: Option<Body>,
-    /// The radius of the latest search.
-    search_radius: f32,
+    /// The radius of the latest search, unless its path was dropped on to the floor.
+    search_radius: Option<f32>,
     search: Option<Ticket>,
     result: Option<Gd<NavPathResult>>,
 }
@@ -145,7 +145,7 @@ impl INode3D for Navigator3D {
             pursuit: Pursuit::default(),
             map: None,
             body: None,
-            search_radius: 0.0,
+            search_radius: None,
             search: None,
             result: None,
         }

@@ -74,9 +74,10 @@ impl Navigator3D {
         }
     }
 
-    pub(super) fn search_if_due(&mut self) {
+    /// Returns whether it began one.
+    pub(super) fn search_if_due(&mut self) -> bool {
         if !self.pursuit.is_search_due() {
-            return;
+            return false;
         }
         self.track_target();
         self.body = None;
@@ -84,13 +85,24 @@ impl Navigator3D {
             .pose()
             .and_then(|pose| self.pursuit.begin_search(convert::vec3(pose.centre)))
         else {
-            return;
+            return false;
         };
         let (from, to) = (convert::vector(from), convert::vector(to));
         let mapper = self.choose_mapper(from, to);
+        if self.map.is_none()
+            && mapper
+                .as_ref()
+                .zip(self.base().get_parent())
+                .is_some_and(|(mapper, body)| body.is_ancestor_of(mapper))
+        {
+            godot_warn!(
+                "Navigator3D: its mapper is under the agent, so the map moves with the agent. Put the mapper in the level."
+            );
+        }
         self.map = mapper.as_ref().map(MapLink::to);
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
-        self.search_radius = options.search.agent_radius;
+        self.search_radius =
+            Some(options.search.agent_radius).filter(|_| !options.search.floor_path);
         self.watch_map();
         let receive = move |delivery| Self::take_answer(this, &delivery);
         self.search = Some(requests::submit(
@@ -99,6 +111,7 @@ impl Navigator3D {
             options,
             receive,
         ));
+        true
     }
 
     fn take_answer(mut this: Gd<Self>, delivery: &Delivery) {
@@ -108,10 +121,10 @@ impl Navigator3D {
         let mut navigator = this.bind_mut();
         let had_path = navigator.pursuit.route().is_some();
         navigator.watch_map();
-        navigator.pursuit.take_answer(&delivery.answer);
+        let is_taken = navigator.offer(&delivery.answer);
         (navigator.search, navigator.result) = (None, Some(delivery.result.clone()));
         drop(navigator);
-        if had_path || delivery.answer.outcome.has_path() {
+        if is_taken && (had_path || delivery.answer.outcome.has_path()) {
             signals::emit(&this, "path_changed", &[]);
         }
         Self::report(&this, delivery);

@@ -33,14 +33,12 @@ impl GridMapCells {
                 items.insert(item, shapes.collect());
             }
         }
-        let mut this = Self {
-            grid_map: NodeRef::default(),
+        Self {
+            grid_map: NodeRef::to(grid_map),
             is_baked,
             cells: grid_map.get_used_cells().iter_shared().collect(),
             items,
-        };
-        this.grid_map.set(Some(grid_map));
-        this
+        }
     }
 
     /// Returns false once there is nothing left to do.

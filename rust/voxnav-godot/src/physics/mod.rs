@@ -3,6 +3,7 @@
 //! No query can list a space's bodies reliably, so the scene tree is walked first, and queries
 //! only look for the bodies that no node accounts for. Both go a step at a time.
 
+mod caster;
 mod findings;
 mod grid_map;
 mod plane_sign;
@@ -17,6 +18,7 @@ use godot::classes::{ProjectSettings, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::Collider;
 
+pub use caster::MapperCaster;
 pub use shapes::{faces_to_mesh, shapes_of};
 
 use findings::Findings;
@@ -40,6 +42,18 @@ impl Filter {
                 .iter()
                 .any(|group| node.is_in_group(group))
     }
+
+    /// Whether a node, or one above it, does so.
+    fn excludes_under(&self, node: Option<Gd<Node>>) -> bool {
+        std::iter::successors(node, |node| node.get_parent()).any(|node| self.excludes(&node))
+    }
+}
+
+/// Whether a body is an agent's. It would otherwise be an obstacle wherever it happens to be.
+fn is_agent(body: &Gd<Node>) -> bool {
+    body.get_children()
+        .iter_shared()
+        .any(|child| child.is_class("Navigator3D"))
 }
 
 pub struct Reader {

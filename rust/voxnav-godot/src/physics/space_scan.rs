@@ -178,8 +178,7 @@ fn add_body(body: Rid, owner: Option<Gd<Node>>, findings: &mut Findings) {
     {
         return;
     }
-    let mut ancestors = std::iter::successors(owner, |node| node.get_parent());
-    let is_baked = findings.accepts(body) && !ancestors.any(|node| findings.filter.excludes(&node));
+    let is_baked = findings.accepts(body) && !findings.filter.excludes_under(owner);
     if let Ok(transform) = PhysicsServer3D::singleton()
         .body_get_state(body, BodyState::TRANSFORM)
         .try_to()

@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
-use super::shapes;
+use super::{is_agent, shapes};
 use crate::convert;
 
 pub(super) struct TreeWalk {
@@ -80,7 +80,7 @@ impl TreeWalk {
         } else if let Ok(grid_map) = node.clone().try_cast::<GridMap>() {
             if node.get_world_3d().as_ref() == Some(&findings.world) {
                 let is_baked = !excluded
-                    && !moves_on_the_map(&node)
+                    && !is_agent(&node.clone().upcast())
                     && grid_map.get_collision_layer() & findings.filter.mask != 0;
                 self.cells = Some(GridMapCells::new(&grid_map, is_baked));
             }
@@ -105,17 +105,10 @@ fn add_body(
     findings: &mut Findings,
 ) {
     if PhysicsServer3D::singleton().body_get_space(body) == findings.space && findings.meet(body) {
-        let is_baked = !excluded && findings.accepts(body) && !moves_on_the_map(node);
+        let is_baked = !excluded && findings.accepts(body) && !is_agent(&node.clone().upcast());
         // The node's transform, as the server hears of a move only at the end of the frame.
         findings.add_body(body, node.get_global_transform(), |index| {
             is_baked && !disabled.contains(&index)
         });
     }
-}
-
-/// Whether a node is an agent or an obstacle, which would otherwise be baked where it happens to be.
-fn moves_on_the_map(node: &Gd<Node3D>) -> bool {
-    node.get_children()
-        .iter_shared()
-        .any(|child| child.is_class("Navigator3D"))
 }

@@ -1,0 +1,81 @@
+//! The voxels that an edit applies to.
+
+use glam::{DAffine3, DVec3, IVec3};
+
+use crate::bake::{Bounds, TOUCH};
+use crate::voxel::{Brick, Dimensions, Voxel};
+
+/// At least one voxel's worth of box, all inside the map.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    low: IVec3,
+    high: IVec3,
+    /// For a box that is askew to the grid: the transform from map space to its own, and where in
+    /// that space the centres of its voxels are.
+    askew: Option<(DAffine3, Bounds)>,
+}
+
+impl Selection {
+    /// The voxels from `low` to `high`, both included. `None` if none is in the map.
+    pub fn between(low: Voxel, high: Voxel, dimensions: Dimensions) -> Option<Self> {
+        let (low, high) = (low.0.max(IVec3::ZERO), high.0.min(dimensions.size() - 1));
+        low.cmple(high).all().then_some(Self {
+            low,
+            high,
+            askew: None,
+        })
+    }
+
+    /// The voxels that a box in the world enters. As in a bake, merely touching doesn't count, yet
+    /// a flat box takes a layer.
+    pub fn entered_by(
+        bounds: Bounds,
+        world_from_map: DAffine3,
+        dimensions: Dimensions,
+    ) -> Option<Self> {
+        let around = bounds.transformed(world_from_map.inverse());
+        let low = (around.low + TOUCH).floor();
+        let high = (around.high - TOUCH).floor().max(low);
+        let mut selection =
+            Self::between(Voxel(low.as_ivec3()), Voxel(high.as_ivec3()), dimensions)?;
+        let half_voxel = world_from_map.matrix3.abs() * DVec3::splat(0.5);
+        if half_voxel.max_element() > world_from_map.matrix3.x_axis.length() * 0.500_01 {
+            selection.askew = Some((
+                world_from_map,
+                Bounds::new(bounds.low - half_voxel, bounds.high + half_voxel),
+            ));
+        }
+        Some(selection)
+    }
+
+    /// The lowest and the highest voxel of the box round it.
+    pub fn bounds(&self) -> (Voxel, Voxel) {
+        (Voxel(self.low), Voxel(self.high))
+    }
+
+    /// Whether it has every voxel of the cube at `origin`.
+    pub(super) fn covers(&self, origin: IVec3, side: i32) -> bool {
+        let cube = Bounds::new(origin.as_dvec3(), (origin + side - 1).as_dvec3());
+        (0..8).all(|corner| self.has(cube.corner(corner).as_ivec3()))
+    }
+
+    fn has(&self, at: IVec3) -> bool {
+        (at.cmpge(self.low) & at.cmple(self.high)).all()
+            && self.askew.is_none_or(|(transform, centres)| {
+                let centre = transform.transform_point3(at.as_dvec3() + 0.5);
+                centres.overlaps(Bounds::new(centre, centre))
+            })
+    }
+
+    /// Its voxels in the brick at these brick coordinates.
+    pub(super) fn voxels_in(&self, brick: IVec3) -> Brick {
+        let origin = brick * Brick::SIDE;
+        let mut voxels = Brick::filled(self.low - origin, self.high - origin);
+        if self.askew.is_some() && !self.covers(origin, Brick::SIDE) {
+            voxels
+                .ones()
+                .for_each(|at| voxels.put(at, self.has(origin + at)));
+        }
+        voxels
+    }
+}

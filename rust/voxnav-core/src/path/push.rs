@@ -1,0 +1,70 @@
+//! Moves a path's corners away from the walls, where there is room.
+
+use super::{Sight, length};
+use crate::view::Set;
+use crate::voxel::{MapPoint, NearestFirst};
+
+/// In a corner each push is off one wall, and in a passage they shrink toward the middle.
+const PUSHES: usize = 12;
+
+/// A push shorter than this, in voxels, isn't worth making.
+const NEGLIGIBLE: f32 = 0.02;
+
+/// Tries to give each inner point `distance` voxels of room beyond the agent's clearance.
+pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: f32) {
+    let wanted = sight.clearance + distance;
+    // A push makes the path longer, which is its purpose, but it must not lead into a cost.
+    let surcharge = |points: &[MapPoint]| sight.cost(points) - length(points);
+    for index in 1..path.len() - 1 {
+        let mut wall = nearest_wall(sight, path[index], wanted).await;
+        let mut share = 1.0;
+        for _ in 0..PUSHES {
+            let at = path[index];
+            let Some((nearest, room)) = wall.map(|wall| (wall, wall.distance(at))) else {
+                break;
+            };
+            let stride = (wanted - room) * share;
+            if stride < NEGLIGIBLE {
+                break;
+            }
+            let pushed = MapPoint(at.0 + (at.0 - nearest.0).normalize_or_zero() * stride);
+            let new = [
+                path[index - 1],
+                sight.map.dimensions().clamp(pushed),
+                path[index + 1],
+            ];
+            let new_wall = nearest_wall(sight, new[1], wanted).await;
+            if new_wall.is_none_or(|wall| wall.distance(new[1]) > room - NEGLIGIBLE)
+                && sight.is_clear(new[0], new[1]).await
+                && sight.is_clear(new[1], new[2]).await
+                && surcharge(&new) <= surcharge(&path[index - 1..=index + 1]) + 1e-3
+            {
+                (path[index], wall) = (new[1], new_wall);
+            } else {
+                share /= 2.0;
+            }
+        }
+    }
+}
+
+/// The nearest point of a solid voxel, if one is within `limit`.
+async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
+    // Voxels come in the order of their centres, which can be this much farther than their corners.
+    const HALF_DIAGONAL: f32 = 0.87;
+    let mut voxels = NearestFirst::new(
+        Set(sight.map.solid()),
+        sight.map.dimensions(),
+        point,
+        limit + HALF_DIAGONAL,
+    );
+    let mut nearest = None;
+    while let Some((voxel, distance)) = voxels.next(sight.meter).await
+        && distance < limit + HALF_DIAGONAL
+    {
+        let on_voxel = MapPoint(point.0.clamp(voxel.0.as_vec3a(), voxel.0.as_vec3a() + 1.0));
+        if on_voxel.distance(point) < limit {
+            (nearest, limit) = (Some(on_voxel), on_voxel.distance(point));
+        }
+    }
+    nearest
+}

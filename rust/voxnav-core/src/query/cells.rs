@@ -1,0 +1,91 @@
+//! The grid of wholly free cells, and how a path's ends join it.
+
+use super::snap::{Anchor, Snapper};
+use crate::path::{self, Legs};
+use crate::search::{self, Effort, Goal, SearchOptions};
+use crate::view::{Component, Place, View};
+use crate::voxel::{Cell, MapPoint, NearestFirst, Voxel};
+
+/// How many cells' lengths, beyond the snap distance, an end may go by voxels to a free cell.
+const JOIN_CELLS: f32 = 3.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a> {
+    snapper: Snapper<'a>,
+    /// Its voxels are the cells of the snapper's view.
+    pub view: &'a View,
+}
+
+/// The way from an anchor to the nearest wholly free cell.
+pub(super) struct Join {
+    /// The anchor's voxel, and the one at which each region on the way is entered.
+    pub entries: Vec<Voxel>,
+    pub cell: Place,
+}
+
+impl<'a> Snapper<'a> {
+    /// `None` unless the request is for the grid of cells.
+    pub fn cells(&self) -> Option<Cells<'a>> {
+        self.cell_view.map(|view| Cells {
+            snapper: *self,
+            view,
+        })
+    }
+}
+
+impl Cells<'_> {
+    pub fn centre(&self, cell: Voxel) -> MapPoint {
+        self.snapper.view.regions().cell_centre(Cell(cell.0))
+    }
+
+    pub async fn join(&self, anchor: Anchor) -> Option<Join> {
+        let Snapper {
+            view, sight, body, ..
+        } = self.snapper;
+        let regions = view.regions();
+        let goal =
+            Goal::WholeCell(body.snap_reach + JOIN_CELLS * regions.layout().lod_ratio() as f32);
+        let options = SearchOptions {
+            heuristic_weight: 0.0,
+            axial: false,
+            most_expansions: u64::MAX,
+        };
+        let uncounted = &mut Effort::default();
+        let entries = search::search_regions(
+            regions,
+            (anchor.place, goal),
+            (options, None),
+            uncounted,
+            sight.meter,
+        )
+        .await
+        .ok()?;
+        let cell = self.view.place(Voxel(regions.cell_of(*entries.last()?).0));
+        Some(Join { entries, cell })
+    }
+
+    /// A safe path from an anchor to the centre of the cell that it joins.
+    pub async fn join_path(&self, anchor: Anchor, join: &Join) -> Vec<MapPoint> {
+        let corridor =
+            super::plan::between(anchor.point, &join.entries, self.centre(join.cell.voxel));
+        path::pull_corridor(
+            self.snapper.view,
+            self.snapper.sight,
+            &corridor,
+            Legs::Straight,
+        )
+        .await
+    }
+
+    /// The voxel nearest `to` in the nearest cell that can be reached from `start`.
+    pub async fn closest_voxel(&self, start: Anchor, to: MapPoint) -> Option<Voxel> {
+        let regions = self.snapper.view.regions();
+        let component = Component(self.view, self.join(start).await?.cell.label);
+        let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
+        let mut cells =
+            NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);
+        let (cell, _) = cells.next(self.snapper.sight.meter).await?;
+        let (low, high) = regions.cell_bounds(Cell(cell.0));
+        Some(Voxel(to.voxel().0.clamp(low.0, high.0)))
+    }
+}

@@ -1,0 +1,104 @@
+//! Decides where a path begins and ends, and whether it gets to the target at all.
+
+use super::End;
+use super::snap::{Anchor, Snapper};
+use crate::view::{Component, Label};
+use crate::voxel::{MapPoint, NearestFirst};
+
+/// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
+/// a pocket. More would let it slip between bars.
+const SECOND_CHOICE: f32 = 1.5;
+
+/// Why a request has no course.
+#[derive(Clone, Copy)]
+pub(super) enum NoCourse {
+    Blocked(End),
+    /// The start is too far from every wholly free cell.
+    NoWholeCell,
+}
+
+/// The two ends, as the grid that is searched sees them.
+#[derive(Clone, Copy)]
+pub(super) struct Course {
+    pub start: Anchor,
+    pub target: Anchor,
+    pub is_connected: bool,
+}
+
+impl Snapper<'_> {
+    /// An anchor for each end, in one component if they can be.
+    pub async fn course(&self, from: MapPoint, to: MapPoint) -> Result<Course, NoCourse> {
+        let mut start = self
+            .anchor(from)
+            .await
+            .ok_or(NoCourse::Blocked(End::Start))?;
+        let mut target = self
+            .anchor(to)
+            .await
+            .ok_or(NoCourse::Blocked(End::Target))?;
+        if start.place.label != target.place.label {
+            match self.second_choice(to, target, start.place.label).await {
+                Some(anchor) => target = anchor,
+                None => {
+                    start = self
+                        .second_choice(from, start, target.place.label)
+                        .await
+                        .unwrap_or(start)
+                }
+            }
+        }
+        let is_connected = match self.cells() {
+            None => start.place.label == target.place.label,
+            Some(cells) => {
+                let label = cells
+                    .join(start)
+                    .await
+                    .ok_or(NoCourse::NoWholeCell)?
+                    .cell
+                    .label;
+                cells
+                    .join(target)
+                    .await
+                    .is_some_and(|join| join.cell.label == label)
+            }
+        };
+        Ok(Course {
+            start,
+            target,
+            is_connected,
+        })
+    }
+
+    /// In a tight spot the nearest free voxel can be cut off from others that are almost as near.
+    async fn second_choice(&self, point: MapPoint, first: Anchor, label: Label) -> Option<Anchor> {
+        if self.own_voxel(point).await.is_some() {
+            return None;
+        }
+        let limit = point.distance(first.place.voxel.centre()) + SECOND_CHOICE;
+        self.nearest(point, limit, |place| place.label == label)
+            .await
+    }
+
+    /// The point nearest `to` that can be reached from `start`.
+    pub async fn closest_reachable(&self, start: Anchor, to: MapPoint) -> Anchor {
+        let nearest = match self.cells() {
+            Some(cells) => cells.closest_voxel(start, to).await,
+            None => {
+                let component = Component(self.view, start.place.label);
+                let mut voxels =
+                    NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
+                voxels.next(self.sight.meter).await.map(|(voxel, _)| voxel)
+            }
+        };
+        let closest = self
+            .approach(
+                nearest.map_or(start.place, |voxel| self.view.place(voxel)),
+                to,
+            )
+            .await;
+        match start.point.distance(to) <= closest.point.distance(to) {
+            true => start,
+            false => closest,
+        }
+    }
+}

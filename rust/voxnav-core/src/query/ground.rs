@@ -1,0 +1,113 @@
+//! All that one agent's query needs from a site, at one moment.
+
+use std::sync::Arc;
+
+use super::course::NoCourse;
+use super::settings::Body;
+use super::snap::Snapper;
+use super::{Clamp, End, GridType, Outcome, Settings, Stamp};
+use crate::map::{Placement, Snapshot};
+use crate::path::{Caster, Confines, Physics, Sight};
+use crate::steps::Meter;
+use crate::view::{CostField, ViewBuild};
+use crate::voxel::{MapPoint, WorldPoint};
+
+pub(super) struct Ground {
+    pub map: Snapshot,
+    pub build: Arc<ViewBuild>,
+    pub costs: Option<Arc<CostField>>,
+    pub caster: Option<Arc<dyn Caster>>,
+    pub placement: Placement,
+    pub body: Body,
+    pub bake: Stamp,
+}
+
+impl Ground {
+    /// An end in map space, inside the volume, and how it had to be clamped for that.
+    pub fn locate(
+        &self,
+        end: End,
+        original: WorldPoint,
+        settings: &Settings,
+    ) -> Result<(MapPoint, Option<Clamp>), Outcome> {
+        let point = self.placement.to_map(original);
+        let inside = self.map.dimensions().clamp(point);
+        if self.map.dimensions().holds(point) {
+            Ok((inside, None))
+        } else if settings.clamp_out_of_bounds {
+            let clamped = self.placement.to_world(inside);
+            Ok((
+                inside,
+                Some(Clamp {
+                    end,
+                    original,
+                    clamped,
+                }),
+            ))
+        } else {
+            Err(Outcome::OutOfBounds {
+                end,
+                at: original.0,
+            })
+        }
+    }
+
+    /// `placement` says where the map is by the time of a cast.
+    pub fn sight<'a>(
+        &'a self,
+        placement: &'a (dyn Fn() -> Placement + Sync),
+        meter: &'a Meter,
+    ) -> Sight<'a> {
+        let physics = self.caster.as_deref().zip(self.body.cast);
+        Sight {
+            map: &self.map,
+            clearance: self.body.clearance,
+            confines: Confines::Anywhere,
+            half_extents: self.body.half_extents,
+            costs: self.costs.as_deref(),
+            physics: physics.map(|(caster, cast)| Physics {
+                caster,
+                cast,
+                placement,
+            }),
+            meter,
+        }
+    }
+
+    /// Waits for the views that the grid needs.
+    pub async fn snapper<'a>(&'a self, grid: GridType, mut sight: Sight<'a>) -> Snapper<'a> {
+        let view = &**self.build.finished(sight.meter).await;
+        let mut cell_view = None;
+        match grid {
+            GridType::Surface => sight.confines = Confines::Surface(view),
+            GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.meter).await),
+            GridType::Normal | GridType::Hybrid => {}
+        }
+        Snapper {
+            view,
+            cell_view,
+            sight,
+            body: self.body,
+        }
+    }
+
+    /// Says why there is no course between two points.
+    pub fn explain(
+        &self,
+        reason: NoCourse,
+        (from, to): (WorldPoint, WorldPoint),
+        grid: GridType,
+    ) -> Outcome {
+        let reach = self.placement.to_metres(self.body.snap_reach);
+        match reason {
+            NoCourse::NoWholeCell => Outcome::NoWholeCell { at: from.0 },
+            NoCourse::Blocked(end) => {
+                let at = if end == End::Start { from.0 } else { to.0 };
+                match grid {
+                    GridType::Surface => Outcome::NoSurface { end, at, reach },
+                    _ => Outcome::Blocked { end, at, reach },
+                }
+            }
+        }
+    }
+}

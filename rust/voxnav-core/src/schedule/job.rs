@@ -1,0 +1,161 @@
+//! A task with its terms, and the account of what it has taken.
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use super::Clock;
+use crate::steps::Task;
+
+const TURNS_PER_BATCH: u32 = 10;
+
+/// The turn of a task with a huge batch, or with no limit.
+const LONGEST_TURN: u32 = 1_000;
+
+/// Steps between looks at the clock.
+const STRIDE: u32 = 64;
+
+/// For this many turns a task goes before older ones of its priority.
+const YOUNG_TURNS: u32 = 4;
+
+/// Names a task. No two tasks of a scheduler ever have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub(super) u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Terms {
+    /// The most steps in one frame, or 0 for no limit.
+    pub batch_size: u32,
+    /// Higher goes first.
+    pub priority: i32,
+}
+
+/// What a task has taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Frames from its submission to its end.
+    pub frames: u64,
+    pub elapsed: Duration,
+    pub cpu: Duration,
+}
+
+pub struct Finished<T> {
+    pub ticket: Ticket,
+    /// `None` if the task panicked.
+    pub value: Option<T>,
+    pub usage: Usage,
+}
+
+/// What a job needs after a stride.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Next {
+    RestOfTurn,
+    AnotherTurn,
+    /// It is waiting for something, or is through with this frame's batch.
+    AnotherFrame,
+    Delivery,
+}
+
+pub(super) struct Job<T> {
+    pub ticket: Ticket,
+    pub task: Task<T>,
+    /// When its last turn was, by a count that all jobs share.
+    pub last_turn: u64,
+    terms: Terms,
+    submitted: (u64, Duration),
+    cpu: Duration,
+    turns: u32,
+    turn_left: u32,
+    /// The frame in which it last ran, and the steps left of that frame's batch.
+    batch_left: Option<(u64, u32)>,
+    /// Set once it has ended: to `None` by a panic.
+    value: Option<Option<T>>,
+}
+
+impl<T> Job<T> {
+    pub fn new(ticket: Ticket, task: Task<T>, terms: Terms, frame: u64, now: Duration) -> Self {
+        Self {
+            ticket,
+            task,
+            last_turn: 0,
+            terms,
+            submitted: (frame, now),
+            cpu: Duration::ZERO,
+            turns: 0,
+            turn_left: 0,
+            batch_left: None,
+            value: None,
+        }
+    }
+
+    pub fn is_old(&self) -> bool {
+        self.turns >= YOUNG_TURNS
+    }
+
+    /// Lower goes first.
+    pub fn rank(&self) -> (Reverse<i32>, bool) {
+        (Reverse(self.terms.priority), self.is_old())
+    }
+
+    /// Whether a worker thread may run it.
+    pub fn can_travel(&self) -> bool {
+        self.value.is_none() && !self.task.meter().needs_main_thread()
+    }
+
+    /// Takes the steps up to the next look at the clock. `now` is the time before, and then after.
+    pub fn stride(&mut self, frame: u64, now: &mut Duration, clock: &impl Clock) -> Next {
+        let batch = if self.terms.batch_size == 0 {
+            u32::MAX
+        } else {
+            self.terms.batch_size
+        };
+        let mut left = self
+            .batch_left
+            .filter(|(of, _)| *of == frame)
+            .map_or(batch, |(_, left)| left);
+        if self.value.is_some() {
+            return Next::Delivery;
+        } else if left == 0 {
+            return Next::AnotherFrame;
+        } else if self.turn_left == 0 {
+            self.turn_left = batch.div_ceil(TURNS_PER_BATCH).min(LONGEST_TURN);
+        }
+        let (stride, before) = (
+            self.turn_left.min(STRIDE).min(left),
+            self.task.meter().taken(),
+        );
+        self.value = catch_unwind(AssertUnwindSafe(|| self.task.advance(stride)))
+            .map_or(Some(None), |value| value.map(Some));
+        let began = std::mem::replace(now, clock.now());
+        self.cpu += *now - began;
+        left = left.saturating_sub((self.task.meter().taken() - before) as u32);
+        self.batch_left = Some((frame, left));
+        let is_waiting = self.task.meter().is_waiting();
+        // A task that paused early did something slow, so the whole stride counts toward its turn.
+        self.turn_left = if is_waiting || left == 0 {
+            0
+        } else {
+            self.turn_left - stride
+        };
+        self.turns += u32::from(self.turn_left == 0 && !is_waiting);
+        match self.turn_left {
+            _ if self.value.is_some() => Next::Delivery,
+            _ if is_waiting || left == 0 => Next::AnotherFrame,
+            0 => Next::AnotherTurn,
+            _ => Next::RestOfTurn,
+        }
+    }
+
+    pub fn finish(self, frame: u64, now: Duration) -> Finished<T> {
+        let usage = Usage {
+            frames: frame - self.submitted.0,
+            elapsed: now.saturating_sub(self.submitted.1),
+            cpu: self.cpu,
+        };
+        Finished {
+            ticket: self.ticket,
+            value: self.value.flatten(),
+            usage,
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Where the region search passes through a gate, and what that costs.
+
+use glam::{IVec3, Vec3A};
+
+use crate::view::{CostField, Gate, RegionId};
+use crate::voxel::{MapPoint, Voxel, box_coords, round_small};
+
+/// Points are voxel coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Ruler<'a> {
+    pub goal: Vec3A,
+    pub axial: bool,
+    pub costs: Option<&'a CostField>,
+}
+
+pub(super) struct Way {
+    pub entry: Voxel,
+    pub cost: f32,
+    /// The least that it can cost from there to the goal.
+    pub rest: f32,
+}
+
+impl Ruler<'_> {
+    /// The way from `from`, in `region`, through one of its gates.
+    #[inline]
+    pub fn way_through(&self, region: RegionId, gate: Gate, from: Vec3A) -> Way {
+        let normal = (gate.into.cell.0 - region.cell.0).as_vec3a();
+        let (low, high) = (gate.low.0.as_vec3a(), gate.high.0.as_vec3a());
+        // Where the shortest way to the goal that touches the gate's plane does so.
+        let (before, after) = (
+            (low - from).dot(normal),
+            (self.goal - low).dot(normal).abs(),
+        );
+        let on_plane = from + (self.goal - from) * (before / (before + after));
+        let way = self.way_to(from, Voxel(round_small(on_plane.max(low).min(high))));
+        match self.costs {
+            Some(costs) => self.cheapest(costs, way, gate, from),
+            None => way,
+        }
+    }
+
+    #[inline]
+    fn way_to(&self, from: Vec3A, entry: Voxel) -> Way {
+        let length = |offset: Vec3A| {
+            if self.axial {
+                offset.abs().element_sum()
+            } else {
+                offset.length()
+            }
+        };
+        let at = entry.0.as_vec3a();
+        Way {
+            entry,
+            cost: length(at - from),
+            rest: length(self.goal - at),
+        }
+    }
+
+    /// If the shortest way runs through a cost, the gate's corners and middles are tried too.
+    fn cheapest(&self, costs: &CostField, shortest: Way, gate: Gate, from: Vec3A) -> Way {
+        let priced = |way: Way| {
+            let cost = way.cost * costs.mean_rate(MapPoint(from + 0.5), way.entry.centre());
+            Way { cost, ..way }
+        };
+        let length = shortest.cost;
+        let mut best = priced(shortest);
+        if best.cost <= length * 1.001 {
+            return best;
+        }
+        let size = gate.high.0 - gate.low.0;
+        for halves in box_coords(IVec3::ZERO, size.min(IVec3::splat(2))) {
+            let way = self.way_to(
+                from,
+                Voxel(gate.low.0 + size * halves / size.clamp(IVec3::ONE, IVec3::splat(2))),
+            );
+            if way.cost + way.rest < best.cost + best.rest
+                && let way = priced(way)
+                && way.cost + way.rest < best.cost + best.rest
+            {
+                best = way;
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,46 @@
+//! Which voxels are free for a kind of agent.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::Growth;
+use crate::voxel::{BitGrid, Brick, Chunk};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Room {
+    /// Wherever the agent fits.
+    Open(Growth),
+    /// Where it fits, and doesn't at one of the 26 neighbours: a shell, one voxel thick, that
+    /// stays connected round edges and corners.
+    Surface(Growth),
+}
+
+impl Room {
+    /// How many voxels along an axis a solid voxel's effect reaches.
+    pub(super) fn reach(self) -> i32 {
+        match self {
+            Self::Open(growth) => growth.reach(),
+            Self::Surface(growth) => growth.padded().reach(),
+        }
+    }
+
+    /// The blocked voxels of the chunk at these chunk coordinates.
+    pub(super) fn blocked_chunk(self, solid: &BitGrid, at: IVec3) -> Option<Arc<Chunk>> {
+        match self {
+            Self::Open(growth) => growth.grow_chunk(solid, at),
+            Self::Surface(growth) => {
+                let padded = growth.padded().grow_chunk(solid, at);
+                let grown = padded.as_ref().and_then(|_| growth.grow_chunk(solid, at));
+                Chunk::pack(|local| {
+                    let [grown, padded] = [&grown, &padded].map(|chunk| {
+                        chunk
+                            .as_ref()
+                            .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
+                    });
+                    (grown | !padded) & BitGrid::inside(solid.dimensions(), at * 8 + local)
+                })
+            }
+        }
+    }
+}

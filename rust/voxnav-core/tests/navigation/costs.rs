@@ -1,0 +1,153 @@
+//! Blocking values between 0 and 1.
+
+use fastrand::Rng;
+use glam::{IVec3, Vec3};
+use proptest::prelude::*;
+use rustc_hash::FxHashMap;
+use voxnav_core::query::{GridType, Outcome, Settings, Site};
+use voxnav_core::voxel::{Voxel, box_coords};
+
+use crate::support::*;
+use crate::twins;
+use crate::views::view;
+
+const VALUES: [f32; 4] = [0.2, 0.5, 0.75, 0.95];
+
+/// `1 / (1 - value)`, for the highest cost that a body at a voxel's centre overlaps.
+fn rate(site: &Site, at: IVec3, radius: f32) -> f64 {
+    let reach = radius.ceil() as i32;
+    let overlaps = |other: &IVec3| {
+        *other == at
+            || ((*other - at).abs().as_vec3() - 0.5)
+                .max(Vec3::ZERO)
+                .length()
+                < radius
+    };
+    let values = box_coords(at - reach, at + reach)
+        .filter(overlaps)
+        .map(|other| site.blocking(Voxel(other)));
+    1.0 / (1.0 - f64::from(values.filter(|value| *value < 1.0).fold(0.0, f32::max)))
+}
+
+fn sampled_cost(site: &Site, path: &[Vec3], radius: f32) -> f64 {
+    samples(path)
+        .map(|(at, length)| rate(site, at.floor().as_ivec3(), radius) * f64::from(length))
+        .sum()
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn normal_at_weight_one_is_as_cheap_as_dijkstra(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (solid, agent_radius) = (random_grid(rng), [0.0, 0.8, 1.3][rng.usize(0..3)]);
+        let site = site(&solid);
+        scatter_edits(rng, &site, &VALUES);
+        let view = view(site.snapshot().unwrap().0.solid(), agent_radius, Default::default());
+        let reduce_directions = rng.bool();
+        let settings = Settings { grid_type: GridType::Normal, heuristic_weight: 1.0, los_optimization: false, reduce_directions, ..radius(agent_radius) };
+        let ends = (0..12).map(|_| Voxel(below(rng, solid.dimensions().size())));
+        let ends: Vec<_> = ends.filter(|voxel| view.is_free(*voxel)).collect();
+        let Some(start) = ends.first() else { return Ok(()) };
+        let rates: FxHashMap<_, _> = voxels(solid.dimensions()).map(|voxel| (voxel.0, rate(&site, voxel.0, agent_radius))).collect();
+        let costs = twins::dijkstra(view.blocked(), *start, |a, b| {
+            let length = a.as_dvec3().distance(b.as_dvec3());
+            (length == 1.0 || !reduce_directions).then(|| length * (rates[&a] + rates[&b]) / 2.0)
+        });
+        for (goal, cost) in ends.iter().filter_map(|goal| Some((goal, costs.get(goal)?))) {
+            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&site);
+            prop_assert!((f64::from(answer.cost()) - cost).abs() <= 2e-4 * cost, "{} for {cost}", answer.cost());
+        }
+    }
+
+    #[test]
+    fn the_cost_is_true_and_no_shortcut_or_curve_raises_it(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let solid = random_grid(rng);
+        let site = site_with(&solid, random_layout(rng));
+        scatter_edits(rng, &site, &VALUES);
+        for grid_type in [GridType::Normal, GridType::Hybrid, GridType::LowLod, GridType::Surface] {
+            let settings = Settings { grid_type, include_smoothed_path: true, ..radius([0.0, 0.8][rng.usize(0..2)]) };
+            let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
+            let pulled = request(from, to, settings).answer_now(&site);
+            let raw = request(from, to, Settings { los_optimization: false, ..settings }).answer_now(&site);
+            prop_assert!(pulled.cost() <= raw.cost() * 1.001, "{grid_type:?}: {} for {}", pulled.cost(), raw.cost());
+            let [plain, curved] = [points(&pulled), smoothed(&pulled)].map(|path| sampled_cost(&site, &path, settings.agent_radius));
+            // A sample at the edge of the dearest value can be off by half its length times 20.
+            let error = 2.0 + 0.02 * plain;
+            prop_assert!((plain - f64::from(pulled.cost())).abs() <= error, "{plain} for {}", pulled.cost());
+            prop_assert!(curved <= plain + error, "{grid_type:?}: {curved} for {plain}");
+        }
+    }
+}
+
+#[test]
+fn every_grid_goes_round_a_dear_patch_and_through_a_cheap_one() {
+    let solid = grid([96, 24, 96], |at| at.y == 0);
+    for grid_type in [
+        GridType::Normal,
+        GridType::Hybrid,
+        GridType::LowLod,
+        GridType::Surface,
+    ] {
+        let site = site(&solid);
+        let request = request(
+            [8.5, 1.5, 48.5],
+            [88.5, 1.5, 48.5],
+            Settings {
+                grid_type,
+                ..radius(0.0)
+            },
+        );
+        edit(&site, [32, 1, 24], [63, 23, 71], Some(0.9));
+        let round = request.answer_now(&site);
+        assert!(
+            round.length > 98.0 && round.cost() < 125.0,
+            "{grid_type:?}: {} {}",
+            round.length,
+            round.cost()
+        );
+        edit(&site, [32, 1, 24], [63, 23, 71], Some(0.1));
+        let through = request.answer_now(&site);
+        assert!(
+            through.length < 95.0 && through.cost() > through.length + 3.0,
+            "{grid_type:?}: {through:?}"
+        );
+    }
+}
+
+#[test]
+fn a_cost_never_seals_the_only_way() {
+    let site = site(&grid([30, 9, 9], |_| false));
+    edit(&site, [10, 0, 0], [19, 8, 8], Some(0.999));
+    let answer = request([0.5, 4.5, 4.5], [29.5, 4.5, 4.5], radius(0.0)).answer_now(&site);
+    assert_eq!((&answer.outcome, answer.length), (&Outcome::Found, 29.0));
+    assert!((answer.cost() - 10_019.0).abs() < 1.0, "{}", answer.cost());
+}
+
+#[test]
+fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
+    let (rng, solid) = (&mut Rng::with_seed(4), grid([70, 30, 70], |_| false));
+    let site = site(&solid);
+    (0..30).for_each(|_| scatter_edits(rng, &site, &VALUES));
+    let exact = Settings {
+        grid_type: GridType::Normal,
+        heuristic_weight: 1.0,
+        los_optimization: false,
+        ..radius(0.0)
+    };
+    let ratios: Vec<_> = (0..200)
+        .map(|_| {
+            let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
+            let [hybrid, exact] = [radius(0.0), exact]
+                .map(|settings| request(from, to, settings).answer_now(&site).cost());
+            hybrid / exact
+        })
+        .collect();
+    let (mean, worst) = (
+        ratios.iter().sum::<f32>() / 200.0,
+        ratios.iter().copied().fold(0.0, f32::max),
+    );
+    assert!(mean <= 1.0 && worst <= 1.25, "mean {mean}, worst {worst}");
+}

@@ -1,0 +1,137 @@
+//! Edits of the live map, and the searches that they overtake.
+
+use fastrand::Rng;
+use glam::{DAffine3, DVec3, IVec3};
+use proptest::prelude::*;
+use rustc_hash::FxHashMap;
+use voxnav_core::bake::Bounds;
+use voxnav_core::map::Selection;
+use voxnav_core::query::{Code, GridType, Outcome, Settings};
+use voxnav_core::view::{Growth, Room, ViewBuild, Views};
+use voxnav_core::voxel::{Voxel, box_coords};
+use voxnav_core::workers::WorkersHandle;
+
+use crate::support::*;
+use crate::twins;
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn after_any_edits_the_voxels_and_views_equal_a_rebuild(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (solid, layout) = (random_grid(rng), random_layout(rng));
+        let (site, mut views, mut values) = (site(&solid), Views::new(layout), FxHashMap::default());
+        let room = [Room::Open, Room::Surface][rng.usize(0..2)](Growth::for_radius(random_radius(rng)));
+        for _ in 0..6 {
+            let low = below(rng, solid.dimensions().size()) - 8;
+            let high = low + below(rng, IVec3::splat(24));
+            let value = [None, Some(0.0), Some(0.5), Some(1.0)][rng.usize(0..4)];
+            edit(&site, low, high, value);
+            values.extend(box_coords(low, high).map(|at| (at, value)));
+            let expected = |voxel: Voxel| values.get(&voxel.0).copied().flatten().unwrap_or(solid.get(voxel).into());
+            prop_assert!(voxels(solid.dimensions()).step_by(7).all(|voxel| site.blocking(voxel) == expected(voxel)));
+            let map = site.snapshot().unwrap().0;
+            prop_assert!(*map.solid() == grid(solid.dimensions().size().into(), |at| expected(Voxel(at)) == 1.0));
+            let mended = views.get(&map, room, &WorkersHandle::default()).finish().clone();
+            prop_assert!(mended.has_same_content(ViewBuild::new(map, room, layout, None).finish()));
+        }
+    }
+}
+
+#[test]
+fn a_box_takes_the_voxels_that_it_enters() {
+    let solid = grid([140, 140, 140], |_| false);
+    let count = |low: [f64; 3], high: [f64; 3], world_from_map| {
+        let (site, bounds) = (site(&solid), Bounds::new(low.into(), high.into()));
+        if let Some(selection) = Selection::entered_by(bounds, world_from_map, solid.dimensions()) {
+            site.edit(&selection, Some(1.0));
+        }
+        site.snapshot().unwrap().0.solid().count()
+    };
+    assert_eq!(count([2.0; 3], [4.0, 4.5, 2.0], DAffine3::IDENTITY), 2 * 3);
+    assert_eq!(
+        count([-1e30; 3], [1e30; 3], DAffine3::IDENTITY),
+        140 * 140 * 140
+    );
+    assert_eq!(count([200.0; 3], [210.0; 3], DAffine3::IDENTITY), 0);
+    // Askew, it is the box's own volume and a skin of about a voxel, not that of the box round it.
+    let askew = DAffine3::from_rotation_y(0.7) * DAffine3::from_translation(DVec3::splat(-70.0));
+    assert!((40 * 40 * 40..42 * 40 * 42).contains(&count([-20.0; 3], [20.0; 3], askew)));
+}
+
+#[test]
+fn an_edit_of_costs_keeps_the_views_and_a_new_bake_drops_the_edits() {
+    let solid = grid([20, 20, 20], |at| at.x == 10);
+    let site = site(&solid);
+    let before = site.snapshot().unwrap().0;
+    edit(&site, [0; 3], [5; 3], Some(0.5));
+    assert!(site.snapshot().unwrap().0.has_same_solid(&before));
+    edit(&site, [10, 3, 3], [10, 8, 8], Some(0.0));
+    assert_eq!(
+        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&site),
+        Ok(true)
+    );
+    site.update(Ok(site_map(&solid, Default::default())));
+    assert_eq!(
+        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&site),
+        Ok(false)
+    );
+}
+
+fn slow_request() -> voxnav_core::query::Request {
+    let settings = Settings {
+        grid_type: GridType::Normal,
+        heuristic_weight: 1.0,
+        ..radius(0.5)
+    };
+    request([2.0, 10.0, 5.0], [58.0, 10.0, 5.0], settings)
+}
+
+#[test]
+fn a_map_that_changes_at_every_step_off_the_path_does_not_delay_the_answer() {
+    let site = site(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
+    let expected = slow_request().answer_now(&site);
+    let mut task = slow_request().into_task(site.clone());
+    let answer = (0..).find_map(|frame| {
+        edit(&site, [5, 5, 38], [5, 5, 38], Some((frame % 2) as f32));
+        task.advance(50)
+    });
+    assert_eq!(answer.unwrap(), expected);
+    assert_eq!(task.meter().taken(), expected.steps);
+}
+
+#[test]
+fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
+    for (seed, every) in [(1, 1), (2, 3), (3, 40), (4, 1), (5, 2)] {
+        let rng = &mut Rng::with_seed(seed);
+        let site = site(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
+        let mut task = slow_request().into_task(site.clone());
+        let answer = (0..20_000).find_map(|frame| {
+            if frame % every == 0 {
+                // A wall with a gap that keeps moving.
+                let gap = rng.i32(0..34);
+                edit(&site, [45, 0, 0], [45, 19, 39], Some(1.0));
+                edit(&site, [45, 0, gap], [45, 19, gap + 5], None);
+            }
+            task.advance(20)
+        });
+        let answer = answer.expect("the search was starved");
+        assert!(matches!(
+            answer.outcome.code(),
+            Code::Found | Code::Incomplete | Code::SearchLimit
+        ));
+        assert_eq!(answer.is_outdated, answer.outcome != Outcome::Found);
+        twins::assert_touches_nothing(site.snapshot().unwrap().0.solid(), &points(&answer), 0.49);
+    }
+}
+
+#[test]
+fn an_opening_that_is_made_during_a_search_is_found() {
+    let site = site(&grid([60, 20, 40], |at| at.x == 30));
+    slow_request().answer_now(&site);
+    let mut task = slow_request().into_task(site.clone());
+    assert!(task.advance(2).is_none());
+    edit(&site, [30, 5, 20], [30, 10, 25], Some(0.0));
+    assert_eq!(run_to_end(&mut task, 100).outcome, Outcome::Found);
+}

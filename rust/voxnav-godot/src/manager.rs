@@ -1,0 +1,283 @@
+//! NavigatorManager: the budget that all searches share.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use godot::classes::{INode, Node, Performance};
+use godot::prelude::*;
+use voxnav_core::query::SettingsError;
+use voxnav_core::schedule::{Budget, Limits};
+
+use crate::node_ref::NodeRef;
+use crate::path_solver::{NavPathSolver, SOLVERS};
+use crate::{requests, runtime};
+
+#[derive(Clone, Copy)]
+pub struct Controls {
+    pub halt_solvers: bool,
+    pub use_threads: bool,
+    dynamic_load_balancing: bool,
+    max_compute_load: f64,
+    max_frame_time_usec: i64,
+}
+
+impl Controls {
+    const DEFAULT: Self = Self {
+        halt_solvers: false,
+        use_threads: false,
+        dynamic_load_balancing: true,
+        max_compute_load: Limits::DEFAULT_LOAD as f64,
+        max_frame_time_usec: 0,
+    };
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            load: self
+                .dynamic_load_balancing
+                .then_some(self.max_compute_load as f32),
+            time: (self.max_frame_time_usec > 0)
+                .then(|| Duration::from_micros(self.max_frame_time_usec as u64)),
+        }
+    }
+}
+
+struct Shared {
+    controls: Controls,
+    singleton: NodeRef<NavigatorManager>,
+}
+
+static SHARED: Mutex<Shared> = Mutex::new(Shared {
+    controls: Controls::DEFAULT,
+    singleton: NodeRef::NONE,
+});
+
+fn shared() -> MutexGuard<'static, Shared> {
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn controls() -> Controls {
+    shared().controls
+}
+
+/// The budget that all searches share.
+///
+/// It works with no node: [method get_singleton] always answers. Adding one to a scene is optional,
+/// and sets and shows the same shared state in the inspector. Its figures are among the debugger's
+/// monitors too.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct NavigatorManager {
+    base: Base<Node>,
+
+    /// While this is on, requests wait. Immediate queries still work.
+    #[export]
+    #[var(get, set)]
+    halt_solvers: PhantomVar<bool>,
+
+    /// Keeps searches within [member max_compute_load]. When time is short, all batches shrink by the
+    /// same proportion. Off, only [member NavPathSettings.batch_size] and [member max_frame_time_usec]
+    /// limit them.
+    #[export_group(name = "Budget")]
+    #[export]
+    #[var(get, set)]
+    dynamic_load_balancing: PhantomVar<bool>,
+
+    /// The most of a frame that navigation may take on the main thread, in percent.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "%"))]
+    #[var(get, set)]
+    max_compute_load: PhantomVar<f64>,
+
+    /// The most time in one frame, in microseconds, or 0 for no such limit.
+    #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "µs"))]
+    #[var(get, set)]
+    max_frame_time_usec: PhantomVar<i64>,
+
+    /// Runs searches on worker threads. They give the same paths, and signals still come on the main thread.
+    #[export]
+    #[var(get, set)]
+    use_threads: PhantomVar<bool>,
+
+    /// In the editor each node keeps its own values, or one open scene would change another.
+    own: Option<Controls>,
+}
+
+#[godot_api]
+impl INode for NavigatorManager {
+    fn init(base: Base<Node>) -> Self {
+        Self {
+            base,
+            halt_solvers: PhantomVar::default(),
+            dynamic_load_balancing: PhantomVar::default(),
+            max_compute_load: PhantomVar::default(),
+            max_frame_time_usec: PhantomVar::default(),
+            use_threads: PhantomVar::default(),
+            own: runtime::is_editor().then_some(Controls::DEFAULT),
+        }
+    }
+}
+
+#[godot_api]
+impl NavigatorManager {
+    /// The manager, whether or not a scene has a node for it. It is not in the tree.
+    #[func]
+    fn get_singleton() -> Gd<Self> {
+        let known = shared().singleton.get();
+        known.unwrap_or_else(|| {
+            let mut manager = Self::new_alloc();
+            manager.bind_mut().own = None;
+            shared().singleton = NodeRef::to(&manager);
+            manager
+        })
+    }
+
+    /// Every [NavPathSolver] that exists. Navigators search without one.
+    #[func]
+    fn get_solvers(&self) -> Array<Gd<NavPathSolver>> {
+        SOLVERS.nodes().collect()
+    }
+
+    /// The size of [method get_solvers].
+    #[func]
+    fn get_solver_count(&self) -> i64 {
+        SOLVERS.len() as i64
+    }
+
+    /// The searches that are under way or waiting: those of solvers and those of navigators.
+    #[func]
+    fn get_active_count(&self) -> i64 {
+        requests::active_count() as i64
+    }
+
+    /// What navigation took on the main thread in the last frame, in microseconds: searching, preparing
+    /// maps, following paths, and delivering results, with their signal handlers.
+    #[func]
+    fn get_solver_time_usec(&self) -> i64 {
+        requests::read_budget(Budget::solver_time).as_micros() as i64
+    }
+
+    /// How long the last frame took, waiting included, in microseconds.
+    #[func]
+    fn get_frame_time_usec(&self) -> i64 {
+        requests::read_budget(Budget::frame_time).as_micros() as i64
+    }
+
+    /// [method get_solver_time_usec] as a percentage of [method get_frame_time_usec].
+    #[func]
+    fn get_compute_load(&self) -> f64 {
+        requests::read_budget(Budget::load).into()
+    }
+
+    /// The mean of the last 120 loads that were not zero.
+    #[func]
+    fn get_average_compute_load(&self) -> f64 {
+        requests::read_budget(Budget::average_load).into()
+    }
+
+    #[func]
+    fn get_halt_solvers(&self) -> bool {
+        self.controls().halt_solvers
+    }
+
+    #[func]
+    fn set_halt_solvers(&mut self, value: bool) {
+        self.change(|controls| controls.halt_solvers = value);
+    }
+
+    #[func]
+    fn get_dynamic_load_balancing(&self) -> bool {
+        self.controls().dynamic_load_balancing
+    }
+
+    #[func]
+    fn set_dynamic_load_balancing(&mut self, value: bool) {
+        self.change(|controls| controls.dynamic_load_balancing = value);
+    }
+
+    #[func]
+    fn get_max_compute_load(&self) -> f64 {
+        self.controls().max_compute_load
+    }
+
+    #[func]
+    fn set_max_compute_load(&mut self, value: f64) {
+        if is_within("max_compute_load", value as f32, 100.0) {
+            self.change(|controls| controls.max_compute_load = value);
+        }
+    }
+
+    #[func]
+    fn get_max_frame_time_usec(&self) -> i64 {
+        self.controls().max_frame_time_usec
+    }
+
+    #[func]
+    fn set_max_frame_time_usec(&mut self, value: i64) {
+        if is_within("max_frame_time_usec", value as f32, 1e9) {
+            self.change(|controls| controls.max_frame_time_usec = value);
+        }
+    }
+
+    #[func]
+    fn get_use_threads(&self) -> bool {
+        self.controls().use_threads
+    }
+
+    #[func]
+    fn set_use_threads(&mut self, value: bool) {
+        self.change(|controls| controls.use_threads = value);
+    }
+}
+
+impl NavigatorManager {
+    fn controls(&self) -> Controls {
+        self.own.unwrap_or_else(controls)
+    }
+
+    fn change(&mut self, change: impl FnOnce(&mut Controls)) {
+        match &mut self.own {
+            Some(own) => change(own),
+            None => change(&mut shared().controls),
+        }
+    }
+}
+
+fn is_within(name: &'static str, value: f32, most: f32) -> bool {
+    SettingsError::check(name, value, 0.0, most)
+        .inspect_err(|error| godot_error!("NavigatorManager: {error}."))
+        .is_ok()
+}
+
+/// Puts the manager's figures among the engine's monitors. They are read through `reader`, which
+/// must pass its argument on to [`read_figure`].
+pub fn add_monitors(reader: &Callable) {
+    for (title, getter) in [
+        ("Active searches", "get_active_count"),
+        ("Solvers", "get_solver_count"),
+        ("Solver time (usec)", "get_solver_time_usec"),
+        ("Frame time (usec)", "get_frame_time_usec"),
+        ("Compute load (%)", "get_compute_load"),
+        ("Average compute load (%)", "get_average_compute_load"),
+    ] {
+        Performance::singleton().call(
+            "add_custom_monitor",
+            vslice![format!("VoxNav/{title}"), reader.bind(vslice![getter])],
+        );
+    }
+}
+
+pub fn read_figure(getter: &StringName) -> Variant {
+    NavigatorManager::get_singleton().call(getter, &[])
+}
+
+pub fn shut_down() {
+    let ended = std::mem::replace(
+        &mut *shared(),
+        Shared {
+            controls: Controls::DEFAULT,
+            singleton: NodeRef::NONE,
+        },
+    );
+    if let Some(singleton) = ended.singleton.get() {
+        singleton.free();
+    }
+}
