@@ -1,6 +1,7 @@
 //! VoxNav's project commands, run as `cargo xtask COMMAND`.
 
 mod addon;
+mod bench_frames;
 mod demo;
 mod files;
 mod godot;
@@ -42,6 +43,11 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Measure in Godot how frames fare under 1,000 exact searches
+    BenchFrames {
+        /// A .3dmap file, with its .3dscen beside it
+        map: PathBuf,
+    },
     /// Check the format, lints and static types of the Rust and GDScript code
     Lint,
 }
@@ -67,6 +73,7 @@ fn run(task: Task) -> Result<ExitCode> {
                 .args(["--release", "--package", "voxnav-bench", "--"])
                 .args(args),
         )?,
+        Task::BenchFrames { map } => bench_frames::run(&map)?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)
