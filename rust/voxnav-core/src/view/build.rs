@@ -5,6 +5,7 @@
 //!
 //! A build starts from an earlier view, or from an empty map, and redoes only what differs.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::IVec3;
@@ -24,6 +25,7 @@ pub struct ViewBuild {
     state: Mutex<State>,
     piece_done: Condvar,
     view: OnceLock<Arc<View>>,
+    is_left_to_workers: AtomicBool,
 }
 
 #[derive(Default)]
@@ -85,6 +87,7 @@ impl ViewBuild {
             }),
             piece_done: Condvar::new(),
             view: OnceLock::new(),
+            is_left_to_workers: AtomicBool::new(false),
         })
     }
 
@@ -101,8 +104,17 @@ impl ViewBuild {
         self.view.get()
     }
 
+    /// Whether one piece could make a frame late: growing a chunk takes time with the radius squared.
+    pub(super) fn has_long_pieces(&self) -> bool {
+        self.room.reach() > 8
+    }
+
     /// Has the pool's threads help. They give up once nobody else wants the view.
     pub fn start_on(self: &Arc<Self>, workers: &WorkersHandle) {
+        self.is_left_to_workers.store(
+            self.has_long_pieces() && workers.spare_threads() > 0,
+            Relaxed,
+        );
         let build = Arc::downgrade(self);
         workers.enlist(workers.spare_threads(), move || {
             while build.upgrade().is_some_and(|build| build.help_or_wait()) {}
@@ -116,9 +128,10 @@ impl ViewBuild {
                 return view;
             } else if meter.is_immediate() {
                 return self.finish();
-            } else if self.help() {
+            } else if !self.is_left_to_workers.load(Relaxed) && self.help() {
                 meter.look_at_clock().await;
             } else if self.view().is_none() {
+                self.require_sound();
                 meter.wait().await;
             }
         }
@@ -133,12 +146,16 @@ impl ViewBuild {
 
     /// Does one piece of work, if one is waiting.
     fn help(&self) -> bool {
-        let state = self.lock();
+        self.work(self.lock()).is_none()
+    }
+
+    /// Passes on the panic of a piece that another thread had, so that nobody waits for ever.
+    fn require_sound(&self) {
+        let is_over = matches!(self.lock().stage, Stage::Over);
         assert!(
-            !matches!(state.stage, Stage::Over) || self.view().is_some(),
-            "building a view failed"
+            !is_over || self.view().is_some(),
+            "building a view failed on another thread"
         );
-        self.work(state).is_none()
     }
 
     /// Does one piece of work or waits for another thread's. False once the build is over.

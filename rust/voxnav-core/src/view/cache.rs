@@ -42,13 +42,13 @@ impl Views {
         self.layout
     }
 
-    /// The view of `map`, which must be of the same bake as before. If it has to be built from
-    /// nothing, `workers` begin on it.
+    /// The view of `map`, which must be of the same bake as before. If that takes more than a little
+    /// mending, `workers` begin on it.
     pub fn get(&mut self, map: &Snapshot, room: Room, workers: &WorkersHandle) -> &Arc<ViewBuild> {
         let build = |earlier: Option<Arc<View>>| {
             let is_large = earlier.is_none();
             let build = ViewBuild::new(map.clone(), room, self.layout, earlier);
-            if is_large {
+            if is_large || build.has_long_pieces() {
                 build.start_on(workers);
             }
             build

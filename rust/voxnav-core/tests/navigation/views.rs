@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use rustc_hash::FxHashMap;
 use voxnav_core::bake::BakedMap;
 use voxnav_core::map::Snapshot;
+use voxnav_core::steps::Task;
 use voxnav_core::view::{Growth, Layout, RegionStats, Room, View, ViewBuild, Views};
 use voxnav_core::voxel::{BitGrid, Voxel};
 use voxnav_core::workers::{Workers, WorkersHandle};
@@ -117,6 +118,32 @@ fn threads_that_help_build_the_same_view() {
             .finish()
             .has_same_content(&view(&solid, 1.0, Layout::default()))
     );
+}
+
+#[test]
+fn sliced_work_leaves_the_long_pieces_of_a_wide_agent_to_the_workers() {
+    let solid = grid([130, 20, 20], |at| at.y == 0);
+    let workers = Workers::new(1).unwrap();
+    let (release, held) = std::sync::mpsc::channel::<()>();
+    workers.spawn(move || _ = held.recv());
+    let [mut narrow, mut wide] = [2.0, 12.0].map(|radius| {
+        let build = ViewBuild::new(
+            snapshot(&solid),
+            Room::Open(Growth::for_radius(radius)),
+            Layout::default(),
+            None,
+        );
+        build.start_on(&workers.handle());
+        Task::new(async move |meter| build.finished(&meter).await.clone())
+    });
+    assert!((0..100).any(|_| narrow.advance(1).is_some()));
+    assert!((0..100).all(|_| wide.advance(1).is_none()));
+    drop(release);
+    let built = std::iter::repeat_with(|| wide.advance(1))
+        .flatten()
+        .next()
+        .unwrap();
+    assert!(built.has_same_content(&view(&solid, 12.0, Layout::default())));
 }
 
 #[test]
