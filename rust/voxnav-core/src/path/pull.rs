@@ -31,42 +31,45 @@ pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint], path: &mut Vec<Map
 pub async fn pull_corridor(
     view: &View,
     sight: Sight<'_>,
-    points: &[MapPoint],
+    mut points: Vec<MapPoint>,
     legs: Legs,
 ) -> Vec<MapPoint> {
     let mut path = Vec::with_capacity(16);
     path.push(points[0]);
-    let mut at = 0;
+    // The legs up to this point are known to be safe. So is the last: an end sees its own voxel.
+    let (mut at, mut safe_until) = (0, 1);
     while at + 1 < points.len() {
-        // The two ends are known to see their own voxels.
-        let is_known = at == 0 || at + 2 == points.len();
+        let is_safe = at < safe_until || at + 2 == points.len();
         let steps = match legs {
-            Legs::Pulled => farthest_in_sight(sight, &points[at..], is_known.into()).await,
-            Legs::Straight => (is_known || sight.fits(points[at], points[at + 1]).await).into(),
-            Legs::Axial => is_known.into(),
+            Legs::Pulled => farthest_in_sight(sight, &points[at..], is_safe.into()).await,
+            Legs::Straight => (is_safe || sight.fits(points[at], points[at + 1]).await).into(),
+            Legs::Axial => is_safe.into(),
         };
         if steps == 0 {
-            let way = way_through_cell(view, points[at].voxel(), points[at + 1].voxel());
+            let way = way_through_cell(
+                view,
+                points[at].voxel(),
+                points[at + 1].voxel(),
+                legs == Legs::Axial,
+            );
+            safe_until = at + way.len() - 1;
+            points.splice(at..=at + 1, way.into_iter().map(Voxel::centre));
             sight.meter.step().await;
-            match legs {
-                Legs::Pulled => pull_path(sight, &way, &mut path).await,
-                Legs::Straight | Legs::Axial => path.extend(&way[1..]),
-            }
         } else {
-            path.push(points[at + steps]);
+            at += steps;
+            path.push(points[at]);
         }
-        at += steps.max(1);
     }
     path
 }
 
 /// From a voxel to one of the same region, or to one that is a step beyond it.
-fn way_through_cell(view: &View, from: Voxel, to: Voxel) -> Vec<MapPoint> {
+fn way_through_cell(view: &View, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
     let (low, high) = view.regions().cell_bounds(view.regions().cell_of(from));
     let exit = Voxel(to.0.clamp(low.0, high.0));
-    let beyond = (exit != to).then_some(to);
-    let voxels = view.walk_in_cell(from, exit).into_iter().chain(beyond);
-    voxels.map(Voxel::centre).collect()
+    let mut way = view.walk_in_cell(from, exit, is_axial);
+    way.extend((exit != to).then_some(to));
+    way
 }
 
 /// The index of a far point that the first one may go straight to, and at least `seen`, which it
@@ -76,7 +79,7 @@ async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usiz
     let mut hidden = last + 1;
     while hidden - seen > 1 {
         let next = match hidden > last {
-            true => (seen * 2).max(2).min(last),
+            true => (seen * 2).max(1).min(last),
             false => (seen + hidden) / 2,
         };
         match sight

@@ -3,7 +3,7 @@
 use super::{Sight, length};
 use crate::voxel::MapPoint;
 
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 2;
 
 /// A corner is left alone when straightening it would save less than this share of the path.
 const NEGLIGIBLE_SHARE: f32 = 0.003;
@@ -71,17 +71,15 @@ impl Corner {
         let on_chord = self
             .before
             .lerp(self.after, arriving / (arriving + leaving));
-        let (from, mut done, mut stride) = (self.at, 0.0, 0.5);
-        for _ in 0..2 {
-            let at = from.lerp(on_chord, done + stride);
+        for share in [0.5, 0.2] {
+            let at = self.at.lerp(on_chord, share);
             if sight
                 .allows(&[self.before, at, self.after], &self.points())
                 .await
             {
                 self.at = at;
-                done += stride;
+                return;
             }
-            stride /= 2.0;
         }
     }
 

@@ -71,7 +71,7 @@ impl Cells<'_> {
         path::pull_corridor(
             self.snapper.view,
             self.snapper.sight,
-            &corridor,
+            corridor,
             Legs::Straight,
         )
         .await

@@ -11,7 +11,7 @@ use crate::voxel::{Dimensions, MapPoint, Voxel};
 const SHORT: f32 = 96.0;
 
 /// …unless they are surely within this factor of the best that the grid allows.
-const GOOD_ENOUGH: f32 = 1.12;
+const GOOD_ENOUGH: f32 = 1.15;
 
 /// The most expansions that the second look spends on single voxels.
 const SHORT_LOOK_EXPANSIONS: u64 = 2_000;
@@ -152,7 +152,7 @@ impl Planner<'_> {
         let corridor = between(start.point, &entries, end.point);
         // With costs, a shortcut is weighed against a path that is safe already, whose cost is known.
         if form == Form::Pulled && self.settings.los_optimization && sight.costs.is_none() {
-            let mut path = path::pull_corridor(view, sight, &corridor, Legs::Pulled).await;
+            let mut path = path::pull_corridor(view, sight, corridor, Legs::Pulled).await;
             path::tighten(sight, &mut path).await;
             return Ok(path);
         }
@@ -161,7 +161,7 @@ impl Planner<'_> {
         } else {
             Legs::Straight
         };
-        let raw = path::pull_corridor(view, sight, &corridor, legs).await;
+        let raw = path::pull_corridor(view, sight, corridor, legs).await;
         Ok(self.shaped(sight, raw, form).await)
     }
 

@@ -137,10 +137,19 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn expand(&mut self, parent: u32) {
-        let Node { entry, cost, .. } = self.nodes[parent as usize];
+        let Node {
+            entry,
+            cost,
+            parent: before,
+            ..
+        } = self.nodes[parent as usize];
+        let came_from = self.region(before);
         let from = entry.0.as_vec3a();
         let region = self.region(parent);
         self.regions.for_each_gate(region, |gate| {
+            if gate.into == came_from {
+                return;
+            }
             let slot = self.index_of.entry(gate.into.key());
             let known = match &slot {
                 Entry::Occupied(slot) => Some(&self.nodes[*slot.get() as usize]),

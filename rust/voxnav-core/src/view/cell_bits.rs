@@ -3,6 +3,7 @@
 use glam::IVec3;
 use smallvec::SmallVec;
 
+use super::block::SIDES;
 use super::face::Face;
 use crate::voxel::{BitGrid, Brick, Cell, box_coords};
 
@@ -35,6 +36,12 @@ impl<const N: usize> CellBits<N> {
 
     /// The cell's voxels that are inside the map and not blocked.
     pub fn free(blocked: &BitGrid, cell: Cell) -> Self {
+        if N == 8 {
+            let free = !*blocked.brick(cell.0) & BitGrid::inside(blocked.dimensions(), cell.0);
+            return Self(std::array::from_fn(|z| {
+                std::array::from_fn(|y| free.0[z].to_le_bytes()[y].into())
+            }));
+        }
         let mut bits = Self::EMPTY;
         for low in Self::pieces(cell) {
             let at = low >> Brick::SHIFT;
@@ -123,8 +130,12 @@ impl<const N: usize> CellBits<N> {
     fn spread_layer(&self, z: usize, free: &Self) -> [u16; N] {
         let layer = &self.0[z];
         let (below, above) = (&self.0[z.saturating_sub(1)], &self.0[(z + 1).min(N - 1)]);
+        // Shifted copies, which compile to one vector instruction each.
+        let (mut before, mut after) = ([0; N], [0; N]);
+        before[1..].copy_from_slice(&layer[..N - 1]);
+        after[..N - 1].copy_from_slice(&layer[1..]);
         std::array::from_fn(|y| {
-            let beside = layer[y.saturating_sub(1)] | layer[(y + 1).min(N - 1)];
+            let beside = before[y] | after[y];
             (layer[y] | layer[y] << 1 | layer[y] >> 1 | beside | below[y] | above[y]) & free.0[z][y]
         })
     }
@@ -143,17 +154,43 @@ impl<const N: usize> CellBits<N> {
         let mut at = from;
         chain.push(at);
         for wave in waves.iter().rev() {
-            let steps = IVec3::AXES
-                .into_iter()
-                .flat_map(|axis| [at + axis, at - axis]);
-            let off_line = |step: &IVec3| (*step - from).cross(to - from).length_squared();
-            at = steps
-                .filter(|step| wave.get(*step))
-                .min_by_key(off_line)
-                .unwrap_or(to);
+            let (here, mut least) = (at, i32::MAX);
+            for step in SIDES.map(|side| here + side) {
+                if wave.get(step) {
+                    let off_line = (step - from).cross(to - from).length_squared();
+                    (least, at) = if off_line < least {
+                        (off_line, step)
+                    } else {
+                        (least, at)
+                    };
+                }
+            }
             chain.push(at);
         }
         chain
+    }
+
+    /// Keeps of a chain only the voxels where the box back to the last one kept stops being free.
+    pub fn keep_corners(&self, chain: &mut Vec<IVec3>) {
+        let is_free = |a: IVec3, b: IVec3| {
+            let (low, high) = (a.min(b).as_usizevec3(), a.max(b).as_usizevec3());
+            let layers = self.0[low.z..=high.z].iter();
+            let shared = layers
+                .flat_map(|layer| &layer[low.y..=high.y])
+                .fold(u16::MAX, |all, row| all & row);
+            !shared & (u16::MAX << low.x) & (u16::MAX >> (15 - high.x)) == 0
+        };
+        let mut kept = 1;
+        for index in 1..chain.len() {
+            if chain
+                .get(index + 1)
+                .is_none_or(|next| !is_free(chain[kept - 1], *next))
+            {
+                chain[kept] = chain[index];
+                kept += 1;
+            }
+        }
+        chain.truncate(kept);
     }
 
     /// The bits of the first or the last layer along `axis`.

@@ -90,10 +90,10 @@ impl View {
         }
     }
 
-    /// A chain of face neighbours from `from` to `to`, both included, that keeps to the cell of
-    /// `from`. Both must be in one region.
-    pub fn walk_in_cell(&self, from: Voxel, to: Voxel) -> Vec<Voxel> {
-        self.regions.walk(&self.blocked, from, to)
+    /// A chain of voxels from `from` to `to`, both included, that keeps to the cell of `from`. Both
+    /// must be in one region. The box between neighbours is free, and if `is_axial` they share a face.
+    pub fn walk_in_cell(&self, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
+        self.regions.walk(&self.blocked, from, to, is_axial)
     }
 
     /// What the view adds to the map's own memory.

@@ -195,11 +195,22 @@ impl Regions {
         RegionId { cell, number }
     }
 
-    pub(super) fn walk(&self, blocked: &BitGrid, from: Voxel, to: Voxel) -> Vec<Voxel> {
+    pub(super) fn walk(
+        &self,
+        blocked: &BitGrid,
+        from: Voxel,
+        to: Voxel,
+        is_axial: bool,
+    ) -> Vec<Voxel> {
         let cell = self.cell_of(from);
         let origin = cell.0 << self.layout.shift();
         let chain = with_cell_side!(self.layout, N => {
-            CellBits::<N>::free(blocked, cell).walk(from.0 - origin, to.0 - origin)
+            let free = CellBits::<N>::free(blocked, cell);
+            let mut chain = free.walk(from.0 - origin, to.0 - origin);
+            if !is_axial {
+                free.keep_corners(&mut chain);
+            }
+            chain
         });
         chain.into_iter().map(|at| Voxel(origin + at)).collect()
     }

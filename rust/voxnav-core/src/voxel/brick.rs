@@ -28,7 +28,7 @@ impl Brick {
 
     /// The bits of one layer within these inclusive bounds, each from 0 to 7.
     #[inline]
-    pub fn rectangle(x0: i32, x1: i32, y0: i32, y1: i32) -> u64 {
+    pub const fn rectangle(x0: i32, x1: i32, y0: i32, y1: i32) -> u64 {
         let row = (0xff_u64 << x0) & (0xff >> (7 - x1));
         (row * 0x0101_0101_0101_0101) & (u64::MAX << (8 * y0)) & (u64::MAX >> (56 - 8 * y1))
     }

@@ -51,17 +51,18 @@ impl MapPoint {
     }
 }
 
+/// 1.5 × 2²³. Adding it rounds a small float, and leaves the integer in its low bits.
+pub(super) const ROUNDER: f32 = 12_582_912.0;
+
 /// Rounds coordinates of at most a million to the nearest integers, ties going either way.
 ///
-/// Adding 1.5 × 2²³ leaves the integer in a float's low bits. In the searches' inner loops that is
-/// faster than a cast, which has to saturate.
+/// In the searches' inner loops this is faster than a cast, which has to saturate.
 #[inline]
 pub fn round_small(at: Vec3A) -> IVec3 {
-    const MAGIC: f32 = 12_582_912.0;
     IVec3::from(
-        (at + MAGIC)
+        (at + ROUNDER)
             .to_array()
-            .map(|sum| sum.to_bits() as i32 - MAGIC.to_bits() as i32),
+            .map(|sum| sum.to_bits() as i32 - ROUNDER.to_bits() as i32),
     )
 }
 

@@ -3,9 +3,32 @@
 //! The walk is the same at each level (chunks, a chunk's bricks, a brick's voxels): narrow the
 //! segment to a layer, then to a row, and mask the bits that remain in reach.
 
-use glam::{IVec3, Vec3A};
+use glam::{IVec3, Vec3A, Vec4};
 
+use super::coords::ROUNDER;
 use super::{BitGrid, Brick, Chunk, MapPoint, Voxel, round_small};
+
+/// The most bricks round a sweep that are looked at one by one.
+const FEW_BRICKS: u64 = 18;
+
+/// A layer's bits from one column, or row, to another, at 8 times the first plus the second.
+static COLUMNS: [u64; 64] = ranges(true);
+static ROWS: [u64; 64] = ranges(false);
+
+const fn ranges(are_columns: bool) -> [u64; 64] {
+    let mut masks = [0; 64];
+    let mut index = 0;
+    while index < 64 {
+        let (low, high) = (index as i32 / 8, index as i32 % 8);
+        masks[index] = if are_columns {
+            Brick::rectangle(low, high, 0, 7)
+        } else {
+            Brick::rectangle(0, 7, low, high)
+        };
+        index += 1;
+    }
+    masks
+}
 
 /// The part of the segment, from 0 at its start to 1 at its end, that is still in question.
 #[derive(Clone, Copy)]
@@ -74,6 +97,15 @@ impl Motion {
         )
     }
 
+    /// The part of the whole motion in which the box touches a cube.
+    #[inline]
+    fn touching(&self, cube: IVec3) -> Span {
+        let offset = cube.as_vec3a() - self.from;
+        let enter = ((self.near + offset) * self.inverse).max(Vec3A::ZERO);
+        let leave = ((self.far + offset) * self.inverse).min(Vec3A::ONE);
+        Span(enter.max_element(), leave.min_element())
+    }
+
     /// The cubes, clamped to `0..=last`, that the box touches during `span`.
     #[inline]
     fn cubes(&self, span: Span, last: Vec3A) -> (IVec3, IVec3) {
@@ -85,20 +117,46 @@ impl Motion {
         (index(a.min(b) - self.reach), index(a.max(b) + self.reach))
     }
 
+    /// Each layer's bits within the rectangle that the box covers while it touches that layer, and
+    /// one bit for each layer that has any. It has no branches: their misses would cost more.
+    #[inline(always)]
+    fn in_reach(&self, bits: &Brick, span: Span) -> ([u64; 8], u32) {
+        let (mut layers, mut wanted) = ([0; 8], 0);
+        for half in [0, 4] {
+            let offset = Vec4::new(0.0, 1.0, 2.0, 3.0) + (half as f32 - self.from.z);
+            let enter = ((offset + self.near.z) * self.inverse.z).max(Vec4::splat(span.0));
+            let leave = ((offset + self.far.z) * self.inverse.z).min(Vec4::splat(span.1));
+            let range = |axis: usize| {
+                let (a, b) = (enter * self.delta[axis], leave * self.delta[axis]);
+                let index = |at: Vec4| at.max(Vec4::ZERO).min(Vec4::splat(7.0));
+                let low = index(a.min(b) + (self.from[axis] - self.reach[axis] - 0.5)) + ROUNDER;
+                let high = index(a.max(b) + (self.from[axis] + self.reach[axis] - 0.5)) + ROUNDER;
+                ((low - ROUNDER) * 8.0 + high)
+                    .to_array()
+                    .map(|sum| sum.to_bits() as usize & 63)
+            };
+            let (columns, rows) = (range(0), range(1));
+            let mut any = 0;
+            for lane in 0..4 {
+                let layer = bits.0[half + lane] & COLUMNS[columns[lane]] & ROWS[rows[lane]];
+                layers[half + lane] = layer;
+                any |= u32::from(layer != 0) << lane;
+            }
+            wanted |= (any & enter.cmple(leave).bitmask()) << half;
+        }
+        (layers, wanted)
+    }
+
     /// Offers `test` each set bit that the box touches during `span`, until it says yes.
     #[inline]
     fn any_bit(&self, bits: &Brick, span: Span, mut test: impl FnMut(IVec3, Span) -> bool) -> bool {
         let last = Vec3A::splat(7.0);
-        let (low, high) = self.cubes(span, last);
-        let footprint = Brick::rectangle(low.x, high.x, low.y, high.y);
-        for z in low.z..high.z + 1 {
-            let mut layer = bits.0[(z & 7) as usize] & footprint;
-            if layer == 0 {
-                continue;
-            }
+        let (layers, mut wanted) = self.in_reach(bits, span);
+        while wanted != 0 {
+            let z = wanted.trailing_zeros() as i32;
+            wanted &= wanted - 1;
+            let mut layer = layers[(z & 7) as usize];
             let span = self.narrow::<2>(span, z);
-            let (low, high) = self.cubes(span, last);
-            layer &= Brick::rectangle(low.x, high.x, low.y, high.y);
             while layer != 0 {
                 let y = layer.trailing_zeros() as i32 >> 3;
                 let span = self.narrow::<1>(span, y);
@@ -131,14 +189,38 @@ impl BitGrid {
     ) -> bool {
         let voxels = Motion::new(from.0, to.0, reach);
         let bricks = voxels.coarser();
+        let mut in_brick = |bits: &Brick, at: IVec3, span| {
+            let origin = at * Brick::SIDE;
+            voxels
+                .within(origin)
+                .any_bit(bits, span, |at, _| test(Voxel(origin + at)))
+        };
+        // Most sweeps are short, and then it is faster to look at each brick round them.
+        let last = (self.chunk_dimensions().size() * 8 - 1).as_vec3a();
+        let (low, high) = bricks.cubes(Span(0.0, 1.0), last);
+        if (high - low + 1).as_u64vec3().element_product() <= FEW_BRICKS {
+            for z in low.z..high.z + 1 {
+                for y in low.y..high.y + 1 {
+                    for x in low.x..high.x + 1 {
+                        let at = IVec3::new(x, y, z);
+                        if let Some(chunk) = &self.chunks()[self.chunk_dimensions().index(at >> 3)]
+                            && let span = bricks.touching(at)
+                            && (chunk.occupied().get(at) & (span.0 <= span.1))
+                            && in_brick(chunk.brick(at), at, span)
+                        {
+                            return true;
+                        }
+                    }
+                }
+            }
+            return false;
+        }
         self.any_chunk(&bricks.coarser(), |chunk, at, span| {
             let origin = at * 8;
             bricks
                 .within(origin)
                 .any_bit(chunk.occupied(), span, |at, span| {
-                    let origin = (origin + at) * Brick::SIDE;
-                    let test = |at, _| test(Voxel(origin + at));
-                    voxels.within(origin).any_bit(chunk.brick(at), span, test)
+                    in_brick(chunk.brick(at), origin + at, span)
                 })
         })
     }
