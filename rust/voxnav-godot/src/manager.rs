@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use godot::classes::notify::NodeNotification;
 use godot::classes::{INode, Node, Performance};
 use godot::prelude::*;
 use voxnav_core::query::SettingsError;
@@ -41,6 +42,8 @@ impl Controls {
     }
 }
 
+type Change = Box<dyn Fn(&mut Controls)>;
+
 struct Shared {
     controls: Controls,
     singleton: NodeRef<NavigatorManager>,
@@ -62,7 +65,8 @@ pub fn controls() -> Controls {
 /// The budget that all searches share.
 ///
 /// It works with no node: [method get_singleton] always answers. Adding one to a scene is optional,
-/// and sets and shows the same shared state in the inspector. Its figures are among the debugger's
+/// and sets and shows the same shared state in the inspector: the values that were
+/// changed on it apply when it enters the tree. Its figures are among the debugger's
 /// monitors too.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
@@ -97,8 +101,10 @@ pub struct NavigatorManager {
     #[var(get, set)]
     use_threads: PhantomVar<bool>,
 
-    /// In the editor each node keeps its own values, or one open scene would change another.
-    own: Option<Controls>,
+    /// Values that were set but don't apply yet, by property. A scene that is only instantiated,
+    /// or is open in the editor, must not change the game that is running.
+    held: Vec<(&'static str, Change)>,
+    is_singleton: bool,
 }
 
 #[godot_api]
@@ -111,7 +117,16 @@ impl INode for NavigatorManager {
             max_compute_load: PhantomVar::default(),
             max_frame_time_usec: PhantomVar::default(),
             use_threads: PhantomVar::default(),
-            own: runtime::is_editor().then_some(Controls::DEFAULT),
+            held: Vec::new(),
+            is_singleton: false,
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::ENTER_TREE && !runtime::is_editor() {
+            self.held
+                .drain(..)
+                .for_each(|(_, change)| change(&mut shared().controls));
         }
     }
 }
@@ -124,7 +139,7 @@ impl NavigatorManager {
         let known = shared().singleton.get();
         known.unwrap_or_else(|| {
             let mut manager = Self::new_alloc();
-            manager.bind_mut().own = None;
+            manager.bind_mut().is_singleton = true;
             shared().singleton = NodeRef::to(&manager);
             manager
         })
@@ -180,7 +195,9 @@ impl NavigatorManager {
 
     #[func]
     fn set_halt_solvers(&mut self, value: bool) {
-        self.change(|controls| controls.halt_solvers = value);
+        self.change("halt_solvers", move |controls| {
+            controls.halt_solvers = value
+        });
     }
 
     #[func]
@@ -190,7 +207,9 @@ impl NavigatorManager {
 
     #[func]
     fn set_dynamic_load_balancing(&mut self, value: bool) {
-        self.change(|controls| controls.dynamic_load_balancing = value);
+        self.change("dynamic_load_balancing", move |controls| {
+            controls.dynamic_load_balancing = value
+        });
     }
 
     #[func]
@@ -201,7 +220,9 @@ impl NavigatorManager {
     #[func]
     fn set_max_compute_load(&mut self, value: f64) {
         if is_within("max_compute_load", value as f32, 100.0) {
-            self.change(|controls| controls.max_compute_load = value);
+            self.change("max_compute_load", move |controls| {
+                controls.max_compute_load = value
+            });
         }
     }
 
@@ -213,7 +234,9 @@ impl NavigatorManager {
     #[func]
     fn set_max_frame_time_usec(&mut self, value: i64) {
         if is_within("max_frame_time_usec", value as f32, 1e9) {
-            self.change(|controls| controls.max_frame_time_usec = value);
+            self.change("max_frame_time_usec", move |controls| {
+                controls.max_frame_time_usec = value
+            });
         }
     }
 
@@ -224,19 +247,29 @@ impl NavigatorManager {
 
     #[func]
     fn set_use_threads(&mut self, value: bool) {
-        self.change(|controls| controls.use_threads = value);
+        self.change("use_threads", move |controls| controls.use_threads = value);
     }
 }
 
 impl NavigatorManager {
     fn controls(&self) -> Controls {
-        self.own.unwrap_or_else(controls)
+        let mut controls = if runtime::is_editor() && !self.is_singleton {
+            Controls::DEFAULT
+        } else {
+            controls()
+        };
+        self.held
+            .iter()
+            .for_each(|(_, change)| change(&mut controls));
+        controls
     }
 
-    fn change(&mut self, change: impl FnOnce(&mut Controls)) {
-        match &mut self.own {
-            Some(own) => change(own),
-            None => change(&mut shared().controls),
+    fn change(&mut self, name: &'static str, change: impl Fn(&mut Controls) + 'static) {
+        if self.is_singleton || self.base().is_inside_tree() && !runtime::is_editor() {
+            change(&mut shared().controls);
+        } else {
+            self.held.retain(|(other, _)| *other != name);
+            self.held.push((name, Box::new(change)));
         }
     }
 }

@@ -147,11 +147,11 @@ pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
     }
 }
 
-/// Does the physics step's work, and takes its time from the next tick. `follow` returns whether it
-/// had any. With physics on its own thread, searches can cast only now.
-pub fn physics_tick(follow: impl FnOnce() -> bool) {
+/// Does the physics step's work, and takes its time from the next tick. `follow` is told by when
+/// to be done, and returns whether it had any. With physics on its own thread, searches can cast only now.
+pub fn physics_tick(follow: impl FnOnce(Option<Instant>) -> bool) {
     let (began, time) = with(|requests| (requests.clock.now(), requests.budget.time_ahead()));
-    let mut is_busy = follow();
+    let mut is_busy = follow(time.map(|time| Instant::now() + time));
     if active_count() > 0
         && physics::has_own_thread()
         && with(|requests| requests.scheduler.wake_main_thread_tasks())

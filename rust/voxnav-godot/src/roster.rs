@@ -5,11 +5,16 @@
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use godot::prelude::*;
 
 pub struct Roster<T>(Mutex<BTreeSet<InstanceId>>, PhantomData<fn() -> T>);
+
+/// Objects between looks at the clock.
+const STRIDE: usize = 16;
 
 impl<T: GodotClass> Roster<T> {
     pub const fn new() -> Self {
@@ -37,5 +42,26 @@ impl<T: GodotClass> Roster<T> {
         let ids: Vec<_> = self.ids().iter().copied().collect();
         ids.into_iter()
             .filter_map(|id| Gd::try_from_instance_id(id).ok())
+    }
+
+    /// Visits each once, from where `cursor` says that the last round ran out of time.
+    pub fn round(
+        &self,
+        cursor: &AtomicUsize,
+        deadline: Option<Instant>,
+        mut visit: impl FnMut(Gd<T>),
+    ) {
+        let ids: Vec<_> = self.ids().iter().copied().collect();
+        let first = cursor.swap(0, Relaxed).min(ids.len());
+        for (count, index) in (1_usize..).zip((first..ids.len()).chain(0..first)) {
+            if let Ok(node) = Gd::try_from_instance_id(ids[index]) {
+                visit(node);
+            }
+            if count.is_multiple_of(STRIDE)
+                && deadline.is_some_and(|deadline| Instant::now() > deadline)
+            {
+                return cursor.store(index + 1, Relaxed);
+            }
+        }
     }
 }

@@ -32,7 +32,9 @@ func test_a_node_sets_and_shows_the_state_of_the_singleton():
 	var scene = PackedScene.new()
 	scene.pack(node)
 	_manager.max_compute_load = 50
-	scene.instantiate().free()
+	var next_level = scene.instantiate()
+	check_eq([_manager.max_compute_load, next_level.max_compute_load], [50.0, 12.0])
+	add_child(next_level)
 	check_eq(_manager.max_compute_load, 12.0)
 	for bad in [["max_compute_load", 101], ["max_frame_time_usec", -1]]:
 		expect_error(bad[0] + " can't be")
@@ -124,6 +126,23 @@ func test_an_edit_across_a_navigators_path_sends_it_round():
 	check_eq(navigator.get_next_path_position(), EAST)
 	_mapper.set_blocking_in_box(AABB(Vector3(0, 0, -5), Vector3(1, 4, 4)), 1.0)
 	check((await navigator.path_ready).path.size() > 1)
+
+
+func test_when_time_is_short_navigators_take_turns_and_all_are_answered():
+	await _bake()
+	_manager.max_frame_time_usec = 1
+	var navigators = []
+	for _i in 100:
+		navigators.append(World.agent(self, WEST))
+		navigators[-1].target_position = WEST + Vector3.UP * 2
+	await frames(2)
+	check(_manager.get_active_count() <= 3 * 16, "16 begin in each frame")
+	for offset in [2, 4]:
+		for navigator in navigators:
+			navigator.target_position = WEST + Vector3.BACK * offset
+		await frames(400)
+		for navigator in navigators:
+			check_eq(navigator.get_final_position(), navigator.target_position)
 
 
 func _bake():

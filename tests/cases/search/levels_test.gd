@@ -29,6 +29,34 @@ func test_dutility():
 	await _fly("dutility")
 
 
+func test_the_simplest_script_arrives_by_paths_that_casts_have_shaped():
+	var faces = Levels.faces(self, "dungeon")
+	if faces.is_empty():
+		return
+	var mapper = await Levels.baked(self, faces)
+	var random = RandomNumberGenerator.new()
+	random.seed = 3
+	var navigators = []
+	while navigators.size() < 12:
+		var from = mapper.get_closest_point(Levels.point_near(faces, random))
+		var result = mapper.find_path(from, Levels.point_near(faces, random))
+		if result.code == NavPathResult.FOUND and result.path.size() > 3 and result.length < 50:
+			navigators.append(World.agent(self, from))
+			navigators[-1].get_parent().collision_layer = 0
+			navigators[-1].settings.los_use_physics = true
+			navigators[-1].target_position = result.path[-1]
+			await navigators[-1].path_ready
+	var contacts = 0
+	for _tick in 700:
+		await physics_frames(1)
+		for navigator in navigators.filter(func(each): return not each.is_navigation_finished()):
+			var drone = navigator.get_parent()
+			drone.velocity = drone.position.direction_to(navigator.get_next_path_position()) * 6
+			contacts += int(drone.move_and_slide())
+	check(navigators.all(func(navigator): return navigator.is_target_reached()))
+	check_eq(contacts, 0)
+
+
 func _fly(level):
 	var faces = Levels.faces(self, level)
 	if faces.is_empty():

@@ -115,6 +115,7 @@ func test_edits_are_seen_at_once_reported_once_and_never_reach_the_resource():
 	_mapper.set_blocking_in_box(hole, 0.0)
 	check_eq(_find({}).path.size(), 2)
 	_mapper.clear_edits(hole)
+	_mapper.clear_edits(AABB())
 	check_eq(_find({}).cost, costly.cost)
 	_mapper.clear_edits()
 	check_eq([_find({}).path, _mapper.data.baked_bytes], [before.path, bytes])

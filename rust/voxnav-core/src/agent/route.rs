@@ -7,6 +7,9 @@ use super::Surroundings;
 /// Nearer to its line than this, in metres, an agent is on it.
 const ON_LINE: f32 = 0.01;
 
+/// How far ahead, at least, an agent that keeps close to its path aims, in metres.
+const LEAST_LEAD: f32 = 0.1;
+
 /// The most places at which an agent tries to join a path that has come late.
 const JOIN_TRIES: usize = 24;
 
@@ -20,6 +23,8 @@ pub struct Route {
     aim: Vec3,
     /// Where it joins the leg to that waypoint, if it came from aside and can't see the waypoint yet.
     join_at: Option<Vec3>,
+    /// Whether it is on the leg after that waypoint already, but can't see that leg's end yet.
+    is_past: bool,
     at_end: bool,
 }
 
@@ -31,6 +36,7 @@ impl Route {
             leg_start: asked_from,
             aim: points[0],
             join_at: None,
+            is_past: false,
             at_end: false,
             points,
         }
@@ -128,10 +134,11 @@ impl Route {
                 (self.join_at, self.leg_start) = (None, if is_there { point } else { position });
             }
             let distance = position.distance(waypoint);
-            let passed = (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
-            let overshot = passed && distance <= 1.5 * stride + ON_LINE;
+            let passed =
+                self.is_past || (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
+            let near = 1.5 * stride + ON_LINE;
             let Some(&next) = self.points.get(self.index + 1) else {
-                self.at_end = distance <= desired_distance || overshot;
+                self.at_end = distance <= desired_distance || passed && distance <= near;
                 if self.at_end {
                     reached(waypoint);
                 }
@@ -140,20 +147,25 @@ impl Route {
             if !passed && distance > desired_distance.max(stride) {
                 return;
             }
+            let beside = nearest_on_leg(position, waypoint, next);
             if around.can_move(position, next) {
                 self.leg_start = position;
             } else if !passed && distance > stride {
                 return;
             } else if let Some(point) = rejoin(position, stride, (waypoint, next), around) {
-                self.aim = point;
+                (self.aim, self.is_past) = (point, true);
                 return;
-            } else if overshot {
-                // It is too near a wall for any way to count as clear. Turning back would only
-                // overshoot again.
-                self.leg_start = waypoint;
+            } else if !passed || position.distance(beside) > near {
+                self.is_past = false;
+                return;
+            } else if beside.distance(next) > near.max(LEAST_LEAD) {
+                // The path is too near a wall for any way to count as clear, so keep close to it.
+                (self.aim, self.is_past) = (beside.move_towards(next, near.max(LEAST_LEAD)), true);
+                return;
             } else {
-                return;
+                self.leg_start = beside;
             }
+            self.is_past = false;
             self.index += 1;
             reached(waypoint);
         }
@@ -166,18 +178,31 @@ impl Route {
         }
     }
 
-    /// How far the agent is from the line that it should be on.
-    pub(super) fn deviation(&self, position: Vec3) -> f32 {
-        position.distance(nearest_on_leg(
-            position,
-            self.leg_start,
-            self.join_at.unwrap_or(self.points[self.index]),
-        ))
+    /// The line that the agent should be on.
+    fn leg(&self) -> (Vec3, Vec3) {
+        match self.is_past {
+            true => (self.points[self.index], self.points[self.index + 1]),
+            false => (
+                self.leg_start,
+                self.join_at.unwrap_or(self.points[self.index]),
+            ),
+        }
     }
 
-    /// Whether the agent was pushed to where a wall hides its way.
+    /// How far the agent is from that line.
+    pub(super) fn deviation(&self, position: Vec3) -> f32 {
+        let (from, to) = self.leg();
+        position.distance(nearest_on_leg(position, from, to))
+    }
+
+    /// Whether the agent was pushed to where a wall hides its way. On a leg that the voxels
+    /// themselves don't allow, as physics casts can make, that takes a real push.
     pub(super) fn is_lost(&self, position: Vec3, around: &Surroundings) -> bool {
-        self.deviation(position) > ON_LINE && !around.can_move(position, self.aim)
+        let (deviation, (from, to)) = (self.deviation(position), self.leg());
+        deviation > ON_LINE
+            && !around.can_move(position, self.aim)
+            && (deviation > around.radius.unwrap_or(0.0).max(LEAST_LEAD)
+                || around.can_move(from, to))
     }
 
     /// Whether what remains of the path is still clear.

@@ -12,6 +12,8 @@ use crate::convert;
 use crate::optional::Optional;
 use crate::path_settings::NavPathSettings;
 
+const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9));
+
 #[godot_api(secondary)]
 impl NavigationMapper3D {
     /// The voxel that holds a global position. For one outside the map, it is outside
@@ -85,13 +87,8 @@ impl NavigationMapper3D {
     /// Gives every voxel that a box in global coordinates enters its baked value again. Without a
     /// box, every voxel of the map.
     #[func]
-    fn clear_edits(&mut self, #[opt(default = Aabb::default())] aabb: Aabb) {
+    fn clear_edits(&mut self, #[opt(default = EVERYWHERE)] aabb: Aabb) {
         if self.is_baked() {
-            let aabb = if aabb == Aabb::default() {
-                self.get_bounds()
-            } else {
-                aabb
-            };
             self.edit("clear_edits", None, |world_from_map, dimensions| {
                 select(aabb, world_from_map, dimensions)
             });

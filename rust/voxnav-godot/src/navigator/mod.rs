@@ -118,6 +118,8 @@ pub struct Navigator3D {
     body: Option<Body>,
     /// The radius of the latest search, unless its path was dropped on to the floor.
     search_radius: Option<f32>,
+    /// The physics tick in which its timers last ran.
+    last_tick: Option<u64>,
     search: Option<Ticket>,
     result: Option<Gd<NavPathResult>>,
 }
@@ -146,6 +148,7 @@ impl INode3D for Navigator3D {
             map: None,
             body: None,
             search_radius: None,
+            last_tick: None,
             search: None,
             result: None,
         }
@@ -163,7 +166,7 @@ impl INode3D for Navigator3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE if !runtime::is_editor() => {
-                self.body = None;
+                (self.body, self.last_tick) = (None, None);
                 IN_TREE.add(self.base().instance_id());
             }
             Node3DNotification::EXIT_TREE => IN_TREE.remove(self.base().instance_id()),

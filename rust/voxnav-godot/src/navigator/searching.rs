@@ -74,10 +74,9 @@ impl Navigator3D {
         }
     }
 
-    /// Returns whether it began one.
-    pub(super) fn search_if_due(&mut self) -> bool {
+    pub(super) fn search_if_due(&mut self) {
         if !self.pursuit.is_search_due() {
-            return false;
+            return;
         }
         self.track_target();
         self.body = None;
@@ -85,7 +84,7 @@ impl Navigator3D {
             .pose()
             .and_then(|pose| self.pursuit.begin_search(convert::vec3(pose.centre)))
         else {
-            return false;
+            return;
         };
         let (from, to) = (convert::vector(from), convert::vector(to));
         let mapper = self.choose_mapper(from, to);
@@ -111,7 +110,6 @@ impl Navigator3D {
             options,
             receive,
         ));
-        true
     }
 
     fn take_answer(mut this: Gd<Self>, delivery: &Delivery) {

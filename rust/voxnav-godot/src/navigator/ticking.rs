@@ -1,40 +1,42 @@
-//! What the runtime does for every navigator in a running game.
+//! What the runtime does for the navigators of a running game.
+//!
+//! When time is short they take turns, and each makes up for the ticks that it missed. A script
+//! that asks a navigator for its next position brings it up to date in any case.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
 use std::time::Instant;
+
+use godot::classes::Engine;
+use godot::obj::Singleton;
 
 use super::Navigator3D;
 use crate::roster::Roster;
 
 pub(super) static IN_TREE: Roster<Navigator3D> = Roster::new();
 
-/// The navigator at which the last round of beginning searches ran out of time.
-static RESUME_AT: AtomicUsize = AtomicUsize::new(0);
-
 /// Runs the timers and follows the agents, for the navigators that are not paused. It returns
 /// whether any is under way.
-pub fn physics_tick() -> bool {
+pub fn physics_tick(deadline: Option<Instant>) -> bool {
+    static CURSOR: AtomicUsize = AtomicUsize::new(0);
+    let tick = Engine::singleton().get_physics_frames();
     let mut is_busy = false;
-    for mut navigator in IN_TREE
-        .nodes()
-        .filter(|node| node.is_inside_tree() && node.can_process())
-    {
-        let seconds = navigator.get_physics_process_delta_time() as f32;
-        navigator.bind_mut().pass_time(seconds);
-        is_busy |= !navigator.bind().pursuit.is_finished();
-        Navigator3D::update(&mut navigator);
-    }
+    IN_TREE.round(&CURSOR, deadline, |mut navigator| {
+        let last_tick = navigator.bind_mut().last_tick.replace(tick);
+        if navigator.is_inside_tree() && navigator.can_process() {
+            let ticks = last_tick.map_or(1, |last| tick.saturating_sub(last));
+            let seconds = navigator.get_physics_process_delta_time() * ticks as f64;
+            navigator.bind_mut().pass_time(seconds as f32);
+            is_busy |= !navigator.bind().pursuit.is_finished();
+            Navigator3D::update(&mut navigator);
+        }
+    });
     is_busy
 }
 
-/// Begins the searches that are due, as far as there is time.
+/// Begins the searches that are due.
 pub fn begin_searches(deadline: Option<Instant>) {
-    let mut navigators: Vec<_> = IN_TREE.nodes().collect();
-    let first = RESUME_AT.swap(0, Relaxed).min(navigators.len());
-    for index in (first..navigators.len()).chain(0..first) {
-        let began_one = navigators[index].bind_mut().search_if_due();
-        if began_one && deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return RESUME_AT.store(index + 1, Relaxed);
-        }
-    }
+    static CURSOR: AtomicUsize = AtomicUsize::new(0);
+    IN_TREE.round(&CURSOR, deadline, |mut navigator| {
+        navigator.bind_mut().search_if_due()
+    });
 }
