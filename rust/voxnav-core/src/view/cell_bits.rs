@@ -73,8 +73,8 @@ impl<const N: usize> CellBits<N> {
 
     /// Reads the bit for a place in the cell: never set outside it.
     pub fn get(&self, at: IVec3) -> bool {
-        (at.as_uvec3().max_element() as usize) < N
-            && self.0[at.z as usize][at.y as usize] >> at.x & 1 != 0
+        let (x, y, z) = (at.x as usize, at.y as usize, at.z as usize);
+        ((x | y | z) < N) & (self.0[z % N][y % N] >> (x % N) & 1 != 0)
     }
 
     fn single(at: IVec3) -> Self {
@@ -154,17 +154,13 @@ impl<const N: usize> CellBits<N> {
         let mut at = from;
         chain.push(at);
         for wave in waves.iter().rev() {
-            let (here, mut least) = (at, i32::MAX);
-            for step in SIDES.map(|side| here + side) {
-                if wave.get(step) {
-                    let off_line = (step - from).cross(to - from).length_squared();
-                    (least, at) = if off_line < least {
-                        (off_line, step)
-                    } else {
-                        (least, at)
-                    };
-                }
-            }
+            // Without branches, which would be missed at every step.
+            let keys = std::array::from_fn::<_, 6, _>(|side| {
+                let step = at + SIDES[side];
+                let off_line = (step - from).cross(to - from).length_squared() as u32;
+                u32::from(!wave.get(step)) << 31 | off_line << 3 | side as u32
+            });
+            at += SIDES[keys.into_iter().fold(u32::MAX, u32::min) as usize & 7];
             chain.push(at);
         }
         chain

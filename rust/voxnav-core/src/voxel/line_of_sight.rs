@@ -13,14 +13,15 @@ impl BitGrid {
     pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
         let delta = to.0 - from.0;
         let along = delta / delta.length_squared().max(1e-12);
-        let surely_hit = (clearance + 0.5).powi(2);
         let surely_missed = (clearance + HALF_DIAGONAL).powi(2);
         !self.any_in_sweep(from, to, Vec3A::splat(clearance), |voxel| {
             let start = from.0 - voxel.centre().0;
             let t = (-start.dot(along)).clamp(0.0, 1.0);
-            let to_centre = (start + delta * t).length_squared();
-            to_centre < surely_hit
-                || to_centre < surely_missed
+            // The segment's point that is nearest the voxel's centre settles most cases.
+            let nearest = start + delta * t;
+            let outside = (nearest.abs() - 0.5).max(Vec3A::ZERO);
+            outside.length_squared() < clearance * clearance
+                || nearest.length_squared() < surely_missed
                     && distance_squared(start, delta, Vec3A::splat(0.5)) < clearance * clearance
         })
     }
