@@ -48,11 +48,12 @@ impl Cells<'_> {
         let options = SearchOptions {
             heuristic_weight: 0.0,
             axial: false,
+            every_crossing: false,
             most_expansions: u64::MAX,
         };
         let uncounted = &mut Effort::default();
         let entries = search::search_regions(
-            regions,
+            view,
             (anchor.place, goal),
             (options, None),
             uncounted,

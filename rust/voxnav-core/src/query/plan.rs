@@ -69,6 +69,7 @@ impl Planner<'_> {
         SearchOptions {
             heuristic_weight: self.settings.heuristic_weight,
             axial: self.settings.reduce_directions,
+            every_crossing: false,
             most_expansions: match self.settings.search_depth {
                 1.0 => u64::MAX,
                 share => (grid.count() as f64 * f64::from(share)).ceil() as u64,
@@ -114,6 +115,12 @@ impl Planner<'_> {
             )
             .await;
         }
+        // More crossings mislead a greedy search about as often as they help, so they get one of their own.
+        if !self.snapper.view.regions().layout().single_crossings
+            && let Ok(other) = self.by_crossings(start, end, Form::Pulled, true).await
+        {
+            self.keep_cheaper(&mut best, other);
+        }
         Ok(best)
     }
 
@@ -144,11 +151,24 @@ impl Planner<'_> {
     }
 
     async fn by_regions(&mut self, start: Anchor, end: Anchor, form: Form) -> Planned {
+        self.by_crossings(start, end, form, false).await
+    }
+
+    async fn by_crossings(
+        &mut self,
+        start: Anchor,
+        end: Anchor,
+        form: Form,
+        every_crossing: bool,
+    ) -> Planned {
         let Snapper { view, sight, .. } = self.snapper;
         let ends = (start.place, Goal::Place(end.place));
-        let how = (self.options(view.regions().cell_dimensions()), sight.costs);
-        let entries =
-            search::search_regions(view.regions(), ends, how, self.effort, sight.meter).await?;
+        let options = SearchOptions {
+            every_crossing,
+            ..self.options(view.regions().cell_dimensions())
+        };
+        let how = (options, sight.costs);
+        let entries = search::search_regions(view, ends, how, self.effort, sight.meter).await?;
         let corridor = between(start.point, &entries, end.point);
         // With costs, a shortcut is weighed against a path that is safe already, whose cost is known.
         if form == Form::Pulled && self.settings.los_optimization && sight.costs.is_none() {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::ruler::{Ruler, Way};
 use super::{Effort, NoPath, SearchOptions};
 use crate::steps::Meter;
-use crate::view::{CostField, Place, RegionId, Regions};
+use crate::view::{CostField, Place, RegionId, Regions, View};
 use crate::voxel::Voxel;
 
 /// With its places in the table and the queue, and their room to grow.
@@ -39,12 +39,13 @@ pub enum Goal {
 
 /// The start, the voxel at which each region on the way is entered, and the goal.
 pub async fn search_regions(
-    regions: &Regions,
+    view: &View,
     (start, goal): (Place, Goal),
     (options, costs): (SearchOptions, Option<&CostField>),
     effort: &mut Effort,
     meter: &Meter,
 ) -> Result<Vec<Voxel>, NoPath> {
+    let regions = view.regions();
     let (toward, weight) = match goal {
         Goal::Place(place) => (place.voxel, options.heuristic_weight),
         Goal::WholeCell(_) => (start.voxel, 0.0),
@@ -53,6 +54,7 @@ pub async fn search_regions(
         goal: toward.0.as_vec3a(),
         axial: options.axial,
         costs,
+        blocked: options.every_crossing.then(|| view.blocked()),
     };
     let mut search = Search::new(regions, start, ruler, weight);
     let mut expansions = 0;
@@ -143,11 +145,13 @@ impl<'a> Search<'a> {
             parent: before,
             ..
         } = self.nodes[parent as usize];
-        let came_from = self.region(before);
+        let (came_from, mut last) = (self.region(before), None);
         let from = entry.0.as_vec3a();
         let region = self.region(parent);
         self.regions.for_each_gate(region, |gate| {
-            if gate.into == came_from {
+            // The gates into one region come together, the largest first.
+            let is_lesser = last.replace(gate.into) == Some(gate.into);
+            if gate.into == came_from || is_lesser && self.ruler.blocked.is_none() {
                 return;
             }
             let slot = self.index_of.entry(gate.into.key());

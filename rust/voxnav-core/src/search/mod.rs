@@ -15,6 +15,8 @@ pub struct SearchOptions {
     pub heuristic_weight: f32,
     /// Move along the axes only.
     pub axial: bool,
+    /// Between two regions, try every crossing that the view has, not only the largest.
+    pub every_crossing: bool,
     pub most_expansions: u64,
 }
 

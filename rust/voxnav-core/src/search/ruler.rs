@@ -2,8 +2,11 @@
 
 use glam::{IVec3, Vec3A};
 
-use crate::view::{CostField, Gate, RegionId};
-use crate::voxel::{MapPoint, Voxel, box_coords, round_small};
+use crate::view::{CostField, Gate, MARGIN, RegionId};
+use crate::voxel::{BitGrid, MapPoint, Voxel, box_coords, round_small};
+
+/// What a way round something in a cell is taken to add to the steps along the axes, in voxels.
+const DETOUR: f32 = 2.0;
 
 /// Points are voxel coordinates.
 #[derive(Clone, Copy)]
@@ -11,6 +14,9 @@ pub(super) struct Ruler<'a> {
     pub goal: Vec3A,
     pub axial: bool,
     pub costs: Option<&'a CostField>,
+    /// The view's blocked voxels, if ways are to be charged for going round them. Where every
+    /// crossing is tried, that tells the good ones from those behind a wall.
+    pub blocked: Option<&'a BitGrid>,
 }
 
 pub(super) struct Way {
@@ -32,7 +38,12 @@ impl Ruler<'_> {
             (self.goal - low).dot(normal).abs(),
         );
         let on_plane = from + (self.goal - from) * (before / (before + after));
-        let way = self.way_to(from, Voxel(round_small(on_plane.max(low).min(high))));
+        let mut way = self.way_to(from, Voxel(round_small(on_plane.max(low).min(high))));
+        if self.blocked.is_some_and(|blocked| {
+            !blocked.is_clear(MapPoint(from + 0.5), way.entry.centre(), MARGIN)
+        }) {
+            way.cost = (way.entry.0.as_vec3a() - from).abs().element_sum() + DETOUR;
+        }
         match self.costs {
             Some(costs) => self.cheapest(costs, way, gate, from),
             None => way,

@@ -158,6 +158,29 @@ fn without_hybrid_optimisation_there_are_more_crossings_and_shorter_paths() {
 }
 
 #[test]
+fn without_hybrid_optimisation_no_path_is_longer() {
+    let rng = &mut Rng::with_seed(6);
+    for _ in 0..40 {
+        let (solid, ratio) = (random_grid(rng), 2 << rng.u8(0..4));
+        let sites =
+            [true, false].map(|single| site_with(&solid, Layout::new(ratio, single).unwrap()));
+        for _ in 0..10 {
+            let settings = Settings {
+                los_optimization: rng.bool(),
+                ..radius(0.0)
+            };
+            let request = request(
+                random_point(rng, &solid),
+                random_point(rng, &solid),
+                settings,
+            );
+            let [single, all] = sites.each_ref().map(|site| request.answer_now(site).length);
+            assert!(all <= single, "{all} against {single}");
+        }
+    }
+}
+
+#[test]
 fn a_voxel_knows_its_cell_and_that_cells_crossings_at_every_ratio() {
     let solid = grid([64, 48, 48], |at| at.x == 17 || at.x >= 48);
     for ratio in [2, 4, 8, 16] {
