@@ -64,10 +64,6 @@ impl Workers {
         })
     }
 
-    pub fn thread_count(&self) -> usize {
-        self.pool.current_num_threads()
-    }
-
     pub fn handle(&self) -> WorkersHandle {
         WorkersHandle(Arc::downgrade(&self.pool))
     }
