@@ -65,6 +65,8 @@ func test_an_image_bakes_as_the_same_height_map_shape_does() -> void:
 	check(is_blocked(mapper, Vector3(0, -3.9, 0)))
 	var from_image := mapper.data.baked_bytes
 	mapper.clear_sources()
+	# The stored bytes say whether a bake had sources, so give this one an empty one.
+	mapper.add_source_faces(PackedVector3Array())
 	add_body(shape, place)
 	await bake(mapper)
 	check(mapper.data.baked_bytes == from_image)
