@@ -15,14 +15,14 @@ pub enum Legs {
     Axial,
 }
 
-/// Appends to `path`, which ends at the first of `points`, those of the rest that it needs.
-/// The agent must fit between each of `points` and the next.
-pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint], path: &mut Vec<MapPoint>) {
-    let mut at = 0;
+/// Those of `points` that the path needs. The agent must fit between each of them and the next.
+pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint]) -> Vec<MapPoint> {
+    let (mut path, mut at) = (vec![points[0]], 0);
     while at + 1 < points.len() {
         at += farthest_in_sight(sight, &points[at..], 1).await;
         path.push(points[at]);
     }
+    path
 }
 
 /// Makes a safe path of a corridor: `points` are the start, the centres of the voxels that the

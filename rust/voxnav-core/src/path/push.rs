@@ -2,7 +2,7 @@
 
 use super::{Sight, length};
 use crate::view::Set;
-use crate::voxel::{MapPoint, NearestFirst};
+use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst};
 
 /// In a corner each push is off one wall, and in a passage they shrink toward the middle.
 const PUSHES: usize = 12;
@@ -49,8 +49,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 
 /// The nearest point of a solid voxel, if one is within `limit`.
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
-    // Voxels come in the order of their centres, which can be this much farther than their corners.
-    const HALF_DIAGONAL: f32 = 0.87;
+    // Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
     let mut voxels = NearestFirst::new(
         Set(sight.map.solid()),
         sight.map.dimensions(),

@@ -251,8 +251,7 @@ impl Planner<'_> {
         if form == Form::Raw || !self.settings.los_optimization {
             return raw;
         }
-        let mut path = vec![raw[0]];
-        path::pull_path(sight, &raw, &mut path).await;
+        let mut path = path::pull_path(sight, &raw).await;
         path::tighten(sight, &mut path).await;
         path
     }

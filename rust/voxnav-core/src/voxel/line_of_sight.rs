@@ -5,7 +5,7 @@ use glam::Vec3A;
 use super::{BitGrid, MapPoint};
 
 /// The distance from a voxel's centre to its corners.
-const HALF_DIAGONAL: f32 = 0.866_03;
+pub const HALF_DIAGONAL: f32 = 0.866_03;
 
 impl BitGrid {
     /// Whether every point from `from` to `to` is at least `clearance`, which must be above 0,

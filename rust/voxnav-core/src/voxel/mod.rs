@@ -13,5 +13,6 @@ pub use brick::Brick;
 pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords, round_small};
 pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
+pub use line_of_sight::HALF_DIAGONAL;
 pub use nearest::{NearestFirst, VoxelSet};
 pub use walk::walk;
