@@ -123,9 +123,20 @@ impl VoxNavTicker {
         requests::tick(navigator::begin_searches);
     }
 
-    #[func]
-    fn physics_frame() {
+    #[func(gd_self)]
+    fn physics_frame(this: Gd<Self>) {
         mapper::physics_tick();
         requests::physics_tick(navigator::physics_tick);
+        this.upcast::<Object>()
+            .call_deferred("late_physics_frame", &[]);
+    }
+
+    /// Comes after every script's `_physics_process`, and still inside the physics step.
+    #[func]
+    fn late_physics_frame() {
+        // 1. Obstacles follow their bodies.
+        // 2. Followers plan, and set their navigators' velocities.
+        // 3. Avoidance makes those safe.
+        // 4. Followers drive.
     }
 }
