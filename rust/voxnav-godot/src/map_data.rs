@@ -414,7 +414,7 @@ impl NavigationMapData {
     fn region_stats(&self, bake: &Bake) -> (RegionStats, usize) {
         *bake.regions.get_or_init(|| {
             let snapshot = Snapshot::new(bake.stored.map.clone());
-            let build = ViewBuild::new(snapshot, Room::Open(Growth::NONE), self.layout(), None);
+            let build = ViewBuild::new(snapshot, Room::Open(Growth::NONE), self.layout());
             build.start_on(&runtime::workers_handle());
             let view = build.finish();
             (view.regions().stats(), view.memory_bytes())

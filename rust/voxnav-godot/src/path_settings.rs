@@ -315,6 +315,7 @@ impl NavPathSettings {
             smoothness: self.smoothness.clamp(i32::MIN.into(), i32::MAX.into()) as i32,
             floor_path: self.floor_path,
             include_start: self.include_start,
+            ignored: [None; 2],
         }
     }
 

@@ -4,6 +4,7 @@
 
 mod baked_map;
 mod facets;
+mod patch;
 mod progress;
 mod raster;
 mod shapes;
@@ -11,7 +12,8 @@ mod volume;
 
 pub use baked_map::BakedMap;
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
+pub use patch::{Patch, Region};
 pub use progress::{Cancelled, Progress};
-pub use raster::{TOUCH, rasterise};
+pub use raster::{Footprint, TOUCH, TooLarge, rasterise};
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape};
 pub use volume::{Resolution, Volume, VolumeError};

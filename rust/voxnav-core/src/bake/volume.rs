@@ -86,6 +86,16 @@ impl Volume {
         })
     }
 
+    /// The volume of a map that exists. `probe` is in voxels.
+    pub fn of_map(dimensions: Dimensions, world_from_map: DAffine3, probe: f64) -> Self {
+        Self {
+            dimensions,
+            world_from_map,
+            voxel_size: world_from_map.matrix3.x_axis.length(),
+            probe,
+        }
+    }
+
     /// The box that holds `colliders` with a margin, turned with `frame`. The frame's origin is
     /// on a corner of a voxel, so a level built on a grid from there fills whole voxels.
     pub fn fitted(

@@ -1,92 +1,244 @@
-//! The bake with its edits on top.
+//! The bake, then its edits, then its obstacles. Each is a layer, so removing one restores what
+//! was under it.
 
 use std::sync::Arc;
 
 use glam::IVec3;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::{Edits, Layer, Selection, Snapshot};
-use crate::bake::BakedMap;
-use crate::voxel::{BitGrid, Brick, Chunk, Voxel};
+use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
+use crate::bake::{BakedMap, Footprint, Patch};
+use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
 
-/// Edits only note what they changed, so any number of them cost one new snapshot.
+/// Changes only note what they touched, so any number of them cost one new snapshot.
 pub struct LiveMap {
+    /// The bake as it was before any region of it was baked again.
+    original: Arc<BakedMap>,
     snapshot: Snapshot,
-    edits: Option<Arc<Edits>>,
-    /// The chunks that were edited since the snapshot was taken.
-    dirty: FxHashSet<IVec3>,
+    edits: Layers,
+    /// The obstacles, and their trails.
+    marks: Layers,
+    standing: FxHashMap<Owner, (Footprint, Effect)>,
+    /// The bricks that were touched since the snapshot was taken.
+    dirty: Masks,
+    pub changes: Changes,
 }
 
 impl LiveMap {
     pub fn new(baked: Arc<BakedMap>) -> Self {
+        let none = Layers::none(baked.solid().dimensions());
         Self {
-            snapshot: Snapshot::new(baked),
-            edits: None,
-            dirty: FxHashSet::default(),
+            snapshot: Snapshot::new(baked.clone()),
+            original: baked,
+            edits: none.clone(),
+            marks: none,
+            standing: FxHashMap::default(),
+            dirty: Masks::default(),
+            changes: Changes::default(),
         }
     }
 
-    pub fn baked(&self) -> &Arc<BakedMap> {
-        &self.snapshot.baked
+    pub fn original(&self) -> &Arc<BakedMap> {
+        &self.original
     }
 
     /// From 0, free, to 1, solid. Outside the map it is 0.
     pub fn blocking(&self, voxel: Voxel) -> f32 {
-        let edited = self.edits.as_ref().and_then(|edits| edits.value(voxel));
-        edited.unwrap_or_else(|| self.baked().solid().get(voxel).into())
+        let brick = voxel.0 >> Brick::SHIFT;
+        let is_here = |layer: &&Layer| layer.voxels.get(voxel.0);
+        let marks = self.marks.of(brick).iter().filter(is_here);
+        let under = match self.edits.of(brick).iter().find(is_here) {
+            _ if marks.clone().any(|mark| mark.carves) => 0.0,
+            Some(edit) => edit.value,
+            None => self.snapshot.baked.solid().get(voxel).into(),
+        };
+        marks.fold(under, |highest, mark| highest.max(mark.value))
     }
 
-    /// Gives voxels a value from 0 to 1, or with `None` their baked one again. It returns whether
-    /// anything may have changed.
+    /// Gives voxels a value from 0 to 1, or with `None` their baked one again, and wipes the trails
+    /// there. It returns whether anything may have changed.
     pub fn edit(&mut self, selection: &Selection, value: Option<f32>) -> bool {
-        let dimensions = self.snapshot.dimensions();
-        let edits = self
-            .edits
-            .get_or_insert_with(|| Arc::new(Edits::none(dimensions)));
-        let changed = Arc::make_mut(edits).set(selection, value);
-        self.dirty.extend(&changed);
-        !changed.is_empty()
+        let mut has_changed = false;
+        let mut touch = |at, bricks: Brick| {
+            if !bricks.is_empty() {
+                has_changed = true;
+                self.dirty.add_group(at, bricks);
+            }
+        };
+        self.edits.paint(selection, value, &mut touch);
+        let has_marks = !self.marks.is_empty();
+        for (at, bricks) in selection.chunks().take_while(|_| has_marks) {
+            let wipe = |brick, layers: &mut Vec<Layer>| {
+                for trail in layers.iter_mut().filter(|mark| mark.owner.is_none()) {
+                    trail.voxels = trail.voxels & !selection.voxels_in(brick);
+                }
+            };
+            let marked = bricks & self.marks.occupied(at);
+            touch(at, self.marks.rewrite(at, marked, wipe));
+        }
+        if has_changed {
+            self.note(
+                selection.bounds(),
+                None,
+                value != Some(0.0),
+                value != Some(1.0),
+            );
+        }
+        has_changed
+    }
+
+    /// Puts a newly baked region in the place of the old one. Edits and obstacles stay.
+    pub fn rebake(&mut self, patch: &Patch) {
+        self.snapshot.baked = Arc::new(patch.applied_to(&self.snapshot.baked));
+
+        for (at, bricks) in patch.bricks() {
+            self.dirty.add_group(at, bricks);
+        }
+        self.note(patch.bounds(), None, true, true);
+    }
+
+    /// Moves an obstacle, adds it, or with `None` takes it away.
+    pub fn place(&mut self, owner: Owner, new: Option<(Footprint, Effect)>) {
+        if self.standing.get(&owner) == new.as_ref() {
+            return;
+        }
+        if let Some((footprint, effect)) = self.standing.remove(&owner) {
+            let leaves_trail = new.as_ref().is_some_and(|(to, new)| {
+                effect.leaves_trail && new.leaves_trail && *to != footprint
+            });
+            self.mark(&footprint, |_, layers| {
+                if let Some(index) = layers.iter().position(|mark| mark.owner == Some(owner)) {
+                    let trail = Layer {
+                        owner: None,
+                        ..layers.remove(index)
+                    };
+                    if leaves_trail {
+                        trail.join(layers);
+                    }
+                }
+            });
+            if let Some(bounds) = footprint.bounds().filter(|_| !leaves_trail) {
+                self.note(bounds, Some(owner), effect.carves, effect.value > 0.0);
+            }
+        }
+        if let Some((footprint, effect)) = new {
+            self.mark(&footprint, |voxels, layers| {
+                layers.push(Layer {
+                    voxels,
+                    value: effect.value,
+                    owner: Some(owner),
+                    carves: effect.carves,
+                });
+            });
+            if let Some(bounds) = footprint.bounds() {
+                self.note(bounds, Some(owner), effect.value > 0.0, effect.carves);
+            }
+            self.standing.insert(owner, (footprint, effect));
+        }
+    }
+
+    /// The lowest and the highest voxel of an obstacle that is on the map.
+    pub fn bounds_of(&self, owner: Owner) -> Option<(Voxel, Voxel)> {
+        self.standing.get(&owner)?.0.bounds()
+    }
+
+    /// Offers `change` each brick of a footprint, with the marks there.
+    fn mark(&mut self, footprint: &Footprint, mut change: impl FnMut(Brick, &mut Vec<Layer>)) {
+        for (at, chunk) in footprint.chunks() {
+            let rewrite = |brick, layers: &mut _| change(*chunk.brick(brick), layers);
+            let changed = self.marks.rewrite(at, *chunk.occupied(), rewrite);
+            self.dirty.add_group(at, changed);
+        }
+    }
+
+    fn note(
+        &mut self,
+        (low, high): (Voxel, Voxel),
+        owner: Option<Owner>,
+        may_close: bool,
+        may_open: bool,
+    ) {
+        self.changes.add(Change {
+            low,
+            high,
+            owner,
+            may_close,
+            may_open,
+        });
     }
 
     pub fn snapshot(&mut self) -> &Snapshot {
-        if let Some(edits) = self.edits.as_ref().filter(|_| !self.dirty.is_empty()) {
-            let Snapshot {
-                baked,
-                solid,
-                added,
-                costs,
-            } = &mut self.snapshot;
-            let (mut new_solid, mut new_added) = (
-                solid.as_deref().unwrap_or(baked.solid()).clone(),
-                added
-                    .as_deref()
-                    .cloned()
-                    .unwrap_or_else(|| BitGrid::empty(baked.solid().dimensions())),
-            );
-            let mut solid_changed = false;
-            for at in self.dirty.drain() {
-                let voxels = |brick, wanted: fn(&&Layer) -> bool| {
-                    let layers = edits.layers(at * 8 + brick).iter().filter(wanted);
-                    layers.fold(Brick::EMPTY, |all, layer| all | layer.voxels)
-                };
-                let made_solid = |brick| voxels(brick, |layer| layer.value == 1.0);
-                let chunk = Chunk::pack(|brick| {
-                    *baked.solid().brick(at * 8 + brick) & !voxels(brick, |_| true)
-                        | made_solid(brick)
-                });
-                // An edit of costs alone leaves the chunk, and with it the views, as they are.
-                if chunk.as_ref() != new_solid.chunk(at) {
-                    new_solid.set_chunk(at, chunk);
-                    solid_changed = true;
-                }
-                new_added.set_chunk(at, Chunk::pack(made_solid));
-            }
-            if solid_changed {
-                *solid = Some(Arc::new(new_solid));
-            }
-            *added = Some(Arc::new(new_added));
-            *costs = edits.has_costs().then(|| edits.clone());
+        if !self.dirty.is_empty() {
+            let dirty = std::mem::take(&mut self.dirty).into_groups();
+            self.settle_solid(&dirty);
+            self.settle_costs(&dirty);
         }
         &self.snapshot
     }
+
+    fn carved(&self, brick: IVec3) -> Brick {
+        union(self.marks.of(brick), |mark| mark.carves)
+    }
+
+    /// The voxels of a brick that edits and obstacles make solid.
+    fn added(&self, brick: IVec3) -> Brick {
+        let solid_of = |layers: &Layers| union(layers.of(brick), |layer| layer.value == 1.0);
+        solid_of(&self.edits) & !self.carved(brick) | solid_of(&self.marks)
+    }
+
+    fn solid(&self, brick: IVec3) -> Brick {
+        let replaced = union(self.edits.of(brick), |_| true) | self.carved(brick);
+        *self.snapshot.baked.solid().brick(brick) & !replaced | self.added(brick)
+    }
+
+    /// A change of costs alone leaves the grids, and with them the views, as they are.
+    fn settle_solid(&mut self, dirty: &[(IVec3, Brick)]) {
+        let settled = |grid: &Arc<BitGrid>, voxels: fn(&Self, IVec3) -> Brick| {
+            let mut grid = grid.clone();
+            for &(at, bricks) in dirty {
+                let chunk =
+                    Chunk::patched(grid.chunk(at), bricks, |brick| voxels(self, at * 8 + brick));
+                if chunk.as_ref() != grid.chunk(at) {
+                    Arc::make_mut(&mut grid).set_chunk(at, chunk);
+                }
+            }
+            grid
+        };
+        (self.snapshot.solid, self.snapshot.added) = (
+            settled(&self.snapshot.solid, Self::solid),
+            settled(&self.snapshot.added, Self::added),
+        );
+    }
+
+    fn settle_costs(&mut self, dirty: &[(IVec3, Brick)]) {
+        let mut costs = Layers::clone(&self.snapshot.costs);
+        for &(at, bricks) in dirty {
+            if self.marks.occupied(at).is_empty() {
+                costs.share_costs(at, &self.edits);
+                continue;
+            }
+            // The chunk may have been the edits' own, which has their other values too.
+            costs.rewrite(at, bricks | costs.costless(at), |brick, layers| {
+                let uncarved = self.edits.of(brick).iter().map(|edit| Layer {
+                    voxels: edit.voxels & !self.carved(brick),
+                    ..*edit
+                });
+                let all = uncarved.chain(self.marks.of(brick).iter().copied());
+                layers.clear();
+                layers.extend(all.filter(Layer::is_cost));
+            });
+        }
+        if costs
+            .cost_differences(&self.snapshot.costs)
+            .next()
+            .is_some()
+        {
+            self.snapshot.costs = Arc::new(costs);
+        }
+    }
+}
+
+fn union(layers: &[Layer], is_wanted: impl Fn(&&Layer) -> bool) -> Brick {
+    let wanted = layers.iter().filter(is_wanted);
+    wanted.fold(Brick::EMPTY, |all, layer| all | layer.voxels)
 }

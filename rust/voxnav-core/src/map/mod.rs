@@ -1,13 +1,17 @@
 //! The live map, its immutable snapshots, and its place in the world.
 
-mod edits;
+mod changes;
+mod layers;
 mod live;
+mod obstacle;
 mod placement;
 mod selection;
 mod snapshot;
 
-pub use edits::{Edits, Layer};
+pub use changes::{Change, Changes, Stamp};
+pub use layers::{Layer, Layers};
 pub use live::LiveMap;
+pub use obstacle::{Effect, Obstacle, Owner};
 pub use placement::{Placement, PlacementError};
 pub use selection::Selection;
 pub use snapshot::Snapshot;

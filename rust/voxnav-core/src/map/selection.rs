@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, IVec3};
 
 use crate::bake::{Bounds, TOUCH};
-use crate::voxel::{Brick, Dimensions, Voxel};
+use crate::voxel::{Brick, Dimensions, Voxel, box_coords};
 
 /// At least one voxel's worth of box, all inside the map.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +53,13 @@ impl Selection {
         (Voxel(self.low), Voxel(self.high))
     }
 
+    /// The chunks that the box round it enters, each with the bricks that it does.
+    pub(super) fn chunks(&self) -> impl Iterator<Item = (IVec3, Brick)> + use<> {
+        let (low, high) = (self.low >> Brick::SHIFT, self.high >> Brick::SHIFT);
+        box_coords(low >> 3, high >> 3)
+            .map(move |at| (at, Brick::filled(low - at * 8, high - at * 8)))
+    }
+
     /// Whether it has every voxel of the cube at `origin`.
     pub(super) fn covers(&self, origin: IVec3, side: i32) -> bool {
         let cube = Bounds::new(origin.as_dvec3(), (origin + side - 1).as_dvec3());
@@ -70,11 +77,9 @@ impl Selection {
     /// Its voxels in the brick at these brick coordinates.
     pub(super) fn voxels_in(&self, brick: IVec3) -> Brick {
         let origin = brick * Brick::SIDE;
-        let mut voxels = Brick::filled(self.low - origin, self.high - origin);
+        let voxels = Brick::filled(self.low - origin, self.high - origin);
         if self.askew.is_some() && !self.covers(origin, Brick::SIDE) {
-            voxels
-                .ones()
-                .for_each(|at| voxels.put(at, self.has(origin + at)));
+            return voxels.filtered(|at| self.has(origin + at));
         }
         voxels
     }

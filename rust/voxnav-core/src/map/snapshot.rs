@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Edits;
+use super::Layers;
 use crate::bake::{BakedMap, Facets};
 use crate::voxel::{BitGrid, Dimensions};
 
@@ -10,35 +10,35 @@ use crate::voxel::{BitGrid, Dimensions};
 #[derive(Clone)]
 pub struct Snapshot {
     pub(super) baked: Arc<BakedMap>,
-    /// `None` until an edit makes it differ from the bake's.
-    pub(super) solid: Option<Arc<BitGrid>>,
-    pub(super) added: Option<Arc<BitGrid>>,
-    pub(super) costs: Option<Arc<Edits>>,
+    pub(super) solid: Arc<BitGrid>,
+    pub(super) added: Arc<BitGrid>,
+    pub(super) costs: Arc<Layers>,
 }
 
 impl Snapshot {
     pub fn new(baked: Arc<BakedMap>) -> Self {
+        let dimensions = baked.solid().dimensions();
         Self {
+            solid: Arc::new(baked.solid().clone()),
+            added: Arc::new(BitGrid::empty(dimensions)),
+            costs: Arc::new(Layers::none(dimensions)),
             baked,
-            solid: None,
-            added: None,
-            costs: None,
         }
     }
 
     #[inline]
     pub fn solid(&self) -> &BitGrid {
-        self.solid.as_deref().unwrap_or(self.baked.solid())
+        &self.solid
     }
 
-    /// The solid voxels that edits made.
+    /// The solid voxels that edits and obstacles made, if there are any.
     pub fn added(&self) -> Option<&BitGrid> {
-        self.added.as_deref()
+        (!self.added.chunks().is_empty()).then_some(&self.added)
     }
 
-    /// The edits, if any of them is a cost.
-    pub fn costs(&self) -> Option<&Arc<Edits>> {
-        self.costs.as_ref()
+    /// The costs of edits and obstacles, if there are any.
+    pub fn costs(&self) -> Option<&Arc<Layers>> {
+        (!self.costs.is_empty()).then_some(&self.costs)
     }
 
     /// Whether the bake has geometry that a physics engine doesn't know of.
@@ -55,7 +55,7 @@ impl Snapshot {
         self.solid().dimensions()
     }
 
-    /// Whether no edit between the two changed which voxels are solid.
+    /// Whether nothing between the two changed which voxels are solid.
     pub fn has_same_solid(&self, other: &Self) -> bool {
         std::ptr::eq(self.solid(), other.solid())
     }

@@ -15,11 +15,12 @@ use crate::voxel::{MapPoint, WorldPoint};
 pub(super) struct Ground {
     pub map: Snapshot,
     pub build: Arc<ViewBuild>,
-    pub costs: Option<Arc<CostField>>,
+    pub costs: Option<CostField>,
     pub caster: Option<Arc<dyn Caster>>,
     pub placement: Placement,
     pub body: Body,
     pub bake: Stamp,
+    pub revision: Stamp,
 }
 
 impl Ground {
@@ -64,7 +65,7 @@ impl Ground {
             clearance: self.body.clearance,
             confines: Confines::Anywhere,
             half_extents: self.body.half_extents,
-            costs: self.costs.as_deref(),
+            costs: self.costs.as_ref(),
             physics: physics.map(|(caster, cast)| Physics {
                 caster,
                 cast,

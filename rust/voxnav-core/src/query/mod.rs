@@ -18,4 +18,6 @@ pub use inspect::{CellInfo, CellState};
 pub use outcome::{Code, End, NoMap, Outcome};
 pub use request::Request;
 pub use settings::{GridType, Settings, SettingsError, SightBy};
-pub use site::{Site, SiteMap, SiteStatus, Stamp};
+pub use site::{Site, SiteMap, SiteStatus};
+
+pub use crate::map::Stamp;

@@ -60,7 +60,7 @@ pub enum Outcome {
     )]
     Unreachable { grid: GridType },
     #[error(
-        "Edits kept blocking the path while it was searched, so the search gave up at the first of \
+        "Changes kept blocking the path while it was searched, so the search gave up at the first of \
          them. Ask again, or raise batch_size or priority so that it ends sooner."
     )]
     Overtaken { has_path: bool },

@@ -61,6 +61,18 @@ impl Request {
             }
         }
         let (mut on, mut attempt) = (ground?, 1);
+        // All the requests that waited for their turn share the newest map's views.
+        if site
+            .status()
+            .is_some_and(|now| now.bake == on.bake && now.revision != on.revision)
+            && let Ok(now) = self.ground(site)
+            && now.bake == on.bake
+        {
+            on = Ground {
+                placement: on.placement,
+                ..now
+            };
+        }
         loop {
             let (mut answer, mut shaped) = self.search(site, &on, meter).await;
             // Nothing pauses from here to the answer, so the map can't change in between.

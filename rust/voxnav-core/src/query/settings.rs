@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::map::Placement;
+use crate::map::{Owner, Placement};
 use crate::path::Cast;
 use crate::view::{Growth, MARGIN, MAX_RADIUS, Room};
 
@@ -51,6 +51,8 @@ pub struct Settings {
     pub smoothness: i32,
     pub floor_path: bool,
     pub include_start: bool,
+    /// Obstacles whose costs don't count: an agent's own block, and its target's.
+    pub ignored: [Option<Owner>; 2],
 }
 
 impl Default for Settings {
@@ -72,6 +74,7 @@ impl Default for Settings {
             smoothness: 10,
             floor_path: false,
             include_start: true,
+            ignored: [None; 2],
         }
     }
 }

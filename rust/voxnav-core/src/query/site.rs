@@ -1,14 +1,17 @@
 //! A mapper as queries see it: its newest map, that map's views, and where it lies.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::ground::Ground;
 use super::{NoMap, Outcome, Settings};
-use crate::bake::BakedMap;
-use crate::map::{LiveMap, Placement, PlacementError, Selection, Snapshot};
+use crate::bake::{BakedMap, Footprint, Patch, TooLarge, Volume};
+use crate::map::{
+    Change, LiveMap, Obstacle, Owner, Placement, PlacementError, Selection, Snapshot, Stamp,
+};
 use crate::path::Caster;
-use crate::view::{Layout, Views};
+use crate::view::{CostField, Growth, Layout, MAX_RADIUS, Views};
 use crate::voxel::Voxel;
 use crate::workers::WorkersHandle;
 
@@ -30,18 +33,67 @@ struct State {
     /// Kept while the map is misplaced, for when that is put right.
     map: Option<(LiveMap, Views)>,
     placement: Result<Placement, NoMap>,
+    /// The last placement that was usable.
+    last_placement: Option<Placement>,
     bake: Stamp,
-    revision: Stamp,
+    /// Kept for the next bake, each with where the map lay when it was placed.
+    obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
 }
 
-/// A value that no other moment of any site has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(u64);
+impl State {
+    /// Draws an obstacle on the map, if there is one to use.
+    fn stamp(&mut self, owner: Owner, obstacle: &Obstacle) -> Result<(), TooLarge> {
+        let (Some((live, _)), Ok(placement)) = (&mut self.map, self.placement) else {
+            return Ok(());
+        };
+        let volume = Volume::of_map(
+            live.original().solid().dimensions(),
+            placement.world_from_map(),
+            1.0,
+        );
+        let footprint = Footprint::of(&obstacle.colliders, &volume);
+        let outcome = footprint.as_ref().map(drop).map_err(|error| *error);
+        live.place(
+            owner,
+            footprint.ok().map(|footprint| (footprint, obstacle.effect)),
+        );
+        outcome
+    }
 
-impl Stamp {
-    fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Relaxed))
+    /// Draws every obstacle, as far along as the level had carried it `before` this update.
+    fn stamp_all(&mut self, before: Option<Placement>) {
+        let mut obstacles = std::mem::take(&mut self.obstacles);
+        for (owner, (obstacle, then)) in &mut obstacles {
+            if let Some((before, then)) = before.zip(*then).filter(|(before, then)| before != then)
+            {
+                let carry = before.world_from_map() * then.map_from_world();
+                for collider in &mut obstacle.colliders {
+                    collider.world_from_shape = carry * collider.world_from_shape;
+                }
+            }
+            *then = self.placement.ok();
+            // Its owner hears of a refusal when it next places it.
+            let _ = self.stamp(*owner, obstacle);
+        }
+        self.obstacles = obstacles;
+    }
+
+    fn costs(&mut self, overlap: Growth, ignored: [Option<Owner>; 2]) -> Option<CostField> {
+        let (live, views) = self.map.as_mut()?;
+        let shared = views.costs(live.snapshot(), overlap)?;
+        let ignored = ignored
+            .into_iter()
+            .flatten()
+            .filter_map(|owner| Some((owner, live.bounds_of(owner)?)));
+        Some(CostField::new(shared, ignored))
+    }
+
+    fn status(&self) -> Option<SiteStatus> {
+        Some(SiteStatus {
+            placement: self.placement.ok()?,
+            bake: self.bake,
+            revision: self.map.as_ref()?.0.changes.revision(),
+        })
     }
 }
 
@@ -62,8 +114,9 @@ impl Site {
             caster,
             map: None,
             placement: Err(NoMap::NotBaked),
-            bake: Stamp::new(),
-            revision: Stamp::new(),
+            last_placement: None,
+            bake: Stamp::now(),
+            obstacles: FxHashMap::default(),
         })))
     }
 
@@ -71,7 +124,7 @@ impl Site {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A new bake drops the edits.
+    /// A new bake drops the edits and the trails, and keeps the obstacles.
     pub fn update(&self, map: Result<SiteMap, NoMap>) {
         let state = &mut *self.lock();
         let SiteMap {
@@ -82,32 +135,88 @@ impl Site {
             Ok(map) => map,
             Err(reason) => return (state.map, state.placement) = (None, Err(reason)),
         };
-        state.placement = placement.map_err(NoMap::Misplaced);
-        match &mut state.map {
-            Some((live, views)) if Arc::ptr_eq(live.baked(), &baked) => {
+        let was_usable =
+            std::mem::replace(&mut state.placement, placement.map_err(NoMap::Misplaced)).is_ok();
+        let is_new = match &mut state.map {
+            Some((live, views)) if Arc::ptr_eq(live.original(), &baked) => {
                 if views.layout() != layout {
-                    (*views, state.revision) = (Views::new(layout), Stamp::new());
+                    *views = Views::new(layout);
+                    live.changes.forget();
                 }
+                false
             }
             map => {
                 *map = Some((LiveMap::new(baked), Views::new(layout)));
-                (state.bake, state.revision) = (Stamp::new(), Stamp::new());
+                state.bake = Stamp::now();
+                true
+            }
+        };
+        if let Ok(placement) = placement {
+            let before = state.last_placement.replace(placement);
+            if is_new || !was_usable {
+                state.stamp_all(before);
             }
         }
+    }
+
+    /// Moves an obstacle, adds it, or with `None` takes it away. One that is too large is left off the map.
+    pub fn place(&self, owner: Owner, obstacle: Option<Obstacle>) -> Result<(), TooLarge> {
+        let state = &mut *self.lock();
+        let Some(obstacle) = obstacle else {
+            state.obstacles.remove(&owner);
+            state
+                .map
+                .iter_mut()
+                .for_each(|(live, _)| live.place(owner, None));
+            return Ok(());
+        };
+        let outcome = state.stamp(owner, &obstacle);
+        state
+            .obstacles
+            .insert(owner, (obstacle, state.placement.ok()));
+        outcome
+    }
+
+    /// Puts newly baked regions in the place of the old ones, unless the map is no longer of that `bake`.
+    pub fn rebake(&self, bake: Stamp, patch: &Patch) {
+        let state = &mut *self.lock();
+        if let Some((live, _)) = state.map.as_mut().filter(|_| state.bake == bake) {
+            live.rebake(patch);
+        }
+    }
+
+    /// What has changed since a [`SiteStatus::revision`], oldest first. `None` if that may be anything.
+    pub fn changes_since(&self, revision: Stamp) -> Option<Vec<Change>> {
+        Some(
+            self.lock()
+                .map
+                .as_ref()?
+                .0
+                .changes
+                .since(revision)?
+                .collect(),
+        )
+    }
+
+    /// The box round all that has changed in this bake since this was last called.
+    pub fn take_changed(&self) -> Option<(Voxel, Voxel)> {
+        self.lock().map.as_mut()?.0.changes.take_untold()
+    }
+
+    /// The costs, if there are any, for an agent of this radius in metres that ignores some obstacles.
+    pub fn costs(&self, radius: f32, ignored: [Option<Owner>; 2]) -> Option<CostField> {
+        let state = &mut *self.lock();
+        let radius = state.placement.ok()?.to_voxels(radius).min(MAX_RADIUS);
+        state.costs(Growth::for_overlap(radius), ignored)
     }
 
     /// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
     /// whether anything may have changed.
     pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
-        let state = &mut *self.lock();
-        let changed = state
+        self.lock()
             .map
             .as_mut()
-            .is_some_and(|(live, _)| live.edit(selection, value));
-        if changed {
-            state.revision = Stamp::new();
-        }
-        changed
+            .is_some_and(|(live, _)| live.edit(selection, value))
     }
 
     /// From 0, free, to 1, solid. Outside the map, and with none, it is 0.
@@ -127,12 +236,7 @@ impl Site {
 
     /// `None` while there is no map to use.
     pub fn status(&self) -> Option<SiteStatus> {
-        let state = self.lock();
-        Some(SiteStatus {
-            placement: state.placement.ok()?,
-            bake: state.bake,
-            revision: state.revision,
-        })
+        self.lock().status()
     }
 
     /// `None` while there is no map to use.
@@ -152,7 +256,8 @@ impl Site {
         let map = live.snapshot().clone();
         Ok(Ground {
             build: views.get(&map, body.room, &state.workers).clone(),
-            costs: views.costs(&map, body.overlap),
+            revision: live.changes.revision(),
+            costs: state.costs(body.overlap, settings.ignored),
             caster: body.cast.and_then(|_| state.caster.clone()),
             map,
             placement,

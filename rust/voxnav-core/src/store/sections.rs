@@ -7,7 +7,7 @@ use glam::{DAffine3, I64Vec3};
 use super::reader::Reader;
 use super::{StoreError, StoredMap};
 use crate::bake::{BakedMap, Facet, FacetChunk, Facets};
-use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
+use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, Table};
 
 type Tag = [u8; 4];
 const HEAD: Tag = *b"HEAD";
@@ -103,12 +103,10 @@ fn read_head(mut reader: Reader) -> Result<(Dimensions, DAffine3, u32), StoreErr
     Ok((dimensions, anchor, reader.u32()?))
 }
 
-fn write_chunks<T>(out: &mut Vec<u8>, chunks: &[Option<Arc<T>>], write: fn(&mut Vec<u8>, &T)) {
-    for (index, chunk) in chunks.iter().enumerate() {
-        if let Some(chunk) = chunk {
-            out.extend((index as u32).to_le_bytes());
-            write(out, chunk);
-        }
+fn write_chunks<T>(out: &mut Vec<u8>, chunks: &Table<T>, write: fn(&mut Vec<u8>, &T)) {
+    for (index, chunk) in chunks.iter() {
+        out.extend((index as u32).to_le_bytes());
+        write(out, chunk);
     }
 }
 

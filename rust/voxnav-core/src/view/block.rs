@@ -67,14 +67,22 @@ impl Block {
         }
     }
 
-    /// The block at these block coordinates, or `None` if all its cells are open.
-    pub fn cut(blocked: &BitGrid, layout: Layout, at: IVec3) -> Option<Arc<Self>> {
+    /// The block at these block coordinates, or `None` if all its cells are open. Only its `stale`
+    /// cells are cut: the others are as in `old`.
+    pub fn cut(
+        blocked: &BitGrid,
+        layout: Layout,
+        at: IVec3,
+        old: Option<&Self>,
+        stale: Brick,
+    ) -> Option<Arc<Self>> {
         let side = 8 * layout.lod_ratio();
         let low = at * side;
         if blocked.is_full_between(low, low + side - 1) {
             return Some(SOLID.clone());
         }
-        let block = with_cell_side!(layout, N => Cutter::<N>::new(blocked, layout, at).cut());
+        let block =
+            with_cell_side!(layout, N => Cutter::<N>::new(blocked, layout, at).cut(old, stale));
         match block.groups.len() {
             0 => Some(SOLID.clone()),
             _ if block.open
@@ -165,14 +173,33 @@ impl<'a, const N: usize> Cutter<'a, N> {
         self.parts[index].insert(Parts { whole, range }).clone()
     }
 
-    fn cut(mut self) -> Block {
-        let mut block = Block::new();
-        let mut first_crossing = Vec::new();
-        let mut crossings = Vec::new();
+    fn cut(mut self, old: Option<&Block>, stale: Brick) -> Block {
+        let inside = BitGrid::inside(
+            self.blocked.dimensions().coarser(self.layout.shift()),
+            self.origin / 8,
+        );
+        let mut block = Block {
+            whole: old.map_or(inside, |old| old.whole) & !stale,
+            open: old.map_or(inside, |old| old.open) & !stale,
+            ..Block::new()
+        };
+        let mut first_crossing = Vec::with_capacity(old.map_or(512, |old| old.groups.len()) + 16);
+        let mut crossings = Vec::with_capacity(old.map_or(0, |old| old.crossings.len()) + 128);
         for index in 0..512 {
             let local = Brick::coords(index);
-            let own = self.parts(local);
-            if !own.range.is_empty() {
+            if block.open.get(local) {
+                first_crossing.push(crossings.len() as u32);
+            } else if !stale.get(local) {
+                for (old, region) in old
+                    .iter()
+                    .flat_map(|old| old.regions(Cell(local)).map(move |region| (old, region)))
+                {
+                    first_crossing.push(crossings.len() as u32);
+                    crossings.extend_from_slice(old.crossings(region));
+                }
+            } else if let own = self.parts(local)
+                && !own.range.is_empty()
+            {
                 let around = SIDES.map(|side| self.parts(local + side));
                 let open = own.whole && around.iter().all(|parts| parts.whole);
                 if own.whole {

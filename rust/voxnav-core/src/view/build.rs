@@ -15,7 +15,7 @@ use super::labels::Labels;
 use super::{Layout, Regions, Room, View};
 use crate::map::Snapshot;
 use crate::steps::Meter;
-use crate::voxel::{BitGrid, Chunk, Dimensions, box_coords};
+use crate::voxel::{BitGrid, Brick, Masks};
 use crate::workers::WorkersHandle;
 
 pub struct ViewBuild {
@@ -31,20 +31,21 @@ pub struct ViewBuild {
 #[derive(Default)]
 struct State {
     stage: Stage,
-    /// The chunks or blocks of this stage that nobody has begun.
-    waiting: Vec<IVec3>,
+    /// The chunks or blocks of this stage that nobody has begun, each with its stale bricks or cells.
+    waiting: Vec<(IVec3, Brick)>,
     in_hand: usize,
 }
 
 #[derive(Default)]
 enum Stage {
-    Planning(Option<Arc<View>>),
+    /// With the build whose view is to be mended, which may not have finished.
+    Planning(Option<Arc<ViewBuild>>),
     Growing {
-        before: BitGrid,
+        earlier: Option<Arc<View>>,
         blocked: BitGrid,
-        regions: Regions,
     },
     Cutting {
+        earlier: Option<Arc<View>>,
         blocked: Arc<BitGrid>,
         regions: Regions,
     },
@@ -70,19 +71,41 @@ impl Drop for InHand<'_> {
 }
 
 impl ViewBuild {
-    /// `earlier` must have the same dimensions, room and layout.
-    pub fn new(
+    pub fn new(snapshot: Snapshot, room: Room, layout: Layout) -> Arc<Self> {
+        Self::on_top_of(None, snapshot, room, layout)
+    }
+
+    /// The build for a later snapshot of the same bake. It skips this one if that is a mending that
+    /// hasn't begun, so a map that changes faster than it is asked about costs nothing more.
+    pub fn followed_by(self: &Arc<Self>, snapshot: Snapshot) -> Arc<Self> {
+        let base = self.base().unwrap_or_else(|| self.clone());
+        Self::on_top_of(Some(base), snapshot, self.room, self.layout)
+    }
+
+    fn base(&self) -> Option<Arc<Self>> {
+        match &self.lock().stage {
+            Stage::Planning(base) => base.clone(),
+            _ => None,
+        }
+    }
+
+    /// The build that has to finish before this one can begin. It has no such build itself.
+    fn unfinished_base(&self) -> Option<Arc<Self>> {
+        self.base().filter(|base| base.view().is_none())
+    }
+
+    fn on_top_of(
+        base: Option<Arc<Self>>,
         snapshot: Snapshot,
         room: Room,
         layout: Layout,
-        earlier: Option<Arc<View>>,
     ) -> Arc<Self> {
         Arc::new(Self {
             snapshot,
             room,
             layout,
             state: Mutex::new(State {
-                stage: Stage::Planning(earlier),
+                stage: Stage::Planning(base),
                 ..State::default()
             }),
             piece_done: Condvar::new(),
@@ -128,10 +151,13 @@ impl ViewBuild {
                 return view;
             } else if meter.is_immediate() {
                 return self.finish();
-            } else if !self.is_left_to_workers.load(Relaxed) && self.help() {
+            }
+            let base = self.unfinished_base();
+            let next = base.as_deref().unwrap_or(self);
+            if !next.is_left_to_workers.load(Relaxed) && next.help() {
                 meter.look_at_clock().await;
-            } else if self.view().is_none() {
-                self.require_sound();
+            } else if next.view().is_none() {
+                next.require_sound();
                 meter.wait().await;
             }
         }
@@ -160,6 +186,9 @@ impl ViewBuild {
 
     /// Does one piece of work or waits for another thread's. False once the build is over.
     fn help_or_wait(&self) -> bool {
+        if let Some(base) = self.unfinished_base() {
+            return base.help_or_wait() || base.view().is_some();
+        }
         match self.work(self.lock()) {
             Some(state) if matches!(state.stage, Stage::Over) => return false,
             Some(state) => drop(self.piece_done.wait(state)),
@@ -180,22 +209,30 @@ impl ViewBuild {
         state.in_hand += 1;
         let _in_hand = InHand(self);
         match (state.waiting.pop(), &state.stage) {
-            (Some(at), Stage::Cutting { blocked, .. }) => {
-                let blocked = blocked.clone();
+            (
+                Some((at, stale)),
+                Stage::Cutting {
+                    blocked, regions, ..
+                },
+            ) => {
+                let (blocked, old) = (blocked.clone(), regions.blocks.at(at).cloned());
                 drop(state);
-                let block = Block::cut(&blocked, self.layout, at);
+                let block = Block::cut(&blocked, self.layout, at, old.as_deref(), stale);
                 if let Stage::Cutting { regions, .. } = &mut self.lock().stage {
-                    regions.blocks[regions.block_dimensions.index(at)] = block;
+                    regions.blocks.set(at, block);
                 }
             }
-            (Some(at), _) => {
+            (Some((at, stale)), Stage::Growing { blocked, .. }) => {
+                let old = blocked.chunk(at).cloned();
                 drop(state);
-                let chunk = self.room.blocked_chunk(self.snapshot.solid(), at);
+                let chunk = self
+                    .room
+                    .blocked_chunk(self.snapshot.solid(), at, old.as_ref(), stale);
                 if let Stage::Growing { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }
             }
-            (None, _) => {
+            _ => {
                 let stage = std::mem::take(&mut state.stage);
                 drop(state);
                 let (stage, waiting) = self.next_stage(stage);
@@ -206,57 +243,64 @@ impl ViewBuild {
         None
     }
 
-    fn next_stage(&self, finished: Stage) -> (Stage, Vec<IVec3>) {
+    fn next_stage(&self, finished: Stage) -> (Stage, Vec<(IVec3, Brick)>) {
         let (solid, dimensions) = (self.snapshot.solid(), self.snapshot.dimensions());
+        let empty = || BitGrid::empty(dimensions);
         match finished {
-            Stage::Planning(earlier) => {
-                let (before, regions) = match &earlier {
-                    Some(view) => (view.blocked.clone(), view.regions.clone()),
-                    None => (
-                        BitGrid::empty(dimensions),
-                        Regions::open(dimensions, self.layout),
-                    ),
-                };
+            Stage::Planning(base) => {
+                let earlier = base.and_then(|base| base.view().cloned());
+                let blocked = earlier
+                    .as_ref()
+                    .map_or_else(empty, |view| view.blocked.clone());
                 let changes = solid.differences(
                     earlier
                         .as_ref()
-                        .map_or(&before, |view| view.snapshot.solid()),
+                        .map_or(&blocked, |view| view.snapshot.solid()),
                 );
-                // On an empty map a crawler is free nowhere, so every chunk differs from `before`.
+                // On an empty map a crawler is free nowhere, so every chunk differs from an empty one.
                 let is_all_new = earlier.is_none() && matches!(self.room, Room::Surface(_));
                 let everywhere = is_all_new.then(|| (IVec3::ZERO, dimensions.size() - 1));
-                let chunks = cubes_near(
+                let stale = Masks::near(
                     changes.chain(everywhere),
                     self.room.reach(),
                     dimensions,
-                    Chunk::SHIFT,
+                    Brick::SHIFT,
                 );
-                let blocked = before.clone();
+                (Stage::Growing { earlier, blocked }, stale.into_groups())
+            }
+            Stage::Growing { earlier, blocked } => {
+                let (before, regions) = match &earlier {
+                    Some(view) => (&view.blocked, view.regions.clone()),
+                    None => (&empty(), Regions::open(dimensions, self.layout)),
+                };
+                // A cell's crossings name its neighbours' regions, so those are stale too.
+                let stale = Masks::near(
+                    blocked.differences(before),
+                    self.layout.lod_ratio(),
+                    dimensions,
+                    self.layout.shift(),
+                );
+                let blocked = Arc::new(blocked);
                 (
-                    Stage::Growing {
-                        before,
+                    Stage::Cutting {
+                        earlier,
                         blocked,
                         regions,
                     },
-                    chunks,
+                    stale.into_groups(),
                 )
             }
-            Stage::Growing {
-                before,
+            Stage::Cutting {
+                earlier,
                 blocked,
                 regions,
             } => {
-                let (side, shift) = (self.layout.lod_ratio(), self.layout.shift() + 3);
-                let blocks = cubes_near(blocked.differences(&before), side, dimensions, shift);
-                let blocked = Arc::new(blocked);
-                (Stage::Cutting { blocked, regions }, blocks)
-            }
-            Stage::Cutting { blocked, regions } => {
+                let earlier = earlier.as_deref().map(|view| (&view.regions, &view.labels));
                 self.view.get_or_init(|| {
                     Arc::new(View {
                         snapshot: self.snapshot.clone(),
                         blocked: Arc::unwrap_or_clone(blocked),
-                        labels: Labels::new(&regions),
+                        labels: Labels::new(&regions, earlier),
                         regions,
                         cells: OnceLock::new(),
                     })
@@ -266,21 +310,4 @@ impl ViewBuild {
             Stage::Between | Stage::Over => (Stage::Over, Vec::new()),
         }
     }
-}
-
-/// The cubes of side `1 << shift` that come within `reach` voxels of one of the boxes.
-fn cubes_near(
-    boxes: impl Iterator<Item = (IVec3, IVec3)>,
-    reach: i32,
-    dimensions: Dimensions,
-    shift: u32,
-) -> Vec<IVec3> {
-    let cubes = dimensions.coarser(shift);
-    let mut seen = vec![false; cubes.count() as usize];
-    let near = boxes.flat_map(|(low, high)| {
-        let low = (low - reach).max(IVec3::ZERO) >> shift;
-        box_coords(low, ((high + reach) >> shift).min(cubes.size() - 1))
-    });
-    near.filter(|at| !std::mem::replace(&mut seen[cubes.index(*at)], true))
-        .collect()
 }

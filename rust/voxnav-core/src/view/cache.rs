@@ -1,9 +1,9 @@
 //! What is derived from one map for its agents: built when first asked for, shared, mended after
-//! edits, and dropped when unused.
+//! changes, and dropped when unused.
 
 use std::sync::Arc;
 
-use super::{CostField, Growth, Layout, Room, View, ViewBuild};
+use super::{Growth, Layout, Room, SharedCosts, ViewBuild};
 use crate::map::Snapshot;
 use crate::workers::WorkersHandle;
 
@@ -17,8 +17,7 @@ const IDLE_LIMIT: f32 = 30.0;
 
 struct Entry {
     build: Arc<ViewBuild>,
-    /// The newest view that is finished, while `build` may not be.
-    earlier: Option<Arc<View>>,
+
     idle: f32,
 }
 
@@ -26,7 +25,7 @@ pub struct Views {
     layout: Layout,
     /// Most recently used first.
     entries: Vec<Entry>,
-    costs: Vec<Arc<CostField>>,
+    costs: Vec<Arc<SharedCosts>>,
 }
 
 impl Views {
@@ -45,14 +44,6 @@ impl Views {
     /// The view of `map`, which must be of the same bake as before. If that takes more than a little
     /// mending, `workers` begin on it.
     pub fn get(&mut self, map: &Snapshot, room: Room, workers: &WorkersHandle) -> &Arc<ViewBuild> {
-        let build = |earlier: Option<Arc<View>>| {
-            let is_large = earlier.is_none();
-            let build = ViewBuild::new(map.clone(), room, self.layout, earlier);
-            if is_large || build.has_long_pieces() {
-                build.start_on(workers);
-            }
-            build
-        };
         match self
             .entries
             .iter()
@@ -60,44 +51,46 @@ impl Views {
         {
             Some(index) => self.entries[..=index].rotate_right(1),
             None => {
+                let build = ViewBuild::new(map.clone(), room, self.layout);
+                build.start_on(workers);
                 self.entries.truncate(MOST_KEPT - 1);
-                self.entries.insert(
-                    0,
-                    Entry {
-                        build: build(None),
-                        earlier: None,
-                        idle: 0.0,
-                    },
-                );
+                self.entries.insert(0, Entry { build, idle: 0.0 });
             }
         }
         let entry = &mut self.entries[0];
         entry.idle = 0.0;
-        if let Some(view) = entry.build.view() {
-            entry.earlier = Some(view.clone());
-        }
         if !entry.build.snapshot().has_same_solid(map) {
-            entry.build = build(entry.earlier.clone());
+            entry.build = entry.build.followed_by(map.clone());
+            if entry.build.has_long_pieces() {
+                entry.build.start_on(workers);
+            }
         }
         &entry.build
     }
 
     /// The costs of `map` for a body that overlaps so much, if there are any.
-    pub fn costs(&mut self, map: &Snapshot, overlap: Growth) -> Option<Arc<CostField>> {
-        self.costs
-            .retain(|field| map.costs().is_some_and(|edits| field.is_for(edits)));
-        let edits = map.costs()?;
-        if !self.costs.iter().any(|field| field.overlap() == overlap) {
-            self.costs.truncate(MOST_KEPT - 1);
-            self.costs.insert(
-                0,
-                Arc::new(CostField::new(edits.clone(), overlap, map.dimensions())),
-            );
-        }
-        self.costs
+    pub fn costs(&mut self, map: &Snapshot, overlap: Growth) -> Option<Arc<SharedCosts>> {
+        let Some(layers) = map.costs() else {
+            self.costs.clear();
+            return None;
+        };
+        match self
+            .costs
             .iter()
-            .find(|field| field.overlap() == overlap)
-            .cloned()
+            .position(|costs| costs.overlap() == overlap)
+        {
+            Some(index) => self.costs[..=index].rotate_right(1),
+            None => {
+                self.costs.truncate(MOST_KEPT - 1);
+                self.costs
+                    .insert(0, Arc::new(SharedCosts::none(overlap, map.dimensions())));
+            }
+        }
+        let costs = &mut self.costs[0];
+        if !costs.is_for(layers) {
+            *costs = Arc::new(costs.mended_for(layers.clone()));
+        }
+        Some(costs.clone())
     }
 
     /// Lets time pass, and drops the views that have gone unused for too long.

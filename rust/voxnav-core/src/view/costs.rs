@@ -9,44 +9,154 @@ use std::sync::{Arc, OnceLock};
 use glam::IVec3;
 
 use super::Growth;
-use crate::map::{Edits, Layer};
-use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Voxel, walk};
+use crate::map::{Layer, Layers, Owner};
+use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, walk};
 
+#[derive(Clone)]
 enum Rates {
     Even(f32),
-    Mixed(Box<[f32; 512]>),
+    Mixed(Arc<[f32; 512]>),
 }
 
-type ChunkRates = Option<Box<[OnceLock<Rates>; 512]>>;
+type ChunkRates = OnceLock<Box<[OnceLock<Rates>; 512]>>;
 
-pub struct CostField {
-    edits: Arc<Edits>,
+/// The rates for all the agents of one size.
+pub struct SharedCosts {
+    layers: Arc<Layers>,
     overlap: Growth,
-    chunk_dimensions: Dimensions,
-    /// `None` inside for a chunk with no cost near it.
-    chunks: Vec<OnceLock<ChunkRates>>,
+    dimensions: Dimensions,
+    /// None for a chunk with no cost near it.
+    chunks: Table<ChunkRates>,
 }
 
-impl CostField {
-    pub fn new(edits: Arc<Edits>, overlap: Growth, dimensions: Dimensions) -> Self {
-        let chunk_dimensions = dimensions.coarser(Chunk::SHIFT);
-        let chunks = (0..chunk_dimensions.count())
-            .map(|_| OnceLock::new())
-            .collect();
+impl SharedCosts {
+    pub fn none(overlap: Growth, dimensions: Dimensions) -> Self {
         Self {
-            edits,
+            layers: Arc::new(Layers::none(dimensions)),
             overlap,
-            chunk_dimensions,
-            chunks,
+            dimensions,
+            chunks: Table::empty(dimensions.coarser(Chunk::SHIFT)),
         }
     }
 
-    pub(super) fn is_for(&self, edits: &Arc<Edits>) -> bool {
-        Arc::ptr_eq(&self.edits, edits)
+    pub(super) fn is_for(&self, layers: &Arc<Layers>) -> bool {
+        Arc::ptr_eq(&self.layers, layers)
     }
 
     pub(super) fn overlap(&self) -> Growth {
         self.overlap
+    }
+
+    /// The rates for other layers, which keep what has been worked out away from the differences.
+    pub(super) fn mended_for(&self, layers: Arc<Layers>) -> Self {
+        let changes = layers.cost_differences(&self.layers);
+        let stale = Masks::near(changes, self.overlap.reach(), self.dimensions, Brick::SHIFT);
+        let mut mended = Self {
+            layers,
+            chunks: self.chunks.clone(),
+            ..*self
+        };
+        for (at, bricks) in stale.into_groups() {
+            let kept = || {
+                let known = self.chunks.at(at).and_then(|chunk| chunk.get());
+                Arc::new(known.cloned().map_or_else(OnceLock::new, |mut known| {
+                    for brick in bricks.ones() {
+                        known[Brick::index(brick)].take();
+                    }
+                    known.into()
+                }))
+            };
+            let near = mended.costly_near(at * Chunk::SIDE, Chunk::SIDE).next();
+            mended.chunks.set(at, near.map(|_| kept()));
+        }
+        mended
+    }
+
+    #[inline]
+    fn rates(&self, brick: IVec3) -> &Rates {
+        let Some(chunk) = self.chunks.get(brick >> 3) else {
+            return &Rates::Even(1.0);
+        };
+        let bricks = chunk.get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
+        bricks[Brick::index(brick)].get_or_init(|| self.work_out(brick, |_| true))
+    }
+
+    /// The bricks with a cost that the agent can overlap from a cube of voxels.
+    fn costly_near(&self, origin: IVec3, side: i32) -> impl Iterator<Item = IVec3> {
+        let reach = self.overlap.reach();
+        self.layers.costly_bricks(
+            (origin - reach) >> Brick::SHIFT,
+            (origin + side - 1 + reach) >> Brick::SHIFT,
+        )
+    }
+
+    fn work_out(&self, brick: IVec3, counts: impl Fn(&Layer) -> bool) -> Rates {
+        let mut layers: Vec<(IVec3, &Layer)> = Vec::new();
+        for at in self.costly_near(brick * Brick::SIDE, Brick::SIDE) {
+            let costs =
+                (self.layers.of(at).iter()).filter(|layer| layer.is_cost() && counts(layer));
+            layers.extend(costs.map(|layer| ((at - brick) * Brick::SIDE, layer)));
+        }
+        // Dearest first, and of those the nearest, which often covers the whole brick.
+        layers.sort_by_key(|(offset, layer)| (!layer.value.to_bits(), offset.length_squared()));
+        let (mut rates, mut unset) = ([1.0; 512], Brick::FULL);
+        for (offset, layer) in layers {
+            let covered = self.overlap.grow_brick(&layer.voxels, offset) & unset;
+            let rate = 1.0 / (1.0 - layer.value);
+            if covered.is_full() {
+                return Rates::Even(rate);
+            }
+            covered.ones().for_each(|at| rates[Brick::index(at)] = rate);
+            unset = unset & !covered;
+            if unset.is_empty() {
+                break;
+            }
+        }
+        match rates.iter().all(|rate| *rate == rates[0]) {
+            true => Rates::Even(rates[0]),
+            false => Rates::Mixed(Arc::new(rates)),
+        }
+    }
+}
+
+/// The bricks round an obstacle that one request ignores, which have rates of their own.
+struct Hole {
+    owner: Owner,
+    low: IVec3,
+    size: Dimensions,
+    rates: Box<[OnceLock<Rates>]>,
+}
+
+/// The rates for one request.
+pub struct CostField {
+    shared: Arc<SharedCosts>,
+    holes: Vec<Hole>,
+}
+
+impl CostField {
+    /// `ignored` has the obstacles that cost nothing, each with its lowest and its highest voxel.
+    pub fn new(
+        shared: Arc<SharedCosts>,
+        ignored: impl IntoIterator<Item = (Owner, (Voxel, Voxel))>,
+    ) -> Self {
+        let reach = shared.overlap.reach();
+        let hole = |(owner, (Voxel(low), Voxel(high)))| {
+            let (low, high): (IVec3, IVec3) = (
+                (low - reach) >> Brick::SHIFT,
+                (high + reach) >> Brick::SHIFT,
+            );
+            let size = Dimensions::new(high - low + 1).ok()?;
+            Some(Hole {
+                owner,
+                low,
+                size,
+                rates: (0..size.count()).map(|_| OnceLock::new()).collect(),
+            })
+        };
+        Self {
+            holes: ignored.into_iter().filter_map(hole).collect(),
+            shared,
+        }
     }
 
     #[inline]
@@ -62,64 +172,26 @@ impl CostField {
         let parts =
             walk(from, to, 0.0..1.0, Brick::SHIFT).map(|(brick, part)| match self.rates(brick) {
                 Rates::Even(rate) => f64::from(*rate) * (part.end - part.start),
-                Rates::Mixed(_) => {
-                    let voxels = walk(from, to, part, 0);
-                    voxels
-                        .map(|(at, part)| f64::from(self.rate(Voxel(at))) * (part.end - part.start))
-                        .sum()
-                }
+                Rates::Mixed(_) => walk(from, to, part, 0)
+                    .map(|(at, part)| f64::from(self.rate(Voxel(at))) * (part.end - part.start))
+                    .sum(),
             });
         parts.sum::<f64>() as f32
     }
 
     #[inline]
     fn rates(&self, brick: IVec3) -> &Rates {
-        let at = brick >> 3;
-        if !self.chunk_dimensions.contains(at) {
-            return &Rates::Even(1.0);
-        }
-        let chunk = self.chunks[self.chunk_dimensions.index(at)].get_or_init(|| {
-            let mut near = self.costly_near(at * Chunk::SIDE, Chunk::SIDE);
-            near.next()
-                .map(|_| Box::new([const { OnceLock::new() }; 512]))
-        });
-        match chunk {
-            Some(bricks) => bricks[Brick::index(brick)].get_or_init(|| self.work_out(brick)),
-            None => &Rates::Even(1.0),
-        }
-    }
-
-    /// The bricks with a cost that the agent can overlap from a cube of voxels.
-    fn costly_near(&self, origin: IVec3, side: i32) -> impl Iterator<Item = IVec3> {
-        let reach = self.overlap.reach();
-        self.edits.costly_bricks(
-            (origin - reach) >> Brick::SHIFT,
-            (origin + side - 1 + reach) >> Brick::SHIFT,
-        )
-    }
-
-    fn work_out(&self, brick: IVec3) -> Rates {
-        let mut layers: Vec<(IVec3, &Layer)> = Vec::new();
-        for at in self.costly_near(brick * Brick::SIDE, Brick::SIDE) {
-            let costs = self.edits.layers(at).iter().filter(|layer| layer.is_cost());
-            layers.extend(costs.map(|layer| ((at - brick) * Brick::SIDE, layer)));
-        }
-        // Dearest first, and of those the nearest, which often covers the whole brick.
-        layers.sort_by_key(|(offset, layer)| (!layer.value.to_bits(), offset.length_squared()));
-        let (mut rates, mut unset) = ([1.0; 512], Brick::FULL);
-        for (offset, layer) in layers {
-            let covered = self.overlap.grow_brick(&layer.voxels, offset) & unset;
-            covered
-                .ones()
-                .for_each(|at| rates[Brick::index(at)] = 1.0 / (1.0 - layer.value));
-            unset = unset & !covered;
-            if unset.is_empty() {
-                break;
-            }
-        }
-        match rates.iter().all(|rate| *rate == rates[0]) {
-            true => Rates::Even(rates[0]),
-            false => Rates::Mixed(Box::new(rates)),
-        }
+        let holds = |hole: &&Hole| hole.size.contains(brick - hole.low);
+        let Some(hole) = self.holes.iter().find(holds) else {
+            return self.shared.rates(brick);
+        };
+        let counts = |layer: &Layer| {
+            !self
+                .holes
+                .iter()
+                .any(|hole| layer.owner == Some(hole.owner))
+        };
+        hole.rates[hole.size.index(brick - hole.low)]
+            .get_or_init(|| self.shared.work_out(brick, counts))
     }
 }

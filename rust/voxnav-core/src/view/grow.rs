@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::IVec3;
+use smallvec::SmallVec;
 
 use crate::voxel::{BitGrid, Brick, Chunk, box_coords};
 
@@ -77,32 +78,33 @@ impl Growth {
 
     /// The voxels of a brick that `source`, which lies `offset` voxels from it, grows into.
     pub(super) fn grow_brick(self, source: &Brick, offset: IVec3) -> Brick {
+        let reach = self.reach();
+        // The moves along an axis that take some voxel of the source into the brick.
+        let moves = |offset: i32| (-reach).max(-7 - offset)..=reach.min(7 - offset);
+        let mut widened = SmallVec::<[Brick; 8]>::new();
+        let mut last = Brick::EMPTY;
+        for by in 0..=reach {
+            last |= source.shifted_x(offset.x - by) | source.shifted_x(offset.x + by);
+            widened.push(last);
+        }
         let mut grown = Brick::EMPTY;
-        let near = |at: i32| (at - self.reach()).max(0)..(at + self.reach() + 1).min(8);
-        for (y, z) in (0..64).map(|row| (row % 8, row / 8)) {
-            let mut row = u32::from(source.row(y, z));
-            let (y, z) = (y + offset.y, z + offset.z);
-            while row != 0 {
-                let first = row.trailing_zeros();
-                let end = first + (row >> first).trailing_ones();
-                row &= u32::MAX << end;
-                for (to_y, to_z) in near(z).flat_map(|to_z| near(y).map(move |to_y| (to_y, to_z))) {
-                    if let Some(reach) = self.x_reach(to_y - y, to_z - z) {
-                        let below = |x: i32| (1_u32 << (x + offset.x).clamp(0, 8)) - 1;
-                        grown.add_row(
-                            to_y,
-                            to_z,
-                            (below(end as i32 + reach) & !below(first as i32 - reach)) as u8,
-                        );
-                    }
+        for z in moves(offset.z) {
+            for y in moves(offset.y) {
+                if let Some(x) = self.x_reach(y, z) {
+                    grown |= widened[x as usize].shifted_yz(y + offset.y, z + offset.z);
                 }
             }
         }
         grown
     }
 
-    /// The blocked voxels of the chunk at these chunk coordinates.
-    pub(super) fn grow_chunk(self, solid: &BitGrid, at: IVec3) -> Option<Arc<Chunk>> {
+    /// A chunk that has the blocked voxels of some `bricks` of the one at these chunk coordinates.
+    pub(super) fn grow_chunk(
+        self,
+        solid: &BitGrid,
+        at: IVec3,
+        bricks: Brick,
+    ) -> Option<Arc<Chunk>> {
         let own = solid.chunk(at);
         if self == Self::NONE || own.is_some_and(|chunk| chunk.is_full()) {
             return own.cloned();
@@ -119,18 +121,26 @@ impl Growth {
             rows: Box::new([[0; 64]; 64]),
         };
         let origin = at * Chunk::SIDE;
-        let low = (origin - reach).max(IVec3::ZERO) >> Brick::SHIFT;
-        let high = (origin + 63 + reach).min(solid.dimensions().size() - 1) >> Brick::SHIFT;
+        let (first, last) = bricks.bounds()?;
+        let span = (reach + 7) / 8;
+        let is_near = |brick: IVec3| {
+            !(bricks & Brick::filled(brick - at * 8 - span, brick - at * 8 + span)).is_empty()
+        };
+        let low = (origin + first * 8 - reach).max(IVec3::ZERO) >> Brick::SHIFT;
+        let high =
+            (origin + last * 8 + 7 + reach).min(solid.dimensions().size() - 1) >> Brick::SHIFT;
         let mut line = Vec::new();
         for start in box_coords(low, high.with_x(low.x)) {
-            let bricks = (low.x..=high.x).map(|x| (x * 8 - origin.x, solid.brick(start.with_x(x))));
+            let sources = (low.x..=high.x)
+                .map(|x| start.with_x(x))
+                .filter(|at| !solid.brick(*at).is_empty() && is_near(*at));
             line.clear();
-            line.extend(bricks.filter(|(_, brick)| !brick.is_empty()));
+            line.extend(sources.map(|at| (at.x * 8 - origin.x, solid.brick(at))));
             if !line.is_empty() {
                 canvas.stamp_bricks(&line, start * Brick::SIDE - origin);
             }
         }
-        Chunk::pack(|local| {
+        Chunk::pack_among(bricks, |local| {
             canvas.brick(local) & BitGrid::inside(solid.dimensions(), at * 8 + local)
         })
     }

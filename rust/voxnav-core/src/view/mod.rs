@@ -19,7 +19,7 @@ mod union_find;
 
 pub use build::ViewBuild;
 pub use cache::Views;
-pub use costs::CostField;
+pub use costs::{CostField, SharedCosts};
 pub use grow::{Growth, MARGIN, MAX_RADIUS};
 pub use labels::Label;
 pub use layout::Layout;
@@ -76,7 +76,7 @@ impl View {
             let map = Snapshot::new(Arc::new(BakedMap::from_solid(
                 self.regions.cells_not_whole(),
             )));
-            ViewBuild::new(map, Room::Open(Growth::NONE), Layout::default(), None)
+            ViewBuild::new(map, Room::Open(Growth::NONE), Layout::default())
         })
     }
 
@@ -100,6 +100,11 @@ impl View {
     pub fn memory_bytes(&self) -> usize {
         let own = self.blocked.memory_beyond(self.snapshot.solid());
         own + self.regions.memory_bytes() + self.labels.memory_bytes()
+    }
+
+    /// Whether it was mended from `other`, or that from it, with no need to label it again.
+    pub fn shares_labels_with(&self, other: &Self) -> bool {
+        self.labels.is_shared_with(&other.labels)
     }
 
     /// Whether both have the same free voxels, regions, crossings and labels.

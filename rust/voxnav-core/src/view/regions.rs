@@ -1,13 +1,11 @@
 //! The coarse graph. A region is a connected part of one cell's free voxels.
 
-use std::sync::Arc;
-
 use glam::IVec3;
 
 use super::block::{Block, SIDES};
 use super::cell_bits::CellBits;
 use super::layout::{Layout, with_cell_side};
-use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Voxel, box_coords};
+use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Table, Voxel, box_coords};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionId {
@@ -47,20 +45,18 @@ pub struct RegionStats {
 pub struct Regions {
     layout: Layout,
     voxels: Dimensions,
-    pub(super) block_dimensions: Dimensions,
+
     /// `None` stands for a block of open cells.
-    pub(super) blocks: Vec<Option<Arc<Block>>>,
+    pub(super) blocks: Table<Block>,
 }
 
 impl Regions {
     /// The regions of a map with nothing in it.
     pub(super) fn open(voxels: Dimensions, layout: Layout) -> Self {
-        let block_dimensions = voxels.coarser(layout.shift() + 3);
         Self {
             layout,
             voxels,
-            block_dimensions,
-            blocks: vec![None; block_dimensions.count() as usize],
+            blocks: Table::empty(voxels.coarser(layout.shift() + 3)),
         }
     }
 
@@ -88,12 +84,17 @@ impl Regions {
 
     #[inline]
     pub(super) fn block_index(&self, cell: Cell) -> usize {
-        self.block_dimensions.index(cell.0 >> 3)
+        self.blocks.dimensions().index(cell.0 >> 3)
     }
 
     #[inline]
     fn block(&self, cell: Cell) -> Option<&Block> {
-        self.blocks[self.block_index(cell)].as_deref()
+        self.blocks.at(cell.0 >> 3).map(|block| &**block)
+    }
+
+    /// How many groups the block at these block coordinates has.
+    pub(super) fn group_count(&self, at: IVec3) -> u32 {
+        self.blocks.at(at).map_or(1, |block| block.group_count)
     }
 
     /// Whether a cell of the map has no blocked voxel.
@@ -106,11 +107,7 @@ impl Regions {
     pub(super) fn cells_not_whole(&self) -> BitGrid {
         let cells = self.cell_dimensions();
         let brick = |at: IVec3| {
-            let block = self
-                .block_dimensions
-                .contains(at)
-                .then(|| self.block(Cell(at * 8)));
-            block.flatten().map_or(Brick::EMPTY, |block| {
+            self.blocks.get(at).map_or(Brick::EMPTY, |block| {
                 !block.whole & BitGrid::inside(cells, at)
             })
         };
@@ -218,10 +215,10 @@ impl Regions {
     pub fn stats(&self) -> RegionStats {
         let mut stats = RegionStats::default();
         let cells = self.cell_dimensions().size();
-        for (index, block) in self.blocks.iter().enumerate() {
-            let low = self.block_dimensions.coords(index) * 8;
+        for at in box_coords(IVec3::ZERO, self.blocks.dimensions().size() - 1) {
+            let low = at * 8;
             let high = (low + 8).min(cells) - 1;
-            if block.is_none() {
+            if self.blocks.at(at).is_none() {
                 let size = (high - low + 1).as_u64vec3();
                 let count = size.element_product();
                 let on_border =
@@ -249,7 +246,6 @@ impl Regions {
     }
 
     pub(super) fn memory_bytes(&self) -> usize {
-        let blocks = self.blocks.iter().flatten();
-        size_of_val(&*self.blocks) + blocks.map(|block| block.memory_bytes()).sum::<usize>()
+        self.blocks.memory_bytes(Block::memory_bytes)
     }
 }

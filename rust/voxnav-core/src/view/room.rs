@@ -25,20 +25,36 @@ impl Room {
         }
     }
 
-    /// The blocked voxels of the chunk at these chunk coordinates.
-    pub(super) fn blocked_chunk(self, solid: &BitGrid, at: IVec3) -> Option<Arc<Chunk>> {
+    /// The blocked voxels of the chunk at these chunk coordinates: as in `old`, but for its `stale` bricks.
+    pub(super) fn blocked_chunk(
+        self,
+        solid: &BitGrid,
+        at: IVec3,
+        old: Option<&Arc<Chunk>>,
+        stale: Brick,
+    ) -> Option<Arc<Chunk>> {
+        let brick = |chunk: &Option<Arc<Chunk>>, local| {
+            chunk
+                .as_ref()
+                .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
+        };
         match self {
-            Self::Open(growth) => growth.grow_chunk(solid, at),
+            Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
+            Self::Open(growth) => {
+                let grown = growth.grow_chunk(solid, at, stale);
+                match old {
+                    None => grown,
+                    _ => Chunk::patched(old, stale, |local| brick(&grown, local)),
+                }
+            }
             Self::Surface(growth) => {
-                let padded = growth.padded().grow_chunk(solid, at);
-                let grown = padded.as_ref().and_then(|_| growth.grow_chunk(solid, at));
-                Chunk::pack(|local| {
-                    let [grown, padded] = [&grown, &padded].map(|chunk| {
-                        chunk
-                            .as_ref()
-                            .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
-                    });
-                    (grown | !padded) & BitGrid::inside(solid.dimensions(), at * 8 + local)
+                let padded = growth.padded().grow_chunk(solid, at, stale);
+                let grown = padded
+                    .as_ref()
+                    .and_then(|_| growth.grow_chunk(solid, at, stale));
+                Chunk::patched(old, stale, |local| {
+                    (brick(&grown, local) | !brick(&padded, local))
+                        & BitGrid::inside(solid.dimensions(), at * 8 + local)
                 })
             }
         }

@@ -63,7 +63,7 @@ impl VoxelSet for Component<'_> {
             first.cmple(high).all() && last.cmpge(low).all()
         } else if shift == block_shift {
             view.labels
-                .block_has(view.regions.block_dimensions.index(first), label)
+                .block_has(view.regions.blocks.dimensions().index(first), label)
         } else {
             shift > cell_shift || self.has_cell(Cell(origin >> cell_shift))
         }

@@ -1,6 +1,6 @@
 //! A cube of 8 × 8 × 8 bits: one cache line.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
 use glam::{IVec3, UVec3};
 
@@ -89,6 +89,32 @@ impl Brick {
         (!*self).is_empty()
     }
 
+    /// Moved along x, without the bits that leave the brick.
+    #[inline]
+    pub fn shifted_x(&self, by: i32) -> Self {
+        match by {
+            0..8 => Self(self.0.map(|word| word << by & Self::rectangle(by, 7, 0, 7))),
+            -7..0 => Self(
+                self.0
+                    .map(|word| word >> -by & Self::rectangle(0, 7 + by, 0, 7)),
+            ),
+            _ => Self::EMPTY,
+        }
+    }
+
+    /// Moved by up to 7 along y and z, without the bits that leave the brick.
+    #[inline]
+    pub fn shifted_yz(&self, y: i32, z: i32) -> Self {
+        Self(std::array::from_fn(|layer| {
+            let word = self
+                .0
+                .get((layer as i32 - z) as usize)
+                .copied()
+                .unwrap_or(0);
+            word << (8 * y.max(0)) >> (8 * (-y).max(0))
+        }))
+    }
+
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
@@ -106,6 +132,12 @@ impl Brick {
         );
         let high = UVec3::new(row.ilog2(), layer.ilog2() / 8, last_z as u32);
         Some((low.as_ivec3(), high.as_ivec3()))
+    }
+
+    /// The set bits whose coordinates pass `test`.
+    pub fn filtered(mut self, mut test: impl FnMut(IVec3) -> bool) -> Self {
+        self.ones().for_each(|at| self.put(at, test(at)));
+        self
     }
 
     /// The coordinates of the set bits, in index order.
@@ -144,6 +176,15 @@ impl BitOr for Brick {
     #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|z| self.0[z] | other.0[z]))
+    }
+}
+
+impl BitXor for Brick {
+    type Output = Self;
+
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|z| self.0[z] ^ other.0[z]))
     }
 }
 

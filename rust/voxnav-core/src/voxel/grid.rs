@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::{Brick, Dimensions, Voxel, box_coords};
+use super::{Brick, Dimensions, Table, Voxel, box_coords};
 
 /// A cube of 64 voxels a side with at least one bit set.
 #[derive(Debug, PartialEq, Eq)]
@@ -32,17 +32,38 @@ impl Chunk {
 
     /// Packs the bricks that `brick_at` gives for each place from (0, 0, 0) to (7, 7, 7).
     /// Equal bits always pack to equal chunks, and no bits to `None`.
-    pub fn pack(mut brick_at: impl FnMut(IVec3) -> Brick) -> Option<Arc<Self>> {
+    pub fn pack(brick_at: impl FnMut(IVec3) -> Brick) -> Option<Arc<Self>> {
+        Self::pack_among(Brick::FULL, brick_at)
+    }
+
+    /// `old`, with the bricks of `mask` replaced by those that `brick_at` gives.
+    pub fn patched(
+        old: Option<&Arc<Self>>,
+        mask: Brick,
+        mut brick_at: impl FnMut(IVec3) -> Brick,
+    ) -> Option<Arc<Self>> {
+        let Some(old) = old else {
+            return Self::pack_among(mask, brick_at);
+        };
+        Self::pack_among(old.occupied | mask, |at| match mask.get(at) {
+            true => brick_at(at),
+            false => *old.brick(at),
+        })
+    }
+
+    /// As [`Self::pack`], where all the bricks outside `mask` are empty.
+    pub fn pack_among(mask: Brick, mut brick_at: impl FnMut(IVec3) -> Brick) -> Option<Arc<Self>> {
         let mut occupied = Brick::EMPTY;
         let mut slots = [0; 512];
-        let mut bricks = vec![Brick::EMPTY, Brick::FULL];
-        for (index, slot) in slots.iter_mut().enumerate() {
-            let brick = brick_at(Brick::coords(index));
+        let mut bricks = Vec::with_capacity(mask.count() as usize + 2);
+        bricks.extend([Brick::EMPTY, Brick::FULL]);
+        for at in mask.ones() {
+            let brick = brick_at(at);
             if brick.is_empty() {
                 continue;
             }
-            occupied.set(Brick::coords(index));
-            *slot = if brick.is_full() {
+            occupied.set(at);
+            slots[Brick::index(at)] = if brick.is_full() {
                 1
             } else {
                 bricks.push(brick);
@@ -60,6 +81,26 @@ impl Chunk {
                 bricks: bricks.into(),
             }))
         }
+    }
+
+    /// Boxes of voxels round some `bricks` of the chunk at these chunk coordinates: one round the
+    /// `voxels` of each, or, if they are many, one round all.
+    pub fn boxes_round(
+        at: IVec3,
+        bricks: Brick,
+        voxels: impl Fn(IVec3) -> Brick,
+    ) -> impl Iterator<Item = (IVec3, IVec3)> {
+        const MANY: u32 = 128;
+        let origin = move |brick: IVec3| (at * 8 + brick) * Brick::SIDE;
+        let all = bricks.bounds().filter(|_| bricks.count() > MANY);
+        let each = all
+            .map_or(bricks, |_| Brick::EMPTY)
+            .ones()
+            .filter_map(move |brick| {
+                let (low, high) = voxels(brick).bounds()?;
+                Some((origin(brick) + low, origin(brick) + high))
+            });
+        each.chain(all.map(|(low, high)| (origin(low), origin(high) + 7)))
     }
 
     /// One bit for each brick that is not empty.
@@ -90,26 +131,20 @@ impl Chunk {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitGrid {
     dimensions: Dimensions,
-    chunk_dimensions: Dimensions,
-    chunks: Vec<Option<Arc<Chunk>>>,
+    chunks: Table<Chunk>,
 }
 
 impl BitGrid {
     pub fn empty(dimensions: Dimensions) -> Self {
-        let count = dimensions.coarser(Chunk::SHIFT).count() as usize;
-        Self::from_chunks(dimensions, vec![None; count])
+        let chunks = Table::empty(dimensions.coarser(Chunk::SHIFT));
+        Self { dimensions, chunks }
     }
 
     /// Takes one entry for each chunk, in the order of [`Dimensions::index`], with no bit set
     /// outside `dimensions`: see [`Self::inside`].
     pub fn from_chunks(dimensions: Dimensions, chunks: Vec<Option<Arc<Chunk>>>) -> Self {
-        let chunk_dimensions = dimensions.coarser(Chunk::SHIFT);
-        assert_eq!(chunks.len() as u64, chunk_dimensions.count());
-        Self {
-            dimensions,
-            chunk_dimensions,
-            chunks,
-        }
+        let chunks = Table::from_entries(dimensions.coarser(Chunk::SHIFT), chunks);
+        Self { dimensions, chunks }
     }
 
     /// A grid with these voxels set. Those outside `dimensions` are left out.
@@ -147,26 +182,23 @@ impl BitGrid {
 
     #[inline]
     pub fn chunk_dimensions(&self) -> Dimensions {
-        self.chunk_dimensions
+        self.chunks.dimensions()
     }
 
-    /// Every chunk, in the order of [`Dimensions::index`].
-    pub fn chunks(&self) -> &[Option<Arc<Chunk>>] {
+    #[inline]
+    pub fn chunks(&self) -> &Table<Chunk> {
         &self.chunks
     }
 
     /// The chunk at these chunk coordinates, unless it is empty or outside.
     #[inline]
     pub fn chunk(&self, at: IVec3) -> Option<&Arc<Chunk>> {
-        if !self.chunk_dimensions.contains(at) {
-            return None;
-        }
-        self.chunks[self.chunk_dimensions.index(at)].as_ref()
+        self.chunks.get(at)
     }
 
     /// Replaces the chunk at these chunk coordinates, which must be inside.
     pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<Chunk>>) {
-        self.chunks[self.chunk_dimensions.index(at)] = chunk;
+        self.chunks.set(at, chunk);
     }
 
     /// The brick at these brick coordinates: empty outside.
@@ -188,7 +220,7 @@ impl BitGrid {
             let bricks = chunk.occupied.ones();
             bricks.map(|at| u64::from(chunk.brick(at).count())).sum()
         };
-        self.chunks.iter().flatten().map(in_chunk).sum()
+        self.chunks.iter().map(|(_, chunk)| in_chunk(chunk)).sum()
     }
 
     /// Whether every chunk that holds a voxel from `low` to `high` is full.
@@ -197,27 +229,20 @@ impl BitGrid {
             .all(|at| self.chunk(at).is_some_and(|chunk| chunk.is_full()))
     }
 
-    /// For each chunk that differs from `other`'s, the lowest and the highest voxel of a box of
-    /// bricks round the differences. Both grids must have the same dimensions.
+    /// The lowest and the highest voxel of some boxes that hold all the differences from `other`,
+    /// which must have the same dimensions.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
-        let pairs = self.chunks.iter().zip(&other.chunks).enumerate();
-        pairs.filter_map(|(index, pair)| {
+        self.chunks.unshared(&other.chunks).flat_map(move |at| {
+            let pair = [self.chunks.at(at), other.chunks.at(at)];
             let differing = match pair {
-                (None, None) => return None,
-                (Some(a), Some(b)) if Arc::ptr_eq(a, b) => return None,
-                (Some(only), None) | (None, Some(only)) => only.occupied,
-                (Some(a), Some(b)) => {
-                    let mut differing = Brick::EMPTY;
-                    let bricks = (a.occupied | b.occupied).ones();
-                    bricks
-                        .filter(|at| a.brick(*at) != b.brick(*at))
-                        .for_each(|at| differing.set(at));
-                    differing
+                [Some(a), Some(b)] => {
+                    (a.occupied | b.occupied).filtered(|at| a.brick(at) != b.brick(at))
                 }
+                [a, b] => a.or(b).map_or(Brick::EMPTY, |only| only.occupied),
             };
-            let (low, high) = differing.bounds()?;
-            let origin = self.chunk_dimensions.coords(index) * Chunk::SIDE;
-            Some((origin + low * Brick::SIDE, origin + high * Brick::SIDE + 7))
+            Chunk::boxes_round(at, differing, move |brick| {
+                *self.brick(at * 8 + brick) ^ *other.brick(at * 8 + brick)
+            })
         })
     }
 
@@ -225,17 +250,12 @@ impl BitGrid {
     pub fn memory_beyond(&self, other: &Self) -> usize {
         let own = self
             .chunks
-            .iter()
-            .zip(&other.chunks)
-            .filter_map(|pair| match pair {
-                (Some(a), Some(b)) if Arc::ptr_eq(a, b) => None,
-                (own, _) => own.as_ref(),
-            });
-        size_of_val(&*self.chunks) + own.map(|chunk| chunk.memory_bytes()).sum::<usize>()
+            .unshared(&other.chunks)
+            .filter_map(|at| self.chunks.at(at));
+        self.chunks.memory_bytes(|_| 0) + own.map(|chunk| chunk.memory_bytes()).sum::<usize>()
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let chunks = self.chunks.iter().flatten();
-        size_of_val(&*self.chunks) + chunks.map(|chunk| chunk.memory_bytes()).sum::<usize>()
+        self.chunks.memory_bytes(Chunk::memory_bytes)
     }
 }

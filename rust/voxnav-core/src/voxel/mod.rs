@@ -7,6 +7,7 @@ mod grid;
 mod line_of_sight;
 mod nearest;
 mod sweep;
+mod table;
 mod walk;
 
 pub use brick::Brick;
@@ -15,4 +16,5 @@ pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
 pub use line_of_sight::HALF_DIAGONAL;
 pub use nearest::{NearestFirst, VoxelSet};
+pub use table::{Masks, Table};
 pub use walk::walk;

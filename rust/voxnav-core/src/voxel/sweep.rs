@@ -203,7 +203,7 @@ impl BitGrid {
                 for y in low.y..high.y + 1 {
                     for x in low.x..high.x + 1 {
                         let at = IVec3::new(x, y, z);
-                        if let Some(chunk) = &self.chunks()[self.chunk_dimensions().index(at >> 3)]
+                        if let Some(chunk) = self.chunks().at(at >> 3)
                             && let span = bricks.touching(at)
                             && (chunk.occupied().get(at) & (span.0 <= span.1))
                             && in_brick(chunk.brick(at), at, span)
@@ -252,7 +252,7 @@ impl BitGrid {
                 };
                 for x in low.x..high.x + 1 {
                     let at = IVec3::new(x, y, z);
-                    if let Some(chunk) = &self.chunks()[dimensions.index(at)]
+                    if let Some(chunk) = self.chunks().at(at)
                         && test(chunk, at, motion.narrow::<0>(span, x))
                     {
                         return true;

@@ -1,43 +1,14 @@
 //! Edits of the live map, and the searches that they overtake.
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec3, IVec3};
-use proptest::prelude::*;
-use rustc_hash::FxHashMap;
+use glam::{DAffine3, DVec3};
+
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Selection;
 use voxnav_core::query::{Code, GridType, Outcome, Settings};
-use voxnav_core::view::{Growth, Room, ViewBuild, Views};
-use voxnav_core::voxel::{Voxel, box_coords};
-use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 use crate::twins;
-
-proptest! {
-    #![proptest_config(cases(40))]
-
-    #[test]
-    fn after_any_edits_the_voxels_and_views_equal_a_rebuild(seed: u64) {
-        let rng = &mut Rng::with_seed(seed);
-        let (solid, layout) = (random_grid(rng), random_layout(rng));
-        let (site, mut views, mut values) = (site(&solid), Views::new(layout), FxHashMap::default());
-        let room = [Room::Open, Room::Surface][rng.usize(0..2)](Growth::for_radius(random_radius(rng)));
-        for _ in 0..6 {
-            let low = below(rng, solid.dimensions().size()) - 8;
-            let high = low + below(rng, IVec3::splat(24));
-            let value = [None, Some(0.0), Some(0.5), Some(1.0)][rng.usize(0..4)];
-            edit(&site, low, high, value);
-            values.extend(box_coords(low, high).map(|at| (at, value)));
-            let expected = |voxel: Voxel| values.get(&voxel.0).copied().flatten().unwrap_or(solid.get(voxel).into());
-            prop_assert!(voxels(solid.dimensions()).step_by(7).all(|voxel| site.blocking(voxel) == expected(voxel)));
-            let map = site.snapshot().unwrap().0;
-            prop_assert!(*map.solid() == grid(solid.dimensions().size().into(), |at| expected(Voxel(at)) == 1.0));
-            let mended = views.get(&map, room, &WorkersHandle::default()).finish().clone();
-            prop_assert!(mended.has_same_content(ViewBuild::new(map, room, layout, None).finish()));
-        }
-    }
-}
 
 #[test]
 fn a_box_takes_the_voxels_that_it_enters() {

@@ -5,6 +5,7 @@ mod costs;
 mod edits;
 mod grids;
 mod hard_cases;
+mod obstacles;
 mod options;
 mod paths;
 mod scheduling;

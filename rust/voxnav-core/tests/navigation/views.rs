@@ -23,7 +23,6 @@ pub fn view(solid: &BitGrid, radius: f32, layout: Layout) -> Arc<View> {
         snapshot(solid),
         Room::Open(Growth::for_radius(radius)),
         layout,
-        None,
     )
     .finish()
     .clone()
@@ -86,8 +85,8 @@ proptest! {
             true => fill,
             false => before.get(Voxel(at)),
         });
-        let earlier = Some(view(&before, radius, layout));
-        let mended = ViewBuild::new(snapshot(&after), Room::Open(Growth::for_radius(radius)), layout, earlier);
+        let earlier = ViewBuild::new(snapshot(&before), Room::Open(Growth::for_radius(radius)), layout);
+        let mended = earlier.followed_by(snapshot(&after));
         prop_assert!(mended.finish().has_same_content(&view(&after, radius, layout)));
     }
 }
@@ -110,7 +109,6 @@ fn threads_that_help_build_the_same_view() {
         snapshot(&solid),
         Room::Open(Growth::for_radius(1.0)),
         Layout::default(),
-        None,
     );
     build.start_on(&workers.handle());
     assert!(
@@ -131,7 +129,6 @@ fn sliced_work_leaves_the_long_pieces_of_a_wide_agent_to_the_workers() {
             snapshot(&solid),
             Room::Open(Growth::for_radius(radius)),
             Layout::default(),
-            None,
         );
         build.start_on(&workers.handle());
         Task::new(async move |meter| build.finished(&meter).await.clone())

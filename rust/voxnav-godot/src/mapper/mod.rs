@@ -15,7 +15,7 @@ use godot::classes::{INode3D, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use voxnav_core::bake::Bounds;
+
 use voxnav_core::query::{Code, Stamp};
 
 pub use serving::MapLink;
@@ -76,8 +76,7 @@ pub struct NavigationMapper3D {
     serving: Serving,
     /// The map that `map_changed` last told of.
     announced: Option<Stamp>,
-    /// The box, in map space, round the edits that it has yet to tell of.
-    edited: Option<Bounds>,
+
     /// The failures of queries that have been printed for this map.
     complaints: Vec<(&'static str, Code)>,
 }
@@ -100,7 +99,7 @@ impl INode3D for NavigationMapper3D {
             bake_message: GString::new(),
             serving: Serving::default(),
             announced: None,
-            edited: None,
+
             complaints: Vec::new(),
         };
         mapper.use_data(Some(NavigationMapData::new_gd()));
@@ -159,7 +158,8 @@ impl NavigationMapper3D {
     #[signal]
     fn bake_finished(error: Error);
 
-    /// The map changed within this box, which is in global coordinates. All the edits of a frame give one signal.
+    /// The map changed within this box, which is in global coordinates. All the edits, obstacles
+    /// and region rebakes of a frame give one signal.
     #[signal]
     fn map_changed(aabb: Aabb);
 

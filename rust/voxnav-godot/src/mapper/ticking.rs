@@ -2,6 +2,7 @@
 
 use godot::global::Error;
 use godot::prelude::*;
+use voxnav_core::bake::Bounds;
 use voxnav_core::schedule::Budget;
 
 use super::NavigationMapper3D;
@@ -73,17 +74,16 @@ impl NavigationMapper3D {
         let bake = site.status().map(|status| status.bake);
         if std::mem::replace(&mut self.announced, bake) != bake {
             self.complaints.clear();
-            self.edited = None;
+            site.take_changed();
             news.extend(
                 self.bounds()
                     .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
             );
         }
-        if let Some((edited, (world_from_map, _))) = self
-            .edited
-            .take()
-            .and_then(|edited| Some((edited, self.grid()?)))
+        if let Some((low, high)) = site.take_changed()
+            && let Some((world_from_map, _)) = self.grid()
         {
+            let edited = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());
             news.push((
                 "map_changed",
                 convert::aabb(edited.transformed(world_from_map)).to_variant(),

@@ -190,12 +190,8 @@ impl NavigationMapper3D {
         let grid = self.grid().filter(|_| self.is_baked());
         let (world_from_map, dimensions) =
             grid.ok_or("there is no map yet: bake first, or await bake_finished")?;
-        if let Some(selection) = select(world_from_map, dimensions)?
-            && self.refreshed_site().edit(&selection, value)
-        {
-            let (low, high) = selection.bounds();
-            let bounds = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());
-            self.edited = Some(self.edited.map_or(bounds, |edited| edited.union(bounds)));
+        if let Some(selection) = select(world_from_map, dimensions)? {
+            self.refreshed_site().edit(&selection, value);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use glam::IVec3;
 
 pub use facet::{Facet, FacetKind};
 
-use crate::voxel::{Brick, Chunk, Dimensions};
+use crate::voxel::{Brick, Chunk, Dimensions, Table};
 
 /// The facets of one chunk's bricks, of which there is at least one.
 #[derive(Debug, PartialEq, Eq)]
@@ -49,45 +49,39 @@ impl FacetChunk {
 
 /// The facets of a whole map. Copies share their chunks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Facets {
-    chunk_dimensions: Dimensions,
-    chunks: Vec<Option<Arc<FacetChunk>>>,
-}
+pub struct Facets(Table<FacetChunk>);
 
 impl Facets {
     pub fn empty(dimensions: Dimensions) -> Self {
-        let count = dimensions.coarser(Chunk::SHIFT).count() as usize;
-        Self::from_chunks(dimensions, vec![None; count])
+        Self(Table::empty(dimensions.coarser(Chunk::SHIFT)))
     }
 
     /// Takes one entry for each chunk, in the order of [`Dimensions::index`].
     pub fn from_chunks(dimensions: Dimensions, chunks: Vec<Option<Arc<FacetChunk>>>) -> Self {
-        let chunk_dimensions = dimensions.coarser(Chunk::SHIFT);
-        assert_eq!(chunks.len() as u64, chunk_dimensions.count());
-        Self {
-            chunk_dimensions,
+        Self(Table::from_entries(
+            dimensions.coarser(Chunk::SHIFT),
             chunks,
-        }
+        ))
     }
 
-    /// Every chunk, in the order of [`Dimensions::index`].
-    pub fn chunks(&self) -> &[Option<Arc<FacetChunk>>] {
-        &self.chunks
+    pub fn chunks(&self) -> &Table<FacetChunk> {
+        &self.0
+    }
+
+    /// Replaces the chunk at these chunk coordinates, which must be inside.
+    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<FacetChunk>>) {
+        self.0.set(at, chunk);
     }
 
     /// The facets of the brick at these brick coordinates: none outside.
     #[inline]
     pub fn brick(&self, at: IVec3) -> &[Facet] {
-        let chunk = at >> (Chunk::SHIFT - Brick::SHIFT);
-        if !self.chunk_dimensions.contains(chunk) {
-            return &[];
-        }
-        let chunk = self.chunks[self.chunk_dimensions.index(chunk)].as_ref();
+        let chunk = self.0.get(at >> (Chunk::SHIFT - Brick::SHIFT));
         chunk.map_or(&[], |chunk| chunk.brick(Brick::index(at)))
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let of = |chunk: &Arc<FacetChunk>| size_of::<FacetChunk>() + size_of_val(&*chunk.facets);
-        size_of_val(&*self.chunks) + self.chunks.iter().flatten().map(of).sum::<usize>()
+        self.0
+            .memory_bytes(|chunk| size_of::<FacetChunk>() + size_of_val(&*chunk.facets))
     }
 }

@@ -121,7 +121,7 @@ impl Facets {
     fn brick_of(&self, point: Vec3A) -> IVec3 {
         let limit = Vec3A::splat(Dimensions::MAX_SIDE as f32);
         let brick = point.max(Vec3A::ZERO).min(limit).as_ivec3() >> Brick::SHIFT;
-        brick.min(self.chunk_dimensions.size() * 8 - 1)
+        brick.min(self.0.dimensions().size() * 8 - 1)
     }
 
     /// Whether `point` is behind `facet` only because that reaches beyond its triangles. On a hill

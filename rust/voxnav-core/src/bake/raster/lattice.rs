@@ -88,6 +88,14 @@ impl Block {
         Self::new(self.low.max(other.low), self.high.min(other.high))
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    pub fn contains(self, at: IVec3) -> bool {
+        (self.low.cmple(at) & self.high.cmpge(at)).all()
+    }
+
     /// The bricks that these voxels lie in.
     #[inline]
     pub fn bricks(self) -> Self {

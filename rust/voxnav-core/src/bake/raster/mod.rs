@@ -5,6 +5,7 @@
 //! is the same on any number of threads.
 
 mod canvas;
+mod footprint;
 mod ground;
 mod lattice;
 mod patches;
@@ -16,9 +17,10 @@ mod triangle;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, IVec3, Vec3};
 use rayon::prelude::*;
 
+pub use footprint::{Footprint, TooLarge};
 pub use lattice::TOUCH;
 
 use self::canvas::Canvas;
@@ -41,15 +43,29 @@ pub fn rasterise(
     volume: &Volume,
     progress: &Progress,
 ) -> Result<BakedMap, Cancelled> {
-    let dimensions = volume.dimensions();
-    let scene = Scene {
-        colliders,
-        volume,
-        progress,
-        map_from_world: volume.world_from_map().inverse(),
-        chunk_dimensions: dimensions.coarser(Chunk::SHIFT),
-    };
-    let tasks = tasks::plan(&scene)?;
+    let all = (IVec3::ZERO, volume.dimensions().size() - 1);
+    rasterise_boxes(colliders, volume, &[all], progress)
+}
+
+/// As [`rasterise`], in only the chunks that some boxes of voxels enter.
+pub(super) fn rasterise_boxes(
+    colliders: &[Collider],
+    volume: &Volume,
+    boxes: &[(IVec3, IVec3)],
+    progress: &Progress,
+) -> Result<BakedMap, Cancelled> {
+    let blocks = boxes
+        .iter()
+        .map(|(low, high)| Block::new(*low >> Chunk::SHIFT, *high >> Chunk::SHIFT));
+    let mut scene = Scene::new(colliders, volume, progress);
+    scene.window = blocks.clone().reduce(Block::union).unwrap_or(scene.window);
+    let mut tasks = tasks::plan(&scene)?;
+    if boxes.len() > 1 {
+        tasks.retain(|task| {
+            let at = scene.chunk_dimensions.coords(task.chunk as usize);
+            blocks.clone().any(|block| block.contains(at))
+        });
+    }
     progress.begin(tasks.iter().map(Task::weight).sum());
     let by_chunk: Vec<_> = tasks.chunk_by(|a, b| a.chunk == b.chunk).collect();
     // Chunks differ a thousandfold in cost, so no thread may keep a long run of them to itself.
@@ -58,20 +74,17 @@ pub fn rasterise(
         .par_iter()
         .with_max_len(run)
         .map_init(
-            || Painter::new(&scene),
+            || Painter::new(&scene, Some(Patches::new())),
             |painter, tasks| painter.paint(tasks),
         )
         .collect::<Result<_, _>>()?;
-    let count = scene.chunk_dimensions.count() as usize;
-    let (mut solid, mut facets) = (vec![None; count], vec![None; count]);
-    for (tasks, chunk) in by_chunk.iter().zip(drawn) {
-        let index = tasks[0].chunk as usize;
-        (solid[index], facets[index]) = chunk;
+    let dimensions = volume.dimensions();
+    let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
+    for (tasks, (voxels, faces)) in by_chunk.iter().zip(drawn) {
+        solid.set_chunk(scene.chunk_of(tasks), voxels);
+        facets.set_chunk(scene.chunk_of(tasks), faces);
     }
-    Ok(BakedMap::new(
-        BitGrid::from_chunks(dimensions, solid),
-        Facets::from_chunks(dimensions, facets),
-    ))
+    Ok(BakedMap::new(solid, facets))
 }
 
 /// What every thread reads.
@@ -81,6 +94,27 @@ struct Scene<'a> {
     progress: &'a Progress,
     map_from_world: DAffine3,
     chunk_dimensions: Dimensions,
+    /// The chunks to draw.
+    window: Block,
+}
+
+impl<'a> Scene<'a> {
+    fn new(colliders: &'a [Collider], volume: &'a Volume, progress: &'a Progress) -> Self {
+        let chunk_dimensions = volume.dimensions().coarser(Chunk::SHIFT);
+        Self {
+            colliders,
+            volume,
+            progress,
+            map_from_world: volume.world_from_map().inverse(),
+            chunk_dimensions,
+            window: Block::new(IVec3::ZERO, chunk_dimensions.size() - 1),
+        }
+    }
+
+    /// The coordinates of the chunk that some tasks share.
+    fn chunk_of(&self, tasks: &[Task]) -> IVec3 {
+        self.chunk_dimensions.coords(tasks[0].chunk as usize)
+    }
 }
 
 type Painted = (Option<Arc<Chunk>>, Option<Arc<FacetChunk>>);
@@ -90,18 +124,19 @@ struct Painter<'a> {
     scene: &'a Scene<'a>,
     voxels: Lattice,
     canvas: Canvas,
-    patches: Patches,
+    /// `None` if only the voxels are wanted.
+    patches: Option<Patches>,
     /// The room from which a shape may reach the chunk.
     reach: Bounds,
 }
 
 impl<'a> Painter<'a> {
-    fn new(scene: &'a Scene<'a>) -> Self {
+    fn new(scene: &'a Scene<'a>, patches: Option<Patches>) -> Self {
         Self {
             scene,
             voxels: Lattice::voxels(scene.volume.probe()),
             canvas: Canvas::new(),
-            patches: Patches::new(),
+            patches,
             reach: scene.volume.reach(),
         }
     }
@@ -109,12 +144,9 @@ impl<'a> Painter<'a> {
     /// Draws all the tasks of one chunk.
     fn paint(&mut self, tasks: &[Task]) -> Result<Painted, Cancelled> {
         let Scene {
-            volume,
-            progress,
-            chunk_dimensions,
-            ..
+            volume, progress, ..
         } = self.scene;
-        let low = chunk_dimensions.coords(tasks[0].chunk as usize) * Chunk::SIDE;
+        let low = self.scene.chunk_of(tasks) * Chunk::SIDE;
         let end = (low + Chunk::SIDE).min(volume.dimensions().size());
         self.canvas.begin(Block::new(low, end - 1));
         self.reach = Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.reach().low.x);
@@ -129,7 +161,10 @@ impl<'a> Painter<'a> {
             }
         }
         progress.advance(unreported);
-        Ok((self.canvas.pack(), self.patches.take()))
+        Ok((
+            self.canvas.pack(),
+            self.patches.as_mut().and_then(Patches::take),
+        ))
     }
 
     fn draw(&mut self, task: &Task) {
@@ -164,7 +199,9 @@ impl<'a> Painter<'a> {
         if !self.canvas.is_full() {
             triangle.draw(self.voxels, &mut self.canvas);
         }
-        self.patches.add(triangle, kind, self.canvas.window());
+        if let Some(patches) = &mut self.patches {
+            patches.add(triangle, kind, self.canvas.window());
+        }
     }
 
     fn draw_solid(&mut self, collider: &Collider) {
@@ -174,14 +211,16 @@ impl<'a> Painter<'a> {
         if !self.canvas.is_full() {
             solid.draw(self.voxels, &mut self.canvas);
         }
+        let Some(patches) = &mut self.patches else {
+            return;
+        };
         for face in solid
             .faces
             .iter()
             .filter_map(|face| solid.placer.place(*face))
         {
             if face.bounds.overlaps(self.reach) {
-                self.patches
-                    .add(&face, FacetKind::Solid, self.canvas.window());
+                patches.add(&face, FacetKind::Solid, self.canvas.window());
             }
         }
     }

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::Scene;
 use super::ground::Ground;
-use super::lattice::{Block, Lattice};
+use super::lattice::Lattice;
 use super::solid::Solid;
 use super::triangle::Placer;
-use crate::bake::{Cancelled, Shape};
+use crate::bake::{Bounds, Cancelled, Shape};
 use crate::voxel::box_coords;
 
 /// A mesh is shared out between threads in runs of this many triangles.
@@ -36,9 +36,9 @@ impl Task {
     }
 }
 
-/// Every task, in an order that depends only on the colliders: chunk by chunk.
-pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
-    let batches = scene
+/// Each collider's index with that of the first triangle of each of its batches.
+fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {
+    scene
         .colliders
         .iter()
         .enumerate()
@@ -51,8 +51,22 @@ pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
             (0..triangles)
                 .step_by(BATCH)
                 .map(move |first| (index, first))
-        });
-    let lists: Vec<Vec<Task>> = Vec::from_iter(batches)
+        })
+}
+
+/// As [`plan`], on this thread.
+pub fn plan_serially(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
+    let mut tasks = Vec::new();
+    for (collider, first) in batches(scene) {
+        plan_batch(scene, collider, first, &mut tasks)?;
+    }
+    tasks.sort_unstable();
+    Ok(tasks)
+}
+
+/// Every task, in an order that depends only on the colliders: chunk by chunk.
+pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
+    let lists: Vec<Vec<Task>> = Vec::from_iter(batches(scene))
         .into_par_iter()
         .try_fold(Vec::new, |mut tasks, (collider, first)| {
             plan_batch(scene, collider, first, &mut tasks).map(|()| tasks)
@@ -72,7 +86,7 @@ fn plan_batch(
 ) -> Result<(), Cancelled> {
     scene.progress.check()?;
     let (chunks, reach) = (Lattice::chunks(scene.volume.probe()), scene.volume.reach());
-    let window = Block::new(IVec3::ZERO, scene.chunk_dimensions.size() - 1);
+    let window = scene.window;
     let mut add = |chunk: IVec3, first: usize, count: u32| {
         let task = Task {
             chunk: scene.chunk_dimensions.index(chunk) as u32,
@@ -95,9 +109,11 @@ fn plan_batch(
     let transform = scene.map_from_world * collider.world_from_shape;
     match &*collider.shape {
         Shape::Mesh(mesh) => {
-            if !mesh
+            let entered =
+                |bounds: Bounds| Lattice::block([chunks; 3], bounds.transformed(transform));
+            if mesh
                 .bounds()
-                .is_some_and(|bounds| bounds.transformed(transform).overlaps(reach))
+                .is_none_or(|bounds| entered(bounds).intersection(window).is_empty())
             {
                 return Ok(());
             }

@@ -1,0 +1,66 @@
+//! The voxels that an obstacle enters, found on the calling thread.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::{Painter, Scene, tasks};
+use crate::bake::{Collider, Progress, Volume};
+use crate::voxel::{Brick, Chunk, Voxel};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Footprint {
+    chunks: Vec<(IVec3, Arc<Chunk>)>,
+    bounds: Option<(Voxel, Voxel)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "it spreads over {0} cubes of 64 voxels a side, and the limit is {max}: \
+     make it smaller, or bake it and use rebake_region()",
+    max = Footprint::MAX_CHUNKS
+)]
+pub struct TooLarge(pub usize);
+
+impl Footprint {
+    pub const MAX_CHUNKS: usize = 1024;
+
+    /// The voxels of `volume` that a bake of these colliders would block.
+    pub fn of(colliders: &[Collider], volume: &Volume) -> Result<Self, TooLarge> {
+        let progress = Progress::default();
+        let scene = Scene::new(colliders, volume, &progress);
+        // Nobody can cancel this.
+        let tasks = tasks::plan_serially(&scene).unwrap_or_default();
+        let by_chunk = || tasks.chunk_by(|a, b| a.chunk == b.chunk);
+        match by_chunk().count() {
+            0 => return Ok(Self::default()),
+            1..=Self::MAX_CHUNKS => {}
+            count => return Err(TooLarge(count)),
+        }
+        let mut painter = Painter::new(&scene, None);
+        let painted = |tasks| Some((scene.chunk_of(tasks), painter.paint(tasks).ok()?.0?));
+        let chunks: Vec<_> = by_chunk().filter_map(painted).collect();
+        let boxes = chunks.iter().flat_map(|(at, chunk)| {
+            chunk.occupied().ones().filter_map(|brick| {
+                let (low, high) = chunk.brick(brick).bounds()?;
+                let origin = (*at * 8 + brick) * Brick::SIDE;
+                Some((origin + low, origin + high))
+            })
+        });
+        let bounds = boxes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        Ok(Self {
+            bounds: bounds.map(|(low, high)| (Voxel(low), Voxel(high))),
+            chunks,
+        })
+    }
+
+    /// Its chunks, with their coordinates.
+    pub fn chunks(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
+        self.chunks.iter().map(|(at, chunk)| (*at, &**chunk))
+    }
+
+    /// Its lowest and its highest voxel, unless it has none.
+    pub fn bounds(&self) -> Option<(Voxel, Voxel)> {
+        self.bounds
+    }
+}

@@ -1,0 +1,96 @@
+//! Where a map has changed lately, for those who look at it now and then.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::Owner;
+use crate::voxel::Voxel;
+
+/// The most changes that are remembered.
+const REMEMBERED: usize = 4096;
+
+/// A value that no other moment of any map has. A later one is greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    pub fn now() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Relaxed))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The lowest and the highest voxel of a box round it.
+    pub low: Voxel,
+    pub high: Voxel,
+    /// The obstacle that made it, if one did.
+    pub owner: Option<Owner>,
+    /// Whether a voxel may have become dearer or solid.
+    pub may_close: bool,
+    /// Whether a voxel may have become cheaper or free.
+    pub may_open: bool,
+}
+
+pub struct Changes {
+    /// Oldest first, each with the revision that it led to.
+    recent: VecDeque<(Stamp, Change)>,
+    /// Every change after this revision is remembered.
+    complete_after: Stamp,
+    revision: Stamp,
+    untold: Option<(Voxel, Voxel)>,
+}
+
+impl Default for Changes {
+    fn default() -> Self {
+        let revision = Stamp::now();
+        Self {
+            recent: VecDeque::new(),
+            complete_after: revision,
+            revision,
+            untold: None,
+        }
+    }
+}
+
+impl Changes {
+    pub fn revision(&self) -> Stamp {
+        self.revision
+    }
+
+    pub(super) fn add(&mut self, change: Change) {
+        self.revision = Stamp::now();
+        self.recent.push_back((self.revision, change));
+        if self.recent.len() > REMEMBERED
+            && let Some((forgotten, _)) = self.recent.pop_front()
+        {
+            self.complete_after = forgotten;
+        }
+        let (low, high) = self.untold.unwrap_or((change.low, change.high));
+        self.untold = Some((
+            Voxel(low.0.min(change.low.0)),
+            Voxel(high.0.max(change.high.0)),
+        ));
+    }
+
+    /// Begins a revision that may differ from the last one anywhere.
+    pub fn forget(&mut self) {
+        *self = Self {
+            untold: self.untold,
+            ..Self::default()
+        };
+    }
+
+    /// The changes after a revision, or `None` if they are not all remembered.
+    pub fn since(&self, revision: Stamp) -> Option<impl Iterator<Item = Change>> {
+        let first = self.recent.partition_point(|(at, _)| *at <= revision);
+        let changes = self.recent.range(first..).map(|(_, change)| *change);
+        (revision >= self.complete_after).then_some(changes)
+    }
+
+    /// The box round all that has changed since this was last called.
+    pub fn take_untold(&mut self) -> Option<(Voxel, Voxel)> {
+        self.untold.take()
+    }
+}
