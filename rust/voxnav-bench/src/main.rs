@@ -1,6 +1,7 @@
 //! The command behind `cargo xtask bench`.
 
 mod measure;
+mod obstacles;
 mod options;
 mod variants;
 
@@ -28,15 +29,17 @@ fn run(options: &Options) -> Result<()> {
         return verify(maps);
     }
     measure::print_header(options);
-    let mut columns = Vec::new();
+    let (mut columns, mut moves) = (Vec::new(), Vec::new());
     for map in maps {
         let map = map?;
         let peer_times = measure::print_row(&map, options)?;
         columns.extend((!peer_times.is_empty()).then(|| variants::measure(&map, &peer_times)));
+        moves.extend((!map.scenarios.is_empty()).then(|| obstacles::row(&map, options.count)));
     }
     if !columns.is_empty() {
         variants::print_table(&columns);
     }
+    obstacles::print_table(&moves);
     Ok(())
 }
 

@@ -9,7 +9,8 @@ use lexopt::prelude::*;
 const HELP: &str = "\
 Usage: cargo xtask bench [FOLDER] [OPTIONS]
 
-Runs VoxNav's default search beside the `pathfinding` crate's A*, and then each speed option.
+Runs VoxNav's default search beside the `pathfinding` crate's A*, then each speed option, and then
+moves an obstacle.
 FOLDER holds NAME.3dmap and NAME.3dscen files. Without it, the public maps beside the repository
 are used if they are there, and otherwise some are generated.
 

@@ -40,6 +40,15 @@ impl Subject {
         Self(site)
     }
 
+    pub fn site(&self) -> &Site {
+        &self.0
+    }
+
+    /// Builds or mends the view for an agent.
+    pub fn prepare(&self, settings: &Settings) {
+        std::hint::black_box(self.0.cell_info(Voxel::default(), settings).ok());
+    }
+
     pub fn search(&self, start: Voxel, goal: Voxel, settings: Settings) -> Answer {
         let [from, to] = [start, goal].map(|voxel| Placement::IDENTITY.to_world(voxel.centre()));
         Request { from, to, settings }.answer_now(&self.0)

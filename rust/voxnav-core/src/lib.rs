@@ -24,6 +24,8 @@ pub mod path;
 
 pub mod query;
 
+pub mod tracker;
+
 pub mod schedule;
 
 pub mod agent;

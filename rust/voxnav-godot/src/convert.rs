@@ -47,6 +47,14 @@ pub fn aabb(bounds: Bounds) -> Aabb {
     )
 }
 
+/// A box of any orientation, or what is wrong with it.
+pub fn bounds(aabb: Aabb) -> Result<Bounds, String> {
+    let corners = [aabb.position, aabb.end()].map(|corner| vec3(corner).as_dvec3());
+    Bounds::around(corners)
+        .filter(|_| aabb.is_finite())
+        .ok_or_else(|| format!("the box {aabb} is not finite"))
+}
+
 /// A node's global transform. Outside the tree, where Godot has none, the one that it would have
 /// if its topmost ancestor were put under the root.
 pub fn global_transform(node: &Gd<Node3D>) -> Transform3D {

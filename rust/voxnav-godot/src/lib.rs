@@ -10,6 +10,7 @@ mod mapper;
 mod names;
 mod navigator;
 mod node_ref;
+mod obstacle;
 mod optional;
 mod own_resource;
 mod path_result;

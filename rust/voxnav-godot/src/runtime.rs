@@ -7,6 +7,7 @@ use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
+use crate::obstacle::{self, Moment};
 use crate::{manager, mapper, navigator, requests};
 
 struct Runtime {
@@ -119,12 +120,14 @@ impl VoxNavTicker {
 
     #[func]
     fn process_frame() {
+        obstacle::tick(Moment::BeforeProcess);
         mapper::tick();
         requests::tick(navigator::begin_searches);
     }
 
     #[func(gd_self)]
     fn physics_frame(this: Gd<Self>) {
+        obstacle::tick(Moment::BeforePhysics);
         mapper::physics_tick();
         requests::physics_tick(navigator::physics_tick);
         this.upcast::<Object>()
@@ -134,7 +137,7 @@ impl VoxNavTicker {
     /// Comes after every script's `_physics_process`, and still inside the physics step.
     #[func]
     fn late_physics_frame() {
-        // 1. Obstacles follow their bodies.
+        obstacle::tick(Moment::AfterPhysics);
         // 2. Followers plan, and set their navigators' velocities.
         // 3. Avoidance makes those safe.
         // 4. Followers drive.

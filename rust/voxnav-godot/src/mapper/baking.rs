@@ -11,6 +11,7 @@ use voxnav_core::store::StoredMap;
 use super::NavigationMapper3D;
 use super::job::{BakeError, Baked, Job, Plan};
 use super::ticking::MAPPERS;
+use super::work::Work;
 use crate::map_data::NavigationMapData;
 use crate::{convert, physics, runtime};
 
@@ -133,23 +134,31 @@ impl NavigationMapper3D {
         let Some(mut job) = self.job.take() else {
             return;
         };
-        let mut read = Ok(());
-        if job.is_reading() && !self.base().is_inside_tree() {
+        if job.work.is_reading() && !self.base().is_inside_tree() {
             self.job = Some(job);
             return self.stop_job("the mapper left the scene tree");
-        } else if job.is_reading() && physics::can_query_now() {
-            let anchor = convert::affine(convert::parent_transform(&self.base()));
-            read = job.read(anchor, |anchor| self.source_colliders(anchor));
         }
-        match read.map(|()| job.outcome()).transpose() {
+        match self.advance(&mut job.work) {
             Some(outcome) => {
-                let installed = outcome
-                    .flatten()
-                    .and_then(|baked| self.install(job.plan.clone(), baked));
+                let installed = outcome.and_then(|baked| self.install(job.plan.clone(), baked));
                 self.end_job(installed);
             }
             None => self.job = Some(job),
         }
+    }
+
+    /// Gives the outcome, once there is one.
+    pub(super) fn advance<T: Send + 'static>(
+        &self,
+        work: &mut Work<T>,
+    ) -> Option<Result<T, BakeError>> {
+        if work.is_reading() && physics::can_query_now() {
+            let anchor = convert::affine(convert::parent_transform(&self.base()));
+            if let Err(error) = work.read(anchor, |anchor| self.source_colliders(anchor)) {
+                return Some(Err(error));
+            }
+        }
+        work.outcome()
     }
 
     fn end_job(&mut self, outcome: Result<(), BakeError>) {
@@ -271,8 +280,8 @@ impl NavigationMapper3D {
             return Error::OK;
         };
         self.bake_message = format!("{} can't {action}, because {error}.", self.title()).to_godot();
-        // A script may well try again until the mapper is free.
-        if !matches!(error, BakeError::Busy) {
+        // A script may well try again until the mapper is free, or tell every mapper of an explosion.
+        if !matches!(error, BakeError::Busy | BakeError::Outside(_)) {
             godot_error!("{}", self.bake_message);
         }
         error.code()

@@ -3,10 +3,12 @@
 mod baking;
 mod job;
 mod queries;
+mod regions;
 mod serving;
 mod sources;
 mod ticking;
 mod voxels;
+mod work;
 
 use std::sync::Arc;
 
@@ -25,6 +27,7 @@ use crate::map_data::NavigationMapData;
 use crate::path_settings::NavPathSettings;
 use crate::{own_resource, runtime};
 use job::Job;
+use regions::Rebakes;
 use serving::Serving;
 use sources::Source;
 
@@ -70,6 +73,7 @@ pub struct NavigationMapper3D {
     /// Whether the moment for `auto_bake` has gone by.
     has_started: bool,
     job: Option<Job>,
+    rebakes: Rebakes,
     /// What `bake_finished` has yet to announce.
     finished: Vec<Error>,
     bake_message: GString,
@@ -95,6 +99,7 @@ impl INode3D for NavigationMapper3D {
             sources: Vec::new(),
             has_started: false,
             job: None,
+            rebakes: Rebakes::default(),
             finished: Vec::new(),
             bake_message: GString::new(),
             serving: Serving::default(),

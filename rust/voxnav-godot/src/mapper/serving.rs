@@ -46,6 +46,14 @@ impl MapLink {
         Self { node, site }
     }
 
+    /// Each mapper that is in the tree, with its world.
+    pub fn all_in_worlds() -> Vec<(InstanceId, Self)> {
+        let in_tree = MAPPERS.nodes().filter(|node| node.is_inside_tree());
+        in_tree
+            .filter_map(|node| Some((node.get_world_3d()?.instance_id(), Self::to(&node))))
+            .collect()
+    }
+
     /// It may have been freed.
     pub fn node(&self) -> &Gd<NavigationMapper3D> {
         &self.node

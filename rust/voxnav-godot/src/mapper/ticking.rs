@@ -26,17 +26,22 @@ pub fn tick() {
 pub fn physics_tick() {
     for mut mapper in MAPPERS.nodes() {
         let mut mapper = mapper.bind_mut();
-        if mapper.job.as_ref().is_some_and(|job| job.is_reading()) && physics::has_own_thread() {
+        if mapper.job.as_ref().is_some_and(|job| job.work.is_reading()) && physics::has_own_thread()
+        {
             mapper.advance_job();
+        }
+        if mapper.rebakes.is_reading() && physics::has_own_thread() {
+            mapper.advance_rebake();
         }
     }
 }
 
 /// For the mappers that a game leaks.
 pub fn cancel_all() {
-    MAPPERS
-        .nodes()
-        .for_each(|mut mapper| mapper.bind_mut().job = None);
+    for mut mapper in MAPPERS.nodes() {
+        let mut mapper = mapper.bind_mut();
+        (mapper.job, mapper.rebakes) = Default::default();
+    }
 }
 
 impl NavigationMapper3D {
@@ -62,8 +67,9 @@ impl NavigationMapper3D {
             self.begin_automatic_job();
         }
         self.has_started |= self.base().is_inside_tree();
-        let progress = self.job.as_mut().and_then(|job| job.new_progress());
+        let progress = self.job.as_mut().and_then(|job| job.work.new_progress());
         self.advance_job();
+        self.tick_rebakes();
         let site = self.refreshed_site().clone();
         site.age(seconds);
 

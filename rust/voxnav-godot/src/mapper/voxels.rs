@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 use godot::prelude::*;
-use voxnav_core::bake::Bounds;
+
 use voxnav_core::map::Selection;
 use voxnav_core::query::{CellState, Settings, SettingsError};
 use voxnav_core::voxel::{Dimensions, Voxel};
@@ -84,8 +84,8 @@ impl NavigationMapper3D {
         );
     }
 
-    /// Gives every voxel that a box in global coordinates enters its baked value again. Without a
-    /// box, every voxel of the map.
+    /// Gives every voxel that a box in global coordinates enters its baked value again, and wipes
+    /// obstacles' trails there. Without a box, every voxel of the map.
     #[func]
     fn clear_edits(&mut self, #[opt(default = EVERYWHERE)] aabb: Aabb) {
         if self.is_baked() {
@@ -158,11 +158,11 @@ impl NavigationMapper3D {
 type Selected = Result<Option<Selection>, String>;
 
 fn select(aabb: Aabb, world_from_map: DAffine3, dimensions: Dimensions) -> Selected {
-    let corners = [aabb.position, aabb.end()].map(|corner| convert::vec3(corner).as_dvec3());
-    match Bounds::around(corners).filter(|_| aabb.is_finite()) {
-        Some(bounds) => Ok(Selection::entered_by(bounds, world_from_map, dimensions)),
-        None => Err(format!("the box {aabb} is not finite")),
-    }
+    Ok(Selection::entered_by(
+        convert::bounds(aabb)?,
+        world_from_map,
+        dimensions,
+    ))
 }
 
 impl NavigationMapper3D {

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use voxnav_core::path::{Cast, Caster};
 use voxnav_core::voxel::WorldPoint;
 
-use super::{Filter, is_agent};
+use super::{Filter, is_never_baked};
 use crate::mapper::NavigationMapper3D;
 use crate::node_ref::NodeRef;
 use crate::{convert, runtime};
@@ -140,7 +140,7 @@ impl Sweep {
                 || PhysicsServer3D::singleton().body_get_mode(body) != BodyMode::STATIC
         };
         (self.filter.dynamic_bodies || !is_dynamic())
-            && !owner.as_ref().is_some_and(is_agent)
+            && !owner.as_ref().is_some_and(is_never_baked)
             && !self.filter.excludes_under(owner)
     }
 }

@@ -42,6 +42,10 @@ impl Findings {
         }
     }
 
+    pub fn knows(&self, body: Rid) -> bool {
+        self.known_set.contains(&body)
+    }
+
     /// Returns whether the body is new.
     pub fn meet(&mut self, body: Rid) -> bool {
         let is_new = self.known_set.insert(body);

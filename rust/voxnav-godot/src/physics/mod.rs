@@ -19,7 +19,7 @@ use godot::prelude::*;
 use voxnav_core::bake::Collider;
 
 pub use caster::MapperCaster;
-pub use shapes::{faces_to_mesh, shapes_of};
+pub use shapes::{faces_to_mesh, read as read_shape, shape_resources, shapes_of};
 
 use findings::Findings;
 use space_scan::SpaceScan;
@@ -49,11 +49,20 @@ impl Filter {
     }
 }
 
-/// Whether a body is an agent's. It would otherwise be an obstacle wherever it happens to be.
-fn is_agent(body: &Gd<Node>) -> bool {
-    body.get_children()
+/// Whether a body is an agent's.
+pub fn is_agent(body: &Gd<Node>) -> bool {
+    has_child(body, &["Navigator3D"])
+}
+
+/// Whether a body is an agent's or an obstacle's. Baked, it would stay wherever it happened to be.
+fn is_never_baked(body: &Gd<Node>) -> bool {
+    has_child(body, &["Navigator3D", "NavObstacle3D"])
+}
+
+fn has_child(node: &Gd<Node>, classes: &[&str]) -> bool {
+    node.get_children()
         .iter_shared()
-        .any(|child| child.is_class("Navigator3D"))
+        .any(|child| classes.iter().any(|class| child.is_class(*class)))
 }
 
 pub struct Reader {
@@ -71,6 +80,16 @@ impl Reader {
             walk: TreeWalk::new(node.get_tree().get_root()?.upcast()),
             scan: SpaceScan::new(region),
             findings: Findings::new(world, filter),
+        })
+    }
+
+    /// Reads only what queries find in that box, which takes time with the box and not with the
+    /// scene. They miss what was added or moved in this frame.
+    pub fn within(node: &Node3D, filter: Filter, region: DAffine3) -> Option<Self> {
+        Some(Self {
+            walk: TreeWalk::default(),
+            scan: SpaceScan::new(region).with_nodes(),
+            findings: Findings::new(node.get_world_3d()?, filter),
         })
     }
 

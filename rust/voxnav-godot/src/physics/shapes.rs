@@ -1,8 +1,8 @@
 //! Copies one shape out of the physics server.
 
-use glam::{DAffine3, Vec3};
+use glam::Vec3;
 use godot::classes::physics_server_3d::ShapeType;
-use godot::classes::{CollisionObject3D, PhysicsServer3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 use voxnav_core::bake::{Collider, ConvexPoints, HeightMap, Mesh, Shape};
 
@@ -10,7 +10,7 @@ use super::plane_sign;
 use crate::convert;
 
 /// `None` for a shape with no data, and for a kind that only a custom engine has.
-pub(super) fn read(shape: Rid) -> Option<Shape> {
+pub fn read(shape: Rid) -> Option<Shape> {
     let server = PhysicsServer3D::singleton();
     let data = server.shape_get_data(shape);
     let field = |name: &str| data.try_to::<VarDictionary>().ok()?.get(name);
@@ -95,12 +95,25 @@ pub(super) fn owned_shapes(
     })
 }
 
-/// A node's enabled shapes, in its own space.
+/// A node's enabled shapes, each with its place in the node's space.
+pub fn shape_resources(
+    node: &Gd<CollisionObject3D>,
+) -> impl Iterator<Item = (Gd<Shape3D>, Transform3D)> {
+    owned_shapes(node, true).filter_map(|(owner, number)| {
+        Some((
+            node.shape_owner_get_shape(owner, number)?,
+            node.shape_owner_get_transform(owner),
+        ))
+    })
+}
+
+/// The same as plain shapes.
 pub fn shapes_of(node: &Gd<CollisionObject3D>) -> Vec<Collider> {
-    let colliders = owned_shapes(node, true).filter_map(|(owner, number)| {
-        let shape = read(node.shape_owner_get_shape(owner, number)?.get_rid())?;
-        let transform: DAffine3 = convert::affine(node.shape_owner_get_transform(owner));
-        Some(Collider::new(shape, transform))
+    let colliders = shape_resources(node).filter_map(|(shape, transform)| {
+        Some(Collider::new(
+            read(shape.get_rid())?,
+            convert::affine(transform),
+        ))
     });
     colliders.collect()
 }

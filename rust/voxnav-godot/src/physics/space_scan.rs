@@ -1,4 +1,4 @@
-//! Finds the bodies that have no node, by shape queries that work round how those fail silently.
+//! Finds bodies by shape queries that work round how those fail silently.
 //!
 //! - A box that wholly contains a one-sided mesh misses it if the box's centre is behind the faces.
 //!   So each tile is asked for with eight large boxes, centred beyond its corners.
@@ -14,6 +14,8 @@ use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 
 use super::findings::Findings;
+use super::is_never_baked;
+use super::tree_walk::TreeWalk;
 use crate::convert;
 
 /// The shapes in one query's box from which its tile is split. It is well under 2,048, because a
@@ -72,6 +74,8 @@ pub(super) struct SpaceScan {
     probe: Gd<BoxShape3D>,
     /// How many of the known bodies the query excludes.
     excluded: usize,
+    /// Whether the bodies of nodes are wanted too, as no walk of the tree has found them.
+    wants_nodes: bool,
 }
 
 impl SpaceScan {
@@ -103,6 +107,14 @@ impl SpaceScan {
             query,
             probe,
             excluded: 0,
+            wants_nodes: false,
+        }
+    }
+
+    pub fn with_nodes(self) -> Self {
+        Self {
+            wants_nodes: true,
+            ..self
         }
     }
 
@@ -157,32 +169,41 @@ impl SpaceScan {
             .done();
         for hit in hits.iter_shared() {
             if let Some(body) = hit.get("rid").and_then(|rid| rid.try_to().ok())
-                && findings.meet(body)
+                && !findings.knows(body)
             {
                 let owner = hit.get("collider").and_then(|owner| owner.try_to().ok());
-                add_body(body, owner, findings);
+                self.add_body(body, owner, findings);
             }
         }
         findings.known.len() > self.excluded
     }
-}
 
-/// `owner` is the node that the body names as its own, as a terrain plugin's bodies do.
-fn add_body(body: Rid, owner: Option<Gd<Node>>, findings: &mut Findings) {
-    // A GridMap was read from its cells. A soft body has no shapes to read, and a node of the last
-    // two kinds came after the walk had passed.
-    let elsewhere = ["GridMap", "SoftBody3D", "CollisionObject3D", "CSGShape3D"];
-    if owner
-        .as_ref()
-        .is_some_and(|owner| elsewhere.iter().any(|class| owner.is_class(*class)))
-    {
-        return;
-    }
-    let is_baked = findings.accepts(body) && !findings.filter.excludes_under(owner);
-    if let Ok(transform) = PhysicsServer3D::singleton()
-        .body_get_state(body, BodyState::TRANSFORM)
-        .try_to()
-    {
-        findings.add_body(body, transform, |_| is_baked);
+    /// `owner` is the node that the body names as its own, as a terrain plugin's bodies do.
+    fn add_body(&self, body: Rid, owner: Option<Gd<Node>>, findings: &mut Findings) {
+        let is_a = |class| owner.as_ref().is_some_and(|owner| owner.is_class(class));
+        let is_excluded = findings.filter.excludes_under(owner.clone());
+        let is_node = is_a("CollisionObject3D") || is_a("CSGShape3D");
+        if self.wants_nodes
+            && is_node
+            && let Some(node) = owner.clone().and_then(|owner| owner.try_cast().ok())
+        {
+            TreeWalk::default().visit(node, is_excluded, findings);
+        }
+        // After a walk, a node came too late and a GridMap was read from its cells. A soft body has no shapes.
+        if !findings.meet(body)
+            || is_node
+            || is_a("SoftBody3D")
+            || is_a("GridMap") && !self.wants_nodes
+        {
+            return;
+        }
+        let is_baked =
+            findings.accepts(body) && !is_excluded && !owner.as_ref().is_some_and(is_never_baked);
+        if let Ok(transform) = PhysicsServer3D::singleton()
+            .body_get_state(body, BodyState::TRANSFORM)
+            .try_to()
+        {
+            findings.add_body(body, transform, |_| is_baked);
+        }
     }
 }

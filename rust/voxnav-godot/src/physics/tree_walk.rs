@@ -7,9 +7,10 @@ use godot::prelude::*;
 
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
-use super::{is_agent, shapes};
+use super::{is_never_baked, shapes};
 use crate::convert;
 
+#[derive(Default)]
 pub(super) struct TreeWalk {
     /// Nodes to visit, each with whether one above it is excluded. Any may be freed meanwhile.
     pending: Vec<(InstanceId, bool)>,
@@ -56,7 +57,7 @@ impl TreeWalk {
         true
     }
 
-    fn visit(&mut self, mut node: Gd<Node3D>, excluded: bool, findings: &mut Findings) {
+    pub fn visit(&mut self, mut node: Gd<Node3D>, excluded: bool, findings: &mut Findings) {
         if let Ok(body) = node.clone().try_cast::<PhysicsBody3D>() {
             let body = body.upcast::<CollisionObject3D>();
             let disabled = shapes::owned_shapes(&body, false);
@@ -80,7 +81,7 @@ impl TreeWalk {
         } else if let Ok(grid_map) = node.clone().try_cast::<GridMap>() {
             if node.get_world_3d().as_ref() == Some(&findings.world) {
                 let is_baked = !excluded
-                    && !is_agent(&node.clone().upcast())
+                    && !is_never_baked(&node.clone().upcast())
                     && grid_map.get_collision_layer() & findings.filter.mask != 0;
                 self.cells = Some(GridMapCells::new(&grid_map, is_baked));
             }
@@ -105,7 +106,8 @@ fn add_body(
     findings: &mut Findings,
 ) {
     if PhysicsServer3D::singleton().body_get_space(body) == findings.space && findings.meet(body) {
-        let is_baked = !excluded && findings.accepts(body) && !is_agent(&node.clone().upcast());
+        let is_baked =
+            !excluded && findings.accepts(body) && !is_never_baked(&node.clone().upcast());
         // The node's transform, as the server hears of a move only at the end of the frame.
         findings.add_body(body, node.get_global_transform(), |index| {
             is_baked && !disabled.contains(&index)

@@ -1,0 +1,189 @@
+//! Keeps one moving obstacle drawn on one map.
+//!
+//! Movement is measured against the map, so an obstacle that a level carries along stands still.
+
+use glam::{DAffine3, DMat3};
+
+use crate::bake::{Bounds, Collider, Shape, TooLarge};
+use crate::map::{Effect, Obstacle, Owner, Placement, Stamp};
+use crate::query::Site;
+
+/// A trail is filled in between two looks in at most this many steps. A longer move is a jump.
+const TRAIL_STEPS: f64 = 64.0;
+/// Less movement than this, in voxels, is rounding.
+const NOISE: f64 = 0.01;
+
+/// An obstacle's shapes, in its own space.
+#[derive(Default)]
+pub struct Outline {
+    colliders: Vec<Collider>,
+    bounds: Option<Bounds>,
+}
+
+impl Outline {
+    pub fn new(colliders: Vec<Collider>) -> Self {
+        let boxes = colliders.iter().map(|it| it.bounds(DAffine3::IDENTITY));
+        Self {
+            bounds: boxes.flatten().reduce(Bounds::union),
+            colliders,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.colliders.is_empty()
+    }
+
+    /// The box round it, if it has one.
+    pub fn boxed(self) -> Self {
+        let Some(bounds) = self.bounds else {
+            return self;
+        };
+        let half_extents = bounds.size() / 2.0;
+        Self::new(vec![Collider::new(
+            Shape::Box { half_extents },
+            DAffine3::from_translation(bounds.centre()),
+        )])
+    }
+
+    /// The farthest that any part of it is from one pose to another.
+    fn distance(&self, a: DAffine3, b: DAffine3) -> f64 {
+        let unit = Bounds::new(glam::DVec3::NEG_ONE, glam::DVec3::ONE);
+        let corners = (0..8).map(|index| self.bounds.unwrap_or(unit).corner(index));
+        let squares = corners.map(|at| {
+            a.transform_point3(at)
+                .distance_squared(b.transform_point3(at))
+        });
+        squares.fold(0.0, f64::max).sqrt()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Habits {
+    pub effect: Effect,
+    /// How far any part of it must move to be drawn again, in metres.
+    pub move_threshold: f64,
+    /// If set, it is on the map only after it has not moved for this many seconds.
+    pub time_to_stationary: Option<f64>,
+}
+
+/// Poses take an obstacle's own space to map space. Dropping it takes the obstacle off the map.
+pub struct Tracker {
+    site: Site,
+    owner: Owner,
+    bake: Option<Stamp>,
+    /// Where it last counted as having moved to, and for how many seconds it has been near there.
+    anchor: Option<(DAffine3, f64)>,
+    /// Where it was when time last passed, if it has moved since it was last at rest.
+    moving: Option<DAffine3>,
+    drawn: Option<DAffine3>,
+    is_stale: bool,
+}
+
+impl Drop for Tracker {
+    fn drop(&mut self) {
+        self.erase();
+    }
+}
+
+impl Tracker {
+    pub fn new(site: Site, owner: Owner) -> Self {
+        Self {
+            site,
+            owner,
+            bake: None,
+            anchor: None,
+            moving: None,
+            drawn: None,
+            is_stale: false,
+        }
+    }
+
+    /// Has it drawn again, as its outline or its effect has changed.
+    pub fn invalidate(&mut self) {
+        self.is_stale = true;
+    }
+
+    /// Says where it is now, and how much time has passed, if any.
+    pub fn follow(
+        &mut self,
+        (outline, habits): (&Outline, &Habits),
+        world_from_obstacle: DAffine3,
+        seconds: f64,
+    ) -> Result<(), TooLarge> {
+        let status = self.site.status();
+        let placement = status.map_or(Placement::IDENTITY, |status| status.placement);
+        let pose = placement.map_from_world() * world_from_obstacle;
+        let (anchor, still_for) = self.anchor.get_or_insert((pose, 0.0));
+        let bake = status.map(|status| status.bake);
+        if std::mem::replace(&mut self.bake, bake) != bake {
+            (*anchor, self.moving, self.is_stale) = (pose, None, true);
+            self.drawn = self.drawn.map(|_| pose);
+        }
+        let threshold = (habits.move_threshold / placement.voxel_size()).max(NOISE);
+        let has_moved = outline.distance(*anchor, pose) > threshold;
+        // An obstacle that comes to rest is drawn exactly there, however short its last step was.
+        let has_stopped = seconds > 0.0
+            && (self
+                .moving
+                .take_if(|last| outline.distance(*last, pose) <= NOISE))
+            .is_some();
+        if has_moved {
+            (*anchor, *still_for) = (pose, 0.0);
+            self.moving.get_or_insert(pose);
+        } else {
+            *still_for += seconds;
+        }
+        if seconds > 0.0 {
+            self.moving = self.moving.map(|_| pose);
+        }
+        let is_moving = |time| has_moved || *still_for < time;
+        if habits.time_to_stationary.is_some_and(is_moving) || !pose.is_finite() {
+            self.anchor.take_if(|_| !pose.is_finite());
+            self.erase();
+            return Ok(());
+        }
+        let is_due = has_moved || has_stopped || self.drawn.is_none();
+        if !(std::mem::take(&mut self.is_stale) || is_due) {
+            return Ok(());
+        }
+        let draw = |pose: DAffine3| {
+            let world_from_obstacle = placement.world_from_map() * pose;
+            let placed = |it: &Collider| {
+                Collider::new(it.shape.clone(), world_from_obstacle * it.world_from_shape)
+            };
+            let obstacle = Obstacle {
+                colliders: outline.colliders.iter().map(placed).collect(),
+                effect: habits.effect,
+            };
+            self.site.place(self.owner, Some(obstacle))
+        };
+        if let Some(from) = self
+            .drawn
+            .replace(pose)
+            .filter(|_| habits.effect.leaves_trail)
+        {
+            let steps = outline.distance(from, pose).ceil();
+            for step in (1..steps as u32).take_while(|_| steps <= TRAIL_STEPS) {
+                draw(between(from, pose, f64::from(step) / steps))?;
+            }
+        }
+        draw(pose)
+    }
+
+    fn erase(&mut self) {
+        if self.drawn.take().is_some() {
+            // Only an obstacle that is placed can be refused.
+            let _ = self.site.place(self.owner, None);
+        }
+    }
+}
+
+fn between(from: DAffine3, to: DAffine3, share: f64) -> DAffine3 {
+    let (scale, turn, _) = (to * from.inverse()).to_scale_rotation_translation();
+    let turn = glam::DQuat::IDENTITY.slerp(turn.normalize(), share);
+    let scale = DMat3::from_diagonal(glam::DVec3::ONE.lerp(scale, share));
+    DAffine3::from_mat3_translation(
+        DMat3::from_quat(turn) * scale * from.matrix3,
+        from.translation.lerp(to.translation, share),
+    )
+}

@@ -1,0 +1,135 @@
+//! NavigationMapper3D's members for baking a region again.
+
+use glam::{DAffine3, DVec3};
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::bake::{Bounds, Patch, Progress, Region, Volume};
+use voxnav_core::query::Stamp;
+
+use super::NavigationMapper3D;
+use super::job::BakeError;
+use super::work::{Read, Work};
+use crate::physics::Reader;
+use crate::{convert, runtime};
+
+/// A box in the world, with where the level was at the time.
+type Asked = (Bounds, DAffine3);
+
+#[derive(Default)]
+pub(super) struct Rebakes {
+    /// Asked for since the last tick. Physics may not know of their colliders yet.
+    fresh: Vec<Asked>,
+    ready: Vec<Asked>,
+    /// With the bake that it is for.
+    running: Option<(Work<Patch>, Stamp)>,
+}
+
+impl Rebakes {
+    pub fn is_reading(&self) -> bool {
+        (self.running.as_ref()).is_some_and(|(work, _)| work.is_reading())
+    }
+}
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Bakes the colliders within a box in global coordinates again, after something was destroyed
+    /// or built there. Nodes that are queued for deletion are left out. It takes a few frames, and
+    /// ends in [signal map_changed]. Calls queue and merge, and wait for a bake that is running.
+    ///
+    /// It changes this mapper's map and never [member data]. Edits and obstacles stay. A box that is
+    /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
+    #[func]
+    fn rebake_region(&mut self, aabb: Aabb) -> Error {
+        if !runtime::require_main_thread("NavigationMapper3D.rebake_region()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let queued = self.queue_rebake(aabb);
+        self.error_code("bake a region", queued)
+    }
+}
+
+impl NavigationMapper3D {
+    fn queue_rebake(&mut self, aabb: Aabb) -> Result<(), BakeError> {
+        let bounds = convert::bounds(aabb).map_err(BakeError::BadArgument)?;
+        let plan = self.plan()?;
+        if !self.base().is_inside_tree() {
+            return Err(BakeError::NotInTree);
+        } else if !self.is_baking() {
+            Region::round(bounds, &self.map_volume()?).ok_or(BakeError::Outside(aabb))?;
+        }
+        self.rebakes.fresh.push((bounds, plan.world_from_anchor));
+        Ok(())
+    }
+
+    /// The volume that the map fills now.
+    fn map_volume(&self) -> Result<Volume, BakeError> {
+        let grid = self.grid().filter(|_| self.is_baked());
+        let (world_from_map, dimensions) = grid.ok_or(BakeError::NoMap)?;
+        let probe = self.plan()?.settings.resolution.probe()?;
+        Ok(Volume::of_map(dimensions, world_from_map, probe))
+    }
+
+    pub(super) fn tick_rebakes(&mut self) {
+        let is_idle = self.rebakes.running.is_none() && !self.is_baking();
+        if is_idle && !self.rebakes.ready.is_empty() && self.base().is_inside_tree() {
+            let begun = self.begin_rebake();
+            self.error_code("bake a region", begun);
+        }
+        self.advance_rebake();
+        let Rebakes { fresh, ready, .. } = &mut self.rebakes;
+        ready.append(fresh);
+    }
+
+    fn begin_rebake(&mut self) -> Result<(), BakeError> {
+        let asked = std::mem::take(&mut self.rebakes.ready);
+        let (plan, volume) = (self.plan()?, self.map_volume()?);
+        let status = self.refreshed_site().status().ok_or(BakeError::NoMap)?;
+        let mut regions: Vec<Region> = Vec::new();
+        for (bounds, then) in asked {
+            let now = bounds.transformed(plan.world_from_anchor * then.inverse());
+            if let Some(region) = Region::round(now, &volume)
+                && !regions.iter().any(|other| other.contains(region))
+            {
+                regions.push(region);
+            }
+        }
+        let reaches = regions.iter().map(|region| region.reach(&volume));
+        let Some(reach) = reaches.reduce(Bounds::union) else {
+            return Ok(());
+        };
+        let reader = Reader::within(&self.base(), plan.settings.filter, column(reach, &volume));
+        let draw = move |read: Read, progress: &Progress| {
+            let patch = Patch::bake(&read.colliders, &volume, regions, progress)?;
+            Ok(patch.with_sources(read.has_sources))
+        };
+        let reader = reader.ok_or(BakeError::NotInTree)?;
+        let work = Work::new(reader, plan.world_from_anchor, true, draw);
+        self.rebakes.running = Some((work, status.bake));
+        Ok(())
+    }
+
+    pub(super) fn advance_rebake(&mut self) {
+        let in_tree = self.base().is_inside_tree();
+        let Some((mut work, bake)) = self.rebakes.running.take_if(|_| in_tree) else {
+            return;
+        };
+        match self.advance(&mut work) {
+            Some(outcome) => {
+                let applied = outcome.map(|patch| self.refreshed_site().rebake(bake, &patch));
+                self.error_code("bake a region", applied);
+            }
+            None => self.rebakes.running = Some((work, bake)),
+        }
+    }
+}
+
+/// What takes the cube from -1 to 1 to a box of map space and the column above it. A height map
+/// fills what is under it, but a query finds only its surface.
+fn column(reach: Bounds, volume: &Volume) -> DAffine3 {
+    let up = volume.world_from_map().matrix3.inverse() * DVec3::Y;
+    let rise = up.normalize() * 2.0 * volume.reach().size();
+    let column = reach.union(Bounds::new(reach.low + rise, reach.high + rise));
+    volume.world_from_map()
+        * DAffine3::from_translation(column.centre())
+        * DAffine3::from_scale(column.size() / 2.0)
+}

@@ -1,0 +1,122 @@
+//! Reads colliders on the main thread, then has the workers make something of them.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use glam::DAffine3;
+use voxnav_core::bake::{Collider, Progress};
+
+use super::job::BakeError;
+use crate::physics::Reader;
+use crate::runtime;
+
+/// How long reading may hold the main thread in one frame.
+const SLICE: Duration = Duration::from_millis(2);
+
+pub(super) struct Read {
+    pub colliders: Vec<Collider>,
+    /// Whether some of them are unknown to physics.
+    pub has_sources: bool,
+    pub time: Duration,
+}
+
+type Draw<T> = Box<dyn FnOnce(Read, &Progress) -> Result<T, BakeError> + Send>;
+
+/// Dropping it cancels it.
+pub(super) struct Work<T> {
+    /// With the time that it has taken, and what comes next.
+    reading: Option<(Box<Reader>, Duration, Draw<T>)>,
+    drawing: Option<Receiver<Result<T, BakeError>>>,
+    /// Where the level was when the work began. The colliders are given as they were then.
+    world_from_anchor: DAffine3,
+    on_thread: bool,
+    progress: Arc<Progress>,
+    reported: f32,
+}
+
+impl<T> Drop for Work<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+impl<T: Send + 'static> Work<T> {
+    pub fn new(
+        reader: Reader,
+        world_from_anchor: DAffine3,
+        on_thread: bool,
+        draw: impl FnOnce(Read, &Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Self {
+        Self {
+            reading: Some((Box::new(reader), Duration::ZERO, Box::new(draw))),
+            drawing: None,
+            world_from_anchor,
+            on_thread,
+            progress: Arc::default(),
+            reported: -1.0,
+        }
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.reading.is_some()
+    }
+
+    /// Reads a slice of the colliders, and once all are there hands them to the workers. `sources`
+    /// gives the geometry that has no collider.
+    pub fn read(
+        &mut self,
+        world_from_anchor: DAffine3,
+        sources: impl FnOnce(DAffine3) -> Vec<Collider>,
+    ) -> Result<(), BakeError> {
+        let Some((mut reader, time, draw)) = self.reading.take() else {
+            return Ok(());
+        };
+        let began = Instant::now();
+        let then_from_now = match world_from_anchor == self.world_from_anchor {
+            true => DAffine3::IDENTITY,
+            false => self.world_from_anchor * world_from_anchor.inverse(),
+        };
+        let colliders = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
+        let time = time + began.elapsed();
+        let Some(mut colliders) = colliders else {
+            self.reading = Some((reader, time, draw));
+            return Ok(());
+        };
+        let sources = sources(self.world_from_anchor);
+        let has_sources = !sources.is_empty();
+        colliders.extend(sources);
+        let read = Read {
+            colliders,
+            has_sources,
+            time,
+        };
+        let ((sender, receiver), progress) = (mpsc::channel(), self.progress.clone());
+        runtime::workers().ok_or(BakeError::Worker)?.spawn(move || {
+            // Nobody listens to work that was dropped.
+            let _ = sender.send(draw(read, &progress));
+        });
+        self.drawing = Some(receiver);
+        Ok(())
+    }
+
+    /// The outcome, once there is one. Work that is not `on_thread` waits for it.
+    pub fn outcome(&self) -> Option<Result<T, BakeError>> {
+        let receiver = self.drawing.as_ref()?;
+        let received = match self.on_thread {
+            true => receiver.try_recv(),
+            false => receiver.recv().map_err(TryRecvError::from),
+        };
+        match received {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Err(BakeError::Worker)),
+        }
+    }
+
+    /// How far it is, if that has changed since it was last asked.
+    pub fn new_progress(&mut self) -> Option<f32> {
+        let ratio = self.progress.ratio();
+        (ratio < 1.0 && std::mem::replace(&mut self.reported, ratio) != ratio).then_some(ratio)
+    }
+}

@@ -1,0 +1,172 @@
+//! NavObstacle3D: changes the map while the game runs. This file has its properties.
+
+mod source;
+mod ticking;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D};
+use godot::prelude::*;
+use voxnav_core::query::SettingsError;
+use voxnav_core::tracker::{Outline, Tracker};
+
+pub use ticking::{Moment, tick};
+
+use crate::runtime;
+use source::Source;
+
+/// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
+/// they overlap, and follows them as they move and turn.
+///
+/// A voxel has the highest of its baked value and its obstacles' values. A body that has an obstacle
+/// as a child is never baked. Queries see an obstacle from the next physics tick on. Navigators
+/// whose paths it crosses search again.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct NavObstacle3D {
+    base: Base<Node3D>,
+
+    /// Off, it leaves every map at once. Its trail stays.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+
+    /// 1 is solid. Below that it is a cost: a metre through it costs [code]1 / (1 - value)[/code].
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    blocking_value: f64,
+
+    /// Its value replaces the baked one, so that with a [member blocking_value] of 0 it opens a wall.
+    #[export]
+    #[var(set)]
+    carve: bool,
+
+    /// The voxels that it moves through keep its value, until the next bake or
+    /// [method NavigationMapper3D.clear_edits].
+    #[export]
+    #[var(set)]
+    leave_trail: bool,
+
+    /// Unless it is zero, the obstacle is a box of this size, centred on this node, instead of its
+    /// parent's shapes.
+    #[export_group(name = "Volume")]
+    #[export]
+    #[var(set)]
+    size: Vector3,
+
+    /// Use the box round the parent's shapes, which turns with the parent. It is faster for a mesh,
+    /// and fills it: a mesh itself is hollow.
+    #[export]
+    #[var(set)]
+    use_bounding_box: bool,
+
+    /// How far any part of it must move or turn before the map follows. When it then comes to rest,
+    /// the map catches up exactly.
+    #[export_group(name = "Movement")]
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.1)]
+    move_threshold: f64,
+
+    /// It is on the map only while it stands still, so that moving costs nothing.
+    #[export]
+    only_when_stationary: bool,
+
+    /// How long it must stay within [member move_threshold] to count as standing still.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.5)]
+    time_to_stationary: f64,
+
+    /// What `outline` was read from. `None` if it has to be read again.
+    source: Option<Source>,
+    outline: Outline,
+    world: Option<InstanceId>,
+    /// One for each mapper of its world.
+    trackers: Vec<(InstanceId, Tracker)>,
+    /// What it last complained of, so that it says nothing twice.
+    complaint: &'static str,
+}
+
+#[godot_api]
+impl INode3D for NavObstacle3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD if !runtime::is_editor() => self.enrol(),
+            Node3DNotification::EXIT_WORLD => self.retire(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.read_outline()
+            .err()
+            .map(GString::from)
+            .into_iter()
+            .collect()
+    }
+}
+
+#[godot_api]
+impl NavObstacle3D {
+    #[func]
+    fn set_enabled(&mut self, value: bool) {
+        self.enabled = value;
+        self.trackers.retain(|_| value);
+    }
+
+    #[func]
+    fn set_blocking_value(&mut self, value: f64) {
+        if is_within("blocking_value", value, 1.0) {
+            self.blocking_value = value;
+            self.redraw();
+        }
+    }
+
+    #[func]
+    fn set_carve(&mut self, value: bool) {
+        self.carve = value;
+        self.redraw();
+    }
+
+    #[func]
+    fn set_leave_trail(&mut self, value: bool) {
+        self.leave_trail = value;
+        self.redraw();
+    }
+
+    #[func]
+    fn set_size(&mut self, size: Vector3) {
+        let is_length = |side: f32| is_within("size", side.into(), SettingsError::LONGEST);
+        if size.to_array().into_iter().all(is_length) {
+            (self.size, self.source) = (size, None);
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    #[func]
+    fn set_use_bounding_box(&mut self, value: bool) {
+        (self.use_bounding_box, self.source) = (value, None);
+    }
+
+    #[func]
+    fn set_move_threshold(&mut self, value: f64) {
+        if is_within("move_threshold", value, SettingsError::LONGEST) {
+            self.move_threshold = value;
+        }
+    }
+
+    #[func]
+    fn set_time_to_stationary(&mut self, value: f64) {
+        if is_within("time_to_stationary", value, SettingsError::LONGEST) {
+            self.time_to_stationary = value;
+        }
+    }
+}
+
+fn is_within(name: &'static str, value: f64, most: f32) -> bool {
+    SettingsError::check(name, value as f32, 0.0, most)
+        .inspect_err(|error| godot_error!("NavObstacle3D: {error}."))
+        .is_ok()
+}

@@ -1,0 +1,132 @@
+//! What the runtime does for the obstacles of a running game.
+
+use godot::prelude::*;
+use voxnav_core::map::{Effect, Owner};
+use voxnav_core::tracker::{Habits, Tracker};
+
+use super::NavObstacle3D;
+use super::source::Source;
+use crate::convert;
+use crate::mapper::MapLink;
+use crate::roster::Roster;
+
+static IN_WORLD: Roster<NavObstacle3D> = Roster::new();
+
+/// When obstacles are looked at. Tweens, physics and scripts each move them at a time of their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    BeforeProcess,
+    BeforePhysics,
+    AfterPhysics,
+}
+
+pub fn tick(moment: Moment) {
+    if IN_WORLD.len() > 0 {
+        let maps = MapLink::all_in_worlds();
+        for mut obstacle in IN_WORLD.nodes() {
+            obstacle.bind_mut().follow(&maps, moment);
+        }
+    }
+}
+
+impl NavObstacle3D {
+    pub(super) fn enrol(&mut self) {
+        self.world = self.base().get_world_3d().map(|world| world.instance_id());
+        IN_WORLD.add(self.base().instance_id());
+    }
+
+    pub(super) fn retire(&mut self) {
+        IN_WORLD.remove(self.base().instance_id());
+        self.trackers.clear();
+        self.source = None;
+    }
+
+    pub(super) fn redraw(&mut self) {
+        for (_, tracker) in &mut self.trackers {
+            tracker.invalidate();
+        }
+    }
+
+    /// `maps` has each mapper with its world.
+    fn follow(&mut self, maps: &[(InstanceId, MapLink)], moment: Moment) {
+        if !self.enabled {
+            return;
+        }
+        let is_current = |source: &Source| {
+            moment != Moment::BeforePhysics || source.is_current(self.base().get_parent())
+        };
+        if !self.source.as_ref().is_some_and(is_current) {
+            self.read_source();
+        }
+        if self.outline.is_empty() {
+            return self.trackers.clear();
+        }
+        self.join(maps);
+        let transform = match self.has_own_box() {
+            true => self.base().get_global_transform(),
+            false => self
+                .base()
+                .get_parent()
+                .and_then(|parent| parent.try_cast::<Node3D>().ok())
+                .map_or(Transform3D::IDENTITY, |it| it.get_global_transform()),
+        };
+        let seconds = match moment == Moment::AfterPhysics && self.base().can_process() {
+            true => self.base().get_physics_process_delta_time(),
+            false => 0.0,
+        };
+        let (habits, pose) = (self.habits(), convert::affine(transform));
+        let refusals = (self.trackers.iter_mut())
+            .filter_map(|(_, it)| it.follow((&self.outline, &habits), pose, seconds).err());
+        if let Some(refusal) = refusals.fold(None, |_, refusal| Some(refusal))
+            && self.is_new_complaint("size")
+        {
+            godot_error!("{} is left off a map, because {refusal}.", self.title());
+        }
+    }
+
+    fn read_source(&mut self) {
+        self.source = Some(Source::new(self.base().get_parent()));
+        self.outline = self.read_outline().unwrap_or_else(|problem| {
+            if self.is_new_complaint(problem) {
+                godot_warn!("{}: {problem}", self.title());
+            }
+            Default::default()
+        });
+        self.redraw();
+    }
+
+    /// Gives it a tracker for each map of its world, and no other.
+    fn join(&mut self, maps: &[(InstanceId, MapLink)]) {
+        let owner = Owner(self.base().instance_id().to_i64() as u64);
+        let here = maps.iter().filter(|(world, _)| Some(*world) == self.world);
+        let here = here.map(|(_, map)| (map.node().instance_id_unchecked(), map.site()));
+        self.trackers
+            .retain(|(known, _)| here.clone().any(|(mapper, _)| mapper == *known));
+        for (mapper, site) in here {
+            if !self.trackers.iter().any(|(known, _)| *known == mapper) {
+                self.trackers
+                    .push((mapper, Tracker::new(site.clone(), owner)));
+            }
+        }
+    }
+
+    fn habits(&self) -> Habits {
+        Habits {
+            effect: Effect {
+                value: self.blocking_value as f32,
+                carves: self.carve,
+                leaves_trail: self.leave_trail,
+            },
+            move_threshold: self.move_threshold,
+            time_to_stationary: self.only_when_stationary.then_some(self.time_to_stationary),
+        }
+    }
+
+    fn is_new_complaint(&mut self, complaint: &'static str) -> bool {
+        std::mem::replace(&mut self.complaint, complaint) != complaint
+    }
+
+    fn title(&self) -> String {
+        format!("NavObstacle3D \"{}\"", self.base().get_name())
+    }
+}
