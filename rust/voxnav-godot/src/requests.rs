@@ -164,6 +164,14 @@ pub fn physics_tick(follow: impl FnOnce(Option<Instant>) -> bool) {
     }
 }
 
+/// Does work that can't wait, and takes its time from the next tick.
+pub fn charged<R>(work: impl FnOnce() -> R) -> R {
+    let began = Instant::now();
+    let outcome = work();
+    with(|requests| requests.budget.charge_ahead(began.elapsed()));
+    outcome
+}
+
 fn run_until(deadline: Option<Duration>) {
     while let Some(reply) = with(|requests| requests.next_reply(deadline)) {
         reply.deliver();

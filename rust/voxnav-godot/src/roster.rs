@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -44,24 +45,43 @@ impl<T: GodotClass> Roster<T> {
             .filter_map(|id| Gd::try_from_instance_id(id).ok())
     }
 
+    pub fn first(&self) -> Option<Gd<T>> {
+        let id = *self.ids().first()?;
+        Gd::try_from_instance_id(id).ok()
+    }
+
     /// Visits each once, from where `cursor` says that the last round ran out of time.
-    pub fn round(
-        &self,
-        cursor: &AtomicUsize,
-        deadline: Option<Instant>,
-        mut visit: impl FnMut(Gd<T>),
-    ) {
-        let ids: Vec<_> = self.ids().iter().copied().collect();
-        let first = cursor.swap(0, Relaxed).min(ids.len());
-        for (count, index) in (1_usize..).zip((first..ids.len()).chain(0..first)) {
-            if let Ok(node) = Gd::try_from_instance_id(ids[index]) {
-                visit(node);
-            }
-            if count.is_multiple_of(STRIDE)
-                && deadline.is_some_and(|deadline| Instant::now() > deadline)
-            {
-                return cursor.store(index + 1, Relaxed);
+    pub fn round(&self, cursor: &Cursor, deadline: Option<Instant>, mut visit: impl FnMut(Gd<T>)) {
+        let last = InstanceId::try_from_i64(cursor.0.swap(0, Relaxed));
+        let rest = last.map(|last| (Unbounded, Included(last)));
+        let mut batch = Vec::with_capacity(STRIDE);
+        for (mut from, to) in [(last.map_or(Unbounded, Excluded), Unbounded)]
+            .into_iter()
+            .chain(rest)
+        {
+            loop {
+                batch.extend(self.ids().range((from, to)).take(STRIDE));
+                let Some(&last) = batch.last() else {
+                    break;
+                };
+                batch
+                    .drain(..)
+                    .filter_map(|id| Gd::try_from_instance_id(id).ok())
+                    .for_each(&mut visit);
+                if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                    return cursor.0.store(last.to_i64(), Relaxed);
+                }
+                from = Excluded(last);
             }
         }
+    }
+}
+
+/// The last object that an unfinished round visited.
+pub struct Cursor(AtomicI64);
+
+impl Cursor {
+    pub const fn new() -> Self {
+        Self(AtomicI64::new(0))
     }
 }

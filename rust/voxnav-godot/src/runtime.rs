@@ -139,7 +139,7 @@ impl VoxNavTicker {
     fn late_physics_frame() {
         obstacle::tick(Moment::AfterPhysics);
         // 2. Followers plan, and set their navigators' velocities.
-        // 3. Avoidance makes those safe.
+        navigator::avoid();
         // 4. Followers drive.
     }
 }

@@ -1,12 +1,16 @@
-//! An agent's side of navigation: where to go next, and when to search again.
+//! An agent's side of navigation: where to go next, when to search again, and how to share space.
 //!
 //! Everything here is in world space and metres.
 
+mod avoidance;
+mod blocking;
 mod hull;
 mod pursuit;
 mod route;
 mod surroundings;
 
+pub use avoidance::{Avoider, Manners, avoid};
+pub use blocking::{Block, BlockRules};
 pub use hull::Hull;
 pub use pursuit::{Event, Pursuit, Rules};
 pub use route::Route;

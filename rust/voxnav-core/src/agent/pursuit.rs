@@ -2,8 +2,9 @@
 
 use glam::{DAffine3, Vec3};
 
+use super::blocking::{self, Blocking};
 use super::route::carried;
-use super::{Route, Surroundings};
+use super::{Block, BlockRules, Route, Surroundings};
 use crate::query::{Answer, End, Outcome, SiteStatus};
 
 /// A target that has moved less than this, in metres, has not moved.
@@ -67,6 +68,10 @@ struct Searched {
 #[derive(Default)]
 pub struct Pursuit {
     pub rules: Rules,
+    pub block_rules: BlockRules,
+    blocking: Blocking,
+    /// A search was asked for outright. An agent that blocks makes no others.
+    is_asked: bool,
     target: Vec3,
     progress: Progress,
     running: Option<Ends>,
@@ -96,6 +101,8 @@ impl Pursuit {
         if !self.has_target() {
             self.progress = Progress::Travelling;
         }
+        self.blocking
+            .aim(target, self.rules.repath_distance.max(STILL));
     }
 
     /// Changes the target without setting out for it, if there is none yet.
@@ -105,8 +112,12 @@ impl Pursuit {
 
     /// Forgets the target and the path. The answer to a running search must not be given to it.
     pub fn stop(&mut self) {
+        self.blocking.forget_destination();
         *self = Self {
             rules: self.rules,
+            block_rules: self.block_rules,
+            blocking: self.blocking,
+            map: self.map,
             target: self.target,
             ..Self::default()
         };
@@ -114,7 +125,47 @@ impl Pursuit {
 
     /// Searches again as soon as no search is running, whatever the interval.
     pub fn repath(&mut self) {
-        (self.outdated, self.cooldown) = (true, 0.0);
+        (self.is_asked, self.cooldown) = (true, 0.0);
+    }
+
+    /// An agent that blocks is meant to stay where it is.
+    pub fn is_blocking(&self) -> bool {
+        self.blocking.is_blocking()
+    }
+
+    pub fn unblock(&mut self) {
+        self.blocking.release();
+    }
+
+    /// Tells of the agent's real movement, once in each tick. [`Self::watch_map`] must be up to date.
+    pub fn watch_speed(&mut self, position: Vec3, seconds: f32) {
+        let target = self.has_target().then_some(self.target);
+        let is_look_due = self
+            .blocking
+            .observe(&self.block_rules, (position, target), seconds);
+        self.is_asked |=
+            is_look_due && target.is_some() && !self.is_target_reached() && self.running.is_none();
+    }
+
+    /// Has an agent that blocks set out again, if the path that it has just taken ends nearer its
+    /// target. For that purpose a path ends where it first enters the block of one of the `others`.
+    pub fn weigh_path(&mut self, agent: Block, others: &[Block]) {
+        let Some((route, searched)) = self.route.as_ref().zip(self.searched) else {
+            return;
+        };
+        let entry = blocking::first_entry(agent, route.points(), others);
+        let end = entry.unwrap_or(route.end());
+        // It would count as being at that end already, and not move.
+        let is_there = self.is_target_reached()
+            || !searched.complete
+                && agent.centre.distance(route.end()) <= self.rules.path_desired_distance;
+        let gain = agent.centre.distance(self.target) - end.distance(self.target);
+        if self.block_rules.unblock_after_duration
+            && !is_there
+            && gain >= self.block_rules.distance_reduction_threshold.max(STILL)
+        {
+            self.unblock();
+        }
     }
 
     pub fn route(&self) -> Option<&Route> {
@@ -175,6 +226,7 @@ impl Pursuit {
         for point in ends.chain([&mut self.target]).chain(&mut self.position) {
             *point = carried(motion, *point);
         }
+        self.blocking.carry(motion);
         if let Some(route) = &mut self.route {
             route.carry(motion);
         }
@@ -185,9 +237,11 @@ impl Pursuit {
         self.has_target()
             && self.running.is_none()
             && self.cooldown <= 0.0
-            && self
-                .position
-                .is_none_or(|position| self.needs_search(position))
+            && (self.is_asked
+                || !self.is_blocking()
+                    && self
+                        .position
+                        .is_none_or(|position| self.needs_search(position)))
     }
 
     /// The ends of a search, if one is due. Its answer must be given to [`Self::take_answer`].
@@ -197,7 +251,8 @@ impl Pursuit {
         }
         let (from, to) = (position, self.target);
         self.running = Some(Ends { from, to });
-        (self.outdated, self.cooldown) = (false, self.rules.repath_interval);
+        (self.outdated, self.is_asked) = (false, false);
+        self.cooldown = self.rules.repath_interval;
         Some((from, to))
     }
 
@@ -214,7 +269,7 @@ impl Pursuit {
                     && self.target.distance(searched.ends.to) > STILL
             }
         };
-        self.outdated || falls_short || self.is_far(self.target, searched.ends.to)
+        self.outdated || self.is_asked || falls_short || self.is_far(self.target, searched.ends.to)
     }
 
     fn is_far(&self, a: Vec3, b: Vec3) -> bool {

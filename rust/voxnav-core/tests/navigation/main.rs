@@ -1,7 +1,10 @@
 //! Views, searches, queries, scheduling and agents, against slow and obvious twins.
 
 mod agents;
+mod avoidance;
+mod blocking;
 mod costs;
+mod crowd;
 mod edits;
 mod grids;
 mod hard_cases;

@@ -104,6 +104,9 @@ impl Navigator3D {
             let (pursuit, around) = self.split();
             pursuit.update(convert::vec3(pose.centre), &around, &mut events);
         }
+        if events.contains(&Event::Finished) {
+            self.velocity = Vector3::ZERO;
+        }
         events
     }
 

@@ -1,5 +1,6 @@
 //! Navigator3D: an agent's path. This file has its properties and signals.
 
+mod avoiding;
 mod body;
 mod following;
 mod searching;
@@ -9,10 +10,11 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use voxnav_core::agent::{Pursuit, Rules};
+use voxnav_core::agent::{Manners, Pursuit, Rules};
 use voxnav_core::query::SettingsError;
 use voxnav_core::schedule::Ticket;
 
+pub use avoiding::avoid;
 pub use ticking::{begin_searches, physics_tick};
 
 use crate::convert::{self, decimal};
@@ -21,6 +23,7 @@ use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
 use crate::{own_resource, runtime};
+use avoiding::{AVOIDING, Avoidance};
 use body::Body;
 use ticking::IN_TREE;
 
@@ -109,6 +112,54 @@ pub struct Navigator3D {
     #[var(set)]
     repath_distance: f64,
 
+    /// Whether it steers round other navigators that have this on. Set [member velocity] in each
+    /// physics frame, and move by the one that [signal velocity_computed] gives.
+    #[export_group(name = "Avoidance")]
+    #[export]
+    #[var(set)]
+    avoidance_enabled: bool,
+
+    /// The velocity that the agent wants. It holds until it is set again, or navigation finishes.
+    #[var(set)]
+    velocity: Vector3,
+
+    /// The highest speed that avoidance gives.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    max_speed: f64,
+
+    /// How far away other agents are noticed.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    neighbor_distance: f64,
+
+    /// How many of the nearest agents are avoided.
+    #[export(range = (0.0, 100.0, 1.0, or_greater))]
+    #[var(set)]
+    max_neighbors: i64,
+
+    /// For how long a velocity should be safe from other agents. With more, the agent gives way
+    /// sooner, and is slower in a crowd.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    time_horizon_agents: f64,
+
+    /// The avoidance layers that this agent is on.
+    #[export(flags_avoidance)]
+    #[var(set)]
+    avoidance_layers: i64,
+
+    /// The avoidance layers whose agents it avoids.
+    #[export(flags_avoidance)]
+    #[var(set)]
+    avoidance_mask: i64,
+
+    /// From 0 to 1. It doesn't give way to agents with a lower priority: they do all the avoiding.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    avoidance_priority: f64,
+
+    avoidance: Avoidance,
     chosen_mapper: NodeRef<NavigationMapper3D>,
     followed_node: NodeRef<Node3D>,
     pursuit: Pursuit,
@@ -116,6 +167,8 @@ pub struct Navigator3D {
     map: Option<MapLink>,
     /// Measured when first needed, and again for each search.
     body: Option<Body>,
+    /// Seconds until an agent that isn't searching looks for the map that it is in.
+    map_check_in: f32,
     /// The radius of the latest search, unless its path was dropped on to the floor.
     search_radius: Option<f32>,
     /// The physics tick in which its timers last ran.
@@ -127,7 +180,7 @@ pub struct Navigator3D {
 #[godot_api]
 impl INode3D for Navigator3D {
     fn init(base: Base<Node3D>) -> Self {
-        let rules = Rules::default();
+        let (rules, manners) = (Rules::default(), Manners::default());
         Self {
             base,
             settings: Some(NavPathSettings::new_gd()),
@@ -142,11 +195,22 @@ impl INode3D for Navigator3D {
             path_height_offset: 0.0,
             repath_interval: decimal(rules.repath_interval),
             repath_distance: decimal(rules.repath_distance),
+            avoidance_enabled: false,
+            velocity: Vector3::ZERO,
+            max_speed: decimal(manners.max_speed),
+            neighbor_distance: decimal(manners.neighbor_distance),
+            max_neighbors: manners.max_neighbors as i64,
+            time_horizon_agents: decimal(manners.time_horizon),
+            avoidance_layers: manners.layers.into(),
+            avoidance_mask: manners.mask.into(),
+            avoidance_priority: decimal(manners.priority),
+            avoidance: Avoidance::default(),
             chosen_mapper: NodeRef::default(),
             followed_node: NodeRef::default(),
             pursuit: Pursuit::default(),
             map: None,
             body: None,
+            map_check_in: 0.0,
             search_radius: None,
             last_tick: None,
             search: None,
@@ -168,8 +232,12 @@ impl INode3D for Navigator3D {
             Node3DNotification::ENTER_TREE if !runtime::is_editor() => {
                 (self.body, self.last_tick) = (None, None);
                 IN_TREE.add(self.base().instance_id());
+                self.enrol_for_avoidance();
             }
-            Node3DNotification::EXIT_TREE => IN_TREE.remove(self.base().instance_id()),
+            Node3DNotification::EXIT_TREE => {
+                IN_TREE.remove(self.base().instance_id());
+                AVOIDING.remove(self.base().instance_id());
+            }
             Node3DNotification::PREDELETE => self.abandon_search(),
             _ => {}
         }
@@ -206,6 +274,12 @@ impl Navigator3D {
     /// The agent reached the target, or the end of a path that stops short, or its search failed.
     #[signal]
     fn navigation_finished();
+
+    /// The velocity nearest [member velocity] that leads into no other agent and not into the map.
+    /// While [member avoidance_enabled] is on, it comes in every physics frame, after all scripts'
+    /// [code]_physics_process[/code].
+    #[signal]
+    fn velocity_computed(safe_velocity: Vector3);
 
     #[func]
     fn get_mapper(&self) -> Option<Gd<NavigationMapper3D>> {
@@ -330,9 +404,7 @@ impl Navigator3D {
         field: fn(&mut Self) -> &mut f64,
         value: f64,
     ) -> bool {
-        if let Err(error) = SettingsError::check(name, value as f32, least, SettingsError::LONGEST)
-        {
-            godot_error!("Navigator3D: {error}.");
+        if !is_within(name, value, least, SettingsError::LONGEST) {
             return false;
         }
         *field(self) = value;
@@ -345,6 +417,12 @@ impl Navigator3D {
         };
         true
     }
+}
+
+fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
+    SettingsError::check(name, value as f32, least, most)
+        .inspect_err(|error| godot_error!("Navigator3D: {error}."))
+        .is_ok()
 }
 
 fn is_finite(name: &str, value: Vector3) -> bool {

@@ -9,6 +9,9 @@ use crate::path_settings::Options;
 use crate::requests::{self, Delivery};
 use crate::{convert, runtime, signals};
 
+/// Seconds.
+const MAP_CHECK_INTERVAL: f32 = 0.5;
+
 #[godot_api(secondary)]
 impl Navigator3D {
     /// Forgets the target, [member target_node] included, and the path.
@@ -50,6 +53,7 @@ impl Navigator3D {
     pub(super) fn halt(&mut self) {
         self.abandon_search();
         self.pursuit.stop();
+        self.velocity = Vector3::ZERO;
     }
 
     pub(super) fn abandon_search(&mut self) {
@@ -61,17 +65,38 @@ impl Navigator3D {
     /// Lets time pass. A navigator that has no map looks for one: a level may have been loaded.
     pub(super) fn pass_time(&mut self, seconds: f32) {
         self.pursuit.pass_time(seconds);
-        let has_map = self
-            .map
-            .as_ref()
-            .is_some_and(|map| map.site().status().is_some());
-        if !has_map && self.pursuit.has_target() && self.search.is_none() {
+        if self.pursuit.has_target() && self.search.is_none() && !self.has_map() {
             let (from, to) = (
                 self.get_agent_position(),
                 convert::vector(self.pursuit.target()),
             );
             self.map = self.choose_mapper(from, to).as_ref().map(MapLink::to);
         }
+    }
+
+    fn has_map(&self) -> bool {
+        self.map
+            .as_ref()
+            .is_some_and(|map| map.site().status().is_some())
+    }
+
+    /// An agent with no target makes no searches, but avoids and blocks on the map that it is in.
+    pub(super) fn keep_map(&mut self, seconds: f32) {
+        self.map_check_in -= seconds;
+        if !self.pursuit.has_target() && self.map_check_in <= 0.0 {
+            self.map_check_in = MAP_CHECK_INTERVAL;
+            self.body = None;
+            let at = self.get_agent_position();
+            self.map = self.choose_mapper(at, at).as_ref().map(MapLink::to);
+        }
+    }
+
+    /// The radius that its searches use.
+    pub(super) fn agent_radius(&mut self) -> f32 {
+        self.body().radius.unwrap_or_else(|| {
+            let mapper = self.map.as_ref().and_then(MapLink::valid_node);
+            self.options(mapper.as_ref()).search.agent_radius
+        })
     }
 
     pub(super) fn search_if_due(&mut self) {

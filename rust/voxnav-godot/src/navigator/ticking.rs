@@ -3,21 +3,20 @@
 //! When time is short they take turns, and each makes up for the ticks that it missed. A script
 //! that asks a navigator for its next position brings it up to date in any case.
 
-use std::sync::atomic::AtomicUsize;
 use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::obj::Singleton;
 
 use super::Navigator3D;
-use crate::roster::Roster;
+use crate::roster::{Cursor, Roster};
 
 pub(super) static IN_TREE: Roster<Navigator3D> = Roster::new();
 
 /// Runs the timers and follows the agents, for the navigators that are not paused. It returns
 /// whether any is under way.
 pub fn physics_tick(deadline: Option<Instant>) -> bool {
-    static CURSOR: AtomicUsize = AtomicUsize::new(0);
+    static CURSOR: Cursor = Cursor::new();
     let tick = Engine::singleton().get_physics_frames();
     let mut is_busy = false;
     IN_TREE.round(&CURSOR, deadline, |mut navigator| {
@@ -35,7 +34,7 @@ pub fn physics_tick(deadline: Option<Instant>) -> bool {
 
 /// Begins the searches that are due.
 pub fn begin_searches(deadline: Option<Instant>) {
-    static CURSOR: AtomicUsize = AtomicUsize::new(0);
+    static CURSOR: Cursor = Cursor::new();
     IN_TREE.round(&CURSOR, deadline, |mut navigator| {
         navigator.bind_mut().search_if_due()
     });

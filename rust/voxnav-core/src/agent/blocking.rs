@@ -1,0 +1,153 @@
+//! When an agent that has stopped blocks others' paths, and when it gives that up.
+
+use glam::{DAffine3, Vec3};
+
+use super::route::carried;
+
+/// How deep into a block a path may dip without entering it, as a share of the two radii.
+const BRUSH: f32 = 0.02;
+
+/// Times are in seconds, and speeds in metres a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BlockRules {
+    pub block_after_duration: bool,
+    pub time_to_block: f32,
+    pub block_speed_threshold: f32,
+    pub unblock_after_duration: bool,
+    pub time_to_unblock: f32,
+    pub distance_reduction_threshold: f32,
+    pub unblock_at_speed: bool,
+    pub unblock_speed_threshold: f32,
+}
+
+impl Default for BlockRules {
+    fn default() -> Self {
+        Self {
+            block_after_duration: false,
+            time_to_block: 1.0,
+            block_speed_threshold: 1.0,
+            unblock_after_duration: true,
+            time_to_unblock: 1.0,
+            distance_reduction_threshold: 0.5,
+            unblock_at_speed: true,
+            unblock_speed_threshold: 1.0,
+        }
+    }
+}
+
+/// The sphere of an agent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Block {
+    pub centre: Vec3,
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Free { slow_for: f32 },
+    Blocking { since_look: f32 },
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self::Free { slow_for: 0.0 }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Blocking {
+    state: State,
+    position: Option<Vec3>,
+    /// The target, as it was when it was new or when the block began.
+    destination: Option<Vec3>,
+}
+
+impl Blocking {
+    pub fn is_blocking(&self) -> bool {
+        matches!(self.state, State::Blocking { .. })
+    }
+
+    /// It must then be slow for the whole time again before it blocks.
+    pub fn release(&mut self) {
+        self.state = State::default();
+    }
+
+    /// A target that is `far` from the destination is a new one.
+    pub fn aim(&mut self, target: Vec3, far: f32) {
+        if self
+            .destination
+            .is_none_or(|old| old.distance(target) >= far)
+        {
+            self.destination = Some(target);
+            self.release();
+        }
+    }
+
+    pub fn forget_destination(&mut self) {
+        self.destination = None;
+    }
+
+    /// Measures a tick's movement, and returns whether a look for a better path is due.
+    pub fn observe(
+        &mut self,
+        rules: &BlockRules,
+        (position, target): (Vec3, Option<Vec3>),
+        seconds: f32,
+    ) -> bool {
+        if !rules.block_after_duration {
+            *self = Self::default();
+            return false;
+        }
+        let Some(before) = self.position.replace(position).filter(|_| seconds > 0.0) else {
+            return false;
+        };
+        let speed = before.distance(position) / seconds;
+        let is_fast = rules.unblock_at_speed && speed > rules.unblock_speed_threshold;
+        match &mut self.state {
+            // Also when free, or a speed between two crossed thresholds would flicker.
+            _ if is_fast => self.release(),
+            State::Free { .. } if speed >= rules.block_speed_threshold => self.release(),
+            State::Free { slow_for } => {
+                *slow_for += seconds;
+                if *slow_for >= rules.time_to_block {
+                    (self.state, self.destination) = (State::Blocking { since_look: 0.0 }, target);
+                }
+            }
+            State::Blocking { since_look } => {
+                *since_look += seconds;
+                if *since_look >= rules.time_to_unblock {
+                    *since_look = 0.0;
+                    return rules.unblock_after_duration;
+                }
+            }
+        }
+        false
+    }
+
+    pub fn carry(&mut self, motion: &DAffine3) {
+        for point in self.position.iter_mut().chain(&mut self.destination) {
+            *point = carried(motion, *point);
+        }
+    }
+}
+
+/// Where an agent that sets out along `path` first enters one of `blocks`. It may leave or pass
+/// along one that it overlaps already.
+pub(super) fn first_entry(agent: Block, path: &[Vec3], blocks: &[Block]) -> Option<Vec3> {
+    let starts = [agent.centre].into_iter().chain(path.iter().copied());
+    starts.zip(path).find_map(|(from, to)| {
+        let (direction, length) = (*to - from).normalize_and_length();
+        let entries = blocks.iter().filter_map(|block| {
+            let (offset, touching) = (block.centre - from, block.radius + agent.radius);
+            let along = offset.dot(direction);
+            let aside = offset.length_squared() - along * along;
+            if along <= 0.0 || aside >= touching * touching {
+                return None;
+            }
+            let reach = touching.min(block.centre.distance(agent.centre)) - touching * BRUSH;
+            (reach > 0.0 && aside < reach * reach).then(|| along - (reach * reach - aside).sqrt())
+        });
+        let first = entries.fold(f32::INFINITY, f32::min);
+        (first < length).then(|| from + direction * first.max(0.0))
+    })
+}

@@ -1,0 +1,203 @@
+//! Navigator3D's avoidance: gathers the agents of each world, and hands out their safe velocities.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use godot::prelude::*;
+use voxnav_core::agent::{self, Avoider, Manners};
+use voxnav_core::map::{Placement, Snapshot};
+use voxnav_core::query::SettingsError;
+
+use super::{Navigator3D, is_finite, is_within};
+use crate::mapper::MapLink;
+use crate::roster::Roster;
+use crate::{convert, requests, runtime};
+
+/// The navigators in the tree that have avoidance on.
+pub(super) static AVOIDING: Roster<Navigator3D> = Roster::new();
+
+#[derive(Default)]
+pub(super) struct Avoidance {
+    /// The agent is taken to move as it was last told to.
+    velocity: Vec3,
+    world: Option<InstanceId>,
+}
+
+/// The agents of one world.
+#[derive(Default)]
+struct Crowd {
+    navigators: Vec<Gd<Navigator3D>>,
+    agents: Vec<Avoider>,
+    maps: Vec<(Snapshot, Placement)>,
+    /// Each mapper's place in `maps`, if it has a map.
+    mappers: BTreeMap<InstanceId, Option<usize>>,
+}
+
+/// Finds the safe velocity of every navigator that avoids and is not paused, and announces it.
+pub fn avoid() {
+    let Some(seconds) = AVOIDING
+        .first()
+        .map(|first| first.get_physics_process_delta_time())
+    else {
+        return;
+    };
+    // Handlers move bodies. That is the game's work, and must not starve the searches.
+    let signal = StringName::from("velocity_computed");
+    for (navigator, velocity) in requests::charged(|| safe_velocities(seconds as f32)) {
+        if navigator.is_instance_valid() {
+            let mut object = navigator.upcast::<Object>();
+            object.emit_signal(&signal, vslice![convert::vector(velocity)]);
+        }
+    }
+}
+
+fn safe_velocities(seconds: f32) -> Vec<(Gd<Navigator3D>, Vec3)> {
+    let mut crowds = BTreeMap::<_, Crowd>::new();
+    for mut node in AVOIDING.nodes().filter(|node| node.can_process()) {
+        let mut navigator = node.bind_mut();
+        if let Some(mut agent) = navigator.avoider(seconds) {
+            let crowd = crowds.entry(navigator.avoidance.world).or_default();
+            agent.map = navigator.map.as_ref().and_then(|map| crowd.index_of(map));
+            drop(navigator);
+            crowd.agents.push(agent);
+            crowd.navigators.push(node);
+        }
+    }
+    let mut answers = Vec::new();
+    for crowd in crowds.into_values() {
+        let velocities = agent::avoid(&crowd.agents, &crowd.maps, seconds);
+        answers.extend(crowd.navigators.into_iter().zip(velocities));
+    }
+    for (navigator, velocity) in &mut answers {
+        navigator.bind_mut().avoidance.velocity = *velocity;
+    }
+    answers
+}
+
+impl Crowd {
+    fn index_of(&mut self, map: &MapLink) -> Option<usize> {
+        let mapper = map.node().instance_id_unchecked();
+        *self.mappers.entry(mapper).or_insert_with(|| {
+            map.refresh();
+            self.maps.push(map.site().snapshot()?);
+            Some(self.maps.len() - 1)
+        })
+    }
+}
+
+#[godot_api(secondary)]
+impl Navigator3D {
+    /// Replaces the velocity that avoidance takes the agent to have, which is otherwise the last
+    /// safe one. Call it after a teleport or a knock.
+    #[func]
+    fn set_velocity_forced(&mut self, velocity: Vector3) {
+        if is_velocity("the forced velocity", velocity) {
+            self.avoidance.velocity = convert::vec3(velocity);
+        }
+    }
+
+    #[func]
+    fn set_velocity(&mut self, velocity: Vector3) {
+        if is_velocity("velocity", velocity) {
+            self.velocity = velocity;
+        }
+    }
+
+    #[func]
+    fn set_avoidance_enabled(&mut self, enabled: bool) {
+        if std::mem::replace(&mut self.avoidance_enabled, enabled) != enabled {
+            self.avoidance.velocity = Vec3::ZERO;
+            self.enrol_for_avoidance();
+        }
+    }
+
+    #[func]
+    fn set_max_speed(&mut self, value: f64) {
+        self.change("max_speed", 0.0, |this| &mut this.max_speed, value);
+    }
+
+    #[func]
+    fn set_neighbor_distance(&mut self, value: f64) {
+        self.change(
+            "neighbor_distance",
+            0.0,
+            |this| &mut this.neighbor_distance,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_max_neighbors(&mut self, count: i64) {
+        if is_within("max_neighbors", count as f64, 0.0, SettingsError::LONGEST) {
+            self.max_neighbors = count;
+        }
+    }
+
+    #[func]
+    fn set_time_horizon_agents(&mut self, value: f64) {
+        self.change(
+            "time_horizon_agents",
+            0.0,
+            |this| &mut this.time_horizon_agents,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_avoidance_layers(&mut self, layers: i64) {
+        self.avoidance_layers = convert::layers(layers);
+    }
+
+    #[func]
+    fn set_avoidance_mask(&mut self, mask: i64) {
+        self.avoidance_mask = convert::layers(mask);
+    }
+
+    #[func]
+    fn set_avoidance_priority(&mut self, value: f64) {
+        if is_within("avoidance_priority", value, 0.0, 1.0) {
+            self.avoidance_priority = value;
+        }
+    }
+}
+
+impl Navigator3D {
+    pub(super) fn enrol_for_avoidance(&mut self) {
+        let id = self.base().instance_id();
+        if self.avoidance_enabled && self.base().is_inside_tree() && !runtime::is_editor() {
+            self.avoidance.world = self.base().get_world_3d().map(|world| world.instance_id());
+            AVOIDING.add(id);
+        } else {
+            AVOIDING.remove(id);
+        }
+    }
+
+    /// `None` for an agent that is nowhere: one such must not spoil its neighbours' velocities.
+    fn avoider(&mut self, seconds: f32) -> Option<Avoider> {
+        self.keep_map(seconds);
+        let (centre, radius) = (convert::vec3(self.pose()?.centre), self.agent_radius());
+        (centre.is_finite() && radius.is_finite()).then(|| Avoider {
+            centre,
+            radius,
+            height: None,
+            velocity: self.avoidance.velocity,
+            wanted: convert::vec3(self.velocity),
+            is_patient: self.pursuit.block_rules.block_after_duration,
+            manners: Manners {
+                max_speed: self.max_speed as f32,
+                neighbor_distance: self.neighbor_distance as f32,
+                max_neighbors: self.max_neighbors as usize,
+                time_horizon: self.time_horizon_agents as f32,
+                layers: self.avoidance_layers as u32,
+                mask: self.avoidance_mask as u32,
+                priority: self.avoidance_priority as f32,
+            },
+            map: None,
+        })
+    }
+}
+
+fn is_velocity(name: &'static str, velocity: Vector3) -> bool {
+    is_finite(name, velocity)
+        && is_within(name, velocity.length().into(), 0.0, SettingsError::LONGEST)
+}
