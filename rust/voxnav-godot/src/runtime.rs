@@ -141,5 +141,6 @@ impl VoxNavTicker {
         // 2. Followers plan, and set their navigators' velocities.
         navigator::avoid();
         // 4. Followers drive.
+        navigator::watch_speeds();
     }
 }

@@ -1,6 +1,7 @@
-//! `cargo xtask bench-frames`: measures the frame budget in Godot.
+//! `cargo xtask bench-frames` and `bench-crowd`: the benchmarks that run in Godot.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
@@ -16,14 +17,18 @@ pub fn run(map: &Path) -> Result<()> {
             file.display()
         );
     }
+    process::run(script("res://bench/frame_budget.gd")?.arg(std::path::absolute(map)?))
+}
+
+pub fn crowd() -> Result<()> {
+    process::run(&mut script("res://bench/crowd.gd")?)
+}
+
+/// Builds an optimised addon, and gives the command that runs a script with it.
+fn script(path: &str) -> Result<Command> {
     let (godot, project) = (Godot::find()?, workspace::root().join("tests"));
     addon::install(&project, Profile::Release)?;
     let mut command = godot.command(&project, Physics::default().into());
-    command.args([
-        "--headless",
-        "--script",
-        "res://bench/frame_budget.gd",
-        "--",
-    ]);
-    process::run(command.arg(std::path::absolute(map)?))
+    command.args(["--headless", "--script", path, "--"]);
+    Ok(command)
 }

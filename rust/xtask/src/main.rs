@@ -48,6 +48,8 @@ enum Task {
         /// A .3dmap file, with its .3dscen beside it
         map: PathBuf,
     },
+    /// Measure in Godot what 1,000 navigators with avoidance cost among moving obstacles
+    BenchCrowd,
     /// Check the format, lints and static types of the Rust and GDScript code
     Lint,
 }
@@ -74,6 +76,7 @@ fn run(task: Task) -> Result<ExitCode> {
                 .args(args),
         )?,
         Task::BenchFrames { map } => bench_frames::run(&map)?,
+        Task::BenchCrowd => bench_frames::crowd()?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)

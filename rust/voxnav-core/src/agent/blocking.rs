@@ -3,6 +3,8 @@
 use glam::{DAffine3, Vec3};
 
 use super::route::carried;
+use crate::bake::{Collider, Shape};
+use crate::map::{Effect, Obstacle};
 
 /// How deep into a block a path may dip without entering it, as a share of the two radii.
 const BRUSH: f32 = 0.02;
@@ -40,6 +42,26 @@ impl Default for BlockRules {
 pub struct Block {
     pub centre: Vec3,
     pub radius: f32,
+}
+
+impl Block {
+    /// What it puts on the map. `value` is below 1.
+    pub fn obstacle(self, value: f32) -> Obstacle {
+        let radius = f64::from(self.radius).max(1e-3);
+        let sphere = Collider::new(
+            Shape::Sphere { radius },
+            DAffine3::from_translation(self.centre.as_dvec3()),
+        );
+        Obstacle {
+            colliders: vec![sphere],
+            effect: Effect::plain(value),
+        }
+    }
+
+    /// Whether it is so like another that the map need not be told.
+    pub fn stands_for(self, other: Self) -> bool {
+        self.centre.distance(other.centre) + (self.radius - other.radius).abs() <= self.radius / 5.0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

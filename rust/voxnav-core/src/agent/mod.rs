@@ -5,6 +5,7 @@
 mod avoidance;
 mod blocking;
 mod hull;
+mod outlook;
 mod pursuit;
 mod route;
 mod surroundings;

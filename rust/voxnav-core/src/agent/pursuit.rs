@@ -3,8 +3,10 @@
 use glam::{DAffine3, Vec3};
 
 use super::blocking::{self, Blocking};
+use super::outlook::Outlook;
 use super::route::carried;
 use super::{Block, BlockRules, Route, Surroundings};
+use crate::map::{Owner, Stamp};
 use crate::query::{Answer, End, Outcome, SiteStatus};
 
 /// A target that has moved less than this, in metres, has not moved.
@@ -12,6 +14,9 @@ const STILL: f32 = 1e-3;
 
 /// Seconds between looks at whether the agent can still see its way.
 const WATCH_INTERVAL: f32 = 0.2;
+
+/// Seconds that are added to the interval before a search that only might find a better way.
+const SHORTCUT_DELAY: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rules {
@@ -69,6 +74,8 @@ struct Searched {
 pub struct Pursuit {
     pub rules: Rules,
     pub block_rules: BlockRules,
+    /// The obstacles that its searches ignore.
+    pub ignored: [Option<Owner>; 2],
     blocking: Blocking,
     /// A search was asked for outright. An agent that blocks makes no others.
     is_asked: bool,
@@ -79,6 +86,12 @@ pub struct Pursuit {
     route: Option<Route>,
     /// The last answer no longer holds: the agent strayed, or the map changed.
     outdated: bool,
+    /// The revision of the map whose changes have all been looked at.
+    seen: Option<Stamp>,
+    /// The map changed while the agent was at rest.
+    has_missed_news: bool,
+    /// A cheaper way may have opened.
+    has_shortcut: bool,
     /// Seconds until the next search may begin.
     cooldown: f32,
     watch_in: f32,
@@ -202,18 +215,44 @@ impl Pursuit {
         {
             self.carry(&(now.placement.world_from_map() * before.placement.map_from_world()));
         }
-        // A running search is checked against the newest map by itself.
-        if now.is_some()
-            && now.map(|map| map.revision) != before.map(|map| map.revision)
-            && self.running.is_none()
-        {
-            let complete = self.searched.is_some_and(|searched| searched.complete);
-            self.outdated |= !complete
-                || self
-                    .route
-                    .as_ref()
-                    .is_some_and(|route| !route.is_clear(around));
+        let Some((site, now)) = around.site.zip(now) else {
+            return;
+        };
+        if self.running.is_some() {
+            // A running search moves to a new bake by itself.
+            if before.is_none_or(|before| before.bake != now.bake) {
+                self.seen = Some(now.revision);
+            }
+        } else if self.cooldown <= 0.0 && !self.outdated && self.seen != Some(now.revision) {
+            let outlook = Outlook {
+                around,
+                site,
+                now,
+                ignored: self.ignored,
+            };
+            self.read_news(&outlook);
         }
+    }
+
+    fn read_news(&mut self, outlook: &Outlook) {
+        let seen = self.seen.replace(outlook.now.revision);
+        let Some(searched) = self.searched else {
+            return;
+        };
+        let is_under_way = !self.is_target_reached() && !self.is_blocking();
+        self.outdated = match seen {
+            None => true,
+            // Whatever has changed, it searches anew when it sets out again.
+            Some(_) if !is_under_way => {
+                self.has_missed_news = true;
+                false
+            }
+            Some(seen) => {
+                let news = outlook.since(seen, self.route.as_ref().zip(self.position));
+                self.has_shortcut |= news.has_shortcut;
+                news.is_spoilt || news.has_opening && !searched.complete
+            }
+        };
     }
 
     fn carry(&mut self, motion: &DAffine3) {
@@ -252,6 +291,8 @@ impl Pursuit {
         let (from, to) = (position, self.target);
         self.running = Some(Ends { from, to });
         (self.outdated, self.is_asked) = (false, false);
+        (self.has_missed_news, self.has_shortcut) = (false, false);
+        self.seen = self.map.map(|map| map.revision);
         self.cooldown = self.rules.repath_interval;
         Some((from, to))
     }
@@ -269,7 +310,14 @@ impl Pursuit {
                     && self.target.distance(searched.ends.to) > STILL
             }
         };
-        self.outdated || self.is_asked || falls_short || self.is_far(self.target, searched.ends.to)
+        let may_do_better =
+            !self.is_finished() && self.has_shortcut && self.cooldown <= -SHORTCUT_DELAY
+                || !self.is_target_reached() && self.has_missed_news;
+        self.outdated
+            || self.is_asked
+            || may_do_better
+            || falls_short
+            || self.is_far(self.target, searched.ends.to)
     }
 
     fn is_far(&self, a: Vec3, b: Vec3) -> bool {
@@ -290,7 +338,8 @@ impl Pursuit {
             return false;
         };
         let points: Vec<_> = answer.points().map(|point| point.0).collect();
-        let mut route = (!points.is_empty()).then(|| Route::new(points, ends.from));
+        let costs = answer.path.iter().map(|node| node.cost).collect();
+        let mut route = (!points.is_empty()).then(|| Route::new(points, costs, ends.from));
         if route
             .as_mut()
             .zip(position)

@@ -15,6 +15,8 @@ const JOIN_TRIES: usize = 24;
 
 pub struct Route {
     points: Vec<Vec3>,
+    /// What the path cost up to each point when it was found.
+    costs: Vec<f32>,
     /// The waypoint that the agent is heading for.
     index: usize,
     /// Where the agent set out for that waypoint.
@@ -30,8 +32,9 @@ pub struct Route {
 
 impl Route {
     /// `points` must not be empty. `asked_from` is where the agent was when it asked for them.
-    pub(super) fn new(points: Vec<Vec3>, asked_from: Vec3) -> Self {
+    pub(super) fn new(points: Vec<Vec3>, costs: Vec<f32>, asked_from: Vec3) -> Self {
         Self {
+            costs,
             index: 0,
             leg_start: asked_from,
             aim: points[0],
@@ -98,6 +101,24 @@ impl Route {
         self.points
             .windows(2)
             .fold(0.0, |sum, leg| sum + leg[0].distance(leg[1]))
+    }
+
+    /// The points from the start of the agent's leg on, and what they cost when the path was found.
+    pub(super) fn legs_ahead(&self) -> (&[Vec3], f32) {
+        let first = self.index.saturating_sub(1);
+        (
+            &self.points[first..],
+            self.costs[self.costs.len() - 1] - self.costs[first],
+        )
+    }
+
+    /// About what the rest of the path cost when it was found.
+    pub(super) fn cost_from(&self, position: Vec3) -> f32 {
+        let (before, waypoint) = (self.index.saturating_sub(1), self.points[self.index]);
+        let leg = self.costs[self.index] - self.costs[before];
+        let toll = (leg - self.points[before].distance(waypoint)).max(0.0);
+        position.distance(waypoint) + toll + self.costs[self.costs.len() - 1]
+            - self.costs[self.index]
     }
 
     pub(super) fn is_on_last_leg(&self) -> bool {

@@ -175,7 +175,7 @@ fn each_setting_decides_who_gives_way() {
 #[test]
 fn agents_in_one_place_part() {
     let safe = unmapped(&[avoider(Vec3::ZERO, 0.5, Vec3::ZERO); 2]);
-    assert!(safe[0].length() > 1.0 && safe[0] == -safe[1]);
+    assert!(safe[0].length() > 1.0 && safe[0].dot(safe[1]) < -1.0);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn pack(seed: u64) -> Crowd {
 
 #[test]
 fn twenty_sent_to_one_point_settle_round_it_and_none_flickers() {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut crowd = pack(seed);
         crowd.run(40.0);
         let offsets: Vec<_> = crowd

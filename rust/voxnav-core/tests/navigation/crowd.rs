@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use voxnav_core::agent::{Avoider, Block, Manners, Pursuit, Surroundings, avoid};
-use voxnav_core::query::Site;
+use voxnav_core::map::Owner;
+use voxnav_core::query::{Settings, Site};
 use voxnav_core::voxel::BitGrid;
 
 use crate::support::*;
@@ -62,6 +63,7 @@ impl Crowd {
     pub fn add(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> &mut Member {
         let mut pursuit = Pursuit::default();
         pursuit.set_target(to.into());
+        pursuit.ignored[0] = Some(Owner(self.members.len() as u64));
         self.members.push(Member {
             body: avoider(from, radius, Vec3::ZERO),
             speed: 5.0,
@@ -87,10 +89,15 @@ impl Crowd {
         (0..self.members.len()).for_each(|index| self.steer(index));
         let bodies: Vec<_> = self.members.iter().map(|member| member.body).collect();
         let velocities = avoid(&bodies, &[self.site.snapshot().unwrap()], self.tick);
-        for (member, velocity) in self.members.iter_mut().zip(velocities) {
+        for ((member, velocity), owner) in self.members.iter_mut().zip(velocities).zip(0..) {
             member.body.velocity = velocity;
             member.body.centre += velocity * self.tick;
             member.pursuit.watch_speed(member.body.centre, self.tick);
+            let block = member
+                .pursuit
+                .is_blocking()
+                .then(|| member.sphere().obstacle(0.95));
+            self.site.place(Owner(owner), block).unwrap();
             if member.pursuit.is_blocking() != (member.switches.len() % 2 == 1) {
                 member.switches.push(self.time);
             }
@@ -118,13 +125,18 @@ impl Crowd {
         pursuit.pass_time(self.tick);
         pursuit.watch_map(&around);
         if let Some((from, to)) = pursuit.begin_search(sphere.centre) {
-            let answer = request(from, to, radius(sphere.radius)).answer_now(&self.site);
+            let settings = Settings {
+                ignored: pursuit.ignored,
+                ..radius(sphere.radius)
+            };
+            let answer = request(from, to, settings).answer_now(&self.site);
             member.searches += 1;
             if pursuit.take_answer(&answer, Some(sphere.centre), &around) && pursuit.is_blocking() {
                 pursuit.weigh_path(sphere, &others);
             }
         }
         pursuit.update(sphere.centre, &around, &mut Vec::new());
+        member.body.is_patient = pursuit.block_rules.block_after_duration;
         let route = pursuit
             .route()
             .filter(|_| !pursuit.is_finished() && !pursuit.is_blocking());

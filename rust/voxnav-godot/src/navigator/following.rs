@@ -10,7 +10,8 @@ use crate::{convert, signals};
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// Where the parent's origin should go next, as a global position. With no path, where it is.
+    /// Where the parent's origin should go next, as a global position. With no path, and while it
+    /// blocks, where it is.
     #[func(gd_self)]
     fn get_next_path_position(mut this: Gd<Self>) -> Vector3 {
         let events = this.bind_mut().follow();
@@ -131,7 +132,8 @@ impl Navigator3D {
             return Vector3::ZERO;
         };
         let lowered = Vector3::UP * self.path_height_offset as f32;
-        self.pursuit.route().map_or(pose.origin, |route| {
+        let route = self.pursuit.route().filter(|_| !self.pursuit.is_blocking());
+        route.map_or(pose.origin, |route| {
             convert::vector(route.aim()) + (pose.origin - pose.centre) - lowered
         })
     }

@@ -1,6 +1,7 @@
 //! Navigator3D: an agent's path. This file has its properties and signals.
 
 mod avoiding;
+mod blocking;
 mod body;
 mod following;
 mod searching;
@@ -10,11 +11,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use voxnav_core::agent::{Manners, Pursuit, Rules};
+use voxnav_core::agent::{BlockRules, Manners, Pursuit, Rules};
 use voxnav_core::query::SettingsError;
 use voxnav_core::schedule::Ticket;
 
 pub use avoiding::avoid;
+pub use blocking::watch_speeds;
 pub use ticking::{begin_searches, physics_tick};
 
 use crate::convert::{self, decimal};
@@ -24,6 +26,7 @@ use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
 use crate::{own_resource, runtime};
 use avoiding::{AVOIDING, Avoidance};
+use blocking::Blockage;
 use body::Body;
 use ticking::IN_TREE;
 
@@ -145,13 +148,13 @@ pub struct Navigator3D {
     time_horizon_agents: f64,
 
     /// The avoidance layers that this agent is on.
-    #[export(flags_avoidance)]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_layers: i64,
 
     /// The avoidance layers whose agents it avoids.
-    #[export(flags_avoidance)]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_mask: i64,
 
     /// From 0 to 1. It doesn't give way to agents with a lower priority: they do all the avoiding.
@@ -159,7 +162,57 @@ pub struct Navigator3D {
     #[var(set)]
     avoidance_priority: f64,
 
+    /// Whether the agent blocks once it has stopped: it then stays where it is, and others' paths lead
+    /// round it.
+    #[export_group(name = "Blocking")]
+    #[export]
+    #[var(set)]
+    block_after_duration: bool,
+
+    /// How long it must stay under [member block_speed_threshold] to start blocking.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    time_to_block: f64,
+
+    /// Below this speed it counts as stopped. Keep it under the speed at which the agent travels.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    block_speed_threshold: f64,
+
+    /// What its block costs others: a metre through it counts as [code]1 / (1 - block_value)[/code].
+    /// It stays below 1, so that an agent never seals the only way.
+    #[export(range = (0.0, 0.999, 0.001))]
+    #[var(set)]
+    block_value: f64,
+
+    /// Whether it looks for a way to get nearer its target while it blocks.
+    #[export]
+    #[var(set)]
+    unblock_after_duration: bool,
+
+    /// The time between those looks.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    time_to_unblock: f64,
+
+    /// How much nearer the target a path must end for the agent to unblock. A path ends where it
+    /// first enters another agent's block.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    distance_reduction_threshold: f64,
+
+    /// Whether it unblocks when it is moved faster than [member unblock_speed_threshold].
+    #[export]
+    #[var(set)]
+    unblock_at_speed: bool,
+
+    /// Above this speed it unblocks, in that same tick.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    unblock_speed_threshold: f64,
+
     avoidance: Avoidance,
+    blockage: Blockage,
     chosen_mapper: NodeRef<NavigationMapper3D>,
     followed_node: NodeRef<Node3D>,
     pursuit: Pursuit,
@@ -180,7 +233,8 @@ pub struct Navigator3D {
 #[godot_api]
 impl INode3D for Navigator3D {
     fn init(base: Base<Node3D>) -> Self {
-        let (rules, manners) = (Rules::default(), Manners::default());
+        let (rules, manners, blocks) =
+            (Rules::default(), Manners::default(), BlockRules::default());
         Self {
             base,
             settings: Some(NavPathSettings::new_gd()),
@@ -204,7 +258,17 @@ impl INode3D for Navigator3D {
             avoidance_layers: manners.layers.into(),
             avoidance_mask: manners.mask.into(),
             avoidance_priority: decimal(manners.priority),
+            block_after_duration: blocks.block_after_duration,
+            time_to_block: decimal(blocks.time_to_block),
+            block_speed_threshold: decimal(blocks.block_speed_threshold),
+            unblock_after_duration: blocks.unblock_after_duration,
+            time_to_unblock: decimal(blocks.time_to_unblock),
+            distance_reduction_threshold: decimal(blocks.distance_reduction_threshold),
+            unblock_at_speed: blocks.unblock_at_speed,
+            unblock_speed_threshold: decimal(blocks.unblock_speed_threshold),
+            block_value: 0.95,
             avoidance: Avoidance::default(),
+            blockage: Blockage::default(),
             chosen_mapper: NodeRef::default(),
             followed_node: NodeRef::default(),
             pursuit: Pursuit::default(),
@@ -233,10 +297,12 @@ impl INode3D for Navigator3D {
                 (self.body, self.last_tick) = (None, None);
                 IN_TREE.add(self.base().instance_id());
                 self.enrol_for_avoidance();
+                self.enrol_for_blocking();
             }
             Node3DNotification::EXIT_TREE => {
                 IN_TREE.remove(self.base().instance_id());
                 AVOIDING.remove(self.base().instance_id());
+                self.withdraw_block();
             }
             Node3DNotification::PREDELETE => self.abandon_search(),
             _ => {}
@@ -281,6 +347,10 @@ impl Navigator3D {
     #[signal]
     fn velocity_computed(safe_velocity: Vector3);
 
+    /// The agent began or ceased to block.
+    #[signal]
+    fn blocking_changed(blocking: bool);
+
     #[func]
     fn get_mapper(&self) -> Option<Gd<NavigationMapper3D>> {
         self.chosen_mapper.get()
@@ -320,8 +390,11 @@ impl Navigator3D {
 
     #[func]
     fn set_target_node(&mut self, node: Option<Gd<Node3D>>) {
-        if self.followed_node.set(node.as_ref()) && node.is_none() {
-            self.halt();
+        if self.followed_node.set(node.as_ref()) {
+            match node {
+                Some(_) => self.pursuit.unblock(),
+                None => self.halt(),
+            }
         }
     }
 

@@ -125,6 +125,7 @@ impl Navigator3D {
         }
         self.map = mapper.as_ref().map(MapLink::to);
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
+        self.pursuit.ignored = options.search.ignored;
         self.search_radius =
             Some(options.search.agent_radius).filter(|_| !options.search.floor_path);
         self.watch_map();
@@ -145,6 +146,9 @@ impl Navigator3D {
         let had_path = navigator.pursuit.route().is_some();
         navigator.watch_map();
         let is_taken = navigator.offer(&delivery.answer);
+        if is_taken {
+            navigator.weigh_path();
+        }
         (navigator.search, navigator.result) = (None, Some(delivery.result.clone()));
         drop(navigator);
         if is_taken && (had_path || delivery.answer.outcome.has_path()) {
@@ -186,6 +190,7 @@ impl Navigator3D {
                 .map(|settings| settings.bind().options())
                 .unwrap_or_default(),
         };
+        options.search.ignored = self.ignored_blocks();
         if let Some(radius) = self.body().radius {
             options.search.agent_radius = radius;
         }

@@ -1,0 +1,107 @@
+//! Whether changes to the map matter to one agent's path.
+
+use glam::{Vec3, Vec3A};
+
+use super::{Route, Surroundings};
+use crate::map::{Change, Owner, Stamp};
+use crate::query::{Site, SiteStatus};
+use crate::voxel::{Voxel, WorldPoint};
+
+/// The share by which a path must have become dearer, or another might be cheaper, to be worth a search.
+const WORTHWHILE: f32 = 0.05;
+
+/// What changes mean for a path.
+#[derive(Clone, Copy, Default)]
+pub(super) struct News {
+    /// It is blocked, or has become dearer.
+    pub is_spoilt: bool,
+    /// Something has opened, anywhere.
+    pub has_opening: bool,
+    /// Something has opened where a cheaper way could lead.
+    pub has_shortcut: bool,
+}
+
+pub(super) struct Outlook<'a> {
+    pub around: &'a Surroundings<'a>,
+    pub site: &'a Site,
+    pub now: SiteStatus,
+    /// The obstacles that the agent's searches ignore.
+    pub ignored: [Option<Owner>; 2],
+}
+
+impl Outlook<'_> {
+    /// For an agent at `position` on a route.
+    pub fn since(&self, revision: Stamp, way: Option<(&Route, Vec3)>) -> News {
+        let anything = || Change {
+            low: Voxel::new(0, 0, 0),
+            high: Voxel::new(1 << 20, 1 << 20, 1 << 20),
+            owner: None,
+            may_close: true,
+            may_open: true,
+        };
+        let changes = self
+            .site
+            .changes_since(revision)
+            .unwrap_or_else(|| vec![anything()]);
+        let changes = changes
+            .iter()
+            .filter(|change| change.owner.is_none() || !self.ignored.contains(&change.owner));
+        let mut openings = changes.clone().filter(|change| change.may_open);
+        let mut news = News {
+            has_opening: openings.clone().next().is_some(),
+            ..News::default()
+        };
+        let Some(((route, position), radius)) = way.zip(self.around.radius) else {
+            return news;
+        };
+        let placement = &self.now.placement;
+        let to_map = |point| placement.to_map(WorldPoint(point)).0;
+        // A path keeps a margin, and a voxel's cost is judged at its centre.
+        let reach = placement.to_voxels(radius) + 1.0;
+        let bounds = |change: &Change| {
+            let (low, high) = (change.low.0.as_vec3a(), change.high.0.as_vec3a() + 1.0);
+            (low - reach, high + reach)
+        };
+
+        let (start, end) = (to_map(position), to_map(route.end()));
+        let ahead = route.points()[route.index()..]
+            .iter()
+            .map(|point| to_map(*point));
+        let mut legs = ahead.scan(start, |from, to| Some((std::mem::replace(from, to), to)));
+        let is_touched = legs.any(|(from, to)| {
+            let inverse = (to - from).recip();
+            let mut closings = changes.clone().filter(|change| change.may_close);
+            closings.any(|change| crosses(from, inverse, bounds(change)))
+        });
+        news.is_spoilt =
+            is_touched && (!route.is_clear(self.around) || self.is_dearer(route, radius));
+
+        let to_beat = placement.to_voxels(route.cost_from(position)) * (1.0 - WORTHWHILE) - 1.0;
+        news.has_shortcut = start.distance(end) < to_beat
+            && openings.any(|change| {
+                let (low, high) = bounds(change);
+                let distance = |point: Vec3A| point.distance(point.max(low).min(high));
+                distance(start) + distance(end) < to_beat
+            });
+        news
+    }
+
+    fn is_dearer(&self, route: &Route, radius: f32) -> bool {
+        let Some(costs) = self.site.costs(radius, self.ignored) else {
+            return false;
+        };
+        let placement = &self.now.placement;
+        let (points, known) = route.legs_ahead();
+        let legs = points.windows(2).map(|leg| {
+            let [from, to] = [leg[0], leg[1]].map(|end| placement.to_map(WorldPoint(end)));
+            from.distance(to) * costs.mean_rate(from, to)
+        });
+        legs.sum::<f32>() > placement.to_voxels(known) * (1.0 + WORTHWHILE)
+    }
+}
+
+/// Whether a segment meets a box. `inverse` is 1 over its extent on each axis.
+fn crosses(from: Vec3A, inverse: Vec3A, (low, high): (Vec3A, Vec3A)) -> bool {
+    let (a, b) = ((low - from) * inverse, (high - from) * inverse);
+    a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
+}
