@@ -34,42 +34,69 @@ fn pack(seed: u64) -> Crowd {
 
 #[test]
 fn twenty_sent_to_one_point_settle_round_it_and_none_flickers() {
-    for seed in 0..6 {
+    for seed in 0..3 {
         let mut crowd = pack(seed);
-        crowd.run(40.0);
-        let offsets: Vec<_> = crowd
+        crowd.run(22.0);
+        let centres = crowd
             .members
             .iter()
-            .map(|member| member.body.centre - MIDDLE)
-            .collect();
-        let farthest = offsets
-            .iter()
-            .map(|offset| offset.length())
-            .fold(0.0, f32::max);
-        let behind = offsets.iter().filter(|offset| offset.x < 0.0).count();
-        let switches = crowd
-            .members
-            .iter()
-            .map(|member| member.switches.len())
-            .max()
-            .unwrap();
-        let last = crowd
-            .members
-            .iter()
-            .flat_map(|member| member.switches.clone())
-            .fold(0.0, f32::max);
-        let blocking = crowd
-            .members
-            .iter()
-            .filter(|member| member.pursuit.is_blocking())
-            .count();
-        println!(
-            "{seed}: far {farthest} behind {behind} switches {switches} last {last} blocking {blocking} searches {}",
-            crowd
-                .members
-                .iter()
-                .map(|member| member.searches)
-                .sum::<usize>()
+            .map(|member| member.body.centre - MIDDLE);
+        // A queue would be 80 long.
+        assert!(centres.clone().all(|offset| offset.length() < 12.0));
+        assert!((5..=15).contains(&centres.filter(|offset| offset.x < 0.0).count()));
+        for member in &crowd.members {
+            let switches = &member.switches;
+            assert!(
+                member.pursuit.is_blocking() && switches.len() <= 9,
+                "{switches:?}"
+            );
+            assert!(switches.iter().all(|time| *time < 18.0), "{switches:?}");
+        }
+    }
+}
+
+#[test]
+fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
+    let mut crowd = Crowd::new(&grid([40, 10, 60], |at| at.x == 20 && at.z < 40));
+    crowd.add([5.0, 5.0, 20.0], [35.0, 5.0, 20.0], 1.0).speed = 0.0;
+    crowd.run(1.0);
+    let mut searches_after = |low: [i32; 3], high: [i32; 3], value| {
+        let before = crowd.members[0].searches;
+        edit(&crowd.site, low, high, value);
+        crowd.run(2.0);
+        crowd.members[0].searches - before
+    };
+    for value in [1.0, 0.9] {
+        assert_eq!(
+            searches_after([2, 0, 55], [4, 9, 57], Some(value)),
+            0,
+            "far away"
+        );
+        assert_eq!(
+            searches_after([2, 0, 55], [4, 9, 57], None),
+            0,
+            "gone from far away"
+        );
+        assert_eq!(
+            searches_after([12, 0, 16], [14, 9, 18], Some(value)),
+            0,
+            "near, but off the path"
+        );
+        assert_eq!(
+            searches_after([20, 0, 40], [20, 9, 44], Some(value)),
+            1,
+            "on the path"
+        );
+        assert_eq!(
+            searches_after([20, 0, 40], [20, 9, 44], None),
+            1,
+            "gone from the shorter way"
         );
     }
+    assert_eq!(
+        searches_after([20, 0, 17], [20, 9, 23], Some(0.0)),
+        1,
+        "a hole in the wall"
+    );
+    assert!(crowd.members[0].pursuit.route().unwrap().length() < 35.0);
 }

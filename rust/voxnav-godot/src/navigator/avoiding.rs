@@ -6,9 +6,9 @@ use glam::Vec3;
 use godot::prelude::*;
 use voxnav_core::agent::{self, Avoider, Manners};
 use voxnav_core::map::{Placement, Snapshot};
-use voxnav_core::query::SettingsError;
 
-use super::{Navigator3D, is_finite, is_within};
+use super::Navigator3D;
+use super::members::is_velocity;
 use crate::mapper::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime};
@@ -95,70 +95,6 @@ impl Navigator3D {
             self.avoidance.velocity = convert::vec3(velocity);
         }
     }
-
-    #[func]
-    fn set_velocity(&mut self, velocity: Vector3) {
-        if is_velocity("velocity", velocity) {
-            self.velocity = velocity;
-        }
-    }
-
-    #[func]
-    fn set_avoidance_enabled(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.avoidance_enabled, enabled) != enabled {
-            self.avoidance.velocity = Vec3::ZERO;
-            self.enrol_for_avoidance();
-        }
-    }
-
-    #[func]
-    fn set_max_speed(&mut self, value: f64) {
-        self.change("max_speed", 0.0, |this| &mut this.max_speed, value);
-    }
-
-    #[func]
-    fn set_neighbor_distance(&mut self, value: f64) {
-        self.change(
-            "neighbor_distance",
-            0.0,
-            |this| &mut this.neighbor_distance,
-            value,
-        );
-    }
-
-    #[func]
-    fn set_max_neighbors(&mut self, count: i64) {
-        if is_within("max_neighbors", count as f64, 0.0, SettingsError::LONGEST) {
-            self.max_neighbors = count;
-        }
-    }
-
-    #[func]
-    fn set_time_horizon_agents(&mut self, value: f64) {
-        self.change(
-            "time_horizon_agents",
-            0.0,
-            |this| &mut this.time_horizon_agents,
-            value,
-        );
-    }
-
-    #[func]
-    fn set_avoidance_layers(&mut self, layers: i64) {
-        self.avoidance_layers = convert::layers(layers);
-    }
-
-    #[func]
-    fn set_avoidance_mask(&mut self, mask: i64) {
-        self.avoidance_mask = convert::layers(mask);
-    }
-
-    #[func]
-    fn set_avoidance_priority(&mut self, value: f64) {
-        if is_within("avoidance_priority", value, 0.0, 1.0) {
-            self.avoidance_priority = value;
-        }
-    }
 }
 
 impl Navigator3D {
@@ -195,9 +131,4 @@ impl Navigator3D {
             map: None,
         })
     }
-}
-
-fn is_velocity(name: &'static str, velocity: Vector3) -> bool {
-    is_finite(name, velocity)
-        && is_within(name, velocity.length().into(), 0.0, SettingsError::LONGEST)
 }

@@ -5,16 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::classes::CollisionObject3D;
 use godot::prelude::*;
-use voxnav_core::agent::{Block, BlockRules};
+use voxnav_core::agent::Block;
 use voxnav_core::map::Owner;
 
-use super::{Navigator3D, is_within};
+use super::Navigator3D;
 use crate::mapper::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime, signals};
-
-/// The highest `block_value`. At 1 a block would be a wall.
-const DEAREST: f32 = 0.999;
 
 /// The navigators in the tree that may block, or have yet to say that they ceased to.
 pub(super) static WATCHED: Roster<Navigator3D> = Roster::new();
@@ -72,92 +69,9 @@ impl Navigator3D {
     fn is_blocking(&self) -> bool {
         self.pursuit.is_blocking()
     }
-
-    #[func]
-    fn set_block_after_duration(&mut self, enabled: bool) {
-        if std::mem::replace(&mut self.block_after_duration, enabled) != enabled {
-            self.apply_block_rules();
-            self.pursuit.unblock();
-            self.enrol_for_blocking();
-        }
-    }
-
-    #[func]
-    fn set_time_to_block(&mut self, value: f64) {
-        self.change_rule("time_to_block", |this| &mut this.time_to_block, value);
-    }
-
-    #[func]
-    fn set_block_speed_threshold(&mut self, value: f64) {
-        self.change_rule(
-            "block_speed_threshold",
-            |this| &mut this.block_speed_threshold,
-            value,
-        );
-    }
-
-    #[func]
-    fn set_block_value(&mut self, value: f64) {
-        if is_within("block_value", value, 0.0, DEAREST) {
-            self.block_value = value;
-        }
-    }
-
-    #[func]
-    fn set_unblock_after_duration(&mut self, enabled: bool) {
-        self.unblock_after_duration = enabled;
-        self.apply_block_rules();
-    }
-
-    #[func]
-    fn set_time_to_unblock(&mut self, value: f64) {
-        self.change_rule("time_to_unblock", |this| &mut this.time_to_unblock, value);
-    }
-
-    #[func]
-    fn set_distance_reduction_threshold(&mut self, value: f64) {
-        self.change_rule(
-            "distance_reduction_threshold",
-            |this| &mut this.distance_reduction_threshold,
-            value,
-        );
-    }
-
-    #[func]
-    fn set_unblock_at_speed(&mut self, enabled: bool) {
-        self.unblock_at_speed = enabled;
-        self.apply_block_rules();
-    }
-
-    #[func]
-    fn set_unblock_speed_threshold(&mut self, value: f64) {
-        self.change_rule(
-            "unblock_speed_threshold",
-            |this| &mut this.unblock_speed_threshold,
-            value,
-        );
-    }
 }
 
 impl Navigator3D {
-    fn change_rule(&mut self, name: &'static str, field: fn(&mut Self) -> &mut f64, value: f64) {
-        self.change(name, 0.0, field, value);
-        self.apply_block_rules();
-    }
-
-    fn apply_block_rules(&mut self) {
-        self.pursuit.block_rules = BlockRules {
-            block_after_duration: self.block_after_duration,
-            time_to_block: self.time_to_block as f32,
-            block_speed_threshold: self.block_speed_threshold as f32,
-            unblock_after_duration: self.unblock_after_duration,
-            time_to_unblock: self.time_to_unblock as f32,
-            distance_reduction_threshold: self.distance_reduction_threshold as f32,
-            unblock_at_speed: self.unblock_at_speed,
-            unblock_speed_threshold: self.unblock_speed_threshold as f32,
-        };
-    }
-
     pub(super) fn enrol_for_blocking(&mut self) {
         let has_work = self.block_after_duration || self.blockage.announced;
         if has_work && self.base().is_inside_tree() && !runtime::is_editor() {
