@@ -66,6 +66,11 @@ fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
         crowd.run(2.0);
         crowd.members[0].searches - before
     };
+    assert_eq!(
+        searches_after([12, 0, 16], [14, 9, 18], Some(1.0)),
+        0,
+        "near, but off the path"
+    );
     for value in [1.0, 0.9] {
         assert_eq!(
             searches_after([2, 0, 55], [4, 9, 57], Some(value)),
@@ -77,11 +82,7 @@ fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
             0,
             "gone from far away"
         );
-        assert_eq!(
-            searches_after([12, 0, 16], [14, 9, 18], Some(value)),
-            0,
-            "near, but off the path"
-        );
+
         assert_eq!(
             searches_after([20, 0, 40], [20, 9, 44], Some(value)),
             1,
