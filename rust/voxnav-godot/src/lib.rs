@@ -4,6 +4,7 @@
 //! in the core.
 
 mod convert;
+mod follower;
 mod manager;
 mod map_data;
 mod mapper;

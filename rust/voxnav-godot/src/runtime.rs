@@ -8,7 +8,7 @@ use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
-use crate::{manager, mapper, navigator, requests};
+use crate::{follower, manager, mapper, navigator, requests};
 
 struct Runtime {
     main_thread: ThreadId,
@@ -138,9 +138,9 @@ impl VoxNavTicker {
     #[func]
     fn late_physics_frame() {
         obstacle::tick(Moment::AfterPhysics);
-        // 2. Followers plan, and set their navigators' velocities.
+        let plans = follower::plan();
         navigator::avoid();
-        // 4. Followers drive.
+        follower::drive(plans);
         navigator::watch_speeds();
     }
 }

@@ -8,6 +8,7 @@ mod hull;
 mod outlook;
 mod pursuit;
 mod route;
+pub mod steering;
 mod surroundings;
 
 pub use avoidance::{Avoider, Manners, avoid};

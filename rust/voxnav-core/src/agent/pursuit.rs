@@ -185,6 +185,17 @@ impl Pursuit {
         self.route.as_ref()
     }
 
+    /// The route, while the agent is under way and doesn't block.
+    pub(super) fn route_to_fly(&mut self) -> Option<&mut Route> {
+        let is_under_way = self.progress == Progress::Travelling && !self.is_blocking();
+        self.route.as_mut().filter(|_| is_under_way)
+    }
+
+    /// Searches again when the interval allows, unless a search is running.
+    pub(super) fn lose_way(&mut self) {
+        self.outdated |= self.running.is_none();
+    }
+
     pub fn is_finished(&self) -> bool {
         self.progress != Progress::Travelling
     }
@@ -340,6 +351,11 @@ impl Pursuit {
         let points: Vec<_> = answer.points().map(|point| point.0).collect();
         let costs = answer.path.iter().map(|node| node.cost).collect();
         let mut route = (!points.is_empty()).then(|| Route::new(points, costs, ends.from));
+        if let Some(route) = &mut route {
+            route
+                .smoothed
+                .extend(answer.smoothed.iter().map(|point| point.0));
+        }
         if route
             .as_mut()
             .zip(position)

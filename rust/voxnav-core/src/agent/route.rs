@@ -3,6 +3,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::Surroundings;
+use super::steering::Track;
 
 /// Nearer to its line than this, in metres, an agent is on it.
 const ON_LINE: f32 = 0.01;
@@ -28,6 +29,10 @@ pub struct Route {
     /// Whether it is on the leg after that waypoint already, but can't see that leg's end yet.
     is_past: bool,
     at_end: bool,
+    /// Empty unless the search was asked for it.
+    pub(super) smoothed: Vec<Vec3>,
+    /// Made when a follower first needs it.
+    track: Option<Track>,
 }
 
 impl Route {
@@ -41,6 +46,8 @@ impl Route {
             join_at: None,
             is_past: false,
             at_end: false,
+            smoothed: Vec::new(),
+            track: None,
             points,
         }
     }
@@ -121,6 +128,20 @@ impl Route {
             - self.costs[self.index]
     }
 
+    /// The line for a follower to fly along.
+    pub(super) fn track(&mut self, wants_smoothed: bool) -> &mut Track {
+        let smoothed = Some(&self.smoothed[..]).filter(|line| wants_smoothed && !line.is_empty());
+        self.track
+            .take_if(|track| track.is_smoothed != smoothed.is_some());
+        let start = if self.index == 0 {
+            self.leg_start
+        } else {
+            self.points[0]
+        };
+        self.track
+            .get_or_insert_with(|| Track::new(start, &self.points, smoothed, self.index))
+    }
+
     pub(super) fn is_on_last_leg(&self) -> bool {
         self.index + 1 == self.points.len()
     }
@@ -155,8 +176,12 @@ impl Route {
                 (self.join_at, self.leg_start) = (None, if is_there { point } else { position });
             }
             let distance = position.distance(waypoint);
-            let passed =
-                self.is_past || (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
+            let passed = self.is_past
+                || self
+                    .track
+                    .as_ref()
+                    .is_some_and(|track| track.has_passed(self.index))
+                || (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
             let near = 1.5 * stride + ON_LINE;
             let Some(&next) = self.points.get(self.index + 1) else {
                 self.at_end = distance <= desired_distance || passed && distance <= near;
@@ -244,9 +269,11 @@ impl Route {
             .iter_mut()
             .chain([&mut self.leg_start, &mut self.aim])
             .chain(&mut self.join_at)
+            .chain(&mut self.smoothed)
         {
             *point = carried(motion, *point);
         }
+        self.track = None;
     }
 }
 
@@ -254,7 +281,7 @@ pub(super) fn carried(motion: &DAffine3, point: Vec3) -> Vec3 {
     motion.transform_point3(point.as_dvec3()).as_vec3()
 }
 
-fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec3 {
+pub(super) fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec3 {
     let leg = to - from;
     from + leg * ((point - from).dot(leg) / leg.length_squared().max(1e-12)).clamp(0.0, 1.0)
 }

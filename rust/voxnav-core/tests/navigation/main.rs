@@ -13,6 +13,7 @@ mod options;
 mod paths;
 mod scheduling;
 mod sight;
+mod steering;
 mod support;
 mod terrain;
 mod twins;

@@ -19,7 +19,7 @@ pub(super) static AVOIDING: Roster<Navigator3D> = Roster::new();
 #[derive(Default)]
 pub(super) struct Avoidance {
     /// The agent is taken to move as it was last told to.
-    velocity: Vec3,
+    pub velocity: Vec3,
     world: Option<InstanceId>,
 }
 

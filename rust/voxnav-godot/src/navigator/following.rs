@@ -175,7 +175,7 @@ impl Navigator3D {
         pursuit.take_answer(answer, position, &around)
     }
 
-    fn split(&mut self) -> (&mut Pursuit, Surroundings<'_>) {
+    pub(super) fn split(&mut self) -> (&mut Pursuit, Surroundings<'_>) {
         let around = Surroundings {
             site: self.map.as_ref().map(|map| map.site()),
             radius: self.search_radius,

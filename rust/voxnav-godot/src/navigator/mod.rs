@@ -3,6 +3,7 @@
 mod avoiding;
 mod blocking;
 mod body;
+mod driving;
 mod following;
 mod searching;
 mod ticking;
@@ -216,6 +217,7 @@ pub struct Navigator3D {
     chosen_mapper: NodeRef<NavigationMapper3D>,
     followed_node: NodeRef<Node3D>,
     pursuit: Pursuit,
+    driver: driving::Driver,
     /// The map of the latest search.
     map: Option<MapLink>,
     /// Measured when first needed, and again for each search.
@@ -272,6 +274,7 @@ impl INode3D for Navigator3D {
             chosen_mapper: NodeRef::default(),
             followed_node: NodeRef::default(),
             pursuit: Pursuit::default(),
+            driver: driving::Driver::default(),
             map: None,
             body: None,
             map_check_in: 0.0,

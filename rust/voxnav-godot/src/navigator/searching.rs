@@ -194,6 +194,7 @@ impl Navigator3D {
         if let Some(radius) = self.body().radius {
             options.search.agent_radius = radius;
         }
+        self.driver.adapt(&mut options.search);
         options
     }
 }

@@ -1,0 +1,117 @@
+//! Where an agent can go straight from where it is, and keep off the voxels.
+
+use glam::{Vec3, Vec3A};
+
+use crate::agent::Surroundings;
+use crate::map::{Placement, Snapshot};
+use crate::voxel::WorldPoint;
+
+/// Stands in for a voxel's side where there is no map, in metres.
+const NO_VOXEL: f32 = 0.25;
+
+/// How far an agent may swing out of the volume, in voxels. A path may run along the very border.
+const BORDER_SLACK: f32 = 0.25;
+
+/// What is kept beyond the radius. An agent that has less already may go on, but no nearer.
+#[derive(Clone, Copy)]
+pub(super) enum Margin {
+    /// For leaving the path to cut a corner: half the wall distance.
+    Roomy,
+    /// For heading to a point of the path: just under a path's own tenth of a voxel.
+    Path,
+    /// For any move: just under that again, so that rounding doesn't brake an agent on its way.
+    Least,
+}
+
+pub(super) struct Berth {
+    position: Vec3,
+    map: Option<(Snapshot, Placement)>,
+    /// These are in voxels.
+    radius: f32,
+    room: f32,
+    /// From the agent's centre to the nearest solid, if that is within `radius + room`.
+    nearest: f32,
+    rounding: f32,
+}
+
+impl Berth {
+    pub fn at(position: Vec3, around: &Surroundings, wall_distance: f32) -> Self {
+        let site = around.site.filter(|_| around.radius.is_some());
+        let map = site.and_then(|site| site.snapshot());
+        let voxels = |metres| map.as_ref().map_or(0.0, |map| map.1.to_voxels(metres));
+        let radius = voxels(around.radius.unwrap_or(0.0));
+        // More would cost time, and change little.
+        let room = voxels(wall_distance / 2.0).clamp(0.1, 4.0);
+        let mut nearest_squared = f32::INFINITY;
+        if let Some((map, placement)) = &map {
+            let (at, reach) = (placement.to_map(WorldPoint(position)), radius + room);
+            map.solid()
+                .any_in_sweep(at, at, Vec3A::splat(reach), |voxel| {
+                    let outside = ((at.0 - voxel.centre().0).abs() - 0.5).max(Vec3A::ZERO);
+                    nearest_squared = nearest_squared.min(outside.length_squared());
+                    false
+                });
+        }
+        Self {
+            position,
+            radius,
+            room,
+            nearest: nearest_squared.sqrt(),
+            rounding: voxels(position.abs().max_element() * f32::EPSILON).max(5e-4),
+            map,
+        }
+    }
+
+    /// A voxel's side in metres.
+    pub fn voxel(&self) -> f32 {
+        self.map
+            .as_ref()
+            .map_or(NO_VOXEL, |map| map.1.to_metres(1.0))
+    }
+
+    /// Whether the agent is nearer to a solid than it would fly, as one that rests on a floor is.
+    pub fn is_touching(&self) -> bool {
+        self.nearest < self.radius + 0.05
+    }
+
+    pub fn is_inside(&self) -> bool {
+        self.map.as_ref().is_none_or(|(map, placement)| {
+            let at = placement.to_map(WorldPoint(self.position));
+            map.dimensions().clamp(at).distance(at) <= BORDER_SLACK
+        })
+    }
+
+    /// Whether a point is about inside the volume, or no farther outside than the agent is.
+    /// Nothing is known of what lies out there.
+    pub fn is_within_border(&self, point: Vec3) -> bool {
+        self.map.as_ref().is_none_or(|(map, placement)| {
+            let outside = |point| {
+                let at = placement.to_map(WorldPoint(point)).0;
+                (-at)
+                    .max(at - map.dimensions().size().as_vec3a())
+                    .max(Vec3A::splat(BORDER_SLACK))
+            };
+            outside(point).max_element() <= outside(self.position).max_element() + self.rounding
+        })
+    }
+
+    pub fn reaches(&self, point: Vec3, margin: Margin) -> bool {
+        let Some((map, placement)) = &self.map else {
+            return true;
+        };
+        let (margin, slack) = match margin {
+            Margin::Roomy => (self.room, 0.0),
+            Margin::Path => (0.096, self.rounding),
+            Margin::Least => (0.09, 2.0 * self.rounding),
+        };
+        let clearance = (self.radius + margin).min(self.nearest - slack);
+        // From inside a solid, every way is a way out.
+        if clearance <= 0.0 {
+            return true;
+        }
+        let (from, to) = (WorldPoint(self.position), WorldPoint(point));
+        placement
+            .clip(from, to, map.dimensions(), clearance)
+            .is_none_or(|(from, to)| map.solid().is_clear(from, to, clearance))
+    }
+}

@@ -1,0 +1,50 @@
+//! What a follower asks of avoidance, and how it takes the answer.
+//!
+//! Avoidance keeps agents apart only if they take its direction as it is. Any lower speed in that
+//! direction is as safe, so the follower's acceleration can still limit how it speeds up.
+
+use glam::Vec3;
+
+use super::{Motion, Pilot, Wish};
+
+/// In metres a second. Velocities that differ by less are the same but for rounding.
+const SAME: f32 = 1e-3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bid {
+    /// Its course, at the speed that it is working up to: a bid of what one tick adds would be too
+    /// faint to get it past anybody.
+    pub wanted: Vec3,
+    /// Its velocity with nobody in the way.
+    alone: Vec3,
+    /// The most speed at which it gives way.
+    dodge: f32,
+}
+
+impl Bid {
+    /// `alone` is what [`Pilot::drive`] made of the wish.
+    pub fn new(pilot: &Pilot, motion: &Motion, wish: Wish, alone: Vec3) -> Self {
+        let (before, speed) = (motion.velocity.length(), alone.length());
+        let is_braking = speed < before - SAME;
+        let aspiration = if is_braking {
+            speed
+        } else {
+            wish.velocity.length().max(speed)
+        };
+        Self {
+            wanted: alone.normalize_or_zero() * aspiration,
+            alone,
+            dodge: (before + pilot.acceleration * motion.seconds)
+                .min(pilot.speed)
+                .max(speed),
+        }
+    }
+
+    /// The velocity for this tick, given the safe one.
+    pub fn settle(&self, safe: Vec3) -> Vec3 {
+        match safe.distance(self.wanted) < SAME {
+            true => self.alone,
+            false => safe.clamp_length_max(self.dodge),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The line that a follower flies along, and the point of it that the follower is beside.
+
+use glam::Vec3;
+
+use crate::agent::route::nearest_on_leg;
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub point: Vec3,
+    leg: usize,
+    pub is_end: bool,
+}
+
+/// Leg `n` runs from point `n` to the next. Leg 0 is the approach to the path's first point.
+pub(in crate::agent) struct Track {
+    points: Vec<Vec3>,
+    /// From the first point to each.
+    lengths: Vec<f32>,
+    /// For each of the route's waypoints, the leg that ends nearest to it.
+    marks: Vec<usize>,
+    leg: usize,
+    /// From the first point to the one that the agent is beside.
+    flown: f32,
+    /// The last leg that it has headed for. A later one may be near, but behind a wall.
+    sighted: usize,
+    pub is_smoothed: bool,
+}
+
+impl Track {
+    /// For an agent that set out from `start`, and is heading for waypoint `index`.
+    pub fn new(start: Vec3, waypoints: &[Vec3], smoothed: Option<&[Vec3]>, index: usize) -> Self {
+        let line = smoothed.unwrap_or(waypoints);
+        let mut mark = 0;
+        let mut nearest = |waypoint: &Vec3| {
+            let distance = |index: usize| line[index].distance_squared(*waypoint);
+            while mark + 1 < line.len() && distance(mark + 1) < distance(mark) {
+                mark += 1;
+            }
+            mark
+        };
+        let marks: Vec<_> = match smoothed {
+            Some(_) => waypoints.iter().map(&mut nearest).collect(),
+            None => (0..waypoints.len()).collect(),
+        };
+        let points: Vec<_> = [start].iter().chain(line).copied().collect();
+        let lengths = points.iter().scan((start, 0.0), |(last, sum), point| {
+            *sum += std::mem::replace(last, *point).distance(*point);
+            Some(*sum)
+        });
+        let leg = index.checked_sub(1).map_or(0, |last| marks[last] + 1);
+        Self {
+            lengths: lengths.collect(),
+            leg: leg.min(marks[index]),
+            flown: 0.0,
+            sighted: marks[index],
+            is_smoothed: smoothed.is_some(),
+            points,
+            marks,
+        }
+    }
+
+    /// Whether the agent has left one of the route's waypoints behind.
+    pub fn has_passed(&self, waypoint: usize) -> bool {
+        self.leg > self.marks[waypoint]
+    }
+
+    pub(super) fn advance(&mut self, position: Vec3) {
+        let distance = |leg| self.beside(leg, position).distance_squared(position);
+        let last = (self.sighted + 1).min(self.points.len() - 2);
+        // One more than was sighted counts only if the agent is past the end of that.
+        let is_open = |leg: &usize| {
+            let (from, to) = (self.points[leg.saturating_sub(1)], self.points[*leg]);
+            *leg <= self.sighted || (position - to).dot(to - from) >= 0.0
+        };
+        // Of two that are as near, the later wins.
+        let legs = (self.leg..=last).rev().filter(is_open);
+        let nearest = legs.min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
+        self.settle(nearest.unwrap_or(self.leg), position);
+    }
+
+    pub(super) fn step_back(&mut self, position: Vec3) {
+        self.settle(self.leg.saturating_sub(1), position);
+    }
+
+    fn settle(&mut self, leg: usize, position: Vec3) {
+        self.leg = leg;
+        self.flown = self.lengths[leg] + self.points[leg].distance(self.beside(leg, position));
+    }
+
+    fn beside(&self, leg: usize, position: Vec3) -> Vec3 {
+        nearest_on_leg(position, self.points[leg], self.points[leg + 1])
+    }
+
+    pub(super) fn head_for(&mut self, place: Place) {
+        self.sighted = place.leg;
+    }
+
+    pub(super) fn is_on_approach(&self) -> bool {
+        self.leg == 0
+    }
+
+    pub(super) fn left(&self) -> f32 {
+        (self.lengths[self.lengths.len() - 1] - self.flown).max(0.0)
+    }
+
+    pub(super) fn left_of_leg(&self) -> f32 {
+        self.lengths[self.leg + 1] - self.flown
+    }
+
+    pub(super) fn ahead(&self, distance: f32) -> Place {
+        let (length, last) = (self.flown + distance, self.points.len() - 2);
+        let later = self.lengths[self.leg + 1..=last].partition_point(|end| *end < length);
+        let leg = self.leg + later;
+        let (from, to) = (self.points[leg], self.points[leg + 1]);
+        Place {
+            point: from.move_towards(to, (length - self.lengths[leg]).max(0.0)),
+            leg,
+            is_end: length >= self.lengths[last + 1],
+        }
+    }
+
+    /// How far ahead each corner is, and by how much the direction changes within `window`
+    /// after it: from 0 for straight on to 2 for straight back.
+    pub(super) fn corners(&self, window: f32) -> impl Iterator<Item = (f32, f32)> {
+        (self.leg + 1..self.points.len() - 1).filter_map(move |index| {
+            let (corner, distance) = (self.points[index], self.lengths[index] - self.flown);
+            let into = (corner - self.points[index - 1]).try_normalize()?;
+            let out = (self.ahead(distance + window).point - corner).try_normalize()?;
+            Some((distance.max(0.0), into.distance(out)))
+        })
+    }
+}

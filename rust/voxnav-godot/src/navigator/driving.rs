@@ -1,0 +1,110 @@
+//! What a NavFollower3D needs from its navigator.
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use voxnav_core::agent::steering::{Bid, Motion, Pilot, Strategy};
+use voxnav_core::query::{Settings, SightBy};
+
+use super::Navigator3D;
+use crate::convert;
+use crate::follower::NavFollower3D;
+use crate::node_ref::NodeRef;
+
+/// The follower that drives a navigator, and what it asks of the searches.
+#[derive(Default)]
+pub(super) struct Driver {
+    follower: NodeRef<NavFollower3D>,
+    /// What the latest search was asked for.
+    asked: Option<Needs>,
+    /// Whether that search tested sight by physics casts.
+    is_cast: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Needs {
+    curves: bool,
+    wall_distance: f32,
+}
+
+impl Needs {
+    fn of(pilot: &Pilot) -> Self {
+        Self {
+            curves: pilot.strategy == Strategy::Smoothed,
+            wall_distance: pilot.wall_distance,
+        }
+    }
+}
+
+impl Driver {
+    pub fn adapt(&mut self, settings: &mut Settings) {
+        self.is_cast = settings.sight_by != SightBy::Voxels;
+        self.asked = self
+            .follower
+            .get()
+            .map(|follower| Needs::of(&follower.bind().pilot()));
+        if let Some(needs) = self.asked {
+            // A start that was moved out of a wall is the only sure way on to the path.
+            settings.include_start = true;
+            settings.include_smoothed_path |= needs.curves;
+            settings.obstacle_avoidance_distance = settings
+                .obstacle_avoidance_distance
+                .max(needs.wall_distance);
+        }
+    }
+}
+
+impl Navigator3D {
+    /// Has it search as a follower needs from now on.
+    pub fn take_driver(&mut self, follower: NodeRef<NavFollower3D>) {
+        self.driver.follower = follower;
+    }
+
+    /// Brings the navigator up to date for its follower, which may emit its signals.
+    pub fn prepare_for(this: &mut Gd<Self>, pilot: &Pilot) {
+        let mut navigator = this.bind_mut();
+        let needs = Some(Needs::of(pilot));
+        if std::mem::replace(&mut navigator.driver.asked, needs) != needs {
+            navigator.pursuit.repath();
+        }
+        if navigator.last_tick == Some(Engine::singleton().get_physics_frames()) {
+            // It was updated earlier in this tick, but a script may have moved the level since.
+            navigator.watch_map();
+        } else {
+            drop(navigator);
+            Self::update(this);
+        }
+    }
+
+    /// The agent's centre. `None` outside the tree.
+    pub fn centre(&mut self) -> Option<Vector3> {
+        self.pose().map(|pose| pose.centre)
+    }
+
+    /// Works out the follower's velocity for this tick, and puts it to avoidance.
+    pub fn plan(&mut self, pilot: &Pilot, motion: &Motion) -> Bid {
+        let (mut motion, is_cast) = (*motion, self.driver.is_cast);
+        motion.position.y += self.path_height_offset as f32;
+        let (pursuit, around) = self.split();
+        let wish = pilot.plan(pursuit, &around, &motion, is_cast);
+        let bid = Bid::new(pilot, &motion, wish, pilot.drive(wish, &around, &motion));
+        self.velocity = convert::vector(bid.wanted);
+        self.avoidance.velocity = motion.velocity;
+        bid
+    }
+
+    /// The velocity to move by, once avoidance has had its turn.
+    pub fn settle(&self, bid: &Bid) -> Vector3 {
+        let is_avoiding =
+            self.avoidance_enabled && self.base().is_inside_tree() && self.base().can_process();
+        convert::vector(bid.settle(if is_avoiding {
+            self.avoidance.velocity
+        } else {
+            bid.wanted
+        }))
+    }
+
+    /// For a follower that stops driving: others must not go on expecting the agent to move.
+    pub fn release(&mut self) {
+        self.velocity = Vector3::ZERO;
+    }
+}
