@@ -1,26 +1,23 @@
-extends SceneTree
-## Saves a picture of the chase in full flight, for `cargo xtask demo --screenshot FILE`.
+extends "res://automation/check.gd"
+## Saves a picture of a demo in full flight, for `cargo xtask demo NAME --screenshot FILE`.
 
-const Chase := preload("res://drone_chase/drone_chase.gd")
-const SCENE := preload("res://drone_chase/drone_chase.tscn")
-
-## Early on, the drones are still spread over the building and their paths are long.
-const FLIGHT_SECONDS := 1.3
+## When each has the most to show.
+const SECONDS: Dictionary[String, float] = {
+	"drone_chase": 1.3, "doors": 7.7, "swarm": 7.0, "pack": 15.0
+}
 
 
 func _initialize() -> void:
+	var demo := OS.get_cmdline_user_args()[0]
+	var path := OS.get_cmdline_user_args()[1]
 	# Drawing only the last frames keeps this quick on a software renderer.
 	RenderingServer.render_loop_enabled = false
-	var chase: Chase = SCENE.instantiate()
-	root.add_child(chase)
-	await chase.ready
-	await chase.mapper.bake_finished
-	await create_timer(FLIGHT_SECONDS).timeout
+	await open("res://%s/%s.tscn" % [demo, demo])
+	await fly(SECONDS[demo])
 
 	RenderingServer.render_loop_enabled = true
 	for _frame in 3:
 		await RenderingServer.frame_post_draw
-	var path := OS.get_cmdline_user_args()[0]
 	var error := root.get_texture().get_image().save_png(path)
 	if error == OK:
 		print("Saved %s" % path)

@@ -1,4 +1,4 @@
-//! `cargo xtask demo`: opens the demo, flies it with no window, or takes a picture of it.
+//! `cargo xtask demo`: opens a demo, flies it with no window, or takes a picture of it.
 
 use std::env::{self, consts::OS};
 use std::path::{self, Path, PathBuf};
@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use crate::addon::{self, Profile};
 use crate::godot::diagnostic::Diagnostic;
@@ -17,9 +17,56 @@ use crate::workspace;
 /// The scripts bound the simulated time. This only stops a Godot that hangs.
 const HANG_LIMIT: Duration = Duration::from_secs(300);
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Demo {
+    /// Drones of two sizes chase a light through a building
+    #[default]
+    DroneChase,
+    /// Sliding doors and a wall that is blown open
+    Doors,
+    /// A swarm whose members avoid each other
+    Swarm,
+    /// A pack that surrounds its target
+    Pack,
+}
+
+impl Demo {
+    /// The name of its folder, and of its main scene.
+    fn folder(self) -> &'static str {
+        match self {
+            Self::DroneChase => "drone_chase",
+            Self::Doors => "doors",
+            Self::Swarm => "swarm",
+            Self::Pack => "pack",
+        }
+    }
+
+    /// The script in `automation` that flies and judges it.
+    fn check(self) -> &'static str {
+        match self {
+            Self::DroneChase => "flight_check",
+            Self::Doors => "doors_check",
+            Self::Swarm => "swarm_check",
+            Self::Pack => "pack_check",
+        }
+    }
+
+    pub fn test_name(self) -> &'static str {
+        match self {
+            Self::DroneChase => "demo::drones_catch_the_target",
+            Self::Doors => "demo::couriers_use_the_doors_and_the_breach",
+            Self::Swarm => "demo::the_swarm_keeps_up",
+            Self::Pack => "demo::the_pack_surrounds_its_target",
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Options {
-    /// Fly with no window, print what happened, and fail unless the drones arrive.
+    /// Which one to begin with
+    #[arg(value_enum, default_value_t)]
+    demo: Demo,
+    /// Fly with no window, print what happened, and fail unless all went well.
     /// The default where there is no display
     #[arg(long)]
     headless: bool,
@@ -67,27 +114,28 @@ pub fn run(options: &Options) -> Result<()> {
 
     let setup = options.physics.into();
     if options.headless {
-        return fly_headless(&godot, setup);
+        return fly_headless(&godot, options.demo, setup);
     }
     if !has_display() {
         println!("There is no display, so the demo flies without a window.");
-        return fly_headless(&godot, setup);
+        return fly_headless(&godot, options.demo, setup);
     }
     let mut command = godot.command(&project(), setup);
     if let Some(picture) = picture {
         command.args(["--fixed-fps", "60", "--audio-driver", "Dummy"]);
         command.args(["--script", "res://automation/screenshot.gd", "--"]);
-        command.arg(picture);
+        command.arg(options.demo.folder()).arg(picture);
         // Graphics drivers warn of things that aren't the demo's doing, such as V-Sync.
         return supervise(command, "Saved ", |kind| kind != Diagnostic::Warning);
     }
-    process::run(command.args(options.editor.then_some("--editor")))
+    command.args(options.editor.then_some("--editor"));
+    process::run(command.arg(format!("res://{0}/{0}.tscn", options.demo.folder())))
 }
 
-/// Flies the demo, whose addon must be in place, and fails unless all went well.
-pub fn fly_headless(godot: &Godot, setup: Setup) -> Result<()> {
+/// Flies a demo, whose addon must be in place, and fails unless all went well.
+pub fn fly_headless(godot: &Godot, demo: Demo, setup: Setup) -> Result<()> {
     let mut command = godot.headless(&project(), setup);
-    command.args(["--script", "res://automation/flight_check.gd"]);
+    command.args(["--script", &format!("res://automation/{}.gd", demo.check())]);
     supervise(command, "Success: ", |_| true)
 }
 

@@ -9,14 +9,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use crate::addon::{self, Profile};
-use crate::demo;
+use crate::demo::{self, Demo};
 use crate::godot::{Godot, Physics};
 use tally::{Outcome, Tally};
-
-const DEMO_TEST: &str = "demo::drones_catch_the_target";
 
 #[derive(Args)]
 pub struct Options {
@@ -65,17 +63,21 @@ fn run_in_godot(options: &Options, tally: &mut Tally) -> Result<()> {
     };
     let timeout = Duration::from_secs(options.timeout);
     engine::run(&godot, &engines, options.filter(), timeout, tally)?;
-    if options.engine || !DEMO_TEST.contains(options.filter()) {
+    let mut demos = Demo::value_variants().to_vec();
+    demos.retain(|demo| demo.test_name().contains(options.filter()));
+    if options.engine || demos.is_empty() {
         return Ok(());
     }
     addon::install(&demo::project(), Profile::Dev)?;
     for physics in engines {
         let setup = physics.into();
-        let outcome = match demo::fly_headless(&godot, setup) {
-            Ok(()) => Outcome::Passed,
-            Err(error) => Outcome::Failed(vec![format!("{error:#}")]),
-        };
-        tally.record(&format!("{DEMO_TEST} [{setup}]"), outcome);
+        for demo in &demos {
+            let outcome = match demo::fly_headless(&godot, *demo, setup) {
+                Ok(()) => Outcome::Passed,
+                Err(error) => Outcome::Failed(vec![format!("{error:#}")]),
+            };
+            tally.record(&format!("{} [{setup}]", demo.test_name()), outcome);
+        }
     }
     Ok(())
 }

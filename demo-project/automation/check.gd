@@ -1,0 +1,23 @@
+extends SceneTree
+## The base of the checks that run a demo with no window, for `cargo xtask demo NAME --headless`.
+
+
+## Adds the scene, and waits for its bake: simulated time races ahead of the bake's thread.
+func open(path: String) -> Node:
+	var scene := (load(path) as PackedScene).instantiate()
+	root.add_child(scene)
+	await scene.ready
+	await (scene.get_node("NavigationMapper3D") as NavigationMapper3D).bake_finished
+	return scene
+
+
+## Calls `watch` in each physics tick of that many simulated seconds.
+func fly(seconds: float, watch := func() -> void: pass) -> void:
+	for _tick in roundi(seconds * Engine.physics_ticks_per_second):
+		await physics_frame
+		watch.call()
+
+
+func conclude(is_success: bool, claim: String) -> void:
+	print(("Success: %s." if is_success else "Failure: it is not so that %s.") % claim)
+	quit(0 if is_success else 1)
