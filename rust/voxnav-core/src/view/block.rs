@@ -54,7 +54,24 @@ static SOLID: LazyLock<Arc<Block>> = LazyLock::new(|| {
     })
 });
 
+static OPEN: LazyLock<Block> = LazyLock::new(|| Block::open(Brick::FULL));
+
 impl Block {
+    /// A block whose `cells` are open, and which has no others.
+    fn open(cells: Brick) -> Self {
+        let mut block = Self {
+            whole: cells,
+            open: cells,
+            first_crossing: vec![0; cells.count() as usize + 1].into(),
+            ..Self::new()
+        };
+        for index in 0..512 {
+            block.first_region[index + 1] =
+                block.first_region[index] + u32::from(cells.get(Brick::coords(index)));
+        }
+        block
+    }
+
     fn new() -> Self {
         Self {
             whole: Brick::EMPTY,
@@ -124,7 +141,7 @@ impl Block {
 #[derive(Clone)]
 struct Parts {
     whole: bool,
-    range: Range<usize>,
+    range: Range<u32>,
 }
 
 /// Cuts the cells of one block, and the layer of cells round it, each at most once.
@@ -163,12 +180,12 @@ impl<'a, const N: usize> Cutter<'a, N> {
         } else if whole && dimensions.contains((cell.0 + 1) * N as i32 - 1) {
             0..1
         } else {
-            let first = self.faces.len();
+            let first = self.faces.len() as u32;
             let parts = CellBits::<N>::free(self.blocked, cell).parts();
             let faces =
                 |part: CellBits<N>| std::array::from_fn(|side| part.face(side / 2, side % 2 == 1));
             self.faces.extend(parts.map(faces));
-            first..self.faces.len()
+            first..self.faces.len() as u32
         };
         self.parts[index].insert(Parts { whole, range }).clone()
     }
@@ -178,48 +195,44 @@ impl<'a, const N: usize> Cutter<'a, N> {
             self.blocked.dimensions().coarser(self.layout.shift()),
             self.origin / 8,
         );
+        let old = match old {
+            Some(old) => old,
+            None if inside.is_full() => &OPEN,
+            None => &Block::open(inside),
+        };
         let mut block = Block {
-            whole: old.map_or(inside, |old| old.whole) & !stale,
-            open: old.map_or(inside, |old| old.open) & !stale,
+            whole: old.whole & !stale,
+            open: old.open & !stale,
             ..Block::new()
         };
-        let mut first_crossing = Vec::with_capacity(old.map_or(512, |old| old.groups.len()) + 16);
-        let mut crossings = Vec::with_capacity(old.map_or(0, |old| old.crossings.len()) + 128);
-        for index in 0..512 {
-            let local = Brick::coords(index);
-            if block.open.get(local) {
-                first_crossing.push(crossings.len() as u32);
-            } else if !stale.get(local) {
-                for (old, region) in old
-                    .iter()
-                    .flat_map(|old| old.regions(Cell(local)).map(move |region| (old, region)))
-                {
-                    first_crossing.push(crossings.len() as u32);
-                    crossings.extend_from_slice(old.crossings(region));
-                }
-            } else if let own = self.parts(local)
-                && !own.range.is_empty()
-            {
+        let mut lists = Lists {
+            first_crossing: Vec::with_capacity(old.groups.len() + 16),
+            crossings: Vec::with_capacity(old.crossings.len() + 128),
+        };
+        let mut next = 0;
+        for local in stale.ones() {
+            let index = Brick::index(local);
+            lists.copy(old, next..index, &mut block);
+            let own = self.parts(local);
+            if !own.range.is_empty() {
                 let around = SIDES.map(|side| self.parts(local + side));
                 let open = own.whole && around.iter().all(|parts| parts.whole);
-                if own.whole {
-                    block.whole.set(local);
-                }
-                if open {
-                    block.open.set(local);
-                }
+                block.whole.put(local, own.whole);
+                block.open.put(local, open);
                 for region in own.range {
-                    first_crossing.push(crossings.len() as u32);
+                    lists.first_crossing.push(lists.crossings.len() as u32);
                     if !open {
-                        self.add_crossings(region, &around, &mut crossings);
+                        self.add_crossings(region as usize, &around, &mut lists.crossings);
                     }
                 }
             }
-            block.first_region[index + 1] = first_crossing.len() as u32;
+            next = index + 1;
+            block.first_region[next] = lists.first_crossing.len() as u32;
         }
-        first_crossing.push(crossings.len() as u32);
-        block.first_crossing = first_crossing.into();
-        block.crossings = crossings.into();
+        lists.copy(old, next..512, &mut block);
+        lists.first_crossing.push(lists.crossings.len() as u32);
+        block.first_crossing = lists.first_crossing.into();
+        block.crossings = lists.crossings.into();
         self.group(&mut block);
         block
     }
@@ -232,7 +245,10 @@ impl<'a, const N: usize> Cutter<'a, N> {
         };
         for (side, parts) in around.iter().enumerate() {
             let layer = if side % 2 == 1 { N as i32 } else { -1 };
-            for (number, other) in self.faces[parts.range.clone()].iter().enumerate() {
+            for (number, other) in self.faces[parts.range.start as usize..parts.range.end as usize]
+                .iter()
+                .enumerate()
+            {
                 let shared = self.faces[region][side].overlap(&other[side ^ 1]);
                 crossings.extend(shared.rectangles().take(most).map(|(low, high)| Crossing {
                     low: lift(low, side / 2, layer).as_i8vec3(),
@@ -243,29 +259,61 @@ impl<'a, const N: usize> Cutter<'a, N> {
         }
     }
 
+    /// Whole cells that share a face are connected, so those are joined by a flood over their bits.
     fn group(&self, block: &mut Block) {
         let mut groups = UnionFind::new(block.first_region[512] as usize);
-        for local in (0..512).map(Brick::coords) {
+        let mut unjoined = block.whole;
+        while let Some(seed) = unjoined.ones().next() {
+            let (part, root) = (
+                unjoined.flooded_from(seed),
+                block.first_region[Brick::index(seed)],
+            );
+            part.ones()
+                .for_each(|cell| groups.attach(block.first_region[Brick::index(cell)], root));
+            unjoined = unjoined & !part;
+        }
+        for local in (!block.whole).ones() {
             for region in block.regions(Cell(local)) {
-                // Every crossing has a twin, so the three directions toward the origin are enough.
-                let mut join = |step: IVec3, number: u16| {
-                    if step.element_sum() < 0 && (local + step).min_element() >= 0 {
-                        let other = block.regions(Cell(local + step)).start + usize::from(number);
+                for crossing in block.crossings(region) {
+                    let other = local + (crossing.low.as_ivec3() >> self.layout.shift());
+                    if (other.x | other.y | other.z) & 8 == 0 {
+                        let other = block.regions(Cell(other)).start + usize::from(crossing.region);
                         groups.join(region as u32, other as u32);
                     }
-                };
-                if block.open.get(local) {
-                    SIDES.into_iter().for_each(|step| join(step, 0));
-                }
-                for crossing in block.crossings(region) {
-                    join(
-                        crossing.low.as_ivec3() >> self.layout.shift(),
-                        crossing.region,
-                    );
                 }
             }
         }
         let (groups, count) = groups.into_groups();
         (block.groups, block.group_count) = (groups.into(), count);
+    }
+}
+
+/// A block's crossings, as they are gathered.
+struct Lists {
+    first_crossing: Vec<u32>,
+    crossings: Vec<Crossing>,
+}
+
+impl Lists {
+    /// Gives `block` the regions that a run of cells has in `old`.
+    fn copy(&mut self, old: &Block, cells: Range<usize>, block: &mut Block) {
+        let regions = old.first_region[cells.start] as usize..old.first_region[cells.end] as usize;
+        let crossings =
+            old.first_crossing[regions.start] as usize..old.first_crossing[regions.end] as usize;
+        let shift = self.first_crossing.len().wrapping_sub(regions.start) as u32;
+        let ends = cells.start + 1..cells.end + 1;
+        for (new, old) in block.first_region[ends.clone()]
+            .iter_mut()
+            .zip(&old.first_region[ends])
+        {
+            *new = old.wrapping_add(shift);
+        }
+        let shift = self.crossings.len().wrapping_sub(crossings.start) as u32;
+        self.first_crossing.extend(
+            old.first_crossing[regions]
+                .iter()
+                .map(|first| first.wrapping_add(shift)),
+        );
+        self.crossings.extend_from_slice(&old.crossings[crossings]);
     }
 }

@@ -274,12 +274,13 @@ impl ViewBuild {
                     None => (&empty(), Regions::open(dimensions, self.layout)),
                 };
                 // A cell's crossings name its neighbours' regions, so those are stale too.
-                let stale = Masks::near(
+                let changed = Masks::near(
                     blocked.differences(before),
-                    self.layout.lod_ratio(),
+                    0,
                     dimensions,
                     self.layout.shift(),
                 );
+                let stale = changed.widened(regions.cell_dimensions());
                 let blocked = Arc::new(blocked);
                 (
                     Stage::Cutting {

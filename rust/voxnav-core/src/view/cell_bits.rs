@@ -38,9 +38,7 @@ impl<const N: usize> CellBits<N> {
     pub fn free(blocked: &BitGrid, cell: Cell) -> Self {
         if N == 8 {
             let free = !*blocked.brick(cell.0) & BitGrid::inside(blocked.dimensions(), cell.0);
-            return Self(std::array::from_fn(|z| {
-                std::array::from_fn(|y| free.0[z].to_le_bytes()[y].into())
-            }));
+            return Self::from_brick(free);
         }
         let mut bits = Self::EMPTY;
         for low in Self::pieces(cell) {
@@ -56,6 +54,14 @@ impl<const N: usize> CellBits<N> {
             }
         }
         bits
+    }
+
+    /// For a cell of up to 8 voxels a side.
+    #[inline]
+    fn from_brick(brick: Brick) -> Self {
+        Self(std::array::from_fn(|z| {
+            std::array::from_fn(|y| brick.0[z].to_le_bytes()[y].into())
+        }))
     }
 
     /// Adds to `brick`, the one at `at`, the bits of this cell that lie in it.
@@ -112,6 +118,10 @@ impl<const N: usize> CellBits<N> {
     }
 
     fn flood(&self, seed: IVec3) -> Self {
+        if N == 8 {
+            let layer = |z: usize| u64::from_le_bytes(std::array::from_fn(|y| self.0[z][y] as u8));
+            return Self::from_brick(Brick(std::array::from_fn(layer)).flooded_from(seed));
+        }
         let mut filled = Self::single(seed);
         loop {
             let before = filled;

@@ -25,6 +25,26 @@ impl<const N: usize> Face<N> {
     }
 
     fn largest(&self) -> Option<(IVec2, IVec2)> {
+        // Most faces are closed, or one rectangle.
+        let columns = self.0.iter().fold(0, |any, row| any | row);
+        if columns == 0 {
+            return None;
+        }
+        let rows = |test: fn(u16, u16) -> bool| {
+            (0..N).fold(0_u16, |bits, y| {
+                bits | u16::from(test(self.0[y], columns)) << y
+            })
+        };
+        let (used, whole) = (rows(|row, _| row != 0), rows(|row, columns| row == columns));
+        let is_run =
+            |bits: u16| (bits >> bits.trailing_zeros()).trailing_ones() == bits.count_ones();
+        if used == whole && is_run(used) && is_run(columns) {
+            let low = IVec2::new(
+                columns.trailing_zeros() as i32,
+                used.trailing_zeros() as i32,
+            );
+            return Some((low, IVec2::new(columns.ilog2() as i32, used.ilog2() as i32)));
+        }
         let (mut best, mut best_area) = (None, 0);
         for top in 0..N {
             // A rectangle that could be made taller is not the largest.

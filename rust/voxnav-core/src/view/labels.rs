@@ -8,9 +8,10 @@ use std::sync::Arc;
 use glam::IVec3;
 use smallvec::{SmallVec, smallvec};
 
+use super::block::Block;
 use super::regions::{RegionId, Regions};
 use super::union_find::UnionFind;
-use crate::voxel::{Cell, Table, box_coords};
+use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 
 /// A connected component of a view's free voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +59,11 @@ impl Labels {
         stale.dedup();
         let mut kept = earlier.map(|(_, labels)| labels.components.clone());
         for at in stale {
-            let new = Joins::of(regions, at);
-            if new.as_ref() != joins.at(at).map(|old| &**old) {
+            let old = joins.at(at).map(|old| &**old);
+            let is_new =
+                |at| regions.blocks.get(at).map(Arc::as_ptr) != before.get(at).map(Arc::as_ptr);
+            let new = Joins::of(regions, at, old, is_new);
+            if new.as_ref() != old {
                 joins.set(at, new.map(Arc::new));
                 kept = None;
             }
@@ -100,39 +104,64 @@ impl Labels {
 }
 
 impl Joins {
-    fn of(regions: &Regions, at: IVec3) -> Option<Self> {
-        let seams = IVec3::AXES.map(
-            |axis| match regions.blocks.dimensions().contains(at - axis) {
-                true => seam(regions, at, -axis),
-                false => smallvec![(0, 0)],
-            },
-        );
+    /// Takes from `old` the seams that have no new block on either side.
+    fn of(
+        regions: &Regions,
+        at: IVec3,
+        old: Option<&Self>,
+        is_new: impl Fn(IVec3) -> bool,
+    ) -> Option<Self> {
+        let seams = [0, 1, 2].map(|axis| {
+            let before = at - IVec3::AXES[axis];
+            match at[axis] > 0 && (is_new(at) || is_new(before)) {
+                true => seam(regions, at, axis),
+                false => old.map_or_else(|| smallvec![(0, 0)], |old| old.seams[axis].clone()),
+            }
+        });
         let groups = regions.group_count(at);
         let is_plain = groups == 1 && seams.iter().all(|seam| seam[..] == [(0, 0)]);
         (!is_plain).then_some(Self { groups, seams })
     }
 }
 
-fn seam(regions: &Regions, at: IVec3, side: IVec3) -> Seam {
-    let (mut seam, most) = (
-        Seam::new(),
-        u64::from(regions.group_count(at)) * u64::from(regions.group_count(at + side)),
-    );
-    let last_cell = (at * 8 + 8).min(regions.cell_dimensions().size()) - 1;
-    let face_end = IVec3::select(side.cmpeq(IVec3::ZERO), last_cell, at * 8);
-    for cell in box_coords(at * 8, face_end) {
-        if most <= 1 && seam.len() as u64 == most {
-            break;
+fn seam(regions: &Regions, at: IVec3, axis: usize) -> Seam {
+    let side = -IVec3::AXES[axis];
+    let [own, other] = [at, at + side].map(|at| regions.blocks.at(at).map(|block| &**block));
+    let most = u64::from(regions.group_count(at)) * u64::from(regions.group_count(at + side));
+    let group_of = |block: Option<&Block>, cell, number| {
+        block.map_or(0, |block| {
+            block.group(block.regions(Cell(cell)).start + number)
+        })
+    };
+    let face = Brick::filled(IVec3::ZERO, IVec3::splat(7) + side * 7)
+        & BitGrid::inside(regions.cell_dimensions(), at);
+    let mut seam = Seam::new();
+    let mut add = |pair| {
+        if seam.last() != Some(&pair) {
+            seam.push(pair);
         }
-        for region in regions.in_cell(Cell(cell)) {
-            regions.for_each_gate(region, |gate| {
-                if gate.into.cell.0 == cell + side {
-                    let pair = (regions.group(region), regions.group(gate.into));
-                    if seam.last() != Some(&pair) {
-                        seam.push(pair);
+    };
+    for cell in face.ones().take_while(|_| most > 0) {
+        let mut meets = false;
+        match own.filter(|own| !own.open.get(cell)) {
+            None => {
+                add((group_of(own, cell, 0), group_of(other, cell + side, 0)));
+                meets = true;
+            }
+            Some(own) => {
+                for region in own.regions(Cell(cell)) {
+                    for crossing in own.crossings(region).iter().filter(|it| it.low[axis] < 0) {
+                        add((
+                            own.group(region),
+                            group_of(other, cell + side, crossing.region.into()),
+                        ));
+                        meets = true;
                     }
                 }
-            });
+            }
+        }
+        if meets && most == 1 {
+            break;
         }
     }
     seam.sort_unstable();
@@ -144,7 +173,8 @@ impl Components {
     fn new(joins: &Table<Joins>) -> Self {
         let blocks = joins.dimensions();
         let places = || box_coords(IVec3::ZERO, blocks.size() - 1).enumerate();
-        let mut first_group = vec![0];
+        let mut first_group = Vec::with_capacity(blocks.count() as usize + 1);
+        first_group.push(0);
         for (index, _) in places() {
             let groups = joins.at_index(index).map_or(1, |joins| joins.groups);
             first_group.push(first_group[index] + groups);

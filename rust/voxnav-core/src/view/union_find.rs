@@ -16,6 +16,12 @@ impl UnionFind {
         item
     }
 
+    /// Puts an item that was never joined under an earlier one.
+    #[inline]
+    pub fn attach(&mut self, item: u32, parent: u32) {
+        self.0[item as usize] = parent;
+    }
+
     /// The lower root wins, so an item's parent never comes after it.
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));

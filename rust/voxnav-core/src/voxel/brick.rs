@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 use glam::{IVec3, UVec3};
 
 /// Word `z` is a layer, in which byte `y` is a row, in which bit `x` is a voxel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 #[repr(align(64))]
 pub struct Brick(pub [u64; 8]);
 
@@ -115,6 +115,42 @@ impl Brick {
         }))
     }
 
+    /// The set bits and their neighbours across a face.
+    #[inline]
+    pub fn widened(&self) -> Self {
+        *self
+            | self.shifted_x(1)
+            | self.shifted_x(-1)
+            | self.shifted_yz(1, 0)
+            | self.shifted_yz(-1, 0)
+            | self.shifted_yz(0, 1)
+            | self.shifted_yz(0, -1)
+    }
+
+    /// The set bits that faces connect to the one at `seed`.
+    pub fn flooded_from(&self, seed: IVec3) -> Self {
+        let mut filled = Self::EMPTY;
+        let first = seed.z as usize & 7;
+        filled.0[first] = flood_layer(1 << (Self::index(seed) & 63), self.0[first]);
+        loop {
+            let mut has_grown = false;
+            // Up and down again, so that one round carries the flood through every layer.
+            for (z, from) in (1..8)
+                .map(|z| (z, z - 1))
+                .chain((0..7).rev().map(|z| (z, z + 1)))
+            {
+                let seeds = filled.0[from] & self.0[z] & !filled.0[z];
+                if seeds != 0 {
+                    filled.0[z] = flood_layer(filled.0[z] | seeds, self.0[z]);
+                    has_grown = true;
+                }
+            }
+            if !has_grown || filled == *self {
+                return filled;
+            }
+        }
+    }
+
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
@@ -141,14 +177,41 @@ impl Brick {
     }
 
     /// The coordinates of the set bits, in index order.
+    #[inline]
     pub fn ones(self) -> impl Iterator<Item = IVec3> {
-        self.0.into_iter().enumerate().flat_map(|(z, mut word)| {
-            std::iter::from_fn(move || {
-                let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-                word &= word - 1;
-                Some(Self::coords(z << 6 | bit))
-            })
+        let (mut z, mut word) = (0, self.0[0]);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *self.0.get(z + 1)?;
+                z += 1;
+            }
+            let bit = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(Self::coords(z << 6 | bit))
         })
+    }
+}
+
+/// The bits of `free` that sides connect to those of `filled`, within one layer.
+#[inline]
+fn flood_layer(mut filled: u64, free: u64) -> u64 {
+    const FIRST_COLUMN: u64 = Brick::rectangle(0, 0, 0, 7);
+    while filled != free {
+        let along_x = filled << 1 & !FIRST_COLUMN | (filled & !FIRST_COLUMN) >> 1;
+        let next = (filled | along_x | filled << 8 | filled >> 8) & free;
+        if next == filled {
+            break;
+        }
+        filled = next;
+    }
+    filled
+}
+
+impl PartialEq for Brick {
+    /// The derived one is a call.
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (*self ^ *other).is_empty()
     }
 }
 

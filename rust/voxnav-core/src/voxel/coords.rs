@@ -67,8 +67,17 @@ pub fn round_small(at: Vec3A) -> IVec3 {
 }
 
 /// Every coordinate from `low` to `high`, both included, with x changing fastest.
+#[inline]
 pub fn box_coords(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
-    (low.z..=high.z).flat_map(move |z| {
-        (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z)))
+    let mut next = low.cmple(high).all().then_some(low);
+    std::iter::from_fn(move || {
+        let at = next?;
+        next = match at.cmplt(high).bitmask().trailing_zeros() {
+            0 => Some(at + IVec3::X),
+            1 => Some(IVec3::new(low.x, at.y + 1, at.z)),
+            2 => Some(low.with_z(at.z + 1)),
+            _ => None,
+        };
+        Some(at)
     })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::{Brick, Dimensions, box_coords};
+use super::{BitGrid, Brick, Dimensions, box_coords};
 
 const PAGE: usize = 32;
 
@@ -140,15 +140,37 @@ impl Masks {
         masks
     }
 
+    /// These cubes, and those of a grid of such `cubes` that share a face with one.
+    pub fn widened(self, cubes: Dimensions) -> Self {
+        let mut wider = Self::default();
+        for (at, mask) in self.0 {
+            let beyond = [
+                (IVec3::ZERO, mask.widened()),
+                (IVec3::X, mask.shifted_x(-7)),
+                (IVec3::NEG_X, mask.shifted_x(7)),
+                (IVec3::Y, mask.shifted_yz(-7, 0)),
+                (IVec3::NEG_Y, mask.shifted_yz(7, 0)),
+                (IVec3::Z, mask.shifted_yz(0, -7)),
+                (IVec3::NEG_Z, mask.shifted_yz(0, 7)),
+            ];
+            for (step, mask) in beyond {
+                wider.add_group(at + step, mask & BitGrid::inside(cubes, at + step));
+            }
+        }
+        wider
+    }
+
     /// Adds the cubes from `low` to `high`.
-    pub fn add(&mut self, low: IVec3, high: IVec3) {
+    fn add(&mut self, low: IVec3, high: IVec3) {
         for at in box_coords(low >> 3, high >> 3) {
             self.add_group(at, Brick::filled(low - at * 8, high - at * 8));
         }
     }
 
     pub fn add_group(&mut self, at: IVec3, cubes: Brick) {
-        *self.0.entry(at).or_default() |= cubes;
+        if !cubes.is_empty() {
+            *self.0.entry(at).or_default() |= cubes;
+        }
     }
 
     pub fn is_empty(&self) -> bool {
