@@ -4,6 +4,8 @@ extends SceneTree
 
 ## Adds the scene, and waits for its bake: simulated time races ahead of the bake's thread.
 func open(path: String) -> Node:
+	# Frames that wait for nothing are so short that their share would starve the searches.
+	NavigatorManager.get_singleton().dynamic_load_balancing = false
 	var scene := (load(path) as PackedScene).instantiate()
 	root.add_child(scene)
 	await scene.ready

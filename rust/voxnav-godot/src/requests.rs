@@ -218,8 +218,8 @@ impl Reply {
         } = self.recipient;
         let node = mapper.as_ref().and_then(MapLink::valid_node);
         let result = NavPathResult::report(&self.answer, &options, self.usage, node.as_ref());
-        if let Some(mapper) = mapper {
-            signals::announce_clamps(mapper.node(), &self.answer);
+        if let Some(node) = node {
+            signals::announce_clamps(&node, &self.answer);
         }
         let Self { ticket, answer, .. } = self;
         receive(Delivery {

@@ -68,6 +68,50 @@ func test_a_follower_stays_while_it_blocks_and_leaves_for_a_new_target():
 	check(flyer.has_landed(), flyer.describe())
 
 
+func test_a_thrown_follower_pushes_blocking_ones_aside():
+	await World.baked(self, Vector3(40, 10, 20))
+	var resting = [-1.1, 0.0, 1.1].map(func(z): return _blocker("RigidBody3D", Vector3(0, 0, z)))
+	var thrown = _blocker("RigidBody3D", Vector3(-3, 0, 0.3))
+	await physics_frames(90)
+	var changes = World.record(resting[1].navigator.blocking_changed)
+	thrown.body.linear_velocity = Vector3(15, 0, 0)
+	await physics_frames(30)
+	check(resting[1].body.position.length() > 0.5, resting[1].describe())
+	check_eq(changes, [false])
+
+
+func test_bodies_that_collide_surround_a_point_by_blocking_alone():
+	await World.baked(self, Vector3(40, 0.5, 20))
+	var flyers = []
+	for index in 20:
+		var at = Vector3(-8 - index / 4 * 1.5, 0, index % 4 * 1.5 - 2.25)
+		flyers.append(_blocker("CharacterBody3D", at))
+		flyers[-1].navigator.avoidance_enabled = false
+		flyers[-1].navigator.target_position = Vector3.ZERO
+	await physics_frames(60 * 25)
+	var places = flyers.map(func(flyer): return flyer.body.position)
+	check(places.all(func(at): return at.length() < 4.5), str(places))
+	check(places.filter(func(at): return at.x > 0).size() >= 5, str(places))
+
+
+func test_the_mapper_may_be_freed_under_agents_that_block():
+	var mapper = await World.baked(self)
+	var flyer = _blocker("CharacterBody3D", Vector3.ZERO)
+	await flyer.navigator.blocking_changed
+	await physics_frames(1)
+	mapper.free()
+	await physics_frames(60)
+	check(flyer.navigator.is_blocking())
+
+
+func _blocker(kind, at):
+	var flyer = Flyer.new(self, kind, at)
+	flyer.body.collision_layer = 1
+	flyer.navigator.avoidance_enabled = true
+	flyer.navigator.block_after_duration = true
+	return flyer
+
+
 func _avoider(kind, from, to):
 	var flyer = Flyer.new(self, kind, from)
 	flyer.navigator.avoidance_enabled = true

@@ -77,6 +77,17 @@ func test_it_takes_off_from_the_floor():
 		check(flyer.has_landed(), flyer.describe())
 
 
+func test_it_backs_off_from_a_door_that_shuts_beside_it():
+	await World.baked(self)
+	var flyer = Flyer.new(self, "RigidBody3D", Vector3.ZERO)
+	flyer.navigator.target_position = Vector3.ZERO
+	await Flyer.fly(self, [flyer], 1)
+	World.box(self, Vector3(1, 30, 30), Vector3(1, 0, 0)).add_child(NavObstacle3D.new())
+	flyer.navigator.target_position = EAST
+	await physics_frames(300)
+	check(flyer.body.position.x < -0.02 and flyer.body.get_contact_count() == 0, flyer.describe())
+
+
 func test_it_recovers_from_knocks_and_from_being_put_elsewhere():
 	await _yard()
 	for knock in [Vector3(25, 0, -5), Vector3(0, -20, 0), Vector3(-6, 3, -12)]:

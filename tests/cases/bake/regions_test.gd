@@ -110,3 +110,19 @@ func test_refusals_name_their_cause():
 	check_eq(mapper.rebake_region(AABB(Vector3.ONE * -1e30, Vector3.ONE * 2e30)), OK)
 	mapper.queue_free()
 	await frames(3)
+
+
+func test_each_call_is_answered_with_its_box_whatever_else_changes_the_map():
+	var wall = World.box(self, Vector3(0.4, 30, 30))
+	var mapper = await baked()
+	var answers = World.record(mapper.region_rebaked)
+	var corner = AABB(Vector3(5, 0, 5), Vector3.ONE)
+	wall.queue_free()
+	mapper.rebake_region(MIDDLE)
+	mapper.rebake_region(corner)
+	mapper.set_blocking_in_box(corner, 0.5)
+	check(mapper.is_rebaking())
+	await mapper.region_rebaked
+	check_eq(value_at(mapper, Vector3.ZERO), 0.0)
+	await frames(1)
+	check_eq([answers, mapper.is_rebaking()], [[MIDDLE, corner], false])

@@ -61,10 +61,10 @@ impl Plan {
     }
 
     fn carry_out(self) -> Option<()> {
-        let (mut node, navigator) = (self.follower.get()?, self.navigator.get()?);
+        let (mut node, mut navigator) = (self.follower.get()?, self.navigator.get()?);
         let mut follower = node.bind_mut();
         let (vehicle, pilot) = (follower.vehicle()?, follower.pilot());
-        let velocity = navigator.bind().settle(&self.bid);
+        let velocity = navigator.bind_mut().settle(&self.bid);
         follower.velocity = velocity;
         let is_first = follower.first_tick == Engine::singleton().get_physics_frames();
         let turn = follower.turning().and_then(|turning| {

@@ -168,6 +168,12 @@ impl NavigationMapper3D {
     #[signal]
     fn map_changed(aabb: Aabb);
 
+    /// A call of [method rebake_region] has ended, and queries see its result. Each call that
+    /// returned [code]OK[/code] gives one, with the box that it was given, also if the rebake failed
+    /// with an error. [signal map_changed] follows.
+    #[signal]
+    fn region_rebaked(aabb: Aabb);
+
     /// An end of a search on this map was outside it, and was moved into it.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);

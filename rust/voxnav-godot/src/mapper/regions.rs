@@ -12,8 +12,8 @@ use super::work::{Read, Work};
 use crate::physics::Reader;
 use crate::{convert, runtime};
 
-/// A box in the world, with where the level was at the time.
-type Asked = (Bounds, DAffine3);
+/// A box in the world, as it was given and as bounds, with where the level was at the time.
+type Asked = (Aabb, Bounds, DAffine3);
 
 #[derive(Default)]
 pub(super) struct Rebakes {
@@ -22,9 +22,19 @@ pub(super) struct Rebakes {
     ready: Vec<Asked>,
     /// With the bake that it is for.
     running: Option<(Work<Patch>, Stamp)>,
+    /// The boxes that were taken up, and have yet to be announced.
+    begun: Vec<Aabb>,
 }
 
 impl Rebakes {
+    /// The boxes whose rebakes have ended since this was last called.
+    pub fn take_ended(&mut self) -> Vec<Aabb> {
+        match self.running {
+            Some(_) => Vec::new(),
+            None => std::mem::take(&mut self.begun),
+        }
+    }
+
     pub fn is_reading(&self) -> bool {
         (self.running.as_ref()).is_some_and(|(work, _)| work.is_reading())
     }
@@ -34,7 +44,7 @@ impl Rebakes {
 impl NavigationMapper3D {
     /// Bakes the colliders within a box in global coordinates again, after something was destroyed
     /// or built there. Nodes that are queued for deletion are left out. It takes a few frames, and
-    /// ends in [signal map_changed]. Calls queue and merge, and wait for a bake that is running.
+    /// ends in [signal region_rebaked]. Calls queue and merge, and wait for a bake that is running.
     ///
     /// It changes this mapper's map and never [member data]. Edits and obstacles stay. A box that is
     /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
@@ -45,6 +55,18 @@ impl NavigationMapper3D {
         }
         let queued = self.queue_rebake(aabb);
         self.error_code("bake a region", queued)
+    }
+
+    /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked].
+    #[func]
+    fn is_rebaking(&self) -> bool {
+        let Rebakes {
+            fresh,
+            ready,
+            begun,
+            ..
+        } = &self.rebakes;
+        !(fresh.is_empty() && ready.is_empty() && begun.is_empty())
     }
 }
 
@@ -57,7 +79,9 @@ impl NavigationMapper3D {
         } else if !self.is_baking() {
             Region::round(bounds, &self.map_volume()?).ok_or(BakeError::Outside(aabb))?;
         }
-        self.rebakes.fresh.push((bounds, plan.world_from_anchor));
+        self.rebakes
+            .fresh
+            .push((aabb, bounds, plan.world_from_anchor));
         Ok(())
     }
 
@@ -82,10 +106,13 @@ impl NavigationMapper3D {
 
     fn begin_rebake(&mut self) -> Result<(), BakeError> {
         let asked = std::mem::take(&mut self.rebakes.ready);
+        self.rebakes
+            .begun
+            .extend(asked.iter().map(|(aabb, ..)| *aabb));
         let (plan, volume) = (self.plan()?, self.map_volume()?);
         let status = self.refreshed_site().status().ok_or(BakeError::NoMap)?;
         let mut regions: Vec<Region> = Vec::new();
-        for (bounds, then) in asked {
+        for (_, bounds, then) in asked {
             let now = bounds.transformed(plan.world_from_anchor * then.inverse());
             if let Some(region) = Region::round(now, &volume)
                 && !regions.iter().any(|other| other.contains(region))

@@ -34,7 +34,8 @@ struct Told {
 /// A mapper and its site. The site outlives the node, and then answers that it is gone.
 #[derive(Clone)]
 pub struct MapLink {
-    node: Gd<NavigationMapper3D>,
+    /// Not a `Gd`, which can't be cloned once its node is freed.
+    id: InstanceId,
     site: Site,
 }
 
@@ -43,7 +44,10 @@ impl MapLink {
         let mut node = node.clone();
         node.bind_mut().enrol();
         let site = node.bind_mut().refreshed_site().clone();
-        Self { node, site }
+        Self {
+            id: node.instance_id(),
+            site,
+        }
     }
 
     /// Each mapper that is in the tree, with its world.
@@ -54,13 +58,12 @@ impl MapLink {
             .collect()
     }
 
-    /// It may have been freed.
-    pub fn node(&self) -> &Gd<NavigationMapper3D> {
-        &self.node
+    pub fn id(&self) -> InstanceId {
+        self.id
     }
 
     pub fn valid_node(&self) -> Option<Gd<NavigationMapper3D>> {
-        self.node.is_instance_valid().then(|| self.node.clone())
+        Gd::try_from_instance_id(self.id).ok()
     }
 
     pub fn site(&self) -> &Site {

@@ -77,6 +77,8 @@ impl NavigationMapper3D {
         if self.finished.contains(&Error::OK) {
             news.push(("bake_progress", 1.0.to_variant()));
         }
+        let rebaked = self.rebakes.take_ended().into_iter();
+        news.extend(rebaked.map(|aabb| ("region_rebaked", aabb.to_variant())));
         let bake = site.status().map(|status| status.bake);
         if std::mem::replace(&mut self.announced, bake) != bake {
             self.complaints.clear();

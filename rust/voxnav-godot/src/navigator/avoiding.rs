@@ -76,7 +76,7 @@ fn safe_velocities(seconds: f32) -> Vec<(Gd<Navigator3D>, Vec3)> {
 
 impl Crowd {
     fn index_of(&mut self, map: &MapLink) -> Option<usize> {
-        let mapper = map.node().instance_id_unchecked();
+        let mapper = map.id();
         *self.mappers.entry(mapper).or_insert_with(|| {
             map.refresh();
             self.maps.push(map.site().snapshot()?);

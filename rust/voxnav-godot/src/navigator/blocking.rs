@@ -113,9 +113,8 @@ impl Navigator3D {
 
     fn place_block(&mut self, map: MapLink, block: Block) {
         let (id, value) = (self.base().instance_id(), self.block_value as f32);
-        let mapper = map.node().instance_id_unchecked();
-        let is_elsewhere =
-            |(old, ..): &(MapLink, _, _)| old.node().instance_id_unchecked() != mapper;
+        let mapper = map.id();
+        let is_elsewhere = |(old, ..): &(MapLink, _, _)| old.id() != mapper;
         if self.blockage.placed.as_ref().is_some_and(is_elsewhere) {
             self.lift_block();
         }
@@ -148,10 +147,7 @@ impl Navigator3D {
 
     /// Lets an agent that blocks judge the path that it has just taken.
     pub(super) fn weigh_path(&mut self) {
-        let mapper = self
-            .map
-            .as_ref()
-            .map(|map| map.node().instance_id_unchecked());
+        let mapper = self.map.as_ref().map(|map| map.id());
         if self.pursuit.is_blocking()
             && let Some(sphere) = self.sphere()
         {

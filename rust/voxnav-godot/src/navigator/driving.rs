@@ -2,7 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use voxnav_core::agent::steering::{Bid, Motion, Pilot, Strategy};
+use voxnav_core::agent::steering::{Bid, Knock, Motion, Pilot, Strategy};
 use voxnav_core::query::{Settings, SightBy};
 
 use super::Navigator3D;
@@ -18,6 +18,7 @@ pub(super) struct Driver {
     asked: Option<Needs>,
     /// Whether that search tested sight by physics casts.
     is_cast: bool,
+    knock: Knock,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,21 +87,24 @@ impl Navigator3D {
         motion.position.y += self.path_height_offset as f32;
         let (pursuit, around) = self.split();
         let wish = pilot.plan(pursuit, &around, &motion, is_cast);
-        let bid = Bid::new(pilot, &motion, wish, pilot.drive(wish, &around, &motion));
+        let alone = pilot.drive(wish, &around, &motion);
+        let is_knocked = self.driver.knock.lasts(pilot, &motion);
+        let bid = Bid::new(pilot, &motion, wish, alone, is_knocked);
         self.velocity = convert::vector(bid.wanted);
         self.avoidance.velocity = motion.velocity;
         bid
     }
 
     /// The velocity to move by, once avoidance has had its turn.
-    pub fn settle(&self, bid: &Bid) -> Vector3 {
+    pub fn settle(&mut self, bid: &Bid) -> Vector3 {
         let is_avoiding =
             self.avoidance_enabled && self.base().is_inside_tree() && self.base().can_process();
-        convert::vector(bid.settle(if is_avoiding {
+        self.driver.knock.driven = bid.settle(if is_avoiding {
             self.avoidance.velocity
         } else {
             bid.wanted
-        }))
+        });
+        convert::vector(self.driver.knock.driven)
     }
 
     /// For a follower that stops driving: others must not go on expecting the agent to move.

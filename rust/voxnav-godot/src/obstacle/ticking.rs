@@ -99,7 +99,7 @@ impl NavObstacle3D {
     fn join(&mut self, maps: &[(InstanceId, MapLink)]) {
         let owner = Owner(self.base().instance_id().to_i64() as u64);
         let here = maps.iter().filter(|(world, _)| Some(*world) == self.world);
-        let here = here.map(|(_, map)| (map.node().instance_id_unchecked(), map.site()));
+        let here = here.map(|(_, map)| (map.id(), map.site()));
         self.trackers
             .retain(|(known, _)| here.clone().any(|(mapper, _)| mapper == *known));
         for (mapper, site) in here {

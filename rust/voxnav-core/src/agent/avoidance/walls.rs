@@ -14,8 +14,9 @@ use crate::voxel::{BitGrid, MapPoint, Voxel, WorldPoint};
 const HORIZON: f32 = 0.15;
 
 /// Kept beyond the radius, in voxels. It is less than paths keep, so they can be followed, and more
-/// than a navigator needs to see its way.
-const SKIN: f32 = 0.05;
+/// than a navigator needs to see its way. With default voxels it is also more than the 2 cm within
+/// which Jolt reports a contact.
+const SKIN: f32 = 0.095;
 
 /// For rounding, in voxels.
 const TOLERANCE: f32 = 0.01;

@@ -31,6 +31,8 @@ pub(super) struct Berth {
     room: f32,
     /// From the agent's centre to the nearest solid, if that is within `radius + room`.
     nearest: f32,
+    /// From that solid to the agent's centre.
+    away: Vec3A,
     rounding: f32,
 }
 
@@ -42,13 +44,16 @@ impl Berth {
         let radius = voxels(around.radius.unwrap_or(0.0));
         // More would cost time, and change little.
         let room = voxels(wall_distance / 2.0).clamp(0.1, 4.0);
-        let mut nearest_squared = f32::INFINITY;
+        let mut away = Vec3A::INFINITY;
         if let Some((map, placement)) = &map {
             let (at, reach) = (placement.to_map(WorldPoint(position)), radius + room);
             map.solid()
                 .any_in_sweep(at, at, Vec3A::splat(reach), |voxel| {
-                    let outside = ((at.0 - voxel.centre().0).abs() - 0.5).max(Vec3A::ZERO);
-                    nearest_squared = nearest_squared.min(outside.length_squared());
+                    let offset = at.0 - voxel.centre().0;
+                    let outside = (offset.abs() - 0.5).max(Vec3A::ZERO);
+                    if outside.length_squared() < away.length_squared() {
+                        away = outside.copysign(offset);
+                    }
                     false
                 });
         }
@@ -56,7 +61,8 @@ impl Berth {
             position,
             radius,
             room,
-            nearest: nearest_squared.sqrt(),
+            nearest: away.length(),
+            away,
             rounding: voxels(position.abs().max_element() * f32::EPSILON).max(5e-4),
             map,
         }
@@ -72,6 +78,31 @@ impl Berth {
     /// Whether the agent is nearer to a solid than it would fly, as one that rests on a floor is.
     pub fn is_touching(&self) -> bool {
         self.nearest < self.radius + 0.05
+    }
+
+    /// The move that takes an agent which is too near a solid well clear of it. Zero for any other.
+    pub fn way_off(&self) -> Vec3 {
+        let is_near = self.nearest < self.radius + 0.085;
+        let Some((_, placement)) = self.map.as_ref().filter(|_| is_near) else {
+            return Vec3::ZERO;
+        };
+        let way = self.away.normalize_or_zero() * (self.radius + 0.2 - self.nearest);
+        placement
+            .world_from_map()
+            .transform_vector3(way.as_dvec3())
+            .as_vec3()
+    }
+
+    /// Whether a short way meets nothing but the voxels' rim: no baked face, and nothing that casts can't see.
+    pub fn is_only_in_rim(&self, point: Vec3) -> bool {
+        self.map.as_ref().is_some_and(|(map, placement)| {
+            let [from, to] = [self.position, point].map(|end| placement.to_map(WorldPoint(end)));
+            !map.has_sources()
+                && !map.facets().separates(from, to)
+                && map
+                    .added()
+                    .is_none_or(|added| added.is_clear(from, to, self.radius))
+        })
     }
 
     pub fn is_inside(&self) -> bool {

@@ -10,6 +10,26 @@ use super::{Motion, Pilot, Wish};
 /// In metres a second. Velocities that differ by less are the same but for rounding.
 const SAME: f32 = 1e-3;
 
+/// The speed that a body was given from outside, and has yet to brake away.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Knock {
+    /// The velocity that it was last driven at.
+    pub driven: Vec3,
+    left: f32,
+}
+
+impl Knock {
+    /// Takes a tick's braking off it, and returns whether any is left.
+    pub fn lasts(&mut self, pilot: &Pilot, motion: &Motion) -> bool {
+        // Sliding along something only takes speed away, and so is no knock.
+        let (direction, speed) = motion.velocity.normalize_and_length();
+        let gained = (speed - self.driven.dot(direction).max(0.0)).max(0.0);
+        self.left =
+            ((self.left + gained).min(speed) - pilot.acceleration * motion.seconds).max(0.0);
+        self.left > SAME
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Bid {
     /// Its course, at the speed that it is working up to: a bid of what one tick adds would be too
@@ -19,11 +39,13 @@ pub struct Bid {
     alone: Vec3,
     /// The most speed at which it gives way.
     dodge: f32,
+    /// Avoidance would stop it dead, so it has no say.
+    is_knocked: bool,
 }
 
 impl Bid {
     /// `alone` is what [`Pilot::drive`] made of the wish.
-    pub fn new(pilot: &Pilot, motion: &Motion, wish: Wish, alone: Vec3) -> Self {
+    pub fn new(pilot: &Pilot, motion: &Motion, wish: Wish, alone: Vec3, is_knocked: bool) -> Self {
         let (before, speed) = (motion.velocity.length(), alone.length());
         let is_braking = speed < before - SAME;
         let aspiration = if is_braking {
@@ -34,6 +56,7 @@ impl Bid {
         Self {
             wanted: alone.normalize_or_zero() * aspiration,
             alone,
+            is_knocked,
             dodge: (before + pilot.acceleration * motion.seconds)
                 .min(pilot.speed)
                 .max(speed),
@@ -42,7 +65,7 @@ impl Bid {
 
     /// The velocity for this tick, given the safe one.
     pub fn settle(&self, safe: Vec3) -> Vec3 {
-        match safe.distance(self.wanted) < SAME {
+        match self.is_knocked || safe.distance(self.wanted) < SAME {
             true => self.alone,
             false => safe.clamp_length_max(self.dodge),
         }

@@ -16,7 +16,7 @@ mod track;
 use glam::Vec3;
 
 pub use attitude::{Attitude, Turning};
-pub use bid::Bid;
+pub use bid::{Bid, Knock};
 pub(super) use track::Track;
 
 use super::{Pursuit, Surroundings};
@@ -26,6 +26,9 @@ use track::Place;
 
 /// The share of its speed at which an agent goes where the voxels can't vouch for the way.
 const CRAWL: f32 = 0.2;
+
+/// About the seconds in which an agent at rest eases away from a solid.
+const BACK_OFF_TIME: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
@@ -89,8 +92,13 @@ impl Pilot {
         is_cast: bool,
     ) -> Wish {
         let stop_within = pursuit.rules.target_desired_distance;
+        // Casts may have led it into the voxels' rim on purpose.
+        let may_back_off = pursuit.has_target() && !(is_cast && pursuit.is_target_reached());
         let Some(route) = pursuit.route_to_fly() else {
-            return Wish::default();
+            return match may_back_off {
+                true => self.back_off(around, motion),
+                false => Wish::default(),
+            };
         };
         let berth = Berth::at(motion.position, around, self.wall_distance);
         let waypoint = route.aim();
@@ -119,7 +127,9 @@ impl Pilot {
             let aim = track.ahead(lead).point;
             // A start that the search had to move may be a squeeze to get to.
             let is_trusted = (is_cast || track.is_on_approach() && berth.is_inside()) && is_on_path;
-            (leaves_wall || is_trusted && around.can_see(motion.position, aim)).then_some(aim)
+            let is_open =
+                || around.can_see(motion.position, aim) || is_cast && berth.is_only_in_rim(aim);
+            (leaves_wall || is_trusted && is_open()).then_some(aim)
         };
         let Some(aim) = sighted.or_else(narrow_aim).or_else(blind_aim) else {
             pursuit.lose_way();
@@ -132,6 +142,16 @@ impl Pilot {
         Wish {
             velocity: way.normalize_or_zero() * speed,
             is_blind,
+        }
+    }
+
+    /// For an agent with no way to go: it doesn't rest against what has come up to it.
+    fn back_off(&self, around: &Surroundings, motion: &Motion) -> Wish {
+        let way = Berth::at(motion.position, around, 0.0).way_off();
+        Wish {
+            velocity: (way / BACK_OFF_TIME.max(motion.seconds))
+                .clamp_length_max(CRAWL * self.speed),
+            is_blind: false,
         }
     }
 
