@@ -33,6 +33,8 @@ impl Godot {
             .arg(project)
             .arg("--no-header")
             .env("GODOT_EDITOR_CUSTOM_FEATURES", setup.feature_tags())
+            // With RUST_BACKTRACE, a debug build of the binding would take a backtrace at every borrow.
+            .env("RUST_LIB_BACKTRACE", "0")
             .env("GODOT_SILENCE_ROOT_WARNING", "1");
         command
     }
