@@ -22,6 +22,7 @@ var _wait_usec := 0
 
 
 func _initialize():
+	await process_frame
 	Engine.max_fps = 60
 	# A frame then has one physics tick, however slow it is.
 	Engine.max_physics_steps_per_frame = 1
