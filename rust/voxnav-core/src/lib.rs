@@ -18,6 +18,8 @@ pub mod map;
 
 pub mod view;
 
+pub mod links;
+
 pub mod search;
 
 pub mod path;

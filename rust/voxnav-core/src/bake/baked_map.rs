@@ -1,13 +1,16 @@
 //! What a bake produces. It never changes: edits and obstacles are layers above it.
 
-use super::Facets;
+use std::sync::Arc;
+
+use super::{Climb, Facets, Links, Treads};
 use crate::voxel::BitGrid;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
-    has_sources: bool,
+    /// `None` for a map that was made from voxels, or saved without them.
+treads: Option<Treads>, climb: Climb, links: Arc<Links>, has_sources: bool,
 }
 
 impl BakedMap {
@@ -15,7 +18,7 @@ impl BakedMap {
         Self {
             solid,
             facets,
-            has_sources: false,
+            treads: None, climb: Climb::default_for(1.0), links: Arc::default(), has_sources: false,
         }
     }
 
@@ -33,7 +36,19 @@ impl BakedMap {
         }
     }
 
-    pub fn has_sources(&self) -> bool {
+    pub fn with_floors(self, treads: Option<Treads>, climb: Climb) -> Self { Self { treads, climb, ..self } }
+
+pub fn with_links(self, links: impl Into<Arc<Links>>) -> Self { Self { links: links.into(), ..self } }
+
+#[inline]
+pub fn treads(&self) -> Option<&Treads> { self.treads.as_ref() }
+
+#[inline]
+pub fn climb(&self) -> Climb { self.climb }
+
+pub fn links(&self) -> &Arc<Links> { &self.links }
+
+pub fn has_sources(&self) -> bool {
         self.has_sources
     }
 
@@ -49,6 +64,6 @@ impl BakedMap {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.solid.memory_bytes() + self.facets.memory_bytes()
+        self.solid.memory_bytes() + self.facets.memory_bytes() + self.treads().map_or(0, Treads::memory_bytes) + size_of_val(&*self.links.list)
     }
 }

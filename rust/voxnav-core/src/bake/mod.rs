@@ -1,19 +1,23 @@
-//! Turns plain shapes into a baked map: solid voxels, and the flat faces inside them.
+//! Turns plain shapes into a baked map: solid voxels, the flat faces inside them, and floor heights.
 //!
 //! [`Collider`]s and a [`Volume`] go into [`rasterise`], and a [`BakedMap`] comes out.
 
 mod baked_map;
 mod facets;
+mod link;
 mod patch;
 mod progress;
 mod raster;
 mod shapes;
+mod treads;
 mod volume;
 
 pub use baked_map::BakedMap;
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
+pub use link::{Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
 pub use patch::{Patch, Region};
 pub use progress::{Cancelled, Progress};
 pub use raster::{Footprint, TOUCH, TooLarge, rasterise};
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape};
-pub use volume::{Resolution, Volume, VolumeError};
+pub use treads::{Climb, Foothold, Tread, TreadChunk, Treads};
+pub use volume::{Resolution, Volume, VolumeError, upright_frame};

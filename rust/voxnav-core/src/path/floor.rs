@@ -27,6 +27,6 @@ pub fn surface_below(map: &Snapshot, point: MapPoint, down: Vec3A) -> Option<Map
     Some(
         map.facets()
             .first_hit(above, below)
-            .map_or(top, |share| above.lerp(below, share)),
+            .map_or(top, |(share, _)| above.lerp(below, share)),
     )
 }

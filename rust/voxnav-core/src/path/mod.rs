@@ -1,12 +1,15 @@
 //! Turns a raw path into one worth flying.
 
+mod drape;
 mod floor;
 mod pull;
 mod push;
 mod sight;
 mod smooth;
 mod tighten;
+mod walking;
 
+pub use drape::drape;
 pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;

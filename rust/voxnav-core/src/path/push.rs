@@ -1,5 +1,7 @@
 //! Moves a path's corners away from the walls, where there is room.
 
+use glam::Vec3Swizzles;
+
 use super::{Sight, length};
 use crate::view::Set;
 use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst};
@@ -30,7 +32,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
             let pushed = MapPoint(at.0 + (at.0 - nearest.0).normalize_or_zero() * stride);
             let new = [
                 path[index - 1],
-                sight.map.dimensions().clamp(pushed),
+                sight.toward(at, sight.map.dimensions().clamp(pushed)),
                 path[index + 1],
             ];
             let new_wall = nearest_wall(sight, new[1], wanted).await;
@@ -49,7 +51,12 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 
 /// The nearest point of a solid voxel, if one is within `limit`.
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
-    // Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
+    if let Some(floors) = sight.floors {
+ sight.meter.step().await;
+ let nearest = floors.nearest_hazard(floors.foot_at(point)?, point.0.xz(), limit)?;
+ return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
+}
+// Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
     let mut voxels = NearestFirst::new(
         Set(sight.map.solid()),
         sight.map.dimensions(),

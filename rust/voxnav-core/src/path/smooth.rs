@@ -20,10 +20,10 @@ pub async fn smooth(sight: Sight<'_>, path: &[MapPoint], count: usize) -> Vec<Ma
             .map(|halvings| 0.49 * 0.5_f32.powi(halvings))
             .filter(|_| count > 1)
         {
-            let (from, to) = (at.lerp(before, share), at.lerp(after, share));
+            let [from, to] = [before, after].map(|end| sight.toward(at, at.lerp(end, share)));
             let curve = (0..count).map(|index| index as f32 / (count - 1) as f32);
             smoothed.truncate(first);
-            smoothed.extend(curve.map(|t| from.lerp(at, t).lerp(at.lerp(to, t), t)));
+            smoothed.extend(curve.map(|t| sight.toward(at, from.lerp(at, t).lerp(at.lerp(to, t), t))));
             fits = sight.allows(&smoothed[first..], &[from, at, to]).await;
             if fits {
                 break;
@@ -33,7 +33,7 @@ pub async fn smooth(sight: Sight<'_>, path: &[MapPoint], count: usize) -> Vec<Ma
             let along =
                 (0..count).map(|index| (index as f32 - (count / 2) as f32) / count as f32 * 0.9);
             smoothed.truncate(first);
-            smoothed.extend(along.map(|t| at.lerp(if t < 0.0 { before } else { after }, t.abs())));
+            smoothed.extend(along.map(|t| sight.toward(at, at.lerp(if t < 0.0 { before } else { after }, t.abs()))));
         }
     }
     smoothed.push(path[path.len() - 1]);

@@ -12,7 +12,8 @@ const NEGLIGIBLE_SHARE: f32 = 0.003;
 const NEGLIGIBLE_LENGTH: f32 = 0.1;
 
 pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
-    let mut total = sight.cost(path);
+    sight.settle(path);
+let mut total = sight.cost(path);
     let negligible = (length(path) * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
     for round in 1..=ROUNDS {
         let mut index = 1;
@@ -72,7 +73,7 @@ impl Corner {
             .before
             .lerp(self.after, arriving / (arriving + leaving));
         for share in [0.5, 0.2] {
-            let at = self.at.lerp(on_chord, share);
+            let at = sight.toward(self.at, self.at.lerp(on_chord, share));
             if sight
                 .allows(&[self.before, at, self.after], &self.points())
                 .await
@@ -89,7 +90,7 @@ impl Corner {
             if self.excess() * share < negligible {
                 break;
             }
-            let ends = [self.before, self.after].map(|end| self.at.lerp(end, share));
+            let ends = [self.before, self.after].map(|end| sight.toward(self.at, self.at.lerp(end, share)));
             if sight.allows(&ends, &[ends[0], self.at, ends[1]]).await {
                 return Some(ends);
             }

@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 
 use super::ground::Ground;
-use super::{End, GridType, Outcome, Request};
-use crate::map::Placement;
-use crate::path::{self, Sight};
+use super::shaped::{Exit, Shaped};
+use super::{AgentType, End, GridType, Outcome, Request};
+use crate::bake::LinkKind;
+use crate::map::{Owner, Placement};
+use crate::path;
 use crate::search::Effort;
 use crate::voxel::{MapPoint, Voxel, WorldPoint};
 
@@ -28,14 +30,25 @@ pub struct Node {
     pub cost: f32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Answer {
+/// A link that a path takes, from one of its points to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Passage {
+ /// Of its start in the path.
+ pub index: usize,
+ /// The same in the smoothed path, if there is one.
+ pub smoothed_index: usize, pub kind: LinkKind,
+ /// Of a manual link.
+ pub owner: Option<Owner>,
+}
+
+#[derive(Clone, Debug, PartialEq)] pub struct Answer {
     pub outcome: Outcome,
     /// Empty if there is no path.
     pub path: Vec<Node>,
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
-    /// Of `path`, in metres.
+    pub links: Vec<Passage>,
+/// Of `path`, in metres.
     pub length: f32,
     pub start_adjusted: bool,
     pub target_adjusted: bool,
@@ -53,7 +66,7 @@ impl From<Outcome> for Answer {
             outcome,
             path: Vec::new(),
             smoothed: Vec::new(),
-            length: 0.0,
+            links: Vec::new(), length: 0.0,
             start_adjusted: false,
             target_adjusted: false,
             clamps: SmallVec::new(),
@@ -61,35 +74,6 @@ impl From<Outcome> for Answer {
             steps: 0,
             is_outdated: false,
         }
-    }
-}
-
-/// A path and its smoothed form, in map space. Each is empty or has at least two points.
-#[derive(Default)]
-pub(super) struct Shaped {
-    pub path: Vec<MapPoint>,
-    pub smoothed: Vec<MapPoint>,
-}
-
-impl Shaped {
-    /// The first leg of the path that is no longer clear. If only a curve isn't, the last.
-    pub fn first_blocked_leg(&self, sight: &Sight) -> Option<usize> {
-        let blocked = |points: &[MapPoint]| {
-            points
-                .windows(2)
-                .position(|leg| !sight.is_still_clear(leg[0], leg[1]))
-        };
-        blocked(&self.path).or_else(|| blocked(&self.smoothed).map(|_| self.path.len() - 2))
-    }
-
-    /// Keeps the part before a leg, if there is one and it is wanted.
-    pub fn cut_short(&mut self, leg: usize, is_wanted: bool) -> Outcome {
-        let has_path = is_wanted && leg > 0;
-        self.path.truncate(if has_path { leg + 1 } else { 0 });
-        if !self.smoothed.is_empty() {
-            self.smoothed.clone_from(&self.path);
-        }
-        Outcome::Overtaken { has_path }
     }
 }
 
@@ -111,23 +95,18 @@ impl Answer {
         on: &Ground,
         now: &Placement,
     ) -> Self {
-        let (
-            Shaped {
-                mut path,
-                mut smoothed,
-            },
-            settings,
-        ) = (shaped, &request.settings);
+        let ((mut path, mut smoothed, exits), settings) = (shaped.joined(), &request.settings);
+let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
         let Some(view) = on.build.view().filter(|_| !path.is_empty()) else {
             return self;
         };
-        if settings.floor_path {
+        if is_floored {
             for point in path.iter_mut().chain(&mut smoothed) {
                 *point = path::surface_below(&on.map, *point, now.down()).unwrap_or(*point);
             }
         }
         // The trip through map space rounds, and an end that wasn't moved is promised exactly.
-        let is_unmoved = on.placement == *now && !settings.floor_path;
+        let is_unmoved = on.placement == *now && !is_floored;
         let exact_start = (is_unmoved && !self.start_adjusted).then_some(request.from);
         let exact_end = (is_unmoved && !self.target_adjusted && self.outcome == Outcome::Found)
             .then_some(request.to);
@@ -142,17 +121,18 @@ impl Answer {
             .map(|index| position(&smoothed, index))
             .collect();
         self.length = now.to_metres(path::length(&path[first..]));
-        let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
+        let passage = |&(exit, index, smoothed_index): &(Exit, usize, usize)| Passage { index: index - first, smoothed_index: smoothed_index.saturating_sub(first), kind: exit.link.kind, owner: exit.owner };
+self.links = exits.iter().map(passage).collect();
+let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
         let mut cost = 0.0;
         let nodes = (first..path.len()).map(|index| {
             let (from, to) = (path[index.saturating_sub(1).max(first)], path[index]);
-            cost += f64::from(
-                from.distance(to)
-                    * on.costs
-                        .as_ref()
-                        .map_or(1.0, |costs| costs.mean_rate(from, to)),
-            );
-            let voxel = view.dimensions().voxel_of(to);
+            let floors = on.build.floors().map(|floors| &**floors);
+cost += f64::from(match exits.binary_search_by_key(&index, |(_, start, _)| start + 1) {
+ Ok(link) => exits[link].0.cost,
+ Err(_) => from.distance(to) * on.costs.as_ref().map_or(1.0, |costs| costs.mean_rate_on(floors, from, to)),
+});
+let voxel = view.dimensions().voxel_of(to);
             Node {
                 position: position(&path, index),
                 voxel,

@@ -3,7 +3,7 @@
 use super::snap::{Anchor, Snapper};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
-use crate::view::{Component, Place, View};
+use crate::view::{Components, Place, View};
 use crate::voxel::{Cell, MapPoint, NearestFirst, Voxel};
 
 /// How many cells' lengths, beyond the snap distance, an end may go by voxels to a free cell.
@@ -81,7 +81,8 @@ impl Cells<'_> {
     /// The voxel nearest `to` in the nearest cell that can be reached from `start`.
     pub async fn closest_voxel(&self, start: Anchor, to: MapPoint) -> Option<Voxel> {
         let regions = self.snapper.view.regions();
-        let component = Component(self.view, self.join(start).await?.cell.label);
+        let labels = self.snapper.reachable(self.join(start).await?.cell.label, None).await;
+let component = Components(self.view, &labels);
         let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
         let mut cells =
             NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);

@@ -2,7 +2,7 @@
 
 use super::End;
 use super::snap::{Anchor, Snapper};
-use crate::view::{Component, Label};
+use crate::view::{Components, Label};
 use crate::voxel::{MapPoint, NearestFirst};
 
 /// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
@@ -36,7 +36,8 @@ impl Snapper<'_> {
             .anchor(to)
             .await
             .ok_or(NoCourse::Blocked(End::Target))?;
-        if start.place.label != target.place.label {
+        let is_linked = self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
+if !is_linked && start.place.label != target.place.label {
             match self.second_choice(to, target, start.place.label).await {
                 Some(anchor) => target = anchor,
                 None => {
@@ -48,7 +49,7 @@ impl Snapper<'_> {
             }
         }
         let is_connected = match self.cells() {
-            None => start.place.label == target.place.label,
+            None => is_linked || start.place.label == target.place.label,
             Some(cells) => {
                 let label = cells
                     .join(start)
@@ -56,10 +57,7 @@ impl Snapper<'_> {
                     .ok_or(NoCourse::NoWholeCell)?
                     .cell
                     .label;
-                cells
-                    .join(target)
-                    .await
-                    .is_some_and(|join| join.cell.label == label)
+                match cells.join(target).await { Some(join) => self.leads(label, join.cell.label).await, None => false }
             }
         };
         Ok(Course {
@@ -84,7 +82,8 @@ impl Snapper<'_> {
         let nearest = match self.cells() {
             Some(cells) => cells.closest_voxel(start, to).await,
             None => {
-                let component = Component(self.view, start.place.label);
+                let labels = self.reachable(start.place.label, None).await;
+let component = Components(self.view, &labels);
                 let mut voxels =
                     NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
                 voxels.next(self.sight.meter).await.map(|(voxel, _)| voxel)

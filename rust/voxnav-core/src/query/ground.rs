@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::course::NoCourse;
+use super::network::Network;
 use super::settings::Body;
 use super::snap::Snapper;
 use super::{Clamp, End, GridType, Outcome, Settings, Stamp};
@@ -16,11 +17,13 @@ pub(super) struct Ground {
     pub map: Snapshot,
     pub build: Arc<ViewBuild>,
     pub costs: Option<CostField>,
-    pub caster: Option<Arc<dyn Caster>>,
+    pub network: Option<Arc<Network>>,
+pub caster: Option<Arc<dyn Caster>>,
     pub placement: Placement,
     pub body: Body,
     pub bake: Stamp,
     pub revision: Stamp,
+pub links_revision: u64,
 }
 
 impl Ground {
@@ -63,7 +66,7 @@ impl Ground {
         Sight {
             map: &self.map,
             clearance: self.body.clearance,
-            confines: Confines::Anywhere,
+            confines: Confines::Anywhere, floors: self.build.floors().map(|floors| &**floors),
             half_extents: self.body.half_extents,
             costs: self.costs.as_ref(),
             physics: physics.map(|(caster, cast)| Physics {
@@ -84,12 +87,9 @@ impl Ground {
             GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.meter).await),
             GridType::Normal | GridType::Hybrid => {}
         }
-        Snapper {
-            view,
-            cell_view,
-            sight,
-            body: self.body,
-        }
+        let mut snapper = Snapper { view, cell_view, sight, body: self.body, graph: None };
+if let Some(network) = &self.network { snapper.graph = Some(Box::pin(network.graph(snapper)).await); }
+snapper
     }
 
     /// Says why there is no course between two points.
@@ -106,6 +106,7 @@ impl Ground {
                 let at = if end == End::Start { from.0 } else { to.0 };
                 match grid {
                     GridType::Surface => Outcome::NoSurface { end, at, reach },
+_ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
                     _ => Outcome::Blocked { end, at, reach },
                 }
             }

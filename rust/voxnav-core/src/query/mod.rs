@@ -3,21 +3,28 @@
 mod answer;
 mod cells;
 mod course;
+mod footing;
 mod ground;
 mod inspect;
+mod itinerary;
+mod network;
 mod outcome;
+mod pick;
 mod plan;
 mod probes;
 mod request;
 mod settings;
+mod shaped;
 mod site;
 mod snap;
 
-pub use answer::{Answer, Clamp, Node};
+pub use answer::{Answer, Clamp, Node, Passage};
 pub use inspect::{CellInfo, CellState};
 pub use outcome::{Code, End, NoMap, Outcome};
+pub use network::ManualLink;
+pub use pick::{Pick, Picked, Roof};
 pub use request::Request;
-pub use settings::{GridType, Settings, SettingsError, SightBy};
+pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};
 pub use site::{Site, SiteMap, SiteStatus};
 
 pub use crate::map::Stamp;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{GridType, SettingsError};
+use super::{AgentType, GridType, SettingsError};
 use crate::map::PlacementError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +41,9 @@ pub enum NoMap {
         "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
     )]
     Baking,
-    #[error(transparent)]
-    Misplaced(PlacementError),
+    #[error("the map is tilted, and a walker needs an upright one: set the level upright, or bake again")]
+Tilted,
+#[error(transparent)] Misplaced(PlacementError),
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -51,14 +52,14 @@ pub enum Outcome {
     Found,
     #[error(
         "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
-         from it. {}.", grid.why_unreachable()
+         from it. {}.", grid.why_unreachable(*agent)
     )]
-    Incomplete { gap: f32, grid: GridType },
+    Incomplete { gap: f32, grid: GridType, agent: AgentType },
     #[error(
         "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
-         possible.", grid.why_unreachable()
+         possible.", grid.why_unreachable(*agent)
     )]
-    Unreachable { grid: GridType },
+    Unreachable { grid: GridType, agent: AgentType },
     #[error(
         "Changes kept blocking the path while it was searched, so the search gave up at the first of \
          them. Ask again, or raise batch_size or priority so that it ends sooner."
@@ -69,6 +70,12 @@ pub enum Outcome {
          {end}, raise max_snap_distance, or use another grid_type than GRID_SURFACE."
     )]
     NoSurface { end: End, at: Vec3, reach: f32 },
+#[error("No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
+raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height.")]
+NoFloor { end: End, at: Vec3, reach: f32 },
+#[error("An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
+a larger voxel_size.")]
+WalkerTooLarge { name: &'static str, value: f32, most: f32 },
     #[error(
         "No wholly free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, \
          or a smaller lod_ratio."
@@ -117,8 +124,8 @@ pub enum Outcome {
 }
 
 impl GridType {
-    fn why_unreachable(self) -> &'static str {
-        match self {
+    fn why_unreachable(self, agent: AgentType) -> &'static str { match self {
+_ if agent == AgentType::Walker => "No floor or link leads there: check step_height, max_slope and the agent's size, or add links",
             Self::Normal | Self::Hybrid => {
                 "If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size"
             }
@@ -138,7 +145,7 @@ impl Outcome {
             Self::Found => Code::Found,
             Self::Incomplete { .. } | Self::Overtaken { has_path: true } => Code::Incomplete,
             Self::Unreachable { .. } => Code::Unreachable,
-            Self::Blocked { end, .. } | Self::NoSurface { end, .. } => match end {
+            Self::Blocked { end, .. } | Self::NoSurface { end, .. } | Self::NoFloor { end, .. } => match end {
                 End::Start => Code::StartBlocked,
                 End::Target => Code::TargetBlocked,
             },
@@ -151,7 +158,7 @@ impl Outcome {
             Self::NotFinite { .. }
             | Self::BadSetting(_)
             | Self::Conflict(_)
-            | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
+            | Self::WalkerTooLarge { .. } | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
             Self::Cancelled | Self::Fault => Code::Cancelled,
         }
     }

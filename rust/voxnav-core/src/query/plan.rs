@@ -28,8 +28,7 @@ enum Form {
 
 type Planned = Result<Vec<MapPoint>, NoPath>;
 
-pub(super) struct Planner<'a> {
-    pub snapper: Snapper<'a>,
+pub(super) struct Planner<'a> { pub snapper: Snapper<'a>,
     pub settings: &'a Settings,
     pub effort: &'a mut Effort,
 }
@@ -59,13 +58,14 @@ impl Planner<'_> {
         if is_clear {
             self.keep_cheaper(&mut path, straight.into());
         }
-        path.dedup();
+        sight.settle(&mut path);
+path.dedup();
         path.resize(path.len().max(2), end.point);
         Ok(path)
     }
 
     /// The request's options, for a search over a grid of this size.
-    fn options(&self, grid: Dimensions) -> SearchOptions {
+    pub fn options(&self, grid: Dimensions) -> SearchOptions {
         SearchOptions {
             heuristic_weight: self.settings.heuristic_weight,
             axial: self.settings.reduce_directions,
@@ -247,7 +247,8 @@ impl Planner<'_> {
             .await)
     }
 
-    async fn shaped(&self, sight: Sight<'_>, raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
+    async fn shaped(&self, sight: Sight<'_>, mut raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
+sight.settle(&mut raw);
         if form == Form::Raw || !self.settings.los_optimization {
             return raw;
         }

@@ -7,14 +7,14 @@ use super::ground::Ground;
 use super::snap::{Anchor, Snapper};
 use super::{End, Outcome, Request, Settings, SettingsError, Site};
 use crate::steps;
-use crate::view::Component;
+use crate::view::Components;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 
 /// Random points tried before settling for the reachable one nearest a random point.
 const RANDOM_TRIES: usize = 256;
 
 impl Ground {
-    fn probe<T>(&self, settings: &Settings, work: impl AsyncFnOnce(Snapper<'_>) -> T) -> T {
+    pub fn probe<T>(&self, settings: &Settings, work: impl AsyncFnOnce(Snapper<'_>) -> T) -> T {
         let placement = || self.placement;
         steps::finish(async |meter| {
             work(
@@ -135,28 +135,17 @@ impl Snapper<'_> {
         let [low, high] =
             [-radius, radius].map(|by| dimensions.clamp(MapPoint(start.point.0 + by)).0);
         let mut sample = || MapPoint(low + (high - low) * Vec3A::new(random(), random(), random()));
-        let will_do = async |point: MapPoint| {
-            point.distance(centre) <= radius
-                && self.own_voxel(point).await.is_some()
-                && self
-                    .course(start.point, point)
-                    .await
-                    .is_ok_and(|course| course.is_connected && course.start.place == start.place)
-        };
-        for _ in 0..RANDOM_TRIES {
-            let point = sample();
-            if will_do(point).await {
-                return Some(point);
-            }
-        }
-        let component = Component(self.view, start.place.label);
-        let mut nearest = NearestFirst::new(component, dimensions, sample(), f32::INFINITY);
-        for _ in 0..RANDOM_TRIES {
-            let point = nearest.next(self.sight.meter).await?.0.centre();
-            if will_do(point).await {
-                return Some(point);
-            }
-        }
-        None
+        let accepted = async |point: MapPoint| {
+ let point = self.own_voxel(point).await?.point;
+ let course = self.course(start.point, point).await.ok()?;
+ (point.distance(centre) <= radius && course.is_connected && course.start.place == start.place).then_some(point)
+};
+for _ in 0..RANDOM_TRIES { if let Some(point) = accepted(sample()).await { return Some(point); } }
+let labels = [start.place.label];
+let mut nearest = NearestFirst::new(Components(self.view, &labels), dimensions, sample(), f32::INFINITY);
+for _ in 0..RANDOM_TRIES {
+ if let Some(point) = accepted(nearest.next(self.sight.meter).await?.0.centre()).await { return Some(point); }
+}
+None
     }
 }

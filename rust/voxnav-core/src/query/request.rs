@@ -1,8 +1,9 @@
 //! A request for a path, from world positions to a world path.
 
-use super::answer::Shaped;
+
 use super::ground::Ground;
 use super::plan::Planner;
+use super::shaped::{Exit, Shaped, Stretch};
 use super::{Answer, End, GridType, NoMap, Outcome, Settings, Site};
 use crate::path;
 use crate::search::NoPath;
@@ -80,13 +81,13 @@ impl Request {
             let mut now = self.ground(site)?;
             let placement = now.placement;
             if now.bake == on.bake {
-                let is_same = now.map.has_same_solid(&on.map);
+                let is_same = on.build.is_for(&now.map);
                 let here = || placement;
-                let blocked_leg = (!is_same)
-                    .then(|| shaped.first_blocked_leg(&now.sight(&here, meter)))
-                    .flatten();
+                let has_new_links = now.links_revision != on.links_revision;
+let is_gone = |exit: &Exit| has_new_links && exit.owner.is_some_and(|owner| site.link(owner).is_none());
+let blocked_leg = (!is_same || has_new_links).then(|| shaped.first_break(&now.sight(&here, meter), is_gone)).flatten();
                 // An opening may have been made. That is worth one more search, but not a chase.
-                answer.is_outdated = !is_same && answer.outcome != Outcome::Found;
+                answer.is_outdated = (!is_same || has_new_links) && answer.outcome != Outcome::Found;
                 if let Some(leg) = blocked_leg.filter(|_| attempt == ATTEMPTS) {
                     answer.outcome = shaped.cut_short(leg, self.settings.accept_incomplete_path);
                     answer.is_outdated = true;
@@ -150,41 +151,41 @@ impl Request {
         answer.target_adjusted = course.target.moved || target_clamp.is_some();
         let mut end = course.target;
         if !course.is_connected {
-            let grid = settings.grid_type;
+            let (grid, agent) = (settings.grid_type, settings.agent_type);
             if !settings.accept_incomplete_path {
-                return Err(Outcome::Unreachable { grid });
+                return Err(Outcome::Unreachable { grid, agent });
             }
             end = snapper.closest_reachable(course.start, to).await;
             let gap = ground.placement.to_metres(end.point.distance(to));
-            answer.outcome = Outcome::Incomplete { gap, grid };
+            answer.outcome = Outcome::Incomplete { gap, grid, agent };
         }
         let mut planner = Planner {
             snapper,
             settings,
             effort: &mut answer.effort,
         };
-        let mut path = planner
-            .plan(course.start, end)
-            .await
-            .map_err(|reason| match reason {
-                NoPath::TooMuchMemory => Outcome::TooMuchMemory,
-                NoPath::TooManySteps => Outcome::TooDeep {
-                    depth: settings.search_depth,
-                },
-                NoPath::Exhausted => Outcome::Unreachable {
-                    grid: settings.grid_type,
-                },
-            })?;
-        if ground.body.avoidance > 0.0 {
-            path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
-        }
-        let smoothed = match settings.include_smoothed_path {
-            true => path::smooth(snapper.sight, &path, settings.smoothness as usize).await,
-            false => Vec::new(),
-        };
-        Ok(Shaped { path, smoothed })
-    }
+        let explain = |reason| match reason {
+ NoPath::TooMuchMemory => Outcome::TooMuchMemory,
+ NoPath::TooManySteps => Outcome::TooDeep { depth: settings.search_depth },
+ NoPath::Exhausted => Outcome::Unreachable { grid: settings.grid_type, agent: settings.agent_type },
+};
+let ways = match snapper.graph { Some(_) => Box::pin(planner.itinerary(course.start, end)).await.map_err(explain)?, None => Vec::new() };
+let (mut shaped, mut start) = (Shaped::default(), course.start);
+for index in 0..=ways.len() {
+ let way = ways.get(index);
+ let mut path = planner.plan(start, way.map_or(end, |way| way.start)).await.map_err(explain)?;
+ if ground.body.avoidance > 0.0 { path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await; }
+ let mut smoothed = Vec::new();
+ if settings.include_smoothed_path {
+  smoothed = path::smooth(snapper.sight, &path, settings.smoothness as usize).await;
+  snapper.sight.drape(&mut smoothed).await;
+ }
+ snapper.sight.drape(&mut path).await;
+ let exit = way.map(|way| Exit { link: way.link(), owner: way.owner, cost: snapper.price(way) });
+ shaped.0.push(Stretch { path, smoothed, exit });
+ start = way.map_or(start, |way| way.end);
 }
+Ok(shaped) } }
 
 impl End {
     pub(super) fn require_finite(self, WorldPoint(at): WorldPoint) -> Result<(), Outcome> {

@@ -2,6 +2,7 @@
 
 use glam::Vec3A;
 
+use super::network::Graph;
 use super::settings::Body;
 use crate::path::Sight;
 use crate::view::{Place, Unset, View};
@@ -9,7 +10,7 @@ use crate::voxel::{MapPoint, NearestFirst, Voxel};
 
 /// Voxel centres this near a point include all those of the box of centres that it is in, and
 /// their neighbours across a face.
-const LINK_REACH: f32 = 2.5;
+pub(super) const LINK_REACH: f32 = 2.5;
 
 /// The clearance of a line that need only not pass through anything.
 const THREAD: f32 = 0.02;
@@ -37,6 +38,8 @@ pub(super) struct Snapper<'a> {
     pub cell_view: Option<&'a View>,
     pub sight: Sight<'a>,
     pub body: Body,
+/// The links, if the request takes any.
+pub graph: Option<&'a Graph>,
 }
 
 impl Snapper<'_> {
@@ -50,8 +53,8 @@ impl Snapper<'_> {
 
     /// The point's own voxel, if it will do.
     pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
-        let voxel = self.view.dimensions().voxel_of(point);
-        let fits = self.view.is_free(voxel)
+        if let Some(floors) = self.sight.floors { self.sight.meter.step().await; return self.own_place(floors, point); }
+let voxel = self.view.dimensions().voxel_of(point); let fits = self.view.is_free(voxel)
             && (point == voxel.centre() || self.sight.fits(point, voxel.centre()).await);
         fits.then(|| Anchor {
             point,
@@ -67,7 +70,9 @@ impl Snapper<'_> {
         limit: f32,
         wanted: impl Fn(Place) -> bool,
     ) -> Option<Anchor> {
-        if self.sight.fits(point, point).await {
+        if let Some(floors) = self.sight.floors {
+ if let Some(anchor) = Box::pin(self.nearest_on_floor(floors, point, limit, &wanted)).await { return Some(anchor); }
+} else if self.sight.fits(point, point).await {
             let mut free = self.free_near(point, limit.min(LINK_REACH));
             while let Some((voxel, _)) = free.next(self.sight.meter).await {
                 if self.sight.fits(point, voxel.centre()).await
@@ -109,7 +114,9 @@ impl Snapper<'_> {
     ) -> Option<Anchor> {
         // The adjusted point lies short of its voxel's centre, so that may be out of reach.
         let limit = limit.min(self.body.snap_reach + LINK_REACH);
-        let eye = self.emerge(side, limit).await?;
+        let mut eye = self.emerge(side, limit).await?;
+// From the top of a crate, the floor beside it is seen only from some height.
+if let Some(floors) = self.sight.floors.filter(|floors| floors.foot_under(eye, 1.5).is_some()) { eye.0.y += floors.height() / 2.0 - 0.5; }
         let mut free = self.free_near(point, limit);
         for _ in 0..MOST_TRIES {
             let (voxel, _) = free.next(self.sight.meter).await?;
@@ -160,14 +167,14 @@ impl Snapper<'_> {
 
     /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
     pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
-        let centre = place.voxel.centre();
-        let mut stride = (point.0 - centre.0).clamp_length_max(2.0);
+        let centre = self.sight.centre(place.voxel);
+let way = point.0 - centre.0;
+let mut stride = if self.sight.floors.is_some() { way.with_y(0.0) } else { way }.clamp_length_max(2.0);
         let mut at = centre;
         for _ in 0..4 {
             stride /= 2.0;
-            if self.sight.fits(centre, MapPoint(at.0 + stride)).await {
-                at.0 += stride;
-            }
+            let next = self.sight.toward(centre, MapPoint(at.0 + stride));
+if self.sight.fits(centre, next).await { at = next; }
         }
         Anchor {
             point: at,
@@ -176,7 +183,7 @@ impl Snapper<'_> {
         }
     }
 
-    fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<Unset<'_>> {
+    pub fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<Unset<'_>> {
         NearestFirst::new(
             Unset(self.view.blocked()),
             self.view.dimensions(),

@@ -2,11 +2,13 @@
 
 mod corridor;
 mod fine;
+mod hops;
 mod moves;
 mod pages;
 mod ruler;
 
-pub use corridor::{Goal, search_regions};
+pub use corridor::{Goal, search_hops, search_regions};
+pub use hops::{Bargains, Hop, Hops};
 pub use fine::{FineOptions, Rate, search_voxels};
 pub use moves::octile_distance;
 

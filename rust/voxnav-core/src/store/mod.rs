@@ -5,6 +5,7 @@
 mod envelope;
 mod reader;
 mod sections;
+mod walking;
 
 use std::sync::Arc;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DAffine3, I64Vec3};
 
 use super::reader::Reader;
-use super::{StoreError, StoredMap};
-use crate::bake::{BakedMap, Facet, FacetChunk, Facets};
+use super::{StoreError, StoredMap, walking};
+use crate::bake::{BakedMap, Climb, Facet, FacetChunk, Facets, Treads};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, Table};
 
 type Tag = [u8; 4];
@@ -14,6 +14,9 @@ const HEAD: Tag = *b"HEAD";
 const SOLID: Tag = *b"SOLI";
 const FACETS: Tag = *b"FACE";
 const SOURCES: Tag = *b"SRCE";
+const CLIMB: Tag = *b"CLMB";
+const TREADS: Tag = *b"TRED";
+const LINKS: Tag = *b"LINK";
 
 pub fn write(stored: &StoredMap) -> Vec<u8> {
     let (solid, facets) = (stored.map.solid(), stored.map.facets());
@@ -32,18 +35,20 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
         write_chunks(out, facets.chunks(), write_facets)
     });
     if stored.map.has_sources() {
-        write_section(&mut out, SOURCES, |_| {});
-    }
+        write_section(&mut out, SOURCES, |_| {}); }
+if stored.map.climb() != default_climb(&stored.anchor_from_map) { write_section(&mut out, CLIMB, |out| walking::write_climb(out, stored.map.climb())); }
+if let Some(treads) = stored.map.treads() { write_section(&mut out, TREADS, |out| write_chunks(out, treads.chunks(), walking::write_treads)); }
+if stored.map.links().rules.makes_any() { write_section(&mut out, LINKS, |out| walking::write_links(out, stored.map.links())); }
     out
 }
 
 pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
-    let mut found = [None; 4];
+    let mut found = [None; 7];
     while !reader.is_empty() {
         let (tag, length) = (reader.array::<4>()?, reader.u32()?);
         let section = reader.take(length as usize)?;
-        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES]
+        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS]
             .iter()
             .position(|known| *known == tag)
             && found[known].replace(section).is_some()
@@ -51,7 +56,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
             return Err(StoreError::Damaged("a section appears twice"));
         }
     }
-    let [Some(head), Some(solid), facets, sources] = found else {
+    let [Some(head), Some(solid), facets, sources, climb, treads, links] = found else {
         return Err(StoreError::Damaged("a section is missing"));
     };
     let (dimensions, anchor_from_map, settings) = read_head(Reader(head))?;
@@ -62,16 +67,20 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let facets = read_chunks(facets.unwrap_or_default(), chunks, |reader, _| {
         read_facets(reader)
     })?;
-    let map = BakedMap::new(
-        BitGrid::from_chunks(dimensions, solid),
-        Facets::from_chunks(dimensions, facets),
-    );
+    let climb = climb.map(|section| walking::read_climb(Reader(section))).transpose()?;
+let treads = treads.map(|section| read_chunks(section, chunks, |reader, _| walking::read_treads(reader))).transpose()?;
+let links = links.map(|section| walking::read_links(Reader(section), dimensions)).transpose()?;
+let map = BakedMap::new( BitGrid::from_chunks(dimensions, solid), Facets::from_chunks(dimensions, facets), )
+.with_floors(treads.map(|treads| Treads::from_chunks(dimensions, treads)), climb.unwrap_or_else(|| default_climb(&anchor_from_map)))
+.with_links(links.unwrap_or_default());
     Ok(StoredMap {
         map: Arc::new(map.with_sources(sources.is_some())),
         anchor_from_map,
         settings,
     })
 }
+
+fn default_climb(anchor_from_map: &DAffine3) -> Climb { Climb::default_for(anchor_from_map.matrix3.x_axis.length()) }
 
 fn write_section(out: &mut Vec<u8>, tag: Tag, write_body: impl FnOnce(&mut Vec<u8>)) {
     out.extend(tag);
@@ -131,11 +140,11 @@ fn read_chunks<T>(
     Ok(chunks)
 }
 
-fn write_brick(out: &mut Vec<u8>, brick: &Brick) {
+pub(super) fn write_brick(out: &mut Vec<u8>, brick: &Brick) {
     out.extend(brick.0.map(u64::to_le_bytes).as_flattened());
 }
 
-fn read_brick(reader: &mut Reader) -> Result<Brick, StoreError> {
+pub(super) fn read_brick(reader: &mut Reader) -> Result<Brick, StoreError> {
     let mut brick = Brick::EMPTY;
     for word in &mut brick.0 {
         *word = reader.u64()?;
@@ -144,7 +153,7 @@ fn read_brick(reader: &mut Reader) -> Result<Brick, StoreError> {
 }
 
 /// One bit for each brick of a chunk that passes `test`, which is given its [`Brick::index`].
-fn mask(test: impl Fn(usize) -> bool) -> Brick {
+pub(super) fn mask(test: impl Fn(usize) -> bool) -> Brick {
     let mut mask = Brick::EMPTY;
     for index in (0..512).filter(|&index| test(index)) {
         mask.set(Brick::coords(index));

@@ -59,7 +59,7 @@ impl Views {
         }
         let entry = &mut self.entries[0];
         entry.idle = 0.0;
-        if !entry.build.snapshot().has_same_solid(map) {
+        if !entry.build.is_for(map) {
             entry.build = entry.build.followed_by(map.clone());
             if entry.build.has_long_pieces() {
                 entry.build.start_on(workers);

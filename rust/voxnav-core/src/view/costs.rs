@@ -6,9 +6,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 
-use super::Growth;
+use super::{Floors, Growth};
 use crate::map::{Layer, Layers, Owner};
 use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, walk};
 
@@ -167,7 +167,17 @@ impl CostField {
         }
     }
 
-    /// The mean rate along a segment.
+    /// The mean rate along a segment or, for a walker, along the floor under it.
+pub fn mean_rate_on(&self, floors: Option<&Floors>, from: MapPoint, to: MapPoint) -> f32 {
+ let on_floor = floors.and_then(|floors| {
+   let mut sum = 0.0;
+   floors.walk(floors.foot_at(from)?, (from.0.xz(), to.0.xz()), |foot, entered, left| { sum += f64::from((self.rate(Voxel(foot.at)) - 1.0) * (left - entered)); true })?;
+   Some(1.0 + sum as f32)
+ });
+ on_floor.unwrap_or_else(|| self.mean_rate(from, to))
+}
+
+/// The mean rate along a segment.
     pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 {
         let parts =
             walk(from, to, 0.0..1.0, Brick::SHIFT).map(|(brick, part)| match self.rates(brick) {

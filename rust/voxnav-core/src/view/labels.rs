@@ -14,7 +14,7 @@ use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 
 /// A connected component of a view's free voxels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label(u32);
 
 /// Pairs of a block's group and a neighbour's that meet, in order.
@@ -80,10 +80,10 @@ impl Labels {
         Label(self.components.of_group[(first + regions.group(region)) as usize])
     }
 
-    pub fn block_has(&self, block: usize, label: Label) -> bool {
+    pub fn block_has(&self, block: usize, labels: &[Label]) -> bool {
         let first = &self.components.first_group;
         self.components.of_group[first[block] as usize..first[block + 1] as usize]
-            .contains(&label.0)
+            .iter().any(|label| labels.binary_search(&Label(*label)).is_ok())
     }
 
     pub fn block_bounds(&self, label: Label) -> (IVec3, IVec3) {

@@ -9,6 +9,7 @@ mod cache;
 mod cell_bits;
 mod costs;
 mod face;
+mod floors;
 mod grow;
 mod labels;
 mod layout;
@@ -20,12 +21,13 @@ mod union_find;
 pub use build::ViewBuild;
 pub use cache::Views;
 pub use costs::{CostField, SharedCosts};
+pub use floors::{Floors, Foot, SIDES, Stature};
 pub use grow::{Growth, MARGIN, MAX_RADIUS};
 pub use labels::Label;
 pub use layout::Layout;
 pub use regions::{Gate, RegionId, RegionStats, Regions};
 pub use room::Room;
-pub use sets::{Component, Set, Unset};
+pub use sets::{Components, Set, Unset};
 
 use std::sync::{Arc, OnceLock};
 
@@ -35,8 +37,7 @@ use crate::voxel::{BitGrid, Dimensions, Voxel};
 use labels::Labels;
 
 pub struct View {
-    snapshot: Snapshot,
-    blocked: BitGrid,
+    snapshot: Snapshot, floors: Option<Arc<Floors>>, blocked: BitGrid,
     regions: Regions,
     labels: Labels,
     cells: OnceLock<Arc<ViewBuild>>,
@@ -99,7 +100,7 @@ impl View {
     /// What the view adds to the map's own memory.
     pub fn memory_bytes(&self) -> usize {
         let own = self.blocked.memory_beyond(self.snapshot.solid());
-        own + self.regions.memory_bytes() + self.labels.memory_bytes()
+        own + self.floors.as_deref().map_or(0, Floors::memory_bytes) + self.regions.memory_bytes() + self.labels.memory_bytes()
     }
 
     /// Whether it was mended from `other`, or that from it, with no need to label it again.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::Growth;
+use super::{Growth, Stature};
 use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Room {
     /// Where it fits, and doesn't at one of the 26 neighbours: a shell, one voxel thick, that
     /// stays connected round edges and corners.
     Surface(Growth),
+/// On the floors. Those give its blocked voxels.
+Floor(Stature),
 }
 
 impl Room {
@@ -21,7 +23,7 @@ impl Room {
     pub(super) fn reach(self) -> i32 {
         match self {
             Self::Open(growth) => growth.reach(),
-            Self::Surface(growth) => growth.padded().reach(),
+            Self::Surface(growth) => growth.padded().reach(), Self::Floor(stature) => stature.reach(),
         }
     }
 
@@ -39,7 +41,7 @@ impl Room {
                 .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
         };
         match self {
-            Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
+            Self::Floor(_) => unreachable!("a walker's view is built from its floors"), Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
             Self::Open(growth) => {
                 let grown = growth.grow_chunk(solid, at, stale);
                 match old {

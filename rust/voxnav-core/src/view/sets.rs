@@ -4,7 +4,7 @@ use glam::IVec3;
 
 use super::cell_bits::CellBits;
 use super::layout::with_cell_side;
-use super::{Label, View};
+use super::{Label, RegionId, View};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
 
 /// The voxels of a grid that are set.
@@ -38,40 +38,37 @@ impl VoxelSet for Unset<'_> {
     }
 }
 
-/// The free voxels of a view that have one label.
-pub struct Component<'a>(pub &'a View, pub Label);
+/// The free voxels of a view that have one of some labels, which are in order.
+pub struct Components<'a>(pub &'a View, pub &'a [Label]);
 
-impl Component<'_> {
+impl Components<'_> {
+fn has(&self, region: RegionId) -> bool { self.1.binary_search(&self.0.labels.of(&self.0.regions, region)).is_ok() }
     fn has_cell(&self, cell: Cell) -> bool {
-        let Self(view, label) = *self;
-        let mut regions = view.regions.in_cell(cell);
-        regions.any(|region| view.labels.of(&view.regions, region) == label)
+        self.0.regions.in_cell(cell).any(|region| self.has(region))
     }
 }
 
-impl VoxelSet for Component<'_> {
+impl VoxelSet for Components<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
-        let Self(view, label) = *self;
-        let cell_shift = view.regions.layout().shift();
+        let Self(view, labels) = *self; let cell_shift = view.regions.layout().shift();
         let block_shift = cell_shift + 3;
         let (first, last) = (
             origin >> block_shift,
             (origin + (1 << shift) - 1) >> block_shift,
         );
         if shift > block_shift {
-            let (low, high) = view.labels.block_bounds(label);
-            first.cmple(high).all() && last.cmpge(low).all()
+            let mut bounds = labels.iter().map(|label| view.labels.block_bounds(*label));
+bounds.any(|(low, high)| first.cmple(high).all() && last.cmpge(low).all())
         } else if shift == block_shift {
             view.labels
-                .block_has(view.regions.blocks.dimensions().index(first), label)
+                .block_has(view.regions.blocks.dimensions().index(first), labels)
         } else {
             shift > cell_shift || self.has_cell(Cell(origin >> cell_shift))
         }
     }
 
     fn members(&self, brick: IVec3) -> Brick {
-        let Self(view, label) = *self;
-        let layout = view.regions.layout();
+        let view = self.0; let layout = view.regions.layout();
         let low = brick * Brick::SIDE;
         let high = (low + Brick::SIDE).min(view.dimensions().size()) - 1;
         let mut members = Brick::EMPTY;
@@ -86,7 +83,7 @@ impl VoxelSet for Component<'_> {
                     continue;
                 }
                 for (region, part) in view.regions.in_cell(cell).zip(free.parts()) {
-                    if view.labels.of(&view.regions, region) == label {
+                    if self.has(region) {
                         part.add_to_brick(cell, brick, &mut members);
                     }
                 }

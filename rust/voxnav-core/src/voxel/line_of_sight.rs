@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::{BitGrid, MapPoint};
+use super::{BitGrid, MapPoint, Voxel};
 
 /// The distance from a voxel's centre to its corners.
 pub const HALF_DIAGONAL: f32 = 0.866_03;
@@ -35,11 +35,15 @@ impl BitGrid {
         half: Vec3A,
         clearance: f32,
     ) -> bool {
-        !self.any_in_sweep(from, to, half + clearance, |voxel| {
-            distance_squared(from.0 - voxel.centre().0, to.0 - from.0, half + 0.5)
-                < clearance * clearance
-        })
-    }
+        !self.any_touched((from, to), half, clearance, |_| true)
+}
+
+/// Whether such a box comes within `clearance` of a set voxel that `counts`.
+pub fn any_touched(&self, (from, to): (MapPoint, MapPoint), half: Vec3A, clearance: f32, mut counts: impl FnMut(Voxel) -> bool) -> bool {
+ self.any_in_sweep(from, to, half + clearance, |voxel| {
+   distance_squared(from.0 - voxel.centre().0, to.0 - from.0, half + 0.5) < clearance * clearance && counts(voxel)
+ })
+}
 }
 
 /// The squared distance between a segment and a box of half extents `half` about the origin.
@@ -47,7 +51,7 @@ impl BitGrid {
 /// Along the segment that distance is convex, and its slope is linear except where the segment
 /// crosses the plane of a face. So its least value lies where the slope, interpolated between
 /// two such places, is 0.
-fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
+pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
     let outside = |t: f32| {
         let at = start + delta * t;
         at - at.clamp(-half, half)

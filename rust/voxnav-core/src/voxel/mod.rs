@@ -14,7 +14,7 @@ pub use brick::Brick;
 pub use coords::{Cell, MapPoint, Voxel, WorldPoint, box_coords, round_small};
 pub use dimensions::{Dimensions, DimensionsError};
 pub use grid::{BitGrid, Chunk};
-pub use line_of_sight::HALF_DIAGONAL;
+pub use line_of_sight::{HALF_DIAGONAL, distance_squared};
 pub use nearest::{NearestFirst, VoxelSet};
 pub use table::{Masks, Table};
 pub use walk::walk;

@@ -13,6 +13,7 @@ mod polytope;
 mod round;
 mod solid;
 mod tasks;
+mod treads;
 mod triangle;
 
 use std::sync::Arc;
@@ -29,9 +30,10 @@ use self::lattice::{Block, Lattice};
 use self::patches::Patches;
 use self::solid::Solid;
 use self::tasks::Task;
+use self::treads::TreadCanvas;
 use self::triangle::{Placer, Triangle};
 use super::{
-    BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape, Volume,
+    BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape, TreadChunk, Treads, Volume,
 };
 use crate::voxel::{BitGrid, Chunk, Dimensions};
 
@@ -74,17 +76,18 @@ pub(super) fn rasterise_boxes(
         .par_iter()
         .with_max_len(run)
         .map_init(
-            || Painter::new(&scene, Some(Patches::new())),
+            || Painter::new(&scene, Some((Patches::new(), TreadCanvas::new(volume.climb())))),
             |painter, tasks| painter.paint(tasks),
         )
         .collect::<Result<_, _>>()?;
     let dimensions = volume.dimensions();
     let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
-    for (tasks, (voxels, faces)) in by_chunk.iter().zip(drawn) {
+    let mut treads = Treads::empty(dimensions);
+for (tasks, (voxels, faces, floors)) in by_chunk.iter().zip(drawn) {
         solid.set_chunk(scene.chunk_of(tasks), voxels);
-        facets.set_chunk(scene.chunk_of(tasks), faces);
+        facets.set_chunk(scene.chunk_of(tasks), faces); treads.set_chunk(scene.chunk_of(tasks), floors);
     }
-    Ok(BakedMap::new(solid, facets))
+    Ok(BakedMap::new(solid, facets).with_floors(Some(treads), volume.climb()))
 }
 
 /// What every thread reads.
@@ -117,7 +120,7 @@ impl<'a> Scene<'a> {
     }
 }
 
-type Painted = (Option<Arc<Chunk>>, Option<Arc<FacetChunk>>);
+type Painted = (Option<Arc<Chunk>>, Option<Arc<FacetChunk>>, Option<Arc<TreadChunk>>);
 
 /// One thread's scratch space, in which it draws one chunk after another.
 struct Painter<'a> {
@@ -125,18 +128,17 @@ struct Painter<'a> {
     voxels: Lattice,
     canvas: Canvas,
     /// `None` if only the voxels are wanted.
-    patches: Option<Patches>,
+    faces: Option<(Patches, TreadCanvas)>,
     /// The room from which a shape may reach the chunk.
     reach: Bounds,
 }
 
 impl<'a> Painter<'a> {
-    fn new(scene: &'a Scene<'a>, patches: Option<Patches>) -> Self {
+    fn new(scene: &'a Scene<'a>, faces: Option<(Patches, TreadCanvas)>) -> Self {
         Self {
             scene,
             voxels: Lattice::voxels(scene.volume.probe()),
-            canvas: Canvas::new(),
-            patches,
+            canvas: Canvas::new(), faces,
             reach: scene.volume.reach(),
         }
     }
@@ -163,14 +165,15 @@ impl<'a> Painter<'a> {
         progress.advance(unreported);
         Ok((
             self.canvas.pack(),
-            self.patches.as_mut().and_then(Patches::take),
+            self.faces.as_mut().and_then(|(patches, _)| patches.take()), self.faces.as_mut().and_then(|(_, treads)| treads.take()),
         ))
     }
 
     fn draw(&mut self, task: &Task) {
         let collider = &self.scene.colliders[task.collider as usize];
         let transform = self.scene.map_from_world * collider.world_from_shape;
-        match &*collider.shape {
+        if let Some((_, treads)) = &mut self.faces { treads.starts_links = collider.starts_links; }
+match &*collider.shape {
             Shape::Mesh(mesh) => {
                 let placer = Placer::new(transform);
                 let corners = mesh.triangles()[task.triangles()].iter();
@@ -178,7 +181,7 @@ impl<'a> Painter<'a> {
                     if mesh.is_two_sided() {
                         triangle.face_up();
                     }
-                    self.draw_triangle(&triangle, FacetKind::Sheet);
+                    self.draw_triangle(&triangle, FacetKind::Sheet, mesh.is_two_sided());
                 }
             }
             Shape::HeightMap(heights) => {
@@ -186,7 +189,7 @@ impl<'a> Painter<'a> {
                 ground.draw(&mut self.canvas);
                 heights.visit_triangles(ground.in_shape(self.reach), |corners| {
                     if let Some(triangle) = placer.place(corners) {
-                        self.draw_triangle(&triangle, FacetKind::Solid);
+                        self.draw_triangle(&triangle, FacetKind::Solid, false);
                     }
                 });
             }
@@ -195,12 +198,11 @@ impl<'a> Painter<'a> {
     }
 
     #[inline]
-    fn draw_triangle(&mut self, triangle: &Triangle, kind: FacetKind) {
+    fn draw_triangle(&mut self, triangle: &Triangle, kind: FacetKind, is_two_sided: bool) {
         if !self.canvas.is_full() {
             triangle.draw(self.voxels, &mut self.canvas);
         }
-        if let Some(patches) = &mut self.patches {
-            patches.add(triangle, kind, self.canvas.window());
+        if let Some((patches, treads)) = &mut self.faces { patches.add(triangle, kind, self.canvas.window()); treads.add_triangle(triangle, is_two_sided, self.canvas.window());
         }
     }
 
@@ -211,16 +213,15 @@ impl<'a> Painter<'a> {
         if !self.canvas.is_full() {
             solid.draw(self.voxels, &mut self.canvas);
         }
-        let Some(patches) = &mut self.patches else {
-            return;
-        };
+        let Some((patches, treads)) = &mut self.faces else { return; };
+if solid.is_round() { treads.add_round(&solid, self.canvas.window()); }
         for face in solid
             .faces
             .iter()
             .filter_map(|face| solid.placer.place(*face))
         {
             if face.bounds.overlaps(self.reach) {
-                patches.add(&face, FacetKind::Solid, self.canvas.window());
+                patches.add(&face, FacetKind::Solid, self.canvas.window()); if !solid.is_round() { treads.add_triangle(&face, false, self.canvas.window()); }
             }
         }
     }

@@ -1,0 +1,106 @@
+//! The upward faces in one voxel, in 8 bytes.
+
+use glam::{I8Vec2, Vec2};
+
+/// Heights are in voxels, from the voxel's underside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tread {
+    top: u8,
+    /// This and the plane are of the highest face that can be walked on.
+    walk_top: u8,
+    centre: i16,
+    gradient: I8Vec2,
+    /// A bit for each corner of the column: those over any face that can be walked on, and above
+    /// them those over the plane's own faces.
+    corners: u8,
+    flags: u8,
+}
+
+/// The part of a face that can be walked on, in one column.
+#[derive(Clone, Copy)]
+pub struct Foothold {
+    /// The height of its plane at the column's centre.
+    pub centre: f32,
+    /// The rise along x and z.
+    pub gradient: Vec2,
+    /// A bit for each corner of the column that it covers.
+    pub corners: u8,
+    pub starts_links: bool,
+}
+
+impl Tread {
+    pub const BYTES: usize = 8;
+    pub const ALL_CORNERS: u8 = 15;
+    /// The steepest rise that is kept as it is: 76°.
+    pub const STEEPEST: f32 = 127.0 / Self::GRADIENT_STEPS;
+    const HEIGHT_STEPS: f32 = 240.0;
+    const GRADIENT_STEPS: f32 = 32.0;
+    const WALKABLE: u8 = 1;
+    const STARTS_LINKS: u8 = 2;
+
+    /// One face that reaches up to `top`. Without a foothold it is too steep.
+    #[inline]
+    pub fn new(top: f32, foothold: Option<Foothold>) -> Self {
+        let top = (top * Self::HEIGHT_STEPS + 0.5) as u8;
+        let Some(hold) = foothold else {
+            return Self { top, ..Self::default() };
+        };
+        let round = |value: f32| (value + 0.5_f32.copysign(value)) as i16;
+        let gradient = hold.gradient.to_array().map(|rise| round(rise * Self::GRADIENT_STEPS).clamp(-127, 127) as i8);
+        Self {
+            top,
+            walk_top: top,
+            centre: round(hold.centre * Self::HEIGHT_STEPS),
+            gradient: gradient.into(),
+            corners: hold.corners * 0x11,
+            flags: Self::WALKABLE | if hold.starts_links { Self::STARTS_LINKS } else { 0 },
+        }
+    }
+
+    #[inline]
+    pub fn merged(self, other: Self) -> Self {
+        let rank = |tread: Self| (tread.flags & Self::WALKABLE, tread.walk_top, tread.flags);
+        let (mut best, rest) = if rank(other) > rank(self) { (other, self) } else { (self, other) };
+        let is_coplanar = best.gradient == rest.gradient && best.centre.abs_diff(rest.centre) <= 2;
+        best.corners |= rest.corners & if is_coplanar { u8::MAX } else { Self::ALL_CORNERS };
+        best.top = best.top.max(rest.top);
+        best
+    }
+
+    /// The highest point of any upward face.
+    #[inline]
+    pub fn top(self) -> f32 { f32::from(self.top) / Self::HEIGHT_STEPS }
+
+    /// The highest point that can be walked on, with the corners that are over any such face.
+    #[inline]
+    pub fn foothold(self) -> Option<(f32, Foothold)> {
+        (self.flags & Self::WALKABLE != 0).then(|| {
+            let hold = Foothold {
+                centre: f32::from(self.centre) / Self::HEIGHT_STEPS,
+                gradient: self.gradient.as_vec2() / Self::GRADIENT_STEPS,
+                corners: self.corners & Self::ALL_CORNERS,
+                starts_links: self.flags & Self::STARTS_LINKS != 0,
+            };
+            (f32::from(self.walk_top) / Self::HEIGHT_STEPS, hold)
+        })
+    }
+
+    /// Whether the foothold's plane is the surface all over the column.
+    #[inline]
+    pub fn is_plain(self) -> bool { self.corners >> 4 == Self::ALL_CORNERS && self.top == self.walk_top }
+
+    pub fn to_bytes(self) -> [u8; Self::BYTES] {
+        let ([low, high], gradient) = (self.centre.to_le_bytes(), self.gradient.as_u8vec2());
+        [self.top, self.walk_top, low, high, gradient.x, gradient.y, self.corners, self.flags]
+    }
+
+    /// The inverse of [`Self::to_bytes`], or `None` for bytes that it never gives.
+    pub fn from_bytes([top, walk_top, low, high, x, z, corners, flags]: [u8; Self::BYTES]) -> Option<Self> {
+        (walk_top <= top && flags <= Self::WALKABLE | Self::STARTS_LINKS).then_some(Self {
+            top, walk_top,
+            centre: i16::from_le_bytes([low, high]),
+            gradient: I8Vec2::new(x as i8, z as i8),
+            corners, flags,
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! The floors that a walker of one size can stand on, and how steps and slopes join them.
+//!
+//! A *spot* is the floor under one voxel of air, with room for the walker's height. Its *hazards*
+//! are the nearby columns that the body must keep out of: walls, ledges and low ceilings. Floor that
+//! is joined to the spot is none, or stairs would close.
+//!
+//! Both are worked out a brick at a time, when first needed, so they never wait for a view.
+
+mod places;
+mod rim;
+mod spot;
+mod tile;
+mod walk;
+
+use std::sync::{Arc, OnceLock};
+
+use glam::IVec3;
+
+pub use tile::{Foot, SIDES};
+
+use super::MARGIN;
+use crate::map::Snapshot;
+use crate::voxel::{Brick, Chunk, Masks, Table};
+use tile::Tile;
+
+/// A walker's size, rounded so that equal walkers share their floors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stature {
+    clearance: u32,
+    height: u32,
+}
+
+impl Stature {
+    const STEPS: f32 = 64.0;
+
+    /// In voxels.
+    pub fn new(radius: f32, height: f32) -> Self {
+        Self {
+            // With a little more, so that rounding never makes a sight test refuse a free centre.
+            clearance: ((radius + MARGIN + 0.005) * Self::STEPS).ceil() as u32,
+            height: (height.max(1.0) * Self::STEPS - 0.25).ceil() as u32,
+        }
+    }
+
+    /// How many columns away a hazard can matter.
+    pub(super) fn reach(self) -> i32 { (self.clearance as f32 / Self::STEPS).ceil() as i32 }
+}
+
+/// A walker's measures on one map, in voxels.
+#[derive(Clone, Copy)]
+struct Gait {
+    clearance: f32,
+    height: f32,
+    step: f32,
+    /// The most that two joined spots differ by. It is at most the height, so that a spot is joined
+    /// to one floor of a neighbouring column at most.
+    rise: f32,
+    /// The same in layers of voxels.
+    layers: i32,
+    reach: i32,
+    /// The most that the floor within reach can be above or below a spot.
+    sway: i32,
+}
+
+type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<Tile>>>; 512]>>;
+
+pub struct Floors {
+    map: Snapshot,
+    gait: Gait,
+    /// None for a chunk that surely has no floor.
+    chunks: Table<ChunkTiles>,
+}
+
+impl Floors {
+    pub fn new(map: Snapshot, stature: Stature) -> Self {
+        let climb = map.baked().climb();
+        let [clearance, height] = [stature.clearance, stature.height].map(|steps| steps as f32 / Stature::STEPS);
+        let rise = (climb.step + 1.5 * climb.max_gradient().min(4.0) + 0.05).min(height);
+        let (layers, reach) = (rise.ceil() as i32 + climb.padding as i32, stature.reach());
+        let sway = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
+        let mut chunks = Table::empty(map.solid().chunk_dimensions());
+        for (index, _) in map.solid().chunks().iter() {
+            let at = chunks.dimensions().coords(index);
+            for at in [at, at + IVec3::Y] {
+                if chunks.dimensions().contains(at) && !map.solid().chunk(at).is_some_and(|chunk| chunk.is_full()) {
+                    chunks.set(at, Some(Arc::default()));
+                }
+            }
+        }
+        let gait = Gait { clearance, height, step: climb.step, rise, layers, reach, sway: sway.min(map.dimensions().size().y) };
+        Self { map, gait, chunks }
+    }
+
+    /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
+    pub(super) fn mended_for(&self, map: Snapshot) -> Self {
+        let mut mended = Self { map, gait: self.gait, chunks: self.chunks.clone() };
+        let stale = Masks::near(mended.differences(&self.map), 0, self.map.dimensions(), Brick::SHIFT);
+        for (at, bricks) in stale.into_groups() {
+            let known = self.chunks.at(at).and_then(|chunk| chunk.get()).cloned();
+            let kept = known.map_or_else(OnceLock::new, |mut known| {
+                for brick in bricks.ones() { known[Brick::index(brick)].take(); }
+                known.into()
+            });
+            mended.chunks.set(at, Some(Arc::new(kept)));
+        }
+        mended
+    }
+
+    /// Boxes of voxels that hold every spot and place that may be different on another snapshot.
+    pub fn differences<'a>(&'a self, other: &'a Snapshot) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
+        let Gait { reach, sway, layers, height, .. } = self.gait;
+        let down = IVec3::new(reach + 1, 2 * sway + layers + height.ceil() as i32 + 2, reach + 1);
+        let up = down.with_y(sway + 3 * layers + 3);
+        self.map.floor_differences(other).map(move |(low, high)| (low - down, high + up))
+    }
+
+    pub fn map(&self) -> &Snapshot { &self.map }
+
+    /// The most that a step and a slope together rise from one column to the next.
+    pub fn rise(&self) -> f32 { self.gait.rise }
+
+    pub fn step_height(&self) -> f32 { self.gait.step.min(self.gait.height) }
+
+    /// The radius and the margin, rounded up.
+pub fn clearance(&self) -> f32 { self.gait.clearance }
+
+pub fn height(&self) -> f32 { self.gait.height }
+
+    #[inline]
+    fn tile(&self, brick: IVec3) -> Option<&Tile> {
+        let tiles = self.chunks.get(brick >> 3)?.get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
+        tiles[Brick::index(brick)].get_or_init(|| Tile::survey(self, brick).map(Arc::new)).as_deref()
+    }
+
+    /// The bricks of the chunk at these chunk coordinates that may have a spot.
+    pub fn candidates(&self, at: IVec3) -> Brick {
+        let occupied = |at| self.map.solid().chunk(at).map_or(Brick::EMPTY, |chunk: &Arc<Chunk>| *chunk.occupied());
+        match self.chunks.get(at) {
+            None => Brick::EMPTY,
+            Some(_) => occupied(at) | occupied(at).shifted_yz(1, 0) | occupied(at - IVec3::Y).shifted_yz(-7, 0),
+        }
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        self.chunks.memory_bytes(|chunk| {
+            chunk.get().map_or(0, |tiles| {
+                let known = tiles.iter().filter_map(|tile| tile.get()?.as_deref());
+                size_of_val(&**tiles) + known.map(Tile::memory_bytes).sum::<usize>()
+            })
+        })
+    }
+}
