@@ -3,6 +3,7 @@
 use glam::{DAffine3, DMat3, IVec3, Vec3};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
+use voxnav_core::map::Owner;
 use voxnav_core::voxel::WorldPoint;
 
 pub fn vec3(vector: Vector3) -> Vec3 {
@@ -68,6 +69,18 @@ pub fn global_transform(node: &Gd<Node3D>) -> Transform3D {
 pub fn parent_transform(node: &Node3D) -> Transform3D {
     node.get_parent_node_3d()
         .map_or(Transform3D::IDENTITY, |parent| global_transform(&parent))
+}
+
+/// How the core knows a node.
+pub fn owner(node: InstanceId) -> Owner {
+    Owner(node.to_i64() as u64)
+}
+
+/// That node, or null if there is none or it has been freed.
+pub fn owner_variant(owner: Option<Owner>) -> Variant {
+    let id = owner.and_then(|Owner(id)| InstanceId::try_from_i64(id as i64));
+    id.and_then(|id| Gd::<Object>::try_from_instance_id(id).ok())
+        .to_variant()
 }
 
 /// A mask of physics layers. As in the engine, -1 and ~1 mean all and all but the first.

@@ -5,6 +5,7 @@
 
 mod convert;
 mod follower;
+mod link;
 mod manager;
 mod map_data;
 mod mapper;
@@ -19,6 +20,7 @@ mod path_settings;
 mod path_solver;
 mod physics;
 mod requests;
+mod roof;
 mod roster;
 mod runtime;
 mod signals;

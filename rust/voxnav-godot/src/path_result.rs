@@ -2,7 +2,8 @@
 
 use godot::classes::Curve3D;
 use godot::prelude::*;
-use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome};
+use voxnav_core::bake::LinkKind;
+use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome, Passage};
 use voxnav_core::schedule::Usage;
 
 use crate::convert;
@@ -36,7 +37,7 @@ pub struct NavPathResult {
     #[var(no_set)]
     grid_type: i64,
 
-    /// The waypoints, as global positions of the agent's centre. Empty if there is no path.
+    /// The waypoints, as global positions of a flyer's centre or a walker's feet. Empty if there is no path.
     #[var(no_set)]
     path: PackedVector3Array,
 
@@ -44,8 +45,14 @@ pub struct NavPathResult {
     #[var(no_set)]
     smoothed_path: PackedVector3Array,
 
+    /// The links that [member path] takes, in order. Each has the [code]index[/code] of its start in the path,
+    /// whose next point is its end; those points as [code]start[/code] and [code]end[/code]; its
+    /// [code]type[/code], a [code]LINK_[/code] constant; and its [NavLink3D], or null, as [code]owner[/code].
+    #[var(get, no_set)]
+    links: PhantomVar<Array<VarDictionary>>,
+
     /// What [member path] costs. It equals [member length], unless it runs through blocking values
-    /// between 0 and 1.
+    /// between 0 and 1, or takes a [NavLink3D] that has costs.
     #[var(no_set)]
     cost: f64,
 
@@ -90,6 +97,7 @@ pub struct NavPathResult {
     /// Sentences on the ends that were outside the map.
     remarks: String,
     nodes: Vec<Node>,
+    passages: Vec<Passage>,
 }
 
 #[godot_api]
@@ -154,6 +162,26 @@ impl NavPathResult {
     /// The request was cancelled.
     #[constant]
     const CANCELLED: i64 = Code::Cancelled as i64;
+
+    /// In [member links]: a [NavLink3D].
+    #[constant]
+    const LINK_MANUAL: i64 = LinkKind::Manual as i64;
+
+    /// In [member links]: a drop from a ledge.
+    #[constant]
+    const LINK_DROP: i64 = LinkKind::Drop as i64;
+
+    /// In [member links]: a jump across a gap.
+    #[constant]
+    const LINK_JUMP: i64 = LinkKind::Jump as i64;
+
+    #[func]
+    fn get_links(&self) -> Array<VarDictionary> {
+        let point = |index: usize| convert::vector(self.nodes[index].position.0);
+        self.passages.iter().map(|link| vdict! {
+  "index" => link.index as i64, "type" => link.kind as i64, "start" => point(link.index), "end" => point(link.index + 1), "owner" => &convert::owner_variant(link.owner),
+ }).collect()
+    }
 
     #[func]
     fn get_description(&self) -> GString {
@@ -231,6 +259,8 @@ impl NavPathResult {
             open_count: answer.effort.open as i64,
             closed_count: answer.effort.closed as i64,
             remarks: String::new(),
+            links: PhantomVar::default(),
+            passages: answer.links.clone(),
             nodes: answer.path.clone(),
             length: answer.length.into(),
             start_adjusted: answer.start_adjusted,

@@ -2,7 +2,7 @@
 
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
-use voxnav_core::query::{GridType, Settings, SettingsError, SightBy};
+use voxnav_core::query::{AgentType, GridType, Settings, SettingsError, SightBy};
 use voxnav_core::schedule::Terms;
 
 use crate::convert::{self, decimal};
@@ -16,13 +16,23 @@ use crate::convert::{self, decimal};
 pub struct NavPathSettings {
     base: Base<Resource>,
 
-    /// The radius of the sphere that the agent fits in. Paths keep this far from everything baked,
+    /// [constant AGENT_FLYER] or [constant AGENT_WALKER].
+    #[export_group(name = "Agent")]
+    #[var(set, hint = ENUM, hint_string = "Flyer,Walker", usage_flags = [DEFAULT])]
+    agent_type: i64,
+
+    /// The radius of the sphere or the capsule that the agent fits in. Paths keep this far from everything baked,
     /// and a tenth of a voxel more. 0 is a point. A [Navigator3D] uses its own
     /// [member Navigator3D.radius] or its parent's shapes instead, if it has either.
-    #[export_group(name = "Agent")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     agent_radius: f64,
+
+    /// The height of a walker's capsule. A [Navigator3D] uses its own [member Navigator3D.height] or its
+    /// parent's shapes instead, if it has either.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    agent_height: f64,
 
     /// Which grid is searched: one of the [code]GRID_[/code] constants.
     #[export_group(name = "Search")]
@@ -116,6 +126,16 @@ pub struct NavPathSettings {
     #[export]
     include_start: bool,
 
+    /// Whether paths may take links: [NavLink3D]s and, for a walker, the bake's drops and jumps.
+    #[export_group(name = "Links")]
+    #[export]
+    use_links: bool,
+
+    /// The layers of the links that paths may take. Drops and jumps are on the first.
+    #[export(flags_3d_navigation)]
+    #[var(set)]
+    navigation_layers: i64,
+
     /// The most search steps in one frame, or 0 to leave that to the shared budget. When time is
     /// short, searches share it in proportion to their batches. See [NavigatorManager].
     #[export_group(name = "Request")]
@@ -168,6 +188,10 @@ impl IResource for NavPathSettings {
         let defaults = Settings::default();
         Self {
             base,
+            agent_type: Self::AGENT_FLYER,
+            agent_height: decimal(defaults.agent_height),
+            use_links: defaults.use_links,
+            navigation_layers: defaults.navigation_layers.into(),
             agent_radius: decimal(defaults.agent_radius),
             grid_type: grid_constant(defaults.grid_type),
             heuristic_weight: decimal(defaults.heuristic_weight),
@@ -197,6 +221,14 @@ impl IResource for NavPathSettings {
 
 #[godot_api]
 impl NavPathSettings {
+    /// A sphere about its position, which goes wherever it fits.
+    #[constant]
+    const AGENT_FLYER: i64 = 0;
+
+    /// An upright capsule whose position is its feet. It keeps to floors, and takes drops and jumps.
+    #[constant]
+    const AGENT_WALKER: i64 = 1;
+
     /// Searches every voxel. It is exact at a [member heuristic_weight] of 1, and far slower.
     #[constant]
     const GRID_NORMAL: i64 = 0;
@@ -215,6 +247,26 @@ impl NavPathSettings {
     /// snapped to one.
     #[constant]
     const GRID_SURFACE: i64 = 3;
+
+    #[func]
+    fn set_agent_type(&mut self, value: i64) {
+        match value {
+            Self::AGENT_FLYER | Self::AGENT_WALKER => self.agent_type = value,
+            _ => godot_error!(
+                "NavPathSettings: agent_type can't be {value}: use AGENT_FLYER or AGENT_WALKER."
+            ),
+        }
+    }
+
+    #[func]
+    fn set_agent_height(&mut self, value: f64) {
+        self.change(|this| &mut this.agent_height, value);
+    }
+
+    #[func]
+    fn set_navigation_layers(&mut self, layers: i64) {
+        self.navigation_layers = convert::layers(layers);
+    }
 
     #[func]
     fn set_search_depth(&mut self, value: f64) {
@@ -293,9 +345,17 @@ impl NavPathSettings {
         self.search().validate()
     }
 
-    fn search(&self) -> Settings {
+    pub(crate) fn search(&self) -> Settings {
         Settings {
+            agent_type: if self.is_walker() {
+                AgentType::Walker
+            } else {
+                AgentType::Flyer
+            },
             agent_radius: self.agent_radius as f32,
+            agent_height: self.agent_height as f32,
+            use_links: self.use_links,
+            navigation_layers: self.navigation_layers as u32,
             grid_type: GRID_TYPES[self.grid_type as usize],
             heuristic_weight: self.heuristic_weight as f32,
             accept_incomplete_path: self.accept_incomplete_path,
@@ -317,6 +377,10 @@ impl NavPathSettings {
             include_start: self.include_start,
             ignored: [None; 2],
         }
+    }
+
+    pub(crate) fn is_walker(&self) -> bool {
+        self.agent_type == Self::AGENT_WALKER
     }
 
     pub(crate) fn options(&self) -> Options {

@@ -37,23 +37,34 @@ impl Default for BlockRules {
     }
 }
 
-/// The sphere of an agent.
+/// The sphere of an agent, or the capsule of one that has a height, whose centre is its feet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
     pub centre: Vec3,
     pub radius: f32,
+    pub height: Option<f32>,
 }
 
 impl Block {
     /// What it puts on the map. `value` is below 1.
     pub fn obstacle(self, value: f32) -> Obstacle {
         let radius = f64::from(self.radius).max(1e-3);
-        let sphere = Collider::new(
-            Shape::Sphere { radius },
-            DAffine3::from_translation(self.centre.as_dvec3()),
+        let (shape, lift) = match self.height {
+            Some(height) => (
+                Shape::Capsule {
+                    radius,
+                    height: f64::from(height).max(2.0 * radius),
+                },
+                height / 2.0,
+            ),
+            None => (Shape::Sphere { radius }, 0.0),
+        };
+        let body = Collider::new(
+            shape,
+            DAffine3::from_translation((self.centre + Vec3::Y * lift).as_dvec3()),
         );
         Obstacle {
-            colliders: vec![sphere],
+            colliders: vec![body],
             effect: Effect::plain(value),
         }
     }

@@ -1,4 +1,4 @@
-//! The sphere that an agent's collision shapes fit in.
+//! The sphere, and the upright capsule, that an agent's collision shapes fit in.
 
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -10,6 +10,11 @@ pub struct Hull {
     pub centre: Vec3,
     /// In metres, as the body is scaled.
     pub radius: f32,
+    /// Under the centre, at the shapes' lowest point.
+    pub feet: Vec3,
+    /// The capsule's radius and height, in metres.
+    pub girth: f32,
+    pub height: f32,
 }
 
 impl Hull {
@@ -18,18 +23,25 @@ impl Hull {
         let bounded = shapes
             .iter()
             .filter_map(|shape| Some((shape, shape.bounds(DAffine3::IDENTITY)?)));
-        let centre = bounded
+        let all = bounded
             .clone()
             .map(|(_, bounds)| bounds)
-            .reduce(Bounds::union)?
-            .centre();
+            .reduce(Bounds::union)?;
+        let centre = all.centre();
         let from_centre =
             DAffine3::from_mat3(world_from_body.matrix3) * DAffine3::from_translation(-centre);
-        let reaches =
-            bounded.map(|(shape, _)| reach(&shape.shape, from_centre * shape.world_from_shape));
+        let farthest = |seen: DAffine3| {
+            bounded
+                .clone()
+                .map(|(shape, _)| reach(&shape.shape, seen * shape.world_from_shape))
+                .fold(0.0, f64::max) as f32
+        };
         Some(Self {
             centre: centre.as_vec3(),
-            radius: reaches.fold(0.0, f64::max) as f32,
+            radius: farthest(from_centre),
+            feet: centre.with_y(all.low.y).as_vec3(),
+            girth: farthest(from_centre * DAffine3::from_scale(DVec3::new(1.0, 0.0, 1.0))),
+            height: (all.size().y * world_from_body.matrix3.y_axis.length()) as f32,
         })
     }
 }

@@ -15,5 +15,5 @@ pub use avoidance::{Avoider, Manners, avoid};
 pub use blocking::{Block, BlockRules};
 pub use hull::Hull;
 pub use pursuit::{Event, Pursuit, Rules};
-pub use route::Route;
-pub use surroundings::Surroundings;
+pub use route::{Route, RouteLink};
+pub use surroundings::{Space, Surroundings};

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::{Route, Surroundings};
+use super::{Route, RouteLink, Surroundings};
 use crate::map::{Change, Owner, Stamp};
 use crate::query::{Site, SiteStatus};
 use crate::voxel::{Voxel, WorldPoint};
@@ -38,6 +38,7 @@ impl Outlook<'_> {
             owner: None,
             may_close: true,
             may_open: true,
+            is_link: false,
         };
         let changes = self
             .site
@@ -57,10 +58,13 @@ impl Outlook<'_> {
         let placement = &self.now.placement;
         let to_map = |point| placement.to_map(WorldPoint(point)).0;
         // A path keeps a margin, and a voxel's cost is judged at its centre.
-        let reach = placement.to_voxels(radius) + 1.0;
+        // A drop swings out from its leg.
+        let reach =
+            (placement.to_voxels(radius) + 1.0) * if route.has_link_ahead() { 4.0 } else { 1.0 };
+        let height = Vec3A::Y * placement.to_voxels(self.around.height.unwrap_or(0.0));
         let bounds = |change: &Change| {
             let (low, high) = (change.low.0.as_vec3a(), change.high.0.as_vec3a() + 1.0);
-            (low - reach, high + reach)
+            (low - reach - height, high + reach)
         };
 
         let (start, end) = (to_map(position), to_map(route.end()));
@@ -70,31 +74,43 @@ impl Outlook<'_> {
         let mut legs = ahead.scan(start, |from, to| Some((std::mem::replace(from, to), to)));
         let is_touched = legs.any(|(from, to)| {
             let inverse = (to - from).recip();
-            let mut closings = changes.clone().filter(|change| change.may_close);
+            let mut closings = changes
+                .clone()
+                .filter(|change| change.may_close && !change.is_link);
             closings.any(|change| crosses(from, inverse, bounds(change)))
         });
-        news.is_spoilt =
-            is_touched && (!route.is_clear(self.around) || self.is_dearer(route, radius));
+        let is_withdrawn = |link: RouteLink| {
+            link.owner.is_some_and(|owner| {
+                self.site.link(owner).is_none()
+                    || changes.clone().any(|change| {
+                        change.is_link && change.may_close && change.owner == Some(owner)
+                    })
+            })
+        };
+        news.is_spoilt = route.links_ahead().any(is_withdrawn)
+            || is_touched && (!route.is_clear(self.around) || self.is_dearer(route, radius));
 
         let to_beat = placement.to_voxels(route.cost_from(position)) * (1.0 - WORTHWHILE) - 1.0;
-        news.has_shortcut = start.distance(end) < to_beat
-            && openings.any(|change| {
-                let (low, high) = bounds(change);
-                let distance = |point: Vec3A| point.distance(point.max(low).min(high));
-                distance(start) + distance(end) < to_beat
-            });
+        news.has_shortcut = openings.clone().any(|change| change.is_link)
+            || start.distance(end) < to_beat
+                && openings.any(|change| {
+                    let (low, high) = bounds(change);
+                    let distance = |point: Vec3A| point.distance(point.max(low).min(high));
+                    distance(start) + distance(end) < to_beat
+                });
         news
     }
 
     fn is_dearer(&self, route: &Route, radius: f32) -> bool {
-        let Some(costs) = self.site.costs(radius, self.ignored) else {
+        let Some(costs) = self.site.costs((radius, self.around.height), self.ignored) else {
             return false;
         };
         let placement = &self.now.placement;
         let (points, known) = route.legs_ahead();
+        let floors = self.around.space().and_then(|space| space.floors);
         let legs = points.windows(2).map(|leg| {
             let [from, to] = [leg[0], leg[1]].map(|end| placement.to_map(WorldPoint(end)));
-            from.distance(to) * costs.mean_rate(from, to)
+            from.distance(to) * costs.mean_rate_on(floors.as_deref(), from, to)
         });
         legs.sum::<f32>() > placement.to_voxels(known) * (1.0 + WORTHWHILE)
     }

@@ -5,7 +5,7 @@ use glam::{DAffine3, Vec3};
 use super::blocking::{self, Blocking};
 use super::outlook::Outlook;
 use super::route::carried;
-use super::{Block, BlockRules, Route, Surroundings};
+use super::{Block, BlockRules, Route, RouteLink, Surroundings};
 use crate::map::{Owner, Stamp};
 use crate::query::{Answer, End, Outcome, SiteStatus};
 
@@ -43,6 +43,7 @@ impl Default for Rules {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     WaypointReached(Vec3),
+    LinkReached(RouteLink),
     TargetReached,
     Finished,
 }
@@ -76,6 +77,8 @@ pub struct Pursuit {
     pub block_rules: BlockRules,
     /// The obstacles that its searches ignore.
     pub ignored: [Option<Owner>; 2],
+    /// A follower is taking it through a link, and will say when it is through.
+    pub is_carried: bool,
     blocking: Blocking,
     /// A search was asked for outright. An agent that blocks makes no others.
     is_asked: bool,
@@ -152,6 +155,9 @@ impl Pursuit {
 
     /// Tells of the agent's real movement, once in each tick. [`Self::watch_map`] must be up to date.
     pub fn watch_speed(&mut self, position: Vec3, seconds: f32) {
+        if self.link().is_some() {
+            self.unblock();
+        }
         let target = self.has_target().then_some(self.target);
         let is_look_due = self
             .blocking
@@ -185,9 +191,25 @@ impl Pursuit {
         self.route.as_ref()
     }
 
-    /// The route, while the agent is under way and doesn't block.
+    /// The link that the agent is in.
+    pub fn link(&self) -> Option<RouteLink> {
+        self.route.as_ref()?.link()
+    }
+
+    /// Takes the agent to be through the link that it is in.
+    pub fn complete_link(&mut self) {
+        self.is_carried = false;
+        if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
+            route.complete_link();
+            // Wherever it has landed, it must see its way from there.
+            (self.position, self.watch_in) = (Some(route.aim()), 0.0);
+        }
+    }
+
+    /// The route, while the agent is under way, doesn't block and is in no link.
     pub(super) fn route_to_fly(&mut self) -> Option<&mut Route> {
-        let is_under_way = self.progress == Progress::Travelling && !self.is_blocking();
+        let is_under_way =
+            self.progress == Progress::Travelling && !self.is_blocking() && self.link().is_none();
         self.route.as_mut().filter(|_| is_under_way)
     }
 
@@ -234,7 +256,11 @@ impl Pursuit {
             if before.is_none_or(|before| before.bake != now.bake) {
                 self.seen = Some(now.revision);
             }
-        } else if self.cooldown <= 0.0 && !self.outdated && self.seen != Some(now.revision) {
+        } else if self.cooldown <= 0.0
+            && !self.outdated
+            && self.link().is_none()
+            && self.seen != Some(now.revision)
+        {
             let outlook = Outlook {
                 around,
                 site,
@@ -286,6 +312,7 @@ impl Pursuit {
     pub fn is_search_due(&self) -> bool {
         self.has_target()
             && self.running.is_none()
+            && self.link().is_none()
             && self.cooldown <= 0.0
             && (self.is_asked
                 || !self.is_blocking()
@@ -338,7 +365,7 @@ impl Pursuit {
     /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.
     ///
     /// The agent has moved on to `position` meanwhile. If it can't get on to the new path from
-    /// there, it keeps the old one and searches again, and this returns false.
+    /// there, or is in a link, it keeps the old one and searches again, and this returns false.
     pub fn take_answer(
         &mut self,
         answer: &Answer,
@@ -348,18 +375,15 @@ impl Pursuit {
         let Some(ends) = self.running.take() else {
             return false;
         };
-        let points: Vec<_> = answer.points().map(|point| point.0).collect();
-        let costs = answer.path.iter().map(|node| node.cost).collect();
-        let mut route = (!points.is_empty()).then(|| Route::new(points, costs, ends.from));
-        if let Some(route) = &mut route {
-            route
-                .smoothed
-                .extend(answer.smoothed.iter().map(|point| point.0));
-        }
-        if route
-            .as_mut()
-            .zip(position)
-            .is_some_and(|(route, position)| !route.join(position, self.stride, around))
+        let (mut route, position) = (
+            Route::new(answer, around.settled(ends.from)),
+            position.map(|position| around.settled(position)),
+        );
+        if self.link().is_some()
+            || route
+                .as_mut()
+                .zip(position)
+                .is_some_and(|(route, position)| !route.join(position, self.stride, around))
         {
             self.outdated = true;
             return false;
@@ -375,6 +399,15 @@ impl Pursuit {
 
     /// Follows the agent to `position`, and reports what that brings about.
     pub fn update(&mut self, position: Vec3, around: &Surroundings, events: &mut Vec<Event>) {
+        if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
+            self.outdated |=
+                !self.is_carried && route.watch_link(position, self.stride, &self.rules, around);
+            self.position = Some(around.settled(position));
+            if route.link().is_some() {
+                return;
+            }
+        }
+        let position = around.settled(position);
         if let Some(before) = self
             .position
             .replace(position)
@@ -386,14 +419,14 @@ impl Pursuit {
             return;
         };
         if let Some(route) = &mut self.route {
-            let reached = |waypoint| events.push(Event::WaypointReached(waypoint));
-            route.advance(
-                position,
-                self.stride,
-                self.rules.path_desired_distance,
-                around,
-                reached,
-            );
+            let is_under_way =
+                self.progress == Progress::Travelling && !self.blocking.is_blocking();
+            if is_under_way || !route.has_link_ahead() {
+                route.advance(position, self.stride, &self.rules, around, events);
+            }
+            if route.link().is_some() {
+                return;
+            }
             if self.progress == Progress::Travelling && self.running.is_none() {
                 self.outdated |= route.deviation(position) > self.rules.path_max_distance;
                 if self.watch_in <= 0.0 {

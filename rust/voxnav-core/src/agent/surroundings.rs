@@ -1,27 +1,90 @@
 //! The sight tests that an agent makes between searches.
 
-use glam::Vec3;
+use std::sync::Arc;
 
+use glam::{Vec3, Vec3A, Vec3Swizzles};
+
+use super::RouteLink;
+use crate::bake::{Link, LinkKind};
+use crate::links;
+use crate::map::{Placement, Snapshot};
 use crate::query::Site;
-use crate::voxel::WorldPoint;
+use crate::view::Floors;
+use crate::voxel::{MapPoint, WorldPoint};
 
 /// Kept beyond the radius, in voxels, so that an agent doesn't graze what it passes. It is far
 /// less than a path's margin, which leaves room to round a corner without hitting its waypoint.
 const GRAZE: f32 = 0.02;
 
-/// An agent of some radius on the newest map of a site. With no map, nothing is in the way.
+/// An agent of some size on the newest map of a site. With no map, nothing is in the way.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub site: Option<&'a Site>,
     /// `None` for an agent whose paths are not meant to keep off the voxels.
     pub radius: Option<f32>,
+    /// `None` for a flyer.
+    pub height: Option<f32>,
+}
+
+/// A map as one kind of agent meets it.
+#[derive(Clone)]
+pub struct Space {
+    pub map: Snapshot,
+    /// For a walker.
+    pub floors: Option<Arc<Floors>>,
+    pub placement: Placement,
+}
+
+impl From<(Snapshot, Placement)> for Space {
+    fn from((map, placement): (Snapshot, Placement)) -> Self {
+        Self {
+            map,
+            floors: None,
+            placement,
+        }
+    }
 }
 
 impl Surroundings<'_> {
+    pub fn space(&self) -> Option<Space> {
+        let (site, radius) = self.site.zip(self.radius)?;
+        match self.height {
+            None => site.snapshot().map(Space::from),
+            Some(height) => site
+                .floors(radius, height)
+                .map(|(floors, placement)| Space {
+                    map: floors.map().clone(),
+                    floors: Some(floors),
+                    placement,
+                }),
+        }
+    }
+
+    fn floors(&self) -> Option<(Arc<Floors>, Placement)> {
+        self.site?.floors(self.radius?, self.height?)
+    }
+
+    /// 1 on the axes along which the agent steers, and 0 on the other.
+    pub fn freedom(&self) -> Vec3 {
+        Vec3::new(1.0, f32::from(self.height.is_none()), 1.0)
+    }
+
     /// Whether the agent can go straight from one point to the other.
     pub fn can_move(&self, from: Vec3, to: Vec3) -> bool {
-        let Some(((map, placement), radius)) =
-            self.site.and_then(|site| site.snapshot()).zip(self.radius)
+        self.is_clear(from, to, self.radius.unwrap_or(0.0))
+    }
+
+    /// Whether no wall, and for a walker no ledge, is between two points.
+    pub fn can_see(&self, from: Vec3, to: Vec3) -> bool {
+        self.is_clear(from, to, 0.0)
+    }
+
+    fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
+        let Some(Space {
+            map,
+            floors,
+            placement,
+        }) = self.space()
         else {
             return true;
         };
@@ -32,15 +95,65 @@ impl Surroundings<'_> {
             map.dimensions(),
             clearance,
         );
-        near.is_none_or(|(from, to)| map.solid().is_clear(from, to, clearance))
+        near.is_none_or(|(from, to)| match floors {
+            None => map.solid().is_clear(from, to, clearance),
+            // Nothing holds a walker back from a ledge, or from a wall's voxels, so it is often too near one.
+            Some(floors) => {
+                let end = floors
+                    .foot_at(from)
+                    .and_then(|foot| floors.sweep_away(foot, (from.0.xz(), to.0.xz()), clearance));
+                end.is_some_and(|end| floors.foot_at(to).is_some_and(|wanted| wanted.at == end.at))
+            }
+        })
     }
 
-    /// Whether no wall is between two points.
-    pub fn can_see(&self, from: Vec3, to: Vec3) -> bool {
-        Self {
-            radius: self.radius.map(|_| 0.0),
-            ..*self
-        }
-        .can_move(from, to)
+    /// Whether the agent has room on the way through a link.
+    pub fn can_take(&self, link: &RouteLink) -> bool {
+        let Some(((floors, placement), radius)) = self
+            .floors()
+            .zip(self.radius)
+            .filter(|_| link.kind != LinkKind::Manual)
+        else {
+            return true;
+        };
+        let [start, end] = [link.start, link.end].map(|end| placement.to_map(WorldPoint(end)));
+        links::is_clear(
+            &floors,
+            &Link {
+                kind: link.kind,
+                start,
+                end,
+                is_two_way: false,
+            },
+            placement.to_voxels(radius) + GRAZE,
+        )
+    }
+
+    /// For a walker on a step, a slope or in a hop, the point of the floor under it.
+    pub fn settled(&self, position: Vec3) -> Vec3 {
+        let on_floor = self.floors().and_then(|(floors, placement)| {
+            Some(placement.to_world(floors.settled(placement.to_map(WorldPoint(position)))?))
+        });
+        on_floor.map_or(position, |point| position.with_y(point.0.y))
+    }
+
+    /// The height of the first floor under a walker's feet, where it leads to if the walker goes `ahead`.
+    pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
+        let (floors, placement) = self.floors()?;
+        let [from, to] = [feet, feet + ahead].map(|point| placement.to_map(WorldPoint(point)));
+        let under = floors.foot_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
+        let reached = floors.walk(under, (from.0.xz(), to.0.xz()), |_, _, _| true);
+        let point = reached.map_or_else(
+            || floors.surface(under, from.0.xz()),
+            |foot| floors.surface(foot, to.0.xz()),
+        );
+        Some(placement.to_world(point).0.y)
+    }
+
+    /// The highest step that a walker takes, in metres.
+    pub fn step_height(&self) -> f32 {
+        self.floors().map_or(0.0, |(floors, placement)| {
+            placement.to_metres(floors.step_height())
+        })
     }
 }

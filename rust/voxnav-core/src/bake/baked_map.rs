@@ -10,7 +10,10 @@ pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
     /// `None` for a map that was made from voxels, or saved without them.
-treads: Option<Treads>, climb: Climb, links: Arc<Links>, has_sources: bool,
+    treads: Option<Treads>,
+    climb: Climb,
+    links: Arc<Links>,
+    has_sources: bool,
 }
 
 impl BakedMap {
@@ -18,7 +21,10 @@ impl BakedMap {
         Self {
             solid,
             facets,
-            treads: None, climb: Climb::default_for(1.0), links: Arc::default(), has_sources: false,
+            treads: None,
+            climb: Climb::default_for(1.0),
+            links: Arc::default(),
+            has_sources: false,
         }
     }
 
@@ -36,19 +42,36 @@ impl BakedMap {
         }
     }
 
-    pub fn with_floors(self, treads: Option<Treads>, climb: Climb) -> Self { Self { treads, climb, ..self } }
+    pub fn with_floors(self, treads: Option<Treads>, climb: Climb) -> Self {
+        Self {
+            treads,
+            climb,
+            ..self
+        }
+    }
 
-pub fn with_links(self, links: impl Into<Arc<Links>>) -> Self { Self { links: links.into(), ..self } }
+    pub fn with_links(self, links: impl Into<Arc<Links>>) -> Self {
+        Self {
+            links: links.into(),
+            ..self
+        }
+    }
 
-#[inline]
-pub fn treads(&self) -> Option<&Treads> { self.treads.as_ref() }
+    #[inline]
+    pub fn treads(&self) -> Option<&Treads> {
+        self.treads.as_ref()
+    }
 
-#[inline]
-pub fn climb(&self) -> Climb { self.climb }
+    #[inline]
+    pub fn climb(&self) -> Climb {
+        self.climb
+    }
 
-pub fn links(&self) -> &Arc<Links> { &self.links }
+    pub fn links(&self) -> &Arc<Links> {
+        &self.links
+    }
 
-pub fn has_sources(&self) -> bool {
+    pub fn has_sources(&self) -> bool {
         self.has_sources
     }
 
@@ -64,6 +87,9 @@ pub fn has_sources(&self) -> bool {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.solid.memory_bytes() + self.facets.memory_bytes() + self.treads().map_or(0, Treads::memory_bytes) + size_of_val(&*self.links.list)
+        self.solid.memory_bytes()
+            + self.facets.memory_bytes()
+            + self.treads().map_or(0, Treads::memory_bytes)
+            + size_of_val(&*self.links.list)
     }
 }

@@ -29,24 +29,39 @@ pub struct LinkRules {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("{name} is {value:.0} voxels, and the limit is {most}: make it smaller, or the voxels larger")]
-pub struct LinkRulesError { name: &'static str, value: f32, most: f32 }
+#[error(
+    "{name} is {value:.0} voxels, and the limit is {most}: make it smaller, or the voxels larger"
+)]
+pub struct LinkRulesError {
+    name: &'static str,
+    value: f32,
+    most: f32,
+}
 
 /// The largest radius of a walker, in voxels. Its floors take time with the square.
 pub const MAX_WALKER_RADIUS: f32 = 32.0;
 pub const MAX_WALKER_HEIGHT: f32 = 512.0;
 
 impl LinkRules {
-pub fn check(self) -> Result<Self, LinkRulesError> {
- let limits = [("drop_height", self.drop_height, f32::MAX), ("jump_distance", self.jump_distance, 1024.0), ("link_agent_radius", self.radius, MAX_WALKER_RADIUS), ("link_agent_height", self.height, MAX_WALKER_HEIGHT)];
- match limits.into_iter().find(|(_, value, most)| !(0.0..=*most).contains(value)) {
-   Some((name, value, most)) => Err(LinkRulesError { name, value, most }),
-   None => Ok(self),
- }
-}
+    pub fn check(self) -> Result<Self, LinkRulesError> {
+        let limits = [
+            ("drop_height", self.drop_height, f32::MAX),
+            ("jump_distance", self.jump_distance, 1024.0),
+            ("link_agent_radius", self.radius, MAX_WALKER_RADIUS),
+            ("link_agent_height", self.height, MAX_WALKER_HEIGHT),
+        ];
+        match limits
+            .into_iter()
+            .find(|(_, value, most)| !(0.0..=*most).contains(value))
+        {
+            Some((name, value, most)) => Err(LinkRulesError { name, value, most }),
+            None => Ok(self),
+        }
+    }
 
-
-    pub fn makes_any(self) -> bool { self.drop_height > 0.0 || self.jump_distance > 0.0 }
+    pub fn makes_any(self) -> bool {
+        self.drop_height > 0.0 || self.jump_distance > 0.0
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -14,7 +14,9 @@ mod volume;
 
 pub use baked_map::BakedMap;
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
-pub use link::{Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
+pub use link::{
+    Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,
+};
 pub use patch::{Patch, Region};
 pub use progress::{Cancelled, Progress};
 pub use raster::{Footprint, TOUCH, TooLarge, rasterise};

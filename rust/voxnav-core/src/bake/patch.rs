@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{BakedMap, Bounds, Cancelled, Collider, FacetChunk, Links, Progress, TreadChunk, Volume, raster};
+use super::{
+    BakedMap, Bounds, Cancelled, Collider, FacetChunk, Links, Progress, TreadChunk, Volume, raster,
+};
 use crate::voxel::{Brick, Chunk, Masks, Voxel};
 
 /// A box of a map's voxels.
@@ -43,8 +45,8 @@ pub struct Patch {
     /// A map of the same size that is right in the regions' chunks, and empty elsewhere.
     baked: BakedMap,
     regions: Vec<Region>,
-/// Those of the whole map, if they were renewed.
-links: Option<Arc<Links>>,
+    /// Those of the whole map, if they were renewed.
+    links: Option<Arc<Links>>,
 }
 
 impl Patch {
@@ -57,7 +59,11 @@ impl Patch {
     ) -> Result<Self, Cancelled> {
         let boxes: Vec<_> = regions.iter().map(|at| (at.low, at.high)).collect();
         let baked = raster::rasterise_boxes(colliders, volume, &boxes, progress)?;
-        Ok(Self { baked, regions, links: None })
+        Ok(Self {
+            baked,
+            regions,
+            links: None,
+        })
     }
 
     /// Says whether some of its geometry is no collider.
@@ -66,12 +72,19 @@ impl Patch {
         self
     }
 
-    pub fn with_links(self, links: Links) -> Self { Self { links: Some(Arc::new(links)), ..self } }
+    pub fn with_links(self, links: Links) -> Self {
+        Self {
+            links: Some(Arc::new(links)),
+            ..self
+        }
+    }
 
-/// The lowest and the highest voxel of each region.
-pub fn boxes(&self) -> impl Iterator<Item = (IVec3, IVec3)> { self.regions.iter().map(|region| (region.low, region.high)) }
+    /// The lowest and the highest voxel of each region.
+    pub fn boxes(&self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        self.regions.iter().map(|region| (region.low, region.high))
+    }
 
-/// The lowest and the highest voxel of the box round its regions.
+    /// The lowest and the highest voxel of the box round its regions.
     pub fn bounds(&self) -> (Voxel, Voxel) {
         let (low, high) = (self.regions.iter()).fold((IVec3::MAX, IVec3::MIN), |all, region| {
             (all.0.min(region.low), all.1.max(region.high))
@@ -81,42 +94,64 @@ pub fn boxes(&self) -> impl Iterator<Item = (IVec3, IVec3)> { self.regions.iter(
 
     /// The bricks that its regions enter.
     pub fn bricks(&self) -> Vec<(IVec3, Brick)> {
-        Masks::near(self.boxes(), 0, self.baked.solid().dimensions(), Brick::SHIFT).into_groups()
+        Masks::near(
+            self.boxes(),
+            0,
+            self.baked.solid().dimensions(),
+            Brick::SHIFT,
+        )
+        .into_groups()
     }
 
     /// The voxels of its regions in the brick at these brick coordinates.
-fn voxels_in(&self, brick: IVec3) -> Brick {
- let origin = brick * Brick::SIDE;
- self.boxes().fold(Brick::EMPTY, |all, (low, high)| all | Brick::filled(low - origin, high - origin))
-}
+    fn voxels_in(&self, brick: IVec3) -> Brick {
+        let origin = brick * Brick::SIDE;
+        self.boxes().fold(Brick::EMPTY, |all, (low, high)| {
+            all | Brick::filled(low - origin, high - origin)
+        })
+    }
 
-/// `map`, which has the same dimensions, with the regions replaced.
-pub fn applied_to(&self, map: &BakedMap) -> BakedMap {
- let (mut solid, mut facets, mut treads) = (map.solid().clone(), map.facets().clone(), map.treads().cloned());
- for (at, bricks) in self.bricks() {
-  let voxels = |brick| { let (brick, new) = (at * 8 + brick, self.voxels_in(at * 8 + brick));
-    *map.solid().brick(brick) & !new | *self.baked.solid().brick(brick) & new };
-  solid.set_chunk(at, Chunk::patched(map.solid().chunk(at), bricks, voxels));
-  let faces = |index| { let brick = Brick::coords(index); let source = if bricks.get(brick) { &self.baked } else { map }; source.facets().brick(at * 8 + brick).iter().copied() };
-  facets.set_chunk(at, FacetChunk::pack(faces));
-  if let Some((old, new)) = treads.as_mut().zip(self.baked.treads()) {
-    let chunk = TreadChunk::pack(|index, packed| {
-      let brick = at * 8 + Brick::coords(index);
-      if !bricks.get(brick) {
-         let (voxels, kept) = old.brick(brick);
-         packed.extend(kept);
-         return *voxels;
-      }
-      let is_new = self.voxels_in(brick);
-      let voxels = *old.brick(brick).0 & !is_new | *new.brick(brick).0 & is_new;
-      packed.extend(voxels.ones().filter_map(|local| if is_new.get(local) { new } else { &*old }.get(Voxel(brick * Brick::SIDE + local))));
-      voxels
-    });
-    old.set_chunk(at, chunk);
-  }
- }
- BakedMap::new(solid, facets).with_floors(treads, map.climb())
-   .with_links(self.links.as_ref().unwrap_or(map.links()).clone())
-   .with_sources(map.has_sources() || self.baked.has_sources())
-}
+    /// `map`, which has the same dimensions, with the regions replaced.
+    pub fn applied_to(&self, map: &BakedMap) -> BakedMap {
+        let (mut solid, mut facets, mut treads) = (
+            map.solid().clone(),
+            map.facets().clone(),
+            map.treads().cloned(),
+        );
+        for (at, bricks) in self.bricks() {
+            let voxels = |brick| {
+                let (brick, new) = (at * 8 + brick, self.voxels_in(at * 8 + brick));
+                *map.solid().brick(brick) & !new | *self.baked.solid().brick(brick) & new
+            };
+            solid.set_chunk(at, Chunk::patched(map.solid().chunk(at), bricks, voxels));
+            let faces = |index| {
+                let brick = Brick::coords(index);
+                let source = if bricks.get(brick) { &self.baked } else { map };
+                source.facets().brick(at * 8 + brick).iter().copied()
+            };
+            facets.set_chunk(at, FacetChunk::pack(faces));
+            if let Some((old, new)) = treads.as_mut().zip(self.baked.treads()) {
+                let chunk = TreadChunk::pack(|index, packed| {
+                    let brick = at * 8 + Brick::coords(index);
+                    if !bricks.get(brick) {
+                        let (voxels, kept) = old.brick(brick);
+                        packed.extend(kept);
+                        return *voxels;
+                    }
+                    let is_new = self.voxels_in(brick);
+                    let voxels = *old.brick(brick).0 & !is_new | *new.brick(brick).0 & is_new;
+                    packed.extend(voxels.ones().filter_map(|local| {
+                        if is_new.get(local) { new } else { &*old }
+                            .get(Voxel(brick * Brick::SIDE + local))
+                    }));
+                    voxels
+                });
+                old.set_chunk(at, chunk);
+            }
+        }
+        BakedMap::new(solid, facets)
+            .with_floors(treads, map.climb())
+            .with_links(self.links.as_ref().unwrap_or(map.links()).clone())
+            .with_sources(map.has_sources() || self.baked.has_sources())
+    }
 }

@@ -63,7 +63,8 @@ pub struct Volume {
     dimensions: Dimensions,
     world_from_map: DAffine3,
     voxel_size: f64,
-    probe: f64, climb: Climb,
+    probe: f64,
+    climb: Climb,
 }
 
 impl Volume {
@@ -81,27 +82,53 @@ impl Volume {
         Ok(Self {
             dimensions,
             world_from_map: DAffine3::from_mat3_translation(basis, corner),
-            voxel_size: resolution.voxel_size, probe, climb: Climb::new(Climb::DEFAULT_STEP, Climb::DEFAULT_SLOPE, resolution.voxel_size, probe),
+            voxel_size: resolution.voxel_size,
+            probe,
+            climb: Climb::new(
+                Climb::DEFAULT_STEP,
+                Climb::DEFAULT_SLOPE,
+                resolution.voxel_size,
+                probe,
+            ),
         })
     }
 
     /// The volume of a map that exists. `probe` is in voxels.
     pub fn of_map(dimensions: Dimensions, world_from_map: DAffine3, probe: f64) -> Self {
         let voxel_size = world_from_map.matrix3.x_axis.length();
-Self { dimensions, world_from_map, voxel_size, probe, climb: Climb::default_for(voxel_size) } }
+        Self {
+            dimensions,
+            world_from_map,
+            voxel_size,
+            probe,
+            climb: Climb::default_for(voxel_size),
+        }
+    }
 
-/// The same volume, with other rules for its floors than the default ones.
-pub fn with_climb(self, climb: Climb) -> Self { Self { climb, ..self } }
+    /// The same volume, with other rules for its floors than the default ones.
+    pub fn with_climb(self, climb: Climb) -> Self {
+        Self { climb, ..self }
+    }
 
-pub fn climb(&self) -> Climb { self.climb }
+    pub fn climb(&self) -> Climb {
+        self.climb
+    }
 
-/// The smallest volume round this one whose y is the world's, as walkers need.
-pub fn upright(&self) -> Result<Self, VolumeError> {
- let frame = upright_frame(self.world_from_map).matrix3;
- let size = (frame.transpose() * self.world_from_map.matrix3).abs() * self.dimensions.size().as_dvec3();
- let resolution = Resolution { voxel_size: self.voxel_size, probe_size: self.probe * self.voxel_size };
- Self::new(DAffine3::from_mat3_translation(frame, self.centre()), size, resolution)
-}
+    /// The smallest volume round this one whose y is the world's, as walkers need.
+    pub fn upright(&self) -> Result<Self, VolumeError> {
+        let frame = upright_frame(self.world_from_map).matrix3;
+        let size = (frame.transpose() * self.world_from_map.matrix3).abs()
+            * self.dimensions.size().as_dvec3();
+        let resolution = Resolution {
+            voxel_size: self.voxel_size,
+            probe_size: self.probe * self.voxel_size,
+        };
+        Self::new(
+            DAffine3::from_mat3_translation(frame, self.centre()),
+            size,
+            resolution,
+        )
+    }
 
     /// The box that holds `colliders` with a margin, turned with `frame`. The frame's origin is
     /// on a corner of a voxel, so a level built on a grid from there fills whole voxels.
@@ -159,8 +186,11 @@ pub fn upright(&self) -> Result<Self, VolumeError> {
 
 /// A frame at the same place with the world's y, and about the same heading.
 pub fn upright_frame(frame: DAffine3) -> DAffine3 {
- let x = frame.matrix3.x_axis.with_y(0.0).normalize_or(DVec3::X);
- DAffine3::from_mat3_translation(DMat3::from_cols(x, DVec3::Y, x.cross(DVec3::Y)), frame.translation)
+    let x = frame.matrix3.x_axis.with_y(0.0).normalize_or(DVec3::X);
+    DAffine3::from_mat3_translation(
+        DMat3::from_cols(x, DVec3::Y, x.cross(DVec3::Y)),
+        frame.translation,
+    )
 }
 
 /// The frame's axes at unit length and right angles, with its up and its handedness kept.

@@ -20,45 +20,94 @@ use crate::voxel::{Brick, Masks};
 type Zone = (IVec3, IVec3);
 
 /// `baked` with the links that these rules make, found on the current rayon pool.
-pub fn generate(baked: BakedMap, rules: LinkRules, progress: &Progress) -> Result<BakedMap, Cancelled> {
- if !rules.makes_any() { return Ok(baked); }
- let everywhere = (IVec3::ZERO, baked.solid().dimensions().size() - 1);
- let list = found_in(&baked, rules, &[everywhere], Vec::new(), progress)?;
- Ok(baked.with_links(Links { rules, list }))
+pub fn generate(
+    baked: BakedMap,
+    rules: LinkRules,
+    progress: &Progress,
+) -> Result<BakedMap, Cancelled> {
+    if !rules.makes_any() {
+        return Ok(baked);
+    }
+    let everywhere = (IVec3::ZERO, baked.solid().dimensions().size() - 1);
+    let list = found_in(&baked, rules, &[everywhere], Vec::new(), progress)?;
+    Ok(baked.with_links(Links { rules, list }))
 }
 
 /// Gives a patch the links that `map` has once it is applied.
 pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch, Cancelled> {
- let Links { rules, ref list } = **map.links();
- if !rules.makes_any() { return Ok(patch); }
- let length = rules.jump_distance.max(edges::drop_reach(rules));
- let sideways = (length + rules.radius).ceil() as i32 + 3;
- let tall = map.solid().dimensions().size().y as f32;
- let down = (rules.height + jump_apex(length)).ceil() as i32 + 2;
- let up = (rules.drop_height.min(tall) + map.climb().step + rules.radius).ceil() as i32 + 3;
- let zones = |spare: i32| -> Vec<Zone> {
-  let grown = |(low, high): Zone| (low - IVec3::new(sideways, down, sideways) - spare, high + IVec3::new(sideways, up, sideways) + spare);
-  patch.boxes().map(grown).collect()
- };
- let stale = zones(0);
- let kept = list.iter().filter(|link| !stale.iter().any(|zone| holds(*zone, link.start.voxel().0)));
- // A link that is gone may have stood for the edge round it, at either of its ends.
- let spare = spacing::distance(rules).ceil() as i32 + sideways;
- let list = found_in(&patch.applied_to(map), rules, &zones(spare), kept.copied().collect(), progress)?;
- Ok(patch.with_links(Links { rules, list }))
+    let Links { rules, ref list } = **map.links();
+    if !rules.makes_any() {
+        return Ok(patch);
+    }
+    let length = rules.jump_distance.max(edges::drop_reach(rules));
+    let sideways = (length + rules.radius).ceil() as i32 + 3;
+    let tall = map.solid().dimensions().size().y as f32;
+    let down = (rules.height + jump_apex(length)).ceil() as i32 + 2;
+    let up = (rules.drop_height.min(tall) + map.climb().step + rules.radius).ceil() as i32 + 3;
+    let zones = |spare: i32| -> Vec<Zone> {
+        let grown = |(low, high): Zone| {
+            (
+                low - IVec3::new(sideways, down, sideways) - spare,
+                high + IVec3::new(sideways, up, sideways) + spare,
+            )
+        };
+        patch.boxes().map(grown).collect()
+    };
+    let stale = zones(0);
+    let kept = list
+        .iter()
+        .filter(|link| !stale.iter().any(|zone| holds(*zone, link.start.voxel().0)));
+    // A link that is gone may have stood for the edge round it, at either of its ends.
+    let spare = spacing::distance(rules).ceil() as i32 + sideways;
+    let list = found_in(
+        &patch.applied_to(map),
+        rules,
+        &zones(spare),
+        kept.copied().collect(),
+        progress,
+    )?;
+    Ok(patch.with_links(Links { rules, list }))
 }
 
-fn holds((low, high): Zone, at: IVec3) -> bool { (at.cmpge(low) & at.cmple(high)).all() }
+fn holds((low, high): Zone, at: IVec3) -> bool {
+    (at.cmpge(low) & at.cmple(high)).all()
+}
 
 /// Adds to `links` those that start in the zones and are not much like one of them.
-fn found_in(baked: &BakedMap, rules: LinkRules, zones: &[Zone], links: Vec<Link>, progress: &Progress) -> Result<Vec<Link>, Cancelled> {
- let floors = Floors::new(Snapshot::new(Arc::new(baked.clone())), Stature::new(rules.radius, rules.height));
- let chunks = Masks::near(zones.iter().copied(), 0, floors.map().dimensions(), Brick::SHIFT).into_groups();
- let bricks: Vec<_> = chunks.into_iter().flat_map(|(at, bricks)| (bricks & floors.candidates(at)).ones().map(move |brick| at * 8 + brick).collect::<Vec<_>>()).collect();
- let candidates = bricks.into_par_iter().map(|brick| {
-  progress.check()?;
-  Ok(floors.feet_in(brick).flat_map(|foot| edges::links_from(&floors, rules, foot)).collect())
- });
- let candidates: Vec<Vec<Link>> = candidates.collect::<Result<_, Cancelled>>()?;
- spacing::thinned(&floors, rules, links, candidates.concat(), progress)
+fn found_in(
+    baked: &BakedMap,
+    rules: LinkRules,
+    zones: &[Zone],
+    links: Vec<Link>,
+    progress: &Progress,
+) -> Result<Vec<Link>, Cancelled> {
+    let floors = Floors::new(
+        Snapshot::new(Arc::new(baked.clone())),
+        Stature::new(rules.radius, rules.height),
+    );
+    let chunks = Masks::near(
+        zones.iter().copied(),
+        0,
+        floors.map().dimensions(),
+        Brick::SHIFT,
+    )
+    .into_groups();
+    let bricks: Vec<_> = chunks
+        .into_iter()
+        .flat_map(|(at, bricks)| {
+            (bricks & floors.candidates(at))
+                .ones()
+                .map(move |brick| at * 8 + brick)
+                .collect::<Vec<_>>()
+        })
+        .collect();
+    let candidates = bricks.into_par_iter().map(|brick| {
+        progress.check()?;
+        Ok(floors
+            .feet_in(brick)
+            .flat_map(|foot| edges::links_from(&floors, rules, foot))
+            .collect())
+    });
+    let candidates: Vec<Vec<Link>> = candidates.collect::<Result<_, Cancelled>>()?;
+    spacing::thinned(&floors, rules, links, candidates.concat(), progress)
 }

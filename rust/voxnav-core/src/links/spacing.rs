@@ -8,41 +8,76 @@ use crate::view::Floors;
 use crate::voxel::{MapPoint, box_coords};
 
 /// About how far apart links are, in voxels.
-pub(super) fn distance(rules: LinkRules) -> f32 { (5.0 * rules.radius).max(6.0) }
-
-/// `links`, and each of the candidates for which none before it can stand in.
-pub(super) fn thinned(floors: &Floors, rules: LinkRules, mut links: Vec<Link>, mut candidates: Vec<Link>, progress: &Progress) -> Result<Vec<Link>, Cancelled> {
- // The shortest jumps first, and otherwise along the edges.
- candidates.sort_by_key(|link| {
-  let (at, length) = (link.start.voxel().0, link.start.distance(link.end) as u32);
-  (if link.kind == LinkKind::Jump { length } else { 0 }, at.x, at.z, at.y)
- });
- let mut served = Served { floors, distance: distance(rules), by_start: FxHashMap::default() };
- links.iter().for_each(|link| served.add(link));
- for link in candidates {
-  progress.check()?;
-  if !served.has(&link) { served.add(&link); links.push(link); }
- }
- Ok(links)
+pub(super) fn distance(rules: LinkRules) -> f32 {
+    (5.0 * rules.radius).max(6.0)
 }
 
-struct Served<'a> { floors: &'a Floors, distance: f32, by_start: FxHashMap<IVec3, Vec<(MapPoint, MapPoint)>> }
+/// `links`, and each of the candidates for which none before it can stand in.
+pub(super) fn thinned(
+    floors: &Floors,
+    rules: LinkRules,
+    mut links: Vec<Link>,
+    mut candidates: Vec<Link>,
+    progress: &Progress,
+) -> Result<Vec<Link>, Cancelled> {
+    // The shortest jumps first, and otherwise along the edges.
+    candidates.sort_by_key(|link| {
+        let (at, length) = (link.start.voxel().0, link.start.distance(link.end) as u32);
+        (
+            if link.kind == LinkKind::Jump {
+                length
+            } else {
+                0
+            },
+            at.x,
+            at.z,
+            at.y,
+        )
+    });
+    let mut served = Served {
+        floors,
+        distance: distance(rules),
+        by_start: FxHashMap::default(),
+    };
+    links.iter().for_each(|link| served.add(link));
+    for link in candidates {
+        progress.check()?;
+        if !served.has(&link) {
+            served.add(&link);
+            links.push(link);
+        }
+    }
+    Ok(links)
+}
+
+struct Served<'a> {
+    floors: &'a Floors,
+    distance: f32,
+    by_start: FxHashMap<IVec3, Vec<(MapPoint, MapPoint)>>,
+}
 
 impl Served<'_> {
- fn cube(&self, point: MapPoint) -> IVec3 { (point.0 / self.distance).as_ivec3() }
+    fn cube(&self, point: MapPoint) -> IVec3 {
+        (point.0 / self.distance).as_ivec3()
+    }
 
- fn add(&mut self, link: &Link) {
-  let back = link.is_two_way.then_some((link.end, link.start));
-  for way in [(link.start, link.end)].into_iter().chain(back) { self.by_start.entry(self.cube(way.0)).or_default().push(way); }
- }
+    fn add(&mut self, link: &Link) {
+        let back = link.is_two_way.then_some((link.end, link.start));
+        for way in [(link.start, link.end)].into_iter().chain(back) {
+            self.by_start.entry(self.cube(way.0)).or_default().push(way);
+        }
+    }
 
- /// Whether a short walk, a link and a short walk lead the same way.
- fn has(&self, link: &Link) -> bool {
-  // Ends lie on the very limit, and a straight line along a ragged edge cuts a little beyond that.
-  let clearance = (self.floors.clearance() - 0.75).max(0.0);
-  let is_near = |a: MapPoint, b| a.distance(b) < self.distance && self.floors.is_clear(a, b, clearance);
-  let cube = self.cube(link.start);
-  let mut ways = box_coords(cube - 1, cube + 1).filter_map(|at| self.by_start.get(&at)).flatten();
-  ways.any(|(start, end)| is_near(link.start, *start) && is_near(*end, link.end))
- }
+    /// Whether a short walk, a link and a short walk lead the same way.
+    fn has(&self, link: &Link) -> bool {
+        // Ends lie on the very limit, and a straight line along a ragged edge cuts a little beyond that.
+        let clearance = (self.floors.clearance() - 0.75).max(0.0);
+        let is_near =
+            |a: MapPoint, b| a.distance(b) < self.distance && self.floors.is_clear(a, b, clearance);
+        let cube = self.cube(link.start);
+        let mut ways = box_coords(cube - 1, cube + 1)
+            .filter_map(|at| self.by_start.get(&at))
+            .flatten();
+        ways.any(|(start, end)| is_near(link.start, *start) && is_near(*end, link.end))
+    }
 }

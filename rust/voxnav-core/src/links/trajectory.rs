@@ -13,36 +13,57 @@ use crate::voxel::{MapPoint, Voxel};
 const ARC_PIECES: u32 = 8;
 
 /// How far over the straight line a jump of this length rises.
-pub fn jump_apex(length: f32) -> f32 { length / 6.0 }
+pub fn jump_apex(length: f32) -> f32 {
+    length / 6.0
+}
 
 /// Whether the walker of these floors touches nothing on the way but the floors at the two ends.
 /// `clearance` is its radius and the margin.
 pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
- let (start, end) = (link.start, link.end);
- let (Some(first), Some(last)) = (floors.foot_at(start), floors.foot_at(end)) else { return false; };
- let fits = |from, to, grounds: &[Foot]| has_room(floors, (from, to), clearance, grounds);
- if link.kind == LinkKind::Drop {
-  let over = MapPoint(end.0.with_y(start.0.y));
-  return fits(start, over, &[first]) && fits(over, end, &[last]);
- }
- let apex = jump_apex(start.0.xz().distance(end.0.xz()));
- let arc = |piece: u32| {
-  let share = piece as f32 / ARC_PIECES as f32;
-  MapPoint(start.lerp(end, share).0 + Vec3A::Y * 4.0 * apex * share * (1.0 - share))
- };
- fits(start, end, &[first, last]) && (0..ARC_PIECES).all(|piece| fits(arc(piece), arc(piece + 1), &[first, last]))
+    let (start, end) = (link.start, link.end);
+    let (Some(first), Some(last)) = (floors.foot_at(start), floors.foot_at(end)) else {
+        return false;
+    };
+    let fits = |from, to, grounds: &[Foot]| has_room(floors, (from, to), clearance, grounds);
+    if link.kind == LinkKind::Drop {
+        let over = MapPoint(end.0.with_y(start.0.y));
+        return fits(start, over, &[first]) && fits(over, end, &[last]);
+    }
+    let apex = jump_apex(start.0.xz().distance(end.0.xz()));
+    let arc = |piece: u32| {
+        let share = piece as f32 / ARC_PIECES as f32;
+        MapPoint(start.lerp(end, share).0 + Vec3A::Y * 4.0 * apex * share * (1.0 - share))
+    };
+    fits(start, end, &[first, last])
+        && (0..ARC_PIECES).all(|piece| fits(arc(piece), arc(piece + 1), &[first, last]))
 }
 
 /// For a capsule whose feet go from one point to another.
-fn has_room(floors: &Floors, (from, to): (MapPoint, MapPoint), clearance: f32, grounds: &[Foot]) -> bool {
- let axis = (floors.height() / 2.0 - clearance).max(0.0);
- let [from, to] = [from, to].map(|feet| MapPoint(feet.0 + Vec3A::Y * (clearance + axis)));
- let is_ground = |Voxel(at): Voxel| grounds.iter().any(|ground| {
-  let reached = floors.walk(*ground, (ground.middle(), at.xz().as_vec2() + 0.5), |_, _, _| true);
-  reached.is_some_and(|foot| at.y < foot.at.y)
+fn has_room(
+    floors: &Floors,
+    (from, to): (MapPoint, MapPoint),
+    clearance: f32,
+    grounds: &[Foot],
+) -> bool {
+    let axis = (floors.height() / 2.0 - clearance).max(0.0);
+    let [from, to] = [from, to].map(|feet| MapPoint(feet.0 + Vec3A::Y * (clearance + axis)));
+    let is_ground = |Voxel(at): Voxel| {
+        grounds.iter().any(|ground| {
+            let reached = floors.walk(
+                *ground,
+                (ground.middle(), at.xz().as_vec2() + 0.5),
+                |_, _, _| true,
+            );
+            reached.is_some_and(|foot| at.y < foot.at.y)
   // The floor's own edge, where it is bevelled or ends within a column.
   || at.y == ground.at.y - 1 && ground.middle().distance(at.xz().as_vec2() + 0.5) < clearance + 2.5
- });
- // A hair less, so that a ceiling at exactly the walker's height is not touched.
- !floors.map().solid().any_touched((from, to), Vec3A::Y * axis, clearance - 0.01, |voxel| !is_ground(voxel))
+        })
+    };
+    // A hair less, so that a ceiling at exactly the walker's height is not touched.
+    !floors
+        .map()
+        .solid()
+        .any_touched((from, to), Vec3A::Y * axis, clearance - 0.01, |voxel| {
+            !is_ground(voxel)
+        })
 }

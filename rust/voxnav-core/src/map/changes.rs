@@ -31,6 +31,8 @@ pub struct Change {
     pub may_close: bool,
     /// Whether a voxel may have become cheaper or free.
     pub may_open: bool,
+    /// It is the manual link of its `owner` that has come or gone, and no voxel has changed.
+    pub is_link: bool,
 }
 
 pub struct Changes {
@@ -67,11 +69,26 @@ impl Changes {
         {
             self.complete_after = forgotten;
         }
+        if change.is_link {
+            return;
+        }
         let (low, high) = self.untold.unwrap_or((change.low, change.high));
         self.untold = Some((
             Voxel(low.0.min(change.low.0)),
             Voxel(high.0.max(change.high.0)),
         ));
+    }
+
+    pub fn add_link(&mut self, owner: Owner, is_new: bool) {
+        let nowhere = Voxel::new(0, 0, 0);
+        self.add(Change {
+            low: nowhere,
+            high: nowhere,
+            owner: Some(owner),
+            may_close: !is_new,
+            may_open: is_new,
+            is_link: true,
+        });
     }
 
     /// Begins a revision that may differ from the last one anywhere.

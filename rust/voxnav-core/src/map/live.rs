@@ -164,6 +164,7 @@ impl LiveMap {
             owner,
             may_close,
             may_open,
+            is_link: false,
         });
     }
 

@@ -89,17 +89,32 @@ impl Placement {
     ) -> Option<(MapPoint, MapPoint)> {
         let [from, to] =
             [from, to].map(|end| self.map_from_world.transform_point3(end.0.as_dvec3()));
-clipped((from, to), dimensions, margin)
+        clipped((from, to), dimensions, margin)
     }
 
     /// The part of a ray that is in the volume's box, in map space.
-pub fn clip_ray(&self, origin: WorldPoint, direction: Vec3, dimensions: Dimensions) -> Option<(MapPoint, MapPoint)> {
- let (from, size) = (self.map_from_world.transform_point3(origin.0.as_dvec3()), dimensions.size().as_dvec3());
- let along = self.map_from_world.transform_vector3(direction.as_dvec3()).try_normalize()?;
- clipped((from, from + along * (from.length() + size.length())), dimensions, 0.0)
-}
+    pub fn clip_ray(
+        &self,
+        origin: WorldPoint,
+        direction: Vec3,
+        dimensions: Dimensions,
+    ) -> Option<(MapPoint, MapPoint)> {
+        let (from, size) = (
+            self.map_from_world.transform_point3(origin.0.as_dvec3()),
+            dimensions.size().as_dvec3(),
+        );
+        let along = self
+            .map_from_world
+            .transform_vector3(direction.as_dvec3())
+            .try_normalize()?;
+        clipped(
+            (from, from + along * (from.length() + size.length())),
+            dimensions,
+            0.0,
+        )
+    }
 
-/// The world's down, as a unit vector in map space.
+    /// The world's down, as a unit vector in map space.
     pub fn down(&self) -> Vec3A {
         self.map_from_world
             .transform_vector3(DVec3::NEG_Y)
@@ -108,9 +123,11 @@ pub fn clip_ray(&self, origin: WorldPoint, direction: Vec3, dimensions: Dimensio
     }
 
     /// Whether the map's y is the world's, as walkers need.
-pub fn is_upright(&self) -> bool { self.world_from_map.matrix3.y_axis.y > self.voxel_size * (1.0 - 2e-5) }
+    pub fn is_upright(&self) -> bool {
+        self.world_from_map.matrix3.y_axis.y > self.voxel_size * (1.0 - 2e-5)
+    }
 
-/// The half extents, in map space, of the box round one that lies along the world's axes.
+    /// The half extents, in map space, of the box round one that lies along the world's axes.
     pub fn box_to_map(&self, half_extents: Vec3) -> Vec3A {
         (self.map_from_world.matrix3.abs() * half_extents.as_dvec3()).as_vec3a()
     }
@@ -124,15 +141,19 @@ pub fn is_upright(&self) -> bool { self.world_from_map.matrix3.y_axis.y > self.v
     }
 }
 
-fn clipped((from, to): (DVec3, DVec3), dimensions: Dimensions, margin: f32) -> Option<(MapPoint, MapPoint)> {
-        let (low, high) = (
-            DVec3::splat(-f64::from(margin)),
-            dimensions.size().as_dvec3() + f64::from(margin),
-        );
-        let (a, b) = ((low - from) / (to - from), (high - from) / (to - from));
-        // Along an axis with no movement, these are infinities whose signs say inside or outside.
-        let enter = (0..3).fold(0.0, |t: f64, axis| t.max(a[axis].min(b[axis])));
-        let leave = (0..3).fold(1.0, |t: f64, axis| t.min(a[axis].max(b[axis])));
-        let at = |t| MapPoint(from.lerp(to, t).clamp(low, high).as_vec3a());
-        (enter <= leave).then(|| (at(enter), at(leave)))
+fn clipped(
+    (from, to): (DVec3, DVec3),
+    dimensions: Dimensions,
+    margin: f32,
+) -> Option<(MapPoint, MapPoint)> {
+    let (low, high) = (
+        DVec3::splat(-f64::from(margin)),
+        dimensions.size().as_dvec3() + f64::from(margin),
+    );
+    let (a, b) = ((low - from) / (to - from), (high - from) / (to - from));
+    // Along an axis with no movement, these are infinities whose signs say inside or outside.
+    let enter = (0..3).fold(0.0, |t: f64, axis| t.max(a[axis].min(b[axis])));
+    let leave = (0..3).fold(1.0, |t: f64, axis| t.min(a[axis].max(b[axis])));
+    let at = |t| MapPoint(from.lerp(to, t).clamp(low, high).as_vec3a());
+    (enter <= leave).then(|| (at(enter), at(leave)))
 }

@@ -49,9 +49,11 @@ impl Snapshot {
     }
 
     #[inline]
-pub fn baked(&self) -> &Arc<BakedMap> { &self.baked }
+    pub fn baked(&self) -> &Arc<BakedMap> {
+        &self.baked
+    }
 
-pub fn facets(&self) -> &Facets {
+    pub fn facets(&self) -> &Facets {
         self.baked.facets()
     }
 
@@ -61,17 +63,29 @@ pub fn facets(&self) -> &Facets {
     }
 
     /// Whether nothing between the two changed a floor. That can happen within a solid voxel.
-pub fn has_same_floors(&self, other: &Self) -> bool { self.has_same_solid(other) && Arc::ptr_eq(&self.added, &other.added) && Arc::ptr_eq(&self.baked, &other.baked) }
+    pub fn has_same_floors(&self, other: &Self) -> bool {
+        self.has_same_solid(other)
+            && Arc::ptr_eq(&self.added, &other.added)
+            && Arc::ptr_eq(&self.baked, &other.baked)
+    }
 
-/// Boxes round the voxels that are different to a walker on another snapshot of the same bake.
-pub fn floor_differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
- let treads = self.baked.treads().zip(other.baked.treads());
- (self.solid.differences(&other.solid)).chain(self.added.differences(&other.added))
-  .chain(self.baked.solid().differences(other.baked.solid()))
-  .chain(treads.into_iter().flat_map(|(own, other)| own.differences(other)))
-}
+    /// Boxes round the voxels that are different to a walker on another snapshot of the same bake.
+    pub fn floor_differences<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
+        let treads = self.baked.treads().zip(other.baked.treads());
+        (self.solid.differences(&other.solid))
+            .chain(self.added.differences(&other.added))
+            .chain(self.baked.solid().differences(other.baked.solid()))
+            .chain(
+                treads
+                    .into_iter()
+                    .flat_map(|(own, other)| own.differences(other)),
+            )
+    }
 
-/// Whether nothing between the two changed which voxels are solid.
+    /// Whether nothing between the two changed which voxels are solid.
     pub fn has_same_solid(&self, other: &Self) -> bool {
         std::ptr::eq(self.solid(), other.solid())
     }

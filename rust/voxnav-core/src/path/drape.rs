@@ -20,27 +20,46 @@ struct Sample {
 
 /// Adds the points after `from` up to `to`, which are both on the floor. Within `radius` of a step,
 /// a leg may leave the floor by that step's height: it runs straight up a flight of stairs.
-pub fn drape(floors: &Floors, (from, to): (MapPoint, MapPoint), radius: f32, path: &mut Vec<MapPoint>) {
+pub fn drape(
+    floors: &Floors,
+    (from, to): (MapPoint, MapPoint),
+    radius: f32,
+    path: &mut Vec<MapPoint>,
+) {
     let (ends, mut samples) = ((from.0.xz(), to.0.xz()), Vec::<Sample>::new());
     let length = ends.0.distance(ends.1);
     let (mut last, mut is_level) = ((from, Vec2::ZERO), from.0.y == to.0.y);
-    let walked = floors.foot_at(from).and_then(|foot| floors.walk(foot, ends, |foot, entered, left| {
-        let (share, spot) = (entered.midpoint(left), foot.spot());
-        is_level &= spot.top == from.0.y && spot.gradient == Vec2::ZERO;
-        let point = floors.surface(foot, ends.0.lerp(ends.1, share));
-        let moved = point.0 - last.0.0;
-        let slope = last.1.dot(moved.xz()).abs().max(spot.gradient.dot(moved.xz()).abs());
-        samples.push(Sample { along: share * length, point, step: (moved.y.abs() - slope).max(0.0), slack: TOLERANCE });
-        last = (point, spot.gradient);
-        true
-    }));
+    let walked = floors.foot_at(from).and_then(|foot| {
+        floors.walk(foot, ends, |foot, entered, left| {
+            let (share, spot) = (entered.midpoint(left), foot.spot());
+            is_level &= spot.top == from.0.y && spot.gradient == Vec2::ZERO;
+            let point = floors.surface(foot, ends.0.lerp(ends.1, share));
+            let moved = point.0 - last.0.0;
+            let slope = last
+                .1
+                .dot(moved.xz())
+                .abs()
+                .max(spot.gradient.dot(moved.xz()).abs());
+            samples.push(Sample {
+                along: share * length,
+                point,
+                step: (moved.y.abs() - slope).max(0.0),
+                slack: TOLERANCE,
+            });
+            last = (point, spot.gradient);
+            true
+        })
+    });
     if walked.is_some() && !is_level {
         for index in 0..samples.len() {
             let Sample { along, step, .. } = samples[index];
             if step > TOLERANCE {
                 let reach = radius.max(1.5);
-                let near = samples.partition_point(|it| it.along < along - reach)..samples.partition_point(|it| it.along < along + reach);
-                samples[near].iter_mut().for_each(|it| it.slack = it.slack.max(step));
+                let near = samples.partition_point(|it| it.along < along - reach)
+                    ..samples.partition_point(|it| it.along < along + reach);
+                samples[near]
+                    .iter_mut()
+                    .for_each(|it| it.slack = it.slack.max(step));
             }
         }
         simplify(&samples, (0.0, from.0.y), (length, to.0.y), path);
@@ -50,12 +69,24 @@ pub fn drape(floors: &Floors, (from, to): (MapPoint, MapPoint), radius: f32, pat
 
 /// Keeps the sample that is farthest beyond its slack from the line between two ends, each a
 /// distance and a height, and so on to both sides of it.
-fn simplify(mut samples: &[Sample], mut first: (f32, f32), last: (f32, f32), path: &mut Vec<MapPoint>) {
+fn simplify(
+    mut samples: &[Sample],
+    mut first: (f32, f32),
+    last: (f32, f32),
+    path: &mut Vec<MapPoint>,
+) {
     loop {
         let rise = (last.1 - first.1) / (last.0 - first.0).max(1e-6);
-        let excess = |it: &Sample| (it.point.0.y - first.1 - (it.along - first.0) * rise).abs() - it.slack;
-        let worst = samples.iter().map(excess).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((index, _)) = worst.filter(|(_, excess)| *excess > 0.0) else { return; };
+        let excess =
+            |it: &Sample| (it.point.0.y - first.1 - (it.along - first.0) * rise).abs() - it.slack;
+        let worst = samples
+            .iter()
+            .map(excess)
+            .enumerate()
+            .max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((index, _)) = worst.filter(|(_, excess)| *excess > 0.0) else {
+            return;
+        };
         let kept = (samples[index].along, samples[index].point.0.y);
         simplify(&samples[..index], first, kept, path);
         path.push(samples[index].point);

@@ -52,11 +52,11 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 /// The nearest point of a solid voxel, if one is within `limit`.
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
     if let Some(floors) = sight.floors {
- sight.meter.step().await;
- let nearest = floors.nearest_hazard(floors.foot_at(point)?, point.0.xz(), limit)?;
- return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
-}
-// Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
+        sight.meter.step().await;
+        let nearest = floors.nearest_hazard(floors.foot_at(point)?, point.0.xz(), limit)?;
+        return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
+    }
+    // Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
     let mut voxels = NearestFirst::new(
         Set(sight.map.solid()),
         sight.map.dimensions(),

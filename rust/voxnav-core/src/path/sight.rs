@@ -59,8 +59,8 @@ pub struct Sight<'a> {
     /// The agent's radius and the margin, in voxels.
     pub clearance: f32,
     pub confines: Confines<'a>,
-/// For a walker, whose points are its feet and whose lines follow the floor.
-pub floors: Option<&'a Floors>,
+    /// For a walker, whose points are its feet and whose lines follow the floor.
+    pub floors: Option<&'a Floors>,
     /// Of a box that shortcuts sweep as well, unless they are zero.
     pub half_extents: Vec3A,
     pub costs: Option<&'a CostField>,
@@ -72,14 +72,23 @@ impl Sight<'_> {
     /// Whether the agent fits all the way, by the voxels alone.
     pub async fn fits(&self, from: MapPoint, to: MapPoint) -> bool {
         self.meter.step().await;
-        match self.floors { Some(floors) => floors.is_clear(from, to, self.clearance), None => self.map.solid().is_clear(from, to, self.clearance) && self.is_confined(from, to) }
+        match self.floors {
+            Some(floors) => floors.is_clear(from, to, self.clearance),
+            None => {
+                self.map.solid().is_clear(from, to, self.clearance) && self.is_confined(from, to)
+            }
+        }
     }
 
     /// Whether the segment passes every test of sight that the request asks for.
     pub async fn is_clear(&self, from: MapPoint, to: MapPoint) -> bool {
         self.meter.step().await;
-        if let Some(floors) = self.floors { return floors.is_clear(from, to, self.clearance) && (!self.has_other_tests() || Box::pin(self.passes_other_tests(floors, from, to)).await); }
-let Some(physics) = &self.physics else {
+        if let Some(floors) = self.floors {
+            return floors.is_clear(from, to, self.clearance)
+                && (!self.has_other_tests()
+                    || Box::pin(self.passes_other_tests(floors, from, to)).await);
+        }
+        let Some(physics) = &self.physics else {
             return self.misses(self.map.solid(), from, to) && self.is_confined(from, to);
         };
         self.is_confined(from, to)
@@ -103,7 +112,6 @@ let Some(physics) = &self.physics else {
     }
 
     pub fn cost(&self, points: &[MapPoint]) -> f32 {
-        
         let legs = points
             .windows(2)
             .map(|leg| f64::from(leg[0].distance(leg[1]) * self.mean_rate(leg[0], leg[1])));
@@ -111,13 +119,20 @@ let Some(physics) = &self.physics else {
     }
 
     #[inline]
-pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 { self.costs.map_or(1.0, |costs| costs.mean_rate_on(self.floors, from, to)) }
+    pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 {
+        self.costs
+            .map_or(1.0, |costs| costs.mean_rate_on(self.floors, from, to))
+    }
 
-/// Whether a path that was found on an earlier map is clear on this one. It takes no steps, so
+    /// Whether a path that was found on an earlier map is clear on this one. It takes no steps, so
     /// that the map can't change again meanwhile.
     pub fn is_still_clear(&self, from: MapPoint, to: MapPoint) -> bool {
-        if let Some(floors) = self.floors { return floors.is_clear(from, to, self.clearance - MARGIN / 10.0); }
-let solid = self .physics .as_ref()
+        if let Some(floors) = self.floors {
+            return floors.is_clear(from, to, self.clearance - MARGIN / 10.0);
+        }
+        let solid = self
+            .physics
+            .as_ref()
             .map_or(Some(self.map.solid()), |physics| self.unknown_to(physics));
         solid.is_none_or(|solid| solid.is_clear(from, to, self.clearance - MARGIN / 10.0))
     }
@@ -130,7 +145,12 @@ let solid = self .physics .as_ref()
         }
     }
 
-    pub(super) async fn cast(&self, physics: &Physics<'_>, from: MapPoint, to: MapPoint) -> Option<bool> {
+    pub(super) async fn cast(
+        &self,
+        physics: &Physics<'_>,
+        from: MapPoint,
+        to: MapPoint,
+    ) -> Option<bool> {
         self.meter.go_to_main_thread().await;
         // Before the cast, as the pause can last until physics is out of reach again.
         self.meter.look_at_clock().await;

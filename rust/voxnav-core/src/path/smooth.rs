@@ -23,7 +23,8 @@ pub async fn smooth(sight: Sight<'_>, path: &[MapPoint], count: usize) -> Vec<Ma
             let [from, to] = [before, after].map(|end| sight.toward(at, at.lerp(end, share)));
             let curve = (0..count).map(|index| index as f32 / (count - 1) as f32);
             smoothed.truncate(first);
-            smoothed.extend(curve.map(|t| sight.toward(at, from.lerp(at, t).lerp(at.lerp(to, t), t))));
+            smoothed
+                .extend(curve.map(|t| sight.toward(at, from.lerp(at, t).lerp(at.lerp(to, t), t))));
             fits = sight.allows(&smoothed[first..], &[from, at, to]).await;
             if fits {
                 break;
@@ -33,7 +34,11 @@ pub async fn smooth(sight: Sight<'_>, path: &[MapPoint], count: usize) -> Vec<Ma
             let along =
                 (0..count).map(|index| (index as f32 - (count / 2) as f32) / count as f32 * 0.9);
             smoothed.truncate(first);
-            smoothed.extend(along.map(|t| sight.toward(at, at.lerp(if t < 0.0 { before } else { after }, t.abs()))));
+            smoothed.extend(
+                along.map(|t| {
+                    sight.toward(at, at.lerp(if t < 0.0 { before } else { after }, t.abs()))
+                }),
+            );
         }
     }
     smoothed.push(path[path.len() - 1]);

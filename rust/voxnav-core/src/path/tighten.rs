@@ -13,7 +13,7 @@ const NEGLIGIBLE_LENGTH: f32 = 0.1;
 
 pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
     sight.settle(path);
-let mut total = sight.cost(path);
+    let mut total = sight.cost(path);
     let negligible = (length(path) * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
     for round in 1..=ROUNDS {
         let mut index = 1;
@@ -90,7 +90,8 @@ impl Corner {
             if self.excess() * share < negligible {
                 break;
             }
-            let ends = [self.before, self.after].map(|end| sight.toward(self.at, self.at.lerp(end, share)));
+            let ends = [self.before, self.after]
+                .map(|end| sight.toward(self.at, self.at.lerp(end, share)));
             if sight.allows(&ends, &[ends[0], self.at, ends[1]]).await {
                 return Some(ends);
             }

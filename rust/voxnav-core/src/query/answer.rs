@@ -33,22 +33,24 @@ pub struct Node {
 /// A link that a path takes, from one of its points to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Passage {
- /// Of its start in the path.
- pub index: usize,
- /// The same in the smoothed path, if there is one.
- pub smoothed_index: usize, pub kind: LinkKind,
- /// Of a manual link.
- pub owner: Option<Owner>,
+    /// Of its start in the path.
+    pub index: usize,
+    /// The same in the smoothed path, if there is one.
+    pub smoothed_index: usize,
+    pub kind: LinkKind,
+    /// Of a manual link.
+    pub owner: Option<Owner>,
 }
 
-#[derive(Clone, Debug, PartialEq)] pub struct Answer {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
     pub outcome: Outcome,
     /// Empty if there is no path.
     pub path: Vec<Node>,
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
     pub links: Vec<Passage>,
-/// Of `path`, in metres.
+    /// Of `path`, in metres.
     pub length: f32,
     pub start_adjusted: bool,
     pub target_adjusted: bool,
@@ -66,7 +68,8 @@ impl From<Outcome> for Answer {
             outcome,
             path: Vec::new(),
             smoothed: Vec::new(),
-            links: Vec::new(), length: 0.0,
+            links: Vec::new(),
+            length: 0.0,
             start_adjusted: false,
             target_adjusted: false,
             clamps: SmallVec::new(),
@@ -96,7 +99,7 @@ impl Answer {
         now: &Placement,
     ) -> Self {
         let ((mut path, mut smoothed, exits), settings) = (shaped.joined(), &request.settings);
-let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
+        let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
         let Some(view) = on.build.view().filter(|_| !path.is_empty()) else {
             return self;
         };
@@ -121,18 +124,30 @@ let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
             .map(|index| position(&smoothed, index))
             .collect();
         self.length = now.to_metres(path::length(&path[first..]));
-        let passage = |&(exit, index, smoothed_index): &(Exit, usize, usize)| Passage { index: index - first, smoothed_index: smoothed_index.saturating_sub(first), kind: exit.link.kind, owner: exit.owner };
-self.links = exits.iter().map(passage).collect();
-let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
+        let passage = |&(exit, index, smoothed_index): &(Exit, usize, usize)| Passage {
+            index: index - first,
+            smoothed_index: smoothed_index.saturating_sub(first),
+            kind: exit.link.kind,
+            owner: exit.owner,
+        };
+        self.links = exits.iter().map(passage).collect();
+        let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
         let mut cost = 0.0;
         let nodes = (first..path.len()).map(|index| {
             let (from, to) = (path[index.saturating_sub(1).max(first)], path[index]);
             let floors = on.build.floors().map(|floors| &**floors);
-cost += f64::from(match exits.binary_search_by_key(&index, |(_, start, _)| start + 1) {
- Ok(link) => exits[link].0.cost,
- Err(_) => from.distance(to) * on.costs.as_ref().map_or(1.0, |costs| costs.mean_rate_on(floors, from, to)),
-});
-let voxel = view.dimensions().voxel_of(to);
+            cost += f64::from(
+                match exits.binary_search_by_key(&index, |(_, start, _)| start + 1) {
+                    Ok(link) => exits[link].0.cost,
+                    Err(_) => {
+                        from.distance(to)
+                            * on.costs
+                                .as_ref()
+                                .map_or(1.0, |costs| costs.mean_rate_on(floors, from, to))
+                    }
+                },
+            );
+            let voxel = view.dimensions().voxel_of(to);
             Node {
                 position: position(&path, index),
                 voxel,

@@ -81,8 +81,11 @@ impl Cells<'_> {
     /// The voxel nearest `to` in the nearest cell that can be reached from `start`.
     pub async fn closest_voxel(&self, start: Anchor, to: MapPoint) -> Option<Voxel> {
         let regions = self.snapper.view.regions();
-        let labels = self.snapper.reachable(self.join(start).await?.cell.label, None).await;
-let component = Components(self.view, &labels);
+        let labels = self
+            .snapper
+            .reachable(self.join(start).await?.cell.label, None)
+            .await;
+        let component = Components(self.view, &labels);
         let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
         let mut cells =
             NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);

@@ -36,8 +36,9 @@ impl Snapper<'_> {
             .anchor(to)
             .await
             .ok_or(NoCourse::Blocked(End::Target))?;
-        let is_linked = self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
-if !is_linked && start.place.label != target.place.label {
+        let is_linked =
+            self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
+        if !is_linked && start.place.label != target.place.label {
             match self.second_choice(to, target, start.place.label).await {
                 Some(anchor) => target = anchor,
                 None => {
@@ -57,7 +58,10 @@ if !is_linked && start.place.label != target.place.label {
                     .ok_or(NoCourse::NoWholeCell)?
                     .cell
                     .label;
-                match cells.join(target).await { Some(join) => self.leads(label, join.cell.label).await, None => false }
+                match cells.join(target).await {
+                    Some(join) => self.leads(label, join.cell.label).await,
+                    None => false,
+                }
             }
         };
         Ok(Course {
@@ -83,7 +87,7 @@ if !is_linked && start.place.label != target.place.label {
             Some(cells) => cells.closest_voxel(start, to).await,
             None => {
                 let labels = self.reachable(start.place.label, None).await;
-let component = Components(self.view, &labels);
+                let component = Components(self.view, &labels);
                 let mut voxels =
                     NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
                 voxels.next(self.sight.meter).await.map(|(voxel, _)| voxel)

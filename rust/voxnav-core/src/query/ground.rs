@@ -18,12 +18,12 @@ pub(super) struct Ground {
     pub build: Arc<ViewBuild>,
     pub costs: Option<CostField>,
     pub network: Option<Arc<Network>>,
-pub caster: Option<Arc<dyn Caster>>,
+    pub caster: Option<Arc<dyn Caster>>,
     pub placement: Placement,
     pub body: Body,
     pub bake: Stamp,
     pub revision: Stamp,
-pub links_revision: u64,
+    pub links_revision: u64,
 }
 
 impl Ground {
@@ -66,7 +66,8 @@ impl Ground {
         Sight {
             map: &self.map,
             clearance: self.body.clearance,
-            confines: Confines::Anywhere, floors: self.build.floors().map(|floors| &**floors),
+            confines: Confines::Anywhere,
+            floors: self.build.floors().map(|floors| &**floors),
             half_extents: self.body.half_extents,
             costs: self.costs.as_ref(),
             physics: physics.map(|(caster, cast)| Physics {
@@ -87,9 +88,17 @@ impl Ground {
             GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.meter).await),
             GridType::Normal | GridType::Hybrid => {}
         }
-        let mut snapper = Snapper { view, cell_view, sight, body: self.body, graph: None };
-if let Some(network) = &self.network { snapper.graph = Some(Box::pin(network.graph(snapper)).await); }
-snapper
+        let mut snapper = Snapper {
+            view,
+            cell_view,
+            sight,
+            body: self.body,
+            graph: None,
+        };
+        if let Some(network) = &self.network {
+            snapper.graph = Some(Box::pin(network.graph(snapper)).await);
+        }
+        snapper
     }
 
     /// Says why there is no course between two points.
@@ -106,7 +115,7 @@ snapper
                 let at = if end == End::Start { from.0 } else { to.0 };
                 match grid {
                     GridType::Surface => Outcome::NoSurface { end, at, reach },
-_ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
+                    _ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
                     _ => Outcome::Blocked { end, at, reach },
                 }
             }

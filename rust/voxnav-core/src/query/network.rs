@@ -12,7 +12,7 @@ use crate::links;
 use crate::map::{Owner, Placement};
 use crate::search::Hop;
 use crate::view::{Label, Place, RegionId, ViewBuild};
-use crate::voxel::{MapPoint, WorldPoint};
+use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
 /// The networks that a site keeps, for as many kinds of agent.
 const MOST_KEPT: usize = 8;
@@ -27,43 +27,64 @@ const GENERATED_LAYERS: u32 = 1;
 /// A link that the game has put in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ManualLink {
- pub owner: Owner, pub start: WorldPoint, pub end: WorldPoint, pub is_two_way: bool,
- /// In metres.
- pub enter_cost: f32,
- /// What each metre counts as.
- pub travel_cost: f32, pub layers: u32,
+    pub owner: Owner,
+    pub start: WorldPoint,
+    pub end: WorldPoint,
+    pub is_two_way: bool,
+    /// In metres.
+    pub enter_cost: f32,
+    /// What each metre counts as.
+    pub travel_cost: f32,
+    pub layers: u32,
+}
+
+impl ManualLink {
+    /// Whether both ends are in a map, or less than a voxel outside.
+    pub fn is_on(&self, placement: &Placement, dimensions: Dimensions) -> bool {
+        [self.start, self.end]
+            .map(|end| placement.to_map(end))
+            .iter()
+            .all(|end| dimensions.clamp(*end).distance(*end) < 1.0)
+    }
 }
 
 /// One way through a link, for one kind of agent.
 pub(super) struct Way {
- pub kind: LinkKind, pub owner: Option<Owner>, pub start: Anchor, pub end: Anchor,
- /// In voxels, without the map's costs.
- pub cost: f32, pub layers: u32,
- /// On the grid that is searched.
- pub hop: Hop,
- /// The component that it starts in.
- pub label: Label,
- is_clear: OnceLock<bool>,
+    pub kind: LinkKind,
+    pub owner: Option<Owner>,
+    pub start: Anchor,
+    pub end: Anchor,
+    /// In voxels, without the map's costs.
+    pub cost: f32,
+    pub layers: u32,
+    /// On the grid that is searched.
+    pub hop: Hop,
+    /// The component that it starts in.
+    pub label: Label,
+    is_clear: OnceLock<bool>,
 }
 
 #[derive(Default)]
 pub(super) struct Graph {
- pub ways: Vec<Way>,
- pub by_region: FxHashMap<u64, SmallVec<[u32; 2]>>,
- /// The ways between different components, in the order of their labels.
- pub bridges: Vec<u32>,
- /// The ways that cost less than their length.
- pub cheap: Vec<u32>,
+    pub ways: Vec<Way>,
+    pub by_region: FxHashMap<u64, SmallVec<[u32; 2]>>,
+    /// The ways between different components, in the order of their labels.
+    pub bridges: Vec<u32>,
+    /// The ways that cost less than their length.
+    pub cheap: Vec<u32>,
 }
 
 type Ends = Option<[(Anchor, Place); 2]>;
 
 /// Worked out by the requests that need it, which share each other's work.
 pub(super) struct Network {
- build: Weak<ViewBuild>, body: Body, generated: Option<Arc<Links>>,
- /// With where the map lay.
- manual: Option<(Arc<[ManualLink]>, Placement)>,
- ends: Box<[OnceLock<Ends>]>, graph: OnceLock<Graph>,
+    build: Weak<ViewBuild>,
+    body: Body,
+    generated: Option<Arc<Links>>,
+    /// With where the map lay.
+    manual: Option<(Arc<[ManualLink]>, Placement)>,
+    ends: Box<[OnceLock<Ends>]>,
+    graph: OnceLock<Graph>,
 }
 
 /// Most recently used first.
@@ -71,96 +92,193 @@ pub(super) struct Network {
 pub(super) struct Networks(Vec<Arc<Network>>);
 
 impl Networks {
- /// `None` if there are no links.
- pub fn get(&mut self, (build, body): (&Arc<ViewBuild>, Body), generated: &Arc<Links>, (manual, placement): (&Arc<[ManualLink]>, Placement)) -> Option<Arc<Network>> {
-  let generated = Some(generated).filter(|links| build.floors().is_some() && !links.list.is_empty());
-  let manual = (!manual.is_empty()).then_some((manual, placement));
-  if generated.is_none() && manual.is_none() { return None; }
-  let known = self.0.iter().position(|known| known.body.snaps_like(&body)).map(|index| self.0.remove(index));
-  let is_current = |known: &Arc<Network>| known.build.as_ptr() == Arc::as_ptr(build)
-   && known.generated.as_ref().map(Arc::as_ptr) == generated.map(Arc::as_ptr)
-   && known.manual.as_ref().map(|(links, at)| (links.as_ptr(), *at)) == manual.map(|(links, at)| (links.as_ptr(), at));
-  let network = known.filter(is_current).unwrap_or_else(|| {
-   let count = generated.map_or(0, |links| links.list.len()) + manual.map_or(0, |(links, _)| links.len());
-   Arc::new(Network { build: Arc::downgrade(build), body, generated: generated.cloned(), manual: manual.map(|(links, at)| (links.clone(), at)),
-    ends: (0..count).map(|_| OnceLock::new()).collect(), graph: OnceLock::new() })
-  });
-  self.0.truncate(MOST_KEPT - 1);
-  self.0.insert(0, network.clone());
-  Some(network)
- }
+    /// `None` if there are no links.
+    pub fn get(
+        &mut self,
+        (build, body): (&Arc<ViewBuild>, Body),
+        generated: &Arc<Links>,
+        (manual, placement): (&Arc<[ManualLink]>, Placement),
+    ) -> Option<Arc<Network>> {
+        let generated =
+            Some(generated).filter(|links| build.floors().is_some() && !links.list.is_empty());
+        let manual = (!manual.is_empty()).then_some((manual, placement));
+        if generated.is_none() && manual.is_none() {
+            return None;
+        }
+        let known = self
+            .0
+            .iter()
+            .position(|known| known.body.snaps_like(&body))
+            .map(|index| self.0.remove(index));
+        let is_current = |known: &Arc<Network>| {
+            known.build.as_ptr() == Arc::as_ptr(build)
+                && known.generated.as_ref().map(Arc::as_ptr) == generated.map(Arc::as_ptr)
+                && known
+                    .manual
+                    .as_ref()
+                    .map(|(links, at)| (links.as_ptr(), *at))
+                    == manual.map(|(links, at)| (links.as_ptr(), at))
+        };
+        let network = known.filter(is_current).unwrap_or_else(|| {
+            let count = generated.map_or(0, |links| links.list.len())
+                + manual.map_or(0, |(links, _)| links.len());
+            Arc::new(Network {
+                build: Arc::downgrade(build),
+                body,
+                generated: generated.cloned(),
+                manual: manual.map(|(links, at)| (links.clone(), at)),
+                ends: (0..count).map(|_| OnceLock::new()).collect(),
+                graph: OnceLock::new(),
+            })
+        });
+        self.0.truncate(MOST_KEPT - 1);
+        self.0.insert(0, network.clone());
+        Some(network)
+    }
 }
 
 impl Network {
- /// Each link in map space, with what else is known of a manual one.
- fn links(&self) -> impl Iterator<Item = (Link, Option<(ManualLink, Placement)>)> + Send {
-  let generated = self.generated.as_ref().map_or(&[][..], |links| &links.list);
-  let (manual, placement) = self.manual.as_ref().map_or((&[][..], Placement::IDENTITY), |(links, at)| (links, *at));
-  let mut all: Vec<_> = generated.iter().map(|link| (*link, None)).collect();
-  all.extend(manual.iter().map(|link| {
-   let [start, end] = [link.start, link.end].map(|end| placement.to_map(end));
-   (Link { kind: LinkKind::Manual, start, end, is_two_way: link.is_two_way }, Some((*link, placement)))
-  }));
-  all.into_iter()
- }
+    /// Each link in map space, with what else is known of a manual one.
+    fn links(&self) -> impl Iterator<Item = (Link, Option<(ManualLink, Placement)>)> + Send {
+        let generated = self.generated.as_ref().map_or(&[][..], |links| &links.list);
+        let (manual, placement) = self
+            .manual
+            .as_ref()
+            .map_or((&[][..], Placement::IDENTITY), |(links, at)| (links, *at));
+        let mut all: Vec<_> = generated.iter().map(|link| (*link, None)).collect();
+        all.extend(manual.iter().map(|link| {
+            let [start, end] = [link.start, link.end].map(|end| placement.to_map(end));
+            (
+                Link {
+                    kind: LinkKind::Manual,
+                    start,
+                    end,
+                    is_two_way: link.is_two_way,
+                },
+                Some((*link, placement)),
+            )
+        }));
+        all.into_iter()
+    }
 
- pub async fn graph(&self, snapper: Snapper<'_>) -> &Graph {
-  if let Some(graph) = self.graph.get() { return graph; }
-  for ((link, _), slot) in self.links().zip(&self.ends) {
-   if slot.get().is_none() {
-    let ends = match self.join(snapper, link.kind, link.start).await {
-     Some(start) => self.join(snapper, link.kind, link.end).await.map(|end| [start, end]),
-     None => None,
-    };
-    slot.get_or_init(|| ends);
-   }
-  }
-  self.graph.get_or_init(|| self.connect(snapper.grid_side()))
- }
+    pub async fn graph(&self, snapper: Snapper<'_>) -> &Graph {
+        if let Some(graph) = self.graph.get() {
+            return graph;
+        }
+        for ((link, _), slot) in self.links().zip(&self.ends) {
+            if slot.get().is_none() {
+                let ends = match self.join(snapper, link.kind, link.start).await {
+                    Some(start) => self
+                        .join(snapper, link.kind, link.end)
+                        .await
+                        .map(|end| [start, end]),
+                    None => None,
+                };
+                slot.get_or_init(|| ends);
+            }
+        }
+        self.graph.get_or_init(|| self.connect(snapper.grid_side()))
+    }
 
- async fn join(&self, snapper: Snapper<'_>, kind: LinkKind, point: MapPoint) -> Option<(Anchor, Place)> {
-  let point = Some(snapper.view.dimensions().clamp(point)).filter(|inside| inside.distance(point) < 1.0)?;
-  let anchor = match self.generated.as_ref().filter(|_| kind != LinkKind::Manual) {
-   None => snapper.anchor(point).await?,
-   Some(links) => snapper.anchor_on_same_floor(point, STAND_BACK.0.max(STAND_BACK.1 * links.rules.radius)).await?,
-  };
-  Some((anchor, snapper.grid_place(anchor).await?))
- }
+    async fn join(
+        &self,
+        snapper: Snapper<'_>,
+        kind: LinkKind,
+        point: MapPoint,
+    ) -> Option<(Anchor, Place)> {
+        let point = Some(snapper.view.dimensions().clamp(point))
+            .filter(|inside| inside.distance(point) < 1.0)?;
+        let anchor = match self.generated.as_ref().filter(|_| kind != LinkKind::Manual) {
+            None => snapper.anchor(point).await?,
+            Some(links) => {
+                snapper
+                    .anchor_on_same_floor(
+                        point,
+                        STAND_BACK.0.max(STAND_BACK.1 * links.rules.radius),
+                    )
+                    .await?
+            }
+        };
+        Some((anchor, snapper.grid_place(anchor).await?))
+    }
 
- /// `side` is that of the searched grid's voxels.
- fn connect(&self, side: f32) -> Graph {
-  let mut graph = Graph::default();
-  for ((link, manual), slot) in self.links().zip(&self.ends) {
-   let Some(Some([first, last])) = slot.get().copied() else { continue; };
-   let length = first.0.point.distance(last.0.point);
-   let cost = manual.map_or(length, |(manual, placement)| placement.to_voxels(manual.enter_cost) + manual.travel_cost * length);
-   for ((start, from), (end, to)) in [(first, last)].into_iter().chain(link.is_two_way.then_some((last, first))) {
-    let id = graph.ways.len() as u32;
-    graph.by_region.entry(from.region.key()).or_default().push(id);
-    graph.bridges.extend((from.label != to.label).then_some(id));
-    graph.cheap.extend((cost < length).then_some(id));
-    graph.ways.push(Way { kind: link.kind, owner: manual.map(|(manual, _)| manual.owner), start, end, cost,
-     layers: manual.map_or(GENERATED_LAYERS, |(manual, _)| manual.layers),
-     hop: Hop { id, from: from.voxel, to, cost: cost / side }, label: from.label, is_clear: OnceLock::new() });
-   }
-  }
-  graph.bridges.sort_by_key(|id| graph.ways[*id as usize].label);
-  graph
- }
+    /// `side` is that of the searched grid's voxels.
+    fn connect(&self, side: f32) -> Graph {
+        let mut graph = Graph::default();
+        for ((link, manual), slot) in self.links().zip(&self.ends) {
+            let Some(Some([first, last])) = slot.get().copied() else {
+                continue;
+            };
+            let length = first.0.point.distance(last.0.point);
+            let cost = manual.map_or(length, |(manual, placement)| {
+                placement.to_voxels(manual.enter_cost) + manual.travel_cost * length
+            });
+            for ((start, from), (end, to)) in [(first, last)]
+                .into_iter()
+                .chain(link.is_two_way.then_some((last, first)))
+            {
+                let id = graph.ways.len() as u32;
+                graph
+                    .by_region
+                    .entry(from.region.key())
+                    .or_default()
+                    .push(id);
+                graph.bridges.extend((from.label != to.label).then_some(id));
+                graph.cheap.extend((cost < length).then_some(id));
+                graph.ways.push(Way {
+                    kind: link.kind,
+                    owner: manual.map(|(manual, _)| manual.owner),
+                    start,
+                    end,
+                    cost,
+                    layers: manual.map_or(GENERATED_LAYERS, |(manual, _)| manual.layers),
+                    hop: Hop {
+                        id,
+                        from: from.voxel,
+                        to,
+                        cost: cost / side,
+                    },
+                    label: from.label,
+                    is_clear: OnceLock::new(),
+                });
+            }
+        }
+        graph
+            .bridges
+            .sort_by_key(|id| graph.ways[*id as usize].label);
+        graph
+    }
 }
 
 impl Graph {
- pub fn from(&self, region: RegionId) -> impl Iterator<Item = &Way> {
-  self.by_region.get(&region.key()).into_iter().flatten().map(|id| &self.ways[*id as usize])
- }
+    pub fn from(&self, region: RegionId) -> impl Iterator<Item = &Way> {
+        self.by_region
+            .get(&region.key())
+            .into_iter()
+            .flatten()
+            .map(|id| &self.ways[*id as usize])
+    }
 }
 
 impl Way {
- pub fn link(&self) -> Link { Link { kind: self.kind, start: self.start.point, end: self.end.point, is_two_way: false } }
+    pub fn link(&self) -> Link {
+        Link {
+            kind: self.kind,
+            start: self.start.point,
+            end: self.end.point,
+            is_two_way: false,
+        }
+    }
 
- /// Whether a request for these navigation layers may take it.
- pub fn is_open(&self, snapper: &Snapper) -> bool {
-  let is_clear = || snapper.sight.floors.is_some_and(|floors| links::is_clear(floors, &self.link(), snapper.body.clearance));
-  self.layers & snapper.body.layers != 0 && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
- }
+    /// Whether a request for these navigation layers may take it.
+    pub fn is_open(&self, snapper: &Snapper) -> bool {
+        let is_clear = || {
+            snapper
+                .sight
+                .floors
+                .is_some_and(|floors| links::is_clear(floors, &self.link(), snapper.body.clearance))
+        };
+        self.layers & snapper.body.layers != 0
+            && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
+    }
 }

@@ -41,9 +41,12 @@ pub enum NoMap {
         "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
     )]
     Baking,
-    #[error("the map is tilted, and a walker needs an upright one: set the level upright, or bake again")]
-Tilted,
-#[error(transparent)] Misplaced(PlacementError),
+    #[error(
+        "the map is tilted, and a walker needs an upright one: set the level upright, or bake again"
+    )]
+    Tilted,
+    #[error(transparent)]
+    Misplaced(PlacementError),
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -54,7 +57,11 @@ pub enum Outcome {
         "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
          from it. {}.", grid.why_unreachable(*agent)
     )]
-    Incomplete { gap: f32, grid: GridType, agent: AgentType },
+    Incomplete {
+        gap: f32,
+        grid: GridType,
+        agent: AgentType,
+    },
     #[error(
         "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
          possible.", grid.why_unreachable(*agent)
@@ -70,12 +77,20 @@ pub enum Outcome {
          {end}, raise max_snap_distance, or use another grid_type than GRID_SURFACE."
     )]
     NoSurface { end: End, at: Vec3, reach: f32 },
-#[error("No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
-raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height.")]
-NoFloor { end: End, at: Vec3, reach: f32 },
-#[error("An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
-a larger voxel_size.")]
-WalkerTooLarge { name: &'static str, value: f32, most: f32 },
+    #[error(
+        "No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
+raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height."
+    )]
+    NoFloor { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
+a larger voxel_size."
+    )]
+    WalkerTooLarge {
+        name: &'static str,
+        value: f32,
+        most: f32,
+    },
     #[error(
         "No wholly free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, \
          or a smaller lod_ratio."
@@ -106,6 +121,15 @@ WalkerTooLarge { name: &'static str, value: f32, most: f32 },
     NoMap(NoMap),
     #[error("The {end} {at} is not finite. Look for a division by zero where it is worked out.")]
     NotFinite { end: End, at: Vec3 },
+    #[error(
+        "The ray from {origin} along {direction}, for the feet at {feet}, makes no sense. All three must be finite, \
+and the direction not zero."
+    )]
+    BadRay {
+        origin: Vec3,
+        direction: Vec3,
+        feet: Vec3,
+    },
     #[error("The settings are not valid: {0}.")]
     BadSetting(SettingsError),
     #[error(
@@ -124,8 +148,11 @@ WalkerTooLarge { name: &'static str, value: f32, most: f32 },
 }
 
 impl GridType {
-    fn why_unreachable(self, agent: AgentType) -> &'static str { match self {
-_ if agent == AgentType::Walker => "No floor or link leads there: check step_height, max_slope and the agent's size, or add links",
+    fn why_unreachable(self, agent: AgentType) -> &'static str {
+        match self {
+            _ if agent == AgentType::Walker => {
+                "No floor or link leads there: check step_height, max_slope and the agent's size, or add links"
+            }
             Self::Normal | Self::Hybrid => {
                 "If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size"
             }
@@ -145,10 +172,12 @@ impl Outcome {
             Self::Found => Code::Found,
             Self::Incomplete { .. } | Self::Overtaken { has_path: true } => Code::Incomplete,
             Self::Unreachable { .. } => Code::Unreachable,
-            Self::Blocked { end, .. } | Self::NoSurface { end, .. } | Self::NoFloor { end, .. } => match end {
-                End::Start => Code::StartBlocked,
-                End::Target => Code::TargetBlocked,
-            },
+            Self::Blocked { end, .. } | Self::NoSurface { end, .. } | Self::NoFloor { end, .. } => {
+                match end {
+                    End::Start => Code::StartBlocked,
+                    End::Target => Code::TargetBlocked,
+                }
+            }
             Self::NoWholeCell { .. } => Code::StartBlocked,
             Self::OutOfBounds { .. } => Code::OutOfBounds,
             Self::TooMuchMemory | Self::TooDeep { .. } | Self::Overtaken { has_path: false } => {
@@ -156,9 +185,11 @@ impl Outcome {
             }
             Self::NoMap(_) => Code::NoMap,
             Self::NotFinite { .. }
+            | Self::BadRay { .. }
             | Self::BadSetting(_)
             | Self::Conflict(_)
-            | Self::WalkerTooLarge { .. } | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
+            | Self::WalkerTooLarge { .. }
+            | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
             Self::Cancelled | Self::Fault => Code::Cancelled,
         }
     }

@@ -3,126 +3,244 @@
 use glam::{DAffine3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::snap::{Anchor, Snapper};
-use super::{AgentType, End, GridType, Outcome, Settings, Site};
+use super::{AgentType, GridType, Outcome, Settings, Site};
 use crate::map::{Owner, Placement};
 use crate::view::Floors;
 use crate::voxel::{MapPoint, Voxel, WorldPoint, walk};
 
 /// A box round the space under a roof.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Roof { pub owner: Owner, pub world_from_box: DAffine3, pub size: Vec3 }
+pub struct Roof {
+    pub owner: Owner,
+    pub world_from_box: DAffine3,
+    pub size: Vec3,
+}
 
 impl Roof {
- /// Feet on a floor that is level with the box's underside are in it. In metres.
- const SLACK: f32 = 0.05;
+    /// Feet on a floor that is level with the box's underside are in it. In metres.
+    const SLACK: f32 = 0.05;
 
- /// How far outside the box a point is, along each of its axes.
- fn outside(&self, WorldPoint(point): WorldPoint) -> Vec3 {
-  self.world_from_box.inverse().transform_point3(point.as_dvec3()).as_vec3().abs() - self.size / 2.0
- }
+    /// How far outside the box a point is, along each of its axes.
+    fn outside(&self, WorldPoint(point): WorldPoint) -> Vec3 {
+        self.world_from_box
+            .inverse()
+            .transform_point3(point.as_dvec3())
+            .as_vec3()
+            .abs()
+            - self.size / 2.0
+    }
 
- pub fn covers(&self, point: WorldPoint) -> bool {
-  // Lifted, so that feet on top of the roof are not under it.
-  self.outside(WorldPoint(point.0 + Vec3::Y * Self::SLACK)).cmple(Vec3::ZERO).all()
- }
+    pub fn covers(&self, point: WorldPoint) -> bool {
+        // Lifted, so that feet on top of the roof are not under it.
+        self.outside(WorldPoint(point.0 + Vec3::Y * Self::SLACK))
+            .cmple(Vec3::ZERO)
+            .all()
+    }
 
- fn has_in_footprint(&self, point: WorldPoint) -> bool { self.outside(point).with_y(0.0).cmple(Vec3::ZERO).all() }
+    fn has_in_footprint(&self, point: WorldPoint) -> bool {
+        self.outside(point).with_y(0.0).cmple(Vec3::ZERO).all()
+    }
 
- fn volume(&self) -> f64 { self.world_from_box.matrix3.determinant().abs() * f64::from(self.size.element_product()) }
+    fn volume(&self) -> f64 {
+        self.world_from_box.matrix3.determinant().abs() * f64::from(self.size.element_product())
+    }
 }
 
 pub struct Pick<'a> {
- pub origin: WorldPoint,
- /// Finite, and not zero.
- pub direction: Vec3, pub feet: WorldPoint, pub roofs: &'a [Roof],
- /// In metres.
- pub max_below_feet: f32, pub settings: Settings,
+    pub origin: WorldPoint,
+
+    pub direction: Vec3,
+    pub feet: WorldPoint,
+    pub roofs: &'a [Roof],
+    /// In metres.
+    pub max_below_feet: f32,
+    pub settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Picked { pub position: WorldPoint, pub normal: Vec3,
- /// The one that the feet are under.
- pub roof: Option<Owner> }
+pub struct Picked {
+    pub position: WorldPoint,
+    pub normal: Vec3,
+    /// The one that the feet are under.
+    pub roof: Option<Owner>,
+}
 
 #[derive(Clone, Copy)]
 struct Hit {
- /// Where the ray meets the floor.
- point: MapPoint,
- /// The nearest place to stand on that floor.
- anchor: Anchor,
+    /// Where the ray meets the floor.
+    point: MapPoint,
+    /// The nearest place to stand on that floor.
+    anchor: Anchor,
 }
 
 impl Pick<'_> {
- pub fn answer(&self, site: &Site) -> Result<Option<Picked>, Outcome> {
-  End::Start.require_finite(self.feet)?;
-  let settings = Settings { agent_type: AgentType::Walker, grid_type: GridType::Hybrid, ..self.settings };
-  let ground = site.ground(&settings)?;
-  let (placement, dimensions) = (ground.placement, ground.map.dimensions());
-  let Some((floors, ray)) = ground.build.floors().zip(placement.clip_ray(self.origin, self.direction, dimensions)) else { return Ok(None); };
-  let roof = self.roofs.iter().filter(|roof| roof.covers(self.feet)).min_by(|a, b| a.volume().total_cmp(&b.volume()));
-  let chosen = ground.probe(&settings, async |snapper| {
-   let mut hits = Vec::new();
-   for point in crossings(floors, ray) {
-    let anchor = snapper.anchor_on_same_floor(point, snapper.body.snap_reach).await;
-    hits.extend(anchor.map(|anchor| Hit { point, anchor }));
-   }
-   self.choose(hits, roof, snapper, &placement).await
-  });
-  Ok(chosen.map(|Hit { anchor, .. }| {
-   let rise = floors.foot_at(anchor.point).map_or(Vec3A::ZERO.xz(), |foot| foot.spot().gradient);
-   let normal = placement.world_from_map().transform_vector3(Vec3::new(-rise.x, 1.0, -rise.y).as_dvec3());
-   Picked { position: placement.to_world(anchor.point), normal: normal.normalize().as_vec3(), roof: roof.map(|roof| roof.owner) }
-  }))
- }
+    pub fn answer(&self, site: &Site) -> Result<Option<Picked>, Outcome> {
+        if !(self.origin.0.is_finite() && self.feet.0.is_finite() && self.direction.is_finite())
+            || self.direction == Vec3::ZERO
+        {
+            return Err(Outcome::BadRay {
+                origin: self.origin.0,
+                direction: self.direction,
+                feet: self.feet.0,
+            });
+        }
+        let settings = Settings {
+            agent_type: AgentType::Walker,
+            grid_type: GridType::Hybrid,
+            ..self.settings
+        };
+        let ground = site.ground(&settings)?;
+        let (placement, dimensions) = (ground.placement, ground.map.dimensions());
+        let Some((floors, ray)) =
+            ground
+                .build
+                .floors()
+                .zip(placement.clip_ray(self.origin, self.direction, dimensions))
+        else {
+            return Ok(None);
+        };
+        let roof = self
+            .roofs
+            .iter()
+            .filter(|roof| roof.covers(self.feet))
+            .min_by(|a, b| a.volume().total_cmp(&b.volume()));
+        let chosen = ground.probe(&settings, async |snapper| {
+            let mut hits = Vec::new();
+            for point in crossings(floors, ray) {
+                let anchor = snapper
+                    .anchor_on_same_floor(point, snapper.body.snap_reach)
+                    .await;
+                hits.extend(anchor.map(|anchor| Hit { point, anchor }));
+            }
+            self.choose(hits, roof, snapper, &placement).await
+        });
+        Ok(chosen.map(|Hit { anchor, .. }| {
+            let rise = floors
+                .foot_at(anchor.point)
+                .map_or(Vec3A::ZERO.xz(), |foot| foot.spot().gradient);
+            let normal = placement
+                .world_from_map()
+                .transform_vector3(Vec3::new(-rise.x, 1.0, -rise.y).as_dvec3());
+            Picked {
+                position: placement.to_world(anchor.point),
+                normal: normal.normalize().as_vec3(),
+                roof: roof.map(|roof| roof.owner),
+            }
+        }))
+    }
 
- async fn choose(&self, mut hits: Vec<Hit>, roof: Option<&Roof>, snapper: Snapper<'_>, placement: &Placement) -> Option<Hit> {
-  let (feet, floors) = (placement.to_map(self.feet), snapper.sight.floors?);
-  let has_ceiling = |point: MapPoint| self.roofs.is_empty() && floors.foot_at(point).is_some_and(|foot| floors.map().solid().first_above(Voxel(foot.at), floors.map().dimensions().size().y).is_some());
-  if roof.is_some() || has_ceiling(feet) {
-   let lowest = feet.0.y - placement.to_voxels(self.max_below_feet);
-   hits.retain(|Hit { point, .. }| point.0.y >= lowest || !(has_ceiling(*point) || roof.is_some_and(|roof| roof.has_in_footprint(placement.to_world(*point)))));
-  } else {
-   for hit in &hits {
-    let is_roofed = has_ceiling(hit.point) || self.roofs.iter().any(|roof| roof.has_in_footprint(placement.to_world(hit.point)))
-     || self.roofs.is_empty() && is_rooftop(snapper, hit, feet).await;
-    if !is_roofed { return Some(*hit); }
-   }
-  }
-  let height = |hit: &Hit| (hit.point.0.y - feet.0.y).abs();
-  hits.into_iter().min_by(|a, b| height(a).total_cmp(&height(b)))
- }
+    async fn choose(
+        &self,
+        mut hits: Vec<Hit>,
+        roof: Option<&Roof>,
+        snapper: Snapper<'_>,
+        placement: &Placement,
+    ) -> Option<Hit> {
+        let (feet, floors) = (placement.to_map(self.feet), snapper.sight.floors?);
+        let has_ceiling = |point: MapPoint| {
+            self.roofs.is_empty()
+                && floors.foot_at(point).is_some_and(|foot| {
+                    floors
+                        .map()
+                        .solid()
+                        .first_above(Voxel(foot.at), floors.map().dimensions().size().y)
+                        .is_some()
+                })
+        };
+        if roof.is_some() || has_ceiling(feet) {
+            let lowest = feet.0.y - placement.to_voxels(self.max_below_feet);
+            hits.retain(|Hit { point, .. }| {
+                point.0.y >= lowest
+                    || !(has_ceiling(*point)
+                        || roof
+                            .is_some_and(|roof| roof.has_in_footprint(placement.to_world(*point))))
+            });
+        } else {
+            for hit in &hits {
+                let is_roofed = has_ceiling(hit.point)
+                    || self
+                        .roofs
+                        .iter()
+                        .any(|roof| roof.has_in_footprint(placement.to_world(hit.point)))
+                    || self.roofs.is_empty() && is_rooftop(snapper, hit, feet).await;
+                if !is_roofed {
+                    return Some(*hit);
+                }
+            }
+        }
+        let height = |hit: &Hit| (hit.point.0.y - feet.0.y).abs();
+        hits.into_iter()
+            .min_by(|a, b| height(a).total_cmp(&height(b)))
+    }
 }
 
 /// The map can't tell a roof from a terrace or a bridge, except that the walker can't get up there.
 async fn is_rooftop(snapper: Snapper<'_>, hit: &Hit, feet: MapPoint) -> bool {
- let is_over_floor = snapper.sight.floors.is_some_and(|floors| floors.column_down(hit.point.voxel(), 0).any(|foot| foot.spot().top < hit.point.0.y - floors.height()));
- if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 { return false; }
- match snapper.anchor(snapper.view.dimensions().clamp(feet)).await {
-  Some(start) => !snapper.leads(start.place.label, hit.anchor.place.label).await,
-  None => true,
- }
+    let is_over_floor = snapper.sight.floors.is_some_and(|floors| {
+        floors
+            .column_down(hit.point.voxel(), 0)
+            .any(|foot| foot.spot().top < hit.point.0.y - floors.height())
+    });
+    if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 {
+        return false;
+    }
+    match snapper.anchor(snapper.view.dimensions().clamp(feet)).await {
+        Some(start) => {
+            !snapper
+                .leads(start.place.label, hit.anchor.place.label)
+                .await
+        }
+        None => true,
+    }
 }
 
 /// Where a ray goes down through a floor, or into the face of a step, in order. Walls don't stop it.
 fn crossings(floors: &Floors, (from, to): (MapPoint, MapPoint)) -> Vec<MapPoint> {
- let flat = |point: MapPoint| MapPoint(point.0.with_y(0.5));
- let mut points = Vec::new();
- for (column, part) in walk(flat(from), flat(to), 0.0..1.0, 0) {
-  let [entry, exit] = [part.start, part.end].map(|share| from.lerp(to, share as f32));
-  let (lowest, highest) = (entry.0.y.min(exit.0.y) as i32 - 1, (entry.0.y.max(exit.0.y) + floors.rise()) as i32 + 2);
-  for foot in floors.column_down(Voxel(column.with_y(highest)), lowest) {
-   let inside = |point: MapPoint| point.0.xz().clamp(foot.middle() - 0.499, foot.middle() + 0.499);
-   let [before, after] = [entry, exit].map(|point| point.0.y - floors.surface(foot, inside(point)).0.y);
-   // It was over a joined floor when it came into the column, and is under this one.
-   let is_riser = || (0..4).filter_map(|side| floors.step(foot, side)).any(|last| {
-    (last.middle() - foot.middle()).dot((to.0 - from.0).xz()) < 0.0 && entry.0.y >= floors.surface(last, entry.0.xz().clamp(last.middle() - 0.499, last.middle() + 0.499)).0.y - 0.01
-   });
-   if before >= 0.0 && after < 0.0 {
-    points.push(floors.surface(foot, inside(entry.lerp(exit, before / (before - after)))));
-   } else if before < 0.0 && is_riser() {
-    points.push(floors.surface(foot, inside(entry)));
-   }
-  }
- }
- points
+    let flat = |point: MapPoint| MapPoint(point.0.with_y(0.5));
+    let mut points = Vec::new();
+    for (column, part) in walk(flat(from), flat(to), 0.0..1.0, 0) {
+        let [entry, exit] = [part.start, part.end].map(|share| from.lerp(to, share as f32));
+        let (lowest, highest) = (
+            entry.0.y.min(exit.0.y) as i32 - 1,
+            (entry.0.y.max(exit.0.y) + floors.rise()) as i32 + 2,
+        );
+        for foot in floors.column_down(Voxel(column.with_y(highest)), lowest) {
+            let inside = |point: MapPoint| {
+                point
+                    .0
+                    .xz()
+                    .clamp(foot.middle() - 0.499, foot.middle() + 0.499)
+            };
+            let [before, after] =
+                [entry, exit].map(|point| point.0.y - floors.surface(foot, inside(point)).0.y);
+            // It was over a joined floor when it came into the column, and is under this one.
+            let is_riser = || {
+                (0..4)
+                    .filter_map(|side| floors.step(foot, side))
+                    .any(|last| {
+                        (last.middle() - foot.middle()).dot((to.0 - from.0).xz()) < 0.0
+                            && entry.0.y
+                                >= floors
+                                    .surface(
+                                        last,
+                                        entry
+                                            .0
+                                            .xz()
+                                            .clamp(last.middle() - 0.499, last.middle() + 0.499),
+                                    )
+                                    .0
+                                    .y
+                                    - 0.01
+                    })
+            };
+            if before >= 0.0 && after < 0.0 {
+                points.push(
+                    floors.surface(foot, inside(entry.lerp(exit, before / (before - after)))),
+                );
+            } else if before < 0.0 && is_riser() {
+                points.push(floors.surface(foot, inside(entry)));
+            }
+        }
+    }
+    points
 }

@@ -28,7 +28,8 @@ enum Form {
 
 type Planned = Result<Vec<MapPoint>, NoPath>;
 
-pub(super) struct Planner<'a> { pub snapper: Snapper<'a>,
+pub(super) struct Planner<'a> {
+    pub snapper: Snapper<'a>,
     pub settings: &'a Settings,
     pub effort: &'a mut Effort,
 }
@@ -59,7 +60,7 @@ impl Planner<'_> {
             self.keep_cheaper(&mut path, straight.into());
         }
         sight.settle(&mut path);
-path.dedup();
+        path.dedup();
         path.resize(path.len().max(2), end.point);
         Ok(path)
     }
@@ -248,7 +249,7 @@ path.dedup();
     }
 
     async fn shaped(&self, sight: Sight<'_>, mut raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
-sight.settle(&mut raw);
+        sight.settle(&mut raw);
         if form == Form::Raw || !self.settings.los_optimization {
             return raw;
         }

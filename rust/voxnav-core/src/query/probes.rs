@@ -136,16 +136,30 @@ impl Snapper<'_> {
             [-radius, radius].map(|by| dimensions.clamp(MapPoint(start.point.0 + by)).0);
         let mut sample = || MapPoint(low + (high - low) * Vec3A::new(random(), random(), random()));
         let accepted = async |point: MapPoint| {
- let point = self.own_voxel(point).await?.point;
- let course = self.course(start.point, point).await.ok()?;
- (point.distance(centre) <= radius && course.is_connected && course.start.place == start.place).then_some(point)
-};
-for _ in 0..RANDOM_TRIES { if let Some(point) = accepted(sample()).await { return Some(point); } }
-let labels = [start.place.label];
-let mut nearest = NearestFirst::new(Components(self.view, &labels), dimensions, sample(), f32::INFINITY);
-for _ in 0..RANDOM_TRIES {
- if let Some(point) = accepted(nearest.next(self.sight.meter).await?.0.centre()).await { return Some(point); }
-}
-None
+            let point = self.own_voxel(point).await?.point;
+            let course = self.course(start.point, point).await.ok()?;
+            (point.distance(centre) <= radius
+                && course.is_connected
+                && course.start.place == start.place)
+                .then_some(point)
+        };
+        for _ in 0..RANDOM_TRIES {
+            if let Some(point) = accepted(sample()).await {
+                return Some(point);
+            }
+        }
+        let labels = [start.place.label];
+        let mut nearest = NearestFirst::new(
+            Components(self.view, &labels),
+            dimensions,
+            sample(),
+            f32::INFINITY,
+        );
+        for _ in 0..RANDOM_TRIES {
+            if let Some(point) = accepted(nearest.next(self.sight.meter).await?.0.centre()).await {
+                return Some(point);
+            }
+        }
+        None
     }
 }

@@ -1,6 +1,5 @@
 //! A request for a path, from world positions to a world path.
 
-
 use super::ground::Ground;
 use super::plan::Planner;
 use super::shaped::{Exit, Shaped, Stretch};
@@ -84,10 +83,15 @@ impl Request {
                 let is_same = on.build.is_for(&now.map);
                 let here = || placement;
                 let has_new_links = now.links_revision != on.links_revision;
-let is_gone = |exit: &Exit| has_new_links && exit.owner.is_some_and(|owner| site.link(owner).is_none());
-let blocked_leg = (!is_same || has_new_links).then(|| shaped.first_break(&now.sight(&here, meter), is_gone)).flatten();
+                let is_gone = |exit: &Exit| {
+                    has_new_links && exit.owner.is_some_and(|owner| site.link(owner).is_none())
+                };
+                let blocked_leg = (!is_same || has_new_links)
+                    .then(|| shaped.first_break(&now.sight(&here, meter), is_gone))
+                    .flatten();
                 // An opening may have been made. That is worth one more search, but not a chase.
-                answer.is_outdated = (!is_same || has_new_links) && answer.outcome != Outcome::Found;
+                answer.is_outdated =
+                    (!is_same || has_new_links) && answer.outcome != Outcome::Found;
                 if let Some(leg) = blocked_leg.filter(|_| attempt == ATTEMPTS) {
                     answer.outcome = shaped.cut_short(leg, self.settings.accept_incomplete_path);
                     answer.is_outdated = true;
@@ -165,27 +169,52 @@ let blocked_leg = (!is_same || has_new_links).then(|| shaped.first_break(&now.si
             effort: &mut answer.effort,
         };
         let explain = |reason| match reason {
- NoPath::TooMuchMemory => Outcome::TooMuchMemory,
- NoPath::TooManySteps => Outcome::TooDeep { depth: settings.search_depth },
- NoPath::Exhausted => Outcome::Unreachable { grid: settings.grid_type, agent: settings.agent_type },
-};
-let ways = match snapper.graph { Some(_) => Box::pin(planner.itinerary(course.start, end)).await.map_err(explain)?, None => Vec::new() };
-let (mut shaped, mut start) = (Shaped::default(), course.start);
-for index in 0..=ways.len() {
- let way = ways.get(index);
- let mut path = planner.plan(start, way.map_or(end, |way| way.start)).await.map_err(explain)?;
- if ground.body.avoidance > 0.0 { path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await; }
- let mut smoothed = Vec::new();
- if settings.include_smoothed_path {
-  smoothed = path::smooth(snapper.sight, &path, settings.smoothness as usize).await;
-  snapper.sight.drape(&mut smoothed).await;
- }
- snapper.sight.drape(&mut path).await;
- let exit = way.map(|way| Exit { link: way.link(), owner: way.owner, cost: snapper.price(way) });
- shaped.0.push(Stretch { path, smoothed, exit });
- start = way.map_or(start, |way| way.end);
+            NoPath::TooMuchMemory => Outcome::TooMuchMemory,
+            NoPath::TooManySteps => Outcome::TooDeep {
+                depth: settings.search_depth,
+            },
+            NoPath::Exhausted => Outcome::Unreachable {
+                grid: settings.grid_type,
+                agent: settings.agent_type,
+            },
+        };
+        let ways = match snapper.graph {
+            Some(_) => Box::pin(planner.itinerary(course.start, end))
+                .await
+                .map_err(explain)?,
+            None => Vec::new(),
+        };
+        let (mut shaped, mut start) = (Shaped::default(), course.start);
+        for index in 0..=ways.len() {
+            let way = ways.get(index);
+            let mut path = planner
+                .plan(start, way.map_or(end, |way| way.start))
+                .await
+                .map_err(explain)?;
+            if ground.body.avoidance > 0.0 {
+                path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
+            }
+            let mut smoothed = Vec::new();
+            if settings.include_smoothed_path {
+                smoothed = path::smooth(snapper.sight, &path, settings.smoothness as usize).await;
+                snapper.sight.drape(&mut smoothed).await;
+            }
+            snapper.sight.drape(&mut path).await;
+            let exit = way.map(|way| Exit {
+                link: way.link(),
+                owner: way.owner,
+                cost: snapper.price(way),
+            });
+            shaped.0.push(Stretch {
+                path,
+                smoothed,
+                exit,
+            });
+            start = way.map_or(start, |way| way.end);
+        }
+        Ok(shaped)
+    }
 }
-Ok(shaped) } }
 
 impl End {
     pub(super) fn require_finite(self, WorldPoint(at): WorldPoint) -> Result<(), Outcome> {

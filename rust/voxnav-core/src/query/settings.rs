@@ -11,12 +11,15 @@ use super::{NoMap, Outcome};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AgentType {
-/// A sphere about its position.
-#[default] Flyer,
-/// An upright capsule whose position is its feet.
-Walker }
+    /// A sphere about its position.
+    #[default]
+    Flyer,
+    /// An upright capsule whose position is its feet.
+    Walker,
+}
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)] pub enum GridType {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GridType {
     /// Every voxel.
     Normal,
     /// Regions first, and voxels where needed.
@@ -42,7 +45,9 @@ pub enum SightBy {
 /// Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    pub agent_type: AgentType, pub agent_radius: f32, pub agent_height: f32,
+    pub agent_type: AgentType,
+    pub agent_radius: f32,
+    pub agent_height: f32,
     pub grid_type: GridType,
     pub heuristic_weight: f32,
     pub accept_incomplete_path: bool,
@@ -57,7 +62,9 @@ pub struct Settings {
     pub include_smoothed_path: bool,
     pub smoothness: i32,
     pub floor_path: bool,
-    pub include_start: bool, pub use_links: bool, pub navigation_layers: u32,
+    pub include_start: bool,
+    pub use_links: bool,
+    pub navigation_layers: u32,
     /// Obstacles whose costs don't count: an agent's own block, and its target's.
     pub ignored: [Option<Owner>; 2],
 }
@@ -65,7 +72,9 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            agent_type: AgentType::default(), agent_radius: 0.5, agent_height: 1.8,
+            agent_type: AgentType::default(),
+            agent_radius: 0.5,
+            agent_height: 1.8,
             grid_type: GridType::default(),
             heuristic_weight: 1.2,
             accept_incomplete_path: true,
@@ -80,7 +89,9 @@ impl Default for Settings {
             include_smoothed_path: false,
             smoothness: 10,
             floor_path: false,
-            include_start: true, use_links: true, navigation_layers: 1,
+            include_start: true,
+            use_links: true,
+            navigation_layers: 1,
             ignored: [None; 2],
         }
     }
@@ -118,7 +129,7 @@ impl Settings {
         const LONGEST: f32 = SettingsError::LONGEST;
         SettingsError::check("agent_radius", self.agent_radius, 0.0, LONGEST)?;
         SettingsError::check("agent_height", self.agent_height, 0.0, LONGEST)?;
-SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
+        SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
         SettingsError::check("max_snap_distance", self.max_snap_distance, 0.0, LONGEST)?;
         SettingsError::check("search_depth", self.search_depth, 0.01, 1.0)?;
         for half in self.los_half_extents.to_array() {
@@ -134,11 +145,19 @@ SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
         Ok(())
     }
 
+    pub fn walker_height(&self) -> Option<f32> {
+        (self.agent_type == AgentType::Walker).then_some(self.agent_height)
+    }
+
     /// Why these settings make no sense together, and what to do.
     fn conflict(&self) -> Option<&'static str> {
-        if self.agent_type == AgentType::Walker && matches!(self.grid_type, GridType::LowLod | GridType::Surface) {
-Some("GRID_LOW_LOD and GRID_SURFACE are for flyers. Give a walker GRID_HYBRID or GRID_NORMAL")
-} else if self.grid_type == GridType::Surface && self.obstacle_avoidance_distance > 0.0 {
+        if self.agent_type == AgentType::Walker
+            && matches!(self.grid_type, GridType::LowLod | GridType::Surface)
+        {
+            Some(
+                "GRID_LOW_LOD and GRID_SURFACE are for flyers. Give a walker GRID_HYBRID or GRID_NORMAL",
+            )
+        } else if self.grid_type == GridType::Surface && self.obstacle_avoidance_distance > 0.0 {
             Some(
                 "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
                  away from them. Set that to 0, or use a larger agent_radius",
@@ -160,13 +179,26 @@ Some("GRID_LOW_LOD and GRID_SURFACE are for flyers. Give a walker GRID_HYBRID or
             return Err(Outcome::Conflict(conflict));
         }
         let radius = placement.to_voxels(self.agent_radius);
-        let height = (self.agent_type == AgentType::Walker).then(|| placement.to_voxels(self.agent_height));
-if height.is_some() {
- if !placement.is_upright() { return Err(Outcome::NoMap(NoMap::Tilted)); }
- for (name, value, most) in [("agent_radius", self.agent_radius, MAX_WALKER_RADIUS), ("agent_height", self.agent_height, MAX_WALKER_HEIGHT)] {
-  if placement.to_voxels(value) > most { return Err(Outcome::WalkerTooLarge { name, value, most: placement.to_metres(most) }); }
- }
-} else if radius > MAX_RADIUS {
+        let height = self
+            .walker_height()
+            .map(|height| placement.to_voxels(height));
+        if height.is_some() {
+            if !placement.is_upright() {
+                return Err(Outcome::NoMap(NoMap::Tilted));
+            }
+            for (name, value, most) in [
+                ("agent_radius", self.agent_radius, MAX_WALKER_RADIUS),
+                ("agent_height", self.agent_height, MAX_WALKER_HEIGHT),
+            ] {
+                if placement.to_voxels(value) > most {
+                    return Err(Outcome::WalkerTooLarge {
+                        name,
+                        value,
+                        most: placement.to_metres(most),
+                    });
+                }
+            }
+        } else if radius > MAX_RADIUS {
             return Err(Outcome::RadiusTooLarge {
                 radius: self.agent_radius,
                 most: placement.to_metres(MAX_RADIUS),
@@ -178,11 +210,20 @@ if height.is_some() {
             mask,
         };
         Ok(Body {
-            is_on_cells: self.grid_type == GridType::LowLod, layers: if self.use_links { self.navigation_layers } else { 0 },
-room: match (height, self.grid_type) { (Some(height), _) => Room::Floor(Stature::new(radius, height)), (_, GridType::Surface) => Room::Surface(Growth::for_radius(radius)),
+            is_on_cells: self.grid_type == GridType::LowLod,
+            layers: if self.use_links {
+                self.navigation_layers
+            } else {
+                0
+            },
+            room: match (height, self.grid_type) {
+                (Some(height), _) => Room::Floor(Stature::new(radius, height)),
+                (_, GridType::Surface) => Room::Surface(Growth::for_radius(radius)),
                 _ => Room::Open(Growth::for_radius(radius)),
             },
-            overlap: height.into_iter().fold(Growth::for_overlap(radius), Growth::upright),
+            overlap: height
+                .into_iter()
+                .fold(Growth::for_overlap(radius), Growth::upright),
             half_extents: placement.box_to_map(self.los_half_extents),
             avoidance: placement.to_voxels(self.obstacle_avoidance_distance),
             cast: match self.sight_by {
@@ -209,12 +250,15 @@ pub(super) struct Body {
     pub clearance: f32,
     /// How far a blocked end may be moved.
     pub snap_reach: f32,
-/// The navigation layers of the links that it takes.
-pub layers: u32, is_on_cells: bool }
+    /// The navigation layers of the links that it takes.
+    pub layers: u32,
+    is_on_cells: bool,
+}
 
 impl Body {
-/// Whether both give every point the same anchor.
-pub fn snaps_like(&self, other: &Self) -> bool {
- let key = |body: &Self| (body.room, body.clearance, body.snap_reach, body.is_on_cells);
- key(self) == key(other)
-} }
+    /// Whether both give every point the same anchor.
+    pub fn snaps_like(&self, other: &Self) -> bool {
+        let key = |body: &Self| (body.room, body.clearance, body.snap_reach, body.is_on_cells);
+        key(self) == key(other)
+    }
+}

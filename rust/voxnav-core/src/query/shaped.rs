@@ -10,18 +10,21 @@ use crate::path::Sight;
 use crate::voxel::MapPoint;
 
 pub(super) struct Stretch {
- /// At least two points.
- pub path: Vec<MapPoint>,
- /// Empty unless it was asked for.
- pub smoothed: Vec<MapPoint>,
- /// The link that leads on to the next.
- pub exit: Option<Exit>,
+    /// At least two points.
+    pub path: Vec<MapPoint>,
+    /// Empty unless it was asked for.
+    pub smoothed: Vec<MapPoint>,
+    /// The link that leads on to the next.
+    pub exit: Option<Exit>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Exit { pub link: Link, pub owner: Option<Owner>,
- /// In voxels.
- pub cost: f32 }
+pub(super) struct Exit {
+    pub link: Link,
+    pub owner: Option<Owner>,
+    /// In voxels.
+    pub cost: f32,
+}
 
 /// Empty if there is no path.
 #[derive(Default)]
@@ -31,39 +34,73 @@ pub(super) struct Shaped(pub SmallVec<[Stretch; 1]>);
 pub(super) type Break = (usize, usize);
 
 impl Shaped {
- /// Where the path ceases to be clear. If only a curve isn't, at its stretch's last leg.
- pub fn first_break(&self, sight: &Sight, is_gone: impl Fn(&Exit) -> bool) -> Option<Break> {
-  let blocked = |points: &[MapPoint]| points.windows(2).position(|leg| !sight.is_still_clear(leg[0], leg[1]));
-  let is_shut = |exit @ Exit { link, .. }| is_gone(&exit) || link.kind != LinkKind::Manual && sight.floors.is_some_and(|floors| !links::is_clear(floors, &link, sight.clearance));
-  self.0.iter().enumerate().find_map(|(index, Stretch { path, smoothed, exit })| {
-   let point = blocked(path).or_else(|| blocked(smoothed).map(|_| path.len() - 2)).or_else(|| exit.is_some_and(is_shut).then_some(path.len() - 1));
-   Some((index, point?))
-  })
- }
+    /// Where the path ceases to be clear. If only a curve isn't, at its stretch's last leg.
+    pub fn first_break(&self, sight: &Sight, is_gone: impl Fn(&Exit) -> bool) -> Option<Break> {
+        let blocked = |points: &[MapPoint]| {
+            points
+                .windows(2)
+                .position(|leg| !sight.is_still_clear(leg[0], leg[1]))
+        };
+        let is_shut = |exit @ Exit { link, .. }| {
+            is_gone(&exit)
+                || link.kind != LinkKind::Manual
+                    && sight
+                        .floors
+                        .is_some_and(|floors| !links::is_clear(floors, &link, sight.clearance))
+        };
+        self.0.iter().enumerate().find_map(
+            |(
+                index,
+                Stretch {
+                    path,
+                    smoothed,
+                    exit,
+                },
+            )| {
+                let point = blocked(path)
+                    .or_else(|| blocked(smoothed).map(|_| path.len() - 2))
+                    .or_else(|| exit.is_some_and(is_shut).then_some(path.len() - 1));
+                Some((index, point?))
+            },
+        )
+    }
 
- /// Keeps the part before a break, if there is one and it is wanted.
- pub fn cut_short(&mut self, (mut stretch, mut point): Break, is_wanted: bool) -> Outcome {
-  if point == 0 && stretch > 0 { (stretch, point) = (stretch - 1, self.0[stretch - 1].path.len() - 1); }
-  let has_path = is_wanted && point > 0;
-  self.0.truncate(if has_path { stretch + 1 } else { 0 });
-  if let Some(last) = self.0.last_mut() {
-   last.path.truncate(point + 1);
-   last.exit = None;
-   if !last.smoothed.is_empty() { last.smoothed.clone_from(&last.path); }
-  }
-  Outcome::Overtaken { has_path }
- }
+    /// Keeps the part before a break, if there is one and it is wanted.
+    pub fn cut_short(&mut self, (mut stretch, mut point): Break, is_wanted: bool) -> Outcome {
+        if point == 0 && stretch > 0 {
+            (stretch, point) = (stretch - 1, self.0[stretch - 1].path.len() - 1);
+        }
+        let has_path = is_wanted && point > 0;
+        self.0.truncate(if has_path { stretch + 1 } else { 0 });
+        if let Some(last) = self.0.last_mut() {
+            last.path.truncate(point + 1);
+            last.exit = None;
+            if !last.smoothed.is_empty() {
+                last.smoothed.clone_from(&last.path);
+            }
+        }
+        Outcome::Overtaken { has_path }
+    }
 
- /// The stretches as one, and each link with the indices of its start in the path and the smoothed path.
- pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<(Exit, usize, usize)>) {
-  let (mut path, mut smoothed, mut exits) = (Vec::new(), Vec::new(), Vec::new());
-  for stretch in self.0 {
-   for (all, mut part) in [(&mut path, stretch.path), (&mut smoothed, stretch.smoothed)] {
-    // The first stretch keeps both of its ends, as the start may be left out.
-    if all.is_empty() { *all = part; } else { part.dedup(); all.append(&mut part); }
-   }
-   exits.extend(stretch.exit.map(|exit| (exit, path.len() - 1, smoothed.len().saturating_sub(1))));
-  }
-  (path, smoothed, exits)
- }
+    /// The stretches as one, and each link with the indices of its start in the path and the smoothed path.
+    pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<(Exit, usize, usize)>) {
+        let (mut path, mut smoothed, mut exits) = (Vec::new(), Vec::new(), Vec::new());
+        for stretch in self.0 {
+            for (all, mut part) in [(&mut path, stretch.path), (&mut smoothed, stretch.smoothed)] {
+                // The first stretch keeps both of its ends, as the start may be left out.
+                if all.is_empty() {
+                    *all = part;
+                } else {
+                    part.dedup();
+                    all.append(&mut part);
+                }
+            }
+            exits.extend(
+                stretch
+                    .exit
+                    .map(|exit| (exit, path.len() - 1, smoothed.len().saturating_sub(1))),
+            );
+        }
+        (path, smoothed, exits)
+    }
 }

@@ -36,12 +36,14 @@ struct State {
     placement: Result<Placement, NoMap>,
     /// The last placement that was usable.
     last_placement: Option<Placement>,
-    bake: Stamp, links: Arc<[ManualLink]>,
-/// Counts the changes of `links`.
-links_revision: u64, networks: Networks,
-/// Whether a walker has asked for a path.
-has_walkers: bool,
-/// Kept for the next bake, each with where the map lay when it was placed.
+    bake: Stamp,
+    links: Arc<[ManualLink]>,
+    /// Counts the changes of `links`.
+    links_revision: u64,
+    networks: Networks,
+    /// Whether a walker has asked for a path.
+    has_walkers: bool,
+    /// Kept for the next bake, each with where the map lay when it was placed.
     obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
 }
 
@@ -120,7 +122,11 @@ impl Site {
             map: None,
             placement: Err(NoMap::NotBaked),
             last_placement: None,
-            bake: Stamp::now(), links: Arc::default(), links_revision: 0, networks: Networks::default(), has_walkers: false,
+            bake: Stamp::now(),
+            links: Arc::default(),
+            links_revision: 0,
+            networks: Networks::default(),
+            has_walkers: false,
             obstacles: FxHashMap::default(),
         })))
     }
@@ -190,30 +196,50 @@ impl Site {
         }
     }
 
-    /// Replaces the manual links. Those that differ count as changes of the map at their ends.
-pub fn set_links(&self, links: Arc<[ManualLink]>, has_level_moved: bool) {
- let state = &mut *self.lock();
- let before = std::mem::replace(&mut state.links, links.clone());
- let (Some((live, _)), Ok(placement)) = (&mut state.map, state.placement) else { return; };
- let by_owner = |links: &[ManualLink]| links.iter().map(|link| (link.owner, *link)).collect::<FxHashMap<_, _>>();
- for (these, others, is_new) in [(&before, by_owner(&links), false), (&links, by_owner(&before), true)] {
-  let differs = |link: &&ManualLink| others.get(&link.owner).is_none_or(|other| other != *link && !has_level_moved);
-  for link in these.iter().filter(differs) {
-   let dimensions = live.original().solid().dimensions();
-   let ends = [link.start, link.end].map(|end| placement.to_map(end));
-   if ends.iter().all(|end| dimensions.clamp(*end).distance(*end) < 1.0) {
-    state.links_revision += 1;
-    live.changes.add_link(is_new);
-   }
-  }
- }
-}
+    /// Replaces the manual links. Those that differ count as changes, unless they have only moved with the level.
+    pub fn set_links(&self, links: Arc<[ManualLink]>, has_level_moved: bool) {
+        let state = &mut *self.lock();
+        let before = std::mem::replace(&mut state.links, links.clone());
+        let (Some((live, _)), Ok(placement)) = (&mut state.map, state.placement) else {
+            return;
+        };
+        let by_owner = |links: &[ManualLink]| {
+            links
+                .iter()
+                .map(|link| (link.owner, *link))
+                .collect::<FxHashMap<_, _>>()
+        };
+        for (these, others, is_new) in [
+            (&before, by_owner(&links), false),
+            (&links, by_owner(&before), true),
+        ] {
+            let differs = |link: &&ManualLink| {
+                others
+                    .get(&link.owner)
+                    .is_none_or(|other| other != *link && !has_level_moved)
+            };
+            for link in these.iter().filter(differs) {
+                if link.is_on(&placement, live.original().solid().dimensions()) {
+                    state.links_revision += 1;
+                    live.changes.add_link(link.owner, is_new);
+                }
+            }
+        }
+    }
 
-pub fn link(&self, owner: Owner) -> Option<ManualLink> { self.lock().links.iter().find(|link| link.owner == owner).copied() }
+    pub fn link(&self, owner: Owner) -> Option<ManualLink> {
+        self.lock()
+            .links
+            .iter()
+            .find(|link| link.owner == owner)
+            .copied()
+    }
 
-pub fn has_walkers(&self) -> bool { self.lock().has_walkers }
+    pub fn has_walkers(&self) -> bool {
+        self.lock().has_walkers
+    }
 
-/// What has changed since a [`SiteStatus::revision`], oldest first. `None` if that may be anything.
+    /// What has changed since a [`SiteStatus::revision`], oldest first. `None` if that may be anything.
     pub fn changes_since(&self, revision: Stamp) -> Option<Vec<Change>> {
         Some(
             self.lock()
@@ -232,25 +258,40 @@ pub fn has_walkers(&self) -> bool { self.lock().has_walkers }
     }
 
     /// The costs, if there are any, for an agent that ignores some obstacles. Its radius, and a walker's
-/// height, are in metres.
-pub fn costs(&self, (radius, height): (f32, Option<f32>), ignored: [Option<Owner>; 2]) -> Option<CostField> {
- let state = &mut *self.lock();
- let placement = state.placement.ok()?;
- let overlap = Growth::for_overlap(placement.to_voxels(radius).min(MAX_RADIUS));
- let height = height.map(|height| placement.to_voxels(height).min(MAX_WALKER_HEIGHT));
- state.costs(height.into_iter().fold(overlap, Growth::upright), ignored)
-}
+    /// height, are in metres.
+    pub fn costs(
+        &self,
+        (radius, height): (f32, Option<f32>),
+        ignored: [Option<Owner>; 2],
+    ) -> Option<CostField> {
+        let state = &mut *self.lock();
+        let placement = state.placement.ok()?;
+        let overlap = Growth::for_overlap(placement.to_voxels(radius).min(MAX_RADIUS));
+        let height = height.map(|height| placement.to_voxels(height).min(MAX_WALKER_HEIGHT));
+        state.costs(height.into_iter().fold(overlap, Growth::upright), ignored)
+    }
 
-/// The newest floors of a walker of this size in metres, unless the map has none for it.
-pub fn floors(&self, agent_radius: f32, agent_height: f32) -> Option<(Arc<Floors>, Placement)> {
- let state = &mut *self.lock();
- let placement = state.placement.ok()?;
- let settings = Settings { agent_type: AgentType::Walker, agent_radius, agent_height, ..Settings::default() };
- let (room, (live, views)) = (settings.body(&placement).ok()?.room, state.map.as_mut()?);
- Some((views.get(live.snapshot(), room, &state.workers).floors()?.clone(), placement))
-}
+    /// The newest floors of a walker of this size in metres, unless the map has none for it.
+    pub fn floors(&self, agent_radius: f32, agent_height: f32) -> Option<(Arc<Floors>, Placement)> {
+        let state = &mut *self.lock();
+        let placement = state.placement.ok()?;
+        let settings = Settings {
+            agent_type: AgentType::Walker,
+            agent_radius,
+            agent_height,
+            ..Settings::default()
+        };
+        let (room, (live, views)) = (settings.body(&placement).ok()?.room, state.map.as_mut()?);
+        Some((
+            views
+                .get(live.snapshot(), room, &state.workers)
+                .floors()?
+                .clone(),
+            placement,
+        ))
+    }
 
-/// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
+    /// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
     /// whether anything may have changed.
     pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
         self.lock()
@@ -290,14 +331,24 @@ pub fn floors(&self, agent_radius: f32, agent_height: f32) -> Option<(Arc<Floors
 
     pub(super) fn ground(&self, settings: &Settings) -> Result<Ground, Outcome> {
         let state = &mut *self.lock();
-        let placement = state.placement.map_err(Outcome::NoMap)?;
         state.has_walkers |= settings.agent_type == AgentType::Walker;
-let body = settings.body(&placement)?;
+        let placement = state.placement.map_err(Outcome::NoMap)?;
+
+        let body = settings.body(&placement)?;
         let (live, views) = state.map.as_mut().ok_or(Outcome::NoMap(NoMap::NotBaked))?;
         let map = live.snapshot().clone();
         let build = views.get(&map, body.room, &state.workers).clone();
-let network = (body.layers != 0).then(|| state.networks.get((&build, body), map.baked().links(), (&state.links, placement)));
-Ok(Ground { build, network: network.flatten(), links_revision: state.links_revision,
+        let network = (body.layers != 0).then(|| {
+            state.networks.get(
+                (&build, body),
+                map.baked().links(),
+                (&state.links, placement),
+            )
+        });
+        Ok(Ground {
+            build,
+            network: network.flatten(),
+            links_revision: state.links_revision,
             revision: live.changes.revision(),
             costs: state.costs(body.overlap, settings.ignored),
             caster: body.cast.and_then(|_| state.caster.clone()),

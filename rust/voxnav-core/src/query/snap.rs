@@ -38,8 +38,8 @@ pub(super) struct Snapper<'a> {
     pub cell_view: Option<&'a View>,
     pub sight: Sight<'a>,
     pub body: Body,
-/// The links, if the request takes any.
-pub graph: Option<&'a Graph>,
+    /// The links, if the request takes any.
+    pub graph: Option<&'a Graph>,
 }
 
 impl Snapper<'_> {
@@ -53,8 +53,12 @@ impl Snapper<'_> {
 
     /// The point's own voxel, if it will do.
     pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
-        if let Some(floors) = self.sight.floors { self.sight.meter.step().await; return self.own_place(floors, point); }
-let voxel = self.view.dimensions().voxel_of(point); let fits = self.view.is_free(voxel)
+        if let Some(floors) = self.sight.floors {
+            self.sight.meter.step().await;
+            return self.own_place(floors, point);
+        }
+        let voxel = self.view.dimensions().voxel_of(point);
+        let fits = self.view.is_free(voxel)
             && (point == voxel.centre() || self.sight.fits(point, voxel.centre()).await);
         fits.then(|| Anchor {
             point,
@@ -71,8 +75,12 @@ let voxel = self.view.dimensions().voxel_of(point); let fits = self.view.is_free
         wanted: impl Fn(Place) -> bool,
     ) -> Option<Anchor> {
         if let Some(floors) = self.sight.floors {
- if let Some(anchor) = Box::pin(self.nearest_on_floor(floors, point, limit, &wanted)).await { return Some(anchor); }
-} else if self.sight.fits(point, point).await {
+            if let Some(anchor) =
+                Box::pin(self.nearest_on_floor(floors, point, limit, &wanted)).await
+            {
+                return Some(anchor);
+            }
+        } else if self.sight.fits(point, point).await {
             let mut free = self.free_near(point, limit.min(LINK_REACH));
             while let Some((voxel, _)) = free.next(self.sight.meter).await {
                 if self.sight.fits(point, voxel.centre()).await
@@ -115,8 +123,14 @@ let voxel = self.view.dimensions().voxel_of(point); let fits = self.view.is_free
         // The adjusted point lies short of its voxel's centre, so that may be out of reach.
         let limit = limit.min(self.body.snap_reach + LINK_REACH);
         let mut eye = self.emerge(side, limit).await?;
-// From the top of a crate, the floor beside it is seen only from some height.
-if let Some(floors) = self.sight.floors.filter(|floors| floors.foot_under(eye, 1.5).is_some()) { eye.0.y += floors.height() / 2.0 - 0.5; }
+        // From the top of a crate, the floor beside it is seen only from some height.
+        if let Some(floors) = self
+            .sight
+            .floors
+            .filter(|floors| floors.foot_under(eye, 1.5).is_some())
+        {
+            eye.0.y += floors.height() / 2.0 - 0.5;
+        }
         let mut free = self.free_near(point, limit);
         for _ in 0..MOST_TRIES {
             let (voxel, _) = free.next(self.sight.meter).await?;
@@ -168,13 +182,20 @@ if let Some(floors) = self.sight.floors.filter(|floors| floors.foot_under(eye, 1
     /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
     pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
         let centre = self.sight.centre(place.voxel);
-let way = point.0 - centre.0;
-let mut stride = if self.sight.floors.is_some() { way.with_y(0.0) } else { way }.clamp_length_max(2.0);
+        let way = point.0 - centre.0;
+        let mut stride = if self.sight.floors.is_some() {
+            way.with_y(0.0)
+        } else {
+            way
+        }
+        .clamp_length_max(2.0);
         let mut at = centre;
         for _ in 0..4 {
             stride /= 2.0;
             let next = self.sight.toward(centre, MapPoint(at.0 + stride));
-if self.sight.fits(centre, next).await { at = next; }
+            if self.sight.fits(centre, next).await {
+                at = next;
+            }
         }
         Anchor {
             point: at,

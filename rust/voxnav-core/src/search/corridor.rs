@@ -39,17 +39,53 @@ pub enum Goal {
 }
 
 /// The start, the voxel at which each region on the way is entered, and the goal.
-pub async fn search_regions(view: &View, ends: (Place, Goal), how: (SearchOptions, Option<&CostField>), effort: &mut Effort, meter: &Meter) -> Result<Vec<Voxel>, NoPath> {
- run(view, ends, how, &(), (effort, meter), |search, index, goal| search.trace_back(index, goal)).await
+pub async fn search_regions(
+    view: &View,
+    ends: (Place, Goal),
+    how: (SearchOptions, Option<&CostField>),
+    effort: &mut Effort,
+    meter: &Meter,
+) -> Result<Vec<Voxel>, NoPath> {
+    run(
+        view,
+        ends,
+        how,
+        &(),
+        (effort, meter),
+        |search, index, goal| search.trace_back(index, goal),
+    )
+    .await
 }
 
 /// The ids of the hops on the way, in order.
-pub async fn search_hops(view: &View, (start, goal): (Place, Place), how: (SearchOptions, Option<&CostField>), hops: &impl Hops, effort: &mut Effort, meter: &Meter) -> Result<Vec<u32>, NoPath> {
- run(view, (start, Goal::Place(goal)), how, hops, (effort, meter), |search, index, _| search.hops_to(index)).await
+pub async fn search_hops(
+    view: &View,
+    (start, goal): (Place, Place),
+    how: (SearchOptions, Option<&CostField>),
+    hops: &impl Hops,
+    effort: &mut Effort,
+    meter: &Meter,
+) -> Result<Vec<u32>, NoPath> {
+    run(
+        view,
+        (start, Goal::Place(goal)),
+        how,
+        hops,
+        (effort, meter),
+        |search, index, _| search.hops_to(index),
+    )
+    .await
 }
 
 /// `read` is given the node that the search ends at, and the voxel.
-async fn run<T>(view: &View, (start, goal): (Place, Goal), (options, costs): (SearchOptions, Option<&CostField>), hops: &impl Hops, (effort, meter): (&mut Effort, &Meter), read: impl Fn(&Search, u32, Voxel) -> T) -> Result<T, NoPath> {
+async fn run<T>(
+    view: &View,
+    (start, goal): (Place, Goal),
+    (options, costs): (SearchOptions, Option<&CostField>),
+    hops: &impl Hops,
+    (effort, meter): (&mut Effort, &Meter),
+    read: impl Fn(&Search, u32, Voxel) -> T,
+) -> Result<T, NoPath> {
     let regions = view.regions();
     let (toward, weight) = match goal {
         Goal::Place(place) => (place.voxel, options.heuristic_weight),
@@ -93,8 +129,8 @@ async fn run<T>(view: &View, (start, goal): (Place, Goal), (options, costs): (Se
 
 /// The least that the way from a voxel to the goal can cost.
 fn least_from(Voxel(at): Voxel, goal: Vec3A, hops: &impl Hops) -> f32 {
- let (next, rest) = hops.via(at.as_vec3a()).unwrap_or((goal, 0.0));
- at.as_vec3a().distance(next) + rest
+    let (next, rest) = hops.via(at.as_vec3a()).unwrap_or((goal, 0.0));
+    at.as_vec3a().distance(next) + rest
 }
 
 struct Search<'a> {
@@ -105,8 +141,8 @@ struct Search<'a> {
     index_of: FxHashMap<u64, u32>,
     /// The bits of a weighted estimate, above a node's index.
     open: BinaryHeap<Reverse<u64>>,
-/// The hop that led to a node from its parent, if it still has that parent and entry.
-hopped: FxHashMap<u32, (u32, Voxel, u32)>,
+    /// The hop that led to a node from its parent, if it still has that parent and entry.
+    hopped: FxHashMap<u32, (u32, Voxel, u32)>,
 }
 
 impl<'a> Search<'a> {
@@ -118,7 +154,8 @@ impl<'a> Search<'a> {
             weight,
             nodes: Vec::with_capacity(USUAL_NODES),
             index_of: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
-            open: BinaryHeap::with_capacity(USUAL_NODES), hopped: FxHashMap::default(),
+            open: BinaryHeap::with_capacity(USUAL_NODES),
+            hopped: FxHashMap::default(),
         };
         search.nodes.push(Node {
             entry: start.voxel,
@@ -161,10 +198,13 @@ impl<'a> Search<'a> {
         let (came_from, mut last) = (self.region(before), None);
         let from = entry.0.as_vec3a();
         let region = self.region(parent);
-let via = hops.via(from);
-let ruler = Ruler { goal: via.map_or(self.ruler.goal, |(start, _)| start), ..self.ruler };
-let goal = self.ruler.goal;
-hops.for_each_from(region, |hop| self.take_hop(parent, hop, hops));
+        let via = hops.via(from);
+        let ruler = Ruler {
+            goal: via.map_or(self.ruler.goal, |(start, _)| start),
+            ..self.ruler
+        };
+        let goal = self.ruler.goal;
+        hops.for_each_from(region, |hop| self.take_hop(parent, hop, hops));
         self.regions.for_each_gate(region, |gate| {
             // The gates into one region come together, the largest first.
             let is_lesser = last.replace(gate.into) == Some(gate.into);
@@ -184,7 +224,10 @@ hops.for_each_from(region, |hop| self.take_hop(parent, hop, hops));
                 cost: step,
                 rest,
             } = ruler.way_through(region, gate, from);
-let rest = match via { Some(_) => least_from(entry, goal, hops), None => rest };
+            let rest = match via {
+                Some(_) => least_from(entry, goal, hops),
+                None => rest,
+            };
             let cost = cost + step;
             if known.is_some_and(|node| node.estimate <= cost + rest) {
                 return;
@@ -210,32 +253,49 @@ let rest = match via { Some(_) => least_from(entry, goal, hops), None => rest };
     }
 
     fn take_hop(&mut self, parent: u32, hop: Hop, hops: &impl Hops) {
- let before = self.nodes[parent as usize];
- let cost = before.cost + self.ruler.cost(before.entry, hop.from) + hop.cost;
- let rest = least_from(hop.to.voxel, self.ruler.goal, hops);
- let node = Node { entry: hop.to.voxel, number: hop.to.region.number, closed: false, cost, estimate: cost + rest, parent };
- let index = *self.index_of.entry(hop.to.region.key()).or_insert(self.nodes.len() as u32);
- match self.nodes.get_mut(index as usize) {
-  Some(known) if known.closed || known.estimate <= node.estimate => return,
-  Some(known) => *known = node,
-  None => self.nodes.push(node),
- }
- self.hopped.insert(index, (parent, node.entry, hop.id));
- self.open.push(Reverse(u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index)));
-}
+        let before = self.nodes[parent as usize];
+        let cost = before.cost + self.ruler.cost(before.entry, hop.from) + hop.cost;
+        let rest = least_from(hop.to.voxel, self.ruler.goal, hops);
+        let node = Node {
+            entry: hop.to.voxel,
+            number: hop.to.region.number,
+            closed: false,
+            cost,
+            estimate: cost + rest,
+            parent,
+        };
+        let index = *self
+            .index_of
+            .entry(hop.to.region.key())
+            .or_insert(self.nodes.len() as u32);
+        match self.nodes.get_mut(index as usize) {
+            Some(known) if known.closed || known.estimate <= node.estimate => return,
+            Some(known) => *known = node,
+            None => self.nodes.push(node),
+        }
+        self.hopped.insert(index, (parent, node.entry, hop.id));
+        self.open.push(Reverse(
+            u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index),
+        ));
+    }
 
-fn hops_to(&self, mut index: u32) -> Vec<u32> {
- let mut ids = Vec::new();
- while index != 0 {
-  let node = self.nodes[index as usize];
-  ids.extend(self.hopped.get(&index).filter(|(parent, entry, _)| (*parent, *entry) == (node.parent, node.entry)).map(|(.., id)| id));
-  index = node.parent;
- }
- ids.reverse();
- ids
-}
+    fn hops_to(&self, mut index: u32) -> Vec<u32> {
+        let mut ids = Vec::new();
+        while index != 0 {
+            let node = self.nodes[index as usize];
+            ids.extend(
+                self.hopped
+                    .get(&index)
+                    .filter(|(parent, entry, _)| (*parent, *entry) == (node.parent, node.entry))
+                    .map(|(.., id)| id),
+            );
+            index = node.parent;
+        }
+        ids.reverse();
+        ids
+    }
 
-fn trace_back(&self, mut index: u32, goal: Voxel) -> Vec<Voxel> {
+    fn trace_back(&self, mut index: u32, goal: Voxel) -> Vec<Voxel> {
         let mut path = Vec::with_capacity(32);
         path.push(goal);
         loop {

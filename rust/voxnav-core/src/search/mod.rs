@@ -8,8 +8,8 @@ mod pages;
 mod ruler;
 
 pub use corridor::{Goal, search_hops, search_regions};
-pub use hops::{Bargains, Hop, Hops};
 pub use fine::{FineOptions, Rate, search_voxels};
+pub use hops::{Bargains, Hop, Hops};
 pub use moves::octile_distance;
 
 #[derive(Clone, Copy, Debug)]

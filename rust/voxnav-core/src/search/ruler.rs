@@ -51,11 +51,15 @@ impl Ruler<'_> {
     }
 
     /// Of the straight way between two voxels.
-pub fn cost(&self, from: Voxel, to: Voxel) -> f32 {
- self.way_to(from.0.as_vec3a(), to).cost * self.costs.map_or(1.0, |costs| costs.mean_rate(from.centre(), to.centre()))
-}
+    pub fn cost(&self, from: Voxel, to: Voxel) -> f32 {
+        self.way_to(from.0.as_vec3a(), to).cost
+            * self
+                .costs
+                .map_or(1.0, |costs| costs.mean_rate(from.centre(), to.centre()))
+    }
 
-#[inline] fn way_to(&self, from: Vec3A, entry: Voxel) -> Way {
+    #[inline]
+    fn way_to(&self, from: Vec3A, entry: Voxel) -> Way {
         let length = |offset: Vec3A| {
             if self.axial {
                 offset.abs().element_sum()

@@ -25,9 +25,11 @@ impl<'a> Reader<'a> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub fn f32(&mut self) -> Result<f32, StoreError> { self.array().map(f32::from_le_bytes) }
+    pub fn f32(&mut self) -> Result<f32, StoreError> {
+        self.array().map(f32::from_le_bytes)
+    }
 
-pub fn u64(&mut self) -> Result<u64, StoreError> {
+    pub fn u64(&mut self) -> Result<u64, StoreError> {
         self.array().map(u64::from_le_bytes)
     }
 }

@@ -35,10 +35,23 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
         write_chunks(out, facets.chunks(), write_facets)
     });
     if stored.map.has_sources() {
-        write_section(&mut out, SOURCES, |_| {}); }
-if stored.map.climb() != default_climb(&stored.anchor_from_map) { write_section(&mut out, CLIMB, |out| walking::write_climb(out, stored.map.climb())); }
-if let Some(treads) = stored.map.treads() { write_section(&mut out, TREADS, |out| write_chunks(out, treads.chunks(), walking::write_treads)); }
-if stored.map.links().rules.makes_any() { write_section(&mut out, LINKS, |out| walking::write_links(out, stored.map.links())); }
+        write_section(&mut out, SOURCES, |_| {});
+    }
+    if stored.map.climb() != default_climb(&stored.anchor_from_map) {
+        write_section(&mut out, CLIMB, |out| {
+            walking::write_climb(out, stored.map.climb())
+        });
+    }
+    if let Some(treads) = stored.map.treads() {
+        write_section(&mut out, TREADS, |out| {
+            write_chunks(out, treads.chunks(), walking::write_treads)
+        });
+    }
+    if stored.map.links().rules.makes_any() {
+        write_section(&mut out, LINKS, |out| {
+            walking::write_links(out, stored.map.links())
+        });
+    }
     out
 }
 
@@ -56,7 +69,16 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
             return Err(StoreError::Damaged("a section appears twice"));
         }
     }
-    let [Some(head), Some(solid), facets, sources, climb, treads, links] = found else {
+    let [
+        Some(head),
+        Some(solid),
+        facets,
+        sources,
+        climb,
+        treads,
+        links,
+    ] = found
+    else {
         return Err(StoreError::Damaged("a section is missing"));
     };
     let (dimensions, anchor_from_map, settings) = read_head(Reader(head))?;
@@ -67,12 +89,24 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let facets = read_chunks(facets.unwrap_or_default(), chunks, |reader, _| {
         read_facets(reader)
     })?;
-    let climb = climb.map(|section| walking::read_climb(Reader(section))).transpose()?;
-let treads = treads.map(|section| read_chunks(section, chunks, |reader, _| walking::read_treads(reader))).transpose()?;
-let links = links.map(|section| walking::read_links(Reader(section), dimensions)).transpose()?;
-let map = BakedMap::new( BitGrid::from_chunks(dimensions, solid), Facets::from_chunks(dimensions, facets), )
-.with_floors(treads.map(|treads| Treads::from_chunks(dimensions, treads)), climb.unwrap_or_else(|| default_climb(&anchor_from_map)))
-.with_links(links.unwrap_or_default());
+    let climb = climb
+        .map(|section| walking::read_climb(Reader(section)))
+        .transpose()?;
+    let treads = treads
+        .map(|section| read_chunks(section, chunks, |reader, _| walking::read_treads(reader)))
+        .transpose()?;
+    let links = links
+        .map(|section| walking::read_links(Reader(section), dimensions))
+        .transpose()?;
+    let map = BakedMap::new(
+        BitGrid::from_chunks(dimensions, solid),
+        Facets::from_chunks(dimensions, facets),
+    )
+    .with_floors(
+        treads.map(|treads| Treads::from_chunks(dimensions, treads)),
+        climb.unwrap_or_else(|| default_climb(&anchor_from_map)),
+    )
+    .with_links(links.unwrap_or_default());
     Ok(StoredMap {
         map: Arc::new(map.with_sources(sources.is_some())),
         anchor_from_map,
@@ -80,7 +114,9 @@ let map = BakedMap::new( BitGrid::from_chunks(dimensions, solid), Facets::from_c
     })
 }
 
-fn default_climb(anchor_from_map: &DAffine3) -> Climb { Climb::default_for(anchor_from_map.matrix3.x_axis.length()) }
+fn default_climb(anchor_from_map: &DAffine3) -> Climb {
+    Climb::default_for(anchor_from_map.matrix3.x_axis.length())
+}
 
 fn write_section(out: &mut Vec<u8>, tag: Tag, write_body: impl FnOnce(&mut Vec<u8>)) {
     out.extend(tag);

@@ -20,9 +20,17 @@ pub fn write_climb(out: &mut Vec<u8>, climb: Climb) {
 }
 
 pub fn read_climb(mut reader: Reader) -> Result<Climb, StoreError> {
-    let climb = Climb { step: reader.f32()?, max_slope: reader.f32()?, padding: reader.u32()? };
-    let is_sound = (0.0..=Climb::MAX_STEP).contains(&climb.step) && (0.0..=90.0).contains(&climb.max_slope) && climb.padding <= Climb::MAX_PADDING;
-    is_sound.then_some(climb).ok_or(StoreError::Damaged("its step or slope is beyond the limits"))
+    let climb = Climb {
+        step: reader.f32()?,
+        max_slope: reader.f32()?,
+        padding: reader.u32()?,
+    };
+    let is_sound = (0.0..=Climb::MAX_STEP).contains(&climb.step)
+        && (0.0..=90.0).contains(&climb.max_slope)
+        && climb.padding <= Climb::MAX_PADDING;
+    is_sound.then_some(climb).ok_or(StoreError::Damaged(
+        "its step or slope is beyond the limits",
+    ))
 }
 
 pub fn write_treads(out: &mut Vec<u8>, chunk: &TreadChunk) {
@@ -60,26 +68,56 @@ pub fn read_treads(reader: &mut Reader) -> Result<Option<Arc<TreadChunk>>, Store
 }
 
 pub fn write_links(out: &mut Vec<u8>, Links { rules, list }: &Links) {
-    write_floats(out, [rules.drop_height, rules.jump_distance, rules.radius, rules.height]);
+    write_floats(
+        out,
+        [
+            rules.drop_height,
+            rules.jump_distance,
+            rules.radius,
+            rules.height,
+        ],
+    );
     for link in list {
-        out.extend([u8::from(link.kind == LinkKind::Jump), link.is_two_way.into()]);
-        write_floats(out, [link.start, link.end].into_iter().flat_map(|end| end.0.to_array()));
+        out.extend([
+            u8::from(link.kind == LinkKind::Jump),
+            link.is_two_way.into(),
+        ]);
+        write_floats(
+            out,
+            [link.start, link.end]
+                .into_iter()
+                .flat_map(|end| end.0.to_array()),
+        );
     }
 }
 
 pub fn read_links(mut reader: Reader, dimensions: Dimensions) -> Result<Links, StoreError> {
     const MALFORMED: StoreError = StoreError::Damaged("a link is malformed");
-    let rules = LinkRules { drop_height: reader.f32()?, jump_distance: reader.f32()?, radius: reader.f32()?, height: reader.f32()? };
-    if rules.check().is_err() { return Err(MALFORMED); }
+    let rules = LinkRules {
+        drop_height: reader.f32()?,
+        jump_distance: reader.f32()?,
+        radius: reader.f32()?,
+        height: reader.f32()?,
+    };
+    if rules.check().is_err() {
+        return Err(MALFORMED);
+    }
     let mut list = Vec::new();
     while !reader.is_empty() {
         let [kind, is_two_way] = reader.array()?;
         let mut point = || {
             let point = MapPoint::new(reader.f32()?, reader.f32()?, reader.f32()?);
             // A floor's plane can dip a little under the lowest layer.
-            (dimensions.clamp(point).distance(point) <= 8.0).then_some(point).ok_or(MALFORMED)
+            (dimensions.clamp(point).distance(point) <= 8.0)
+                .then_some(point)
+                .ok_or(MALFORMED)
         };
-        list.push(Link { kind: *KINDS.get(usize::from(kind)).ok_or(MALFORMED)?, start: point()?, end: point()?, is_two_way: is_two_way != 0 });
+        list.push(Link {
+            kind: *KINDS.get(usize::from(kind)).ok_or(MALFORMED)?,
+            start: point()?,
+            end: point()?,
+            is_two_way: is_two_way != 0,
+        });
     }
     Ok(Links { rules, list })
 }

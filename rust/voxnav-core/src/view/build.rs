@@ -20,7 +20,10 @@ use crate::workers::WorkersHandle;
 
 pub struct ViewBuild {
     snapshot: Snapshot,
-    room: Room, floors: Option<Arc<Floors>>, layout: Layout, state: Mutex<State>,
+    room: Room,
+    floors: Option<Arc<Floors>>,
+    layout: Layout,
+    state: Mutex<State>,
     piece_done: Condvar,
     view: OnceLock<Arc<View>>,
     is_left_to_workers: AtomicBool,
@@ -70,16 +73,22 @@ impl Drop for InHand<'_> {
 
 impl ViewBuild {
     pub fn new(snapshot: Snapshot, room: Room, layout: Layout) -> Arc<Self> {
-        let floors = match room { Room::Floor(stature) => Some(Floors::new(snapshot.clone(), stature)), _ => None };
-Self::on_top_of(None, (snapshot, floors), room, layout)
+        let floors = match room {
+            Room::Floor(stature) => Some(Floors::new(snapshot.clone(), stature)),
+            _ => None,
+        };
+        Self::on_top_of(None, (snapshot, floors), room, layout)
     }
 
     /// The build for a later snapshot of the same bake. It skips this one if that is a mending that
     /// hasn't begun, so a map that changes faster than it is asked about costs nothing more.
     pub fn followed_by(self: &Arc<Self>, snapshot: Snapshot) -> Arc<Self> {
         let base = self.base().unwrap_or_else(|| self.clone());
-        let floors = self.floors.as_ref().map(|floors| floors.mended_for(snapshot.clone()));
-Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
+        let floors = self
+            .floors
+            .as_ref()
+            .map(|floors| floors.mended_for(snapshot.clone()));
+        Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
     }
 
     fn base(&self) -> Option<Arc<Self>> {
@@ -95,11 +104,15 @@ Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
     }
 
     fn on_top_of(
-        base: Option<Arc<Self>>, (snapshot, floors): (Snapshot, Option<Floors>),
+        base: Option<Arc<Self>>,
+        (snapshot, floors): (Snapshot, Option<Floors>),
         room: Room,
         layout: Layout,
     ) -> Arc<Self> {
-        Arc::new(Self { snapshot, room, floors: floors.map(Arc::new),
+        Arc::new(Self {
+            snapshot,
+            room,
+            floors: floors.map(Arc::new),
             layout,
             state: Mutex::new(State {
                 stage: Stage::Planning(base),
@@ -112,11 +125,18 @@ Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
     }
 
     /// Whether its view holds for a later snapshot too.
-pub fn is_for(&self, map: &Snapshot) -> bool { match self.floors { Some(_) => self.snapshot.has_same_floors(map), None => self.snapshot.has_same_solid(map) } }
+    pub fn is_for(&self, map: &Snapshot) -> bool {
+        match self.floors {
+            Some(_) => self.snapshot.has_same_floors(map),
+            None => self.snapshot.has_same_solid(map),
+        }
+    }
 
-/// A walker's floors, which serve before the view is built.
-#[inline]
-pub fn floors(&self) -> Option<&Arc<Floors>> { self.floors.as_ref() }
+    /// A walker's floors, which serve before the view is built.
+    #[inline]
+    pub fn floors(&self) -> Option<&Arc<Floors>> {
+        self.floors.as_ref()
+    }
 
     pub fn room(&self) -> Room {
         self.room
@@ -225,7 +245,12 @@ pub fn floors(&self) -> Option<&Arc<Floors>> { self.floors.as_ref() }
             (Some((at, stale)), Stage::Growing { blocked, .. }) => {
                 let old = blocked.chunk(at).cloned();
                 drop(state);
-                let chunk = match &self.floors { Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale), None => self.room.blocked_chunk(self.snapshot.solid(), at, old.as_ref(), stale) };
+                let chunk = match &self.floors {
+                    Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale),
+                    None => self
+                        .room
+                        .blocked_chunk(self.snapshot.solid(), at, old.as_ref(), stale),
+                };
                 if let Stage::Growing { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }
@@ -250,15 +275,26 @@ pub fn floors(&self) -> Option<&Arc<Floors>> { self.floors.as_ref() }
                 let blocked = earlier
                     .as_ref()
                     .map_or_else(empty, |view| view.blocked.clone());
-                let near = |boxes: &mut dyn Iterator<Item = _>, reach| Masks::near(boxes, reach, dimensions, Brick::SHIFT);
-let stale = match (&earlier, &self.floors, self.room) {
- (Some(view), Some(floors), _) => near(&mut floors.differences(&view.snapshot), 0),
- (Some(view), None, room) => near(&mut solid.differences(view.snapshot.solid()), room.reach()),
- (None, _, Room::Open(_)) => near(&mut solid.differences(&blocked), self.room.reach()),
- // On an empty map a crawler or a walker is free nowhere, so every chunk differs from an empty one.
- (None, ..) => near(&mut std::iter::once((IVec3::ZERO, dimensions.size() - 1)), 0),
-};
-(Stage::Growing { earlier, blocked }, stale.into_groups())
+                let near = |boxes: &mut dyn Iterator<Item = _>, reach| {
+                    Masks::near(boxes, reach, dimensions, Brick::SHIFT)
+                };
+                let stale = match (&earlier, &self.floors, self.room) {
+                    (Some(view), Some(floors), _) => {
+                        near(&mut floors.differences(&view.snapshot), 0)
+                    }
+                    (Some(view), None, room) => {
+                        near(&mut solid.differences(view.snapshot.solid()), room.reach())
+                    }
+                    (None, _, Room::Open(_)) => {
+                        near(&mut solid.differences(&blocked), self.room.reach())
+                    }
+                    // On an empty map a crawler or a walker is free nowhere, so every chunk differs from an empty one.
+                    (None, ..) => near(
+                        &mut std::iter::once((IVec3::ZERO, dimensions.size() - 1)),
+                        0,
+                    ),
+                };
+                (Stage::Growing { earlier, blocked }, stale.into_groups())
             }
             Stage::Growing { earlier, blocked } => {
                 let (before, regions) = match &earlier {
@@ -291,7 +327,9 @@ let stale = match (&earlier, &self.floors, self.room) {
                 let earlier = earlier.as_deref().map(|view| (&view.regions, &view.labels));
                 self.view.get_or_init(|| {
                     Arc::new(View {
-                        snapshot: self.snapshot.clone(), floors: self.floors.clone(), blocked: Arc::unwrap_or_clone(blocked),
+                        snapshot: self.snapshot.clone(),
+                        floors: self.floors.clone(),
+                        blocked: Arc::unwrap_or_clone(blocked),
                         labels: Labels::new(&regions, earlier),
                         regions,
                         cells: OnceLock::new(),

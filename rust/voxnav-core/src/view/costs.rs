@@ -168,16 +168,23 @@ impl CostField {
     }
 
     /// The mean rate along a segment or, for a walker, along the floor under it.
-pub fn mean_rate_on(&self, floors: Option<&Floors>, from: MapPoint, to: MapPoint) -> f32 {
- let on_floor = floors.and_then(|floors| {
-   let mut sum = 0.0;
-   floors.walk(floors.foot_at(from)?, (from.0.xz(), to.0.xz()), |foot, entered, left| { sum += f64::from((self.rate(Voxel(foot.at)) - 1.0) * (left - entered)); true })?;
-   Some(1.0 + sum as f32)
- });
- on_floor.unwrap_or_else(|| self.mean_rate(from, to))
-}
+    pub fn mean_rate_on(&self, floors: Option<&Floors>, from: MapPoint, to: MapPoint) -> f32 {
+        let on_floor = floors.and_then(|floors| {
+            let mut sum = 0.0;
+            floors.walk(
+                floors.foot_at(from)?,
+                (from.0.xz(), to.0.xz()),
+                |foot, entered, left| {
+                    sum += f64::from((self.rate(Voxel(foot.at)) - 1.0) * (left - entered));
+                    true
+                },
+            )?;
+            Some(1.0 + sum as f32)
+        });
+        on_floor.unwrap_or_else(|| self.mean_rate(from, to))
+    }
 
-/// The mean rate along a segment.
+    /// The mean rate along a segment.
     pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 {
         let parts =
             walk(from, to, 0.0..1.0, Brick::SHIFT).map(|(brick, part)| match self.rates(brick) {

@@ -25,9 +25,9 @@ pub struct Growth {
     most: i32,
     /// Voxels added on every side after that.
     padding: i32,
-/// Unless it is 0, the body is an upright cylinder of this many layers, which also overlaps the
-/// floor voxel that it stands on. Only costs are grown so.
-layers: i32,
+    /// Unless it is 0, the body is an upright cylinder of this many layers, which also overlaps the
+    /// floor voxel that it stands on. Only costs are grown so.
+    layers: i32,
 }
 
 fn term(offset: i32) -> i32 {
@@ -41,7 +41,9 @@ fn reach_within(room: i32) -> i32 {
 
 impl Growth {
     pub const NONE: Self = Self {
-        most: 0, padding: 0, layers: 0,
+        most: 0,
+        padding: 0,
+        layers: 0,
     };
 
     /// For a radius in voxels, from 0 to [`MAX_RADIUS`].
@@ -55,12 +57,19 @@ impl Growth {
     }
 
     /// The same for a walker of this height.
-pub fn upright(self, height: f32) -> Self { Self { layers: (height - 0.5).ceil().max(1.0) as i32, ..self } }
+    pub fn upright(self, height: f32) -> Self {
+        Self {
+            layers: (height - 0.5).ceil().max(1.0) as i32,
+            ..self
+        }
+    }
 
-fn up_to(most: i32) -> Self {
+    fn up_to(most: i32) -> Self {
         // Odd squares are 1 modulo 8, so no sum of up to three leaves a remainder above 3.
         Self {
-            most: most - (most % 8 - 3).max(0), padding: 0, layers: 0,
+            most: most - (most % 8 - 3).max(0),
+            padding: 0,
+            layers: 0,
         }
     }
 
@@ -71,12 +80,16 @@ fn up_to(most: i32) -> Self {
 
     /// How many voxels along an axis a solid voxel's effect reaches.
     pub fn reach(self) -> i32 {
-        (reach_within(self.most) + self.padding).max(self.layers) }
+        (reach_within(self.most) + self.padding).max(self.layers)
+    }
 
     /// How far it reaches along x at an offset of `y` and `z`, if it does at all.
     fn x_reach(self, y: i32, z: i32) -> Option<i32> {
-        let y = match self.layers { 0 => y, layers => (1 - layers..=1).contains(&y).then_some(0)? };
-let [y, z] = [y, z].map(|offset| term((offset.abs() - self.padding).max(0)));
+        let y = match self.layers {
+            0 => y,
+            layers => (1 - layers..=1).contains(&y).then_some(0)?,
+        };
+        let [y, z] = [y, z].map(|offset| term((offset.abs() - self.padding).max(0)));
         (y + z <= self.most).then(|| reach_within(self.most - y - z) + self.padding)
     }
 

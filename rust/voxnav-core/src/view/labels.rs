@@ -83,7 +83,8 @@ impl Labels {
     pub fn block_has(&self, block: usize, labels: &[Label]) -> bool {
         let first = &self.components.first_group;
         self.components.of_group[first[block] as usize..first[block + 1] as usize]
-            .iter().any(|label| labels.binary_search(&Label(*label)).is_ok())
+            .iter()
+            .any(|label| labels.binary_search(&Label(*label)).is_ok())
     }
 
     pub fn block_bounds(&self, label: Label) -> (IVec3, IVec3) {

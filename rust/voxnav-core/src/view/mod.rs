@@ -37,7 +37,9 @@ use crate::voxel::{BitGrid, Dimensions, Voxel};
 use labels::Labels;
 
 pub struct View {
-    snapshot: Snapshot, floors: Option<Arc<Floors>>, blocked: BitGrid,
+    snapshot: Snapshot,
+    floors: Option<Arc<Floors>>,
+    blocked: BitGrid,
     regions: Regions,
     labels: Labels,
     cells: OnceLock<Arc<ViewBuild>>,
@@ -100,7 +102,9 @@ impl View {
     /// What the view adds to the map's own memory.
     pub fn memory_bytes(&self) -> usize {
         let own = self.blocked.memory_beyond(self.snapshot.solid());
-        own + self.floors.as_deref().map_or(0, Floors::memory_bytes) + self.regions.memory_bytes() + self.labels.memory_bytes()
+        own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
+            + self.regions.memory_bytes()
+            + self.labels.memory_bytes()
     }
 
     /// Whether it was mended from `other`, or that from it, with no need to label it again.

@@ -14,8 +14,8 @@ pub enum Room {
     /// Where it fits, and doesn't at one of the 26 neighbours: a shell, one voxel thick, that
     /// stays connected round edges and corners.
     Surface(Growth),
-/// On the floors. Those give its blocked voxels.
-Floor(Stature),
+    /// On the floors. Those give its blocked voxels.
+    Floor(Stature),
 }
 
 impl Room {
@@ -23,7 +23,8 @@ impl Room {
     pub(super) fn reach(self) -> i32 {
         match self {
             Self::Open(growth) => growth.reach(),
-            Self::Surface(growth) => growth.padded().reach(), Self::Floor(stature) => stature.reach(),
+            Self::Surface(growth) => growth.padded().reach(),
+            Self::Floor(stature) => stature.reach(),
         }
     }
 
@@ -41,7 +42,8 @@ impl Room {
                 .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
         };
         match self {
-            Self::Floor(_) => unreachable!("a walker's view is built from its floors"), Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
+            Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
+            Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
             Self::Open(growth) => {
                 let grown = growth.grow_chunk(solid, at, stale);
                 match old {

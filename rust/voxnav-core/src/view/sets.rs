@@ -42,7 +42,11 @@ impl VoxelSet for Unset<'_> {
 pub struct Components<'a>(pub &'a View, pub &'a [Label]);
 
 impl Components<'_> {
-fn has(&self, region: RegionId) -> bool { self.1.binary_search(&self.0.labels.of(&self.0.regions, region)).is_ok() }
+    fn has(&self, region: RegionId) -> bool {
+        self.1
+            .binary_search(&self.0.labels.of(&self.0.regions, region))
+            .is_ok()
+    }
     fn has_cell(&self, cell: Cell) -> bool {
         self.0.regions.in_cell(cell).any(|region| self.has(region))
     }
@@ -50,7 +54,8 @@ fn has(&self, region: RegionId) -> bool { self.1.binary_search(&self.0.labels.of
 
 impl VoxelSet for Components<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
-        let Self(view, labels) = *self; let cell_shift = view.regions.layout().shift();
+        let Self(view, labels) = *self;
+        let cell_shift = view.regions.layout().shift();
         let block_shift = cell_shift + 3;
         let (first, last) = (
             origin >> block_shift,
@@ -58,7 +63,7 @@ impl VoxelSet for Components<'_> {
         );
         if shift > block_shift {
             let mut bounds = labels.iter().map(|label| view.labels.block_bounds(*label));
-bounds.any(|(low, high)| first.cmple(high).all() && last.cmpge(low).all())
+            bounds.any(|(low, high)| first.cmple(high).all() && last.cmpge(low).all())
         } else if shift == block_shift {
             view.labels
                 .block_has(view.regions.blocks.dimensions().index(first), labels)
@@ -68,7 +73,8 @@ bounds.any(|(low, high)| first.cmple(high).all() && last.cmpge(low).all())
     }
 
     fn members(&self, brick: IVec3) -> Brick {
-        let view = self.0; let layout = view.regions.layout();
+        let view = self.0;
+        let layout = view.regions.layout();
         let low = brick * Brick::SIDE;
         let high = (low + Brick::SIDE).min(view.dimensions().size()) - 1;
         let mut members = Brick::EMPTY;

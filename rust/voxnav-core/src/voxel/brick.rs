@@ -156,14 +156,14 @@ impl Brick {
     }
 
     /// The set bits before the one for the low three bits of each coordinate.
-#[inline]
-pub fn count_before(&self, at: IVec3) -> u32 {
- let index = Self::index(at);
- let layers = self.0[..index >> 6].iter().map(|word| word.count_ones());
- layers.sum::<u32>() + (self.0[index >> 6] & !(u64::MAX << (index & 63))).count_ones()
-}
+    #[inline]
+    pub fn count_before(&self, at: IVec3) -> u32 {
+        let index = Self::index(at);
+        let layers = self.0[..index >> 6].iter().map(|word| word.count_ones());
+        layers.sum::<u32>() + (self.0[index >> 6] & !(u64::MAX << (index & 63))).count_ones()
+    }
 
-/// The lowest and the highest corner of the box round the set bits.
+    /// The lowest and the highest corner of the box round the set bits.
     pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
         let first_z = self.0.iter().position(|layer| *layer != 0)?;
         let last_z = self.0.iter().rposition(|layer| *layer != 0)?;

@@ -215,18 +215,20 @@ impl BitGrid {
     }
 
     /// The height of the first set voxel from `from` upward, if one is below `limit`.
-#[inline]
-pub fn first_above(&self, Voxel(mut from): Voxel, limit: i32) -> Option<i32> {
- while from.y < limit.min(self.dimensions.size().y) {
-  let layer = self.brick(from >> Brick::SHIFT).0[from.z as usize & 7];
-  let column = layer >> (8 * (from.y & 7) + (from.x & 7)) & Brick::rectangle(0, 0, 0, 7);
-  if column != 0 { return Some(from.y + column.trailing_zeros() as i32 / 8).filter(|y| *y < limit); }
-  from.y = (from.y | 7) + 1;
- }
- None
-}
+    #[inline]
+    pub fn first_above(&self, Voxel(mut from): Voxel, limit: i32) -> Option<i32> {
+        while from.y < limit.min(self.dimensions.size().y) {
+            let layer = self.brick(from >> Brick::SHIFT).0[from.z as usize & 7];
+            let column = layer >> (8 * (from.y & 7) + (from.x & 7)) & Brick::rectangle(0, 0, 0, 7);
+            if column != 0 {
+                return Some(from.y + column.trailing_zeros() as i32 / 8).filter(|y| *y < limit);
+            }
+            from.y = (from.y | 7) + 1;
+        }
+        None
+    }
 
-/// The number of set voxels.
+    /// The number of set voxels.
     pub fn count(&self) -> u64 {
         let in_chunk = |chunk: &Arc<Chunk>| -> u64 {
             let bricks = chunk.occupied.ones();

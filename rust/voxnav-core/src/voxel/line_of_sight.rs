@@ -36,14 +36,22 @@ impl BitGrid {
         clearance: f32,
     ) -> bool {
         !self.any_touched((from, to), half, clearance, |_| true)
-}
+    }
 
-/// Whether such a box comes within `clearance` of a set voxel that `counts`.
-pub fn any_touched(&self, (from, to): (MapPoint, MapPoint), half: Vec3A, clearance: f32, mut counts: impl FnMut(Voxel) -> bool) -> bool {
- self.any_in_sweep(from, to, half + clearance, |voxel| {
-   distance_squared(from.0 - voxel.centre().0, to.0 - from.0, half + 0.5) < clearance * clearance && counts(voxel)
- })
-}
+    /// Whether such a box comes within `clearance` of a set voxel that `counts`.
+    pub fn any_touched(
+        &self,
+        (from, to): (MapPoint, MapPoint),
+        half: Vec3A,
+        clearance: f32,
+        mut counts: impl FnMut(Voxel) -> bool,
+    ) -> bool {
+        self.any_in_sweep(from, to, half + clearance, |voxel| {
+            distance_squared(from.0 - voxel.centre().0, to.0 - from.0, half + 0.5)
+                < clearance * clearance
+                && counts(voxel)
+        })
+    }
 }
 
 /// The squared distance between a segment and a box of half extents `half` about the origin.

@@ -50,6 +50,7 @@ impl Drone {
 
     fn tick(&mut self) {
         let around = Surroundings {
+            height: None,
             site: Some(&self.site),
             radius: Some(self.radius),
         };

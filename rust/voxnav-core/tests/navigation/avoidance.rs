@@ -118,7 +118,10 @@ fn two_streams_pass_in_a_tunnel_without_touching_it() {
 
 #[test]
 fn an_agent_slides_along_a_wall_even_from_too_near_it() {
-    let map = [site(&grid([60; 3], |at| at.y < 10)).snapshot().unwrap()];
+    let map = [site(&grid([60; 3], |at| at.y < 10))
+        .snapshot()
+        .unwrap()
+        .into()];
     for height in [12.06, 12.0, 11.5] {
         let agent = avoider([30.3, height, 30.0], 2.0, [6.0, -3.0, 0.0]);
         let velocity = avoid(&[agent], &map, 1.0 / 60.0)[0];
@@ -131,7 +134,7 @@ fn an_agent_slides_along_a_wall_even_from_too_near_it() {
 
 #[test]
 fn nobody_is_pushed_out_of_the_volume_but_anyone_may_leave() {
-    let map = [site(&open()).snapshot().unwrap()];
+    let map = [site(&open()).snapshot().unwrap().into()];
     let edge = avoider([0.0, 30.0, 30.0], 0.5, Vec3::ZERO);
     let pusher = avoider([1.1, 30.0, 30.0], 0.5, Vec3::NEG_X * 5.0);
     assert!(avoid(&[edge, pusher], &map, 0.1)[0].x > -1e-3);
@@ -208,7 +211,7 @@ proptest! {
                 agents.push(avoider(at.0, size, Vec3::ZERO));
             }
         }
-        let (map, goal) = ([site.snapshot().unwrap()], random_point(rng, &solid));
+        let (map, goal) = ([site.snapshot().unwrap().into()], random_point(rng, &solid));
         for _ in 0..300 {
             for agent in &mut agents {
                 agent.wanted = (goal - agent.centre) * 10.0;

@@ -43,6 +43,7 @@ pub fn avoider(centre: impl Into<Vec3>, radius: f32, wanted: impl Into<Vec3>) ->
 impl Member {
     fn sphere(&self) -> Block {
         Block {
+            height: None,
             centre: self.body.centre,
             radius: self.body.radius,
         }
@@ -88,7 +89,7 @@ impl Crowd {
         self.time += self.tick;
         (0..self.members.len()).for_each(|index| self.steer(index));
         let bodies: Vec<_> = self.members.iter().map(|member| member.body).collect();
-        let velocities = avoid(&bodies, &[self.site.snapshot().unwrap()], self.tick);
+        let velocities = avoid(&bodies, &[self.site.snapshot().unwrap().into()], self.tick);
         for ((member, velocity), owner) in self.members.iter_mut().zip(velocities).zip(0..) {
             member.body.velocity = velocity;
             member.body.centre += velocity * self.tick;
@@ -119,6 +120,7 @@ impl Crowd {
         let member = &mut self.members[index];
         let (sphere, pursuit) = (member.sphere(), &mut member.pursuit);
         let around = Surroundings {
+            height: None,
             site: Some(&self.site),
             radius: Some(sphere.radius),
         };

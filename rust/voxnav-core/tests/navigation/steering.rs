@@ -73,6 +73,7 @@ impl Flight {
 
     fn tick(&mut self) {
         let around = Surroundings {
+            height: None,
             site: Some(&self.site),
             radius: Some(self.settings.agent_radius),
         };

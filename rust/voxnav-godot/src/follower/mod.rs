@@ -1,6 +1,7 @@
 //! NavFollower3D: moves its parent along a navigator's path. This file has its properties.
 
 mod setup;
+mod stairs;
 mod ticking;
 mod vehicle;
 
@@ -8,7 +9,7 @@ use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use voxnav_core::agent::steering::{Attitude, Pilot, Strategy, Turning};
+use voxnav_core::agent::steering::{Attitude, Crossing, Pilot, Strategy, Turning};
 use voxnav_core::query::SettingsError;
 
 pub use ticking::{drive, plan};
@@ -29,7 +30,8 @@ const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Str
 /// [method CharacterBody3D.move_and_slide]; any other [Node3D] by its position.
 ///
 /// It slows for corners and for the target, never flies faster than it could stop short of the map,
-/// and finds its way back when it is knocked off the path. With nowhere to go, it hovers.
+/// and finds its way back when it is knocked off the path. With nowhere to go, a flyer hovers.
+/// A walker keeps upright, climbs steps, and falls.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct NavFollower3D {
@@ -66,6 +68,12 @@ pub struct NavFollower3D {
     #[var(set)]
     wall_distance: f64,
 
+    /// Whether it takes the agent through links: by a jump or a fall, and through a [NavLink3D] in a straight
+    /// line, whatever is in the way. Off, it leaves the parent alone from [signal Navigator3D.link_reached]
+    /// until the agent is through.
+    #[export]
+    auto_traverse_links: bool,
+
     /// Turn the parent's -Z toward where it is going. Off, its rotation is left alone.
     #[export_group(name = "Turning")]
     #[export]
@@ -91,6 +99,7 @@ pub struct NavFollower3D {
     found_navigator: NodeRef<Navigator3D>,
     velocity: Vector3,
     attitude: Attitude,
+    crossing: Option<Crossing>,
     has_warned: bool,
     /// The physics tick before whose step it entered the tree.
     first_tick: u64,
@@ -108,6 +117,8 @@ impl INode for NavFollower3D {
             speed: decimal(pilot.speed),
             acceleration: decimal(pilot.acceleration),
             wall_distance: decimal(pilot.wall_distance),
+            auto_traverse_links: true,
+            crossing: None,
             face_movement: true,
             turn_speed: 360.0,
             bank_angle: 30.0,

@@ -1,11 +1,14 @@
 //! What the runtime does for the followers of a running game, after the scripts' physics processing.
 
+use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
-use voxnav_core::agent::steering::{Bid, Motion};
+use voxnav_core::agent::RouteLink;
+use voxnav_core::agent::steering::{self, Bid, Crossing, Motion, Pace, Turning};
+use voxnav_core::bake::LinkKind;
 
 use super::NavFollower3D;
-use super::vehicle::{Move, Vehicle};
+use super::vehicle::{Gait, Move, Vehicle};
 use crate::convert;
 use crate::navigator::Navigator3D;
 use crate::node_ref::NodeRef;
@@ -18,7 +21,12 @@ pub struct Plan {
     follower: NodeRef<NavFollower3D>,
     navigator: NodeRef<Navigator3D>,
     motion: Motion,
-    bid: Bid,
+    course: Course,
+}
+
+enum Course {
+    Steer(Bid),
+    Cross(RouteLink),
 }
 
 pub fn plan() -> Vec<Plan> {
@@ -39,6 +47,12 @@ impl Plan {
         if !follower.is_instance_valid() || !navigator.is_instance_valid() {
             return None;
         }
+        let link = navigator.bind().link();
+        if link.is_some() && !follower.bind().auto_traverse_links {
+            follower.bind_mut().let_go();
+            return None;
+        }
+        follower.bind_mut().crossing.take_if(|_| link.is_none());
         let vehicle = follower.bind().vehicle()?;
         let centre = navigator.bind_mut().centre()?;
         let velocity = vehicle.velocity(centre).unwrap_or(follower.bind().velocity);
@@ -51,38 +65,124 @@ impl Plan {
         if motion.seconds <= 0.0 || !centre.is_finite() || !velocity.is_finite() {
             return None;
         }
-        let bid = navigator.bind_mut().plan(&pilot, &motion);
+        let course = link.map_or_else(
+            || Course::Steer(navigator.bind_mut().plan(&pilot, &motion)),
+            Course::Cross,
+        );
         Some(Self {
             follower: NodeRef::to(&follower),
             navigator: NodeRef::to(&navigator),
             motion,
-            bid,
+            course,
         })
     }
 
     fn carry_out(self) -> Option<()> {
-        let (mut node, mut navigator) = (self.follower.get()?, self.navigator.get()?);
-        let mut follower = node.bind_mut();
+        let (mut node, mut navigator_node) = (self.follower.get()?, self.navigator.get()?);
+        let (mut follower, mut navigator) = (node.bind_mut(), navigator_node.bind_mut());
         let (vehicle, pilot) = (follower.vehicle()?, follower.pilot());
-        let velocity = navigator.bind_mut().settle(&self.bid);
-        follower.velocity = velocity;
+        let (velocity, gait) = match &self.course {
+            Course::Steer(bid) => self.steer(bid, &mut navigator, &vehicle),
+            Course::Cross(link) => self.cross(link, &mut follower, &mut navigator, &vehicle),
+        };
+        let is_walker = navigator.is_walker();
+        // It leaves a link at the speed at which it can go on.
+        follower.velocity = convert::vector(if matches!(gait, Gait::Carried) {
+            velocity.clamp_length_max(pilot.speed)
+        } else {
+            velocity
+        });
         let is_first = follower.first_tick == Engine::singleton().get_physics_frames();
         let turn = follower.turning().and_then(|turning| {
-            let (before, velocity) = (vehicle.rotation()?, convert::vec3(velocity));
-            let after =
-                (follower.attitude).turn(before, (&pilot, &turning), &self.motion, velocity);
-            Some((before, after))
+            let turning = if is_walker {
+                Turning {
+                    most_bank: 0.0,
+                    most_pitch: 0.0,
+                    ..turning
+                }
+            } else {
+                turning
+            };
+            let (before, velocity) = (vehicle.rotation()?, convert::vec3(follower.velocity));
+            Some((
+                before,
+                (follower.attitude).turn(before, (&pilot, &turning), &self.motion, velocity),
+            ))
         });
         // Moving a node runs its script's notifications, which may call the follower.
-        drop(follower);
+        drop((follower, navigator));
         vehicle.apply(&Move {
             centre: convert::vector(self.motion.position),
-            velocity,
+            velocity: convert::vector(velocity),
+            gait,
             turn,
             is_first,
             seconds: self.motion.seconds,
         });
         Some(())
+    }
+
+    fn steer(&self, bid: &Bid, navigator: &mut Navigator3D, vehicle: &Vehicle) -> (Vec3, Gait) {
+        let (velocity, feet) = (navigator.settle(bid), self.motion.position);
+        if !navigator.is_walker() {
+            return (velocity, Gait::Free);
+        }
+        let around = navigator.walker_surroundings();
+        if let Vehicle::Character(_) = vehicle {
+            let step_height = around.step_height();
+            let is_near_floor = around
+                .floor_height(feet, Vec3::ZERO)
+                .is_some_and(|floor| feet.y - floor <= 2.0 * step_height);
+            return (
+                velocity,
+                Gait::Walking {
+                    step_height,
+                    is_near_floor,
+                },
+            );
+        }
+        (
+            velocity.with_y(steering::climb_rate(
+                &around,
+                &self.motion,
+                velocity,
+                vehicle.gravity(),
+            )),
+            Gait::Free,
+        )
+    }
+
+    fn cross(
+        &self,
+        link: &RouteLink,
+        follower: &mut NavFollower3D,
+        navigator: &mut Navigator3D,
+        vehicle: &Vehicle,
+    ) -> (Vec3, Gait) {
+        let Motion {
+            position, seconds, ..
+        } = self.motion;
+        let pace = Pace {
+            speed: follower.pilot().speed,
+            gravity: vehicle.gravity(),
+            travel_cost: navigator.take_through(link),
+        };
+        let (next, is_over) = follower
+            .crossing
+            .get_or_insert_with(|| Crossing::begin(link, position))
+            .advance(link, pace, seconds);
+        if is_over {
+            follower.crossing = None;
+            navigator.complete_link();
+        }
+        (
+            (next - position) / seconds,
+            if link.kind == LinkKind::Manual {
+                Gait::Carried
+            } else {
+                Gait::Leaping { is_over }
+            },
+        )
     }
 }
 

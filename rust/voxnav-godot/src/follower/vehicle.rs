@@ -5,6 +5,7 @@ use godot::classes::physics_server_3d::AreaParameter;
 use godot::classes::{CharacterBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
+use super::stairs::{self, Stride};
 use crate::convert;
 
 pub(super) enum Vehicle {
@@ -13,10 +14,29 @@ pub(super) enum Vehicle {
     Plain(Gd<Node3D>),
 }
 
+/// Stands in for gravity where there is none, so that a fall or a jump ends. In metres a second squared.
+const EARTH: f32 = 9.8;
+
+#[derive(Clone, Copy)]
+pub(super) enum Gait {
+    /// At the velocity, on all three axes.
+    Free,
+    /// The same, in a drop or a jump. A character lands at rest.
+    Leaping { is_over: bool },
+    /// For a character, whose vertical velocity is its own.
+    Walking {
+        step_height: f32,
+        is_near_floor: bool,
+    },
+    /// By position, whatever the body is.
+    Carried,
+}
+
 /// One tick's move. The body turns about the agent's centre, so that turning sweeps no new space.
 pub(super) struct Move {
     pub centre: Vector3,
     pub velocity: Vector3,
+    pub gait: Gait,
     /// The global rotation before and after, if it is to turn.
     pub turn: Option<(Quat, Quat)>,
     /// Whether physics has yet to take its first step with the body.
@@ -49,6 +69,16 @@ impl Vehicle {
         }
     }
 
+    /// How fast it gains speed in a fall.
+    pub fn gravity(&self) -> f32 {
+        let pull = match self {
+            Self::Rigid(body) => -body.get_gravity().y,
+            Self::Character(body) => -body.get_gravity().y,
+            Self::Plain(_) => 0.0,
+        };
+        if pull > 0.1 { pull } else { EARTH }
+    }
+
     /// The global rotation. `None` if the node can't be turned.
     pub fn rotation(&self) -> Option<Quat> {
         let basis = match self {
@@ -69,14 +99,40 @@ impl Vehicle {
 
     pub fn apply(self, step: &Move) {
         match self {
+            Self::Rigid(mut body) if matches!(step.gait, Gait::Carried) => {
+                body.set_linear_velocity(Vector3::ZERO);
+                Self::Plain(body.upcast()).apply(step);
+            }
+            Self::Character(mut body) if matches!(step.gait, Gait::Carried) => {
+                body.set_velocity(Vector3::ZERO);
+                Self::Plain(body.upcast()).apply(step);
+            }
             Self::Rigid(body) => push(body, step),
             Self::Character(mut body) => {
                 if step.turn.is_some() {
                     let turned = step.turned(body.get_global_transform());
                     body.set_global_transform(turned);
                 }
+                if let Gait::Walking {
+                    step_height,
+                    is_near_floor,
+                } = step.gait
+                {
+                    return stairs::walk(
+                        &mut body,
+                        &Stride {
+                            velocity: step.velocity,
+                            step_height,
+                            is_near_floor,
+                            seconds: step.seconds,
+                        },
+                    );
+                }
                 body.set_velocity(step.velocity);
                 body.move_and_slide();
+                if let Gait::Leaping { is_over: true } = step.gait {
+                    body.set_velocity(Vector3::ZERO);
+                }
             }
             Self::Plain(mut node) => {
                 if step.turn.is_some() || step.velocity != Vector3::ZERO {

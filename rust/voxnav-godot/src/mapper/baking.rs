@@ -80,15 +80,23 @@ impl NavigationMapper3D {
 
     pub(super) fn plan(&self) -> Result<Plan, BakeError> {
         let world_from_anchor = convert::affine(convert::parent_transform(&self.base()));
+        let world_from_mapper = world_from_anchor * convert::affine(self.base().get_transform());
+        let settings = self
+            .data
+            .as_ref()
+            .ok_or(BakeError::NoData)?
+            .bind()
+            .settings();
+        let is_tilted = world_from_mapper
+            .matrix3
+            .y_axis
+            .try_normalize()
+            .is_some_and(|up| up.y < 1.0 - 1e-5);
         Ok(Plan {
-            settings: self
-                .data
-                .as_ref()
-                .ok_or(BakeError::NoData)?
-                .bind()
-                .settings(),
+            is_righted: is_tilted && (settings.walking.has_links() || self.has_walkers()),
+            settings,
             fit: self.auto_fit,
-            world_from_mapper: world_from_anchor * convert::affine(self.base().get_transform()),
+            world_from_mapper,
             world_from_anchor,
         })
     }
@@ -246,7 +254,7 @@ impl NavigationMapper3D {
             .read(glam::DAffine3::IDENTITY, None)
             .unwrap_or_default();
         colliders.extend(self.source_colliders(plan.world_from_anchor));
-        let (frame, resolution) = (plan.world_from_mapper, plan.settings.resolution);
+        let (frame, resolution) = (plan.frame(), plan.settings.resolution);
         let workers = runtime::workers().ok_or(BakeError::Worker)?;
         let volume = workers.run(|| Volume::fitted(frame, &colliders, resolution))?;
         let mut data = self.own_data()?;

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
-use voxnav_core::bake::{self, BakedMap, Cancelled, Progress, Volume, VolumeError};
+use voxnav_core::bake::{self, BakedMap, Cancelled, LinkRulesError, Progress, Volume, VolumeError};
+use voxnav_core::links;
 
 use super::work::{Read, Work};
 use crate::convert;
@@ -19,6 +20,8 @@ const FIT_REACH: f64 = 2000.0;
 pub(super) enum BakeError {
     #[error(transparent)]
     Volume(#[from] VolumeError),
+    #[error(transparent)]
+    Links(#[from] LinkRulesError),
     #[error("it has no data: give it a NavigationMapData")]
     NoData,
     #[error("it is not in the scene tree: add it first")]
@@ -44,7 +47,7 @@ pub(super) enum BakeError {
 impl BakeError {
     pub fn code(&self) -> Error {
         match self {
-            Self::Volume(_) | Self::BadArgument(_) => Error::ERR_INVALID_PARAMETER,
+            Self::Volume(_) | Self::Links(_) | Self::BadArgument(_) => Error::ERR_INVALID_PARAMETER,
             Self::NoData | Self::NotInTree | Self::NoMap => Error::ERR_UNCONFIGURED,
             Self::Busy => Error::ERR_BUSY,
             Self::PhysicsThread => Error::ERR_UNAVAILABLE,
@@ -60,6 +63,8 @@ impl BakeError {
 pub(super) struct Plan {
     pub settings: BakeSettings,
     pub fit: bool,
+    /// Whether the mapper is tilted, and its map must not be, as walkers use it.
+    pub is_righted: bool,
     pub world_from_mapper: DAffine3,
     pub world_from_anchor: DAffine3,
 }
@@ -68,7 +73,21 @@ impl Plan {
     /// The volume that the settings describe.
     pub fn volume(&self) -> Result<Volume, VolumeError> {
         let size = convert::vec3(self.settings.size).as_dvec3();
-        Volume::new(self.world_from_mapper, size, self.settings.resolution)
+        let volume = Volume::new(self.world_from_mapper, size, self.settings.resolution)?;
+        if self.is_righted {
+            volume.upright()
+        } else {
+            Ok(volume)
+        }
+    }
+
+    /// What a fitted volume is turned with.
+    pub fn frame(&self) -> DAffine3 {
+        if self.is_righted {
+            bake::upright_frame(self.world_from_mapper)
+        } else {
+            self.world_from_mapper
+        }
     }
 
     /// Refuses a plan that can't be baked.
@@ -110,13 +129,15 @@ pub(super) struct Job {
 
 impl Job {
     pub fn new(plan: Plan, mapper: &Node3D, on_thread: bool) -> Result<Self, BakeError> {
-        let (frame, resolution) = (plan.world_from_mapper, plan.settings.resolution);
+        let (frame, resolution) = (plan.frame(), plan.settings.resolution);
+        let (climb, rules) = (plan.settings.climb(), plan.settings.link_rules()?);
         let volume = (!plan.fit).then(|| plan.volume());
         let draw = move |read: Read, progress: &Progress| {
             let began = Instant::now();
             let volume =
                 volume.unwrap_or_else(|| Volume::fitted(frame, &read.colliders, resolution))?;
-            let map = bake::rasterise(&read.colliders, &volume, progress)?;
+            let map = bake::rasterise(&read.colliders, &volume.with_climb(climb), progress)?;
+            let map = links::generate(map, rules, progress)?;
             Ok(Baked {
                 map: map.with_sources(read.has_sources),
                 volume,

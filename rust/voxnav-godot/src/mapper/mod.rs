@@ -8,6 +8,7 @@ mod serving;
 mod sources;
 mod ticking;
 mod voxels;
+mod walking;
 mod work;
 
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
-use voxnav_core::query::{Code, Stamp};
+use voxnav_core::query::{Code, SettingsError, Stamp};
 
 pub use serving::MapLink;
 pub use ticking::{cancel_all, physics_tick, tick};
@@ -67,6 +68,12 @@ pub struct NavigationMapper3D {
     #[export]
     auto_fit: bool,
 
+    /// How far under the feet [method pick] still takes a floor of the building that they are in.
+    #[export_group(name = "Picking")]
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    pick_max_below_feet: f64,
+
     /// Shows `data` that this mapper uses it.
     data_use: Option<Arc<()>>,
     sources: Vec<Source>,
@@ -95,6 +102,7 @@ impl INode3D for NavigationMapper3D {
             default_settings: None,
             auto_bake: Self::BAKE_IF_MISSING,
             auto_fit: false,
+            pick_max_below_feet: 2.0,
             data_use: None,
             sources: Vec::new(),
             has_started: false,
@@ -120,6 +128,7 @@ impl INode3D for NavigationMapper3D {
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.has_started |= runtime::is_editor();
+                self.serving.forget_links();
                 self.enrol();
             }
             Node3DNotification::PREDELETE => self.retire(),
@@ -183,6 +192,19 @@ impl NavigationMapper3D {
         if self.data != data {
             self.stop_job("the mapper was given other data");
             self.use_data(data);
+        }
+    }
+
+    #[func]
+    fn set_pick_max_below_feet(&mut self, value: f64) {
+        match SettingsError::check(
+            "pick_max_below_feet",
+            value as f32,
+            0.0,
+            SettingsError::LONGEST,
+        ) {
+            Ok(_) => self.pick_max_below_feet = value,
+            Err(error) => godot_error!("NavigationMapper3D: {error}."),
         }
     }
 

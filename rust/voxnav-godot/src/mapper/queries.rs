@@ -103,7 +103,7 @@ impl NavigationMapper3D {
     }
 
     /// Runs a query with the mapper let go of, as a physics cast looks it up.
-    fn ask<T>(
+    pub(super) fn ask<T>(
         mut this: Gd<Self>,
         name: &'static str,
         settings: Optional<NavPathSettings>,

@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::{Bounds, Patch, Progress, Region, Volume};
+use voxnav_core::links;
 use voxnav_core::query::Stamp;
 
 use super::NavigationMapper3D;
@@ -124,10 +125,26 @@ impl NavigationMapper3D {
         let Some(reach) = reaches.reduce(Bounds::union) else {
             return Ok(());
         };
+        let baked = self
+            .refreshed_site()
+            .snapshot()
+            .ok_or(BakeError::NoMap)?
+            .0
+            .baked()
+            .clone();
         let reader = Reader::within(&self.base(), plan.settings.filter, column(reach, &volume));
         let draw = move |read: Read, progress: &Progress| {
-            let patch = Patch::bake(&read.colliders, &volume, regions, progress)?;
-            Ok(patch.with_sources(read.has_sources))
+            let patch = Patch::bake(
+                &read.colliders,
+                &volume.with_climb(baked.climb()),
+                regions,
+                progress,
+            )?;
+            Ok(links::renew(
+                patch.with_sources(read.has_sources),
+                &baked,
+                progress,
+            )?)
         };
         let reader = reader.ok_or(BakeError::NotInTree)?;
         let work = Work::new(reader, plan.world_from_anchor, true, draw);

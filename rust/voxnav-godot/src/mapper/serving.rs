@@ -14,13 +14,22 @@ use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
 use crate::node_ref::NodeRef;
 use crate::physics::{Filter, MapperCaster};
-use crate::{convert, runtime};
+use crate::{convert, link, runtime};
 
 #[derive(Default)]
 pub(super) struct Serving {
     site: OnceLock<Site>,
     /// What the site was last told.
     told: Option<Told>,
+    /// The revision of the links that it was last given, and where the level was.
+    links: Option<(u64, Transform3D)>,
+}
+
+impl Serving {
+    /// For a mapper that may be in another world now.
+    pub fn forget_links(&mut self) {
+        self.links = None;
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,7 +118,30 @@ impl NavigationMapper3D {
                 None => Err(NoMap::NotBaked),
             });
         }
+        let links = (link::revision(), anchor);
+        let before = self.serving.links.replace(links);
+        if before != Some(links) {
+            site.set_links(
+                link::all_in(self.world()),
+                before.is_some_and(|(_, then)| then != anchor),
+            );
+        }
         site
+    }
+
+    pub(super) fn world(&self) -> Option<Gd<World3D>> {
+        self.base()
+            .is_inside_tree()
+            .then(|| self.base().get_world_3d())?
+    }
+
+    /// Whether a walker has asked it for a path, or one would by default.
+    pub(super) fn has_walkers(&self) -> bool {
+        self.serving.site.get().is_some_and(Site::has_walkers)
+            || self
+                .default_settings
+                .as_ref()
+                .is_some_and(|settings| settings.bind().is_walker())
     }
 
     pub(super) fn close_site(&self) {

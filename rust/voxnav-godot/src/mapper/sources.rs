@@ -7,12 +7,15 @@ use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::global::Error;
 use godot::prelude::*;
-use voxnav_core::bake::{BakedMap, Collider, HeightMap, Shape, Volume, VolumeError};
+use voxnav_core::bake::{
+    BakedMap, Climb, Collider, HeightMap, Progress, Shape, Volume, VolumeError,
+};
+use voxnav_core::links;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel};
 
 use super::NavigationMapper3D;
 use super::job::{BakeError, Baked, Plan};
-use crate::{convert, physics};
+use crate::{convert, physics, runtime};
 
 /// A shape with its transform in the space of the mapper's parent, so that it moves with the level.
 pub(super) struct Source(Collider);
@@ -82,8 +85,10 @@ impl NavigationMapper3D {
     }
 
     pub(super) fn source_colliders(&self, world_from_anchor: DAffine3) -> Vec<Collider> {
-        let placed = |Source(source): &Source| {
-            Collider::new(
+        let starts_links = self.filter().is_none_or(|filter| filter.starts_links(None));
+        let placed = |Source(source): &Source| Collider {
+            starts_links,
+            ..Collider::new(
                 source.shape.clone(),
                 world_from_anchor * source.world_from_shape,
             )
@@ -119,7 +124,19 @@ impl NavigationMapper3D {
             size.as_dvec3() * resolution.voxel_size,
             resolution,
         )?;
-        let map = BakedMap::from_solid(BitGrid::from_voxels(dimensions, voxels));
+        let mut map = BakedMap::from_solid(BitGrid::from_voxels(dimensions, voxels)).with_floors(
+            None,
+            Climb {
+                padding: 0,
+                ..plan.settings.climb()
+            },
+        );
+        let rules = plan.settings.link_rules()?;
+        if rules.makes_any() && plan.settings.filter.starts_links(None) {
+            map = runtime::workers()
+                .ok_or(BakeError::Worker)?
+                .run(|| links::generate(map, rules, &Progress::default()))?;
+        }
         // Whoever awaits the automatic bake that this replaces must not wait for ever.
         self.finished.extend(self.job.take().map(|_| Error::OK));
         self.has_started = true;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use godot::prelude::*;
-use voxnav_core::agent::{self, Avoider, Manners};
-use voxnav_core::map::{Placement, Snapshot};
+use voxnav_core::agent::{self, Avoider, Manners, Space, Surroundings};
 
 use super::Navigator3D;
 use super::members::is_velocity;
@@ -28,9 +27,9 @@ pub(super) struct Avoidance {
 struct Crowd {
     navigators: Vec<Gd<Navigator3D>>,
     agents: Vec<Avoider>,
-    maps: Vec<(Snapshot, Placement)>,
-    /// Each mapper's place in `maps`, if it has a map.
-    mappers: BTreeMap<InstanceId, Option<usize>>,
+    maps: Vec<Space>,
+    /// The place in `maps`, if there is a map, for each mapper and the bits of each walker's size.
+    mappers: BTreeMap<(InstanceId, Option<[u32; 2]>), Option<usize>>,
 }
 
 /// Finds the safe velocity of every navigator that avoids and is not paused, and announces it.
@@ -57,7 +56,12 @@ fn safe_velocities(seconds: f32) -> Vec<(Gd<Navigator3D>, Vec3)> {
         let mut navigator = node.bind_mut();
         if let Some(mut agent) = navigator.avoider(seconds) {
             let crowd = crowds.entry(navigator.avoidance.world).or_default();
-            agent.map = navigator.map.as_ref().and_then(|map| crowd.index_of(map));
+            // A link leads off the floor, or through a wall.
+            let map = navigator
+                .map
+                .as_ref()
+                .filter(|_| navigator.link().is_none());
+            agent.map = map.and_then(|map| crowd.index_of(map, &agent));
             drop(navigator);
             crowd.agents.push(agent);
             crowd.navigators.push(node);
@@ -75,11 +79,20 @@ fn safe_velocities(seconds: f32) -> Vec<(Gd<Navigator3D>, Vec3)> {
 }
 
 impl Crowd {
-    fn index_of(&mut self, map: &MapLink) -> Option<usize> {
-        let mapper = map.id();
-        *self.mappers.entry(mapper).or_insert_with(|| {
+    fn index_of(&mut self, map: &MapLink, agent: &Avoider) -> Option<usize> {
+        let size = agent
+            .height
+            .map(|height| [agent.radius, height].map(f32::to_bits));
+        *self.mappers.entry((map.id(), size)).or_insert_with(|| {
             map.refresh();
-            self.maps.push(map.site().snapshot()?);
+            self.maps.push(
+                Surroundings {
+                    site: Some(map.site()),
+                    radius: Some(agent.radius),
+                    height: agent.height,
+                }
+                .space()?,
+            );
             Some(self.maps.len() - 1)
         })
     }
@@ -111,11 +124,12 @@ impl Navigator3D {
     /// `None` for an agent that is nowhere: one such must not spoil its neighbours' velocities.
     fn avoider(&mut self, seconds: f32) -> Option<Avoider> {
         self.keep_map(seconds);
-        let (centre, radius) = (convert::vec3(self.pose()?.centre), self.agent_radius());
+        let (radius, height) = self.agent_size();
+        let centre = convert::vec3(self.pose()?.centre) + Vec3::Y * height.unwrap_or(0.0) / 2.0;
         (centre.is_finite() && radius.is_finite()).then(|| Avoider {
             centre,
             radius,
-            height: None,
+            height,
             velocity: self.avoidance.velocity,
             wanted: convert::vec3(self.velocity),
             is_patient: self.pursuit.block_rules.block_after_duration,

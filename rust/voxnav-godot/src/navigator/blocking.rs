@@ -9,6 +9,7 @@ use voxnav_core::agent::Block;
 use voxnav_core::map::Owner;
 
 use super::Navigator3D;
+use crate::convert::owner;
 use crate::mapper::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime, signals};
@@ -57,10 +58,6 @@ pub fn watch_speeds() {
     }
 }
 
-fn owner(navigator: InstanceId) -> Owner {
-    Owner(navigator.to_i64() as u64)
-}
-
 #[godot_api(secondary)]
 impl Navigator3D {
     /// Whether the agent has stopped, and is a cost to the paths of others. While it is,
@@ -105,9 +102,11 @@ impl Navigator3D {
     }
 
     fn sphere(&mut self) -> Option<Block> {
+        let (radius, height) = self.agent_size();
         Some(Block {
             centre: convert::vec3(self.pose()?.centre),
-            radius: self.agent_radius(),
+            radius,
+            height,
         })
     }
 

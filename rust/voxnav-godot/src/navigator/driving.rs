@@ -1,8 +1,10 @@
 //! What a NavFollower3D needs from its navigator.
 
+use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use voxnav_core::agent::steering::{Bid, Knock, Motion, Pilot, Strategy};
+use voxnav_core::agent::{RouteLink, Surroundings};
 use voxnav_core::query::{Settings, SightBy};
 
 use super::Navigator3D;
@@ -76,7 +78,33 @@ impl Navigator3D {
         }
     }
 
-    /// The agent's centre. `None` outside the tree.
+    /// The link that the agent is in.
+    pub fn link(&self) -> Option<RouteLink> {
+        self.pursuit.link()
+    }
+
+    /// For a follower that takes the agent through a link: gives what each metre of it counts as.
+    pub fn take_through(&mut self, link: &RouteLink) -> f32 {
+        self.pursuit.is_carried = true;
+        let manual = self
+            .map
+            .as_ref()
+            .zip(link.owner)
+            .and_then(|(map, owner)| map.site().link(owner));
+        manual.map_or(1.0, |manual| manual.travel_cost)
+    }
+
+    /// For a walker, which stands on the floor also before its first search.
+    pub fn walker_surroundings(&mut self) -> Surroundings<'_> {
+        let (radius, height) = self.agent_size();
+        Surroundings {
+            site: self.map.as_ref().map(|map| map.site()),
+            radius: Some(radius),
+            height,
+        }
+    }
+
+    /// A flyer's centre or a walker's feet. `None` outside the tree.
     pub fn centre(&mut self) -> Option<Vector3> {
         self.pose().map(|pose| pose.centre)
     }
@@ -85,7 +113,12 @@ impl Navigator3D {
     pub fn plan(&mut self, pilot: &Pilot, motion: &Motion) -> Bid {
         let (mut motion, is_cast) = (*motion, self.driver.is_cast);
         motion.position.y += self.path_height_offset as f32;
+        if self.is_walker() {
+            self.keep_map(motion.seconds);
+            motion.velocity.y = 0.0;
+        }
         let (pursuit, around) = self.split();
+        motion.position = around.settled(motion.position);
         let wish = pilot.plan(pursuit, &around, &motion, is_cast);
         let alone = pilot.drive(wish, &around, &motion);
         let is_knocked = self.driver.knock.lasts(pilot, &motion);
@@ -96,7 +129,7 @@ impl Navigator3D {
     }
 
     /// The velocity to move by, once avoidance has had its turn.
-    pub fn settle(&mut self, bid: &Bid) -> Vector3 {
+    pub fn settle(&mut self, bid: &Bid) -> Vec3 {
         let is_avoiding =
             self.avoidance_enabled && self.base().is_inside_tree() && self.base().can_process();
         self.driver.knock.driven = bid.settle(if is_avoiding {
@@ -104,11 +137,11 @@ impl Navigator3D {
         } else {
             bid.wanted
         });
-        convert::vector(self.driver.knock.driven)
+        self.driver.knock.driven
     }
 
     /// For a follower that stops driving: others must not go on expecting the agent to move.
     pub fn release(&mut self) {
-        self.velocity = Vector3::ZERO;
+        (self.velocity, self.pursuit.is_carried) = (Vector3::ZERO, false);
     }
 }

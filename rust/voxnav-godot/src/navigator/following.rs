@@ -68,7 +68,7 @@ impl Navigator3D {
         self.pursuit.route().map_or(0.0, Route::length)
     }
 
-    /// The waypoints, as global positions of the agent's centre.
+    /// The waypoints, as global positions of a flyer's centre or a walker's feet.
     #[func]
     fn get_current_navigation_path(&mut self) -> PackedVector3Array {
         self.watch_map();
@@ -82,7 +82,20 @@ impl Navigator3D {
         self.pursuit.route().map_or(0, |route| route.index() as i64)
     }
 
-    /// The agent's centre, as a global position: that of the parent's collision shapes, or, if
+    /// Says that the agent is through the link that [signal link_reached] announced. Out of a link, it
+    /// does nothing.
+    #[func]
+    pub fn complete_link(&mut self) {
+        self.pursuit.complete_link();
+    }
+
+    /// Whether the agent is in a link: from [signal link_reached] until it is through.
+    #[func]
+    fn is_in_link(&self) -> bool {
+        self.pursuit.link().is_some()
+    }
+
+    /// A flyer's centre or a walker's feet, as a global position: that of the parent's collision shapes, or, if
     /// there are none, this node's position.
     #[func]
     pub(super) fn get_agent_position(&mut self) -> Vector3 {
@@ -120,6 +133,14 @@ impl Navigator3D {
                     details.set("position", convert::vector(position));
                     details.set("owner", &owner.to_variant());
                     signals::emit(this, "waypoint_reached", vslice![details]);
+                }
+                Event::LinkReached(link) => {
+                    let mapper = this.bind().map.as_ref().map(|map| convert::owner(map.id()));
+                    let details = vdict! {
+                     "position" => convert::vector(link.start), "link_entry_position" => convert::vector(link.start), "link_exit_position" => convert::vector(link.end),
+                     "link_type" => link.kind as i64, "owner" => &convert::owner_variant(link.owner.or(mapper)),
+                    };
+                    signals::emit(this, "link_reached", vslice![details]);
                 }
                 Event::TargetReached => signals::emit(this, "target_reached", &[]),
                 Event::Finished => signals::emit(this, "navigation_finished", &[]),
@@ -179,6 +200,7 @@ impl Navigator3D {
         let around = Surroundings {
             site: self.map.as_ref().map(|map| map.site()),
             radius: self.search_radius,
+            height: self.search_height,
         };
         (&mut self.pursuit, around)
     }

@@ -32,6 +32,15 @@ impl Navigator3D {
     #[signal]
     fn waypoint_reached(details: VarDictionary);
 
+    /// The agent has come to the start of a link. [param details] has that [code]position[/code], also as
+    /// [code]link_entry_position[/code]; [code]link_exit_position[/code]; [code]link_type[/code], a
+    /// [code]LINK_[/code] constant of [NavLink3D]; and the link's node, or else the mapper, as [code]owner[/code].
+    ///
+    /// The next path position is then the exit, and there is no new search, until the agent is there or
+    /// [method complete_link] is called.
+    #[signal]
+    fn link_reached(details: VarDictionary);
+
     /// The agent came within [member target_desired_distance] of the target.
     #[signal]
     fn target_reached();
@@ -66,6 +75,13 @@ impl Navigator3D {
     pub(super) fn set_radius(&mut self, value: f64) {
         if value != self.radius && self.change("radius", 0.0, |this| &mut this.radius, value) {
             self.body = None;
+            self.pursuit.repath();
+        }
+    }
+
+    #[func]
+    pub(super) fn set_height(&mut self, value: f64) {
+        if value != self.height && self.change("height", 0.0, |this| &mut this.height, value) {
             self.pursuit.repath();
         }
     }

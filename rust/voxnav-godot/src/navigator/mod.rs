@@ -59,11 +59,17 @@ pub struct Navigator3D {
     #[var(get, set)]
     mapper: PhantomVar<Option<Gd<NavigationMapper3D>>>,
 
-    /// The agent's radius. At 0 it is that of the sphere round the parent's collision shapes, or, if
+    /// The agent's radius. At 0 it is that of the sphere or upright capsule round the parent's collision shapes, or, if
     /// there are none, [member NavPathSettings.agent_radius].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     radius: f64,
+
+    /// A walker's height. At 0 it is that of the parent's collision shapes, or, if there are none,
+    /// [member NavPathSettings.agent_height].
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    height: f64,
 
     /// Where to go, as a global position. Setting it never cancels a search that is under way, so
     /// it may be set in every frame. If the level is moved, the target moves with it.
@@ -226,6 +232,8 @@ pub struct Navigator3D {
     map_check_in: f32,
     /// The radius of the latest search, unless its path was dropped on to the floor.
     search_radius: Option<f32>,
+    /// Its height, if it was for a walker.
+    search_height: Option<f32>,
     /// The physics tick in which its timers last ran.
     last_tick: Option<u64>,
     search: Option<Ticket>,
@@ -242,6 +250,7 @@ impl INode3D for Navigator3D {
             settings: Some(NavPathSettings::new_gd()),
             mapper: PhantomVar::default(),
             radius: 0.0,
+            height: 0.0,
             target_position: PhantomVar::default(),
             target_node: PhantomVar::default(),
             target_offset: Vector3::ZERO,
@@ -279,6 +288,7 @@ impl INode3D for Navigator3D {
             body: None,
             map_check_in: 0.0,
             search_radius: None,
+            search_height: None,
             last_tick: None,
             search: None,
             result: None,

@@ -91,12 +91,22 @@ impl Navigator3D {
         }
     }
 
-    /// The radius that its searches use.
-    pub(super) fn agent_radius(&mut self) -> f32 {
-        self.body().radius.unwrap_or_else(|| {
-            let mapper = self.map.as_ref().and_then(MapLink::valid_node);
-            self.options(mapper.as_ref()).search.agent_radius
-        })
+    /// The radius that its searches use, and a walker's height.
+    pub(super) fn agent_size(&mut self) -> (f32, Option<f32>) {
+        let mut settings = match (
+            &self.settings,
+            self.map
+                .as_ref()
+                .filter(|_| self.settings.is_none())
+                .and_then(MapLink::valid_node),
+        ) {
+            (Some(settings), _) => settings.bind().search(),
+            (None, mapper) => mapper
+                .map(|mapper| mapper.bind().options(None).search)
+                .unwrap_or_default(),
+        };
+        self.measure(&mut settings);
+        (settings.agent_radius, settings.walker_height())
     }
 
     pub(super) fn search_if_due(&mut self) {
@@ -126,8 +136,9 @@ impl Navigator3D {
         self.map = mapper.as_ref().map(MapLink::to);
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
         self.pursuit.ignored = options.search.ignored;
-        self.search_radius =
-            Some(options.search.agent_radius).filter(|_| !options.search.floor_path);
+        self.search_height = options.search.walker_height();
+        self.search_radius = Some(options.search.agent_radius)
+            .filter(|_| !options.search.floor_path || self.search_height.is_some());
         self.watch_map();
         let receive = move |delivery| Self::take_answer(this, &delivery);
         self.search = Some(requests::submit(
@@ -180,7 +191,7 @@ impl Navigator3D {
         })
     }
 
-    /// The settings for a search, with this agent's own radius.
+    /// The settings for a search, with this agent's own size.
     fn options(&mut self, mapper: Option<&Gd<NavigationMapper3D>>) -> Options {
         let mut options = match mapper {
             Some(mapper) => mapper.bind().options(self.settings.as_ref()),
@@ -191,9 +202,7 @@ impl Navigator3D {
                 .unwrap_or_default(),
         };
         options.search.ignored = self.ignored_blocks();
-        if let Some(radius) = self.body().radius {
-            options.search.agent_radius = radius;
-        }
+        self.measure(&mut options.search);
         self.driver.adapt(&mut options.search);
         options
     }

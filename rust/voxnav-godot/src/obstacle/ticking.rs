@@ -97,7 +97,7 @@ impl NavObstacle3D {
 
     /// Gives it a tracker for each map of its world, and no other.
     fn join(&mut self, maps: &[(InstanceId, MapLink)]) {
-        let owner = Owner(self.base().instance_id().to_i64() as u64);
+        let owner = convert::owner(self.base().instance_id());
         let here = maps.iter().filter(|(world, _)| Some(*world) == self.world);
         let here = here.map(|(_, map)| (map.id(), map.site()));
         self.trackers

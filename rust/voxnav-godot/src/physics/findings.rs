@@ -19,6 +19,8 @@ pub(super) struct Findings {
     pub filter: Filter,
     pub then_from_now: DAffine3,
     pub colliders: Vec<Collider>,
+    /// Whether links may start on the shapes that are added next.
+    pub starts_links: bool,
     /// The bodies that are dealt with, whether they are baked or not.
     pub known: Array<Rid>,
     known_set: HashSet<Rid>,
@@ -35,6 +37,7 @@ impl Findings {
             filter,
             then_from_now: DAffine3::IDENTITY,
             colliders: Vec::new(),
+            starts_links: true,
             known: Array::new(),
             known_set: HashSet::new(),
             crowd: Vec::new(),
@@ -65,6 +68,10 @@ impl Findings {
     /// Takes the shapes of a body whose index `is_baked` picks. The others only count as crowd.
     pub fn add_body(&mut self, body: Rid, transform: Transform3D, is_baked: impl Fn(i32) -> bool) {
         let server = PhysicsServer3D::singleton();
+        let owner = InstanceId::try_from_i64(server.body_get_object_instance_id(body) as i64);
+        self.starts_links = self
+            .filter
+            .starts_links(owner.and_then(|id| Gd::try_from_instance_id(id).ok()));
         let world_from_body = convert::affine(transform);
         for index in 0..server.body_get_shape_count(body) {
             let transform =
@@ -89,7 +96,9 @@ impl Findings {
         };
         self.crowd
             .push(transform.transform_point3(inside.as_dvec3()));
-        self.colliders
-            .extend(shape.map(|shape| Collider::new(shape, transform)));
+        self.colliders.extend(shape.map(|shape| Collider {
+            starts_links: self.starts_links,
+            ..Collider::new(shape, transform)
+        }));
     }
 }

@@ -50,6 +50,9 @@ impl GridMapCells {
         else {
             return false;
         };
+        findings.starts_links = findings
+            .filter
+            .starts_links(Some(grid_map.clone().upcast()));
         let world_from_grid = convert::affine(grid_map.get_global_transform());
         let scale = Vector3::splat(grid_map.get_cell_scale());
         for cell in self.cells.drain(self.cells.len().saturating_sub(BATCH)..) {

@@ -31,9 +31,18 @@ pub struct Filter {
     pub mask: u32,
     pub dynamic_bodies: bool,
     pub excluded_groups: Vec<StringName>,
+    /// The group whose colliders links start on, unless it is empty.
+    pub link_group: StringName,
 }
 
 impl Filter {
+    /// Whether links may start on the colliders of this node, or on those that have none.
+    pub fn starts_links(&self, node: Option<Gd<Node>>) -> bool {
+        self.link_group.is_empty()
+            || std::iter::successors(node, |node| node.get_parent())
+                .any(|node| node.is_in_group(&self.link_group))
+    }
+
     /// Whether a node keeps itself, and all under it, out of the bake.
     fn excludes(&self, node: &Gd<Node>) -> bool {
         node.is_queued_for_deletion()

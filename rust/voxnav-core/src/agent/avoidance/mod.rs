@@ -5,6 +5,7 @@
 //! way, but not the firm limits: no wall is approached too fast, and no neighbour is run into within
 //! the tick. Standing still always keeps those.
 
+mod ledges;
 mod neighbours;
 mod pair;
 mod program;
@@ -12,7 +13,7 @@ mod walls;
 
 use glam::{Vec3, Vec3A};
 
-use crate::map::{Placement, Snapshot};
+use super::Space;
 use neighbours::{Index, Neighbour};
 use program::{HalfSpace, Program};
 use walls::Walls;
@@ -101,7 +102,7 @@ impl Avoider {
 }
 
 /// The safe velocity of each agent for a tick of `seconds`. The same input gives the same output.
-pub fn avoid(agents: &[Avoider], maps: &[(Snapshot, Placement)], seconds: f32) -> Vec<Vec3> {
+pub fn avoid(agents: &[Avoider], maps: &[Space], seconds: f32) -> Vec<Vec3> {
     let mut crowd = Crowd {
         agents,
         index: Index::new(agents),
@@ -132,7 +133,7 @@ struct Crowd<'a> {
 }
 
 impl Crowd<'_> {
-    fn velocity_of(&mut self, index: usize, map: Option<&(Snapshot, Placement)>) -> Vec3A {
+    fn velocity_of(&mut self, index: usize, map: Option<&Space>) -> Vec3A {
         let agent = &self.agents[index];
         self.limit_by_neighbours(index);
         let Self { program, .. } = self;
@@ -147,11 +148,19 @@ impl Crowd<'_> {
             aim += aside * agent.freedom() * lost * KEEP_RIGHT;
             velocity = program.solve(aim);
         }
-        let Some(mut walls) = map.map(|map| Walls::around(agent, map, self.seconds)) else {
+        let Some(space) = map else {
             return velocity;
         };
+        let (seconds, mut walls) = (self.seconds, Walls::around(agent, space, self.seconds));
+        let mut in_the_way = |velocity| match &space.floors {
+            Some(floors) => {
+                ledges::in_the_way(agent, (floors, &space.placement), velocity, seconds)
+                    .or_else(|| walls.border_in_the_way(walls.step(velocity)))
+            }
+            None => walls.in_the_way(velocity),
+        };
         for _ in 0..MOST_WALLS {
-            let Some(wall) = walls.in_the_way(velocity) else {
+            let Some(wall) = in_the_way(velocity) else {
                 return velocity;
             };
             program.require(wall);
@@ -159,7 +168,7 @@ impl Crowd<'_> {
         }
         [velocity, velocity / 2.0, velocity / 8.0]
             .into_iter()
-            .find(|slower| walls.in_the_way(*slower).is_none())
+            .find(|slower| in_the_way(*slower).is_none())
             .unwrap_or_default()
     }
 

@@ -6,20 +6,21 @@
 use glam::{IVec3, Vec3A};
 
 use super::{Avoider, HalfSpace};
-use crate::map::{Placement, Snapshot};
+use crate::agent::Space;
+use crate::map::Placement;
 use crate::voxel::{BitGrid, MapPoint, Voxel, WorldPoint};
 
 /// Seconds for which a velocity must be clear of the map. Any longer would brake agents before
 /// bends that their paths take safely.
-const HORIZON: f32 = 0.15;
+pub(super) const HORIZON: f32 = 0.15;
 
 /// Kept beyond the radius, in voxels. It is less than paths keep, so they can be followed, and more
 /// than a navigator needs to see its way. With default voxels it is also more than the 2 cm within
 /// which Jolt reports a contact.
-const SKIN: f32 = 0.095;
+pub(super) const SKIN: f32 = 0.095;
 
 /// For rounding, in voxels.
-const TOLERANCE: f32 = 0.01;
+pub(super) const TOLERANCE: f32 = 0.01;
 
 /// Lengths are in voxels.
 pub(super) struct Walls<'a> {
@@ -35,7 +36,7 @@ pub(super) struct Walls<'a> {
 impl<'a> Walls<'a> {
     pub fn around(
         agent: &'a Avoider,
-        (map, placement): &'a (Snapshot, Placement),
+        Space { map, placement, .. }: &'a Space,
         seconds: f32,
     ) -> Self {
         Self {
@@ -58,7 +59,7 @@ impl<'a> Walls<'a> {
             .or_else(|| self.border_in_the_way(step))
     }
 
-    fn step(&self, velocity: Vec3A) -> Vec3A {
+    pub fn step(&self, velocity: Vec3A) -> Vec3A {
         let step = (velocity * self.horizon).as_dvec3();
         let map_from_world = self.placement.map_from_world();
         map_from_world.transform_vector3(step).as_vec3a()
@@ -93,7 +94,7 @@ impl<'a> Walls<'a> {
     }
 
     /// What lies outside the volume is unknown, so an agent leaves it only if it wants to.
-    fn border_in_the_way(&self, step: Vec3A) -> Option<HalfSpace> {
+    pub fn border_in_the_way(&self, step: Vec3A) -> Option<HalfSpace> {
         let (at, size) = (self.centre.0, self.solid.dimensions().size().as_vec3a());
         let beyond = |point: Vec3A| point - point.clamp(Vec3A::ZERO, size);
         let out = beyond(at + step);

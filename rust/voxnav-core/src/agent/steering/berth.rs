@@ -1,9 +1,12 @@
 //! Where an agent can go straight from where it is, and keep off the voxels.
 
-use glam::{Vec3, Vec3A};
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use crate::agent::Surroundings;
 use crate::map::{Placement, Snapshot};
+use crate::view::Floors;
 use crate::voxel::WorldPoint;
 
 /// Stands in for a voxel's side where there is no map, in metres.
@@ -26,6 +29,8 @@ pub(super) enum Margin {
 pub(super) struct Berth {
     position: Vec3,
     map: Option<(Snapshot, Placement)>,
+    /// For a walker, whose walls and ledges then stand for the solids.
+    floors: Option<Arc<Floors>>,
     /// These are in voxels.
     radius: f32,
     room: f32,
@@ -38,14 +43,37 @@ pub(super) struct Berth {
 
 impl Berth {
     pub fn at(position: Vec3, around: &Surroundings, wall_distance: f32) -> Self {
-        let site = around.site.filter(|_| around.radius.is_some());
-        let map = site.and_then(|site| site.snapshot());
+        let (map, floors) = around
+            .space()
+            .map(|space| ((space.map, space.placement), space.floors))
+            .unzip();
+        let floors = floors.flatten();
         let voxels = |metres| map.as_ref().map_or(0.0, |map| map.1.to_voxels(metres));
         let radius = voxels(around.radius.unwrap_or(0.0));
         // More would cost time, and change little.
-        let room = voxels(wall_distance / 2.0).clamp(0.1, 4.0);
+        // A walker's floors know of nothing beyond a path's margin.
+        let room = voxels(wall_distance / 2.0).clamp(0.1, if floors.is_some() { 0.1 } else { 4.0 });
         let mut away = Vec3A::INFINITY;
-        if let Some((map, placement)) = &map {
+        if let Some((floors, (_, placement))) = floors.as_ref().zip(map.as_ref()) {
+            let at = placement.to_map(WorldPoint(position));
+            let corners = floors
+                .foot_at(at)
+                .into_iter()
+                .flat_map(|foot| floors.hazard_corners(foot));
+            let offsets = corners.map(|low| {
+                at.0 - at.0.clamp(
+                    low.extend(f32::MIN).xzy().into(),
+                    (low + 1.0).extend(f32::MAX).xzy().into(),
+                )
+            });
+            away = offsets.fold(away, |least, offset| {
+                if offset.length_squared() < least.length_squared() {
+                    offset
+                } else {
+                    least
+                }
+            });
+        } else if let Some((map, placement)) = &map {
             let (at, reach) = (placement.to_map(WorldPoint(position)), radius + room);
             map.solid()
                 .any_in_sweep(at, at, Vec3A::splat(reach), |voxel| {
@@ -63,6 +91,7 @@ impl Berth {
             room,
             nearest: away.length(),
             away,
+            floors,
             rounding: voxels(position.abs().max_element() * f32::EPSILON).max(5e-4),
             map,
         }
@@ -130,12 +159,22 @@ impl Berth {
         let Some((map, placement)) = &self.map else {
             return true;
         };
+        let is_to_path = !matches!(margin, Margin::Least);
         let (margin, slack) = match margin {
             Margin::Roomy => (self.room, 0.0),
             Margin::Path => (0.096, self.rounding),
             Margin::Least => (0.09, 2.0 * self.rounding),
         };
         let clearance = (self.radius + margin).min(self.nearest - slack);
+        if let Some(floors) = &self.floors {
+            let [from, to] = [self.position, point].map(|end| placement.to_map(WorldPoint(end)));
+            return floors.foot_at(from).is_none_or(|foot| {
+                let end = floors.sweep(foot, (from.0.xz(), to.0.xz()), clearance.max(0.0));
+                end.is_some_and(|end| {
+                    !is_to_path || floors.foot_at(to).is_some_and(|wanted| wanted.at == end.at)
+                })
+            });
+        }
         // From inside a solid, every way is a way out.
         if clearance <= 0.0 {
             return true;

@@ -1,4 +1,4 @@
-//! Flies a body along its path, for an agent that has no script.
+//! Steers a body along its path, for an agent that has no script.
 //!
 //! [`Pilot::plan`] says which velocity the path asks for, and [`Pilot::drive`] comes as near to that
 //! as the body's acceleration and the walls allow. An agent that avoids others then makes a [`Bid`].
@@ -9,6 +9,8 @@
 mod attitude;
 mod berth;
 mod bid;
+mod crossing;
+mod footwork;
 mod pace;
 mod throttle;
 mod track;
@@ -17,6 +19,8 @@ use glam::Vec3;
 
 pub use attitude::{Attitude, Turning};
 pub use bid::{Bid, Knock};
+pub use crossing::{Crossing, Pace};
+pub use footwork::climb_rate;
 pub(super) use track::Track;
 
 use super::{Pursuit, Surroundings};
@@ -102,18 +106,23 @@ impl Pilot {
         };
         let berth = Berth::at(motion.position, around, self.wall_distance);
         let waypoint = route.aim();
-        let track = route.track(self.strategy == Strategy::Smoothed);
+        let stop_within = if route.has_link_ahead() {
+            0.0
+        } else {
+            stop_within
+        };
+        let way_to = |point: Vec3| (point - motion.position) * around.freedom();
+        let track = route.track(self.strategy == Strategy::Smoothed, around.freedom());
         track.advance(motion.position);
-        let is_on_path = track.ahead(0.0).point.distance(motion.position) < berth.voxel() / 2.0;
+        let is_on_path = track.distance(motion.position) < berth.voxel() / 2.0;
         let mut place = self.aim(track, &berth, motion);
         if place.is_none() && !(is_cast && is_on_path) {
             // It may have cut inside a corner, or been knocked back round one.
             track.step_back(motion.position);
             place = self.aim(track, &berth, motion);
         }
-        let is_headway = |place: &Place| {
-            place.is_end || place.point.distance(motion.position) > berth.voxel() / 100.0
-        };
+        let is_headway =
+            |place: &Place| place.is_end || way_to(place.point).length() > berth.voxel() / 100.0;
         let sighted = place.filter(is_headway).map(|place| place.point);
         let is_blind = sighted.is_none();
         // The navigator asks for less of a margin, which may be the only way on to a new path.
@@ -135,7 +144,7 @@ impl Pilot {
             pursuit.lose_way();
             return Wish::default();
         };
-        let way = aim - motion.position;
+        let way = way_to(aim);
         let speed = pace::allowed(self, track, motion, stop_within)
             .min(way.length() / motion.seconds)
             .min(if is_blind { CRAWL } else { 1.0 } * self.speed);

@@ -22,7 +22,7 @@ pub(super) fn allowed(pilot: &Pilot, track: &Track, motion: &Motion, stop_within
             Strategy::LookAhead | Strategy::Smoothed => 0.6,
         };
     let window = pilot.braking_distance();
-    let left = track.left() + track.ahead(0.0).point.distance(motion.position);
+    let left = track.left() + track.distance(motion.position);
     // A wall may hide a target that is near enough, so it never quite stops short of the end.
     let to_rest = (left - (1.0 - OVERRUN) * stop_within).max(OVERRUN * left);
     track

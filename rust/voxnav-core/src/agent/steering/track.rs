@@ -2,8 +2,6 @@
 
 use glam::Vec3;
 
-use crate::agent::route::nearest_on_leg;
-
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub point: Vec3,
@@ -23,12 +21,19 @@ pub(in crate::agent) struct Track {
     flown: f32,
     /// The last leg that it has headed for. A later one may be near, but behind a wall.
     sighted: usize,
+    /// 1 on the axes that count in finding the point that the agent is beside.
+    freedom: Vec3,
     pub is_smoothed: bool,
 }
 
 impl Track {
     /// For an agent that set out from `start`, and is heading for waypoint `index`.
-    pub fn new(start: Vec3, waypoints: &[Vec3], smoothed: Option<&[Vec3]>, index: usize) -> Self {
+    pub fn new(
+        start: Vec3,
+        (waypoints, smoothed): (&[Vec3], Option<&[Vec3]>),
+        index: usize,
+        freedom: Vec3,
+    ) -> Self {
         let line = smoothed.unwrap_or(waypoints);
         let mut mark = 0;
         let mut nearest = |waypoint: &Vec3| {
@@ -52,6 +57,7 @@ impl Track {
             lengths: lengths.collect(),
             leg: leg.min(marks[index]),
             flown: 0.0,
+            freedom,
             sighted: marks[index],
             is_smoothed: smoothed.is_some(),
             points,
@@ -65,12 +71,13 @@ impl Track {
     }
 
     pub(super) fn advance(&mut self, position: Vec3) {
-        let distance = |leg| self.beside(leg, position).distance_squared(position);
+        let distance =
+            |leg| ((self.beside(leg, position) - position) * self.freedom).length_squared();
         let last = (self.sighted + 1).min(self.points.len() - 2);
         // One more than was sighted counts only if the agent is past the end of that.
         let is_open = |leg: &usize| {
             let (from, to) = (self.points[leg.saturating_sub(1)], self.points[*leg]);
-            *leg <= self.sighted || (position - to).dot(to - from) >= 0.0
+            *leg <= self.sighted || (position - to).dot((to - from) * self.freedom) >= 0.0
         };
         // Of two that are as near, the later wins.
         let legs = (self.leg..=last).rev().filter(is_open);
@@ -88,7 +95,15 @@ impl Track {
     }
 
     fn beside(&self, leg: usize, position: Vec3) -> Vec3 {
-        nearest_on_leg(position, self.points[leg], self.points[leg + 1])
+        let (from, way) = (self.points[leg], self.points[leg + 1] - self.points[leg]);
+        let seen = way * self.freedom;
+        from + way
+            * ((position - from).dot(seen) / seen.length_squared().max(1e-12)).clamp(0.0, 1.0)
+    }
+
+    /// How far a point is from the one that the agent is beside.
+    pub(super) fn distance(&self, position: Vec3) -> f32 {
+        ((self.ahead(0.0).point - position) * self.freedom).length()
     }
 
     pub(super) fn head_for(&mut self, place: Place) {

@@ -97,14 +97,21 @@ impl Facets {
     }
 
     /// Where a short segment first meets a face, from 0 at its start to 1 at its end, and that face's normal.
-pub fn first_hit(&self, from: MapPoint, to: MapPoint) -> Option<(f32, Vec3A)> {
- let mut first = (f32::INFINITY, Vec3A::ZERO);
- self.any_between(from.0.min(to.0), from.0.max(to.0), |facet, centre| { let (from, to) = (from.0 - centre, to.0 - centre); let share = facet.height(from) / (facet.height(from) - facet.height(to));
-  if (0.0..=1.0).contains(&share) && share < first.0 && facet.covers(from.lerp(to, share)) { first = (share, facet.normal()); } false });
- first.0.is_finite().then_some(first)
-}
+    pub fn first_hit(&self, from: MapPoint, to: MapPoint) -> Option<(f32, Vec3A)> {
+        let mut first = (f32::INFINITY, Vec3A::ZERO);
+        self.any_between(from.0.min(to.0), from.0.max(to.0), |facet, centre| {
+            let (from, to) = (from.0 - centre, to.0 - centre);
+            let share = facet.height(from) / (facet.height(from) - facet.height(to));
+            if (0.0..=1.0).contains(&share) && share < first.0 && facet.covers(from.lerp(to, share))
+            {
+                first = (share, facet.normal());
+            }
+            false
+        });
+        first.0.is_finite().then_some(first)
+    }
 
-/// Whether a point's brick has more faces than its facets can tell apart. They then have gaps
+    /// Whether a point's brick has more faces than its facets can tell apart. They then have gaps
     /// and overhangs, and a point near ground is taken to be on it.
     fn is_rough(&self, point: Vec3A) -> bool {
         self.brick(self.brick_of(point)).len() == FacetChunk::MAX_PER_BRICK

@@ -33,7 +33,8 @@ use self::tasks::Task;
 use self::treads::TreadCanvas;
 use self::triangle::{Placer, Triangle};
 use super::{
-    BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape, TreadChunk, Treads, Volume,
+    BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape,
+    TreadChunk, Treads, Volume,
 };
 use crate::voxel::{BitGrid, Chunk, Dimensions};
 
@@ -76,16 +77,22 @@ pub(super) fn rasterise_boxes(
         .par_iter()
         .with_max_len(run)
         .map_init(
-            || Painter::new(&scene, Some((Patches::new(), TreadCanvas::new(volume.climb())))),
+            || {
+                Painter::new(
+                    &scene,
+                    Some((Patches::new(), TreadCanvas::new(volume.climb()))),
+                )
+            },
             |painter, tasks| painter.paint(tasks),
         )
         .collect::<Result<_, _>>()?;
     let dimensions = volume.dimensions();
     let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
     let mut treads = Treads::empty(dimensions);
-for (tasks, (voxels, faces, floors)) in by_chunk.iter().zip(drawn) {
+    for (tasks, (voxels, faces, floors)) in by_chunk.iter().zip(drawn) {
         solid.set_chunk(scene.chunk_of(tasks), voxels);
-        facets.set_chunk(scene.chunk_of(tasks), faces); treads.set_chunk(scene.chunk_of(tasks), floors);
+        facets.set_chunk(scene.chunk_of(tasks), faces);
+        treads.set_chunk(scene.chunk_of(tasks), floors);
     }
     Ok(BakedMap::new(solid, facets).with_floors(Some(treads), volume.climb()))
 }
@@ -120,7 +127,11 @@ impl<'a> Scene<'a> {
     }
 }
 
-type Painted = (Option<Arc<Chunk>>, Option<Arc<FacetChunk>>, Option<Arc<TreadChunk>>);
+type Painted = (
+    Option<Arc<Chunk>>,
+    Option<Arc<FacetChunk>>,
+    Option<Arc<TreadChunk>>,
+);
 
 /// One thread's scratch space, in which it draws one chunk after another.
 struct Painter<'a> {
@@ -138,7 +149,8 @@ impl<'a> Painter<'a> {
         Self {
             scene,
             voxels: Lattice::voxels(scene.volume.probe()),
-            canvas: Canvas::new(), faces,
+            canvas: Canvas::new(),
+            faces,
             reach: scene.volume.reach(),
         }
     }
@@ -165,15 +177,18 @@ impl<'a> Painter<'a> {
         progress.advance(unreported);
         Ok((
             self.canvas.pack(),
-            self.faces.as_mut().and_then(|(patches, _)| patches.take()), self.faces.as_mut().and_then(|(_, treads)| treads.take()),
+            self.faces.as_mut().and_then(|(patches, _)| patches.take()),
+            self.faces.as_mut().and_then(|(_, treads)| treads.take()),
         ))
     }
 
     fn draw(&mut self, task: &Task) {
         let collider = &self.scene.colliders[task.collider as usize];
         let transform = self.scene.map_from_world * collider.world_from_shape;
-        if let Some((_, treads)) = &mut self.faces { treads.starts_links = collider.starts_links; }
-match &*collider.shape {
+        if let Some((_, treads)) = &mut self.faces {
+            treads.starts_links = collider.starts_links;
+        }
+        match &*collider.shape {
             Shape::Mesh(mesh) => {
                 let placer = Placer::new(transform);
                 let corners = mesh.triangles()[task.triangles()].iter();
@@ -202,7 +217,9 @@ match &*collider.shape {
         if !self.canvas.is_full() {
             triangle.draw(self.voxels, &mut self.canvas);
         }
-        if let Some((patches, treads)) = &mut self.faces { patches.add(triangle, kind, self.canvas.window()); treads.add_triangle(triangle, is_two_sided, self.canvas.window());
+        if let Some((patches, treads)) = &mut self.faces {
+            patches.add(triangle, kind, self.canvas.window());
+            treads.add_triangle(triangle, is_two_sided, self.canvas.window());
         }
     }
 
@@ -213,15 +230,22 @@ match &*collider.shape {
         if !self.canvas.is_full() {
             solid.draw(self.voxels, &mut self.canvas);
         }
-        let Some((patches, treads)) = &mut self.faces else { return; };
-if solid.is_round() { treads.add_round(&solid, self.canvas.window()); }
+        let Some((patches, treads)) = &mut self.faces else {
+            return;
+        };
+        if solid.is_round() {
+            treads.add_round(&solid, self.canvas.window());
+        }
         for face in solid
             .faces
             .iter()
             .filter_map(|face| solid.placer.place(*face))
         {
             if face.bounds.overlaps(self.reach) {
-                patches.add(&face, FacetKind::Solid, self.canvas.window()); if !solid.is_round() { treads.add_triangle(&face, false, self.canvas.window()); }
+                patches.add(&face, FacetKind::Solid, self.canvas.window());
+                if !solid.is_round() {
+                    treads.add_triangle(&face, false, self.canvas.window());
+                }
             }
         }
     }

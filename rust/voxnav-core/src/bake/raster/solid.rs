@@ -187,21 +187,33 @@ impl<'a> Solid<'a> {
         plain
     }
 
-    pub fn is_round(&self) -> bool { matches!(self.form, Form::Round(_)) }
+    pub fn is_round(&self) -> bool {
+        matches!(self.form, Form::Round(_))
+    }
 
-pub fn bounds(&self) -> Bounds { self.bounds }
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
 
-/// The heights that it covers over a rectangle.
-#[inline]
-pub fn heights(&self, x: Span, z: Span) -> Span {
- match &self.form { Form::Flat(polytope) => polytope.heights(x, z), Form::Round(parts) => parts.iter().fold(Span::EMPTY, |all, part| { let heights = part.heights(x, z); Span::new(all.low.min(heights.low), all.high.max(heights.high)) }), }
-}
+    /// The heights that it covers over a rectangle.
+    #[inline]
+    pub fn heights(&self, x: Span, z: Span) -> Span {
+        match &self.form {
+            Form::Flat(polytope) => polytope.heights(x, z),
+            Form::Round(parts) => parts.iter().fold(Span::EMPTY, |all, part| {
+                let heights = part.heights(x, z);
+                Span::new(all.low.min(heights.low), all.high.max(heights.high))
+            }),
+        }
+    }
 
-/// `block`, cut down to the layers in which the solid enters it.
-#[inline]
-fn within(&self, lattices: [Lattice; 3], mut block: Block) -> Block { let x = lattices[0].stretch(block.low.x, block.high.x); let z = lattices[2].stretch(block.low.z, block.high.z);
-let heights = self.heights(x, z);
-// Rounding may leave the top of a flat solid just under its bottom.
+    /// `block`, cut down to the layers in which the solid enters it.
+    #[inline]
+    fn within(&self, lattices: [Lattice; 3], mut block: Block) -> Block {
+        let x = lattices[0].stretch(block.low.x, block.high.x);
+        let z = lattices[2].stretch(block.low.z, block.high.z);
+        let heights = self.heights(x, z);
+        // Rounding may leave the top of a flat solid just under its bottom.
         let misses = heights.low > heights.high + 1e-6;
         let (first, last) = lattices[1].cells(if misses { Span::EMPTY } else { heights });
         block.low.y = block.low.y.max(first);

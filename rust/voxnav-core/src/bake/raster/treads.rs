@@ -11,7 +11,12 @@ use crate::bake::{Climb, Foothold, Tread, TreadChunk};
 use crate::voxel::{Brick, box_coords};
 
 /// A column's corners, from its centre. They are drawn in, so that a floor on the grid covers them.
-const CORNERS: [DVec2; 4] = [DVec2::new(-0.47, -0.47), DVec2::new(0.47, -0.47), DVec2::new(-0.47, 0.47), DVec2::new(0.47, 0.47)];
+const CORNERS: [DVec2; 4] = [
+    DVec2::new(-0.47, -0.47),
+    DVec2::new(0.47, -0.47),
+    DVec2::new(-0.47, 0.47),
+    DVec2::new(0.47, 0.47),
+];
 
 /// A face that rises more steeply than this is a wall, and has no top of its own.
 const UPRIGHT: f64 = 50.0;
@@ -27,25 +32,54 @@ pub struct TreadCanvas {
 
 impl TreadCanvas {
     pub fn new(climb: Climb) -> Self {
-        Self { max_gradient: climb.max_gradient().into(), starts_links: true, slots: [0; 512], bricks: Vec::new() }
+        Self {
+            max_gradient: climb.max_gradient().into(),
+            starts_links: true,
+            slots: [0; 512],
+            bricks: Vec::new(),
+        }
     }
 
     #[inline]
     pub fn add_triangle(&mut self, triangle: &Triangle, is_two_sided: bool, window: Block) {
-        let normal = if is_two_sided { triangle.normal * triangle.normal.y.signum() } else { triangle.normal };
-        if normal.y * UPRIGHT <= normal.xz().abs().max_element() || !triangle.has_area() { return; }
+        let normal = if is_two_sided {
+            triangle.normal * triangle.normal.y.signum()
+        } else {
+            triangle.normal
+        };
+        if normal.y * UPRIGHT <= normal.xz().abs().max_element() || !triangle.has_area() {
+            return;
+        }
         let gradient = normal.xz() / -normal.y;
         let (origin, corners) = (triangle.corner(), triangle.plan());
-        let turn = (corners[1] - corners[0]).perp_dot(corners[2] - corners[0]).signum();
-        let sides = [0, 1, 2].map(|side| (corners[side], (corners[(side + 1) % 3] - corners[side]).perp() * turn));
+        let turn = (corners[1] - corners[0])
+            .perp_dot(corners[2] - corners[0])
+            .signum();
+        let sides = [0, 1, 2].map(|side| {
+            (
+                corners[side],
+                (corners[(side + 1) % 3] - corners[side]).perp() * turn,
+            )
+        });
         triangle.visit_columns(window, |column, top| {
             let centre = column.as_dvec2() + 0.5;
             let inside = sides.map(|(start, inward)| ((centre - start).dot(inward), inward));
             let covered = (0..4).fold(0, |bits, corner| {
-                let is_in = inside.iter().all(|(depth, inward)| depth + inward.dot(CORNERS[corner]) >= -1e-9);
+                let is_in = inside
+                    .iter()
+                    .all(|(depth, inward)| depth + inward.dot(CORNERS[corner]) >= -1e-9);
                 bits | u8::from(is_in) << corner
             });
-            self.add(column, top, (origin.y + gradient.dot(centre - origin.xz()), gradient, covered), window);
+            self.add(
+                column,
+                top,
+                (
+                    origin.y + gradient.dot(centre - origin.xz()),
+                    gradient,
+                    covered,
+                ),
+                window,
+            );
         });
     }
 
@@ -54,18 +88,37 @@ impl TreadCanvas {
         let voxels = Lattice::voxels(1.0);
         let block = Lattice::block([voxels; 3], solid.bounds()).intersection(window);
         for column in box_coords(block.low, block.high.with_y(block.low.y)).map(Vec3Swizzles::xz) {
-            let top = solid.heights(voxels.stretch(column.x, column.x), voxels.stretch(column.y, column.y)).high;
-            if layer_of(top, window).is_none() { continue; }
+            let top = solid
+                .heights(
+                    voxels.stretch(column.x, column.x),
+                    voxels.stretch(column.y, column.y),
+                )
+                .high;
+            if layer_of(top, window).is_none() {
+                continue;
+            }
             let heights = CORNERS.map(|corner| {
                 let at = column.as_dvec2() + 0.5 + corner;
-                solid.heights(Span::new(at.x, at.x), Span::new(at.y, at.y)).high
+                solid
+                    .heights(Span::new(at.x, at.x), Span::new(at.y, at.y))
+                    .high
             });
             let [a, b, c, d] = heights;
-            let level = (0..4).fold(0, |bits, corner| bits | u8::from(top - heights[corner] < 0.01) << corner);
+            let level = (0..4).fold(0, |bits, corner| {
+                bits | u8::from(top - heights[corner] < 0.01) << corner
+            });
             let plane = match (a + b + c + d).is_finite() {
-                true => ((a + b + c + d) / 4.0, DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]), Tread::ALL_CORNERS),
+                true => (
+                    (a + b + c + d) / 4.0,
+                    DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]),
+                    Tread::ALL_CORNERS,
+                ),
                 // At its rim a solid is steep, unless that is the rim of a cylinder's end.
-                false => (top, DVec2::splat(if level == 0 { UPRIGHT } else { 0.0 }), level),
+                false => (
+                    top,
+                    DVec2::splat(if level == 0 { UPRIGHT } else { 0.0 }),
+                    level,
+                ),
             };
             self.add(column, top, plane, window);
         }
@@ -73,15 +126,29 @@ impl TreadCanvas {
 
     /// A face is given by its height at the column's centre, its gradient and the corners that it covers.
     #[inline]
-    fn add(&mut self, column: IVec2, top: f64, (centre, gradient, corners): (f64, DVec2, u8), window: Block) {
-        let Some(y) = layer_of(top, window) else { return; };
-        let hold = (gradient.length_squared() <= self.max_gradient * self.max_gradient).then(|| Foothold {
-            centre: (centre - f64::from(y)) as f32,
-            gradient: gradient.as_vec2(),
-            corners,
-            starts_links: self.starts_links,
-        });
-        let (voxel, tread) = (IVec3::new(column.x, y, column.y), Tread::new((top - f64::from(y)) as f32, hold));
+    fn add(
+        &mut self,
+        column: IVec2,
+        top: f64,
+        (centre, gradient, corners): (f64, DVec2, u8),
+        window: Block,
+    ) {
+        let Some(y) = layer_of(top, window) else {
+            return;
+        };
+        let hold =
+            (gradient.length_squared() <= self.max_gradient * self.max_gradient).then(|| {
+                Foothold {
+                    centre: (centre - f64::from(y)) as f32,
+                    gradient: gradient.as_vec2(),
+                    corners,
+                    starts_links: self.starts_links,
+                }
+            });
+        let (voxel, tread) = (
+            IVec3::new(column.x, y, column.y),
+            Tread::new((top - f64::from(y)) as f32, hold),
+        );
         let slot = &mut self.slots[Brick::index(voxel >> Brick::SHIFT)];
         if *slot == 0 {
             self.bricks.push((Brick::EMPTY, [Tread::default(); 512]));
@@ -95,7 +162,9 @@ impl TreadCanvas {
     /// Packs the treads, and forgets them.
     pub fn take(&mut self) -> Option<Arc<TreadChunk>> {
         let chunk = TreadChunk::pack(|index, packed| {
-            let Some(slot) = std::mem::take(&mut self.slots[index]).checked_sub(1) else { return Brick::EMPTY; };
+            let Some(slot) = std::mem::take(&mut self.slots[index]).checked_sub(1) else {
+                return Brick::EMPTY;
+            };
             let (voxels, treads) = &self.bricks[usize::from(slot)];
             packed.extend(voxels.ones().map(|at| treads[Brick::index(at)]));
             *voxels
@@ -109,5 +178,7 @@ impl TreadCanvas {
 #[inline]
 fn layer_of(top: f64, window: Block) -> Option<i32> {
     let height = top - TOUCH;
-    (f64::from(window.low.y)..f64::from(window.high.y + 1)).contains(&height).then_some(height as i32)
+    (f64::from(window.low.y)..f64::from(window.high.y + 1))
+        .contains(&height)
+        .then_some(height as i32)
 }

@@ -59,36 +59,50 @@ impl Triangle {
     }
 
     /// Its corners as seen from above.
-pub fn plan(&self) -> [DVec2; 3] { self.corners.map(DVec3::xz) }
+    pub fn plan(&self) -> [DVec2; 3] {
+        self.corners.map(DVec3::xz)
+    }
 
-/// Visits each upright column of voxels in `window` that it enters, with its highest point there.
-/// It must not be upright itself.
-#[inline]
-pub fn visit_columns(&self, window: Block, mut visit: impl FnMut(IVec2, f64)) {
- let voxels = Lattice::voxels(1.0);
- let extent = Lattice::block([voxels; 3], self.bounds);
- if extent.low.xz() == extent.high.xz() {
-   if window.contains(extent.low.with_y(window.low.y)) { visit(extent.low.xz(), self.bounds.high.y); }
-   return;
- }
- let block = extent.intersection(window);
- let (x_by_z, y_by_z, y_by_x) = (Outline::new(self, 2, 0), Outline::new(self, 2, 1), Outline::new(self, 0, 1));
- let (slope, is_level) = (Slope::new(self, [2, 0, 1]), self.bounds.size().y == 0.0);
- for z in block.low.z..block.high.z + 1 {
-   let strip_z = voxels.stretch(z, z);
-   let ((first, last), row_top) = (voxels.cells(x_by_z.over(strip_z)), y_by_z.over(strip_z).high);
-   for x in first.max(block.low.x)..last.min(block.high.x) + 1 {
-     let strip_x = voxels.stretch(x, x);
-     let top = match is_level {
-        true => row_top,
-        false => lesser(lesser(slope.over(strip_z, strip_x).high, y_by_x.over(strip_x).high), row_top),
-     };
-     visit(IVec2::new(x, z), top);
-   }
- }
-}
+    /// Visits each upright column of voxels in `window` that it enters, with its highest point there.
+    /// It must not be upright itself.
+    #[inline]
+    pub fn visit_columns(&self, window: Block, mut visit: impl FnMut(IVec2, f64)) {
+        let voxels = Lattice::voxels(1.0);
+        let extent = Lattice::block([voxels; 3], self.bounds);
+        if extent.low.xz() == extent.high.xz() {
+            if window.contains(extent.low.with_y(window.low.y)) {
+                visit(extent.low.xz(), self.bounds.high.y);
+            }
+            return;
+        }
+        let block = extent.intersection(window);
+        let (x_by_z, y_by_z, y_by_x) = (
+            Outline::new(self, 2, 0),
+            Outline::new(self, 2, 1),
+            Outline::new(self, 0, 1),
+        );
+        let (slope, is_level) = (Slope::new(self, [2, 0, 1]), self.bounds.size().y == 0.0);
+        for z in block.low.z..block.high.z + 1 {
+            let strip_z = voxels.stretch(z, z);
+            let ((first, last), row_top) = (
+                voxels.cells(x_by_z.over(strip_z)),
+                y_by_z.over(strip_z).high,
+            );
+            for x in first.max(block.low.x)..last.min(block.high.x) + 1 {
+                let strip_x = voxels.stretch(x, x);
+                let top = match is_level {
+                    true => row_top,
+                    false => lesser(
+                        lesser(slope.over(strip_z, strip_x).high, y_by_x.over(strip_x).high),
+                        row_top,
+                    ),
+                };
+                visit(IVec2::new(x, z), top);
+            }
+        }
+    }
 
-/// Makes the upper side the front, if it is nearer level than upright.
+    /// Makes the upper side the front, if it is nearer level than upright.
     pub fn face_up(&mut self) {
         if self.normal.y < -0.5 * self.normal.length() {
             self.normal = -self.normal;

@@ -76,14 +76,16 @@ impl Shape {
 pub struct Collider {
     pub shape: Arc<Shape>,
     pub world_from_shape: DAffine3,
-/// Whether generated links may start on it.
-pub starts_links: bool,
+    /// Whether generated links may start on it.
+    pub starts_links: bool,
 }
 
 impl Collider {
     pub fn new(shape: impl Into<Arc<Shape>>, world_from_shape: DAffine3) -> Self {
         Self {
-            shape: shape.into(), world_from_shape, starts_links: true,
+            shape: shape.into(),
+            world_from_shape,
+            starts_links: true,
         }
     }
 

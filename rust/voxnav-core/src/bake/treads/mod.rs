@@ -39,10 +39,14 @@ impl Climb {
         }
     }
 
-    pub fn default_for(voxel_size: f64) -> Self { Self::new(Self::DEFAULT_STEP, Self::DEFAULT_SLOPE, voxel_size, 1.0) }
+    pub fn default_for(voxel_size: f64) -> Self {
+        Self::new(Self::DEFAULT_STEP, Self::DEFAULT_SLOPE, voxel_size, 1.0)
+    }
 
     /// The steepest rise that can be walked, with room for a ramp that is built at the very limit.
-    pub fn max_gradient(self) -> f32 { (self.max_slope + 0.05).min(89.9).to_radians().tan() }
+    pub fn max_gradient(self) -> f32 {
+        (self.max_slope + 0.05).min(89.9).to_radians().tan()
+    }
 }
 
 /// The treads of one chunk's bricks, of which there is at least one.
@@ -59,18 +63,28 @@ pub struct TreadChunk {
 impl TreadChunk {
     /// For each [`Brick::index`], `fill` adds that brick's treads in the order of its voxels, which it returns.
     pub fn pack(mut fill: impl FnMut(usize, &mut Vec<Tread>) -> Brick) -> Option<Arc<Self>> {
-        let (mut slots, mut voxels, mut starts, mut treads) = ([0; 512], Vec::new(), vec![0], Vec::new());
+        let (mut slots, mut voxels, mut starts, mut treads) =
+            ([0; 512], Vec::new(), vec![0], Vec::new());
         for (index, slot) in slots.iter_mut().enumerate() {
             let first = treads.len();
             let brick = fill(index, &mut treads);
             if treads.len() > first {
-                if treads[first..].iter().all(|tread| *tread == treads[first]) { treads.truncate(first + 1); }
+                if treads[first..].iter().all(|tread| *tread == treads[first]) {
+                    treads.truncate(first + 1);
+                }
                 voxels.push(brick);
                 starts.push(treads.len() as u32);
                 *slot = voxels.len() as u16;
             }
         }
-        (!voxels.is_empty()).then(|| Arc::new(Self { slots, voxels: voxels.into(), starts: starts.into(), treads: treads.into() }))
+        (!voxels.is_empty()).then(|| {
+            Arc::new(Self {
+                slots,
+                voxels: voxels.into(),
+                starts: starts.into(),
+                treads: treads.into(),
+            })
+        })
     }
 
     /// The voxels that have treads in the brick with this [`Brick::index`], and those treads: one
@@ -79,7 +93,10 @@ impl TreadChunk {
     pub fn brick(&self, index: usize) -> (&Brick, &[Tread]) {
         match usize::from(self.slots[index]) {
             0 => (&Brick::EMPTY, &[]),
-            slot => (&self.voxels[slot - 1], &self.treads[self.starts[slot - 1] as usize..self.starts[slot] as usize]),
+            slot => (
+                &self.voxels[slot - 1],
+                &self.treads[self.starts[slot - 1] as usize..self.starts[slot] as usize],
+            ),
         }
     }
 }
@@ -89,22 +106,33 @@ impl TreadChunk {
 pub struct Treads(Table<TreadChunk>);
 
 impl Treads {
-    pub fn empty(dimensions: Dimensions) -> Self { Self(Table::empty(dimensions.coarser(Chunk::SHIFT))) }
+    pub fn empty(dimensions: Dimensions) -> Self {
+        Self(Table::empty(dimensions.coarser(Chunk::SHIFT)))
+    }
 
     /// Takes one entry for each chunk, in the order of [`Dimensions::index`].
     pub fn from_chunks(dimensions: Dimensions, chunks: Vec<Option<Arc<TreadChunk>>>) -> Self {
-        Self(Table::from_entries(dimensions.coarser(Chunk::SHIFT), chunks))
+        Self(Table::from_entries(
+            dimensions.coarser(Chunk::SHIFT),
+            chunks,
+        ))
     }
 
-    pub fn chunks(&self) -> &Table<TreadChunk> { &self.0 }
+    pub fn chunks(&self) -> &Table<TreadChunk> {
+        &self.0
+    }
 
     /// Replaces the chunk at these chunk coordinates, which must be inside.
-    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<TreadChunk>>) { self.0.set(at, chunk); }
+    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<TreadChunk>>) {
+        self.0.set(at, chunk);
+    }
 
     /// As [`TreadChunk::brick`], for these brick coordinates: none outside.
     #[inline]
     pub fn brick(&self, at: IVec3) -> (&Brick, &[Tread]) {
-        self.0.get(at >> 3).map_or((&Brick::EMPTY, &[]), |chunk| chunk.brick(Brick::index(at)))
+        self.0
+            .get(at >> 3)
+            .map_or((&Brick::EMPTY, &[]), |chunk| chunk.brick(Brick::index(at)))
     }
 
     #[inline]
@@ -119,12 +147,18 @@ impl Treads {
     /// Boxes of voxels that hold all the differences from `other`, which has the same dimensions.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
         self.0.unshared(&other.0).flat_map(move |at| {
-            let differing = Brick::FULL.filtered(|brick| self.brick(at * 8 + brick) != other.brick(at * 8 + brick));
+            let differing = Brick::FULL
+                .filtered(|brick| self.brick(at * 8 + brick) != other.brick(at * 8 + brick));
             Chunk::boxes_round(at, differing, |_| Brick::FULL)
         })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes(|chunk| size_of::<TreadChunk>() + size_of_val(&*chunk.voxels) + size_of_val(&*chunk.starts) + size_of_val(&*chunk.treads))
+        self.0.memory_bytes(|chunk| {
+            size_of::<TreadChunk>()
+                + size_of_val(&*chunk.voxels)
+                + size_of_val(&*chunk.starts)
+                + size_of_val(&*chunk.treads)
+        })
     }
 }

@@ -43,33 +43,55 @@ impl Tread {
     pub fn new(top: f32, foothold: Option<Foothold>) -> Self {
         let top = (top * Self::HEIGHT_STEPS + 0.5) as u8;
         let Some(hold) = foothold else {
-            return Self { top, ..Self::default() };
+            return Self {
+                top,
+                ..Self::default()
+            };
         };
         let round = |value: f32| (value + 0.5_f32.copysign(value)) as i16;
-        let gradient = hold.gradient.to_array().map(|rise| round(rise * Self::GRADIENT_STEPS).clamp(-127, 127) as i8);
+        let gradient = hold
+            .gradient
+            .to_array()
+            .map(|rise| round(rise * Self::GRADIENT_STEPS).clamp(-127, 127) as i8);
         Self {
             top,
             walk_top: top,
             centre: round(hold.centre * Self::HEIGHT_STEPS),
             gradient: gradient.into(),
             corners: hold.corners * 0x11,
-            flags: Self::WALKABLE | if hold.starts_links { Self::STARTS_LINKS } else { 0 },
+            flags: Self::WALKABLE
+                | if hold.starts_links {
+                    Self::STARTS_LINKS
+                } else {
+                    0
+                },
         }
     }
 
     #[inline]
     pub fn merged(self, other: Self) -> Self {
         let rank = |tread: Self| (tread.flags & Self::WALKABLE, tread.walk_top, tread.flags);
-        let (mut best, rest) = if rank(other) > rank(self) { (other, self) } else { (self, other) };
+        let (mut best, rest) = if rank(other) > rank(self) {
+            (other, self)
+        } else {
+            (self, other)
+        };
         let is_coplanar = best.gradient == rest.gradient && best.centre.abs_diff(rest.centre) <= 2;
-        best.corners |= rest.corners & if is_coplanar { u8::MAX } else { Self::ALL_CORNERS };
+        best.corners |= rest.corners
+            & if is_coplanar {
+                u8::MAX
+            } else {
+                Self::ALL_CORNERS
+            };
         best.top = best.top.max(rest.top);
         best
     }
 
     /// The highest point of any upward face.
     #[inline]
-    pub fn top(self) -> f32 { f32::from(self.top) / Self::HEIGHT_STEPS }
+    pub fn top(self) -> f32 {
+        f32::from(self.top) / Self::HEIGHT_STEPS
+    }
 
     /// The highest point that can be walked on, with the corners that are over any such face.
     #[inline]
@@ -87,20 +109,35 @@ impl Tread {
 
     /// Whether the foothold's plane is the surface all over the column.
     #[inline]
-    pub fn is_plain(self) -> bool { self.corners >> 4 == Self::ALL_CORNERS && self.top == self.walk_top }
+    pub fn is_plain(self) -> bool {
+        self.corners >> 4 == Self::ALL_CORNERS && self.top == self.walk_top
+    }
 
     pub fn to_bytes(self) -> [u8; Self::BYTES] {
         let ([low, high], gradient) = (self.centre.to_le_bytes(), self.gradient.as_u8vec2());
-        [self.top, self.walk_top, low, high, gradient.x, gradient.y, self.corners, self.flags]
+        [
+            self.top,
+            self.walk_top,
+            low,
+            high,
+            gradient.x,
+            gradient.y,
+            self.corners,
+            self.flags,
+        ]
     }
 
     /// The inverse of [`Self::to_bytes`], or `None` for bytes that it never gives.
-    pub fn from_bytes([top, walk_top, low, high, x, z, corners, flags]: [u8; Self::BYTES]) -> Option<Self> {
+    pub fn from_bytes(
+        [top, walk_top, low, high, x, z, corners, flags]: [u8; Self::BYTES],
+    ) -> Option<Self> {
         (walk_top <= top && flags <= Self::WALKABLE | Self::STARTS_LINKS).then_some(Self {
-            top, walk_top,
+            top,
+            walk_top,
             centre: i16::from_le_bytes([low, high]),
             gradient: I8Vec2::new(x as i8, z as i8),
-            corners, flags,
+            corners,
+            flags,
         })
     }
 }

@@ -43,7 +43,9 @@ impl Stature {
     }
 
     /// How many columns away a hazard can matter.
-    pub(super) fn reach(self) -> i32 { (self.clearance as f32 / Self::STEPS).ceil() as i32 }
+    pub(super) fn reach(self) -> i32 {
+        (self.clearance as f32 / Self::STEPS).ceil() as i32
+    }
 }
 
 /// A walker's measures on one map, in voxels.
@@ -74,7 +76,8 @@ pub struct Floors {
 impl Floors {
     pub fn new(map: Snapshot, stature: Stature) -> Self {
         let climb = map.baked().climb();
-        let [clearance, height] = [stature.clearance, stature.height].map(|steps| steps as f32 / Stature::STEPS);
+        let [clearance, height] =
+            [stature.clearance, stature.height].map(|steps| steps as f32 / Stature::STEPS);
         let rise = (climb.step + 1.5 * climb.max_gradient().min(4.0) + 0.05).min(height);
         let (layers, reach) = (rise.ceil() as i32 + climb.padding as i32, stature.reach());
         let sway = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
@@ -82,23 +85,44 @@ impl Floors {
         for (index, _) in map.solid().chunks().iter() {
             let at = chunks.dimensions().coords(index);
             for at in [at, at + IVec3::Y] {
-                if chunks.dimensions().contains(at) && !map.solid().chunk(at).is_some_and(|chunk| chunk.is_full()) {
+                if chunks.dimensions().contains(at)
+                    && !map.solid().chunk(at).is_some_and(|chunk| chunk.is_full())
+                {
                     chunks.set(at, Some(Arc::default()));
                 }
             }
         }
-        let gait = Gait { clearance, height, step: climb.step, rise, layers, reach, sway: sway.min(map.dimensions().size().y) };
+        let gait = Gait {
+            clearance,
+            height,
+            step: climb.step,
+            rise,
+            layers,
+            reach,
+            sway: sway.min(map.dimensions().size().y),
+        };
         Self { map, gait, chunks }
     }
 
     /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
     pub(super) fn mended_for(&self, map: Snapshot) -> Self {
-        let mut mended = Self { map, gait: self.gait, chunks: self.chunks.clone() };
-        let stale = Masks::near(mended.differences(&self.map), 0, self.map.dimensions(), Brick::SHIFT);
+        let mut mended = Self {
+            map,
+            gait: self.gait,
+            chunks: self.chunks.clone(),
+        };
+        let stale = Masks::near(
+            mended.differences(&self.map),
+            0,
+            self.map.dimensions(),
+            Brick::SHIFT,
+        );
         for (at, bricks) in stale.into_groups() {
             let known = self.chunks.at(at).and_then(|chunk| chunk.get()).cloned();
             let kept = known.map_or_else(OnceLock::new, |mut known| {
-                for brick in bricks.ones() { known[Brick::index(brick)].take(); }
+                for brick in bricks.ones() {
+                    known[Brick::index(brick)].take();
+                }
                 known.into()
             });
             mended.chunks.set(at, Some(Arc::new(kept)));
@@ -107,37 +131,76 @@ impl Floors {
     }
 
     /// Boxes of voxels that hold every spot and place that may be different on another snapshot.
-    pub fn differences<'a>(&'a self, other: &'a Snapshot) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
-        let Gait { reach, sway, layers, height, .. } = self.gait;
-        let down = IVec3::new(reach + 1, 2 * sway + layers + height.ceil() as i32 + 2, reach + 1);
+    pub fn differences<'a>(
+        &'a self,
+        other: &'a Snapshot,
+    ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
+        let Gait {
+            reach,
+            sway,
+            layers,
+            height,
+            ..
+        } = self.gait;
+        let down = IVec3::new(
+            reach + 1,
+            2 * sway + layers + height.ceil() as i32 + 2,
+            reach + 1,
+        );
         let up = down.with_y(sway + 3 * layers + 3);
-        self.map.floor_differences(other).map(move |(low, high)| (low - down, high + up))
+        self.map
+            .floor_differences(other)
+            .map(move |(low, high)| (low - down, high + up))
     }
 
-    pub fn map(&self) -> &Snapshot { &self.map }
+    pub fn map(&self) -> &Snapshot {
+        &self.map
+    }
 
     /// The most that a step and a slope together rise from one column to the next.
-    pub fn rise(&self) -> f32 { self.gait.rise }
+    pub fn rise(&self) -> f32 {
+        self.gait.rise
+    }
 
-    pub fn step_height(&self) -> f32 { self.gait.step.min(self.gait.height) }
+    pub fn step_height(&self) -> f32 {
+        self.gait.step.min(self.gait.height)
+    }
 
     /// The radius and the margin, rounded up.
-pub fn clearance(&self) -> f32 { self.gait.clearance }
+    pub fn clearance(&self) -> f32 {
+        self.gait.clearance
+    }
 
-pub fn height(&self) -> f32 { self.gait.height }
+    pub fn height(&self) -> f32 {
+        self.gait.height
+    }
 
     #[inline]
     fn tile(&self, brick: IVec3) -> Option<&Tile> {
-        let tiles = self.chunks.get(brick >> 3)?.get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
-        tiles[Brick::index(brick)].get_or_init(|| Tile::survey(self, brick).map(Arc::new)).as_deref()
+        let tiles = self
+            .chunks
+            .get(brick >> 3)?
+            .get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
+        tiles[Brick::index(brick)]
+            .get_or_init(|| Tile::survey(self, brick).map(Arc::new))
+            .as_deref()
     }
 
     /// The bricks of the chunk at these chunk coordinates that may have a spot.
     pub fn candidates(&self, at: IVec3) -> Brick {
-        let occupied = |at| self.map.solid().chunk(at).map_or(Brick::EMPTY, |chunk: &Arc<Chunk>| *chunk.occupied());
+        let occupied = |at| {
+            self.map
+                .solid()
+                .chunk(at)
+                .map_or(Brick::EMPTY, |chunk: &Arc<Chunk>| *chunk.occupied())
+        };
         match self.chunks.get(at) {
             None => Brick::EMPTY,
-            Some(_) => occupied(at) | occupied(at).shifted_yz(1, 0) | occupied(at - IVec3::Y).shifted_yz(-7, 0),
+            Some(_) => {
+                occupied(at)
+                    | occupied(at).shifted_yz(1, 0)
+                    | occupied(at - IVec3::Y).shifted_yz(-7, 0)
+            }
         }
     }
 

@@ -17,17 +17,24 @@ pub(super) struct Rim {
 }
 
 impl Rim {
-    pub fn memory_bytes(&self) -> usize { size_of_val(&*self.first) + size_of_val(&*self.hazards) }
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(&*self.first) + size_of_val(&*self.hazards)
+    }
 }
 
 /// How near two columns come, squared.
-fn gap_squared(offset: IVec2) -> f32 { (offset.abs() - 1).max(IVec2::ZERO).length_squared() as f32 }
+fn gap_squared(offset: IVec2) -> f32 {
+    (offset.abs() - 1).max(IVec2::ZERO).length_squared() as f32
+}
 
 impl Floors {
     /// Every hazard that is the nearest to some point of a spot's column, within the clearance.
     #[inline]
     pub(super) fn hazards<'a>(&self, foot: Foot<'a>) -> &'a [I8Vec2] {
-        let rim = foot.tile.rim.get_or_init(|| self.rim_of(foot.tile, foot.at >> Brick::SHIFT));
+        let rim = foot
+            .tile
+            .rim
+            .get_or_init(|| self.rim_of(foot.tile, foot.at >> Brick::SHIFT));
         match rim.first.get(foot.index..foot.index + 2) {
             Some(&[first, end]) => &rim.hazards[first as usize..end as usize],
             _ => &[],
@@ -36,44 +43,75 @@ impl Floors {
 
     /// The lowest corner of each such hazard's column.
     pub fn hazard_corners<'a>(&self, foot: Foot<'a>) -> impl Iterator<Item = Vec2> + use<'a> {
-        self.hazards(foot).iter().map(move |offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
+        self.hazards(foot)
+            .iter()
+            .map(move |offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
     }
 
     /// The nearest point of a hazard, if one is within `limit`, which may be beyond the clearance.
     pub fn nearest_hazard(&self, foot: Foot, point: Vec2, limit: f32) -> Option<Vec2> {
-        let corners = self.scan(foot, limit.min(64.0), |_, _| true).into_iter().chain(self.hazards(foot).iter().copied());
-        corners.map(|offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
+        let corners = self
+            .scan(foot, limit.min(64.0), |_, _| true)
+            .into_iter()
+            .chain(self.hazards(foot).iter().copied());
+        corners
+            .map(|offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
             .map(|low| point.clamp(low, low + 1.0))
             .filter(|nearest| nearest.distance(point) < limit)
-            .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+            .min_by(|a, b| {
+                a.distance_squared(point)
+                    .total_cmp(&b.distance_squared(point))
+            })
     }
 
     /// The direction from a spot to the edge of its floor, evened out over the columns' raggedness.
-pub fn outward(&self, foot: Foot) -> Option<Vec2> {
- let hazards = self.scan(foot, self.gait.clearance + 2.5, |_, _| true).into_iter().map(|offset| offset.as_vec2());
- hazards.map(|offset| offset / offset.length_squared().max(1.0)).sum::<Vec2>().try_normalize()
-}
+    pub fn outward(&self, foot: Foot) -> Option<Vec2> {
+        let hazards = self
+            .scan(foot, self.gait.clearance + 2.5, |_, _| true)
+            .into_iter()
+            .map(|offset| offset.as_vec2());
+        hazards
+            .map(|offset| offset / offset.length_squared().max(1.0))
+            .sum::<Vec2>()
+            .try_normalize()
+    }
 
-fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
+    fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
         let Gait { reach, sway, .. } = self.gait;
         let (origin, around) = (brick * Brick::SIDE, IVec3::new(reach, sway, reach));
-        let (low, high) = ((origin - around).max(IVec3::ZERO) >> Brick::SHIFT, (origin + 7 + around) >> Brick::SHIFT);
+        let (low, high) = (
+            (origin - around).max(IVec3::ZERO) >> Brick::SHIFT,
+            (origin + 7 + around) >> Brick::SHIFT,
+        );
         // Most spots have nothing near them, which these masks show without a scan.
         let mut near = [0; 3];
         for at in box_coords(low, high) {
-            let Some(other) = self.tile(at) else { continue; };
+            let Some(other) = self.tile(at) else {
+                continue;
+            };
             let offset = (at * Brick::SIDE - origin).xz();
             for (near, mut columns) in near.iter_mut().zip([other.edges, other.uneven, other.low]) {
                 while columns != 0 && *near != u64::MAX {
-                    let column = offset + IVec2::new(columns.trailing_zeros() as i32 & 7, columns.trailing_zeros() as i32 >> 3);
+                    let column = offset
+                        + IVec2::new(
+                            columns.trailing_zeros() as i32 & 7,
+                            columns.trailing_zeros() as i32 >> 3,
+                        );
                     columns &= columns - 1;
-                    let (low, high) = ((column - reach).max(IVec2::ZERO), (column + reach).min(IVec2::splat(7)));
-                    if low.cmple(high).all() { *near |= Brick::rectangle(low.x, high.x, low.y, high.y); }
+                    let (low, high) = (
+                        (column - reach).max(IVec2::ZERO),
+                        (column + reach).min(IVec2::splat(7)),
+                    );
+                    if low.cmple(high).all() {
+                        *near |= Brick::rectangle(low.x, high.x, low.y, high.y);
+                    }
                 }
             }
         }
         let [edges, uneven, low] = near;
-        if edges | uneven & low == 0 { return Rim::default(); }
+        if edges | uneven & low == 0 {
+            return Rim::default();
+        }
         let (mut first, mut hazards) = (vec![0], Vec::new());
         for foot in tile.feet(brick) {
             let column = 1 << ((foot.at.z & 7) * 8 + (foot.at.x & 7));
@@ -86,14 +124,19 @@ fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
         }
         match hazards.is_empty() {
             true => Rim::default(),
-            false => Rim { first: first.into(), hazards: hazards.into() },
+            false => Rim {
+                first: first.into(),
+                hazards: hazards.into(),
+            },
         }
     }
 
     /// On stairs and slopes a capsule rests higher than the floor under its axis, and its round top
     /// needs less room toward its rim.
     fn scan_with_ceilings(&self, from: Foot) -> Hazards {
-        let Gait { clearance, height, .. } = self.gait;
+        let Gait {
+            clearance, height, ..
+        } = self.gait;
         let round = (clearance - super::MARGIN).min(height / 2.0);
         let sag = |offset: IVec2| {
             let out = (offset.as_vec2().abs() - 0.5).max(Vec2::ZERO).length() - (clearance - round);
@@ -107,14 +150,21 @@ fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
         });
         let head = rest + height - 0.01;
         match lowest < head {
-            true => self.scan(from, clearance, |foot, offset| f32::from(foot.spot().ceiling) + sag(offset) >= head),
+            true => self.scan(from, clearance, |foot, offset| {
+                f32::from(foot.spot().ceiling) + sag(offset) >= head
+            }),
             false => hazards,
         }
     }
 
     /// Spreads outward over joined spots, and lists the columns at which it stops. What lies behind
     /// one of those is farther from every point of the first column, so it is left out.
-    fn scan(&self, from: Foot, reach: f32, mut has_room: impl FnMut(Foot, IVec2) -> bool) -> Hazards {
+    fn scan(
+        &self,
+        from: Foot,
+        reach: f32,
+        mut has_room: impl FnMut(Foot, IVec2) -> bool,
+    ) -> Hazards {
         let mut hazards = Hazards::new();
         let mut row = SmallVec::<[Foot; 8]>::new();
         for (along_x, along_z) in [(0, 2), (1, 2), (0, 3), (1, 3)] {
@@ -125,23 +175,41 @@ fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
                 let mut x = 0;
                 while x < width {
                     let offset = IVec2::new(x as i32, z) * signs;
-                    if gap_squared(offset) >= reach * reach || !self.map.dimensions().contains(from.at + IVec3::new(offset.x, 0, offset.y)) { break; }
+                    if gap_squared(offset) >= reach * reach
+                        || !self
+                            .map
+                            .dimensions()
+                            .contains(from.at + IVec3::new(offset.x, 0, offset.y))
+                    {
+                        break;
+                    }
                     let next = match (x, z) {
                         (0, 0) => Some(from),
                         (0, _) => self.step(row[0], along_z),
                         (_, 0) => self.step(row[x - 1], along_x),
                         // Both ways must lead there, or the edge of a higher floor runs between them.
-                        _ => self.step(row[x - 1], along_x).filter(|next| row[x].layer_beside(along_z) == Some(next.at.y)),
+                        _ => self
+                            .step(row[x - 1], along_x)
+                            .filter(|next| row[x].layer_beside(along_z) == Some(next.at.y)),
                     };
-                    let Some(next) = next.filter(|next| !next.is_brink() && has_room(*next, offset)) else {
-                        if !hazards.contains(&offset.as_i8vec2()) { hazards.push(offset.as_i8vec2()); }
+                    let Some(next) =
+                        next.filter(|next| !next.is_brink() && has_room(*next, offset))
+                    else {
+                        if !hazards.contains(&offset.as_i8vec2()) {
+                            hazards.push(offset.as_i8vec2());
+                        }
                         break;
                     };
-                    match row.get_mut(x) { Some(slot) => *slot = next, None => row.push(next) }
+                    match row.get_mut(x) {
+                        Some(slot) => *slot = next,
+                        None => row.push(next),
+                    }
                     x += 1;
                 }
                 width = x;
-                if width == 0 { break; }
+                if width == 0 {
+                    break;
+                }
             }
         }
         hazards

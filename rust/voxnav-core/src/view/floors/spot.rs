@@ -28,7 +28,15 @@ pub struct Spot {
 
 impl Spot {
     fn level(top: f32) -> Self {
-        Self { top, centre: top, gradient: Vec2::ZERO, ceiling: 0, is_plain: true, is_whole: true, starts_links: true }
+        Self {
+            top,
+            centre: top,
+            gradient: Vec2::ZERO,
+            ceiling: 0,
+            is_plain: true,
+            is_whole: true,
+            starts_links: true,
+        }
     }
 }
 
@@ -37,13 +45,23 @@ impl Floors {
     pub(super) fn spot(&self, air: IVec3) -> Option<Spot> {
         let (baked, floor) = (self.map.baked(), Voxel(air - IVec3::Y));
         let spot = match baked.treads() {
-            _ if self.map.added().is_some_and(|added| added.get(floor)) => Spot::level(air.y as f32),
+            _ if self.map.added().is_some_and(|added| added.get(floor)) => {
+                Spot::level(air.y as f32)
+            }
             Some(treads) => self.by_treads(treads, air)?,
             None => self.by_facets(air)?,
         };
         let limit = air.y + self.gait.height as i32 + 2 * self.gait.sway + 3;
-        let ceiling = self.map.solid().first_above(Voxel(air), limit).unwrap_or(limit).min(u16::MAX.into());
-        (ceiling as f32 + ROUNDING >= spot.top + self.gait.height).then_some(Spot { ceiling: ceiling as u16, ..spot })
+        let ceiling = self
+            .map
+            .solid()
+            .first_above(Voxel(air), limit)
+            .unwrap_or(limit)
+            .min(u16::MAX.into());
+        (ceiling as f32 + ROUNDING >= spot.top + self.gait.height).then_some(Spot {
+            ceiling: ceiling as u16,
+            ..spot
+        })
     }
 
     /// What lies on a floor and is lower than a step belongs to it, however steep its own faces are.
@@ -64,43 +82,81 @@ impl Floors {
                 continue;
             };
             let top = *top.get_or_insert(base + tread.top());
-            if let Some((height, hold)) = tread.foothold() && top - (base + height) <= self.gait.step + hold.gradient.abs().element_sum() + ROUNDING {
+            if let Some((height, hold)) = tread.foothold()
+                && top - (base + height)
+                    <= self.gait.step + hold.gradient.abs().element_sum() + ROUNDING
+            {
                 spot = spot.or(Some(Spot {
                     centre: base + hold.centre,
                     gradient: hold.gradient,
                     is_plain: tread.is_plain() && top == base + height,
                     starts_links: hold.starts_links,
                     ..Spot::level(top)
-                }).filter(|_| top - (base + height) <= self.gait.step + ROUNDING));
+                })
+                .filter(|_| top - (base + height) <= self.gait.step + ROUNDING));
                 corners |= hold.corners;
-                if corners == Tread::ALL_CORNERS && spot.is_some() { break; }
+                if corners == Tread::ALL_CORNERS && spot.is_some() {
+                    break;
+                }
             }
         }
-        spot.map(|spot| Spot { is_whole: corners == Tread::ALL_CORNERS, ..spot })
+        spot.map(|spot| Spot {
+            is_whole: corners == Tread::ALL_CORNERS,
+            ..spot
+        })
     }
 
     /// For a map with no treads. Where it has no facets either, the floor is the voxel's top.
     fn by_facets(&self, air: IVec3) -> Option<Spot> {
         let above = MapPoint(air.as_vec3a() + Vec3A::new(0.5, 0.02, 0.5));
         let below = MapPoint(above.0 - Vec3A::Y * 2.0);
-        let Some((share, normal)) = self.map.facets().first_hit(above, below).filter(|(_, normal)| normal.y > 0.0) else {
+        let Some((share, normal)) = self
+            .map
+            .facets()
+            .first_hit(above, below)
+            .filter(|(_, normal)| normal.y > 0.0)
+        else {
             return Some(Spot::level(air.y as f32));
         };
         let (centre, gradient) = (above.lerp(below, share).0.y, normal.xz() / -normal.y);
-        let top = (centre + gradient.abs().element_sum() / 2.0).clamp(air.y as f32 - 1.0, air.y as f32);
-        (gradient.length() <= self.map.baked().climb().max_gradient()).then_some(Spot { centre, gradient, ..Spot::level(top) })
+        let top =
+            (centre + gradient.abs().element_sum() / 2.0).clamp(air.y as f32 - 1.0, air.y as f32);
+        (gradient.length() <= self.map.baked().climb().max_gradient()).then_some(Spot {
+            centre,
+            gradient,
+            ..Spot::level(top)
+        })
     }
 
     /// Whether a walker can go between two spots, each given with its layer. `toward` leads from
     /// the first one's column to the second's.
     #[inline]
-    pub(super) fn joins(&self, (a, a_layer): (&Spot, i32), (b, b_layer): (&Spot, i32), toward: Vec2) -> bool {
-        let (low, high, toward) = if a.top <= b.top { (a, b, toward) } else { (b, a, -toward) };
+    pub(super) fn joins(
+        &self,
+        (a, a_layer): (&Spot, i32),
+        (b, b_layer): (&Spot, i32),
+        toward: Vec2,
+    ) -> bool {
+        let (low, high, toward) = if a.top <= b.top {
+            (a, b, toward)
+        } else {
+            (b, a, -toward)
+        };
         // Tops are at a column's higher end, so a slope adds its rise to the step before it.
-        let slope = high.gradient.dot(toward).max(if high.is_plain { 0.0 } else { low.gradient.dot(toward) });
+        let slope = high.gradient.dot(toward).max(if high.is_plain {
+            0.0
+        } else {
+            low.gradient.dot(toward)
+        });
         let across = |spot: &Spot| spot.gradient.perp_dot(toward).abs();
         let leeway = slope.max(0.0) + (across(high) - across(low)).abs() / 2.0;
-        let most = self.gait.step + leeway + if leeway > 0.0 { 4.0 * ROUNDING } else { ROUNDING };
+        let most = self.gait.step
+            + leeway
+            + if leeway > 0.0 {
+                4.0 * ROUNDING
+            } else {
+                ROUNDING
+            };
         let ceiling = a.ceiling.min(b.ceiling);
         high.top - low.top <= most.min(self.gait.rise)
             && f32::from(ceiling) + ROUNDING >= high.top + self.gait.height

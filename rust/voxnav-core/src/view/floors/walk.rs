@@ -8,7 +8,9 @@ use crate::voxel::{MapPoint, Voxel, distance_squared};
 impl Floors {
     /// The spot that feet at this point stand on, or are a jump above.
     #[inline]
-    pub fn foot_at(&self, point: MapPoint) -> Option<Foot<'_>> { self.foot_under(point, self.gait.height + self.gait.rise) }
+    pub fn foot_at(&self, point: MapPoint) -> Option<Foot<'_>> {
+        self.foot_under(point, self.gait.height + self.gait.rise)
+    }
 
     /// The first spot within `depth` under a point, with nothing solid between. A point that is less
     /// than a step under a spot counts as on it: a column's top can be the next stair's.
@@ -16,10 +18,15 @@ impl Floors {
     pub fn foot_under(&self, point: MapPoint, depth: f32) -> Option<Foot<'_>> {
         let (Voxel(at), y) = (self.map.dimensions().voxel_of(point), point.0.y);
         let mut sunk = None;
-        for foot in self.column_down(Voxel(at + IVec3::Y * (self.gait.layers + 1)), (y - depth) as i32) {
+        for foot in self.column_down(
+            Voxel(at + IVec3::Y * (self.gait.layers + 1)),
+            (y - depth) as i32,
+        ) {
             let spot = foot.spot();
             if spot.top <= y {
-                return Some(foot).filter(|_| y < f32::from(spot.ceiling) || self.is_open_up_to(foot, at.y)).or(sunk);
+                return Some(foot)
+                    .filter(|_| y < f32::from(spot.ceiling) || self.is_open_up_to(foot, at.y))
+                    .or(sunk);
             } else if spot.top - y <= self.gait.rise {
                 sunk = Some(foot);
             }
@@ -29,7 +36,10 @@ impl Floors {
 
     /// A spot's ceiling is only looked for so far.
     fn is_open_up_to(&self, foot: Foot, layer: i32) -> bool {
-        self.map.solid().first_above(Voxel(foot.at), layer + 1).is_none()
+        self.map
+            .solid()
+            .first_above(Voxel(foot.at), layer + 1)
+            .is_none()
     }
 
     /// The true surface over a place in a spot's column.
@@ -37,31 +47,51 @@ impl Floors {
     pub fn surface(&self, foot: Foot, at: Vec2) -> MapPoint {
         let spot = foot.spot();
         let point = |y| MapPoint::new(at.x, y, at.y);
-        let on_plane = || point((spot.centre + spot.gradient.dot(at - foot.middle())).min(spot.top));
-        if spot.is_plain { return on_plane(); }
+        let on_plane =
+            || point((spot.centre + spot.gradient.dot(at - foot.middle())).min(spot.top));
+        if spot.is_plain {
+            return on_plane();
+        }
         let (above, below) = (point(spot.top + 0.05), point(spot.top - self.gait.rise));
-        let hit = self.map.facets().first_hit(above, below).filter(|(_, normal)| normal.y > 0.0);
+        let hit = self
+            .map
+            .facets()
+            .first_hit(above, below)
+            .filter(|(_, normal)| normal.y > 0.0);
         hit.map_or_else(on_plane, |(share, _)| above.lerp(below, share))
     }
 
     /// The point of the floor under another, as [`Self::foot_at`] finds it.
-    pub fn settled(&self, point: MapPoint) -> Option<MapPoint> { Some(self.surface(self.foot_at(point)?, point.0.xz())) }
+    pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
+        Some(self.surface(self.foot_at(point)?, point.0.xz()))
+    }
 
     /// Follows the floor from `foot`, which is under `from`, and gives the spot under `to`. It offers
     /// `visit` each spot with its part of the way, from 0 to 1, and ends early if that says no or
     /// the floor ends. Beyond the map it keeps to the border.
     #[inline]
-    pub fn walk<'a>(&'a self, mut foot: Foot<'a>, (from, to): (Vec2, Vec2), mut visit: impl FnMut(Foot<'a>, f32, f32) -> bool) -> Option<Foot<'a>> {
-        let last = to.as_ivec2().clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
+    pub fn walk<'a>(
+        &'a self,
+        mut foot: Foot<'a>,
+        (from, to): (Vec2, Vec2),
+        mut visit: impl FnMut(Foot<'a>, f32, f32) -> bool,
+    ) -> Option<Foot<'a>> {
+        let last = to
+            .as_ivec2()
+            .clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
         let ahead = last.cmpgt(foot.at.xz());
         let mut left = (last - foot.at.xz()).abs();
         let stride = (to - from).abs().max(Vec2::splat(1e-9)).recip();
-        let mut exits = (foot.at.xz().as_vec2() + Vec2::select(ahead, Vec2::ONE, Vec2::ZERO) - from).abs() * stride;
+        let mut exits =
+            (foot.at.xz().as_vec2() + Vec2::select(ahead, Vec2::ONE, Vec2::ZERO) - from).abs()
+                * stride;
         let (sides, mut entered) = ([usize::from(ahead.x), 2 + usize::from(ahead.y)], 0.0);
         while left != IVec2::ZERO {
             let axis = usize::from(left.x == 0 || left.y != 0 && exits.y < exits.x);
             let exit = exits[axis].clamp(entered, 1.0);
-            if !visit(foot, entered, exit) { return None; }
+            if !visit(foot, entered, exit) {
+                return None;
+            }
             foot = self.step(foot, sides[axis])?;
             (left[axis], exits[axis], entered) = (left[axis] - 1, exits[axis] + stride[axis], exit);
         }
@@ -70,7 +100,9 @@ impl Floors {
 
     /// The point of the floor at which a straight walk from `from` toward `to` ends, if the floor leads there.
     pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
-        let foot = self.walk(self.foot_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| true)?;
+        let foot = self.walk(self.foot_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| {
+            true
+        })?;
         Some(self.surface(foot, to.0.xz()))
     }
 
@@ -78,38 +110,61 @@ impl Floors {
     /// hazard. That is at most the one of its stature; with 0, only the floor need lead there.
     #[inline]
     pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
-        let end = self.foot_at(from).and_then(|foot| self.sweep(foot, (from.0.xz(), to.0.xz()), clearance));
+        let end = self
+            .foot_at(from)
+            .and_then(|foot| self.sweep(foot, (from.0.xz(), to.0.xz()), clearance));
         end.is_some_and(|end| self.foot_at(to).is_some_and(|wanted| wanted.at == end.at))
     }
 
     /// As [`Self::walk`], unless the way comes within `clearance` of a hazard.
     #[inline]
-    pub fn sweep<'a>(&'a self, foot: Foot<'a>, (from, to): (Vec2, Vec2), clearance: f32) -> Option<Foot<'a>> {
+    pub fn sweep<'a>(
+        &'a self,
+        foot: Foot<'a>,
+        (from, to): (Vec2, Vec2),
+        clearance: f32,
+    ) -> Option<Foot<'a>> {
         let normal = (to - from).perp().normalize_or_zero();
         let surely_missed = clearance + normal.abs().element_sum() / 2.0;
         let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
         self.walk(foot, (from, to), |foot, _, _| {
             self.hazards(foot).iter().all(|offset| {
                 let start = from - foot.middle() - offset.as_vec2();
-                start.dot(normal).abs() >= surely_missed || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5)) >= clearance * clearance
+                start.dot(normal).abs() >= surely_missed
+                    || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
+                        >= clearance * clearance
             })
         })
     }
 
     /// As [`Self::sweep`], but a hazard that is within `clearance` at the start may stay as near as it is.
-pub fn sweep_away<'a>(&'a self, foot: Foot<'a>, (from, to): (Vec2, Vec2), clearance: f32) -> Option<Foot<'a>> {
- let room = self.room(foot, from) - 2e-3;
- let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
- // It has a clearance's length to get clear of them.
- let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
- self.walk(foot, (from, to), |foot, _, _| self.hazard_corners(foot).all(|low| {
-  let kept = if from.distance(from.clamp(low, low + 1.0)) < near { least } else { clearance };
-  distance_squared(flat(from - low - 0.5), flat(to - from), Vec3A::splat(0.5)) >= kept * kept
- }))
-}
+    pub fn sweep_away<'a>(
+        &'a self,
+        foot: Foot<'a>,
+        (from, to): (Vec2, Vec2),
+        clearance: f32,
+    ) -> Option<Foot<'a>> {
+        let room = self.room(foot, from) - 2e-3;
+        let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
+        // It has a clearance's length to get clear of them.
+        let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
+        self.walk(foot, (from, to), |foot, _, _| {
+            self.hazard_corners(foot).all(|low| {
+                let kept = if from.distance(from.clamp(low, low + 1.0)) < near {
+                    least
+                } else {
+                    clearance
+                };
+                distance_squared(flat(from - low - 0.5), flat(to - from), Vec3A::splat(0.5))
+                    >= kept * kept
+            })
+        })
+    }
 
-/// How far a point of a spot's column is from the nearest hazard, or more than the clearance.
+    /// How far a point of a spot's column is from the nearest hazard, or more than the clearance.
     pub fn room(&self, foot: Foot, at: Vec2) -> f32 {
-        self.hazard_corners(foot).map(|low| at.distance(at.clamp(low, low + 1.0))).fold(f32::INFINITY, f32::min)
+        self.hazard_corners(foot)
+            .map(|low| at.distance(at.clamp(low, low + 1.0)))
+            .fold(f32::INFINITY, f32::min)
     }
 }

@@ -1,18 +1,23 @@
 //! NavigationMapData: bake settings, and the baked map.
 
+mod settings;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use godot::classes::Resource;
 use godot::prelude::*;
-use voxnav_core::bake::Resolution;
+use voxnav_core::bake::{Climb, Resolution};
 use voxnav_core::map::Snapshot;
 use voxnav_core::store::{self, StoredMap};
 use voxnav_core::view::{Growth, Layout, RegionStats, Room, ViewBuild};
 
+pub(crate) use settings::BakeSettings;
+
 use crate::names::Names;
 use crate::physics::Filter;
 use crate::{convert, runtime};
+use settings::Walking;
 
 /// The settings of a bake, and the map that a [NavigationMapper3D] baked with them.
 ///
@@ -79,6 +84,48 @@ pub struct NavigationMapData {
     #[init(val = Layout::default().single_crossings)]
     hybrid_optimization: bool,
 
+    /// The highest step that a walker takes, between the true surfaces.
+    #[export_group(name = "Walkers")]
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Climb::DEFAULT_STEP)]
+    step_height: f64,
+
+    /// The steepest slope that a walker stands on, in degrees.
+    #[export(range = (0.0, 90.0, 0.01, suffix = "°"))]
+    #[var(set)]
+    #[init(val = Climb::DEFAULT_SLOPE)]
+    max_slope: f64,
+
+    /// The bake links each ledge to the floor that is less than this far under it. At 0 it makes no drops.
+    #[export_group(name = "Links")]
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    drop_height: f64,
+
+    /// The bake links the two sides of each gap that is shorter than this, between the places where
+    /// the walker can stand. At 0 it makes no jumps.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    jump_distance: f64,
+
+    /// The radius of the walker that drops and jumps are made for. A larger one takes those that it fits.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.4)]
+    link_agent_radius: f64,
+
+    /// The height of that walker.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.8)]
+    link_agent_height: f64,
+
+    /// Drops and jumps start only on colliders in this group, or under a node that is. Empty, on all.
+    #[export]
+    #[var(set)]
+    link_source_group: StringName,
+
     /// The baked map in its stored form, as it is saved.
     #[var(get, set, usage_flags = [STORAGE])]
     baked_bytes: PhantomVar<PackedByteArray>,
@@ -97,45 +144,6 @@ struct Bake {
     time: Duration,
     /// Of the view for a point, with its memory.
     regions: OnceLock<(RegionStats, usize)>,
-}
-
-/// A copy of the settings, taken when a bake begins.
-#[derive(Clone)]
-pub(crate) struct BakeSettings {
-    pub size: Vector3,
-    pub resolution: Resolution,
-    pub filter: Filter,
-}
-
-impl BakeSettings {
-    /// Equal for settings that bake the same map. Saved maps hold it, so it must never change.
-    pub fn fingerprint(&self) -> u32 {
-        let Resolution {
-            voxel_size,
-            probe_size,
-        } = self.resolution;
-        let voxels = self
-            .resolution
-            .voxels_in(convert::vec3(self.size).as_dvec3());
-        let probe_size = if probe_size == 0.0 {
-            voxel_size
-        } else {
-            probe_size
-        };
-        let numbers = [voxels.x, voxels.y, voxels.z, voxel_size, probe_size];
-        let mut bytes = numbers.map(|number| (number as f32).to_le_bytes()).concat();
-        bytes.extend(self.filter.mask.to_le_bytes());
-        bytes.push(self.filter.dynamic_bodies.into());
-        let mut groups: Vec<_> = self
-            .filter
-            .excluded_groups
-            .iter()
-            .map(StringName::to_string)
-            .collect();
-        groups.sort();
-        bytes.extend(groups.join("\0").bytes());
-        store::fingerprint(&bytes)
-    }
 }
 
 #[godot_api]
@@ -203,7 +211,10 @@ impl NavigationMapData {
             ("mixed_cells", regions.mixed_cells),
             ("regions", regions.regions),
             ("crossings", regions.crossings),
-            ("links", 0),
+            (
+                "links",
+                of(|bake| bake.stored.map.links().list.len() as u64),
+            ),
             (
                 "memory_bytes",
                 of(|bake| bake.stored.map.memory_bytes() as u64) + view_bytes as u64,
@@ -246,14 +257,57 @@ impl NavigationMapData {
 
     #[func]
     fn set_probe_size(&mut self, value: f64) {
-        let is_valid = (0.0..=1e6).contains(&value);
-        self.change(
-            is_valid,
-            "probe_size",
-            "from 0 to 1000000",
-            |this| &mut this.probe_size,
+        self.change_length("probe_size", |this| &mut this.probe_size, value);
+    }
+
+    #[func]
+    fn set_step_height(&mut self, value: f64) {
+        self.change_length("step_height", |this| &mut this.step_height, value);
+    }
+
+    #[func]
+    fn set_drop_height(&mut self, value: f64) {
+        self.change_length("drop_height", |this| &mut this.drop_height, value);
+    }
+
+    #[func]
+    fn set_jump_distance(&mut self, value: f64) {
+        self.change_length("jump_distance", |this| &mut this.jump_distance, value);
+    }
+
+    #[func]
+    fn set_link_agent_radius(&mut self, value: f64) {
+        self.change_length(
+            "link_agent_radius",
+            |this| &mut this.link_agent_radius,
             value,
         );
+    }
+
+    #[func]
+    fn set_link_agent_height(&mut self, value: f64) {
+        self.change_length(
+            "link_agent_height",
+            |this| &mut this.link_agent_height,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_max_slope(&mut self, value: f64) {
+        self.change(
+            (0.0..=90.0).contains(&value),
+            "max_slope",
+            "from 0 to 90",
+            |this| &mut this.max_slope,
+            value,
+        );
+    }
+
+    #[func]
+    fn set_link_source_group(&mut self, group: StringName) {
+        self.link_source_group = group;
+        self.base_mut().emit_changed();
     }
 
     #[func]
@@ -357,6 +411,16 @@ impl NavigationMapData {
         }
     }
 
+    fn change_length(&mut self, name: &str, field: fn(&mut Self) -> &mut f64, value: f64) {
+        self.change(
+            (0.0..=1e6).contains(&value),
+            name,
+            "from 0 to 1000000",
+            field,
+            value,
+        );
+    }
+
     pub(crate) fn settings(&self) -> BakeSettings {
         let groups = self
             .exclusion_groups
@@ -372,6 +436,15 @@ impl NavigationMapData {
                 mask: self.collision_mask as u32,
                 dynamic_bodies: self.include_dynamic_bodies,
                 excluded_groups: groups.collect(),
+                link_group: self.link_source_group.clone(),
+            },
+            walking: Walking {
+                step_height: self.step_height,
+                max_slope: self.max_slope,
+                drop_height: self.drop_height,
+                jump_distance: self.jump_distance,
+                link_agent_radius: self.link_agent_radius,
+                link_agent_height: self.link_agent_height,
             },
         }
     }

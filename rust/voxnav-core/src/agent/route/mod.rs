@@ -1,9 +1,14 @@
 //! A path, and how far along it the agent is.
 
+mod links;
+
 use glam::{DAffine3, Vec3};
 
-use super::Surroundings;
+pub use links::RouteLink;
+
 use super::steering::Track;
+use super::{Event, Rules, Surroundings};
+use crate::query::{Answer, Passage};
 
 /// Nearer to its line than this, in metres, an agent is on it.
 const ON_LINE: f32 = 0.01;
@@ -30,31 +35,43 @@ pub struct Route {
     is_past: bool,
     at_end: bool,
     /// Empty unless the search was asked for it.
-    pub(super) smoothed: Vec<Vec3>,
-    /// Made when a follower first needs it.
+    smoothed: Vec<Vec3>,
+    links: Vec<Passage>,
+    links_entered: usize,
+    is_in_link: bool,
+    /// Of the stretch up to the next link. Made when a follower first needs it.
     track: Option<Track>,
 }
 
 impl Route {
-    /// `points` must not be empty. `asked_from` is where the agent was when it asked for them.
-    pub(super) fn new(points: Vec<Vec3>, costs: Vec<f32>, asked_from: Vec3) -> Self {
-        Self {
-            costs,
+    /// `asked_from` is where the agent was when it asked. `None` for an answer with no path.
+    pub(in crate::agent) fn new(answer: &Answer, asked_from: Vec3) -> Option<Self> {
+        let points: Vec<_> = answer.points().map(|point| point.0).collect();
+        Some(Self {
+            costs: answer.path.iter().map(|node| node.cost).collect(),
             index: 0,
             leg_start: asked_from,
-            aim: points[0],
+            aim: *points.first()?,
             join_at: None,
             is_past: false,
             at_end: false,
-            smoothed: Vec::new(),
+            smoothed: answer.smoothed.iter().map(|point| point.0).collect(),
+            links: answer.links.clone(),
+            links_entered: 0,
+            is_in_link: false,
             track: None,
             points,
-        }
+        })
     }
 
     /// For an agent that has moved on since it asked: heads for the nearest point of the path that it
     /// can get to, and returns whether there is one.
-    pub(super) fn join(&mut self, position: Vec3, stride: f32, around: &Surroundings) -> bool {
+    pub(in crate::agent) fn join(
+        &mut self,
+        position: Vec3,
+        stride: f32,
+        around: &Surroundings,
+    ) -> bool {
         let moved = position.distance(self.leg_start);
         let is_at_start = moved <= 1.5 * stride + ON_LINE;
         if moved <= ON_LINE || is_at_start && around.can_move(position, self.points[0]) {
@@ -67,7 +84,8 @@ impl Route {
                 self.points[index],
             )
         };
-        let mut places: Vec<_> = (0..self.points.len())
+        let [stretch, _] = self.stretch();
+        let mut places: Vec<_> = stretch
             .flat_map(|index| [(index, nearest(index)), (index, self.points[index])])
             .collect();
         places.sort_by(|a, b| {
@@ -110,17 +128,18 @@ impl Route {
             .fold(0.0, |sum, leg| sum + leg[0].distance(leg[1]))
     }
 
-    /// The points from the start of the agent's leg on, and what they cost when the path was found.
-    pub(super) fn legs_ahead(&self) -> (&[Vec3], f32) {
-        let first = self.index.saturating_sub(1);
+    /// The points from the start of the agent's leg up to the next link, and what they cost when the path was found.
+    pub(in crate::agent) fn legs_ahead(&self) -> (&[Vec3], f32) {
+        let (first, last) = self.stretch()[0].clone().into_inner();
+        let first = self.index.saturating_sub(1).max(first);
         (
-            &self.points[first..],
-            self.costs[self.costs.len() - 1] - self.costs[first],
+            &self.points[first..=last],
+            self.costs[last] - self.costs[first],
         )
     }
 
     /// About what the rest of the path cost when it was found.
-    pub(super) fn cost_from(&self, position: Vec3) -> f32 {
+    pub(in crate::agent) fn cost_from(&self, position: Vec3) -> f32 {
         let (before, waypoint) = (self.index.saturating_sub(1), self.points[self.index]);
         let leg = self.costs[self.index] - self.costs[before];
         let toll = (leg - self.points[before].distance(waypoint)).max(0.0);
@@ -128,41 +147,47 @@ impl Route {
             - self.costs[self.index]
     }
 
-    /// The line for a follower to fly along.
-    pub(super) fn track(&mut self, wants_smoothed: bool) -> &mut Track {
-        let smoothed = Some(&self.smoothed[..]).filter(|line| wants_smoothed && !line.is_empty());
+    /// The line for a follower to go along. `freedom` has the axes on which it steers.
+    pub(in crate::agent) fn track(&mut self, wants_smoothed: bool, freedom: Vec3) -> &mut Track {
+        let [stretch, curve] = self.stretch();
+        let smoothed = self
+            .smoothed
+            .get(curve)
+            .filter(|line| wants_smoothed && !line.is_empty());
         self.track
             .take_if(|track| track.is_smoothed != smoothed.is_some());
-        let start = if self.index == 0 {
+        let (index, points) = (self.index - stretch.start(), &self.points[stretch]);
+        let start = if index == 0 {
             self.leg_start
         } else {
-            self.points[0]
+            points[0]
         };
         self.track
-            .get_or_insert_with(|| Track::new(start, &self.points, smoothed, self.index))
+            .get_or_insert_with(|| Track::new(start, (points, smoothed), index, freedom))
     }
 
-    pub(super) fn is_on_last_leg(&self) -> bool {
+    pub(in crate::agent) fn is_on_last_leg(&self) -> bool {
         self.index + 1 == self.points.len()
     }
 
     /// Whether the last waypoint has been reached.
-    pub(super) fn is_at_end(&self) -> bool {
+    pub(in crate::agent) fn is_at_end(&self) -> bool {
         self.at_end
     }
 
     /// Moves on past the waypoints that are reached, and reports each. `stride` is how far the
     /// agent moves in one tick.
-    pub(super) fn advance(
+    pub(in crate::agent) fn advance(
         &mut self,
         position: Vec3,
         stride: f32,
-        desired_distance: f32,
+        rules: &Rules,
         around: &Surroundings,
-        mut reached: impl FnMut(Vec3),
+        events: &mut Vec<Event>,
     ) {
+        let desired_distance = rules.path_desired_distance;
         self.aim = self.points[self.index];
-        while !self.at_end {
+        while !self.at_end && !self.is_in_link {
             let waypoint = self.points[self.index];
             self.aim = waypoint;
             if let Some(point) = self.join_at {
@@ -175,18 +200,24 @@ impl Route {
                 }
                 (self.join_at, self.leg_start) = (None, if is_there { point } else { position });
             }
+            if self
+                .next_link()
+                .is_some_and(|link| link.index == self.index)
+            {
+                return self.try_link(position, stride, rules, around, events);
+            }
             let distance = position.distance(waypoint);
             let passed = self.is_past
                 || self
                     .track
                     .as_ref()
-                    .is_some_and(|track| track.has_passed(self.index))
+                    .is_some_and(|track| track.has_passed(self.index - self.stretch()[0].start()))
                 || (position - waypoint).dot(waypoint - self.leg_start) >= 0.0;
             let near = 1.5 * stride + ON_LINE;
             let Some(&next) = self.points.get(self.index + 1) else {
                 self.at_end = distance <= desired_distance || passed && distance <= near;
                 if self.at_end {
-                    reached(waypoint);
+                    events.push(Event::WaypointReached(waypoint));
                 }
                 return;
             };
@@ -213,12 +244,12 @@ impl Route {
             }
             self.is_past = false;
             self.index += 1;
-            reached(waypoint);
+            events.push(Event::WaypointReached(waypoint));
         }
     }
 
     /// Has an agent that would overshoot the end stay where it is, until it is next advanced.
-    pub(super) fn hold(&mut self, position: Vec3, stride: f32) {
+    pub(in crate::agent) fn hold(&mut self, position: Vec3, stride: f32) {
         if self.is_on_last_leg() && position.distance(self.end()) < stride {
             self.aim = position;
         }
@@ -236,14 +267,14 @@ impl Route {
     }
 
     /// How far the agent is from that line.
-    pub(super) fn deviation(&self, position: Vec3) -> f32 {
+    pub(in crate::agent) fn deviation(&self, position: Vec3) -> f32 {
         let (from, to) = self.leg();
         position.distance(nearest_on_leg(position, from, to))
     }
 
     /// Whether the agent was pushed to where a wall hides its way. On a leg that the voxels
     /// themselves don't allow, as physics casts can make, that takes a real push.
-    pub(super) fn is_lost(&self, position: Vec3, around: &Surroundings) -> bool {
+    pub(in crate::agent) fn is_lost(&self, position: Vec3, around: &Surroundings) -> bool {
         let (deviation, (from, to)) = (self.deviation(position), self.leg());
         deviation > ON_LINE
             && !around.can_move(position, self.aim)
@@ -252,18 +283,22 @@ impl Route {
     }
 
     /// Whether what remains of the path is still clear.
-    pub(super) fn is_clear(&self, around: &Surroundings) -> bool {
+    pub(in crate::agent) fn is_clear(&self, around: &Surroundings) -> bool {
         let ahead = &self.points[self.index..];
         // A start that was moved out of a wall is the first point, and the way there was never clear.
         let leaves_wall = self.index == 0 && !around.can_move(self.leg_start, self.leg_start);
         let this_leg = [self.join_at.unwrap_or(self.leg_start), ahead[0]];
-        let mut legs = ahead
+        let later = ahead
             .windows(2)
-            .chain((!leaves_wall).then_some(&this_leg[..]));
+            .zip(self.index + 1..)
+            .filter(|(_, end)| !self.is_link_to(*end))
+            .map(|(leg, _)| leg);
+        let mut legs = later.chain((!leaves_wall).then_some(&this_leg[..]));
         legs.all(|leg| around.can_move(leg[0], leg[1]))
+            && self.links_ahead().all(|link| around.can_take(&link))
     }
 
-    pub(super) fn carry(&mut self, motion: &DAffine3) {
+    pub(in crate::agent) fn carry(&mut self, motion: &DAffine3) {
         for point in self
             .points
             .iter_mut()
@@ -277,11 +312,11 @@ impl Route {
     }
 }
 
-pub(super) fn carried(motion: &DAffine3, point: Vec3) -> Vec3 {
+pub(in crate::agent) fn carried(motion: &DAffine3, point: Vec3) -> Vec3 {
     motion.transform_point3(point.as_dvec3()).as_vec3()
 }
 
-pub(super) fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec3 {
+pub(in crate::agent) fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec3 {
     let leg = to - from;
     from + leg * ((point - from).dot(leg) / leg.length_squared().max(1e-12)).clamp(0.0, 1.0)
 }

@@ -1,0 +1,141 @@
+//! The links of a route: when the agent enters one, and when it is through.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+
+use super::{ON_LINE, Route};
+use crate::agent::{Event, Rules, Surroundings};
+use crate::bake::LinkKind;
+use crate::map::Owner;
+use crate::query::Passage;
+
+/// How near the end of a drop or a jump counts as there, as a share of the agent's radius.
+const NEAR_SHARE: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RouteLink {
+    pub kind: LinkKind,
+    pub owner: Option<Owner>,
+    pub start: Vec3,
+    pub end: Vec3,
+}
+
+impl Route {
+    fn describe(&self, link: &Passage) -> RouteLink {
+        RouteLink {
+            kind: link.kind,
+            owner: link.owner,
+            start: self.points[link.index],
+            end: self.points[link.index + 1],
+        }
+    }
+
+    /// The link that the agent is in.
+    pub fn link(&self) -> Option<RouteLink> {
+        self.is_in_link
+            .then(|| self.describe(&self.links[self.links_entered - 1]))
+    }
+
+    /// The link that ends the agent's stretch of the path.
+    pub(super) fn next_link(&self) -> Option<&Passage> {
+        self.links.get(self.links_entered)
+    }
+
+    pub(in crate::agent) fn has_link_ahead(&self) -> bool {
+        self.next_link().is_some()
+    }
+
+    pub(in crate::agent) fn links_ahead(&self) -> impl Iterator<Item = RouteLink> {
+        self.links[self.links_entered..]
+            .iter()
+            .map(|link| self.describe(link))
+    }
+
+    /// Whether the leg that ends at a point is a link.
+    pub(in crate::agent) fn is_link_to(&self, index: usize) -> bool {
+        self.links.iter().any(|link| link.index + 1 == index)
+    }
+
+    /// The points between the last link and the next: of the path, and of the smoothed path.
+    pub(super) fn stretch(&self) -> [RangeInclusive<usize>; 2] {
+        let (last, next) = (self.links[..self.links_entered].last(), self.next_link());
+        [
+            last.map_or(0, |link| link.index + 1)
+                ..=next.map_or(self.points.len() - 1, |link| link.index),
+            last.map_or(0, |link| link.smoothed_index + 1)
+                ..=next.map_or(self.smoothed.len().saturating_sub(1), |link| {
+                    link.smoothed_index
+                }),
+        ]
+    }
+
+    fn nearness(stride: f32, rules: &Rules, around: &Surroundings) -> f32 {
+        (NEAR_SHARE * around.radius.unwrap_or(0.0))
+            .min(rules.path_desired_distance)
+            .max(1.5 * stride + ON_LINE)
+    }
+
+    /// For an agent whose waypoint is the start of a link.
+    pub(super) fn try_link(
+        &mut self,
+        position: Vec3,
+        stride: f32,
+        rules: &Rules,
+        around: &Surroundings,
+        events: &mut Vec<Event>,
+    ) {
+        let Some(link) = self.links_ahead().next() else {
+            return;
+        };
+        let distance = position.distance(link.start);
+        // A drop or a jump has room only from the very edge.
+        let is_there = distance <= Self::nearness(stride, rules, around)
+            || link.kind == LinkKind::Manual
+                && distance <= rules.path_desired_distance
+                && around.can_move(position, link.start);
+        if is_there {
+            (self.index, self.links_entered, self.is_in_link) =
+                (self.index + 1, self.links_entered + 1, true);
+            (self.leg_start, self.aim, self.is_past, self.track) =
+                (link.start, link.end, false, None);
+            events.extend([Event::WaypointReached(link.start), Event::LinkReached(link)]);
+        }
+    }
+
+    /// For an agent in a link: leaves it if the agent is through, and returns whether it has gone astray.
+    pub(in crate::agent) fn watch_link(
+        &mut self,
+        position: Vec3,
+        stride: f32,
+        rules: &Rules,
+        around: &Surroundings,
+    ) -> bool {
+        let Some(RouteLink {
+            kind, start, end, ..
+        }) = self.link()
+        else {
+            return false;
+        };
+        let (offset, near) = (position - end, Self::nearness(stride, rules, around));
+        let (aside, step) = (offset * around.freedom(), around.step_height().max(near));
+        let is_past = aside.dot(end - start) >= 0.0
+            && aside.length() <= rules.path_desired_distance
+            && around.can_see(position, end);
+        let is_through = (offset - aside).length() <= step && (aside.length() <= near || is_past);
+        let has_fallen = kind != LinkKind::Manual && position.y < start.y.min(end.y) - 2.0 * step;
+        let is_astray = !is_through
+            && (has_fallen
+                || self.deviation(position) > rules.path_max_distance.max(start.distance(end)));
+        if is_through || is_astray {
+            self.complete_link();
+        }
+        is_astray
+    }
+
+    pub(in crate::agent) fn complete_link(&mut self) {
+        if std::mem::take(&mut self.is_in_link) {
+            self.leg_start = self.points[self.index];
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Keeps a walker that no character controller moves on the floor.
+
+use glam::Vec3;
+
+use super::Motion;
+use crate::agent::Surroundings;
+
+/// The least speed at which it rises on to a step or sinks from one, in metres a second.
+const LEAST_CLIMB: f32 = 3.0;
+
+/// Seconds ahead that a body which collides looks for a step, so that it is up there in time.
+const LOOK_AHEAD: f32 = 0.15;
+
+/// The vertical velocity that goes with a `level` one. `motion` has the feet where they really are.
+pub fn climb_rate(around: &Surroundings, motion: &Motion, level: Vec3, gravity: f32) -> f32 {
+    let (feet, seconds) = (motion.position, motion.seconds);
+    let falling = motion.velocity.y.min(0.0) - gravity * seconds;
+    let Some(mut floor) = around.floor_height(feet, level * seconds) else {
+        return if motion.is_kinematic { 0.0 } else { falling };
+    };
+    if !motion.is_kinematic {
+        let ahead = level.normalize_or_zero() * around.radius.unwrap_or(0.0) + level * LOOK_AHEAD;
+        floor = floor.max(around.floor_height(feet, ahead).unwrap_or(floor));
+    }
+    let (rate, most) = (
+        (floor - feet.y) / seconds,
+        LEAST_CLIMB.max(2.0 * level.length()),
+    );
+    match feet.y - floor > 2.0 * around.step_height() + most * seconds {
+        true => falling.max(rate),
+        false => rate.clamp(-most, most),
+    }
+}

@@ -1,0 +1,231 @@
+//! NavLink3D: a ladder, a lift or a portal.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D, World3D};
+use godot::prelude::*;
+use voxnav_core::bake::LinkKind;
+use voxnav_core::map::Owner;
+use voxnav_core::query::{ManualLink, SettingsError};
+
+use crate::convert;
+use crate::roster::Roster;
+
+static IN_WORLD: Roster<NavLink3D> = Roster::new();
+
+/// Counts the changes of all links.
+static REVISION: AtomicU64 = AtomicU64::new(0);
+
+/// Joins two places for any agent: a ladder, a lift or a portal.
+///
+/// It serves every map that holds both of its ends, needs no bake, and may be moved or switched while
+/// the game runs. Each end is moved to where the agent fits, as a path's ends are. Nothing checks the
+/// way between them: [signal Navigator3D.link_reached] lets the game take the agent across.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct NavLink3D {
+    base: Base<Node3D>,
+    /// Off, no path takes it, and the navigators that meant to search again.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+    /// Off, it leads only from its start to its end.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    bidirectional: bool,
+    /// A path may take it if [member NavPathSettings.navigation_layers] has one of these.
+    #[export(flags_3d_navigation)]
+    #[var(set)]
+    #[init(val = 1)]
+    navigation_layers: i64,
+    /// Where it starts, relative to this node.
+    #[export]
+    #[var(set)]
+    start_position: Vector3,
+    /// Where it ends, relative to this node.
+    #[export]
+    #[var(set)]
+    end_position: Vector3,
+    /// What taking it costs besides its length, in metres.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    enter_cost: f64,
+    /// What each of its metres counts as. At 0 it is a portal, and a [NavFollower3D] is through at once.
+    #[export(range = (0.0, 10.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    travel_cost: f64,
+}
+
+#[godot_api]
+impl INode3D for NavLink3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                IN_WORLD.add(self.base().instance_id());
+                self.base_mut().set_notify_transform(true);
+            }
+            Node3DNotification::EXIT_WORLD => IN_WORLD.remove(self.base().instance_id()),
+            Node3DNotification::TRANSFORM_CHANGED => {}
+            _ => return,
+        }
+        REVISION.fetch_add(1, Relaxed);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let problem = "It leads nowhere. Move its start_position or its end_position.";
+        (self.start_position == self.end_position)
+            .then(|| GString::from(problem))
+            .into_iter()
+            .collect()
+    }
+}
+
+#[godot_api]
+impl NavLink3D {
+    /// The type of a link that is a NavLink3D.
+    #[constant]
+    const LINK_MANUAL: i64 = LinkKind::Manual as i64;
+    /// The type of a link down from a ledge, which the bake made.
+    #[constant]
+    const LINK_DROP: i64 = LinkKind::Drop as i64;
+    /// The type of a link across a gap, which the bake made.
+    #[constant]
+    const LINK_JUMP: i64 = LinkKind::Jump as i64;
+
+    /// [member start_position], as a global position.
+    #[func]
+    fn get_global_start_position(&self) -> Vector3 {
+        self.frame() * self.start_position
+    }
+
+    /// [member end_position], as a global position.
+    #[func]
+    fn get_global_end_position(&self) -> Vector3 {
+        self.frame() * self.end_position
+    }
+
+    /// Sets [member start_position] from a global position.
+    #[func]
+    fn set_global_start_position(&mut self, position: Vector3) {
+        self.set_start_position(self.local(position));
+    }
+
+    /// Sets [member end_position] from a global position.
+    #[func]
+    fn set_global_end_position(&mut self, position: Vector3) {
+        self.set_end_position(self.local(position));
+    }
+
+    #[func]
+    fn set_enabled(&mut self, value: bool) {
+        self.change(|this| &mut this.enabled, value);
+    }
+
+    #[func]
+    fn set_bidirectional(&mut self, value: bool) {
+        self.change(|this| &mut this.bidirectional, value);
+    }
+
+    #[func]
+    fn set_navigation_layers(&mut self, layers: i64) {
+        self.change(|this| &mut this.navigation_layers, convert::layers(layers));
+    }
+
+    #[func]
+    fn set_start_position(&mut self, position: Vector3) {
+        if is_finite("start_position", position) {
+            self.change(|this| &mut this.start_position, position);
+        }
+    }
+
+    #[func]
+    fn set_end_position(&mut self, position: Vector3) {
+        if is_finite("end_position", position) {
+            self.change(|this| &mut this.end_position, position);
+        }
+    }
+
+    #[func]
+    fn set_enter_cost(&mut self, value: f64) {
+        if is_cost("enter_cost", value) {
+            self.change(|this| &mut this.enter_cost, value);
+        }
+    }
+
+    #[func]
+    fn set_travel_cost(&mut self, value: f64) {
+        if is_cost("travel_cost", value) {
+            self.change(|this| &mut this.travel_cost, value);
+        }
+    }
+}
+
+impl NavLink3D {
+    fn frame(&self) -> Transform3D {
+        convert::global_transform(&self.to_gd().upcast())
+    }
+
+    fn local(&self, position: Vector3) -> Vector3 {
+        convert::vector(
+            convert::affine(self.frame())
+                .inverse()
+                .transform_point3(convert::vec3(position).as_dvec3())
+                .as_vec3(),
+        )
+    }
+
+    fn change<T: PartialEq>(&mut self, field: fn(&mut Self) -> &mut T, value: T) {
+        if *field(self) != value {
+            *field(self) = value;
+            REVISION.fetch_add(1, Relaxed);
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    fn plain(&self) -> Option<ManualLink> {
+        let [start, end] = [
+            self.get_global_start_position(),
+            self.get_global_end_position(),
+        ]
+        .map(convert::world_point);
+        (self.enabled && start.0.is_finite() && end.0.is_finite()).then(|| ManualLink {
+            owner: convert::owner(self.base().instance_id()),
+            start,
+            end,
+            is_two_way: self.bidirectional,
+            enter_cost: self.enter_cost as f32,
+            travel_cost: self.travel_cost as f32,
+            layers: self.navigation_layers as u32,
+        })
+    }
+}
+
+fn is_finite(name: &str, position: Vector3) -> bool {
+    if !position.is_finite() {
+        godot_error!("NavLink3D: {name} can't be {position}: it must be finite.");
+    }
+    position.is_finite()
+}
+
+fn is_cost(name: &'static str, value: f64) -> bool {
+    SettingsError::check(name, value as f32, 0.0, SettingsError::LONGEST)
+        .inspect_err(|error| godot_error!("NavLink3D: {error}."))
+        .is_ok()
+}
+
+pub fn revision() -> u64 {
+    REVISION.load(Relaxed)
+}
+
+/// The links of a world that are switched on.
+pub fn all_in(world: Option<Gd<World3D>>) -> Arc<[ManualLink]> {
+    let here = IN_WORLD
+        .nodes()
+        .filter(|link| world.is_some() && link.is_inside_tree() && link.get_world_3d() == world);
+    here.filter_map(|link| link.bind().plain()).collect()
+}

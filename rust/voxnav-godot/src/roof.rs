@@ -1,0 +1,74 @@
+//! NavRoof3D: the space under a roof, for picking.
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D, World3D};
+use godot::prelude::*;
+use voxnav_core::query::{Roof, SettingsError};
+
+use crate::convert;
+use crate::roster::Roster;
+
+static IN_WORLD: Roster<NavRoof3D> = Roster::new();
+
+/// A box that encloses the space under a roof, for [method NavigationMapper3D.pick].
+///
+/// From outside, a click on the building reaches the ground behind it. From inside, a click stays on the
+/// storey of the feet. Make it reach from the lowest floor up to the roof. It changes no path.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct NavRoof3D {
+    base: Base<Node3D>,
+    /// The box, centred on this node.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector3::new(10.0, 4.0, 10.0))]
+    size: Vector3,
+}
+
+#[godot_api]
+impl INode3D for NavRoof3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => IN_WORLD.add(self.base().instance_id()),
+            Node3DNotification::EXIT_WORLD => IN_WORLD.remove(self.base().instance_id()),
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl NavRoof3D {
+    /// Whether feet at this global position are under the roof. Those that are level with the box's
+    /// underside are, and those on top of it are not.
+    #[func]
+    fn covers(&self, position: Vector3) -> bool {
+        self.plain().covers(convert::world_point(position))
+    }
+
+    #[func]
+    fn set_size(&mut self, size: Vector3) {
+        let check =
+            |side| SettingsError::check("size", side, 0.0, SettingsError::LONGEST).map(drop);
+        match size.to_array().into_iter().try_for_each(check) {
+            Ok(()) => self.size = size,
+            Err(error) => godot_error!("NavRoof3D: {error}."),
+        }
+    }
+}
+
+impl NavRoof3D {
+    fn plain(&self) -> Roof {
+        Roof {
+            owner: convert::owner(self.base().instance_id()),
+            world_from_box: convert::affine(convert::global_transform(&self.to_gd().upcast())),
+            size: convert::vec3(self.size),
+        }
+    }
+}
+
+pub fn all_in(world: Option<Gd<World3D>>) -> Vec<Roof> {
+    let here = IN_WORLD
+        .nodes()
+        .filter(|roof| world.is_some() && roof.is_inside_tree() && roof.get_world_3d() == world);
+    here.map(|roof| roof.bind().plain()).collect()
+}
