@@ -7,11 +7,16 @@ const SCALES := {zdm2 = 0.125, dutility = 0.125}
 
 ## A level's triangles in metres. If it is missing, the test is skipped and there are none.
 static func faces(test, level) -> PackedVector3Array:
-	var triangles = PackedVector3Array()
 	var path = test.shared_path("data/levels/%s.obj" % level)
 	if path.is_empty():
 		test.skip("the level %s.obj is not here" % level)
-		return triangles
+		return PackedVector3Array()
+	return read(path)
+
+
+static func read(path) -> PackedVector3Array:
+	var level = path.get_file().get_basename()
+	var triangles = PackedVector3Array()
 	var corners = PackedVector3Array()
 	for line in FileAccess.get_file_as_string(path).split("\n"):
 		var words = line.strip_edges().split(" ", false)
@@ -37,7 +42,7 @@ static func baked(test, triangles):
 	mapper.auto_fit = true
 	mapper.bake()
 	await mapper.bake_finished
-	await test.physics_frames(1)
+	await test.get_tree().physics_frame
 	return mapper
 
 

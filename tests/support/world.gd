@@ -76,6 +76,41 @@ static func settings(values := {}):
 	return result
 
 
+static func walker(values := {}):
+	return settings(values.merged({agent_type = NavPathSettings.AGENT_WALKER, agent_radius = 0.4}))
+
+
+## A box that is given by the middle of its top.
+static func slab(parent, size, top):
+	return box(parent, size, top - Vector3.UP * size.y / 2)
+
+
+## A flight that rises toward +x from `foot`, and the middle of its upper end.
+static func stairs(parent, foot, count, rise, run := 0.3, width := 3.0):
+	for step in count:
+		var top = foot + Vector3((step + 0.5) * run, (step + 1) * rise, 0)
+		slab(parent, Vector3(run, (step + 1) * rise, width), top)
+	return foot + Vector3(count * run, count * rise, 0)
+
+
+## A ramp whose surface rises toward +x from `foot`, and the middle of its upper end.
+static func ramp(parent, foot, length, degrees, width := 3.0):
+	var turn = Basis(Vector3.BACK, deg_to_rad(degrees))
+	box(parent, Vector3(length, 0.2, width), foot + turn * Vector3(length / 2.0, -0.1, 0), turn)
+	return foot + turn * Vector3(length, 0, 0)
+
+
+## Bakes with these properties of the map's data.
+static func baked_with(parent, values, size := Vector3(30, 20, 20)):
+	var node = mapper(parent, size)
+	for key in values:
+		assert(key in node.data, "NavigationMapData has no " + key)
+		node.data.set(key, values[key])
+	node.bake(false)
+	await node.bake_finished
+	return node
+
+
 static func sphere(radius):
 	var shape = SphereShape3D.new()
 	shape.radius = radius

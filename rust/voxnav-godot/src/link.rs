@@ -7,7 +7,6 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
-use voxnav_core::map::Owner;
 use voxnav_core::query::{ManualLink, SettingsError};
 
 use crate::convert;

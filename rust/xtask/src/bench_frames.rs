@@ -1,4 +1,4 @@
-//! `cargo xtask bench-frames` and `bench-crowd`: the benchmarks that run in Godot.
+//! `cargo xtask bench-frames` and its like: the benchmarks that run in Godot.
 
 use std::path::Path;
 use std::process::Command;
@@ -22,6 +22,15 @@ pub fn run(map: &Path) -> Result<()> {
 
 pub fn crowd() -> Result<()> {
     process::run(&mut script("res://bench/crowd.gd")?)
+}
+
+pub fn walkers(folder: &Path) -> Result<()> {
+    ensure!(
+        folder.is_dir(),
+        "there is no folder {}: give one that holds levels as .obj files",
+        folder.display()
+    );
+    process::run(script("res://bench/walkers.gd")?.arg(std::path::absolute(folder)?))
 }
 
 /// Builds an optimised addon, and gives the command that runs a script with it.

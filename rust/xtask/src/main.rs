@@ -50,6 +50,11 @@ enum Task {
     },
     /// Measure in Godot what 1,000 navigators with avoidance cost among moving obstacles
     BenchCrowd,
+    /// Compare walkers with Godot's navigation mesh
+    BenchWalkers {
+        /// A folder of levels as .obj files
+        folder: PathBuf,
+    },
     /// Check the format, lints and static types of the Rust and GDScript code
     Lint,
 }
@@ -77,6 +82,7 @@ fn run(task: Task) -> Result<ExitCode> {
         )?,
         Task::BenchFrames { map } => bench_frames::run(&map)?,
         Task::BenchCrowd => bench_frames::crowd()?,
+        Task::BenchWalkers { folder } => bench_frames::walkers(&folder)?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)

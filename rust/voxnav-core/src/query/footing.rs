@@ -2,6 +2,7 @@
 
 use glam::{Vec3A, Vec3Swizzles};
 
+use super::settings::Body;
 use super::snap::{Anchor, LINK_REACH, Snapper};
 use crate::view::{Floors, Place};
 use crate::voxel::{MapPoint, Voxel};
@@ -78,7 +79,7 @@ impl Snapper<'_> {
     pub async fn anchor_on_same_floor(&self, point: MapPoint, limit: f32) -> Option<Anchor> {
         let floors = self.sight.floors?;
         let unbound = Self {
-            body: super::settings::Body {
+            body: Body {
                 snap_reach: limit,
                 ..self.body
             },

@@ -252,7 +252,7 @@ pub(super) struct Body {
     pub snap_reach: f32,
     /// The navigation layers of the links that it takes.
     pub layers: u32,
-    is_on_cells: bool,
+    pub is_on_cells: bool,
 }
 
 impl Body {

@@ -1,7 +1,7 @@
 //! What the runtime does for the obstacles of a running game.
 
 use godot::prelude::*;
-use voxnav_core::map::{Effect, Owner};
+use voxnav_core::map::Effect;
 use voxnav_core::tracker::{Habits, Tracker};
 
 use super::NavObstacle3D;

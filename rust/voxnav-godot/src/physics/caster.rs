@@ -27,6 +27,7 @@ impl Caster for MapperCaster {
             Some(mask) => Filter {
                 mask,
                 dynamic_bodies: true,
+                link_group: StringName::default(),
                 excluded_groups: Vec::new(),
             },
             None => mapper.bind().filter()?,

@@ -1,0 +1,57 @@
+extends SceneTree
+## Compares a walker's bakes and paths with those of Godot's navigation mesh, on each level of a folder.
+
+const World := preload("res://support/world.gd")
+const Levels := preload("res://support/levels.gd")
+const NavMesh := preload("res://support/nav_mesh.gd")
+const PAIRS := 1000
+
+
+func _initialize():
+	var folder = OS.get_cmdline_user_args()[0]
+	print("| Level | Bake | First use | Mesh bake | Query | Mesh query | Agreement | Length |")
+	print("|---|--:|--:|--:|--:|--:|--:|--:|")
+	await process_frame
+	for file in DirAccess.get_files_at(folder):
+		if file.ends_with(".obj"):
+			await _run(folder.path_join(file))
+	quit()
+
+
+func _run(path):
+	var level = Node3D.new()
+	root.add_child(level)
+	var faces = Levels.read(path)
+	var mapper = await Levels.baked(level, faces)
+	var mesh = NavMesh.new(faces)
+	await mesh.become_ready(self)
+	var pairs = mesh.pairs(PAIRS)
+	var settings = World.walker({agent_radius = NavMesh.RADIUS})
+	var first_use = mapper.find_path(pairs[0][0], pairs[0][1], settings).elapsed_usec
+	var figures = mesh.compare(mapper, settings, pairs)
+	var row = [
+		path.get_file().get_basename(),
+		mapper.data.get_stats().bake_usec / 1000.0,
+		first_use / 1000.0,
+		mesh.bake_usec / 1000.0,
+		_mean_usec(pairs, func(from, to): mapper.find_path(from, to, settings)),
+		_mean_usec(
+			pairs, func(from, to): NavigationServer3D.map_get_path(mesh.map, from, to, true)
+		),
+		100.0 * figures.agreed / PAIRS,
+		figures.ratio,
+	]
+	print("| %s | %.0f ms | %.0f ms | %.0f ms | %.0f µs | %.0f µs | %.1f%% | %.3f |" % row)
+	level.free()
+
+
+## The median of three passes.
+func _mean_usec(pairs, query):
+	var passes = []
+	for _pass in 3:
+		var began = Time.get_ticks_usec()
+		for pair in pairs:
+			query.call(pair[0], pair[1])
+		passes.append(float(Time.get_ticks_usec() - began) / pairs.size())
+	passes.sort()
+	return passes[1]
