@@ -28,8 +28,10 @@ impl Hull {
             .map(|(_, bounds)| bounds)
             .reduce(Bounds::union)?;
         let centre = all.centre();
-        let from_centre =
-            DAffine3::from_mat3(world_from_body.matrix3) * DAffine3::from_translation(-centre);
+        let (turned, centred) = (
+            DAffine3::from_mat3(world_from_body.matrix3),
+            DAffine3::from_translation(-centre),
+        );
         let farthest = |seen: DAffine3| {
             bounded
                 .clone()
@@ -38,9 +40,9 @@ impl Hull {
         };
         Some(Self {
             centre: centre.as_vec3(),
-            radius: farthest(from_centre),
+            radius: farthest(turned * centred),
             feet: centre.with_y(all.low.y).as_vec3(),
-            girth: farthest(from_centre * DAffine3::from_scale(DVec3::new(1.0, 0.0, 1.0))),
+            girth: farthest(turned * DAffine3::from_scale(DVec3::new(1.0, 0.0, 1.0)) * centred),
             height: (all.size().y * world_from_body.matrix3.y_axis.length()) as f32,
         })
     }

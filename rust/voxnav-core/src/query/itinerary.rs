@@ -9,6 +9,15 @@ use super::snap::{Anchor, Snapper};
 use crate::bake::LinkKind;
 use crate::search::{self, Bargains, Hop, Hops, NoPath};
 use crate::view::{Label, Place, RegionId, View};
+use crate::voxel::MapPoint;
+
+/// The most other links that are tried in the place of one.
+const MOST_TRIES: usize = 2;
+
+/// Another link is tried only if it might cost less than this share.
+const WORTHWHILE: f32 = 0.97;
+
+type Stages<'a> = SmallVec<[Stage<'a>; 1]>;
 
 /// In order.
 pub(super) type Labels = SmallVec<[Label; 8]>;
@@ -101,9 +110,124 @@ impl Hops for OpenWays<'_> {
     }
 }
 
+/// A stretch of a path, and the link after it.
+pub(super) struct Stage<'a> {
+    start: Anchor,
+    end: Anchor,
+    pub path: Vec<MapPoint>,
+    pub way: Option<&'a Way>,
+}
+
 impl<'a> Planner<'a> {
+    /// The stages between two connected anchors.
+    pub async fn journey(&mut self, start: Anchor, end: Anchor) -> Result<Stages<'a>, NoPath> {
+        if self.snapper.graph.is_none() {
+            return Ok(smallvec![Stage {
+                start,
+                end,
+                path: self.plan(start, end).await?,
+                way: None
+            }]);
+        }
+        Box::pin(async {
+            let ways = self.itinerary(start, end).await?;
+            let mut stages = self.stages(start, &ways, end).await?;
+            for index in (0..ways.len()).rev() {
+                self.reconsider(&mut stages, index).await;
+            }
+            Ok(stages)
+        })
+        .await
+    }
+
+    async fn stages(
+        &mut self,
+        mut start: Anchor,
+        ways: &[&'a Way],
+        target: Anchor,
+    ) -> Result<Stages<'a>, NoPath> {
+        let mut stages = Stages::new();
+        for index in 0..=ways.len() {
+            let way = ways.get(index).copied();
+            let end = way.map_or(target, |way| way.start);
+            stages.push(Stage {
+                start,
+                end,
+                path: Box::pin(self.plan(start, end)).await?,
+                way,
+            });
+            start = way.map_or(start, |way| way.end);
+        }
+        Ok(stages)
+    }
+
+    /// Regions are too coarse to choose well between links, so the likeliest others are tried in the place
+    /// of the one after a stage, and so is none.
+    async fn reconsider(&mut self, stages: &mut Stages<'a>, index: usize) {
+        let (snapper, start, end) = (self.snapper, stages[index].start, stages[index + 1].end);
+        let cost = |stages: &[Stage]| {
+            stages
+                .iter()
+                .map(|stage| snapper.sight.cost(&stage.path))
+                .sum::<f32>()
+                + stages[0].way.map_or(0.0, |way| snapper.price(way))
+        };
+        let mut best = cost(&stages[index..=index + 1]);
+        let fits = |way: &&Way| {
+            way.start.place.label == start.place.label
+                && way.end.place.label == end.place.label
+                && stages[index]
+                    .way
+                    .is_some_and(|taken| !std::ptr::eq(taken, *way))
+        };
+        let least = |way: &'a Way| {
+            (
+                start.point.distance(way.start.point)
+                    + way.cost
+                    + way.end.point.distance(end.point),
+                Some(way),
+            )
+        };
+        let mut others: Vec<_> = snapper
+            .graph
+            .iter()
+            .flat_map(|graph| &graph.ways)
+            .filter(fits)
+            .map(least)
+            .chain(
+                (start.place.label == end.place.label)
+                    .then_some((start.point.distance(end.point), None)),
+            )
+            .filter(|(least, way)| {
+                *least < best * WORTHWHILE
+                    && way.is_none_or(|way| way.layers & snapper.body.layers != 0)
+            })
+            .collect();
+        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut tries, mut better) = (0, None);
+        for (least, way) in others {
+            if tries == MOST_TRIES || least >= best * WORTHWHILE {
+                break;
+            }
+            if way.is_none_or(|way| way.is_open(&snapper)) {
+                tries += 1;
+                if let Ok(other) = self.stages(start, way.as_slice(), end).await
+                    && cost(&other) < best
+                {
+                    (best, better) = (cost(&other), Some(other));
+                }
+            }
+        }
+        if let Some(mut better) = better {
+            let last = better.len() - 1;
+            better[last].way = stages[index + 1].way;
+            stages.drain(index..=index + 1);
+            stages.insert_many(index, better);
+        }
+    }
+
     /// The links on the way between two connected anchors.
-    pub async fn itinerary(&mut self, start: Anchor, end: Anchor) -> Result<Vec<&'a Way>, NoPath> {
+    async fn itinerary(&mut self, start: Anchor, end: Anchor) -> Result<Vec<&'a Way>, NoPath> {
         let (snapper, sight) = (self.snapper, self.snapper.sight);
         let Some(graph) = snapper.graph.filter(|graph| !graph.ways.is_empty()) else {
             return Ok(Vec::new());

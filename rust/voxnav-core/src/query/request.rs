@@ -1,6 +1,7 @@
 //! A request for a path, from world positions to a world path.
 
 use super::ground::Ground;
+use super::itinerary::Stage;
 use super::plan::Planner;
 use super::shaped::{Exit, Shaped, Stretch};
 use super::{Answer, End, GridType, NoMap, Outcome, Settings, Site};
@@ -178,19 +179,10 @@ impl Request {
                 agent: settings.agent_type,
             },
         };
-        let ways = match snapper.graph {
-            Some(_) => Box::pin(planner.itinerary(course.start, end))
-                .await
-                .map_err(explain)?,
-            None => Vec::new(),
-        };
-        let (mut shaped, mut start) = (Shaped::default(), course.start);
-        for index in 0..=ways.len() {
-            let way = ways.get(index);
-            let mut path = planner
-                .plan(start, way.map_or(end, |way| way.start))
-                .await
-                .map_err(explain)?;
+        let mut shaped = Shaped::default();
+        for Stage { mut path, way, .. } in
+            planner.journey(course.start, end).await.map_err(explain)?
+        {
             if ground.body.avoidance > 0.0 {
                 path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
             }
@@ -210,7 +202,6 @@ impl Request {
                 smoothed,
                 exit,
             });
-            start = way.map_or(start, |way| way.end);
         }
         Ok(shaped)
     }

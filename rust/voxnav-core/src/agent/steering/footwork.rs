@@ -19,15 +19,18 @@ pub fn climb_rate(around: &Surroundings, motion: &Motion, level: Vec3, gravity: 
         return if motion.is_kinematic { 0.0 } else { falling };
     };
     if !motion.is_kinematic {
-        let ahead = level.normalize_or_zero() * around.radius.unwrap_or(0.0) + level * LOOK_AHEAD;
-        floor = floor.max(around.floor_height(feet, ahead).unwrap_or(floor));
+        let rim = level.normalize_or_zero() * around.radius.unwrap_or(0.0);
+        let heights =
+            [rim + level * LOOK_AHEAD, -rim].map(|offset| around.floor_height(feet, offset));
+        floor = heights.into_iter().flatten().fold(floor, f32::max);
     }
     let (rate, most) = (
         (floor - feet.y) / seconds,
         LEAST_CLIMB.max(2.0 * level.length()),
     );
-    match feet.y - floor > 2.0 * around.step_height() + most * seconds {
-        true => falling.max(rate),
+    // Pressed down by more than its weight, a body would stick to the edge of a step.
+    match !motion.is_kinematic || feet.y - floor > 2.0 * around.step_height() + most * seconds {
+        true => rate.min(most).max(falling),
         false => rate.clamp(-most, most),
     }
 }
