@@ -6,6 +6,7 @@ const SCENES: Dictionary[String, String] = {
 	"Doors": "res://doors/doors.tscn",
 	"Swarm": "res://swarm/swarm.tscn",
 	"Pack": "res://pack/pack.tscn",
+	"House": "res://house/house.tscn",
 }
 
 

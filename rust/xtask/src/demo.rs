@@ -28,6 +28,8 @@ pub enum Demo {
     Swarm,
     /// A pack that surrounds its target
     Pack,
+    /// A party that walks through a house wherever you click
+    House,
 }
 
 impl Demo {
@@ -38,6 +40,7 @@ impl Demo {
             Self::Doors => "doors",
             Self::Swarm => "swarm",
             Self::Pack => "pack",
+            Self::House => "house",
         }
     }
 
@@ -48,6 +51,7 @@ impl Demo {
             Self::Doors => "doors_check",
             Self::Swarm => "swarm_check",
             Self::Pack => "pack_check",
+            Self::House => "house_check",
         }
     }
 
@@ -57,6 +61,7 @@ impl Demo {
             Self::Doors => "demo::couriers_use_the_doors_and_the_breach",
             Self::Swarm => "demo::the_swarm_keeps_up",
             Self::Pack => "demo::the_pack_surrounds_its_target",
+            Self::House => "demo::the_party_goes_where_it_is_sent",
         }
     }
 }
@@ -137,6 +142,20 @@ pub fn fly_headless(godot: &Godot, demo: Demo, setup: Setup) -> Result<()> {
     let mut command = godot.headless(&project(), setup);
     command.args(["--script", &format!("res://automation/{}.gd", demo.check())]);
     supervise(command, "Success: ", |_| true)
+}
+
+/// Plays the house demo with a real mouse. `None` if there is nothing to make a screen and a mouse with.
+pub fn click_through_house(godot: &Godot) -> Option<Result<()>> {
+    let mut command = godot.on_virtual_screen(&project())?;
+    command.args([
+        "--fixed-fps",
+        "60",
+        "--script",
+        "res://automation/house_check.gd",
+    ]);
+    Some(supervise(command, "Success: ", |kind| {
+        kind != Diagnostic::Warning
+    }))
 }
 
 /// Shows a script's output. It has succeeded if it printed a line that begins with `success`,

@@ -34,6 +34,17 @@ func test_a_step_is_judged_by_its_true_height_wherever_the_voxels_lie():
 			level.queue_free()
 
 
+func test_the_face_of_a_step_may_be_slanted():
+	for rise in [0.35, 0.7]:
+		var level = _level()
+		World.slab(level, Vector3(20, 1, 30), Vector3(-10.01, 0, 0))
+		var top = World.ramp(level, Vector3.LEFT * 0.01, rise / sin(0.9), rad_to_deg(0.9), 30)
+		World.slab(level, Vector3(20, 0.1, 30), top + Vector3.RIGHT * 10)
+		var mapper = await World.baked_with(level, {})
+		check_eq(mapper.is_reachable(WEST, EAST + Vector3.UP * rise, World.walker()), rise < 0.4)
+		level.queue_free()
+
+
 func test_a_slope_is_judged_by_its_true_angle_at_any_heading():
 	for heading in [0.0, 0.5, PI / 4]:
 		for degrees in [43.0, 47.0]:

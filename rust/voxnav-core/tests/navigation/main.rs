@@ -18,3 +18,4 @@ mod support;
 mod terrain;
 mod twins;
 mod views;
+mod walkers;

@@ -39,6 +39,37 @@ impl Godot {
         command
     }
 
+    /// Runs `project` in a window of an X server of its own, if Xvfb and `xdotool` are installed.
+    pub fn on_virtual_screen(&self, project: &Path) -> Option<Command> {
+        let is_installed =
+            |(tool, harmless): (&str, &str)| Command::new(tool).arg(harmless).output().is_ok();
+        [("xvfb-run", "--help"), ("xdotool", "version")]
+            .into_iter()
+            .all(is_installed)
+            .then(|| {
+                let godot = self.command(project, Physics::default().into());
+                let mut command = Command::new("xvfb-run");
+                command
+                    .args(["--auto-servernum", "--server-args=-screen 0 1600x900x24"])
+                    .arg(godot.get_program())
+                    .args(godot.get_args());
+                command.args([
+                    "--display-driver",
+                    "x11",
+                    "--rendering-driver",
+                    "opengl3",
+                    "--audio-driver",
+                    "Dummy",
+                ]);
+                command.envs(
+                    godot
+                        .get_envs()
+                        .filter_map(|(name, value)| Some((name, value?))),
+                );
+                command
+            })
+    }
+
     /// Runs `project` with no window, in steps of 1/60 s that don't wait for the clock.
     pub fn headless(&self, project: &Path, setup: Setup) -> Command {
         let mut command = self.command(project, setup);

@@ -14,7 +14,7 @@ use clap::{Args, ValueEnum};
 use crate::addon::{self, Profile};
 use crate::demo::{self, Demo};
 use crate::godot::{Godot, Physics};
-use tally::{Outcome, Tally};
+use tally::Tally;
 
 #[derive(Args)]
 pub struct Options {
@@ -65,19 +65,21 @@ fn run_in_godot(options: &Options, tally: &mut Tally) -> Result<()> {
     engine::run(&godot, &engines, options.filter(), timeout, tally)?;
     let mut demos = Demo::value_variants().to_vec();
     demos.retain(|demo| demo.test_name().contains(options.filter()));
-    if options.engine || demos.is_empty() {
+    const CLICKS: &str = "demo::real_clicks_move_the_party";
+    let wants_clicks = CLICKS.contains(options.filter());
+    if options.engine || demos.is_empty() && !wants_clicks {
         return Ok(());
     }
     addon::install(&demo::project(), Profile::Dev)?;
     for physics in engines {
         let setup = physics.into();
         for demo in &demos {
-            let outcome = match demo::fly_headless(&godot, *demo, setup) {
-                Ok(()) => Outcome::Passed,
-                Err(error) => Outcome::Failed(vec![format!("{error:#}")]),
-            };
+            let outcome = demo::fly_headless(&godot, *demo, setup).into();
             tally.record(&format!("{} [{setup}]", demo.test_name()), outcome);
         }
+    }
+    if wants_clicks {
+        tally.record(CLICKS, demo::click_through_house(&godot).into());
     }
     Ok(())
 }

@@ -9,6 +9,25 @@ pub enum Outcome {
     Failed(Vec<String>),
 }
 
+impl From<anyhow::Result<()>> for Outcome {
+    fn from(result: anyhow::Result<()>) -> Self {
+        result.map_or_else(
+            |error| Self::Failed(vec![format!("{error:#}")]),
+            |()| Self::Passed,
+        )
+    }
+}
+
+/// Of a test that needs a virtual screen, and gives `None` without one.
+impl From<Option<anyhow::Result<()>>> for Outcome {
+    fn from(result: Option<anyhow::Result<()>>) -> Self {
+        result.map_or_else(
+            || Self::Skipped("it needs xvfb-run and xdotool".into()),
+            Self::from,
+        )
+    }
+}
+
 #[derive(Default)]
 pub struct Tally {
     pub passed: usize,

@@ -143,9 +143,9 @@ impl Floors {
             ..
         } = self.gait;
         let down = IVec3::new(
-            reach + 1,
+            reach + 2,
             2 * sway + layers + height.ceil() as i32 + 2,
-            reach + 1,
+            reach + 2,
         );
         let up = down.with_y(sway + 3 * layers + 3);
         self.map

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 
-use super::Floors;
+use super::{Floors, SIDES};
 use crate::bake::{Tread, Treads};
 use crate::voxel::{MapPoint, Voxel};
 
@@ -23,6 +23,8 @@ pub struct Spot {
     pub(super) is_plain: bool,
     /// Whether there is floor under all of the column.
     pub(super) is_whole: bool,
+    /// It is too steep, but within a step of a floor beside it, whose height is its `centre`.
+    is_riser: bool,
     pub starts_links: bool,
 }
 
@@ -35,6 +37,7 @@ impl Spot {
             ceiling: 0,
             is_plain: true,
             is_whole: true,
+            is_riser: false,
             starts_links: true,
         }
     }
@@ -104,6 +107,29 @@ impl Floors {
             is_whole: corners == Tread::ALL_CORNERS,
             ..spot
         })
+        .or_else(|| self.riser(treads, air, top?))
+    }
+
+    /// The slanted face of a step, or the foot of a heap, in a column that has no floor of its own.
+    fn riser(&self, treads: &Treads, air: IVec3, top: f32) -> Option<Spot> {
+        treads.get(Voxel(air.with_y((top - ROUNDING) as i32)))?;
+        let lowest = top - self.gait.step - ROUNDING;
+        let beside = SIDES.into_iter().flat_map(|side| {
+            (lowest as i32 - 1..=top as i32)
+                .map(move |y| IVec3::new(air.x + side.x, y, air.z + side.y))
+        });
+        let heights =
+            beside.filter_map(|at| Some(at.y as f32 + treads.get(Voxel(at))?.foothold()?.0));
+        let centre = heights
+            .filter(|height| (lowest..top - ROUNDING).contains(height))
+            .reduce(f32::min)?;
+        Some(Spot {
+            centre,
+            is_plain: false,
+            is_riser: true,
+            starts_links: false,
+            ..Spot::level(top)
+        })
     }
 
     /// For a map with no treads. Where it has no facets either, the floor is the voxel's top.
@@ -158,7 +184,7 @@ impl Floors {
                 ROUNDING
             };
         let ceiling = a.ceiling.min(b.ceiling);
-        high.top - low.top <= most.min(self.gait.rise)
+        high.top - if low.is_riser { low.centre } else { low.top } <= most.min(self.gait.rise)
             && f32::from(ceiling) + ROUNDING >= high.top + self.gait.height
             && i32::from(ceiling) > a_layer.max(b_layer)
             && (a_layer - b_layer).abs() <= self.gait.layers

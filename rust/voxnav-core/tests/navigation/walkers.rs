@@ -1,0 +1,190 @@
+//! Walkers on random levels of blocks and ramps.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3Swizzles};
+use proptest::prelude::*;
+use voxnav_core::bake::{self, BakedMap, Climb, Collider, LinkRules, Progress, Shape, Volume};
+use voxnav_core::links;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{AgentType, Code, GridType, Settings, Site, SiteMap};
+use voxnav_core::store::{self, StoredMap};
+use voxnav_core::view::{Layout, Room, Stature, ViewBuild};
+use voxnav_core::voxel::{Dimensions, Voxel};
+use voxnav_core::workers::WorkersHandle;
+
+use crate::support::*;
+
+const SIZE: IVec3 = IVec3::new(80, 32, 40);
+const STEP: f32 = 1.6;
+const RULES: LinkRules = LinkRules {
+    drop_height: 12.0,
+    jump_distance: 10.0,
+    radius: 1.2,
+    height: 5.0,
+};
+
+fn level(rng: &mut Rng) -> BakedMap {
+    let block = |half_extents, turn, at| {
+        Collider::new(
+            Shape::Box { half_extents },
+            DAffine3::from_rotation_translation(turn, at),
+        )
+    };
+    let mut colliders = vec![block(
+        DVec3::new(99.0, 1.0 + rng.f64(), 99.0),
+        DQuat::IDENTITY,
+        DVec3::ZERO,
+    )];
+    for _ in 0..rng.usize(4..30) {
+        let mut vector = || DVec3::new(rng.f64(), rng.f64().powi(3), rng.f64());
+        let (half, at) = (
+            vector() * DVec3::new(12.0, 5.0, 8.0) + 0.1,
+            vector() * SIZE.as_dvec3() * DVec3::new(1.0, 0.6, 1.0),
+        );
+        let turn = DQuat::from_rotation_y(rng.f64() * 7.0)
+            * DQuat::from_rotation_z(rng.f64() * f64::from(rng.bool()));
+        colliders.push(block(half, turn, at));
+    }
+    let volume = Volume::of_map(Dimensions::new(SIZE).unwrap(), DAffine3::IDENTITY, 1.0)
+        .with_climb(Climb::new(STEP.into(), 45.0, 1.0, 1.0));
+    let map = bake::rasterise(&colliders, &volume, &Progress::default()).unwrap();
+    links::generate(map, RULES, &Progress::default()).unwrap()
+}
+
+fn site_of(map: BakedMap, layout: Layout) -> Site {
+    let site = Site::new(WorkersHandle::default(), None);
+    site.update(Ok(SiteMap {
+        baked: Arc::new(map),
+        layout,
+        placement: Ok(Placement::IDENTITY),
+    }));
+    site
+}
+
+fn walker(rng: &mut Rng) -> Settings {
+    Settings {
+        agent_type: AgentType::Walker,
+        agent_height: 5.0,
+        max_snap_distance: 12.0,
+        use_links: rng.bool(),
+        ..radius([0.0, 0.3, 1.2, 2.0][rng.usize(0..4)])
+    }
+}
+
+fn point(rng: &mut Rng) -> Vec3 {
+    Vec3::new(rng.f32(), 0.05 + 0.5 * rng.f32().powi(2), rng.f32()) * SIZE.as_vec3()
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn paths_keep_to_the_floor_and_off_the_walls_and_both_grids_agree(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let site = site_of(level(rng), random_layout(rng));
+        for _ in 0..12 {
+            check_one_request(rng, &site)?;
+        }
+    }
+
+    #[test]
+    fn a_mended_view_equals_a_rebuild(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let (site, layout) = (site_of(level(rng), Layout::default()), random_layout(rng));
+        let room = Room::Floor(Stature::new(random_radius(rng), 2.0 + 5.0 * rng.f32()));
+        let mut build = ViewBuild::new(site.snapshot().unwrap().0, room, layout);
+        for _ in 0..3 {
+            build.finish();
+            scatter_edits(rng, &site, &[0.0, 1.0]);
+            let map = site.snapshot().unwrap().0;
+            build = build.followed_by(map.clone());
+            prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
+        }
+    }
+
+    #[test]
+    fn floors_and_links_are_stored_whole(seed: u64) {
+        let map = Arc::new(level(&mut Rng::with_seed(seed)));
+        let stored = StoredMap { map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
+        prop_assert!(store::decode(&store::encode(&stored).unwrap()).unwrap().map == stored.map);
+    }
+}
+
+fn check_one_request(rng: &mut Rng, site: &Site) -> Result<(), TestCaseError> {
+    let settings = Settings {
+        include_smoothed_path: true,
+        los_optimization: rng.u8(0..4) > 0,
+        obstacle_avoidance_distance: f32::from(rng.bool()),
+        ..walker(rng)
+    };
+    let asked = request(point(rng), point(rng), settings);
+    let answer = asked.answer_now(site);
+    prop_assert_eq!(
+        &run_to_end(&mut asked.into_task(site.clone()), 7).path,
+        &answer.path
+    );
+    prop_assert_eq!(
+        asked.is_reachable(site).unwrap_or(false),
+        answer.outcome.code() == Code::Found
+    );
+    let exact = request(
+        asked.from.0,
+        asked.to.0,
+        Settings {
+            grid_type: GridType::Normal,
+            ..settings
+        },
+    )
+    .answer_now(site);
+    prop_assert_eq!(exact.outcome.code(), answer.outcome.code());
+    let (map, path, curve) = (
+        site.snapshot().unwrap().0,
+        points(&answer),
+        smoothed(&answer),
+    );
+    let walked = |line: &[Vec3], links: Vec<usize>| -> Vec<[Vec3; 2]> {
+        line.windows(2)
+            .enumerate()
+            .filter(|(leg, _)| !links.contains(leg))
+            .map(|(_, leg)| [leg[0], leg[1]])
+            .collect()
+    };
+    let mut legs = walked(&path, answer.links.iter().map(|link| link.index).collect());
+    legs.extend(walked(
+        &curve,
+        answer
+            .links
+            .iter()
+            .map(|link| link.smoothed_index)
+            .collect(),
+    ));
+    for (feet, _) in legs.iter().flat_map(|leg| samples(leg).step_by(10)) {
+        let column = |low: f32, high: f32| {
+            ((feet.y + low) as i32..=(feet.y + high) as i32)
+                .map(|y| Voxel(feet.as_ivec3().with_y(y).min(SIZE - 1)))
+        };
+        prop_assert!(
+            column(-STEP - 2.0, 0.0).any(|voxel| map.solid().get(voxel)),
+            "{feet} is in the air"
+        );
+        // Steps and slopes reach no higher than this under the body.
+        let shoulder = feet + Vec3::Y * 4.0;
+        for at in voxnav_core::voxel::box_coords(
+            shoulder.as_ivec3() - IVec3::new(3, 0, 3),
+            shoulder.as_ivec3() + IVec3::new(3, 0, 3),
+        ) {
+            let (low, roof) = (at.as_vec3().xz(), Voxel(at + IVec3::Y * 4));
+            let is_wall = map.solid().get(Voxel(at))
+                && (1..=4).all(|down| map.solid().get(Voxel(roof.0 - IVec3::Y * down)));
+            prop_assert!(
+                !is_wall
+                    || feet.xz().distance(feet.xz().clamp(low, low + 1.0))
+                        >= settings.agent_radius.min(1.0),
+                "{feet} touches {at}"
+            );
+        }
+    }
+    Ok(())
+}
