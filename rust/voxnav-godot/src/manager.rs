@@ -9,7 +9,6 @@ use godot::prelude::*;
 use voxnav_core::query::SettingsError;
 use voxnav_core::schedule::{Budget, Limits};
 
-use crate::node_ref::NodeRef;
 use crate::path_solver::{NavPathSolver, SOLVERS};
 use crate::{requests, runtime};
 
@@ -46,12 +45,18 @@ type Change = Box<dyn Fn(&mut Controls)>;
 
 struct Shared {
     controls: Controls,
-    singleton: NodeRef<NavigatorManager>,
+    singleton: Option<InstanceId>,
+}
+
+impl Shared {
+    fn singleton(&self) -> Option<Gd<NavigatorManager>> {
+        Gd::try_from_instance_id(self.singleton?).ok()
+    }
 }
 
 static SHARED: Mutex<Shared> = Mutex::new(Shared {
     controls: Controls::DEFAULT,
-    singleton: NodeRef::NONE,
+    singleton: None,
 });
 
 fn shared() -> MutexGuard<'static, Shared> {
@@ -136,11 +141,11 @@ impl NavigatorManager {
     /// The manager, whether or not a scene has a node for it. It is not in the tree.
     #[func]
     fn get_singleton() -> Gd<Self> {
-        let known = shared().singleton.get();
+        let known = shared().singleton();
         known.unwrap_or_else(|| {
             let mut manager = Self::new_alloc();
             manager.bind_mut().is_singleton = true;
-            shared().singleton = NodeRef::to(&manager);
+            shared().singleton = Some(manager.instance_id());
             manager
         })
     }
@@ -307,10 +312,10 @@ pub fn shut_down() {
         &mut *shared(),
         Shared {
             controls: Controls::DEFAULT,
-            singleton: NodeRef::NONE,
+            singleton: None,
         },
     );
-    if let Some(singleton) = ended.singleton.get() {
+    if let Some(singleton) = ended.singleton() {
         singleton.free();
     }
 }

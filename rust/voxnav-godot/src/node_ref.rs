@@ -1,42 +1,51 @@
 //! A reference to a node that may be freed at any time.
 
-use std::marker::PhantomData;
-
 use godot::prelude::*;
 
-pub struct NodeRef<T>(Option<InstanceId>, PhantomData<fn() -> T>);
+/// It keeps the `Gd`, as making one from an id compares class names, which is slow.
+pub struct NodeRef<T: GodotClass>(Option<Gd<T>>);
 
-impl<T> Default for NodeRef<T> {
+impl<T: GodotClass> Default for NodeRef<T> {
     fn default() -> Self {
         Self::NONE
     }
 }
 
-impl<T> NodeRef<T> {
-    pub const NONE: Self = Self(None, PhantomData);
-}
-
 impl<T: GodotClass> NodeRef<T> {
+    pub const NONE: Self = Self(None);
+
     pub fn to(node: &Gd<T>) -> Self {
-        Self(Some(node.instance_id_unchecked()), PhantomData)
+        Self(node.is_instance_valid().then(|| node.clone()))
     }
 
     /// `None` if it was never set, or has been freed.
     pub fn get(&self) -> Option<Gd<T>> {
-        Gd::try_from_instance_id(self.0?).ok()
+        self.peek().cloned()
+    }
+
+    /// The same, for a use during which nothing can free it.
+    pub fn peek(&self) -> Option<&Gd<T>> {
+        self.0.as_ref().filter(|node| node.is_instance_valid())
     }
 
     /// Returns whether that changed anything.
     pub fn set(&mut self, node: Option<&Gd<T>>) -> bool {
-        let id = node.map(Gd::instance_id_unchecked);
-        std::mem::replace(&mut self.0, id) != id
+        let before = std::mem::replace(self, node.map_or(Self::NONE, Self::to));
+        before.0.as_ref().map(Gd::instance_id_unchecked) != node.map(Gd::instance_id_unchecked)
     }
 
     pub fn is_set(&self) -> bool {
-        self.get().is_some()
+        self.peek().is_some()
     }
 
     pub fn was_freed(&self) -> bool {
         self.0.is_some() && !self.is_set()
+    }
+}
+
+// A `Gd` whose node has been freed can't be cloned.
+impl<T: GodotClass> Clone for NodeRef<T> {
+    fn clone(&self) -> Self {
+        Self(self.get())
     }
 }

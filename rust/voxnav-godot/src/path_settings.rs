@@ -1,5 +1,7 @@
 //! NavPathSettings: one kind of agent and how it searches.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use voxnav_core::query::{AgentType, GridType, Settings, SettingsError, SightBy};
@@ -157,6 +159,13 @@ pub struct NavPathSettings {
     debug: bool,
 }
 
+/// Counts the changes, in any settings, of the agent's type and size.
+static SIZE_REVISION: AtomicU64 = AtomicU64::new(0);
+
+pub(crate) fn size_revision() -> u64 {
+    SIZE_REVISION.load(Relaxed)
+}
+
 /// In the order of the `GRID_` constants.
 const GRID_TYPES: [GridType; 4] = [
     GridType::Normal,
@@ -250,6 +259,7 @@ impl NavPathSettings {
 
     #[func]
     fn set_agent_type(&mut self, value: i64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
         match value {
             Self::AGENT_FLYER | Self::AGENT_WALKER => self.agent_type = value,
             _ => godot_error!(
@@ -260,6 +270,7 @@ impl NavPathSettings {
 
     #[func]
     fn set_agent_height(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
         self.change(|this| &mut this.agent_height, value);
     }
 
@@ -305,6 +316,7 @@ impl NavPathSettings {
 
     #[func]
     fn set_agent_radius(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
         self.change(|this| &mut this.agent_radius, value);
     }
 

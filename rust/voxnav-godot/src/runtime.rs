@@ -1,7 +1,7 @@
 //! What VoxNav has once: its threads, and a tick in every frame that needs no autoload.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
 
 use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
@@ -11,13 +11,14 @@ use crate::obstacle::{self, Moment};
 use crate::{follower, manager, mapper, navigator, requests};
 
 struct Runtime {
-    main_thread: ThreadId,
     ticker: InstanceId,
     /// Started when first needed.
     workers: Option<Arc<Workers>>,
     /// Searches have their own, so that a long bake and a long queue never wait for each other.
     searchers: Option<Arc<Workers>>,
 }
+
+thread_local! { static IS_MAIN_THREAD: Cell<bool> = const { Cell::new(false) }; }
 
 static RUNTIME: Mutex<Option<Runtime>> = Mutex::new(None);
 
@@ -26,11 +27,11 @@ fn runtime() -> MutexGuard<'static, Option<Runtime>> {
 }
 
 pub fn start() {
+    IS_MAIN_THREAD.set(true);
     let mut ticker = VoxNavTicker::new_alloc();
     // There is no scene tree yet. There is by the time that deferred calls are made.
     ticker.call_deferred("attach", &[]);
     *runtime() = Some(Runtime {
-        main_thread: thread::current().id(),
         ticker: ticker.instance_id(),
         workers: None,
         searchers: None,
@@ -77,9 +78,7 @@ pub fn workers_handle() -> WorkersHandle {
 }
 
 pub fn is_main_thread() -> bool {
-    runtime()
-        .as_ref()
-        .is_some_and(|runtime| runtime.main_thread == thread::current().id())
+    IS_MAIN_THREAD.get()
 }
 
 /// Whether this is the main thread. If not, it says that `member` is refused.

@@ -81,7 +81,8 @@ impl Budget {
         let time = share.into_iter().chain(limits.time).min();
         self.allowance = time;
         let debt = std::mem::take(&mut self.debt);
-        time.map(|time| time.saturating_sub(debt).max(FLOOR.min(time)))
+        // Avoidance can't wait, but a crowd that takes all the time must still get its paths.
+        time.map(|time| time.saturating_sub(debt).max(FLOOR.max(time / 4).min(time)))
     }
 
     /// Counts time that was spent on searches in this frame's tick.

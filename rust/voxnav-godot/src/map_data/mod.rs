@@ -2,6 +2,7 @@
 
 mod settings;
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -133,10 +134,17 @@ pub struct NavigationMapData {
     bake: Option<Bake>,
     /// Stored bytes that could not be read. They are saved again as they came.
     unreadable: PackedByteArray,
-    /// Counts the changes of the map and of its coarse grid.
+    /// Changes with the map and its coarse grid.
     revision: u64,
     /// Each mapper that uses this resource holds a clone.
     users: Arc<()>,
+}
+
+/// Counts the changes of all maps.
+static EPOCH: AtomicU64 = AtomicU64::new(0);
+
+pub(crate) fn epoch() -> u64 {
+    EPOCH.load(Relaxed)
 }
 
 struct Bake {
@@ -454,7 +462,7 @@ impl NavigationMapData {
     }
 
     fn layout_changed(&mut self) {
-        self.revision += 1;
+        self.revision = EPOCH.fetch_add(1, Relaxed) + 1;
         self.bake
             .iter_mut()
             .for_each(|bake| bake.regions = OnceLock::new());
@@ -480,7 +488,7 @@ impl NavigationMapData {
             regions,
         });
         self.unreadable = PackedByteArray::new();
-        self.revision += 1;
+        self.revision = EPOCH.fetch_add(1, Relaxed) + 1;
         self.base_mut().emit_changed();
     }
 

@@ -128,7 +128,7 @@ impl INode3D for NavigationMapper3D {
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.has_started |= runtime::is_editor();
-                self.serving.forget_links();
+                self.serving.forget();
                 self.enrol();
             }
             Node3DNotification::PREDELETE => self.retire(),
@@ -223,5 +223,6 @@ impl NavigationMapper3D {
     fn use_data(&mut self, data: Option<Gd<NavigationMapData>>) {
         self.data_use = data.as_ref().map(|data| data.bind().users().clone());
         self.data = data;
+        self.serving.forget();
     }
 }

@@ -1,5 +1,7 @@
 //! Keeps the core's view of a mapper, its site, up to date, and lets agents find one.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
@@ -14,11 +16,20 @@ use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
 use crate::node_ref::NodeRef;
 use crate::physics::{Filter, MapperCaster};
-use crate::{convert, link, runtime};
+use crate::{convert, link, map_data, runtime};
+
+/// The epoch and the mapper's global transform, when an agent last had its site refreshed.
+type Seen = (u64, Transform3D);
+
+/// Grows whenever any map is replaced or any link changes. Each mapper's tick sees to the rest.
+fn epoch() -> u64 {
+    map_data::epoch() + link::revision()
+}
 
 #[derive(Default)]
 pub(super) struct Serving {
     site: OnceLock<Site>,
+    seen: Rc<Cell<Option<Seen>>>,
     /// What the site was last told.
     told: Option<Told>,
     /// The revision of the links that it was last given, and where the level was.
@@ -26,9 +37,10 @@ pub(super) struct Serving {
 }
 
 impl Serving {
-    /// For a mapper that may be in another world now.
-    pub fn forget_links(&mut self) {
+    /// For a mapper that may have other data, or be in another world.
+    pub fn forget(&mut self) {
         self.links = None;
+        self.seen.set(None);
     }
 }
 
@@ -43,7 +55,8 @@ struct Told {
 /// A mapper and its site. The site outlives the node, and then answers that it is gone.
 #[derive(Clone)]
 pub struct MapLink {
-    /// Not a `Gd`, which can't be cloned once its node is freed.
+    node: NodeRef<NavigationMapper3D>,
+    seen: Rc<Cell<Option<Seen>>>,
     id: InstanceId,
     site: Site,
 }
@@ -51,10 +64,14 @@ pub struct MapLink {
 impl MapLink {
     pub fn to(node: &Gd<NavigationMapper3D>) -> Self {
         let mut node = node.clone();
-        node.bind_mut().enrol();
-        let site = node.bind_mut().refreshed_site().clone();
+        let mut mapper = node.bind_mut();
+        mapper.enrol();
+        let (site, seen) = (mapper.refreshed_site().clone(), mapper.serving.seen.clone());
+        drop(mapper);
         Self {
             id: node.instance_id(),
+            node: NodeRef::to(&node),
+            seen,
             site,
         }
     }
@@ -72,7 +89,7 @@ impl MapLink {
     }
 
     pub fn valid_node(&self) -> Option<Gd<NavigationMapper3D>> {
-        Gd::try_from_instance_id(self.id).ok()
+        self.node.get()
     }
 
     pub fn site(&self) -> &Site {
@@ -81,7 +98,15 @@ impl MapLink {
 
     /// Tells the site of a move or a new map since it was last told.
     pub fn refresh(&self) {
-        if let Some(mut node) = self.valid_node() {
+        // Every agent asks several times in a tick, and borrowing the mapper and its data takes far longer than this.
+        let now = self
+            .node
+            .peek()
+            .filter(|node| node.is_inside_tree())
+            .map(|node| (epoch(), node.get_global_transform()));
+        if (self.seen.replace(now) != now || now.is_none())
+            && let Some(mut node) = self.valid_node()
+        {
             node.bind_mut().refreshed_site();
         }
     }
@@ -104,7 +129,7 @@ impl NavigationMapper3D {
             is_awaited,
         };
         let site = self.serving.site.get_or_init(|| {
-            let caster = MapperCaster(NodeRef::to(&self.to_gd()));
+            let caster = MapperCaster(self.base().instance_id());
             Site::new(runtime::workers_handle(), Some(Arc::new(caster)))
         });
         if self.serving.told.replace(state) != Some(state) {

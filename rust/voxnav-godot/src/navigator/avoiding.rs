@@ -1,6 +1,8 @@
 //! Navigator3D's avoidance: gathers the agents of each world, and hands out their safe velocities.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::Vec3;
 use godot::prelude::*;
@@ -18,14 +20,15 @@ pub(super) static AVOIDING: Roster<Navigator3D> = Roster::new();
 #[derive(Default)]
 pub(super) struct Avoidance {
     /// The agent is taken to move as it was last told to.
-    pub velocity: Vec3,
+    pub velocity: Rc<Cell<Vec3>>,
     world: Option<InstanceId>,
 }
 
 /// The agents of one world.
 #[derive(Default)]
 struct Crowd {
-    navigators: Vec<Gd<Navigator3D>>,
+    /// Each with its velocity, which saves borrowing it again.
+    navigators: Vec<(Gd<Navigator3D>, Rc<Cell<Vec3>>)>,
     agents: Vec<Avoider>,
     maps: Vec<Space>,
     /// The place in `maps`, if there is a map, for each mapper and the bits of each walker's size.
@@ -42,10 +45,11 @@ pub fn avoid() {
     };
     // Handlers move bodies. That is the game's work, and must not starve the searches.
     let signal = StringName::from("velocity_computed");
-    for (navigator, velocity) in requests::charged(|| safe_velocities(seconds as f32)) {
+    for (mut navigator, velocity) in requests::charged(|| safe_velocities(seconds as f32)) {
         if navigator.is_instance_valid() {
-            let mut object = navigator.upcast::<Object>();
-            object.emit_signal(&signal, vslice![convert::vector(velocity)]);
+            navigator
+                .upcast_mut::<Object>()
+                .emit_signal(&signal, vslice![convert::vector(velocity)]);
         }
     }
 }
@@ -62,18 +66,19 @@ fn safe_velocities(seconds: f32) -> Vec<(Gd<Navigator3D>, Vec3)> {
                 .as_ref()
                 .filter(|_| navigator.link().is_none());
             agent.map = map.and_then(|map| crowd.index_of(map, &agent));
+            let velocity = navigator.avoidance.velocity.clone();
             drop(navigator);
             crowd.agents.push(agent);
-            crowd.navigators.push(node);
+            crowd.navigators.push((node, velocity));
         }
     }
     let mut answers = Vec::new();
     for crowd in crowds.into_values() {
         let velocities = agent::avoid(&crowd.agents, &crowd.maps, seconds);
-        answers.extend(crowd.navigators.into_iter().zip(velocities));
-    }
-    for (navigator, velocity) in &mut answers {
-        navigator.bind_mut().avoidance.velocity = *velocity;
+        for ((navigator, kept), velocity) in crowd.navigators.into_iter().zip(velocities) {
+            kept.set(velocity);
+            answers.push((navigator, velocity));
+        }
     }
     answers
 }
@@ -105,7 +110,7 @@ impl Navigator3D {
     #[func]
     fn set_velocity_forced(&mut self, velocity: Vector3) {
         if is_velocity("the forced velocity", velocity) {
-            self.avoidance.velocity = convert::vec3(velocity);
+            self.avoidance.velocity.set(convert::vec3(velocity));
         }
     }
 }
@@ -125,12 +130,12 @@ impl Navigator3D {
     fn avoider(&mut self, seconds: f32) -> Option<Avoider> {
         self.keep_map(seconds);
         let (radius, height) = self.agent_size();
-        let centre = convert::vec3(self.pose()?.centre) + Vec3::Y * height.unwrap_or(0.0) / 2.0;
+        let centre = convert::vec3(self.centre()?) + Vec3::Y * height.unwrap_or(0.0) / 2.0;
         (centre.is_finite() && radius.is_finite()).then(|| Avoider {
             centre,
             radius,
             height,
-            velocity: self.avoidance.velocity,
+            velocity: self.avoidance.velocity.get(),
             wanted: convert::vec3(self.velocity),
             is_patient: self.pursuit.block_rules.block_after_duration,
             manners: Manners {

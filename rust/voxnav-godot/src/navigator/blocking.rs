@@ -104,7 +104,7 @@ impl Navigator3D {
     fn sphere(&mut self) -> Option<Block> {
         let (radius, height) = self.agent_size();
         Some(Block {
-            centre: convert::vec3(self.pose()?.centre),
+            centre: convert::vec3(self.centre()?),
             radius,
             height,
         })

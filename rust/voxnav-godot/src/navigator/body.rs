@@ -1,31 +1,30 @@
-//! The agent's size and centre, from its parent's collision shapes.
+//! The agent's size and position, from its settings and its parent's collision shapes.
 
 use godot::classes::CollisionObject3D;
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
-
 use voxnav_core::query::{AgentType, Settings};
 
 use super::Navigator3D;
 use crate::mapper::MapLink;
-use crate::{convert, physics};
+use crate::{convert, path_settings, physics};
 
 #[derive(Clone, Copy)]
 pub(super) struct Body {
     hull: Option<Hull>,
-}
-
-/// Global positions.
-pub(super) struct Pose {
-    /// A flyer's centre, or a walker's feet.
-    pub centre: Vector3,
-    /// Of the node that is moved.
-    pub origin: Vector3,
+    /// The radius, and a walker's height.
+    size: (f32, Option<f32>),
+    /// The settings that it was worked out for, and the revision of all settings.
+    basis: (Option<InstanceId>, u64),
 }
 
 impl Navigator3D {
     fn body(&mut self) -> Body {
-        if let Some(body) = self.body {
+        let basis = (
+            self.settings.as_ref().map(Gd::instance_id_unchecked),
+            path_settings::size_revision(),
+        );
+        if let Some(body) = self.body.filter(|body| body.basis == basis) {
             return body;
         }
         let parent = self
@@ -36,26 +35,40 @@ impl Navigator3D {
             let frame = convert::global_transform(&parent.clone().upcast());
             Hull::around(&physics::shapes_of(&parent), convert::affine(frame))
         });
-        *self.body.insert(Body { hull })
-    }
-
-    /// Whether its settings, or else those of its mapper, are a walker's.
-    pub fn is_walker(&self) -> bool {
-        match &self.settings {
-            Some(settings) => settings.bind().is_walker(),
+        let mut settings = match &self.settings {
+            Some(settings) => settings.bind().search(),
             None => self
                 .map
                 .as_ref()
                 .and_then(MapLink::valid_node)
-                .is_some_and(|mapper| {
-                    mapper.bind().options(None).search.agent_type == AgentType::Walker
-                }),
-        }
+                .map(|mapper| mapper.bind().options(None).search)
+                .unwrap_or_default(),
+        };
+        self.resize(&mut settings, hull);
+        *self.body.insert(Body {
+            hull,
+            size: (settings.agent_radius, settings.walker_height()),
+            basis,
+        })
+    }
+
+    /// The radius that its searches use, and a walker's height.
+    pub(super) fn agent_size(&mut self) -> (f32, Option<f32>) {
+        self.body().size
+    }
+
+    pub fn is_walker(&mut self) -> bool {
+        self.agent_size().1.is_some()
     }
 
     /// Puts the agent's own size, or else that of its shapes, in the place of the settings' one.
     pub(super) fn measure(&mut self, settings: &mut Settings) {
-        if let Some(hull) = self.body().hull {
+        let hull = self.body().hull;
+        self.resize(settings, hull);
+    }
+
+    fn resize(&self, settings: &mut Settings, hull: Option<Hull>) {
+        if let Some(hull) = hull {
             settings.agent_radius = if settings.agent_type == AgentType::Walker {
                 hull.girth
             } else {
@@ -73,27 +86,22 @@ impl Navigator3D {
         }
     }
 
-    /// `None` outside the tree, where nothing has a global position.
-    pub(super) fn pose(&mut self) -> Option<Pose> {
-        if !self.base().is_inside_tree() {
-            return None;
-        }
-        let parent = self
-            .base()
-            .get_parent_node_3d()
-            .map(|parent| parent.get_global_transform());
-        let centre = match (parent, self.body().hull) {
-            (Some(parent), Some(hull)) => {
-                parent
-                    * convert::vector(if self.is_walker() {
-                        hull.feet
-                    } else {
-                        hull.centre
-                    })
-            }
-            _ => self.base().get_global_position(),
-        };
-        let origin = parent.map_or(centre, |parent| parent.origin);
-        Some(Pose { centre, origin })
+    /// A flyer's centre or a walker's feet, as a global position. `None` outside the tree.
+    pub fn centre(&mut self) -> Option<Vector3> {
+        self.own_node.peek()?;
+        let Body { hull, size, .. } = self.body();
+        Some(
+            match hull.and_then(|hull| Some((self.parent.peek()?, hull))) {
+                Some((parent, hull)) => {
+                    parent.get_global_transform()
+                        * convert::vector(if size.1.is_some() {
+                            hull.feet
+                        } else {
+                            hull.centre
+                        })
+                }
+                None => self.own_node.peek()?.get_global_position(),
+            },
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! What a NavFollower3D needs from its navigator.
 
 use glam::Vec3;
-use godot::classes::Engine;
+
 use godot::prelude::*;
 use voxnav_core::agent::steering::{Bid, Knock, Motion, Pilot, Strategy};
 use voxnav_core::agent::{RouteLink, Surroundings};
@@ -69,13 +69,9 @@ impl Navigator3D {
         if std::mem::replace(&mut navigator.driver.asked, needs) != needs {
             navigator.pursuit.repath();
         }
-        if navigator.last_tick == Some(Engine::singleton().get_physics_frames()) {
-            // It was updated earlier in this tick, but a script may have moved the level since.
-            navigator.watch_map();
-        } else {
-            drop(navigator);
-            Self::update(this);
-        }
+        let events = navigator.follow_when_asked();
+        drop(navigator);
+        Self::announce(this, events);
     }
 
     /// The link that the agent is in.
@@ -104,11 +100,6 @@ impl Navigator3D {
         }
     }
 
-    /// A flyer's centre or a walker's feet. `None` outside the tree.
-    pub fn centre(&mut self) -> Option<Vector3> {
-        self.pose().map(|pose| pose.centre)
-    }
-
     /// Works out the follower's velocity for this tick, and puts it to avoidance.
     pub fn plan(&mut self, pilot: &Pilot, motion: &Motion) -> Bid {
         let (mut motion, is_cast) = (*motion, self.driver.is_cast);
@@ -124,7 +115,7 @@ impl Navigator3D {
         let is_knocked = self.driver.knock.lasts(pilot, &motion);
         let bid = Bid::new(pilot, &motion, wish, alone, is_knocked);
         self.velocity = convert::vector(bid.wanted);
-        self.avoidance.velocity = motion.velocity;
+        self.avoidance.velocity.set(motion.velocity);
         bid
     }
 
@@ -133,7 +124,7 @@ impl Navigator3D {
         let is_avoiding =
             self.avoidance_enabled && self.base().is_inside_tree() && self.base().can_process();
         self.driver.knock.driven = bid.settle(if is_avoiding {
-            self.avoidance.velocity
+            self.avoidance.velocity.get()
         } else {
             bid.wanted
         });

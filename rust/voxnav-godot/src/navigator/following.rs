@@ -14,8 +14,9 @@ impl Navigator3D {
     /// blocks, where it is.
     #[func(gd_self)]
     fn get_next_path_position(mut this: Gd<Self>) -> Vector3 {
-        let events = this.bind_mut().follow();
-        let next = this.bind_mut().next_position();
+        let mut navigator = this.bind_mut();
+        let (events, next) = (navigator.follow_when_asked(), navigator.next_position());
+        drop(navigator);
         Self::announce(&this, events);
         next
     }
@@ -25,16 +26,14 @@ impl Navigator3D {
     /// target leaves [member target_desired_distance].
     #[func(gd_self)]
     fn is_navigation_finished(mut this: Gd<Self>) -> bool {
-        Self::update(&mut this);
-        !this.is_instance_valid() || this.bind().pursuit.is_finished()
+        Self::updated(&mut this, Pursuit::is_finished).unwrap_or(true)
     }
 
     /// Whether the agent is within [member target_desired_distance] of the target. A target that
     /// had to be moved out of a wall or a floor counts where it was moved to.
     #[func(gd_self)]
     fn is_target_reached(mut this: Gd<Self>) -> bool {
-        Self::update(&mut this);
-        this.is_instance_valid() && this.bind().pursuit.is_target_reached()
+        Self::updated(&mut this, Pursuit::is_target_reached).unwrap_or(false)
     }
 
     /// Whether the latest path leads to the target. False until the first search is answered.
@@ -99,7 +98,7 @@ impl Navigator3D {
     /// there are none, this node's position.
     #[func]
     pub(super) fn get_agent_position(&mut self) -> Vector3 {
-        self.pose().map_or(Vector3::ZERO, |pose| pose.centre)
+        self.centre().unwrap_or_default()
     }
 }
 
@@ -109,14 +108,31 @@ impl Navigator3D {
         Self::announce(this, events);
     }
 
+    /// Something about the pursuit, after the signals that are due. `None` if a handler frees the navigator.
+    fn updated(this: &mut Gd<Self>, read: fn(&Pursuit) -> bool) -> Option<bool> {
+        let mut navigator = this.bind_mut();
+        let events = navigator.follow_when_asked();
+        if events.is_empty() {
+            return Some(read(&navigator.pursuit));
+        }
+        drop(navigator);
+        Self::announce(this, events);
+        this.is_instance_valid().then(|| read(&this.bind().pursuit))
+    }
+
+    pub(super) fn follow_when_asked(&mut self) -> Vec<Event> {
+        self.was_asked = true;
+        self.follow()
+    }
+
     pub(super) fn follow(&mut self) -> Vec<Event> {
         let mut events = Vec::new();
         self.track_target();
         if self.pursuit.has_target()
-            && let Some(pose) = self.pose()
+            && let Some(centre) = self.centre()
         {
             let (pursuit, around) = self.split();
-            pursuit.update(convert::vec3(pose.centre), &around, &mut events);
+            pursuit.update(convert::vec3(centre), &around, &mut events);
         }
         if events.contains(&Event::Finished) {
             self.velocity = Vector3::ZERO;
@@ -149,13 +165,17 @@ impl Navigator3D {
     }
 
     fn next_position(&mut self) -> Vector3 {
-        let Some(pose) = self.pose() else {
+        let Some(centre) = self.centre() else {
             return Vector3::ZERO;
         };
+        let origin = self
+            .parent
+            .peek()
+            .map_or(centre, |parent| parent.get_global_position());
         let lowered = Vector3::UP * self.path_height_offset as f32;
         let route = self.pursuit.route().filter(|_| !self.pursuit.is_blocking());
-        route.map_or(pose.origin, |route| {
-            convert::vector(route.aim()) + (pose.origin - pose.centre) - lowered
+        route.map_or(origin, |route| {
+            convert::vector(route.aim()) + (origin - centre) - lowered
         })
     }
 
@@ -164,12 +184,12 @@ impl Navigator3D {
         if self.followed_node.was_freed() {
             self.stop();
         }
-        match self
+        let followed = self
             .followed_node
-            .get()
-            .filter(|node| node.is_inside_tree())
-        {
-            Some(node) => self.aim_at(node.get_global_position()),
+            .peek()
+            .filter(|node| node.is_inside_tree());
+        match followed.map(|node| node.get_global_position()) {
+            Some(position) => self.aim_at(position),
             None => self.watch_map(),
         }
     }
@@ -191,7 +211,7 @@ impl Navigator3D {
 
     /// Returns whether the navigator took the answer: see [`Pursuit::take_answer`].
     pub(super) fn offer(&mut self, answer: &Answer) -> bool {
-        let position = self.pose().map(|pose| convert::vec3(pose.centre));
+        let position = self.centre().map(convert::vec3);
         let (pursuit, around) = self.split();
         pursuit.take_answer(answer, position, &around)
     }

@@ -82,6 +82,7 @@ impl Navigator3D {
     #[func]
     pub(super) fn set_height(&mut self, value: f64) {
         if value != self.height && self.change("height", 0.0, |this| &mut this.height, value) {
+            self.body = None;
             self.pursuit.repath();
         }
     }

@@ -236,6 +236,11 @@ pub struct Navigator3D {
     search_height: Option<f32>,
     /// The physics tick in which its timers last ran.
     last_tick: Option<u64>,
+    /// Whether a script or a follower has brought it up to date since then.
+    was_asked: bool,
+    /// While it is in the tree.
+    own_node: NodeRef<Node3D>,
+    parent: NodeRef<Node3D>,
     search: Option<Ticket>,
     result: Option<Gd<NavPathResult>>,
 }
@@ -290,6 +295,9 @@ impl INode3D for Navigator3D {
             search_radius: None,
             search_height: None,
             last_tick: None,
+            was_asked: false,
+            own_node: NodeRef::NONE,
+            parent: NodeRef::NONE,
             search: None,
             result: None,
         }
@@ -306,13 +314,20 @@ impl INode3D for Navigator3D {
     // A script's own `_enter_tree` would replace the virtual method, but not this.
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_TREE if !runtime::is_editor() => {
+            Node3DNotification::ENTER_TREE => {
                 (self.body, self.last_tick) = (None, None);
+                self.own_node = NodeRef::to(&self.to_gd().upcast());
+                let parent = self.base().get_parent_node_3d();
+                self.parent.set(parent.as_ref());
+                if runtime::is_editor() {
+                    return;
+                }
                 IN_TREE.add(self.base().instance_id());
                 self.enrol_for_avoidance();
                 self.enrol_for_blocking();
             }
             Node3DNotification::EXIT_TREE => {
+                (self.own_node, self.parent) = Default::default();
                 IN_TREE.remove(self.base().instance_id());
                 AVOIDING.remove(self.base().instance_id());
                 self.withdraw_block();

@@ -91,33 +91,12 @@ impl Navigator3D {
         }
     }
 
-    /// The radius that its searches use, and a walker's height.
-    pub(super) fn agent_size(&mut self) -> (f32, Option<f32>) {
-        let mut settings = match (
-            &self.settings,
-            self.map
-                .as_ref()
-                .filter(|_| self.settings.is_none())
-                .and_then(MapLink::valid_node),
-        ) {
-            (Some(settings), _) => settings.bind().search(),
-            (None, mapper) => mapper
-                .map(|mapper| mapper.bind().options(None).search)
-                .unwrap_or_default(),
-        };
-        self.measure(&mut settings);
-        (settings.agent_radius, settings.walker_height())
-    }
-
-    pub(super) fn search_if_due(&mut self) {
-        if !self.pursuit.is_search_due() {
-            return;
-        }
+    pub(super) fn begin_search(&mut self) {
         self.track_target();
         self.body = None;
         let Some((from, to)) = self
-            .pose()
-            .and_then(|pose| self.pursuit.begin_search(convert::vec3(pose.centre)))
+            .centre()
+            .and_then(|centre| self.pursuit.begin_search(convert::vec3(centre)))
         else {
             return;
         };
@@ -134,6 +113,8 @@ impl Navigator3D {
             );
         }
         self.map = mapper.as_ref().map(MapLink::to);
+        // Its size may come from the mapper's settings.
+        self.body.take_if(|_| self.settings.is_none());
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
         self.pursuit.ignored = options.search.ignored;
         self.search_height = options.search.walker_height();

@@ -18,15 +18,27 @@ pub(super) static IN_TREE: Roster<Navigator3D> = Roster::new();
 pub fn physics_tick(deadline: Option<Instant>) -> bool {
     static CURSOR: Cursor = Cursor::new();
     let tick = Engine::singleton().get_physics_frames();
+    let seconds = IN_TREE
+        .first()
+        .map_or(0.0, |first| first.get_physics_process_delta_time());
     let mut is_busy = false;
-    IN_TREE.round(&CURSOR, deadline, |mut navigator| {
-        let last_tick = navigator.bind_mut().last_tick.replace(tick);
-        if navigator.is_inside_tree() && navigator.can_process() {
-            let ticks = last_tick.map_or(1, |last| tick.saturating_sub(last));
-            let seconds = navigator.get_physics_process_delta_time() * ticks as f64;
-            navigator.bind_mut().pass_time(seconds as f32);
-            is_busy |= !navigator.bind().pursuit.is_finished();
-            Navigator3D::update(&mut navigator);
+    IN_TREE.round(&CURSOR, deadline, |mut node| {
+        let can_process = node.is_inside_tree() && node.can_process();
+        let mut navigator = node.bind_mut();
+        let last_tick = navigator.last_tick.replace(tick);
+        if can_process {
+            navigator.pass_time(
+                (seconds * last_tick.map_or(1, |last| tick.saturating_sub(last)) as f64) as f32,
+            );
+            is_busy |= !navigator.pursuit.is_finished();
+            // One that was asked since its last turn will be asked again.
+            let events = if std::mem::take(&mut navigator.was_asked) {
+                Vec::new()
+            } else {
+                navigator.follow()
+            };
+            drop(navigator);
+            Navigator3D::announce(&node, events);
         }
     });
     is_busy
@@ -36,6 +48,8 @@ pub fn physics_tick(deadline: Option<Instant>) -> bool {
 pub fn begin_searches(deadline: Option<Instant>) {
     static CURSOR: Cursor = Cursor::new();
     IN_TREE.round(&CURSOR, deadline, |mut navigator| {
-        navigator.bind_mut().search_if_due()
+        if navigator.bind().pursuit.is_search_due() {
+            navigator.bind_mut().begin_search();
+        }
     });
 }

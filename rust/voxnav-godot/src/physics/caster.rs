@@ -11,10 +11,10 @@ use voxnav_core::voxel::WorldPoint;
 
 use super::{Filter, is_never_baked};
 use crate::mapper::NavigationMapper3D;
-use crate::node_ref::NodeRef;
+
 use crate::{convert, runtime};
 
-pub struct MapperCaster(pub NodeRef<NavigationMapper3D>);
+pub struct MapperCaster(pub InstanceId);
 
 impl Caster for MapperCaster {
     fn is_ready(&self) -> bool {
@@ -22,7 +22,9 @@ impl Caster for MapperCaster {
     }
 
     fn is_clear(&self, from: WorldPoint, to: WorldPoint, cast: &Cast) -> Option<bool> {
-        let mapper = self.0.get().filter(|mapper| mapper.is_inside_tree())?;
+        let mapper = Gd::<NavigationMapper3D>::try_from_instance_id(self.0)
+            .ok()
+            .filter(|mapper| mapper.is_inside_tree())?;
         let filter = match cast.mask {
             Some(mask) => Filter {
                 mask,
