@@ -33,12 +33,13 @@ static func read(path) -> PackedVector3Array:
 
 
 ## Adds the level as a two-sided collider, and bakes it.
-static func baked(test, triangles):
+static func baked(test, triangles, voxel_size := 0.25):
 	var shape = ConcavePolygonShape3D.new()
 	shape.set_faces(triangles)
 	shape.backface_collision = true
 	World.body(test, shape)
 	var mapper = World.mapper(test)
+	mapper.data.voxel_size = voxel_size
 	mapper.auto_fit = true
 	mapper.bake()
 	await mapper.bake_finished

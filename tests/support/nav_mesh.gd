@@ -1,7 +1,6 @@
 extends RefCounted
-## Godot's own navigation mesh of a level, for the walker that VoxNav's defaults describe.
+## Godot's own navigation mesh of a level, with VoxNav's default height, step and slope.
 
-const RADIUS := 0.5
 ## A path that ends this near its target has reached it.
 const NEAR := 0.1
 
@@ -14,12 +13,13 @@ var _triangles := []
 var _areas := PackedFloat32Array()
 
 
-func _init(faces, cell_size := 0.25):
+## The radius must be a whole number of cells.
+func _init(faces, radius, cell_size):
 	_mesh.cell_size = cell_size
-	_mesh.cell_height = 0.0625
-	_mesh.agent_radius = RADIUS
-	_mesh.agent_height = 1.8125
-	_mesh.agent_max_climb = 0.375
+	_mesh.cell_height = 0.0499999
+	_mesh.agent_radius = radius
+	_mesh.agent_height = 1.79999
+	_mesh.agent_max_climb = 0.4
 	var source = NavigationMeshSourceGeometryData3D.new()
 	source.add_faces(faces, Transform3D.IDENTITY)
 	var began = Time.get_ticks_usec()

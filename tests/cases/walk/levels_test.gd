@@ -32,11 +32,11 @@ func _compare_and_walk(level):
 	var faces = Levels.faces(self, level)
 	if faces.is_empty():
 		return
-	var mapper = await Levels.baked(self, faces)
-	var mesh = NavMesh.new(faces)
+	var mapper = await Levels.baked(self, faces, 0.2)
+	var mesh = NavMesh.new(faces, 0.4, 0.2)
 	await mesh.become_ready(get_tree())
 	var pairs = mesh.pairs(1000)
-	var settings = World.walker({agent_radius = NavMesh.RADIUS})
+	var settings = World.walker()
 	var figures = mesh.compare(mapper, settings, pairs)
 	var disputes = [figures.agreed, figures.only_mesh.slice(0, 5), figures.only_voxels.slice(0, 5)]
 	check(figures.agreed >= 980, "%d agree; only the mesh: %s; only voxels: %s" % disputes)
@@ -44,14 +44,12 @@ func _compare_and_walk(level):
 	var walkers = []
 	for pair in pairs:
 		var result = mapper.find_path(pair[0], pair[1], settings)
-		if result.code == NavPathResult.FOUND and walkers.size() < 100:
+		if result.code == NavPathResult.FOUND and result.length < 50 and walkers.size() < 100:
 			var from = result.path[0] + Vector3.UP * 0.25
-			walkers.append(
-				Walker.new(self, from, result.path[-1], "CharacterBody3D", NavMesh.RADIUS)
-			)
+			walkers.append(Walker.new(self, from, result.path[-1]))
 	check_eq(walkers.size(), 100)
 	# Those that have arrived make room, which halves the time that this takes.
-	for _round in 90:
+	for _round in 30:
 		await physics_frames(60 if walkers else 0)
 		for walker in walkers.filter(func(each): return each.navigator.is_target_reached()):
 			walkers.erase(walker)

@@ -1,5 +1,7 @@
 //! Keeps a walker that no character controller moves on the floor.
 
+use std::f32::consts::FRAC_PI_4;
+
 use glam::Vec3;
 
 use super::Motion;
@@ -18,11 +20,17 @@ pub fn climb_rate(around: &Surroundings, motion: &Motion, level: Vec3, gravity: 
     let Some(mut floor) = around.floor_height(feet, level * seconds) else {
         return if motion.is_kinematic { 0.0 } else { falling };
     };
-    if !motion.is_kinematic {
-        let rim = level.normalize_or_zero() * around.radius.unwrap_or(0.0);
-        let heights =
-            [rim + level * LOOK_AHEAD, -rim].map(|offset| around.floor_height(feet, offset));
-        floor = heights.into_iter().flatten().fold(floor, f32::max);
+    // A body that dragged over a step's edge would stick there, so it rides on the highest floor under it.
+    if !motion.is_kinematic
+        && let Some(heading) = level.try_normalize()
+    {
+        let rim = heading * around.radius.unwrap_or(0.0);
+        let offsets = (1..8)
+            .map(|eighth| rim.rotate_y(eighth as f32 * FRAC_PI_4))
+            .chain([rim + level * LOOK_AHEAD]);
+        floor = offsets
+            .filter_map(|offset| around.floor_height(feet, offset))
+            .fold(floor, f32::max);
     }
     let (rate, most) = (
         (floor - feet.y) / seconds,
