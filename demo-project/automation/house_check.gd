@@ -7,10 +7,10 @@ const House := preload("res://house/house.gd")
 const STOPS: Dictionary[String, Vector3] = {
 	"doorway": Vector3(0, 0, 3),
 	"stairs": Vector3(-3.15, 1.0, -3),
-	"landing": Vector3(-1.65, 2.0, -3),
+	"landing": Vector3(-1.95, 1.8, -3),
 	"first_floor": Vector3(-1, 3, 2),
 	"second_stairs": Vector3(-3.15, 4.0, -3),
-	"second_landing": Vector3(-1.65, 5.0, -3),
+	"second_landing": Vector3(-1.95, 4.8, -3),
 	"second_floor": Vector3(-3, 6, 2),
 	"loft_stairs": Vector3(-2.85, 7.2, -3),
 	"loft": Vector3(3, 8.4, -2),
