@@ -22,6 +22,8 @@ pub mod links;
 
 pub mod search;
 
+pub mod terrain;
+
 pub mod path;
 
 pub mod query;

@@ -5,9 +5,11 @@
 
 mod convert;
 mod follower;
+mod height_mapper;
 mod link;
 mod manager;
 mod map_data;
+mod map_link;
 mod mapper;
 mod names;
 mod navigator;

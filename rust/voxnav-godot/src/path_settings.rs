@@ -357,7 +357,7 @@ impl NavPathSettings {
         self.search().validate()
     }
 
-    pub(crate) fn search(&self) -> Settings {
+    fn search(&self) -> Settings {
         Settings {
             agent_type: if self.is_walker() {
                 AgentType::Walker

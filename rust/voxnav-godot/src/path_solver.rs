@@ -4,7 +4,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::schedule::Ticket;
 
-use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::map_link::MapLink;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
@@ -81,17 +81,16 @@ impl NavPathSolver {
         if self.is_running() {
             return Error::ERR_BUSY;
         }
-        let Some(mapper) = mapper.and_then(|node| node.try_cast::<NavigationMapper3D>().ok())
-        else {
+        let Some(mapper) = mapper.and_then(MapLink::to) else {
             godot_error!(
-                "NavPathSolver: solve() needs a NavigationMapper3D as its first argument."
+                "NavPathSolver: solve() needs a NavigationMapper3D or a NavHeightMapper3D as its first argument."
             );
             return Error::ERR_INVALID_PARAMETER;
         };
-        let options = mapper.bind().options(settings.0.as_ref());
+        let options = MapLink::options(Some(&mapper), settings.0.as_ref());
         let mut this = self.to_gd();
         let ticket = requests::submit(
-            Some(MapLink::to(&mapper)),
+            Some(mapper),
             (from, to),
             options,
             move |Delivery { ticket, result, .. }| {

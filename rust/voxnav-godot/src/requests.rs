@@ -13,7 +13,7 @@ use voxnav_core::schedule::{Budget, Clock, Scheduler, Ticket, Usage};
 use voxnav_core::steps::Task;
 
 use crate::manager::{self, Controls};
-use crate::mapper::MapLink;
+use crate::map_link::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
 use crate::{convert, physics, runtime, signals};
@@ -217,7 +217,12 @@ impl Reply {
             receive,
         } = self.recipient;
         let node = mapper.as_ref().and_then(MapLink::valid_node);
-        let result = NavPathResult::report(&self.answer, &options, self.usage, node.as_ref());
+        let result = NavPathResult::report(
+            &self.answer,
+            &options,
+            self.usage,
+            node.clone().and_then(|node| node.try_cast().ok()).as_ref(),
+        );
         if let Some(node) = node {
             signals::announce_clamps(&node, &self.answer);
         }

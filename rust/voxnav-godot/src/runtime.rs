@@ -8,7 +8,7 @@ use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
-use crate::{follower, manager, mapper, navigator, requests};
+use crate::{follower, height_mapper, manager, mapper, navigator, requests};
 
 struct Runtime {
     ticker: InstanceId,
@@ -41,6 +41,7 @@ pub fn start() {
 /// Joins the threads. Bakes were cancelled when their mappers were freed, or are so here.
 pub fn shut_down() {
     mapper::cancel_all();
+    height_mapper::cancel_all();
     requests::shut_down();
     manager::shut_down();
     let ended = runtime().take();
@@ -121,6 +122,7 @@ impl VoxNavTicker {
     fn process_frame() {
         obstacle::tick(Moment::BeforeProcess);
         mapper::tick();
+        height_mapper::tick();
         requests::tick(navigator::begin_searches);
     }
 
@@ -128,6 +130,7 @@ impl VoxNavTicker {
     fn physics_frame(this: Gd<Self>) {
         obstacle::tick(Moment::BeforePhysics);
         mapper::physics_tick();
+        height_mapper::physics_tick();
         requests::physics_tick(navigator::physics_tick);
         this.upcast::<Object>()
             .call_deferred("late_physics_frame", &[]);

@@ -16,4 +16,4 @@ pub use blocking::{Block, BlockRules};
 pub use hull::Hull;
 pub use pursuit::{Event, Pursuit, Rules};
 pub use route::{Route, RouteLink};
-pub use surroundings::{Space, Surroundings};
+pub use surroundings::{Sky, Space, Surroundings};

@@ -32,6 +32,13 @@ pub(super) struct Outlook<'a> {
 impl Outlook<'_> {
     /// For an agent at `position` on a route.
     pub fn since(&self, revision: Stamp, way: Option<(&Route, Vec3)>) -> News {
+        // A height grid keeps no list of its changes.
+        if self.site.is_of_terrain() {
+            return News {
+                is_spoilt: true,
+                ..News::default()
+            };
+        }
         let anything = || Change {
             low: Voxel::new(0, 0, 0),
             high: Voxel::new(1 << 20, 1 << 20, 1 << 20),
@@ -107,7 +114,7 @@ impl Outlook<'_> {
         };
         let placement = &self.now.placement;
         let (points, known) = route.legs_ahead();
-        let floors = self.around.space().and_then(|space| space.floors);
+        let floors = self.around.floors().map(|(floors, _)| floors);
         let legs = points.windows(2).map(|leg| {
             let [from, to] = [leg[0], leg[1]].map(|end| placement.to_map(WorldPoint(end)));
             from.distance(to) * costs.mean_rate_on(floors.as_deref(), from, to)

@@ -9,6 +9,7 @@ use crate::bake::{Link, LinkKind};
 use crate::links;
 use crate::map::{Placement, Snapshot};
 use crate::query::Site;
+use crate::terrain::Airspace;
 use crate::view::Floors;
 use crate::voxel::{MapPoint, WorldPoint};
 
@@ -28,16 +29,19 @@ pub struct Surroundings<'a> {
 
 /// A map as one kind of agent meets it.
 #[derive(Clone)]
-pub struct Space {
-    pub map: Snapshot,
-    /// For a walker.
-    pub floors: Option<Arc<Floors>>,
-    pub placement: Placement,
+pub enum Space {
+    Voxels {
+        map: Snapshot,
+        /// For a walker.
+        floors: Option<Arc<Floors>>,
+        placement: Placement,
+    },
+    Sky(Sky),
 }
 
 impl From<(Snapshot, Placement)> for Space {
     fn from((map, placement): (Snapshot, Placement)) -> Self {
-        Self {
+        Self::Voxels {
             map,
             floors: None,
             placement,
@@ -45,22 +49,55 @@ impl From<(Snapshot, Placement)> for Space {
     }
 }
 
+/// The air over a height grid, in the world.
+#[derive(Clone)]
+pub struct Sky {
+    air: Airspace,
+    corner: Vec3,
+}
+
+impl Sky {
+    /// Whether an agent of this radius may go straight, and keep this share of the flight height or what it has of that.
+    pub(super) fn lets_go(&self, (from, to): (Vec3, Vec3), radius: f32, share: f32) -> bool {
+        let air = Airspace {
+            radius,
+            ..self.air.clone()
+        };
+        air.lets_go(
+            from - self.corner,
+            to - self.corner,
+            radius.max(share * air.terrain.flight_height),
+        )
+    }
+
+    /// Whether it is lower than paths fly.
+    pub(super) fn is_low(&self, position: Vec3) -> bool {
+        self.air.altitude(position - self.corner)
+            < self.air.terrain.flight_height.max(self.air.radius)
+    }
+}
+
 impl Surroundings<'_> {
     pub fn space(&self) -> Option<Space> {
         let (site, radius) = self.site.zip(self.radius)?;
+        if site.is_of_terrain() {
+            let (terrain, placement) = site.terrain().ok()?;
+            return Some(Space::Sky(Sky {
+                air: Airspace { terrain, radius },
+                corner: placement.world_from_map().translation.as_vec3(),
+            }));
+        }
         match self.height {
             None => site.snapshot().map(Space::from),
-            Some(height) => site
-                .floors(radius, height)
-                .map(|(floors, placement)| Space {
-                    map: floors.map().clone(),
-                    floors: Some(floors),
-                    placement,
-                }),
+            Some(_) => self.floors().map(|(floors, placement)| Space::Voxels {
+                map: floors.map().clone(),
+                floors: Some(floors),
+                placement,
+            }),
         }
     }
 
-    fn floors(&self) -> Option<(Arc<Floors>, Placement)> {
+    pub(super) fn floors(&self) -> Option<(Arc<Floors>, Placement)> {
         self.site?.floors(self.radius?, self.height?)
     }
 
@@ -80,13 +117,14 @@ impl Surroundings<'_> {
     }
 
     fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
-        let Some(Space {
-            map,
-            floors,
-            placement,
-        }) = self.space()
-        else {
-            return true;
+        let (map, floors, placement) = match self.space() {
+            None => return true,
+            Some(Space::Sky(sky)) => return sky.lets_go((from, to), radius, 0.0),
+            Some(Space::Voxels {
+                map,
+                floors,
+                placement,
+            }) => (map, floors, placement),
         };
         let clearance = placement.to_voxels(radius) + GRAZE;
         let near = placement.clip(

@@ -19,7 +19,7 @@ pub use link::{
 };
 pub use patch::{Patch, Region};
 pub use progress::{Cancelled, Progress};
-pub use raster::{Footprint, TOUCH, TooLarge, rasterise};
+pub use raster::{Footprint, TOUCH, TooLarge, highest, rasterise};
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape};
 pub use treads::{Climb, Foothold, Tread, TreadChunk, Treads};
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

@@ -14,7 +14,7 @@ pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;
 pub use sight::{Cast, Caster, Confines, Physics, Sight};
-pub use smooth::smooth;
+pub use smooth::{Judge, smooth};
 pub use tighten::tighten;
 
 use crate::voxel::MapPoint;

@@ -6,9 +6,30 @@ use crate::voxel::MapPoint;
 /// How often a curve that doesn't fit is halved before its corner is left sharp.
 const HALVINGS: i32 = 7;
 
+/// Says which curves will do.
+pub trait Judge: Sync {
+    /// Whether the polyline `new` may take the place of `old`.
+    fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> impl Future<Output = bool> + Send;
+
+    /// Where the agent is when it has gone straight from one point toward another.
+    fn toward(&self, _from: MapPoint, to: MapPoint) -> MapPoint {
+        to
+    }
+}
+
+impl Judge for Sight<'_> {
+    async fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> bool {
+        Sight::allows(self, new, old).await
+    }
+
+    fn toward(&self, from: MapPoint, to: MapPoint) -> MapPoint {
+        Sight::toward(self, from, to)
+    }
+}
+
 /// The path with `count` points in place of each inner one. Each curve is the widest that is
 /// clear and no dearer than its corner, and it reaches at most to the middles of the two legs.
-pub async fn smooth(sight: Sight<'_>, path: &[MapPoint], count: usize) -> Vec<MapPoint> {
+pub async fn smooth(sight: &impl Judge, path: &[MapPoint], count: usize) -> Vec<MapPoint> {
     let mut smoothed = Vec::with_capacity(path.len() * count);
     smoothed.push(path[0]);
     for corner in path.windows(3) {

@@ -29,7 +29,9 @@ pub enum End {
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum NoMap {
-    #[error("there is no mapper in this world: add a NavigationMapper3D to the level")]
+    #[error(
+        "there is no mapper in this world: add a NavigationMapper3D or a NavHeightMapper3D to the level"
+    )]
     NoMapper,
     #[error("the mapper was freed: ask one that still exists")]
     Gone,
@@ -130,6 +132,18 @@ and the direction not zero."
         direction: Vec3,
         feet: Vec3,
     },
+    #[error(
+        "The {end} {at} is over a cell that is unwalkable or has no ground, and no other is within {reach:.2} m. \
+Move the {end}, or raise max_snap_distance."
+    )]
+    ClosedCell { end: End, at: Vec3, reach: f32 },
+    #[error("Cells that are unwalkable or have no ground cut the target off{}. Open some, or use a smaller agent_radius.",
+gap.map(|gap| format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")).unwrap_or_default())]
+    CutOff { gap: Option<f32> },
+    #[error(
+        "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Use fewer samples_per_dimension."
+    )]
+    RadiusOverCells { radius: f32, most: f32 },
     #[error("The settings are not valid: {0}.")]
     BadSetting(SettingsError),
     #[error(
@@ -170,14 +184,17 @@ impl Outcome {
     pub fn code(&self) -> Code {
         match self {
             Self::Found => Code::Found,
-            Self::Incomplete { .. } | Self::Overtaken { has_path: true } => Code::Incomplete,
-            Self::Unreachable { .. } => Code::Unreachable,
-            Self::Blocked { end, .. } | Self::NoSurface { end, .. } | Self::NoFloor { end, .. } => {
-                match end {
-                    End::Start => Code::StartBlocked,
-                    End::Target => Code::TargetBlocked,
-                }
-            }
+            Self::Incomplete { .. }
+            | Self::CutOff { gap: Some(_) }
+            | Self::Overtaken { has_path: true } => Code::Incomplete,
+            Self::Unreachable { .. } | Self::CutOff { gap: None } => Code::Unreachable,
+            Self::Blocked { end, .. }
+            | Self::NoSurface { end, .. }
+            | Self::ClosedCell { end, .. }
+            | Self::NoFloor { end, .. } => match end {
+                End::Start => Code::StartBlocked,
+                End::Target => Code::TargetBlocked,
+            },
             Self::NoWholeCell { .. } => Code::StartBlocked,
             Self::OutOfBounds { .. } => Code::OutOfBounds,
             Self::TooMuchMemory | Self::TooDeep { .. } | Self::Overtaken { has_path: false } => {
@@ -185,6 +202,7 @@ impl Outcome {
             }
             Self::NoMap(_) => Code::NoMap,
             Self::NotFinite { .. }
+            | Self::RadiusOverCells { .. }
             | Self::BadRay { .. }
             | Self::BadSetting(_)
             | Self::Conflict(_)

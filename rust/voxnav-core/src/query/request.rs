@@ -23,6 +23,10 @@ pub struct Request {
 impl Request {
     /// Answers at once, building the view if need be.
     pub fn answer_now(&self, site: &Site) -> Answer {
+        if site.is_of_terrain() {
+            return steps::finish(async |meter| self.fly(site, meter).await)
+                .unwrap_or_else(Answer::from);
+        }
         let ground = match self.ground(site) {
             Ok(ground) => ground,
             Err(outcome) => return outcome.into(),
@@ -33,6 +37,11 @@ impl Request {
 
     /// The same answer, a few steps at a time. It waits for a first bake that is under way.
     pub fn into_task(self, site: Site) -> Task<Answer> {
+        if site.is_of_terrain() {
+            return Task::new(async move |meter| {
+                self.fly(&site, &meter).await.unwrap_or_else(Answer::from)
+            });
+        }
         // Taken now, so that the ends move with the level if that moves before the first step.
         let ground = self.ground(&site);
         Task::new(async move |meter| {
@@ -188,7 +197,7 @@ impl Request {
             }
             let mut smoothed = Vec::new();
             if settings.include_smoothed_path {
-                smoothed = path::smooth(snapper.sight, &path, settings.smoothness as usize).await;
+                smoothed = path::smooth(&snapper.sight, &path, settings.smoothness as usize).await;
                 snapper.sight.drape(&mut smoothed).await;
             }
             snapper.sight.drape(&mut path).await;

@@ -12,6 +12,7 @@ use crate::map::{
     Change, LiveMap, Obstacle, Owner, Placement, PlacementError, Selection, Snapshot, Stamp,
 };
 use crate::path::Caster;
+use crate::terrain::Terrain;
 use crate::view::{CostField, Floors, Growth, Layout, MAX_RADIUS, Views};
 use crate::voxel::Voxel;
 use crate::workers::WorkersHandle;
@@ -26,13 +27,19 @@ pub struct SiteMap {
 /// A handle that the mapper keeps up to date and that requests hold. It is locked only to look
 /// something up, never during a search.
 #[derive(Clone)]
-pub struct Site(Arc<Mutex<State>>);
+pub struct Site {
+    state: Arc<Mutex<State>>,
+    /// It is a height mapper's, and never has voxels.
+    is_of_terrain: bool,
+}
 
 struct State {
     workers: WorkersHandle,
     caster: Option<Arc<dyn Caster>>,
     /// Kept while the map is misplaced, for when that is put right.
     map: Option<(LiveMap, Views)>,
+    /// With its revision.
+    terrain: Option<(Arc<Terrain>, Stamp)>,
     placement: Result<Placement, NoMap>,
     /// The last placement that was usable.
     last_placement: Option<Placement>,
@@ -99,7 +106,10 @@ impl State {
         Some(SiteStatus {
             placement: self.placement.ok()?,
             bake: self.bake,
-            revision: self.map.as_ref()?.0.changes.revision(),
+            revision: match &self.terrain {
+                Some((_, revision)) => *revision,
+                None => self.map.as_ref()?.0.changes.revision(),
+            },
         })
     }
 }
@@ -116,10 +126,11 @@ pub struct SiteStatus {
 impl Site {
     /// Without a `caster`, sight by physics falls back on the voxels.
     pub fn new(workers: WorkersHandle, caster: Option<Arc<dyn Caster>>) -> Self {
-        Self(Arc::new(Mutex::new(State {
+        let state = Arc::new(Mutex::new(State {
             workers,
             caster,
             map: None,
+            terrain: None,
             placement: Err(NoMap::NotBaked),
             last_placement: None,
             bake: Stamp::now(),
@@ -128,11 +139,50 @@ impl Site {
             networks: Networks::default(),
             has_walkers: false,
             obstacles: FxHashMap::default(),
-        })))
+        }));
+        Self {
+            state,
+            is_of_terrain: false,
+        }
+    }
+
+    pub fn for_terrain() -> Self {
+        Self {
+            is_of_terrain: true,
+            ..Self::new(WorkersHandle::default(), None)
+        }
+    }
+
+    pub fn is_of_terrain(&self) -> bool {
+        self.is_of_terrain
+    }
+
+    /// `placement` must only move the grid.
+    pub fn update_terrain(&self, grid: Result<(Arc<Terrain>, Placement), NoMap>) {
+        let state = &mut *self.lock();
+        state.placement = grid
+            .as_ref()
+            .map(|(_, placement)| *placement)
+            .map_err(|reason| *reason);
+        let before = state.terrain.take();
+        state.terrain = grid.ok().map(|(terrain, _)| {
+            before
+                .filter(|(old, _)| Arc::ptr_eq(old, &terrain))
+                .unwrap_or_else(|| (terrain, Stamp::now()))
+        });
+    }
+
+    pub fn terrain(&self) -> Result<(Arc<Terrain>, Placement), NoMap> {
+        let state = self.lock();
+        let placement = state.placement?;
+        Ok((
+            state.terrain.as_ref().ok_or(NoMap::NotBaked)?.0.clone(),
+            placement,
+        ))
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A new bake drops the edits and the trails, and keeps the obstacles.

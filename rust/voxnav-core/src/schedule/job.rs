@@ -39,6 +39,17 @@ pub struct Usage {
     pub cpu: Duration,
 }
 
+impl Usage {
+    /// Of work that was never paused.
+    pub fn at_once(time: Duration) -> Self {
+        Self {
+            elapsed: time,
+            cpu: time,
+            ..Self::default()
+        }
+    }
+}
+
 pub struct Finished<T> {
     pub ticket: Ticket,
     /// `None` if the task panicked.

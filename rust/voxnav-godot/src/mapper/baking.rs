@@ -160,13 +160,8 @@ impl NavigationMapper3D {
         &self,
         work: &mut Work<T>,
     ) -> Option<Result<T, BakeError>> {
-        if work.is_reading() && physics::can_query_now() {
-            let anchor = convert::affine(convert::parent_transform(&self.base()));
-            if let Err(error) = work.read(anchor, |anchor| self.source_colliders(anchor)) {
-                return Some(Err(error));
-            }
-        }
-        work.outcome()
+        let anchor = convert::affine(convert::parent_transform(&self.base()));
+        work.advance(anchor, |anchor| self.source_colliders(anchor))
     }
 
     fn end_job(&mut self, outcome: Result<(), BakeError>) {

@@ -17,7 +17,7 @@ use crate::physics::Reader;
 const FIT_REACH: f64 = 2000.0;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum BakeError {
+pub enum BakeError {
     #[error(transparent)]
     Volume(#[from] VolumeError),
     #[error(transparent)]

@@ -21,8 +21,10 @@ use godot::register::info::PropertyInfo;
 
 use voxnav_core::query::{Code, SettingsError, Stamp};
 
-pub use serving::MapLink;
-pub use ticking::{cancel_all, physics_tick, tick};
+pub use job::BakeError;
+pub use sources::height_map;
+pub use ticking::{MAPPERS, cancel_all, physics_tick, tick};
+pub use work::{Read, Work};
 
 use crate::map_data::NavigationMapData;
 use crate::path_settings::NavPathSettings;

@@ -27,12 +27,7 @@ impl NavigationMapper3D {
         let options = this.bind().options(settings.0.as_ref());
         let site = this.bind_mut().refreshed_site().clone();
         let answer = request(from, to, options.search).answer_now(&site);
-        let elapsed = began.elapsed();
-        let usage = Usage {
-            elapsed,
-            cpu: elapsed,
-            ..Usage::default()
-        };
+        let usage = Usage::at_once(began.elapsed());
         let result = NavPathResult::report(&answer, &options, usage, Some(&this));
         signals::announce_clamps(&this, &answer);
         result

@@ -1,7 +1,5 @@
 //! Keeps the core's view of a mapper, its site, up to date, and lets agents find one.
 
-use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
@@ -14,22 +12,14 @@ use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
-use crate::node_ref::NodeRef;
+use crate::map_link::{self, Rank, Seen};
 use crate::physics::{Filter, MapperCaster};
-use crate::{convert, link, map_data, runtime};
-
-/// The epoch and the mapper's global transform, when an agent last had its site refreshed.
-type Seen = (u64, Transform3D);
-
-/// Grows whenever any map is replaced or any link changes. Each mapper's tick sees to the rest.
-fn epoch() -> u64 {
-    map_data::epoch() + link::revision()
-}
+use crate::{convert, link, runtime};
 
 #[derive(Default)]
 pub(super) struct Serving {
     site: OnceLock<Site>,
-    seen: Rc<Cell<Option<Seen>>>,
+    seen: Seen,
     /// What the site was last told.
     told: Option<Told>,
     /// The revision of the links that it was last given, and where the level was.
@@ -52,67 +42,12 @@ struct Told {
     is_awaited: bool,
 }
 
-/// A mapper and its site. The site outlives the node, and then answers that it is gone.
-#[derive(Clone)]
-pub struct MapLink {
-    node: NodeRef<NavigationMapper3D>,
-    seen: Rc<Cell<Option<Seen>>>,
-    id: InstanceId,
-    site: Site,
-}
-
-impl MapLink {
-    pub fn to(node: &Gd<NavigationMapper3D>) -> Self {
-        let mut node = node.clone();
-        let mut mapper = node.bind_mut();
-        mapper.enrol();
-        let (site, seen) = (mapper.refreshed_site().clone(), mapper.serving.seen.clone());
-        drop(mapper);
-        Self {
-            id: node.instance_id(),
-            node: NodeRef::to(&node),
-            seen,
-            site,
-        }
-    }
-
-    /// Each mapper that is in the tree, with its world.
-    pub fn all_in_worlds() -> Vec<(InstanceId, Self)> {
-        let in_tree = MAPPERS.nodes().filter(|node| node.is_inside_tree());
-        in_tree
-            .filter_map(|node| Some((node.get_world_3d()?.instance_id(), Self::to(&node))))
-            .collect()
-    }
-
-    pub fn id(&self) -> InstanceId {
-        self.id
-    }
-
-    pub fn valid_node(&self) -> Option<Gd<NavigationMapper3D>> {
-        self.node.get()
-    }
-
-    pub fn site(&self) -> &Site {
-        &self.site
-    }
-
-    /// Tells the site of a move or a new map since it was last told.
-    pub fn refresh(&self) {
-        // Every agent asks several times in a tick, and borrowing the mapper and its data takes far longer than this.
-        let now = self
-            .node
-            .peek()
-            .filter(|node| node.is_inside_tree())
-            .map(|node| (epoch(), node.get_global_transform()));
-        if (self.seen.replace(now) != now || now.is_none())
-            && let Some(mut node) = self.valid_node()
-        {
-            node.bind_mut().refreshed_site();
-        }
-    }
-}
-
 impl NavigationMapper3D {
+    pub(crate) fn serve(&mut self) -> (Site, Seen) {
+        self.enrol();
+        (self.refreshed_site().clone(), self.serving.seen.clone())
+    }
+
     pub(super) fn refreshed_site(&mut self) -> &Site {
         let anchor = convert::parent_transform(&self.base());
         let data = self
@@ -220,19 +155,19 @@ impl NavigationMapper3D {
         Self::best_for(&world, point, point).filter(holds)
     }
 
-    /// The mapper of a world that holds `from`, else the nearest. One that has a map, or will have,
-    /// comes first, and `to` decides between those that overlap.
+    pub(crate) fn rank(&self, from: Vector3, to: Vector3) -> Rank {
+        map_link::rank(
+            self.is_baked() || self.is_baking(),
+            [from, to].map(|point| self.distance_to(point)),
+        )
+    }
+
     pub(crate) fn best_for(world: &Gd<World3D>, from: Vector3, to: Vector3) -> Option<Gd<Self>> {
         let is_here =
             |node: &Gd<Self>| node.is_inside_tree() && node.get_world_3d().as_ref() == Some(world);
-        MAPPERS.nodes().filter(is_here).min_by_key(|node| {
-            let mapper = node.bind();
-            let has_map = mapper.is_baked() || mapper.is_baking();
-            // Distances are not negative, so their bits sort as they do.
-            (
-                !has_map,
-                [from, to].map(|point| mapper.distance_to(point).to_bits()),
-            )
-        })
+        MAPPERS
+            .nodes()
+            .filter(is_here)
+            .min_by_key(|node| node.bind().rank(from, to))
     }
 }

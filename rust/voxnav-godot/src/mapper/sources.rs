@@ -151,7 +151,7 @@ impl NavigationMapper3D {
     }
 }
 
-fn height_map(image: &Gd<Image>) -> Option<HeightMap> {
+pub fn height_map(image: &Gd<Image>) -> Option<HeightMap> {
     let mut image = image.duplicate_resource();
     if image.is_empty() || image.is_compressed() && image.decompress() != Error::OK {
         return None;

@@ -10,7 +10,7 @@ use crate::roster::Roster;
 use crate::{convert, physics, requests, signals};
 
 /// The mappers that have been in the tree or were asked for a path, until they are freed.
-pub(super) static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
+pub static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
 
 pub fn tick() {
     let seconds = requests::read_budget(Budget::frame_time).as_secs_f32();

@@ -8,13 +8,13 @@ use glam::DAffine3;
 use voxnav_core::bake::{Collider, Progress};
 
 use super::job::BakeError;
-use crate::physics::Reader;
+use crate::physics::{self, Reader};
 use crate::runtime;
 
 /// How long reading may hold the main thread in one frame.
 const SLICE: Duration = Duration::from_millis(2);
 
-pub(super) struct Read {
+pub struct Read {
     pub colliders: Vec<Collider>,
     /// Whether some of them are unknown to physics.
     pub has_sources: bool,
@@ -24,7 +24,7 @@ pub(super) struct Read {
 type Draw<T> = Box<dyn FnOnce(Read, &Progress) -> Result<T, BakeError> + Send>;
 
 /// Dropping it cancels it.
-pub(super) struct Work<T> {
+pub struct Work<T> {
     /// With the time that it has taken, and what comes next.
     reading: Option<(Box<Reader>, Duration, Draw<T>)>,
     drawing: Option<Receiver<Result<T, BakeError>>>,
@@ -58,13 +58,43 @@ impl<T: Send + 'static> Work<T> {
         }
     }
 
+    /// Work that has no colliders to read.
+    pub fn spawned(
+        on_thread: bool,
+        draw: impl FnOnce(&Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Result<Self, BakeError> {
+        let mut work = Self {
+            reading: None,
+            drawing: None,
+            world_from_anchor: DAffine3::IDENTITY,
+            on_thread,
+            progress: Arc::default(),
+            reported: -1.0,
+        };
+        work.spawn(draw).map(|()| work)
+    }
+
+    /// Goes on with it, and gives the outcome once there is one. `sources` gives the geometry that has no collider.
+    pub fn advance(
+        &mut self,
+        world_from_anchor: DAffine3,
+        sources: impl FnOnce(DAffine3) -> Vec<Collider>,
+    ) -> Option<Result<T, BakeError>> {
+        if self.is_reading()
+            && physics::can_query_now()
+            && let Err(error) = self.read(world_from_anchor, sources)
+        {
+            return Some(Err(error));
+        }
+        self.outcome()
+    }
+
     pub fn is_reading(&self) -> bool {
         self.reading.is_some()
     }
 
-    /// Reads a slice of the colliders, and once all are there hands them to the workers. `sources`
-    /// gives the geometry that has no collider.
-    pub fn read(
+    /// Reads a slice of the colliders, and once all are there hands them to the workers.
+    fn read(
         &mut self,
         world_from_anchor: DAffine3,
         sources: impl FnOnce(DAffine3) -> Vec<Collider>,
@@ -91,17 +121,24 @@ impl<T: Send + 'static> Work<T> {
             has_sources,
             time,
         };
+        self.spawn(move |progress| draw(read, progress))
+    }
+
+    fn spawn(
+        &mut self,
+        draw: impl FnOnce(&Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Result<(), BakeError> {
         let ((sender, receiver), progress) = (mpsc::channel(), self.progress.clone());
         runtime::workers().ok_or(BakeError::Worker)?.spawn(move || {
             // Nobody listens to work that was dropped.
-            let _ = sender.send(draw(read, &progress));
+            let _ = sender.send(draw(&progress));
         });
         self.drawing = Some(receiver);
         Ok(())
     }
 
     /// The outcome, once there is one. Work that is not `on_thread` waits for it.
-    pub fn outcome(&self) -> Option<Result<T, BakeError>> {
+    fn outcome(&self) -> Option<Result<T, BakeError>> {
         let receiver = self.drawing.as_ref()?;
         let received = match self.on_thread {
             true => receiver.try_recv(),

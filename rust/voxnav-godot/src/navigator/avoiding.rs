@@ -10,7 +10,7 @@ use voxnav_core::agent::{self, Avoider, Manners, Space, Surroundings};
 
 use super::Navigator3D;
 use super::members::is_velocity;
-use crate::mapper::MapLink;
+use crate::map_link::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime};
 

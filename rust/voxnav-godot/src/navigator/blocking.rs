@@ -10,7 +10,7 @@ use voxnav_core::map::Owner;
 
 use super::Navigator3D;
 use crate::convert::owner;
-use crate::mapper::MapLink;
+use crate::map_link::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime, signals};
 

@@ -6,7 +6,7 @@ use voxnav_core::agent::Hull;
 use voxnav_core::query::{AgentType, Settings};
 
 use super::Navigator3D;
-use crate::mapper::MapLink;
+use crate::map_link::MapLink;
 use crate::{convert, path_settings, physics};
 
 #[derive(Clone, Copy)]
@@ -35,15 +35,7 @@ impl Navigator3D {
             let frame = convert::global_transform(&parent.clone().upcast());
             Hull::around(&physics::shapes_of(&parent), convert::affine(frame))
         });
-        let mut settings = match &self.settings {
-            Some(settings) => settings.bind().search(),
-            None => self
-                .map
-                .as_ref()
-                .and_then(MapLink::valid_node)
-                .map(|mapper| mapper.bind().options(None).search)
-                .unwrap_or_default(),
-        };
+        let mut settings = MapLink::options(self.map.as_ref(), self.settings.as_ref()).search;
         self.resize(&mut settings, hull);
         *self.body.insert(Body {
             hull,

@@ -60,13 +60,20 @@ impl Navigator3D {
     fn blocking_changed(blocking: bool);
 
     #[func]
-    pub(super) fn get_mapper(&self) -> Option<Gd<NavigationMapper3D>> {
+    pub(super) fn get_mapper(&self) -> Option<Gd<Node3D>> {
         self.chosen_mapper.get()
     }
 
     #[func]
-    pub(super) fn set_mapper(&mut self, mapper: Option<Gd<NavigationMapper3D>>) {
-        if self.chosen_mapper.set(mapper.as_ref()) {
+    pub(super) fn set_mapper(&mut self, mapper: Option<Gd<Node3D>>) {
+        if let Some(node) = mapper.as_ref().filter(|node| {
+            !node.is_class("NavigationMapper3D") && !node.is_class("NavHeightMapper3D")
+        }) {
+            godot_error!(
+                "Navigator3D: mapper can't be a {}: give it a NavigationMapper3D or a NavHeightMapper3D.",
+                node.get_class()
+            );
+        } else if self.chosen_mapper.set(mapper.as_ref()) {
             self.pursuit.repath();
         }
     }

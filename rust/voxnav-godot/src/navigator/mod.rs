@@ -21,7 +21,7 @@ pub use blocking::watch_speeds;
 pub use ticking::{begin_searches, physics_tick};
 
 use crate::convert::{self, decimal};
-use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::map_link::MapLink;
 use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
@@ -54,10 +54,9 @@ pub struct Navigator3D {
     #[export]
     settings: Option<Gd<NavPathSettings>>,
 
-    /// The map to use. Without one, each search takes the mapper that the agent is in, else the nearest.
-    #[export]
-    #[var(get, set)]
-    mapper: PhantomVar<Option<Gd<NavigationMapper3D>>>,
+    /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. Without one, each search takes the mapper that the agent is in, else the nearest.
+    #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D,NavHeightMapper3D", usage_flags = [DEFAULT])]
+    mapper: PhantomVar<Option<Gd<Node3D>>>,
 
     /// The agent's radius. At 0 it is that of the sphere or upright capsule round the parent's collision shapes, or, if
     /// there are none, [member NavPathSettings.agent_radius].
@@ -220,7 +219,7 @@ pub struct Navigator3D {
 
     avoidance: Avoidance,
     blockage: Blockage,
-    chosen_mapper: NodeRef<NavigationMapper3D>,
+    chosen_mapper: NodeRef<Node3D>,
     followed_node: NodeRef<Node3D>,
     pursuit: Pursuit,
     driver: driving::Driver,

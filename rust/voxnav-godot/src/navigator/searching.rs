@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::Navigator3D;
-use crate::mapper::{MapLink, NavigationMapper3D};
+use crate::map_link::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
 use crate::requests::{self, Delivery};
@@ -41,8 +41,7 @@ impl Navigator3D {
         if runtime::require_main_thread("Navigator3D.request_path()") {
             let mapper = self.choose_mapper(from, to);
             let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
-            let map = mapper.as_ref().map(MapLink::to);
-            requests::submit(map, (from, to), options, move |delivery| {
+            requests::submit(mapper, (from, to), options, move |delivery| {
                 Self::report(&this, &delivery)
             });
         }
@@ -70,7 +69,7 @@ impl Navigator3D {
                 self.get_agent_position(),
                 convert::vector(self.pursuit.target()),
             );
-            self.map = self.choose_mapper(from, to).as_ref().map(MapLink::to);
+            self.map = self.choose_mapper(from, to);
         }
     }
 
@@ -87,7 +86,7 @@ impl Navigator3D {
             self.map_check_in = MAP_CHECK_INTERVAL;
             self.body = None;
             let at = self.get_agent_position();
-            self.map = self.choose_mapper(at, at).as_ref().map(MapLink::to);
+            self.map = self.choose_mapper(at, at);
         }
     }
 
@@ -105,14 +104,15 @@ impl Navigator3D {
         if self.map.is_none()
             && mapper
                 .as_ref()
+                .and_then(MapLink::valid_node)
                 .zip(self.base().get_parent())
-                .is_some_and(|(mapper, body)| body.is_ancestor_of(mapper))
+                .is_some_and(|(mapper, body)| body.is_ancestor_of(&mapper))
         {
             godot_warn!(
                 "Navigator3D: its mapper is under the agent, so the map moves with the agent. Put the mapper in the level."
             );
         }
-        self.map = mapper.as_ref().map(MapLink::to);
+        self.map = mapper.clone();
         // Its size may come from the mapper's settings.
         self.body.take_if(|_| self.settings.is_none());
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
@@ -162,26 +162,19 @@ impl Navigator3D {
         signals::emit(this, signal, &[result.to_variant()]);
     }
 
-    fn choose_mapper(&self, from: Vector3, to: Vector3) -> Option<Gd<NavigationMapper3D>> {
-        self.chosen_mapper.get().or_else(|| {
+    fn choose_mapper(&self, from: Vector3, to: Vector3) -> Option<MapLink> {
+        self.chosen_mapper.get().and_then(MapLink::to).or_else(|| {
             let world = self
                 .base()
                 .is_inside_tree()
                 .then(|| self.base().get_world_3d())??;
-            NavigationMapper3D::best_for(&world, from, to)
+            MapLink::best_for(&world, from, to)
         })
     }
 
     /// The settings for a search, with this agent's own size.
-    fn options(&mut self, mapper: Option<&Gd<NavigationMapper3D>>) -> Options {
-        let mut options = match mapper {
-            Some(mapper) => mapper.bind().options(self.settings.as_ref()),
-            None => self
-                .settings
-                .as_ref()
-                .map(|settings| settings.bind().options())
-                .unwrap_or_default(),
-        };
+    fn options(&mut self, mapper: Option<&MapLink>) -> Options {
+        let mut options = MapLink::options(mapper, self.settings.as_ref());
         options.search.ignored = self.ignored_blocks();
         self.measure(&mut options.search);
         self.driver.adapt(&mut options.search);

@@ -7,7 +7,7 @@ use voxnav_core::tracker::{Habits, Tracker};
 use super::NavObstacle3D;
 use super::source::Source;
 use crate::convert;
-use crate::mapper::MapLink;
+use crate::map_link::MapLink;
 use crate::roster::Roster;
 
 static IN_WORLD: Roster<NavObstacle3D> = Roster::new();

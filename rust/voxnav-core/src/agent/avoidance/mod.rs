@@ -13,7 +13,7 @@ mod walls;
 
 use glam::{Vec3, Vec3A};
 
-use super::Space;
+use super::{Sky, Space};
 use neighbours::{Index, Neighbour};
 use program::{HalfSpace, Program};
 use walls::Walls;
@@ -124,6 +124,23 @@ fn temper(index: usize) -> f32 {
     (index as u32).wrapping_mul(0x9e37_79b9) as i32 as f32 / -(i32::MIN as f32)
 }
 
+/// A limit that rules out a velocity which leads too near a height grid: first sinking, and then going on.
+fn ground_in_the_way(
+    agent: &Avoider,
+    sky: &Sky,
+    velocity: Vec3A,
+    seconds: f32,
+) -> Option<HalfSpace> {
+    let end = agent.centre + Vec3::from(velocity) * walls::HORIZON.max(seconds);
+    let normal = if velocity.y < -1e-3 {
+        Vec3A::Y
+    } else {
+        -velocity.with_y(0.0).try_normalize()?
+    };
+    (!sky.lets_go((agent.centre, end), agent.radius, 0.25))
+        .then_some(HalfSpace { normal, least: 0.0 })
+}
+
 struct Crowd<'a> {
     agents: &'a [Avoider],
     index: Index,
@@ -151,13 +168,24 @@ impl Crowd<'_> {
         let Some(space) = map else {
             return velocity;
         };
-        let (seconds, mut walls) = (self.seconds, Walls::around(agent, space, self.seconds));
-        let mut in_the_way = |velocity| match &space.floors {
-            Some(floors) => {
-                ledges::in_the_way(agent, (floors, &space.placement), velocity, seconds)
-                    .or_else(|| walls.border_in_the_way(walls.step(velocity)))
+        let (seconds, mut walls) = (self.seconds, None);
+        let mut in_the_way = |velocity| match space {
+            Space::Sky(sky) => ground_in_the_way(agent, sky, velocity, seconds),
+            Space::Voxels {
+                map,
+                floors,
+                placement,
+            } => {
+                let walls =
+                    walls.get_or_insert_with(|| Walls::around(agent, (map, placement), seconds));
+                match floors {
+                    Some(floors) => {
+                        ledges::in_the_way(agent, (floors, placement), velocity, seconds)
+                            .or_else(|| walls.border_in_the_way(walls.step(velocity)))
+                    }
+                    None => walls.in_the_way(velocity),
+                }
             }
-            None => walls.in_the_way(velocity),
         };
         for _ in 0..MOST_WALLS {
             let Some(wall) = in_the_way(velocity) else {

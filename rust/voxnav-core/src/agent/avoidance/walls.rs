@@ -6,8 +6,8 @@
 use glam::{IVec3, Vec3A};
 
 use super::{Avoider, HalfSpace};
-use crate::agent::Space;
-use crate::map::Placement;
+
+use crate::map::{Placement, Snapshot};
 use crate::voxel::{BitGrid, MapPoint, Voxel, WorldPoint};
 
 /// Seconds for which a velocity must be clear of the map. Any longer would brake agents before
@@ -36,7 +36,7 @@ pub(super) struct Walls<'a> {
 impl<'a> Walls<'a> {
     pub fn around(
         agent: &'a Avoider,
-        Space { map, placement, .. }: &'a Space,
+        (map, placement): (&'a Snapshot, &'a Placement),
         seconds: f32,
     ) -> Self {
         Self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
-use crate::agent::Surroundings;
+use crate::agent::{Sky, Space, Surroundings};
 use crate::map::{Placement, Snapshot};
 use crate::view::Floors;
 use crate::voxel::WorldPoint;
@@ -31,6 +31,8 @@ pub(super) struct Berth {
     map: Option<(Snapshot, Placement)>,
     /// For a walker, whose walls and ledges then stand for the solids.
     floors: Option<Arc<Floors>>,
+    /// In the place of a map, with the agent's radius in metres.
+    sky: Option<(Sky, f32)>,
     /// These are in voxels.
     radius: f32,
     room: f32,
@@ -43,11 +45,15 @@ pub(super) struct Berth {
 
 impl Berth {
     pub fn at(position: Vec3, around: &Surroundings, wall_distance: f32) -> Self {
-        let (map, floors) = around
-            .space()
-            .map(|space| ((space.map, space.placement), space.floors))
-            .unzip();
-        let floors = floors.flatten();
+        let (map, floors, sky) = match around.space() {
+            None => (None, None, None),
+            Some(Space::Sky(sky)) => (None, None, Some((sky, around.radius.unwrap_or(0.0)))),
+            Some(Space::Voxels {
+                map,
+                floors,
+                placement,
+            }) => (Some((map, placement)), floors, None),
+        };
         let voxels = |metres| map.as_ref().map_or(0.0, |map| map.1.to_voxels(metres));
         let radius = voxels(around.radius.unwrap_or(0.0));
         // More would cost time, and change little.
@@ -92,6 +98,7 @@ impl Berth {
             nearest: away.length(),
             away,
             floors,
+            sky,
             rounding: voxels(position.abs().max_element() * f32::EPSILON).max(5e-4),
             map,
         }
@@ -107,6 +114,10 @@ impl Berth {
     /// Whether the agent is nearer to a solid than it would fly, as one that rests on a floor is.
     pub fn is_touching(&self) -> bool {
         self.nearest < self.radius + 0.05
+            || self
+                .sky
+                .as_ref()
+                .is_some_and(|(sky, _)| sky.is_low(self.position))
     }
 
     /// The move that takes an agent which is too near a solid well clear of it. Zero for any other.
@@ -156,6 +167,14 @@ impl Berth {
     }
 
     pub fn reaches(&self, point: Vec3, margin: Margin) -> bool {
+        if let Some((sky, radius)) = &self.sky {
+            let share = match margin {
+                Margin::Roomy => 0.95,
+                Margin::Path => 0.75,
+                Margin::Least => 0.5,
+            };
+            return sky.lets_go((self.position, point), *radius, share);
+        }
         let Some((map, placement)) = &self.map else {
             return true;
         };

@@ -7,6 +7,7 @@
 mod canvas;
 mod footprint;
 mod ground;
+mod highest;
 mod lattice;
 mod patches;
 mod polytope;
@@ -22,6 +23,7 @@ use glam::{DAffine3, IVec3, Vec3};
 use rayon::prelude::*;
 
 pub use footprint::{Footprint, TooLarge};
+pub use highest::highest;
 pub use lattice::TOUCH;
 
 use self::canvas::Canvas;

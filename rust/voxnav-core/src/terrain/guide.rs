@@ -1,0 +1,198 @@
+//! What a step costs, and a lower bound on what is left of a way.
+//!
+//! Distance alone is a poor bound where height costs as much, so the exact costs from eight landmarks on
+//! the border are kept, and the triangle inequality gives a far better one. Closing cells only makes ways
+//! dearer, so it keeps that bound true.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::{Arc, OnceLock};
+
+use glam::{IVec2, Vec2, Vec4};
+use rayon::prelude::*;
+
+use super::Heights;
+use crate::workers::WorkersHandle;
+
+/// A larger grid has no landmarks: they take 32 bytes a cell.
+const MOST_GUIDED: i32 = 2048;
+
+/// The steps along the axes come first.
+pub(super) const STEPS: [IVec2; 8] = [
+    IVec2::X,
+    IVec2::NEG_X,
+    IVec2::Y,
+    IVec2::NEG_Y,
+    IVec2::ONE,
+    IVec2::NEG_ONE,
+    IVec2::new(1, -1),
+    IVec2::new(-1, 1),
+];
+
+/// None is negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    pub altitude: f32,
+    pub climb: f32,
+    pub descent: f32,
+}
+
+/// A cell's cost from each landmark, or NaN.
+pub(super) type Bearings = [Vec4; 2];
+
+/// Heights with their prices.
+pub struct Slopes {
+    pub heights: Heights,
+    pub weights: Weights,
+    /// What a metre of height adds to the price of a metre of way.
+    toll: f32,
+    guide: OnceLock<Vec<Bearings>>,
+}
+
+impl Slopes {
+    pub fn new(heights: Heights, weights: Weights) -> Self {
+        // Or the least bump on a plain would count as a mountain.
+        let span = (heights.highest - heights.lowest).max(heights.lattice.cell.max_element());
+        Self {
+            toll: weights.altitude / span,
+            heights,
+            weights,
+            guide: OnceLock::new(),
+        }
+    }
+
+    /// The price of a level metre over ground of this height.
+    #[inline]
+    pub fn rate(&self, height: f32) -> f32 {
+        1.0 + self.toll * (height - self.heights.lowest)
+    }
+
+    /// Of going `length` from over one height to over another.
+    #[inline]
+    pub fn cost(&self, length: f32, from: f32, to: f32) -> f32 {
+        length * self.rate((from + to) * 0.5) + self.cost_of_rise(to - from)
+    }
+
+    #[inline]
+    pub(super) fn cost_of_rise(&self, rise: f32) -> f32 {
+        (self.weights.climb * rise).max(-self.weights.descent * rise)
+    }
+
+    pub(super) fn step_lengths(&self) -> [f32; 8] {
+        STEPS.map(|step| (step.as_vec2() * self.heights.lattice.cell).length())
+    }
+
+    /// The landmarks' costs, which are empty for a grid that has none. It works them out if nobody has.
+    pub(super) fn guide(&self) -> &[Bearings] {
+        self.guide.get_or_init(|| {
+            self.bearings(|landmarks| landmarks.iter().map(|at| self.costs_from(*at)).collect())
+        })
+    }
+
+    pub fn has_guide(&self) -> bool {
+        self.guide.get().is_some()
+    }
+
+    /// Works the landmarks out on the current rayon pool.
+    pub fn with_guide(self) -> Self {
+        let guide = self.bearings(|landmarks| {
+            landmarks
+                .par_iter()
+                .map(|at| self.costs_from(*at))
+                .collect()
+        });
+        Self {
+            guide: guide.into(),
+            ..self
+        }
+    }
+
+    /// Has a worker do that, unless the slopes are dropped first.
+    pub fn guide_on(self: &Arc<Self>, workers: &WorkersHandle) {
+        let slopes = Arc::downgrade(self);
+        workers.enlist(1, move || {
+            slopes.upgrade().inspect(|slopes| {
+                slopes.guide();
+            });
+        });
+        if workers.spare_threads() == 0 {
+            self.guide();
+        }
+    }
+
+    fn bearings(&self, costs_from: impl Fn(&[IVec2; 8]) -> Vec<Vec<f32>>) -> Vec<Bearings> {
+        let lattice = self.heights.lattice;
+        if lattice.count > MOST_GUIDED {
+            return Vec::new();
+        }
+        let costs = costs_from(&STEPS.map(|side| (side + 1) * (lattice.count - 1) / 2));
+        (0..lattice.area())
+            .map(|cell| {
+                [0, 4].map(|first| {
+                    Vec4::from_array(std::array::from_fn(|offset| costs[first + offset][cell]))
+                })
+            })
+            .collect()
+    }
+
+    /// Dijkstra's, from the ground nearest a cell. A step costs the mean of its two directions: what they
+    /// differ by adds up to the same on any way.
+    fn costs_from(&self, near: IVec2) -> Vec<f32> {
+        let Heights {
+            lattice, values, ..
+        } = &self.heights;
+        let coords =
+            |index: usize| IVec2::new(index as i32 % lattice.count, index as i32 / lattice.count);
+        let start = (0..values.len())
+            .filter(|index| !values[*index].is_nan())
+            .min_by_key(|index| coords(*index).distance_squared(near));
+        let (mut costs, lengths) = (vec![f32::NAN; values.len()], self.step_lengths());
+        let per_metre = self.weights.climb.midpoint(self.weights.descent);
+        let mut open: BinaryHeap<_> = start
+            .into_iter()
+            .map(|start| {
+                costs[start] = 0.0;
+                Reverse(start as u64)
+            })
+            .collect();
+        while let Some(Reverse(key)) = open.pop() {
+            let (index, cost) = (key as u32 as usize, f32::from_bits((key >> 32) as u32));
+            if cost > costs[index] {
+                continue;
+            }
+            for (cell, length) in STEPS
+                .map(|step| coords(index) + step)
+                .into_iter()
+                .zip(lengths)
+                .filter(|(cell, _)| lattice.contains(*cell))
+            {
+                let (next, from) = (lattice.index(cell), values[index]);
+                let total = cost
+                    + length * self.rate((from + values[next]) * 0.5)
+                    + per_metre * (values[next] - from).abs();
+                if total < costs[next] || costs[next].is_nan() && !total.is_nan() {
+                    costs[next] = total;
+                    open.push(Reverse(u64::from(total.to_bits()) << 32 | next as u64));
+                }
+            }
+        }
+        costs
+    }
+
+    /// The least that a way can cost between two cells with these bearings, whose heights differ by `rise`.
+    #[inline]
+    pub(super) fn least_between(&self, from: &Bearings, to: &Bearings, rise: f32) -> f32 {
+        let gap = |half: usize| {
+            let gap = (from[half] - to[half]).abs();
+            Vec4::select(gap.cmpgt(Vec4::ZERO), gap, Vec4::ZERO)
+        };
+        gap(0).max(gap(1)).max_element() + (self.weights.climb - self.weights.descent) * 0.5 * rise
+    }
+
+    /// The length of the shortest chain of steps across so many cells.
+    #[inline]
+    pub(super) fn distance(&self, offset: IVec2, diagonal: f32) -> f32 {
+        let (offset, both) = (offset.abs(), offset.abs().min_element());
+        both as f32 * diagonal + Vec2::dot((offset - both).as_vec2(), self.heights.lattice.cell)
+    }
+}

@@ -1,0 +1,169 @@
+//! The grid as it is to agents of one size: each cell has the highest ground that the agent is over at
+//! its centre, and is open if all of that is.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+
+use super::guide::STEPS;
+use super::{Lattice, Slopes, Terrain};
+
+pub struct Relief {
+    pub(super) reach: IVec2,
+    pub(super) lattice: Lattice,
+    pub(super) heights: Arc<[f32]>,
+    /// Each cell's connected component, from 1, or 0 if it is closed. Empty if all are open.
+    labels: Vec<u32>,
+}
+
+/// Replaces each value by the greatest within `reach`.
+fn grow<T: Copy>(values: &mut Vec<T>, lattice: Lattice, reach: IVec2, greater: impl Fn(T, T) -> T) {
+    for axis in IVec2::AXES {
+        let (mut grown, wanted) = (0, reach.dot(axis));
+        while grown < wanted {
+            // What has been grown by g can be grown by up to g + 1 more, without a gap at the border.
+            let by = (grown + 1).min(wanted - grown);
+            let at = |cell: IVec2| {
+                values[lattice.index(cell.clamp(IVec2::ZERO, IVec2::splat(lattice.count - 1)))]
+            };
+            let cells =
+                (0..lattice.count).flat_map(|z| (0..lattice.count).map(move |x| IVec2::new(x, z)));
+            *values = cells
+                .map(|cell| {
+                    greater(
+                        at(cell),
+                        greater(at(cell - axis * by), at(cell + axis * by)),
+                    )
+                })
+                .collect();
+            grown += by;
+        }
+    }
+}
+
+impl Relief {
+    pub(super) fn new(terrain: &Terrain, reach: IVec2) -> Self {
+        let (lattice, mut heights) = (terrain.lattice(), terrain.heights().values.clone());
+        if reach != IVec2::ZERO {
+            let mut grown = heights.to_vec();
+            grow(&mut grown, lattice, reach, f32::max);
+            heights = grown.into();
+        }
+        let mut labels = Vec::new();
+        if !terrain.is_all_open() {
+            let mut closed = (0..lattice.area())
+                .map(|index| !terrain.is_open(index))
+                .collect();
+            grow(&mut closed, lattice, reach, |a, b| a || b);
+            labels = label(lattice, &closed);
+        }
+        Self {
+            reach,
+            lattice,
+            heights,
+            labels,
+        }
+    }
+
+    /// 0 for a cell that is closed. Equal labels mean that a way exists.
+    #[inline]
+    pub fn label(&self, cell: IVec2) -> u32 {
+        if self.labels.is_empty() {
+            1
+        } else {
+            self.labels[self.lattice.index(cell)]
+        }
+    }
+
+    pub(super) fn is_all_open(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn height(&self, cell: IVec2) -> f32 {
+        self.heights[self.lattice.index(cell)]
+    }
+
+    /// The point nearest another, within `limit`, in a cell with a `wanted` label, from which an agent of this
+    /// radius gets to that cell's centre.
+    pub fn nearest(
+        &self,
+        point: Vec2,
+        radius: f32,
+        limit: f32,
+        wanted: impl Fn(u32) -> bool,
+    ) -> Option<Vec2> {
+        let (Lattice { cell: side, count }, own) = (self.lattice, self.lattice.cell_at(point));
+        let room = ((self.reach.as_vec2() + 0.5) * side - radius).min(side * 0.5) * 0.998;
+        let (mut best, mut least) = (None, limit);
+        for ring in 0..count {
+            if (ring - 1) as f32 * side.min_element() > least {
+                break;
+            }
+            let border = (-ring..=ring)
+                .flat_map(|along| [(along, ring), (along, -ring), (ring, along), (-ring, along)]);
+            for cell in border
+                .map(|offset| own + IVec2::from(offset))
+                .filter(|cell| self.lattice.contains(*cell) && wanted(self.label(*cell)))
+            {
+                let centre = self.lattice.centre(cell);
+                let near = centre + (point - centre).clamp(-room, room);
+                if near.distance(point) <= least {
+                    (best, least) = (Some(near), near.distance(point));
+                }
+            }
+        }
+        best
+    }
+
+    /// What the straight way costs, taken in steps of about a cell.
+    pub fn cost(&self, slopes: &Slopes, from: Vec2, to: Vec2) -> f32 {
+        let (first, last) = (self.lattice.cell_at(from), self.lattice.cell_at(to));
+        let count = (last - first).abs().max_element().max(1);
+        let (stride, length) = (
+            (to - from) / (count as f32 * self.lattice.cell),
+            from.distance(to) / count as f32,
+        );
+        let (mut before, mut sum, origin) = (self.height(first), 0.0, from / self.lattice.cell);
+        for step in 1..=count {
+            let cell = (origin + stride * step as f32)
+                .as_ivec2()
+                .min(IVec2::splat(self.lattice.count - 1));
+            let height = self.height(if step == count { last } else { cell });
+            // The line can graze a hole that the agent keeps clear of.
+            let height = if height.is_nan() { before } else { height };
+            sum += slopes.cost(length, std::mem::replace(&mut before, height), height);
+        }
+        sum
+    }
+}
+
+/// No step cuts a corner, so those along the axes connect all that can be.
+fn label(lattice: Lattice, closed: &[bool]) -> Vec<u32> {
+    let (mut labels, mut count, mut open) = (vec![0; closed.len()], 0, Vec::new());
+    for first in 0..closed.len() {
+        if closed[first] || labels[first] != 0 {
+            continue;
+        }
+        count += 1;
+        labels[first] = count;
+        open.push(IVec2::new(
+            first as i32 % lattice.count,
+            first as i32 / lattice.count,
+        ));
+        while let Some(cell) = open.pop() {
+            for next in STEPS[..4]
+                .iter()
+                .map(|step| cell + *step)
+                .filter(|next| lattice.contains(*next))
+            {
+                let index = lattice.index(next);
+                if !closed[index] && labels[index] == 0 {
+                    labels[index] = count;
+                    open.push(next);
+                }
+            }
+        }
+    }
+    labels
+}

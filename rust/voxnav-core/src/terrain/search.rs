@@ -1,0 +1,179 @@
+//! A* over the cells, and the shortcuts that a straight line can take.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{IVec2, Vec2};
+
+use super::guide::STEPS;
+use super::{Airspace, Relief, Slopes};
+use crate::search::{Effort, NoPath, SearchOptions};
+use crate::steps::Meter;
+
+/// Scratch memory comes in pages of 8 × 8 cells, so that it follows the search and not the grid.
+const PAGE_SHIFT: i32 = 3;
+const PAGE: usize = 1 << (2 * PAGE_SHIFT);
+
+#[derive(Clone, Copy)]
+struct Node {
+    cost: f32,
+    /// The step that led to it.
+    step: u8,
+    is_closed: bool,
+}
+
+struct Nodes {
+    width: i32,
+    /// Each page's place in `pages`, plus 1, or 0.
+    slots: Vec<u32>,
+    pages: Vec<[Node; PAGE]>,
+}
+
+impl Nodes {
+    #[inline]
+    fn at(&mut self, cell: IVec2) -> &mut Node {
+        let (page, within) = (cell >> PAGE_SHIFT, cell & ((1 << PAGE_SHIFT) - 1));
+        let slot = &mut self.slots[(page.y * self.width + page.x) as usize];
+        if *slot == 0 {
+            self.pages.push(
+                [Node {
+                    cost: f32::INFINITY,
+                    step: 0,
+                    is_closed: false,
+                }; PAGE],
+            );
+            *slot = self.pages.len() as u32;
+        }
+        &mut self.pages[*slot as usize - 1][(within.y << PAGE_SHIFT | within.x) as usize]
+    }
+}
+
+/// The cells from `start` to `goal`, which must be open. At a weight of 1 no chain of steps is cheaper.
+pub async fn search(
+    (slopes, relief): (&Slopes, &Relief),
+    (start, goal): (IVec2, IVec2),
+    options: SearchOptions,
+    effort: &mut Effort,
+    meter: &Meter,
+) -> Result<Vec<IVec2>, NoPath> {
+    let (lattice, lengths) = (relief.lattice, slopes.step_lengths());
+    // The landmarks are those of the bare heights. For a wider agent they are a good guess, but no bound.
+    let is_guided = relief.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
+    while is_guided && !slopes.has_guide() && !meter.is_immediate() {
+        meter.wait().await;
+    }
+    let guide = if is_guided { slopes.guide() } else { &[] };
+    let (goal_height, goal_bearings) = (relief.height(goal), guide.get(lattice.index(goal)));
+    let diagonal = if options.axial {
+        lengths[0] + lengths[2]
+    } else {
+        lengths[4]
+    };
+    let estimate = |cell: IVec2, height: f32| {
+        let direct =
+            slopes.distance(goal - cell, diagonal) + slopes.cost_of_rise(goal_height - height);
+        goal_bearings.map_or(direct, |to| {
+            direct.max(slopes.least_between(&guide[lattice.index(cell)], to, goal_height - height))
+        })
+    };
+    let width = ((lattice.count - 1) >> PAGE_SHIFT) + 1;
+    let mut nodes = Nodes {
+        width,
+        slots: vec![0; (width * width) as usize],
+        pages: Vec::with_capacity(32),
+    };
+    let key = |total: f32, cell: IVec2| {
+        Reverse(u64::from(total.to_bits()) << 32 | (cell.y as u64) << 16 | cell.x as u64)
+    };
+    let (mut open, mut expansions, mut reached) = (BinaryHeap::with_capacity(256), 0, 1);
+    nodes.at(start).cost = 0.0;
+    open.push(key(0.0, start));
+    let outcome = loop {
+        let Some(Reverse(entry)) = open.pop() else {
+            break Err(NoPath::Exhausted);
+        };
+        let cell = IVec2::new(i32::from(entry as u16), i32::from((entry >> 16) as u16));
+        let node = nodes.at(cell);
+        if std::mem::replace(&mut node.is_closed, true) {
+            continue;
+        }
+        if cell == goal {
+            break Ok(());
+        }
+        if expansions >= options.most_expansions {
+            break Err(NoPath::TooManySteps);
+        }
+        let (cost, from) = (node.cost, relief.height(cell));
+        for (index, step) in STEPS
+            .into_iter()
+            .enumerate()
+            .take(if options.axial { 4 } else { 8 })
+        {
+            let next = cell + step;
+            let is_open = || {
+                [next, next.with_x(cell.x), next.with_y(cell.y)]
+                    .iter()
+                    .all(|at| relief.label(*at) != 0)
+            };
+            if !lattice.contains(next) || !(relief.is_all_open() || is_open()) {
+                continue;
+            }
+            let (height, node) = (relief.height(next), nodes.at(next));
+            let cost = cost + slopes.cost(lengths[index], from, height);
+            if cost < node.cost && !node.is_closed {
+                reached += u64::from(node.cost == f32::INFINITY);
+                (node.cost, node.step) = (cost, index as u8);
+                open.push(key(
+                    cost + options.heuristic_weight * estimate(next, height),
+                    next,
+                ));
+            }
+        }
+        expansions += 1;
+        if expansions % 1024 == 0 {
+            meter
+                .hold_memory(size_of_val(&*nodes.pages) + 8 * open.len())
+                .await;
+        }
+        meter.step().await;
+    };
+    (effort.closed, effort.open) = (
+        effort.closed + expansions,
+        effort.open + reached - expansions,
+    );
+    meter.hold_memory(0).await;
+    outcome?;
+    let mut cells: Vec<_> = std::iter::successors(Some(goal), |cell| {
+        (*cell != start).then(|| *cell - STEPS[usize::from(nodes.at(*cell).step)])
+    })
+    .collect();
+    cells.reverse();
+    Ok(cells)
+}
+
+/// Those of `points` that a track needs, if a straight line that is open and no dearer may skip any.
+pub async fn pulled(air: &Airspace, relief: &Relief, points: &[Vec2], meter: &Meter) -> Vec<Vec2> {
+    let cost = |from: usize, to: usize| relief.cost(&air.terrain.slopes, points[from], points[to]);
+    let mut costs = Vec::with_capacity(points.len());
+    costs.push(0.0);
+    (1..points.len()).for_each(|to| costs.push(costs[to - 1] + cost(to - 1, to)));
+    let (mut track, mut at, last) = (vec![points[0]], 0, points.len() - 1);
+    while at < last {
+        // The stride doubles until the line is refused, and is then bisected.
+        let (mut seen, mut hidden) = (at + 1, last + 1);
+        while hidden - seen > 1 {
+            let next = if hidden > last {
+                (2 * seen - at).min(last)
+            } else {
+                seen.midpoint(hidden)
+            };
+            let is_allowed = cost(at, next) <= (costs[next] - costs[at]) * 1.0001
+                && air.is_open(points[at], points[next]);
+            *(if is_allowed { &mut seen } else { &mut hidden }) = next;
+            meter.step().await;
+        }
+        track.push(points[seen]);
+        at = seen;
+    }
+    track
+}

@@ -1,0 +1,120 @@
+//! Keeps a height mapper's site up to date.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec2, Vec3, Vec3Swizzles};
+use godot::prelude::*;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{NoMap, Site};
+use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
+
+use super::{MAPPERS, NavHeightMapper3D};
+use crate::map_link::{self, Rank, Seen};
+use crate::{convert, runtime};
+
+pub(super) struct Serving {
+    pub site: Site,
+    seen: Seen,
+    /// The heights, which are over the node.
+    pub slopes: Option<Arc<Slopes>>,
+    /// The cells that are not walkable, for a grid of so many along a side.
+    pub closed: Option<(i32, Arc<Vec<bool>>)>,
+    /// `None` if it has to be made again.
+    terrain: Option<Arc<Terrain>>,
+}
+
+impl Default for Serving {
+    fn default() -> Self {
+        Self {
+            site: Site::for_terrain(),
+            seen: Seen::default(),
+            slopes: None,
+            closed: None,
+            terrain: None,
+        }
+    }
+}
+
+impl Serving {
+    pub fn outdate(&mut self) {
+        self.terrain = None;
+        self.seen.set(None);
+    }
+}
+
+impl NavHeightMapper3D {
+    pub(crate) fn serve(&mut self) -> (Site, Seen) {
+        MAPPERS.add(self.base().instance_id());
+        let grid = self.terrain().ok_or(if self.is_baking() {
+            NoMap::Baking
+        } else {
+            NoMap::NotBaked
+        });
+        let placement = Placement::new(DAffine3::from_translation(self.corner().as_dvec3()))
+            .map_err(NoMap::Misplaced);
+        self.serving
+            .site
+            .update_terrain(grid.and_then(|terrain| Ok((terrain, placement?))));
+        (self.serving.site.clone(), self.serving.seen.clone())
+    }
+
+    pub(crate) fn terrain(&mut self) -> Option<Arc<Terrain>> {
+        if self.serving.terrain.is_none() {
+            let (weights, serving) = (self.weights(), &mut self.serving);
+            let slopes = serving.slopes.as_mut()?;
+            if slopes.weights != weights {
+                *slopes = Arc::new(Slopes::new(slopes.heights.clone(), weights));
+                slopes.guide_on(&runtime::workers_handle());
+            }
+            let closed = serving
+                .closed
+                .as_ref()
+                .filter(|(count, _)| *count == slopes.heights.lattice.count);
+            serving.terrain = Some(Arc::new(Terrain::new(
+                slopes.clone(),
+                closed.map(|(_, cells)| cells.clone()),
+                self.flight_height as f32,
+            )));
+        }
+        self.serving.terrain.clone()
+    }
+
+    pub(super) fn weights(&self) -> Weights {
+        Weights {
+            altitude: self.altitude_weight as f32,
+            climb: self.climb_weight as f32,
+            descent: self.descent_weight as f32,
+        }
+    }
+
+    pub(crate) fn corner(&self) -> Vec3 {
+        convert::vec3(convert::global_transform(&self.to_gd().upcast()).origin)
+    }
+
+    /// The one that the next bake will have.
+    pub(super) fn planned_lattice(&self) -> Lattice {
+        Lattice {
+            count: self.samples_per_dimension as i32,
+            cell: Vec2::from(self.size.to_array()) / self.samples_per_dimension as f32,
+        }
+    }
+
+    /// That of the heights or, with none, the planned one.
+    pub(crate) fn lattice(&self) -> Lattice {
+        self.serving
+            .slopes
+            .as_ref()
+            .map_or_else(|| self.planned_lattice(), |slopes| slopes.heights.lattice)
+    }
+
+    pub(crate) fn rank(&self, from: Vector3, to: Vector3) -> Rank {
+        let points = [from, to].map(|point| (convert::vec3(point) - self.corner()).xz());
+        map_link::rank(
+            self.is_baked() || self.is_baking(),
+            points.map(|at| {
+                at.distance(at.max(Vec2::ZERO).min(self.lattice().size()))
+                    .into()
+            }),
+        )
+    }
+}
