@@ -9,7 +9,7 @@ func open(path: String) -> Node:
 	var scene := (load(path) as PackedScene).instantiate()
 	root.add_child(scene)
 	await scene.ready
-	await (scene.get_node("NavigationMapper3D") as NavigationMapper3D).bake_finished
+	await Signal(scene.find_child("Nav*Mapper3D"), &"bake_finished")
 	return scene
 
 

@@ -7,6 +7,7 @@ const SCENES: Dictionary[String, String] = {
 	"Swarm": "res://swarm/swarm.tscn",
 	"Pack": "res://pack/pack.tscn",
 	"House": "res://house/house.tscn",
+	"Birds": "res://birds/birds.tscn",
 }
 
 

@@ -24,6 +24,10 @@ pub fn crowd() -> Result<()> {
     process::run(&mut script("res://bench/crowd.gd")?)
 }
 
+pub fn terrain() -> Result<()> {
+    process::run(&mut script("res://bench/terrain.gd")?)
+}
+
 pub fn walkers(folder: &Path) -> Result<()> {
     ensure!(
         folder.is_dir(),

@@ -30,6 +30,8 @@ pub enum Demo {
     Pack,
     /// A party that walks through a house wherever you click
     House,
+    /// Birds that cross mountains by the valleys, on a height grid
+    Birds,
 }
 
 impl Demo {
@@ -41,6 +43,7 @@ impl Demo {
             Self::Swarm => "swarm",
             Self::Pack => "pack",
             Self::House => "house",
+            Self::Birds => "birds",
         }
     }
 
@@ -52,6 +55,7 @@ impl Demo {
             Self::Swarm => "swarm_check",
             Self::Pack => "pack_check",
             Self::House => "house_check",
+            Self::Birds => "birds_check",
         }
     }
 
@@ -62,6 +66,7 @@ impl Demo {
             Self::Swarm => "demo::the_swarm_keeps_up",
             Self::Pack => "demo::the_pack_surrounds_its_target",
             Self::House => "demo::the_party_goes_where_it_is_sent",
+            Self::Birds => "demo::birds_cross_by_the_valleys",
         }
     }
 }

@@ -55,6 +55,8 @@ enum Task {
         /// A folder of levels as .obj files
         folder: PathBuf,
     },
+    /// Compare the height grid with Godot's AStarGrid2D
+    BenchTerrain,
     /// Check the format, lints and static types of the Rust and GDScript code
     Lint,
 }
@@ -83,6 +85,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::BenchFrames { map } => bench_frames::run(&map)?,
         Task::BenchCrowd => bench_frames::crowd()?,
         Task::BenchWalkers { folder } => bench_frames::walkers(&folder)?,
+        Task::BenchTerrain => bench_frames::terrain()?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)

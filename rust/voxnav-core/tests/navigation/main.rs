@@ -8,6 +8,7 @@ mod crowd;
 mod edits;
 mod grids;
 mod hard_cases;
+mod heights;
 mod obstacles;
 mod options;
 mod paths;
