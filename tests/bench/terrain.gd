@@ -39,7 +39,7 @@ func _run(image, count):
 	var mean = ratios.reduce(func(sum, ratio): return sum + ratio) / ratios.size()
 	var row = [count, bake, ours, theirs, theirs / ours, mean, ratios.max()]
 	print("| %d² | %.0f ms | %.0f µs | %.0f µs | %.1f× | %.3f, %.3f |" % row)
-	mapper.free()
+	mapper.queue_free()
 
 
 ## It has the same price for a metre over each cell. It can't charge for climbing.

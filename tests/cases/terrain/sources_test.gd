@@ -104,8 +104,8 @@ func test_a_provider_may_use_cancel_or_free_its_mapper():
 	mapper.height_provider = func(x, z): return mapper.world_to_cell(Vector3(x, 0, z)).x
 	mapper.bake()
 	check_eq([await mapper.bake_finished, mapper.get_cell_height(Vector2i.ONE)], [OK, 1.0])
-	for method in ["cancel_bake", "free"]:
-		mapper.height_provider = func(_x, _z): return int(mapper.call(method) == null)
+	for provider in [func(_x, _z): mapper.cancel_bake(), func(_x, _z): mapper.free()]:
+		mapper.height_provider = provider
 		var errors = World.record(mapper.bake_finished)
 		mapper.bake()
 		await frames(3)

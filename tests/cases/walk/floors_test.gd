@@ -129,6 +129,17 @@ func test_ends_are_put_on_the_floor_and_never_through_a_wall():
 	check(result.code == NavPathResult.TARGET_BLOCKED and "No floor" in result.description)
 
 
+func test_feet_that_hang_over_a_ledge_belong_to_its_floor():
+	_ground()
+	World.slab(self, Vector3(8, 2, 8), Vector3(4, 2, -5))
+	World.slab(self, Vector3(8, 4, 8), Vector3(4, 4, 5))
+	var mapper = await World.baked_with(self, {})
+	for top in [Vector3(4, 2, -5), Vector3(4, 4, 5)]:
+		for offset in [Vector3(-4.01, 0.001, 0), Vector3(-4.2, -0.1, 0)]:
+			var result = mapper.find_path(top + offset, top, World.walker())
+			check_eq(result.code, NavPathResult.FOUND, str(top + offset))
+
+
 func test_edits_and_costs_count_for_the_whole_body():
 	_ground()
 	var mapper = await World.baked_with(self, {})

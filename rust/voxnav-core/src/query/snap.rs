@@ -45,10 +45,23 @@ pub(super) struct Snapper<'a> {
 impl Snapper<'_> {
     /// The nearest anchor for a point of the volume.
     pub async fn anchor(&self, point: MapPoint) -> Option<Anchor> {
-        if let Some(anchor) = self.own_voxel(point).await {
-            return Some(anchor);
+        let anchor = match self.own_voxel(point).await {
+            None => self.nearest(point, f32::INFINITY, |_| true).await?,
+            Some(anchor) => anchor,
+        };
+        // Feet that hang over a ledge are nearer to its floor than to the one below.
+        if self
+            .sight
+            .floors
+            .is_some_and(|floors| point.0.y - anchor.point.0.y > floors.rise())
+            && let Some(nearer) =
+                Box::pin(self.snap(point, point, anchor.point.distance(point), |_| true)).await
+            && nearer.point.0.y > anchor.point.0.y + 1.0
+            && nearer.point.distance(point) < anchor.point.distance(point)
+        {
+            return Some(nearer);
         }
-        self.nearest(point, f32::INFINITY, |_| true).await
+        Some(anchor)
     }
 
     /// The point's own voxel, if it will do.
@@ -123,13 +136,22 @@ impl Snapper<'_> {
         // The adjusted point lies short of its voxel's centre, so that may be out of reach.
         let limit = limit.min(self.body.snap_reach + LINK_REACH);
         let mut eye = self.emerge(side, limit).await?;
-        // From the top of a crate, the floor beside it is seen only from some height.
-        if let Some(floors) = self
-            .sight
-            .floors
-            .filter(|floors| floors.foot_under(eye, 1.5).is_some())
-        {
-            eye.0.y += floors.height() / 2.0 - 0.5;
+        if let Some(floors) = self.sight.floors {
+            // From the top of a crate, the floor beside it is seen only from some height. So is that of a ledge
+            // from feet that hang over it.
+            let is_standing = floors.foot_under(eye, 1.5).is_some();
+            let raised = MapPoint(
+                eye.0
+                    + Vec3A::Y
+                        * if is_standing {
+                            floors.height() / 2.0 - 0.5
+                        } else {
+                            floors.step_height()
+                        },
+            );
+            if self.sight.map.solid().is_clear(eye, raised, THREAD) {
+                eye = raised;
+            }
         }
         let mut free = self.free_near(point, limit);
         for _ in 0..MOST_TRIES {
