@@ -1,5 +1,5 @@
 extends "res://automation/check.gd"
-## The birds must cross, stay above the ground, and keep to land that is lower than the range's mean.
+## The birds must cross, stay above the ground, and keep to land below the range's mean height.
 
 const Birds := preload("res://birds/birds.gd")
 

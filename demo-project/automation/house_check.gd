@@ -1,6 +1,6 @@
 extends "res://automation/check.gd"
-## Clicks the party through the house. With a window, `xdotool` moves and presses the real mouse, and a
-## folder that is given as an argument gets a picture of each stop.
+## Clicks the party through the house. With a window, `xdotool` moves and presses the real mouse,
+## and a folder that is given as an argument gets a picture of each stop.
 
 const House := preload("res://house/house.gd")
 ## What is clicked on, and where the party must then be.

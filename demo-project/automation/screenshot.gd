@@ -3,7 +3,14 @@ extends "res://automation/check.gd"
 
 ## When each has the most to show.
 const SECONDS: Dictionary[String, float] = {
-	"drone_chase": 1.3, "doors": 7.7, "swarm": 7.0, "pack": 15.0, "house": 0.5, "birds": 6.0
+	"drone_chase": 1.3,
+	"doors": 7.7,
+	"swarm": 7.0,
+	"pack": 15.0,
+	"house": 0.5,
+	"birds": 6.0,
+	"playground": 0.5,
+	"menu": 1.3
 }
 
 
