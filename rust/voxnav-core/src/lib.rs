@@ -28,6 +28,8 @@ pub mod path;
 
 pub mod query;
 
+pub mod sketch;
+
 pub mod tracker;
 
 pub mod schedule;

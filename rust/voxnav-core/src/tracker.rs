@@ -33,6 +33,16 @@ impl Outline {
         self.colliders.is_empty()
     }
 
+    /// The box round each shape, in the shape's own space, and that space in the obstacle's.
+    pub fn boxes(&self) -> impl Iterator<Item = (Bounds, DAffine3)> {
+        self.colliders.iter().filter_map(|it| {
+            Some((
+                it.bounds(it.world_from_shape.inverse())?,
+                it.world_from_shape,
+            ))
+        })
+    }
+
     /// The box round it, if it has one.
     pub fn boxed(self) -> Self {
         let Some(bounds) = self.bounds else {

@@ -4,6 +4,8 @@
 //! in the core.
 
 mod convert;
+mod drawing;
+mod editor;
 mod follower;
 mod height_mapper;
 mod link;

@@ -8,8 +8,10 @@ use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
 use voxnav_core::query::{ManualLink, SettingsError};
+use voxnav_core::sketch::{Ink, Sketch};
 
 use crate::convert;
+use crate::drawing::{self, Easel};
 use crate::roster::Roster;
 
 static IN_WORLD: Roster<NavLink3D> = Roster::new();
@@ -64,6 +66,8 @@ pub struct NavLink3D {
 impl INode3D for NavLink3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
+            Node3DNotification::ENTER_TREE => drawing::enrol(&self.to_gd().upcast(), false),
+            Node3DNotification::EXIT_TREE => drawing::retire(&self.to_gd().upcast()),
             Node3DNotification::ENTER_WORLD => {
                 IN_WORLD.add(self.base().instance_id());
                 self.base_mut().set_notify_transform(true);
@@ -165,6 +169,25 @@ impl NavLink3D {
 }
 
 impl NavLink3D {
+    pub(crate) fn draw(&self, easel: &mut Easel) {
+        let (mut sketch, [start, end]) = (
+            Sketch::default(),
+            [
+                self.get_global_start_position(),
+                self.get_global_end_position(),
+            ]
+            .map(convert::vec3),
+        );
+        sketch.link(
+            (start, end),
+            LinkKind::Manual,
+            self.bidirectional,
+            0.05,
+            (!self.enabled).then_some(Ink::OFF),
+        );
+        easel.draw("link", glam::DAffine3::IDENTITY, sketch);
+    }
+
     fn frame(&self) -> Transform3D {
         convert::global_transform(&self.to_gd().upcast())
     }

@@ -106,6 +106,31 @@ pub struct NavigatorManager {
     #[var(get, set)]
     use_threads: PhantomVar<bool>,
 
+    /// As [method get_active_count].
+    #[export_group(name = "Statistics")]
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    active_count: PhantomVar<i64>,
+
+    /// As [method get_solver_count].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    solver_count: PhantomVar<i64>,
+
+    /// As [method get_solver_time_usec].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    solver_time_usec: PhantomVar<i64>,
+
+    /// As [method get_frame_time_usec].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    frame_time_usec: PhantomVar<i64>,
+
+    /// As [method get_compute_load].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    compute_load: PhantomVar<f64>,
+
+    /// As [method get_average_compute_load].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    average_compute_load: PhantomVar<f64>,
+
     /// Values that were set but don't apply yet, by property. A scene that is only instantiated,
     /// or is open in the editor, must not change the game that is running.
     held: Vec<(&'static str, Change)>,
@@ -122,6 +147,12 @@ impl INode for NavigatorManager {
             max_compute_load: PhantomVar::default(),
             max_frame_time_usec: PhantomVar::default(),
             use_threads: PhantomVar::default(),
+            active_count: PhantomVar::default(),
+            solver_count: PhantomVar::default(),
+            solver_time_usec: PhantomVar::default(),
+            frame_time_usec: PhantomVar::default(),
+            compute_load: PhantomVar::default(),
+            average_compute_load: PhantomVar::default(),
             held: Vec::new(),
             is_singleton: false,
         }

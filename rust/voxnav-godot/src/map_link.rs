@@ -91,6 +91,19 @@ impl MapLink {
         }
     }
 
+    /// Whether a point is in the mapper's volume, or over its grid.
+    pub fn holds(&self, point: Vector3) -> bool {
+        let Some(node) = self.valid_node() else {
+            return false;
+        };
+        let (_, [distance, _]) = match_class! { node,
+         mapper @ NavigationMapper3D => mapper.bind().rank(point, point),
+         mapper @ NavHeightMapper3D => mapper.bind().rank(point, point),
+         _ => return false,
+        };
+        f64::from_bits(distance) < 1e-3
+    }
+
     pub fn id(&self) -> InstanceId {
         self.id
     }

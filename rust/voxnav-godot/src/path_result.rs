@@ -1,10 +1,12 @@
 //! NavPathResult: the answer to a request.
 
+use glam::Vec3;
 use godot::classes::Curve3D;
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
 use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome, Passage};
 use voxnav_core::schedule::Usage;
+use voxnav_core::voxel::WorldPoint;
 
 use crate::convert;
 use crate::mapper::NavigationMapper3D;
@@ -54,11 +56,11 @@ pub struct NavPathResult {
     /// What [member path] costs. It equals [member length], unless it runs through blocking values
     /// between 0 and 1, or takes a [NavLink3D] that has costs.
     #[var(no_set)]
-    cost: f64,
+    pub(crate) cost: f64,
 
     /// The length of [member path], in metres.
     #[var(no_set)]
-    length: f64,
+    pub(crate) length: f64,
 
     /// Whether the start was moved: out of a wall, or into the map.
     #[var(no_set)]
@@ -71,7 +73,7 @@ pub struct NavPathResult {
     /// The steps that the search took, as [member NavPathSettings.batch_size] counts them: expansions,
     /// tests of sight, and looks for a free voxel.
     #[var(no_set)]
-    iterations: i64,
+    pub(crate) iterations: i64,
 
     /// The nodes that were reached but never expanded.
     #[var(no_set)]
@@ -83,7 +85,7 @@ pub struct NavPathResult {
 
     /// The frames from the request to its answer. 0 for an immediate query.
     #[var(no_set)]
-    frames: i64,
+    pub(crate) frames: i64,
 
     /// The time from the request to its answer, in microseconds.
     #[var(no_set)]
@@ -91,13 +93,14 @@ pub struct NavPathResult {
 
     /// The part of [member elapsed_usec] that was spent working on this request.
     #[var(no_set)]
-    cpu_usec: i64,
+    pub(crate) cpu_usec: i64,
 
     outcome: Outcome,
     /// Sentences on the ends that were outside the map.
     remarks: String,
     nodes: Vec<Node>,
     passages: Vec<Passage>,
+    pushes: Vec<[WorldPoint; 2]>,
 }
 
 #[godot_api]
@@ -184,7 +187,7 @@ impl NavPathResult {
     }
 
     #[func]
-    fn get_description(&self) -> GString {
+    pub(crate) fn get_description(&self) -> GString {
         format!("{}{}", self.outcome, self.remarks).to_godot()
     }
 
@@ -261,6 +264,7 @@ impl NavPathResult {
             remarks: String::new(),
             links: PhantomVar::default(),
             passages: answer.links.clone(),
+            pushes: answer.pushes.clone(),
             nodes: answer.path.clone(),
             length: answer.length.into(),
             start_adjusted: answer.start_adjusted,
@@ -295,6 +299,28 @@ impl NavPathResult {
             result.print_statistics();
         }
         Gd::from_object(result)
+    }
+
+    pub(crate) fn is_found(&self) -> bool {
+        self.code == Self::FOUND
+    }
+
+    pub(crate) fn points(&self) -> Vec<Vec3> {
+        self.nodes.iter().map(|node| node.position.0).collect()
+    }
+
+    pub(crate) fn smoothed_points(&self) -> Vec<Vec3> {
+        self.smoothed_path
+            .as_slice()
+            .iter()
+            .copied()
+            .map(convert::vec3)
+            .collect()
+    }
+
+    /// Where corners were before they were pushed from the walls, and after.
+    pub(crate) fn pushes(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        self.pushes.iter().map(|push| push.map(|point| point.0))
     }
 
     fn print_statistics(&self) {

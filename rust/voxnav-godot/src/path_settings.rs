@@ -167,7 +167,7 @@ pub(crate) fn size_revision() -> u64 {
 }
 
 /// In the order of the `GRID_` constants.
-const GRID_TYPES: [GridType; 4] = [
+pub(crate) const GRID_TYPES: [GridType; 4] = [
     GridType::Normal,
     GridType::Hybrid,
     GridType::LowLod,

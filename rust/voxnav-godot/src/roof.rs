@@ -3,9 +3,12 @@
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
+use voxnav_core::bake::Bounds;
 use voxnav_core::query::{Roof, SettingsError};
+use voxnav_core::sketch::{Ink, Sketch};
 
 use crate::convert;
+use crate::drawing::{self, Easel};
 use crate::roster::Roster;
 
 static IN_WORLD: Roster<NavRoof3D> = Roster::new();
@@ -29,6 +32,8 @@ pub struct NavRoof3D {
 impl INode3D for NavRoof3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
+            Node3DNotification::ENTER_TREE => drawing::enrol(&self.to_gd().upcast(), false),
+            Node3DNotification::EXIT_TREE => drawing::retire(&self.to_gd().upcast()),
             Node3DNotification::ENTER_WORLD => IN_WORLD.add(self.base().instance_id()),
             Node3DNotification::EXIT_WORLD => IN_WORLD.remove(self.base().instance_id()),
             _ => {}
@@ -57,6 +62,16 @@ impl NavRoof3D {
 }
 
 impl NavRoof3D {
+    pub(crate) fn draw(&self, easel: &mut Easel) {
+        let (mut sketch, half) = (Sketch::default(), convert::vec3(self.size).as_dvec3() / 2.0);
+        sketch.solid(
+            Bounds::new(-half, half),
+            glam::DAffine3::IDENTITY,
+            Ink::ROOF,
+        );
+        easel.draw("box", self.plain().world_from_box, sketch);
+    }
+
     fn plain(&self) -> Roof {
         Roof {
             owner: convert::owner(self.base().instance_id()),

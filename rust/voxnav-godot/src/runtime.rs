@@ -8,7 +8,7 @@ use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
-use crate::{follower, height_mapper, manager, mapper, navigator, requests};
+use crate::{drawing, follower, height_mapper, manager, mapper, navigator, requests};
 
 struct Runtime {
     ticker: InstanceId,
@@ -42,6 +42,7 @@ pub fn start() {
 pub fn shut_down() {
     mapper::cancel_all();
     height_mapper::cancel_all();
+    drawing::shut_down();
     requests::shut_down();
     manager::shut_down();
     let ended = runtime().take();
@@ -124,6 +125,7 @@ impl VoxNavTicker {
         mapper::tick();
         height_mapper::tick();
         requests::tick(navigator::begin_searches);
+        drawing::tick();
     }
 
     #[func(gd_self)]

@@ -3,6 +3,7 @@
 //! [`Collider`]s and a [`Volume`] go into [`rasterise`], and a [`BakedMap`] comes out.
 
 mod baked_map;
+mod digest;
 mod facets;
 mod link;
 mod patch;
@@ -13,6 +14,7 @@ mod treads;
 mod volume;
 
 pub use baked_map::BakedMap;
+pub use digest::digest;
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
 pub use link::{
     Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,

@@ -50,6 +50,8 @@ pub struct Answer {
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
     pub links: Vec<Passage>,
+    /// Where corners were before they were pushed from the walls, and after.
+    pub pushes: Vec<[WorldPoint; 2]>,
     /// Of `path`, in metres.
     pub length: f32,
     pub start_adjusted: bool,
@@ -69,6 +71,7 @@ impl From<Outcome> for Answer {
             path: Vec::new(),
             smoothed: Vec::new(),
             links: Vec::new(),
+            pushes: Vec::new(),
             length: 0.0,
             start_adjusted: false,
             target_adjusted: false,
@@ -98,6 +101,13 @@ impl Answer {
         on: &Ground,
         now: &Placement,
     ) -> Self {
+        self.pushes.extend(
+            shaped
+                .0
+                .iter()
+                .flat_map(|stretch| &stretch.pushes)
+                .map(|push| push.map(|point| now.to_world(point))),
+        );
         let ((mut path, mut smoothed, exits), settings) = (shaped.joined(), &request.settings);
         let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
         let Some(view) = on.build.view().filter(|_| !path.is_empty()) else {

@@ -1,7 +1,9 @@
 //! Shows how a voxel belongs to the coarse grid.
 
+use std::sync::Arc;
+
 use super::{Outcome, Settings, Site};
-use crate::view::{Gate, RegionId};
+use crate::view::{Gate, RegionId, View};
 use crate::voxel::{Cell, Voxel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,11 @@ pub struct CellInfo {
 }
 
 impl Site {
+    /// Where an agent may be. It is built now, if need be.
+    pub fn view(&self, settings: &Settings) -> Result<Arc<View>, Outcome> {
+        Ok(self.ground(settings)?.build.finish().clone())
+    }
+
     /// The cell of a voxel as an agent sees it, or `None` for a voxel outside the map.
     pub fn cell_info(
         &self,

@@ -192,8 +192,17 @@ impl Request {
         for Stage { mut path, way, .. } in
             planner.journey(course.start, end).await.map_err(explain)?
         {
+            let mut pushes = Vec::new();
             if ground.body.avoidance > 0.0 {
+                let before = path.clone();
                 path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
+                pushes.extend(
+                    before
+                        .into_iter()
+                        .zip(&path)
+                        .filter(|(from, to)| from != *to)
+                        .map(|(from, to)| [from, *to]),
+                );
             }
             let mut smoothed = Vec::new();
             if settings.include_smoothed_path {
@@ -209,6 +218,7 @@ impl Request {
             shaped.0.push(Stretch {
                 path,
                 smoothed,
+                pushes,
                 exit,
             });
         }

@@ -14,6 +14,8 @@ pub(super) struct Stretch {
     pub path: Vec<MapPoint>,
     /// Empty unless it was asked for.
     pub smoothed: Vec<MapPoint>,
+    /// Where corners were before they were pushed from the walls, and after.
+    pub pushes: Vec<[MapPoint; 2]>,
     /// The link that leads on to the next.
     pub exit: Option<Exit>,
 }
@@ -55,6 +57,7 @@ impl Shaped {
                     path,
                     smoothed,
                     exit,
+                    ..
                 },
             )| {
                 let point = blocked(path)

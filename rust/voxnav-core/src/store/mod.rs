@@ -26,6 +26,8 @@ pub struct StoredMap {
     pub anchor_from_map: DAffine3,
     /// The [`fingerprint`] of the settings that it was baked with.
     pub settings: u32,
+    /// The [`crate::bake::digest`] of the colliders that it was baked from, if it was.
+    pub level: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,6 +18,8 @@ const CLIMB: Tag = *b"CLMB";
 const TREADS: Tag = *b"TRED";
 const LINKS: Tag = *b"LINK";
 
+const LEVEL: Tag = *b"LEVL";
+
 pub fn write(stored: &StoredMap) -> Vec<u8> {
     let (solid, facets) = (stored.map.solid(), stored.map.facets());
     let mut out = Vec::new();
@@ -52,16 +54,19 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
             walking::write_links(out, stored.map.links())
         });
     }
+    if let Some(level) = stored.level {
+        write_section(&mut out, LEVEL, |out| out.extend(level.to_le_bytes()));
+    }
     out
 }
 
 pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
-    let mut found = [None; 7];
+    let mut found = [None; 8];
     while !reader.is_empty() {
         let (tag, length) = (reader.array::<4>()?, reader.u32()?);
         let section = reader.take(length as usize)?;
-        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS]
+        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS, LEVEL]
             .iter()
             .position(|known| *known == tag)
             && found[known].replace(section).is_some()
@@ -77,6 +82,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         climb,
         treads,
         links,
+        level,
     ] = found
     else {
         return Err(StoreError::Damaged("a section is missing"));
@@ -111,6 +117,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         map: Arc::new(map.with_sources(sources.is_some())),
         anchor_from_map,
         settings,
+        level: level.map(|section| Reader(section).u32()).transpose()?,
     })
 }
 

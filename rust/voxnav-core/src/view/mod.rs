@@ -52,6 +52,11 @@ impl View {
         &self.snapshot
     }
 
+    /// Whether it is a walker's.
+    pub fn is_of_floors(&self) -> bool {
+        self.floors.is_some()
+    }
+
     /// The voxels at whose centres the agent does not fit.
     #[inline]
     pub fn blocked(&self) -> &BitGrid {

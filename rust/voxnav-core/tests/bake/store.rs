@@ -13,6 +13,7 @@ use crate::support::*;
 fn stored(size: IVec3, colliders: &[Collider]) -> StoredMap {
     let basis = any_basis(&mut Rng::with_seed(4));
     StoredMap {
+        level: Some(7),
         map: Arc::new(bake_in(&volume(size, 0.0), colliders)),
         anchor_from_map: DAffine3::from_mat3_translation(basis, DVec3::splat(0.1)),
         settings: 7,

@@ -107,7 +107,7 @@ proptest! {
     #[test]
     fn floors_and_links_are_stored_whole(seed: u64) {
         let map = Arc::new(level(&mut Rng::with_seed(seed)));
-        let stored = StoredMap { map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
+        let stored = StoredMap { level: Some(7), map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
         prop_assert!(store::decode(&store::encode(&stored).unwrap()).unwrap().map == stored.map);
     }
 }

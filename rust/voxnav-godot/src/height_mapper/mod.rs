@@ -15,7 +15,7 @@ use voxnav_core::terrain::Lattice;
 pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
 
 use crate::path_settings::NavPathSettings;
-use crate::{convert, runtime};
+use crate::{convert, drawing, runtime};
 use baking::Baking;
 use serving::Serving;
 
@@ -91,6 +91,15 @@ pub struct NavHeightMapper3D {
     #[var(set)]
     #[init(val = 0.3)]
     descent_weight: f64,
+    /// Draw each cell on its highest ground, from blue for the lowest to red for the highest.
+    #[export_group(name = "Debug")]
+    #[export]
+    #[init(val = true)]
+    show_grid: bool,
+    /// Draw it in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    #[export]
+    #[var(set)]
+    debug_enabled: bool,
     baking: Baking,
     serving: Serving,
 }
@@ -103,7 +112,9 @@ impl INode3D for NavHeightMapper3D {
             Node3DNotification::ENTER_TREE => {
                 self.baking.has_started |= runtime::is_editor();
                 MAPPERS.add(self.base().instance_id());
+                drawing::enrol(&self.to_gd().upcast(), self.debug_enabled);
             }
+            Node3DNotification::EXIT_TREE => drawing::retire(&self.to_gd().upcast()),
             Node3DNotification::PREDELETE => self.retire(),
             _ => {}
         }
@@ -130,6 +141,12 @@ impl NavHeightMapper3D {
     /// An end of a search was outside the grid, and was moved into the nearest cell.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
+
+    #[func]
+    fn set_debug_enabled(&mut self, enabled: bool) {
+        self.debug_enabled = enabled;
+        drawing::enrol(&self.to_gd().upcast(), enabled);
+    }
 
     #[func]
     fn set_size(&mut self, size: Vector2) {

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
+use voxnav_core::bake::Bounds;
 use voxnav_core::map::Placement;
 use voxnav_core::query::{NoMap, Site};
+use voxnav_core::sketch::{self, Ink, Sketch};
 use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
 
 use super::{MAPPERS, NavHeightMapper3D};
+use crate::drawing::Easel;
 use crate::map_link::{self, Rank, Seen};
 use crate::{convert, runtime};
 
@@ -105,6 +108,30 @@ impl NavHeightMapper3D {
             .slopes
             .as_ref()
             .map_or_else(|| self.planned_lattice(), |slopes| slopes.heights.lattice)
+    }
+
+    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+        let (world_from_grid, mut outline) = (
+            DAffine3::from_translation(self.corner().as_dvec3()),
+            Sketch::default(),
+        );
+        outline.outline(
+            Bounds::new(
+                DVec3::ZERO,
+                self.planned_lattice().size().extend(0.0).xzy().as_dvec3(),
+            ),
+            DAffine3::IDENTITY,
+            Ink::VOLUME,
+        );
+        easel.draw("outline", world_from_grid, outline);
+        if let Some(terrain) = self.terrain().filter(|_| self.show_grid) {
+            easel.draw_later(
+                "cells",
+                world_from_grid,
+                self.serve().0.status().map(|status| status.revision),
+                move |_| Ok(sketch::heights(&terrain)),
+            );
+        }
     }
 
     pub(crate) fn rank(&self, from: Vector3, to: Vector3) -> Rank {

@@ -164,7 +164,7 @@ impl NavigationMapData {
 
     /// Whether it holds a map that was baked with other settings than the present ones.
     #[func]
-    fn is_stale(&self) -> bool {
+    pub(crate) fn is_stale(&self) -> bool {
         self.stored()
             .is_some_and(|stored| stored.settings != self.settings().fingerprint())
     }
@@ -177,13 +177,8 @@ impl NavigationMapData {
 
     /// The voxels along each axis: of the map, or, with none, of the one that would be baked.
     #[func]
-    fn get_dimensions(&self) -> Vector3i {
-        let planned = || {
-            self.settings()
-                .resolution
-                .voxels_in(convert::vec3(self.size).as_dvec3())
-                .as_ivec3()
-        };
+    pub(crate) fn get_dimensions(&self) -> Vector3i {
+        let planned = || self.planned_voxels().as_ivec3();
         convert::vector_i(
             self.stored()
                 .map_or_else(planned, |stored| stored.map.solid().dimensions().size()),
@@ -202,7 +197,7 @@ impl NavigationMapData {
     /// agent of radius 0, [code]free_cells[/code], [code]mixed_cells[/code], [code]regions[/code],
     /// [code]crossings[/code] and [code]memory_bytes[/code].
     #[func]
-    fn get_stats(&self) -> VarDictionary {
+    pub(crate) fn get_stats(&self) -> VarDictionary {
         let of = |figure: fn(&Bake) -> u64| self.bake.as_ref().map_or(0, figure);
         let (regions, view_bytes) = self
             .bake
@@ -455,6 +450,13 @@ impl NavigationMapData {
                 link_agent_height: self.link_agent_height,
             },
         }
+    }
+
+    /// Along each axis. They may be beyond the limits.
+    pub(crate) fn planned_voxels(&self) -> glam::DVec3 {
+        self.settings()
+            .resolution
+            .voxels_in(convert::vec3(self.size).as_dvec3())
     }
 
     pub(crate) fn layout(&self) -> Layout {

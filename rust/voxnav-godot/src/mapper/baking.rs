@@ -13,7 +13,7 @@ use super::job::{BakeError, Baked, Job, Plan};
 use super::ticking::MAPPERS;
 use super::work::Work;
 use crate::map_data::NavigationMapData;
-use crate::{convert, physics, runtime};
+use crate::{convert, editor, physics, runtime};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -75,7 +75,18 @@ impl NavigationMapper3D {
 
 impl NavigationMapper3D {
     pub(super) fn bake_from_button(&mut self) {
-        self.bake(true);
+        let node = self.to_gd().upcast();
+        let _reentrant = self.base_mut();
+        if runtime::is_editor() {
+            editor::actions::bake(node)
+        } else {
+            node.clone().call("bake", &[]);
+        }
+    }
+
+    /// How far the bake is, from 0 to 1.
+    pub(crate) fn progress(&self) -> f32 {
+        self.job.as_ref().map_or(0.0, |job| job.work.ratio())
     }
 
     pub(super) fn plan(&self) -> Result<Plan, BakeError> {
@@ -180,7 +191,12 @@ impl NavigationMapper3D {
     pub(super) fn install(
         &mut self,
         mut plan: Plan,
-        Baked { map, volume, time }: Baked,
+        Baked {
+            map,
+            volume,
+            level,
+            time,
+        }: Baked,
     ) -> Result<(), BakeError> {
         let mut data = self.own_data()?;
         if plan.fit {
@@ -201,6 +217,7 @@ impl NavigationMapper3D {
             map: Arc::new(map),
             anchor_from_map: plan.world_from_anchor.inverse() * volume.world_from_map(),
             settings: plan.settings.fingerprint(),
+            level,
         };
         let report = format!("{}: {}", self.title(), self.bake_message);
         // A handler of the resource's `changed` signal may call this mapper.

@@ -81,6 +81,17 @@ impl Plan {
         }
     }
 
+    /// Refuses settings that are beyond the limits.
+    pub fn check(&self) -> Result<(), BakeError> {
+        self.settings.link_rules()?;
+        if self.fit {
+            self.settings.resolution.probe()?;
+        } else {
+            self.volume()?;
+        }
+        Ok(())
+    }
+
     /// What a fitted volume is turned with.
     pub fn frame(&self) -> DAffine3 {
         if self.is_righted {
@@ -115,6 +126,8 @@ impl Plan {
 pub(super) struct Baked {
     pub map: BakedMap,
     pub volume: Volume,
+    /// The digest of the colliders, if it was baked from any.
+    pub level: Option<u32>,
     /// The time spent working, without the waits between frames.
     pub time: Duration,
 }
@@ -139,7 +152,8 @@ impl Job {
             let map = bake::rasterise(&read.colliders, &volume.with_climb(climb), progress)?;
             let map = links::generate(map, rules, progress)?;
             Ok(Baked {
-                map: map.with_sources(read.has_sources),
+                map: map.with_sources(read.has_sources()),
+                level: Some(bake::digest(read.known_to_physics(), &volume)),
                 volume,
                 time: read.time + began.elapsed(),
             })

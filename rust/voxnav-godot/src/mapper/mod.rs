@@ -5,7 +5,9 @@ mod job;
 mod queries;
 mod regions;
 mod serving;
+mod showing;
 mod sources;
+mod staleness;
 mod ticking;
 mod voxels;
 mod walking;
@@ -27,8 +29,9 @@ pub use ticking::{MAPPERS, cancel_all, physics_tick, tick};
 pub use work::{Read, Work};
 
 use crate::map_data::NavigationMapData;
+use crate::node_ref::NodeRef;
 use crate::path_settings::NavPathSettings;
-use crate::{own_resource, runtime};
+use crate::{drawing, own_resource, runtime};
 use job::Job;
 use regions::Rebakes;
 use serving::Serving;
@@ -76,6 +79,53 @@ pub struct NavigationMapper3D {
     #[var(set)]
     pick_max_below_feet: f64,
 
+    /// Draw the blocked voxels, in red. A map with very many is drawn in cubes of 8 voxels: use a slice to see it all.
+    #[export_group(name = "Debug")]
+    #[export]
+    show_blocked: bool,
+
+    /// Draw, in green, where the agent of [member default_settings] may be.
+    #[export]
+    show_travelable: bool,
+
+    /// The grid that [member show_travelable] and [member test_node] show: a [code]GRID_[/code] constant of [NavPathSettings].
+    #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
+    show_grid_type: i64,
+
+    /// Draw the bake's drops in orange, and its jumps in blue.
+    #[export]
+    show_links: bool,
+
+    /// Draw the voxel that [member test_node] is in, its coarse cell and that cell's crossings.
+    #[export]
+    show_test_position: bool,
+
+    /// The node that [member show_test_position] follows.
+    #[export]
+    #[var(get, set)]
+    test_node: PhantomVar<Option<Gd<Node3D>>>,
+
+    /// Draw only a slice of the voxels, across the map's x (1), y (2) or z (3). 0 draws all.
+    #[var(set, hint = ENUM, hint_string = "Off,X,Y,Z", usage_flags = [DEFAULT])]
+    slice_axis: i64,
+
+    /// Where the slice is, from 0 at the map's low side to 1 at its high one.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    slice_position: f64,
+
+    /// The layers of voxels in the slice.
+    #[export(range = (1.0, 64.0, 1.0, or_greater))]
+    #[var(set)]
+    slice_thickness: i64,
+
+    /// Draw it in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    #[export]
+    #[var(set)]
+    debug_enabled: bool,
+
+    tested: NodeRef<Node3D>,
+    survey: staleness::Survey,
     /// Shows `data` that this mapper uses it.
     data_use: Option<Arc<()>>,
     sources: Vec<Source>,
@@ -105,6 +155,18 @@ impl INode3D for NavigationMapper3D {
             auto_bake: Self::BAKE_IF_MISSING,
             auto_fit: false,
             pick_max_below_feet: 2.0,
+            show_blocked: true,
+            show_travelable: false,
+            show_grid_type: 1,
+            show_links: true,
+            show_test_position: true,
+            test_node: PhantomVar::default(),
+            slice_axis: 0,
+            slice_position: 0.5,
+            slice_thickness: 1,
+            debug_enabled: false,
+            tested: NodeRef::NONE,
+            survey: staleness::Survey::default(),
             data_use: None,
             sources: Vec::new(),
             has_started: false,
@@ -121,6 +183,10 @@ impl INode3D for NavigationMapper3D {
         mapper
     }
 
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings().iter().map(GString::from).collect()
+    }
+
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         own_resource::hide_from_defaults(property, "data");
     }
@@ -132,7 +198,9 @@ impl INode3D for NavigationMapper3D {
                 self.has_started |= runtime::is_editor();
                 self.serving.forget();
                 self.enrol();
+                drawing::enrol(&self.to_gd().upcast(), self.debug_enabled);
             }
+            Node3DNotification::EXIT_TREE => drawing::retire(&self.to_gd().upcast()),
             Node3DNotification::PREDELETE => self.retire(),
             _ => {}
         }
@@ -199,15 +267,53 @@ impl NavigationMapper3D {
 
     #[func]
     fn set_pick_max_below_feet(&mut self, value: f64) {
-        match SettingsError::check(
-            "pick_max_below_feet",
-            value as f32,
-            0.0,
-            SettingsError::LONGEST,
-        ) {
-            Ok(_) => self.pick_max_below_feet = value,
-            Err(error) => godot_error!("NavigationMapper3D: {error}."),
+        if is_within("pick_max_below_feet", value, 0.0, SettingsError::LONGEST) {
+            self.pick_max_below_feet = value;
         }
+    }
+
+    #[func]
+    fn set_debug_enabled(&mut self, enabled: bool) {
+        self.debug_enabled = enabled;
+        drawing::enrol(&self.to_gd().upcast(), enabled);
+    }
+
+    #[func]
+    fn set_show_grid_type(&mut self, value: i64) {
+        if is_within("show_grid_type", value as f64, 0.0, 3.0) {
+            self.show_grid_type = value;
+        }
+    }
+
+    #[func]
+    fn set_slice_axis(&mut self, value: i64) {
+        if is_within("slice_axis", value as f64, 0.0, 3.0) {
+            self.slice_axis = value;
+        }
+    }
+
+    #[func]
+    fn set_slice_position(&mut self, value: f64) {
+        if is_within("slice_position", value, 0.0, 1.0) {
+            self.slice_position = value;
+        }
+    }
+
+    #[func]
+    fn set_slice_thickness(&mut self, value: i64) {
+        if is_within("slice_thickness", value as f64, 1.0, SettingsError::LONGEST) {
+            self.slice_thickness = value;
+        }
+    }
+
+    #[func]
+    fn get_test_node(&self) -> Option<Gd<Node3D>> {
+        self.tested.get()
+    }
+
+    #[func]
+    fn set_test_node(&mut self, node: Option<Gd<Node3D>>) {
+        self.tested.set(node.as_ref());
     }
 
     #[func]
@@ -227,4 +333,10 @@ impl NavigationMapper3D {
         self.data = data;
         self.serving.forget();
     }
+}
+
+fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
+    SettingsError::check(name, value as f32, least, most)
+        .inspect_err(|error| godot_error!("NavigationMapper3D: {error}."))
+        .is_ok()
 }

@@ -87,7 +87,7 @@ impl NavigationMapper3D {
     }
 
     /// The volume that the map fills now.
-    fn map_volume(&self) -> Result<Volume, BakeError> {
+    pub(super) fn map_volume(&self) -> Result<Volume, BakeError> {
         let grid = self.grid().filter(|_| self.is_baked());
         let (world_from_map, dimensions) = grid.ok_or(BakeError::NoMap)?;
         let probe = self.plan()?.settings.resolution.probe()?;
@@ -141,7 +141,7 @@ impl NavigationMapper3D {
                 progress,
             )?;
             Ok(links::renew(
-                patch.with_sources(read.has_sources),
+                patch.with_sources(read.has_sources()),
                 &baked,
                 progress,
             )?)

@@ -128,6 +128,11 @@ impl NavigationMapper3D {
         Some(Bounds::new(DVec3::ZERO, dimensions.size().as_dvec3()).transformed(world_from_map))
     }
 
+    /// In metres, as the level is scaled now.
+    pub(crate) fn voxel_size(&self) -> Option<f64> {
+        Some((self.grid()?.0.matrix3.x_axis.length() * 1e4).round() / 1e4)
+    }
+
     /// How far a point is from the volume, in metres.
     fn distance_to(&self, point: Vector3) -> f64 {
         self.grid()

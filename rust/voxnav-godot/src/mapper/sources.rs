@@ -143,6 +143,7 @@ impl NavigationMapper3D {
         self.install(
             plan,
             Baked {
+                level: None,
                 map,
                 volume,
                 time: began.elapsed(),

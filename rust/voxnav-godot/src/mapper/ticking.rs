@@ -40,7 +40,7 @@ pub fn physics_tick() {
 pub fn cancel_all() {
     for mut mapper in MAPPERS.nodes() {
         let mut mapper = mapper.bind_mut();
-        (mapper.job, mapper.rebakes) = Default::default();
+        (mapper.job, mapper.rebakes, mapper.survey) = Default::default();
     }
 }
 
@@ -70,6 +70,7 @@ impl NavigationMapper3D {
         let progress = self.job.as_mut().and_then(|job| job.work.new_progress());
         self.advance_job();
         self.tick_rebakes();
+        self.advance_survey();
         let site = self.refreshed_site().clone();
         site.age(seconds);
 

@@ -16,9 +16,19 @@ const SLICE: Duration = Duration::from_millis(2);
 
 pub struct Read {
     pub colliders: Vec<Collider>,
-    /// Whether some of them are unknown to physics.
-    pub has_sources: bool,
+    /// How many of them, at the end, are unknown to physics.
+    sources: usize,
     pub time: Duration,
+}
+
+impl Read {
+    pub fn has_sources(&self) -> bool {
+        self.sources > 0
+    }
+
+    pub fn known_to_physics(&self) -> &[Collider] {
+        &self.colliders[..self.colliders.len() - self.sources]
+    }
 }
 
 type Draw<T> = Box<dyn FnOnce(Read, &Progress) -> Result<T, BakeError> + Send>;
@@ -114,11 +124,11 @@ impl<T: Send + 'static> Work<T> {
             return Ok(());
         };
         let sources = sources(self.world_from_anchor);
-        let has_sources = !sources.is_empty();
+        let count = sources.len();
         colliders.extend(sources);
         let read = Read {
             colliders,
-            has_sources,
+            sources: count,
             time,
         };
         self.spawn(move |progress| draw(read, progress))
@@ -138,7 +148,7 @@ impl<T: Send + 'static> Work<T> {
     }
 
     /// The outcome, once there is one. Work that is not `on_thread` waits for it.
-    fn outcome(&self) -> Option<Result<T, BakeError>> {
+    pub fn outcome(&self) -> Option<Result<T, BakeError>> {
         let receiver = self.drawing.as_ref()?;
         let received = match self.on_thread {
             true => receiver.try_recv(),
@@ -149,6 +159,10 @@ impl<T: Send + 'static> Work<T> {
             Err(TryRecvError::Empty) => None,
             Err(TryRecvError::Disconnected) => Some(Err(BakeError::Worker)),
         }
+    }
+
+    pub fn ratio(&self) -> f32 {
+        self.progress.ratio()
     }
 
     /// How far it is, if that has changed since it was last asked.

@@ -60,6 +60,47 @@ impl Navigator3D {
     fn blocking_changed(blocking: bool);
 
     #[func]
+    pub(super) fn set_debug_enabled(&mut self, enabled: bool) {
+        self.debug_enabled = enabled;
+        drawing::enrol(&self.to_gd().upcast(), enabled);
+    }
+
+    #[func]
+    pub(super) fn get_stats_state(&self) -> GString {
+        self.state().into()
+    }
+
+    #[func]
+    pub(super) fn get_stats_result(&self) -> GString {
+        self.figure(NavPathResult::get_description)
+    }
+
+    #[func]
+    pub(super) fn get_stats_length(&self) -> f64 {
+        self.figure(|result| result.length)
+    }
+
+    #[func]
+    pub(super) fn get_stats_cost(&self) -> f64 {
+        self.figure(|result| result.cost)
+    }
+
+    #[func]
+    pub(super) fn get_stats_iterations(&self) -> i64 {
+        self.figure(|result| result.iterations)
+    }
+
+    #[func]
+    pub(super) fn get_stats_cpu_usec(&self) -> i64 {
+        self.figure(|result| result.cpu_usec)
+    }
+
+    #[func]
+    pub(super) fn get_stats_frames(&self) -> i64 {
+        self.figure(|result| result.frames)
+    }
+
+    #[func]
     pub(super) fn get_mapper(&self) -> Option<Gd<Node3D>> {
         self.chosen_mapper.get()
     }

@@ -6,6 +6,7 @@ mod body;
 mod driving;
 mod following;
 mod searching;
+mod showing;
 mod ticking;
 
 use godot::classes::notify::Node3DNotification;
@@ -25,7 +26,7 @@ use crate::map_link::MapLink;
 use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
-use crate::{own_resource, runtime};
+use crate::{drawing, own_resource, runtime};
 use avoiding::{AVOIDING, Avoidance};
 use blocking::Blockage;
 use body::Body;
@@ -217,6 +218,45 @@ pub struct Navigator3D {
     #[var(set)]
     unblock_speed_threshold: f64,
 
+    /// Draw its path in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    #[export_group(name = "Debug")]
+    #[export]
+    #[var(set)]
+    debug_enabled: bool,
+
+    /// What it is doing, in a few words.
+    #[export_group(name = "Statistics", prefix = "stats_")]
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_state: PhantomVar<GString>,
+
+    /// The [member NavPathResult.description] of its last search.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_result: PhantomVar<GString>,
+
+    /// The length of its last search's path.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_length: PhantomVar<f64>,
+
+    /// The cost of that path.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_cost: PhantomVar<f64>,
+
+    /// The steps that its last search took.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_iterations: PhantomVar<i64>,
+
+    /// The microseconds of work that it took.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_cpu_usec: PhantomVar<i64>,
+
+    /// The frames that it took.
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    stats_frames: PhantomVar<i64>,
+
+    /// All that the editor's preview was searched for.
+    previewed: String,
+    /// As of the editor's last look.
+    warned: Vec<String>,
     avoidance: Avoidance,
     blockage: Blockage,
     chosen_mapper: NodeRef<Node3D>,
@@ -282,6 +322,16 @@ impl INode3D for Navigator3D {
             unblock_at_speed: blocks.unblock_at_speed,
             unblock_speed_threshold: decimal(blocks.unblock_speed_threshold),
             block_value: 0.95,
+            debug_enabled: false,
+            previewed: String::new(),
+            warned: Vec::new(),
+            stats_state: PhantomVar::default(),
+            stats_result: PhantomVar::default(),
+            stats_length: PhantomVar::default(),
+            stats_cost: PhantomVar::default(),
+            stats_iterations: PhantomVar::default(),
+            stats_cpu_usec: PhantomVar::default(),
+            stats_frames: PhantomVar::default(),
             avoidance: Avoidance::default(),
             blockage: Blockage::default(),
             chosen_mapper: NodeRef::default(),
@@ -302,6 +352,10 @@ impl INode3D for Navigator3D {
         }
     }
 
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warned.iter().map(GString::from).collect()
+    }
+
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         own_resource::hide_from_defaults(property, "settings");
         // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
@@ -318,6 +372,7 @@ impl INode3D for Navigator3D {
                 self.own_node = NodeRef::to(&self.to_gd().upcast());
                 let parent = self.base().get_parent_node_3d();
                 self.parent.set(parent.as_ref());
+                drawing::enrol(&self.to_gd().upcast(), self.debug_enabled);
                 if runtime::is_editor() {
                     return;
                 }
@@ -327,6 +382,7 @@ impl INode3D for Navigator3D {
             }
             Node3DNotification::EXIT_TREE => {
                 (self.own_node, self.parent) = Default::default();
+                drawing::retire(&self.to_gd().upcast());
                 IN_TREE.remove(self.base().instance_id());
                 AVOIDING.remove(self.base().instance_id());
                 self.withdraw_block();

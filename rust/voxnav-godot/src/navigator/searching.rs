@@ -162,7 +162,7 @@ impl Navigator3D {
         signals::emit(this, signal, &[result.to_variant()]);
     }
 
-    fn choose_mapper(&self, from: Vector3, to: Vector3) -> Option<MapLink> {
+    pub(super) fn choose_mapper(&self, from: Vector3, to: Vector3) -> Option<MapLink> {
         self.chosen_mapper.get().and_then(MapLink::to).or_else(|| {
             let world = self
                 .base()
@@ -173,7 +173,7 @@ impl Navigator3D {
     }
 
     /// The settings for a search, with this agent's own size.
-    fn options(&mut self, mapper: Option<&MapLink>) -> Options {
+    pub(super) fn options(&mut self, mapper: Option<&MapLink>) -> Options {
         let mut options = MapLink::options(mapper, self.settings.as_ref());
         options.search.ignored = self.ignored_blocks();
         self.measure(&mut options.search);

@@ -11,7 +11,7 @@ use voxnav_core::tracker::{Outline, Tracker};
 
 pub use ticking::{Moment, tick};
 
-use crate::runtime;
+use crate::{drawing, runtime};
 use source::Source;
 
 /// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
@@ -93,6 +93,8 @@ pub struct NavObstacle3D {
 impl INode3D for NavObstacle3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
+            Node3DNotification::ENTER_TREE => drawing::enrol(&self.to_gd().upcast(), false),
+            Node3DNotification::EXIT_TREE => drawing::retire(&self.to_gd().upcast()),
             Node3DNotification::ENTER_WORLD if !runtime::is_editor() => self.enrol(),
             Node3DNotification::EXIT_WORLD => self.retire(),
             _ => {}

@@ -1,14 +1,17 @@
 //! What the runtime does for the obstacles of a running game.
 
+use glam::DAffine3;
 use godot::prelude::*;
 use voxnav_core::map::Effect;
+use voxnav_core::sketch::{Ink, Sketch};
 use voxnav_core::tracker::{Habits, Tracker};
 
 use super::NavObstacle3D;
 use super::source::Source;
-use crate::convert;
+use crate::drawing::Easel;
 use crate::map_link::MapLink;
 use crate::roster::Roster;
+use crate::{convert, runtime};
 
 static IN_WORLD: Roster<NavObstacle3D> = Roster::new();
 
@@ -62,19 +65,12 @@ impl NavObstacle3D {
             return self.trackers.clear();
         }
         self.join(maps);
-        let transform = match self.has_own_box() {
-            true => self.base().get_global_transform(),
-            false => self
-                .base()
-                .get_parent()
-                .and_then(|parent| parent.try_cast::<Node3D>().ok())
-                .map_or(Transform3D::IDENTITY, |it| it.get_global_transform()),
-        };
+
         let seconds = match moment == Moment::AfterPhysics && self.base().can_process() {
             true => self.base().get_physics_process_delta_time(),
             false => 0.0,
         };
-        let (habits, pose) = (self.habits(), convert::affine(transform));
+        let (habits, pose) = (self.habits(), self.pose());
         let refusals = (self.trackers.iter_mut())
             .filter_map(|(_, it)| it.follow((&self.outline, &habits), pose, seconds).err());
         if let Some(refusal) = refusals.fold(None, |_, refusal| Some(refusal))
@@ -82,6 +78,43 @@ impl NavObstacle3D {
         {
             godot_error!("{} is left off a map, because {refusal}.", self.title());
         }
+    }
+
+    /// Where the space of its outline is.
+    fn pose(&self) -> DAffine3 {
+        convert::affine(match self.has_own_box() {
+            true => self.base().get_global_transform(),
+            false => self
+                .base()
+                .get_parent()
+                .and_then(|parent| parent.try_cast::<Node3D>().ok())
+                .map_or(Transform3D::IDENTITY, |it| it.get_global_transform()),
+        })
+    }
+
+    /// A box round each of its shapes.
+    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+        if runtime::is_editor()
+            && !self
+                .source
+                .as_ref()
+                .is_some_and(|source| source.is_current(self.base().get_parent()))
+        {
+            (self.source, self.outline) = (
+                Some(Source::new(self.base().get_parent())),
+                self.read_outline().unwrap_or_default(),
+            );
+        }
+        let mut sketch = Sketch::default();
+        let ink = match () {
+            () if !self.enabled => Ink::OFF,
+            () if self.blocking_value == 0.0 => Ink::TRAVELABLE.faded(3.0),
+            () => Ink::OBSTACLE,
+        };
+        self.outline
+            .boxes()
+            .for_each(|(bounds, placed)| sketch.solid(bounds.grown(0.02), placed, ink));
+        easel.draw("shapes", self.pose(), sketch);
     }
 
     fn read_source(&mut self) {

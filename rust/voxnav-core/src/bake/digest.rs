@@ -1,0 +1,85 @@
+//! A number that changes when a level's colliders do. Saved maps hold it, so how it is made must never change.
+
+use std::sync::Arc;
+
+use crc32fast::Hasher;
+use rustc_hash::FxHashMap;
+
+use super::{Collider, Shape, Volume};
+
+/// A collider's place is rounded to this many steps a voxel, so that a move of the whole level changes nothing.
+const STEPS: f64 = 16.0;
+
+/// The same for its axes, in steps a metre of the shape.
+const AXIS_STEPS: f64 = 128.0;
+
+/// Round numbers, which levels are full of, must not lie where rounding turns.
+const BIAS: f64 = 0.372;
+
+/// Of the colliders that reach a volume, in any order. It is never 0.
+pub fn digest(colliders: &[Collider], volume: &Volume) -> u32 {
+    let (map_from_world, mut shapes) = (volume.world_from_map().inverse(), FxHashMap::default());
+    let reaches = |collider: &&Collider| {
+        collider.is_sound()
+            && match *collider.shape {
+                // These two fill what is under them.
+                Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,
+                _ => collider
+                    .bounds(map_from_world)
+                    .is_some_and(|bounds| bounds.overlaps(volume.reach())),
+            }
+    };
+    let digests = colliders.iter().filter(reaches).map(|collider| {
+        let mut hasher = Hasher::new_with_initial(
+            *shapes
+                .entry(Arc::as_ptr(&collider.shape))
+                .or_insert_with(|| of_shape(&collider.shape)),
+        );
+        let placed = map_from_world * collider.world_from_shape;
+        for number in (placed.matrix3 * AXIS_STEPS)
+            .to_cols_array()
+            .into_iter()
+            .chain((placed.translation * STEPS).to_array())
+        {
+            hasher.update(&((number + BIAS).floor() as i64).to_le_bytes());
+        }
+        hasher.update(&[collider.starts_links.into()]);
+        hasher.finalize()
+    });
+    digests.fold(0, u32::wrapping_add).max(1)
+}
+
+fn of_shape(shape: &Shape) -> u32 {
+    let (kind, numbers): (u32, Box<dyn Iterator<Item = f32>>) = match shape {
+        Shape::HalfSpace { normal, distance } => (
+            0,
+            Box::new(normal.extend(*distance).as_vec4().to_array().into_iter()),
+        ),
+        Shape::Sphere { radius } => (1, Box::new([*radius as f32].into_iter())),
+        Shape::Box { half_extents } => (2, Box::new(half_extents.as_vec3().to_array().into_iter())),
+        Shape::Capsule { radius, height } => {
+            (3, Box::new([*radius as f32, *height as f32].into_iter()))
+        }
+        Shape::Cylinder { radius, height } => {
+            (4, Box::new([*radius as f32, *height as f32].into_iter()))
+        }
+        Shape::Convex(convex) => (
+            5,
+            Box::new(convex.points().iter().flat_map(|point| point.to_array())),
+        ),
+        Shape::Mesh(mesh) => (
+            6,
+            Box::new(mesh.corners().flat_map(|corner| corner.to_array())),
+        ),
+        Shape::HeightMap(map) => (
+            7,
+            Box::new(map.points().flat_map(|point| point.as_vec3().to_array())),
+        ),
+    };
+    // FNV-1a, a number at a time.
+    numbers.fold(0x811c_9dc5 ^ kind, |hash, number| {
+        (hash ^ number.to_bits())
+            .wrapping_mul(0x0100_0193)
+            .rotate_left(13)
+    })
+}

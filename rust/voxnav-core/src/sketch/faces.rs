@@ -1,0 +1,110 @@
+//! The outer faces of a set of voxels, merged into rectangles within each brick.
+
+use glam::{IVec3, Vec2};
+
+use super::{Face, Ink};
+use crate::bake::{Cancelled, Progress};
+use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
+
+/// Past this many faces, a set is drawn with a cube for each brick instead.
+const MOST_FACES: usize = 120_000;
+
+/// How far faces stand out, in voxels, so that they don't flicker with the level's own.
+const PROUD: f32 = 0.03;
+
+/// For faces across x, y and z, as there is no light.
+const SHADES: [f32; 3] = [0.8, 1.0, 0.62];
+
+pub(super) struct Brush<'a> {
+    /// The lowest and the highest voxel to draw.
+    pub window: (IVec3, IVec3),
+    pub ink: Ink,
+    /// The voxels between grid lines.
+    pub pitch: f32,
+    pub progress: &'a Progress,
+}
+
+impl Brush<'_> {
+    /// `set` gives the voxels of the brick at some brick coordinates.
+    pub fn faces(&self, set: &dyn Fn(IVec3) -> Brick) -> Result<Vec<Face>, Cancelled> {
+        let (low, high) = self.window;
+        let shown = |at: IVec3| {
+            let window = Brick::filled(low - at * 8, high - at * 8);
+            if window.is_empty() {
+                window
+            } else {
+                window & set(at)
+            }
+        };
+        let mut faces = Vec::new();
+        for at in box_coords(low >> 3, high >> 3) {
+            self.progress.check()?;
+            self.add_brick(at, &shown, &mut faces);
+            if faces.len() > MOST_FACES {
+                return self.coarse_faces(&shown);
+            }
+        }
+        Ok(faces)
+    }
+
+    fn coarse_faces(&self, set: &dyn Fn(IVec3) -> Brick) -> Result<Vec<Face>, Cancelled> {
+        let window = (self.window.0 >> 3, self.window.1 >> 3);
+        let Ok(dimensions) = Dimensions::new(window.1 + 1) else {
+            return Ok(Vec::new());
+        };
+        let bricks = box_coords(window.0, window.1)
+            .take_while(|_| self.progress.check().is_ok())
+            .filter(|at| !set(*at).is_empty());
+        let bricks = BitGrid::from_voxels(dimensions, bricks.map(Voxel));
+        let faces = Self {
+            window,
+            pitch: 1.0,
+            ..*self
+        }
+        .faces(&|at| *bricks.brick(at))?;
+        Ok(faces
+            .into_iter()
+            .map(|face| Face {
+                corner: face.corner * 8.0,
+                sides: face.sides.map(|side| side * 8.0),
+                ..face
+            })
+            .collect())
+    }
+
+    fn add_brick(&self, at: IVec3, set: &dyn Fn(IVec3) -> Brick, faces: &mut Vec<Face>) {
+        let own = set(at);
+        for (axis, sign) in (0..3)
+            .flat_map(|axis| [(axis, 1), (axis, -1)])
+            .take_while(|_| !own.is_empty())
+        {
+            let shifted = |brick: Brick, by: i32| {
+                let by = IVec3::AXES[axis] * by;
+                brick.shifted_x(by.x).shifted_yz(by.y, by.z)
+            };
+            let mut bare = own
+                & !(shifted(own, -sign) | shifted(set(at + IVec3::AXES[axis] * sign), 7 * sign));
+            let across = [(axis + 1) % 3, (axis + 2) % 3];
+            while let Some(first) = bare.ones().next() {
+                let mut last = first;
+                for along in across {
+                    while last[along] < 7
+                        && (Brick::filled(first, last + IVec3::AXES[along]) & !bare).is_empty()
+                    {
+                        last[along] += 1;
+                    }
+                }
+                bare = bare & !Brick::filled(first, last);
+                let (mut corner, size) = ((at * 8 + first).as_vec3(), (last - first + 1).as_vec3());
+                corner[axis] += if sign > 0 { 1.0 + PROUD } else { -PROUD };
+                faces.push(Face {
+                    corner,
+                    sides: across.map(|along| IVec3::AXES[along].as_vec3() * size),
+                    ink: self.ink.shaded(SHADES[axis]),
+                    grid: [corner, corner + size]
+                        .map(|point| Vec2::from(across.map(|along| point[along])) / self.pitch),
+                });
+            }
+        }
+    }
+}

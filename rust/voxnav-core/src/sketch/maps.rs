@@ -1,0 +1,181 @@
+//! Voxels, cells and height grids. Each is drawn in its own space.
+
+use glam::{DAffine3, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::faces::Brush;
+use super::{Face, Ink, Sketch};
+use crate::bake::{Bounds, Cancelled, Progress};
+use crate::query::{CellInfo, GridType};
+use crate::terrain::Terrain;
+use crate::view::View;
+use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
+
+/// The most tiles along a side of a height grid. Each of a larger grid's stands for several cells.
+const MOST_TILES: i32 = 256;
+
+/// The layers of voxels across an axis that are drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slice {
+    pub axis: usize,
+    /// From 0 to 1.
+    pub position: f32,
+    pub thickness: i32,
+}
+
+fn window(slice: Option<Slice>, dimensions: Dimensions) -> (IVec3, IVec3) {
+    let (mut low, mut high) = (IVec3::ZERO, dimensions.size() - 1);
+    if let Some(Slice {
+        axis,
+        position,
+        thickness,
+    }) = slice
+    {
+        let spare = (high[axis] + 1 - thickness).max(0);
+        low[axis] = (position * spare as f32).round() as i32;
+        high[axis] = high[axis].min(low[axis] + thickness - 1);
+    }
+    (low, high)
+}
+
+pub fn blocked(
+    solid: &BitGrid,
+    slice: Option<Slice>,
+    progress: &Progress,
+) -> Result<Sketch, Cancelled> {
+    let brush = Brush {
+        window: window(slice, solid.dimensions()),
+        ink: Ink::BLOCKED,
+        pitch: 1.0,
+        progress,
+    };
+    Ok(Sketch {
+        faces: brush.faces(&|at| *solid.brick(at))?,
+        lines: Vec::new(),
+    })
+}
+
+/// Where an agent may be on one of the grids. Wholly free cells are drawn as cells where the grid has those.
+pub fn travelable(
+    view: &View,
+    grid: GridType,
+    slice: Option<Slice>,
+    progress: &Progress,
+) -> Result<Sketch, Cancelled> {
+    let (regions, dimensions) = (view.regions(), view.dimensions());
+    let whole = |at: IVec3| {
+        let [low, high] = [at * 8, (at * 8 + 7).min(dimensions.size() - 1)]
+            .map(|voxel| regions.cell_of(Voxel(voxel)).0);
+        let cells = box_coords(low, high)
+            .map(crate::voxel::Cell)
+            .filter(|cell| {
+                matches!(grid, GridType::Hybrid | GridType::LowLod) && regions.is_whole(*cell)
+            });
+        cells
+            .map(|cell| regions.cell_bounds(cell))
+            .fold(Brick::EMPTY, |all, (low, high)| {
+                all | Brick::filled(low.0 - at * 8, high.0 - at * 8)
+            })
+    };
+    // Open air has far more layers than one can see through.
+    let fade = if slice.is_some() || grid == GridType::Surface || view.is_of_floors() {
+        1.0
+    } else {
+        0.25
+    };
+    let brush = Brush {
+        window: window(slice, dimensions),
+        ink: Ink::FREE_CELL.faded(fade),
+        pitch: regions.layout().lod_ratio() as f32,
+        progress,
+    };
+    let mut faces = brush.faces(&whole)?;
+    if grid != GridType::LowLod {
+        faces.extend(
+            Brush {
+                ink: Ink::TRAVELABLE.faded(fade),
+                pitch: 1.0,
+                ..brush
+            }
+            .faces(&|at| !*view.blocked().brick(at) & !whole(at))?,
+        );
+    }
+    Ok(Sketch {
+        faces,
+        lines: Vec::new(),
+    })
+}
+
+/// A voxel, its cell of this side, and the cell's crossings.
+pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> Sketch {
+    let voxels = |low: IVec3, high: IVec3| Bounds::new(low.as_dvec3(), (high + 1).as_dvec3());
+    let (mut sketch, own) = (
+        Sketch::default(),
+        voxels(info.cell.0 * side, (info.cell.0 + 1) * side - 1),
+    );
+    for (_, gate) in &info.gates {
+        // Its voxels are in the next cell, and it is drawn on the face between the two.
+        let Bounds { low, high } = voxels(gate.low.0, gate.high.0);
+        let face = Bounds::new(low.clamp(own.low, own.high), high.clamp(own.low, own.high));
+        sketch.block(face, DAffine3::IDENTITY, Ink::CROSSING.faded(0.25));
+        sketch.outline(face, DAffine3::IDENTITY, Ink::CROSSING.faded(3.0));
+    }
+    sketch.outline(own.grown(0.05), DAffine3::IDENTITY, Ink::TEST);
+    sketch.block(
+        voxels(voxel.0, voxel.0),
+        DAffine3::IDENTITY,
+        if info.region.is_some() {
+            Ink::TRAVELABLE
+        } else {
+            Ink::BLOCKED
+        }
+        .faded(3.0),
+    );
+    sketch
+}
+
+/// A tile on each cell's highest ground: from blue for the lowest to red for the highest, and grey if it is closed.
+pub fn heights(terrain: &Terrain) -> Sketch {
+    const HEAT: [Vec4; 4] = [
+        Vec4::new(0.2, 0.4, 0.9, 0.5),
+        Vec4::new(0.2, 0.8, 0.5, 0.5),
+        Vec4::new(1.0, 0.85, 0.3, 0.5),
+        Vec4::new(1.0, 0.25, 0.2, 0.5),
+    ];
+    let (lattice, heights) = (terrain.lattice(), terrain.heights());
+    let stride = (lattice.count - 1) / MOST_TILES + 1;
+    let square =
+        |low: IVec2, high: IVec2| box_coords(low.extend(0), high.extend(0)).map(IVec3::truncate);
+    let tile = |tile: IVec2| {
+        let (low, high) = (
+            tile * stride,
+            ((tile + 1) * stride - 1).min(lattice.all().1),
+        );
+        let height = square(low, high)
+            .map(|cell| heights.at(cell))
+            .reduce(f32::max)
+            .filter(|height| !height.is_nan())?;
+        let heat = (height - heights.lowest) / (heights.highest - heights.lowest).max(1e-6) * 2.999;
+        let is_open = square(low, high).all(|cell| terrain.is_open(lattice.index(cell)));
+        let size = (high - low + 1).as_vec2() * lattice.cell;
+        Some(Face {
+            corner: (low.as_vec2() * lattice.cell)
+                .extend(height + 0.01 * size.x)
+                .xzy(),
+            sides: [Vec3::X * size.x, Vec3::Z * size.y],
+            grid: [Vec2::ZERO, Vec2::ONE],
+            ink: if is_open {
+                Ink(HEAT[heat as usize]
+                    .lerp(HEAT[heat as usize + 1], heat.fract())
+                    .into())
+            } else {
+                Ink::OFF.shaded(0.3)
+            },
+        })
+    };
+    Sketch {
+        faces: square(IVec2::ZERO, lattice.all().1 / stride)
+            .filter_map(tile)
+            .collect(),
+        lines: Vec::new(),
+    }
+}

@@ -1,0 +1,123 @@
+//! Lines and faces that show a map, a path or a shape, for the editor and for debugging.
+
+mod faces;
+mod maps;
+mod paths;
+
+use glam::{DAffine3, Vec2, Vec3};
+
+pub use maps::{Slice, blocked, cell, heights, travelable};
+
+use crate::bake::Bounds;
+
+/// Red, green, blue and opacity, in sRGB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ink(pub [f32; 4]);
+
+impl Ink {
+    pub const VOLUME: Self = Self([0.35, 0.8, 1.0, 1.0]);
+    pub const BAKED_VOLUME: Self = Self([1.0, 0.65, 0.2, 1.0]);
+    pub const BLOCKED: Self = Self([1.0, 0.2, 0.2, 0.3]);
+    pub const TRAVELABLE: Self = Self([0.2, 0.95, 0.35, 0.3]);
+    pub const FREE_CELL: Self = Self([0.1, 0.7, 0.55, 0.3]);
+    pub const TEST: Self = Self([1.0, 1.0, 1.0, 1.0]);
+    pub const CROSSING: Self = Self([1.0, 0.85, 0.2, 0.35]);
+    pub const PATH: Self = Self([1.0, 0.9, 0.25, 1.0]);
+    pub const SMOOTHED: Self = Self([0.3, 0.9, 1.0, 1.0]);
+    pub const PUSH: Self = Self([1.0, 0.1, 0.1, 1.0]);
+    pub const DROP: Self = Self([1.0, 0.55, 0.15, 1.0]);
+    pub const JUMP: Self = Self([0.3, 0.75, 1.0, 1.0]);
+    pub const MANUAL: Self = Self([0.9, 0.45, 1.0, 1.0]);
+    pub const ROOF: Self = Self([0.65, 0.6, 1.0, 1.0]);
+    pub const OBSTACLE: Self = Self([1.0, 0.45, 0.2, 1.0]);
+    pub const OFF: Self = Self([0.55, 0.55, 0.55, 1.0]);
+
+    pub fn faded(self, by: f32) -> Self {
+        let Self([r, g, b, a]) = self;
+        Self([r, g, b, a * by])
+    }
+
+    fn shaded(self, by: f32) -> Self {
+        let Self([r, g, b, a]) = self;
+        Self([r * by, g * by, b * by, a])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Face {
+    pub corner: Vec3,
+    pub sides: [Vec3; 2],
+    /// Its first and its last corner, on a grid whose lines are drawn on it.
+    pub grid: [Vec2; 2],
+    pub ink: Ink,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sketch {
+    pub lines: Vec<([Vec3; 2], Ink)>,
+    pub faces: Vec<Face>,
+}
+
+impl Sketch {
+    /// The edges of a box.
+    pub fn outline(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+        let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
+        for (index, bit) in (0..8)
+            .flat_map(|index| [1, 2, 4].map(|bit| (index, bit)))
+            .filter(|(index, bit)| index & bit == 0)
+        {
+            self.lines.push(([corner(index), corner(index | bit)], ink));
+        }
+    }
+
+    /// The sides of a box.
+    pub fn block(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+        let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
+        for [u, v, w] in [[1, 2, 4], [2, 4, 1], [4, 1, 2]] {
+            [0, w].into_iter().for_each(|first| {
+                self.plain(
+                    corner(first),
+                    [corner(u), corner(v)].map(|end| end - corner(0)),
+                    ink,
+                )
+            });
+        }
+    }
+
+    /// Both.
+    pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+        self.outline(bounds, transform, ink);
+        self.block(bounds, transform, ink.faded(0.08));
+    }
+
+    /// A line that has a width, and that can be seen from afar.
+    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, ink: Ink) {
+        if let Some(along) = (to - from).try_normalize() {
+            for across in <[Vec3; 2]>::from(along.any_orthonormal_pair()) {
+                self.plain(
+                    from - across * width / 2.0,
+                    [to - from, across * width],
+                    ink,
+                );
+            }
+            self.lines.push(([from, to], ink));
+        }
+    }
+
+    pub fn dot(&mut self, at: Vec3, side: f32, ink: Ink) {
+        self.block(
+            Bounds::new(at.as_dvec3(), at.as_dvec3()).grown(f64::from(side) / 2.0),
+            DAffine3::IDENTITY,
+            ink,
+        );
+    }
+
+    fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], ink: Ink) {
+        self.faces.push(Face {
+            corner,
+            sides,
+            grid: [Vec2::splat(0.5); 2],
+            ink,
+        });
+    }
+}

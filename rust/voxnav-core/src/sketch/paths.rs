@@ -1,0 +1,59 @@
+//! Paths and links.
+
+use glam::Vec3;
+
+use super::{Ink, Sketch};
+use crate::bake::LinkKind;
+use crate::links::jump_apex;
+
+const ARC_PIECES: u32 = 12;
+
+impl Sketch {
+    /// With a dot on each point.
+    pub fn path(&mut self, points: &[Vec3], width: f32, ink: Ink) {
+        self.polyline(points, width, ink);
+        points
+            .iter()
+            .for_each(|point| self.dot(*point, 3.0 * width, ink));
+    }
+
+    pub fn polyline(&mut self, points: &[Vec3], width: f32, ink: Ink) {
+        points
+            .windows(2)
+            .for_each(|leg| self.beam(leg[0], leg[1], width, ink));
+    }
+
+    /// An arc, with an arrow at each end that it leads to.
+    pub fn link(
+        &mut self,
+        (start, end): (Vec3, Vec3),
+        kind: LinkKind,
+        is_two_way: bool,
+        width: f32,
+        ink: Option<Ink>,
+    ) {
+        let (own_ink, apex) = match kind {
+            LinkKind::Manual => (Ink::MANUAL, jump_apex(start.distance(end))),
+            LinkKind::Jump => (Ink::JUMP, jump_apex(start.distance(end))),
+            // It leaves level.
+            LinkKind::Drop => (Ink::DROP, (start.y - end.y) / 4.0),
+        };
+        let shares = (0..=ARC_PIECES).map(|piece| piece as f32 / ARC_PIECES as f32);
+        let arc: Vec<_> = shares
+            .map(|share| start.lerp(end, share) + Vec3::Y * 4.0 * apex * share * (1.0 - share))
+            .collect();
+        let ink = ink.unwrap_or(own_ink);
+        self.polyline(&arc, width, ink);
+        self.dot(start, 3.0 * width, ink);
+        for (tip, before) in [(end, arc[arc.len() - 2])]
+            .into_iter()
+            .chain(is_two_way.then_some((start, arc[1])))
+        {
+            let back = (before - tip).normalize_or(Vec3::Y);
+            let (a, b) = back.any_orthonormal_pair();
+            [a, -a, b, -b].into_iter().for_each(|aside| {
+                self.beam(tip, tip + (back * 8.0 + aside * 3.5) * width, width, ink)
+            });
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Turns a sketch into a mesh.
+
+use glam::Vec3;
+use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Material, Shader, ShaderMaterial, StandardMaterial3D};
+use godot::prelude::*;
+use voxnav_core::sketch::{Face, Ink, Sketch};
+
+use crate::convert;
+
+pub(super) struct Paints {
+    lines: Gd<Material>,
+    faces: Gd<Material>,
+}
+
+#[derive(Default)]
+struct Vertices {
+    points: Vec<Vector3>,
+    colours: Vec<Color>,
+}
+
+impl Vertices {
+    fn add(&mut self, points: &[Vec3], Ink([r, g, b, a]): Ink) {
+        self.points
+            .extend(points.iter().copied().map(convert::vector));
+        self.colours
+            .resize(self.points.len(), Color::from_rgba(r, g, b, a.min(1.0)));
+    }
+
+    fn add_to(
+        self,
+        mesh: &mut Gd<ArrayMesh>,
+        (primitive, paint): (PrimitiveType, &Gd<Material>),
+        more: &[(ArrayType, Variant)],
+    ) {
+        if self.points.is_empty() || !self.points.iter().all(|point| point.is_finite()) {
+            return;
+        }
+        let mut arrays = VarArray::new();
+        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+        let own = [
+            (
+                ArrayType::VERTEX,
+                PackedVector3Array::from(self.points).to_variant(),
+            ),
+            (
+                ArrayType::COLOR,
+                PackedColorArray::from(self.colours).to_variant(),
+            ),
+        ];
+        own.iter()
+            .chain(more)
+            .for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
+        let surface = mesh.get_surface_count();
+        mesh.add_surface_from_arrays(primitive, &arrays);
+        mesh.surface_set_material(surface, paint);
+    }
+}
+
+impl Paints {
+    pub fn new() -> Self {
+        let mut lines = StandardMaterial3D::new_gd();
+        lines.set_shading_mode(ShadingMode::UNSHADED);
+        lines.set_transparency(Transparency::ALPHA);
+        [
+            Flags::ALBEDO_FROM_VERTEX_COLOR,
+            Flags::SRGB_VERTEX_COLOR,
+            Flags::DISABLE_FOG,
+        ]
+        .into_iter()
+        .for_each(|flag| lines.set_flag(flag, true));
+        let (mut shader, mut faces) = (Shader::new_gd(), ShaderMaterial::new_gd());
+        shader.set_code(include_str!("faces.gdshader"));
+        faces.set_shader(&shader);
+        Self {
+            lines: lines.upcast(),
+            faces: faces.upcast(),
+        }
+    }
+
+    pub fn mesh(&self, sketch: &Sketch) -> Gd<ArrayMesh> {
+        let (mut mesh, mut lines, mut faces) = (
+            ArrayMesh::new_gd(),
+            Vertices::default(),
+            Vertices::default(),
+        );
+        sketch
+            .lines
+            .iter()
+            .for_each(|(ends, ink)| lines.add(ends, *ink));
+        let (mut grid, mut indices) = (Vec::new(), Vec::new());
+        for &Face {
+            corner,
+            sides: [u, v],
+            grid: [low, high],
+            ink,
+        } in &sketch.faces
+        {
+            indices.extend([0, 1, 2, 0, 2, 3].map(|offset| faces.points.len() as i32 + offset));
+            faces.add(&[corner, corner + u, corner + u + v, corner + v], ink);
+            grid.extend(
+                [
+                    (low.x, low.y),
+                    (high.x, low.y),
+                    (high.x, high.y),
+                    (low.x, high.y),
+                ]
+                .map(Vector2::from_tuple),
+            );
+        }
+        let more = [
+            (
+                ArrayType::TEX_UV,
+                PackedVector2Array::from(grid).to_variant(),
+            ),
+            (
+                ArrayType::INDEX,
+                PackedInt32Array::from(indices).to_variant(),
+            ),
+        ];
+        faces.add_to(&mut mesh, (PrimitiveType::TRIANGLES, &self.faces), &more);
+        lines.add_to(&mut mesh, (PrimitiveType::LINES, &self.lines), &[]);
+        mesh
+    }
+}

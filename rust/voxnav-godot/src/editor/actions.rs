@@ -1,0 +1,216 @@
+//! What the editor's buttons do to a mapper, each as one step of the scene's history.
+
+use godot::classes::object::ConnectFlags;
+use godot::classes::{
+    ConfirmationDialog, EditorFileDialog, EditorInterface, ResourceSaver, editor_file_dialog,
+};
+use godot::global::Error;
+use godot::prelude::*;
+
+use super::summary;
+use crate::map_data::NavigationMapData;
+use crate::node_ref::NodeRef;
+
+/// A bake of more voxels than this is begun only once its estimate has been confirmed.
+const LARGE_VOXELS: f64 = 5e8;
+
+/// The values of some properties.
+#[derive(Clone)]
+pub struct State(Vec<(NodeRef<Object>, &'static str, Variant)>);
+
+pub fn data_of(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
+    node.get("data").try_to().ok()
+}
+
+impl State {
+    /// All that a button or a handle can change, but for the bake.
+    pub fn of(node: &Gd<Node3D>) -> Self {
+        let own = [
+            "data",
+            "position",
+            "size",
+            "start_position",
+            "end_position",
+            "target_position",
+        ]
+        .map(|name| (node.clone().upcast::<Object>(), name));
+        let properties = own
+            .into_iter()
+            .chain(data_of(node).map(|data| (data.upcast(), "size")));
+        Self(
+            properties
+                .map(|(object, name)| (NodeRef::to(&object), name, object.get(name)))
+                .filter(|(.., value)| !value.is_nil())
+                .collect(),
+        )
+    }
+
+    fn with_bake(node: &Gd<Node3D>) -> Self {
+        let mut state = Self::of(node);
+        state.0.extend(data_of(node).map(|data| {
+            (
+                NodeRef::to(&data.clone().upcast()),
+                "baked_bytes",
+                data.get("baked_bytes"),
+            )
+        }));
+        state
+    }
+
+    fn values(&self) -> impl Iterator<Item = (Gd<Object>, &'static str, &Variant)> {
+        self.0
+            .iter()
+            .filter_map(|(object, name, value)| Some((object.get()?, *name, value)))
+    }
+
+    pub fn restore(&self) {
+        self.values()
+            .for_each(|(mut object, name, value)| object.set(name, value));
+    }
+
+    /// Records the change from this state to one that the node has been given already.
+    pub fn record(&self, after: &Self, title: &str, node: &Gd<Node3D>) {
+        let Some(mut history) = EditorInterface::singleton()
+            .get_editor_undo_redo()
+            .filter(|_| !self.values().eq(after.values()))
+        else {
+            return;
+        };
+        history.create_action_ex(title).custom_context(node).done();
+        // A resource that has a file of its own would go into another history than the node.
+        history.force_fixed_history();
+        after
+            .values()
+            .for_each(|(object, name, value)| history.add_do_property(&object, name, value));
+        self.values()
+            .for_each(|(object, name, value)| history.add_undo_property(&object, name, value));
+        history.commit_action_ex().execute(false).done();
+    }
+}
+
+pub fn bake(node: Gd<Node3D>) {
+    let Some(data) = data_of(&node).filter(|data| {
+        data.bind().planned_voxels().element_product() > LARGE_VOXELS
+            && !node.get("auto_fit").booleanize()
+    }) else {
+        return begin_bake(node);
+    };
+    let (mut dialog, node) = (ConfirmationDialog::new_alloc(), NodeRef::to(&node));
+    dialog.set_title("A Large Bake");
+    dialog.set_text(&format!(
+        "{}\nIt can be cancelled at any time.",
+        summary::estimate(&data.bind())
+    ));
+    dialog.set_ok_button_text("Bake");
+    dialog.connect(
+        "confirmed",
+        &Callable::from_fn("bake", move |_| node.get().into_iter().for_each(begin_bake)),
+    );
+    let close = dialog.callable("queue_free");
+    ["confirmed", "canceled"].into_iter().for_each(|signal| {
+        dialog.connect(signal, &close);
+    });
+    EditorInterface::singleton().popup_dialog_centered(&dialog);
+}
+
+fn begin_bake(mut node: Gd<Node3D>) {
+    let (before, kept) = (State::with_bake(&node), NodeRef::to(&node));
+    if node.call("bake", &[]) == Error::OK.to_variant() {
+        let record = move |arguments: &[&Variant]| {
+            if let Some(node) = kept
+                .get()
+                .filter(|node| node.is_inside_tree() && *arguments[0] == Error::OK.to_variant())
+            {
+                before.record(&State::with_bake(&node), "Bake Navigation Map", &node);
+            }
+        };
+        node.connect_flags(
+            "bake_finished",
+            &Callable::from_fn("record_bake", record),
+            ConnectFlags::ONE_SHOT,
+        );
+    }
+}
+
+pub fn cancel(mut node: Gd<Node3D>) {
+    node.call("cancel_bake", &[]);
+}
+
+pub fn clear(node: Gd<Node3D>) {
+    let before = State::with_bake(&node);
+    data_of(&node).map(|mut data| data.call("clear", &[]));
+    before.record(&State::with_bake(&node), "Clear Navigation Map", &node);
+}
+
+pub fn fit(mut node: Gd<Node3D>) {
+    let before = State::of(&node);
+    node.call("fit_to_colliders", &[]);
+    before.record(&State::of(&node), "Fit Navigation Volume", &node);
+}
+
+/// Adds coarse cells to the volume along an axis, as many on each side.
+pub fn grow(node: Gd<Node3D>, axis: usize, cells: f32) {
+    let (before, Some(mut data)) = (State::of(&node), data_of(&node)) else {
+        return;
+    };
+    let (settings, ratio) = (data.bind().settings(), data.bind().layout().lod_ratio());
+    let mut size = settings.size.to_array();
+    size[axis] += 2.0 * cells * ratio as f32 * settings.resolution.voxel_size as f32;
+    if size[axis] > 0.0 {
+        data.set("size", &Vector3::from_array(size).to_variant());
+    }
+    before.record(&State::of(&node), "Resize Navigation Volume", &node);
+}
+
+/// Asks where, and moves the mapper's data into a binary file.
+pub fn keep_in_file(node: Gd<Node3D>) {
+    let mut dialog = EditorFileDialog::new_alloc();
+    // The editor's dialog has had two different base classes, so it is set up by names that both have.
+    dialog.set(
+        "file_mode",
+        &editor_file_dialog::FileMode::SAVE_FILE.to_variant(),
+    );
+    dialog.set(
+        "filters",
+        &PackedStringArray::from(["*.res ; Binary resource".into()]).to_variant(),
+    );
+    let scene = node
+        .get_owner()
+        .map(|root| root.get_scene_file_path().get_basename())
+        .filter(|path| !path.is_empty());
+    dialog.set(
+        "current_path",
+        &format!("{}_map.res", scene.unwrap_or("res://level".into())).to_variant(),
+    );
+    let node = NodeRef::to(&node);
+    let save = move |arguments: &[&Variant]| {
+        if let Some(node) = node.get() {
+            save_as(node, &arguments[0].stringify())
+        }
+    };
+    dialog.connect("file_selected", &Callable::from_fn("save_map", save));
+    let close = dialog.callable("queue_free");
+    dialog.connect("file_selected", &close.unbind(1));
+    dialog.connect("canceled", &close);
+    EditorInterface::singleton()
+        .popup_dialog_centered_ratio_ex(&dialog)
+        .ratio(0.6)
+        .done();
+}
+
+fn save_as(mut node: Gd<Node3D>, path: &GString) {
+    let (before, Some(data)) = (State::of(&node), data_of(&node)) else {
+        return;
+    };
+    let mut copy = data.duplicate_resource();
+    match ResourceSaver::singleton().save_ex(&copy).path(path).done() {
+        Error::OK => {
+            copy.take_over_path(path);
+            node.set("data", &copy.to_variant());
+            before.record(&State::of(&node), "Keep Navigation Map in a File", &node);
+        }
+        error => godot_error!(
+            "VoxNav can't save {path} ({error:?}), so the map stays where it was. Choose a folder that can be written."
+        ),
+    }
+}
