@@ -101,6 +101,21 @@ func test_followers_take_off_cross_mountains_and_touch_nothing():
 		)
 
 
+func test_a_follower_that_is_too_fast_for_the_grid_stays_over_it():
+	var hill = func(x, z): return 20 * exp(-Vector2(x - 50, z - 50).length_squared() / 300)
+	await Land.baked(self, {height_provider = hill, size = Vector2(100, 100)})
+	var flyer = Flyer.new(self, "Node3D", Vector3(5, 0, 50))
+	flyer.follower.speed = 60
+	flyer.navigator.target_position = Vector3(95, 0, 50)
+	var farthest = 0.0
+	for _tick in 1200:
+		await physics_frames(1)
+		farthest = maxf(farthest, flyer.body.position.x)
+	check(
+		flyer.has_landed() and farthest < 100.3, "%s, as far as %f" % [flyer.describe(), farthest]
+	)
+
+
 func test_a_navigator_searches_again_when_cells_close_and_moves_with_the_grid():
 	var mapper = await _plain()
 	var navigator = World.agent(self, WEST)

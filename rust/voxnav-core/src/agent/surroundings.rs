@@ -70,6 +70,15 @@ impl Sky {
         )
     }
 
+    /// How far beyond the grid's border a point is.
+    pub(super) fn outside(&self, point: Vec3) -> f32 {
+        let at = (point - self.corner).xz();
+        (-at)
+            .max(at - self.air.terrain.lattice().size())
+            .max_element()
+            .max(0.0)
+    }
+
     /// Whether it is lower than paths fly.
     pub(super) fn is_low(&self, position: Vec3) -> bool {
         self.air.altitude(position - self.corner)

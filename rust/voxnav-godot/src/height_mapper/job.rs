@@ -92,7 +92,7 @@ impl Asking {
                 .or_else(|_| answer.try_to::<i64>().map(|whole| whole as f64));
             let problem = |_| {
                 BakeError::BadArgument(format!(
-                    "height_provider gave {answer} for ({x}, {z}): it must take an x and a z, and return a number"
+                    "height_provider failed or gave {answer} for ({x}, {z}): it must take an x and a z, and return a number"
                 ))
             };
             self.sampling

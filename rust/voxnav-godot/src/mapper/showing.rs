@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use godot::prelude::*;
+
 use voxnav_core::bake::{Bounds, Progress};
 use voxnav_core::query::Settings;
 use voxnav_core::sketch::{self, Ink, Sketch, Slice};

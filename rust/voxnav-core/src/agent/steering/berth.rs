@@ -155,6 +155,9 @@ impl Berth {
     /// Whether a point is about inside the volume, or no farther outside than the agent is.
     /// Nothing is known of what lies out there.
     pub fn is_within_border(&self, point: Vec3) -> bool {
+        if let Some((sky, _)) = &self.sky {
+            return sky.outside(point) <= sky.outside(self.position).max(BORDER_SLACK) + 1e-3;
+        }
         self.map.as_ref().is_none_or(|(map, placement)| {
             let outside = |point| {
                 let at = placement.to_map(WorldPoint(point)).0;

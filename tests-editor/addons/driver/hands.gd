@@ -1,0 +1,143 @@
+@tool
+extends Node
+## What the steps do to the editor.
+
+const PATIENCE_MSEC := 60000
+
+var failures := 0
+var root: Node:
+	get:
+		return EditorInterface.get_edited_scene_root()
+var history: UndoRedo:
+	get:
+		var manager = EditorInterface.get_editor_undo_redo()
+		return manager.get_history_undo_redo(manager.get_object_history_id(root))
+
+
+func check(condition, claim):
+	if not condition:
+		failures += 1
+		push_error("It is not so that %s." % claim)
+
+
+func wait(seconds):
+	await get_tree().create_timer(seconds).timeout
+
+
+func until(condition, claim):
+	var deadline = Time.get_ticks_msec() + PATIENCE_MSEC / (1 + 9 * failures)
+	while not condition.call() and Time.get_ticks_msec() < deadline:
+		await wait(0.05)
+	check(condition.call(), claim)
+
+
+func open_new_scene(path):
+	var level = Node3D.new()
+	level.name = "Level"
+	var scene = PackedScene.new()
+	scene.pack(level)
+	level.free()
+	ResourceSaver.save(scene, path)
+	EditorInterface.get_resource_filesystem().update_file(path)
+	EditorInterface.open_scene_from_path(path)
+	EditorInterface.set_main_screen_editor("3D")
+	await until(func(): return root and root.scene_file_path == path, "the scene opens")
+
+
+## Adds a node as a step of the history.
+func add(type, title, values := {}, parent = root):
+	var node = ClassDB.instantiate(type)
+	node.name = title
+	for key in values:
+		node.set(key, values[key])
+	var manager = EditorInterface.get_editor_undo_redo()
+	manager.create_action("Create Node", UndoRedo.MERGE_DISABLE, root)
+	manager.add_do_method(parent, "add_child", node)
+	manager.add_do_property(node, "owner", root)
+	manager.add_do_reference(node)
+	manager.add_undo_method(parent, "remove_child", node)
+	manager.commit_action()
+	return node
+
+
+func box(title, size, at):
+	return add("CSGBox3D", title, {size = size, position = at, use_collision = true})
+
+
+func select(node):
+	EditorInterface.get_selection().clear()
+	EditorInterface.get_selection().add_node(node)
+	EditorInterface.edit_node(node)
+	await wait(0.3)
+
+
+## Presses a button of "VoxNavToolbar" or "VoxNavPanel".
+func press(group, title):
+	await until(func(): return _button(group, title) != null, "%s can be pressed" % title)
+	_button(group, title).pressed.emit()
+
+
+func bake(mapper):
+	await select(mapper)
+	await press("VoxNavToolbar", "Bake")
+	check(await mapper.bake_finished == OK, "the bake succeeds")
+
+
+## The text at the top of the inspector.
+func figures():
+	return _find("VoxNavPanel").get_child(0).text
+
+
+## What the scene dock warns of for a node.
+func warning(node):
+	for tree in get_tree().root.find_children("*", "Tree", true, false):
+		var item = tree.get_root() if tree.get_parent().is_class("SceneTreeEditor") else null
+		while item and tree.is_visible_in_tree():
+			if item.get_text(0) == node.name:
+				var tips = range(item.get_button_count(0)).map(
+					func(at): return item.get_button_tooltip_text(0, at)
+				)
+				return " ".join(tips).replace("\n", " ")
+			item = item.get_next_in_tree()
+	return ""
+
+
+func warns(node, text):
+	await until(func(): return text in warning(node), '%s warns of "%s"' % [node.name, text])
+
+
+func look(from, at):
+	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(from, at)
+
+
+## Drags with the real mouse, between two points of the 3D view.
+func drag(from, to):
+	for step in [[from, "mousedown"], [from.lerp(to, 0.5), ""], [to, "mouseup"]]:
+		var view = EditorInterface.get_editor_viewport_3d()
+		var pixel = (
+			view.get_camera_3d().unproject_position(step[0])
+			+ view.get_parent().get_screen_position()
+		)
+		OS.execute("xdotool", ["mousemove", roundi(pixel.x), roundi(pixel.y)])
+		await wait(0.4)
+		if step[1]:
+			OS.execute("xdotool", [step[1], 1])
+			await wait(0.4)
+
+
+func picture(title):
+	var folder = OS.get_environment("VOXNAV_PICTURES")
+	if folder:
+		await wait(1.2)
+		get_tree().root.get_texture().get_image().save_png(folder.path_join(title + ".png"))
+
+
+func _find(title):
+	return get_tree().root.find_child(title, true, false)
+
+
+func _button(group, title):
+	for button in _find(group).find_children("*", "Button", true, false) if _find(group) else []:
+		if button.text == title and button.is_visible_in_tree() and not button.disabled:
+			return button
+	return null
