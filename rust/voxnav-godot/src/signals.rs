@@ -1,5 +1,7 @@
 //! Emits signals while no object is borrowed, so that a handler may call, change or free anything.
 
+use godot::classes::object::ConnectFlags;
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use voxnav_core::query::Answer;
 
@@ -13,6 +15,28 @@ pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Var
             .upcast::<Object>()
             .emit_signal(signal, arguments);
     }
+}
+
+/// Connects a closure. In the editor, the binding's own `connect` would warn of hot reloading at each exit,
+/// which this extension doesn't allow.
+pub fn connect<T: Inherits<Object>>(
+    emitter: &Gd<T>,
+    signal: &str,
+    closure: &Callable,
+    is_one_shot: bool,
+) {
+    emitter.clone().upcast::<Object>().call(
+        "connect",
+        vslice![
+            signal,
+            closure,
+            if is_one_shot {
+                ConnectFlags::ONE_SHOT.ord()
+            } else {
+                0
+            }
+        ],
+    );
 }
 
 /// Emits `boundary_violated` for each end of a request that was clamped into the map.

@@ -18,7 +18,7 @@ func run(hands):
 	)
 	hands.add("NavRoof3D", "Roof", {position = Vector3(7, 1.5, -4), size = Vector3(4, 3, 4)})
 	hands.add("NavObstacle3D", "Crate", {position = Vector3(7, 0.75, 2), size = Vector3.ONE * 1.5})
-	hands.look(Vector3(6, 11, 13), Vector3.ZERO)
+	await hands.look(Vector3(6, 11, 13), Vector3.ZERO)
 	await hands.bake(mapper)
 	await hands.picture("links")
 
@@ -75,5 +75,5 @@ func _heights(hands):
 	var agent = hands.add("Navigator3D", "Bird", {position = Vector3(1, 2, 1), radius = 0.3})
 	agent.target_position = Vector3(19, 2, 19)
 	await hands.until(func(): return agent.stats_length > 25, "a path over the heights shows")
-	hands.look(Vector3(14, 15, 28), Vector3(10, 0, 10))
+	await hands.look(Vector3(14, 15, 28), Vector3(10, 0, 10))
 	await hands.picture("heights")

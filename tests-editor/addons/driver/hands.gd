@@ -20,8 +20,11 @@ func check(condition, claim):
 		push_error("It is not so that %s." % claim)
 
 
+## Not by a timer: saving a scene runs the main loop, which a timer's handler must not.
 func wait(seconds):
-	await get_tree().create_timer(seconds).timeout
+	var deadline = Time.get_ticks_msec() + seconds * 1000
+	while Time.get_ticks_msec() < deadline:
+		await get_tree().process_frame
 
 
 func until(condition, claim):
@@ -107,6 +110,8 @@ func warns(node, text):
 
 
 func look(from, at):
+	# The editor moves its camera for a while after a scene has opened.
+	await wait(1.5)
 	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(from, at)
 
 

@@ -16,7 +16,7 @@ func run(hands):
 	)
 	mapper.data.size = Vector3(16, 5, 12)
 	mapper.data.exclusion_groups = ["agents"]
-	hands.look(Vector3(5, 9, 12), Vector3.ZERO)
+	await hands.look(Vector3(5, 9, 12), Vector3.ZERO)
 	await hands.warns(mapper, "no bake")
 	await hands.bake(mapper)
 	await hands.until(

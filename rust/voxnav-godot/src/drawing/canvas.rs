@@ -63,7 +63,8 @@ impl Drop for Layer {
 
 pub(super) struct Canvas {
     layers: HashMap<(InstanceId, &'static str), Layer>,
-    paints: Paints,
+    /// For large sketches, and for the small ones that must show through those.
+    paints: [Paints; 2],
 }
 
 /// Where one node draws in one frame. What it doesn't draw again goes away.
@@ -77,7 +78,7 @@ impl Canvas {
     pub fn new() -> Self {
         Self {
             layers: HashMap::new(),
-            paints: Paints::new(),
+            paints: [0, 1].map(Paints::new),
         }
     }
 
@@ -96,7 +97,11 @@ impl Canvas {
 }
 
 impl Easel<'_> {
-    fn layer(&mut self, name: &'static str, world_from_sketch: DAffine3) -> (&mut Layer, &Paints) {
+    fn layer(
+        &mut self,
+        name: &'static str,
+        world_from_sketch: DAffine3,
+    ) -> (&mut Layer, &[Paints; 2]) {
         let layer = self
             .canvas
             .layers
@@ -115,7 +120,7 @@ impl Easel<'_> {
     pub fn draw(&mut self, name: &'static str, world_from_sketch: DAffine3, sketch: Sketch) {
         let (layer, paints) = self.layer(name, world_from_sketch);
         if layer.sketch != sketch {
-            layer.show(paints.mesh(&sketch));
+            layer.show(paints[1].mesh(&sketch));
             layer.sketch = sketch;
         }
     }
@@ -132,7 +137,7 @@ impl Easel<'_> {
         let ((layer, paints), basis) = (self.layer(name, world_from_sketch), format!("{basis:?}"));
         if let Some(outcome) = layer.work.as_ref().and_then(Work::outcome) {
             layer.work = None;
-            layer.show(paints.mesh(&outcome.unwrap_or_default()));
+            layer.show(paints[0].mesh(&outcome.unwrap_or_default()));
         }
         if layer.work.is_none() && layer.basis != basis {
             (layer.basis, layer.work) = (

@@ -59,7 +59,8 @@ impl Vertices {
 }
 
 impl Paints {
-    pub fn new() -> Self {
+    /// What has the higher `priority` is drawn over the other.
+    pub fn new(priority: i32) -> Self {
         let mut lines = StandardMaterial3D::new_gd();
         lines.set_shading_mode(ShadingMode::UNSHADED);
         lines.set_transparency(Transparency::ALPHA);
@@ -73,6 +74,8 @@ impl Paints {
         let (mut shader, mut faces) = (Shader::new_gd(), ShaderMaterial::new_gd());
         shader.set_code(include_str!("faces.gdshader"));
         faces.set_shader(&shader);
+        faces.set_render_priority(priority);
+        lines.set_render_priority(priority);
         Self {
             lines: lines.upcast(),
             faces: faces.upcast(),

@@ -1,6 +1,5 @@
 //! What the editor's buttons do to a mapper, each as one step of the scene's history.
 
-use godot::classes::object::ConnectFlags;
 use godot::classes::{
     ConfirmationDialog, EditorFileDialog, EditorInterface, ResourceSaver, editor_file_dialog,
 };
@@ -10,6 +9,7 @@ use godot::prelude::*;
 use super::summary;
 use crate::map_data::NavigationMapData;
 use crate::node_ref::NodeRef;
+use crate::signals;
 
 /// A bake of more voxels than this is begun only once its estimate has been confirmed.
 const LARGE_VOXELS: f64 = 5e8;
@@ -102,9 +102,11 @@ pub fn bake(node: Gd<Node3D>) {
         summary::estimate(&data.bind())
     ));
     dialog.set_ok_button_text("Bake");
-    dialog.connect(
+    signals::connect(
+        &dialog,
         "confirmed",
         &Callable::from_fn("bake", move |_| node.get().into_iter().for_each(begin_bake)),
+        true,
     );
     let close = dialog.callable("queue_free");
     ["confirmed", "canceled"].into_iter().for_each(|signal| {
@@ -124,10 +126,11 @@ fn begin_bake(mut node: Gd<Node3D>) {
                 before.record(&State::with_bake(&node), "Bake Navigation Map", &node);
             }
         };
-        node.connect_flags(
+        signals::connect(
+            &node,
             "bake_finished",
             &Callable::from_fn("record_bake", record),
-            ConnectFlags::ONE_SHOT,
+            true,
         );
     }
 }
@@ -188,7 +191,12 @@ pub fn keep_in_file(node: Gd<Node3D>) {
             save_as(node, &arguments[0].stringify())
         }
     };
-    dialog.connect("file_selected", &Callable::from_fn("save_map", save));
+    signals::connect(
+        &dialog,
+        "file_selected",
+        &Callable::from_fn("save_map", save),
+        true,
+    );
     let close = dialog.callable("queue_free");
     dialog.connect("file_selected", &close.unbind(1));
     dialog.connect("canceled", &close);

@@ -10,6 +10,7 @@ mod toolbar;
 use std::collections::HashMap;
 
 use godot::classes::editor_plugin::CustomControlContainer;
+use godot::classes::object::ConnectFlags;
 use godot::classes::{EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
 
@@ -60,16 +61,12 @@ impl IEditorPlugin for VoxNavEditorPlugin {
         base.connect_flags(
             "scene_changed",
             &note_edit.unbind(1),
-            godot::classes::object::ConnectFlags::DEFERRED,
+            ConnectFlags::DEFERRED,
         );
         for (mut history, signal) in base.get_undo_redo().into_iter().flat_map(|history| {
             ["history_changed", "version_changed"].map(|signal| (history.clone(), signal))
         }) {
-            history.connect_flags(
-                signal,
-                &note_edit,
-                godot::classes::object::ConnectFlags::DEFERRED,
-            );
+            history.connect_flags(signal, &note_edit, ConnectFlags::DEFERRED);
         }
         drop(base);
         (self.parts, self.edits) = (Some(parts), [true; 2]);

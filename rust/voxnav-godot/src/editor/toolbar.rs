@@ -6,6 +6,7 @@ use godot::prelude::*;
 
 use super::actions;
 use crate::mapper::NavigationMapper3D;
+use crate::signals;
 
 pub(super) struct Toolbar {
     pub bar: Gd<HBoxContainer>,
@@ -41,7 +42,12 @@ pub(super) fn button(
     {
         button.set_button_icon(theme.get_icon(icon, "EditorIcons").as_ref());
     }
-    button.connect("pressed", &Callable::from_fn("press", move |_| press()));
+    signals::connect(
+        &button,
+        "pressed",
+        &Callable::from_fn("press", move |_| press()),
+        false,
+    );
     button
 }
 

@@ -12,7 +12,7 @@ use crate::path_settings::Options;
 use crate::{convert, requests, runtime};
 
 /// A path's width as a share of the agent's radius, and its least width in metres.
-const WIDTH: (f32, f32) = (0.12, 0.03);
+const WIDTH: (f32, f32) = (0.08, 0.04);
 
 impl Navigator3D {
     pub(crate) fn draw(&mut self, easel: &mut Easel) {

@@ -10,7 +10,7 @@ use voxnav_core::bake::{Collider, Shape};
 use voxnav_core::tracker::Outline;
 
 use super::NavObstacle3D;
-use crate::{convert, physics};
+use crate::{convert, physics, signals};
 
 /// The resources that give a parent its volume, each with its place.
 type Parts = Vec<(Gd<Resource>, Transform3D)>;
@@ -29,9 +29,9 @@ impl Source {
         let flag = was_edited.clone();
         let on_edit = Callable::from_sync_fn("shape_changed", move |_| flag.store(true, Relaxed));
         let parts = parts_of(parent.as_ref());
-        for (mut part, _) in parts.iter().cloned() {
+        for (part, _) in &parts {
             if !part.is_connected("changed", &on_edit) {
-                part.connect("changed", &on_edit);
+                signals::connect(part, "changed", &on_edit, false);
             }
         }
         Self {
