@@ -31,7 +31,7 @@ pub fn connect<T: Inherits<Object>>(
             signal,
             closure,
             if is_one_shot {
-                ConnectFlags::ONE_SHOT.ord()
+                ConnectFlags::ONE_SHOT.ord() as i64
             } else {
                 0
             }
