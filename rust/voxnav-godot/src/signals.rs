@@ -29,7 +29,7 @@ pub fn connect<T: Inherits<Object>>(
         "connect",
         vslice![
             signal,
-            closure,
+            *closure,
             if is_one_shot {
                 ConnectFlags::ONE_SHOT.ord() as i64
             } else {
