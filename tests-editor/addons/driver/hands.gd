@@ -64,7 +64,11 @@ func add(type, title, values := {}, parent = root):
 
 
 func box(title, size, at):
-	return add("CSGBox3D", title, {size = size, position = at, use_collision = true})
+	var grey = StandardMaterial3D.new()
+	grey.albedo_color = Color(0.3, 0.32, 0.35)
+	return add(
+		"CSGBox3D", title, {size = size, position = at, use_collision = true, material = grey}
+	)
 
 
 func select(node):
@@ -115,19 +119,15 @@ func look(from, at):
 	EditorInterface.get_editor_viewport_3d().get_camera_3d().look_at_from_position(from, at)
 
 
-## Drags with the real mouse, between two points of the 3D view.
+## Drags with the mouse, between two points of the 3D view.
 func drag(from, to):
-	for step in [[from, "mousedown"], [from.lerp(to, 0.5), ""], [to, "mouseup"]]:
-		var view = EditorInterface.get_editor_viewport_3d()
-		var pixel = (
-			view.get_camera_3d().unproject_position(step[0])
-			+ view.get_parent().get_screen_position()
-		)
-		OS.execute("xdotool", ["mousemove", roundi(pixel.x), roundi(pixel.y)])
-		await wait(0.4)
-		if step[1]:
-			OS.execute("xdotool", [step[1], 1])
-			await wait(0.4)
+	_mouse(InputEventMouseMotion, from, {})
+	_mouse(InputEventMouseButton, from, {button_index = MOUSE_BUTTON_LEFT, pressed = true})
+	for point in [from.lerp(to, 0.5), to]:
+		_mouse(InputEventMouseMotion, point, {button_mask = MOUSE_BUTTON_MASK_LEFT})
+		await wait(0.2)
+	_mouse(InputEventMouseButton, to, {button_index = MOUSE_BUTTON_LEFT})
+	await wait(0.2)
 
 
 func picture(title):
@@ -135,6 +135,16 @@ func picture(title):
 	if folder:
 		await wait(1.2)
 		get_tree().root.get_texture().get_image().save_png(folder.path_join(title + ".png"))
+
+
+func _mouse(type, point, values):
+	var view = EditorInterface.get_editor_viewport_3d()
+	var event = type.new()
+	event.position = view.get_camera_3d().unproject_position(point)
+	event.position += view.get_parent().global_position
+	for key in values:
+		event.set(key, values[key])
+	get_tree().root.push_input(event)
 
 
 func _find(title):

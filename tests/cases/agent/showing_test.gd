@@ -12,6 +12,10 @@ func test_meshes_exist_only_while_something_is_debugged():
 	await navigator.path_changed
 	await frames(1)
 	var objects = func(): return Performance.get_monitor(Performance.OBJECT_COUNT)
+	# The first drawing makes the material that all share.
+	for is_enabled in [true, false]:
+		mapper.debug_enabled = is_enabled
+		await frames(3)
 	var before = objects.call()
 	for node in [mapper, navigator]:
 		node.debug_enabled = true
