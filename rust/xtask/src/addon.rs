@@ -31,7 +31,7 @@ pub fn install(project: &Path, profile: Profile) -> Result<()> {
 }
 
 /// Returns the path of the built library, wherever Cargo is set up to put it.
-fn build(profile: Profile) -> Result<PathBuf> {
+pub fn build(profile: Profile) -> Result<PathBuf> {
     let mut cargo = workspace::cargo("build");
     cargo.args(["--package", "voxnav-godot"]);
     cargo.arg("--message-format=json-render-diagnostics");
@@ -59,9 +59,14 @@ fn place(library: &Path, project: &Path) -> Result<()> {
 }
 
 /// Where the manifest looks for this system's library.
-fn library_path() -> String {
-    let arch = if ARCH == "aarch64" { "arm64" } else { ARCH };
+pub fn library_path() -> String {
+    let arch = architecture();
     format!("bin/{DLL_PREFIX}voxnav.{OS}.{arch}.{DLL_EXTENSION}")
+}
+
+/// Godot's name for this system's processor.
+pub fn architecture() -> &'static str {
+    if ARCH == "aarch64" { "arm64" } else { ARCH }
 }
 
 /// Lists the extension as the editor would. A project then runs with no import, and its

@@ -2,20 +2,14 @@
 
 use std::env::{self, consts::OS};
 use std::path::{self, Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use crate::addon::{self, Profile};
 use crate::godot::diagnostic::Diagnostic;
-use crate::godot::{Godot, Physics, Setup};
-use crate::process::{self, Watched};
-use crate::workspace;
-
-/// The scripts bound the simulated time. This only stops a Godot that hangs.
-const HANG_LIMIT: Duration = Duration::from_secs(300);
+use crate::godot::{Godot, Physics, Setup, supervise};
+use crate::{process, workspace};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Demo {
@@ -32,6 +26,8 @@ pub enum Demo {
     House,
     /// Birds that cross mountains by the valleys, on a height grid
     Birds,
+    /// A path whose search options can all be switched
+    Playground,
 }
 
 impl Demo {
@@ -44,6 +40,7 @@ impl Demo {
             Self::Pack => "pack",
             Self::House => "house",
             Self::Birds => "birds",
+            Self::Playground => "playground",
         }
     }
 
@@ -56,6 +53,7 @@ impl Demo {
             Self::Pack => "pack_check",
             Self::House => "house_check",
             Self::Birds => "birds_check",
+            Self::Playground => "playground_check",
         }
     }
 
@@ -67,6 +65,7 @@ impl Demo {
             Self::Pack => "demo::the_pack_surrounds_its_target",
             Self::House => "demo::the_party_goes_where_it_is_sent",
             Self::Birds => "demo::birds_cross_by_the_valleys",
+            Self::Playground => "demo::the_playground_switches_search_options",
         }
     }
 }
@@ -161,34 +160,6 @@ pub fn click_through_house(godot: &Godot) -> Option<Result<()>> {
     Some(supervise(command, "Success: ", |kind| {
         kind != Diagnostic::Warning
     }))
-}
-
-/// Shows a script's output. It has succeeded if it printed a line that begins with `success`,
-/// printed nothing fatal, and exited cleanly.
-fn supervise(command: Command, success: &str, is_fatal: fn(Diagnostic) -> bool) -> Result<()> {
-    let mut process = Watched::spawn(command, Some(HANG_LIMIT))?;
-    let mut complaint = None;
-    let mut succeeded = false;
-    while let Some(line) = process.next_line() {
-        println!("{line}");
-        succeeded |= line.starts_with(success);
-        if Diagnostic::of(&line).is_some_and(is_fatal) {
-            complaint.get_or_insert(line);
-        }
-        // A script that broke never gets as far as quitting.
-        if complaint
-            .as_ref()
-            .is_some_and(|first| first.starts_with("SCRIPT ERROR:"))
-        {
-            process.shorten_limit(Duration::from_secs(1));
-        }
-    }
-    let ending = process.finish()?;
-    if let Some(problem) = complaint.or(ending.problem()) {
-        bail!("the demo failed: {problem}");
-    }
-    ensure!(succeeded, "the demo failed: Godot quit before it was over");
-    Ok(())
 }
 
 /// Checks the picture's name before the long build. Godot needs it absolute.

@@ -36,6 +36,10 @@ pub fn copy_folder(from: &Path, to: &Path, except: &[&str]) -> Result<()> {
         .try_for_each(|file| copy(&from.join(file), &to.join(file)))
 }
 
+pub fn read_text(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     let bytes = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
     replace(to, &bytes)

@@ -6,7 +6,9 @@ mod demo;
 mod files;
 mod godot;
 mod lint;
+mod package;
 mod process;
+mod reference;
 mod test;
 mod workspace;
 
@@ -30,13 +32,21 @@ Failing those, they install one into the user's cache folder."
 enum Task {
     /// Build the addon and open the demo
     Demo(demo::Options),
-    /// Run the Rust tests, the engine tests and the headless demo
+    /// Run the Rust tests, the engine tests, and those of the demo, editor, manual and package
     Test(test::Options),
     /// Put an optimised build of the addon into a Godot project
     Install {
         /// The folder that holds project.godot
         dir: PathBuf,
     },
+    /// Write the addon's zip to target/dist
+    Package {
+        /// Pack the libraries in this folder, named as in voxnav.gdextension, and build none
+        #[arg(long, value_name = "DIR")]
+        libraries: Option<PathBuf>,
+    },
+    /// Write docs/reference from the editor's help
+    Reference,
     /// Run the search benchmark; `bench --help` lists its arguments
     #[command(disable_help_flag = true)]
     Bench {
@@ -57,7 +67,7 @@ enum Task {
     },
     /// Compare the height grid with Godot's AStarGrid2D
     BenchTerrain,
-    /// Check the format, lints and static types of the Rust and GDScript code
+    /// Check the format, lints and static types of the Rust and GDScript code, and the workflow
     Lint,
 }
 
@@ -74,9 +84,12 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Demo(options) => demo::run(&options)?,
         Task::Install { dir } => {
             addon::install(&dir, Profile::Release)?;
+            package::notices::write(&dir.join(addon::FOLDER))?;
             println!("Installed VoxNav in {}.", dir.join(addon::FOLDER).display());
             println!("If the project is open in Godot, choose Project > Reload Current Project.");
         }
+        Task::Package { libraries } => package::run(libraries.as_deref())?,
+        Task::Reference => reference::run()?,
         Task::Bench { args } => process::run(
             workspace::cargo("run")
                 .args(["--release", "--package", "voxnav-bench", "--"])

@@ -5,6 +5,7 @@ mod debian;
 pub mod diagnostic;
 mod locate;
 mod release;
+mod supervise;
 mod version;
 
 use std::fmt;
@@ -13,6 +14,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use clap::ValueEnum;
+
+pub use supervise::{HANG_LIMIT, supervise};
 
 /// A Godot editor that is new enough for the addon.
 pub struct Godot {
@@ -75,6 +78,25 @@ impl Godot {
         let mut command = self.command(project, setup);
         command.args(["--headless", "--fixed-fps", "60"]);
         command
+    }
+
+    /// The template for release exports, where it lies beside the editor as Debian's does.
+    pub fn release_template(&self) -> Option<PathBuf> {
+        let editor = self.executable.canonicalize().ok()?;
+        Some(editor.with_file_name("godot-template-release")).filter(|file| file.is_file())
+    }
+}
+
+/// Keeps an editor's settings and caches in `folder`, apart from the user's own.
+/// Godot reads these variables on Linux, and the first also on Windows.
+pub fn keep_settings_in(folder: &Path, command: &mut Command) {
+    for variable in [
+        "APPDATA",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "XDG_CACHE_HOME",
+    ] {
+        command.env(variable, folder);
     }
 }
 

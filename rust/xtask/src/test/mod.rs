@@ -1,7 +1,10 @@
 //! `cargo xtask test`: runs every kind of test, and closes with one count of them all.
 
+mod editor;
 mod engine;
+mod help;
 mod rust;
+mod shipping;
 mod tally;
 mod transcript;
 
@@ -14,7 +17,28 @@ use clap::{Args, ValueEnum};
 use crate::addon::{self, Profile};
 use crate::demo::{self, Demo};
 use crate::godot::{Godot, Physics};
-use tally::Tally;
+use tally::{Outcome, Tally};
+
+type Test = fn(&Godot) -> Result<Outcome>;
+
+/// The tests that each set up a project of their own.
+const WHOLE_PRODUCT: [(&str, Test); 4] = [
+    (
+        "editor::the_plugin_bakes_undoes_saves_and_reopens",
+        editor::drive,
+    ),
+    (
+        "package::the_zip_runs_the_first_five_minutes",
+        shipping::unpack_and_play,
+    ),
+    (
+        "package::an_exported_demo_uses_its_saved_bake",
+        shipping::export_and_play,
+    ),
+    ("package::a_clone_has_every_file_that_install_needs", |_| {
+        shipping::compare_with_clone()
+    }),
+];
 
 #[derive(Args)]
 pub struct Options {
@@ -63,23 +87,43 @@ fn run_in_godot(options: &Options, tally: &mut Tally) -> Result<()> {
     };
     let timeout = Duration::from_secs(options.timeout);
     engine::run(&godot, &engines, options.filter(), timeout, tally)?;
+    if options.engine {
+        return Ok(());
+    }
+    run_demos(&godot, &engines, options, tally)?;
+    help::run(&godot, options.filter(), tally);
+    for (name, test) in WHOLE_PRODUCT {
+        if name.contains(options.filter()) {
+            let outcome = test(&godot).unwrap_or_else(|error| Outcome::from(Err(error)));
+            tally.record(name, outcome);
+        }
+    }
+    Ok(())
+}
+
+fn run_demos(
+    godot: &Godot,
+    engines: &[Physics],
+    options: &Options,
+    tally: &mut Tally,
+) -> Result<()> {
     let mut demos = Demo::value_variants().to_vec();
     demos.retain(|demo| demo.test_name().contains(options.filter()));
     const CLICKS: &str = "demo::real_clicks_move_the_party";
     let wants_clicks = CLICKS.contains(options.filter());
-    if options.engine || demos.is_empty() && !wants_clicks {
+    if demos.is_empty() && !wants_clicks {
         return Ok(());
     }
     addon::install(&demo::project(), Profile::Dev)?;
-    for physics in engines {
+    for &physics in engines {
         let setup = physics.into();
         for demo in &demos {
-            let outcome = demo::fly_headless(&godot, *demo, setup).into();
+            let outcome = demo::fly_headless(godot, *demo, setup).into();
             tally.record(&format!("{} [{setup}]", demo.test_name()), outcome);
         }
     }
     if wants_clicks {
-        tally.record(CLICKS, demo::click_through_house(&godot).into());
+        tally.record(CLICKS, demo::click_through_house(godot).into());
     }
     Ok(())
 }

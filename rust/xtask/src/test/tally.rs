@@ -9,6 +9,17 @@ pub enum Outcome {
     Failed(Vec<String>),
 }
 
+impl Outcome {
+    /// Of a test that lists what it finds wrong.
+    pub fn of(problems: Vec<String>) -> Self {
+        if problems.is_empty() {
+            Self::Passed
+        } else {
+            Self::Failed(problems)
+        }
+    }
+}
+
 impl From<anyhow::Result<()>> for Outcome {
     fn from(result: anyhow::Result<()>) -> Self {
         result.map_or_else(
