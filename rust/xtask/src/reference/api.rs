@@ -67,10 +67,16 @@ impl Api {
             .arg("--gdextension-docs"))?;
         let mut classes = outlines(&scratch.path().join("doc_classes"))
             .context("Godot lists no class of the extension; check that it loads")?;
+        // An editor that has no cache of its own help yet leaves out the extensions' text.
+        drop(LanguageServer::start(editor(), project)?);
         let mut server = LanguageServer::start(editor(), project)?;
         for class in &mut classes {
             class.take_help(&server.describe(&class.name)?);
         }
+        ensure!(
+            classes.iter().any(|class| !class.help.is_empty()),
+            "the editor has no help for any class; check the `register-docs` feature"
+        );
         Ok(Self { classes, engine })
     }
 
