@@ -4,6 +4,13 @@
 /// waits for them and carries on, so the line says nothing about the code under test.
 const JOLT_BACKLOG: &str = "WARNING: Jolt Physics job system exceeded the maximum number of jobs";
 
+/// Debian's release template prints errors that end so for each child of a Container that is
+/// freed, even in a game with no extension.
+const CONTAINER_NOISE: [&str; 2] = [
+    "Signal: 'size_flags_changed', callable: ''.",
+    "Signal: 'visibility_changed', callable: ''.",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Diagnostic {
     Warning,
@@ -21,7 +28,9 @@ impl Diagnostic {
             || FAULT_MARKS.iter().any(|mark| line.contains(mark))
         {
             Some(Self::Fault)
-        } else if line.starts_with("ERROR:") {
+        } else if line.starts_with("ERROR:")
+            && !CONTAINER_NOISE.iter().any(|end| line.ends_with(end))
+        {
             Some(Self::Error)
         } else if line.starts_with("WARNING:") && !line.starts_with(JOLT_BACKLOG) {
             Some(Self::Warning)

@@ -24,6 +24,8 @@ pub struct Class {
     /// BBCode, whose first line is the brief description.
     pub help: String,
     pub members: Vec<Member>,
+    /// The properties' getters and setters, which the help doesn't list.
+    accessors: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +102,11 @@ impl Class {
         self.members.iter().find(|member| member.name == name)
     }
 
+    /// Whether a script can use `name` on it, leaving aside what it inherits.
+    pub fn has(&self, name: &str) -> bool {
+        self.member(name).is_some() || self.accessors.iter().any(|accessor| accessor == name)
+    }
+
     fn take_help(&mut self, symbol: &Value) {
         let help = |symbol: &Value| {
             symbol["documentation"]
@@ -149,6 +156,13 @@ pub fn outline(xml: &str) -> Result<Class> {
         base: class.attribute("inherits").unwrap_or("Object").to_owned(),
         help: String::new(),
         members: class.descendants().filter_map(member).collect(),
+        accessors: class
+            .descendants()
+            .flat_map(|node| [node.attribute("getter"), node.attribute("setter")])
+            .flatten()
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect(),
     })
 }
 

@@ -18,7 +18,7 @@ pub fn to_markdown(bbcode: &str, own: &Class, classes: &[Class]) -> String {
                 rest = after;
                 match word {
                     "code" => format!("`{code}`"),
-                    _ => format!("```gdscript\n{}\n```", code.trim_matches('\n')),
+                    _ => format!("```gdscript\n{}\n```", code.trim()),
                 }
             }
             "br" => "\n".to_owned(),

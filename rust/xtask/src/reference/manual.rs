@@ -12,15 +12,20 @@ use crate::{files, workspace};
 const NOT_ABOUT_THE_API: [&str; 2] = ["docs/contributing.md", "docs/map-format.md"];
 
 /// Words that the manual sets as code, and that are no members.
-const OTHER_WORDS: [&str; 8] = [
-    "demo",
-    "test",
-    "pathfinding",
-    "true",
-    "false",
-    "null",
-    "await",
+const OTHER_WORDS: &[&str] = &[
+    "LICENSE",
     "NAN",
+    "agents",
+    "await",
+    "demo",
+    "false",
+    "godot",
+    "highest",
+    "lowest",
+    "null",
+    "pathfinding",
+    "test",
+    "true",
 ];
 
 const OBJECTS: [(&str, &[&str]); 7] = [
@@ -99,10 +104,17 @@ fn members_exist(chain: &str, api: &Api) -> bool {
         owners.is_empty()
             || name == "new"
             || FILE_ENDINGS.contains(&name)
-            || owners.iter().any(|class| {
-                class.member(name).is_some() || api.engine.class_has(&class.base, name)
-            })
+            || owners
+                .iter()
+                .any(|class| class.has(name) || api.engine.class_has(&class.base, name))
     })
+}
+
+/// Such as `Drone`, which the reader gives to a node. Our classes all begin with `Nav`.
+fn is_node_name(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase)
+        && !name.starts_with("Nav")
 }
 
 /// A name may also be a parameter, a dictionary's key that the help gives, or one that a sample on
@@ -114,11 +126,14 @@ fn is_known(name: &str, samples: &[&str], api: &Api) -> bool {
     );
     let mut members = api.classes.iter().flat_map(|class| &class.members);
     OTHER_WORDS.contains(&name)
+        || is_node_name(name)
         || api.engine.has(name)
-        || api.classes.iter().any(|class| class.name == name)
+        || api
+            .classes
+            .iter()
+            .any(|class| class.name == name || class.has(name))
         || members.any(|member| {
-            member.name == name
-                || member.help.contains(&key)
+            member.help.contains(&key)
                 || parameter
                     .iter()
                     .any(|text| member.declaration.contains(text))
