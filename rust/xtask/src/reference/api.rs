@@ -108,13 +108,13 @@ impl Class {
     }
 
     fn take_help(&mut self, symbol: &Value) {
-        let help = |symbol: &Value| {
+        fn help(symbol: &Value) -> String {
             symbol["documentation"]
                 .as_str()
                 .unwrap_or_default()
                 .trim()
                 .to_owned()
-        };
+        }
         self.help = help(symbol);
         let children = symbol["children"].as_array().map_or(&[][..], Vec::as_slice);
         for member in &mut self.members {
