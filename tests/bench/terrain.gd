@@ -3,6 +3,7 @@ extends SceneTree
 
 const World := preload("res://support/world.gd")
 const Land := preload("res://support/land.gd")
+const Timing := preload("timing.gd")
 const SIZE := 4000.0
 ## The pairs of cells for each number of cells along a side.
 const PAIRS := {64: 400, 256: 100, 1024: 20}
@@ -29,8 +30,8 @@ func _run(image, count):
 	var cell = func(): return Vector2i(random.randi() % count, random.randi() % count)
 	var cells = range(PAIRS[count]).map(func(_index): return [cell.call(), cell.call()])
 	var points = cells.map(func(pair): return pair.map(mapper.cell_to_world))
-	var ours = _mean_usec(points, mapper.find_path)
-	var theirs = _mean_usec(cells, peer.get_point_path)
+	var ours = Timing.mean_usec(points, mapper.find_path)
+	var theirs = Timing.mean_usec(cells, peer.get_point_path)
 	var exact = World.settings({heuristic_weight = 1, los_optimization = false})
 	var ratios = []
 	for pair in points:
@@ -53,15 +54,3 @@ func _peer(mapper, count):
 		var cell = Vector2i(index % count, index / count)
 		peer.set_point_weight_scale(cell, mapper.get_cell_cost(cell))
 	return peer
-
-
-## The median of three passes.
-func _mean_usec(pairs, query):
-	var passes = []
-	for _pass in 3:
-		var began = Time.get_ticks_usec()
-		for pair in pairs:
-			query.call(pair[0], pair[1])
-		passes.append(float(Time.get_ticks_usec() - began) / pairs.size())
-	passes.sort()
-	return passes[1]

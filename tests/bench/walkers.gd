@@ -1,6 +1,7 @@
 extends SceneTree
 ## Compares a walker's bakes and paths with those of Godot's navigation mesh, on each level of a folder.
 
+const Timing := preload("timing.gd")
 const World := preload("res://support/world.gd")
 const Levels := preload("res://support/levels.gd")
 const NavMesh := preload("res://support/nav_mesh.gd")
@@ -40,8 +41,8 @@ func _run(path, radius, voxel_size):
 		mapper.data.get_stats().bake_usec / 1000.0,
 		first_use / 1000.0,
 		mesh.bake_usec / 1000.0,
-		_mean_usec(pairs, func(from, to): mapper.find_path(from, to, settings)),
-		_mean_usec(
+		Timing.mean_usec(pairs, func(from, to): mapper.find_path(from, to, settings)),
+		Timing.mean_usec(
 			pairs, func(from, to): NavigationServer3D.map_get_path(mesh.map, from, to, true)
 		),
 		100.0 * figures.agreed / PAIRS,
@@ -49,15 +50,3 @@ func _run(path, radius, voxel_size):
 	]
 	print("| %s | %s | %.0f ms | %.0f ms | %.0f ms | %.0f µs | %.0f µs | %.1f%% | %.3f |" % row)
 	level.free()
-
-
-## The median of three passes.
-func _mean_usec(pairs, query):
-	var passes = []
-	for _pass in 3:
-		var began = Time.get_ticks_usec()
-		for pair in pairs:
-			query.call(pair[0], pair[1])
-		passes.append(float(Time.get_ticks_usec() - began) / pairs.size())
-	passes.sort()
-	return passes[1]

@@ -1,13 +1,16 @@
 //! The command behind `cargo xtask bench`.
 
+mod chart;
+mod harder;
 mod measure;
 mod obstacles;
 mod options;
+mod scaling;
 mod variants;
 
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use voxnav_bench::maps::{self, Map};
 use voxnav_bench::{exact, generate};
 
@@ -29,18 +32,36 @@ fn run(options: &Options) -> Result<()> {
         return verify(maps);
     }
     measure::print_header(options);
-    let (mut columns, mut moves) = (Vec::new(), Vec::new());
+    let (mut columns, mut moves, mut harder, mut means) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for map in maps {
         let map = map?;
-        let peer_times = measure::print_row(&map, options)?;
+        let (mean, peer_times) = measure::print_row(&map, options)?;
+        means.push(mean);
+        if options.only_search {
+            continue;
+        }
+        harder.push(harder::row(&map, options.count)?);
         columns.extend((!peer_times.is_empty()).then(|| variants::measure(&map, &peer_times)));
         moves.extend((!map.scenarios.is_empty()).then(|| obstacles::row(&map, options.count)));
     }
+    if let Some(file) = &options.chart {
+        std::fs::write(file, chart::svg(&means)?)
+            .with_context(|| format!("can't write {}", file.display()))?;
+    }
+    if options.only_search {
+        return Ok(());
+    }
+    println!(
+        "\nHarder requests, as times the mean of a point agent's plain one.\n\n{}\n{}",
+        harder::HEADER,
+        harder.join("\n")
+    );
     if !columns.is_empty() {
         variants::print_table(&columns);
     }
     obstacles::print_table(&moves);
-    Ok(())
+    scaling::print_table()
 }
 
 fn chosen_maps(options: &Options) -> Result<Box<dyn Iterator<Item = Result<Map>> + '_>> {

@@ -1,51 +1,51 @@
-//! Times the default search and its peer on a map, and prints a row of the table.
+//! Times the default and the exact search and their peers on a map, and prints a row of the table.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use voxnav_bench::flat::Flat;
 use voxnav_bench::maps::{Map, Scenario};
 use voxnav_bench::peer::Peer;
-use voxnav_bench::subject::{Subject, default_search};
+use voxnav_bench::subject::{Subject, default_search, exact_search};
 use voxnav_core::query::Outcome;
 use voxnav_core::view::Layout;
+use voxnav_core::voxel::Voxel;
 
 use crate::options::Options;
 
 /// Passes over the scenarios. Each scenario's time is its median, so one interruption doesn't count.
 const PASSES: usize = 3;
 
+/// A map's mean times: VoxNav's, the flat-array A*'s and `pathfinding`'s.
+pub struct Means {
+    pub name: String,
+    pub seconds: [f64; 3],
+}
+
 pub fn print_header(options: &Options) {
     println!(
         "Times are over the first {} scenarios of each map, on one thread; lengths are over all.\n\
-         The peer gets {} s a map, and the speed-up compares the scenarios that it began in that time.\n",
+Each peer gets {} s a map, and a speed-up compares the scenarios that it began in that time, whose\nnumber is in brackets.\n",
         options.count,
-        options.peer_time.as_secs(),
+        options.peer_time.as_secs()
     );
     println!(
-        "| Map | First use | Median | Mean | 99th | Length over optimum: mean, worst | `pathfinding` mean (scenarios) | Speed-up |"
+        "| Map | First use | Median | Mean | 99th | Expansions | Length over optimum: mean, 99.9th, worst | Against `pathfinding` | Against flat A* | Exact search against flat A* |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
 }
 
-/// It returns the peer's times.
-pub fn print_row(map: &Map, options: &Options) -> Result<Vec<f64>> {
+/// It also returns `pathfinding`'s times.
+pub fn print_row(map: &Map, options: &Options) -> Result<(Means, Vec<f64>)> {
     let subject = Subject::new(&map.solid, Layout::default());
     let search =
         |scenario: &Scenario| subject.search(scenario.start, scenario.goal, default_search());
     let timed = &map.scenarios[..options.count.min(map.scenarios.len())];
     let first_use = seconds(|| search(&timed[0]));
-
-    let passes = [(); PASSES].map(|()| {
-        timed
-            .iter()
-            .map(|scenario| seconds(|| search(scenario)))
-            .collect::<Vec<_>>()
-    });
-    let times: Vec<_> = (0..timed.len())
-        .map(|index| quantile(&passes.each_ref().map(|pass| pass[index]), 0.5))
-        .collect();
-
+    let own = times(timed, search);
+    let expansions =
+        timed.iter().map(|it| search(it).effort.closed).sum::<u64>() / timed.len() as u64;
     let mut ratios = Vec::new();
     for scenario in map
         .scenarios
@@ -61,50 +61,81 @@ pub fn print_row(map: &Map, options: &Options) -> Result<Vec<f64>> {
         );
         ratios.push(f64::from(answer.length) / scenario.optimum);
     }
-
-    let peer = time_peer(map, timed, options)?;
-    let comparison = match peer.len() {
-        0 => "| ".into(),
-        count => format!(
-            "{} ({count}) | {:.0}×",
-            duration(mean(&peer)),
-            mean(&peer) / mean(&times[..count])
-        ),
+    let (mut library, mut flat) = (Vec::new(), Vec::new());
+    if !options.peer_time.is_zero() {
+        let peer = Peer::new(&map.solid);
+        library = time_peer(map, timed, options, |start, goal, deadline| {
+            peer.search(start, goal, deadline)
+        })?;
+        let mut baseline = Flat::new(&peer);
+        flat = time_peer(map, timed, options, |start, goal, deadline| {
+            baseline.search(start, goal, deadline)
+        })?;
+    }
+    let exact: Vec<_> = timed[..flat.len()]
+        .iter()
+        .map(|it| seconds(|| subject.search(it.start, it.goal, exact_search())))
+        .collect();
+    let speed_up = |peer: &[f64], own: &[f64]| match mean(peer) / mean(&own[..peer.len()]) {
+        _ if peer.is_empty() => String::new(),
+        ratio => format!("{ratio:.0$}× ({1})", usize::from(ratio < 10.0), peer.len()),
     };
     println!(
-        "| {} | {} | {} | {} | {} | {:.3}, {:.3} | {comparison} |",
+        "| {} | {} | {} | {} | {} | {expansions} | {:.3}, {:.3}, {:.3} | {} | {} | {} |",
         map.name,
         duration(first_use),
-        duration(quantile(&times, 0.5)),
-        duration(mean(&times)),
-        duration(quantile(&times, 0.99)),
+        duration(quantile(&own, 0.5)),
+        duration(mean(&own)),
+        duration(quantile(&own, 0.99)),
         mean(&ratios),
+        quantile(&ratios, 0.999),
         quantile(&ratios, 1.0),
+        speed_up(&library, &own),
+        speed_up(&flat, &own),
+        speed_up(&flat, &exact)
     );
-    Ok(peer)
+    Ok((
+        Means {
+            name: map.name.clone(),
+            seconds: [mean(&own), mean(&flat), mean(&library)],
+        },
+        library,
+    ))
 }
 
-/// The peer's times, for as many scenarios as it begins. One that is cut off counts as far as it got.
-fn time_peer(map: &Map, scenarios: &[Scenario], options: &Options) -> Result<Vec<f64>> {
-    let mut times = Vec::new();
-    if options.peer_time.is_zero() {
-        return Ok(times);
-    }
-    let peer = Peer::new(&map.solid);
-    let deadline = Instant::now() + options.peer_time;
+/// A peer's times, for as many scenarios as it begins. One that is cut off counts as far as it got.
+fn time_peer(
+    map: &Map,
+    scenarios: &[Scenario],
+    options: &Options,
+    mut search: impl FnMut(Voxel, Voxel, Instant) -> Option<f64>,
+) -> Result<Vec<f64>> {
+    let (mut times, deadline) = (Vec::new(), Instant::now() + options.peer_time);
     for scenario in scenarios.iter().take_while(|_| Instant::now() < deadline) {
         let mut length = None;
         times.push(seconds(|| {
-            length = peer.search(scenario.start, scenario.goal, deadline)
+            length = search(scenario.start, scenario.goal, deadline)
         }));
-        let agrees = length.is_none_or(|length| (length - scenario.optimum).abs() < 0.01);
         ensure!(
-            agrees,
-            "{}: the peer's length for {scenario:?} is {length:?}",
+            length.is_none_or(|length| (length - scenario.optimum).abs() < 0.01),
+            "{}: a peer's length for {scenario:?} is {length:?}",
             map.name
         );
     }
     Ok(times)
+}
+
+/// The time of each case.
+pub fn times<C, T>(cases: &[C], work: impl Fn(&C) -> T) -> Vec<f64> {
+    let passes = [(); PASSES].map(|()| {
+        cases
+            .iter()
+            .map(|case| seconds(|| work(case)))
+            .collect::<Vec<_>>()
+    });
+    (0..cases.len())
+        .map(|index| quantile(&passes.each_ref().map(|pass| pass[index]), 0.5))
+        .collect()
 }
 
 pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
@@ -124,7 +155,7 @@ fn quantile(values: &[f64], share: f64) -> f64 {
     sorted.get(index).copied().unwrap_or(f64::NAN)
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         ..1e-3 => format!("{:.1} µs", seconds * 1e6),
         ..1.0 => format!("{:.1} ms", seconds * 1e3),

@@ -9,14 +9,17 @@ use lexopt::prelude::*;
 const HELP: &str = "\
 Usage: cargo xtask bench [FOLDER] [OPTIONS]
 
-Runs VoxNav's default search beside the `pathfinding` crate's A*, then each speed option, and then
-moves an obstacle.
+Runs VoxNav's default search beside the `pathfinding` crate's A* and a flat-array one, then harder
+requests, each speed option, a moving obstacle and a town. Last come the peers in Godot.
 FOLDER holds NAME.3dmap and NAME.3dscen files. Without it, the public maps beside the repository
 are used if they are there, and otherwise some are generated.
 
   --maps A,B          only these maps
   --count N           time the first N scenarios of each map [300]
-  --peer-seconds S    the most time that a peer gets on one map; 0 leaves it out [30]
+  --peer-seconds S    the most time that a peer gets on one map; 0 leaves it out [10]
+  --only-search       only the first table
+  --no-engine         leave out the benchmarks that run in Godot
+  --chart FILE        also draw the first table, as SVG
   --verify            instead, check the exact search against every listed length";
 
 pub struct Options {
@@ -25,6 +28,8 @@ pub struct Options {
     pub count: usize,
     pub peer_time: Duration,
     pub verify: bool,
+    pub only_search: bool,
+    pub chart: Option<PathBuf>,
 }
 
 impl Options {
@@ -37,8 +42,10 @@ impl Options {
             folder: None,
             maps: Vec::new(),
             count: 300,
-            peer_time: Duration::from_secs(30),
+            peer_time: Duration::from_secs(10),
             verify: false,
+            only_search: false,
+            chart: None,
         };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
@@ -58,6 +65,10 @@ impl Options {
                 Long("peer-seconds") => {
                     options.peer_time = Duration::from_secs(parser.value()?.parse::<u32>()?.into())
                 }
+                Long("only-search") => options.only_search = true,
+                // `cargo xtask bench` acts on this one.
+                Long("no-engine") => {}
+                Long("chart") => options.chart = Some(parser.value()?.into()),
                 Long("verify") => options.verify = true,
                 Short('h') | Long("help") => {
                     println!("{HELP}");

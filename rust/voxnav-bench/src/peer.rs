@@ -7,11 +7,12 @@ use glam::IVec3;
 use pathfinding::directed::astar::astar;
 use voxnav_core::voxel::{BitGrid, Voxel, box_coords};
 
-const COSTS: [u32; 4] = [0, 100_000, 141_421, 173_205];
+pub(crate) const COSTS: [u32; 4] = [0, 100_000, 141_421, 173_205];
 
-struct Move {
+pub(crate) struct Move {
+    pub step: IVec3,
     offset: isize,
-    cost: u32,
+    pub cost: u32,
     /// The moves, as bits, whose voxels must be free: all of this one's box.
     needs: u32,
 }
@@ -34,6 +35,7 @@ impl Peer {
         let moves = steps.iter().map(|step| {
             let in_box = |other: &IVec3| (other.cmpeq(*step) | other.cmpeq(IVec3::ZERO)).all();
             Move {
+                step: *step,
                 offset: step.dot(strides) as isize,
                 cost: COSTS[step.abs().element_sum() as usize],
                 needs: (0..26)
@@ -49,30 +51,39 @@ impl Peer {
         }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.free.len()
+    }
+
+    pub(crate) fn index(&self, voxel: Voxel) -> u32 {
+        (voxel.0 + 1).dot(self.strides) as u32
+    }
+
+    #[inline]
+    pub(crate) fn voxel(&self, index: u32) -> IVec3 {
+        let (at, strides) = (index as i32, self.strides);
+        IVec3::new(at % strides.y, at % strides.z / strides.y, at / strides.z) - 1
+    }
+
+    #[inline]
+    pub(crate) fn moves_from(&self, at: u32) -> impl Iterator<Item = (u32, &Move)> {
+        let next = move |step: &Move| (at as usize).wrapping_add_signed(step.offset);
+        let free = self
+            .moves
+            .iter()
+            .rev()
+            .fold(0, |bits, step| bits << 1 | u32::from(self.free[next(step)]));
+        self.moves
+            .iter()
+            .filter(move |step| step.needs & !free == 0)
+            .map(move |step| (next(step) as u32, step))
+    }
+
     /// The shortest length, or `None` if there is no path or `deadline` has passed.
     pub fn search(&self, start: Voxel, goal: Voxel, deadline: Instant) -> Option<f64> {
-        let index = |voxel: Voxel| (voxel.0 + 1).dot(self.strides) as u32;
-        let successors = |&at: &u32| {
-            let next = move |step: &Move| (at as usize).wrapping_add_signed(step.offset);
-            let free = self
-                .moves
-                .iter()
-                .rev()
-                .fold(0, |bits, step| bits << 1 | u32::from(self.free[next(step)]));
-            let allowed = self
-                .moves
-                .iter()
-                .filter(move |step| step.needs & !free == 0);
-            allowed.map(move |step| (next(step) as u32, step.cost))
-        };
-        let heuristic = |&at: &u32| {
-            let (at, strides) = (at as i32, self.strides);
-            let at = IVec3::new(at % strides.y, at % strides.z / strides.y, at / strides.z);
-            let offset = (at - 1 - goal.0).abs().as_uvec3();
-            let (most, least) = (offset.max_element(), offset.min_element());
-            let middle = offset.element_sum() - most - least;
-            least * COSTS[3] + (middle - least) * COSTS[2] + (most - middle) * COSTS[1]
-        };
+        let index = |voxel| self.index(voxel);
+        let successors = |&at: &u32| self.moves_from(at).map(|(next, step)| (next, step.cost));
+        let heuristic = |&at: &u32| octile(self.voxel(at) - goal.0);
         let mut expansions = 0_u32;
         let is_done = |&at: &u32| {
             expansions += 1;
@@ -81,4 +92,12 @@ impl Peer {
         let (path, cost) = astar(&index(start), successors, heuristic, is_done)?;
         (path.last() == Some(&index(goal))).then(|| f64::from(cost) / f64::from(COSTS[1]))
     }
+}
+
+#[inline]
+pub(crate) fn octile(offset: IVec3) -> u32 {
+    let offset = offset.abs().as_uvec3();
+    let (most, least) = (offset.max_element(), offset.min_element());
+    let middle = offset.element_sum() - most - least;
+    least * COSTS[3] + (middle - least) * COSTS[2] + (most - middle) * COSTS[1]
 }
