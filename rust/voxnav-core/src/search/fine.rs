@@ -3,11 +3,9 @@
 //! A search from the start races one from the goal. Around an obstacle one of them is often many
 //! times cheaper, and which can't be told beforehand.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::moves::{self, AXIAL, COSTS, ONWARD, STAY, STEPS, UNIT};
 use super::pages::{Mark, NodeId, Pages};
+use super::queue::Queue;
 use super::{Effort, NoPath, SearchOptions};
 use crate::steps::Meter;
 use crate::voxel::{BitGrid, Voxel};
@@ -17,6 +15,9 @@ const MEMORY_LIMIT: usize = 1 << 30;
 
 /// Expansions in one direction before the other has its turn, which keeps the caches warm.
 const TURN: u64 = 32;
+
+/// The side that lags has one of this many turns.
+const ROUND: u64 = 8;
 
 /// The mean rate of cost along a move, which is at least 1.
 pub type Rate<'a> = &'a (dyn Fn(Voxel, Voxel) -> f32 + Sync);
@@ -41,9 +42,8 @@ pub async fn search_voxels(
         Side::new(start, goal, options),
         Side::new(goal, start, options),
     ];
-    let mut expansions = 0;
+    let (mut expansions, mut backward) = (0, false);
     let outcome = loop {
-        let backward = expansions / TURN % 2 == 1;
         match sides[usize::from(backward)].expand(blocked) {
             Expanded::Goal(node) => {
                 let mut path = sides[usize::from(backward)].trace_back(node);
@@ -59,6 +59,7 @@ pub async fn search_voxels(
             break Err(NoPath::TooManySteps);
         }
         if expansions % TURN == 0 {
+            backward = is_backward_next(&sides, expansions / TURN);
             match sides[0].memory_bytes() + sides[1].memory_bytes() {
                 MEMORY_LIMIT.. => break Err(NoPath::TooMuchMemory),
                 bytes => meter.hold_memory(bytes).await,
@@ -77,6 +78,15 @@ pub async fn search_voxels(
     outcome
 }
 
+/// At weight 1 both sides' estimates rise to the same length, so the side with the higher one is nearer the
+/// end. It gets most of the turns.
+fn is_backward_next([forward, backward]: &[Side; 2], turn: u64) -> bool {
+    match backward.open.total().cmp(&forward.open.total()) {
+        lead if forward.is_plain && lead.is_ne() => lead.is_gt() != turn.is_multiple_of(ROUND),
+        _ => turn % 2 == 1,
+    }
+}
+
 enum Expanded {
     Node,
     Goal(NodeId),
@@ -90,10 +100,11 @@ struct Side<'a> {
     weight: u64,
     dearest: u32,
     axial: bool,
+    /// Whether it has weight 1 and no costs, so that every expanded node has its shortest length.
+    is_plain: bool,
     rate: Option<Rate<'a>>,
     pages: Pages,
-    /// By estimated total cost, and among equals nearest the goal first.
-    open: BinaryHeap<Reverse<(u64, NodeId)>>,
+    open: Queue,
     reached: u64,
 }
 
@@ -107,9 +118,10 @@ impl<'a> Side<'a> {
             weight: (options.search.heuristic_weight * 65_536.0) as u64,
             dearest: (options.dearest * UNIT as f32) as u32,
             axial: options.search.axial,
+            is_plain: options.search.heuristic_weight == 1.0 && options.rate.is_none(),
             rate: options.rate,
             pages,
-            open: BinaryHeap::from([Reverse((0, node))]),
+            open: Queue::new(node),
             reached: 1,
         }
     }
@@ -117,7 +129,7 @@ impl<'a> Side<'a> {
     #[inline]
     fn expand(&mut self, blocked: &BitGrid) -> Expanded {
         let (node, cost, arrival) = loop {
-            let Some(Reverse((_, node))) = self.open.pop() else {
+            let Some(node) = self.open.pop() else {
                 return Expanded::Nothing;
             };
             let (cost, mark) = self.pages.state(node);
@@ -133,6 +145,7 @@ impl<'a> Side<'a> {
         }
         let mut steps = match self.pages.blocked_around(node, blocked) {
             around if self.axial => !around & AXIAL,
+            around if self.is_plain => moves::canonical(arrival, around),
             0 if self.rate.is_none() => ONWARD[arrival],
             around => moves::allowed(around),
         };
@@ -159,8 +172,7 @@ impl<'a> Side<'a> {
             self.reached += u64::from(*known == u32::MAX);
             (*known, *mark) = (cost, Mark::open(step));
             let total = u64::from(cost) + ((u64::from(rest) * self.weight) >> 16);
-            self.open
-                .push(Reverse((total << 28 | u64::from(rest >> 1), next)));
+            self.open.push(next, total, rest);
         }
         Expanded::Node
     }
@@ -178,6 +190,6 @@ impl<'a> Side<'a> {
     }
 
     fn memory_bytes(&self) -> usize {
-        self.pages.memory_bytes() + self.open.len() * size_of::<(u64, NodeId)>()
+        self.pages.memory_bytes() + self.open.memory_bytes()
     }
 }

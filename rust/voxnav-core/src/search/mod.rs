@@ -5,6 +5,7 @@ mod fine;
 mod hops;
 mod moves;
 mod pages;
+mod queue;
 mod ruler;
 
 pub use corridor::{Goal, search_hops, search_regions};

@@ -52,6 +52,52 @@ pub(super) const ONWARD: [u32; 27] = {
     onward
 };
 
+/// For each move into a voxel and each move out of it, the box from the voxel before to the voxel after.
+const SPANS: [[u32; 27]; 27] = {
+    const fn is_between(a: i32, at: i32, b: i32) -> bool {
+        (at - a) * (at - b) <= 0
+    }
+    let mut spans = [[0; 27]; 27];
+    let mut triple = 0;
+    while triple < 27 * 27 * 27 {
+        let (arrival, step, bit) = (triple / 729, triple / 27 % 27, triple % 27);
+        let (a, at, b) = (STEPS[26 - arrival], STEPS[bit], STEPS[step]);
+        if is_between(a.x, at.x, b.x) && is_between(a.y, at.y, b.y) && is_between(a.z, at.z, b.z) {
+            spans[arrival][step] |= 1 << bit;
+        }
+        triple += 1;
+    }
+    spans
+};
+
+/// For each move into a voxel, the moves out of it that keep some of its axes and add none.
+const NATURAL: [u32; 27] = {
+    let mut natural = [0; 27];
+    let mut pair = 0;
+    while pair < 27 * 27 {
+        let (a, b) = (STEPS[pair / 27], STEPS[pair % 27]);
+        if a.x * b.x == b.x.abs() && a.y * b.y == b.y.abs() && a.z * b.z == b.z.abs() {
+            natural[pair / 27] |= 1 << (pair % 27) & ALL;
+        }
+        pair += 1;
+    }
+    natural[STAY] = ALL;
+    natural
+};
+
+/// The moves that a shortest path needs after `arrival`, if it makes its most diagonal moves first. That is
+/// the pruning of jump point search: any other turn has a way that is as short, unless something blocks that.
+#[inline]
+pub(super) fn canonical(arrival: usize, blocked: u32) -> u32 {
+    if blocked == 0 {
+        return NATURAL[arrival];
+    }
+    let forced = (0..27).fold(0, |moves, step| {
+        moves | u32::from(SPANS[arrival][step] & blocked != 0) << step
+    });
+    (NATURAL[arrival] | forced) & allowed(blocked)
+}
+
 /// The moves whose whole box is free, given the blocked voxels of the neighbourhood.
 #[inline]
 pub(super) fn allowed(mut blocked: u32) -> u32 {

@@ -1,0 +1,60 @@
+//! A voxel search's open nodes: by estimated total cost, and among equals nearest the goal first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::pages::NodeId;
+
+const REST_BITS: u32 = 28;
+
+type Entry = (u64, NodeId);
+
+pub(super) struct Queue {
+    heap: BinaryHeap<Reverse<Entry>>,
+    /// Nodes that come before all of the heap's, the first last. Most that lead toward the goal do.
+    stack: Vec<Entry>,
+    /// The key of the last node that was taken from the heap.
+    taken: u64,
+}
+
+impl Queue {
+    pub fn new(first: NodeId) -> Self {
+        Self {
+            heap: BinaryHeap::new(),
+            stack: vec![(0, first)],
+            taken: 0,
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, node: NodeId, total: u64, rest: u32) {
+        let entry = (total << REST_BITS | u64::from(rest >> 1), node);
+        if entry.0 < self.taken && total == self.total() {
+            let place = self.stack.iter().rposition(|other| *other > entry);
+            self.stack.insert(place.map_or(0, |place| place + 1), entry);
+        } else {
+            self.heap.push(Reverse(entry));
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<NodeId> {
+        let is_first = |entry: &mut Entry| self.heap.peek().is_none_or(|other| *entry < other.0);
+        if let Some((_, node)) = self.stack.pop_if(is_first) {
+            return Some(node);
+        }
+        let Reverse((key, node)) = self.heap.pop()?;
+        self.taken = key;
+        Some(node)
+    }
+
+    /// The estimate that the search has come to.
+    #[inline]
+    pub fn total(&self) -> u64 {
+        self.taken >> REST_BITS
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        (self.heap.len() + self.stack.len()) * size_of::<Entry>()
+    }
+}
