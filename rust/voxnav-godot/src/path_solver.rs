@@ -14,11 +14,11 @@ use crate::{runtime, signals};
 
 /// Searches for one path at a time, within the frame budget that all searches share.
 ///
-/// [codeblock]
+/// ```gdscript
 /// var solver := NavPathSolver.new()
 /// solver.solve(mapper, global_position, target)
 /// var result: NavPathResult = await solver.path_ready
-/// [/codeblock]
+/// ```
 ///
 /// A solver that is running keeps itself alive. Searches go on while the tree is paused.
 #[derive(GodotClass)]

@@ -28,6 +28,8 @@ pub enum Demo {
     Birds,
     /// A path whose search options can all be switched
     Playground,
+    /// The menu of all these
+    Menu,
 }
 
 impl Demo {
@@ -41,6 +43,7 @@ impl Demo {
             Self::House => "house",
             Self::Birds => "birds",
             Self::Playground => "playground",
+            Self::Menu => "menu",
         }
     }
 
@@ -54,6 +57,7 @@ impl Demo {
             Self::House => "house_check",
             Self::Birds => "birds_check",
             Self::Playground => "playground_check",
+            Self::Menu => "menu_check",
         }
     }
 
@@ -66,6 +70,7 @@ impl Demo {
             Self::House => "demo::the_party_goes_where_it_is_sent",
             Self::Birds => "demo::birds_cross_by_the_valleys",
             Self::Playground => "demo::the_playground_switches_search_options",
+            Self::Menu => "demo::the_menu_opens_every_scene",
         }
     }
 }

@@ -1,7 +1,7 @@
 //! VoxNav's project commands, run as `cargo xtask COMMAND`.
 
 mod addon;
-mod bench_frames;
+mod bench;
 mod demo;
 mod files;
 mod godot;
@@ -47,7 +47,7 @@ enum Task {
     },
     /// Write docs/reference from the editor's help
     Reference,
-    /// Run the search benchmark; `bench --help` lists its arguments
+    /// Run the benchmarks of search, bake and memory; `bench --help` lists its arguments
     #[command(disable_help_flag = true)]
     Bench {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -90,15 +90,11 @@ fn run(task: Task) -> Result<ExitCode> {
         }
         Task::Package { libraries } => package::run(libraries.as_deref())?,
         Task::Reference => reference::run()?,
-        Task::Bench { args } => process::run(
-            workspace::cargo("run")
-                .args(["--release", "--package", "voxnav-bench", "--"])
-                .args(args),
-        )?,
-        Task::BenchFrames { map } => bench_frames::run(&map)?,
-        Task::BenchCrowd => bench_frames::crowd()?,
-        Task::BenchWalkers { folder } => bench_frames::walkers(&folder)?,
-        Task::BenchTerrain => bench_frames::terrain()?,
+        Task::Bench { args } => bench::all(&args)?,
+        Task::BenchFrames { map } => bench::frames(&map)?,
+        Task::BenchCrowd => bench::crowd()?,
+        Task::BenchWalkers { folder } => bench::walkers(&folder)?,
+        Task::BenchTerrain => bench::terrain()?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)

@@ -143,6 +143,10 @@ impl Planner<'_> {
         if is_suspect(best) {
             let mut options = self.options(self.snapper.view.dimensions());
             options.most_expansions = options.most_expansions.min(most_expansions);
+            if self.snapper.sight.costs.is_none() {
+                // The bound keeps it small, and at weight 1 it can prune most moves.
+                options.heuristic_weight = 1.0;
+            }
             let dearest = self.snapper.sight.cost(best) / GOOD_ENOUGH;
             if let Ok(raw) = self.by_voxels(start, end, options, dearest).await {
                 let exact = self.shaped(self.snapper.sight, raw, form).await;

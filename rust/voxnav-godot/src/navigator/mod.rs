@@ -37,12 +37,12 @@ use ticking::IN_TREE;
 /// It never moves anything. Set [member target_position] or [member target_node], and in each
 /// physics frame move the parent toward [method get_next_path_position]:
 ///
-/// [codeblock]
+/// ```gdscript
 /// navigator.target_position = player.global_position
 /// if not navigator.is_navigation_finished():
 ///     velocity = global_position.direction_to(navigator.get_next_path_position()) * 6.0
 ///     move_and_slide()
-/// [/codeblock]
+/// ```
 ///
 /// Members that [NavigationAgent3D] has too mean the same here. A body with a Navigator3D is never baked.
 #[derive(GodotClass)]

@@ -72,7 +72,7 @@ fn gdtoolkit(tool: &str, arguments: &[&str]) -> Result<()> {
         addon::FOLDER,
         "demo-project",
         "tests",
-        "tests-editor",
+        "tests-editor/addons/driver",
         "tests-package",
     ];
     for folder in folders

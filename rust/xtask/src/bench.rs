@@ -1,5 +1,6 @@
-//! `cargo xtask bench-frames` and its like: the benchmarks that run in Godot.
+//! `cargo xtask bench` and its like.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
@@ -9,7 +10,38 @@ use crate::addon::{self, Profile};
 use crate::godot::{Godot, Physics};
 use crate::{process, workspace};
 
-pub fn run(map: &Path) -> Result<()> {
+/// The options of `voxnav-bench` with which nothing runs in Godot.
+const WITHOUT_ENGINE: [&str; 5] = ["--no-engine", "--only-search", "--verify", "--help", "-h"];
+
+pub fn all(arguments: &[OsString]) -> Result<()> {
+    process::run(
+        workspace::cargo("run")
+            .args(["--release", "--package", "voxnav-bench", "--"])
+            .args(arguments),
+    )?;
+    if arguments
+        .iter()
+        .any(|it| WITHOUT_ENGINE.iter().any(|option| it == option))
+    {
+        return Ok(());
+    }
+    let mut peers = script("res://bench/engine_peers.gd")?;
+    let shared = std::env::var_os("VOXNAV_SHARED")
+        .unwrap_or_else(|| workspace::root().join("../shared").into());
+    let levels = std::path::absolute(shared)?.join("data/levels");
+    if !levels.join("zdm2.obj").is_file() {
+        println!(
+            "Bakes and walkers are left out: there is no {}.",
+            levels.join("zdm2.obj").display()
+        );
+        return process::run(&mut peers);
+    }
+    process::run(peers.arg(levels.join("zdm2.obj")))?;
+    println!();
+    walkers(&levels)
+}
+
+pub fn frames(map: &Path) -> Result<()> {
     for file in [map.to_owned(), map.with_extension("3dscen")] {
         ensure!(
             file.is_file(),
