@@ -24,9 +24,16 @@ pub fn digest(colliders: &[Collider], volume: &Volume) -> u32 {
             && match *collider.shape {
                 // These two fill what is under them.
                 Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,
-                _ => collider
-                    .bounds(map_from_world)
-                    .is_some_and(|bounds| bounds.overlaps(volume.reach())),
+                // Along the map's axes and along its own, as a box round a turned shape is far too large.
+                _ => [map_from_world, collider.world_from_shape.inverse()]
+                    .into_iter()
+                    .all(|frame| {
+                        let reach = volume.reach().transformed(frame * volume.world_from_map());
+                        !frame.is_finite()
+                            || collider
+                                .bounds(frame)
+                                .is_some_and(|bounds| bounds.overlaps(reach))
+                    }),
             }
     };
     let digests = colliders.iter().filter(reaches).map(|collider| {

@@ -8,6 +8,7 @@ use godot::prelude::*;
 
 use super::summary;
 use crate::map_data::NavigationMapData;
+use crate::mapper::NavigationMapper3D;
 use crate::node_ref::NodeRef;
 use crate::signals;
 
@@ -20,6 +21,16 @@ pub struct State(Vec<(NodeRef<Object>, &'static str, Variant)>);
 
 pub fn data_of(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
     node.get("data").try_to().ok()
+}
+
+/// A mapper's data, which is first copied if a change would reach another mapper or be lost.
+pub fn own_data(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
+    node.clone()
+        .try_cast::<NavigationMapper3D>()
+        .ok()?
+        .bind_mut()
+        .own_data()
+        .ok()
 }
 
 impl State {
@@ -141,7 +152,7 @@ pub fn cancel(mut node: Gd<Node3D>) {
 
 pub fn clear(node: Gd<Node3D>) {
     let before = State::with_bake(&node);
-    data_of(&node).map(|mut data| data.call("clear", &[]));
+    own_data(&node).map(|mut data| data.call("clear", &[]));
     before.record(&State::with_bake(&node), "Clear Navigation Map", &node);
 }
 
@@ -153,7 +164,7 @@ pub fn fit(mut node: Gd<Node3D>) {
 
 /// Adds coarse cells to the volume along an axis, as many on each side.
 pub fn grow(node: Gd<Node3D>, axis: usize, cells: f32) {
-    let (before, Some(mut data)) = (State::of(&node), data_of(&node)) else {
+    let (before, Some(mut data)) = (State::of(&node), own_data(&node)) else {
         return;
     };
     let (settings, ratio) = (data.bind().settings(), data.bind().layout().lod_ratio());

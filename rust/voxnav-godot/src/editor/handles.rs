@@ -3,7 +3,7 @@
 use godot::classes::Camera3D;
 use godot::prelude::*;
 
-use super::actions::data_of;
+use super::actions::{data_of, own_data};
 use crate::navigator::Navigator3D;
 
 /// Handles move in steps of this many metres.
@@ -119,6 +119,7 @@ impl Handle {
                 if let (Some(by), Ok(size)) = (slide(axis), self.value(node).try_to::<Vector3>()) {
                     let growth = unit(axis)
                         * (resized(size.to_array()[axis], by * sign) - size.to_array()[axis]);
+                    own_data(node);
                     sized(node).set("size", &(size + growth).to_variant());
                     node.set_global_position(frame * (growth * sign / 2.0));
                 }

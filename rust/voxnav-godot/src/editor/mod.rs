@@ -148,3 +148,12 @@ impl VoxNavEditorPlugin {
             .for_each(|parts| parts.inspector.bind_mut().refresh());
     }
 }
+
+/// Whether a resource of this path is saved inside a scene, and that is not the one that is being edited.
+pub fn is_part_of_another_scene(path: &GString) -> bool {
+    let edited = godot::classes::EditorInterface::singleton().get_edited_scene_root();
+    path.to_string()
+        .split_once("::")
+        .zip(edited)
+        .is_some_and(|((scene, _), root)| root.get_scene_file_path() != scene)
+}

@@ -9,6 +9,9 @@ use crate::mapper::NavigationMapper3D;
 /// volume's largest side, with so many bytes and seconds for each of its voxels.
 const GUESS: (f64, f64, f64) = (3.0, 4.0, 6e-8);
 
+/// Colliders are read over a few frames.
+const READING_SECONDS: f64 = 0.1;
+
 fn grouped(number: i64) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits
@@ -46,13 +49,13 @@ pub(super) fn estimate(data: &NavigationMapData) -> String {
         size.z,
         grouped(size.element_product() as i64),
         bytes(surface * GUESS.1),
-        time(surface * GUESS.2)
+        time(READING_SECONDS + surface * GUESS.2)
     )
 }
 
 pub(super) fn of(mapper: &Gd<NavigationMapper3D>) -> String {
     let Some(data) = super::actions::data_of(&mapper.clone().upcast()) else {
-        return "It has no data.".into();
+        return "It has no data. Give it a new NavigationMapData.".into();
     };
     let data = data.bind();
     if !data.is_baked() {

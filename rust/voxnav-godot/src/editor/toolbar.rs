@@ -118,12 +118,14 @@ impl Toolbar {
             node.call("is_baking", &[]).booleanize(),
             node.call("is_baked", &[]).booleanize(),
         );
+        let has_data = actions::data_of(&node).is_some();
         let ratio = node
             .try_cast::<NavigationMapper3D>()
             .ok()
             .map(|mapper| mapper.bind().progress());
-        self.bake.set_disabled(is_baking);
-        self.fit.set_disabled(is_baking);
+        let is_unable = is_baking || ratio.is_some() && !has_data;
+        self.bake.set_disabled(is_unable);
+        self.fit.set_disabled(is_unable);
         // Heights are not saved, so there is nothing to clear.
         self.clear.set_visible(ratio.is_some());
         self.clear.set_disabled(is_baking || !is_baked);

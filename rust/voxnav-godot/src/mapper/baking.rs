@@ -184,6 +184,9 @@ impl NavigationMapper3D {
         if self.job.take().is_some() {
             self.bake_message = format!("The bake was cancelled, because {reason}.").to_godot();
             self.finished.push(Error::ERR_SKIP);
+            if runtime::is_editor() {
+                godot_print!("{}: {}", self.title(), self.bake_message);
+            }
         }
     }
 
@@ -234,18 +237,24 @@ impl NavigationMapper3D {
     }
 
     /// `data`, duplicated first if a change would reach another mapper of a running game, or of
-    /// the scene that is being edited.
-    fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
+    /// the scene that is being edited, or if it is saved inside another scene than that.
+    pub(crate) fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
         let data = self.data.clone().ok_or(BakeError::NoData)?;
         // One count is the resource's own, and one this mapper's.
         let others = Arc::strong_count(data.bind().users()) - 2;
         // In the editor, a bake is meant to reach the instances of this scene in other open ones.
         let is_twin = |other: Gd<Self>| {
             other.instance_id() != self.base().instance_id()
-                && other.get_owner() == self.base().get_owner()
+                && other.is_inside_tree()
                 && other.bind().data.as_ref() == Some(&data)
         };
-        if others == 0 || runtime::is_editor() && !MAPPERS.nodes().any(is_twin) {
+        let is_shared = match runtime::is_editor() {
+            true => {
+                MAPPERS.nodes().any(is_twin) || editor::is_part_of_another_scene(&data.get_path())
+            }
+            false => others > 0,
+        };
+        if !is_shared {
             return Ok(data);
         }
         let copy = data.duplicate_resource();
