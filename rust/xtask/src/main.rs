@@ -9,6 +9,7 @@ mod lint;
 mod package;
 mod process;
 mod reference;
+mod soak;
 mod test;
 mod workspace;
 
@@ -67,6 +68,8 @@ enum Task {
     },
     /// Compare the height grid with Godot's AStarGrid2D
     BenchTerrain,
+    /// Shake 500 agents and their level at random for a long time, and check that all holds
+    Soak(soak::Options),
     /// Check the format, lints and static types of the Rust and GDScript code, and the workflow
     Lint,
 }
@@ -95,6 +98,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::BenchCrowd => bench::crowd()?,
         Task::BenchWalkers { folder } => bench::walkers(&folder)?,
         Task::BenchTerrain => bench::terrain()?,
+        Task::Soak(options) => soak::run(&options)?,
         Task::Lint => lint::run()?,
     }
     Ok(ExitCode::SUCCESS)

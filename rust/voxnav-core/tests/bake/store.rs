@@ -24,6 +24,11 @@ fn sample() -> Vec<u8> {
     encode(&stored(IVec3::new(70, 13, 20), &clutter(1, 20.0, 8))).unwrap()
 }
 
+/// A ledge with floors and drops, as format version 1 saved it.
+fn with_links() -> Vec<u8> {
+    include_bytes!("ledge.vxnv").into()
+}
+
 fn contents(bytes: &[u8]) -> Vec<u8> {
     let length = u32::from_le_bytes(bytes[16..20].try_into().unwrap());
     lz4_flex::block::decompress(&bytes[20..], length as usize).unwrap()
@@ -107,14 +112,22 @@ fn an_unknown_section_is_skipped() {
 
 #[test]
 fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
-    let (original, rng) = (contents(&sample()), &mut Rng::with_seed(0));
+    let files = std::env::var("VOXNAV_FUZZ").map_or(4000, |count| count.parse().unwrap());
+    let (originals, rng) = (
+        [sample(), with_links()].map(|bytes| contents(&bytes)),
+        &mut Rng::with_seed(0),
+    );
     let mut refused = 0;
-    for _ in 0..4000 {
-        let mut contents = original.clone();
+    for file in 0..files {
+        let mut contents = originals[file % 2].clone();
         for _ in 0..rng.usize(1..4) {
             // The head and the first masks, where the lengths are, get half of the damage.
             let span = if rng.bool() { 300 } else { contents.len() };
             contents[rng.usize(..span)] = [0, 255, rng.u8(..)][rng.usize(..3)];
+        }
+        if file % 16 < 2 {
+            let from = rng.usize(..contents.len());
+            contents.drain(from..rng.usize(from..=contents.len()));
         }
         let Ok(stored) = decode(&sealed(&contents)) else {
             refused += 1;
@@ -124,7 +137,7 @@ fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
         stored.map.facets().separates(from, to);
         assert!(decode(&encode(&stored).unwrap()).unwrap() == stored);
     }
-    assert!(refused > 500);
+    assert!(refused > files / 8);
 }
 
 #[test]

@@ -14,7 +14,17 @@ pub const HANG_LIMIT: Duration = Duration::from_secs(300);
 /// Shows a script's output. It has succeeded if it printed a line that begins with `success`,
 /// printed nothing fatal, and exited cleanly.
 pub fn supervise(command: Command, success: &str, is_fatal: fn(Diagnostic) -> bool) -> Result<()> {
-    let mut process = Watched::spawn(command, Some(HANG_LIMIT))?;
+    supervise_for(HANG_LIMIT, command, success, is_fatal)
+}
+
+/// The same, for a script that may take as long as `limit`.
+pub fn supervise_for(
+    limit: Duration,
+    command: Command,
+    success: &str,
+    is_fatal: fn(Diagnostic) -> bool,
+) -> Result<()> {
+    let mut process = Watched::spawn(command, Some(limit))?;
     let mut complaint = None;
     let mut succeeded = false;
     while let Some(line) = process.next_line() {

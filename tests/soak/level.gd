@@ -1,0 +1,88 @@
+extends Node3D
+## One scene of the storm: fixed walls, and the agents and things that come and go among them.
+
+const World := preload("res://support/world.gd")
+const SIZE := Vector3(48, 10, 48)
+
+var random: RandomNumberGenerator
+var mapper
+var walls: Array[AABB] = []
+## Two parents to move agents between.
+var homes := [Node3D.new(), Node3D.new()]
+var navigators := []
+var things := []
+
+
+func build():
+	homes.map(add_child)
+	walls.append(AABB(Vector3(-30, -1, -30), Vector3(60, 1, 60)))
+	for index in 16:
+		var size = Vector3(0.3, random.randf_range(2, 9), 0.3)
+		size[index % 2 * 2] = random.randf_range(3, 12)
+		walls.append(AABB(Vector3(index % 4 * 11 - 21, 0, index / 4 * 11 - 21), size))
+	for wall in walls:
+		World.box(self, wall.size, wall.get_center())
+	mapper = NavigationMapper3D.new()
+	mapper.position.y = 4
+	mapper.data.size = SIZE
+	mapper.data.voxel_size = 0.5
+	mapper.data.drop_height = 3
+	add_child(mapper)
+
+
+func point():
+	var across = func(): return random.randf_range(-22, 22)
+	return Vector3(across.call(), random.randf_range(0.7, 7), across.call())
+
+
+func any(list):
+	return list[random.randi() % list.size()]
+
+
+## Mostly plain nodes, as bodies would spend the time in physics.
+func add_agent():
+	var body = CharacterBody3D.new() if random.randf() < 0.04 else Node3D.new()
+	if body is CharacterBody3D:
+		World.add_shape(body, World.sphere(0.4))
+	body.position = point()
+	var navigator = Navigator3D.new()
+	navigator.radius = any([0.3, 0.6])
+	navigator.settings = any_settings()
+	navigator.avoidance_enabled = random.randf() < 0.3
+	body.add_child(navigator)
+	body.add_child(NavFollower3D.new())
+	any(homes).add_child(body)
+	navigator.target_position = point()
+	navigators.append(navigator)
+	return navigator
+
+
+func any_settings():
+	var settings = World.walker() if random.randf() < 0.2 else NavPathSettings.new()
+	settings.include_smoothed_path = random.randf() < 0.2
+	settings.los_optimization = random.randf() < 0.9
+	return settings
+
+
+func add_thing():
+	var thing = NavLink3D.new() if random.randf() < 0.3 else NavObstacle3D.new()
+	thing.position = point()
+	if thing is NavLink3D:
+		thing.end_position = point() - thing.position
+	else:
+		thing.size = Vector3.ONE * random.randf_range(0.5, 3)
+		thing.blocking_value = any([1.0, 1.0, 0.5])
+	add_child(thing)
+	things.append(thing)
+
+
+## Whether a leg of a path, other than a link, runs through a wall.
+func is_through_a_wall(result):
+	var links = result.links.map(func(link): return link.index)
+	var path = result.path
+	# The walls are shrunk, as a walker's feet lie on them.
+	for leg in range(path.size() - 1).filter(func(leg): return not leg in links):
+		for wall in walls:
+			if wall.grow(-0.1).intersects_segment(path[leg], path[leg + 1]):
+				return true
+	return false

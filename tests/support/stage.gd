@@ -1,0 +1,51 @@
+extends Node3D
+## A small scene at work, with one object of each class that has something to set.
+
+const World := preload("res://support/world.gd")
+const Land := preload("res://support/land.gd")
+const FROM := Vector3(-6, 1.5, 0)
+const TO := Vector3(6, 1.5, 0)
+
+## By class.
+var cast := {}
+
+
+func build():
+	World.walled_yard(self)
+	var mapper = await World.baked(self, Vector3(20, 10, 20), 0.5)
+	var heights = await Land.baked(
+		self,
+		{
+			position = Vector3(100, 0, 0),
+			size = Vector2(32, 32),
+			samples_per_dimension = 16,
+			height_image = Land.image(17)
+		}
+	)
+	var navigator = World.agent(self, FROM)
+	navigator.avoidance_enabled = true
+	navigator.target_position = TO
+	var follower = NavFollower3D.new()
+	navigator.add_sibling(follower)
+	var obstacle = NavObstacle3D.new()
+	obstacle.size = Vector3.ONE
+	obstacle.position = Vector3(3, 1, 3)
+	var link = NavLink3D.new()
+	link.start_position = Vector3(-3, 1, -3)
+	link.end_position = Vector3(3, 1, -3)
+	var nodes = [obstacle, link, NavRoof3D.new(), NavigatorManager.new()]
+	nodes.map(add_child)
+	await navigator.path_ready
+	var result = mapper.find_path(FROM, TO)
+	var others = [mapper.data, navigator.settings, NavPathSolver.new(), result]
+	for object in [mapper, heights, navigator, follower] + nodes + others:
+		cast[object.get_class()] = object
+
+
+## Uses whatever has been set.
+func act():
+	for mapper in [cast.NavigationMapper3D, cast.NavHeightMapper3D]:
+		mapper.bake(false)
+		mapper.find_path(FROM, TO, cast.NavPathSettings)
+	for _frame in 2:
+		await get_tree().physics_frame
