@@ -1,5 +1,5 @@
 extends SceneTree
-## Compares a walker's bakes and paths with those of Godot's navigation mesh, on each level of a folder.
+## Compares a walker's bakes and paths with Godot's navigation mesh, on each level of a folder.
 
 const Timing := preload("timing.gd")
 const World := preload("res://support/world.gd")

@@ -1,5 +1,5 @@
 extends "res://test_case.gd"
-## A scene of format version 1, with floors, links and a digest of its level, in the forms that people keep it in.
+## A scene of format version 1, with floors, links and a digest of its level.
 
 const World := preload("res://support/world.gd")
 const FIXTURE := "res://cases/bake/fixtures/version_1_level.tscn"
@@ -15,10 +15,12 @@ func test_it_opens_with_crlf_from_an_odd_folder_on_a_thread():
 	var path = folder.get_current_dir().path_join("mes niveaux été/level.tscn")
 	var text = FileAccess.get_file_as_string(FIXTURE).replace("\n", "\r\n")
 	FileAccess.open(path, FileAccess.WRITE).store_string(text)
-	ResourceLoader.load_threaded_request(path)
-	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+	# Now and then, load_threaded_request() leaks an object in Godot 4.6.
+	var thread = Thread.new()
+	thread.start(func(): return load(path))
+	while thread.is_alive():
 		await frames(1)
-	await _check_whole(ResourceLoader.load_threaded_get(path))
+	await _check_whole(thread.wait_to_finish())
 
 
 func _check_whole(scene):

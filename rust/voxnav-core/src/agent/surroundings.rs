@@ -29,6 +29,10 @@ pub struct Surroundings<'a> {
 
 /// A map as one kind of agent meets it.
 #[derive(Clone)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is made for each agent in each tick, so it must not allocate"
+)]
 pub enum Space {
     Voxels {
         map: Snapshot,

@@ -9,6 +9,9 @@ use crate::map::Owner;
 use crate::path::Sight;
 use crate::voxel::MapPoint;
 
+/// With the index of its start in the path, and in the smoothed path.
+type PlacedExit = (Exit, usize, usize);
+
 pub(super) struct Stretch {
     /// At least two points.
     pub path: Vec<MapPoint>,
@@ -86,7 +89,7 @@ impl Shaped {
     }
 
     /// The stretches as one, and each link with the indices of its start in the path and the smoothed path.
-    pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<(Exit, usize, usize)>) {
+    pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<PlacedExit>) {
         let (mut path, mut smoothed, mut exits) = (Vec::new(), Vec::new(), Vec::new());
         for stretch in self.0 {
             for (all, mut part) in [(&mut path, stretch.path), (&mut smoothed, stretch.smoothed)] {
