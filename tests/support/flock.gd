@@ -9,6 +9,15 @@ var navigators := []
 var closest := INF
 
 
+## A crowd is chaotic, so the frame in which a path comes must not depend on the machine's speed.
+func _enter_tree():
+	NavigatorManager.get_singleton().dynamic_load_balancing = false
+
+
+func _exit_tree():
+	NavigatorManager.get_singleton().dynamic_load_balancing = true
+
+
 ## `values` are the navigator's properties.
 func add(at, target, values := {}):
 	var navigator = World.agent(self, at)

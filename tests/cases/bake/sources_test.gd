@@ -63,13 +63,17 @@ func test_an_image_bakes_as_the_same_height_map_shape_does() -> void:
 	mapper.add_source_heights(image, place)
 	await bake(mapper)
 	check(is_blocked(mapper, Vector3(0, -3.9, 0)))
-	var from_image := mapper.data.baked_bytes
+	var from_image := _voxels(mapper)
 	mapper.clear_sources()
-	# The stored bytes say whether a bake had sources, so give this one an empty one.
-	mapper.add_source_faces(PackedVector3Array())
 	add_body(shape, place)
 	await bake(mapper)
-	check(mapper.data.baked_bytes == from_image)
+	check(_voxels(mapper) == from_image)
+
+
+func _voxels(mapper: NavigationMapper3D) -> Array:
+	var size := mapper.data.get_dimensions()
+	var voxel := func(at): return Vector3i(at % size.x, at / size.x % size.y, at / size.x / size.y)
+	return range(size.x * size.y * size.z).map(voxel).map(mapper.get_blocking)
 
 
 func test_bad_sources_are_refused() -> void:
