@@ -5,15 +5,18 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use voxnav_core::query::Answer;
 
-use crate::convert;
+use crate::{convert, runtime};
 
-/// Does nothing if an earlier handler has freed the emitter.
+/// Does nothing if an earlier handler has freed the emitter. From another thread, it is deferred to the main one.
 pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Variant]) {
-    if emitter.is_instance_valid() {
-        emitter
-            .clone()
-            .upcast::<Object>()
-            .emit_signal(signal, arguments);
+    if !emitter.is_instance_valid() {
+        return;
+    }
+    let mut emitter = emitter.clone().upcast::<Object>();
+    if runtime::is_main_thread() {
+        emitter.emit_signal(signal, arguments);
+    } else {
+        emitter.call_deferred("emit_signal", &[vslice![signal], arguments].concat());
     }
 }
 

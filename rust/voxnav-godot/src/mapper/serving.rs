@@ -48,8 +48,16 @@ impl NavigationMapper3D {
         (self.refreshed_site().clone(), self.serving.seen.clone())
     }
 
+    /// Where the level is. Godot tells that only to the main thread, so others get what that last saw.
+    fn anchor(&self) -> Transform3D {
+        match self.serving.told {
+            Some(told) if !runtime::is_main_thread() => told.anchor,
+            _ => convert::parent_transform(&self.base()),
+        }
+    }
+
     pub(super) fn refreshed_site(&mut self) -> &Site {
-        let anchor = convert::parent_transform(&self.base());
+        let anchor = self.anchor();
         let data = self
             .data
             .as_ref()
@@ -79,8 +87,8 @@ impl NavigationMapper3D {
             });
         }
         let links = (link::revision(), anchor);
-        let before = self.serving.links.replace(links);
-        if before != Some(links) {
+        if self.serving.links != Some(links) && runtime::is_main_thread() {
+            let before = self.serving.links.replace(links);
             site.set_links(
                 link::all_in(self.world()),
                 before.is_some_and(|(_, then)| then != anchor),
@@ -113,7 +121,7 @@ impl NavigationMapper3D {
     /// Where the map lies in the world, or, with none, the one that would be baked now.
     pub(super) fn grid(&self) -> Option<(DAffine3, Dimensions)> {
         if let Some(stored) = self.data.as_ref()?.bind().stored() {
-            let anchor = convert::affine(convert::parent_transform(&self.base()));
+            let anchor = convert::affine(self.anchor());
             return Some((
                 anchor * stored.anchor_from_map,
                 stored.map.solid().dimensions(),
@@ -153,7 +161,8 @@ impl NavigationMapper3D {
 
     /// Another mapper of this one's world whose map holds a point.
     pub(crate) fn neighbour_at(this: &Gd<Self>, point: Vector3) -> Option<Gd<Self>> {
-        let world = this.is_inside_tree().then(|| this.get_world_3d())??;
+        let world =
+            (runtime::is_main_thread() && this.is_inside_tree()).then(|| this.get_world_3d())??;
         let holds = |other: &Gd<Self>| {
             other != this && other.bind().is_baked() && other.bind().distance_to(point) == 0.0
         };
