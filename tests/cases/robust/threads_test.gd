@@ -16,7 +16,7 @@ func test_tasks_get_the_main_threads_answers_in_a_moved_level():
 			mapper.find_path(from, Vector3(500, 2, 0)).path,
 			mapper.is_reachable(from, to),
 			mapper.has_line_of_sight(from, to),
-			mapper.get_closest_point(position),
+			mapper.get_closest_point(from.lerp(to, 0.5)),
 			mapper.get_random_reachable_point(from, 2).distance_to(from) <= 2,
 			mapper.voxel_to_world(mapper.world_to_voxel(to)),
 		]
