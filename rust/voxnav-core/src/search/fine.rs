@@ -79,10 +79,12 @@ pub async fn search_voxels(
 }
 
 /// At weight 1 both sides' estimates rise to the same length, so the side with the higher one is nearer the
-/// end. It gets most of the turns.
+/// end. It gets most of the turns. With more weight that is a guess, and with costs each side gets half.
 fn is_backward_next([forward, backward]: &[Side; 2], turn: u64) -> bool {
     match backward.open.total().cmp(&forward.open.total()) {
-        lead if forward.is_plain && lead.is_ne() => lead.is_gt() != turn.is_multiple_of(ROUND),
+        lead if forward.rate.is_none() && lead.is_ne() => {
+            lead.is_gt() != turn.is_multiple_of(ROUND)
+        }
         _ => turn % 2 == 1,
     }
 }

@@ -15,6 +15,7 @@ pub(super) struct Queue {
     stack: Vec<Entry>,
     /// The key of the last node that was taken from the heap.
     taken: u64,
+    highest: u64,
 }
 
 impl Queue {
@@ -23,13 +24,14 @@ impl Queue {
             heap: BinaryHeap::new(),
             stack: vec![(0, first)],
             taken: 0,
+            highest: 0,
         }
     }
 
     #[inline]
     pub fn push(&mut self, node: NodeId, total: u64, rest: u32) {
         let entry = (total << REST_BITS | u64::from(rest >> 1), node);
-        if entry.0 < self.taken && total == self.total() {
+        if entry.0 < self.taken && total == self.taken >> REST_BITS {
             let place = self.stack.iter().rposition(|other| *other > entry);
             self.stack.insert(place.map_or(0, |place| place + 1), entry);
         } else {
@@ -44,14 +46,14 @@ impl Queue {
             return Some(node);
         }
         let Reverse((key, node)) = self.heap.pop()?;
-        self.taken = key;
+        (self.taken, self.highest) = (key, self.highest.max(key));
         Some(node)
     }
 
-    /// The estimate that the search has come to.
+    /// The highest estimate that the search has had to accept.
     #[inline]
     pub fn total(&self) -> u64 {
-        self.taken >> REST_BITS
+        self.highest >> REST_BITS
     }
 
     pub fn memory_bytes(&self) -> usize {
