@@ -76,13 +76,13 @@ func add_thing():
 	things.append(thing)
 
 
-## Whether a leg of a path, other than a link, runs through a wall.
-func is_through_a_wall(result):
+## The wall that a leg of a path, other than a link, runs through, or null.
+func wall_across(result):
 	var links = result.links.map(func(link): return link.index)
 	var path = result.path
 	# The walls are shrunk, as a walker's feet lie on them.
 	for leg in range(path.size() - 1).filter(func(leg): return not leg in links):
 		for wall in walls:
 			if wall.grow(-0.1).intersects_segment(path[leg], path[leg + 1]):
-				return true
-	return false
+				return wall
+	return null

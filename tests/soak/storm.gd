@@ -95,8 +95,9 @@ func _add_agent():
 
 func _judge(result):
 	paths += int(result.path.size() > 1)
-	if _level and _level.is_through_a_wall(result):
-		problems.append("a path runs through a wall: %s" % result.path)
+	var wall = _level.wall_across(result) if _level else null
+	if wall != null:
+		problems.append("the path %s runs through the wall %s" % [result.path, wall])
 
 
 func _retarget():
