@@ -62,7 +62,8 @@ pub struct NavObstacle3D {
     use_bounding_box: bool,
 
     /// How far any part of it must move or turn before the map follows. When it then comes to rest,
-    /// the map catches up exactly.
+    /// the map catches up exactly. A shorter nudge from rest is never followed, so use 0 for a door that
+    /// moves in jerks.
     #[export_group(name = "Movement")]
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
