@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use super::length;
 use crate::map::{Placement, Snapshot};
 use crate::steps::Meter;
 use crate::view::{CostField, Floors, MARGIN, View};
@@ -108,7 +109,11 @@ impl Sight<'_> {
                 return false;
             }
         }
-        self.costs.is_none() || self.cost(new) <= self.cost(old) * (1.0 + 1e-6)
+        self.costs.is_none() || {
+            // No rate is under 1, so a way that costs less than the old one's length needs no more.
+            let cost = self.cost(new) / (1.0 + 1e-6);
+            cost <= length(old) || cost <= self.cost(old)
+        }
     }
 
     pub fn cost(&self, points: &[MapPoint]) -> f32 {

@@ -81,7 +81,11 @@ pub async fn search_voxels(
 /// At weight 1 both sides' estimates rise to the same length, so the side with the higher one is nearer the
 /// end. It gets most of the turns. With more weight that is a guess, and with costs each side gets half.
 fn is_backward_next([forward, backward]: &[Side; 2], turn: u64) -> bool {
-    match backward.open.total().cmp(&forward.open.total()) {
+    match backward
+        .open
+        .highest_estimate()
+        .cmp(&forward.open.highest_estimate())
+    {
         lead if forward.rate.is_none() && lead.is_ne() => {
             lead.is_gt() != turn.is_multiple_of(ROUND)
         }
@@ -160,16 +164,20 @@ impl<'a> Side<'a> {
             if cost >= *known || mark.is_closed() {
                 continue;
             }
-            if let Some(rate) = self.rate {
-                let extra = (rate(here, Voxel(here.0 + STEPS[step])) - 1.0) * COSTS[step] as f32;
-                cost = cost.saturating_add((extra + 0.5) as u32).min(u32::MAX - 1);
-            }
             let rest = match self.axial {
                 true => (to_goal - STEPS[step]).abs().element_sum() as u32 * UNIT,
                 false => moves::octile(to_goal - STEPS[step]),
             };
-            if cost >= *known || cost.saturating_add(rest) > self.dearest {
+            let is_useless = |cost: u32| cost >= *known || cost.saturating_add(rest) > self.dearest;
+            if is_useless(cost) {
                 continue;
+            }
+            if let Some(rate) = self.rate {
+                let extra = (rate(here, Voxel(here.0 + STEPS[step])) - 1.0) * COSTS[step] as f32;
+                cost = cost.saturating_add((extra + 0.5) as u32).min(u32::MAX - 1);
+                if is_useless(cost) {
+                    continue;
+                }
             }
             self.reached += u64::from(*known == u32::MAX);
             (*known, *mark) = (cost, Mark::open(step));

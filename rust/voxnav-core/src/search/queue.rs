@@ -11,7 +11,8 @@ type Entry = (u64, NodeId);
 
 pub(super) struct Queue {
     heap: BinaryHeap<Reverse<Entry>>,
-    /// Nodes that come before all of the heap's, the first last. Most that lead toward the goal do.
+    /// Nodes that tie with the last one taken and are nearer the goal, the first last. They seldom
+    /// wait long, so sorting them here is cheaper than the heap.
     stack: Vec<Entry>,
     /// The key of the last node that was taken from the heap.
     taken: u64,
@@ -52,7 +53,7 @@ impl Queue {
 
     /// The highest estimate that the search has had to accept.
     #[inline]
-    pub fn total(&self) -> u64 {
+    pub fn highest_estimate(&self) -> u64 {
         self.highest >> REST_BITS
     }
 

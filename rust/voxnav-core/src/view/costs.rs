@@ -8,15 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{IVec3, Vec3Swizzles};
 
+use super::rates::{Patch, Rates, Segment};
 use super::{Floors, Growth};
 use crate::map::{Layer, Layers, Owner};
-use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, walk};
-
-#[derive(Clone)]
-enum Rates {
-    Even(f32),
-    Mixed(Arc<[f32; 512]>),
-}
+use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, for_each_brick};
 
 type ChunkRates = OnceLock<Box<[OnceLock<Rates>; 512]>>;
 
@@ -72,10 +67,10 @@ impl SharedCosts {
         mended
     }
 
-    #[inline]
+    #[inline(always)]
     fn rates(&self, brick: IVec3) -> &Rates {
         let Some(chunk) = self.chunks.get(brick >> 3) else {
-            return &Rates::Even(1.0);
+            return &Rates::Plain;
         };
         let bricks = chunk.get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
         bricks[Brick::index(brick)].get_or_init(|| self.work_out(brick, |_| true))
@@ -99,23 +94,17 @@ impl SharedCosts {
         }
         // Dearest first, and of those the nearest, which often covers the whole brick.
         layers.sort_by_key(|(offset, layer)| (!layer.value.to_bits(), offset.length_squared()));
-        let (mut rates, mut unset) = ([1.0; 512], Brick::FULL);
-        for (offset, layer) in layers {
-            let covered = self.overlap.grow_brick(&layer.voxels, offset) & unset;
-            let rate = 1.0 / (1.0 - layer.value);
-            if covered.is_full() {
-                return Rates::Even(rate);
+        let (mut patches, mut unset) = (Vec::new(), Brick::FULL);
+        for alike in layers.chunk_by(|a, b| a.1.value == b.1.value) {
+            let before = unset;
+            for (offset, layer) in alike {
+                if !unset.is_empty() {
+                    unset = unset & !self.overlap.grow_brick(&layer.voxels, *offset);
+                }
             }
-            covered.ones().for_each(|at| rates[Brick::index(at)] = rate);
-            unset = unset & !covered;
-            if unset.is_empty() {
-                break;
-            }
+            patches.extend(Patch::new(before & !unset, 1.0 / (1.0 - alike[0].1.value)));
         }
-        match rates.iter().all(|rate| *rate == rates[0]) {
-            true => Rates::Even(rates[0]),
-            false => Rates::Mixed(Arc::new(rates)),
-        }
+        Rates::of(patches)
     }
 }
 
@@ -161,10 +150,7 @@ impl CostField {
 
     #[inline]
     pub fn rate(&self, Voxel(at): Voxel) -> f32 {
-        match self.rates(at >> Brick::SHIFT) {
-            Rates::Even(rate) => *rate,
-            Rates::Mixed(rates) => rates[Brick::index(at)],
-        }
+        self.rates(at >> Brick::SHIFT).at(at)
     }
 
     /// The mean rate along a segment or, for a walker, along the floor under it.
@@ -186,18 +172,22 @@ impl CostField {
 
     /// The mean rate along a segment.
     pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 {
-        let parts =
-            walk(from, to, 0.0..1.0, Brick::SHIFT).map(|(brick, part)| match self.rates(brick) {
-                Rates::Even(rate) => f64::from(*rate) * (part.end - part.start),
-                Rates::Mixed(_) => walk(from, to, part, 0)
-                    .map(|(at, part)| f64::from(self.rate(Voxel(at))) * (part.end - part.start))
-                    .sum(),
-            });
-        parts.sum::<f64>() as f32
+        let (segment, mut sum) = (Segment::new(from, to), 1.0);
+        for_each_brick(from, to, |brick| {
+            sum += self.rates(brick).excess(brick, &segment);
+        });
+        sum as f32
     }
 
-    #[inline]
+    #[inline(always)]
     fn rates(&self, brick: IVec3) -> &Rates {
+        match self.holes.is_empty() {
+            true => self.shared.rates(brick),
+            false => self.rates_among_holes(brick),
+        }
+    }
+
+    fn rates_among_holes(&self, brick: IVec3) -> &Rates {
         let holds = |hole: &&Hole| hole.size.contains(brick - hole.low);
         let Some(hole) = self.holes.iter().find(holds) else {
             return self.shared.rates(brick);

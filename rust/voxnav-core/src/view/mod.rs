@@ -13,6 +13,7 @@ mod floors;
 mod grow;
 mod labels;
 mod layout;
+mod rates;
 mod regions;
 mod room;
 mod sets;

@@ -17,4 +17,4 @@ pub use grid::{BitGrid, Chunk};
 pub use line_of_sight::{HALF_DIAGONAL, distance_squared};
 pub use nearest::{NearestFirst, VoxelSet};
 pub use table::{Masks, Table};
-pub use walk::walk;
+pub use walk::{for_each_brick, walk};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3A};
 
-use super::MapPoint;
+use super::{Brick, MapPoint, round_small};
 
 /// The cubes of side `1 << shift` that a part of a segment passes through, each with its own part.
 /// Parts run from 0 at the segment's start to 1 at its end.
@@ -34,4 +34,29 @@ pub fn walk(
         }
         None
     })
+}
+
+/// Calls `visit` with each brick that a segment passes through. It is several times faster than
+/// [`walk`], as it has single precision and one branch a step.
+#[inline]
+pub fn for_each_brick(from: MapPoint, to: MapPoint, mut visit: impl FnMut(IVec3)) {
+    let side = Brick::SIDE as f32;
+    let (origin, delta) = (from.0 / side, (to.0 - from.0) / side);
+    let backward = delta.cmplt(Vec3A::ZERO);
+    let inverse = delta.abs().max(Vec3A::splat(1e-30)).recip();
+    let steps = Vec3A::select(backward, Vec3A::NEG_ONE, Vec3A::ONE);
+    let mut brick = origin.floor();
+    let first = Vec3A::select(backward, origin - brick, brick + 1.0 - origin);
+    let mut taken = Vec3A::ZERO;
+    loop {
+        visit(round_small(brick));
+        let exits = (first + taken) * inverse;
+        let exit = exits.min_element();
+        if !(..1.0).contains(&exit) {
+            return;
+        }
+        let leaves = exits.cmple(Vec3A::splat(exit));
+        taken += Vec3A::select(leaves, Vec3A::ONE, Vec3A::ZERO);
+        brick += Vec3A::select(leaves, steps, Vec3A::ZERO);
+    }
 }

@@ -1,0 +1,116 @@
+//! The rates of cost within one brick, and what they add to a segment.
+
+use std::sync::Arc;
+
+use glam::{DVec3, IVec3, U8Vec3};
+
+use crate::voxel::{Brick, MapPoint, walk};
+
+/// Voxels that share a rate above 1.
+pub(super) struct Patch {
+    rate: f32,
+    /// The corners of the box round its voxels.
+    bounds: [U8Vec3; 2],
+    fills_bounds: bool,
+    voxels: Brick,
+}
+
+impl Patch {
+    /// `None` if it has no voxel.
+    pub fn new(voxels: Brick, rate: f32) -> Option<Self> {
+        let (low, high) = voxels.bounds()?;
+        Some(Self {
+            rate,
+            bounds: [low, high].map(|corner| corner.as_u8vec3()),
+            fills_bounds: voxels == Brick::filled(low, high),
+            voxels,
+        })
+    }
+}
+
+/// Patches that don't overlap. The other voxels have a rate of 1.
+#[derive(Clone)]
+pub(super) enum Rates {
+    Plain,
+    Even(f32),
+    Mixed(Arc<[Patch]>),
+}
+
+impl Rates {
+    pub fn of(patches: Vec<Patch>) -> Self {
+        match &patches[..] {
+            [] => Self::Plain,
+            [only] if only.voxels.is_full() => Self::Even(only.rate),
+            _ => Self::Mixed(patches.into()),
+        }
+    }
+
+    /// Of the voxel with these low three bits.
+    #[inline]
+    pub fn at(&self, at: IVec3) -> f32 {
+        match self {
+            Self::Plain => 1.0,
+            Self::Even(rate) => *rate,
+            Self::Mixed(patches) => (patches.iter())
+                .find(|patch| patch.voxels.get(at))
+                .map_or(1.0, |patch| patch.rate),
+        }
+    }
+
+    /// What the brick at these brick coordinates adds to a segment's mean rate.
+    #[inline]
+    pub fn excess(&self, brick: IVec3, segment: &Segment) -> f64 {
+        let origin = brick * Brick::SIDE;
+        match self {
+            Self::Plain => 0.0,
+            Self::Even(rate) => {
+                let (enter, leave) = segment.within(origin, origin + 7);
+                f64::from(rate - 1.0) * (leave - enter).max(0.0)
+            }
+            Self::Mixed(patches) => (patches.iter())
+                .map(|patch| f64::from(patch.rate - 1.0) * segment.share_in(patch, origin))
+                .sum(),
+        }
+    }
+}
+
+/// Its parts run from 0 at its start to 1 at its end.
+pub(super) struct Segment {
+    from: MapPoint,
+    to: MapPoint,
+    inverse: DVec3,
+}
+
+impl Segment {
+    #[inline]
+    pub fn new(from: MapPoint, to: MapPoint) -> Self {
+        let delta = to.0.as_dvec3() - from.0.as_dvec3();
+        // With a tiny step for none, a segment on a voxel's face is in the voxel above, as a point is.
+        let delta = DVec3::select(delta.cmpeq(DVec3::ZERO), DVec3::splat(1e-30), delta);
+        let inverse = delta.recip();
+        Self { from, to, inverse }
+    }
+
+    /// Where it enters and leaves a box of voxels. If it misses, the first is the greater.
+    #[inline]
+    fn within(&self, low: IVec3, high: IVec3) -> (f64, f64) {
+        let crossing = |planes: IVec3| (planes.as_dvec3() - self.from.0.as_dvec3()) * self.inverse;
+        let (a, b) = (crossing(low), crossing(high + 1));
+        (
+            a.min(b).max(DVec3::ZERO).max_element(),
+            a.max(b).min(DVec3::ONE).min_element(),
+        )
+    }
+
+    fn share_in(&self, patch: &Patch, origin: IVec3) -> f64 {
+        let [low, high] = patch.bounds.map(|corner| origin + corner.as_ivec3());
+        let (enter, leave) = self.within(low, high);
+        if patch.fills_bounds || enter >= leave {
+            return (leave - enter).max(0.0);
+        }
+        walk(self.from, self.to, enter..leave, 0)
+            .filter(|(at, _)| patch.voxels.get(*at))
+            .map(|(_, part)| part.end - part.start)
+            .sum()
+    }
+}
