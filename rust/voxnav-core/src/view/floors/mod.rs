@@ -6,6 +6,7 @@
 //!
 //! Both are worked out a brick at a time, when first needed, so they never wait for a view.
 
+mod line;
 mod places;
 mod rim;
 mod spot;

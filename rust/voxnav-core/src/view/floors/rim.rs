@@ -1,9 +1,9 @@
 //! The columns round a spot that a walker's body must keep out of.
 
-use glam::{I8Vec2, IVec2, IVec3, Vec2, Vec3Swizzles};
+use glam::{I8Vec2, IVec2, IVec3, Vec2, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
-use super::tile::Tile;
+use super::tile::{Tile, column_bit};
 use super::{Floors, Foot, Gait};
 use crate::voxel::{Brick, box_coords};
 
@@ -14,11 +14,57 @@ pub type Hazards = SmallVec<[I8Vec2; 8]>;
 pub(super) struct Rim {
     first: Box<[u32]>,
     hazards: Box<[I8Vec2]>,
+    /// For a tile that [is a sheet](Tile::is_sheet), the x and the z of the middles of all its
+    /// spots' hazards, four at a time.
+    sheet: Option<Box<[[Vec4; 2]]>>,
 }
 
 impl Rim {
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.first) + size_of_val(&*self.hazards)
+        size_of_val(&*self.first)
+            + size_of_val(&*self.hazards)
+            + self.sheet.as_deref().map_or(0, size_of_val)
+    }
+
+    /// The hazards of the spot with this index.
+    #[inline]
+    pub fn of(&self, index: usize) -> &[I8Vec2] {
+        match self.first.get(index..index + 2) {
+            Some(&[first, end]) => &self.hazards[first as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
+    #[inline]
+    pub fn leaves_free(&self, (point, normal): (Vec2, Vec2), width: f32) -> bool {
+        let is_near = |[x, z]: &[Vec4; 2]| {
+            let aside = (*x - point.x) * normal.x + (*z - point.y) * normal.y;
+            aside.abs().cmplt(Vec4::splat(width)).any()
+        };
+        (self.sheet.as_ref()).is_some_and(|sheet| !sheet.iter().any(is_near))
+    }
+
+    fn with_sheet(mut self, tile: &Tile, brick: IVec3) -> Self {
+        if tile.is_sheet(brick) {
+            let mut all = Vec::with_capacity(self.hazards.len());
+            for foot in tile.feet(brick) {
+                all.extend((self.of(foot.index).iter()).map(|by| foot.at.xz() + by.as_ivec2()));
+            }
+            all.sort_unstable_by_key(IVec2::to_array);
+            all.dedup();
+            let lanes = |some: &[IVec2], axis: usize| {
+                Vec4::from_array(std::array::from_fn(|lane| {
+                    some[lane % some.len()][axis] as f32 + 0.5
+                }))
+            };
+            self.sheet = Some(
+                all.chunks(4)
+                    .map(|some| [0, 1].map(|axis| lanes(some, axis)))
+                    .collect(),
+            );
+        }
+        self
     }
 }
 
@@ -31,14 +77,13 @@ impl Floors {
     /// Every hazard that is the nearest to some point of a spot's column, within the clearance.
     #[inline]
     pub(super) fn hazards<'a>(&self, foot: Foot<'a>) -> &'a [I8Vec2] {
-        let rim = foot
-            .tile
-            .rim
-            .get_or_init(|| self.rim_of(foot.tile, foot.at >> Brick::SHIFT));
-        match rim.first.get(foot.index..foot.index + 2) {
-            Some(&[first, end]) => &rim.hazards[first as usize..end as usize],
-            _ => &[],
-        }
+        self.rim(foot).of(foot.index)
+    }
+
+    #[inline]
+    pub(super) fn rim<'a>(&self, foot: Foot<'a>) -> &'a Rim {
+        let (tile, brick) = (foot.tile, foot.at >> Brick::SHIFT);
+        (tile.rim).get_or_init(|| self.rim_of(tile, brick).with_sheet(tile, brick))
     }
 
     /// The lowest corner of each such hazard's column.
@@ -114,7 +159,7 @@ impl Floors {
         }
         let (mut first, mut hazards) = (vec![0], Vec::new());
         for foot in tile.feet(brick) {
-            let column = 1 << ((foot.at.z & 7) * 8 + (foot.at.x & 7));
+            let column = column_bit(foot.at.xz());
             if uneven & low & column != 0 {
                 hazards.extend(self.scan_with_ceilings(foot));
             } else if edges & column != 0 {
@@ -127,6 +172,7 @@ impl Floors {
             false => Rim {
                 first: first.into(),
                 hazards: hazards.into(),
+                sheet: None,
             },
         }
     }

@@ -73,6 +73,12 @@ fn column_of(at: IVec3) -> usize {
     (at.z as usize & 7) * 8 + (at.x as usize & 7)
 }
 
+/// A column's bit in a tile's masks.
+#[inline]
+pub(super) fn column_bit(at: IVec2) -> u64 {
+    1 << ((at.y & 7) * 8 + (at.x & 7))
+}
+
 impl Tile {
     pub fn survey(floors: &Floors, brick: IVec3) -> Option<Self> {
         let (solid, origin, gait) = (floors.map.solid(), brick * Brick::SIDE, floors.gait);
@@ -184,6 +190,28 @@ impl Tile {
                 at: at.with_y(self.nodes[index].layer.into()),
             }
         })
+    }
+
+    /// Whether no column has two spots, and no step between two of its columns leaves the brick.
+    pub fn is_sheet(&self, brick: IVec3) -> bool {
+        let stays = |foot: Foot, side: usize| {
+            (foot.at.xz() + SIDES[side]) >> Brick::SHIFT != brick.xz()
+                || (foot.layer_beside(side)).is_none_or(|layer| layer >> Brick::SHIFT == brick.y)
+        };
+        self.first.windows(2).all(|ends| ends[1] - ends[0] <= 1)
+            && (self.feet(brick)).all(|foot| (0..4).all(|side| stays(foot, side)))
+    }
+
+    /// The lowest spot of a column that has one.
+    #[inline]
+    pub fn foot_in(&self, column: IVec2) -> Foot<'_> {
+        let at = IVec3::new(column.x, 0, column.y);
+        let index = usize::from(self.first[column_of(at)]);
+        Foot {
+            tile: self,
+            index,
+            at: at.with_y(self.nodes[index].layer.into()),
+        }
     }
 
     /// All its spots, in the order of its nodes.

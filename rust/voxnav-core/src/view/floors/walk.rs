@@ -2,6 +2,7 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3A, Vec3Swizzles};
 
+use super::line::Line;
 use super::{Floors, Foot};
 use crate::voxel::{MapPoint, Voxel, distance_squared};
 
@@ -76,26 +77,21 @@ impl Floors {
         (from, to): (Vec2, Vec2),
         mut visit: impl FnMut(Foot<'a>, f32, f32) -> bool,
     ) -> Option<Foot<'a>> {
-        let last = to
-            .as_ivec2()
-            .clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
-        let ahead = last.cmpgt(foot.at.xz());
-        let mut left = (last - foot.at.xz()).abs();
-        let stride = (to - from).abs().max(Vec2::splat(1e-9)).recip();
-        let mut exits =
-            (foot.at.xz().as_vec2() + Vec2::select(ahead, Vec2::ONE, Vec2::ZERO) - from).abs()
-                * stride;
-        let (sides, mut entered) = ([usize::from(ahead.x), 2 + usize::from(ahead.y)], 0.0);
-        while left != IVec2::ZERO {
-            let axis = usize::from(left.x == 0 || left.y != 0 && exits.y < exits.x);
-            let exit = exits[axis].clamp(entered, 1.0);
+        let (mut line, mut entered) = (self.line(foot, (from, to)), 0.0);
+        while let Some((side, exit)) = line.advance() {
+            let exit = exit.clamp(entered, 1.0);
             if !visit(foot, entered, exit) {
                 return None;
             }
-            foot = self.step(foot, sides[axis])?;
-            (left[axis], exits[axis], entered) = (left[axis] - 1, exits[axis] + stride[axis], exit);
+            (foot, entered) = (self.step(foot, side)?, exit);
         }
         visit(foot, entered, 1.0).then_some(foot)
+    }
+
+    #[inline]
+    fn line(&self, foot: Foot, (from, to): (Vec2, Vec2)) -> Line {
+        let last = (to.as_ivec2()).clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
+        Line::new((foot.at.xz(), last), (from, to))
     }
 
     /// The point of the floor at which a straight walk from `from` toward `to` ends, if the floor leads there.
@@ -120,21 +116,39 @@ impl Floors {
     #[inline]
     pub fn sweep<'a>(
         &'a self,
-        foot: Foot<'a>,
+        mut foot: Foot<'a>,
         (from, to): (Vec2, Vec2),
         clearance: f32,
     ) -> Option<Foot<'a>> {
         let normal = (to - from).perp().normalize_or_zero();
         let surely_missed = clearance + normal.abs().element_sum() / 2.0;
         let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
-        self.walk(foot, (from, to), |foot, _, _| {
-            self.hazards(foot).iter().all(|offset| {
-                let start = from - foot.middle() - offset.as_vec2();
-                start.dot(normal).abs() >= surely_missed
-                    || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
-                        >= clearance * clearance
-            })
-        })
+        let is_missed = |middle: Vec2| {
+            let start = from - middle;
+            start.dot(normal).abs() >= surely_missed
+                || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
+                    >= clearance * clearance
+        };
+        let mut line = self.line(foot, (from, to));
+        loop {
+            let (tile, rim) = (foot.tile, self.rim(foot));
+            // Most tiles have nothing near the line, and then their spots needn't be looked at.
+            let is_free = rim.leaves_free((from, normal), surely_missed);
+            while std::ptr::eq(foot.tile, tile) {
+                if is_free {
+                    line.skim(tile.edges);
+                    foot = tile.foot_in(line.column);
+                } else if !(rim.of(foot.index).iter())
+                    .all(|by| is_missed(foot.middle() + by.as_vec2()))
+                {
+                    return None;
+                }
+                let Some((side, _)) = line.advance() else {
+                    return Some(foot);
+                };
+                foot = self.step(foot, side)?;
+            }
+        }
     }
 
     /// As [`Self::sweep`], but a hazard that is within `clearance` at the start may stay as near as it is.
