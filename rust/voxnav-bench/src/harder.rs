@@ -88,16 +88,19 @@ pub fn row(map: &Map, count: usize) -> Result<String> {
         timed
             .iter()
             .cycle()
-            .take(10 * timed.len())
+            .take(4 * timed.len())
             .for_each(|it| drop(subject.search(it.start, it.goal, default_search())))
     };
-    let threads = 2.0 * seconds(all)
-        / seconds(|| {
-            std::thread::scope(|scope| {
-                scope.spawn(all);
-                all()
-            })
-        });
+    let both = || {
+        std::thread::scope(|scope| {
+            scope.spawn(all);
+            all()
+        })
+    };
+    // In pairs, as a machine's speed drifts.
+    let mut gains = [(); 7].map(|()| 2.0 * seconds(all) / seconds(both));
+    gains.sort_by(f64::total_cmp);
+    let threads = gains[gains.len() / 2];
 
     // Each target in turn is walled in.
     let sealed = timed
