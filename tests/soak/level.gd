@@ -3,6 +3,8 @@ extends Node3D
 
 const World := preload("res://support/world.gd")
 const SIZE := Vector3(48, 10, 48)
+const STEP_HEIGHT := 0.4
+const WALKER := "walker"
 
 var random: RandomNumberGenerator
 var mapper
@@ -58,7 +60,7 @@ func add_agent():
 
 
 func any_settings():
-	var settings = World.walker() if random.randf() < 0.2 else NavPathSettings.new()
+	var settings = World.walker({id = WALKER}) if random.randf() < 0.2 else NavPathSettings.new()
 	settings.include_smoothed_path = random.randf() < 0.2
 	settings.los_optimization = random.randf() < 0.9
 	return settings
@@ -80,9 +82,11 @@ func add_thing():
 func wall_across(result):
 	var links = result.links.map(func(link): return link.index)
 	var path = result.path
-	# The walls are shrunk, as a walker's feet lie on them.
 	for leg in range(path.size() - 1).filter(func(leg): return not leg in links):
 		for wall in walls:
-			if wall.grow(-0.1).intersects_segment(path[leg], path[leg + 1]):
+			# A walker's feet lie on a wall, and from an obstacle beside it, its top can be a step.
+			var core = wall.grow(-0.1)
+			core.size.y -= STEP_HEIGHT if result.id == WALKER else 0.0
+			if core.intersects_segment(path[leg], path[leg + 1]):
 				return wall
 	return null

@@ -23,3 +23,9 @@ static func methods(title) -> Array:
 	return ClassDB.class_get_method_list(title, true).filter(
 		func(it): return not StringName(it.name) in accessors
 	)
+
+
+static func settable(title) -> Array:
+	return properties(title).filter(
+		func(it): return ClassDB.class_get_property_setter(title, it.name)
+	)

@@ -49,3 +49,38 @@ func act():
 		mapper.find_path(FROM, TO, cast.NavPathSettings)
 	for _frame in 2:
 		await get_tree().physics_frame
+
+
+## Good ones, for a method as ClassDB describes it.
+func arguments_for(method):
+	return method.args.map(value_for)
+
+
+func value_for(info):
+	var values = {
+		TYPE_FLOAT: 1.0,
+		TYPE_VECTOR3: FROM,
+		TYPE_VECTOR3I: Vector3i.ONE,
+		TYPE_AABB: AABB(Vector3.ONE, Vector3.ONE),
+		TYPE_OBJECT:
+		cast.get("NavigationMapper3D" if info.name == "mapper" else info["class_name"]),
+	}
+	return values.get(info.type, type_convert(null, info.type))
+
+
+## Begins work that has every signal of every class emitted.
+func stir():
+	var navigator = cast.Navigator3D
+	cast.NavLink3D.start_position = FROM + Vector3.RIGHT
+	cast.NavLink3D.end_position = TO + Vector3.LEFT * 2
+	cast.NavLink3D.travel_cost = 0.01
+	navigator.block_after_duration = true
+	navigator.time_to_block = 0.1
+	navigator.repath()
+	navigator.request_path(FROM, Vector3.UP * 500)
+	navigator.request_path(FROM, Vector3.ONE * NAN)
+	for mapper in [cast.NavigationMapper3D, cast.NavHeightMapper3D]:
+		mapper.bake()
+		NavPathSolver.new().solve(mapper, FROM, Vector3.ONE * 500)
+	cast.NavigationMapper3D.rebake_region(AABB(Vector3.ZERO, Vector3.ONE))
+	cast.NavPathSolver.solve(cast.NavigationMapper3D, FROM, TO)

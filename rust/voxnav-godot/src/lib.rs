@@ -3,6 +3,7 @@
 //! A class here converts values, holds handles and emits signals. Geometry and decisions belong
 //! in the core.
 
+mod complaints;
 mod convert;
 mod drawing;
 mod editor;
@@ -28,6 +29,7 @@ mod roof;
 mod roster;
 mod runtime;
 mod signals;
+mod threads;
 
 use godot::init::InitStage;
 use godot::prelude::*;
@@ -39,6 +41,7 @@ struct VoxNav;
 unsafe impl ExtensionLibrary for VoxNav {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
+            threads::mark_as_main();
             own_resource::settle_defaults();
             runtime::start();
         }

@@ -10,9 +10,11 @@ use voxnav_core::bake::LinkKind;
 use voxnav_core::query::{ManualLink, SettingsError};
 use voxnav_core::sketch::{Ink, Sketch};
 
+use crate::complaints::complain;
 use crate::convert;
 use crate::drawing::{self, Easel};
 use crate::roster::Roster;
+use crate::threads;
 
 static IN_WORLD: Roster<NavLink3D> = Roster::new();
 
@@ -103,67 +105,83 @@ impl NavLink3D {
     /// [member start_position], as a global position.
     #[func]
     fn get_global_start_position(&self) -> Vector3 {
+        if !threads::require_access(self, "NavLink3D.get_global_start_position()") {
+            return Vector3::ZERO;
+        }
         self.frame() * self.start_position
     }
 
     /// [member end_position], as a global position.
     #[func]
     fn get_global_end_position(&self) -> Vector3 {
+        if !threads::require_access(self, "NavLink3D.get_global_end_position()") {
+            return Vector3::ZERO;
+        }
         self.frame() * self.end_position
     }
 
     /// Sets [member start_position] from a global position.
     #[func]
     fn set_global_start_position(&mut self, position: Vector3) {
+        if !threads::require_access(self, "NavLink3D.set_global_start_position()") {
+            return;
+        }
         self.set_start_position(self.local(position));
     }
 
     /// Sets [member end_position] from a global position.
     #[func]
     fn set_global_end_position(&mut self, position: Vector3) {
+        if !threads::require_access(self, "NavLink3D.set_global_end_position()") {
+            return;
+        }
         self.set_end_position(self.local(position));
     }
 
     #[func]
     fn set_enabled(&mut self, value: bool) {
-        self.change(|this| &mut this.enabled, value);
+        self.change("enabled", |this| &mut this.enabled, value);
     }
 
     #[func]
     fn set_bidirectional(&mut self, value: bool) {
-        self.change(|this| &mut this.bidirectional, value);
+        self.change("bidirectional", |this| &mut this.bidirectional, value);
     }
 
     #[func]
     fn set_navigation_layers(&mut self, layers: i64) {
-        self.change(|this| &mut this.navigation_layers, convert::layers(layers));
+        self.change(
+            "navigation_layers",
+            |this| &mut this.navigation_layers,
+            convert::layers(layers),
+        );
     }
 
     #[func]
     fn set_start_position(&mut self, position: Vector3) {
         if is_finite("start_position", position) {
-            self.change(|this| &mut this.start_position, position);
+            self.change("start_position", |this| &mut this.start_position, position);
         }
     }
 
     #[func]
     fn set_end_position(&mut self, position: Vector3) {
         if is_finite("end_position", position) {
-            self.change(|this| &mut this.end_position, position);
+            self.change("end_position", |this| &mut this.end_position, position);
         }
     }
 
     #[func]
     fn set_enter_cost(&mut self, value: f64) {
         if is_cost("enter_cost", value) {
-            self.change(|this| &mut this.enter_cost, value);
+            self.change("enter_cost", |this| &mut this.enter_cost, value);
         }
     }
 
     #[func]
     fn set_travel_cost(&mut self, value: f64) {
         if is_cost("travel_cost", value) {
-            self.change(|this| &mut this.travel_cost, value);
+            self.change("travel_cost", |this| &mut this.travel_cost, value);
         }
     }
 }
@@ -201,8 +219,8 @@ impl NavLink3D {
         )
     }
 
-    fn change<T: PartialEq>(&mut self, field: fn(&mut Self) -> &mut T, value: T) {
-        if *field(self) != value {
+    fn change<T: PartialEq>(&mut self, name: &str, field: fn(&mut Self) -> &mut T, value: T) {
+        if *field(self) != value && threads::require_access(self, &format!("NavLink3D.{name}")) {
             *field(self) = value;
             REVISION.fetch_add(1, Relaxed);
             self.base_mut().update_configuration_warnings();
@@ -229,14 +247,14 @@ impl NavLink3D {
 
 fn is_finite(name: &str, position: Vector3) -> bool {
     if !position.is_finite() {
-        godot_error!("NavLink3D: {name} can't be {position}: it must be finite.");
+        complain!("NavLink3D: {name} can't be {position}: it must be finite.");
     }
     position.is_finite()
 }
 
 fn is_cost(name: &'static str, value: f64) -> bool {
     SettingsError::check(name, value as f32, 0.0, SettingsError::LONGEST)
-        .inspect_err(|error| godot_error!("NavLink3D: {error}."))
+        .inspect_err(|error| complain!("NavLink3D: {error}."))
         .is_ok()
 }
 

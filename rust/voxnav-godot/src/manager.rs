@@ -9,8 +9,9 @@ use godot::prelude::*;
 use voxnav_core::query::SettingsError;
 use voxnav_core::schedule::{Budget, Limits};
 
+use crate::complaints::complain;
 use crate::path_solver::{NavPathSolver, SOLVERS};
-use crate::{requests, runtime};
+use crate::{requests, runtime, threads};
 
 #[derive(Clone, Copy)]
 pub struct Controls {
@@ -196,32 +197,41 @@ impl NavigatorManager {
     /// The searches that are under way or waiting: those of solvers and those of navigators.
     #[func]
     fn get_active_count(&self) -> i64 {
-        requests::active_count() as i64
+        figure("get_active_count", requests::active_count) as i64
     }
 
     /// What navigation took on the main thread in the last frame, in microseconds: searching, preparing
     /// maps, following paths, and delivering results, with their signal handlers.
     #[func]
     fn get_solver_time_usec(&self) -> i64 {
-        requests::read_budget(Budget::solver_time).as_micros() as i64
+        figure("get_solver_time_usec", || {
+            requests::read_budget(Budget::solver_time)
+        })
+        .as_micros() as i64
     }
 
     /// How long the last frame took, waiting included, in microseconds.
     #[func]
     fn get_frame_time_usec(&self) -> i64 {
-        requests::read_budget(Budget::frame_time).as_micros() as i64
+        figure("get_frame_time_usec", || {
+            requests::read_budget(Budget::frame_time)
+        })
+        .as_micros() as i64
     }
 
     /// [method get_solver_time_usec] as a percentage of [method get_frame_time_usec].
     #[func]
     fn get_compute_load(&self) -> f64 {
-        requests::read_budget(Budget::load).into()
+        figure("get_compute_load", || requests::read_budget(Budget::load)).into()
     }
 
     /// The mean of the last 120 loads that were not zero.
     #[func]
     fn get_average_compute_load(&self) -> f64 {
-        requests::read_budget(Budget::average_load).into()
+        figure("get_average_compute_load", || {
+            requests::read_budget(Budget::average_load)
+        })
+        .into()
     }
 
     #[func]
@@ -310,9 +320,17 @@ impl NavigatorManager {
     }
 }
 
+/// The searches and their budget live on the main thread.
+fn figure<T: Default>(getter: &str, read: impl FnOnce() -> T) -> T {
+    match threads::is_main() || threads::require_main(&format!("NavigatorManager.{getter}()")) {
+        true => read(),
+        false => T::default(),
+    }
+}
+
 fn is_within(name: &'static str, value: f32, most: f32) -> bool {
     SettingsError::check(name, value, 0.0, most)
-        .inspect_err(|error| godot_error!("NavigatorManager: {error}."))
+        .inspect_err(|error| complain!("NavigatorManager: {error}."))
         .is_ok()
 }
 

@@ -124,11 +124,7 @@ impl MapLink {
                 .try_to::<Gd<NavPathSettings>>()
                 .ok()
         };
-        settings
-            .cloned()
-            .or_else(default)
-            .map(|settings| settings.bind().options())
-            .unwrap_or_default()
+        Options::of(settings.cloned().or_else(default).as_ref())
     }
 
     /// Tells the site of a move or a new map since it was last told.

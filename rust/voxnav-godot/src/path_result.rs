@@ -284,12 +284,15 @@ impl NavPathResult {
         mapper: Option<&Gd<NavigationMapper3D>>,
     ) -> Gd<Self> {
         for clamp in answer.clamps.iter().filter(|_| options.clamp_warnings) {
-            godot_warn!(
+            let text = format!(
                 "VoxNav: {} is outside the map, and was clamped to {}. Make the mapper's volume larger, \
                  or turn off clamp_warnings.",
                 convert::vector(clamp.original.0),
                 convert::vector(clamp.clamped.0),
             );
+            if crate::complaints::is_new(&text) {
+                godot_warn!("{text}");
+            }
         }
         let result = Self {
             remarks: remarks(answer, mapper),

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use voxnav_core::query::{AgentType, GridType, Settings, SettingsError, SightBy};
 use voxnav_core::schedule::Terms;
 
+use crate::complaints::complain;
 use crate::convert::{self, decimal};
 
 /// One kind of agent, and how its paths are searched.
@@ -262,7 +263,7 @@ impl NavPathSettings {
         SIZE_REVISION.fetch_add(1, Relaxed);
         match value {
             Self::AGENT_FLYER | Self::AGENT_WALKER => self.agent_type = value,
-            _ => godot_error!(
+            _ => complain!(
                 "NavPathSettings: agent_type can't be {value}: use AGENT_FLYER or AGENT_WALKER."
             ),
         }
@@ -324,7 +325,7 @@ impl NavPathSettings {
     fn set_grid_type(&mut self, value: i64) {
         match (0..GRID_TYPES.len() as i64).contains(&value) {
             true => self.grid_type = value,
-            false => godot_error!(
+            false => complain!(
                 "NavPathSettings: grid_type can't be {value}: use one of the GRID_ constants."
             ),
         }
@@ -347,7 +348,7 @@ impl NavPathSettings {
         let before = std::mem::replace(field(self), value);
         if let Err(error) = self.validate() {
             *field(self) = before;
-            godot_error!("NavPathSettings: {error}.");
+            complain!("NavPathSettings: {error}.");
         }
     }
 
@@ -406,5 +407,12 @@ impl NavPathSettings {
             clamp_warnings: self.clamp_warnings,
             debug: self.debug,
         }
+    }
+}
+
+impl Options {
+    /// Those of some settings, or the default ones.
+    pub fn of(settings: Option<&Gd<NavPathSettings>>) -> Self {
+        settings.map_or_else(Self::default, |settings| settings.bind().options())
     }
 }

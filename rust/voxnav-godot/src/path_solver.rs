@@ -4,13 +4,14 @@ use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::schedule::Ticket;
 
+use crate::complaints::complain;
 use crate::map_link::MapLink;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
 use crate::requests::{self, Delivery};
 use crate::roster::Roster;
-use crate::{runtime, signals};
+use crate::{signals, threads};
 
 /// Searches for one path at a time, within the frame budget that all searches share.
 ///
@@ -75,14 +76,14 @@ impl NavPathSolver {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Error {
-        if !runtime::require_main_thread("NavPathSolver.solve()") {
+        if !threads::require_main("NavPathSolver.solve()") {
             return Error::ERR_UNAVAILABLE;
         }
         if self.is_running() {
             return Error::ERR_BUSY;
         }
         let Some(mapper) = mapper.and_then(MapLink::to) else {
-            godot_error!(
+            complain!(
                 "NavPathSolver: solve() needs a NavigationMapper3D or a NavHeightMapper3D as its first argument."
             );
             return Error::ERR_INVALID_PARAMETER;
@@ -108,7 +109,7 @@ impl NavPathSolver {
     fn cancel(&mut self) {
         if let Some(ticket) = self
             .ticket
-            .take_if(|_| runtime::require_main_thread("NavPathSolver.cancel()"))
+            .take_if(|_| threads::require_main("NavPathSolver.cancel()"))
         {
             requests::cancel(ticket);
         }

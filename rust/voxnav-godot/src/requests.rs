@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-use voxnav_core::query::{Answer, NoMap, Outcome, Request};
+use voxnav_core::query::{Answer, MOST_REQUESTS, NoMap, Outcome, Request, Settings, Site};
 use voxnav_core::schedule::{Budget, Clock, Scheduler, Ticket, Usage};
 use voxnav_core::steps::Task;
 
@@ -70,14 +70,9 @@ pub fn submit(
     options: Options,
     receive: impl FnOnce(Delivery) + 'static,
 ) -> Ticket {
-    let [from, to] = [from, to].map(convert::world_point);
-    let request = Request {
-        from,
-        to,
-        settings: options.search,
-    };
     let task = match &mapper {
-        Some(mapper) => request.into_task(mapper.site().clone()),
+        _ if is_full() => Task::new(async |_| Outcome::TooManyRequests.into()),
+        Some(mapper) => request(from, to, options.search).into_task(mapper.site().clone()),
         None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),
     };
     with(|requests| {
@@ -95,6 +90,43 @@ pub fn submit(
         );
         ticket
     })
+}
+
+/// Searches at once, outside the budget. `prepare` gives the site of `mapper`, and the options.
+pub fn answer_now(
+    mapper: &Gd<Node3D>,
+    (from, to): (Vector3, Vector3),
+    prepare: impl FnOnce() -> (Site, Options),
+) -> Gd<NavPathResult> {
+    let began = Instant::now();
+    let (site, options) = prepare();
+    let answer = request(from, to, options.search).answer_now(&site);
+    conclude(
+        Some(mapper),
+        &answer,
+        &options,
+        Usage::at_once(began.elapsed()),
+    )
+}
+
+pub fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
+    let [from, to] = [from, to].map(convert::world_point);
+    Request { from, to, settings }
+}
+
+/// Makes an answer's result, and has the mapper announce the ends that were clamped.
+fn conclude(
+    mapper: Option<&Gd<Node3D>>,
+    answer: &Answer,
+    options: &Options,
+    usage: Usage,
+) -> Gd<NavPathResult> {
+    let of_voxels = mapper.and_then(|mapper| mapper.clone().try_cast().ok());
+    let result = NavPathResult::report(answer, options, usage, of_voxels.as_ref());
+    if let Some(mapper) = mapper {
+        signals::announce_clamps(mapper, answer);
+    }
+    result
 }
 
 /// Stops a search, and answers it with `CANCELLED` in the next tick.
@@ -178,6 +210,11 @@ fn run_until(deadline: Option<Duration>) {
     }
 }
 
+/// Whether another request would be refused.
+pub fn is_full() -> bool {
+    active_count() >= MOST_REQUESTS
+}
+
 pub fn active_count() -> usize {
     with(|requests| requests.scheduler.len())
 }
@@ -217,15 +254,7 @@ impl Reply {
             receive,
         } = self.recipient;
         let node = mapper.as_ref().and_then(MapLink::valid_node);
-        let result = NavPathResult::report(
-            &self.answer,
-            &options,
-            self.usage,
-            node.clone().and_then(|node| node.try_cast().ok()).as_ref(),
-        );
-        if let Some(node) = node {
-            signals::announce_clamps(&node, &self.answer);
-        }
+        let result = conclude(node.as_ref(), &self.answer, &options, self.usage);
         let Self { ticket, answer, .. } = self;
         receive(Delivery {
             ticket,

@@ -7,9 +7,11 @@ use voxnav_core::bake::Bounds;
 use voxnav_core::query::{Roof, SettingsError};
 use voxnav_core::sketch::{Ink, Sketch};
 
+use crate::complaints::complain;
 use crate::convert;
 use crate::drawing::{self, Easel};
 use crate::roster::Roster;
+use crate::threads;
 
 static IN_WORLD: Roster<NavRoof3D> = Roster::new();
 
@@ -47,6 +49,9 @@ impl NavRoof3D {
     /// underside are, and those on top of it are not.
     #[func]
     fn covers(&self, position: Vector3) -> bool {
+        if !threads::require_access(self, "NavRoof3D.covers()") {
+            return false;
+        }
         self.plain().covers(convert::world_point(position))
     }
 
@@ -56,7 +61,7 @@ impl NavRoof3D {
             |side| SettingsError::check("size", side, 0.0, SettingsError::LONGEST).map(drop);
         match size.to_array().into_iter().try_for_each(check) {
             Ok(()) => self.size = size,
-            Err(error) => godot_error!("NavRoof3D: {error}."),
+            Err(error) => complain!("NavRoof3D: {error}."),
         }
     }
 }

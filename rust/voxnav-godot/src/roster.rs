@@ -13,7 +13,7 @@ use std::time::Instant;
 use godot::prelude::*;
 
 use crate::node_ref::NodeRef;
-use crate::runtime;
+use crate::threads;
 
 pub struct Roster<T: GodotClass>(Mutex<BTreeMap<InstanceId, Known<T>>>);
 
@@ -50,7 +50,7 @@ impl<T: GodotClass> Roster<T> {
 
     fn object(&self, id: InstanceId) -> Option<Gd<T>> {
         if !id.is_ref_counted()
-            && runtime::is_main_thread()
+            && threads::is_main()
             && let Some(Known(node)) = self.ids().get_mut(&id)
         {
             return node.get().or_else(|| {

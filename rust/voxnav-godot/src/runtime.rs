@@ -1,6 +1,5 @@
 //! What VoxNav has once: its threads, and a tick in every frame that needs no autoload.
 
-use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::classes::{Engine, SceneTree};
@@ -18,8 +17,6 @@ struct Runtime {
     searchers: Option<Arc<Workers>>,
 }
 
-thread_local! { static IS_MAIN_THREAD: Cell<bool> = const { Cell::new(false) }; }
-
 static RUNTIME: Mutex<Option<Runtime>> = Mutex::new(None);
 
 fn runtime() -> MutexGuard<'static, Option<Runtime>> {
@@ -27,7 +24,6 @@ fn runtime() -> MutexGuard<'static, Option<Runtime>> {
 }
 
 pub fn start() {
-    IS_MAIN_THREAD.set(true);
     let mut ticker = VoxNavTicker::new_alloc();
     // There is no scene tree yet. There is by the time that deferred calls are made.
     ticker.call_deferred("attach", &[]);
@@ -77,19 +73,6 @@ pub fn workers_handle() -> WorkersHandle {
     workers()
         .map(|workers| workers.handle())
         .unwrap_or_default()
-}
-
-pub fn is_main_thread() -> bool {
-    IS_MAIN_THREAD.get()
-}
-
-/// Whether this is the main thread. If not, it says that `member` is refused.
-pub fn require_main_thread(member: &str) -> bool {
-    let is_main = is_main_thread();
-    if !is_main {
-        godot_error!("{member} works only on the main thread: use call_deferred().");
-    }
-    is_main
 }
 
 pub fn is_editor() -> bool {

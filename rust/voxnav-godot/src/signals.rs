@@ -5,7 +5,7 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use voxnav_core::query::Answer;
 
-use crate::{convert, runtime};
+use crate::{convert, threads};
 
 /// Does nothing if an earlier handler has freed the emitter. From another thread, it is deferred to the main one.
 pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Variant]) {
@@ -13,7 +13,7 @@ pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Var
         return;
     }
     let mut emitter = emitter.clone().upcast::<Object>();
-    if runtime::is_main_thread() {
+    if threads::is_main() {
         emitter.emit_signal(signal, arguments);
     } else {
         emitter.call_deferred("emit_signal", &[vslice![signal], arguments].concat());

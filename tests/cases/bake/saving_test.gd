@@ -1,6 +1,9 @@
 extends "res://support/bake_case.gd"
 ## A bake lives in its resource: saved, loaded, copied, stale or damaged.
 
+## A sound envelope that claims to hold 2 GiB.
+const OVERSIZED := "56584e5601000000a698f1ca010000000000008000"
+
 var _folder := DirAccess.create_temp("voxnav")
 
 
@@ -73,15 +76,43 @@ func test_clear_drops_the_map_and_keeps_the_settings() -> void:
 	check(not _saved_and_loaded(mapper.data, "map.res").is_baked())
 
 
-func test_damaged_bytes_are_reported_and_saved_again_unchanged() -> void:
-	var bytes := (await _baked()).data.baked_bytes
-	bytes[30] ^= 1
-	var data := NavigationMapData.new()
-	expect_error("checksum")
-	data.baked_bytes = bytes
-	check(not data.is_baked())
-	expect_error("checksum")
-	check_eq(_saved_and_loaded(data, "map.res").baked_bytes, bytes)
+func test_a_file_that_is_refused_says_why_and_is_saved_again_unchanged() -> void:
+	var good := (await _baked()).data.baked_bytes
+	var damaged := good.duplicate()
+	damaged[30] ^= 1
+	var newer := good.duplicate()
+	newer[4] = 2
+	var files := {
+		"checksum": damaged,
+		"cut short": good.slice(0, 40),
+		"format version 2": newer,
+		"unpacks to 2147483648 bytes": OVERSIZED.hex_decode(),
+		"does not begin as": "a level".to_utf8_buffer(),
+	}
+	for reason: String in files:
+		var data := NavigationMapData.new()
+		expect_error(reason)
+		data.baked_bytes = files[reason]
+		for file: String in ["map.tres", "map.res"]:
+			expect_error(reason)
+			data = _saved_and_loaded(data, file)
+			data.voxel_size = 0.5
+			check_eq([data.is_baked(), data.baked_bytes], [false, files[reason]], reason)
+
+
+func test_either_form_opens_from_an_odd_folder_on_a_thread_and_text_with_crlf() -> void:
+	_folder.make_dir("mes cartes été")
+	for file: String in ["version_1.tres", "version_1.res"]:
+		var path := _folder.get_current_dir().path_join("mes cartes été/" + file)
+		var bytes := FileAccess.get_file_as_bytes("res://cases/bake/fixtures/" + file)
+		if file.ends_with(".tres"):
+			bytes = bytes.get_string_from_utf8().replace("\n", "\r\n").to_utf8_buffer()
+		FileAccess.open(path, FileAccess.WRITE).store_buffer(bytes)
+		var thread := Thread.new()
+		thread.start(func(): return load(path).duplicate(true))
+		while thread.is_alive():
+			await frames(1)
+		_check_holds_the_cube(thread.wait_to_finish())
 
 
 ## The scene that the fixtures were baked from, too.

@@ -1,92 +1,129 @@
-extends "res://test_case.gd"
+extends "res://support/listening_case.gd"
 ## Gives bad values to every property and argument that ClassDB lists.
 
-const Classes := preload("res://support/classes.gd")
-const Stage := preload("res://support/stage.gd")
 const NUMBERS := [NAN, INF, -INF, -1.0, 1e30, -1e30]
 const INTEGERS := [-1, 99, 1 << 31, -(1 << 62), 1 << 62]
 
-var _listener
-
-
-func _ready():
-	if ClassDB.class_exists("Logger"):
-		_listener = load("res://support/listener.gd").new()
-		OS.call("add_logger", _listener)
-
-
-func _exit_tree():
-	if _listener:
-		OS.call("remove_logger", _listener)
-
 
 func test_a_refused_property_is_named_once_and_keeps_its_value():
-	await _for_each_member(Classes.properties, _try_property)
+	await for_each_member(Classes.settable, _try_property)
 
 
 func test_a_bad_argument_gets_one_message_at_most_and_the_map_serves_on():
-	await _for_each_member(Classes.methods, _try_method)
+	await for_each_member(Classes.methods, _try_method)
 
 
-func _for_each_member(members, attempt):
-	if not _listener:
-		skip("this Godot has no Logger")
+func test_a_node_outside_the_tree_answers_every_call_with_one_message_at_most():
+	await for_each_member(Classes.methods, _try_outside)
+
+
+func test_a_node_that_is_freed_after_it_was_given_is_forgotten():
+	var holds_node = func(it): return ClassDB.is_parent_class(_class_of(it), "Node")
+	var members = func(title): return Classes.settable(title).filter(holds_node)
+	await for_each_member(members, _try_freeing)
+
+
+func test_a_mistake_that_is_made_in_every_frame_is_named_once():
+	if not can_listen():
 		return
-	for title in Classes.names():
-		for member in members.call(title):
-			var stage = Stage.new()
-			add_child(stage)
-			await stage.build()
-			await attempt.call(stage, stage.cast[title], member)
-			stage.queue_free()
-			await frames(1)
-			_messages()
+	var navigator = Navigator3D.new()
+	add_child(navigator)
+	for _streak in 2:
+		for tick in 20:
+			navigator.target_position = Vector3(NAN, tick - 9.5, 0)
+			await (get_tree().physics_frame if tick % 2 else get_tree().process_frame)
+		check_eq(messages().size(), 1)
+		await physics_frames(3)
 
 
 func _try_property(stage, object, property):
-	if not ClassDB.class_get_property_setter(object.get_class(), property.name):
-		return
 	var good = object.get(property.name)
-	for value in _bad(property):
+	for value in _bad(property, stage):
 		var title = "%s.%s = %s" % [object.get_class(), property.name, value]
 		object.set(property.name, value)
-		var messages = _messages()
-		if "nan" in str(value):
-			check_eq(messages.size(), 1, title)
-		if messages:
-			check(
-				messages.size() == 1 and property.name in messages[0], "%s: %s" % [title, messages]
-			)
+		var printed = messages()
+		var is_beyond_enum = property.hint == PROPERTY_HINT_ENUM
+		if is_beyond_enum or "nan" in str(value) or "inf" in str(value):
+			check_eq(printed.size(), 1, title)
+		if printed:
+			check(printed.size() == 1 and property.name in printed[0], "%s: %s" % [title, printed])
 			check_eq(object.get(property.name), good, title)
 		else:
 			await stage.act()
-			_messages()
+			messages()
 			await physics_frames(3)
-			check_eq(_messages(), [], title + " goes on printing")
+			check_eq(messages(), [], title + " goes on printing")
 			object.set(property.name, good)
 
 
 func _try_method(stage, object, method):
 	for index in method.args.size():
-		for value in _bad(method.args[index]):
-			var arguments = method.args.map(_good.bind(stage))
+		for value in _bad(method.args[index], stage):
+			var arguments = stage.arguments_for(method)
 			arguments[index] = value
-			object.callv(method.name, arguments)
-			var title = "%s.%s%s" % [object.get_class(), method.name, arguments]
-			var messages = _messages()
-			check(messages.size() <= 1, "%s: %s" % [title, messages])
-			await physics_frames(1)
-			_messages()
+			await _call(object, method, arguments)
 	check(stage.cast.NavigationMapper3D.is_baked())
 
 
-func _bad(info):
+func _try_outside(stage, object, method):
+	if object is Node:
+		var parent = object.get_parent()
+		parent.remove_child(object)
+		await _call(object, method, stage.arguments_for(method))
+		parent.add_child(object)
+		await stage.act()
+		check(stage.cast.NavigationMapper3D.is_baked())
+
+
+func _try_freeing(stage, object, property):
+	var node = ClassDB.instantiate(_class_of(property))
+	stage.add_child(node)
+	object.set(property.name, node)
+	await stage.act()
+	messages()
+	node.free()
+	await stage.act()
+	check_eq([object.get(property.name), messages()], [null, []], property.name)
+
+
+func _call(object, method, arguments):
+	object.callv(method.name, arguments)
+	var printed = messages()
+	var is_the_engines = func(text): return "Condition" in text
+	check(
+		printed.size() <= 1 and not printed.any(is_the_engines),
+		"%s.%s%s: %s" % [object.get_class(), method.name, arguments, printed]
+	)
+	await physics_frames(1)
+	messages()
+
+
+func _class_of(info):
+	var is_node = info.get("hint") == PROPERTY_HINT_NODE_TYPE
+	return info.hint_string.get_slice(",", 0) if is_node else info["class_name"]
+
+
+## A freed object, and one that is new, and so empty or outside the tree.
+func _bad_objects(info, stage):
+	var freed = Node3D.new()
+	var objects = [null, freed, ClassDB.instantiate(_class_of(info))]
+	freed.free()
+	if objects[-1] is Node:
+		stage.tree_exited.connect(objects[-1].queue_free)
+	return objects
+
+
+func _bad(info, stage):
+	if info.type == TYPE_OBJECT:
+		return _bad_objects(info, stage)
 	var makers = {
 		TYPE_FLOAT: func(it): return it,
 		TYPE_VECTOR2: func(it): return Vector2(1, it),
 		TYPE_VECTOR3: func(it): return Vector3(1, it, 1),
 		TYPE_RECT2: func(it): return Rect2(1, 1, it, 1),
 		TYPE_AABB: func(it): return AABB(Vector3.ONE, Vector3(1, it, 1)),
+		TYPE_PACKED_VECTOR3_ARRAY:
+		func(it): return PackedVector3Array([Vector3.ZERO, Vector3.UP, Vector3(it, 1, it)]),
 		TYPE_TRANSFORM3D: func(it): return Transform3D(Basis.IDENTITY * it, Vector3.ONE),
 	}
 	if info.type in makers:
@@ -96,27 +133,6 @@ func _bad(info):
 		TYPE_INT: INTEGERS,
 		TYPE_VECTOR2I: ends.map(func(it): return Vector2i(it, it)),
 		TYPE_VECTOR3I: ends.map(func(it): return Vector3i(it, it, it)),
-		TYPE_OBJECT: [null],
+		TYPE_PACKED_INT32_ARRAY: ends.map(func(it): return PackedInt32Array([it, it, it])),
 	}
 	return others.get(info.type, [])
-
-
-func _good(info, stage):
-	var values = {
-		TYPE_FLOAT: 1.0,
-		TYPE_VECTOR3: Stage.FROM,
-		TYPE_VECTOR3I: Vector3i.ONE,
-		TYPE_AABB: AABB(Vector3.ONE, Vector3.ONE),
-		TYPE_OBJECT:
-		stage.cast.get("NavigationMapper3D" if info.name == "mapper" else info["class_name"]),
-	}
-	return values.get(info.type, type_convert(null, info.type))
-
-
-## What has been printed since the last call. A panic fails the test although it is declared here.
-func _messages():
-	var heard = _listener.heard
-	_listener.heard = []
-	for message in heard:
-		(expect_warning if message[1] else expect_error).call(message[0].get_slice("\n", 0))
-	return heard.map(func(message): return message[0])

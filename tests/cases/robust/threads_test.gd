@@ -1,7 +1,28 @@
-extends "res://test_case.gd"
-## Queries from the WorkerThreadPool.
+extends "res://support/listening_case.gd"
+## Calls from the WorkerThreadPool.
 
 const World := preload("res://support/world.gd")
+const QUERIES := [
+	"find_path",
+	"is_reachable",
+	"has_line_of_sight",
+	"get_closest_point",
+	"get_random_reachable_point",
+	"world_to_voxel",
+	"voxel_to_world",
+	"get_voxel_info",
+	"get_blocking",
+	"set_blocking",
+	"set_blocking_in_box",
+	"clear_edits",
+	"world_to_cell",
+	"cell_to_world",
+	"get_cell_height",
+	"get_cell_cost",
+	"is_cell_walkable",
+	"get_bounds",
+	"is_baked",
+]
 
 
 func test_tasks_get_the_main_threads_answers_in_a_moved_level():
@@ -32,3 +53,73 @@ func test_tasks_get_the_main_threads_answers_in_a_moved_level():
 	await frames(2)
 	check_eq(answers.count(expected), answers.size())
 	check_eq(clamps.size(), answers.size())
+
+
+func test_every_method_works_in_a_task_or_is_refused_by_name():
+	await for_each_member(Classes.methods, _try_method)
+
+
+func test_every_property_works_in_a_task_or_is_refused_by_name():
+	await for_each_member(Classes.properties, _try_property)
+
+
+func test_a_task_may_build_an_agent_that_is_not_in_the_tree_yet():
+	await World.baked(self)
+	var body = Node3D.new()
+	var build = func():
+		var navigator = Navigator3D.new()
+		navigator.avoidance_enabled = true
+		navigator.target_position = Vector3(3, 0, 0)
+		[navigator, NavFollower3D.new()].map(body.add_child)
+	_in_task(build)
+	add_child(body)
+	await body.get_child(0).target_reached
+	check_near(body.position, Vector3(3, 0, 0), 1.0)
+
+
+func _try_method(stage, object, method):
+	var arguments = stage.arguments_for(method)
+	var answer = _in_task(func(): return object.callv(method.name, arguments))
+	var is_refused = _judge(object, method.name)
+	if method.name in QUERIES:
+		check(not is_refused, method.name)
+		var expected = object.callv(method.name, arguments)
+		if answer is NavPathResult:
+			check_eq(answer.path, expected.path)
+		elif method.name != "get_random_reachable_point":
+			check_eq(answer, expected, method.name)
+	await stage.act()
+
+
+func _try_property(stage, object, property):
+	var before = _in_task(func(): return object.get(property.name))
+	if property in Classes.settable(object.get_class()):
+		var other = before
+		match property.type:
+			TYPE_BOOL:
+				other = not before
+			TYPE_FLOAT, TYPE_VECTOR2, TYPE_VECTOR3:
+				other = before * 0.5
+			TYPE_OBJECT:
+				other = null
+		_in_task(func(): object.set(property.name, other))
+	if _judge(object, property.name) and property.type != TYPE_OBJECT:
+		check(object.get(property.name) == before or object is NavigatorManager, property.name)
+	await stage.act()
+	if object is NavigatorManager and property in Classes.settable("NavigatorManager"):
+		object.set(property.name, before)
+
+
+func _in_task(work):
+	var answers = []
+	var task = WorkerThreadPool.add_task(func(): answers.append(work.call()))
+	WorkerThreadPool.wait_for_task_completion(task)
+	return answers[0]
+
+
+## Whether it was refused.
+func _judge(object, member):
+	var printed = messages()
+	var is_clear = printed.size() == 1 and member in printed[0] and "main thread" in printed[0]
+	check(printed.is_empty() or is_clear, "%s.%s: %s" % [object.get_class(), member, printed])
+	return is_clear

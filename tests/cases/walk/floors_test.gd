@@ -204,3 +204,18 @@ func _check_clear(path):
 	capsule.height = 1.7
 	var centres = Array(path).map(func(feet): return feet + Vector3.UP * 0.95)
 	check_eq(World.first_contact(self, centres, capsule), -1, str(path))
+
+
+func test_a_wall_that_stands_out_of_an_obstacle_is_crossed_only_as_a_step():
+	var wall = World.slab(self, Vector3(0.3, 4, 40), Vector3.ZERO)
+	var obstacle = NavObstacle3D.new()
+	obstacle.size = Vector3(8, 2, 8)
+	obstacle.position.y = 1
+	add_child(obstacle)
+	var mapper = World.mapper(self, Vector3(12, 12, 12), 0.5)
+	for top in [2.15, 2.35, 2.45, 2.7, 3.1, 3.9]:
+		wall.position.y = top - 2
+		mapper.bake(false)
+		await physics_frames(3)
+		var result = mapper.find_path(Vector3(-2, 2, 0), Vector3(2, 2, 0.5), World.walker())
+		check_eq(result.code == NavPathResult.FOUND, top < 2.4, str(top))

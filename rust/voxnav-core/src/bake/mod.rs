@@ -5,6 +5,7 @@
 mod baked_map;
 mod digest;
 mod facets;
+mod limits;
 mod link;
 mod patch;
 mod progress;
@@ -16,6 +17,7 @@ mod volume;
 pub use baked_map::BakedMap;
 pub use digest::digest;
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
+pub use limits::{MAX_TRIANGLES, Unbaked, check_triangles};
 pub use link::{
     Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,
 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::{
-    BakedMap, Bounds, Cancelled, Collider, FacetChunk, Links, Progress, TreadChunk, Volume, raster,
+    BakedMap, Bounds, Collider, FacetChunk, Links, Progress, TreadChunk, Unbaked, Volume, raster,
 };
 use crate::voxel::{Brick, Chunk, Masks, Voxel};
 
@@ -56,7 +56,7 @@ impl Patch {
         volume: &Volume,
         regions: Vec<Region>,
         progress: &Progress,
-    ) -> Result<Self, Cancelled> {
+    ) -> Result<Self, Unbaked> {
         let boxes: Vec<_> = regions.iter().map(|at| (at.low, at.high)).collect();
         let baked = raster::rasterise_boxes(colliders, volume, &boxes, progress)?;
         Ok(Self {

@@ -1,12 +1,23 @@
-//! What a running bake shares with whoever started it: how far it is, and whether to stop.
+//! What a running bake shares with whoever started it: how far it is, whether to stop, and how much memory it may take.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-#[derive(Debug, Default)]
+use super::limits::{MAX_MEMORY, Unbaked};
+
+#[derive(Debug)]
 pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
+    /// In bytes.
+    claimed: AtomicU64,
+    allowance: u64,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self::allowing(MAX_MEMORY)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +25,17 @@ pub struct Progress {
 pub struct Cancelled;
 
 impl Progress {
+    /// For a bake that may take this many bytes.
+    pub fn allowing(allowance: u64) -> Self {
+        Self {
+            done: AtomicU64::new(0),
+            total: AtomicU64::new(0),
+            cancelled: AtomicBool::new(false),
+            claimed: AtomicU64::new(0),
+            allowance,
+        }
+    }
+
     /// From 0 to 1, and never less than before.
     pub fn ratio(&self) -> f32 {
         match self.total.load(Relaxed) {
@@ -34,7 +56,25 @@ impl Progress {
         Ok(())
     }
 
+    /// Counts memory that the bake has taken. Past its allowance, all its threads stop.
+    pub(super) fn claim(&self, bytes: usize) -> Result<(), Cancelled> {
+        if self.claimed.fetch_add(bytes as u64, Relaxed) + bytes as u64 > self.allowance {
+            self.cancel();
+        }
+        self.check()
+    }
+
+    /// Why the bake has stopped.
+    pub(super) fn reason(&self) -> Unbaked {
+        match self.claimed.load(Relaxed) > self.allowance {
+            true => Unbaked::Memory(self.allowance),
+            false => Cancelled.into(),
+        }
+    }
+
+    /// Ends the planning. Drawing has an allowance of its own.
     pub(super) fn begin(&self, total: u64) {
+        self.claimed.store(0, Relaxed);
         self.total.store(total, Relaxed);
     }
 

@@ -22,7 +22,7 @@ mod snap;
 pub use answer::{Answer, Clamp, Node, Passage};
 pub use inspect::{CellInfo, CellState};
 pub use network::ManualLink;
-pub use outcome::{Code, End, NoMap, Outcome};
+pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
 pub use pick::{Pick, Picked, Roof};
 pub use request::Request;
 pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};

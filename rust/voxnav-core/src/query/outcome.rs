@@ -5,6 +5,9 @@ use glam::Vec3;
 use super::{AgentType, GridType, SettingsError};
 use crate::map::PlacementError;
 
+/// The most searches that may be under way or waiting. Each holds some kilobytes.
+pub const MOST_REQUESTS: usize = 32_768;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     Found,
@@ -119,6 +122,10 @@ a larger voxel_size."
          heuristic_weight."
     )]
     TooMuchMemory,
+    #[error(
+        "{MOST_REQUESTS} searches are under way or waiting, which is the limit. Await some answers before asking for more."
+    )]
+    TooManyRequests,
     #[error("There is no map, because {0}.")]
     NoMap(NoMap),
     #[error("The {end} {at} is not finite. Look for a division by zero where it is worked out.")]
@@ -197,9 +204,10 @@ impl Outcome {
             },
             Self::NoWholeCell { .. } => Code::StartBlocked,
             Self::OutOfBounds { .. } => Code::OutOfBounds,
-            Self::TooMuchMemory | Self::TooDeep { .. } | Self::Overtaken { has_path: false } => {
-                Code::SearchLimit
-            }
+            Self::TooMuchMemory
+            | Self::TooManyRequests
+            | Self::TooDeep { .. }
+            | Self::Overtaken { has_path: false } => Code::SearchLimit,
             Self::NoMap(_) => Code::NoMap,
             Self::NotFinite { .. }
             | Self::RadiusOverCells { .. }

@@ -119,7 +119,7 @@ impl Chunk {
         self.bricks.len() == 2 && self.occupied.is_full()
     }
 
-    fn memory_bytes(&self) -> usize {
+    pub fn memory_bytes(&self) -> usize {
         if self.is_full() {
             return 0;
         }

@@ -3,7 +3,7 @@
 use std::thread;
 
 use glam::IVec3;
-use voxnav_core::bake::{Cancelled, Collider, Progress, Shape, rasterise};
+use voxnav_core::bake::{Cancelled, Collider, Progress, Shape, Unbaked, rasterise};
 use voxnav_core::workers::Workers;
 
 use crate::support::*;
@@ -14,6 +14,19 @@ fn any_number_of_threads_gives_the_same_map() {
     let [one, four] = [1, 4].map(|n| Workers::new(n).unwrap().run(|| bake(150, &colliders)));
     assert!(one.solid().count() > 10_000);
     assert!(one == four);
+}
+
+#[test]
+fn a_bake_stops_when_its_plan_or_its_map_outgrows_its_allowance() {
+    let ball = Collider::new(Shape::Sphere { radius: 400.0 }, at([500.0; 3]));
+    let volume = volume(IVec3::splat(1000), 0.0);
+    // One ball has a large map and a small plan.
+    for count in [1, 200] {
+        let (colliders, progress) = (vec![ball.clone(); count], Progress::allowing(1 << 20));
+        let outcome = rasterise(&colliders, &volume, &progress);
+        assert_eq!(outcome.err(), Some(Unbaked::Memory(1 << 20)));
+        assert_eq!(progress.ratio() > 0.0, count == 1);
+    }
 }
 
 #[test]
@@ -57,7 +70,7 @@ fn a_bake_that_is_cancelled_stops_early() {
             thread::yield_now();
         }
         progress.cancel();
-        assert_eq!(job.join().unwrap().err(), Some(Cancelled));
+        assert_eq!(job.join().unwrap().err(), Some(Cancelled.into()));
     });
     assert!(progress.ratio() < 1.0);
 }

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, IVec3};
 use voxnav_core::bake::Collider;
+use voxnav_core::map::Placement;
+use voxnav_core::query::{AgentType, Request, Settings, Site, SiteMap};
 use voxnav_core::store::{StoreError, StoredMap, decode, encode, fingerprint};
-use voxnav_core::voxel::MapPoint;
+use voxnav_core::view::Layout;
+use voxnav_core::voxel::{MapPoint, WorldPoint};
+use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 
@@ -136,8 +140,41 @@ fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
         let [from, to] = [(); 2].map(|()| MapPoint(vector(rng, 0.0, 20.0).as_vec3a()));
         stored.map.facets().separates(from, to);
         assert!(decode(&encode(&stored).unwrap()).unwrap() == stored);
+        if file % 10 < 2 {
+            search(stored, rng);
+        }
     }
+    println!("{refused} of {files} files were refused.");
     assert!(refused > files / 8);
+}
+
+/// A map that is accepted must also be safe to use, by a flyer and by a walker.
+fn search(stored: StoredMap, rng: &mut Rng) {
+    let (site, size) = (
+        Site::new(WorkersHandle::default(), None),
+        stored.map.solid().dimensions().size(),
+    );
+    site.update(Ok(SiteMap {
+        baked: stored.map,
+        layout: Layout::default(),
+        placement: Ok(Placement::IDENTITY),
+    }));
+    for agent_type in [AgentType::Flyer, AgentType::Walker] {
+        let mut point = || {
+            WorldPoint((vector(rng, 0.0, 1.0) * size.min(IVec3::splat(100)).as_dvec3()).as_vec3())
+        };
+        let settings = Settings {
+            agent_type,
+            max_snap_distance: 20.0,
+            ..Settings::default()
+        };
+        Request {
+            from: point(),
+            to: point(),
+            settings,
+        }
+        .answer_now(&site);
+    }
 }
 
 #[test]

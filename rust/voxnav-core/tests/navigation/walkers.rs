@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
+use rayon::prelude::*;
 use voxnav_core::bake::{self, BakedMap, Climb, Collider, LinkRules, Progress, Shape, Volume};
 use voxnav_core::links;
 use voxnav_core::map::Placement;
@@ -12,7 +13,7 @@ use voxnav_core::query::{AgentType, Code, GridType, Settings, Site, SiteMap};
 use voxnav_core::store::{self, StoredMap};
 use voxnav_core::view::{Layout, Room, Stature, ViewBuild};
 use voxnav_core::voxel::{Dimensions, Voxel};
-use voxnav_core::workers::WorkersHandle;
+use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::support::*;
 
@@ -110,6 +111,45 @@ proptest! {
         let stored = StoredMap { level: Some(7), map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
         prop_assert!(store::decode(&store::encode(&stored).unwrap()).unwrap().map == stored.map);
     }
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_bytes_and_paths() {
+    let run = |threads| {
+        let (workers, rng) = (Workers::new(threads).unwrap(), &mut Rng::with_seed(8));
+        let mut outcomes = Vec::new();
+        for _ in 0..6 {
+            let baked = Arc::new(workers.run(|| level(rng)));
+            let stored = StoredMap {
+                map: baked.clone(),
+                anchor_from_map: DAffine3::IDENTITY,
+                settings: 0,
+                level: None,
+            };
+            let site = Site::new(workers.handle(), None);
+            site.update(Ok(SiteMap {
+                baked,
+                layout: Layout::default(),
+                placement: Ok(Placement::IDENTITY),
+            }));
+            let requests = [(); 40].map(|()| {
+                let settings = if rng.bool() { walker(rng) } else { radius(0.3) };
+                request(point(rng), point(rng), settings)
+            });
+            // They race for the views and floors that they share.
+            let paths: Vec<_> = workers.run(|| {
+                requests
+                    .par_iter()
+                    .map(|it| points(&it.answer_now(&site)))
+                    .collect()
+            });
+            assert!(paths.iter().any(|path| path.len() > 2));
+            outcomes.push((store::encode(&stored).unwrap(), paths));
+        }
+        outcomes
+    };
+    let one = run(1);
+    assert!([2, 3, 8].into_iter().all(|threads| run(threads) == one));
 }
 
 fn check_one_request(rng: &mut Rng, site: &Site) -> Result<(), TestCaseError> {

@@ -14,10 +14,12 @@ use voxnav_core::query::SettingsError;
 
 pub use ticking::{drive, plan};
 
+use crate::complaints::complain;
 use crate::convert::decimal;
 use crate::navigator::Navigator3D;
 use crate::node_ref::NodeRef;
 use crate::runtime;
+use crate::threads;
 use ticking::IN_TREE;
 
 /// In the order of the class's constants.
@@ -186,6 +188,9 @@ impl NavFollower3D {
 
     #[func]
     fn set_navigator(&mut self, navigator: Option<Gd<Navigator3D>>) {
+        if !threads::require_access(self, "NavFollower3D.navigator") {
+            return;
+        }
         if self.chosen_navigator.set(navigator.as_ref()) {
             (self.found_navigator, self.has_warned) = (NodeRef::NONE, false);
             self.base_mut().update_configuration_warnings();
@@ -194,6 +199,9 @@ impl NavFollower3D {
 
     #[func]
     fn set_enabled(&mut self, value: bool) {
+        if !threads::require_access(self, "NavFollower3D.enabled") {
+            return;
+        }
         if std::mem::replace(&mut self.enabled, value) && !value {
             self.let_go();
         }
@@ -204,7 +212,7 @@ impl NavFollower3D {
     fn set_strategy(&mut self, value: i64) {
         match value {
             Self::WAYPOINTS..=Self::SMOOTHED => self.strategy = value,
-            _ => godot_error!(
+            _ => complain!(
                 "NavFollower3D: strategy can't be {value}: use WAYPOINTS, LOOK_AHEAD or SMOOTHED."
             ),
         }
@@ -301,6 +309,6 @@ impl NavFollower3D {
 fn change(name: &'static str, field: &mut f64, value: f64, least: f32, most: f32) {
     match SettingsError::check(name, value as f32, least, most) {
         Ok(_) => *field = value,
-        Err(error) => godot_error!("NavFollower3D: {error}."),
+        Err(error) => complain!("NavFollower3D: {error}."),
     }
 }

@@ -13,9 +13,10 @@ use voxnav_core::terrain::{Cells, Lattice, Slopes};
 
 use super::NavHeightMapper3D;
 use super::job::{Job, Target};
+use crate::complaints::complain;
 use crate::mapper::BakeError;
 use crate::roster::Roster;
-use crate::{convert, physics, runtime, signals};
+use crate::{convert, physics, signals, threads};
 
 /// The height mappers that have been in the tree, were baked or were asked for a path, until they are freed.
 pub static MAPPERS: Roster<NavHeightMapper3D> = Roster::new();
@@ -90,7 +91,7 @@ impl NavHeightMapper3D {
     /// runs on a separate thread.
     #[func(gd_self)]
     fn bake(mut this: Gd<Self>, #[opt(default = true)] on_thread: bool) -> Error {
-        if !runtime::require_main_thread("NavHeightMapper3D.bake()") {
+        if !threads::require_main("NavHeightMapper3D.bake()") {
             return Error::ERR_UNAVAILABLE;
         }
         let mut mapper = this.bind_mut();
@@ -116,7 +117,7 @@ impl NavHeightMapper3D {
     /// A rectangle that is outside the grid gives [code]ERR_PARAMETER_RANGE_ERROR[/code].
     #[func]
     fn invalidate_cache(&mut self, #[opt(default = Rect2::default())] area: Rect2) -> Error {
-        if !runtime::require_main_thread("NavHeightMapper3D.invalidate_cache()") {
+        if !threads::require_main("NavHeightMapper3D.invalidate_cache()") {
             return Error::ERR_UNAVAILABLE;
         }
         if !area.is_finite() {
@@ -143,6 +144,9 @@ impl NavHeightMapper3D {
     /// Stops all sampling, and keeps the old heights. [signal bake_finished] reports [code]ERR_SKIP[/code].
     #[func]
     fn cancel_bake(&mut self) {
+        if !threads::require_access(self, "NavHeightMapper3D.cancel_bake()") {
+            return;
+        }
         let calls = usize::from(self.wants_automatic_job())
             + self
                 .baking
@@ -172,6 +176,9 @@ impl NavHeightMapper3D {
     /// [member collision_mask]. Bake after it.
     #[func]
     fn fit_to_colliders(&mut self) -> Error {
+        if !threads::require_main("NavHeightMapper3D.fit_to_colliders()") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let fitted = self.fit();
         self.error_code(fitted)
     }
@@ -348,7 +355,7 @@ impl NavHeightMapper3D {
         )
         .to_godot();
         if !matches!(error, BakeError::Busy) {
-            godot_error!("{}", self.baking.message);
+            complain!("{}", self.baking.message);
         }
         error.code()
     }

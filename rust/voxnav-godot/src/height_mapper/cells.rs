@@ -1,18 +1,16 @@
 //! NavHeightMapper3D's members for cells and paths.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::{IVec2, Vec3Swizzles};
 use godot::prelude::*;
-use voxnav_core::query::Request;
-use voxnav_core::schedule::Usage;
 
 use super::NavHeightMapper3D;
+use crate::complaints::complain;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
-use crate::path_settings::NavPathSettings;
-use crate::{convert, signals};
+use crate::path_settings::{NavPathSettings, Options};
+use crate::{convert, requests, threads};
 
 #[godot_api(secondary)]
 impl NavHeightMapper3D {
@@ -24,25 +22,11 @@ impl NavHeightMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        let (began, mut mapper) = (Instant::now(), this.bind_mut());
-        let options = settings
-            .0
-            .as_ref()
-            .or(mapper.default_settings.as_ref())
-            .map(|settings| settings.bind().options())
-            .unwrap_or_default();
-        let ((site, _), [from, to]) = (mapper.serve(), [from, to].map(convert::world_point));
-        drop(mapper);
-        let answer = Request {
-            from,
-            to,
-            settings: options.search,
-        }
-        .answer_now(&site);
-        let result =
-            NavPathResult::report(&answer, &options, Usage::at_once(began.elapsed()), None);
-        signals::announce_clamps(&this, &answer);
-        result
+        requests::answer_now(&this.clone().upcast(), (from, to), || {
+            let mut mapper = this.bind_mut();
+            let options = Options::of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
+            (mapper.refreshed_site().clone(), options)
+        })
     }
 
     /// The cell under a global position: x is the world's x, and y its z. Outside the grid, the nearest cell.
@@ -86,9 +70,12 @@ impl NavHeightMapper3D {
     /// Opens or closes a cell to flight, at any height. It lasts until a bake changes the number of cells.
     #[func]
     fn set_cell_walkable(&mut self, cell: Vector2i, walkable: bool) {
+        if !threads::require_access(self, "NavHeightMapper3D.set_cell_walkable()") {
+            return;
+        }
         let lattice = self.lattice();
         if !lattice.contains(coords(cell)) {
-            return godot_error!(
+            return complain!(
                 "NavHeightMapper3D: the cell {cell} is outside the grid: each number must be from 0 to {}.",
                 lattice.count - 1
             );

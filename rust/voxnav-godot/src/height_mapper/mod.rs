@@ -14,8 +14,9 @@ use voxnav_core::terrain::Lattice;
 
 pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
 
+use crate::complaints::complain;
 use crate::path_settings::NavPathSettings;
-use crate::{convert, drawing, runtime};
+use crate::{convert, drawing, runtime, threads};
 use baking::Baking;
 use serving::Serving;
 
@@ -217,12 +218,13 @@ impl NavHeightMapper3D {
 impl NavHeightMapper3D {
     fn is_lattice(&self, size: Vector2, count: i64) -> bool {
         Lattice::new(size.to_array().into(), count)
-            .inspect_err(|error| godot_error!("NavHeightMapper3D: {error}."))
+            .inspect_err(|error| complain!("NavHeightMapper3D: {error}."))
             .is_ok()
     }
 
     fn change(&mut self, name: &'static str, field: fn(&mut Self) -> &mut f64, value: f64) {
         if is_within(name, value, 0.0, SettingsError::LONGEST)
+            && threads::require_access(self, &format!("NavHeightMapper3D.{name}"))
             && std::mem::replace(field(self), value) != value
         {
             self.serving.outdate();
@@ -232,6 +234,6 @@ impl NavHeightMapper3D {
 
 fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
     SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| godot_error!("NavHeightMapper3D: {error}."))
+        .inspect_err(|error| complain!("NavHeightMapper3D: {error}."))
         .is_ok()
 }

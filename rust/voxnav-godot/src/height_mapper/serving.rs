@@ -13,11 +13,13 @@ use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
 use super::{MAPPERS, NavHeightMapper3D};
 use crate::drawing::Easel;
 use crate::map_link::{self, Rank, Seen};
-use crate::{convert, runtime};
+use crate::{convert, runtime, threads};
 
 pub(super) struct Serving {
     pub site: Site,
     seen: Seen,
+    /// Where the grid was last seen. Godot tells that only to the main thread.
+    corner: Vec3,
     /// The heights, which are over the node.
     pub slopes: Option<Arc<Slopes>>,
     /// The cells that are not walkable, for a grid of so many along a side.
@@ -31,6 +33,7 @@ impl Default for Serving {
         Self {
             site: Site::for_terrain(),
             seen: Seen::default(),
+            corner: Vec3::ZERO,
             slopes: None,
             closed: None,
             terrain: None,
@@ -47,7 +50,12 @@ impl Serving {
 
 impl NavHeightMapper3D {
     pub(crate) fn serve(&mut self) -> (Site, Seen) {
+        (self.refreshed_site().clone(), self.serving.seen.clone())
+    }
+
+    pub(super) fn refreshed_site(&mut self) -> &Site {
         MAPPERS.add(self.base().instance_id());
+        self.serving.corner = self.corner();
         let grid = self.terrain().ok_or(if self.is_baking() {
             NoMap::Baking
         } else {
@@ -58,7 +66,7 @@ impl NavHeightMapper3D {
         self.serving
             .site
             .update_terrain(grid.and_then(|terrain| Ok((terrain, placement?))));
-        (self.serving.site.clone(), self.serving.seen.clone())
+        &self.serving.site
     }
 
     pub(crate) fn terrain(&mut self) -> Option<Arc<Terrain>> {
@@ -91,7 +99,10 @@ impl NavHeightMapper3D {
     }
 
     pub(crate) fn corner(&self) -> Vec3 {
-        convert::vec3(convert::global_transform(&self.to_gd().upcast()).origin)
+        match threads::is_main() || !self.base().is_inside_tree() {
+            true => convert::vec3(convert::global_transform(&self.to_gd().upcast()).origin),
+            false => self.serving.corner,
+        }
     }
 
     /// The one that the next bake will have.

@@ -1,23 +1,24 @@
-//! NavigationMapData: bake settings, and the baked map.
+//! NavigationMapData: bake settings, and the baked map. This file has the settings.
 
+mod bake;
 mod settings;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
 
 use godot::classes::Resource;
 use godot::prelude::*;
 use voxnav_core::bake::{Climb, Resolution};
-use voxnav_core::map::Snapshot;
-use voxnav_core::store::{self, StoredMap};
-use voxnav_core::view::{Growth, Layout, RegionStats, Room, ViewBuild};
+use voxnav_core::store::StoreError;
+use voxnav_core::view::Layout;
 
+pub(crate) use bake::epoch;
 pub(crate) use settings::BakeSettings;
 
+use crate::complaints::complain;
+use crate::convert;
 use crate::names::Names;
 use crate::physics::Filter;
-use crate::{convert, runtime};
+use bake::Bake;
 use settings::Walking;
 
 /// The settings of a bake, and the map that a [NavigationMapper3D] baked with them.
@@ -132,108 +133,16 @@ pub struct NavigationMapData {
     baked_bytes: PhantomVar<PackedByteArray>,
 
     bake: Option<Bake>,
-    /// Stored bytes that could not be read. They are saved again as they came.
-    unreadable: PackedByteArray,
+    /// Stored bytes that could not be read, and why. They are saved again as they came.
+    unreadable: Option<(PackedByteArray, StoreError)>,
     /// Changes with the map and its coarse grid.
     revision: u64,
     /// Each mapper that uses this resource holds a clone.
     users: Arc<()>,
 }
 
-/// Counts the changes of all maps.
-static EPOCH: AtomicU64 = AtomicU64::new(0);
-
-pub(crate) fn epoch() -> u64 {
-    EPOCH.load(Relaxed)
-}
-
-struct Bake {
-    stored: StoredMap,
-    time: Duration,
-    /// Of the view for a point, with its memory.
-    regions: OnceLock<(RegionStats, usize)>,
-}
-
 #[godot_api]
 impl NavigationMapData {
-    /// Whether it holds a map.
-    #[func]
-    pub(crate) fn is_baked(&self) -> bool {
-        self.bake.is_some()
-    }
-
-    /// Whether it holds a map that was baked with other settings than the present ones.
-    #[func]
-    pub(crate) fn is_stale(&self) -> bool {
-        self.stored()
-            .is_some_and(|stored| stored.settings != self.settings().fingerprint())
-    }
-
-    /// Drops the map, and keeps the settings.
-    #[func]
-    fn clear(&mut self) {
-        self.replace_bake(None, Duration::ZERO);
-    }
-
-    /// The voxels along each axis: of the map, or, with none, of the one that would be baked.
-    #[func]
-    pub(crate) fn get_dimensions(&self) -> Vector3i {
-        let planned = || self.planned_voxels().as_ivec3();
-        convert::vector_i(
-            self.stored()
-                .map_or_else(planned, |stored| stored.map.solid().dimensions().size()),
-        )
-    }
-
-    /// The coarse cells along each axis.
-    #[func]
-    fn get_coarse_dimensions(&self) -> Vector3i {
-        let voxels = convert::ivec3(self.get_dimensions());
-        convert::vector_i((voxels - 1) / self.layout().lod_ratio() + 1)
-    }
-
-    /// Figures of the map, all 0 if there is none: [code]voxels[/code], [code]blocked[/code],
-    /// [code]links[/code] and [code]bake_usec[/code] (0 once it has been saved and loaded); and, for an
-    /// agent of radius 0, [code]free_cells[/code], [code]mixed_cells[/code], [code]regions[/code],
-    /// [code]crossings[/code] and [code]memory_bytes[/code].
-    #[func]
-    pub(crate) fn get_stats(&self) -> VarDictionary {
-        let of = |figure: fn(&Bake) -> u64| self.bake.as_ref().map_or(0, figure);
-        let (regions, view_bytes) = self
-            .bake
-            .as_ref()
-            .map(|bake| self.region_stats(bake))
-            .unwrap_or_default();
-        let figures = [
-            (
-                "voxels",
-                of(|bake| bake.stored.map.solid().dimensions().count()),
-            ),
-            ("blocked", of(|bake| bake.stored.map.solid().count())),
-            ("free_cells", regions.free_cells),
-            ("mixed_cells", regions.mixed_cells),
-            ("regions", regions.regions),
-            ("crossings", regions.crossings),
-            (
-                "links",
-                of(|bake| bake.stored.map.links().list.len() as u64),
-            ),
-            (
-                "memory_bytes",
-                of(|bake| bake.stored.map.memory_bytes() as u64) + view_bytes as u64,
-            ),
-            (
-                "bake_usec",
-                of(|bake| bake.time.as_nanos().div_ceil(1000) as u64),
-            ),
-        ];
-        let mut stats = VarDictionary::new();
-        for (name, figure) in figures {
-            stats.set(name, figure as i64);
-        }
-        stats
-    }
-
     #[func]
     fn set_size(&mut self, size: Vector3) {
         let is_valid = size.is_finite() && convert::vec3(size).min_element() > 0.0;
@@ -332,7 +241,7 @@ impl NavigationMapData {
             self.exclusion_groups = Names(names.upcast_any_array());
             self.base_mut().emit_changed();
         } else {
-            godot_error!(
+            complain!(
                 "NavigationMapData: exclusion_groups can't be {}: it must hold only strings.",
                 groups.0
             );
@@ -369,31 +278,12 @@ impl NavigationMapData {
 
     #[func]
     fn get_baked_bytes(&self) -> PackedByteArray {
-        match self.stored().map(store::encode) {
-            None => self.unreadable.clone(),
-            Some(Ok(bytes)) => bytes.into(),
-            Some(Err(error)) => {
-                godot_error!("NavigationMapData: the map can't be saved, because {error}.");
-                PackedByteArray::new()
-            }
-        }
+        self.encoded()
     }
 
     #[func]
     fn set_baked_bytes(&mut self, bytes: PackedByteArray) {
-        match (!bytes.is_empty())
-            .then(|| store::decode(bytes.as_slice()))
-            .transpose()
-        {
-            Ok(stored) => self.replace_bake(stored, Duration::ZERO),
-            Err(error) => {
-                let path = self.base().get_path();
-                godot_error!(
-                    "NavigationMapData {path}: the saved map can't be read, because {error}. Restore the file, or bake again."
-                );
-                self.unreadable = bytes;
-            }
-        }
+        self.decode(bytes);
     }
 }
 
@@ -410,7 +300,7 @@ impl NavigationMapData {
             *field(self) = value;
             self.base_mut().emit_changed();
         } else {
-            godot_error!("NavigationMapData: {name} can't be {value}: it must be {rule}.");
+            complain!("NavigationMapData: {name} can't be {value}: it must be {rule}.");
         }
     }
 
@@ -463,44 +353,7 @@ impl NavigationMapData {
         Layout::new(self.lod_ratio as i32, self.hybrid_optimization).unwrap_or_default()
     }
 
-    fn layout_changed(&mut self) {
-        self.revision = EPOCH.fetch_add(1, Relaxed) + 1;
-        self.bake
-            .iter_mut()
-            .for_each(|bake| bake.regions = OnceLock::new());
-    }
-
-    pub(crate) fn stored(&self) -> Option<&StoredMap> {
-        self.bake.as_ref().map(|bake| &bake.stored)
-    }
-
-    pub(crate) fn revision(&self) -> u64 {
-        self.revision
-    }
-
     pub(crate) fn users(&self) -> &Arc<()> {
         &self.users
-    }
-
-    pub(crate) fn replace_bake(&mut self, stored: Option<StoredMap>, time: Duration) {
-        let regions = OnceLock::new();
-        self.bake = stored.map(|stored| Bake {
-            stored,
-            time,
-            regions,
-        });
-        self.unreadable = PackedByteArray::new();
-        self.revision = EPOCH.fetch_add(1, Relaxed) + 1;
-        self.base_mut().emit_changed();
-    }
-
-    fn region_stats(&self, bake: &Bake) -> (RegionStats, usize) {
-        *bake.regions.get_or_init(|| {
-            let snapshot = Snapshot::new(bake.stored.map.clone());
-            let build = ViewBuild::new(snapshot, Room::Open(Growth::NONE), self.layout());
-            build.start_on(&runtime::workers_handle());
-            let view = build.finish();
-            (view.regions().stats(), view.memory_bytes())
-        })
     }
 }

@@ -12,8 +12,9 @@ use super::NavigationMapper3D;
 use super::job::{BakeError, Baked, Job, Plan};
 use super::ticking::MAPPERS;
 use super::work::Work;
+use crate::complaints::complain;
 use crate::map_data::NavigationMapData;
-use crate::{convert, editor, physics, runtime};
+use crate::{convert, editor, physics, runtime, threads};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -25,7 +26,7 @@ impl NavigationMapper3D {
     /// physics runs on a separate thread: the bake then takes place in the next physics step.
     #[func]
     fn bake(&mut self, #[opt(default = true)] on_thread: bool) -> Error {
-        if !runtime::require_main_thread("NavigationMapper3D.bake()") {
+        if !threads::require_main("NavigationMapper3D.bake()") {
             return Error::ERR_UNAVAILABLE;
         }
         let begun = self.begin_job(on_thread);
@@ -38,6 +39,9 @@ impl NavigationMapper3D {
     /// Stops the bake, and keeps the old map. [signal bake_finished] reports [code]ERR_SKIP[/code].
     #[func]
     fn cancel_bake(&mut self) {
+        if !threads::require_access(self, "NavigationMapper3D.cancel_bake()") {
+            return;
+        }
         if self.job.is_none() && self.is_baking() {
             self.begin_automatic_job();
         }
@@ -62,6 +66,9 @@ impl NavigationMapper3D {
     /// margin of a metre. The map stays as it is until the next bake.
     #[func]
     fn fit_to_colliders(&mut self) -> Error {
+        if !threads::require_main("NavigationMapper3D.fit_to_colliders()") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let fitted = self.fit();
         self.error_code("fit its volume", fitted)
     }
@@ -311,7 +318,7 @@ impl NavigationMapper3D {
         self.bake_message = format!("{} can't {action}, because {error}.", self.title()).to_godot();
         // A script may well try again until the mapper is free, or tell every mapper of an explosion.
         if !matches!(error, BakeError::Busy | BakeError::Outside(_)) {
-            godot_error!("{}", self.bake_message);
+            complain!("{}", self.bake_message);
         }
         error.code()
     }

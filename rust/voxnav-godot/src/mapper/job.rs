@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
-use voxnav_core::bake::{self, BakedMap, Cancelled, LinkRulesError, Progress, Volume, VolumeError};
+use voxnav_core::bake::{
+    self, BakedMap, Cancelled, LinkRulesError, Progress, Unbaked, Volume, VolumeError,
+};
 use voxnav_core::links;
 
 use super::work::{Read, Work};
@@ -37,11 +39,17 @@ pub enum BakeError {
     #[error("a worker thread could not be started, or failed: see the log")]
     Worker,
     #[error(transparent)]
-    Cancelled(#[from] Cancelled),
+    Unbaked(#[from] Unbaked),
     #[error("it has no map: bake first")]
     NoMap,
     #[error("the box {0} is outside the map")]
     Outside(Aabb),
+}
+
+impl From<Cancelled> for BakeError {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::Unbaked(cancelled.into())
+    }
 }
 
 impl BakeError {
@@ -52,7 +60,9 @@ impl BakeError {
             Self::Busy => Error::ERR_BUSY,
             Self::PhysicsThread => Error::ERR_UNAVAILABLE,
             Self::Worker => Error::FAILED,
-            Self::Cancelled(_) => Error::ERR_SKIP,
+            Self::Unbaked(Unbaked::Cancelled(_)) => Error::ERR_SKIP,
+            Self::Unbaked(Unbaked::Triangles(_)) => Error::ERR_INVALID_PARAMETER,
+            Self::Unbaked(Unbaked::Memory(_)) => Error::ERR_OUT_OF_MEMORY,
             Self::Outside(_) => Error::ERR_PARAMETER_RANGE_ERROR,
         }
     }

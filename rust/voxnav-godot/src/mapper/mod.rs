@@ -28,10 +28,11 @@ pub use sources::height_map;
 pub use ticking::{MAPPERS, cancel_all, physics_tick, tick};
 pub use work::{Read, Work};
 
+use crate::complaints::complain;
 use crate::map_data::NavigationMapData;
 use crate::node_ref::NodeRef;
 use crate::path_settings::NavPathSettings;
-use crate::{drawing, own_resource, runtime};
+use crate::{drawing, own_resource, runtime, threads};
 use job::Job;
 use regions::Rebakes;
 use serving::Serving;
@@ -259,6 +260,9 @@ impl NavigationMapper3D {
 
     #[func]
     fn set_data(&mut self, data: Option<Gd<NavigationMapData>>) {
+        if !threads::require_access(self, "NavigationMapper3D.data") {
+            return;
+        }
         if self.data != data {
             self.stop_job("the mapper was given other data");
             self.use_data(data);
@@ -320,7 +324,7 @@ impl NavigationMapper3D {
     fn set_auto_bake(&mut self, mode: i64) {
         match (Self::BAKE_IF_MISSING..=Self::BAKE_ALWAYS).contains(&mode) {
             true => self.auto_bake = mode,
-            false => godot_error!(
+            false => complain!(
                 "NavigationMapper3D: auto_bake can't be {mode}: use one of the BAKE_ constants."
             ),
         }
@@ -337,6 +341,6 @@ impl NavigationMapper3D {
 
 fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
     SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| godot_error!("NavigationMapper3D: {error}."))
+        .inspect_err(|error| complain!("NavigationMapper3D: {error}."))
         .is_ok()
 }

@@ -1,16 +1,15 @@
 //! NavigationMapper3D's immediate queries.
 
-use std::time::Instant;
-
 use godot::prelude::*;
-use voxnav_core::query::{Code, Outcome, Request, Settings, Site};
-use voxnav_core::schedule::Usage;
+use voxnav_core::query::{Code, Outcome, Settings, Site};
 
 use super::NavigationMapper3D;
+use crate::complaints::complain;
+use crate::convert;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::{NavPathSettings, Options};
-use crate::{convert, signals};
+use crate::requests::{self, request};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -23,14 +22,13 @@ impl NavigationMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        let began = Instant::now();
-        let options = this.bind().options(settings.0.as_ref());
-        let site = this.bind_mut().refreshed_site().clone();
-        let answer = request(from, to, options.search).answer_now(&site);
-        let usage = Usage::at_once(began.elapsed());
-        let result = NavPathResult::report(&answer, &options, usage, Some(&this));
-        signals::announce_clamps(&this, &answer);
-        result
+        requests::answer_now(&this.clone().upcast(), (from, to), || {
+            let mut mapper = this.bind_mut();
+            (
+                mapper.refreshed_site().clone(),
+                mapper.options(settings.0.as_ref()),
+            )
+        })
     }
 
     /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. It needs no search.
@@ -91,10 +89,7 @@ impl NavigationMapper3D {
 
 impl NavigationMapper3D {
     pub(crate) fn options(&self, settings: Option<&Gd<NavPathSettings>>) -> Options {
-        let settings = settings.or(self.default_settings.as_ref());
-        settings
-            .map(|settings| settings.bind().options())
-            .unwrap_or_default()
+        Options::of(settings.or(self.default_settings.as_ref()))
     }
 
     /// Runs a query with the mapper let go of, as a physics cast looks it up.
@@ -126,13 +121,8 @@ impl NavigationMapper3D {
             && !self.complaints.contains(&complaint)
         {
             self.complaints.push(complaint);
-            godot_error!("{}: {name}() has no answer. {outcome}", self.title());
+            complain!("{}: {name}() has no answer. {outcome}", self.title());
         }
         None
     }
-}
-
-fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
-    let [from, to] = [from, to].map(convert::world_point);
-    Request { from, to, settings }
 }

@@ -11,7 +11,7 @@ use super::NavigationMapper3D;
 use super::job::BakeError;
 use super::work::{Read, Work};
 use crate::physics::Reader;
-use crate::{convert, runtime};
+use crate::{convert, threads};
 
 /// A box in the world, as it was given and as bounds, with where the level was at the time.
 type Asked = (Aabb, Bounds, DAffine3);
@@ -51,7 +51,7 @@ impl NavigationMapper3D {
     /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
     #[func]
     fn rebake_region(&mut self, aabb: Aabb) -> Error {
-        if !runtime::require_main_thread("NavigationMapper3D.rebake_region()") {
+        if !threads::require_main("NavigationMapper3D.rebake_region()") {
             return Error::ERR_UNAVAILABLE;
         }
         let queued = self.queue_rebake(aabb);
@@ -110,6 +110,10 @@ impl NavigationMapper3D {
         self.rebakes
             .begun
             .extend(asked.iter().map(|(aabb, ..)| *aabb));
+        // The map may have been cleared or swapped since.
+        if !self.is_baked() {
+            return Ok(());
+        }
         let (plan, volume) = (self.plan()?, self.map_volume()?);
         let status = self.refreshed_site().status().ok_or(BakeError::NoMap)?;
         let mut regions: Vec<Region> = Vec::new();

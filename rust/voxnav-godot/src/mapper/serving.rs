@@ -14,7 +14,7 @@ use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
 use crate::map_link::{self, Rank, Seen};
 use crate::physics::{Filter, MapperCaster};
-use crate::{convert, link, runtime};
+use crate::{convert, link, runtime, threads};
 
 #[derive(Default)]
 pub(super) struct Serving {
@@ -51,7 +51,7 @@ impl NavigationMapper3D {
     /// Where the level is. Godot tells that only to the main thread, so others get what that last saw.
     fn anchor(&self) -> Transform3D {
         match self.serving.told {
-            Some(told) if !runtime::is_main_thread() => told.anchor,
+            Some(told) if !threads::is_main() => told.anchor,
             _ => convert::parent_transform(&self.base()),
         }
     }
@@ -87,7 +87,7 @@ impl NavigationMapper3D {
             });
         }
         let links = (link::revision(), anchor);
-        if self.serving.links != Some(links) && runtime::is_main_thread() {
+        if self.serving.links != Some(links) && threads::is_main() {
             let before = self.serving.links.replace(links);
             site.set_links(
                 link::all_in(self.world()),
@@ -162,7 +162,7 @@ impl NavigationMapper3D {
     /// Another mapper of this one's world whose map holds a point.
     pub(crate) fn neighbour_at(this: &Gd<Self>, point: Vector3) -> Option<Gd<Self>> {
         let world =
-            (runtime::is_main_thread() && this.is_inside_tree()).then(|| this.get_world_3d())??;
+            (threads::is_main() && this.is_inside_tree()).then(|| this.get_world_3d())??;
         let holds = |other: &Gd<Self>| {
             other != this && other.bind().is_baked() && other.bind().distance_to(point) == 0.0
         };

@@ -8,14 +8,14 @@ use godot::classes::image::Format;
 use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::{
-    BakedMap, Climb, Collider, HeightMap, Progress, Shape, Volume, VolumeError,
+    BakedMap, Climb, Collider, HeightMap, Progress, Shape, Volume, VolumeError, check_triangles,
 };
 use voxnav_core::links;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel};
 
 use super::NavigationMapper3D;
 use super::job::{BakeError, Baked, Plan};
-use crate::{convert, physics, runtime};
+use crate::{convert, physics, runtime, threads};
 
 /// A shape with its transform in the space of the mapper's parent, so that it moves with the level.
 pub(super) struct Source(Collider);
@@ -26,6 +26,9 @@ impl NavigationMapper3D {
     /// [signal bake_finished], and sets [member NavigationMapData.size].
     #[func]
     fn bake_from_voxels(&mut self, dimensions: Vector3i, blocked: PackedInt32Array) -> Error {
+        if !threads::require_access(self, "NavigationMapper3D.bake_from_voxels()") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let baked = self.install_voxels(convert::ivec3(dimensions), blocked.as_slice());
         self.error_code("bake these voxels", baked)
     }
@@ -37,8 +40,13 @@ impl NavigationMapper3D {
         faces: PackedVector3Array,
         #[opt(default = Transform3D::IDENTITY)] transform: Transform3D,
     ) -> Error {
+        if !threads::require_access(self, "NavigationMapper3D.add_source_faces()") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let shape = match faces.len() % 3 {
-            0 => Ok(physics::faces_to_mesh(&faces, false)),
+            0 => check_triangles(faces.len() / 3)
+                .map(|()| physics::faces_to_mesh(&faces, false))
+                .map_err(|error| error.to_string()),
             _ => Err(format!(
                 "{} corners are no whole number of triangles: give three for each",
                 faces.len()
@@ -56,6 +64,9 @@ impl NavigationMapper3D {
         image: Option<Gd<Image>>,
         #[opt(default = Transform3D::IDENTITY)] transform: Transform3D,
     ) -> Error {
+        if !threads::require_access(self, "NavigationMapper3D.add_source_heights()") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let shape = image.as_ref().and_then(height_map).map(Shape::HeightMap);
         let problem = "it needs an image of at least 2 × 2 pixels that can be decompressed";
         self.add_source(shape.ok_or_else(|| problem.into()), transform)

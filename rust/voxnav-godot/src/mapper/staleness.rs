@@ -9,9 +9,14 @@ use super::NavigationMapper3D;
 use super::job::BakeError;
 use super::work::{Read, Work};
 use crate::physics;
+use crate::threads;
 
 /// A map that takes more memory than this should not be saved as text.
 const LARGE_BYTES: usize = 1 << 20;
+
+const NO_BAKE_EVER: &str = "It has no bake, so no path is found. Press Bake, or call bake().";
+const NO_BAKE_YET: &str =
+    "It has no bake, so agents will wait for one when the game starts. Press Bake.";
 
 /// What is known of the colliders as they are now.
 #[derive(Default)]
@@ -28,6 +33,9 @@ impl NavigationMapper3D {
     /// in every frame. With physics on a separate thread, it sees them only in the physics step.
     #[func]
     fn get_stale_reason(&mut self) -> GString {
+        if !threads::require_main("NavigationMapper3D.get_stale_reason()") {
+            return GString::new();
+        }
         if physics::can_query_now() {
             self.begin_survey(false);
             self.advance_survey();
@@ -121,10 +129,13 @@ impl NavigationMapper3D {
         );
         let bound = data.bind();
         let Some(stored) = bound.stored() else {
-            warnings.push(match self.auto_bake {
-    Self::BAKE_NEVER => "It has no bake, so no path is found. Press Bake, or call bake().",
-    _ => "It has no bake, so agents will wait for one when the game starts. Press Bake.",
-   }.into());
+            warnings.push(match bound.refusal() {
+                Some(error) => format!(
+                    "Its saved map can't be read, because {error}. Restore the file, or bake again."
+                ),
+                None if self.auto_bake == Self::BAKE_NEVER => NO_BAKE_EVER.into(),
+                None => NO_BAKE_YET.into(),
+            });
             return warnings;
         };
         if stored.map.solid().chunks().is_empty() {

@@ -8,6 +8,7 @@ use voxnav_core::query::{CellState, Settings, SettingsError};
 use voxnav_core::voxel::{Dimensions, Voxel};
 
 use super::NavigationMapper3D;
+use crate::complaints::complain;
 use crate::convert;
 use crate::optional::Optional;
 use crate::path_settings::NavPathSettings;
@@ -21,7 +22,7 @@ impl NavigationMapper3D {
     #[func]
     fn world_to_voxel(&self, position: Vector3) -> Vector3i {
         if !position.is_finite() {
-            godot_error!(
+            complain!(
                 "{}: the position {position} has no voxel: it must be finite.",
                 self.title()
             );
@@ -173,7 +174,7 @@ impl NavigationMapper3D {
         select: impl FnOnce(DAffine3, Dimensions) -> Selected,
     ) {
         if let Err(problem) = self.try_edit(value, select) {
-            godot_error!(
+            complain!(
                 "{}: {name}() changed nothing, because {problem}.",
                 self.title()
             );

@@ -8,7 +8,7 @@ use voxnav_core::voxel::WorldPoint;
 use super::NavigationMapper3D;
 use crate::optional::Optional;
 use crate::path_settings::NavPathSettings;
-use crate::{convert, link, roof};
+use crate::{convert, link, roof, threads};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -26,6 +26,9 @@ impl NavigationMapper3D {
         feet: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> VarDictionary {
+        if !threads::require_main("NavigationMapper3D.pick()") {
+            return VarDictionary::new();
+        }
         let (roofs, max_below_feet) = (
             roof::all_in(this.bind().world()),
             this.bind().pick_max_below_feet as f32,
@@ -56,6 +59,9 @@ impl NavigationMapper3D {
     /// [NavLink3D]), [code]bidirectional[/code], and its node, or null, as [code]owner[/code].
     #[func]
     fn get_links(&mut self) -> Array<VarDictionary> {
+        if !threads::require_access(self, "NavigationMapper3D.get_links()") {
+            return Array::new();
+        }
         let Some((map, placement)) = self.refreshed_site().snapshot() else {
             return Array::new();
         };

@@ -12,7 +12,7 @@ use super::Navigator3D;
 use super::members::is_velocity;
 use crate::map_link::MapLink;
 use crate::roster::Roster;
-use crate::{convert, requests, runtime};
+use crate::{convert, requests, runtime, threads};
 
 /// The navigators in the tree that have avoidance on.
 pub(super) static AVOIDING: Roster<Navigator3D> = Roster::new();
@@ -109,6 +109,9 @@ impl Navigator3D {
     /// safe one. Call it after a teleport or a knock.
     #[func]
     fn set_velocity_forced(&mut self, velocity: Vector3) {
+        if !threads::require_access(self, "Navigator3D.set_velocity_forced()") {
+            return;
+        }
         if is_velocity("the forced velocity", velocity) {
             self.avoidance.velocity.set(convert::vec3(velocity));
         }

@@ -6,7 +6,7 @@ use voxnav_core::agent::{Event, Pursuit, Route, Surroundings};
 use voxnav_core::query::Answer;
 
 use super::Navigator3D;
-use crate::{convert, signals};
+use crate::{convert, signals, threads};
 
 #[godot_api(secondary)]
 impl Navigator3D {
@@ -14,6 +14,9 @@ impl Navigator3D {
     /// blocks, where it is.
     #[func(gd_self)]
     fn get_next_path_position(mut this: Gd<Self>) -> Vector3 {
+        if !threads::require_main("Navigator3D.get_next_path_position()") {
+            return Vector3::ZERO;
+        }
         let mut navigator = this.bind_mut();
         let (events, next) = (navigator.follow_when_asked(), navigator.next_position());
         drop(navigator);
@@ -26,6 +29,9 @@ impl Navigator3D {
     /// target leaves [member target_desired_distance].
     #[func(gd_self)]
     fn is_navigation_finished(mut this: Gd<Self>) -> bool {
+        if !threads::require_main("Navigator3D.is_navigation_finished()") {
+            return true;
+        }
         Self::updated(&mut this, Pursuit::is_finished).unwrap_or(true)
     }
 
@@ -33,6 +39,9 @@ impl Navigator3D {
     /// had to be moved out of a wall or a floor counts where it was moved to.
     #[func(gd_self)]
     fn is_target_reached(mut this: Gd<Self>) -> bool {
+        if !threads::require_main("Navigator3D.is_target_reached()") {
+            return false;
+        }
         Self::updated(&mut this, Pursuit::is_target_reached).unwrap_or(false)
     }
 
@@ -45,6 +54,9 @@ impl Navigator3D {
     /// The end of the path. With no path, [method get_agent_position].
     #[func]
     fn get_final_position(&mut self) -> Vector3 {
+        if !threads::require_access(self, "Navigator3D.get_final_position()") {
+            return Vector3::ZERO;
+        }
         self.watch_map();
         let end = self
             .pursuit
@@ -56,6 +68,9 @@ impl Navigator3D {
     /// The straight distance from the agent to the target.
     #[func]
     fn distance_to_target(&mut self) -> f32 {
+        if !threads::require_access(self, "Navigator3D.distance_to_target()") {
+            return 0.0;
+        }
         self.track_target();
         self.get_agent_position()
             .distance_to(convert::vector(self.pursuit.target()))
@@ -70,6 +85,9 @@ impl Navigator3D {
     /// The waypoints, as global positions of a flyer's centre or a walker's feet.
     #[func]
     fn get_current_navigation_path(&mut self) -> PackedVector3Array {
+        if !threads::require_access(self, "Navigator3D.get_current_navigation_path()") {
+            return PackedVector3Array::new();
+        }
         self.watch_map();
         let points = self.pursuit.route().map_or(&[][..], Route::points);
         points.iter().copied().map(convert::vector).collect()
@@ -98,6 +116,9 @@ impl Navigator3D {
     /// there are none, this node's position.
     #[func]
     pub(super) fn get_agent_position(&mut self) -> Vector3 {
+        if !threads::require_access(self, "Navigator3D.get_agent_position()") {
+            return Vector3::ZERO;
+        }
         self.centre().unwrap_or_default()
     }
 }

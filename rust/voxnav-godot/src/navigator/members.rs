@@ -5,6 +5,8 @@ use voxnav_core::agent::{BlockRules, Rules};
 use voxnav_core::query::SettingsError;
 
 use super::*;
+use crate::complaints::complain;
+use crate::threads;
 
 /// The highest `block_value`. At 1 a block would be a wall.
 const DEAREST: f32 = 0.999;
@@ -110,7 +112,7 @@ impl Navigator3D {
         if let Some(node) = mapper.as_ref().filter(|node| {
             !node.is_class("NavigationMapper3D") && !node.is_class("NavHeightMapper3D")
         }) {
-            godot_error!(
+            complain!(
                 "Navigator3D: mapper can't be a {}: give it a NavigationMapper3D or a NavHeightMapper3D.",
                 node.get_class()
             );
@@ -142,6 +144,9 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_target_position(&mut self, position: Vector3) {
+        if !threads::require_access(self, "Navigator3D.target_position") {
+            return;
+        }
         if is_finite("target_position", position) && !self.followed_node.is_set() {
             self.aim_at(position);
         }
@@ -154,6 +159,9 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_target_node(&mut self, node: Option<Gd<Node3D>>) {
+        if !threads::require_access(self, "Navigator3D.target_node") {
+            return;
+        }
         if self.followed_node.set(node.as_ref()) {
             match node {
                 Some(_) => self.pursuit.unblock(),
@@ -240,6 +248,9 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_avoidance_enabled(&mut self, enabled: bool) {
+        if !threads::require_access(self, "Navigator3D.avoidance_enabled") {
+            return;
+        }
         if std::mem::replace(&mut self.avoidance_enabled, enabled) != enabled {
             self.avoidance = Avoidance::default();
             self.enrol_for_avoidance();
@@ -405,13 +416,13 @@ impl Navigator3D {
 
 fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
     SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| godot_error!("Navigator3D: {error}."))
+        .inspect_err(|error| complain!("Navigator3D: {error}."))
         .is_ok()
 }
 
 fn is_finite(name: &str, value: Vector3) -> bool {
     if !value.is_finite() {
-        godot_error!(
+        complain!(
             "Navigator3D: {name} can't be {value}: it must be finite. Look for a division by zero."
         );
     }

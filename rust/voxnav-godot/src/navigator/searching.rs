@@ -7,7 +7,7 @@ use crate::map_link::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
 use crate::requests::{self, Delivery};
-use crate::{convert, runtime, signals};
+use crate::{convert, signals, threads};
 
 /// Seconds.
 const MAP_CHECK_INTERVAL: f32 = 0.5;
@@ -17,6 +17,9 @@ impl Navigator3D {
     /// Forgets the target, [member target_node] included, and the path.
     #[func]
     pub(super) fn stop(&mut self) {
+        if !threads::require_access(self, "Navigator3D.stop()") {
+            return;
+        }
         self.followed_node.set(None);
         self.halt();
     }
@@ -38,7 +41,7 @@ impl Navigator3D {
     /// [signal path_failed]. The path that is being followed is left alone.
     #[func]
     fn request_path(&mut self, from: Vector3, to: Vector3) {
-        if runtime::require_main_thread("Navigator3D.request_path()") {
+        if threads::require_main("Navigator3D.request_path()") {
             let mapper = self.choose_mapper(from, to);
             let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
             requests::submit(mapper, (from, to), options, move |delivery| {

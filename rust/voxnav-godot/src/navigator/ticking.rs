@@ -9,6 +9,7 @@ use godot::classes::Engine;
 use godot::obj::Singleton;
 
 use super::Navigator3D;
+use crate::requests;
 use crate::roster::{Cursor, Roster};
 
 pub(super) static IN_TREE: Roster<Navigator3D> = Roster::new();
@@ -44,11 +45,11 @@ pub fn physics_tick(deadline: Option<Instant>) -> bool {
     is_busy
 }
 
-/// Begins the searches that are due.
+/// Begins the searches that are due, as far as there is room for them.
 pub fn begin_searches(deadline: Option<Instant>) {
     static CURSOR: Cursor = Cursor::new();
     IN_TREE.round(&CURSOR, deadline, |mut navigator| {
-        if navigator.bind().pursuit.is_search_due() {
+        if navigator.bind().pursuit.is_search_due() && !requests::is_full() {
             navigator.bind_mut().begin_search();
         }
     });

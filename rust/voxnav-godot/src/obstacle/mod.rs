@@ -11,7 +11,8 @@ use voxnav_core::tracker::{Outline, Tracker};
 
 pub use ticking::{Moment, tick};
 
-use crate::{drawing, runtime};
+use crate::complaints::complain;
+use crate::{drawing, runtime, threads};
 use source::Source;
 
 /// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
@@ -115,6 +116,9 @@ impl INode3D for NavObstacle3D {
 impl NavObstacle3D {
     #[func]
     fn set_enabled(&mut self, value: bool) {
+        if !threads::require_access(self, "NavObstacle3D.enabled") {
+            return;
+        }
         self.enabled = value;
         self.trackers.retain(|_| value);
     }
@@ -141,6 +145,9 @@ impl NavObstacle3D {
 
     #[func]
     fn set_size(&mut self, size: Vector3) {
+        if !threads::require_access(self, "NavObstacle3D.size") {
+            return;
+        }
         let is_length = |side: f32| is_within("size", side.into(), SettingsError::LONGEST);
         if size.to_array().into_iter().all(is_length) {
             (self.size, self.source) = (size, None);
@@ -170,6 +177,6 @@ impl NavObstacle3D {
 
 fn is_within(name: &'static str, value: f64, most: f32) -> bool {
     SettingsError::check(name, value as f32, 0.0, most)
-        .inspect_err(|error| godot_error!("NavObstacle3D: {error}."))
+        .inspect_err(|error| complain!("NavObstacle3D: {error}."))
         .is_ok()
 }

@@ -8,6 +8,7 @@ use voxnav_core::tracker::{Habits, Tracker};
 
 use super::NavObstacle3D;
 use super::source::Source;
+use crate::complaints::complain;
 use crate::drawing::Easel;
 use crate::map_link::MapLink;
 use crate::roster::Roster;
@@ -76,7 +77,7 @@ impl NavObstacle3D {
         if let Some(refusal) = refusals.fold(None, |_, refusal| Some(refusal))
             && self.is_new_complaint("size")
         {
-            godot_error!("{} is left off a map, because {refusal}.", self.title());
+            complain!("{} is left off a map, because {refusal}.", self.title());
         }
     }
 

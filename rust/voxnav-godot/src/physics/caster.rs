@@ -12,13 +12,13 @@ use voxnav_core::voxel::WorldPoint;
 use super::{Filter, is_never_baked};
 use crate::mapper::NavigationMapper3D;
 
-use crate::{convert, runtime};
+use crate::{convert, threads};
 
 pub struct MapperCaster(pub InstanceId);
 
 impl Caster for MapperCaster {
     fn is_ready(&self) -> bool {
-        runtime::is_main_thread() && super::can_query_now()
+        threads::is_main() && super::can_query_now()
     }
 
     fn is_clear(&self, from: WorldPoint, to: WorldPoint, cast: &Cast) -> Option<bool> {

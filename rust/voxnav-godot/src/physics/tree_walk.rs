@@ -8,6 +8,7 @@ use godot::prelude::*;
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
 use super::{is_never_baked, shapes};
+use crate::complaints::complain;
 use crate::convert;
 
 #[derive(Default)]
@@ -86,16 +87,27 @@ impl TreeWalk {
                 self.cells = Some(GridMapCells::new(&grid_map, is_baked));
             }
         } else if node.is_class("CSGShape3D")
-            && let Ok(body @ Rid::Valid(_)) =
-                node.call("_get_root_collision_instance", &[]).try_to()
+            && let Some(Ok(body @ Rid::Valid(_))) =
+                call_private(&mut node, "_get_root_collision_instance").map(|body| body.try_to())
         {
             // The engine puts off rebuilding a changed shape until the end of the frame.
             if !excluded {
-                node.call("_update_shape", &[]);
+                call_private(&mut node, "_update_shape");
             }
             add_body(&node, body, excluded, &HashSet::new(), findings);
         }
     }
+}
+
+/// The engine may drop a private method in any release, and the binding's `call` would then panic.
+fn call_private(node: &mut Gd<Node3D>, method: &str) -> Option<Variant> {
+    let answer = node.has_method(method).then(|| node.call(method, &[]));
+    if answer.is_none() {
+        complain!(
+            "VoxNav can't bake CSG in this Godot, which lacks {method}(). Convert the CSG to a collision shape."
+        );
+    }
+    answer
 }
 
 fn add_body(

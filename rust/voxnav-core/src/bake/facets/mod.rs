@@ -45,6 +45,10 @@ impl FacetChunk {
     pub fn brick(&self, index: usize) -> &[Facet] {
         &self.facets[usize::from(self.starts[index])..usize::from(self.starts[index + 1])]
     }
+
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.facets)
+    }
 }
 
 /// The facets of a whole map. Copies share their chunks.
@@ -81,7 +85,6 @@ impl Facets {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.0
-            .memory_bytes(|chunk| size_of::<FacetChunk>() + size_of_val(&*chunk.facets))
+        self.0.memory_bytes(FacetChunk::memory_bytes)
     }
 }

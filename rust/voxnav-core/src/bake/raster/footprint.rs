@@ -29,8 +29,9 @@ impl Footprint {
     pub fn of(colliders: &[Collider], volume: &Volume) -> Result<Self, TooLarge> {
         let progress = Progress::default();
         let scene = Scene::new(colliders, volume, &progress);
-        // Nobody can cancel this.
-        let tasks = tasks::plan_serially(&scene).unwrap_or_default();
+        // Nobody can cancel this, so it stops only when it runs out of memory.
+        let tasks = tasks::plan_serially(&scene)
+            .map_err(|_| TooLarge(scene.chunk_dimensions.count() as usize))?;
         let by_chunk = || tasks.chunk_by(|a, b| a.chunk == b.chunk);
         match by_chunk().count() {
             0 => return Ok(Self::default()),

@@ -36,7 +36,7 @@ use self::treads::TreadCanvas;
 use self::triangle::{Placer, Triangle};
 use super::{
     BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape,
-    TreadChunk, Treads, Volume,
+    TreadChunk, Treads, Unbaked, Volume, check_triangles,
 };
 use crate::voxel::{BitGrid, Chunk, Dimensions};
 
@@ -47,7 +47,7 @@ pub fn rasterise(
     colliders: &[Collider],
     volume: &Volume,
     progress: &Progress,
-) -> Result<BakedMap, Cancelled> {
+) -> Result<BakedMap, Unbaked> {
     let all = (IVec3::ZERO, volume.dimensions().size() - 1);
     rasterise_boxes(colliders, volume, &[all], progress)
 }
@@ -58,13 +58,14 @@ pub(super) fn rasterise_boxes(
     volume: &Volume,
     boxes: &[(IVec3, IVec3)],
     progress: &Progress,
-) -> Result<BakedMap, Cancelled> {
+) -> Result<BakedMap, Unbaked> {
     let blocks = boxes
         .iter()
         .map(|(low, high)| Block::new(*low >> Chunk::SHIFT, *high >> Chunk::SHIFT));
     let mut scene = Scene::new(colliders, volume, progress);
     scene.window = blocks.clone().reduce(Block::union).unwrap_or(scene.window);
-    let mut tasks = tasks::plan(&scene)?;
+    check_triangles(tasks::triangle_count(&scene))?;
+    let mut tasks = tasks::plan(&scene).map_err(|_| progress.reason())?;
     if boxes.len() > 1 {
         tasks.retain(|task| {
             let at = scene.chunk_dimensions.coords(task.chunk as usize);
@@ -85,9 +86,13 @@ pub(super) fn rasterise_boxes(
                     Some((Patches::new(), TreadCanvas::new(volume.climb()))),
                 )
             },
-            |painter, tasks| painter.paint(tasks),
+            |painter, tasks| {
+                let painted = painter.paint(tasks)?;
+                progress.claim(memory_bytes(&painted)).map(|()| painted)
+            },
         )
-        .collect::<Result<_, _>>()?;
+        .collect::<Result<_, _>>()
+        .map_err(|_| progress.reason())?;
     let dimensions = volume.dimensions();
     let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
     let mut treads = Treads::empty(dimensions);
@@ -134,6 +139,12 @@ type Painted = (
     Option<Arc<FacetChunk>>,
     Option<Arc<TreadChunk>>,
 );
+
+fn memory_bytes((voxels, faces, floors): &Painted) -> usize {
+    voxels.as_deref().map_or(0, Chunk::memory_bytes)
+        + faces.as_deref().map_or(0, FacetChunk::memory_bytes)
+        + floors.as_deref().map_or(0, TreadChunk::memory_bytes)
+}
 
 /// One thread's scratch space, in which it draws one chunk after another.
 struct Painter<'a> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{IVec3, Vec3};
+use glam::{DAffine3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Scene;
@@ -10,7 +10,7 @@ use super::ground::Ground;
 use super::lattice::Lattice;
 use super::solid::Solid;
 use super::triangle::Placer;
-use crate::bake::{Bounds, Cancelled, Shape};
+use crate::bake::{Cancelled, Collider, Mesh, Shape};
 use crate::voxel::box_coords;
 
 /// A mesh is shared out between threads in runs of this many triangles.
@@ -54,6 +54,33 @@ fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {
         })
 }
 
+fn reaches_window(scene: &Scene, mesh: &Mesh, map_from_mesh: DAffine3) -> bool {
+    let chunks = [Lattice::chunks(scene.volume.probe()); 3];
+    mesh.bounds().is_some_and(|bounds| {
+        !Lattice::block(chunks, bounds.transformed(map_from_mesh))
+            .intersection(scene.window)
+            .is_empty()
+    })
+}
+
+/// Of the meshes that reach the chunks to draw.
+pub fn triangle_count(scene: &Scene) -> usize {
+    let count = |collider: &Collider| match &*collider.shape {
+        Shape::Mesh(mesh)
+            if collider.is_sound()
+                && reaches_window(
+                    scene,
+                    mesh,
+                    scene.map_from_world * collider.world_from_shape,
+                ) =>
+        {
+            mesh.triangles().len()
+        }
+        _ => 0,
+    };
+    scene.colliders.par_iter().map(count).sum()
+}
+
 /// As [`plan`], on this thread.
 pub fn plan_serially(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
     let mut tasks = Vec::new();
@@ -72,6 +99,7 @@ pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
             plan_batch(scene, collider, first, &mut tasks).map(|()| tasks)
         })
         .collect::<Result<_, _>>()?;
+    scene.progress.check()?;
     let mut tasks = lists.concat();
     drop(lists);
     tasks.par_sort_unstable();
@@ -102,19 +130,20 @@ fn plan_batch(
             {
                 last.count += count;
             }
-            _ => tasks.push(task),
+            _ => {
+                tasks.push(task);
+                if tasks.len().is_multiple_of(BATCH) {
+                    // The next check of the progress sees a refusal.
+                    let _ = scene.progress.claim(BATCH * size_of::<Task>());
+                }
+            }
         }
     };
     let collider = &scene.colliders[index];
     let transform = scene.map_from_world * collider.world_from_shape;
     match &*collider.shape {
         Shape::Mesh(mesh) => {
-            let entered =
-                |bounds: Bounds| Lattice::block([chunks; 3], bounds.transformed(transform));
-            if mesh
-                .bounds()
-                .is_none_or(|bounds| entered(bounds).intersection(window).is_empty())
-            {
+            if !reaches_window(scene, mesh, transform) {
                 return Ok(());
             }
             let placer = Placer::new(transform);

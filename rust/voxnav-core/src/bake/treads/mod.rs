@@ -61,6 +61,13 @@ pub struct TreadChunk {
 }
 
 impl TreadChunk {
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&*self.voxels)
+            + size_of_val(&*self.starts)
+            + size_of_val(&*self.treads)
+    }
+
     /// For each [`Brick::index`], `fill` adds that brick's treads in the order of its voxels, which it returns.
     pub fn pack(mut fill: impl FnMut(usize, &mut Vec<Tread>) -> Brick) -> Option<Arc<Self>> {
         let (mut slots, mut voxels, mut starts, mut treads) =
@@ -154,11 +161,6 @@ impl Treads {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes(|chunk| {
-            size_of::<TreadChunk>()
-                + size_of_val(&*chunk.voxels)
-                + size_of_val(&*chunk.starts)
-                + size_of_val(&*chunk.treads)
-        })
+        self.0.memory_bytes(TreadChunk::memory_bytes)
     }
 }

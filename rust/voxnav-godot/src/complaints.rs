@@ -1,0 +1,59 @@
+//! Prints a caller's mistake once, although a script makes it again in every frame.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use godot::classes::Engine;
+use godot::obj::Singleton;
+
+/// As `godot_error!`, unless the message [is not new](is_new).
+macro_rules! complain {
+    ($($format:tt)+) => {{
+        let text = format!($($format)+);
+        if $crate::complaints::is_new(&text) {
+            godot::global::godot_error!("{text}");
+        }
+    }};
+}
+pub(crate) use complain;
+
+/// The counts of frames and of physics ticks.
+type Moment = [u64; 2];
+
+struct Streaks {
+    pruned: Moment,
+    /// When each message first and last came up.
+    by_text: BTreeMap<String, (Moment, Moment)>,
+}
+
+static STREAKS: Mutex<Streaks> = Mutex::new(Streaks {
+    pruned: [0; 2],
+    by_text: BTreeMap::new(),
+});
+
+/// False for a message that has come up in every frame, or every physics tick, since an earlier one.
+pub fn is_new(text: &str) -> bool {
+    let engine = Engine::singleton();
+    let now = [engine.get_process_frames(), engine.get_physics_frames()];
+    let streaks = &mut *STREAKS.lock().unwrap_or_else(PoisonError::into_inner);
+    if std::mem::replace(&mut streaks.pruned, now) != now {
+        let is_recent = |last: &Moment| now[0] <= last[0] + 1 || now[1] <= last[1] + 1;
+        streaks.by_text.retain(|_, (_, last)| is_recent(last));
+    }
+    let (first, last) = streaks.by_text.entry(gist(text)).or_insert((now, now));
+    *last = now;
+    *first == now
+}
+
+/// A vector that is not finite often has other parts that change from frame to frame.
+fn gist(text: &str) -> String {
+    let mut words = text.split(|letter: char| !letter.is_alphabetic());
+    match words.any(|word| matches!(word, "NaN" | "inf")) {
+        true => text.replace("-inf", "minus inf").replace(is_of_number, ""),
+        false => text.into(),
+    }
+}
+
+fn is_of_number(letter: char) -> bool {
+    letter.is_ascii_digit() || matches!(letter, '-' | '.')
+}

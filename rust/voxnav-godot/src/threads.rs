@@ -1,0 +1,34 @@
+//! Refuses the calls that can't be made from a game's own threads.
+
+use std::cell::Cell;
+
+use godot::obj::WithBaseField;
+use godot::prelude::*;
+
+use crate::complaints::complain;
+
+thread_local! { static IS_MAIN: Cell<bool> = const { Cell::new(false) }; }
+
+pub fn mark_as_main() {
+    IS_MAIN.set(true);
+}
+
+pub fn is_main() -> bool {
+    IS_MAIN.get()
+}
+
+/// Whether this is the main thread. If not, it says that `member` is refused.
+pub fn require_main(member: &str) -> bool {
+    if !is_main() {
+        complain!("{member} works only on the main thread: use call_deferred() or set_deferred().");
+    }
+    is_main()
+}
+
+/// As [`require_main`], but any thread may set up a node that is not in the tree, as loading a scene does.
+pub fn require_access<T>(node: &T, member: &str) -> bool
+where
+    T: WithBaseField + Inherits<Node>,
+{
+    is_main() || !node.to_gd().upcast::<Node>().is_inside_tree() || require_main(member)
+}
