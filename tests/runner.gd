@@ -46,8 +46,7 @@ func _tests_in(path: String, filter: String) -> Array:
 	if script == null or not script.can_instantiate():
 		push_error("%s does not compile." % path)
 		return []
-	var threaded = script.get_script_constant_map().get("SEPARATE_PHYSICS_THREAD", false)
-	if OS.has_feature("physics_thread") and not threaded:
+	if OS.has_feature("physics_thread") and "NO_PHYSICS_THREAD" in script.get_script_constant_map():
 		return []
 	var tests := {}
 	for method in script.get_script_method_list():

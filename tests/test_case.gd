@@ -2,8 +2,8 @@ extends Node3D
 ## The base of every `cases/**/*_test.gd`. Each `test_*` method runs on a fresh instance
 ## in the tree, may await, and must make at least one check.
 ##
-## A case that declares `const SEPARATE_PHYSICS_THREAD := true` also runs with physics on
-## its own thread.
+## It runs under both physics engines, and again with each on its own thread unless it
+## declares a constant `NO_PHYSICS_THREAD`, whose value says why not.
 
 const Report := preload("res://report.gd")
 

@@ -1,8 +1,6 @@
 extends "res://test_case.gd"
 ## The addon loads, under the physics settings that the run asked for.
 
-const SEPARATE_PHYSICS_THREAD := true
-
 
 func test_the_extension_is_loaded():
 	check(GDExtensionManager.is_extension_loaded("res://addons/voxnav/voxnav.gdextension"))

@@ -3,7 +3,6 @@ extends "res://test_case.gd"
 
 const World := preload("res://support/world.gd")
 const Chaser := preload("res://support/chaser.gd")
-const SEPARATE_PHYSICS_THREAD := true
 
 
 func test_an_enemy_reaches_a_player_who_stands_on_the_floor_and_follows_when_they_move():

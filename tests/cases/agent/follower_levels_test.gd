@@ -1,6 +1,7 @@
 extends "res://test_case.gd"
 ## Followers of each body type and strategy cross levels, while physics watches for contacts.
 
+const NO_PHYSICS_THREAD := "slow, and follower_test flies there"
 const World := preload("res://support/world.gd")
 const Levels := preload("res://support/levels.gd")
 const Flyer := preload("res://support/flyer.gd")

@@ -3,7 +3,6 @@ extends "res://test_case.gd"
 
 const World := preload("res://support/world.gd")
 const Flyer := preload("res://support/flyer.gd")
-const SEPARATE_PHYSICS_THREAD := true
 const WEST := Vector3(-6, 2, -4)
 const EAST := Vector3(6, 2, -4)
 

@@ -1,6 +1,5 @@
 extends "res://test_case.gd"
 
-const SEPARATE_PHYSICS_THREAD := true
 const World := preload("res://support/world.gd")
 const WEST := Vector3(-6, 0, 0)
 const EAST := Vector3(6, 0, 0)

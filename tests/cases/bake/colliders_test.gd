@@ -2,7 +2,6 @@ extends "res://support/bake_case.gd"
 ## Which colliders are baked, and which are not.
 
 const Oracle := preload("res://support/voxel_oracle.gd")
-const SEPARATE_PHYSICS_THREAD := true
 
 
 func test_only_bodies_in_the_mask_are_baked() -> void:

@@ -1,8 +1,6 @@
 extends "res://support/bake_case.gd"
 ## An accepted bake ends in one `bake_finished`, never inside a call, whatever happens meanwhile.
 
-const SEPARATE_PHYSICS_THREAD := true
-
 
 func test_success_is_announced_once_and_after_the_call() -> void:
 	add_cube(Vector3.ZERO)

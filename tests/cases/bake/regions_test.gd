@@ -1,6 +1,5 @@
 extends "res://test_case.gd"
 
-const SEPARATE_PHYSICS_THREAD := true
 const World := preload("res://support/world.gd")
 const MIDDLE := AABB(Vector3(-2, -2, -2), Vector3(4, 4, 4))
 

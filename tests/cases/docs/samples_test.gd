@@ -4,6 +4,7 @@ extends "res://test_case.gd"
 ## The scene for the second sample of docs/NAME.md is the method `sample_2` of pages/NAME.gd, which
 ## extends page.gd. It builds what that needs, calls `run()` or `attach()`, and checks the effect.
 
+const NO_PHYSICS_THREAD := "the samples query physics from any frame"
 const PAGES := "res://cases/docs/pages"
 
 

@@ -28,10 +28,11 @@ func test_a_mistake_that_is_made_in_every_frame_is_named_once():
 		return
 	var navigator = Navigator3D.new()
 	add_child(navigator)
-	for _streak in 2:
+	for beat in [get_tree().physics_frame, get_tree().process_frame]:
+		await beat
 		for tick in 20:
 			navigator.target_position = Vector3(NAN, tick - 9.5, 0)
-			await (get_tree().physics_frame if tick % 2 else get_tree().process_frame)
+			await beat
 		check_eq(messages().size(), 1)
 		await physics_frames(3)
 
@@ -88,7 +89,8 @@ func _try_freeing(stage, object, property):
 
 func _call(object, method, arguments):
 	object.callv(method.name, arguments)
-	var printed = messages()
+	# A call with a freed object fails in the binding, and callv() then says so again.
+	var printed = messages().filter(func(text): return not "'callv'" in text)
 	var is_the_engines = func(text): return "Condition" in text
 	check(
 		printed.size() <= 1 and not printed.any(is_the_engines),

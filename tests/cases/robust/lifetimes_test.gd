@@ -1,7 +1,6 @@
 extends "res://test_case.gd"
 ## Nodes, scenes and the game itself end at any moment, also inside any signal.
 
-const SEPARATE_PHYSICS_THREAD := true
 const World := preload("res://support/world.gd")
 const Classes := preload("res://support/classes.gd")
 const Stage := preload("res://support/stage.gd")
@@ -66,7 +65,9 @@ func test_the_game_may_quit_at_any_frame_or_from_a_signal():
 		var code = OS.execute(OS.get_executable_path(), arguments, output, true)
 		# A busy machine has Jolt warn of its backlog.
 		var lines = Array("".join(output).split("\n", false))
-		check_eq([code, lines.filter(func(it): return not "Jolt" in it)], [0, ["Quitting."]], moment)
+		check_eq(
+			[code, lines.filter(func(it): return not "Jolt" in it)], [0, ["Quitting."]], moment
+		)
 
 
 func test_two_worlds_do_not_see_each_others_maps_obstacles_or_links():

@@ -1,6 +1,7 @@
 extends "res://test_case.gd"
 ## What games bring is served, and what is past a limit is refused by name.
 
+const NO_PHYSICS_THREAD := "slow, and sources_test refuses bakes there"
 const World := preload("res://support/world.gd")
 const FROM := Vector3(-6, 1.5, 0)
 const TO := Vector3(6, 1.5, 0)

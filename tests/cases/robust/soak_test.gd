@@ -1,8 +1,6 @@
 extends "res://test_case.gd"
 ## A short run of the storm of `cargo xtask soak`.
 
-const SEPARATE_PHYSICS_THREAD := true
-
 
 func test_a_short_storm_breaks_nothing():
 	if not ClassDB.class_exists("Logger"):

@@ -1,6 +1,7 @@
 extends "res://test_case.gd"
 ## Random paths through real levels, swept by the physics engine.
 
+const NO_PHYSICS_THREAD := "slow, and sight_test casts there"
 const World := preload("res://support/world.gd")
 const Levels := preload("res://support/levels.gd")
 const PATHS := 1000

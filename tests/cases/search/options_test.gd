@@ -13,6 +13,7 @@ var _mapper
 
 func test_low_lod_keeps_off_the_walls_by_whole_cells_at_every_ratio():
 	await _bake_yard()
+	await physics_frames(1)
 	var settings = World.settings({grid_type = NavPathSettings.GRID_LOW_LOD})
 	settings.los_optimization = false
 	var expansions = []

@@ -9,6 +9,7 @@ const EAST := Vector3(5.2, 1.2, -3.2)
 func test_a_found_path_runs_exactly_from_start_to_target_round_the_wall():
 	World.walled_yard(self)
 	var mapper = await World.baked(self)
+	await physics_frames(1)
 	for grid in [NavPathSettings.GRID_HYBRID, NavPathSettings.GRID_NORMAL]:
 		var result = mapper.find_path(WEST, EAST, World.settings({grid_type = grid, id = "scout"}))
 		check_eq([result.code, result.path_found], [NavPathResult.FOUND, true])

@@ -2,7 +2,6 @@ extends "res://test_case.gd"
 ## Shaped paths touch nothing, whether sight is by voxels or by physics casts.
 
 const World := preload("res://support/world.gd")
-const SEPARATE_PHYSICS_THREAD := true
 const WEST := Vector3(-5, 2, -3)
 const EAST := Vector3(5, 2, -3)
 

@@ -3,7 +3,6 @@ extends "res://test_case.gd"
 
 const World := preload("res://support/world.gd")
 const Land := preload("res://support/land.gd")
-const SEPARATE_PHYSICS_THREAD := true
 
 
 func test_cells_start_at_the_node():

@@ -10,6 +10,7 @@ func test_waypoints_lie_on_the_true_surface_of_a_floor_between_two_layers():
 	_ground(0.13)
 	World.box(self, Vector3(1, 6, 6))
 	var mapper = await World.baked_with(self, {})
+	await physics_frames(1)
 	var lift = Vector3.UP * 0.13
 	var settings = World.walker({include_smoothed_path = true, obstacle_avoidance_distance = 0.5})
 	var result = mapper.find_path(WEST + lift, EAST + lift, settings)

@@ -4,7 +4,6 @@ extends "res://test_case.gd"
 const World := preload("res://support/world.gd")
 const Walker := preload("res://support/walker.gd")
 const Flyer := preload("res://support/flyer.gd")
-const SEPARATE_PHYSICS_THREAD := true
 const WEST := Vector3(-8, 0, 0)
 const EAST := Vector3(8, 0, 0)
 

@@ -1,6 +1,7 @@
 extends "res://test_case.gd"
 ## Walkers on real levels, beside Godot's navigation mesh.
 
+const NO_PHYSICS_THREAD := "slow, and floors_test walks there"
 const World := preload("res://support/world.gd")
 const Levels := preload("res://support/levels.gd")
 const NavMesh := preload("res://support/nav_mesh.gd")

@@ -171,7 +171,10 @@ impl Move {
 }
 
 fn state_of(body: &Gd<RigidBody3D>) -> Option<Gd<PhysicsDirectBodyState3D>> {
-    PhysicsServer3D::singleton().body_get_direct_state(body.get_rid())
+    let mut server = PhysicsServer3D::singleton();
+    // With physics on its own thread a script's push is only queued, until a getter flushes it.
+    server.body_get_mode(body.get_rid());
+    server.body_get_direct_state(body.get_rid())
 }
 
 /// From the centre of mass to `centre`. The server hears late of a node that a script has moved.
