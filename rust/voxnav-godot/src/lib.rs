@@ -30,6 +30,7 @@ mod roster;
 mod runtime;
 mod signals;
 mod threads;
+mod vetting;
 
 use godot::init::InitStage;
 use godot::prelude::*;

@@ -7,14 +7,16 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
-use voxnav_core::query::{ManualLink, SettingsError};
+use voxnav_core::query::ManualLink;
 use voxnav_core::sketch::{Ink, Sketch};
 
-use crate::complaints::complain;
 use crate::convert;
 use crate::drawing::{self, Easel};
 use crate::roster::Roster;
 use crate::threads;
+use crate::vetting::Vetting;
+
+const VET: Vetting = Vetting("NavLink3D");
 
 static IN_WORLD: Roster<NavLink3D> = Roster::new();
 
@@ -159,28 +161,28 @@ impl NavLink3D {
 
     #[func]
     fn set_start_position(&mut self, position: Vector3) {
-        if is_finite("start_position", position) {
+        if VET.is_finite("start_position", position) {
             self.change("start_position", |this| &mut this.start_position, position);
         }
     }
 
     #[func]
     fn set_end_position(&mut self, position: Vector3) {
-        if is_finite("end_position", position) {
+        if VET.is_finite("end_position", position) {
             self.change("end_position", |this| &mut this.end_position, position);
         }
     }
 
     #[func]
     fn set_enter_cost(&mut self, value: f64) {
-        if is_cost("enter_cost", value) {
+        if VET.is_amount("enter_cost", value) {
             self.change("enter_cost", |this| &mut this.enter_cost, value);
         }
     }
 
     #[func]
     fn set_travel_cost(&mut self, value: f64) {
-        if is_cost("travel_cost", value) {
+        if VET.is_amount("travel_cost", value) {
             self.change("travel_cost", |this| &mut this.travel_cost, value);
         }
     }
@@ -243,19 +245,6 @@ impl NavLink3D {
             layers: self.navigation_layers as u32,
         })
     }
-}
-
-fn is_finite(name: &str, position: Vector3) -> bool {
-    if !position.is_finite() {
-        complain!("NavLink3D: {name} can't be {position}: it must be finite.");
-    }
-    position.is_finite()
-}
-
-fn is_cost(name: &'static str, value: f64) -> bool {
-    SettingsError::check(name, value as f32, 0.0, SettingsError::LONGEST)
-        .inspect_err(|error| complain!("NavLink3D: {error}."))
-        .is_ok()
 }
 
 pub fn revision() -> u64 {

@@ -6,12 +6,13 @@ use std::time::Duration;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{INode, Node, Performance};
 use godot::prelude::*;
-use voxnav_core::query::SettingsError;
 use voxnav_core::schedule::{Budget, Limits};
 
-use crate::complaints::complain;
 use crate::path_solver::{NavPathSolver, SOLVERS};
+use crate::vetting::Vetting;
 use crate::{requests, runtime, threads};
+
+const VET: Vetting = Vetting("NavigatorManager");
 
 #[derive(Clone, Copy)]
 pub struct Controls {
@@ -265,7 +266,7 @@ impl NavigatorManager {
 
     #[func]
     fn set_max_compute_load(&mut self, value: f64) {
-        if is_within("max_compute_load", value as f32, 100.0) {
+        if VET.is_within("max_compute_load", value, 0.0, 100.0) {
             self.change("max_compute_load", move |controls| {
                 controls.max_compute_load = value
             });
@@ -279,7 +280,7 @@ impl NavigatorManager {
 
     #[func]
     fn set_max_frame_time_usec(&mut self, value: i64) {
-        if is_within("max_frame_time_usec", value as f32, 1e9) {
+        if VET.is_within("max_frame_time_usec", value as f64, 0.0, 1e9) {
             self.change("max_frame_time_usec", move |controls| {
                 controls.max_frame_time_usec = value
             });
@@ -326,12 +327,6 @@ fn figure<T: Default>(getter: &str, read: impl FnOnce() -> T) -> T {
         true => read(),
         false => T::default(),
     }
-}
-
-fn is_within(name: &'static str, value: f32, most: f32) -> bool {
-    SettingsError::check(name, value, 0.0, most)
-        .inspect_err(|error| complain!("NavigatorManager: {error}."))
-        .is_ok()
 }
 
 /// Puts the manager's figures among the engine's monitors. They are read through `reader`, which

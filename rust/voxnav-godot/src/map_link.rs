@@ -97,9 +97,9 @@ impl MapLink {
             return false;
         };
         let (_, [distance, _]) = match_class! { node,
-         mapper @ NavigationMapper3D => mapper.bind().rank(point, point),
-         mapper @ NavHeightMapper3D => mapper.bind().rank(point, point),
-         _ => return false,
+            mapper @ NavigationMapper3D => mapper.bind().rank(point, point),
+            mapper @ NavHeightMapper3D => mapper.bind().rank(point, point),
+            _ => return false,
         };
         f64::from_bits(distance) < 1e-3
     }

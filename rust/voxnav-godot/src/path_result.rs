@@ -181,9 +181,16 @@ impl NavPathResult {
     #[func]
     fn get_links(&self) -> Array<VarDictionary> {
         let point = |index: usize| convert::vector(self.nodes[index].position.0);
-        self.passages.iter().map(|link| vdict! {
-  "index" => link.index as i64, "type" => link.kind as i64, "start" => point(link.index), "end" => point(link.index + 1), "owner" => &convert::owner_variant(link.owner),
- }).collect()
+        let describe = |link: &Passage| {
+            vdict! {
+                "index" => link.index as i64,
+                "type" => link.kind as i64,
+                "start" => point(link.index),
+                "end" => point(link.index + 1),
+                "owner" => &convert::owner_variant(link.owner),
+            }
+        };
+        self.passages.iter().map(describe).collect()
     }
 
     #[func]

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
+use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
@@ -48,7 +49,8 @@ struct Requests {
 
 thread_local! {
     // Without a destructor, so that the thread keeps no pointer into the library once it is unloaded.
-    static REQUESTS: std::mem::ManuallyDrop<RefCell<Option<Requests>>> = const { std::mem::ManuallyDrop::new(RefCell::new(None)) };
+    static REQUESTS: ManuallyDrop<RefCell<Option<Requests>>> =
+        const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 fn with<R>(work: impl FnOnce(&mut Requests) -> R) -> R {

@@ -4,14 +4,16 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
-use voxnav_core::query::{Roof, SettingsError};
+use voxnav_core::query::Roof;
 use voxnav_core::sketch::{Ink, Sketch};
 
-use crate::complaints::complain;
 use crate::convert;
 use crate::drawing::{self, Easel};
 use crate::roster::Roster;
 use crate::threads;
+use crate::vetting::Vetting;
+
+const VET: Vetting = Vetting("NavRoof3D");
 
 static IN_WORLD: Roster<NavRoof3D> = Roster::new();
 
@@ -57,11 +59,8 @@ impl NavRoof3D {
 
     #[func]
     fn set_size(&mut self, size: Vector3) {
-        let check =
-            |side| SettingsError::check("size", side, 0.0, SettingsError::LONGEST).map(drop);
-        match size.to_array().into_iter().try_for_each(check) {
-            Ok(()) => self.size = size,
-            Err(error) => complain!("NavRoof3D: {error}."),
+        if VET.is_size("size", size) {
+            self.size = size;
         }
     }
 }

@@ -84,12 +84,12 @@ pub enum Outcome {
     NoSurface { end: End, at: Vec3, reach: f32 },
     #[error(
         "No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
-raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height."
+         raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height."
     )]
     NoFloor { end: End, at: Vec3, reach: f32 },
     #[error(
         "An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
-a larger voxel_size."
+         a larger voxel_size."
     )]
     WalkerTooLarge {
         name: &'static str,
@@ -132,7 +132,7 @@ a larger voxel_size."
     NotFinite { end: End, at: Vec3 },
     #[error(
         "The ray from {origin} along {direction}, for the feet at {feet}, makes no sense. All three must be finite, \
-and the direction not zero."
+         and the direction not zero."
     )]
     BadRay {
         origin: Vec3,
@@ -141,11 +141,14 @@ and the direction not zero."
     },
     #[error(
         "The {end} {at} is over a cell that is unwalkable or has no ground, and no other is within {reach:.2} m. \
-Move the {end}, or raise max_snap_distance."
+         Move the {end}, or raise max_snap_distance."
     )]
     ClosedCell { end: End, at: Vec3, reach: f32 },
-    #[error("Cells that are unwalkable or have no ground cut the target off{}. Open some, or use a smaller agent_radius.",
-gap.map(|gap| format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")).unwrap_or_default())]
+    #[error(
+        "Cells that are unwalkable or have no ground cut the target off{}. Open some, or use a \
+         smaller agent_radius.",
+        gap.map(closest_point).unwrap_or_default()
+    )]
     CutOff { gap: Option<f32> },
     #[error(
         "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Use fewer samples_per_dimension."
@@ -166,6 +169,10 @@ gap.map(|gap| format!(", so the path ends at the closest point that can be reach
         "The search failed because of a fault in VoxNav. Please report it, with the error in the log."
     )]
     Fault,
+}
+
+fn closest_point(gap: f32) -> String {
+    format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")
 }
 
 impl GridType {

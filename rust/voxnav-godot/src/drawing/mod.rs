@@ -28,11 +28,11 @@ pub static NODES: Roster<Node3D> = Roster::new();
 static DEBUGGED: Roster<Node3D> = Roster::new();
 
 thread_local! {
- // Without a destructor, so that the thread keeps no pointer into the library once it is unloaded.
- static CANVAS: ManuallyDrop<RefCell<Option<Canvas>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    // Without a destructor, so that the thread keeps no pointer into the library once it is unloaded.
+    static CANVAS: ManuallyDrop<RefCell<Option<Canvas>>> =
+        const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
-/// For a node that has entered the tree, or whose `debug_enabled` has changed.
 pub fn enrol(node: &Gd<Node3D>, is_debugged: bool) {
     retire(node);
     if node.is_inside_tree() {
@@ -99,12 +99,12 @@ pub fn tick() {
 
 fn draw(node: Gd<Node3D>, easel: &mut Easel) {
     match_class! { node,
-     mut node @ NavigationMapper3D => node.bind_mut().draw(easel),
-     mut node @ NavHeightMapper3D => node.bind_mut().draw(easel),
-     mut node @ Navigator3D => node.bind_mut().draw(easel),
-     mut node @ NavObstacle3D => node.bind_mut().draw(easel),
-     node @ NavLink3D => node.bind().draw(easel),
-     node @ NavRoof3D => node.bind().draw(easel),
+        mut node @ NavigationMapper3D => node.bind_mut().draw(easel),
+        mut node @ NavHeightMapper3D => node.bind_mut().draw(easel),
+        mut node @ Navigator3D => node.bind_mut().draw(easel),
+        mut node @ NavObstacle3D => node.bind_mut().draw(easel),
+        node @ NavLink3D => node.bind().draw(easel),
+        node @ NavRoof3D => node.bind().draw(easel),
     }
 }
 

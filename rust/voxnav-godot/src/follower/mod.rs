@@ -20,7 +20,10 @@ use crate::navigator::Navigator3D;
 use crate::node_ref::NodeRef;
 use crate::runtime;
 use crate::threads;
+use crate::vetting::Vetting;
 use ticking::IN_TREE;
+
+const VET: Vetting = Vetting("NavFollower3D");
 
 /// In the order of the class's constants.
 const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Strategy::Smoothed];
@@ -220,50 +223,44 @@ impl NavFollower3D {
 
     #[func]
     fn set_speed(&mut self, value: f64) {
-        change("speed", &mut self.speed, value, 0.0, SettingsError::LONGEST);
+        if VET.is_amount("speed", value) {
+            self.speed = value;
+        }
     }
 
     #[func]
     fn set_acceleration(&mut self, value: f64) {
-        change(
-            "acceleration",
-            &mut self.acceleration,
-            value,
-            0.01,
-            SettingsError::LONGEST,
-        );
+        if VET.is_within("acceleration", value, 0.01, SettingsError::LONGEST) {
+            self.acceleration = value;
+        }
     }
 
     #[func]
     fn set_wall_distance(&mut self, value: f64) {
-        change(
-            "wall_distance",
-            &mut self.wall_distance,
-            value,
-            0.0,
-            SettingsError::LONGEST,
-        );
+        if VET.is_amount("wall_distance", value) {
+            self.wall_distance = value;
+        }
     }
 
     #[func]
     fn set_turn_speed(&mut self, value: f64) {
-        change(
-            "turn_speed",
-            &mut self.turn_speed,
-            value,
-            0.0,
-            SettingsError::LONGEST,
-        );
+        if VET.is_amount("turn_speed", value) {
+            self.turn_speed = value;
+        }
     }
 
     #[func]
     fn set_bank_angle(&mut self, value: f64) {
-        change("bank_angle", &mut self.bank_angle, value, 0.0, 90.0);
+        if VET.is_within("bank_angle", value, 0.0, 90.0) {
+            self.bank_angle = value;
+        }
     }
 
     #[func]
     fn set_pitch_angle(&mut self, value: f64) {
-        change("pitch_angle", &mut self.pitch_angle, value, 0.0, 85.0);
+        if VET.is_within("pitch_angle", value, 0.0, 85.0) {
+            self.pitch_angle = value;
+        }
     }
 }
 
@@ -302,13 +299,5 @@ impl NavFollower3D {
                 parent.disconnect("child_order_changed", &update);
             }
         }
-    }
-}
-
-/// Sets a number, unless it is out of range.
-fn change(name: &'static str, field: &mut f64, value: f64, least: f32, most: f32) {
-    match SettingsError::check(name, value as f32, least, most) {
-        Ok(_) => *field = value,
-        Err(error) => complain!("NavFollower3D: {error}."),
     }
 }

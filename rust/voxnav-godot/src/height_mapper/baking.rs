@@ -68,7 +68,9 @@ pub fn tick() {
 /// With physics on its own thread, colliders can be read only now.
 pub fn physics_tick() {
     for mut node in MAPPERS.nodes() {
-        let is_reading = matches!(&node.bind().baking.running, Some(Running { job: Some(Job::Working(work)), .. }) if work.is_reading());
+        let is_reading = (node.bind().baking.running.as_ref()).is_some_and(
+            |running| matches!(&running.job, Some(Job::Working(work)) if work.is_reading()),
+        );
         if is_reading && physics::has_own_thread() {
             NavHeightMapper3D::advance(&mut node);
         }
@@ -292,14 +294,26 @@ impl NavHeightMapper3D {
         }
     }
 
+    fn install(&mut self, slopes: Slopes) {
+        let count = slopes.heights.lattice.count;
+        let holes = (slopes.heights.values.iter())
+            .filter(|height| height.is_nan())
+            .count();
+        let advice = match holes {
+            0 => "",
+            _ => {
+                " Those can't be crossed: check the node's position, its size and the source of heights."
+            }
+        };
+        let message =
+            format!("Sampled {count} × {count} cells, of which {holes} have no ground.{advice}");
+        self.baking.message = message.to_godot();
+        self.serving.slopes = Some(Arc::new(slopes));
+        self.serving.outdate();
+    }
+
     fn end_job(&mut self, calls: usize, outcome: Result<Slopes, BakeError>) {
-        let outcome = outcome.map(|slopes| {
-   let (count, holes) = (slopes.heights.lattice.count, slopes.heights.values.iter().filter(|height| height.is_nan()).count());
-   let advice = if holes > 0 { " Those can't be crossed: check the node's position, its size and the source of heights." } else { "" };
-   self.baking.message = format!("Sampled {count} × {count} cells, of which {holes} have no ground.{advice}").to_godot();
-   self.serving.slopes = Some(Arc::new(slopes));
-   self.serving.outdate();
-  });
+        let outcome = outcome.map(|slopes| self.install(slopes));
         let code = self.error_code(outcome);
         self.baking
             .finished

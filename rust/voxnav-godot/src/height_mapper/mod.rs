@@ -16,9 +16,12 @@ pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
 
 use crate::complaints::complain;
 use crate::path_settings::NavPathSettings;
+use crate::vetting::Vetting;
 use crate::{convert, drawing, runtime, threads};
 use baking::Baking;
 use serving::Serving;
+
+const VET: Vetting = Vetting("NavHeightMapper3D");
 
 /// Finds paths for birds and aircraft over kilometres of terrain, on a flat grid of heights.
 ///
@@ -165,21 +168,21 @@ impl NavHeightMapper3D {
 
     #[func]
     fn set_auto_bake(&mut self, mode: i64) {
-        if is_within("auto_bake", mode as f64, 0.0, 2.0) {
+        if VET.is_within("auto_bake", mode as f64, 0.0, 2.0) {
             self.auto_bake = mode;
         }
     }
 
     #[func]
     fn set_provider_samples(&mut self, count: i64) {
-        if is_within("provider_samples", count as f64, 1.0, 64.0) {
+        if VET.is_within("provider_samples", count as f64, 1.0, 64.0) {
             self.provider_samples = count;
         }
     }
 
     #[func]
     fn set_height_scale(&mut self, value: f64) {
-        if is_within(
+        if VET.is_within(
             "height_scale",
             value,
             -SettingsError::LONGEST,
@@ -223,17 +226,11 @@ impl NavHeightMapper3D {
     }
 
     fn change(&mut self, name: &'static str, field: fn(&mut Self) -> &mut f64, value: f64) {
-        if is_within(name, value, 0.0, SettingsError::LONGEST)
+        if VET.is_amount(name, value)
             && threads::require_access(self, &format!("NavHeightMapper3D.{name}"))
             && std::mem::replace(field(self), value) != value
         {
             self.serving.outdate();
         }
     }
-}
-
-fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
-    SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| complain!("NavHeightMapper3D: {error}."))
-        .is_ok()
 }

@@ -32,11 +32,14 @@ use crate::complaints::complain;
 use crate::map_data::NavigationMapData;
 use crate::node_ref::NodeRef;
 use crate::path_settings::NavPathSettings;
+use crate::vetting::Vetting;
 use crate::{drawing, own_resource, runtime, threads};
 use job::Job;
 use regions::Rebakes;
 use serving::Serving;
 use sources::Source;
+
+const VET: Vetting = Vetting("NavigationMapper3D");
 
 /// Bakes a level's colliders into voxels, and finds paths through them.
 ///
@@ -271,7 +274,7 @@ impl NavigationMapper3D {
 
     #[func]
     fn set_pick_max_below_feet(&mut self, value: f64) {
-        if is_within("pick_max_below_feet", value, 0.0, SettingsError::LONGEST) {
+        if VET.is_amount("pick_max_below_feet", value) {
             self.pick_max_below_feet = value;
         }
     }
@@ -284,28 +287,28 @@ impl NavigationMapper3D {
 
     #[func]
     fn set_show_grid_type(&mut self, value: i64) {
-        if is_within("show_grid_type", value as f64, 0.0, 3.0) {
+        if VET.is_within("show_grid_type", value as f64, 0.0, 3.0) {
             self.show_grid_type = value;
         }
     }
 
     #[func]
     fn set_slice_axis(&mut self, value: i64) {
-        if is_within("slice_axis", value as f64, 0.0, 3.0) {
+        if VET.is_within("slice_axis", value as f64, 0.0, 3.0) {
             self.slice_axis = value;
         }
     }
 
     #[func]
     fn set_slice_position(&mut self, value: f64) {
-        if is_within("slice_position", value, 0.0, 1.0) {
+        if VET.is_within("slice_position", value, 0.0, 1.0) {
             self.slice_position = value;
         }
     }
 
     #[func]
     fn set_slice_thickness(&mut self, value: i64) {
-        if is_within("slice_thickness", value as f64, 1.0, SettingsError::LONGEST) {
+        if VET.is_within("slice_thickness", value as f64, 1.0, SettingsError::LONGEST) {
             self.slice_thickness = value;
         }
     }
@@ -337,10 +340,4 @@ impl NavigationMapper3D {
         self.data = data;
         self.serving.forget();
     }
-}
-
-fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
-    SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| complain!("NavigationMapper3D: {error}."))
-        .is_ok()
 }

@@ -49,9 +49,14 @@ impl NavigationMapper3D {
             }
             .answer(site)
         };
-        Self::ask(this, "pick", settings, ask).flatten().map_or_else(VarDictionary::new, |picked| vdict! {
-   "position" => convert::vector(picked.position.0), "normal" => convert::vector(picked.normal), "roof" => &convert::owner_variant(picked.roof),
-  })
+        let Some(picked) = Self::ask(this, "pick", settings, ask).flatten() else {
+            return VarDictionary::new();
+        };
+        vdict! {
+            "position" => convert::vector(picked.position.0),
+            "normal" => convert::vector(picked.normal),
+            "roof" => &convert::owner_variant(picked.roof),
+        }
     }
 
     /// The map's drops and jumps, and the enabled [NavLink3D]s whose ends are in it. Each has its global
@@ -67,7 +72,11 @@ impl NavigationMapper3D {
         };
         let describe = |kind: LinkKind, [start, end]: [WorldPoint; 2], is_two_way: bool, owner| {
             vdict! {
-             "start" => convert::vector(start.0), "end" => convert::vector(end.0), "type" => kind as i64, "bidirectional" => is_two_way, "owner" => &convert::owner_variant(owner),
+                "start" => convert::vector(start.0),
+                "end" => convert::vector(end.0),
+                "type" => kind as i64,
+                "bidirectional" => is_two_way,
+                "owner" => &convert::owner_variant(owner),
             }
         };
         let generated = map.baked().links().list.iter().map(|link| {

@@ -174,8 +174,11 @@ impl Navigator3D {
                 Event::LinkReached(link) => {
                     let mapper = this.bind().map.as_ref().map(|map| convert::owner(map.id()));
                     let details = vdict! {
-                     "position" => convert::vector(link.start), "link_entry_position" => convert::vector(link.start), "link_exit_position" => convert::vector(link.end),
-                     "link_type" => link.kind as i64, "owner" => &convert::owner_variant(link.owner.or(mapper)),
+                        "position" => convert::vector(link.start),
+                        "link_entry_position" => convert::vector(link.start),
+                        "link_exit_position" => convert::vector(link.end),
+                        "link_type" => link.kind as i64,
+                        "owner" => &convert::owner_variant(link.owner.or(mapper)),
                     };
                     signals::emit(this, "link_reached", vslice![details]);
                 }

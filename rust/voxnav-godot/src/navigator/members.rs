@@ -7,6 +7,9 @@ use voxnav_core::query::SettingsError;
 use super::*;
 use crate::complaints::complain;
 use crate::threads;
+use crate::vetting::Vetting;
+
+const VET: Vetting = Vetting("Navigator3D");
 
 /// The highest `block_value`. At 1 a block would be a wall.
 const DEAREST: f32 = 0.999;
@@ -147,7 +150,7 @@ impl Navigator3D {
         if !threads::require_access(self, "Navigator3D.target_position") {
             return;
         }
-        if is_finite("target_position", position) && !self.followed_node.is_set() {
+        if VET.is_finite("target_position", position) && !self.followed_node.is_set() {
             self.aim_at(position);
         }
     }
@@ -172,7 +175,7 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_target_offset(&mut self, offset: Vector3) {
-        if is_finite("target_offset", offset) {
+        if VET.is_finite("target_offset", offset) {
             let position = self.get_target_position();
             self.target_offset = offset;
             self.pursuit.move_target(convert::vec3(position + offset));
@@ -274,7 +277,7 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_max_neighbors(&mut self, count: i64) {
-        if is_within("max_neighbors", count as f64, 0.0, SettingsError::LONGEST) {
+        if VET.is_amount("max_neighbors", count as f64) {
             self.max_neighbors = count;
         }
     }
@@ -301,7 +304,7 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_avoidance_priority(&mut self, value: f64) {
-        if is_within("avoidance_priority", value, 0.0, 1.0) {
+        if VET.is_within("avoidance_priority", value, 0.0, 1.0) {
             self.avoidance_priority = value;
         }
     }
@@ -331,7 +334,7 @@ impl Navigator3D {
 
     #[func]
     pub(super) fn set_block_value(&mut self, value: f64) {
-        if is_within("block_value", value, 0.0, DEAREST) {
+        if VET.is_within("block_value", value, 0.0, DEAREST) {
             self.block_value = value;
         }
     }
@@ -399,7 +402,7 @@ impl Navigator3D {
         field: fn(&mut Self) -> &mut f64,
         value: f64,
     ) -> bool {
-        if !is_within(name, value, least, SettingsError::LONGEST) {
+        if !VET.is_within(name, value, least, SettingsError::LONGEST) {
             return false;
         }
         *field(self) = value;
@@ -414,22 +417,6 @@ impl Navigator3D {
     }
 }
 
-fn is_within(name: &'static str, value: f64, least: f32, most: f32) -> bool {
-    SettingsError::check(name, value as f32, least, most)
-        .inspect_err(|error| complain!("Navigator3D: {error}."))
-        .is_ok()
-}
-
-fn is_finite(name: &str, value: Vector3) -> bool {
-    if !value.is_finite() {
-        complain!(
-            "Navigator3D: {name} can't be {value}: it must be finite. Look for a division by zero."
-        );
-    }
-    value.is_finite()
-}
-
 pub(super) fn is_velocity(name: &'static str, velocity: Vector3) -> bool {
-    is_finite(name, velocity)
-        && is_within(name, velocity.length().into(), 0.0, SettingsError::LONGEST)
+    VET.is_finite(name, velocity) && VET.is_amount(name, velocity.length().into())
 }

@@ -153,8 +153,11 @@ impl Navigator3D {
             warnings.push("The agent is outside every map that it may use. Move it, or make a mapper's volume larger.".into());
         }
         if radius > 0.0 && voxel_size >= 2.0 * radius {
-            warnings.push(format!("Voxels of {voxel_size} m are too coarse for an agent of radius {radius:.2} m: openings that it fits through will be closed. \
-Bake with a voxel_size of {:.2} m or less.", radius));
+            warnings.push(format!(
+                "Voxels of {voxel_size} m are too coarse for an agent of radius {radius:.2} m: \
+                 openings that it fits through will be closed. \
+                 Bake with a voxel_size of {radius:.2} m or less."
+            ));
         }
         warnings
     }

@@ -6,14 +6,15 @@ mod ticking;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
-use voxnav_core::query::SettingsError;
 use voxnav_core::tracker::{Outline, Tracker};
 
 pub use ticking::{Moment, tick};
 
-use crate::complaints::complain;
+use crate::vetting::Vetting;
 use crate::{drawing, runtime, threads};
 use source::Source;
+
+const VET: Vetting = Vetting("NavObstacle3D");
 
 /// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
 /// they overlap, and follows them as they move and turn.
@@ -125,7 +126,7 @@ impl NavObstacle3D {
 
     #[func]
     fn set_blocking_value(&mut self, value: f64) {
-        if is_within("blocking_value", value, 1.0) {
+        if VET.is_within("blocking_value", value, 0.0, 1.0) {
             self.blocking_value = value;
             self.redraw();
         }
@@ -148,8 +149,7 @@ impl NavObstacle3D {
         if !threads::require_access(self, "NavObstacle3D.size") {
             return;
         }
-        let is_length = |side: f32| is_within("size", side.into(), SettingsError::LONGEST);
-        if size.to_array().into_iter().all(is_length) {
+        if VET.is_size("size", size) {
             (self.size, self.source) = (size, None);
             self.base_mut().update_configuration_warnings();
         }
@@ -162,21 +162,15 @@ impl NavObstacle3D {
 
     #[func]
     fn set_move_threshold(&mut self, value: f64) {
-        if is_within("move_threshold", value, SettingsError::LONGEST) {
+        if VET.is_amount("move_threshold", value) {
             self.move_threshold = value;
         }
     }
 
     #[func]
     fn set_time_to_stationary(&mut self, value: f64) {
-        if is_within("time_to_stationary", value, SettingsError::LONGEST) {
+        if VET.is_amount("time_to_stationary", value) {
             self.time_to_stationary = value;
         }
     }
-}
-
-fn is_within(name: &'static str, value: f64, most: f32) -> bool {
-    SettingsError::check(name, value as f32, 0.0, most)
-        .inspect_err(|error| complain!("NavObstacle3D: {error}."))
-        .is_ok()
 }

@@ -1,0 +1,36 @@
+//! Checks the value that a property is given, and says why it is refused.
+
+use godot::prelude::*;
+use voxnav_core::query::SettingsError;
+
+use crate::complaints::complain;
+
+/// For the class of this name.
+pub struct Vetting(pub &'static str);
+
+impl Vetting {
+    pub fn is_within(&self, name: &'static str, value: f64, least: f32, most: f32) -> bool {
+        SettingsError::check(name, value as f32, least, most)
+            .inspect_err(|error| complain!("{}: {error}.", self.0))
+            .is_ok()
+    }
+
+    /// For a length, a time, a speed or a cost.
+    pub fn is_amount(&self, name: &'static str, value: f64) -> bool {
+        self.is_within(name, value, 0.0, SettingsError::LONGEST)
+    }
+
+    pub fn is_size(&self, name: &'static str, size: Vector3) -> bool {
+        (size.to_array().into_iter()).all(|side| self.is_amount(name, side.into()))
+    }
+
+    pub fn is_finite(&self, name: &str, value: Vector3) -> bool {
+        if !value.is_finite() {
+            complain!(
+                "{}: {name} can't be {value}: it must be finite. Look for a division by zero.",
+                self.0
+            );
+        }
+        value.is_finite()
+    }
+}
