@@ -23,6 +23,7 @@ const WEIGHTS := {
 	_readd_mapper = 0.2,
 	_pause = 0.4,
 	_switch_threads = 0.4,
+	_ask_in_task = 2,
 	_misuse = 0.05,
 }
 
@@ -35,6 +36,8 @@ var paths := 0
 
 var _level
 var _listener := Listener.new()
+## The tasks that are under way, each with the list that it puts its result in.
+var _tasks := {}
 
 
 func _ready():
@@ -60,6 +63,7 @@ func blow(frames):
 		for _action in 3:
 			_act()
 		get_tree().paused = get_tree().paused and random.randf() < 0.8
+	_join_tasks()
 	var level = _level
 	_level = null
 	level.free()
@@ -196,6 +200,22 @@ func _pause():
 
 func _switch_threads():
 	NavigatorManager.get_singleton().use_threads = random.randf() < 0.5
+
+
+## The task runs on while the main thread bakes, edits and swaps the map.
+func _ask_in_task():
+	if _tasks.size() > 3:
+		_join_tasks()
+	var results = []
+	var find = _level.mapper.find_path.bind(_level.point(), _level.point(), _level.any_settings())
+	_tasks[WorkerThreadPool.add_task(func(): results.append(find.call()))] = results
+
+
+func _join_tasks():
+	for task in _tasks:
+		WorkerThreadPool.wait_for_task_completion(task)
+		_judge(_tasks[task][0])
+	_tasks.clear()
 
 
 func _misuse():
