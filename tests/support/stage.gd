@@ -84,3 +84,8 @@ func stir():
 		NavPathSolver.new().solve(mapper, FROM, Vector3.ONE * 500)
 	cast.NavigationMapper3D.rebake_region(AABB(Vector3.ZERO, Vector3.ONE))
 	cast.NavPathSolver.solve(cast.NavigationMapper3D, FROM, TO)
+
+
+func tell_answer(solver):
+	var result = await solver.path_ready
+	print("Cancelled." if result.code == NavPathResult.CANCELLED else result.description)

@@ -20,10 +20,13 @@ pub(crate) use complain;
 /// The counts of frames and of physics ticks.
 type Moment = [u64; 2];
 
+/// The frames in which a message is printed while only its numbers change.
+const MOST_VARIANTS: u32 = 3;
+
 struct Streaks {
     pruned: Moment,
-    /// When each message first and last came up.
-    by_text: BTreeMap<String, (Moment, Moment)>,
+    /// When each message last came up, and at how many moments in a row before that.
+    by_text: BTreeMap<String, (Moment, u32)>,
 }
 
 static STREAKS: Mutex<Streaks> = Mutex::new(Streaks {
@@ -38,22 +41,19 @@ pub fn is_new(text: &str) -> bool {
     let streaks = &mut *STREAKS.lock().unwrap_or_else(PoisonError::into_inner);
     if std::mem::replace(&mut streaks.pruned, now) != now {
         let is_recent = |last: &Moment| now[0] <= last[0] + 1 || now[1] <= last[1] + 1;
-        streaks.by_text.retain(|_, (_, last)| is_recent(last));
+        streaks.by_text.retain(|_, (last, _)| is_recent(last));
     }
-    let (first, last) = streaks.by_text.entry(gist(text)).or_insert((now, now));
-    *last = now;
-    *first == now
-}
-
-/// A vector that is not finite often has other parts that change from frame to frame.
-fn gist(text: &str) -> String {
+    let mut earlier = |text: String| {
+        let (last, count) = streaks.by_text.entry(text).or_insert((now, 0));
+        *count = count.saturating_add((std::mem::replace(last, now) != now).into());
+        *count
+    };
+    let is_of_number = |letter: char| letter.is_ascii_digit() || matches!(letter, '-' | '.');
+    let variants = earlier(text.replace("-inf", "minus inf").replace(is_of_number, ""));
+    // Beside a part that is not finite, a vector's other parts make no new mistake.
     let mut words = text.split(|letter: char| !letter.is_alphabetic());
     match words.any(|word| matches!(word, "NaN" | "inf")) {
-        true => text.replace("-inf", "minus inf").replace(is_of_number, ""),
-        false => text.into(),
+        true => variants == 0,
+        false => variants < MOST_VARIANTS && earlier(text.into()) == 0,
     }
-}
-
-fn is_of_number(letter: char) -> bool {
-    letter.is_ascii_digit() || matches!(letter, '-' | '.')
 }

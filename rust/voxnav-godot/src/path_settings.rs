@@ -413,6 +413,8 @@ impl NavPathSettings {
 impl Options {
     /// Those of some settings, or the default ones.
     pub fn of(settings: Option<&Gd<NavPathSettings>>) -> Self {
-        settings.map_or_else(Self::default, |settings| settings.bind().options())
+        settings.map_or_else(Self::default, |settings| {
+            crate::threads::read(settings, NavPathSettings::options)
+        })
     }
 }

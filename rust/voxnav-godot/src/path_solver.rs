@@ -33,6 +33,13 @@ pub struct NavPathSolver {
 
 pub(crate) static SOLVERS: Roster<NavPathSolver> = Roster::new();
 
+/// For a game that quits: a script that still awaited a solver would be leaked with it.
+pub(crate) fn cancel_all() {
+    SOLVERS
+        .nodes()
+        .for_each(|mut solver| solver.bind_mut().cancel());
+}
+
 #[godot_api]
 impl IRefCounted for NavPathSolver {
     fn init(base: Base<RefCounted>) -> Self {

@@ -158,7 +158,7 @@ pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
         (now, requests.budget.begin_frame(now, controls.limits()))
     });
     prepare(time.map(|time| Instant::now() + time / 2));
-    let (cancelled, is_busy) = with(|requests| {
+    let is_busy = with(|requests| {
         match controls {
             Controls {
                 halt_solvers: true, ..
@@ -170,15 +170,18 @@ pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
                 .begin_threaded_frame(&runtime::searchers()),
             _ => requests.scheduler.begin_frame(),
         }
-        let is_busy = !requests.scheduler.is_empty() && !controls.halt_solvers
-            || !requests.cancelled.is_empty();
-        (std::mem::take(&mut requests.cancelled), is_busy)
+        !requests.scheduler.is_empty() && !controls.halt_solvers || !requests.cancelled.is_empty()
     });
-    cancelled.into_iter().for_each(Reply::deliver);
+    deliver_cancelled();
     run_until(time.map(|time| began + time));
     if is_busy {
         with(|requests| requests.budget.charge(requests.clock.now() - began));
     }
+}
+
+pub fn deliver_cancelled() {
+    let cancelled = with(|requests| std::mem::take(&mut requests.cancelled));
+    cancelled.into_iter().for_each(Reply::deliver);
 }
 
 /// Does the physics step's work, and takes its time from the next tick. `follow` is told by when

@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use godot::classes::{Engine, SceneTree};
+use godot::classes::{Engine, SceneTree, Window};
 use godot::prelude::*;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
-use crate::{drawing, follower, height_mapper, manager, mapper, navigator, requests};
+use crate::{
+    drawing, follower, height_mapper, manager, mapper, navigator, path_solver, requests, signals,
+};
 
 struct Runtime {
     ticker: InstanceId,
@@ -34,13 +36,41 @@ pub fn start() {
     });
 }
 
-/// Joins the threads. Bakes were cancelled when their mappers were freed, or are so here.
-pub fn shut_down() {
+/// Lets go of every object of the engine's that VoxNav holds. Bakes were cancelled when their
+/// mappers were freed, or are so here.
+fn let_go() {
     mapper::cancel_all();
     height_mapper::cancel_all();
     drawing::shut_down();
     requests::shut_down();
     manager::shut_down();
+}
+
+/// Is dropped with the tree's root. The extension is shut down only after the script languages, and
+/// freeing an object that has a script or a lambda then would corrupt the heap.
+struct Farewell;
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        let_go();
+    }
+}
+
+impl Farewell {
+    fn attach(root: &Gd<Window>) {
+        let farewell = Self;
+        let on_quit = Callable::from_sync_fn("on_quit", move |_| {
+            let _kept_until_the_root_is_freed = &farewell;
+            path_solver::cancel_all();
+            requests::deliver_cancelled();
+        });
+        signals::connect(root, "tree_exiting", &on_quit, false);
+    }
+}
+
+/// Joins the threads.
+pub fn shut_down() {
+    let_go();
     let ended = runtime().take();
     if let Some(ticker) =
         ended.and_then(|ended| Gd::<Object>::try_from_instance_id(ended.ticker).ok())
@@ -93,6 +123,7 @@ impl VoxNavTicker {
         if let Some(mut tree) = tree {
             tree.connect("process_frame", &this.callable("process_frame"));
             tree.connect("physics_frame", &this.callable("physics_frame"));
+            tree.get_root().inspect(Farewell::attach);
         }
         manager::add_monitors(&this.callable("read_figure"));
     }

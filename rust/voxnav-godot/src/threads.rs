@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use godot::obj::WithBaseField;
+use godot::obj::bounds::DeclUser;
+use godot::obj::{Bounds, WithBaseField};
 use godot::prelude::*;
 
 use crate::complaints::complain;
@@ -31,4 +32,19 @@ where
     T: WithBaseField + Inherits<Node>,
 {
     is_main() || !node.to_gd().upcast::<Node>().is_inside_tree() || require_main(member)
+}
+
+/// Reads an object that other threads may be using.
+///
+/// If two threads share a borrow, the binding takes the first for its only holder, and panics when that
+/// then borrows it mutably. So only the main thread borrows shared. For the same reason, every method of a
+/// mapper takes `&mut self`.
+pub fn read<T, R>(object: &Gd<T>, read: impl FnOnce(&T) -> R) -> R
+where
+    T: GodotClass + Bounds<Declarer = DeclUser>,
+{
+    match is_main() {
+        true => read(&object.bind()),
+        false => read(&object.clone().bind_mut()),
+    }
 }

@@ -32,8 +32,12 @@ func test_a_mistake_that_is_made_in_every_frame_is_named_once():
 		await beat
 		for tick in 20:
 			navigator.target_position = Vector3(NAN, tick - 9.5, 0)
+			navigator.radius = -1 - tick
+			navigator.height = -1
 			await beat
-		check_eq(messages().size(), 1)
+		var printed = "".join(messages())
+		var names = ["target_position", "height", "radius"]
+		check_eq(names.map(func(it): return printed.count(it)), [1, 1, 3])
 		await physics_frames(3)
 
 

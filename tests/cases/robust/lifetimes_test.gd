@@ -66,8 +66,38 @@ func test_the_game_may_quit_at_any_frame_or_from_a_signal():
 		# A busy machine has Jolt warn of its backlog.
 		var lines = Array("".join(output).split("\n", false))
 		check_eq(
-			[code, lines.filter(func(it): return not "Jolt" in it)], [0, ["Quitting."]], moment
+			[code, lines.filter(func(it): return not "Jolt" in it)],
+			[0, ["Quitting.", "Cancelled."]],
+			moment
 		)
+
+
+func test_region_rebakes_are_answered_when_their_mapper_is_freed():
+	for frame in 3:
+		var mapper = await World.baked(self)
+		var answers = World.record(mapper.region_rebaked)
+		await frames(1)
+		for _call in 2:
+			mapper.rebake_region(AABB(Vector3.ZERO, Vector3.ONE))
+			await frames(frame)
+		mapper.queue_free()
+		await frames(2)
+		check_eq(answers.size(), 2)
+
+
+func test_a_follower_waits_in_silence_while_its_level_has_a_scale_of_zero():
+	await World.baked(self)
+	var body = Node3D.new()
+	[Navigator3D.new(), NavFollower3D.new()].map(body.add_child)
+	add_child(body)
+	body.get_child(0).target_position = Stage.TO
+	await physics_frames(10)
+	var before = transform
+	transform = Transform3D(Basis.from_scale(Vector3.ZERO))
+	await physics_frames(10)
+	transform = before
+	await _until(body.get_child(0).is_target_reached)
+	check_near(body.position, Stage.TO, 1.1)
 
 
 func test_two_worlds_do_not_see_each_others_maps_obstacles_or_links():

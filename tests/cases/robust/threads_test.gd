@@ -63,6 +63,32 @@ func test_every_property_works_in_a_task_or_is_refused_by_name():
 	await for_each_member(Classes.properties, _try_property)
 
 
+func test_tasks_may_mix_all_queries_while_the_main_thread_reads_and_changes_things():
+	var stage = Stage.new()
+	add_child(stage)
+	await stage.build()
+	var calls = []
+	for title in ["NavigationMapper3D", "NavHeightMapper3D"]:
+		for method in Classes.methods(title).filter(func(it): return it.name in QUERIES):
+			if not method.name.begins_with("set_"):
+				calls.append(
+					Callable(stage.cast[title], method.name).bindv(stage.arguments_for(method))
+				)
+	var work = func(_index):
+		for _round in 300:
+			calls.map(func(query): query.call())
+	var task = WorkerThreadPool.add_group_task(work, 3, 3, true)
+	var mapper = stage.cast.NavigationMapper3D
+	while not WorkerThreadPool.is_group_task_completed(task):
+		for _change in 50:
+			check(mapper.is_baked())
+			mapper.data.step_height = mapper.data.step_height
+			stage.cast.NavPathSettings.priority += 1
+		await frames(1)
+	WorkerThreadPool.wait_for_group_task_completion(task)
+	check(calls.size() > 15)
+
+
 func test_a_task_may_build_an_agent_that_is_not_in_the_tree_yet():
 	await World.baked(self)
 	var body = Node3D.new()

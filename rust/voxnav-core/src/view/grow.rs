@@ -163,6 +163,33 @@ impl Growth {
     }
 }
 
+/// The solid voxels of a row along x. Beside the chunk, only the distance to the nearest on each side matters.
+#[derive(Clone, Copy)]
+struct Row {
+    bits: u64,
+    left: i32,
+    right: i32,
+}
+
+impl Row {
+    fn of(line: &[(i32, &Brick)], y: i32, z: i32) -> Self {
+        let (mut bits, mut left, mut right) = (0, i32::MAX, i32::MAX);
+        for &(x, brick) in line {
+            match (brick.row(y, z), x) {
+                (0, _) => {}
+                (row, ..0) => left = -(x + row.ilog2() as i32),
+                (row, 64..) => right = right.min(x + row.trailing_zeros() as i32 - 63),
+                (row, _) => bits |= u64::from(row) << x,
+            }
+        }
+        Self { bits, left, right }
+    }
+
+    fn covers(self, other: Self) -> bool {
+        other.bits & !self.bits == 0 && self.left <= other.left && self.right <= other.right
+    }
+}
+
 /// One chunk of the result, as rows along x.
 struct Canvas {
     reach: i32,
@@ -176,42 +203,53 @@ struct Canvas {
 impl Canvas {
     /// Stamps the 64 rows of a line of bricks, each given with its x relative to the chunk.
     fn stamp_bricks(&mut self, line: &[(i32, &Brick)], start: IVec3) {
-        let near = -self.reach..64 + self.reach;
-        for z in (start.z..start.z + 8).filter(|z| near.contains(z)) {
-            for y in (start.y..start.y + 8).filter(|y| near.contains(y)) {
-                // Beside the chunk, only the nearest solid voxel on each side matters.
-                let (mut row, mut left, mut right) = (0, i32::MAX, i32::MAX);
-                for &(x, brick) in line {
-                    match (brick.row(y, z), x) {
-                        (0, _) => {}
-                        (bits, ..0) => left = -(x + bits.ilog2() as i32),
-                        (bits, 64..) => right = right.min(x + bits.trailing_zeros() as i32 - 63),
-                        (bits, _) => row |= u64::from(bits) << x,
-                    }
-                }
-                if row != 0 || left.min(right) <= self.reach {
-                    self.widen(row, left, right);
-                    self.stamp_row(y, z);
-                }
+        let rows: [[Row; 8]; 8] =
+            std::array::from_fn(|z| std::array::from_fn(|y| Row::of(line, y as i32, z as i32)));
+        for (z, y) in (0..8).flat_map(|z| (0..8).map(move |y| (z, y))) {
+            let row = rows[z][y];
+            if row.bits == 0 && row.left.min(row.right) > self.reach {
+                continue;
+            }
+            // Beyond a neighbour that has all of this row, that is nearer and stamps more.
+            let reach = |z: usize, y: usize| match rows.get(z).and_then(|layer| layer.get(y)) {
+                Some(neighbour) if neighbour.covers(row) => 0,
+                _ => self.reach,
+            };
+            let at = start + IVec3::new(0, y as i32, z as i32);
+            let low = at - IVec3::new(0, reach(z, y.wrapping_sub(1)), reach(z.wrapping_sub(1), y));
+            let high = at + IVec3::new(0, reach(z, y + 1), reach(z + 1, y));
+            let (low, high) = (low.max(IVec3::ZERO), high.min(IVec3::splat(63)));
+            if low.y <= high.y && low.z <= high.z {
+                self.widen(row);
+                self.stamp_row(at, (low, high));
             }
         }
     }
 
-    fn widen(&mut self, mut row: u64, left: i32, right: i32) {
+    fn widen(
+        &mut self,
+        Row {
+            mut bits,
+            left,
+            right,
+        }: Row,
+    ) {
         for (by, widened) in (1..).zip(&mut self.widened) {
-            *widened = row;
-            row |= row << 1 | row >> 1 | u64::from(by == left) | u64::from(by == right) << 63;
+            *widened = bits;
+            bits |= bits << 1 | bits >> 1 | u64::from(by == left) | u64::from(by == right) << 63;
         }
     }
 
-    fn stamp_row(&mut self, y: i32, z: i32) {
-        for target_z in (z - self.reach).max(0)..(z + self.reach + 1).min(64) {
-            let x_reaches = &self.kernel[(target_z - z + self.reach) as usize];
-            let first_y = y - x_reaches.len() as i32 / 2;
-            let targets = self.rows[target_z as usize]
+    /// Stamps the row at `at` on those from `low` to `high`. Their x means nothing.
+    fn stamp_row(&mut self, at: IVec3, (low, high): (IVec3, IVec3)) {
+        for z in low.z..high.z + 1 {
+            let x_reaches = &self.kernel[(z - at.z + self.reach) as usize];
+            let first_y = at.y - x_reaches.len() as i32 / 2;
+            let from = first_y.max(low.y);
+            let targets = self.rows[z as usize][..=high.y as usize]
                 .iter_mut()
-                .skip(first_y.max(0) as usize);
-            for (target, &x_reach) in targets.zip(x_reaches.iter().skip((-first_y).max(0) as usize))
+                .skip(from as usize);
+            for (target, &x_reach) in targets.zip(x_reaches.iter().skip((from - first_y) as usize))
             {
                 *target |= self.widened[x_reach];
             }

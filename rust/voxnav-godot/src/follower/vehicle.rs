@@ -47,6 +47,10 @@ pub(super) struct Move {
 impl Vehicle {
     /// `None` for a body that can't be moved now.
     pub fn of(node: Gd<Node3D>) -> Option<Self> {
+        // Under a parent with a scale of 0, no place can be given to it.
+        if convert::parent_transform(&node).basis.determinant() == 0.0 {
+            return None;
+        }
         match node.try_cast::<RigidBody3D>() {
             Ok(body) => (!body.is_freeze_enabled()).then_some(Self::Rigid(body)),
             Err(node) => Some(node.try_cast().map_or_else(Self::Plain, Self::Character)),

@@ -163,15 +163,15 @@ impl NavHeightMapper3D {
     }
 
     /// Whether heights are being sampled, or are about to be.
-    #[func]
-    pub(super) fn is_baking(&self) -> bool {
-        self.baking.running.is_some() || self.baking.waiting.is_some() || self.wants_automatic_job()
+    #[func(rename = is_baking)]
+    fn is_baking_on_any_thread(&mut self) -> bool {
+        self.is_baking()
     }
 
     /// Whether it has heights.
-    #[func]
-    pub(crate) fn is_baked(&self) -> bool {
-        self.serving.slopes.is_some()
+    #[func(rename = is_baked)]
+    fn is_baked_on_any_thread(&mut self) -> bool {
+        self.is_baked()
     }
 
     /// Moves this node along x and z, and sets [member size], so that the grid covers the colliders in
@@ -187,12 +187,20 @@ impl NavHeightMapper3D {
 
     /// A sentence on how the last bake went, or why it was refused.
     #[func]
-    fn get_bake_message(&self) -> GString {
+    fn get_bake_message(&mut self) -> GString {
         self.baking.message.clone()
     }
 }
 
 impl NavHeightMapper3D {
+    pub(super) fn is_baking(&self) -> bool {
+        self.baking.running.is_some() || self.baking.waiting.is_some() || self.wants_automatic_job()
+    }
+
+    pub(crate) fn is_baked(&self) -> bool {
+        self.serving.slopes.is_some()
+    }
+
     fn wants_automatic_job(&self) -> bool {
         !self.baking.has_started
             && self.base().is_inside_tree()

@@ -31,7 +31,7 @@ impl NavHeightMapper3D {
 
     /// The cell under a global position: x is the world's x, and y its z. Outside the grid, the nearest cell.
     #[func]
-    fn world_to_cell(&self, position: Vector3) -> Vector2i {
+    fn world_to_cell(&mut self, position: Vector3) -> Vector2i {
         Vector2i::from_array(
             self.lattice()
                 .cell_at((convert::vec3(position) - self.corner()).xz())
@@ -41,7 +41,7 @@ impl NavHeightMapper3D {
 
     /// The global position of a cell's centre, at [method get_cell_height], or else at this node's height.
     #[func]
-    fn cell_to_world(&self, cell: Vector2i) -> Vector3 {
+    fn cell_to_world(&mut self, cell: Vector2i) -> Vector3 {
         let height = Some(self.height(cell))
             .filter(|height| !height.is_nan())
             .unwrap_or(0.0);
@@ -50,13 +50,13 @@ impl NavHeightMapper3D {
 
     /// A cell's sides along x and z.
     #[func]
-    fn get_cell_size(&self) -> Vector2 {
+    fn get_cell_size(&mut self) -> Vector2 {
         Vector2::from_array(self.lattice().cell.into())
     }
 
     /// The global height of the highest ground in a cell. NAN if it has none, is outside the grid or isn't baked.
     #[func]
-    fn get_cell_height(&self, cell: Vector2i) -> f32 {
+    fn get_cell_height(&mut self, cell: Vector2i) -> f32 {
         self.corner().y + self.height(cell)
     }
 
@@ -95,7 +95,7 @@ impl NavHeightMapper3D {
 
     /// Whether paths may cross a cell. One with no ground, or outside the grid, can't be crossed.
     #[func]
-    fn is_cell_walkable(&self, cell: Vector2i) -> bool {
+    fn is_cell_walkable(&mut self, cell: Vector2i) -> bool {
         self.lattice().contains(coords(cell))
             && !self.is_closed(cell)
             && !(self.is_baked() && self.height(cell).is_nan())
@@ -103,7 +103,7 @@ impl NavHeightMapper3D {
 
     /// The global box round the grid, from its lowest cell to its highest.
     #[func]
-    fn get_bounds(&self) -> Aabb {
+    fn get_bounds(&mut self) -> Aabb {
         let (low, high) = self.serving.slopes.as_ref().map_or((0.0, 0.0), |slopes| {
             (slopes.heights.lowest, slopes.heights.highest)
         });

@@ -49,17 +49,15 @@ impl NavigationMapper3D {
     }
 
     /// Whether a bake is running, or [member auto_bake] is about to begin one.
-    #[func]
-    pub(super) fn is_baking(&self) -> bool {
-        self.job.is_some() || self.wants_automatic_job()
+    #[func(rename = is_baking)]
+    fn is_baking_on_any_thread(&mut self) -> bool {
+        self.is_baking()
     }
 
     /// Whether [member data] holds a map.
-    #[func]
-    pub(super) fn is_baked(&self) -> bool {
-        self.data
-            .as_ref()
-            .is_some_and(|data| data.bind().is_baked())
+    #[func(rename = is_baked)]
+    fn is_baked_on_any_thread(&mut self) -> bool {
+        self.is_baked()
     }
 
     /// Moves the mapper and sizes its volume to hold every collider that would be baked, with a
@@ -75,12 +73,22 @@ impl NavigationMapper3D {
 
     /// A sentence on how the last bake went, or why it was refused.
     #[func]
-    fn get_bake_message(&self) -> GString {
+    fn get_bake_message(&mut self) -> GString {
         self.bake_message.clone()
     }
 }
 
 impl NavigationMapper3D {
+    pub(super) fn is_baking(&self) -> bool {
+        self.job.is_some() || self.wants_automatic_job()
+    }
+
+    pub(super) fn is_baked(&self) -> bool {
+        self.data
+            .as_ref()
+            .is_some_and(|data| threads::read(data, NavigationMapData::is_baked))
+    }
+
     pub(super) fn bake_from_button(&mut self) {
         let node = self.to_gd().upcast();
         let _reentrant = self.base_mut();
@@ -99,12 +107,8 @@ impl NavigationMapper3D {
     pub(super) fn plan(&self) -> Result<Plan, BakeError> {
         let world_from_anchor = convert::affine(convert::parent_transform(&self.base()));
         let world_from_mapper = world_from_anchor * convert::affine(self.base().get_transform());
-        let settings = self
-            .data
-            .as_ref()
-            .ok_or(BakeError::NoData)?
-            .bind()
-            .settings();
+        let data = self.data.as_ref().ok_or(BakeError::NoData)?;
+        let settings = threads::read(data, NavigationMapData::settings);
         let is_tilted = world_from_mapper
             .matrix3
             .y_axis

@@ -253,7 +253,7 @@ impl NavigationMapper3D {
 
     /// A call of [method rebake_region] has ended, and queries see its result. Each call that
     /// returned [code]OK[/code] gives one, with the box that it was given, also if the rebake failed
-    /// with an error. [signal map_changed] follows.
+    /// or the mapper is being freed. [signal map_changed] follows.
     #[signal]
     fn region_rebaked(aabb: Aabb);
 

@@ -99,8 +99,10 @@ impl NavigationMapper3D {
         settings: Optional<NavPathSettings>,
         query: impl FnOnce(&Site, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
-        let settings = this.bind().options(settings.0.as_ref()).search;
-        let site = this.bind_mut().refreshed_site().clone();
+        let mut mapper = this.bind_mut();
+        let settings = mapper.options(settings.0.as_ref()).search;
+        let site = mapper.refreshed_site().clone();
+        drop(mapper);
         let answer = query(&site, settings);
         this.bind_mut().answer_or_complain(name, answer)
     }

@@ -36,6 +36,18 @@ impl Rebakes {
         }
     }
 
+    /// Drops them all, and gives their boxes.
+    pub fn abandon(&mut self) -> Vec<Aabb> {
+        let Self {
+            fresh,
+            ready,
+            mut begun,
+            ..
+        } = std::mem::take(self);
+        begun.extend(ready.iter().chain(&fresh).map(|(aabb, ..)| *aabb));
+        begun
+    }
+
     pub fn is_reading(&self) -> bool {
         (self.running.as_ref()).is_some_and(|(work, _)| work.is_reading())
     }
@@ -60,7 +72,7 @@ impl NavigationMapper3D {
 
     /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked].
     #[func]
-    fn is_rebaking(&self) -> bool {
+    fn is_rebaking(&mut self) -> bool {
         let Rebakes {
             fresh,
             ready,

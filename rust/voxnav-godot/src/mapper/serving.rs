@@ -12,7 +12,9 @@ use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
 use super::ticking::MAPPERS;
+use crate::map_data::NavigationMapData;
 use crate::map_link::{self, Rank, Seen};
+use crate::path_settings::NavPathSettings;
 use crate::physics::{Filter, MapperCaster};
 use crate::{convert, link, runtime, threads};
 
@@ -58,16 +60,11 @@ impl NavigationMapper3D {
 
     pub(super) fn refreshed_site(&mut self) -> &Site {
         let anchor = self.anchor();
-        let data = self
-            .data
-            .as_ref()
-            .map(|data| (data.instance_id(), data.bind()));
-        let stored = data
-            .as_ref()
-            .and_then(|(_, data)| Some((data.stored()?, data.layout())));
-        let is_awaited = stored.is_none() && self.is_baking();
+        let read = |data: &NavigationMapData| (data.revision(), data.is_baked());
+        let data = (self.data.as_ref()).map(|data| (data.instance_id(), threads::read(data, read)));
+        let is_awaited = data.is_none_or(|(_, (_, is_baked))| !is_baked) && self.is_baking();
         let state = Told {
-            data: data.as_ref().map(|(id, data)| (*id, data.revision())),
+            data: data.map(|(id, (revision, _))| (id, revision)),
             anchor,
             is_awaited,
         };
@@ -76,15 +73,22 @@ impl NavigationMapper3D {
             Site::new(runtime::workers_handle(), Some(Arc::new(caster)))
         });
         if self.serving.told.replace(state) != Some(state) {
-            site.update(match stored {
-                Some((stored, layout)) => Ok(SiteMap {
-                    baked: stored.map.clone(),
-                    layout,
-                    placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
-                }),
-                None if is_awaited => Err(NoMap::Baking),
-                None => Err(NoMap::NotBaked),
-            });
+            let read = |data: &NavigationMapData| Some((data.stored()?.clone(), data.layout()));
+            site.update(
+                match self
+                    .data
+                    .as_ref()
+                    .and_then(|data| threads::read(data, read))
+                {
+                    Some((stored, layout)) => Ok(SiteMap {
+                        baked: stored.map,
+                        layout,
+                        placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
+                    }),
+                    None if is_awaited => Err(NoMap::Baking),
+                    None => Err(NoMap::NotBaked),
+                },
+            );
         }
         let links = (link::revision(), anchor);
         if self.serving.links != Some(links) && threads::is_main() {
@@ -109,7 +113,7 @@ impl NavigationMapper3D {
             || self
                 .default_settings
                 .as_ref()
-                .is_some_and(|settings| settings.bind().is_walker())
+                .is_some_and(|settings| threads::read(settings, NavPathSettings::is_walker))
     }
 
     pub(super) fn close_site(&self) {
@@ -120,12 +124,12 @@ impl NavigationMapper3D {
 
     /// Where the map lies in the world, or, with none, the one that would be baked now.
     pub(super) fn grid(&self) -> Option<(DAffine3, Dimensions)> {
-        if let Some(stored) = self.data.as_ref()?.bind().stored() {
-            let anchor = convert::affine(self.anchor());
-            return Some((
-                anchor * stored.anchor_from_map,
-                stored.map.solid().dimensions(),
-            ));
+        let read = |data: &NavigationMapData| {
+            data.stored()
+                .map(|stored| (stored.anchor_from_map, stored.map.solid().dimensions()))
+        };
+        if let Some((anchor_from_map, dimensions)) = threads::read(self.data.as_ref()?, read) {
+            return Some((convert::affine(self.anchor()) * anchor_from_map, dimensions));
         }
         let volume = self.plan().ok()?.volume().ok()?;
         Some((volume.world_from_map(), volume.dimensions()))
@@ -156,7 +160,7 @@ impl NavigationMapper3D {
 
     /// Which colliders the map is baked from.
     pub(crate) fn filter(&self) -> Option<Filter> {
-        Some(self.data.as_ref()?.bind().settings().filter)
+        Some(threads::read(self.data.as_ref()?, NavigationMapData::settings).filter)
     }
 
     /// Another mapper of this one's world whose map holds a point.

@@ -58,6 +58,9 @@ impl NavigationMapper3D {
             for error in std::mem::take(&mut self.finished) {
                 self.base_mut().emit_signal("bake_finished", vslice![error]);
             }
+            for aabb in self.rebakes.abandon() {
+                self.base_mut().emit_signal("region_rebaked", vslice![aabb]);
+            }
         }
     }
 

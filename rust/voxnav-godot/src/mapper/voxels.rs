@@ -20,7 +20,7 @@ impl NavigationMapper3D {
     /// The voxel that holds a global position. For one outside the map, it is outside
     /// [method NavigationMapData.get_dimensions] too.
     #[func]
-    fn world_to_voxel(&self, position: Vector3) -> Vector3i {
+    fn world_to_voxel(&mut self, position: Vector3) -> Vector3i {
         if !position.is_finite() {
             complain!(
                 "{}: the position {position} has no voxel: it must be finite.",
@@ -40,7 +40,7 @@ impl NavigationMapper3D {
 
     /// The global position of a voxel's centre.
     #[func]
-    fn voxel_to_world(&self, voxel: Vector3i) -> Vector3 {
+    fn voxel_to_world(&mut self, voxel: Vector3i) -> Vector3 {
         self.grid().map_or(Vector3::ZERO, |(world_from_map, _)| {
             let centre = convert::ivec3(voxel).as_dvec3() + 0.5;
             convert::vector(world_from_map.transform_point3(centre).as_vec3())
@@ -116,7 +116,7 @@ impl NavigationMapper3D {
         };
         let settings = settings
             .0
-            .map_or(point, |settings| settings.bind().options().search);
+            .map_or(point, |settings| self.options(Some(&settings)).search);
         let voxel = self.world_to_voxel(position);
         let info = self
             .refreshed_site()
@@ -150,7 +150,7 @@ impl NavigationMapper3D {
 
     /// The box round the map, in global coordinates. With no map, round the volume that would be baked.
     #[func]
-    fn get_bounds(&self) -> Aabb {
+    fn get_bounds(&mut self) -> Aabb {
         self.bounds().map(convert::aabb).unwrap_or_default()
     }
 }
