@@ -17,8 +17,13 @@ pub fn mismatches(map: &Map, scenarios: &[Scenario]) -> Vec<String> {
         let error = (f64::from(answer.length) - scenario.optimum).abs();
         (answer.outcome != Outcome::Found || error > TOLERANCE).then(|| {
             format!(
-                "{}: {scenario:?} gave {}: {}",
-                map.name, answer.length, answer.outcome
+                "{}: from {} to {} the length is {}, not {}. {}",
+                map.name,
+                scenario.start.0,
+                scenario.goal.0,
+                answer.length,
+                scenario.optimum,
+                answer.outcome
             )
         })
     };

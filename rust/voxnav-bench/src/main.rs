@@ -10,7 +10,7 @@ mod variants;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use voxnav_bench::maps::{self, Map};
 use voxnav_bench::{exact, generate};
 
@@ -73,6 +73,10 @@ fn chosen_maps(options: &Options) -> Result<Box<dyn Iterator<Item = Result<Map>>
     };
     match folder {
         _ if !files.is_empty() => {}
+        Some(folder) if options.verify && options.folder.is_some() => bail!(
+            "there is no .3dmap file in {}: give a folder that has some",
+            folder.display()
+        ),
         Some(folder) => println!(
             "There is no .3dmap file in {}: generating maps.",
             folder.display()

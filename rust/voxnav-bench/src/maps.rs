@@ -105,7 +105,10 @@ pub fn parse_map(text: &str) -> Result<BitGrid> {
 
 pub fn parse_scenarios(text: &str, solid: &BitGrid) -> Result<Vec<Scenario>> {
     let scenarios = lines(text).skip(2).map(|(line, words)| {
-        let optimum = words.get(6).and_then(|word| word.parse().ok());
+        let optimum = words
+            .get(6)
+            .and_then(|word| word.parse().ok())
+            .filter(|length| (0.0..f64::INFINITY).contains(length));
         let optimum =
             optimum.with_context(|| format!("line {line} must be `sx sy sz gx gy gz length`"))?;
         let (start, goal) = (
@@ -128,8 +131,8 @@ pub fn parse_scenarios(text: &str, solid: &BitGrid) -> Result<Vec<Scenario>> {
     });
     let scenarios: Vec<_> = scenarios.collect::<Result<_>>()?;
     ensure!(
-        !scenarios.is_empty(),
-        "it has no scenario after its two header lines"
+        scenarios.iter().any(|scenario| scenario.optimum > 0.0),
+        "it has no scenario of any length after its two header lines"
     );
     Ok(scenarios)
 }

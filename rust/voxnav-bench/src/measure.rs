@@ -28,7 +28,7 @@ pub fn print_header(options: &Options) {
         "Times are over the first {} scenarios of each map, on one thread; lengths are over all.\n\
 Each peer gets {} s a map, and a speed-up compares the scenarios that it began in that time, whose\nnumber is in brackets.\n",
         options.count,
-        options.peer_time.as_secs()
+        options.peer_time.as_secs_f64()
     );
     println!(
         "| Map | First use | Median | Mean | 99th | Expansions | Length over optimum: mean, 99.9th, worst | Against `pathfinding` | Against flat A* | Exact search against flat A* |"
@@ -118,8 +118,12 @@ fn time_peer(
         }));
         ensure!(
             length.is_none_or(|length| (length - scenario.optimum).abs() < 0.01),
-            "{}: a peer's length for {scenario:?} is {length:?}",
-            map.name
+            "{}: from {} to {} a peer's length is {}, not {}: correct the scenario",
+            map.name,
+            scenario.start.0,
+            scenario.goal.0,
+            length.unwrap_or_default(),
+            scenario.optimum
         );
     }
     Ok(times)

@@ -63,7 +63,11 @@ impl Options {
                     options.count = parser.value()?.parse::<std::num::NonZeroUsize>()?.get()
                 }
                 Long("peer-seconds") => {
-                    options.peer_time = Duration::from_secs(parser.value()?.parse::<u32>()?.into())
+                    let seconds = parser.value()?.string()?.parse().ok();
+                    options.peer_time = seconds
+                        .filter(|seconds| *seconds < 1e9)
+                        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+                        .context("--peer-seconds needs a number of seconds, from 0 up")?;
                 }
                 Long("only-search") => options.only_search = true,
                 // `cargo xtask bench` acts on this one.

@@ -1,10 +1,13 @@
 //! Finds the path between two connected anchors, and pulls it taut.
 
+use glam::IVec3;
+
 use super::cells::Cells;
 use super::snap::{Anchor, Snapper};
 use super::{GridType, Settings};
 use crate::path::{self, Confines, Legs, Sight};
 use crate::search::{self, Effort, FineOptions, Goal, NoPath, Rate, SearchOptions};
+use crate::view::CostField;
 use crate::voxel::{Dimensions, MapPoint, Voxel};
 
 /// Regions are too coarse for short paths, in voxels, so those get a second look…
@@ -18,6 +21,12 @@ const SHORT_LOOK_EXPANSIONS: u64 = 2_000;
 
 /// The same for a path that pays for a cost: regions don't show a narrow way round one.
 const COSTLY_LOOK_EXPANSIONS: u64 = 20_000;
+
+/// The least that such a look is taken to expand for each region that the first search did.
+const VOXELS_PER_REGION: u64 = 64;
+
+/// From this many voxels inside a cost, such a look would be spent before it had got out.
+const DEEP: i32 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
@@ -50,8 +59,7 @@ impl Planner<'_> {
         let mut path = match (self.snapper.cells(), self.settings.grid_type) {
             (Some(cells), _) => self.by_cells(cells, start, end).await?,
             (None, GridType::Normal) => {
-                let options = self.options(self.snapper.view.dimensions());
-                let raw = self.by_voxels(start, end, options, f32::INFINITY).await?;
+                let raw = self.by_all_voxels(start, end).await?;
                 self.shaped(sight, raw, Form::Pulled).await
             }
             (None, _) => self.hybrid(start, end).await?,
@@ -86,35 +94,25 @@ impl Planner<'_> {
 
     async fn hybrid(&mut self, start: Anchor, end: Anchor) -> Planned {
         let (sight, settings) = (self.snapper.sight, self.settings);
-        let mut best = if sight.costs.is_none() {
-            self.by_regions(start, end, Form::Pulled).await?
-        } else {
-            // Costs are settled before any shortcut is taken, so that none can make the path dearer.
-            let mut raw = self.by_regions(start, end, Form::Raw).await?;
-            let is_suspect =
-                |path: &[MapPoint]| sight.cost(path) > path::length(path) * GOOD_ENOUGH;
-            self.look_again(
-                &mut raw,
-                (start, end),
-                Form::Raw,
-                COSTLY_LOOK_EXPANSIONS,
-                is_suspect,
-            )
-            .await;
-            self.shaped(sight, raw, Form::Pulled).await
+        let mut best = match sight.costs {
+            None => self.by_regions(start, end, Form::Pulled).await?,
+            Some(costs) => {
+                // Costs are settled before any shortcut is taken, so that none can make the path dearer.
+                let raw = self.among_costs(costs, start, end).await?;
+                self.shaped(sight, raw, Form::Pulled).await
+            }
         };
         if settings.los_optimization && !settings.reduce_directions {
             let least = search::octile_distance(start.place.voxel, end.place.voxel);
             let is_suspect =
                 |path: &[MapPoint]| (least * GOOD_ENOUGH..SHORT).contains(&sight.cost(path));
-            self.look_again(
-                &mut best,
-                (start, end),
-                Form::Pulled,
-                SHORT_LOOK_EXPANSIONS,
-                is_suspect,
-            )
-            .await;
+            if is_suspect(&best) {
+                self.look_back(&mut best, (start, end), Form::Pulled).await;
+            }
+            if is_suspect(&best) {
+                self.look_closer(&mut best, (start, end), Form::Pulled, SHORT_LOOK_EXPANSIONS)
+                    .await;
+            }
         }
         // More crossings mislead a greedy search about as often as they help, so they get one of their own.
         if !self.snapper.view.regions().layout().single_crossings
@@ -125,34 +123,96 @@ impl Planner<'_> {
         Ok(best)
     }
 
-    /// While `best` is suspect, looks for a cheaper path: from the other end, and then by voxels.
-    async fn look_again(
+    /// A raw path over regions, with a second look if it pays much for costs and that can help.
+    async fn among_costs(&mut self, costs: &CostField, start: Anchor, end: Anchor) -> Planned {
+        let sight = self.snapper.sight;
+        let [first_rate, last_rate] = [start, end].map(|end| costs.rate(end.place.voxel));
+        // A search floods all that is cheaper before it enters a cost, so it begins at the dearer end.
+        let is_reversed = last_rate > first_rate;
+        let ends = if is_reversed {
+            (end, start)
+        } else {
+            (start, end)
+        };
+        let before = self.effort.closed;
+        let mut raw = self.by_regions(ends.0, ends.1, Form::Raw).await?;
+        let is_hopeless = (self.effort.closed - before) * VOXELS_PER_REGION
+            > COSTLY_LOOK_EXPANSIONS
+            || is_deep_in_cost(costs, ends.0.place.voxel);
+        let is_suspect = |path: &[MapPoint]| sight.cost(path) > path::length(path) * GOOD_ENOUGH;
+        if first_rate == last_rate && is_suspect(&raw) {
+            self.look_back(&mut raw, ends, Form::Raw).await;
+        }
+        if !is_hopeless && is_suspect(&raw) {
+            self.look_closer(&mut raw, ends, Form::Raw, COSTLY_LOOK_EXPANSIONS)
+                .await;
+        }
+        if is_reversed {
+            raw.reverse();
+        }
+        Ok(raw)
+    }
+
+    /// Looks for a cheaper path than `best` from the other end.
+    async fn look_back(
+        &mut self,
+        best: &mut Vec<MapPoint>,
+        (start, end): (Anchor, Anchor),
+        form: Form,
+    ) {
+        if let Ok(mut backward) = self.by_regions(end, start, form).await {
+            backward.reverse();
+            self.keep_cheaper(best, backward);
+        }
+    }
+
+    /// Looks for a much cheaper path than `best` by voxels.
+    async fn look_closer(
         &mut self,
         best: &mut Vec<MapPoint>,
         (start, end): (Anchor, Anchor),
         form: Form,
         most_expansions: u64,
-        is_suspect: impl Fn(&[MapPoint]) -> bool,
     ) {
-        if is_suspect(best)
-            && let Ok(mut backward) = self.by_regions(end, start, form).await
-        {
-            backward.reverse();
-            self.keep_cheaper(best, backward);
+        let mut options = self.options(self.snapper.view.dimensions());
+        options.most_expansions = options.most_expansions.min(most_expansions);
+        if self.snapper.sight.costs.is_none() {
+            // The bound keeps it small, and at weight 1 it can prune most moves.
+            options.heuristic_weight = 1.0;
         }
-        if is_suspect(best) {
-            let mut options = self.options(self.snapper.view.dimensions());
-            options.most_expansions = options.most_expansions.min(most_expansions);
-            if self.snapper.sight.costs.is_none() {
-                // The bound keeps it small, and at weight 1 it can prune most moves.
-                options.heuristic_weight = 1.0;
-            }
-            let dearest = self.snapper.sight.cost(best) / GOOD_ENOUGH;
-            if let Ok(raw) = self.by_voxels(start, end, options, dearest).await {
-                let exact = self.shaped(self.snapper.sight, raw, form).await;
-                self.keep_cheaper(best, exact);
+        let dearest = self.snapper.sight.cost(best) / GOOD_ENOUGH;
+        let costs = self.snapper.sight.costs;
+        if let Ok(raw) = self.by_voxels((start, end), costs, options, dearest).await {
+            let exact = self.shaped(self.snapper.sight, raw, form).await;
+            self.keep_cheaper(best, exact);
+        }
+    }
+
+    /// A raw path. Without costs a search can prune most moves, and a shortest path that meets none is the cheapest.
+    async fn by_all_voxels(&mut self, start: Anchor, end: Anchor) -> Planned {
+        let (sight, options) = (
+            self.snapper.sight,
+            self.options(self.snapper.view.dimensions()),
+        );
+        let is_dear = |costs: &CostField, point: &MapPoint| costs.rate(point.voxel()) > 1.0;
+        let is_worth_trying = sight.costs.is_none_or(|costs| {
+            options.heuristic_weight == 1.0
+                && !is_dear(costs, &start.point)
+                && !is_dear(costs, &end.point)
+        });
+        if is_worth_trying {
+            let raw = self
+                .by_voxels((start, end), None, options, f32::INFINITY)
+                .await?;
+            if sight
+                .costs
+                .is_none_or(|costs| !raw.iter().any(|point| is_dear(costs, point)))
+            {
+                return Ok(raw);
             }
         }
+        self.by_voxels((start, end), sight.costs, options, f32::INFINITY)
+            .await
     }
 
     async fn by_regions(&mut self, start: Anchor, end: Anchor, form: Form) -> Planned {
@@ -193,16 +253,14 @@ impl Planner<'_> {
     /// A raw path.
     async fn by_voxels(
         &mut self,
-        start: Anchor,
-        end: Anchor,
+        (start, end): (Anchor, Anchor),
+        costs: Option<&CostField>,
         search: SearchOptions,
         dearest: f32,
     ) -> Planned {
         let Snapper { view, sight, .. } = self.snapper;
         // A move is half in the voxel that it leaves, and half in the one that it enters.
-        let rate = sight
-            .costs
-            .map(|costs| |from, to| costs.rate(from).midpoint(costs.rate(to)));
+        let rate = costs.map(|costs| |from, to| costs.rate(from).midpoint(costs.rate(to)));
         let options = FineOptions {
             search,
             dearest,
@@ -261,6 +319,14 @@ impl Planner<'_> {
         path::tighten(sight, &mut path).await;
         path
     }
+}
+
+fn is_deep_in_cost(costs: &CostField, voxel: Voxel) -> bool {
+    let rate = costs.rate(voxel);
+    let mut around = IVec3::AXES
+        .into_iter()
+        .flat_map(|axis| [axis * DEEP, axis * -DEEP]);
+    rate > 1.0 && around.all(|offset| costs.rate(Voxel(voxel.0 + offset)) >= rate)
 }
 
 pub(super) fn between(start: MapPoint, voxels: &[Voxel], end: MapPoint) -> Vec<MapPoint> {

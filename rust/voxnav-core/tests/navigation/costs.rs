@@ -151,3 +151,31 @@ fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
     );
     assert!(mean <= 1.0 && worst <= 1.25, "mean {mean}, worst {worst}");
 }
+
+#[test]
+fn an_end_deep_in_a_cost_floods_neither_the_map_nor_the_cost() {
+    let site = site(&grid([400, 40, 400], |_| false));
+    edit(&site, [300, 0, 300], [339, 39, 339], Some(0.99));
+    let (outside, inside) = ([20.5, 20.5, 20.5], [315.5, 20.5, 320.5]);
+    for (from, to) in [(outside, inside), (inside, outside)] {
+        let answer = request(from, to, radius(0.0)).answer_now(&site);
+        assert_eq!(points(&answer)[0], from.into());
+        // It is 15.5 voxels from the nearest side, at 100 each.
+        assert!(answer.cost() < 1.1 * (1550.0 + 411.0), "{}", answer.cost());
+        assert!(answer.effort.closed < 500, "{:?}", answer.effort);
+    }
+}
+
+#[test]
+fn a_cost_far_from_the_exact_path_adds_no_work() {
+    let site = site(&grid([60, 20, 60], |at| at.x == 30 && at.z < 45));
+    let exact = Settings {
+        grid_type: GridType::Normal,
+        heuristic_weight: 1.0,
+        ..radius(0.0)
+    };
+    let search = || request([5.5, 9.5, 5.5], [55.5, 3.5, 5.5], exact).answer_now(&site);
+    let before = search();
+    edit(&site, [0, 0, 59], [0, 0, 59], Some(0.1));
+    assert_eq!(search().effort, before.effort);
+}
