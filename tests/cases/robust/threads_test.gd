@@ -89,6 +89,18 @@ func test_tasks_may_mix_all_queries_while_the_main_thread_reads_and_changes_thin
 	check(calls.size() > 15)
 
 
+func test_a_task_may_ask_in_the_frame_in_which_a_mapper_enters_the_tree():
+	World.walled_yard(self)
+	var data = (await World.baked(self)).data
+	var level = Node3D.new()
+	level.position = Vector3(100, 0, 0)
+	add_child(level)
+	var mappers = [World.mapper(level), Stage.Land.mapper(level)]
+	mappers[0].data = data
+	var ask = func(): return mappers.map(func(mapper): return mapper.get_bounds())
+	check_eq(_in_task(ask), ask.call())
+
+
 func test_a_task_may_build_an_agent_that_is_not_in_the_tree_yet():
 	await World.baked(self)
 	var body = Node3D.new()

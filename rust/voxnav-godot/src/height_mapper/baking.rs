@@ -317,6 +317,7 @@ impl NavHeightMapper3D {
             format!("Sampled {count} × {count} cells, of which {holes} have no ground.{advice}");
         self.baking.message = message.to_godot();
         self.serving.slopes = Some(Arc::new(slopes));
+        self.serving.corner = self.corner();
         self.serving.outdate();
     }
 

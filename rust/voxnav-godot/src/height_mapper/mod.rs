@@ -115,6 +115,7 @@ impl INode3D for NavHeightMapper3D {
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.baking.has_started |= runtime::is_editor();
+                self.serving.corner = self.corner();
                 MAPPERS.add(self.base().instance_id());
                 drawing::enrol(&self.to_gd().upcast(), self.debug_enabled);
             }

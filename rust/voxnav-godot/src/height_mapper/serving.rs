@@ -19,7 +19,7 @@ pub(super) struct Serving {
     pub site: Site,
     seen: Seen,
     /// Where the grid was last seen. Godot tells that only to the main thread.
-    corner: Vec3,
+    pub corner: Vec3,
     /// The heights, which are over the node.
     pub slopes: Option<Arc<Slopes>>,
     /// The cells that are not walkable, for a grid of so many along a side.

@@ -212,6 +212,7 @@ impl NavigationMapper3D {
             time,
         }: Baked,
     ) -> Result<(), BakeError> {
+        self.note_anchor();
         let mut data = self.own_data()?;
         if plan.fit {
             plan.settings.size = self.take_on(&plan, &volume, &mut data);

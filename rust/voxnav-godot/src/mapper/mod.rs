@@ -201,6 +201,7 @@ impl INode3D for NavigationMapper3D {
             Node3DNotification::ENTER_TREE => {
                 self.has_started |= runtime::is_editor();
                 self.serving.forget();
+                self.note_anchor();
                 self.enrol();
                 drawing::enrol(&self.to_gd().upcast(), self.debug_enabled);
             }

@@ -22,6 +22,8 @@ use crate::{convert, link, runtime, threads};
 pub(super) struct Serving {
     site: OnceLock<Site>,
     seen: Seen,
+    /// Where the level was last seen.
+    anchor: Transform3D,
     /// What the site was last told.
     told: Option<Told>,
     /// The revision of the links that it was last given, and where the level was.
@@ -52,14 +54,19 @@ impl NavigationMapper3D {
 
     /// Where the level is. Godot tells that only to the main thread, so others get what that last saw.
     fn anchor(&self) -> Transform3D {
-        match self.serving.told {
-            Some(told) if !threads::is_main() => told.anchor,
-            _ => convert::parent_transform(&self.base()),
+        match threads::is_main() || !self.base().is_inside_tree() {
+            true => convert::parent_transform(&self.base()),
+            false => self.serving.anchor,
         }
     }
 
+    pub(super) fn note_anchor(&mut self) -> Transform3D {
+        self.serving.anchor = self.anchor();
+        self.serving.anchor
+    }
+
     pub(super) fn refreshed_site(&mut self) -> &Site {
-        let anchor = self.anchor();
+        let anchor = self.note_anchor();
         let read = |data: &NavigationMapData| (data.revision(), data.is_baked());
         let data = (self.data.as_ref()).map(|data| (data.instance_id(), threads::read(data, read)));
         let is_awaited = data.is_none_or(|(_, (_, is_baked))| !is_baked) && self.is_baking();
@@ -74,21 +81,16 @@ impl NavigationMapper3D {
         });
         if self.serving.told.replace(state) != Some(state) {
             let read = |data: &NavigationMapData| Some((data.stored()?.clone(), data.layout()));
-            site.update(
-                match self
-                    .data
-                    .as_ref()
-                    .and_then(|data| threads::read(data, read))
-                {
-                    Some((stored, layout)) => Ok(SiteMap {
-                        baked: stored.map,
-                        layout,
-                        placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
-                    }),
-                    None if is_awaited => Err(NoMap::Baking),
-                    None => Err(NoMap::NotBaked),
-                },
-            );
+            let stored = (self.data.as_ref()).and_then(|data| threads::read(data, read));
+            site.update(match stored {
+                Some((stored, layout)) => Ok(SiteMap {
+                    baked: stored.map,
+                    layout,
+                    placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
+                }),
+                None if is_awaited => Err(NoMap::Baking),
+                None => Err(NoMap::NotBaked),
+            });
         }
         let links = (link::revision(), anchor);
         if self.serving.links != Some(links) && threads::is_main() {
