@@ -23,6 +23,9 @@ func _initialize() -> void:
 
 
 func _watch() -> void:
+	# Or simulated time would race ahead of the rebake's thread.
+	if _demo.mapper.is_rebaking():
+		OS.delay_msec(16)
 	for courier: Node3D in _demo.couriers:
 		_contacts += (courier as RigidBody3D).get_contact_count()
 	for sensor in _uses:
