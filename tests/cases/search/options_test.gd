@@ -86,8 +86,9 @@ func test_statistics_and_nodes_are_true():
 	var to = _mapper.voxel_to_world(Vector3i(9, 0, 0))
 	var result = _mapper.find_path(from, to, World.settings(EXACT.merged({agent_radius = 0.0})))
 	check_eq([result.length, result.cost], [9.0, 12.0])
-	# Nine voxels are expanded. Both the goal and the start of the backward search stay open.
-	check_eq([result.closed_count, result.open_count, result.frames], [9, 2, 0])
+	# A search that ignores costs meets one, so another follows. Each expands nine voxels, and
+	# leaves the goal and the start of its backward search open.
+	check_eq([result.closed_count, result.open_count, result.frames], [18, 4, 0])
 	check(result.iterations >= 9 and result.cpu_usec > 0)
 	var nodes = result.get_nodes()
 	var costs = nodes.map(func(node): return node.g)

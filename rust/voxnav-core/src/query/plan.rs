@@ -197,6 +197,7 @@ impl Planner<'_> {
         let is_dear = |costs: &CostField, point: &MapPoint| costs.rate(point.voxel()) > 1.0;
         let is_worth_trying = sight.costs.is_none_or(|costs| {
             options.heuristic_weight == 1.0
+                && self.settings.search_depth == 1.0
                 && !is_dear(costs, &start.point)
                 && !is_dear(costs, &end.point)
         });
