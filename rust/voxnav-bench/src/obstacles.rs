@@ -34,6 +34,7 @@ pub fn row(map: &Map, count: usize) -> String {
             DAffine3::from_translation(centre),
         );
         let obstacle = Obstacle {
+            margin: 0.0,
             colliders: vec![cuboid],
             effect: Effect::plain(1.0),
         };

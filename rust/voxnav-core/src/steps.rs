@@ -53,6 +53,20 @@ impl Meter {
         }
     }
 
+    /// Goes to the main thread, and waits there for `is_ready`. Immediate work can't wait, and may get false.
+    pub async fn until_ready(&self, is_ready: impl Fn() -> bool) -> bool {
+        self.go_to_main_thread().await;
+        // Before the test, as a pause can last until it fails again.
+        self.look_at_clock().await;
+        while !is_ready() {
+            if self.is_immediate() {
+                return false;
+            }
+            self.wait().await;
+        }
+        true
+    }
+
     pub fn leave_main_thread(&self) {
         self.needs_main_thread.store(false, Relaxed);
     }
@@ -76,6 +90,11 @@ impl Meter {
             false => Poll::Ready(()),
         })
         .await;
+    }
+
+    /// Whether the work paused before its steps were used up, as it does after something slow.
+    pub fn has_paused_early(&self) -> bool {
+        self.taken() < self.pause_at.load(Relaxed)
     }
 
     pub fn is_waiting(&self) -> bool {

@@ -1,10 +1,13 @@
 //! Keeps one moving obstacle drawn on one map.
 //!
 //! Movement is measured against the map, so an obstacle that a level carries along stands still.
+//!
+//! The map always covers a solid obstacle. At rest it is drawn exactly. While it moves it is drawn
+//! with a margin, and again whenever it has used that margin up.
 
 use glam::{DAffine3, DMat3};
 
-use crate::bake::{Bounds, Collider, Shape, TooLarge};
+use crate::bake::{Bounds, Collider, Resolution, Shape, TooLarge};
 use crate::map::{Effect, Obstacle, Owner, Placement, Stamp};
 use crate::query::Site;
 
@@ -12,6 +15,8 @@ use crate::query::Site;
 const TRAIL_STEPS: f64 = 64.0;
 /// Less movement than this, in voxels, is rounding.
 const NOISE: f64 = 0.01;
+/// The widest margin, in voxels, that the rasteriser's probe can give.
+const MAX_MARGIN: f64 = (Resolution::MAX_PROBE - 1.0) / 2.0;
 
 /// An obstacle's shapes, in its own space.
 #[derive(Default)]
@@ -70,7 +75,7 @@ impl Outline {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Habits {
     pub effect: Effect,
-    /// How far any part of it must move to be drawn again, in metres.
+    /// How far any part of it may move, while it keeps moving, before it is drawn again. In metres.
     pub move_threshold: f64,
     /// If set, it is on the map only after it has not moved for this many seconds.
     pub time_to_stationary: Option<f64>,
@@ -83,9 +88,10 @@ pub struct Tracker {
     bake: Option<Stamp>,
     /// Where it last counted as having moved to, and for how many seconds it has been near there.
     anchor: Option<(DAffine3, f64)>,
-    /// Where it was when time last passed, if it has moved since it was last at rest.
-    moving: Option<DAffine3>,
-    drawn: Option<DAffine3>,
+    /// Where it was when time last passed, and whether it had moved in that tick.
+    last_tick: Option<(DAffine3, bool)>,
+    /// Where it is drawn, and how far from there it may be, in voxels.
+    drawn: Option<(DAffine3, f64)>,
     is_stale: bool,
 }
 
@@ -102,7 +108,7 @@ impl Tracker {
             owner,
             bake: None,
             anchor: None,
-            moving: None,
+            last_tick: None,
             drawn: None,
             is_stale: false,
         }
@@ -126,25 +132,22 @@ impl Tracker {
         let (anchor, still_for) = self.anchor.get_or_insert((pose, 0.0));
         let bake = status.map(|status| status.bake);
         if std::mem::replace(&mut self.bake, bake) != bake {
-            (*anchor, self.moving, self.is_stale) = (pose, None, true);
-            self.drawn = self.drawn.map(|_| pose);
+            (*anchor, self.last_tick, self.is_stale) = (pose, None, true);
+            self.drawn = self.drawn.map(|_| (pose, NOISE));
         }
         let threshold = (habits.move_threshold / placement.voxel_size()).max(NOISE);
         let has_moved = outline.distance(*anchor, pose) > threshold;
-        // An obstacle that comes to rest is drawn exactly there, however short its last step was.
-        let has_stopped = seconds > 0.0
-            && (self
-                .moving
-                .take_if(|last| outline.distance(*last, pose) <= NOISE))
-            .is_some();
         if has_moved {
             (*anchor, *still_for) = (pose, 0.0);
-            self.moving.get_or_insert(pose);
         } else {
             *still_for += seconds;
         }
+        // One step is a nudge or a teleport. It is under way from the second on.
+        let (last, was_moving) = self.last_tick.unwrap_or((pose, false));
+        let has_stepped = outline.distance(last, pose) > NOISE;
+        let is_under_way = was_moving && (has_stepped || seconds == 0.0);
         if seconds > 0.0 {
-            self.moving = self.moving.map(|_| pose);
+            self.last_tick = Some((pose, has_stepped));
         }
         let is_moving = |time| has_moved || *still_for < time;
         if habits.time_to_stationary.is_some_and(is_moving) || !pose.is_finite() {
@@ -152,10 +155,19 @@ impl Tracker {
             self.erase();
             return Ok(());
         }
-        let is_due = has_moved || has_stopped || self.drawn.is_none();
+        let is_due = self.drawn.is_none_or(|(drawn, slack)| {
+            outline.distance(drawn, pose) > slack || slack > NOISE && !is_under_way
+        });
         if !(std::mem::take(&mut self.is_stale) || is_due) {
             return Ok(());
         }
+        let is_solid = habits.effect.value == 1.0;
+        // A trail would keep the margin for good.
+        let slack = if is_under_way && !(is_solid && habits.effect.leaves_trail) {
+            threshold.min(MAX_MARGIN)
+        } else {
+            NOISE
+        };
         let draw = |pose: DAffine3| {
             let world_from_obstacle = placement.world_from_map() * pose;
             let placed = |it: &Collider| {
@@ -164,12 +176,17 @@ impl Tracker {
             let obstacle = Obstacle {
                 colliders: outline.colliders.iter().map(placed).collect(),
                 effect: habits.effect,
+                margin: if is_solid && slack > NOISE {
+                    slack
+                } else {
+                    0.0
+                },
             };
             self.site.place(self.owner, Some(obstacle))
         };
-        if let Some(from) = self
+        if let Some((from, _)) = self
             .drawn
-            .replace(pose)
+            .replace((pose, slack))
             .filter(|_| habits.effect.leaves_trail)
         {
             let steps = outline.distance(from, pose).ceil();

@@ -1,6 +1,6 @@
 //! Prints a caller's mistake once, although a script makes it again in every frame.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use godot::classes::Engine;
@@ -16,6 +16,18 @@ macro_rules! complain {
     }};
 }
 pub(crate) use complain;
+
+/// Prints a warning about a level, unless it has been printed before. A level is read again and again.
+pub fn warn_once(text: String) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .insert(text.clone())
+    {
+        godot::global::godot_warn!("{text}");
+    }
+}
 
 /// The counts of frames and of physics ticks.
 type Moment = [u64; 2];

@@ -104,6 +104,30 @@ impl NavLink3D {
     #[constant]
     const LINK_JUMP: i64 = LinkKind::Jump as i64;
 
+    /// Gives [member enabled], under the name that [NavigationLink3D] has.
+    #[func]
+    fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+
+    /// Gives [member bidirectional], under the name that [NavigationLink3D] has.
+    #[func]
+    fn is_bidirectional(&self) -> bool {
+        self.bidirectional
+    }
+
+    /// Whether a layer, from 1 to 32, is in [member navigation_layers].
+    #[func]
+    fn get_navigation_layer_value(&self, layer_number: i64) -> bool {
+        VET.has_layer(self.navigation_layers, layer_number)
+    }
+
+    /// Puts a layer, from 1 to 32, into [member navigation_layers], or takes it out.
+    #[func]
+    fn set_navigation_layer_value(&mut self, layer_number: i64, value: bool) {
+        self.set_navigation_layers(VET.with_layer(self.navigation_layers, layer_number, value));
+    }
+
     /// [member start_position], as a global position.
     #[func]
     fn get_global_start_position(&self) -> Vector3 {

@@ -20,7 +20,7 @@ pub struct Controls {
     pub use_threads: bool,
     dynamic_load_balancing: bool,
     max_compute_load: f64,
-    max_frame_time_usec: i64,
+    pub max_frame_time_usec: i64,
 }
 
 impl Controls {
@@ -329,21 +329,36 @@ fn figure<T: Default>(getter: &str, read: impl FnOnce() -> T) -> T {
     }
 }
 
+/// Each monitor's name, and the manager's getter for it.
+const MONITORS: [(&str, &str); 6] = [
+    ("VoxNav/Active searches", "get_active_count"),
+    ("VoxNav/Solvers", "get_solver_count"),
+    ("VoxNav/Solver time (usec)", "get_solver_time_usec"),
+    ("VoxNav/Frame time (usec)", "get_frame_time_usec"),
+    ("VoxNav/Compute load (%)", "get_compute_load"),
+    (
+        "VoxNav/Average compute load (%)",
+        "get_average_compute_load",
+    ),
+];
+
 /// Puts the manager's figures among the engine's monitors. They are read through `reader`, which
 /// must pass its argument on to [`read_figure`].
 pub fn add_monitors(reader: &Callable) {
-    for (title, getter) in [
-        ("Active searches", "get_active_count"),
-        ("Solvers", "get_solver_count"),
-        ("Solver time (usec)", "get_solver_time_usec"),
-        ("Frame time (usec)", "get_frame_time_usec"),
-        ("Compute load (%)", "get_compute_load"),
-        ("Average compute load (%)", "get_average_compute_load"),
-    ] {
+    for (name, getter) in MONITORS {
         Performance::singleton().call(
             "add_custom_monitor",
-            vslice![format!("VoxNav/{title}"), reader.bind(vslice![getter])],
+            vslice![name, reader.bind(vslice![getter])],
         );
+    }
+}
+
+pub fn remove_monitors() {
+    let mut performance = Performance::singleton();
+    for (name, _) in MONITORS {
+        if performance.has_custom_monitor(name) {
+            performance.remove_custom_monitor(name);
+        }
     }
 }
 

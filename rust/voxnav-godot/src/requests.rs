@@ -10,14 +10,23 @@ use std::time::{Duration, Instant};
 
 use godot::prelude::*;
 use voxnav_core::query::{Answer, MOST_REQUESTS, NoMap, Outcome, Request, Settings, Site};
-use voxnav_core::schedule::{Budget, Clock, Scheduler, Ticket, Usage};
+use voxnav_core::schedule::{Budget, Clock, Finished, Scheduler, Ticket, Usage};
 use voxnav_core::steps::Task;
 
 use crate::manager::{self, Controls};
 use crate::map_link::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
-use crate::{convert, physics, runtime, signals};
+use crate::{convert, physics, quitting, runtime, signals};
+
+/// The steps that searches for new destinations may take at once in any frame: under a millisecond.
+const SURE_STEPS: u64 = 4096;
+
+/// What setting a search up takes, counted as steps.
+const STEPS_PER_REQUEST: u64 = 128;
+
+type Call = Box<dyn FnOnce()>;
+type Receive = Box<dyn FnOnce(Delivery)>;
 
 /// An answer, as the one who asked receives it.
 pub struct Delivery {
@@ -29,7 +38,7 @@ pub struct Delivery {
 struct Recipient {
     mapper: Option<MapLink>,
     options: Options,
-    receive: Box<dyn FnOnce(Delivery)>,
+    receive: Receive,
 }
 
 struct Reply {
@@ -44,7 +53,10 @@ struct Requests {
     scheduler: Scheduler<Answer>,
     budget: Budget,
     recipients: HashMap<Ticket, Recipient>,
-    cancelled: VecDeque<Reply>,
+    /// The answers of cancelled searches, and the signals of hurried ones.
+    waiting: VecDeque<Call>,
+    /// Of the searches that were hurried in this frame.
+    hurried_steps: u64,
 }
 
 thread_local! {
@@ -60,7 +72,8 @@ fn with<R>(work: impl FnOnce(&mut Requests) -> R) -> R {
             scheduler: Scheduler::default(),
             budget: Budget::default(),
             recipients: HashMap::new(),
-            cancelled: VecDeque::new(),
+            waiting: VecDeque::new(),
+            hurried_steps: 0,
         }))
     })
 }
@@ -95,20 +108,83 @@ pub fn submit(
 }
 
 /// Searches at once, outside the budget. `prepare` gives the site of `mapper`, and the options.
-pub fn answer_now(
-    mapper: &Gd<Node3D>,
+pub fn answer_now<T: Inherits<Node3D>>(
+    mut mapper: Gd<T>,
     (from, to): (Vector3, Vector3),
-    prepare: impl FnOnce() -> (Site, Options),
+    prepare: impl FnOnce(&mut Gd<T>) -> (Site, Options),
 ) -> Gd<NavPathResult> {
-    let began = Instant::now();
-    let (site, options) = prepare();
-    let answer = request(from, to, options.search).answer_now(&site);
-    conclude(
-        Some(mapper),
-        &answer,
-        &options,
-        Usage::at_once(began.elapsed()),
-    )
+    let answered = quitting::guarded(|| {
+        let began = Instant::now();
+        let (site, options) = prepare(&mut mapper);
+        let answer = request(from, to, options.search).answer_now(&site);
+        // The main thread may have freed the mapper meanwhile.
+        let mapper = mapper.is_instance_valid().then(|| mapper.clone().upcast());
+        let result = result_of(
+            mapper.as_ref(),
+            &answer,
+            &options,
+            Usage::at_once(began.elapsed()),
+        );
+        mapper.inspect(|mapper| signals::announce_clamps(mapper, &answer));
+        result
+    });
+    answered.unwrap_or_else(|| {
+        result_of(
+            None,
+            &Outcome::NoMap(NoMap::Gone).into(),
+            &Options::default(),
+            Usage::default(),
+        )
+    })
+}
+
+/// Whether this frame has time left for a search ahead of its turn.
+pub fn can_hurry() -> bool {
+    let controls = manager::controls();
+    !controls.halt_solvers
+        && with(|requests| {
+            requests.spare_steps(&controls) > 0
+                || requests
+                    .budget
+                    .time_ahead()
+                    .is_none_or(|time| !time.is_zero())
+        })
+}
+
+/// Runs the search that was submitted last at once, for as long as the frame allows. If it ends, its `receive` is
+/// never called. Nothing is emitted inside this call.
+pub fn hurry(ticket: Ticket) -> Option<Delivery> {
+    let controls = manager::controls();
+    let reply = with(|requests| {
+        let began = requests.clock.now();
+        let deadline = requests.budget.time_ahead().map(|time| began + time);
+        let steps = requests.spare_steps(&controls);
+        let finished = requests
+            .scheduler
+            .hurry(ticket, deadline, steps, &requests.clock);
+        requests.budget.charge_ahead(requests.clock.now() - began);
+        let answer = finished
+            .as_ref()
+            .and_then(|finished| finished.value.as_ref());
+        requests.hurried_steps +=
+            answer.map_or(SURE_STEPS, |answer| answer.steps + STEPS_PER_REQUEST);
+        requests.reply_to(finished?)
+    })?;
+    let (delivery, mapper, _) = reply.open();
+    if !delivery.answer.clamps.is_empty() {
+        let answer = delivery.answer.clone();
+        defer(move || {
+            mapper
+                .iter()
+                .for_each(|mapper| signals::announce_clamps(mapper, &answer))
+        });
+    }
+    Some(delivery)
+}
+
+/// Has something done in the next frame or physics tick, before any search is answered.
+pub fn defer(call: impl FnOnce() + 'static) {
+    with(|requests| requests.waiting.push_back(Box::new(call)));
 }
 
 pub fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
@@ -116,19 +192,14 @@ pub fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
     Request { from, to, settings }
 }
 
-/// Makes an answer's result, and has the mapper announce the ends that were clamped.
-fn conclude(
+fn result_of(
     mapper: Option<&Gd<Node3D>>,
     answer: &Answer,
     options: &Options,
     usage: Usage,
 ) -> Gd<NavPathResult> {
     let of_voxels = mapper.and_then(|mapper| mapper.clone().try_cast().ok());
-    let result = NavPathResult::report(answer, options, usage, of_voxels.as_ref());
-    if let Some(mapper) = mapper {
-        signals::announce_clamps(mapper, answer);
-    }
-    result
+    NavPathResult::report(answer, options, usage, of_voxels.as_ref())
 }
 
 /// Stops a search, and answers it with `CANCELLED` in the next tick.
@@ -136,7 +207,9 @@ pub fn cancel(ticket: Ticket) {
     with(|requests| {
         if let Some(usage) = requests.scheduler.cancel(ticket, &requests.clock) {
             let reply = requests.reply(ticket, Outcome::Cancelled.into(), usage);
-            requests.cancelled.extend(reply);
+            requests
+                .waiting
+                .extend(reply.map(|reply| Box::new(|| reply.deliver()) as Call));
         }
     });
 }
@@ -155,6 +228,7 @@ pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
     let controls = manager::controls();
     let (began, time) = with(|requests| {
         let now = requests.clock.now();
+        requests.hurried_steps = 0;
         (now, requests.budget.begin_frame(now, controls.limits()))
     });
     prepare(time.map(|time| Instant::now() + time / 2));
@@ -170,24 +244,25 @@ pub fn tick(prepare: impl FnOnce(Option<Instant>)) {
                 .begin_threaded_frame(&runtime::searchers()),
             _ => requests.scheduler.begin_frame(),
         }
-        !requests.scheduler.is_empty() && !controls.halt_solvers || !requests.cancelled.is_empty()
+        !requests.scheduler.is_empty() && !controls.halt_solvers || !requests.waiting.is_empty()
     });
-    deliver_cancelled();
+    deliver_waiting();
     run_until(time.map(|time| began + time));
     if is_busy {
         with(|requests| requests.budget.charge(requests.clock.now() - began));
     }
 }
 
-pub fn deliver_cancelled() {
-    let cancelled = with(|requests| std::mem::take(&mut requests.cancelled));
-    cancelled.into_iter().for_each(Reply::deliver);
+pub fn deliver_waiting() {
+    let waiting = with(|requests| std::mem::take(&mut requests.waiting));
+    waiting.into_iter().for_each(|call| call());
 }
 
 /// Does the physics step's work, and takes its time from the next tick. `follow` is told by when
 /// to be done, and returns whether it had any. With physics on its own thread, searches can cast only now.
 pub fn physics_tick(follow: impl FnOnce(Option<Instant>) -> bool) {
     let (began, time) = with(|requests| (requests.clock.now(), requests.budget.time_ahead()));
+    deliver_waiting();
     let mut is_busy = follow(time.map(|time| Instant::now() + time));
     if active_count() > 0
         && physics::has_own_thread()
@@ -236,6 +311,18 @@ pub fn shut_down() {
 impl Requests {
     fn next_reply(&mut self, deadline: Option<Duration>) -> Option<Reply> {
         let finished = self.scheduler.run(deadline, &self.clock)?;
+        self.reply_to(finished)
+    }
+
+    /// What is left of the steps that hurried searches get however short frames are. A set limit is kept to.
+    fn spare_steps(&self, controls: &Controls) -> u64 {
+        match controls.max_frame_time_usec {
+            0 => SURE_STEPS.saturating_sub(self.hurried_steps),
+            _ => 0,
+        }
+    }
+
+    fn reply_to(&mut self, finished: Finished<Answer>) -> Option<Reply> {
         let answer = finished.value.unwrap_or_else(|| Outcome::Fault.into());
         self.reply(finished.ticket, answer, finished.usage)
     }
@@ -252,19 +339,30 @@ impl Requests {
 }
 
 impl Reply {
-    fn deliver(self) {
-        let Recipient {
-            mapper,
-            options,
-            receive,
-        } = self.recipient;
-        let node = mapper.as_ref().and_then(MapLink::valid_node);
-        let result = conclude(node.as_ref(), &self.answer, &options, self.usage);
-        let Self { ticket, answer, .. } = self;
-        receive(Delivery {
+    /// The delivery, the mapper if it still exists, and who is to receive it.
+    fn open(self) -> (Delivery, Option<Gd<Node3D>>, Receive) {
+        let Self {
             ticket,
+            recipient,
             answer,
-            result,
-        });
+            usage,
+        } = self;
+        let mapper = recipient.mapper.as_ref().and_then(MapLink::valid_node);
+        let result = result_of(mapper.as_ref(), &answer, &recipient.options, usage);
+        (
+            Delivery {
+                ticket,
+                answer,
+                result,
+            },
+            mapper,
+            recipient.receive,
+        )
+    }
+
+    fn deliver(self) {
+        let (delivery, mapper, receive) = self.open();
+        mapper.inspect(|mapper| signals::announce_clamps(mapper, &delivery.answer));
+        receive(delivery);
     }
 }

@@ -1,18 +1,23 @@
 //! What VoxNav has once: its threads, and a tick in every frame that needs no autoload.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::classes::{Engine, SceneTree, Window};
 use godot::prelude::*;
+use voxnav_core::agent::Moment as Now;
 use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
 use crate::{
-    drawing, follower, height_mapper, manager, mapper, navigator, path_solver, requests, signals,
+    drawing, follower, height_mapper, manager, mapper, navigator, path_solver, quitting, requests,
+    signals,
 };
 
 struct Runtime {
     ticker: InstanceId,
+    /// The tree's root, once a [`Farewell`] is attached to it.
+    root: Option<InstanceId>,
     /// Started when first needed.
     workers: Option<Arc<Workers>>,
     /// Searches have their own, so that a long bake and a long queue never wait for each other.
@@ -31,6 +36,7 @@ pub fn start() {
     ticker.call_deferred("attach", &[]);
     *runtime() = Some(Runtime {
         ticker: ticker.instance_id(),
+        root: None,
         workers: None,
         searchers: None,
     });
@@ -52,17 +58,39 @@ struct Farewell;
 
 impl Drop for Farewell {
     fn drop(&mut self) {
+        quitting::release_tasks();
         let_go();
     }
 }
 
 impl Farewell {
+    const NAME: &str = "voxnav_on_quit";
+
+    /// For an extension that is unloaded while the game goes on. The closure's code is about to be gone.
+    fn detach(mut root: Gd<Window>) {
+        for connection in root
+            .get_signal_connection_list("tree_exiting")
+            .iter_shared()
+        {
+            let callable = connection
+                .get("callable")
+                .and_then(|it| it.try_to::<Callable>().ok());
+            if let Some(closure) = callable.filter(|it| it.to_string().contains(Self::NAME)) {
+                root.disconnect("tree_exiting", &closure);
+            }
+        }
+    }
+
     fn attach(root: &Gd<Window>) {
+        runtime()
+            .iter_mut()
+            .for_each(|runtime| runtime.root = Some(root.instance_id()));
         let farewell = Self;
-        let on_quit = Callable::from_sync_fn("on_quit", move |_| {
+        let on_quit = Callable::from_sync_fn(Self::NAME, move |_| {
             let _kept_until_the_root_is_freed = &farewell;
             path_solver::cancel_all();
-            requests::deliver_cancelled();
+            requests::deliver_waiting();
+            quitting::hold_tasks();
         });
         signals::connect(root, "tree_exiting", &on_quit, false);
     }
@@ -71,11 +99,29 @@ impl Farewell {
 /// Joins the threads.
 pub fn shut_down() {
     let_go();
-    let ended = runtime().take();
-    if let Some(ticker) =
-        ended.and_then(|ended| Gd::<Object>::try_from_instance_id(ended.ticker).ok())
+    manager::remove_monitors();
+    let Some(ended) = runtime().take() else {
+        return;
+    };
+    if let Some(root) = ended
+        .root
+        .and_then(|root| Gd::try_from_instance_id(root).ok())
     {
+        Farewell::detach(root);
+    }
+    if let Ok(ticker) = Gd::<Object>::try_from_instance_id(ended.ticker) {
         ticker.free();
+    }
+}
+
+static FRAMES: AtomicU64 = AtomicU64::new(0);
+static TICKS: AtomicU64 = AtomicU64::new(0);
+
+/// The frames and physics ticks so far. Every agent asks in every tick, and the engine is slower to answer.
+pub fn now() -> Now {
+    Now {
+        frame: FRAMES.load(Relaxed),
+        tick: TICKS.load(Relaxed),
     }
 }
 
@@ -123,6 +169,12 @@ impl VoxNavTicker {
         if let Some(mut tree) = tree {
             tree.connect("process_frame", &this.callable("process_frame"));
             tree.connect("physics_frame", &this.callable("physics_frame"));
+            for signal in ["node_added", "node_removed"]
+                .into_iter()
+                .filter(|_| !is_editor())
+            {
+                tree.connect(signal, &this.callable(signal));
+            }
             tree.get_root().inspect(Farewell::attach);
         }
         manager::add_monitors(&this.callable("read_figure"));
@@ -134,7 +186,18 @@ impl VoxNavTicker {
     }
 
     #[func]
+    fn node_added(node: Gd<Node>) {
+        mapper::note_entered(node);
+    }
+
+    #[func]
+    fn node_removed(node: Gd<Node>) {
+        mapper::note_left(node);
+    }
+
+    #[func]
     fn process_frame() {
+        FRAMES.fetch_add(1, Relaxed);
         obstacle::tick(Moment::BeforeProcess);
         mapper::tick();
         height_mapper::tick();
@@ -144,6 +207,7 @@ impl VoxNavTicker {
 
     #[func(gd_self)]
     fn physics_frame(this: Gd<Self>) {
+        TICKS.fetch_add(1, Relaxed);
         obstacle::tick(Moment::BeforePhysics);
         mapper::physics_tick();
         height_mapper::physics_tick();

@@ -24,6 +24,23 @@ impl Vetting {
         (size.to_array().into_iter()).all(|side| self.is_amount(name, side.into()))
     }
 
+    /// The bit of a layer from 1 to 32, or none for another number.
+    fn layer_bit(&self, number: i64) -> i64 {
+        match self.is_within("the layer's number", number as f64, 1.0, 32.0) {
+            true => 1 << (number - 1),
+            false => 0,
+        }
+    }
+
+    pub fn has_layer(&self, layers: i64, number: i64) -> bool {
+        layers & self.layer_bit(number) != 0
+    }
+
+    pub fn with_layer(&self, layers: i64, number: i64, is_on: bool) -> i64 {
+        let bit = self.layer_bit(number);
+        if is_on { layers | bit } else { layers & !bit }
+    }
+
     pub fn is_finite(&self, name: &str, value: Vector3) -> bool {
         if !value.is_finite() {
             complain!(

@@ -66,6 +66,7 @@ impl Block {
         Obstacle {
             colliders: vec![body],
             effect: Effect::plain(value),
+            margin: 0.0,
         }
     }
 

@@ -2,8 +2,10 @@
 //!
 //! Everything here is in world space and metres.
 
+mod arrival;
 mod avoidance;
 mod blocking;
+mod finish;
 mod hull;
 mod outlook;
 mod pursuit;
@@ -13,7 +15,8 @@ mod surroundings;
 
 pub use avoidance::{Avoider, Manners, avoid};
 pub use blocking::{Block, BlockRules};
+pub use finish::Moment;
 pub use hull::Hull;
-pub use pursuit::{Event, Pursuit, Rules};
+pub use pursuit::{Event, Pursuit, Rules, Taken};
 pub use route::{Route, RouteLink};
 pub use surroundings::{Sky, Space, Surroundings};

@@ -2,18 +2,24 @@
 
 use glam::{DAffine3, Vec3};
 
+use super::arrival::Goal;
 use super::blocking::{self, Blocking};
+use super::finish::{FinishSignal, Moment};
 use super::outlook::Outlook;
 use super::route::carried;
 use super::{Block, BlockRules, Route, RouteLink, Surroundings};
 use crate::map::{Owner, Stamp};
-use crate::query::{Answer, End, Outcome, SiteStatus};
+use crate::query::{Answer, Code, End, Outcome, SiteStatus};
+use crate::voxel::WorldPoint;
 
 /// A target that has moved less than this, in metres, has not moved.
 const STILL: f32 = 1e-3;
 
 /// Seconds between looks at whether the agent can still see its way.
 const WATCH_INTERVAL: f32 = 0.2;
+
+/// An agent that touched its target's body is there until it is this much farther off, in metres.
+const CONTACT_SLACK: f32 = 0.1;
 
 /// Seconds that are added to the interval before a search that only might find a better way.
 const SHORTCUT_DELAY: f32 = 0.5;
@@ -48,6 +54,16 @@ pub enum Event {
     Finished,
 }
 
+/// What became of a search's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taken {
+    Yes,
+    /// The agent can't get on to the path, so it keeps the old one and searches again.
+    No,
+    /// It failed only because the walker is falling, which is no news. It searches again.
+    Void,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Progress {
     #[default]
@@ -79,6 +95,22 @@ pub struct Pursuit {
     pub ignored: [Option<Owner>; 2],
     /// A follower is taking it through a link, and will say when it is through.
     pub is_carried: bool,
+    /// From the position that [`Self::update`] is given to the body's origin.
+    pub lift: Vec3,
+    pub now: Moment,
+    finish: FinishSignal,
+    /// The target is a new one, which no search has begun for.
+    is_new_destination: bool,
+    /// Whether the last assignment moved the target by the repath distance.
+    has_jumped: bool,
+    /// The last answer is for an earlier destination.
+    is_answer_for_another: bool,
+    /// Since the last answer, a running search was given up for a new destination.
+    has_dropped_search: bool,
+    /// The origin's distance from the target when the agent touched the target's body.
+    contact_distance: Option<f32>,
+    /// Where the last search found no floor under a walker in the air.
+    fell_from: Option<Vec3>,
     blocking: Blocking,
     /// A search was asked for outright. An agent that blocks makes no others.
     is_asked: bool,
@@ -112,13 +144,54 @@ impl Pursuit {
         self.progress != Progress::NoTarget
     }
 
+    /// Follows a target that moves by itself.
     pub fn set_target(&mut self, target: Vec3) {
         self.target = target;
         if !self.has_target() {
-            self.progress = Progress::Travelling;
+            (self.progress, self.is_new_destination) = (Progress::Travelling, true);
+            self.finish.expect();
         }
         self.blocking
             .aim(target, self.rules.repath_distance.max(STILL));
+    }
+
+    /// Takes a target that a script has given, which is answered by [`Event::Finished`]. If it returns true,
+    /// the running search is for an earlier destination, and its answer must not be given.
+    pub fn assign_target(&mut self, target: Vec3) -> bool {
+        let is_changed = target.distance(self.target) > STILL;
+        let is_deliberate = self.finish.assign(self.now, is_changed, self.is_finished());
+        // A target that is too fast would be a new destination in every tick.
+        let has_jumped = self.is_far(target, self.target) && (is_deliberate || !self.has_jumped);
+        self.has_jumped = self.is_far(target, self.target);
+        let is_new = has_jumped || is_deliberate && is_changed && self.is_finished();
+        self.set_target(target);
+        if !is_new {
+            return false;
+        }
+        (self.is_new_destination, self.is_answer_for_another) = (true, true);
+        self.contact_distance = None;
+        if let Some(position) = self.position.filter(|_| self.link().is_none()) {
+            let leads_away =
+                |route: &mut Route| (route.end() - position).dot(target - position) <= 0.0;
+            self.route.take_if(|route| has_jumped && leads_away(route));
+        }
+        // Only once, or an agent whose targets change faster than they are searched would never get a path.
+        self.running.is_some()
+            && !std::mem::replace(&mut self.has_dropped_search, true)
+            && self.running.take().is_some()
+    }
+
+    /// Whether the target is a new one that should be searched for at once.
+    pub fn has_new_destination(&self) -> bool {
+        self.is_new_destination && self.is_search_due()
+    }
+
+    /// Whether the last answer is for the target as it is now.
+    pub fn is_answered(&self) -> bool {
+        !self.is_answer_for_another
+            && self
+                .searched
+                .is_some_and(|searched| searched.ends.to.distance(self.target) <= STILL)
     }
 
     /// Changes the target without setting out for it, if there is none yet.
@@ -134,6 +207,7 @@ impl Pursuit {
             block_rules: self.block_rules,
             blocking: self.blocking,
             map: self.map,
+            now: self.now,
             target: self.target,
             ..Self::default()
         };
@@ -226,11 +300,63 @@ impl Pursuit {
         self.progress == Progress::Arrived
     }
 
-    pub fn is_target_reachable(&self) -> bool {
-        let ends_near =
-            |route: &Route| route.end().distance(self.target) <= self.rules.target_desired_distance;
-        self.searched.is_some_and(|searched| searched.complete)
-            || self.route.as_ref().is_some_and(ends_near)
+    /// Whether the path leads to the target.
+    pub fn is_target_reachable(&self, around: &Surroundings) -> bool {
+        self.goal().is_some_and(|goal| goal.is_reachable(around))
+    }
+
+    /// Whether an answer for the target as it is now leads to it.
+    pub fn is_reached_by(&self, answer: &Answer, around: &Surroundings) -> bool {
+        let goal = |end: WorldPoint| self.goal_at(end.0, is_complete(answer));
+        answer
+            .points()
+            .last()
+            .is_some_and(|end| goal(end).is_reachable(around))
+    }
+
+    fn goal(&self) -> Option<Goal> {
+        let (route, searched) = self.route.as_ref().zip(self.searched)?;
+        // A snapped end keeps its offset while the target moves a little.
+        let drift = if searched.complete {
+            self.target - searched.ends.to
+        } else {
+            Vec3::ZERO
+        };
+        Some(self.goal_at(route.end() + drift, searched.complete))
+    }
+
+    fn goal_at(&self, point: Vec3, is_complete: bool) -> Goal {
+        Goal {
+            point,
+            target: self.target,
+            lift: self.lift,
+            desired_distance: self.rules.target_desired_distance,
+            stride: self.stride,
+            is_complete,
+        }
+    }
+
+    /// How far before the path's end an agent that comes from `position` has finished.
+    pub(super) fn stopping_distance(&self, position: Vec3, around: &Surroundings) -> f32 {
+        match self.goal() {
+            Some(goal) if goal.is_reachable(around) => goal.radius(position),
+            _ => self
+                .rules
+                .path_desired_distance
+                .min(self.rules.target_desired_distance),
+        }
+    }
+
+    /// Whether the agent is under way, and has nothing left to go round.
+    pub fn is_closing_in(&self) -> bool {
+        !self.is_finished() && self.route.as_ref().is_some_and(Route::is_on_last_leg)
+    }
+
+    /// Tells that the agent's body touches the target's, so that it can come no nearer.
+    pub fn touch_target(&mut self) {
+        self.contact_distance = self
+            .position
+            .map(|position| (position + self.lift).distance(self.target));
     }
 
     pub fn pass_time(&mut self, seconds: f32) {
@@ -302,6 +428,7 @@ impl Pursuit {
         for point in ends.chain([&mut self.target]).chain(&mut self.position) {
             *point = carried(motion, *point);
         }
+        self.fell_from = self.fell_from.map(|from| carried(motion, from));
         self.blocking.carry(motion);
         if let Some(route) = &mut self.route {
             route.carry(motion);
@@ -313,8 +440,9 @@ impl Pursuit {
         self.has_target()
             && self.running.is_none()
             && self.link().is_none()
-            && self.cooldown <= 0.0
+            && (self.cooldown <= 0.0 || self.is_new_destination)
             && (self.is_asked
+                || self.is_new_destination
                 || !self.is_blocking()
                     && self
                         .position
@@ -328,7 +456,7 @@ impl Pursuit {
         }
         let (from, to) = (position, self.target);
         self.running = Some(Ends { from, to });
-        (self.outdated, self.is_asked) = (false, false);
+        (self.outdated, self.is_asked, self.is_new_destination) = (false, false, false);
         (self.has_missed_news, self.has_shortcut) = (false, false);
         self.seen = self.map.map(|map| map.revision);
         self.cooldown = self.rules.repath_interval;
@@ -340,11 +468,15 @@ impl Pursuit {
             return true;
         };
         let falls_short = match &self.route {
-            None => self.is_far(position, searched.ends.from),
+            None => {
+                self.is_far(position, searched.ends.from)
+                    || self
+                        .fell_from
+                        .is_some_and(|from| from.distance(position) > STILL)
+            }
             Some(route) => {
-                searched.complete
-                    && route.is_at_end()
-                    && self.progress == Progress::Travelling
+                route.is_at_end()
+                    && !self.is_target_reached()
                     && self.target.distance(searched.ends.to) > STILL
             }
         };
@@ -364,17 +496,25 @@ impl Pursuit {
 
     /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.
     ///
-    /// The agent has moved on to `position` meanwhile. If it can't get on to the new path from
-    /// there, or is in a link, it keeps the old one and searches again, and this returns false.
+    /// The agent has moved on to `position` meanwhile.
     pub fn take_answer(
         &mut self,
         answer: &Answer,
         position: Option<Vec3>,
         around: &Surroundings,
-    ) -> bool {
+    ) -> Taken {
         let Some(ends) = self.running.take() else {
-            return false;
+            return Taken::No;
         };
+        self.has_dropped_search = false;
+        // A walker that hangs still in the air is told why it has no path.
+        let is_in_air =
+            answer.outcome.code() == Code::StartBlocked && around.is_airborne(ends.from);
+        let before = std::mem::replace(&mut self.fell_from, is_in_air.then_some(ends.from));
+        if is_in_air && before.is_none_or(|before| before.distance(ends.from) > STILL) {
+            self.outdated = true;
+            return Taken::Void;
+        }
         let (mut route, position) = (
             Route::new(answer, around.settled(ends.from)),
             position.map(|position| around.settled(position)),
@@ -386,15 +526,14 @@ impl Pursuit {
                 .is_some_and(|(route, position)| !route.join(position, self.stride, around))
         {
             self.outdated = true;
-            return false;
+            return Taken::No;
         }
-        // A target outside the map is not reached by getting to the border.
-        let complete = answer.outcome == Outcome::Found
-            && answer.clamps.iter().all(|clamp| clamp.end != End::Target);
+        let complete = is_complete(answer);
+        self.is_answer_for_another = self.is_new_destination;
         (self.searched, self.route) = (Some(Searched { ends, complete }), route);
         self.outdated |= answer.is_outdated;
         self.watch_in = WATCH_INTERVAL;
-        true
+        Taken::Yes
     }
 
     /// Follows the agent to `position`, and reports what that brings about.
@@ -407,7 +546,7 @@ impl Pursuit {
                 return;
             }
         }
-        let position = around.settled(position);
+        let (unsettled, position) = (position, around.settled(position));
         if let Some(before) = self
             .position
             .replace(position)
@@ -435,10 +574,27 @@ impl Pursuit {
                 }
             }
         }
-        let progress = self.judge(position, searched, around);
-        if std::mem::replace(&mut self.progress, progress) != progress {
-            events.extend((progress == Progress::Arrived).then_some(Event::TargetReached));
-            events.extend(self.is_finished().then_some(Event::Finished));
+        let distance = (unsettled + self.lift).distance(self.target);
+        self.contact_distance
+            .take_if(|contact| distance > *contact + CONTACT_SLACK);
+        let progress = match self.judge((position, distance), searched, around) {
+            // Where it lands decides whether it can go on.
+            Progress::GaveUp
+                if self.progress == Progress::Travelling
+                    && (self.fell_from.is_some() || around.is_airborne(unsettled)) =>
+            {
+                Progress::Travelling
+            }
+            progress => progress,
+        };
+        if std::mem::replace(&mut self.progress, progress) != progress
+            && progress != Progress::GaveUp
+        {
+            self.finish.expect();
+        }
+        if self.is_finished() && self.finish.take(self.now) {
+            events.extend(self.is_target_reached().then_some(Event::TargetReached));
+            events.push(Event::Finished);
         }
         // Or it would jitter about the end of the old path, which may be right by a wall.
         let awaits_path =
@@ -448,34 +604,55 @@ impl Pursuit {
         }
     }
 
-    fn judge(&self, position: Vec3, searched: Searched, around: &Surroundings) -> Progress {
+    /// `distance` is from the body's origin to the target.
+    fn judge(
+        &self,
+        (position, distance): (Vec3, f32),
+        searched: Searched,
+        around: &Surroundings,
+    ) -> Progress {
+        let is_within = distance <= self.rules.target_desired_distance;
+        if self.contact_distance.is_some() {
+            return Progress::Arrived;
+        } else if self.is_answer_for_another {
+            return match is_within && around.can_see(position, self.target) {
+                true => Progress::Arrived,
+                false => Progress::Travelling,
+            };
+        }
         let target_left = self.is_far(self.target, searched.ends.to);
         let stopped = if target_left {
             Progress::Travelling
         } else {
             Progress::GaveUp
         };
-        let Some(route) = &self.route else {
+        let Some((route, goal)) = self.route.as_ref().zip(self.goal()) else {
             return stopped;
         };
-        // A snapped target counts as the target, and keeps its offset while the target moves a little.
-        let goal = match searched.complete {
-            true => route.end() + (self.target - searched.ends.to),
-            false => self.target,
-        };
-        let is_near = position.distance(goal).min(position.distance(self.target))
-            <= self.rules.target_desired_distance;
+        let is_near = is_within || goal.is_stood_at(position) && goal.is_reachable(around);
         let is_same_side = || {
             self.is_target_reached()
                 || route.is_on_last_leg() && !target_left
-                || around.can_see(position, goal)
+                || around.can_see(
+                    position,
+                    if searched.complete {
+                        goal.point
+                    } else {
+                        self.target
+                    },
+                )
         };
         if is_near && is_same_side() {
             Progress::Arrived
-        } else if !searched.complete && route.is_at_end() {
+        } else if route.is_at_end() && !goal.is_reachable(around) {
             stopped
         } else {
             Progress::Travelling
         }
     }
+}
+
+/// A target outside the map is not reached by getting to the border.
+fn is_complete(answer: &Answer) -> bool {
+    answer.outcome == Outcome::Found && answer.clamps.iter().all(|clamp| clamp.end != End::Target)
 }

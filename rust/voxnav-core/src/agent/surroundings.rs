@@ -201,6 +201,38 @@ impl Surroundings<'_> {
         Some(placement.to_world(point).0.y)
     }
 
+    /// How far from a point on a surface a flyer's path can end, if it comes as near as it may.
+    pub(super) fn resting_distance(&self) -> f32 {
+        let Some(site) = self.site.filter(|_| self.height.is_none()) else {
+            return 0.0;
+        };
+        if site.is_of_terrain() {
+            return f32::INFINITY;
+        }
+        // The surface lies somewhere in a blocked voxel, and the path keeps a margin from that.
+        let rounding = site
+            .status()
+            .map_or(0.0, |status| status.placement.to_metres(1.5));
+        self.radius.unwrap_or(0.0) + rounding
+    }
+
+    /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.
+    pub(super) fn is_airborne(&self, feet: Vec3) -> bool {
+        let Some((floors, placement)) = self.floors() else {
+            return false;
+        };
+        let (solid, at) = (floors.map().solid(), placement.to_map(WorldPoint(feet)));
+        let inside = solid.dimensions().clamp(at);
+        let radius = placement.to_voxels(self.radius.unwrap_or(0.0)).max(GRAZE);
+        let is_free_down_to = |y: f32| {
+            let centre = |y: f32| MapPoint(inside.0.with_y(y.min(inside.0.y).max(0.0) + radius));
+            solid.is_clear(centre(at.0.y), centre(y), radius / 2.0)
+        };
+        inside.0.xz() == at.0.xz()
+            && is_free_down_to(at.0.y - floors.step_height() - radius)
+            && !solid.is_clear(inside, MapPoint(inside.0.with_y(0.0)), radius)
+    }
+
     /// The highest step that a walker takes, in metres.
     pub fn step_height(&self) -> f32 {
         self.floors().map_or(0.0, |(floors, placement)| {

@@ -9,7 +9,7 @@ use crate::voxel::BitGrid;
 pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
-    /// `None` for a map that was made from voxels, or saved without them.
+    /// `None` for a map that was made from voxels. Its floors are the voxels' tops.
     treads: Option<Treads>,
     climb: Climb,
     links: Arc<Links>,

@@ -16,27 +16,35 @@ const AXIS_STEPS: f64 = 128.0;
 /// Round numbers, which levels are full of, must not lie where rounding turns.
 const BIAS: f64 = 0.372;
 
+/// Whether a collider reaches a volume, and so counts for its [`digest`].
+pub fn is_digested(collider: &Collider, volume: &Volume) -> bool {
+    collider.is_sound()
+        && match *collider.shape {
+            // These two fill what is under them.
+            Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,
+            // Along the map's axes and along its own, as a box round a turned shape is far too large.
+            _ => [
+                volume.world_from_map().inverse(),
+                collider.world_from_shape.inverse(),
+            ]
+            .into_iter()
+            .all(|frame| {
+                let reach = volume.reach().transformed(frame * volume.world_from_map());
+                !frame.is_finite()
+                    || collider
+                        .bounds(frame)
+                        .is_some_and(|bounds| bounds.overlaps(reach))
+            }),
+        }
+}
+
 /// Of the colliders that reach a volume, in any order. It is never 0.
 pub fn digest(colliders: &[Collider], volume: &Volume) -> u32 {
     let (map_from_world, mut shapes) = (volume.world_from_map().inverse(), FxHashMap::default());
-    let reaches = |collider: &&Collider| {
-        collider.is_sound()
-            && match *collider.shape {
-                // These two fill what is under them.
-                Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,
-                // Along the map's axes and along its own, as a box round a turned shape is far too large.
-                _ => [map_from_world, collider.world_from_shape.inverse()]
-                    .into_iter()
-                    .all(|frame| {
-                        let reach = volume.reach().transformed(frame * volume.world_from_map());
-                        !frame.is_finite()
-                            || collider
-                                .bounds(frame)
-                                .is_some_and(|bounds| bounds.overlaps(reach))
-                    }),
-            }
-    };
-    let digests = colliders.iter().filter(reaches).map(|collider| {
+    let counted = colliders
+        .iter()
+        .filter(|collider| is_digested(collider, volume));
+    let digests = counted.map(|collider| {
         let mut hasher = Hasher::new_with_initial(
             *shapes
                 .entry(Arc::as_ptr(&collider.shape))

@@ -7,6 +7,7 @@ mod digest;
 mod facets;
 mod limits;
 mod link;
+mod overlay;
 mod patch;
 mod progress;
 mod raster;
@@ -15,15 +16,18 @@ mod treads;
 mod volume;
 
 pub use baked_map::BakedMap;
-pub use digest::digest;
+pub use digest::{digest, is_digested};
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
 pub use limits::{MAX_TRIANGLES, Unbaked, check_triangles};
 pub use link::{
     Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,
 };
+pub use overlay::Overlay;
 pub use patch::{Patch, Region};
 pub use progress::{Cancelled, Progress};
-pub use raster::{Footprint, TOUCH, TooLarge, highest, rasterise};
-pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape};
+pub use raster::{
+    Footprint, TOUCH, TooLarge, highest, lowered_to_floor, rasterise, rasterise_level,
+};
+pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape, even_out_scales};
 pub use treads::{Climb, Foothold, Tread, TreadChunk, Treads};
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

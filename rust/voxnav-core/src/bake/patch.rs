@@ -24,9 +24,20 @@ impl Region {
             .transformed(volume.world_from_map().inverse())
             .grown(-volume.reach().low.x);
         let last = volume.dimensions().size() - 1;
-        let low = around.low.floor().as_ivec3().max(IVec3::ZERO);
-        let high = around.high.floor().as_ivec3().min(last);
-        low.cmple(high).all().then_some(Self { low, high })
+        let [low, high] = [around.low, around.high]
+            .map(|corner| corner.floor().as_ivec3().clamp(IVec3::ZERO, last));
+        around
+            .overlaps(volume.bounds().grown(volume.border()))
+            .then_some(Self { low, high })
+    }
+
+    pub(super) fn between((low, high): (IVec3, IVec3)) -> Self {
+        Self { low, high }
+    }
+
+    /// The coordinates of the chunk that its lowest voxel is in.
+    pub(super) fn chunk(self) -> IVec3 {
+        self.low >> Chunk::SHIFT
     }
 
     pub fn contains(self, other: Self) -> bool {
@@ -36,7 +47,7 @@ impl Region {
     /// The box, in map space, that a shape must enter to matter to the region's bricks.
     pub fn reach(self, volume: &Volume) -> Bounds {
         let (low, end) = (self.low & !7, (self.high | 7) + 1);
-        Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.reach().low.x)
+        Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.outer_reach().low.x)
     }
 }
 
@@ -58,12 +69,17 @@ impl Patch {
         progress: &Progress,
     ) -> Result<Self, Unbaked> {
         let boxes: Vec<_> = regions.iter().map(|at| (at.low, at.high)).collect();
-        let baked = raster::rasterise_boxes(colliders, volume, &boxes, progress)?;
-        Ok(Self {
+        let baked =
+            raster::rasterise_boxes(colliders, volume, &boxes, raster::Border::Closed, progress)?;
+        Ok(Self::new(baked, regions))
+    }
+
+    pub(super) fn new(baked: BakedMap, regions: Vec<Region>) -> Self {
+        Self {
             baked,
             regions,
             links: None,
-        })
+        }
     }
 
     /// Says whether some of its geometry is no collider.

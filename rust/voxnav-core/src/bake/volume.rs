@@ -72,6 +72,13 @@ impl Volume {
     const MARGIN_METRES: f64 = 1.0;
     const MARGIN_VOXELS: f64 = 4.0;
 
+    /// Geometry this near the outside of the border still counts, in metres. It is more than the
+    /// radius of a usual agent, whose body reaches over the border.
+    const BORDER_METRES: f64 = 0.75;
+
+    /// The most voxels that [`Self::covering`] grows a volume to.
+    pub const MAX_COVERING: u64 = 1 << 30;
+
     /// A box of at least `size` metres, centred on `frame` and turned with it. The frame's scale
     /// is ignored, so that voxels are cubes.
     pub fn new(frame: DAffine3, size: DVec3, resolution: Resolution) -> Result<Self, VolumeError> {
@@ -147,10 +154,96 @@ impl Volume {
             .filter_map(|collider| collider.bounds(grid_from_world))
             .reduce_with(Bounds::union)
             .ok_or(VolumeError::NothingToFit)?;
-        let margin = (Self::MARGIN_METRES / voxel_size).max(Self::MARGIN_VOXELS) - TOUCH;
+        let margin = Self::margin(voxel_size);
         let (low, high) = ((bounds.low - margin).floor(), (bounds.high + margin).ceil());
         let centre = world_from_grid * DAffine3::from_translation(low.midpoint(high));
         Self::new(centre, (high - low) * voxel_size, resolution)
+    }
+
+    /// In voxels.
+    fn margin(voxel_size: f64) -> f64 {
+        (Self::MARGIN_METRES / voxel_size).max(Self::MARGIN_VOXELS) - TOUCH
+    }
+
+    /// This volume, grown on each side that `colliders` reach beyond, and whether it then holds them all.
+    /// If that takes over [`Self::MAX_COVERING`] voxels, the largest are left out: they are mostly
+    /// endless grounds. If that is not enough, so are the farthest.
+    pub fn covering(&self, colliders: &[Collider]) -> (Self, bool) {
+        let (map_from_world, own) = (self.world_from_map.inverse(), self.bounds());
+        let margin = Self::margin(self.voxel_size);
+        let holding = |bounds: Bounds| {
+            let side = |is_beyond, grown: DVec3, own| DVec3::select(is_beyond, grown, own);
+            Bounds::new(
+                side(
+                    bounds.low.cmplt(own.low - TOUCH),
+                    (bounds.low - margin).floor(),
+                    own.low,
+                ),
+                side(
+                    bounds.high.cmpgt(own.high + TOUCH),
+                    (bounds.high + margin).ceil(),
+                    own.high,
+                ),
+            )
+        };
+        let volume = |bounds: Bounds| {
+            let is_allowed = bounds.size().element_product() <= Self::MAX_COVERING as f64;
+            self.part(bounds).ok().filter(|_| is_allowed)
+        };
+        let mut boxes: Vec<_> = colliders
+            .par_iter()
+            .filter(|collider| collider.is_in_level)
+            .filter_map(|collider| collider.bounds(map_from_world).map(holding))
+            .collect();
+        if let Some(all) = volume(boxes.iter().copied().fold(own, Bounds::union)) {
+            return (all, true);
+        }
+        boxes.sort_by(|a, b| {
+            a.size()
+                .element_product()
+                .total_cmp(&b.size().element_product())
+        });
+        let most = boxes.into_iter().fold(own, |all, next| {
+            Some(all.union(next))
+                .filter(|more| volume(*more).is_some())
+                .unwrap_or(all)
+        });
+        (volume(most).unwrap_or(*self), false)
+    }
+
+    /// The volume of a box of whole voxels on this one's grid, which may reach beyond it.
+    pub(super) fn part(&self, bounds: Bounds) -> Result<Self, VolumeError> {
+        Ok(Self {
+            dimensions: Dimensions::new(bounds.size().as_i64vec3())?,
+            world_from_map: self.world_from_map * DAffine3::from_translation(bounds.low),
+            ..*self
+        })
+    }
+
+    /// The box, in map space.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::new(DVec3::ZERO, self.dimensions.size().as_dvec3())
+    }
+
+    /// Whether all of another volume lies in this one, to within half a voxel.
+    pub fn holds(&self, other: &Self) -> bool {
+        let other = other
+            .bounds()
+            .transformed(self.world_from_map.inverse() * other.world_from_map);
+        let own = self.bounds().grown(0.5);
+        own.union(other) == own
+    }
+
+    /// The voxels beyond the border in which geometry still counts.
+    pub fn border(&self) -> f64 {
+        (Self::BORDER_METRES / self.voxel_size - 1e-3)
+            .ceil()
+            .clamp(1.0, 16.0)
+    }
+
+    /// As [`Self::reach`], with the room beyond the border.
+    pub fn outer_reach(&self) -> Bounds {
+        self.reach().grown(self.border())
     }
 
     pub fn dimensions(&self) -> Dimensions {
@@ -179,8 +272,8 @@ impl Volume {
 
     /// The box, in map space, that a shape must enter to block a voxel.
     pub fn reach(&self) -> Bounds {
-        let size = self.dimensions.size().as_dvec3();
-        Bounds::new(DVec3::ZERO, size).grown((self.probe / 2.0 - 0.5).max(0.0) + 2.0 * TOUCH)
+        self.bounds()
+            .grown((self.probe / 2.0 - 0.5).max(0.0) + 2.0 * TOUCH)
     }
 }
 

@@ -19,9 +19,18 @@ pub struct Layer {
     pub carves: bool,
 }
 
+fn is_cost(value: f32) -> bool {
+    value > 0.0 && value < 1.0
+}
+
 impl Layer {
     pub fn is_cost(&self) -> bool {
-        self.value > 0.0 && self.value < 1.0
+        is_cost(self.value)
+    }
+
+    /// Whether an edit with this value replaces it. A cost never changes what is solid or open.
+    pub(super) fn yields_to(&self, edit: Option<f32>) -> bool {
+        !edit.is_some_and(is_cost) || self.is_cost() && !self.carves
     }
 
     /// Adds it to a brick's layers, as part of one that differs only in its voxels if there is one.
@@ -158,7 +167,7 @@ impl Layers {
     }
 
     /// Gives the selected voxels one value, or with `None` none, and tells `changed` of the bricks
-    /// of each chunk that it may have changed.
+    /// of each chunk that it may have changed. A cost replaces only other costs.
     pub(super) fn paint(
         &mut self,
         selection: &Selection,
@@ -168,7 +177,8 @@ impl Layers {
         let mut whole_chunk = None;
         for (at, bricks) in selection.chunks() {
             let bricks = value.map_or(bricks & self.occupied(at), |_| bricks);
-            let is_whole = selection.covers(at * Chunk::SIDE, Chunk::SIDE);
+            let is_whole = selection.covers(at * Chunk::SIDE, Chunk::SIDE)
+                && (!value.is_some_and(is_cost) || self.occupied(at).is_empty());
             if is_whole && let Some(shared) = &whole_chunk {
                 self.0.set(at, Option::clone(shared));
                 changed(at, bricks);
@@ -176,7 +186,7 @@ impl Layers {
             }
             let repaint = |brick, layers: &mut Vec<Layer>| {
                 let voxels = selection.voxels_in(brick);
-                for layer in &mut *layers {
+                for layer in layers.iter_mut().filter(|layer| layer.yields_to(value)) {
                     layer.voxels = layer.voxels & !voxels;
                 }
                 if let Some(value) = value {

@@ -42,21 +42,29 @@ impl LiveMap {
         &self.original
     }
 
+    /// Whether it holds edits, which a new bake would drop.
+    pub fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
     /// From 0, free, to 1, solid. Outside the map it is 0.
     pub fn blocking(&self, voxel: Voxel) -> f32 {
         let brick = voxel.0 >> Brick::SHIFT;
         let is_here = |layer: &&Layer| layer.voxels.get(voxel.0);
         let marks = self.marks.of(brick).iter().filter(is_here);
-        let under = match self.edits.of(brick).iter().find(is_here) {
-            _ if marks.clone().any(|mark| mark.carves) => 0.0,
-            Some(edit) => edit.value,
-            None => self.snapshot.baked.solid().get(voxel).into(),
+        let edits = self.edits.of(brick).iter().filter(is_here);
+        let under = if marks.clone().any(|mark| mark.carves) {
+            0.0
+        } else {
+            let is_replaced = edits.clone().any(|edit| !edit.is_cost());
+            let is_solid = !is_replaced && self.snapshot.baked.solid().get(voxel);
+            edits.fold(f32::from(is_solid), |highest, edit| highest.max(edit.value))
         };
         marks.fold(under, |highest, mark| highest.max(mark.value))
     }
 
     /// Gives voxels a value from 0 to 1, or with `None` their baked one again, and wipes the trails
-    /// there. It returns whether anything may have changed.
+    /// there. A cost leaves what is solid as it is. It returns whether anything may have changed.
     pub fn edit(&mut self, selection: &Selection, value: Option<f32>) -> bool {
         let mut has_changed = false;
         let mut touch = |at, bricks: Brick| {
@@ -69,7 +77,8 @@ impl LiveMap {
         let has_marks = !self.marks.is_empty();
         for (at, bricks) in selection.chunks().take_while(|_| has_marks) {
             let wipe = |brick, layers: &mut Vec<Layer>| {
-                for trail in layers.iter_mut().filter(|mark| mark.owner.is_none()) {
+                let is_wiped = |mark: &&mut Layer| mark.owner.is_none() && mark.yields_to(value);
+                for trail in layers.iter_mut().filter(is_wiped) {
                     trail.voxels = trail.voxels & !selection.voxels_in(brick);
                 }
             };
@@ -188,7 +197,7 @@ impl LiveMap {
     }
 
     fn solid(&self, brick: IVec3) -> Brick {
-        let replaced = union(self.edits.of(brick), |_| true) | self.carved(brick);
+        let replaced = union(self.edits.of(brick), |edit| !edit.is_cost()) | self.carved(brick);
         *self.snapshot.baked.solid().brick(brick) & !replaced | self.added(brick)
     }
 

@@ -11,6 +11,8 @@ pub struct Obstacle {
     /// Where they are in the world.
     pub colliders: Vec<Collider>,
     pub effect: Effect,
+    /// How far beyond its colliders it reaches, in voxels.
+    pub margin: f64,
 }
 
 /// What an obstacle does to the voxels that it enters.

@@ -156,14 +156,8 @@ impl Sight<'_> {
         from: MapPoint,
         to: MapPoint,
     ) -> Option<bool> {
-        self.meter.go_to_main_thread().await;
-        // Before the cast, as the pause can last until physics is out of reach again.
-        self.meter.look_at_clock().await;
-        while !physics.caster.is_ready() {
-            if self.meter.is_immediate() {
-                return None;
-            }
-            self.meter.wait().await;
+        if !self.meter.until_ready(|| physics.caster.is_ready()).await {
+            return None;
         }
         let placement = (physics.placement)();
         physics.caster.is_clear(

@@ -1,6 +1,5 @@
 //! Decides where a path begins and ends, and whether it gets to the target at all.
 
-use super::End;
 use super::snap::{Anchor, Snapper};
 use crate::view::{Components, Label};
 use crate::voxel::{MapPoint, NearestFirst};
@@ -12,7 +11,9 @@ const SECOND_CHOICE: f32 = 1.5;
 /// Why a request has no course.
 #[derive(Clone, Copy)]
 pub(super) enum NoCourse {
-    Blocked(End),
+    BlockedStart,
+    /// With the start's anchor.
+    BlockedTarget(Anchor),
     /// The start is too far from every wholly free cell.
     NoWholeCell,
 }
@@ -28,14 +29,11 @@ pub(super) struct Course {
 impl Snapper<'_> {
     /// An anchor for each end, in one component if they can be.
     pub async fn course(&self, from: MapPoint, to: MapPoint) -> Result<Course, NoCourse> {
-        let mut start = self
-            .anchor(from)
-            .await
-            .ok_or(NoCourse::Blocked(End::Start))?;
+        let mut start = self.anchor(from).await.ok_or(NoCourse::BlockedStart)?;
         let mut target = self
             .anchor(to)
             .await
-            .ok_or(NoCourse::Blocked(End::Target))?;
+            .ok_or(NoCourse::BlockedTarget(start))?;
         let is_linked =
             self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
         if !is_linked && start.place.label != target.place.label {

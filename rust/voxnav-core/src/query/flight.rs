@@ -89,11 +89,9 @@ impl Request {
     fn sky<'a>(&self, terrain: &Arc<Terrain>, meter: &'a Meter) -> Result<Sky<'a>, Outcome> {
         let settings = &self.settings;
         settings.validate().map_err(Outcome::BadSetting)?;
-        if settings.agent_type == AgentType::Walker
-            || matches!(settings.grid_type, GridType::LowLod | GridType::Surface)
-        {
+        if settings.agent_type == AgentType::Walker || settings.grid_type == GridType::Surface {
             return Err(Outcome::Conflict(
-                "a height grid is for AGENT_FLYER with GRID_HYBRID or GRID_NORMAL. Use those, or a NavigationMapper3D",
+                "a height grid is for flight in open air, not for AGENT_WALKER or GRID_SURFACE. Give this agent a NavigationMapper3D",
             ));
         }
         let side = terrain.lattice().cell.min_element();
@@ -163,13 +161,20 @@ impl Request {
         let cell = lattice.cell_at(at);
         if relief.label(cell) == 0 || !sky.air.is_open(at, lattice.centre(cell)) {
             let reach = sky.air.radius + self.settings.max_snap_distance;
-            at = relief
-                .nearest(at, sky.air.radius, reach, |label| label != 0)
-                .ok_or(Outcome::ClosedCell {
-                    end,
-                    at: original.0,
-                    reach,
-                })?;
+            match relief.nearest(at, sky.air.radius, reach, |label| label != 0) {
+                Some(open) => at = open,
+                // It stays over its closed cell, so the path ends at the closest point that can be reached.
+                None if end == End::Target && self.settings.accept_incomplete_path => {
+                    answer.outcome = Outcome::CutOff { gap: None };
+                }
+                None => {
+                    return Err(Outcome::ClosedCell {
+                        end,
+                        at: original.0,
+                        reach,
+                    });
+                }
+            }
         }
         let point = sky.raised(at, given.y);
         Ok((point, point != given))
@@ -193,7 +198,7 @@ impl Request {
         (to, answer.target_adjusted) =
             self.place_end(End::Target, (sky, &relief), placement, answer)?;
         let label = relief.label(lattice.cell_at(from.xz()));
-        if relief.label(lattice.cell_at(to.xz())) != label {
+        if answer.outcome != Outcome::Found || relief.label(lattice.cell_at(to.xz())) != label {
             if !settings.accept_incomplete_path {
                 return Err(Outcome::CutOff { gap: None });
             }

@@ -108,17 +108,20 @@ impl Ground {
         (from, to): (WorldPoint, WorldPoint),
         grid: GridType,
     ) -> Outcome {
-        let reach = self.placement.to_metres(self.body.snap_reach);
         match reason {
             NoCourse::NoWholeCell => Outcome::NoWholeCell { at: from.0 },
-            NoCourse::Blocked(end) => {
-                let at = if end == End::Start { from.0 } else { to.0 };
-                match grid {
-                    GridType::Surface => Outcome::NoSurface { end, at, reach },
-                    _ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
-                    _ => Outcome::Blocked { end, at, reach },
-                }
-            }
+            NoCourse::BlockedStart => self.explain_blocked(End::Start, from, grid),
+            NoCourse::BlockedTarget(_) => self.explain_blocked(End::Target, to, grid),
+        }
+    }
+
+    /// Says why the agent fits nowhere near an end.
+    pub fn explain_blocked(&self, end: End, WorldPoint(at): WorldPoint, grid: GridType) -> Outcome {
+        let reach = self.placement.to_metres(self.body.snap_reach);
+        match grid {
+            GridType::Surface => Outcome::NoSurface { end, at, reach },
+            _ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
+            _ => Outcome::Blocked { end, at, reach },
         }
     }
 }

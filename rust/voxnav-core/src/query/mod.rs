@@ -3,6 +3,7 @@
 mod answer;
 mod cells;
 mod course;
+mod entry;
 mod flight;
 mod footing;
 mod ground;

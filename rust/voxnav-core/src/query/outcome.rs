@@ -68,6 +68,11 @@ pub enum Outcome {
         agent: AgentType,
     },
     #[error(
+        "The agent has no place near the target, which is inside a solid or far from any floor. The path \
+         ends at the closest point that can be reached, {gap:.2} m from it."
+    )]
+    NoRoomAtTarget { gap: f32 },
+    #[error(
         "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
          possible.", grid.why_unreachable(*agent)
     )]
@@ -117,6 +122,16 @@ pub enum Outcome {
          clamp_out_of_bounds."
     )]
     OutOfBounds { end: End, at: Vec3 },
+    #[error(
+        "The start {at} is outside the map, and a collider blocks the straight way in. Make the mapper's \
+         volume larger, or move the start."
+    )]
+    EntryBlocked { at: Vec3 },
+    #[error(
+        "The start {at} is outside the map, and physics can't be asked from here whether the way in is \
+         clear. Make the mapper's volume larger, or use a NavPathSolver."
+    )]
+    EntryUnchecked { at: Vec3 },
     #[error(
         "The search gave up when it needed over 1 GiB of memory. Use GRID_HYBRID, or a higher \
          heuristic_weight."
@@ -199,6 +214,7 @@ impl Outcome {
         match self {
             Self::Found => Code::Found,
             Self::Incomplete { .. }
+            | Self::NoRoomAtTarget { .. }
             | Self::CutOff { gap: Some(_) }
             | Self::Overtaken { has_path: true } => Code::Incomplete,
             Self::Unreachable { .. } | Self::CutOff { gap: None } => Code::Unreachable,
@@ -210,7 +226,9 @@ impl Outcome {
                 End::Target => Code::TargetBlocked,
             },
             Self::NoWholeCell { .. } => Code::StartBlocked,
-            Self::OutOfBounds { .. } => Code::OutOfBounds,
+            Self::OutOfBounds { .. } | Self::EntryBlocked { .. } | Self::EntryUnchecked { .. } => {
+                Code::OutOfBounds
+            }
             Self::TooMuchMemory
             | Self::TooManyRequests
             | Self::TooDeep { .. }

@@ -2,7 +2,6 @@
 
 use glam::Vec3A;
 
-use super::course::NoCourse;
 use super::ground::Ground;
 use super::snap::{Anchor, Snapper};
 use super::{End, Outcome, Request, Settings, SettingsError, Site};
@@ -30,7 +29,11 @@ impl Request {
     /// Whether the answer would be a complete path, given all the depth that it needs.
     pub fn is_reachable(&self, site: &Site) -> Result<bool, Outcome> {
         let (ground, settings) = (self.ground(site)?, &self.settings);
-        let (from, _) = ground.locate(End::Start, self.from, settings)?;
+        let (from, clamp) = ground.locate(End::Start, self.from, settings)?;
+        if clamp.is_some() {
+            // Whether the way into the map is clear depends on where the path begins.
+            return Ok(self.answer_now(site).outcome == Outcome::Found);
+        }
         let (to, _) = ground.locate(End::Target, self.to, settings)?;
         let course = ground.probe(settings, async |snapper| snapper.course(from, to).await);
         let course = course
@@ -75,11 +78,7 @@ impl Site {
             None => snapper.anywhere(at).await,
         });
         match anchor {
-            None => Err(ground.explain(
-                NoCourse::Blocked(End::Target),
-                (point, point),
-                settings.grid_type,
-            )),
+            None => Err(ground.explain_blocked(End::Target, point, settings.grid_type)),
             Some(anchor) if anchor.moved || clamp.is_some() => {
                 Ok(ground.placement.to_world(anchor.point))
             }
@@ -113,13 +112,7 @@ impl Site {
                     .unwrap_or(start.point),
             )
         });
-        let blocked = || {
-            ground.explain(
-                NoCourse::Blocked(End::Start),
-                (from, from),
-                settings.grid_type,
-            )
-        };
+        let blocked = || ground.explain_blocked(End::Start, from, settings.grid_type);
         Ok(ground.placement.to_world(point.ok_or_else(blocked)?))
     }
 }

@@ -1,5 +1,6 @@
 //! A request for a path, from world positions to a world path.
 
+use super::course::NoCourse;
 use super::ground::Ground;
 use super::itinerary::Stage;
 use super::plan::Planner;
@@ -23,31 +24,32 @@ pub struct Request {
 impl Request {
     /// Answers at once, building the view if need be.
     pub fn answer_now(&self, site: &Site) -> Answer {
-        if site.is_of_terrain() {
-            return steps::finish(async |meter| self.fly(site, meter).await)
-                .unwrap_or_else(Answer::from);
-        }
-        let ground = match self.ground(site) {
-            Ok(ground) => ground,
-            Err(outcome) => return outcome.into(),
-        };
-        let (answer, shaped) = steps::finish(async |meter| self.search(site, &ground, meter).await);
-        answer.with_path(shaped, self, &ground, &ground.placement)
+        let answer = steps::finish(async |meter| {
+            let answer = if site.is_of_terrain() {
+                self.fly(site, meter).await?
+            } else {
+                let ground = self.ground(site)?;
+                let (answer, shaped) = self.search(site, &ground, meter).await;
+                answer.with_path(shaped, self, &ground, &ground.placement)
+            };
+            self.check_entry(site, answer, meter).await
+        });
+        answer.unwrap_or_else(Answer::from)
     }
 
     /// The same answer, a few steps at a time. It waits for a first bake that is under way.
     pub fn into_task(self, site: Site) -> Task<Answer> {
-        if site.is_of_terrain() {
-            return Task::new(async move |meter| {
-                self.fly(&site, &meter).await.unwrap_or_else(Answer::from)
-            });
-        }
         // Taken now, so that the ends move with the level if that moves before the first step.
-        let ground = self.ground(&site);
+        let ground = (!site.is_of_terrain()).then(|| self.ground(&site));
         Task::new(async move |meter| {
-            self.answer(&site, ground, &meter)
-                .await
-                .unwrap_or_else(Answer::from)
+            let answer = async {
+                let answer = match ground {
+                    Some(ground) => self.answer(&site, ground, &meter).await?,
+                    None => self.fly(&site, &meter).await?,
+                };
+                self.check_entry(&site, answer, &meter).await
+            };
+            answer.await.unwrap_or_else(Answer::from)
         })
     }
 
@@ -158,21 +160,35 @@ impl Request {
         let snapper = ground
             .snapper(settings.grid_type, ground.sight(&placement, meter))
             .await;
-        let course = snapper.course(from, to).await;
-        let course = course
-            .map_err(|reason| ground.explain(reason, (self.from, self.to), settings.grid_type))?;
-        answer.start_adjusted = course.start.moved || start_clamp.is_some();
-        answer.target_adjusted = course.target.moved || target_clamp.is_some();
-        let mut end = course.target;
-        if !course.is_connected {
-            let (grid, agent) = (settings.grid_type, settings.agent_type);
-            if !settings.accept_incomplete_path {
+        let (grid, agent) = (settings.grid_type, settings.agent_type);
+        let explain = |reason| ground.explain(reason, (self.from, self.to), grid);
+        let (start, target) = match snapper.course(from, to).await {
+            Ok(course) if !course.is_connected && !settings.accept_incomplete_path => {
                 return Err(Outcome::Unreachable { grid, agent });
             }
-            end = snapper.closest_reachable(course.start, to).await;
-            let gap = ground.placement.to_metres(end.point.distance(to));
-            answer.outcome = Outcome::Incomplete { gap, grid, agent };
-        }
+            Ok(course) => (course.start, Some((course.target, course.is_connected))),
+            Err(NoCourse::BlockedTarget(start)) if settings.accept_incomplete_path => {
+                let joined = snapper.grid_place(start).await;
+                joined.ok_or_else(|| explain(NoCourse::NoWholeCell))?;
+                (start, None)
+            }
+            Err(reason) => return Err(explain(reason)),
+        };
+        answer.start_adjusted = start.moved || start_clamp.is_some();
+        answer.target_adjusted =
+            target.is_some_and(|(anchor, _)| anchor.moved) || target_clamp.is_some();
+        let end = match target {
+            Some((anchor, true)) => anchor,
+            _ => {
+                let closest = snapper.closest_reachable(start, to).await;
+                let gap = ground.placement.to_metres(closest.point.distance(to));
+                answer.outcome = match target {
+                    Some(_) => Outcome::Incomplete { gap, grid, agent },
+                    None => Outcome::NoRoomAtTarget { gap },
+                };
+                closest
+            }
+        };
         let mut planner = Planner {
             snapper,
             settings,
@@ -189,9 +205,7 @@ impl Request {
             },
         };
         let mut shaped = Shaped::default();
-        for Stage { mut path, way, .. } in
-            planner.journey(course.start, end).await.map_err(explain)?
-        {
+        for Stage { mut path, way, .. } in planner.journey(start, end).await.map_err(explain)? {
             let mut pushes = Vec::new();
             if ground.body.avoidance > 0.0 {
                 let before = path.clone();

@@ -50,6 +50,8 @@ struct State {
     networks: Networks,
     /// Whether a walker has asked for a path.
     has_walkers: bool,
+    /// Whether a saved map has yet to be compared with its level.
+    is_unchecked: bool,
     /// Kept for the next bake, each with where the map lay when it was placed.
     obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
 }
@@ -63,7 +65,7 @@ impl State {
         let volume = Volume::of_map(
             live.original().solid().dimensions(),
             placement.world_from_map(),
-            1.0,
+            1.0 + 2.0 * obstacle.margin,
         );
         let footprint = Footprint::of(&obstacle.colliders, &volume);
         let outcome = footprint.as_ref().map(drop).map_err(|error| *error);
@@ -138,6 +140,7 @@ impl Site {
             links_revision: 0,
             networks: Networks::default(),
             has_walkers: false,
+            is_unchecked: false,
             obstacles: FxHashMap::default(),
         }));
         Self {
@@ -146,10 +149,10 @@ impl Site {
         }
     }
 
-    pub fn for_terrain() -> Self {
+    pub fn for_terrain(caster: Option<Arc<dyn Caster>>) -> Self {
         Self {
             is_of_terrain: true,
-            ..Self::new(WorkersHandle::default(), None)
+            ..Self::new(WorkersHandle::default(), caster)
         }
     }
 
@@ -283,6 +286,27 @@ impl Site {
             .iter()
             .find(|link| link.owner == owner)
             .copied()
+    }
+
+    pub(super) fn caster(&self) -> Option<Arc<dyn Caster>> {
+        self.lock().caster.clone()
+    }
+
+    /// Whether the map holds edits, which a new bake would drop.
+    pub fn has_edits(&self) -> bool {
+        self.lock()
+            .map
+            .as_ref()
+            .is_some_and(|(live, _)| live.has_edits())
+    }
+
+    /// Whether the map may lack colliders, which will be known soon. Agents wait for that.
+    pub fn is_unchecked(&self) -> bool {
+        self.lock().is_unchecked
+    }
+
+    pub fn set_unchecked(&self, is_unchecked: bool) {
+        self.lock().is_unchecked = is_unchecked;
     }
 
     pub fn has_walkers(&self) -> bool {

@@ -71,6 +71,34 @@ impl<T> Scheduler<T> {
         ticket
     }
 
+    /// Runs the task that was submitted last at once, ahead of its turn, and gives it if it finishes. It
+    /// stops at `deadline`, but not within its first `least_steps`, and whenever it meets slow work.
+    pub fn hurry(
+        &mut self,
+        ticket: Ticket,
+        deadline: Option<Duration>,
+        least_steps: u64,
+        clock: &impl Clock,
+    ) -> Option<Finished<T>> {
+        let mut job = self.resting.pop_if(|job| job.ticket == ticket)?;
+        let mut now = clock.now();
+        while job.task.meter().taken() < least_steps
+            || deadline.is_none_or(|deadline| now < deadline)
+        {
+            match job.stride(self.frame, &mut now, clock) {
+                Next::Delivery => {
+                    self.open.remove(&ticket);
+                    return Some(job.finish(self.frame, now));
+                }
+                Next::AnotherFrame => break,
+                _ if job.task.meter().has_paused_early() => break,
+                _ => {}
+            }
+        }
+        self.resting.push(job);
+        None
+    }
+
     /// Drops a task, unless it has finished already. One that isn't queued is dropped when it next
     /// comes by.
     pub fn cancel(&mut self, ticket: Ticket, clock: &impl Clock) -> Option<Usage> {

@@ -10,11 +10,11 @@ const ARC_PIECES: u32 = 12;
 
 impl Sketch {
     /// With a dot on each point.
-    pub fn path(&mut self, points: &[Vec3], width: f32, ink: Ink) {
+    pub fn path(&mut self, points: &[Vec3], width: f32, dot_width: f32, ink: Ink) {
         self.polyline(points, width, ink);
         points
             .iter()
-            .for_each(|point| self.dot(*point, 3.0 * width, ink));
+            .for_each(|point| self.dot(*point, dot_width, ink));
     }
 
     pub fn polyline(&mut self, points: &[Vec3], width: f32, ink: Ink) {

@@ -78,6 +78,18 @@ impl Slopes {
         (self.weights.climb * rise).max(-self.weights.descent * rise)
     }
 
+    /// Ground that is this much higher than the cells of a way is a cliff beside that way.
+    #[inline]
+    pub(super) fn cliff_height(&self) -> f32 {
+        self.heights.lattice.cell.max_element()
+    }
+
+    /// Of passing over ground that is `rise` higher than both ends of a step: nothing, unless it is a cliff.
+    #[inline]
+    pub(super) fn cost_of_cliff(&self, rise: f32) -> f32 {
+        (self.weights.climb + self.weights.descent) * (rise - self.cliff_height()).max(0.0)
+    }
+
     pub(super) fn step_lengths(&self) -> [f32; 8] {
         STEPS.map(|step| (step.as_vec2() * self.heights.lattice.cell).length())
     }

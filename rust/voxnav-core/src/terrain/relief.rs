@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 
 use super::guide::STEPS;
-use super::{Lattice, Slopes, Terrain};
+use super::{Airspace, Lattice, Slopes, Terrain};
 
 pub struct Relief {
     pub(super) reach: IVec2,
@@ -116,25 +116,59 @@ impl Relief {
         best
     }
 
-    /// What the straight way costs, taken in steps of about a cell.
-    pub fn cost(&self, slopes: &Slopes, from: Vec2, to: Vec2) -> f32 {
+    /// The number of steps of about a cell along a straight way, and the cell after so many of them.
+    fn steps(&self, from: Vec2, to: Vec2) -> (i32, impl Fn(i32) -> IVec2) {
         let (first, last) = (self.lattice.cell_at(from), self.lattice.cell_at(to));
         let count = (last - first).abs().max_element().max(1);
-        let (stride, length) = (
-            (to - from) / (count as f32 * self.lattice.cell),
-            from.distance(to) / count as f32,
-        );
-        let (mut before, mut sum, origin) = (self.height(first), 0.0, from / self.lattice.cell);
-        for step in 1..=count {
-            let cell = (origin + stride * step as f32)
+        let origin = from / self.lattice.cell;
+        let stride = (to - from) / (count as f32 * self.lattice.cell);
+        (count, move |step| match step == count {
+            true => last,
+            false => (origin + stride * step as f32)
                 .as_ivec2()
-                .min(IVec2::splat(self.lattice.count - 1));
-            let height = self.height(if step == count { last } else { cell });
+                .min(IVec2::splat(self.lattice.count - 1)),
+        })
+    }
+
+    /// What a diagonal step pays for the corners of the two cells that it passes between.
+    #[inline]
+    pub(super) fn cost_of_corners(&self, slopes: &Slopes, from: IVec2, to: IVec2) -> f32 {
+        let highest = |a, b| self.height(a).max(self.height(b));
+        slopes.cost_of_cliff(highest(to.with_x(from.x), to.with_y(from.y)) - highest(from, to))
+    }
+
+    /// What the straight way costs, taken in steps of about a cell.
+    pub fn cost(&self, slopes: &Slopes, from: Vec2, to: Vec2) -> f32 {
+        let (count, cell_after) = self.steps(from, to);
+        let length = from.distance(to) / count as f32;
+        let (mut before, mut sum) = (cell_after(0), 0.0);
+        for cell in (1..=count).map(cell_after) {
             // The line can graze a hole that the agent keeps clear of.
-            let height = if height.is_nan() { before } else { height };
-            sum += slopes.cost(length, std::mem::replace(&mut before, height), height);
+            let cell = if self.height(cell).is_nan() {
+                before
+            } else {
+                cell
+            };
+            sum += slopes.cost(length, self.height(before), self.height(cell));
+            if count == 1 {
+                sum += self.cost_of_corners(slopes, before, cell);
+            }
+            before = cell;
         }
         sum
+    }
+
+    /// Whether a straight way clips a cliff between the steps that [`Self::cost`] prices.
+    pub(super) fn hides_cliff(&self, air: &Airspace, from: Vec2, to: Vec2) -> bool {
+        let (count, cell_after) = self.steps(from, to);
+        let (heights, cliff) = (air.terrain.heights(), air.terrain.slopes.cliff_height());
+        heights.highest - heights.lowest > cliff
+            && !air.all_under(from, to, |cell, enter, leave| {
+                let mut steps =
+                    (enter * count as f32) as i32..=((leave * count as f32) as i32 + 1).min(count);
+                let height = heights.values[cell];
+                height.is_nan() || steps.any(|step| height <= self.height(cell_after(step)) + cliff)
+            })
     }
 }
 

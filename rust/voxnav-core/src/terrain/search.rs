@@ -119,7 +119,10 @@ pub async fn search(
                 continue;
             }
             let (height, node) = (relief.height(next), nodes.at(next));
-            let cost = cost + slopes.cost(lengths[index], from, height);
+            let mut cost = cost + slopes.cost(lengths[index], from, height);
+            if index >= 4 && cost < node.cost {
+                cost += relief.cost_of_corners(slopes, cell, next);
+            }
             if cost < node.cost && !node.is_closed {
                 reached += u64::from(node.cost == f32::INFINITY);
                 (node.cost, node.step) = (cost, index as u8);
@@ -168,7 +171,8 @@ pub async fn pulled(air: &Airspace, relief: &Relief, points: &[Vec2], meter: &Me
                 seen.midpoint(hidden)
             };
             let is_allowed = cost(at, next) <= (costs[next] - costs[at]) * 1.0001
-                && air.is_open(points[at], points[next]);
+                && air.is_open(points[at], points[next])
+                && !relief.hides_cliff(air, points[at], points[next]);
             *(if is_allowed { &mut seen } else { &mut hidden }) = next;
             meter.step().await;
         }

@@ -228,6 +228,16 @@ impl BitGrid {
         None
     }
 
+    /// Whether every voxel that is set in `other`, which has the same dimensions, is set here too.
+    pub fn includes(&self, other: &Self) -> bool {
+        other.chunks.iter().all(|(index, chunk)| {
+            let first = other.chunk_dimensions().coords(index) * 8;
+            let is_included =
+                |brick| (*chunk.brick(brick) & !*self.brick(first + brick)).is_empty();
+            chunk.occupied.ones().all(is_included)
+        })
+    }
+
     /// The number of set voxels.
     pub fn count(&self) -> u64 {
         let in_chunk = |chunk: &Arc<Chunk>| -> u64 {

@@ -77,6 +77,14 @@ impl Drone {
         (0..ticks).for_each(|_| self.tick());
     }
 
+    fn can_reach_target(&self) -> bool {
+        self.pursuit.is_target_reachable(&Surroundings {
+            height: None,
+            site: Some(&self.site),
+            radius: Some(self.radius),
+        })
+    }
+
     fn count(&self, event: Event) -> usize {
         self.events.iter().filter(|other| **other == event).count()
     }
@@ -144,7 +152,7 @@ fn a_target_outside_the_map_is_not_reached_at_the_border() {
     let mut drone = Drone::new(&two_ways(0..0), EAST, [60.0, 5.0, 20.0]);
     drone.fly(100);
     assert!(drone.pursuit.is_finished() && drone.position.x >= 39.0);
-    assert!(!drone.pursuit.is_target_reached() && !drone.pursuit.is_target_reachable());
+    assert!(!drone.pursuit.is_target_reached() && !drone.can_reach_target());
 }
 
 #[test]
@@ -223,7 +231,7 @@ fn after_stopping_short_it_tries_again_when_the_map_changes() {
     assert!(
         drone.pursuit.is_finished()
             && !drone.pursuit.is_target_reached()
-            && !drone.pursuit.is_target_reachable()
+            && !drone.can_reach_target()
     );
     drone
         .site

@@ -1,7 +1,7 @@
 //! Agents that search, avoid and block, each moved as the simplest script would move it.
 
 use glam::Vec3;
-use voxnav_core::agent::{Avoider, Block, Manners, Pursuit, Surroundings, avoid};
+use voxnav_core::agent::{Avoider, Block, Manners, Pursuit, Surroundings, Taken, avoid};
 use voxnav_core::map::Owner;
 use voxnav_core::query::{Settings, Site};
 use voxnav_core::voxel::BitGrid;
@@ -133,7 +133,9 @@ impl Crowd {
             };
             let answer = request(from, to, settings).answer_now(&self.site);
             member.searches += 1;
-            if pursuit.take_answer(&answer, Some(sphere.centre), &around) && pursuit.is_blocking() {
+            if pursuit.take_answer(&answer, Some(sphere.centre), &around) == Taken::Yes
+                && pursuit.is_blocking()
+            {
                 pursuit.weigh_path(sphere, &others);
             }
         }

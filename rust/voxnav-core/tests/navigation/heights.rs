@@ -67,7 +67,7 @@ impl Land {
             closed,
             5.0 * rng.f32(),
         ));
-        let site = Site::for_terrain();
+        let site = Site::for_terrain(None);
         site.update_terrain(Ok((terrain.clone(), Placement::IDENTITY)));
         Self {
             source,
@@ -112,9 +112,14 @@ impl Land {
                     );
                     let altitude = ((from + to) / 2.0 - heights.lowest)
                         / (heights.highest - heights.lowest).max(lattice.cell.max_element());
+                    let corner = heights
+                        .at(next.with_x(cell.x))
+                        .max(heights.at(next.with_y(cell.y)));
+                    let cliff = corner - from.max(to) - lattice.cell.max_element();
                     let step = length * (1.0 + weights.altitude * altitude)
                         + weights.climb * (to - from).max(0.0)
-                        + weights.descent * (from - to).max(0.0);
+                        + weights.descent * (from - to).max(0.0)
+                        + (weights.climb + weights.descent) * cliff.max(0.0);
                     let total = costs[lattice.index(cell)] + f64::from(step);
                     if total < costs[lattice.index(next)] {
                         open.extend(costs[lattice.index(next)].is_infinite().then_some(next));

@@ -35,7 +35,11 @@ fn cuboid(centre: impl Into<DVec3>, half: impl Into<DVec3>) -> Collider {
 
 fn obstacle(collider: Collider, effect: Effect) -> Option<Obstacle> {
     let colliders = vec![collider];
-    Some(Obstacle { colliders, effect })
+    Some(Obstacle {
+        colliders,
+        effect,
+        margin: 0.0,
+    })
 }
 
 fn random_collider(rng: &mut Rng, size: IVec3) -> Collider {

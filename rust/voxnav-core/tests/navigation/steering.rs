@@ -152,7 +152,7 @@ proptest! {
         }
         let has_landed = flight.land(flight.patience(length + 100.0)).is_some();
         // It may have been knocked out of the map, or through a gap too tight for a path.
-        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable() || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
+        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable(&Surroundings { site: Some(&flight.site), radius: Some(flight.radius), height: None }) || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
         prop_assert!(flight.keeps_off(&solid, 0.0));
     }
 }

@@ -1,7 +1,6 @@
 //! NavFollower3D: moves its parent along a navigator's path. This file has its properties.
 
 mod setup;
-mod stairs;
 mod ticking;
 mod vehicle;
 

@@ -87,7 +87,7 @@ impl Plan {
         };
         let is_walker = navigator.is_walker();
         // It leaves a link at the speed at which it can go on.
-        follower.velocity = convert::vector(if matches!(gait, Gait::Carried) {
+        follower.velocity = convert::vector(if matches!(gait, Gait::Carried { .. }) {
             velocity.clamp_length_max(pilot.speed)
         } else {
             velocity
@@ -127,20 +127,10 @@ impl Plan {
         if !navigator.is_walker() {
             return (velocity, Gait::Free);
         }
-        let around = navigator.walker_surroundings();
         if let Vehicle::Character(_) = vehicle {
-            let step_height = around.step_height();
-            let is_near_floor = around
-                .floor_height(feet, Vec3::ZERO)
-                .is_some_and(|floor| feet.y - floor <= 2.0 * step_height);
-            return (
-                velocity,
-                Gait::Walking {
-                    step_height,
-                    is_near_floor,
-                },
-            );
+            return (velocity, Gait::Walking(navigator.footing(feet)));
         }
+        let around = navigator.walker_surroundings();
         (
             velocity.with_y(steering::climb_rate(
                 &around,
@@ -178,7 +168,9 @@ impl Plan {
         (
             (next - position) / seconds,
             if link.kind == LinkKind::Manual {
-                Gait::Carried
+                Gait::Carried {
+                    is_teleport: Crossing::is_teleport(link, pace, seconds),
+                }
             } else {
                 Gait::Leaping { is_over }
             },

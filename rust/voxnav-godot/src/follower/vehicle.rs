@@ -5,8 +5,8 @@ use godot::classes::physics_server_3d::AreaParameter;
 use godot::classes::{CharacterBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
-use super::stairs::{self, Stride};
 use crate::convert;
+use crate::physics::stairs::{self, Footing};
 
 pub(super) enum Vehicle {
     Rigid(Gd<RigidBody3D>),
@@ -24,12 +24,9 @@ pub(super) enum Gait {
     /// The same, in a drop or a jump. A character lands at rest.
     Leaping { is_over: bool },
     /// For a character, whose vertical velocity is its own.
-    Walking {
-        step_height: f32,
-        is_near_floor: bool,
-    },
+    Walking(Footing),
     /// By position, whatever the body is.
-    Carried,
+    Carried { is_teleport: bool },
 }
 
 /// One tick's move. The body turns about the agent's centre, so that turning sweeps no new space.
@@ -103,11 +100,11 @@ impl Vehicle {
 
     pub fn apply(self, step: &Move) {
         match self {
-            Self::Rigid(mut body) if matches!(step.gait, Gait::Carried) => {
+            Self::Rigid(mut body) if matches!(step.gait, Gait::Carried { .. }) => {
                 body.set_linear_velocity(Vector3::ZERO);
                 Self::Plain(body.upcast()).apply(step);
             }
-            Self::Character(mut body) if matches!(step.gait, Gait::Carried) => {
+            Self::Character(mut body) if matches!(step.gait, Gait::Carried { .. }) => {
                 body.set_velocity(Vector3::ZERO);
                 Self::Plain(body.upcast()).apply(step);
             }
@@ -117,20 +114,12 @@ impl Vehicle {
                     let turned = step.turned(body.get_global_transform());
                     body.set_global_transform(turned);
                 }
-                if let Gait::Walking {
-                    step_height,
-                    is_near_floor,
-                } = step.gait
-                {
-                    return stairs::walk(
-                        &mut body,
-                        &Stride {
-                            velocity: step.velocity,
-                            step_height,
-                            is_near_floor,
-                            seconds: step.seconds,
-                        },
-                    );
+                if let Gait::Walking(footing) = step.gait {
+                    // A script's own jump is left to run its course.
+                    let y = body.get_velocity().y + body.get_gravity().y * step.seconds;
+                    body.set_velocity(Vector3 { y, ..step.velocity });
+                    stairs::move_and_climb(&mut body, footing, step.seconds);
+                    return;
                 }
                 body.set_velocity(step.velocity);
                 body.move_and_slide();
@@ -142,6 +131,9 @@ impl Vehicle {
                 if step.turn.is_some() || step.velocity != Vector3::ZERO {
                     let turned = step.turned(node.get_global_transform());
                     node.set_global_transform(turned.translated(step.velocity * step.seconds));
+                }
+                if let Gait::Carried { is_teleport: true } = step.gait {
+                    node.reset_physics_interpolation();
                 }
             }
         }

@@ -334,7 +334,10 @@ impl NavHeightMapper3D {
         if !physics::can_query_now() {
             return Err(BakeError::PhysicsThread);
         }
-        let colliders = reader.read(DAffine3::IDENTITY, None).unwrap_or_default();
+        let colliders = reader
+            .read(DAffine3::IDENTITY, None)
+            .unwrap_or_default()
+            .colliders;
         let bounds = colliders
             .iter()
             .filter_map(|collider| collider.bounds(DAffine3::IDENTITY))

@@ -17,12 +17,12 @@ impl NavHeightMapper3D {
     /// Finds a path at once, whatever the frame's budget. An end that is too low is lifted.
     #[func(gd_self)]
     fn find_path(
-        mut this: Gd<Self>,
+        this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        requests::answer_now(&this.clone().upcast(), (from, to), || {
+        requests::answer_now(this, (from, to), |this| {
             let mut mapper = this.bind_mut();
             let options = Options::of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
             (mapper.refreshed_site().clone(), options)

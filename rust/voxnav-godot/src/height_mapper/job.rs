@@ -176,16 +176,14 @@ impl NavHeightMapper3D {
         )
     }
 
+    pub(crate) fn filter(&self) -> Filter {
+        Filter::statics(self.collision_mask as u32)
+    }
+
     fn reader(&self, region: DAffine3) -> Result<Reader, BakeError> {
-        let filter = Filter {
-            mask: self.collision_mask as u32,
-            dynamic_bodies: false,
-            excluded_groups: Vec::new(),
-            link_group: StringName::default(),
-        };
         self.base()
             .is_inside_tree()
-            .then(|| Reader::new(&self.base(), filter, region))
+            .then(|| Reader::new(&self.base(), self.filter(), region))
             .flatten()
             .ok_or(BakeError::NotInTree)
     }

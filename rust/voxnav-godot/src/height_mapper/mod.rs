@@ -9,6 +9,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Image, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use voxnav_core::query::SettingsError;
 use voxnav_core::terrain::Lattice;
 
@@ -17,7 +18,7 @@ pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
 use crate::complaints::complain;
 use crate::path_settings::NavPathSettings;
 use crate::vetting::Vetting;
-use crate::{convert, drawing, runtime, threads};
+use crate::{convert, drawing, own_settings, runtime, threads};
 use baking::Baking;
 use serving::Serving;
 
@@ -46,6 +47,7 @@ pub struct NavHeightMapper3D {
     samples_per_dimension: i64,
     /// Used by the queries that are given no settings.
     #[export]
+    #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
     /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or [constant BAKE_ALWAYS].
     #[var(set, hint = ENUM, hint_string = "If Missing,Never,Always", usage_flags = [DEFAULT])]
@@ -105,11 +107,16 @@ pub struct NavHeightMapper3D {
     #[var(set)]
     debug_enabled: bool,
     baking: Baking,
+    #[init(val = Serving::new(base.to_init_gd().instance_id()))]
     serving: Serving,
 }
 
 #[godot_api]
 impl INode3D for NavHeightMapper3D {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        own_settings::prepare_for_copy(property, "default_settings", &self.default_settings);
+    }
+
     // A script's own `_enter_tree` would replace the virtual method, but not this.
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
@@ -146,6 +153,12 @@ impl NavHeightMapper3D {
     /// An end of a search was outside the grid, and was moved into the nearest cell.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
+
+    #[func]
+    fn set_default_settings(&mut self, settings: Option<Gd<NavPathSettings>>) {
+        let own = own_settings::for_instance(&self.base(), settings);
+        self.default_settings = own;
+    }
 
     #[func]
     fn set_debug_enabled(&mut self, enabled: bool) {

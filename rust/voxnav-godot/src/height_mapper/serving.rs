@@ -13,6 +13,7 @@ use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
 use super::{MAPPERS, NavHeightMapper3D};
 use crate::drawing::Easel;
 use crate::map_link::{self, Rank, Seen};
+use crate::physics::MapperCaster;
 use crate::{convert, runtime, threads};
 
 pub(super) struct Serving {
@@ -28,10 +29,10 @@ pub(super) struct Serving {
     terrain: Option<Arc<Terrain>>,
 }
 
-impl Default for Serving {
-    fn default() -> Self {
+impl Serving {
+    pub fn new(mapper: InstanceId) -> Self {
         Self {
-            site: Site::for_terrain(),
+            site: Site::for_terrain(Some(Arc::new(MapperCaster(mapper)))),
             seen: Seen::default(),
             corner: Vec3::ZERO,
             slopes: None,
@@ -39,9 +40,7 @@ impl Default for Serving {
             terrain: None,
         }
     }
-}
 
-impl Serving {
     pub fn outdate(&mut self) {
         self.terrain = None;
         self.seen.set(None);

@@ -5,8 +5,9 @@ mod settings;
 
 use std::sync::Arc;
 
-use godot::classes::Resource;
+use godot::classes::{IResource, Resource};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use voxnav_core::bake::{Climb, Resolution};
 use voxnav_core::store::StoreError;
 use voxnav_core::view::Layout;
@@ -15,11 +16,13 @@ pub(crate) use bake::epoch;
 pub(crate) use settings::BakeSettings;
 
 use crate::complaints::complain;
-use crate::convert;
 use crate::names::Names;
 use crate::physics::Filter;
+use crate::{convert, runtime};
 use bake::Bake;
 use settings::Walking;
+
+const DEFAULT_SIZE: Vector3 = Vector3::splat(40.0);
 
 /// The settings of a bake, and the map that a [NavigationMapper3D] baked with them.
 ///
@@ -30,11 +33,12 @@ use settings::Walking;
 pub struct NavigationMapData {
     base: Base<Resource>,
 
-    /// The volume to bake, centred on the mapper. It is rounded up to whole voxels.
+    /// The volume to bake, centred on the mapper. It is rounded up to whole voxels. Until it is set, a bake grows
+    /// this box on each side where the level reaches beyond it.
     #[export_group(name = "Volume")]
     #[export]
     #[var(set)]
-    #[init(val = Vector3::splat(40.0))]
+    #[init(val = DEFAULT_SIZE)]
     size: Vector3,
 
     /// The side of a voxel. An opening wider than an agent by 6 voxels always lets it through, and
@@ -132,6 +136,7 @@ pub struct NavigationMapData {
     #[var(get, set, usage_flags = [STORAGE])]
     baked_bytes: PhantomVar<PackedByteArray>,
 
+    is_size_set: bool,
     bake: Option<Bake>,
     /// Stored bytes that could not be read, and why. They are saved again as they came.
     unreadable: Option<(PackedByteArray, StoreError)>,
@@ -142,10 +147,24 @@ pub struct NavigationMapData {
 }
 
 #[godot_api]
+impl IResource for NavigationMapData {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        // Or `duplicate()` would set the size of the copy.
+        if property.property_name == "size" && !self.is_size_set {
+            property.usage = PropertyUsageFlags::EDITOR;
+        }
+    }
+}
+
+#[godot_api]
 impl NavigationMapData {
     #[func]
     fn set_size(&mut self, size: Vector3) {
         let is_valid = size.is_finite() && convert::vec3(size).min_element() > 0.0;
+        // The default is never saved, so in the editor it can only mean that the size is not set.
+        if is_valid {
+            self.is_size_set = size != DEFAULT_SIZE || !runtime::is_editor();
+        }
         self.change(
             is_valid,
             "size",
@@ -321,6 +340,7 @@ impl NavigationMapData {
             .filter(|_| self.use_exclusion_groups);
         BakeSettings {
             size: self.size,
+            is_size_set: self.is_size_set,
             resolution: Resolution {
                 voxel_size: self.voxel_size,
                 probe_size: self.probe_size,

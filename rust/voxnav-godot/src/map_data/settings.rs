@@ -28,6 +28,7 @@ impl Walking {
 #[derive(Clone)]
 pub(crate) struct BakeSettings {
     pub size: Vector3,
+    pub is_size_set: bool,
     pub resolution: Resolution,
     pub filter: Filter,
     pub walking: Walking,
@@ -60,7 +61,7 @@ impl BakeSettings {
             .collect();
         groups.sort();
         bytes.extend(groups.join("\0").bytes());
-        // These count only where they matter, so maps that were saved without them are not stale.
+        // These count only where they matter.
         let Walking {
             step_height,
             max_slope,

@@ -9,11 +9,12 @@ use voxnav_core::bake::Volume;
 use voxnav_core::store::StoredMap;
 
 use super::NavigationMapper3D;
+use super::extent::Extent;
 use super::job::{BakeError, Baked, Job, Plan};
 use super::ticking::MAPPERS;
 use super::work::Work;
-use crate::complaints::complain;
-use crate::map_data::NavigationMapData;
+use crate::complaints::{self, complain};
+use crate::map_data::{BakeSettings, NavigationMapData};
 use crate::{convert, editor, physics, runtime, threads};
 
 #[godot_api(secondary)]
@@ -116,11 +117,41 @@ impl NavigationMapper3D {
             .is_some_and(|up| up.y < 1.0 - 1e-5);
         Ok(Plan {
             is_righted: is_tilted && (settings.walking.has_links() || self.has_walkers()),
+            extent: self.extent(&settings),
             settings,
-            fit: self.auto_fit,
             world_from_mapper,
             world_from_anchor,
         })
+    }
+
+    /// A box that was never set grows over the level. That is the whole world for its only mapper, and
+    /// otherwise what is under the mapper's parent, unless another mapper is there too.
+    fn extent(&self, settings: &BakeSettings) -> Extent {
+        if self.auto_fit {
+            return Extent::Fitted;
+        } else if settings.is_size_set {
+            return Extent::Given;
+        }
+        let world = threads::is_main().then(|| self.world()).flatten();
+        let is_rival = |other: &Gd<Self>| {
+            other.instance_id() != self.base().instance_id()
+                && other.is_inside_tree()
+                && other.get_world_3d() == world
+                && !std::iter::successors(Some(other.clone().upcast::<Node>()), |node| {
+                    node.get_parent()
+                })
+                .any(|node| node.is_queued_for_deletion())
+        };
+        let rivals: Vec<_> = MAPPERS
+            .nodes()
+            .take_while(|_| world.is_some())
+            .filter(is_rival)
+            .collect();
+        match self.base().get_parent().filter(|_| !rivals.is_empty()) {
+            None => Extent::Covering(None),
+            Some(level) if rivals.iter().any(|rival| level.is_ancestor_of(rival)) => Extent::Given,
+            Some(level) => Extent::Covering(Some(level.instance_id())),
+        }
     }
 
     /// A bake that a script asks for replaces one that `auto_bake` began, and no other.
@@ -142,6 +173,7 @@ impl NavigationMapper3D {
             );
         }
         (self.job, self.has_started) = (Some(job), true);
+        self.upkeep.begin_bake();
         Ok(())
     }
 
@@ -169,6 +201,10 @@ impl NavigationMapper3D {
             return self.stop_job("the mapper left the scene tree");
         }
         match self.advance(&mut job.work) {
+            Some(_) if job.is_refresh && self.refreshed_site().has_edits() => {
+                self.job = Some(job);
+                self.stop_job("it would have ended the map's edits");
+            }
             Some(outcome) => {
                 let installed = outcome.and_then(|baked| self.install(job.plan.clone(), baked));
                 self.end_job(installed);
@@ -208,13 +244,19 @@ impl NavigationMapper3D {
         Baked {
             map,
             volume,
+            is_whole,
+            switches,
             level,
             time,
         }: Baked,
     ) -> Result<(), BakeError> {
         self.note_anchor();
         let mut data = self.own_data()?;
-        if plan.fit {
+        if !is_whole {
+            self.warn_of_large_level();
+        }
+        self.upkeep.end_bake(switches, plan.world_from_anchor);
+        if plan.extent == Extent::Fitted {
             plan.settings.size = self.take_on(&plan, &volume, &mut data);
         }
         let (size, blocked) = (volume.dimensions().size(), map.solid().count());
@@ -240,8 +282,8 @@ impl NavigationMapper3D {
         data.bind_mut().replace_bake(Some(stored), time);
         if runtime::is_editor() {
             // Only a change through `set` makes the editor save a resource that has its own file.
-            let size = data.get("size");
-            data.set("size", &size);
+            let voxel_size = data.get("voxel_size");
+            data.set("voxel_size", &voxel_size);
             EditorInterface::singleton().mark_scene_as_unsaved();
             godot_print!("{report}");
         }
@@ -276,7 +318,7 @@ impl NavigationMapper3D {
 
     fn fit(&mut self) -> Result<(), BakeError> {
         let plan = Plan {
-            fit: true,
+            extent: Extent::Fitted,
             ..self.plan()?
         };
         let mut reader = plan.reader(&self.base())?;
@@ -285,11 +327,12 @@ impl NavigationMapper3D {
         }
         let mut colliders = reader
             .read(glam::DAffine3::IDENTITY, None)
-            .unwrap_or_default();
+            .unwrap_or_default()
+            .colliders;
         colliders.extend(self.source_colliders(plan.world_from_anchor));
-        let (frame, resolution) = (plan.frame(), plan.settings.resolution);
+        let wanted = plan.volume();
         let workers = runtime::workers().ok_or(BakeError::Worker)?;
-        let volume = workers.run(|| Volume::fitted(frame, &colliders, resolution))?;
+        let volume = workers.run(|| wanted.fitted(&colliders))?;
         let mut data = self.own_data()?;
         self.take_on(&plan, &volume, &mut data);
         Ok(())
@@ -313,6 +356,14 @@ impl NavigationMapper3D {
         }
         data.set("size", &size.to_variant());
         size
+    }
+
+    pub(super) fn warn_of_large_level(&self) {
+        complaints::warn_once(format!(
+            "{}: its level is too large for the volume to grow over all of it, so the map covers only a part. \
+             Set data.size to the part that agents use, or use a larger voxel_size.",
+            self.title()
+        ));
     }
 
     /// Prints an error, and keeps it for `get_bake_message`.

@@ -10,10 +10,11 @@ use voxnav_core::bake::{
 };
 use voxnav_core::links;
 
+use super::extent::{Extent, VolumePlan};
 use super::work::{Read, Work};
 use crate::convert;
 use crate::map_data::BakeSettings;
-use crate::physics::Reader;
+use crate::physics::{Reader, Switch};
 
 /// How far from the mapper, in metres, fitting looks for bodies that have no node.
 const FIT_REACH: f64 = 2000.0;
@@ -72,7 +73,7 @@ impl BakeError {
 #[derive(Clone)]
 pub(super) struct Plan {
     pub settings: BakeSettings,
-    pub fit: bool,
+    pub extent: Extent,
     /// Whether the mapper is tilted, and its map must not be, as walkers use it.
     pub is_righted: bool,
     pub world_from_mapper: DAffine3,
@@ -80,55 +81,41 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// The volume that the settings describe.
-    pub fn volume(&self) -> Result<Volume, VolumeError> {
-        let size = convert::vec3(self.settings.size).as_dvec3();
-        let volume = Volume::new(self.world_from_mapper, size, self.settings.resolution)?;
-        if self.is_righted {
-            volume.upright()
-        } else {
-            Ok(volume)
-        }
-    }
-
     /// Refuses settings that are beyond the limits.
     pub fn check(&self) -> Result<(), BakeError> {
         self.settings.link_rules()?;
-        if self.fit {
-            self.settings.resolution.probe()?;
-        } else {
-            self.volume()?;
-        }
-        Ok(())
+        Ok(self.volume().check()?)
     }
 
-    /// What a fitted volume is turned with.
-    pub fn frame(&self) -> DAffine3 {
-        if self.is_righted {
-            bake::upright_frame(self.world_from_mapper)
-        } else {
-            self.world_from_mapper
+    pub fn volume(&self) -> VolumePlan {
+        VolumePlan {
+            size: convert::vec3(self.settings.size).as_dvec3(),
+            resolution: self.settings.resolution,
+            extent: self.extent,
+            is_righted: self.is_righted,
+            world_from_mapper: self.world_from_mapper,
         }
     }
 
     /// Refuses a plan that can't be baked.
     pub fn reader(&self, mapper: &Node3D) -> Result<Reader, BakeError> {
-        let region = if self.fit {
-            self.settings.resolution.probe()?;
-            DAffine3::from_translation(self.world_from_mapper.translation)
-                * DAffine3::from_scale(DVec3::splat(FIT_REACH))
-        } else {
-            let volume = self.volume()?;
-            let reach = volume.reach();
+        self.volume().check()?;
+        let region = if self.extent == Extent::Given {
+            let volume = self.volume().given()?;
+            let reach = volume.outer_reach();
             volume.world_from_map()
                 * DAffine3::from_translation(reach.centre())
                 * DAffine3::from_scale(reach.size() / 2.0)
+        } else {
+            DAffine3::from_translation(self.world_from_mapper.translation)
+                * DAffine3::from_scale(DVec3::splat(FIT_REACH))
         };
         let reader = || Reader::new(mapper, self.settings.filter.clone(), region);
         mapper
             .is_inside_tree()
             .then(reader)
             .flatten()
+            .map(|reader| reader.of_level(self.extent.level()))
             .ok_or(BakeError::NotInTree)
     }
 }
@@ -136,6 +123,9 @@ impl Plan {
 pub(super) struct Baked {
     pub map: BakedMap,
     pub volume: Volume,
+    /// False if the level was too large for the volume to grow over it.
+    pub is_whole: bool,
+    pub switches: Vec<Switch>,
     /// The digest of the colliders, if it was baked from any.
     pub level: Option<u32>,
     /// The time spent working, without the waits between frames.
@@ -147,25 +137,27 @@ pub(super) struct Job {
     pub plan: Plan,
     /// Begun by `auto_bake`, so no caller was promised a signal.
     pub is_automatic: bool,
+    /// It replaces a map that nobody asked to replace, so it must not end that map's edits.
+    pub is_refresh: bool,
     pub work: Work<Baked>,
 }
 
 impl Job {
     pub fn new(plan: Plan, mapper: &Node3D, on_thread: bool) -> Result<Self, BakeError> {
-        let (frame, resolution) = (plan.frame(), plan.settings.resolution);
         let (climb, rules) = (plan.settings.climb(), plan.settings.link_rules()?);
-        let volume = (!plan.fit).then(|| plan.volume());
+        let wanted = plan.volume();
         let draw = move |read: Read, progress: &Progress| {
             let began = Instant::now();
-            let volume =
-                volume.unwrap_or_else(|| Volume::fitted(frame, &read.colliders, resolution))?;
-            let map = bake::rasterise(&read.colliders, &volume.with_climb(climb), progress)?;
+            let (volume, is_whole) = wanted.volume_for(&read.colliders, progress)?;
+            let map = bake::rasterise_level(&read.colliders, &volume.with_climb(climb), progress)?;
             let map = links::generate(map, rules, progress)?;
             Ok(Baked {
                 map: map.with_sources(read.has_sources()),
                 level: Some(bake::digest(read.known_to_physics(), &volume)),
                 volume,
+                is_whole,
                 time: read.time + began.elapsed(),
+                switches: read.switches,
             })
         };
         Ok(Self {
@@ -177,6 +169,7 @@ impl Job {
             ),
             plan,
             is_automatic: false,
+            is_refresh: false,
         })
     }
 }

@@ -1,6 +1,8 @@
 //! NavigationMapper3D: bakes a map and puts it in the world. This file has its properties and signals.
 
+mod arrivals;
 mod baking;
+mod extent;
 mod job;
 mod queries;
 mod regions;
@@ -9,6 +11,7 @@ mod showing;
 mod sources;
 mod staleness;
 mod ticking;
+mod upkeep;
 mod voxels;
 mod walking;
 mod work;
@@ -23,6 +26,7 @@ use godot::register::info::PropertyInfo;
 
 use voxnav_core::query::{Code, SettingsError, Stamp};
 
+pub use arrivals::{note_entered, note_left};
 pub use job::BakeError;
 pub use sources::height_map;
 pub use ticking::{MAPPERS, cancel_all, physics_tick, tick};
@@ -33,7 +37,7 @@ use crate::map_data::NavigationMapData;
 use crate::node_ref::NodeRef;
 use crate::path_settings::NavPathSettings;
 use crate::vetting::Vetting;
-use crate::{drawing, own_resource, runtime, threads};
+use crate::{drawing, own_resource, own_settings, runtime, threads};
 use job::Job;
 use regions::Rebakes;
 use serving::Serving;
@@ -43,7 +47,7 @@ const VET: Vetting = Vetting("NavigationMapper3D");
 
 /// Bakes a level's colliders into voxels, and finds paths through them.
 ///
-/// Size its volume in [member data] and press Bake, or let it bake when the game starts. The map is
+/// Press Bake, or let it bake when the game starts. Its volume covers the level unless you size it in [member data]. The map is
 /// anchored to the mapper's parent: moving the mapper leaves the map where it was baked, and moving,
 /// turning or instancing the whole level carries the map along.
 ///
@@ -65,6 +69,7 @@ pub struct NavigationMapper3D {
 
     /// Used by the queries that are given no settings.
     #[export]
+    #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
 
     /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
@@ -137,6 +142,7 @@ pub struct NavigationMapper3D {
     has_started: bool,
     job: Option<Job>,
     rebakes: Rebakes,
+    upkeep: upkeep::Upkeep,
     /// What `bake_finished` has yet to announce.
     finished: Vec<Error>,
     bake_message: GString,
@@ -176,6 +182,7 @@ impl INode3D for NavigationMapper3D {
             has_started: false,
             job: None,
             rebakes: Rebakes::default(),
+            upkeep: upkeep::Upkeep::default(),
             finished: Vec::new(),
             bake_message: GString::new(),
             serving: Serving::default(),
@@ -193,6 +200,7 @@ impl INode3D for NavigationMapper3D {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         own_resource::hide_from_defaults(property, "data");
+        own_settings::prepare_for_copy(property, "default_settings", &self.default_settings);
     }
 
     // A script's own `_enter_tree` would replace the virtual method, but not this.
@@ -214,7 +222,8 @@ impl INode3D for NavigationMapper3D {
 
 #[godot_api]
 impl NavigationMapper3D {
-    /// Bake when the game starts if [member data] holds no map.
+    /// Bake when the game starts if [member data] holds no map. A saved map is compared with the level instead, and
+    /// gets the colliders that it lacks. Static colliders that enter the tree later are added to either.
     #[constant]
     const BAKE_IF_MISSING: i64 = 0;
 
@@ -222,7 +231,8 @@ impl NavigationMapper3D {
     #[constant]
     const BAKE_NEVER: i64 = 1;
 
-    /// Bake whenever the game starts. A saved map serves until the new one is ready.
+    /// Bake whenever the game starts. A saved map serves until the new one is ready. Static colliders that enter the
+    /// tree later are added.
     #[constant]
     const BAKE_ALWAYS: i64 = 2;
 
@@ -278,6 +288,12 @@ impl NavigationMapper3D {
         if VET.is_amount("pick_max_below_feet", value) {
             self.pick_max_below_feet = value;
         }
+    }
+
+    #[func]
+    fn set_default_settings(&mut self, settings: Option<Gd<NavPathSettings>>) {
+        let own = own_settings::for_instance(&self.base(), settings);
+        self.default_settings = own;
     }
 
     #[func]

@@ -5,11 +5,11 @@ use voxnav_core::query::{Code, Outcome, Settings, Site};
 
 use super::NavigationMapper3D;
 use crate::complaints::complain;
-use crate::convert;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::{NavPathSettings, Options};
 use crate::requests::{self, request};
+use crate::{convert, quitting};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -17,12 +17,12 @@ impl NavigationMapper3D {
     /// prepares the map for that size.
     #[func(gd_self)]
     fn find_path(
-        mut this: Gd<Self>,
+        this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        requests::answer_now(&this.clone().upcast(), (from, to), || {
+        requests::answer_now(this, (from, to), |this| {
             let mut mapper = this.bind_mut();
             (
                 mapper.refreshed_site().clone(),
@@ -99,12 +99,18 @@ impl NavigationMapper3D {
         settings: Optional<NavPathSettings>,
         query: impl FnOnce(&Site, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
-        let mut mapper = this.bind_mut();
-        let settings = mapper.options(settings.0.as_ref()).search;
-        let site = mapper.refreshed_site().clone();
-        drop(mapper);
-        let answer = query(&site, settings);
-        this.bind_mut().answer_or_complain(name, answer)
+        quitting::guarded(|| {
+            let mut mapper = this.bind_mut();
+            let settings = mapper.options(settings.0.as_ref()).search;
+            let site = mapper.refreshed_site().clone();
+            drop(mapper);
+            let answer = query(&site, settings);
+            // The main thread may have freed the mapper meanwhile.
+            match this.is_instance_valid() {
+                true => this.bind_mut().answer_or_complain(name, answer),
+                false => answer.ok(),
+            }
+        })?
     }
 
     /// For a query that has no result to explain a failure in. A caller's mistake is printed

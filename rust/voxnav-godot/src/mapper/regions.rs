@@ -10,11 +10,11 @@ use voxnav_core::query::Stamp;
 use super::NavigationMapper3D;
 use super::job::BakeError;
 use super::work::{Read, Work};
-use crate::physics::Reader;
+use crate::physics::{self, Reader};
 use crate::{convert, threads};
 
-/// A box in the world, as it was given and as bounds, with where the level was at the time.
-type Asked = (Aabb, Bounds, DAffine3);
+/// A box in the world, as a script gave it and as bounds, with where the level was at the time.
+type Asked = (Option<Aabb>, Bounds, DAffine3);
 
 #[derive(Default)]
 pub(super) struct Rebakes {
@@ -44,8 +44,17 @@ impl Rebakes {
             mut begun,
             ..
         } = std::mem::take(self);
-        begun.extend(ready.iter().chain(&fresh).map(|(aabb, ..)| *aabb));
+        begun.extend(ready.iter().chain(&fresh).filter_map(|(aabb, ..)| *aabb));
         begun
+    }
+
+    /// Has a box baked again, with no signal.
+    pub fn add_unasked(&mut self, bounds: Bounds, world_from_anchor: DAffine3) {
+        self.fresh.push((None, bounds, world_from_anchor));
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.running.is_none() && self.fresh.is_empty() && self.ready.is_empty()
     }
 
     pub fn is_reading(&self) -> bool {
@@ -79,7 +88,7 @@ impl NavigationMapper3D {
             begun,
             ..
         } = &self.rebakes;
-        !(fresh.is_empty() && ready.is_empty() && begun.is_empty())
+        !begun.is_empty() || fresh.iter().chain(ready).any(|(aabb, ..)| aabb.is_some())
     }
 }
 
@@ -94,7 +103,7 @@ impl NavigationMapper3D {
         }
         self.rebakes
             .fresh
-            .push((aabb, bounds, plan.world_from_anchor));
+            .push((Some(aabb), bounds, plan.world_from_anchor));
         Ok(())
     }
 
@@ -121,7 +130,7 @@ impl NavigationMapper3D {
         let asked = std::mem::take(&mut self.rebakes.ready);
         self.rebakes
             .begun
-            .extend(asked.iter().map(|(aabb, ..)| *aabb));
+            .extend(asked.iter().filter_map(|(aabb, ..)| *aabb));
         // The map may have been cleared or swapped since.
         if !self.is_baked() {
             return Ok(());
@@ -148,7 +157,18 @@ impl NavigationMapper3D {
             .0
             .baked()
             .clone();
-        let reader = Reader::within(&self.base(), plan.settings.filter, column(reach, &volume));
+        // No query finds a body that is disabled.
+        let is_disabled = self
+            .base()
+            .get_parent()
+            .and_then(physics::disabled_by)
+            .is_some();
+        let read = if is_disabled || self.upkeep.has_disabled_bodies() {
+            Reader::new
+        } else {
+            Reader::within
+        };
+        let reader = read(&self.base(), plan.settings.filter, column(reach, &volume));
         let draw = move |read: Read, progress: &Progress| {
             let patch = Patch::bake(
                 &read.colliders,
@@ -175,7 +195,11 @@ impl NavigationMapper3D {
         };
         match self.advance(&mut work) {
             Some(outcome) => {
-                let applied = outcome.map(|patch| self.refreshed_site().rebake(bake, &patch));
+                let applied = outcome.map(|patch| {
+                    let site = self.refreshed_site().clone();
+                    site.rebake(bake, &patch);
+                    self.upkeep.note_rebake(&site, bake, &patch);
+                });
                 self.error_code("bake a region", applied);
             }
             None => self.rebakes.running = Some((work, bake)),

@@ -92,6 +92,8 @@ impl NavigationMapper3D {
                 None => Err(NoMap::NotBaked),
             });
         }
+        let is_new = self.upkeep.is_for_another(site);
+        site.set_unchecked(self.is_unchecked(is_new));
         let links = (link::revision(), anchor);
         if self.serving.links != Some(links) && threads::is_main() {
             let before = self.serving.links.replace(links);
@@ -133,7 +135,7 @@ impl NavigationMapper3D {
         if let Some((anchor_from_map, dimensions)) = threads::read(self.data.as_ref()?, read) {
             return Some((convert::affine(self.anchor()) * anchor_from_map, dimensions));
         }
-        let volume = self.plan().ok()?.volume().ok()?;
+        let volume = self.plan().ok()?.volume().given().ok()?;
         Some((volume.world_from_map(), volume.dimensions()))
     }
 

@@ -115,7 +115,7 @@ impl NavigationMapper3D {
         let planned = self
             .plan()
             .ok()
-            .and_then(|plan| plan.volume().ok())
+            .and_then(|plan| plan.volume().given().ok())
             .map(|volume| (volume.world_from_map(), volume.dimensions()));
         let baked = self.grid().filter(|(_, dimensions)| {
             self.has_moved() || planned.is_none_or(|(_, other)| other != *dimensions)

@@ -14,6 +14,7 @@ use voxnav_core::links;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel};
 
 use super::NavigationMapper3D;
+use super::extent::Extent;
 use super::job::{BakeError, Baked, Plan};
 use crate::{convert, physics, runtime, threads};
 
@@ -126,7 +127,7 @@ impl NavigationMapper3D {
         }
         // As a fitted volume does, this one sets the size.
         let plan = Plan {
-            fit: true,
+            extent: Extent::Fitted,
             ..self.plan()?
         };
         let resolution = plan.settings.resolution;
@@ -155,6 +156,8 @@ impl NavigationMapper3D {
             plan,
             Baked {
                 level: None,
+                is_whole: true,
+                switches: Vec::new(),
                 map,
                 volume,
                 time: began.elapsed(),

@@ -40,13 +40,13 @@ impl NavigationMapper3D {
             self.begin_survey(false);
             self.advance_survey();
         }
-        self.stale_reason().unwrap_or_default().into()
+        self.stale_reason().unwrap_or_default().to_godot()
     }
 }
 
 impl NavigationMapper3D {
     /// Of the colliders that the map was baked from, if that is known.
-    fn baked_digest(&self) -> Option<u32> {
+    pub(super) fn baked_digest(&self) -> Option<u32> {
         self.data.as_ref()?.bind().stored()?.level
     }
 
@@ -95,26 +95,41 @@ impl NavigationMapper3D {
             .x_axis
             .with_y(0.0)
             .normalize_or_zero();
-        map_from_mapper
-            .translation
-            .distance(dimensions.size().as_dvec3() / 2.0)
-            > 0.1
-            || heading.distance(DVec3::X) > 1e-3
+        let (size, at) = (dimensions.size().as_dvec3(), map_from_mapper.translation);
+        let has_left = match self.map_volume().ok().zip(plan.volume().given().ok()) {
+            // The map may be larger than the box on any side.
+            Some((baked, given)) if !plan.settings.is_size_set => !baked.holds(&given),
+            volumes => {
+                // It may have been made deeper, to take in a floor.
+                let lowered = volumes.map_or(0.0, |(baked, _)| baked.border());
+                [0.0, lowered]
+                    .iter()
+                    .all(|by| at.distance((size + DVec3::Y * by) / 2.0) > 0.1)
+            }
+        };
+        has_left || heading.distance(DVec3::X) > 1e-3
+    }
+
+    /// What has changed about the mapper itself since the bake.
+    pub(super) fn settings_change(&self) -> Option<&'static str> {
+        if self.data.as_ref()?.bind().is_stale() {
+            Some("A setting has changed since the bake.")
+        } else {
+            self.has_moved()
+                .then_some("The mapper has moved since the bake, and the map has stayed behind.")
+        }
     }
 
     /// As of the last survey.
-    pub(crate) fn stale_reason(&self) -> Option<&'static str> {
-        if self.data.as_ref()?.bind().is_stale() {
-            Some("A setting has changed since the bake. Bake again.")
-        } else if self.has_moved() {
-            Some("The mapper has moved since the bake, and the map has stayed behind. Bake again.")
-        } else {
-            let has_changed = self
-                .survey
-                .digests
-                .is_some_and(|(now, then)| now != then && Some(then) == self.baked_digest());
-            has_changed.then_some("The level's colliders have changed since the bake. Bake again.")
-        }
+    pub(crate) fn stale_reason(&self) -> Option<String> {
+        let has_changed = self
+            .survey
+            .digests
+            .is_some_and(|(now, then)| now != then && Some(then) == self.baked_digest());
+        let change = self
+            .settings_change()
+            .or(has_changed.then_some("The level's colliders have changed since the bake."))?;
+        Some(format!("{change} Bake again."))
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -146,7 +161,7 @@ impl NavigationMapper3D {
                 .and_then(|(world_from_map, _)| Placement::new(world_from_map).err())
                 .map(|error| format!("It serves no path, because {error}.")),
         );
-        warnings.extend(self.stale_reason().map(String::from));
+        warnings.extend(self.stale_reason());
         if stored.map.memory_bytes() > LARGE_BYTES && !data.get_path().ends_with(".res") {
             warnings.push("Its bake is large, and loads slowly as text. Press \"Keep in a .res File\" in the inspector.".into());
         }

@@ -6,6 +6,7 @@ use voxnav_core::bake::Bounds;
 use voxnav_core::schedule::Budget;
 
 use super::NavigationMapper3D;
+use super::arrivals::{self, Traffic};
 use crate::roster::Roster;
 use crate::{convert, physics, requests, signals};
 
@@ -14,8 +15,9 @@ pub static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
 
 pub fn tick() {
     let seconds = requests::read_budget(Budget::frame_time).as_secs_f32();
+    let traffic = arrivals::take();
     for mut mapper in MAPPERS.nodes() {
-        let news = mapper.bind_mut().tick(seconds);
+        let news = mapper.bind_mut().tick(seconds, &traffic);
         for (signal, argument) in news {
             signals::emit(&mapper, signal, &[argument]);
         }
@@ -33,6 +35,9 @@ pub fn physics_tick() {
         if mapper.rebakes.is_reading() && physics::has_own_thread() {
             mapper.advance_rebake();
         }
+        if mapper.upkeep.is_reading() && physics::has_own_thread() {
+            mapper.advance_check();
+        }
     }
 }
 
@@ -40,7 +45,7 @@ pub fn physics_tick() {
 pub fn cancel_all() {
     for mut mapper in MAPPERS.nodes() {
         let mut mapper = mapper.bind_mut();
-        (mapper.job, mapper.rebakes, mapper.survey) = Default::default();
+        (mapper.job, mapper.rebakes, mapper.survey, mapper.upkeep) = Default::default();
     }
 }
 
@@ -65,7 +70,8 @@ impl NavigationMapper3D {
     }
 
     /// Returns the signals to emit.
-    fn tick(&mut self, seconds: f32) -> Vec<(&'static str, Variant)> {
+    fn tick(&mut self, seconds: f32, traffic: &Traffic) -> Vec<(&'static str, Variant)> {
+        self.note_traffic(traffic);
         if self.wants_automatic_job() {
             self.begin_automatic_job();
         }
@@ -73,6 +79,7 @@ impl NavigationMapper3D {
         let progress = self.job.as_mut().and_then(|job| job.work.new_progress());
         self.advance_job();
         self.tick_rebakes();
+        self.tick_upkeep();
         self.advance_survey();
         let site = self.refreshed_site().clone();
         site.age(seconds);

@@ -55,8 +55,8 @@ impl NavigationMapper3D {
             .into()
     }
 
-    /// Replaces a voxel's baked value: 0 is free, 1 is solid, and between them a metre costs
-    /// [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
+    /// Opens a voxel with 0, or makes it solid with 1. A value between them is a cost, which leaves what is solid
+    /// as it is: a metre then costs [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
     /// never [member data], and they end with the next bake.
     #[func]
     fn set_blocking(&mut self, voxel: Vector3i, value: f32) {

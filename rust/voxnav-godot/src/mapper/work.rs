@@ -5,11 +5,12 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 use glam::DAffine3;
+use godot::obj::InstanceId;
 use voxnav_core::bake::{Collider, Progress};
 
 use super::job::BakeError;
-use crate::physics::{self, Reader};
-use crate::runtime;
+use crate::physics::{self, Found, Reader, Switch};
+use crate::{complaints, runtime};
 
 /// How long reading may hold the main thread in one frame.
 const SLICE: Duration = Duration::from_millis(2);
@@ -19,6 +20,9 @@ pub struct Read {
     /// How many of them, at the end, are unknown to physics.
     sources: usize,
     pub time: Duration,
+    /// Each node that reading began at, with the index of its first collider.
+    pub roots: Vec<(InstanceId, usize)>,
+    pub switches: Vec<Switch>,
 }
 
 impl Read {
@@ -117,18 +121,29 @@ impl<T: Send + 'static> Work<T> {
             true => DAffine3::IDENTITY,
             false => self.world_from_anchor * world_from_anchor.inverse(),
         };
-        let colliders = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
+        let found = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
         let time = time + began.elapsed();
-        let Some(mut colliders) = colliders else {
+        let Some(Found {
+            mut colliders,
+            roots,
+            switches,
+            warnings,
+        }) = found
+        else {
             self.reading = Some((reader, time, draw));
             return Ok(());
         };
+        for warning in warnings {
+            complaints::warn_once(format!("VoxNav: {warning}"));
+        }
         let sources = sources(self.world_from_anchor);
         let count = sources.len();
         colliders.extend(sources);
         let read = Read {
             colliders,
             sources: count,
+            roots,
+            switches,
             time,
         };
         self.spawn(move |progress| draw(read, progress))

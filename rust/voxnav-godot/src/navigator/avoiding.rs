@@ -9,7 +9,7 @@ use godot::prelude::*;
 use voxnav_core::agent::{self, Avoider, Manners, Space, Surroundings};
 
 use super::Navigator3D;
-use super::members::is_velocity;
+use super::members::{VET, is_velocity};
 use crate::map_link::MapLink;
 use crate::roster::Roster;
 use crate::{convert, requests, runtime, threads};
@@ -105,6 +105,30 @@ impl Crowd {
 
 #[godot_api(secondary)]
 impl Navigator3D {
+    /// Whether a layer, from 1 to 32, is in [member avoidance_layers].
+    #[func]
+    fn get_avoidance_layer_value(&self, layer_number: i64) -> bool {
+        VET.has_layer(self.avoidance_layers, layer_number)
+    }
+
+    /// Puts a layer, from 1 to 32, into [member avoidance_layers], or takes it out.
+    #[func]
+    fn set_avoidance_layer_value(&mut self, layer_number: i64, value: bool) {
+        self.avoidance_layers = VET.with_layer(self.avoidance_layers, layer_number, value);
+    }
+
+    /// Whether a layer, from 1 to 32, is in [member avoidance_mask].
+    #[func]
+    fn get_avoidance_mask_value(&self, mask_number: i64) -> bool {
+        VET.has_layer(self.avoidance_mask, mask_number)
+    }
+
+    /// Puts a layer, from 1 to 32, into [member avoidance_mask], or takes it out.
+    #[func]
+    fn set_avoidance_mask_value(&mut self, mask_number: i64, value: bool) {
+        self.avoidance_mask = VET.with_layer(self.avoidance_mask, mask_number, value);
+    }
+
     /// Replaces the velocity that avoidance takes the agent to have, which is otherwise the last
     /// safe one. Call it after a teleport or a knock.
     #[func]

@@ -1,6 +1,6 @@
 //! The agent's size and position, from its settings and its parent's collision shapes.
 
-use godot::classes::CollisionObject3D;
+use godot::classes::{CollisionObject3D, PhysicsBody3D};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::query::{AgentType, Settings};
@@ -8,6 +8,26 @@ use voxnav_core::query::{AgentType, Settings};
 use super::Navigator3D;
 use crate::map_link::MapLink;
 use crate::{convert, path_settings, physics};
+
+/// Seconds between looks at the parent's shapes and contacts.
+const CHECK_INTERVAL: f32 = 0.2;
+
+/// Sizes that differ by less than this share are the same. A body that leans measures a little differently.
+const SAME_SIZE: f32 = 0.02;
+
+/// A body that is this near counts as touched, in metres.
+const CONTACT_GAP: f32 = 0.1;
+
+/// How far beyond the agent's radius the origin of a body that it touches is looked for, in metres.
+const CONTACT_RANGE: f32 = 5.0;
+
+/// Global positions.
+pub(super) struct Pose {
+    /// A flyer's centre or a walker's feet.
+    pub centre: Vector3,
+    /// The parent's.
+    pub origin: Vector3,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Body {
@@ -33,7 +53,7 @@ impl Navigator3D {
             .and_then(|parent| parent.try_cast::<CollisionObject3D>().ok());
         let hull = parent.and_then(|parent| {
             let frame = convert::global_transform(&parent.clone().upcast());
-            Hull::around(&physics::shapes_of(&parent), convert::affine(frame))
+            Hull::around(&physics::shapes_of(&parent, frame), convert::affine(frame))
         });
         let mut settings = MapLink::options(self.map.as_ref(), self.settings.as_ref()).search;
         self.resize(&mut settings, hull);
@@ -78,22 +98,94 @@ impl Navigator3D {
         }
     }
 
-    /// A flyer's centre or a walker's feet, as a global position. `None` outside the tree.
-    pub fn centre(&mut self) -> Option<Vector3> {
+    /// `None` outside the tree.
+    pub(super) fn pose(&mut self) -> Option<Pose> {
         self.own_node.peek()?;
         let Body { hull, size, .. } = self.body();
-        Some(
-            match hull.and_then(|hull| Some((self.parent.peek()?, hull))) {
-                Some((parent, hull)) => {
-                    parent.get_global_transform()
-                        * convert::vector(if size.1.is_some() {
-                            hull.feet
-                        } else {
-                            hull.centre
-                        })
-                }
-                None => self.own_node.peek()?.get_global_position(),
-            },
-        )
+        let frame = self
+            .parent
+            .peek()
+            .map(|parent| parent.get_global_transform());
+        let centre = match hull.zip(frame) {
+            Some((hull, frame)) => {
+                frame
+                    * convert::vector(if size.1.is_some() {
+                        hull.feet
+                    } else {
+                        hull.centre
+                    })
+            }
+            None => self.own_node.peek()?.get_global_position(),
+        };
+        Some(Pose {
+            centre,
+            origin: frame.map_or(centre, |frame| frame.origin),
+        })
+    }
+
+    /// A flyer's centre or a walker's feet, as a global position. `None` outside the tree.
+    pub fn centre(&mut self) -> Option<Vector3> {
+        self.pose().map(|pose| pose.centre)
+    }
+
+    /// Looks, a few times a second, for what no signal tells: a new size, and contact with the target.
+    pub(super) fn watch_body(&mut self, seconds: f32) {
+        self.body_check_in -= seconds;
+        if self.body_check_in > 0.0 || !self.pursuit.has_target() {
+            return;
+        }
+        (self.body_check_in, self.body) = (CHECK_INTERVAL, None);
+        let (radius, height) = self.agent_size();
+        let differs = |a: f32, b: f32| (a - b).abs() > SAME_SIZE * a.max(b);
+        if self
+            .search_size
+            .take_if(|(old_radius, old_height)| {
+                differs(radius, *old_radius)
+                    || differs(height.unwrap_or(0.0), old_height.unwrap_or(0.0))
+            })
+            .is_some()
+        {
+            self.pursuit.repath();
+        }
+        if self.pursuit.is_closing_in() && self.touches_target() == Some(true) {
+            self.pursuit.touch_target();
+        }
+    }
+
+    /// Whether the parent is against a body that is, or stands exactly at, the target. Static bodies are in the map.
+    fn touches_target(&mut self) -> Option<bool> {
+        let mut body = self.parent.get()?.try_cast::<PhysicsBody3D>().ok()?;
+        let (target, (radius, height)) = (self.get_target_position(), self.agent_size());
+        let way = target - body.get_global_position();
+        if way.length() > radius + CONTACT_RANGE {
+            return None;
+        }
+        let way = if height.is_some() {
+            Vector3 { y: 0.0, ..way }
+        } else {
+            way
+        };
+        let contact = body
+            .move_and_collide_ex(way.try_normalized()? * CONTACT_GAP)
+            .test_only(true)
+            .max_collisions(4)
+            .done()?;
+        let is_target = |other: Gd<Node3D>| {
+            let offset = other.get_global_position() - target;
+            let followed = self.followed_node.peek();
+            let is_followed =
+                followed.is_some_and(|node| *node == other || other.is_ancestor_of(node));
+            (is_followed || offset.x.hypot(offset.z) < CONTACT_GAP / 2.0)
+                && (other.is_class("CharacterBody3D") || other.is_class("RigidBody3D"))
+        };
+        let mut others = (0..contact.get_collision_count()).filter_map(|index| {
+            contact
+                .get_collider_ex()
+                .collision_index(index)
+                .done()?
+                .try_cast()
+                .ok()
+        });
+        Some(others.any(is_target))
     }
 }

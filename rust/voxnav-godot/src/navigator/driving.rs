@@ -5,7 +5,7 @@ use glam::Vec3;
 use godot::prelude::*;
 use voxnav_core::agent::steering::{Bid, Knock, Motion, Pilot, Strategy};
 use voxnav_core::agent::{RouteLink, Surroundings};
-use voxnav_core::query::{Settings, SightBy};
+use voxnav_core::query::{GridType, Settings, SightBy};
 
 use super::Navigator3D;
 use crate::convert;
@@ -49,9 +49,12 @@ impl Driver {
             // A start that was moved out of a wall is the only sure way on to the path.
             settings.include_start = true;
             settings.include_smoothed_path |= needs.curves;
-            settings.obstacle_avoidance_distance = settings
-                .obstacle_avoidance_distance
-                .max(needs.wall_distance);
+            // A crawler keeps to the walls.
+            if settings.grid_type != GridType::Surface {
+                settings.obstacle_avoidance_distance = settings
+                    .obstacle_avoidance_distance
+                    .max(needs.wall_distance);
+            }
         }
     }
 }

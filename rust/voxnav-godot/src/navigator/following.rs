@@ -1,12 +1,17 @@
 //! Navigator3D's members for following its path.
 
+use glam::Vec3;
 use godot::prelude::*;
-use voxnav_core::agent::{Event, Pursuit, Route, Surroundings};
-
+use voxnav_core::agent::{Event, Pursuit, Route, Surroundings, Taken};
 use voxnav_core::query::Answer;
 
 use super::Navigator3D;
-use crate::{convert, signals, threads};
+use super::body::Pose;
+use crate::{convert, runtime, signals, threads};
+
+/// The values of `NavigationPathQueryResult3D.PathSegmentType`.
+const SEGMENT_REGION: i64 = 0;
+const SEGMENT_LINK: i64 = 1;
 
 #[godot_api(secondary)]
 impl Navigator3D {
@@ -25,7 +30,7 @@ impl Navigator3D {
     }
 
     /// True with no target, at the target, at the end of a path that stops short, and after a
-    /// search that failed. False while a first search is pending. It turns false again when the
+    /// search that failed. False while a first search is pending, and while a walker falls. It turns false again when the
     /// target leaves [member target_desired_distance].
     #[func(gd_self)]
     fn is_navigation_finished(mut this: Gd<Self>) -> bool {
@@ -35,8 +40,9 @@ impl Navigator3D {
         Self::updated(&mut this, Pursuit::is_finished).unwrap_or(true)
     }
 
-    /// Whether the agent is within [member target_desired_distance] of the target. A target that
-    /// had to be moved out of a wall or a floor counts where it was moved to.
+    /// Whether the parent's origin is within [member target_desired_distance] of the target. Where it can't come
+    /// that near, it is enough that a walker stands at the target, that a flyer is against it, or that the
+    /// parent touches the body whose position the target is.
     #[func(gd_self)]
     fn is_target_reached(mut this: Gd<Self>) -> bool {
         if !threads::require_main("Navigator3D.is_target_reached()") {
@@ -45,40 +51,45 @@ impl Navigator3D {
         Self::updated(&mut this, Pursuit::is_target_reached).unwrap_or(false)
     }
 
-    /// Whether the latest path leads to the target. False until the first search is answered.
+    /// Whether the agent can reach the target. It answers for the target as it is now, and searches at once if that
+    /// has moved. False while there is no map.
     #[func]
-    fn is_target_reachable(&self) -> bool {
-        self.pursuit.is_target_reachable()
+    fn is_target_reachable(&mut self) -> bool {
+        threads::require_access(self, "Navigator3D.is_target_reachable()")
+            && self.prospect().is_reachable
     }
 
-    /// The end of the path. With no path, [method get_agent_position].
+    /// The end of the path, lowered by [member path_height_offset]. With no path, [method get_agent_position]. It
+    /// answers for the target as it is now, and searches at once if that has moved.
     #[func]
     fn get_final_position(&mut self) -> Vector3 {
         if !threads::require_access(self, "Navigator3D.get_final_position()") {
             return Vector3::ZERO;
         }
-        self.watch_map();
-        let end = self
-            .pursuit
-            .route()
-            .map(|route| convert::vector(route.end()));
-        end.unwrap_or_else(|| self.get_agent_position())
+        match self.prospect().end {
+            Some(end) => convert::vector(end) - Vector3::UP * self.path_height_offset as f32,
+            None => self.get_agent_position(),
+        }
     }
 
-    /// The straight distance from the agent to the target.
+    /// The straight distance from the parent's origin to the target.
     #[func]
     fn distance_to_target(&mut self) -> f32 {
         if !threads::require_access(self, "Navigator3D.distance_to_target()") {
             return 0.0;
         }
         self.track_target();
-        self.get_agent_position()
-            .distance_to(convert::vector(self.pursuit.target()))
+        let origin = self.pose().map(|pose| pose.origin).unwrap_or_default();
+        origin.distance_to(convert::vector(self.pursuit.target()))
     }
 
     /// The length of the whole path, or 0 with none.
     #[func]
-    fn get_path_length(&self) -> f32 {
+    fn get_path_length(&mut self) -> f32 {
+        if !threads::require_access(self, "Navigator3D.get_path_length()") {
+            return 0.0;
+        }
+        self.hurry_search();
         self.pursuit.route().map_or(0.0, Route::length)
     }
 
@@ -89,6 +100,7 @@ impl Navigator3D {
             return PackedVector3Array::new();
         }
         self.watch_map();
+        self.hurry_search();
         let points = self.pursuit.route().map_or(&[][..], Route::points);
         points.iter().copied().map(convert::vector).collect()
     }
@@ -143,32 +155,57 @@ impl Navigator3D {
 
     pub(super) fn follow_when_asked(&mut self) -> Vec<Event> {
         self.was_asked = true;
-        self.follow()
+        self.track_target();
+        self.hurry_search();
+        self.follow_path()
     }
 
     pub(super) fn follow(&mut self) -> Vec<Event> {
-        let mut events = Vec::new();
         self.track_target();
+        self.follow_path()
+    }
+
+    fn follow_path(&mut self) -> Vec<Event> {
+        let (mut events, was_finished) = (Vec::new(), self.pursuit.is_finished());
         if self.pursuit.has_target()
-            && let Some(centre) = self.centre()
+            && let Some(position) = self.follow_body()
         {
             let (pursuit, around) = self.split();
-            pursuit.update(convert::vec3(centre), &around, &mut events);
+            pursuit.now = runtime::now();
+            pursuit.update(position, &around, &mut events);
         }
-        if events.contains(&Event::Finished) {
+        if !was_finished && self.pursuit.is_finished() {
             self.velocity = Vector3::ZERO;
         }
         events
+    }
+
+    /// Tells the pursuit where the body's origin is, and gives the point that is to be on the path.
+    pub(super) fn follow_body(&mut self) -> Option<Vec3> {
+        let Pose { mut centre, origin } = self.pose()?;
+        if !self.is_walker() {
+            centre.y += self.path_height_offset as f32;
+        }
+        self.pursuit.lift = convert::vec3(origin - centre);
+        Some(convert::vec3(centre))
     }
 
     pub(super) fn announce(this: &Gd<Self>, events: Vec<Event>) {
         for event in events.into_iter().take_while(|_| this.is_instance_valid()) {
             match event {
                 Event::WaypointReached(position) => {
-                    let owner = this.bind().map.as_ref().and_then(|map| map.valid_node());
-                    let mut details = VarDictionary::new();
-                    details.set("position", convert::vector(position));
-                    details.set("owner", &owner.to_variant());
+                    let navigator = this.bind();
+                    let link = navigator
+                        .pursuit
+                        .route()
+                        .and_then(|route| route.link_at(position));
+                    let mapper = navigator.map.as_ref().map(|map| convert::owner(map.id()));
+                    drop(navigator);
+                    let details = vdict! {
+                        "position" => convert::vector(position),
+                        "type" => if link.is_some() { SEGMENT_LINK } else { SEGMENT_REGION },
+                        "owner" => &convert::owner_variant(link.and_then(|link| link.owner).or(mapper)),
+                    };
                     signals::emit(this, "waypoint_reached", vslice![details]);
                 }
                 Event::LinkReached(link) => {
@@ -177,7 +214,8 @@ impl Navigator3D {
                         "position" => convert::vector(link.start),
                         "link_entry_position" => convert::vector(link.start),
                         "link_exit_position" => convert::vector(link.end),
-                        "link_type" => link.kind as i64,
+                        "type" => SEGMENT_LINK,
+                    "link_type" => link.kind as i64,
                         "owner" => &convert::owner_variant(link.owner.or(mapper)),
                     };
                     signals::emit(this, "link_reached", vslice![details]);
@@ -189,13 +227,9 @@ impl Navigator3D {
     }
 
     fn next_position(&mut self) -> Vector3 {
-        let Some(centre) = self.centre() else {
+        let Some(Pose { centre, origin }) = self.pose() else {
             return Vector3::ZERO;
         };
-        let origin = self
-            .parent
-            .peek()
-            .map_or(centre, |parent| parent.get_global_position());
         let lowered = Vector3::UP * self.path_height_offset as f32;
         let route = self.pursuit.route().filter(|_| !self.pursuit.is_blocking());
         route.map_or(origin, |route| {
@@ -213,16 +247,26 @@ impl Navigator3D {
             .peek()
             .filter(|node| node.is_inside_tree());
         match followed.map(|node| node.get_global_position()) {
-            Some(position) => self.aim_at(position),
+            Some(position) => {
+                // First, or a move of the level that came before this position would be applied to it.
+                self.watch_map();
+                self.pursuit
+                    .set_target(convert::vec3(position + self.target_offset));
+            }
             None => self.watch_map(),
         }
     }
 
-    pub(super) fn aim_at(&mut self, position: Vector3) {
-        // First, or a move of the level that came before this position would be applied to it.
+    /// Takes a target from a script.
+    pub(super) fn assign_target(&mut self, position: Vector3) {
         self.watch_map();
-        self.pursuit
-            .set_target(convert::vec3(position + self.target_offset));
+        self.pursuit.now = runtime::now();
+        if self
+            .pursuit
+            .assign_target(convert::vec3(position + self.target_offset))
+        {
+            self.abandon_search();
+        }
     }
 
     pub(super) fn watch_map(&mut self) {
@@ -233,8 +277,7 @@ impl Navigator3D {
         pursuit.watch_map(&around);
     }
 
-    /// Returns whether the navigator took the answer: see [`Pursuit::take_answer`].
-    pub(super) fn offer(&mut self, answer: &Answer) -> bool {
+    pub(super) fn offer(&mut self, answer: &Answer) -> Taken {
         let position = self.centre().map(convert::vec3);
         let (pursuit, around) = self.split();
         pursuit.take_answer(answer, position, &around)

@@ -9,7 +9,7 @@ use crate::complaints::complain;
 use crate::threads;
 use crate::vetting::Vetting;
 
-const VET: Vetting = Vetting("Navigator3D");
+pub(super) const VET: Vetting = Vetting("Navigator3D");
 
 /// The highest `block_value`. At 1 a block would be a wall.
 const DEAREST: f32 = 0.999;
@@ -32,13 +32,14 @@ impl Navigator3D {
     #[signal]
     fn path_changed();
 
-    /// A waypoint was reached. [param details] has its [code]position[/code], and the mapper as
-    /// [code]owner[/code].
+    /// A waypoint was reached. [param details] has its [code]position[/code]; its [code]type[/code], which is 1 at
+    /// either end of a link and else 0, as in [NavigationPathQueryResult3D]; and the link's node, or else the mapper,
+    /// as [code]owner[/code].
     #[signal]
     fn waypoint_reached(details: VarDictionary);
 
     /// The agent has come to the start of a link. [param details] has that [code]position[/code], also as
-    /// [code]link_entry_position[/code]; [code]link_exit_position[/code]; [code]link_type[/code], a
+    /// [code]link_entry_position[/code]; [code]link_exit_position[/code]; a [code]type[/code] of 1; [code]link_type[/code], a
     /// [code]LINK_[/code] constant of [NavLink3D]; and the link's node, or else the mapper, as [code]owner[/code].
     ///
     /// The next path position is then the exit, and there is no new search, until the agent is there or
@@ -46,11 +47,12 @@ impl Navigator3D {
     #[signal]
     fn link_reached(details: VarDictionary);
 
-    /// The agent came within [member target_desired_distance] of the target.
+    /// The agent has reached the target: see [method is_target_reached]. [signal navigation_finished] follows.
     #[signal]
     fn target_reached();
 
-    /// The agent reached the target, or the end of a path that stops short, or its search failed.
+    /// The agent reached the target, or the end of a path that stops short, or its search failed. It comes once for
+    /// each assignment of a target, also if the agent is there already, and never in the tick of that assignment.
     #[signal]
     fn navigation_finished();
 
@@ -63,6 +65,19 @@ impl Navigator3D {
     /// The agent began or ceased to block.
     #[signal]
     fn blocking_changed(blocking: bool);
+
+    #[func]
+    pub(super) fn set_settings(&mut self, settings: Option<Gd<NavPathSettings>>) {
+        let own = own_settings::for_instance(&self.base(), settings);
+        self.settings = own;
+    }
+
+    #[func]
+    pub(super) fn set_debug_path_custom_point_size(&mut self, value: f64) {
+        if VET.is_amount("debug_path_custom_point_size", value) {
+            self.debug_path_custom_point_size = value;
+        }
+    }
 
     #[func]
     pub(super) fn set_debug_enabled(&mut self, enabled: bool) {
@@ -151,7 +166,7 @@ impl Navigator3D {
             return;
         }
         if VET.is_finite("target_position", position) && !self.followed_node.is_set() {
-            self.aim_at(position);
+            self.assign_target(position);
         }
     }
 
@@ -170,6 +185,12 @@ impl Navigator3D {
                 Some(_) => self.pursuit.unblock(),
                 None => self.halt(),
             }
+        }
+        // A node outside the tree has no position yet, and is followed once it has.
+        if let Some(node) =
+            node.filter(|node| node.is_inside_tree() && self.base().is_inside_tree())
+        {
+            self.assign_target(node.get_global_position());
         }
     }
 

@@ -3,17 +3,19 @@
 mod avoiding;
 mod blocking;
 mod body;
+mod climbing;
 mod driving;
 mod following;
 mod searching;
 mod showing;
 mod ticking;
 
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use voxnav_core::agent::{BlockRules, Manners, Pursuit, Rules};
+use voxnav_core::agent::{BlockRules, Manners, Moment, Pursuit, Rules};
 
 use voxnav_core::schedule::Ticket;
 
@@ -26,10 +28,11 @@ use crate::map_link::MapLink;
 use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
-use crate::{drawing, own_resource, runtime};
+use crate::{drawing, own_resource, own_settings, runtime};
 use avoiding::{AVOIDING, Avoidance};
 use blocking::Blockage;
 use body::Body;
+use searching::Prospect;
 use ticking::IN_TREE;
 
 /// Keeps a path from its parent to a target, and says where to go next.
@@ -51,8 +54,10 @@ pub struct Navigator3D {
     base: Base<Node3D>,
 
     /// How paths are searched. A new navigator has its own. Without any, the mapper's
-    /// [member NavigationMapper3D.default_settings] apply.
+    /// [member NavigationMapper3D.default_settings] apply. Each instance of a scene, and each duplicate, gets its own
+    /// copy of built-in settings. Settings in a file are shared.
     #[export]
+    #[var(set)]
     settings: Option<Gd<NavPathSettings>>,
 
     /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. Without one, each search takes the mapper that the agent is in, else the nearest.
@@ -71,8 +76,8 @@ pub struct Navigator3D {
     #[var(set)]
     height: f64,
 
-    /// Where to go, as a global position. Setting it never cancels a search that is under way, so
-    /// it may be set in every frame. If the level is moved, the target moves with it.
+    /// Where to go, as a global position. Each assignment ends in one [signal navigation_finished]. It may also be
+    /// set in every frame, and the signal then comes once for each arrival. If the level is moved, the target moves with it.
     #[export_group(name = "Target")]
     #[export]
     #[var(get, set)]
@@ -95,7 +100,7 @@ pub struct Navigator3D {
     #[var(set)]
     path_desired_distance: f64,
 
-    /// How near the target counts as reaching it.
+    /// How near the parent's origin must come to the target to reach it. See [method is_target_reached].
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     target_desired_distance: f64,
@@ -105,13 +110,13 @@ pub struct Navigator3D {
     #[var(set)]
     path_max_distance: f64,
 
-    /// Subtracted from the height of [method get_next_path_position]. It changes no search, so an
+    /// Subtracted from the height of [method get_next_path_position] and [method get_final_position]. It changes no search, so an
     /// agent that uses it must have that much room to spare.
     #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     path_height_offset: f64,
 
-    /// The least time between two searches.
+    /// The least time between two searches for a target that moves. A new destination is searched for at once.
     #[export_group(name = "Repathing")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
@@ -224,6 +229,19 @@ pub struct Navigator3D {
     #[var(set)]
     debug_enabled: bool,
 
+    /// Draw its path with [member debug_path_custom_color] and [member debug_path_custom_point_size].
+    #[export]
+    debug_use_custom: bool,
+
+    /// The colour of its path, if [member debug_use_custom] is on.
+    #[export]
+    debug_path_custom_color: Color,
+
+    /// The size of its waypoints, if [member debug_use_custom] is on. The usual size is 4.
+    #[export(range = (0.0, 50.0, 0.01, or_greater))]
+    #[var(set)]
+    debug_path_custom_point_size: f64,
+
     /// What it is doing, in a few words.
     #[export_group(name = "Statistics", prefix = "stats_")]
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
@@ -273,6 +291,12 @@ pub struct Navigator3D {
     search_radius: Option<f32>,
     /// Its height, if it was for a walker.
     search_height: Option<f32>,
+    /// The agent's radius and height as of that search.
+    search_size: Option<(f32, Option<f32>)>,
+    /// Seconds until the parent is next measured.
+    body_check_in: f32,
+    /// The last one that took a search of its own, with the target, the start and the moment that it is for.
+    prospect: Option<((Vec3, Vector3, Moment), Prospect)>,
     /// The physics tick in which its timers last ran.
     last_tick: Option<u64>,
     /// Whether a script or a follower has brought it up to date since then.
@@ -323,6 +347,9 @@ impl INode3D for Navigator3D {
             unblock_speed_threshold: decimal(blocks.unblock_speed_threshold),
             block_value: 0.95,
             debug_enabled: false,
+            debug_use_custom: false,
+            debug_path_custom_color: Color::WHITE,
+            debug_path_custom_point_size: showing::USUAL_POINT_SIZE,
             previewed: String::new(),
             warned: Vec::new(),
             stats_state: PhantomVar::default(),
@@ -343,6 +370,9 @@ impl INode3D for Navigator3D {
             map_check_in: 0.0,
             search_radius: None,
             search_height: None,
+            search_size: None,
+            body_check_in: 0.0,
+            prospect: None,
             last_tick: None,
             was_asked: false,
             own_node: NodeRef::NONE,
@@ -357,6 +387,7 @@ impl INode3D for Navigator3D {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
+        own_settings::prepare_for_copy(property, "settings", &self.settings);
         own_resource::hide_from_defaults(property, "settings");
         // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
         if property.property_name == "target_position" && !self.pursuit.has_target() {

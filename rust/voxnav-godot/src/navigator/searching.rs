@@ -1,16 +1,25 @@
 //! Navigator3D's searches: choosing a map, asking, and taking the answer.
 
+use glam::Vec3;
 use godot::prelude::*;
+use voxnav_core::agent::{Route, Surroundings, Taken};
 
 use super::Navigator3D;
 use crate::map_link::MapLink;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
 use crate::requests::{self, Delivery};
-use crate::{convert, signals, threads};
+use crate::{convert, runtime, signals, threads};
 
 /// Seconds.
 const MAP_CHECK_INTERVAL: f32 = 0.5;
+
+/// Where the way to a target ends, if there is one, and whether that is at the target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Prospect {
+    pub end: Option<Vec3>,
+    pub is_reachable: bool,
+}
 
 #[godot_api(secondary)]
 impl Navigator3D {
@@ -67,6 +76,7 @@ impl Navigator3D {
     /// Lets time pass. A navigator that has no map looks for one: a level may have been loaded.
     pub(super) fn pass_time(&mut self, seconds: f32) {
         self.pursuit.pass_time(seconds);
+        self.watch_body(seconds);
         if self.pursuit.has_target() && self.search.is_none() && !self.has_map() {
             let (from, to) = (
                 self.get_agent_position(),
@@ -93,17 +103,83 @@ impl Navigator3D {
         }
     }
 
+    /// Searches for a new destination here and now, if the frame has time for it. The signals follow in the next tick.
+    pub(super) fn hurry_search(&mut self) {
+        if !self.pursuit.has_new_destination()
+            || runtime::is_editor()
+            || !requests::can_hurry()
+            || requests::is_full()
+        {
+            return;
+        }
+        let (from, to) = (
+            self.get_agent_position(),
+            convert::vector(self.pursuit.target()),
+        );
+        // A mapper may yet be added in this frame.
+        if !self.has_map() && self.choose_mapper(from, to).is_none() {
+            return;
+        }
+        self.begin_search();
+        if let Some(delivery) = self.search.and_then(requests::hurry)
+            && let Some(is_changed) = self.accept(&delivery)
+        {
+            let this = self.to_gd();
+            requests::defer(move || Self::announce_answer(&this, &delivery, is_changed));
+        }
+    }
+
+    /// The end of the path to the target as it is now, and whether that path reaches it. If the path that is being
+    /// followed is for an earlier position of the target, this takes a search of its own.
+    pub(super) fn prospect(&mut self) -> Prospect {
+        self.track_target();
+        self.hurry_search();
+        let target = self.pursuit.target();
+        let from = self.follow_body().filter(|_| {
+            self.pursuit.has_target() && !self.pursuit.is_answered() && !runtime::is_editor()
+        });
+        let Some(from) = from.and(self.centre()) else {
+            let (pursuit, around) = self.split();
+            return Prospect {
+                end: pursuit.route().map(Route::end),
+                is_reachable: pursuit.is_target_reachable(&around),
+            };
+        };
+        let key = (target, from, runtime::now());
+        if let Some((_, prospect)) = self.prospect.filter(|(known, _)| *known == key) {
+            return prospect;
+        }
+        let to = convert::vector(target);
+        let Some(map) = self.choose_mapper(from, to) else {
+            return Prospect::default();
+        };
+        let settings = self.options(Some(&map)).search;
+        let answer = requests::request(from, to, settings).answer_now(map.site());
+        let around = Surroundings {
+            site: Some(map.site()),
+            radius: Some(settings.agent_radius),
+            height: settings.walker_height(),
+        };
+        let prospect = Prospect {
+            end: answer.points().last().map(|end| end.0),
+            is_reachable: self.pursuit.is_reached_by(&answer, &around),
+        };
+        self.prospect.insert((key, prospect)).1
+    }
+
     pub(super) fn begin_search(&mut self) {
         self.track_target();
         self.body = None;
-        let Some((from, to)) = self
-            .centre()
-            .and_then(|centre| self.pursuit.begin_search(convert::vec3(centre)))
-        else {
+        let Some(from) = self.centre() else {
             return;
         };
-        let (from, to) = (convert::vector(from), convert::vector(to));
+        let to = convert::vector(self.pursuit.target());
         let mapper = self.choose_mapper(from, to);
+        if mapper.as_ref().is_some_and(|map| map.site().is_unchecked())
+            || self.pursuit.begin_search(convert::vec3(from)).is_none()
+        {
+            return;
+        }
         if self.map.is_none()
             && mapper
                 .as_ref()
@@ -120,6 +196,7 @@ impl Navigator3D {
         self.body.take_if(|_| self.settings.is_none());
         let (this, options) = (self.to_gd(), self.options(mapper.as_ref()));
         self.pursuit.ignored = options.search.ignored;
+        self.search_size = Some(self.agent_size());
         self.search_height = options.search.walker_height();
         self.search_radius = Some(options.search.agent_radius)
             .filter(|_| !options.search.floor_path || self.search_height.is_some());
@@ -137,22 +214,35 @@ impl Navigator3D {
         if !this.is_instance_valid() || this.bind().search != Some(delivery.ticket) {
             return;
         }
-        let mut navigator = this.bind_mut();
-        let had_path = navigator.pursuit.route().is_some();
-        navigator.watch_map();
-        let is_taken = navigator.offer(&delivery.answer);
-        if is_taken {
-            navigator.weigh_path();
-        }
-        (navigator.search, navigator.result) = (None, Some(delivery.result.clone()));
-        drop(navigator);
-        if is_taken && (had_path || delivery.answer.outcome.has_path()) {
-            signals::emit(&this, "path_changed", &[]);
-        }
-        Self::report(&this, delivery);
+        let Some(is_changed) = this.bind_mut().accept(delivery) else {
+            return;
+        };
+        Self::announce_answer(&this, delivery, is_changed);
         if this.is_instance_valid() {
             Self::update(&mut this);
         }
+    }
+
+    /// Takes the answer of its search, and returns whether that changed the path. `None` if it is no news.
+    fn accept(&mut self, delivery: &Delivery) -> Option<bool> {
+        let had_path = self.pursuit.route().is_some();
+        self.search = None;
+        self.watch_map();
+        let taken = self.offer(&delivery.answer);
+        match taken {
+            Taken::Void => return None,
+            Taken::Yes => self.weigh_path(),
+            Taken::No => {}
+        }
+        self.result = Some(delivery.result.clone());
+        Some(taken == Taken::Yes && (had_path || delivery.answer.outcome.has_path()))
+    }
+
+    fn announce_answer(this: &Gd<Self>, delivery: &Delivery, is_changed: bool) {
+        if is_changed {
+            signals::emit(this, "path_changed", &[]);
+        }
+        Self::report(this, delivery);
     }
 
     fn report(this: &Gd<Self>, Delivery { answer, result, .. }: &Delivery) {

@@ -14,6 +14,9 @@ use crate::{convert, requests, runtime};
 /// A path's width as a share of the agent's radius, and its least width in metres.
 const WIDTH: (f32, f32) = (0.08, 0.04);
 
+/// The `debug_path_custom_point_size` at which waypoints are three times as wide as their path.
+pub(super) const USUAL_POINT_SIZE: f64 = 4.0;
+
 impl Navigator3D {
     pub(crate) fn draw(&mut self, easel: &mut Easel) {
         if runtime::is_editor() {
@@ -34,7 +37,15 @@ impl Navigator3D {
                 .route()
                 .map_or(Vec::new(), |route| route.points().to_vec()),
         };
-        sketch.path(&points, width, Ink::PATH);
+        let Color { r, g, b, a } = self.debug_path_custom_color;
+        let (ink, scale) = match self.debug_use_custom {
+            true => (
+                Ink([r, g, b, a]),
+                self.debug_path_custom_point_size / USUAL_POINT_SIZE,
+            ),
+            false => (Ink::PATH, 1.0),
+        };
+        sketch.path(&points, width, 3.0 * width * scale as f32, ink);
         sketch.polyline(&result.smoothed_points(), width, Ink::SMOOTHED);
         for [from, to] in result.pushes() {
             sketch.beam(from, to, width, Ink::PUSH);

@@ -63,9 +63,8 @@ pub struct NavObstacle3D {
     #[var(set)]
     use_bounding_box: bool,
 
-    /// How far any part of it must move or turn before the map follows. When it then comes to rest,
-    /// the map catches up exactly. A shorter nudge from rest is never followed, so use 0 for a door that
-    /// moves in jerks.
+    /// While it keeps moving, the map follows each time any part has moved this far. A solid obstacle is then
+    /// this much larger on the map, so that paths stay clear of it. At rest it is on the map exactly.
     #[export_group(name = "Movement")]
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]

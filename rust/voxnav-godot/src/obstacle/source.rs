@@ -19,6 +19,8 @@ type Parts = Vec<(Gd<Resource>, Transform3D)>;
 pub(super) struct Source {
     parts: Parts,
     siblings: i32,
+    /// The parent's global scale, which Jolt may even out.
+    scale: Vector3,
     was_edited: Arc<AtomicBool>,
     on_edit: Callable,
 }
@@ -36,6 +38,7 @@ impl Source {
         }
         Self {
             parts,
+            scale: scale_of(parent.as_ref()),
             siblings: parent.map_or(0, |parent| parent.get_child_count()),
             was_edited,
             on_edit,
@@ -45,6 +48,7 @@ impl Source {
     pub fn is_current(&self, parent: Option<Gd<Node>>) -> bool {
         !self.was_edited.load(Relaxed)
             && self.parts == parts_of(parent.as_ref())
+            && self.scale.distance_to(scale_of(parent.as_ref())) < 1e-3
             && parent.is_none_or(|parent| parent.get_child_count() == self.siblings)
     }
 }
@@ -57,6 +61,15 @@ impl Drop for Source {
             }
         }
     }
+}
+
+fn pose_of(parent: Option<&Gd<Node>>) -> Transform3D {
+    let parent = parent.and_then(|it| it.clone().try_cast().ok());
+    parent.map_or(Transform3D::IDENTITY, |it| convert::global_transform(&it))
+}
+
+fn scale_of(parent: Option<&Gd<Node>>) -> Vector3 {
+    pose_of(parent).basis.get_scale()
 }
 
 fn parts_of(parent: Option<&Gd<Node>>) -> Parts {
@@ -72,7 +85,7 @@ fn parts_of(parent: Option<&Gd<Node>>) -> Parts {
 
 fn collider((part, transform): (Gd<Resource>, Transform3D)) -> Option<Collider> {
     let shape = match part.try_cast::<Shape3D>() {
-        Ok(shape) => physics::read_shape(shape.get_rid())?,
+        Ok(shape) => physics::from_resource(&shape).ok()??,
         Err(part) => physics::faces_to_mesh(&part.try_cast::<Mesh>().ok()?.get_faces(), false),
     };
     Some(Collider::new(shape, convert::affine(transform)))
@@ -97,15 +110,21 @@ impl NavObstacle3D {
             let cuboid = Collider::new(Shape::Box { half_extents }, DAffine3::IDENTITY);
             return Ok(Outline::new(vec![cuboid]));
         }
-        let has_shapes =
-            |it: &Gd<Node>| it.is_class("CollisionObject3D") || it.is_class("CSGShape3D");
+        let has_shapes = |it: &Gd<Node>| {
+            it.is_class("CollisionObject3D")
+                || it
+                    .clone()
+                    .try_cast::<CsgShape3D>()
+                    .is_ok_and(|csg| csg.is_root_shape())
+        };
         if !parent.as_ref().is_some_and(has_shapes) {
             return Err(
                 "It has no volume. Make it the child of a body, an area or a CSG root, or set its size.",
             );
         }
         let colliders = parts_of(parent.as_ref()).into_iter().filter_map(collider);
-        let outline = Outline::new(colliders.collect());
+        let pose = convert::affine(pose_of(parent.as_ref()));
+        let outline = Outline::new(physics::as_collided(colliders.collect(), pose));
         Ok(match self.use_bounding_box {
             true => outline.boxed(),
             false => outline,

@@ -10,8 +10,8 @@ use voxnav_core::path::{Cast, Caster};
 use voxnav_core::voxel::WorldPoint;
 
 use super::{Filter, is_never_baked};
+use crate::height_mapper::NavHeightMapper3D;
 use crate::mapper::NavigationMapper3D;
-
 use crate::{convert, threads};
 
 pub struct MapperCaster(pub InstanceId);
@@ -22,17 +22,19 @@ impl Caster for MapperCaster {
     }
 
     fn is_clear(&self, from: WorldPoint, to: WorldPoint, cast: &Cast) -> Option<bool> {
-        let mapper = Gd::<NavigationMapper3D>::try_from_instance_id(self.0)
+        let mapper = Gd::<Node3D>::try_from_instance_id(self.0)
             .ok()
             .filter(|mapper| mapper.is_inside_tree())?;
         let filter = match cast.mask {
             Some(mask) => Filter {
-                mask,
                 dynamic_bodies: true,
-                link_group: StringName::default(),
-                excluded_groups: Vec::new(),
+                ..Filter::statics(mask)
             },
-            None => mapper.bind().filter()?,
+            None => match_class! { mapper.clone(),
+                voxels @ NavigationMapper3D => voxels.bind().filter()?,
+                heights @ NavHeightMapper3D => heights.bind().filter(),
+                _ => return None,
+            },
         };
         let mut sweep = Sweep {
             state: mapper.get_world_3d()?.get_direct_space_state()?,

@@ -5,12 +5,23 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{PhysicsServer3D, World3D};
+use godot::classes::{PhysicsServer3D, Shape3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::{Collider, Shape};
 
-use super::{Filter, shapes};
+use super::{Filter, Switch, disabled_by, engine, shapes};
 use crate::convert;
+
+/// The outcome of a reading.
+#[derive(Default)]
+pub struct Found {
+    pub colliders: Vec<Collider>,
+    /// Each node that the walk began at, with the index of its first collider.
+    pub roots: Vec<(InstanceId, usize)>,
+    pub switches: Vec<Switch>,
+    /// What could not be read as the user meant it, in sentences.
+    pub warnings: Vec<String>,
+}
 
 pub(super) struct Findings {
     /// Held so that its space outlives the reading.
@@ -18,30 +29,50 @@ pub(super) struct Findings {
     pub space: Rid,
     pub filter: Filter,
     pub then_from_now: DAffine3,
-    pub colliders: Vec<Collider>,
-    /// Whether links may start on the shapes that are added next.
-    pub starts_links: bool,
+    /// Whether CSG is known to be built.
+    pub is_settled: bool,
+    /// The node that the mapper's own level is under, unless the whole world is its level.
+    pub level: Option<InstanceId>,
+    pub found: Found,
     /// The bodies that are dealt with, whether they are baked or not.
     pub known: Array<Rid>,
     known_set: HashSet<Rid>,
     /// Roughly where each shape of the space is, baked or not.
     pub crowd: Vec<DVec3>,
     shapes: HashMap<Rid, Option<Arc<Shape>>>,
+    /// The node whose process mode disables the mapper's parent.
+    mapper_disabled_by: Option<InstanceId>,
+    /// Each node that disables bodies, with their colliders unless they are baked already.
+    disabled: Vec<(InstanceId, Vec<Collider>)>,
+}
+
+/// One shape of a body.
+pub(super) struct Part {
+    pub rid: Rid,
+    pub resource: Option<Gd<Shape3D>>,
+    pub body_from_shape: DAffine3,
+    pub is_baked: bool,
 }
 
 impl Findings {
-    pub fn new(world: Gd<World3D>, filter: Filter) -> Self {
+    pub fn new(mapper: &Node3D, world: Gd<World3D>, filter: Filter) -> Self {
         Self {
             space: world.get_space(),
             world,
             filter,
             then_from_now: DAffine3::IDENTITY,
-            colliders: Vec::new(),
-            starts_links: true,
+            is_settled: false,
+            level: None,
+            found: Found::default(),
             known: Array::new(),
             known_set: HashSet::new(),
             crowd: Vec::new(),
             shapes: HashMap::new(),
+            mapper_disabled_by: mapper
+                .get_parent()
+                .and_then(disabled_by)
+                .map(|node| node.instance_id()),
+            disabled: Vec::new(),
         }
     }
 
@@ -65,40 +96,109 @@ impl Findings {
             && (self.filter.dynamic_bodies || server.body_get_mode(body) == BodyMode::STATIC)
     }
 
-    /// Takes the shapes of a body whose index `is_baked` picks. The others only count as crowd.
-    pub fn add_body(&mut self, body: Rid, transform: Transform3D, is_baked: impl Fn(i32) -> bool) {
+    /// The colliders of a body's shapes whose index `is_baked` picks. The others only count as crowd.
+    pub fn read_body(
+        &mut self,
+        body: Rid,
+        transform: Transform3D,
+        resources: &HashMap<Rid, Gd<Shape3D>>,
+        is_baked: impl Fn(i32) -> bool,
+    ) -> Vec<Collider> {
         let server = PhysicsServer3D::singleton();
         let owner = InstanceId::try_from_i64(server.body_get_object_instance_id(body) as i64);
-        self.starts_links = self
-            .filter
-            .starts_links(owner.and_then(|id| Gd::try_from_instance_id(id).ok()));
-        let world_from_body = convert::affine(transform);
-        for index in 0..server.body_get_shape_count(body) {
-            let transform =
-                world_from_body * convert::affine(server.body_get_shape_transform(body, index));
-            self.add_shape(
-                is_baked(index).then(|| server.body_get_shape(body, index)),
-                transform,
-            );
+        let parts = (0..server.body_get_shape_count(body)).map(|index| {
+            let rid = server.body_get_shape(body, index);
+            Part {
+                rid,
+                resource: resources.get(&rid).cloned(),
+                body_from_shape: convert::affine(server.body_get_shape_transform(body, index)),
+                is_baked: is_baked(index),
+            }
+        });
+        let owner = owner.and_then(|id| Gd::try_from_instance_id(id).ok());
+        self.read_parts(owner, convert::affine(transform), parts)
+    }
+
+    /// `owner` is the node that the shapes belong to, if there is one.
+    pub fn read_parts(
+        &mut self,
+        owner: Option<Gd<Node>>,
+        world_from_body: DAffine3,
+        parts: impl Iterator<Item = Part>,
+    ) -> Vec<Collider> {
+        let placed = self.then_from_now * world_from_body;
+        let mut colliders = Vec::new();
+        for part in parts {
+            let shape = part
+                .is_baked
+                .then(|| self.shape_of(&part, owner.as_ref()))
+                .flatten();
+            // The pieces of a convex decomposition all have one origin.
+            let inside = match shape.as_deref() {
+                Some(Shape::Convex(convex)) => convex.points().first().copied().unwrap_or_default(),
+                _ => glam::Vec3::ZERO,
+            };
+            self.crowd
+                .push((placed * part.body_from_shape).transform_point3(inside.as_dvec3()));
+            colliders.extend(shape.map(|shape| Collider::new(shape, part.body_from_shape)));
+        }
+        let mut ancestors = std::iter::successors(owner.clone(), |node| node.get_parent());
+        let is_in_level = self
+            .level
+            .is_none_or(|level| ancestors.any(|node| node.instance_id() == level));
+        let starts_links = self.filter.starts_links(owner);
+        let in_world = |collider: Collider| Collider {
+            world_from_shape: placed * collider.world_from_shape,
+            starts_links,
+            is_in_level,
+            ..collider
+        };
+        engine::as_collided(colliders, world_from_body)
+            .into_iter()
+            .map(in_world)
+            .collect()
+    }
+
+    fn shape_of(&mut self, part: &Part, owner: Option<&Gd<Node>>) -> Option<Arc<Shape>> {
+        let read = || {
+            let data = (part.resource.as_ref())
+                .map_or_else(|| shapes::from_server(part.rid), shapes::from_resource);
+            data.unwrap_or_else(|_| {
+                let name = owner.map_or("a body with no node".into(), |node| format!("\"{}\"", node.get_name()));
+                self.found.warnings.push(format!(
+                    "A shape of {name} is not in the map, because the physics engine gives it in an unknown form. \
+                     Use a CollisionShape3D for it, or add it with add_source_faces()."
+                ));
+                None
+            })
+            .map(Arc::new)
+        };
+        self.shapes.entry(part.rid).or_insert_with(read).clone()
+    }
+
+    /// Takes the colliders of a body that the process mode of `switch` has disabled.
+    pub fn add_disabled(&mut self, switch: InstanceId, mut colliders: Vec<Collider>) {
+        // The mapper waits with its level, as behind a loading screen.
+        if self.mapper_disabled_by == Some(switch) {
+            self.found.colliders.append(&mut colliders);
+        }
+        match self.disabled.last_mut().filter(|(last, _)| *last == switch) {
+            Some((_, all)) => all.append(&mut colliders),
+            None => self.disabled.push((switch, colliders)),
         }
     }
 
-    /// Takes a shape, or with `None` only notes that there is one.
-    pub fn add_shape(&mut self, shape: Option<Rid>, world_from_shape: DAffine3) {
-        let transform = self.then_from_now * world_from_shape;
-        let read = |rid| shapes::read(rid).map(Arc::new);
-        let shape =
-            shape.and_then(|rid| self.shapes.entry(rid).or_insert_with(|| read(rid)).clone());
-        // The pieces of a convex decomposition all have one origin.
-        let inside = match shape.as_deref() {
-            Some(Shape::Convex(convex)) => convex.points().first().copied().unwrap_or_default(),
-            _ => glam::Vec3::ZERO,
-        };
-        self.crowd
-            .push(transform.transform_point3(inside.as_dvec3()));
-        self.colliders.extend(shape.map(|shape| Collider {
-            starts_links: self.starts_links,
-            ..Collider::new(shape, transform)
-        }));
+    /// `is_whole_world` says that all colliders were read. If all of them are disabled, they are a level that waits.
+    /// Otherwise those that are have been switched off on purpose.
+    pub fn finish(&mut self, is_whole_world: bool) -> Found {
+        let mut found = std::mem::take(&mut self.found);
+        let is_waiting = is_whole_world && found.colliders.is_empty();
+        for (switch, colliders) in self.disabled.drain(..) {
+            found.switches.push(Switch::Disabled(switch));
+            found
+                .colliders
+                .extend(colliders.into_iter().filter(|_| is_waiting));
+        }
+        found
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use godot::classes::{GridMap, Shape3D};
 use godot::prelude::*;
 
-use super::findings::Findings;
+use super::findings::{Findings, Part};
 use crate::convert;
 use crate::node_ref::NodeRef;
 
@@ -50,24 +50,28 @@ impl GridMapCells {
         else {
             return false;
         };
-        findings.starts_links = findings
-            .filter
-            .starts_links(Some(grid_map.clone().upcast()));
         let world_from_grid = convert::affine(grid_map.get_global_transform());
         let scale = Vector3::splat(grid_map.get_cell_scale());
-        for cell in self.cells.drain(self.cells.len().saturating_sub(BATCH)..) {
+        let cells = self.cells.drain(self.cells.len().saturating_sub(BATCH)..);
+        let parts = cells.flat_map(|cell| {
             let basis = grid_map.get_cell_item_basis(cell).scaled(scale);
             let grid_from_cell = Transform3D::new(basis, grid_map.map_to_local(cell));
-            for (shape, transform) in self
+            let shapes = self
                 .items
                 .get(&grid_map.get_cell_item(cell))
                 .into_iter()
-                .flatten()
-            {
-                let transform = world_from_grid * convert::affine(grid_from_cell * *transform);
-                findings.add_shape(self.is_baked.then(|| shape.get_rid()), transform);
-            }
-        }
+                .flatten();
+            let is_baked = self.is_baked;
+            shapes.map(move |(shape, transform)| Part {
+                rid: shape.get_rid(),
+                resource: Some(shape.clone()),
+                body_from_shape: convert::affine(grid_from_cell * *transform),
+                is_baked,
+            })
+        });
+        let colliders =
+            findings.read_parts(Some(grid_map.clone().upcast()), world_from_grid, parts);
+        findings.found.colliders.extend(colliders);
         true
     }
 }

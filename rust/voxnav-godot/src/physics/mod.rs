@@ -4,22 +4,27 @@
 //! only look for the bodies that no node accounts for. Both go a step at a time.
 
 mod caster;
+mod engine;
 mod findings;
 mod grid_map;
 mod plane_sign;
 mod shapes;
 mod space_scan;
+pub mod stairs;
+mod switches;
 mod tree_walk;
 
 use std::time::Instant;
 
 use glam::DAffine3;
-use godot::classes::{ProjectSettings, World3D};
+use godot::classes::World3D;
 use godot::prelude::*;
-use voxnav_core::bake::Collider;
 
 pub use caster::MapperCaster;
-pub use shapes::{faces_to_mesh, read as read_shape, shape_resources, shapes_of};
+pub use engine::{as_collided, can_query_now, has_own_thread};
+pub use findings::Found;
+pub use shapes::{faces_to_mesh, from_resource, shape_resources, shapes_of};
+pub use switches::{Switch, disabled_by};
 
 use findings::Findings;
 use space_scan::SpaceScan;
@@ -36,6 +41,16 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// All static colliders on these layers.
+    pub fn statics(mask: u32) -> Self {
+        Self {
+            mask,
+            dynamic_bodies: false,
+            excluded_groups: Vec::new(),
+            link_group: StringName::default(),
+        }
+    }
+
     /// Whether links may start on the colliders of this node, or on those that have none.
     pub fn starts_links(&self, node: Option<Gd<Node>>) -> bool {
         self.link_group.is_empty()
@@ -76,7 +91,7 @@ fn has_child(node: &Gd<Node>, classes: &[&str]) -> bool {
 
 pub struct Reader {
     walk: TreeWalk,
-    scan: SpaceScan,
+    scan: Option<SpaceScan>,
     findings: Findings,
 }
 
@@ -86,9 +101,9 @@ impl Reader {
     pub fn new(node: &Node3D, filter: Filter, region: DAffine3) -> Option<Self> {
         let world: Gd<World3D> = node.get_world_3d()?;
         Some(Self {
-            walk: TreeWalk::new(node.get_tree().get_root()?.upcast()),
-            scan: SpaceScan::new(region),
-            findings: Findings::new(world, filter),
+            walk: TreeWalk::new(vec![node.get_tree().get_root()?.instance_id()]),
+            scan: Some(SpaceScan::new(region)),
+            findings: Findings::new(node, world, filter),
         })
     }
 
@@ -97,35 +112,46 @@ impl Reader {
     pub fn within(node: &Node3D, filter: Filter, region: DAffine3) -> Option<Self> {
         Some(Self {
             walk: TreeWalk::default(),
-            scan: SpaceScan::new(region).with_nodes(),
-            findings: Findings::new(node.get_world_3d()?, filter),
+            scan: Some(SpaceScan::new(region).with_nodes()),
+            findings: Findings::new(node, node.get_world_3d()?, filter),
         })
+    }
+
+    /// Reads only these nodes and those under them.
+    pub fn under(node: &Node3D, filter: Filter, roots: Vec<InstanceId>) -> Option<Self> {
+        Some(Self {
+            walk: TreeWalk::new(roots),
+            scan: None,
+            findings: Findings::new(node, node.get_world_3d()?, filter),
+        })
+    }
+
+    /// For a reading that begins after the frame in which CSG was changed. That saves rebuilding it.
+    pub fn settled(mut self) -> Self {
+        self.findings.is_settled = true;
+        self
+    }
+
+    /// Marks the colliders that are not under `level` as no part of it.
+    pub fn of_level(mut self, level: Option<InstanceId>) -> Self {
+        self.findings.level = level;
+        self
     }
 
     /// Reads until `deadline`, and gives the colliders once all are read. The level may move between
     /// calls: `then_from_now` takes it back to where it was when reading began.
-    pub fn read(
-        &mut self,
-        then_from_now: DAffine3,
-        deadline: Option<Instant>,
-    ) -> Option<Vec<Collider>> {
+    pub fn read(&mut self, then_from_now: DAffine3, deadline: Option<Instant>) -> Option<Found> {
         self.findings.then_from_now = then_from_now;
-        while self.walk.step(&mut self.findings) || self.scan.step(&mut self.findings) {
+        while self.walk.step(&mut self.findings)
+            || self
+                .scan
+                .as_mut()
+                .is_some_and(|scan| scan.step(&mut self.findings))
+        {
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return None;
             }
         }
-        Some(std::mem::take(&mut self.findings.colliders))
+        Some(self.findings.finish(self.scan.is_some()))
     }
-}
-
-/// Whether physics has its own thread. A space can then be queried only in the physics step.
-pub fn has_own_thread() -> bool {
-    let setting =
-        ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread");
-    setting.booleanize()
-}
-
-pub fn can_query_now() -> bool {
-    godot::classes::Engine::singleton().is_in_physics_frame() || !has_own_thread()
 }

@@ -7,6 +7,8 @@
 //! - Jolt gives a hit for each triangle, so one mesh can fill the results. So a query is repeated,
 //!   without the bodies that are known, until it finds nothing.
 
+use std::collections::HashMap;
+
 use glam::{DAffine3, DMat3, DVec3};
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{BoxShape3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
@@ -203,7 +205,8 @@ impl SpaceScan {
             .body_get_state(body, BodyState::TRANSFORM)
             .try_to()
         {
-            findings.add_body(body, transform, |_| is_baked);
+            let colliders = findings.read_body(body, transform, &HashMap::new(), |_| is_baked);
+            findings.found.colliders.extend(colliders);
         }
     }
 }

@@ -1,28 +1,32 @@
 //! Finds the colliders that belong to nodes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use godot::classes::{Area3D, CollisionObject3D, GridMap, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{
+    Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D, RigidBody3D,
+};
 use godot::prelude::*;
 
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
-use super::{is_never_baked, shapes};
+use super::{Switch, disabled_by, is_never_baked, shapes};
 use crate::complaints::complain;
 use crate::convert;
 
 #[derive(Default)]
 pub(super) struct TreeWalk {
+    /// The nodes whose subtrees have yet to be walked.
+    roots: Vec<InstanceId>,
     /// Nodes to visit, each with whether one above it is excluded. Any may be freed meanwhile.
     pending: Vec<(InstanceId, bool)>,
     cells: Option<GridMapCells>,
 }
 
 impl TreeWalk {
-    pub fn new(root: Gd<Node>) -> Self {
+    pub fn new(roots: Vec<InstanceId>) -> Self {
         Self {
-            pending: vec![(root.instance_id(), false)],
-            cells: None,
+            roots,
+            ..Self::default()
         }
     }
 
@@ -35,7 +39,8 @@ impl TreeWalk {
         {
             return true;
         }
-        let Some((id, under_excluded)) = self.pending.pop() else {
+        let Some((id, under_excluded)) = self.pending.pop().or_else(|| self.next_root(findings))
+        else {
             return false;
         };
         if let Some(node) = Gd::<Node>::try_from_instance_id(id)
@@ -58,27 +63,25 @@ impl TreeWalk {
         true
     }
 
+    fn next_root(&mut self, findings: &mut Findings) -> Option<(InstanceId, bool)> {
+        let root = self.roots.pop()?;
+        findings
+            .found
+            .roots
+            .push((root, findings.found.colliders.len()));
+        let node = Gd::<Node>::try_from_instance_id(root).ok();
+        Some((root, findings.filter.excludes_under(node)))
+    }
+
     pub fn visit(&mut self, mut node: Gd<Node3D>, excluded: bool, findings: &mut Findings) {
         if let Ok(body) = node.clone().try_cast::<PhysicsBody3D>() {
-            let body = body.upcast::<CollisionObject3D>();
-            let disabled = shapes::owned_shapes(&body, false);
-            let disabled =
-                disabled.map(|(owner, number)| body.shape_owner_get_shape_index(owner, number));
-            // A bone that isn't simulated is a static body to the server.
-            let is_left_out =
-                excluded || !findings.filter.dynamic_bodies && body.is_class("PhysicalBone3D");
-            add_body(
-                &node,
-                body.get_rid(),
-                is_left_out,
-                &disabled.collect(),
-                findings,
-            );
+            add_body(body.upcast(), excluded, findings);
         } else if let Ok(area) = node.clone().try_cast::<Area3D>() {
-            let transform = convert::affine(area.get_global_transform());
-            for _ in shapes::owned_shapes(&area.upcast(), true) {
-                findings.add_shape(None, transform);
-            }
+            let at = findings.then_from_now * convert::affine(area.get_global_transform());
+            let area = area.upcast();
+            findings
+                .crowd
+                .extend(shapes::owned_shapes(&area, true).map(|_| at.translation));
         } else if let Ok(grid_map) = node.clone().try_cast::<GridMap>() {
             if node.get_world_3d().as_ref() == Some(&findings.world) {
                 let is_baked = !excluded
@@ -90,11 +93,47 @@ impl TreeWalk {
             && let Some(Ok(body @ Rid::Valid(_))) =
                 call_private(&mut node, "_get_root_collision_instance").map(|body| body.try_to())
         {
+            if PhysicsServer3D::singleton().body_get_space(body) != findings.space
+                || !findings.meet(body)
+            {
+                return;
+            }
             // The engine puts off rebuilding a changed shape until the end of the frame.
-            if !excluded {
+            if !excluded && !findings.is_settled {
                 call_private(&mut node, "_update_shape");
             }
-            add_body(&node, body, excluded, &HashSet::new(), findings);
+            let is_baked =
+                !excluded && findings.accepts(body) && !is_never_baked(&node.clone().upcast());
+            if is_baked {
+                check_csg_children(&node.clone().upcast(), findings);
+            }
+            let colliders =
+                findings.read_body(body, node.get_global_transform(), &HashMap::new(), |_| {
+                    is_baked
+                });
+            findings.found.colliders.extend(colliders);
+        }
+    }
+}
+
+/// CSG has one collider for a root and all its children, so no child can be left out.
+fn check_csg_children(shape: &Gd<Node>, findings: &mut Findings) {
+    let groups = findings.filter.excluded_groups.clone();
+    for child in shape
+        .get_children()
+        .iter_shared()
+        .filter(|_| !groups.is_empty())
+    {
+        if child.clone().try_cast::<CsgShape3D>().is_err() {
+            continue;
+        }
+        match groups.iter().find(|group| child.is_in_group(*group)) {
+            Some(group) => findings.found.warnings.push(format!(
+                "\"{}\" is baked although it is in the excluded group \"{group}\", because it is part of its \
+                 CSG root's collider. Move it out of that root, and turn on its own use_collision.",
+                child.get_name()
+            )),
+            None => check_csg_children(&child, findings),
         }
     }
 }
@@ -110,19 +149,51 @@ fn call_private(node: &mut Gd<Node3D>, method: &str) -> Option<Variant> {
     answer
 }
 
-fn add_body(
-    node: &Gd<Node3D>,
-    body: Rid,
-    excluded: bool,
-    disabled: &HashSet<i32>,
-    findings: &mut Findings,
-) {
-    if PhysicsServer3D::singleton().body_get_space(body) == findings.space && findings.meet(body) {
-        let is_baked =
-            !excluded && findings.accepts(body) && !is_never_baked(&node.clone().upcast());
-        // The node's transform, as the server hears of a move only at the end of the frame.
-        findings.add_body(body, node.get_global_transform(), |index| {
-            is_baked && !disabled.contains(&index)
-        });
+fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings) {
+    let (body, plain) = (node.get_rid(), node.clone().upcast::<Node>());
+    let is_in_space = PhysicsServer3D::singleton().body_get_space(body) == findings.space;
+    // A body that its process mode disables is in no space.
+    let is_here = || node.get_world_3d().as_ref() == Some(&findings.world);
+    let switch = (!is_in_space && is_here())
+        .then(|| disabled_by(plain.clone()))
+        .flatten();
+    if !is_in_space && switch.is_none() || !findings.meet(body) {
+        return;
+    }
+    let rigid = node
+        .clone()
+        .try_cast::<RigidBody3D>()
+        .ok()
+        .filter(|_| !findings.filter.dynamic_bodies);
+    // The server takes these for static: a bone that isn't simulated, and a body that is static while it is disabled.
+    let is_dynamic = !findings.filter.dynamic_bodies && node.is_class("PhysicalBone3D")
+        || rigid
+            .as_ref()
+            .is_some_and(|rigid| !rigid.is_freeze_enabled());
+    let is_baked = !excluded && !is_dynamic && findings.accepts(body) && !is_never_baked(&plain);
+    let disabled = shapes::owned_shapes(&node, false);
+    let disabled: HashSet<_> = disabled
+        .map(|(owner, number)| node.shape_owner_get_shape_index(owner, number))
+        .collect();
+    let resources = shapes::shape_resources(&node).take_while(|_| is_baked);
+    let resources = resources
+        .map(|(shape, _)| (shape.get_rid(), shape))
+        .collect();
+    // The node's transform, as the server hears of a move only at the end of the frame.
+    let colliders = findings.read_body(body, node.get_global_transform(), &resources, |index| {
+        is_baked && !disabled.contains(&index)
+    });
+    if colliders.is_empty() {
+        return;
+    }
+    if rigid.is_some() {
+        findings
+            .found
+            .switches
+            .push(Switch::Frozen(node.instance_id(), colliders.clone()));
+    }
+    match switch {
+        Some(switch) => findings.add_disabled(switch.instance_id(), colliders),
+        None => findings.found.colliders.extend(colliders),
     }
 }

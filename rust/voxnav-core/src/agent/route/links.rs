@@ -52,6 +52,12 @@ impl Route {
             .map(|link| self.describe(link))
     }
 
+    /// The link that starts or ends at a point of the path.
+    pub fn link_at(&self, point: Vec3) -> Option<RouteLink> {
+        let mut links = self.links.iter().map(|link| self.describe(link));
+        links.find(|link| link.start == point || link.end == point)
+    }
+
     /// Whether the leg that ends at a point is a link.
     pub(in crate::agent) fn is_link_to(&self, index: usize) -> bool {
         self.links.iter().any(|link| link.index + 1 == index)

@@ -95,7 +95,7 @@ impl Pilot {
         motion: &Motion,
         is_cast: bool,
     ) -> Wish {
-        let stop_within = pursuit.rules.target_desired_distance;
+        let stop_within = pursuit.stopping_distance(motion.position, around);
         // Casts may have led it into the voxels' rim on purpose.
         let may_back_off = pursuit.has_target() && !(is_cast && pursuit.is_target_reached());
         let Some(route) = pursuit.route_to_fly() else {

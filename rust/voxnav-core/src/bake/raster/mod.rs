@@ -4,6 +4,7 @@
 //! memory follow the level's surface. A chunk draws its shapes in their given order, so the result
 //! is the same on any number of threads.
 
+mod border;
 mod canvas;
 mod footprint;
 mod ground;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use glam::{DAffine3, IVec3, Vec3};
 use rayon::prelude::*;
 
+pub use border::lowered_to_floor;
 pub use footprint::{Footprint, TooLarge};
 pub use highest::highest;
 pub use lattice::TOUCH;
@@ -48,15 +50,41 @@ pub fn rasterise(
     volume: &Volume,
     progress: &Progress,
 ) -> Result<BakedMap, Unbaked> {
-    let all = (IVec3::ZERO, volume.dimensions().size() - 1);
-    rasterise_boxes(colliders, volume, &[all], progress)
+    rasterise_boxes(colliders, volume, &[whole(volume)], Border::Open, progress)
 }
 
-/// As [`rasterise`], in only the chunks that some boxes of voxels enter.
+/// As [`rasterise`], and blocks the outermost voxels that have a collider just beyond them too.
+pub fn rasterise_level(
+    colliders: &[Collider],
+    volume: &Volume,
+    progress: &Progress,
+) -> Result<BakedMap, Unbaked> {
+    rasterise_boxes(
+        colliders,
+        volume,
+        &[whole(volume)],
+        Border::Closed,
+        progress,
+    )
+}
+
+fn whole(volume: &Volume) -> (IVec3, IVec3) {
+    (IVec3::ZERO, volume.dimensions().size() - 1)
+}
+
+/// Whether geometry just beyond the volume counts.
+#[derive(PartialEq, Eq)]
+pub(super) enum Border {
+    Open,
+    Closed,
+}
+
+/// Draws only the chunks that some boxes of voxels enter.
 pub(super) fn rasterise_boxes(
     colliders: &[Collider],
     volume: &Volume,
     boxes: &[(IVec3, IVec3)],
+    border: Border,
     progress: &Progress,
 ) -> Result<BakedMap, Unbaked> {
     let blocks = boxes
@@ -100,6 +128,10 @@ pub(super) fn rasterise_boxes(
         solid.set_chunk(scene.chunk_of(tasks), voxels);
         facets.set_chunk(scene.chunk_of(tasks), faces);
         treads.set_chunk(scene.chunk_of(tasks), floors);
+    }
+    if border == Border::Closed {
+        border::close(&mut solid, colliders, volume, scene.window, progress)
+            .map_err(|_| progress.reason())?;
     }
     Ok(BakedMap::new(solid, facets).with_floors(Some(treads), volume.climb()))
 }
@@ -168,8 +200,13 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Draws all the tasks of one chunk.
+    /// Draws all the tasks of one chunk, and counts them as progress.
     fn paint(&mut self, tasks: &[Task]) -> Result<Painted, Cancelled> {
+        let progress = self.scene.progress;
+        self.draw_all(tasks, |weight| progress.advance(weight))
+    }
+
+    fn draw_all(&mut self, tasks: &[Task], report: impl Fn(u64)) -> Result<Painted, Cancelled> {
         let Scene {
             volume, progress, ..
         } = self.scene;
@@ -184,10 +221,10 @@ impl<'a> Painter<'a> {
             // Reporting each small task would have the threads fight over the counter.
             unreported += task.weight();
             if unreported > 4096 {
-                progress.advance(std::mem::take(&mut unreported));
+                report(std::mem::take(&mut unreported));
             }
         }
-        progress.advance(unreported);
+        report(unreported);
         Ok((
             self.canvas.pack(),
             self.faces.as_mut().and_then(|(patches, _)| patches.take()),

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod convex;
+mod even_scale;
 mod height_map;
 mod mesh;
 
@@ -15,6 +16,7 @@ use glam::{DAffine3, DVec3, Vec3};
 pub use bounds::Bounds;
 pub use convex::ConvexPoints;
 pub(super) use convex::{Hull, outline};
+pub use even_scale::even_out_scales;
 pub use height_map::HeightMap;
 pub use mesh::Mesh;
 
@@ -78,6 +80,8 @@ pub struct Collider {
     pub world_from_shape: DAffine3,
     /// Whether generated links may start on it.
     pub starts_links: bool,
+    /// Whether a volume that grows to cover its level has to cover it.
+    pub is_in_level: bool,
 }
 
 impl Collider {
@@ -86,6 +90,7 @@ impl Collider {
             shape: shape.into(),
             world_from_shape,
             starts_links: true,
+            is_in_level: true,
         }
     }
 

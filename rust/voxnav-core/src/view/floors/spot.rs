@@ -1,10 +1,10 @@
 //! The floor under one voxel of air, and whether a walker can step from one such to the next.
 
-use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
+use glam::{IVec3, Vec2};
 
 use super::{Floors, SIDES};
 use crate::bake::{Tread, Treads};
-use crate::voxel::{MapPoint, Voxel};
+use crate::voxel::Voxel;
 
 /// For the rounding of stored heights, in voxels.
 const ROUNDING: f32 = 0.01;
@@ -47,12 +47,10 @@ impl Floors {
     /// For a voxel that is not solid, over one that is.
     pub(super) fn spot(&self, air: IVec3) -> Option<Spot> {
         let (baked, floor) = (self.map.baked(), Voxel(air - IVec3::Y));
-        let spot = match baked.treads() {
-            _ if self.map.added().is_some_and(|added| added.get(floor)) => {
-                Spot::level(air.y as f32)
-            }
+        let is_added = self.map.added().is_some_and(|added| added.get(floor));
+        let spot = match baked.treads().filter(|_| !is_added) {
             Some(treads) => self.by_treads(treads, air)?,
-            None => self.by_facets(air)?,
+            None => Spot::level(air.y as f32),
         };
         let limit = air.y + self.gait.height as i32 + 2 * self.gait.sway + 3;
         let ceiling = self
@@ -128,28 +126,6 @@ impl Floors {
             is_plain: false,
             is_riser: true,
             starts_links: false,
-            ..Spot::level(top)
-        })
-    }
-
-    /// For a map with no treads. Where it has no facets either, the floor is the voxel's top.
-    fn by_facets(&self, air: IVec3) -> Option<Spot> {
-        let above = MapPoint(air.as_vec3a() + Vec3A::new(0.5, 0.02, 0.5));
-        let below = MapPoint(above.0 - Vec3A::Y * 2.0);
-        let Some((share, normal)) = self
-            .map
-            .facets()
-            .first_hit(above, below)
-            .filter(|(_, normal)| normal.y > 0.0)
-        else {
-            return Some(Spot::level(air.y as f32));
-        };
-        let (centre, gradient) = (above.lerp(below, share).0.y, normal.xz() / -normal.y);
-        let top =
-            (centre + gradient.abs().element_sum() / 2.0).clamp(air.y as f32 - 1.0, air.y as f32);
-        (gradient.length() <= self.map.baked().climb().max_gradient()).then_some(Spot {
-            centre,
-            gradient,
             ..Spot::level(top)
         })
     }

@@ -9,36 +9,35 @@ const SPARE: f32 = 0.03;
 /// The share of its way that a body must make for nothing to have stopped it.
 const UNHINDERED: f32 = 0.9;
 
-pub(super) struct Stride {
-    /// Its vertical part is ignored.
-    pub velocity: Vector3,
+/// What the map knows of the floor under a walker.
+#[derive(Clone, Copy)]
+pub struct Footing {
     pub step_height: f32,
     /// Whether the map has a floor within a step of the feet. On a step's edge, the engine sees none.
     pub is_near_floor: bool,
-    pub seconds: f32,
 }
 
-pub(super) fn walk(body: &mut Gd<CharacterBody3D>, stride: &Stride) {
-    let (level, step) = (
-        Vector3 {
-            y: 0.0,
-            ..stride.velocity
-        },
-        stride.step_height + SPARE,
-    );
-    let (before, rise) = (body.get_global_transform(), body.get_velocity().y);
-    // A script's own jump is left to run its course.
-    let is_grounded = rise <= 0.0 && (body.is_on_floor() || stride.is_near_floor);
-    let fall = body.get_gravity().y * stride.seconds;
-    body.set_velocity(Vector3 {
-        y: rise + fall,
-        ..level
-    });
-    body.move_and_slide();
-    if !is_grounded || level == Vector3::ZERO {
-        return;
+/// Moves by the body's velocity, as `move_and_slide` does, and returns whether it collided.
+pub fn move_and_climb(body: &mut Gd<CharacterBody3D>, footing: Footing, seconds: f32) -> bool {
+    let (before, velocity) = (body.get_global_transform(), body.get_velocity());
+    let (level, step) = (Vector3 { y: 0.0, ..velocity }, footing.step_height + SPARE);
+    let is_grounded = velocity.y <= 0.0 && (body.is_on_floor() || footing.is_near_floor);
+    let has_collided = body.move_and_slide();
+    if is_grounded && level != Vector3::ZERO && footing.step_height > 0.0 {
+        take_step(body, before, level, step, seconds);
     }
-    let way = level * stride.seconds;
+    has_collided
+}
+
+/// For a body that has slid from `before`: lifts it over what stopped it, or puts it down the step that it left.
+fn take_step(
+    body: &mut Gd<CharacterBody3D>,
+    before: Transform3D,
+    level: Vector3,
+    step: f32,
+    seconds: f32,
+) {
+    let way = level * seconds;
     let headway = |body: &CharacterBody3D| {
         (body.get_global_position() - before.origin).dot(way) / way.length_squared()
     };

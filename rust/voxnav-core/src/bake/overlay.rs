@@ -1,0 +1,167 @@
+//! Adds the colliders that a map lacks to it, and takes nothing away.
+//!
+//! A collider that is not there may be gone, or may only not be loaded yet. So a map is never opened for
+//! it. What was added is known, though, and goes again with its collider.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+
+use super::{
+    BakedMap, Collider, FacetChunk, Patch, Progress, Region, Shape, Tread, TreadChunk, Treads,
+    Unbaked, Volume, rasterise_level,
+};
+use crate::voxel::{Brick, Chunk, Voxel};
+
+/// A floor that is higher by less than this, in voxels, is the same but for rounding.
+const SAME_HEIGHT: f32 = 0.05;
+
+/// What has been added to a map.
+#[derive(Clone)]
+pub struct Overlay {
+    /// The map with nothing added.
+    base: Arc<BakedMap>,
+    /// Where something is added.
+    added: Vec<Region>,
+}
+
+impl Overlay {
+    pub fn over(base: Arc<BakedMap>) -> Self {
+        Self {
+            base,
+            added: Vec::new(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.added.is_empty()
+    }
+
+    /// Takes note of a region rebake, after which the map is `now`.
+    pub fn rebake(&mut self, patch: &Patch, now: &Arc<BakedMap>) {
+        self.base = match self.is_empty() {
+            true => now.clone(),
+            false => Arc::new(patch.applied_to(&self.base)),
+        };
+    }
+
+    /// Makes `colliders` all that is added, on the current rayon pool. The patch, if one is needed, brings
+    /// `current` up to date.
+    pub fn update(
+        &mut self,
+        colliders: &[Collider],
+        current: &BakedMap,
+        volume: &Volume,
+        progress: &Progress,
+    ) -> Result<Option<Patch>, Unbaked> {
+        let extra = rasterise_level(colliders, &volume.with_climb(self.base.climb()), progress)?;
+        let (merged, added) = merge(&self.base, &extra);
+        let mut regions = std::mem::replace(&mut self.added, added);
+        regions.retain(|old| !self.added.contains(old));
+        regions.extend(&self.added);
+        regions.retain(|region| {
+            let at = region.chunk();
+            let [old, new] = [current, &merged].map(|map| {
+                (
+                    map.solid().chunk(at),
+                    map.treads().and_then(|treads| treads.chunks().at(at)),
+                )
+            });
+            old != new
+        });
+        Ok((!regions.is_empty()).then(|| Patch::new(merged, regions)))
+    }
+
+    /// Whether a collider may be part of what is added.
+    pub fn may_need(&self, collider: &Collider, volume: &Volume) -> bool {
+        // A height map also fills what is under its bounds.
+        let is_ground = matches!(*collider.shape, Shape::HeightMap(_));
+        let bounds = collider
+            .bounds(volume.world_from_map().inverse())
+            .filter(|_| !is_ground);
+        let is_near =
+            |region: &Region| bounds.is_none_or(|bounds| bounds.overlaps(region.reach(volume)));
+        self.added.iter().any(is_near)
+    }
+
+    /// Whether these colliders still block all that the map does, so that a new bake would open nothing.
+    pub fn is_all_present(
+        &self,
+        colliders: &[Collider],
+        volume: &Volume,
+        progress: &Progress,
+    ) -> Result<bool, Unbaked> {
+        Ok(rasterise_level(colliders, volume, progress)?
+            .solid()
+            .includes(self.base.solid()))
+    }
+}
+
+/// The voxels of a brick in which `extra` has something that `base` lacks: a solid, or a higher floor.
+fn news_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
+    let solid = *extra.solid().brick(brick) & !*base.solid().brick(brick);
+    let Some((old, new)) = base.treads().zip(extra.treads()) else {
+        return solid;
+    };
+    solid
+        | new.brick(brick).0.filtered(|local| {
+            let voxel = Voxel(brick * Brick::SIDE + local);
+            let top = |treads: &Treads| treads.get(voxel).map(|tread| tread.top());
+            top(old)
+                .zip(top(new))
+                .is_some_and(|(old, new)| new > old + SAME_HEIGHT)
+        })
+}
+
+/// `base` with what `extra` adds to it, and a region round that in each chunk.
+fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
+    let (mut solid, mut facets, mut treads) = (
+        base.solid().clone(),
+        base.facets().clone(),
+        base.treads().cloned(),
+    );
+    let mut regions = Vec::new();
+    for (index, chunk) in extra.solid().chunks().iter() {
+        let at = extra.solid().chunk_dimensions().coords(index);
+        let bricks = chunk
+            .occupied()
+            .filtered(|brick| !news_in(at * 8 + brick, base, extra).is_empty());
+        let Some((low, high)) = bricks.bounds() else {
+            continue;
+        };
+        let last = solid.dimensions().size() - 1;
+        regions.push(Region::between((
+            (at * 8 + low) * Brick::SIDE,
+            ((at * 8 + high) * Brick::SIDE + 7).min(last),
+        )));
+        let voxels = |brick| *base.solid().brick(at * 8 + brick) | *chunk.brick(brick);
+        solid.set_chunk(at, Chunk::patched(base.solid().chunk(at), bricks, voxels));
+        let faces = |index| {
+            let brick = Brick::coords(index);
+            let old = base.facets().brick(at * 8 + brick);
+            let new = extra.facets().brick(at * 8 + brick).iter();
+            let new = new.filter(move |facet| bricks.get(brick) && !old.contains(facet));
+            old.iter().chain(new).copied()
+        };
+        facets.set_chunk(at, FacetChunk::pack(faces));
+        if let Some((all, new)) = treads.as_mut().zip(extra.treads()) {
+            let chunk = TreadChunk::pack(|index, packed| {
+                let brick = at * 8 + Brick::coords(index);
+                let voxels = *all.brick(brick).0 | *new.brick(brick).0;
+                packed.extend(voxels.ones().filter_map(|local| {
+                    let voxel = Voxel(brick * Brick::SIDE + local);
+                    [all.get(voxel), new.get(voxel)]
+                        .into_iter()
+                        .flatten()
+                        .reduce(Tread::merged)
+                }));
+                voxels
+            });
+            all.set_chunk(at, chunk);
+        }
+    }
+    (
+        BakedMap::new(solid, facets).with_floors(treads, base.climb()),
+        regions,
+    )
+}

@@ -1,0 +1,137 @@
+//! Geometry on or just beyond a volume's border, which an agent inside could touch or stand on.
+//!
+//! What lies beyond a side blocks the voxels along that side. A floor needs its true height, so the
+//! volume is first lowered to take in one that lies just under it.
+
+use glam::{DAffine3, DVec3, IVec3};
+use rayon::prelude::*;
+
+use super::lattice::Block;
+use super::{Painter, Scene, tasks};
+use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
+use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
+
+/// A layer of cells across `axis`, one for each column of the volume. Along that axis it begins at
+/// `low` and is `depth` thick, in voxels.
+struct Slab {
+    axis: usize,
+    low: f64,
+    depth: f64,
+}
+
+impl Slab {
+    /// The cells that colliders enter, in the chunks under `window`.
+    fn draw(
+        &self,
+        colliders: &[Collider],
+        volume: &Volume,
+        window: Block,
+        progress: &Progress,
+    ) -> Result<BitGrid, Cancelled> {
+        let along = DVec3::AXES[self.axis];
+        let size = with(volume.dimensions().size(), self.axis, 1);
+        let dimensions = Dimensions::new(size).expect("a layer of a valid volume is valid");
+        let map_from_slab = DAffine3::from_translation(along * self.low)
+            * DAffine3::from_scale(DVec3::ONE + along * (self.depth - 1.0));
+        let slab = Volume::of_map(
+            dimensions,
+            volume.world_from_map() * map_from_slab,
+            volume.probe().min(1.0),
+        );
+        let mut scene = Scene::new(colliders, &slab, progress);
+        scene.window = Block::new(
+            with(window.low, self.axis, 0),
+            with(window.high, self.axis, 0),
+        );
+        let tasks = tasks::plan(&scene)?;
+        let chunks = tasks
+            .par_chunk_by(|a, b| a.chunk == b.chunk)
+            .map_init(
+                || Painter::new(&scene, None),
+                |painter, tasks| Ok((scene.chunk_of(tasks), painter.draw_all(tasks, |_| {})?.0)),
+            )
+            .collect::<Result<Vec<_>, Cancelled>>()?;
+        let mut cells = BitGrid::empty(dimensions);
+        chunks
+            .into_iter()
+            .for_each(|(at, chunk)| cells.set_chunk(at, chunk));
+        Ok(cells)
+    }
+}
+
+fn with(mut at: IVec3, axis: usize, value: i32) -> IVec3 {
+    at[axis] = value;
+    at
+}
+
+/// `volume`, made deeper if something lies just under it in a column whose lowest voxel is free.
+pub fn lowered_to_floor(
+    colliders: &[Collider],
+    volume: &Volume,
+    progress: &Progress,
+) -> Result<Volume, Cancelled> {
+    let everywhere = Block::new(
+        IVec3::ZERO,
+        (volume.dimensions().size() - 1) >> Chunk::SHIFT,
+    );
+    let draw = |low, depth| {
+        Slab {
+            axis: 1,
+            low,
+            depth,
+        }
+        .draw(colliders, volume, everywhere, progress)
+    };
+    let under = draw(-volume.border(), volume.border())?;
+    if under.chunks().is_empty() || draw(0.0, 1.0)?.includes(&under) {
+        return Ok(*volume);
+    }
+    let Bounds { low, high } = volume.bounds();
+    Ok(volume
+        .part(Bounds::new(low.with_y(-volume.border()), high))
+        .unwrap_or(*volume))
+}
+
+/// Blocks the outermost voxels of `solid`, in the chunks of `window`, that have a collider just beyond them.
+pub(super) fn close(
+    solid: &mut BitGrid,
+    colliders: &[Collider],
+    volume: &Volume,
+    window: Block,
+    progress: &Progress,
+) -> Result<(), Cancelled> {
+    let (size, depth) = (volume.dimensions().size(), volume.border());
+    for axis in 0..3 {
+        for (layer, low) in [(0, -depth), (size[axis] - 1, size[axis].into())] {
+            if !(window.low[axis]..=window.high[axis]).contains(&(layer >> Chunk::SHIFT)) {
+                continue;
+            }
+            let beyond = Slab { axis, low, depth }.draw(colliders, volume, window, progress)?;
+            for (index, cells) in beyond.chunks().iter() {
+                let at = with(
+                    beyond.chunk_dimensions().coords(index),
+                    axis,
+                    layer >> Chunk::SHIFT,
+                );
+                let moved = |bits: &Brick, to: i32| {
+                    let mut moved = Brick::EMPTY;
+                    bits.ones().for_each(|bit| moved.set(with(bit, axis, to)));
+                    moved
+                };
+                let closed = Chunk::patched(
+                    solid.chunk(at),
+                    moved(cells.occupied(), layer >> Brick::SHIFT),
+                    |brick| {
+                        let own = *solid.brick(at * 8 + brick);
+                        match own.is_full() {
+                            true => own,
+                            false => own | moved(cells.brick(with(brick, axis, 0)), layer),
+                        }
+                    },
+                );
+                solid.set_chunk(at, closed);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Notes the static colliders that enter and leave the tree, for the mappers to look at in their next tick.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use godot::classes::{
+    CollisionPolygon3D, CollisionShape3D, CsgShape3D, GridMap, RigidBody3D, StaticBody3D,
+};
+use godot::prelude::*;
+
+#[derive(Default)]
+pub(super) struct Traffic {
+    pub entered: Vec<InstanceId>,
+    pub has_any_left: bool,
+}
+
+static TRAFFIC: Mutex<Traffic> = Mutex::new(Traffic {
+    entered: Vec::new(),
+    has_any_left: false,
+});
+
+fn traffic() -> MutexGuard<'static, Traffic> {
+    TRAFFIC.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// All since the last call.
+pub(super) fn take() -> Traffic {
+    std::mem::take(&mut traffic())
+}
+
+pub fn note_entered(node: Gd<Node>) {
+    if let Some(body) = static_body_of(node) {
+        traffic().entered.push(body);
+    }
+}
+
+pub fn note_left(node: Gd<Node>) {
+    if static_body_of(node).is_some() {
+        traffic().has_any_left = true;
+    }
+}
+
+/// The node that holds the collider which this one is, or is part of, if a bake may take that.
+fn static_body_of(node: Gd<Node>) -> Option<InstanceId> {
+    match_class! { node.clone(),
+        _ @ CollisionShape3D => static_body_of(node.get_parent()?),
+        _ @ CollisionPolygon3D => static_body_of(node.get_parent()?),
+        _ @ StaticBody3D => Some(node.instance_id()),
+        _ @ GridMap => Some(node.instance_id()),
+        body @ RigidBody3D => body.is_freeze_enabled().then(|| node.instance_id()),
+        csg @ CsgShape3D => match csg.is_root_shape() {
+            true => csg.is_using_collision().then(|| node.instance_id()),
+            false => static_body_of(node.get_parent()?),
+        },
+        _ => None,
+    }
+}

@@ -1,0 +1,56 @@
+//! Navigator3D's member for a script that moves a walker itself.
+
+use glam::Vec3;
+use godot::classes::{CharacterBody3D, Engine};
+use godot::prelude::*;
+
+use super::Navigator3D;
+use crate::complaints::complain;
+use crate::physics::stairs::{self, Footing};
+use crate::{convert, threads};
+
+#[godot_api(secondary)]
+impl Navigator3D {
+    /// Calls [method CharacterBody3D.move_and_slide] on the parent, and also takes it up and down the steps that the
+    /// map counts as walkable. Set the parent's velocity first, with its gravity. It returns whether the parent
+    /// collided. A flyer only slides.
+    #[func(gd_self)]
+    fn move_and_climb(mut this: Gd<Self>) -> bool {
+        if !threads::require_main("Navigator3D.move_and_climb()") {
+            return false;
+        }
+        let parent = this.get_parent().filter(|_| this.is_inside_tree());
+        let Some(mut body) = parent.and_then(|parent| parent.try_cast::<CharacterBody3D>().ok())
+        else {
+            complain!(
+                "Navigator3D \"{}\": move_and_climb() moves its parent, which must be a CharacterBody3D in the \
+                 scene tree. For another body, use a NavFollower3D.",
+                this.get_name()
+            );
+            return false;
+        };
+        let seconds = match Engine::singleton().is_in_physics_frame() {
+            true => body.get_physics_process_delta_time(),
+            false => body.get_process_delta_time(),
+        } as f32;
+        let mut navigator = this.bind_mut();
+        navigator.keep_map(seconds);
+        let feet = convert::vec3(navigator.get_agent_position());
+        let footing = navigator.footing(feet);
+        // Moving a node runs its script's notifications, which may call the navigator.
+        drop(navigator);
+        stairs::move_and_climb(&mut body, footing, seconds)
+    }
+}
+
+impl Navigator3D {
+    pub fn footing(&mut self, feet: Vec3) -> Footing {
+        let around = self.walker_surroundings();
+        let step_height = around.step_height();
+        let floor = around.floor_height(feet, Vec3::ZERO);
+        Footing {
+            step_height,
+            is_near_floor: floor.is_some_and(|floor| feet.y - floor <= 2.0 * step_height),
+        }
+    }
+}
