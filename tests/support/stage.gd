@@ -58,6 +58,7 @@ func arguments_for(method):
 
 func value_for(info):
 	var values = {
+		TYPE_INT: 1,
 		TYPE_FLOAT: 1.0,
 		TYPE_VECTOR3: FROM,
 		TYPE_VECTOR3I: Vector3i.ONE,

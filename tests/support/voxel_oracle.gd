@@ -3,6 +3,8 @@ extends RefCounted
 
 ## How far, in metres, the bake may differ from the physics engine, either way.
 const HAIR := 0.01
+## How far beyond the border geometry counts, in metres.
+const BORDER := 0.75
 
 ## Takes a voxel's centre, and tells whether it is in a solid that is hollow to the engine.
 var is_inside := func(_centre: Vector3) -> bool: return false
@@ -41,9 +43,22 @@ func differences() -> String:
 				wrong.append("%s was missed" % voxel)
 		elif must:
 			confirmed += 1
-		elif not hits.call(place, probe + 2.0 * HAIR):
+		elif not hits.call(place, probe + 2.0 * HAIR) and not _is_beyond(voxel, place, probe):
 			wrong.append("%s is blocked, with nothing near" % voxel)
 	return "" if wrong.is_empty() else "%d wrong: %s" % [wrong.size(), wrong.slice(0, 3)]
+
+
+## Whether a voxel is on the border, with something within BORDER beyond it.
+func _is_beyond(voxel: Vector3i, place: Transform3D, probe: float) -> bool:
+	var step := _mapper.data.voxel_size
+	var last := _mapper.data.get_dimensions() - Vector3i.ONE
+	for axis in 3:
+		var side := int(voxel[axis] == last[axis]) - int(voxel[axis] == 0)
+		for half_steps in range(1, 2 * ceili(BORDER / step) + 1) if side else []:
+			var beyond := place.translated(place.basis[axis] * side * half_steps * step / 2.0)
+			if hits.call(beyond, maxf(probe, step) + 2.0 * HAIR) or is_inside.call(beyond.origin):
+				return true
+	return false
 
 
 func _rays_miss(place: Transform3D, side: float) -> bool:

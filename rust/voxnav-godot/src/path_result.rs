@@ -374,6 +374,9 @@ fn remarks(answer: &Answer, mapper: Option<&Gd<NavigationMapper3D>>) -> String {
     }
     let remark = |&Clamp { end, original, .. }: &Clamp| {
         let crossing = crossing(end, original.0).unwrap_or_default();
+        if answer.outcome.code() == Code::OutOfBounds {
+            return crossing;
+        }
         format!(" The {end} was outside the map, and was moved to its border.{crossing}")
     };
     answer.clamps.iter().map(remark).collect()

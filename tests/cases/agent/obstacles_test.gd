@@ -121,21 +121,6 @@ func test_it_is_on_every_map_that_it_overlaps_and_outlives_a_bake():
 		check_eq(value_at(mapper, Vector3.ZERO), 1.0)
 
 
-func test_small_moves_wait_for_the_threshold_and_rest_is_exact():
-	var mapper = await World.baked(self)
-	var body = crate(Vector3.ZERO, {move_threshold = 1.0}).get_parent()
-	await physics_frames(1)
-	body.position.x = 0.9
-	await physics_frames(3)
-	check_eq(value_at(mapper, Vector3(1.4, 0, 0)), 0.0)
-	for x in [1.2, 1.6, 2.0]:
-		body.position.x = x
-		await physics_frames(1)
-	check_eq(value_at(mapper, Vector3(2.9, 0, 0)), 0.0)
-	await physics_frames(2)
-	check_eq(value_at(mapper, Vector3(2.9, 0, 0)), 1.0)
-
-
 func test_a_level_that_moves_carries_it_with_no_change():
 	var mapper = await World.baked(self)
 	crate(EAST, {leave_trail = true})

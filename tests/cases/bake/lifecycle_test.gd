@@ -143,8 +143,9 @@ func test_a_handler_may_bake_again() -> void:
 
 func test_auto_bake_follows_its_mode() -> void:
 	var earlier := add_mapper()
-	await bake(earlier)
 	add_cube(Vector3.ZERO)
+	await bake(earlier)
+	var bytes := earlier.data.baked_bytes
 	var cases := [
 		[NavigationMapper3D.BAKE_IF_MISSING, false, [OK]],
 		[NavigationMapper3D.BAKE_IF_MISSING, true, []],
@@ -156,12 +157,14 @@ func test_auto_bake_follows_its_mode() -> void:
 		mapper.auto_bake = case[0]
 		if case[1]:
 			mapper.data = earlier.data
+		if case[0] == NavigationMapper3D.BAKE_ALWAYS:
+			mapper.position.y = 1.0
 		var errors := watch(mapper)
 		add_child(mapper)
 		await _settle(errors, case[2].size())
 		check_eq(errors, case[2], str(case))
-		check_eq(blocked_count(mapper), CUBE * case[2].size(), str(case))
-	check_eq(blocked_count(earlier), 0, "shared data is copied, not baked over")
+		check_eq(blocked_count(mapper), CUBE if case[1] or case[2] else 0, str(case))
+	check(earlier.data.baked_bytes == bytes, "shared data is copied, not baked over")
 
 
 ## Returns once the workers have begun on far more than they can finish in a frame.

@@ -59,17 +59,16 @@ func test_the_scene_may_change_at_any_frame():
 
 func test_the_game_may_quit_at_any_frame_or_from_a_signal():
 	for moment in ["0", "1", "3", "bake_progress", "path_ready"]:
-		var output = []
-		var arguments = ["--path", ProjectSettings.globalize_path("res://"), "--headless"]
-		arguments += ["--no-header", "--script", "res://support/quitter.gd", "--", moment]
-		var code = OS.execute(OS.get_executable_path(), arguments, output, true)
-		# A busy machine has Jolt warn of its backlog.
-		var lines = Array("".join(output).split("\n", false))
-		check_eq(
-			[code, lines.filter(func(it): return not "Jolt" in it)],
-			[0, ["Quitting.", "Cancelled."]],
-			moment
-		)
+		check_eq(_play("quitter", moment), [0, ["Quitting.", "Cancelled."]], moment)
+
+
+func test_the_game_may_quit_while_a_task_is_in_a_query():
+	for mode in ["long", "many", "many"]:
+		check_eq(_play("task_quitter", mode), [0, ["Quitting."]], mode)
+
+
+func test_unloading_leaves_no_monitor_and_no_closure():
+	check_eq(_play("task_quitter", "unload"), [0, ["Left: [], 0", "Quitting."]])
 
 
 func test_region_rebakes_are_answered_when_their_mapper_is_freed():
@@ -178,3 +177,14 @@ func _finish(stage):
 	get_tree().paused = false
 	if is_instance_valid(stage):
 		stage.free()
+
+
+## Runs a script of `support` as a game of its own, and gives its exit code and what it printed.
+func _play(script, argument):
+	var output = []
+	var arguments = ["--path", ProjectSettings.globalize_path("res://"), "--headless"]
+	arguments += ["--no-header", "--script", "res://support/%s.gd" % script, "--", argument]
+	var code = OS.execute(OS.get_executable_path(), arguments, output, true)
+	# A busy machine has Jolt warn of its backlog.
+	var lines = Array("".join(output).split("\n", false))
+	return [code, lines.filter(func(it): return not "Jolt" in it)]

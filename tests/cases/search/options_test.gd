@@ -107,6 +107,7 @@ func test_edits_are_seen_at_once_reported_once_and_never_reach_the_resource():
 	var gap = AABB(Vector3(-0.25, 0, 5), Vector3(0.5, 5, 5))
 	_mapper.set_blocking_in_box(gap, 1.0)
 	check_eq(_find({}).code, NavPathResult.INCOMPLETE)
+	_mapper.clear_edits(gap)
 	_mapper.set_blocking_in_box(gap, 0.5)
 	var costly = _find({})
 	check(costly.code == NavPathResult.FOUND and costly.cost > costly.length + 1)

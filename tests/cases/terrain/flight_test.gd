@@ -57,10 +57,9 @@ func test_unwalkable_cells_that_meet_at_corners_are_a_wall():
 	check_eq(mapper.find_path(WEST, EAST).code, NavPathResult.INCOMPLETE)
 	var strict = World.settings({accept_incomplete_path = false})
 	check_eq(mapper.find_path(WEST, EAST, strict).code, NavPathResult.UNREACHABLE)
-	check_eq(
-		mapper.find_path(WEST, mapper.cell_to_world(Vector2i(5, 5))).code,
-		NavPathResult.TARGET_BLOCKED
-	)
+	var closed = mapper.cell_to_world(Vector2i(5, 5))
+	check_eq(mapper.find_path(WEST, closed).code, NavPathResult.INCOMPLETE)
+	check_eq(mapper.find_path(WEST, closed, strict).code, NavPathResult.TARGET_BLOCKED)
 	mapper.set_cell_walkable(Vector2i(60, 60), true)
 	check_eq(mapper.find_path(WEST, EAST).code, NavPathResult.FOUND)
 

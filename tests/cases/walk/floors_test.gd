@@ -126,7 +126,8 @@ func test_ends_are_put_on_the_floor_and_never_through_a_wall():
 	check_eq(
 		mapper.find_path(WEST, Vector3(0.05, 0, 0), World.walker()).code, NavPathResult.INCOMPLETE
 	)
-	result = mapper.find_path(WEST, WEST + Vector3.UP * 6, World.walker())
+	var strict = World.walker({accept_incomplete_path = false})
+	result = mapper.find_path(WEST, WEST + Vector3.UP * 6, strict)
 	check(result.code == NavPathResult.TARGET_BLOCKED and "No floor" in result.description)
 
 

@@ -105,10 +105,14 @@ pub struct Pursuit {
     has_jumped: bool,
     /// The last answer is for an earlier destination.
     is_answer_for_another: bool,
+    /// Whether the agent has reached this destination, so that no wall lies between them.
+    is_beside_target: bool,
     /// Since the last answer, a running search was given up for a new destination.
     has_dropped_search: bool,
     /// The origin's distance from the target when the agent touched the target's body.
     contact_distance: Option<f32>,
+    /// How far a walker's round feet ride over the floor under them, on a slope or an edge.
+    hover: f32,
     /// Where the last search found no floor under a walker in the air.
     fell_from: Option<Vec3>,
     blocking: Blocking,
@@ -169,7 +173,7 @@ impl Pursuit {
             return false;
         }
         (self.is_new_destination, self.is_answer_for_another) = (true, true);
-        self.contact_distance = None;
+        (self.contact_distance, self.is_beside_target) = (None, false);
         if let Some(position) = self.position.filter(|_| self.link().is_none()) {
             let leads_away =
                 |route: &mut Route| (route.end() - position).dot(target - position) <= 0.0;
@@ -329,7 +333,7 @@ impl Pursuit {
         Goal {
             point,
             target: self.target,
-            lift: self.lift,
+            lift: self.lift + Vec3::Y * self.hover,
             desired_distance: self.rules.target_desired_distance,
             stride: self.stride,
             is_complete,
@@ -547,6 +551,7 @@ impl Pursuit {
             }
         }
         let (unsettled, position) = (position, around.settled(position));
+        self.hover = (unsettled.y - position.y).clamp(0.0, around.radius.unwrap_or(0.0));
         if let Some(before) = self
             .position
             .replace(position)
@@ -587,6 +592,7 @@ impl Pursuit {
             }
             progress => progress,
         };
+        self.is_beside_target = progress == Progress::Arrived;
         if std::mem::replace(&mut self.progress, progress) != progress
             && progress != Progress::GaveUp
         {
@@ -631,7 +637,7 @@ impl Pursuit {
         };
         let is_near = is_within || goal.is_stood_at(position) && goal.is_reachable(around);
         let is_same_side = || {
-            self.is_target_reached()
+            self.is_beside_target
                 || route.is_on_last_leg() && !target_left
                 || around.can_see(
                     position,

@@ -16,12 +16,7 @@ const LEAST_RADIUS: f32 = 0.01;
 
 impl Request {
     /// Passes an answer on, unless its path begins behind a collider as seen from the true start.
-    pub(super) async fn check_entry(
-        &self,
-        site: &Site,
-        answer: Answer,
-        meter: &Meter,
-    ) -> Result<Answer, Outcome> {
+    pub(super) async fn check_entry(&self, site: &Site, answer: Answer, meter: &Meter) -> Answer {
         let radius = self.settings.agent_radius.max(LEAST_RADIUS);
         // Nothing fits between the border and a body that already reaches over it.
         let is_outside = answer.clamps.iter().any(|clamp| {
@@ -30,11 +25,15 @@ impl Request {
         let entry = answer.path.first().filter(|_| is_outside);
         let Some((entry, caster)) = entry.and_then(|entry| Some((entry.position, site.caster()?)))
         else {
-            return Ok(answer);
+            return answer;
         };
         let at = self.from.0;
+        let refused = |outcome: Outcome| Answer {
+            clamps: answer.clamps.clone(),
+            ..outcome.into()
+        };
         if !meter.until_ready(|| caster.is_ready()).await {
-            return Err(Outcome::EntryUnchecked { at });
+            return refused(Outcome::EntryUnchecked { at });
         }
         // A walker is cast above the steps that it can climb.
         let lift = self
@@ -48,8 +47,8 @@ impl Request {
             mask: None,
         };
         match caster.is_clear(from, to, &cast) {
-            Some(false) => Err(Outcome::EntryBlocked { at }),
-            _ => Ok(answer),
+            Some(false) => refused(Outcome::EntryBlocked { at }),
+            _ => answer,
         }
     }
 }

@@ -32,7 +32,7 @@ impl Request {
                 let (answer, shaped) = self.search(site, &ground, meter).await;
                 answer.with_path(shaped, self, &ground, &ground.placement)
             };
-            self.check_entry(site, answer, meter).await
+            Ok::<_, Outcome>(self.check_entry(site, answer, meter).await)
         });
         answer.unwrap_or_else(Answer::from)
     }
@@ -47,7 +47,7 @@ impl Request {
                     Some(ground) => self.answer(&site, ground, &meter).await?,
                     None => self.fly(&site, &meter).await?,
                 };
-                self.check_entry(&site, answer, &meter).await
+                Ok::<_, Outcome>(self.check_entry(&site, answer, &meter).await)
             };
             answer.await.unwrap_or_else(Answer::from)
         })

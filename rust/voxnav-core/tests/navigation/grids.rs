@@ -114,7 +114,7 @@ fn a_crawler_rounds_a_block_but_crosses_no_gap_and_needs_a_surface() {
     assert_eq!(outcome([45.5, 25.5, 20.5]).code(), Code::Incomplete);
     assert!(matches!(
         outcome([28.0, 20.0, 20.0]),
-        Outcome::NoSurface { .. }
+        Outcome::NoRoomAtTarget { .. }
     ));
 }
 

@@ -78,6 +78,7 @@ fn an_end_against_a_wall_stays_on_its_side_even_where_the_agent_does_not_fit() {
         );
         let wide = Settings {
             max_snap_distance: 8.0,
+            accept_incomplete_path: false,
             ..radius(1.5)
         };
         assert_eq!(
@@ -103,6 +104,7 @@ fn an_end_inside_a_solid_is_moved_no_farther_than_allowed() {
     let code = |max_snap_distance| {
         let settings = Settings {
             max_snap_distance,
+            accept_incomplete_path: false,
             ..radius(1.0)
         };
         request([5.5, 15.0, 5.5], [10.5, 7.0, 10.5], settings)

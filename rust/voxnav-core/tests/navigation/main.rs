@@ -9,6 +9,7 @@ mod edits;
 mod grids;
 mod hard_cases;
 mod heights;
+mod levels;
 mod obstacles;
 mod options;
 mod paths;

@@ -59,10 +59,16 @@ fn random_collider(rng: &mut Rng, size: IVec3) -> Collider {
     Collider::new(shape, DAffine3::from_rotation_translation(turn, centre))
 }
 
+fn is_cost(value: f32) -> bool {
+    value > 0.0 && value < 1.0
+}
+
 /// The same map, kept the slow and obvious way.
 struct Twin {
     baked: BitGrid,
+    /// Those of 0 and of 1.
     edits: FxHashMap<IVec3, f32>,
+    costs: FxHashMap<IVec3, f32>,
     trails: FxHashMap<IVec3, Vec<Effect>>,
     obstacles: BTreeMap<u64, (BitGrid, Effect)>,
 }
@@ -76,10 +82,14 @@ impl Twin {
         });
         let trails = self.trails.get(&voxel.0).into_iter().flatten().copied();
         let marks: Vec<_> = standing.chain(trails).collect();
-        let under = match self.edits.get(&voxel.0) {
-            _ if marks.iter().any(|mark| mark.carves) => 0.0,
-            Some(value) => *value,
-            None => self.baked.get(voxel).into(),
+        let solid = self
+            .edits
+            .get(&voxel.0)
+            .copied()
+            .unwrap_or(self.baked.get(voxel).into());
+        let under = match marks.iter().any(|mark| mark.carves) {
+            true => 0.0,
+            false => solid.max(self.costs.get(&voxel.0).copied().unwrap_or(0.0)),
         };
         marks.iter().fold(under, |most, mark| most.max(mark.value))
     }
@@ -96,22 +106,36 @@ impl Twin {
                 let value = (rng.u8(0..3) > 0).then_some(value);
                 edit(site, low, high, value);
                 for at in box_coords(low, high) {
+                    if let Some(cost) = value.filter(|value| is_cost(*value)) {
+                        self.costs.insert(at, cost);
+                        self.trails
+                            .entry(at)
+                            .or_default()
+                            .retain(|trail| trail.carves || !is_cost(trail.value));
+                        continue;
+                    }
                     self.trails.remove(&at);
+                    self.costs.remove(&at);
                     self.edits.remove(&at);
                     self.edits.extend(value.map(|value| (at, value)));
                 }
             }
             2 => {
+                let (low, high) = (low.max(IVec3::ZERO), high.max(IVec3::ZERO));
                 let bounds = Bounds::new(low.as_dvec3() + 0.5, high.as_dvec3() + 0.5);
-                let volume = volume(dimensions);
-                if let Some(region) = Region::round(bounds, &volume) {
-                    let patch =
-                        Patch::bake(&[collider], &volume, vec![region], &Progress::default());
-                    site.rebake(site.status().unwrap().bake, &patch.unwrap());
-                }
+                let (volume, colliders, progress) =
+                    (volume(dimensions), [collider], Progress::default());
+                let patch = Patch::bake(
+                    &colliders,
+                    &volume,
+                    Vec::from_iter(Region::round(bounds, &volume)),
+                    &progress,
+                );
+                site.rebake(site.status().unwrap().bake, &patch.unwrap());
+                let whole = bake::rasterise_level(&colliders, &volume, &progress).unwrap();
                 self.baked = grid(dimensions.size().into(), |at| {
                     match at.clamp(low, high) == at {
-                        true => voxels_of_collider.get(Voxel(at)),
+                        true => whole.solid().get(Voxel(at)),
                         false => self.baked.get(Voxel(at)),
                     }
                 });
@@ -162,7 +186,7 @@ proptest! {
         let (solid, layout) = (random_grid(rng), random_layout(rng));
         let (site, mut views, dimensions) = (site(&solid), Views::new(layout), solid.dimensions());
         let room = [Room::Open, Room::Surface][rng.usize(0..2)](Growth::for_radius(random_radius(rng)));
-        let mut twin = Twin { baked: solid, edits: FxHashMap::default(), trails: FxHashMap::default(), obstacles: BTreeMap::new() };
+        let mut twin = Twin { baked: solid, edits: FxHashMap::default(), costs: FxHashMap::default(), trails: FxHashMap::default(), obstacles: BTreeMap::new() };
         for _ in 0..8 {
             let (before, revision) = (site.snapshot().unwrap().0, site.status().unwrap().revision);
             for _ in 0..rng.usize(1..4) {

@@ -67,6 +67,12 @@ impl Flight {
         let from = WorldPoint(random_point(rng, solid));
         let from = flight.site.closest_point(from, &flight.settings).ok()?.0;
         flight.motion.position = from;
+        let to = flight
+            .site
+            .closest_point(WorldPoint(to), &flight.settings)
+            .ok()?
+            .0;
+        flight.pursuit.set_target(to);
         let answer = request(from, to, flight.settings).answer_now(&flight.site);
         (answer.outcome == Outcome::Found).then_some((flight, answer.length))
     }
@@ -152,7 +158,7 @@ proptest! {
         }
         let has_landed = flight.land(flight.patience(length + 100.0)).is_some();
         // It may have been knocked out of the map, or through a gap too tight for a path.
-        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable(&Surroundings { site: Some(&flight.site), radius: Some(flight.radius), height: None }) || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
+        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable(&Surroundings { site: Some(&flight.site), radius: Some(flight.settings.agent_radius), height: None }) || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
         prop_assert!(flight.keeps_off(&solid, 0.0));
     }
 }

@@ -127,10 +127,10 @@ impl Plan {
         if !navigator.is_walker() {
             return (velocity, Gait::Free);
         }
-        if let Vehicle::Character(_) = vehicle {
-            return (velocity, Gait::Walking(navigator.footing(feet)));
-        }
         let around = navigator.walker_surroundings();
+        if let Vehicle::Character(_) = vehicle {
+            return (velocity, Gait::Walking(around.footing(feet)));
+        }
         (
             velocity.with_y(steering::climb_rate(
                 &around,

@@ -4,9 +4,10 @@ use glam::{Quat, Vec3};
 use godot::classes::physics_server_3d::AreaParameter;
 use godot::classes::{CharacterBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
+use voxnav_core::agent::Footing;
 
 use crate::convert;
-use crate::physics::stairs::{self, Footing};
+use crate::physics::stairs;
 
 pub(super) enum Vehicle {
     Rigid(Gd<RigidBody3D>),
@@ -17,14 +18,13 @@ pub(super) enum Vehicle {
 /// Stands in for gravity where there is none, so that a fall or a jump ends. In metres a second squared.
 const EARTH: f32 = 9.8;
 
-#[derive(Clone, Copy)]
 pub(super) enum Gait {
     /// At the velocity, on all three axes.
     Free,
     /// The same, in a drop or a jump. A character lands at rest.
     Leaping { is_over: bool },
     /// For a character, whose vertical velocity is its own.
-    Walking(Footing),
+    Walking(Option<Footing>),
     /// By position, whatever the body is.
     Carried { is_teleport: bool },
 }
@@ -110,15 +110,18 @@ impl Vehicle {
             }
             Self::Rigid(body) => push(body, step),
             Self::Character(mut body) => {
+                if step.is_first {
+                    // With physics on its own thread a new body is only queued, until a getter flushes it.
+                    PhysicsServer3D::singleton().body_get_space(body.get_rid());
+                }
                 if step.turn.is_some() {
                     let turned = step.turned(body.get_global_transform());
                     body.set_global_transform(turned);
                 }
-                if let Gait::Walking(footing) = step.gait {
-                    // A script's own jump is left to run its course.
+                if let Gait::Walking(footing) = &step.gait {
                     let y = body.get_velocity().y + body.get_gravity().y * step.seconds;
                     body.set_velocity(Vector3 { y, ..step.velocity });
-                    stairs::move_and_climb(&mut body, footing, step.seconds);
+                    stairs::move_and_climb(&mut body, footing.as_ref(), step.seconds);
                     return;
                 }
                 body.set_velocity(step.velocity);

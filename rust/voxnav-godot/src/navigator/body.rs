@@ -1,6 +1,6 @@
 //! The agent's size and position, from its settings and its parent's collision shapes.
 
-use godot::classes::{CollisionObject3D, PhysicsBody3D};
+use godot::classes::{CollisionObject3D, PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::query::{AgentType, Settings};
@@ -158,6 +158,13 @@ impl Navigator3D {
         let (target, (radius, height)) = (self.get_target_position(), self.agent_size());
         let way = target - body.get_global_position();
         if way.length() > radius + CONTACT_RANGE {
+            return None;
+        }
+        // With physics on its own thread, this also makes the server take in a body that was just added.
+        if !PhysicsServer3D::singleton()
+            .body_get_space(body.get_rid())
+            .is_valid()
+        {
             return None;
         }
         let way = if height.is_some() {

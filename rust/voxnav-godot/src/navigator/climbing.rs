@@ -1,12 +1,11 @@
 //! Navigator3D's member for a script that moves a walker itself.
 
-use glam::Vec3;
 use godot::classes::{CharacterBody3D, Engine};
 use godot::prelude::*;
 
 use super::Navigator3D;
 use crate::complaints::complain;
-use crate::physics::stairs::{self, Footing};
+use crate::physics::stairs;
 use crate::{convert, threads};
 
 #[godot_api(secondary)]
@@ -36,21 +35,9 @@ impl Navigator3D {
         let mut navigator = this.bind_mut();
         navigator.keep_map(seconds);
         let feet = convert::vec3(navigator.get_agent_position());
-        let footing = navigator.footing(feet);
+        let footing = navigator.walker_surroundings().footing(feet);
         // Moving a node runs its script's notifications, which may call the navigator.
         drop(navigator);
-        stairs::move_and_climb(&mut body, footing, seconds)
-    }
-}
-
-impl Navigator3D {
-    pub fn footing(&mut self, feet: Vec3) -> Footing {
-        let around = self.walker_surroundings();
-        let step_height = around.step_height();
-        let floor = around.floor_height(feet, Vec3::ZERO);
-        Footing {
-            step_height,
-            is_near_floor: floor.is_some_and(|floor| feet.y - floor <= 2.0 * step_height),
-        }
+        stairs::move_and_climb(&mut body, footing.as_ref(), seconds)
     }
 }

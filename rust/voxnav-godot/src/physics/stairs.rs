@@ -2,6 +2,9 @@
 
 use godot::classes::CharacterBody3D;
 use godot::prelude::*;
+use voxnav_core::agent::Footing;
+
+use crate::convert;
 
 /// Allowed beyond a step's height, for the engine's margins. In metres.
 const SPARE: f32 = 0.03;
@@ -9,68 +12,135 @@ const SPARE: f32 = 0.03;
 /// The share of its way that a body must make for nothing to have stopped it.
 const UNHINDERED: f32 = 0.9;
 
-/// What the map knows of the floor under a walker.
-#[derive(Clone, Copy)]
-pub struct Footing {
-    pub step_height: f32,
-    /// Whether the map has a floor within a step of the feet. On a step's edge, the engine sees none.
-    pub is_near_floor: bool,
-}
+/// How far over a step's edge a slow body is put, in metres. With less, the engine's margin slides it off again.
+const FOOTHOLD: f32 = 0.04;
 
-/// Moves by the body's velocity, as `move_and_slide` does, and returns whether it collided.
-pub fn move_and_climb(body: &mut Gd<CharacterBody3D>, footing: Footing, seconds: f32) -> bool {
+/// A scaled body sinks in moves of this many metres, and in at most so many.
+const SHORT_MOVE: f32 = 0.03;
+const MOST_MOVES: f32 = 32.0;
+
+/// A wall whose normal points up by more than this holds a body up, as an edge under a round foot does.
+const LEAST_SUPPORT: f32 = 0.2;
+
+/// A body that sinks faster than this, in metres a second, is falling and not stepping down.
+const FALLING: f32 = 1.5;
+
+/// Moves by the body's velocity, as `move_and_slide` does, and returns whether it collided. Without a
+/// `footing`, that is all.
+pub fn move_and_climb(
+    body: &mut Gd<CharacterBody3D>,
+    footing: Option<&Footing>,
+    seconds: f32,
+) -> bool {
     let (before, velocity) = (body.get_global_transform(), body.get_velocity());
-    let (level, step) = (Vector3 { y: 0.0, ..velocity }, footing.step_height + SPARE);
-    let is_grounded = velocity.y <= 0.0 && (body.is_on_floor() || footing.is_near_floor);
+    // On a step's edge the engine sees no floor. A script's own jump is left to run its course.
+    let is_grounded = |footing: &&Footing| {
+        let is_on_edge = footing.is_near_floor()
+            || body.is_on_wall() && body.get_wall_normal().y > LEAST_SUPPORT;
+        velocity.y <= 0.0 && (body.is_on_floor() || is_on_edge && velocity.y > -FALLING)
+    };
+    let level = Vector3 { y: 0.0, ..velocity };
+    let footing = footing
+        .filter(is_grounded)
+        .filter(|_| level * seconds != Vector3::ZERO);
     let has_collided = body.move_and_slide();
-    if is_grounded && level != Vector3::ZERO && footing.step_height > 0.0 {
-        take_step(body, before, level, step, seconds);
+    let Some(footing) = footing else {
+        return has_collided;
+    };
+    let stride = Stride {
+        footing,
+        before,
+        way: level * seconds,
+    };
+    let has_stepped = match stride.headway(body) < UNHINDERED {
+        true => stride.step_up(body),
+        false => !body.is_on_floor() && sink(body, stride.height()).is_some(),
+    };
+    if has_stepped {
+        body.set_velocity(level);
+        body.apply_floor_snap();
     }
     has_collided
 }
 
-/// For a body that has slid from `before`: lifts it over what stopped it, or puts it down the step that it left.
-fn take_step(
-    body: &mut Gd<CharacterBody3D>,
+/// One tick's move in the plane.
+struct Stride<'a> {
+    footing: &'a Footing,
     before: Transform3D,
-    level: Vector3,
-    step: f32,
-    seconds: f32,
-) {
-    let way = level * seconds;
-    let headway = |body: &CharacterBody3D| {
-        (body.get_global_position() - before.origin).dot(way) / way.length_squared()
-    };
-    let (slid, made) = (body.get_global_transform(), headway(body));
-    if made < UNHINDERED {
-        body.set_global_transform(before);
-        body.move_and_collide(Vector3::UP * step);
-        body.move_and_collide(way);
-        let lifted = body.get_global_position().y - before.origin.y;
-        if sink(body, lifted + step) && headway(body) > made + (1.0 - UNHINDERED) / 2.0 {
-            return land(body, level);
+    way: Vector3,
+}
+
+impl Stride<'_> {
+    fn height(&self) -> f32 {
+        self.footing.step_height() + SPARE
+    }
+
+    /// The share of the way that the body has made.
+    fn headway(&self, body: &CharacterBody3D) -> f32 {
+        (body.get_global_position() - self.before.origin).dot(self.way) / self.way.length_squared()
+    }
+
+    /// Makes the move again from a step's height, and keeps that if it gets the body farther.
+    fn step_up(&self, body: &mut Gd<CharacterBody3D>) -> bool {
+        let (slid, made) = (body.get_global_transform(), self.headway(body));
+        let longer = (self.way.length() < FOOTHOLD).then(|| self.way.normalized() * FOOTHOLD);
+        for way in [self.way].into_iter().chain(longer) {
+            body.set_global_transform(self.before);
+            move_upright(body, self.height());
+            // A wall beside the step must not stop it.
+            if let Some(wall) = body.move_and_collide(way) {
+                let along = wall.get_remainder().slide(wall.get_normal().normalized());
+                body.move_and_collide(Vector3 { y: 0.0, ..along });
+            }
+            let lifted = body.get_global_position().y - self.before.origin.y;
+            let support = sink(body, lifted + self.height());
+            let has_slid_off = way == self.way
+                && longer.is_some()
+                && body.get_global_position().y < slid.origin.y + 2e-3;
+            if support.is_some_and(|at| self.footing.may_step_on(convert::vec3(at), SPARE))
+                && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
+                && !has_slid_off
+            {
+                return true;
+            }
         }
         body.set_global_transform(slid);
-    } else if !body.is_on_floor() && sink(body, step) {
-        land(body, level);
+        false
     }
 }
 
-/// Puts it straight down on what is within `depth`, if anything is.
-fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> bool {
-    let Some(contact) = body
-        .move_and_collide_ex(Vector3::DOWN * depth)
-        .test_only(true)
-        .done()
-    else {
-        return false;
+/// Puts it straight down on what is within `depth`, if anything is, and gives the point that it rests on.
+fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> Option<Vector3> {
+    let before = body.get_global_position();
+    // Jolt sweeps a scaled body too short or too far, which matters little in short moves.
+    let is_scaled = body
+        .get_global_basis()
+        .get_scale()
+        .distance_to(Vector3::ONE)
+        > 1e-3;
+    let moves = if is_scaled {
+        (depth / SHORT_MOVE).ceil().min(MOST_MOVES)
+    } else {
+        1.0
     };
-    let position = body.get_global_position() + Vector3::UP * contact.get_travel().y;
-    body.set_global_position(position);
-    true
+    let support = (0..moves as u32).find_map(|_| move_upright(body, -depth / moves));
+    if support.is_none() {
+        body.set_global_position(before);
+    }
+    support
 }
 
-fn land(body: &mut Gd<CharacterBody3D>, velocity: Vector3) {
-    body.set_velocity(velocity);
-    body.apply_floor_snap();
+/// Moves it up or down until it meets something, and gives that point. The engine's own move would also push it
+/// off an edge that it rests against.
+fn move_upright(body: &mut Gd<CharacterBody3D>, rise: f32) -> Option<Vector3> {
+    let contact = body
+        .move_and_collide_ex(Vector3::UP * rise)
+        .test_only(true)
+        .done();
+    let travel = contact
+        .as_ref()
+        .map_or(rise, |contact| contact.get_travel().y);
+    let position = body.get_global_position() + Vector3::UP * travel;
+    body.set_global_position(position);
+    contact.map(|contact| contact.get_position())
 }

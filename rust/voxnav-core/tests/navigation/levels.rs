@@ -1,0 +1,82 @@
+//! A level's border, and adding colliders to a map that lacks them.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{DAffine3, DQuat, DVec3, IVec3};
+use proptest::prelude::*;
+use voxnav_core::bake::{self, BakedMap, Collider, Overlay, Progress, Shape, Volume};
+use voxnav_core::voxel::{Dimensions, Voxel, box_coords};
+
+use crate::support::cases;
+
+/// Voxels of 0.25 m, so that geometry counts for three of them beyond the border.
+fn volume(low: IVec3, size: IVec3) -> Volume {
+    let world_from_map =
+        DAffine3::from_scale(DVec3::splat(0.25)) * DAffine3::from_translation(low.as_dvec3());
+    Volume::of_map(Dimensions::new(size).unwrap(), world_from_map, 1.0)
+}
+
+fn random_size(rng: &mut Rng) -> IVec3 {
+    IVec3::new(rng.i32(2..90), rng.i32(2..30), rng.i32(2..30))
+}
+
+fn random_boxes(rng: &mut Rng, size: IVec3) -> Vec<Collider> {
+    let mut random = || DVec3::new(rng.f64(), rng.f64(), rng.f64());
+    let mut cuboid = || {
+        let centre = (random() * (size + 12).as_dvec3() - 6.0) / 4.0;
+        let pose =
+            DAffine3::from_rotation_translation(DQuat::from_scaled_axis(random() * 3.0), centre);
+        Collider::new(
+            Shape::Box {
+                half_extents: random() + 0.1,
+            },
+            pose,
+        )
+    };
+    (0..8).map(|_| cuboid()).collect()
+}
+
+fn baked(colliders: &[Collider], volume: &Volume) -> BakedMap {
+    bake::rasterise_level(colliders, volume, &Progress::default()).unwrap()
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn a_border_voxel_is_blocked_when_one_straight_beyond_it_would_be(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let size = random_size(rng);
+        let colliders = random_boxes(rng, size);
+        let map = baked(&colliders, &volume(IVec3::ZERO, size));
+        let wider = bake::rasterise(&colliders, &volume(IVec3::splat(-4), size + 8), &Progress::default()).unwrap();
+        let is_blocked_within = |at: IVec3, depth: i32| {
+            let outward = IVec3::from(at.cmpeq(size - 1)) - IVec3::from(at.cmpeq(IVec3::ZERO));
+            let mut cells = IVec3::AXES.into_iter().flat_map(|axis| (0..=depth).map(move |by| at + axis * outward * by));
+            cells.any(|cell| wider.solid().get(Voxel(cell + 4)))
+        };
+        // At the far end of the three voxels, a shape has to enter a little deeper to count.
+        for at in box_coords(IVec3::ZERO, size - 1) {
+            let is_blocked = map.solid().get(Voxel(at));
+            prop_assert!(is_blocked || !is_blocked_within(at, 2), "{at} is missed");
+            prop_assert!(!is_blocked || is_blocked_within(at, 3), "{at} has nothing near");
+        }
+    }
+
+    #[test]
+    fn an_overlay_gives_the_voxels_of_one_bake_of_all_and_takes_its_own_back(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let size = random_size(rng);
+        let (volume, old) = (volume(IVec3::ZERO, size), random_boxes(rng, size));
+        let mut map = baked(&old, &volume);
+        let mut overlay = Overlay::over(Arc::new(map.clone()));
+        for late in [random_boxes(rng, size), random_boxes(rng, size), old[..4].to_vec(), Vec::new()] {
+            if let Some(patch) = overlay.update(&late, &map, &volume, &Progress::default()).unwrap() {
+                map = patch.applied_to(&map);
+            }
+            prop_assert!(map.solid() == baked(&[old.clone(), late].concat(), &volume).solid());
+        }
+        prop_assert!(overlay.is_empty());
+    }
+}

@@ -1,0 +1,54 @@
+extends "res://support/scene_case.gd"
+## Portals, and passes in the mountains.
+
+const Land := preload("res://support/land.gd")
+
+
+class Witness:
+	extends Node3D
+
+	var resets := []
+
+	func _notification(what):
+		if what == NOTIFICATION_RESET_PHYSICS_INTERPOLATION:
+			resets.append(global_position)
+
+
+func test_a_portal_resets_physics_interpolation_and_a_ladder_does_not():
+	ground()
+	World.box(self, Vector3(0.5, 20, 40))
+	await ready_for_walkers()
+	var link = NavLink3D.new()
+	link.start_position = Vector3(-3, 0, 0)
+	link.end_position = Vector3(3, 0, 0)
+	add_child(link)
+	get_tree().physics_interpolation = true
+	for cost in [0.0, 1.0]:
+		link.travel_cost = cost
+		for kind in ["CharacterBody3D", "RigidBody3D", "Node3D"]:
+			var walker = Walker.new(self, Vector3(-5, 0, 0), Vector3(5, 0, 0), kind)
+			var witness = Witness.new()
+			walker.body.add_child(witness)
+			await physics_frames(2)
+			witness.resets.clear()
+			await Walker.arrive(self, [walker], 5)
+			var at_exit = witness.resets.filter(func(at): return at.x > 2.9)
+			check_eq(not at_exit.is_empty(), cost == 0, kind)
+			walker.body.free()
+	get_tree().physics_interpolation = false
+
+
+func test_a_flight_takes_a_pass_wherever_it_lies_in_the_ridge():
+	for height in [60, 300]:
+		for aside in [-110, -75, 60, 90]:
+			var image = Image.create_empty(500, 500, false, Image.FORMAT_RF)
+			image.fill_rect(Rect2i(230, 0, 30, 500), Color(height, 0, 0))
+			image.fill_rect(Rect2i(230, 230 + aside / 2, 30, 40), Color.BLACK)
+			var mapper = await Land.baked(self, {height_image = image})
+			for values in [{}, {los_optimization = false}, {include_smoothed_path = true}]:
+				var from = Vector3(150, 5, 480)
+				var result = mapper.find_path(from, Vector3(850, 5, 520), World.settings(values))
+				var points = Array(result.path + result.smoothed_path)
+				var top = points.map(func(at): return at.y).max()
+				check(top < 10, "%s climbs to %s" % [[height, aside, values], top])
+			mapper.queue_free()
