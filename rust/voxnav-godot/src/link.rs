@@ -125,6 +125,9 @@ impl NavLink3D {
     /// Puts a layer, from 1 to 32, into [member navigation_layers], or takes it out.
     #[func]
     fn set_navigation_layer_value(&mut self, layer_number: i64, value: bool) {
+        if !threads::require_access(self, "NavLink3D.set_navigation_layer_value()") {
+            return;
+        }
         self.set_navigation_layers(VET.with_layer(self.navigation_layers, layer_number, value));
     }
 

@@ -142,11 +142,12 @@ impl NavPathResult {
     #[constant]
     const START_BLOCKED: i64 = Code::StartBlocked as i64;
 
-    /// The agent fits nowhere near the target.
+    /// The agent fits nowhere near the target, and [member NavPathSettings.accept_incomplete_path] is off.
     #[constant]
     const TARGET_BLOCKED: i64 = Code::TargetBlocked as i64;
 
-    /// An end is outside the map, and [member NavPathSettings.clamp_out_of_bounds] is off.
+    /// An end is outside the map, and [member NavPathSettings.clamp_out_of_bounds] is off. Or the start is outside,
+    /// and the way in is blocked or can't be checked.
     #[constant]
     const OUT_OF_BOUNDS: i64 = Code::OutOfBounds as i64;
 

@@ -12,7 +12,7 @@ use crate::convert::{self, decimal};
 
 /// One kind of agent, and how its paths are searched.
 ///
-/// One bake serves agents of any size. Share a NavPathSettings among all agents of a kind. A
+/// One bake serves agents of any size. Share a NavPathSettings file among all agents of a kind. A
 /// request copies it, so a change never affects a search that is under way.
 #[derive(GodotClass)]
 #[class(tool, base = Resource)]
@@ -58,7 +58,7 @@ pub struct NavPathSettings {
     #[var(set)]
     search_depth: f64,
 
-    /// If the target can't be reached, go to the closest point that can
+    /// If the target can't be reached, or is inside a solid or far from any floor, go to the closest point that can
     /// ([constant NavPathResult.INCOMPLETE]) instead of failing
     /// ([constant NavPathResult.UNREACHABLE]).
     #[export_group(name = "Endpoints")]

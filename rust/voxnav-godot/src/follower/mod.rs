@@ -67,7 +67,8 @@ pub struct NavFollower3D {
     acceleration: f64,
 
     /// The room that it wants at corners, beyond its radius, where there is that much. The navigator
-    /// searches with this or [member NavPathSettings.obstacle_avoidance_distance], whichever is more.
+    /// searches with this or [member NavPathSettings.obstacle_avoidance_distance], whichever is more. A crawler
+    /// ignores it.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     wall_distance: f64,
