@@ -22,6 +22,9 @@ const MOST_MOVES: f32 = 32.0;
 /// A wall whose normal points up by more than this holds a body up, as an edge under a round foot does.
 const LEAST_SUPPORT: f32 = 0.2;
 
+/// The first part of a lift, in metres, which is made without asking the engine.
+const LIFT_OFF: f32 = 0.01;
+
 /// A body that sinks faster than this, in metres a second, is falling and not stepping down.
 const FALLING: f32 = 1.5;
 
@@ -85,8 +88,9 @@ impl Stride<'_> {
         let (slid, made) = (body.get_global_transform(), self.headway(body));
         let longer = (self.way.length() < FOOTHOLD).then(|| self.way.normalized() * FOOTHOLD);
         for way in [self.way].into_iter().chain(longer) {
-            body.set_global_transform(self.before);
-            move_upright(body, self.height());
+            // From contact, the engine can take the very floor for what stops the lift.
+            body.set_global_position(self.before.origin + Vector3::UP * LIFT_OFF);
+            move_upright(body, self.height() - LIFT_OFF);
             // A wall beside the step must not stop it.
             if let Some(wall) = body.move_and_collide(way) {
                 let along = wall.get_remainder().slide(wall.get_normal().normalized());
