@@ -1,5 +1,5 @@
 extends "res://support/scene_case.gd"
-## Each assignment of a target ends in one `navigation_finished`, and a stream of them in one per arrival.
+## Each assignment of a target ends in one `navigation_finished`. A stream gets one per arrival.
 
 ## Near ones, the same one twice, a far one, one in a wall and one in the air.
 const POINTS := [

@@ -1,5 +1,5 @@
 extends "res://support/scene_case.gd"
-## Under the default `auto_bake`, a collider that exists is in the map, and one that is absent opens nothing.
+## By default, a collider that exists is in the map, and one that is absent opens nothing.
 
 const OLD_WALL := Vector3(-6, 2, 0)
 const NEW_WALL := Vector3(3, 2, 0)
@@ -95,6 +95,30 @@ func test_colliders_that_come_later_are_added_and_go_again():
 	await eventually(func(): return not is_blocked(mapper, NEW_WALL))
 	check(is_blocked(mapper, OLD_WALL) and is_blocked(mapper, face))
 	check(is_blocked(mapper, Vector3(3, -0.1, 0)), "the floor under it stays")
+
+
+func test_a_late_collider_is_followed_and_one_that_a_character_carries_is_left_out():
+	ground()
+	var mapper = await default_mapper()
+	var carrier = World.agent(self, OLD_WALL).get_parent()
+	World.box(carrier, Vector3.ONE)
+	var wall = World.box(self, WALL, NEW_WALL)
+	await eventually(func(): return is_blocked(mapper, NEW_WALL))
+	check(not is_blocked(mapper, OLD_WALL))
+	wall.position.x += 5
+	await eventually(func(): return is_blocked(mapper, wall.position))
+	check(not is_blocked(mapper, NEW_WALL))
+
+
+func test_a_saved_map_that_cannot_serve_keeps_no_navigator_waiting():
+	var saved = await _saved()
+	var level = Node3D.new()
+	level.scale = Vector3(1, 2, 1)
+	add_child(level)
+	_open(saved).reparent(level, false)
+	var navigator = World.agent(self, Vector3.UP)
+	navigator.target_position = Vector3.ONE
+	check_eq((await navigator.path_failed).code, NavPathResult.NO_MAP)
 
 
 func test_a_level_that_is_built_after_the_first_bake_is_covered():

@@ -18,6 +18,10 @@ pub(super) enum Vehicle {
 /// Stands in for gravity where there is none, so that a fall or a jump ends. In metres a second squared.
 const EARTH: f32 = 9.8;
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is made for each walker in each tick, so it must not allocate"
+)]
 pub(super) enum Gait {
     /// At the velocity, on all three axes.
     Free,

@@ -54,3 +54,13 @@ fn static_body_of(node: Gd<Node>) -> Option<InstanceId> {
         _ => None,
     }
 }
+
+/// Whether a node hangs under a character or a rigid body that doesn't carry the mapper too, as a shield does.
+pub(super) fn is_carried(node: InstanceId, mapper: &Gd<Node>) -> bool {
+    let parent = Gd::<Node>::try_from_instance_id(node)
+        .ok()
+        .and_then(|node| node.get_parent());
+    std::iter::successors(parent, |node| node.get_parent()).any(|it| {
+        (it.is_class("CharacterBody3D") || it.is_class("RigidBody3D")) && !it.is_ancestor_of(mapper)
+    })
+}

@@ -116,7 +116,9 @@ impl NavigationMapper3D {
     }
 
     pub(super) fn tick_rebakes(&mut self) {
-        let is_idle = self.rebakes.running.is_none() && !self.is_baking();
+        let is_idle = self.rebakes.running.is_none()
+            && !self.is_baking()
+            && !self.refreshed_site().is_unchecked();
         if is_idle && !self.rebakes.ready.is_empty() && self.base().is_inside_tree() {
             let begun = self.begin_rebake();
             self.error_code("bake a region", begun);

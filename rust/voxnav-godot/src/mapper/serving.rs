@@ -92,8 +92,7 @@ impl NavigationMapper3D {
                 None => Err(NoMap::NotBaked),
             });
         }
-        let is_new = self.upkeep.is_for_another(site);
-        site.set_unchecked(self.is_unchecked(is_new));
+        site.set_unchecked(self.is_unchecked(site));
         let links = (link::revision(), anchor);
         if self.serving.links != Some(links) && threads::is_main() {
             let before = self.serving.links.replace(links);

@@ -1,8 +1,10 @@
 //! Goes after a target: decides when to search, follows what was found, and knows when it is there.
 
+mod progress;
+mod target;
+
 use glam::{DAffine3, Vec3};
 
-use super::arrival::Goal;
 use super::blocking::{self, Blocking};
 use super::finish::{FinishSignal, Moment};
 use super::outlook::Outlook;
@@ -10,7 +12,6 @@ use super::route::carried;
 use super::{Block, BlockRules, Route, RouteLink, Surroundings};
 use crate::map::{Owner, Stamp};
 use crate::query::{Answer, Code, End, Outcome, SiteStatus};
-use crate::voxel::WorldPoint;
 
 /// A target that has moved less than this, in metres, has not moved.
 const STILL: f32 = 1e-3;
@@ -140,69 +141,6 @@ pub struct Pursuit {
 }
 
 impl Pursuit {
-    pub fn target(&self) -> Vec3 {
-        self.target
-    }
-
-    pub fn has_target(&self) -> bool {
-        self.progress != Progress::NoTarget
-    }
-
-    /// Follows a target that moves by itself.
-    pub fn set_target(&mut self, target: Vec3) {
-        self.target = target;
-        if !self.has_target() {
-            (self.progress, self.is_new_destination) = (Progress::Travelling, true);
-            self.finish.expect();
-        }
-        self.blocking
-            .aim(target, self.rules.repath_distance.max(STILL));
-    }
-
-    /// Takes a target that a script has given, which is answered by [`Event::Finished`]. If it returns true,
-    /// the running search is for an earlier destination, and its answer must not be given.
-    pub fn assign_target(&mut self, target: Vec3) -> bool {
-        let is_changed = target.distance(self.target) > STILL;
-        let is_deliberate = self.finish.assign(self.now, is_changed, self.is_finished());
-        // A target that is too fast would be a new destination in every tick.
-        let has_jumped = self.is_far(target, self.target) && (is_deliberate || !self.has_jumped);
-        self.has_jumped = self.is_far(target, self.target);
-        let is_new = has_jumped || is_deliberate && is_changed && self.is_finished();
-        self.set_target(target);
-        if !is_new {
-            return false;
-        }
-        (self.is_new_destination, self.is_answer_for_another) = (true, true);
-        (self.contact_distance, self.is_beside_target) = (None, false);
-        if let Some(position) = self.position.filter(|_| self.link().is_none()) {
-            let leads_away =
-                |route: &mut Route| (route.end() - position).dot(target - position) <= 0.0;
-            self.route.take_if(|route| has_jumped && leads_away(route));
-        }
-        // Only once, or an agent whose targets change faster than they are searched would never get a path.
-        self.running.is_some()
-            && !std::mem::replace(&mut self.has_dropped_search, true)
-            && self.running.take().is_some()
-    }
-
-    /// Whether the target is a new one that should be searched for at once.
-    pub fn has_new_destination(&self) -> bool {
-        self.is_new_destination && self.is_search_due()
-    }
-
-    /// Whether the last answer is for the target as it is now.
-    pub fn is_answered(&self) -> bool {
-        !self.is_answer_for_another
-            && self
-                .searched
-                .is_some_and(|searched| searched.ends.to.distance(self.target) <= STILL)
-    }
-
-    /// Changes the target without setting out for it, if there is none yet.
-    pub fn move_target(&mut self, target: Vec3) {
-        self.target = target;
-    }
-
     /// Forgets the target and the path. The answer to a running search must not be given to it.
     pub fn stop(&mut self) {
         self.blocking.forget_destination();
@@ -302,65 +240,6 @@ impl Pursuit {
 
     pub fn is_target_reached(&self) -> bool {
         self.progress == Progress::Arrived
-    }
-
-    /// Whether the path leads to the target.
-    pub fn is_target_reachable(&self, around: &Surroundings) -> bool {
-        self.goal().is_some_and(|goal| goal.is_reachable(around))
-    }
-
-    /// Whether an answer for the target as it is now leads to it.
-    pub fn is_reached_by(&self, answer: &Answer, around: &Surroundings) -> bool {
-        let goal = |end: WorldPoint| self.goal_at(end.0, is_complete(answer));
-        answer
-            .points()
-            .last()
-            .is_some_and(|end| goal(end).is_reachable(around))
-    }
-
-    fn goal(&self) -> Option<Goal> {
-        let (route, searched) = self.route.as_ref().zip(self.searched)?;
-        // A snapped end keeps its offset while the target moves a little.
-        let drift = if searched.complete {
-            self.target - searched.ends.to
-        } else {
-            Vec3::ZERO
-        };
-        Some(self.goal_at(route.end() + drift, searched.complete))
-    }
-
-    fn goal_at(&self, point: Vec3, is_complete: bool) -> Goal {
-        Goal {
-            point,
-            target: self.target,
-            lift: self.lift + Vec3::Y * self.hover,
-            desired_distance: self.rules.target_desired_distance,
-            stride: self.stride,
-            is_complete,
-        }
-    }
-
-    /// How far before the path's end an agent that comes from `position` has finished.
-    pub(super) fn stopping_distance(&self, position: Vec3, around: &Surroundings) -> f32 {
-        match self.goal() {
-            Some(goal) if goal.is_reachable(around) => goal.radius(position),
-            _ => self
-                .rules
-                .path_desired_distance
-                .min(self.rules.target_desired_distance),
-        }
-    }
-
-    /// Whether the agent is under way, and has nothing left to go round.
-    pub fn is_closing_in(&self) -> bool {
-        !self.is_finished() && self.route.as_ref().is_some_and(Route::is_on_last_leg)
-    }
-
-    /// Tells that the agent's body touches the target's, so that it can come no nearer.
-    pub fn touch_target(&mut self) {
-        self.contact_distance = self
-            .position
-            .map(|position| (position + self.lift).distance(self.target));
     }
 
     pub fn pass_time(&mut self, seconds: f32) {
@@ -607,53 +486,6 @@ impl Pursuit {
             !self.is_finished() && (self.running.is_some() || self.needs_search(position));
         if let Some(route) = self.route.as_mut().filter(|_| awaits_path) {
             route.hold(position, self.stride);
-        }
-    }
-
-    /// `distance` is from the body's origin to the target.
-    fn judge(
-        &self,
-        (position, distance): (Vec3, f32),
-        searched: Searched,
-        around: &Surroundings,
-    ) -> Progress {
-        let is_within = distance <= self.rules.target_desired_distance;
-        if self.contact_distance.is_some() {
-            return Progress::Arrived;
-        } else if self.is_answer_for_another {
-            return match is_within && around.can_see(position, self.target) {
-                true => Progress::Arrived,
-                false => Progress::Travelling,
-            };
-        }
-        let target_left = self.is_far(self.target, searched.ends.to);
-        let stopped = if target_left {
-            Progress::Travelling
-        } else {
-            Progress::GaveUp
-        };
-        let Some((route, goal)) = self.route.as_ref().zip(self.goal()) else {
-            return stopped;
-        };
-        let is_near = is_within || goal.is_stood_at(position) && goal.is_reachable(around);
-        let is_same_side = || {
-            self.is_beside_target
-                || route.is_on_last_leg() && !target_left
-                || around.can_see(
-                    position,
-                    if searched.complete {
-                        goal.point
-                    } else {
-                        self.target
-                    },
-                )
-        };
-        if is_near && is_same_side() {
-            Progress::Arrived
-        } else if route.is_at_end() && !goal.is_reachable(around) {
-            stopped
-        } else {
-            Progress::Travelling
         }
     }
 }
