@@ -151,13 +151,17 @@ pub fn can_hurry() -> bool {
         })
 }
 
-/// Runs the search that was submitted last at once, for as long as the frame allows. If it ends, its `receive` is
+/// Runs a search of this frame at once, for as long as the frame allows unless it `is_forced`. If it ends, its `receive` is
 /// never called. Nothing is emitted inside this call.
-pub fn hurry(ticket: Ticket) -> Option<Delivery> {
-    let controls = manager::controls();
+pub fn hurry(ticket: Ticket, is_forced: bool) -> Option<Delivery> {
+    let controls = Some(manager::controls()).filter(|controls| !controls.halt_solvers)?;
     let reply = with(|requests| {
         let began = requests.clock.now();
-        let deadline = requests.budget.time_ahead().map(|time| began + time);
+        let deadline = requests
+            .budget
+            .time_ahead()
+            .filter(|_| !is_forced)
+            .map(|time| began + time);
         let steps = requests.spare_steps(&controls);
         let finished = requests
             .scheduler

@@ -57,6 +57,28 @@ func test_a_target_that_is_set_in_every_tick_or_frame_gives_one_signal_per_arriv
 			navigator.get_parent().free()
 
 
+func test_a_patrol_that_polls_gets_a_signal_for_each_of_many_near_points():
+	for navigator in await _navigators():
+		var finished = World.record(navigator.navigation_finished)
+		var points = [2.0, 1.8, 1.6, 1.4, 1.7, -2.0]
+		for _tick in 240:
+			if navigator.is_navigation_finished() and points:
+				navigator.target_position = Vector3.RIGHT * points.pop_front()
+			await physics_frames(1)
+		check_eq(finished.size(), 6)
+
+
+func test_a_prey_that_strolls_or_hops_at_the_edge_floods_no_chaser():
+	for way in [Vector3(0.005, 0, 0), Vector3.ZERO]:
+		for navigator in await _navigators():
+			var reached = World.record(navigator.target_reached)
+			for tick in 300:
+				var hop = 0.0 if way else absf(sin(tick / 18.0))
+				navigator.target_position = Vector3(2, hop, 0) + way * tick
+				await physics_frames(1)
+			check(reached.size() in range(1, 11), str(reached.size()))
+
+
 func test_a_timer_that_sets_a_reached_target_again_reads_it_as_reached():
 	for navigator in await _navigators():
 		navigator.target_position = Vector3.RIGHT * 0.5

@@ -115,6 +115,31 @@ func test_a_walker_that_hangs_in_the_air_is_told_why_and_still_waits():
 	check(strider.navigator.is_target_reached())
 
 
+func test_a_walker_on_a_lift_that_the_map_lacks_fails_once_and_finishes():
+	ground()
+	await ready_for_walkers()
+	for height in [2.5, 4.0]:
+		var lift = AnimatableBody3D.new()
+		World.add_shape(lift, BoxShape3D.new(), Vector3(-8, height - 0.5, height))
+		add_child(lift)
+		var navigator = Strider.new(self, Vector3(-8, height + 0.1, height)).navigator
+		var failed = World.record(navigator.path_failed)
+		var finished = World.record(navigator.navigation_finished)
+		await physics_frames(30)
+		navigator.target_position = EAST
+		await physics_frames(180)
+		check_eq([failed.size(), finished.size(), navigator.is_navigation_finished()], [1, 1, true])
+
+
+func test_the_first_answers_for_a_size_agree_with_each_other():
+	ground()
+	await World.baked(self)
+	var navigator = Strider.new(self, WEST).navigator
+	navigator.target_position = EAST
+	check(navigator.is_target_reachable())
+	check_near(navigator.get_next_path_position(), EAST, 0.05)
+
+
 func test_a_target_is_reached_by_the_distance_of_the_parents_origin():
 	ground()
 	await ready_for_walkers()

@@ -32,8 +32,7 @@ func test_a_portal_resets_physics_interpolation_and_a_ladder_does_not():
 			await physics_frames(2)
 			witness.resets.clear()
 			await Walker.arrive(self, [walker], 5)
-			var at_exit = witness.resets.filter(func(at): return at.x > 2.9)
-			check_eq(not at_exit.is_empty(), cost == 0, kind)
+			check_eq(witness.resets.map(func(at): return roundi(at.x)), [] if cost else [3], kind)
 			walker.body.free()
 	get_tree().physics_interpolation = false
 

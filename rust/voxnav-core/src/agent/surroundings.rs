@@ -217,7 +217,7 @@ impl Surroundings<'_> {
     }
 
     /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.
-    pub(super) fn is_airborne(&self, feet: Vec3) -> bool {
+    pub fn is_airborne(&self, feet: Vec3) -> bool {
         let Some((floors, placement)) = self.floors() else {
             return false;
         };

@@ -71,7 +71,7 @@ impl<T> Scheduler<T> {
         ticket
     }
 
-    /// Runs the task that was submitted last at once, ahead of its turn, and gives it if it finishes. It
+    /// Runs a task that was submitted in this frame at once, ahead of its turn, and gives it if it finishes. It
     /// stops at `deadline`, but not within its first `least_steps`, and whenever it meets slow work.
     pub fn hurry(
         &mut self,
@@ -80,7 +80,8 @@ impl<T> Scheduler<T> {
         least_steps: u64,
         clock: &impl Clock,
     ) -> Option<Finished<T>> {
-        let mut job = self.resting.pop_if(|job| job.ticket == ticket)?;
+        let index = self.resting.iter().rposition(|job| job.ticket == ticket)?;
+        let mut job = self.resting.remove(index);
         let mut now = clock.now();
         while job.task.meter().taken() < least_steps
             || deadline.is_none_or(|deadline| now < deadline)

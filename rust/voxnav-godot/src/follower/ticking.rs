@@ -169,7 +169,7 @@ impl Plan {
             (next - position) / seconds,
             if link.kind == LinkKind::Manual {
                 Gait::Carried {
-                    is_teleport: Crossing::is_teleport(link, pace, seconds),
+                    is_teleport: is_over && Crossing::is_teleport(link, pace, seconds),
                 }
             } else {
                 Gait::Leaping { is_over }

@@ -1,6 +1,6 @@
 //! The agent's size and position, from its settings and its parent's collision shapes.
 
-use godot::classes::{CollisionObject3D, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{CollisionObject3D, KinematicCollision3D, PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::query::{AgentType, Settings};
@@ -128,7 +128,7 @@ impl Navigator3D {
         self.pose().map(|pose| pose.centre)
     }
 
-    /// Looks, a few times a second, for what no signal tells: a new size, and contact with the target.
+    /// Looks, a few times a second, for what no signal tells: a new size, and contact with the ground or the target.
     pub(super) fn watch_body(&mut self, seconds: f32) {
         self.body_check_in -= seconds;
         if self.body_check_in > 0.0 || !self.pursuit.has_target() {
@@ -147,19 +147,18 @@ impl Navigator3D {
         {
             self.pursuit.repath();
         }
+        if self.pursuit.seems_airborne() {
+            self.pursuit.is_supported =
+                self.contact(Vector3::DOWN).is_some() && self.is_airborne_on_map();
+        }
         if self.pursuit.is_closing_in() && self.touches_target() == Some(true) {
             self.pursuit.touch_target();
         }
     }
 
-    /// Whether the parent is against a body that is, or stands exactly at, the target. Static bodies are in the map.
-    fn touches_target(&mut self) -> Option<bool> {
+    /// What the parent is against in a direction, if it is a physics body.
+    fn contact(&self, direction: Vector3) -> Option<Gd<KinematicCollision3D>> {
         let mut body = self.parent.get()?.try_cast::<PhysicsBody3D>().ok()?;
-        let (target, (radius, height)) = (self.get_target_position(), self.agent_size());
-        let way = target - body.get_global_position();
-        if way.length() > radius + CONTACT_RANGE {
-            return None;
-        }
         // With physics on its own thread, this also makes the server take in a body that was just added.
         if !PhysicsServer3D::singleton()
             .body_get_space(body.get_rid())
@@ -167,16 +166,30 @@ impl Navigator3D {
         {
             return None;
         }
+        body.move_and_collide_ex(direction * CONTACT_GAP)
+            .test_only(true)
+            .max_collisions(4)
+            .done()
+    }
+
+    fn is_airborne_on_map(&mut self) -> bool {
+        let feet = convert::vec3(self.get_agent_position());
+        self.walker_surroundings().is_airborne(feet)
+    }
+
+    /// Whether the parent is against a body that is, or stands exactly at, the target. Static bodies are in the map.
+    fn touches_target(&mut self) -> Option<bool> {
+        let (target, (radius, height)) = (self.get_target_position(), self.agent_size());
+        let way = target - self.pose()?.origin;
+        if way.length() > radius + CONTACT_RANGE {
+            return None;
+        }
         let way = if height.is_some() {
             Vector3 { y: 0.0, ..way }
         } else {
             way
         };
-        let contact = body
-            .move_and_collide_ex(way.try_normalized()? * CONTACT_GAP)
-            .test_only(true)
-            .max_collisions(4)
-            .done()?;
+        let contact = self.contact(way.try_normalized()?)?;
         let is_target = |other: Gd<Node3D>| {
             let offset = other.get_global_position() - target;
             let followed = self.followed_node.peek();

@@ -121,7 +121,14 @@ impl Navigator3D {
             return;
         }
         self.begin_search();
-        if let Some(delivery) = self.search.and_then(requests::hurry)
+        self.take_at_once(false);
+    }
+
+    /// Runs its search now: to the end if `is_forced`, and else for as long as the frame allows.
+    fn take_at_once(&mut self, is_forced: bool) {
+        if let Some(delivery) = self
+            .search
+            .and_then(|ticket| requests::hurry(ticket, is_forced))
             && let Some(is_changed) = self.accept(&delivery)
         {
             let this = self.to_gd();
@@ -164,6 +171,11 @@ impl Navigator3D {
             end: answer.points().last().map(|end| end.0),
             is_reachable: self.pursuit.is_reached_by(&answer, &around),
         };
+        // The map is prepared now, so the path that is followed can agree with this answer.
+        if self.pursuit.awaits_first_answer() && answer.outcome.has_path() {
+            self.begin_search();
+            self.take_at_once(true);
+        }
         self.prospect.insert((key, prospect)).1
     }
 

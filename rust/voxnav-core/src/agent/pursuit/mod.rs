@@ -14,7 +14,7 @@ use crate::map::{Owner, Stamp};
 use crate::query::{Answer, Code, End, Outcome, SiteStatus};
 
 /// A target that has moved less than this, in metres, has not moved.
-const STILL: f32 = 1e-3;
+pub(super) const STILL: f32 = 1e-3;
 
 /// Seconds between looks at whether the agent can still see its way.
 const WATCH_INTERVAL: f32 = 0.2;
@@ -112,10 +112,14 @@ pub struct Pursuit {
     has_dropped_search: bool,
     /// The origin's distance from the target when the agent touched the target's body.
     contact_distance: Option<f32>,
-    /// How far a walker's round feet ride over the floor under them, on a slope or an edge.
+    /// How far a walker's feet are over the floor that `position` is on.
     hover: f32,
     /// Where the last search found no floor under a walker in the air.
     fell_from: Option<Vec3>,
+    /// Whether it would have finished, but for being in the air.
+    awaits_landing: bool,
+    /// Whether physics has a walker standing on something, such as a lift, where the map has it in the air.
+    pub is_supported: bool,
     blocking: Blocking,
     /// A search was asked for outright. An agent that blocks makes no others.
     is_asked: bool,
@@ -245,6 +249,7 @@ impl Pursuit {
     pub fn pass_time(&mut self, seconds: f32) {
         self.cooldown -= seconds;
         self.watch_in -= seconds;
+        self.finish.pass_time(seconds);
     }
 
     /// Notices what has happened to the map: the path moves with it, and is checked against changes.
@@ -352,10 +357,11 @@ impl Pursuit {
         };
         let falls_short = match &self.route {
             None => {
-                self.is_far(position, searched.ends.from)
+                let body = position + Vec3::Y * self.hover;
+                self.is_far(body, searched.ends.from)
                     || self
                         .fell_from
-                        .is_some_and(|from| from.distance(position) > STILL)
+                        .is_some_and(|from| from.distance(body) > STILL)
             }
             Some(route) => {
                 route.is_at_end()
@@ -391,8 +397,9 @@ impl Pursuit {
         };
         self.has_dropped_search = false;
         // A walker that hangs still in the air is told why it has no path.
-        let is_in_air =
-            answer.outcome.code() == Code::StartBlocked && around.is_airborne(ends.from);
+        let is_in_air = answer.outcome.code() == Code::StartBlocked
+            && !self.is_supported
+            && around.is_airborne(ends.from);
         let before = std::mem::replace(&mut self.fell_from, is_in_air.then_some(ends.from));
         if is_in_air && before.is_none_or(|before| before.distance(ends.from) > STILL) {
             self.outdated = true;
@@ -430,7 +437,7 @@ impl Pursuit {
             }
         }
         let (unsettled, position) = (position, around.settled(position));
-        self.hover = (unsettled.y - position.y).clamp(0.0, around.radius.unwrap_or(0.0));
+        self.hover = unsettled.y - position.y;
         if let Some(before) = self
             .position
             .replace(position)
@@ -461,23 +468,23 @@ impl Pursuit {
         let distance = (unsettled + self.lift).distance(self.target);
         self.contact_distance
             .take_if(|contact| distance > *contact + CONTACT_SLACK);
-        let progress = match self.judge((position, distance), searched, around) {
-            // Where it lands decides whether it can go on.
-            Progress::GaveUp
-                if self.progress == Progress::Travelling
-                    && (self.fell_from.is_some() || around.is_airborne(unsettled)) =>
-            {
-                Progress::Travelling
-            }
-            progress => progress,
+        let judged = self.judge((position, distance), searched, around);
+        // Where it lands decides whether it can go on.
+        self.awaits_landing = (self.progress, judged) == (Progress::Travelling, Progress::GaveUp)
+            && !self.is_supported
+            && (self.fell_from.is_some() || around.is_airborne(unsettled));
+        let progress = if self.awaits_landing {
+            Progress::Travelling
+        } else {
+            judged
         };
         self.is_beside_target = progress == Progress::Arrived;
         if std::mem::replace(&mut self.progress, progress) != progress
             && progress != Progress::GaveUp
         {
-            self.finish.expect();
+            self.finish.expect_return();
         }
-        if self.is_finished() && self.finish.take(self.now) {
+        if self.is_finished() && self.finish.take(self.now, position) {
             events.extend(self.is_target_reached().then_some(Event::TargetReached));
             events.push(Event::Finished);
         }

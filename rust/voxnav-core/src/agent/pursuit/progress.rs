@@ -8,6 +8,9 @@ use crate::agent::{Route, Surroundings};
 use crate::query::Answer;
 use crate::voxel::WorldPoint;
 
+/// Round feet ride this high at most over the floor under them, on a slope or an edge. More is a jump. In metres.
+const MOST_HOVER: f32 = 0.4;
+
 impl Pursuit {
     /// Whether the path leads to the target.
     pub fn is_target_reachable(&self, around: &Surroundings) -> bool {
@@ -38,7 +41,7 @@ impl Pursuit {
         Goal {
             point,
             target: self.target,
-            lift: self.lift + Vec3::Y * self.hover,
+            lift: self.lift + Vec3::Y * self.hover.clamp(0.0, MOST_HOVER),
             desired_distance: self.rules.target_desired_distance,
             stride: self.stride,
             is_complete,
@@ -59,6 +62,11 @@ impl Pursuit {
     /// Whether the agent is under way, and has nothing left to go round.
     pub fn is_closing_in(&self) -> bool {
         !self.is_finished() && self.route.as_ref().is_some_and(Route::is_on_last_leg)
+    }
+
+    /// Whether the map has a walker in the air, so that it matters if it [stands on something](Self::is_supported).
+    pub fn seems_airborne(&self) -> bool {
+        self.awaits_landing || self.fell_from.is_some() || self.is_supported
     }
 
     /// Tells that the agent's body touches the target's, so that it can come no nearer.

@@ -28,17 +28,18 @@ impl Pursuit {
     /// Takes a target that a script has given, which is answered by [`Event::Finished`]. If it returns true,
     /// the running search is for an earlier destination, and its answer must not be given.
     pub fn assign_target(&mut self, target: Vec3) -> bool {
-        let is_changed = target.distance(self.target) > STILL;
-        let is_deliberate = self.finish.assign(self.now, is_changed, self.is_finished());
+        let shift = target.distance(self.target);
+        let is_deliberate = self.finish.assign(self.now, shift, self.is_finished());
         // A target that is too fast would be a new destination in every tick.
         let has_jumped = self.is_far(target, self.target) && (is_deliberate || !self.has_jumped);
         self.has_jumped = self.is_far(target, self.target);
-        let is_new = has_jumped || is_deliberate && is_changed && self.is_finished();
+        let is_new = has_jumped || is_deliberate && shift > STILL && self.is_finished();
         self.set_target(target);
         if !is_new {
             return false;
         }
         (self.is_new_destination, self.is_answer_for_another) = (true, true);
+        self.finish.expect();
         (self.contact_distance, self.is_beside_target) = (None, false);
         if let Some(position) = self.position.filter(|_| self.link().is_none()) {
             let leads_away =
@@ -54,6 +55,11 @@ impl Pursuit {
     /// Whether the target is a new one that should be searched for at once.
     pub fn has_new_destination(&self) -> bool {
         self.is_new_destination && self.is_search_due()
+    }
+
+    /// Whether no search has been answered for this destination yet.
+    pub fn awaits_first_answer(&self) -> bool {
+        self.has_target() && (self.is_answer_for_another || self.searched.is_none())
     }
 
     /// Whether the last answer is for the target as it is now.

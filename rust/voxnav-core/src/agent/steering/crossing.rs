@@ -31,7 +31,7 @@ impl Crossing {
         }
     }
 
-    /// Whether the link takes less than a tick, so that the body is put at the exit and not moved there.
+    /// Whether the link itself takes less than a tick, so that the body is put at the exit and not moved there.
     pub fn is_teleport(link: &RouteLink, pace: Pace, seconds: f32) -> bool {
         let length = link.start.distance(link.end);
         link.kind == LinkKind::Manual && length * pace.travel_cost < pace.speed * seconds

@@ -192,7 +192,7 @@ impl NavigationMapper3D {
                 }
             };
             godot_warn!(
-                "{}: its bake is stale. {problem} {action} Bake again, and save the scene.",
+                "{}: its bake is stale. {problem} {action} If the level has changed, bake again and save the scene.",
                 self.title()
             );
         }
