@@ -197,6 +197,11 @@ func test_a_chaser_that_touches_its_prey_has_reached_it():
 	prey.position.x += 0.5
 	navigator.target_position = prey.position
 	check(not navigator.is_navigation_finished())
+	var head = Marker3D.new()
+	head.position.y = 1.6
+	prey.add_child(head)
+	navigator.target_node = head
+	await until(navigator.is_target_reached, 2)
 
 
 func test_the_final_position_has_the_height_offset():

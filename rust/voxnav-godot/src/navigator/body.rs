@@ -1,6 +1,9 @@
 //! The agent's size and position, from its settings and its parent's collision shapes.
 
-use godot::classes::{CollisionObject3D, KinematicCollision3D, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{
+    CollisionObject3D, KinematicCollision3D, PhysicsBody3D, PhysicsRayQueryParameters3D,
+    PhysicsServer3D,
+};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::query::{AgentType, Settings};
@@ -177,35 +180,51 @@ impl Navigator3D {
         self.walker_surroundings().is_airborne(feet)
     }
 
-    /// Whether the parent is against a body that is, or stands exactly at, the target. Static bodies are in the map.
+    /// Whether the parent is against the target's body.
     fn touches_target(&mut self) -> Option<bool> {
         let (target, (radius, height)) = (self.get_target_position(), self.agent_size());
         let way = target - self.pose()?.origin;
         if way.length() > radius + CONTACT_RANGE {
             return None;
         }
+        // First, as it is far cheaper than a test of motion in a crowd.
+        let other = self.target_body(target)?.upcast::<Object>();
         let way = if height.is_some() {
             Vector3 { y: 0.0, ..way }
         } else {
             way
         };
         let contact = self.contact(way.try_normalized()?)?;
-        let is_target = |other: Gd<Node3D>| {
-            let offset = other.get_global_position() - target;
-            let followed = self.followed_node.peek();
-            let is_followed =
-                followed.is_some_and(|node| *node == other || other.is_ancestor_of(node));
-            (is_followed || offset.x.hypot(offset.z) < CONTACT_GAP / 2.0)
-                && (other.is_class("CharacterBody3D") || other.is_class("RigidBody3D"))
-        };
-        let mut others = (0..contact.get_collision_count()).filter_map(|index| {
-            contact
-                .get_collider_ex()
-                .collision_index(index)
-                .done()?
-                .try_cast()
-                .ok()
-        });
-        Some(others.any(is_target))
+        let collider = |index| contact.get_collider_ex().collision_index(index).done();
+        Some(
+            (0..contact.get_collision_count())
+                .filter_map(collider)
+                .any(|it| it == other),
+        )
+    }
+
+    /// The body that the target node is part of, or that stands exactly at the target. Static bodies are in the map.
+    fn target_body(&self, target: Vector3) -> Option<Gd<Node>> {
+        let is_moving =
+            |node: &Gd<Node>| node.is_class("CharacterBody3D") || node.is_class("RigidBody3D");
+        if let Some(node) = self.followed_node.get() {
+            return std::iter::successors(Some(node.upcast::<Node>()), |node| node.get_parent())
+                .find(is_moving);
+        }
+        // Upward, as a body's origin is in its shape or under it.
+        let mut ray = PhysicsRayQueryParameters3D::create(
+            target + Vector3::UP * CONTACT_GAP / 2.0,
+            target + Vector3::UP * 2.0,
+        )?;
+        ray.set_hit_from_inside(true);
+        let hit = self
+            .base()
+            .get_world_3d()?
+            .get_direct_space_state()?
+            .intersect_ray(&ray);
+        let body = hit.get("collider")?.try_to::<Gd<Node3D>>().ok()?;
+        let offset = body.get_global_position() - target;
+        Some(body.upcast())
+            .filter(|body| is_moving(body) && offset.x.hypot(offset.z) < CONTACT_GAP / 2.0)
     }
 }

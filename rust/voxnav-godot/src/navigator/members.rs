@@ -187,9 +187,9 @@ impl Navigator3D {
             }
         }
         // A node outside the tree has no position yet, and is followed once it has.
-        if let Some(node) =
-            node.filter(|node| node.is_inside_tree() && self.base().is_inside_tree())
-        {
+        if let Some(node) = node.filter(|node| {
+            node.is_inside_tree() && self.base().is_inside_tree() && !runtime::is_editor()
+        }) {
             self.assign_target(node.get_global_position());
         }
     }
