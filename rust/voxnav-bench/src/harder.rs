@@ -24,7 +24,7 @@ pub const HEADER: &str = "\
 
 fn edit(subject: &Subject, map: &Map, (low, high): (IVec3, IVec3), value: Option<f32>) {
     Selection::between(Voxel(low), Voxel(high), map.solid.dimensions()).inspect(|selection| {
-        subject.site().edit(selection, value);
+        subject.nav_map().edit(selection, value);
     });
 }
 
@@ -58,7 +58,7 @@ pub fn row(map: &Map, count: usize) -> Result<String> {
         }))
     };
     let plain = time(timed, default_search());
-    let view = subject.site().view(&default_search())?;
+    let view = subject.nav_map().view(&default_search())?;
     let stored = StoredMap {
         map: Arc::new(BakedMap::from_solid(map.solid.clone())),
         anchor_from_map: DAffine3::IDENTITY,

@@ -11,10 +11,9 @@ mod variants;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
+use options::Options;
 use voxnav_bench::maps::{self, Map};
 use voxnav_bench::{exact, generate};
-
-use options::Options;
 
 fn main() -> ExitCode {
     match Options::parse().and_then(|options| run(&options)) {

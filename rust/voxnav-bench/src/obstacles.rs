@@ -39,7 +39,7 @@ pub fn row(map: &Map, count: usize) -> String {
             effect: Effect::plain(1.0),
         };
         // It is far below the limit.
-        let _ = subject.site().place(Owner(0), Some(obstacle));
+        let _ = subject.nav_map().place(Owner(0), Some(obstacle));
         subject.prepare(&settings);
     };
     let mut times = Vec::new();

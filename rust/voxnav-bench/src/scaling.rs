@@ -6,10 +6,10 @@ use glam::IVec3;
 use voxnav_bench::maps::Scenario;
 use voxnav_bench::subject::{Subject, default_search};
 use voxnav_bench::town;
+use voxnav_core::exec::Workers;
 use voxnav_core::map::Selection;
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::Voxel;
-use voxnav_core::workers::Workers;
 
 use crate::measure::{duration, mean, seconds, times};
 
@@ -32,7 +32,7 @@ pub fn print_table() -> Result<()> {
             Rng::with_seed(1),
         );
         let first_use = seconds(|| subject.prepare(&default_search()));
-        let memory = map.memory_bytes() + subject.site().view(&default_search())?.memory_bytes();
+        let memory = map.memory_bytes() + subject.nav_map().view(&default_search())?.memory_bytes();
         let last = dimensions.size().x - 1;
         let crossings: Vec<_> = (0..100)
             .map(|_| Scenario {
@@ -51,7 +51,7 @@ pub fn print_table() -> Result<()> {
         });
         let edits = times(&boxes.collect::<Result<Vec<_>>>()?, |selection| {
             for value in [Some(1.0), None] {
-                subject.site().edit(selection, value);
+                subject.nav_map().edit(selection, value);
                 subject.prepare(&default_search());
             }
         });

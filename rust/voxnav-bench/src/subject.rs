@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use voxnav_core::bake::BakedMap;
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Answer, GridType, Request, Settings, Site, SiteMap};
+use voxnav_core::query::{Answer, GridType, NavMap, PlacedBake, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel};
-use voxnav_core::workers::WorkersHandle;
 
-pub struct Subject(Site);
+pub struct Subject(NavMap);
 
 /// The default settings, for the point agent that the listed lengths are for.
 pub fn default_search() -> Settings {
@@ -31,16 +31,16 @@ pub fn exact_search() -> Settings {
 
 impl Subject {
     pub fn new(solid: &BitGrid, layout: Layout) -> Self {
-        let site = Site::new(WorkersHandle::default(), None);
-        site.update(Ok(SiteMap {
+        let nav_map = NavMap::new(WorkersHandle::default(), None);
+        nav_map.update(Ok(PlacedBake {
             baked: Arc::new(BakedMap::from_solid(solid.clone())),
             layout,
             placement: Ok(Placement::IDENTITY),
         }));
-        Self(site)
+        Self(nav_map)
     }
 
-    pub fn site(&self) -> &Site {
+    pub fn nav_map(&self) -> &NavMap {
         &self.0
     }
 

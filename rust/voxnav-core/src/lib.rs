@@ -1,12 +1,8 @@
-//! VoxNav's geometry, search and scheduling. Nothing here knows an engine.
+//! VoxNav's geometry, search, agents and scheduling. Nothing here knows an engine.
 //!
-//! Data flows one way: each module uses only those declared above it.
+//! The modules are layers: each uses only those declared above it. `cargo xtask lint` checks that.
 
-pub mod workers;
-
-pub mod scratch;
-
-pub mod steps;
+pub mod exec;
 
 pub mod voxel;
 
@@ -15,6 +11,10 @@ pub mod bake;
 pub mod store;
 
 pub mod map;
+
+pub mod air;
+
+pub mod floor;
 
 pub mod view;
 
@@ -28,10 +28,8 @@ pub mod path;
 
 pub mod query;
 
-pub mod sketch;
+pub mod debug;
 
 pub mod tracker;
-
-pub mod schedule;
 
 pub mod agent;

@@ -8,8 +8,8 @@
 use glam::{DAffine3, DMat3};
 
 use crate::bake::{Bounds, Collider, Resolution, Shape, TooLarge};
-use crate::map::{Effect, Obstacle, Owner, Placement, Stamp};
-use crate::query::Site;
+use crate::map::{Effect, Obstacle, Owner, Placement, Revision};
+use crate::query::NavMap;
 
 /// A trail is filled in between two looks in at most this many steps. A longer move is a jump.
 const TRAIL_STEPS: f64 = 64.0;
@@ -73,7 +73,7 @@ impl Outline {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Habits {
+pub struct ObstacleParams {
     pub effect: Effect,
     /// How far any part of it may move, while it keeps moving, before it is drawn again. In metres.
     pub move_threshold: f64,
@@ -82,10 +82,10 @@ pub struct Habits {
 }
 
 /// Poses take an obstacle's own space to map space. Dropping it takes the obstacle off the map.
-pub struct Tracker {
-    site: Site,
+pub struct ObstacleTracker {
+    nav_map: NavMap,
     owner: Owner,
-    bake: Option<Stamp>,
+    bake: Option<Revision>,
     /// Where it last counted as having moved to, and for how many seconds it has been near there.
     anchor: Option<(DAffine3, f64)>,
     /// Where it was when time last passed, and whether it had moved in that tick.
@@ -95,16 +95,16 @@ pub struct Tracker {
     is_stale: bool,
 }
 
-impl Drop for Tracker {
+impl Drop for ObstacleTracker {
     fn drop(&mut self) {
         self.erase();
     }
 }
 
-impl Tracker {
-    pub fn new(site: Site, owner: Owner) -> Self {
+impl ObstacleTracker {
+    pub fn new(nav_map: NavMap, owner: Owner) -> Self {
         Self {
-            site,
+            nav_map,
             owner,
             bake: None,
             anchor: None,
@@ -122,11 +122,11 @@ impl Tracker {
     /// Says where it is now, and how much time has passed, if any.
     pub fn follow(
         &mut self,
-        (outline, habits): (&Outline, &Habits),
+        (outline, params): (&Outline, &ObstacleParams),
         world_from_obstacle: DAffine3,
         seconds: f64,
     ) -> Result<(), TooLarge> {
-        let status = self.site.status();
+        let status = self.nav_map.status();
         let placement = status.map_or(Placement::IDENTITY, |status| status.placement);
         let pose = placement.map_from_world() * world_from_obstacle;
         let (anchor, still_for) = self.anchor.get_or_insert((pose, 0.0));
@@ -135,7 +135,7 @@ impl Tracker {
             (*anchor, self.last_tick, self.is_stale) = (pose, None, true);
             self.drawn = self.drawn.map(|_| (pose, NOISE));
         }
-        let threshold = (habits.move_threshold / placement.voxel_size()).max(NOISE);
+        let threshold = (params.move_threshold / placement.voxel_size()).max(NOISE);
         let has_moved = outline.distance(*anchor, pose) > threshold;
         if has_moved {
             (*anchor, *still_for) = (pose, 0.0);
@@ -150,7 +150,7 @@ impl Tracker {
             self.last_tick = Some((pose, has_stepped));
         }
         let is_moving = |time| has_moved || *still_for < time;
-        if habits.time_to_stationary.is_some_and(is_moving) || !pose.is_finite() {
+        if params.time_to_stationary.is_some_and(is_moving) || !pose.is_finite() {
             self.anchor.take_if(|_| !pose.is_finite());
             self.erase();
             return Ok(());
@@ -161,9 +161,9 @@ impl Tracker {
         if !(std::mem::take(&mut self.is_stale) || is_due) {
             return Ok(());
         }
-        let is_solid = habits.effect.value == 1.0;
+        let is_solid = params.effect.value == 1.0;
         // A trail would keep the margin for good.
-        let slack = if is_under_way && !(is_solid && habits.effect.leaves_trail) {
+        let slack = if is_under_way && !(is_solid && params.effect.leaves_trail) {
             threshold.min(MAX_MARGIN)
         } else {
             NOISE
@@ -175,19 +175,19 @@ impl Tracker {
             };
             let obstacle = Obstacle {
                 colliders: outline.colliders.iter().map(placed).collect(),
-                effect: habits.effect,
+                effect: params.effect,
                 margin: if is_solid && slack > NOISE {
                     slack
                 } else {
                     0.0
                 },
             };
-            self.site.place(self.owner, Some(obstacle))
+            self.nav_map.place(self.owner, Some(obstacle))
         };
         if let Some((from, _)) = self
             .drawn
             .replace((pose, slack))
-            .filter(|_| habits.effect.leaves_trail)
+            .filter(|_| params.effect.leaves_trail)
         {
             let steps = outline.distance(from, pose).ceil();
             for step in (1..steps as u32).take_while(|_| steps <= TRAIL_STEPS) {
@@ -200,7 +200,7 @@ impl Tracker {
     fn erase(&mut self) {
         if self.drawn.take().is_some() {
             // Only an obstacle that is placed can be refused.
-            let _ = self.site.place(self.owner, None);
+            let _ = self.nav_map.place(self.owner, None);
         }
     }
 }

@@ -1,24 +1,24 @@
 //! NavLink3D: a ladder, a lift or a portal.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
+use voxnav_core::debug::{DebugColor, DebugMesh};
 use voxnav_core::query::ManualLink;
-use voxnav_core::sketch::{Ink, Sketch};
 
-use crate::convert;
-use crate::drawing::{self, Easel};
-use crate::roster::Roster;
-use crate::threads;
-use crate::vetting::Vetting;
+use crate::drawing::{self, DebugDraw};
+use crate::registry::Registry;
+use crate::vetting::Validator;
+use crate::{convert, threads};
 
-const VET: Vetting = Vetting("NavLink3D");
+const VET: Validator = Validator("NavLink3D");
 
-static IN_WORLD: Roster<NavLink3D> = Roster::new();
+static IN_WORLD: Registry<NavLink3D> = Registry::new();
 
 /// Counts the changes of all links.
 static REVISION: AtomicU64 = AtomicU64::new(0);
@@ -216,9 +216,9 @@ impl NavLink3D {
 }
 
 impl NavLink3D {
-    pub(crate) fn draw(&self, easel: &mut Easel) {
+    pub(crate) fn draw(&self, easel: &mut DebugDraw) {
         let (mut sketch, [start, end]) = (
-            Sketch::default(),
+            DebugMesh::default(),
             [
                 self.get_global_start_position(),
                 self.get_global_end_position(),
@@ -230,7 +230,7 @@ impl NavLink3D {
             LinkKind::Manual,
             self.bidirectional,
             0.05,
-            (!self.enabled).then_some(Ink::OFF),
+            (!self.enabled).then_some(DebugColor::OFF),
         );
         easel.draw("link", glam::DAffine3::IDENTITY, sketch);
     }

@@ -6,13 +6,13 @@ use std::time::Duration;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{INode, Node, Performance};
 use godot::prelude::*;
-use voxnav_core::schedule::{Budget, Limits};
+use voxnav_core::exec::{Budget, Limits};
 
 use crate::path_solver::{NavPathSolver, SOLVERS};
-use crate::vetting::Vetting;
+use crate::vetting::Validator;
 use crate::{requests, runtime, threads};
 
-const VET: Vetting = Vetting("NavigatorManager");
+const VET: Validator = Validator("NavigatorManager");
 
 #[derive(Clone, Copy)]
 pub struct Controls {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::classes::World3D;
 use godot::prelude::*;
-use voxnav_core::query::Site;
+use voxnav_core::query::NavMap;
 
 use crate::height_mapper::{self, NavHeightMapper3D};
 use crate::mapper::{self, NavigationMapper3D};
@@ -26,7 +26,7 @@ pub struct MapLink {
     node: NodeRef<Node3D>,
     seen: Seen,
     id: InstanceId,
-    site: Site,
+    nav_map: NavMap,
 }
 
 /// A mapper that has a map, or will have, comes first. Then the one that holds the start, and then the target.
@@ -54,12 +54,12 @@ impl MapLink {
         Self::new(mapper.upcast(), served)
     }
 
-    fn new(node: Gd<Node3D>, (site, seen): (Site, Seen)) -> Self {
+    fn new(node: Gd<Node3D>, (nav_map, seen): (NavMap, Seen)) -> Self {
         Self {
             id: node.instance_id(),
             node: NodeRef::to(&node),
             seen,
-            site,
+            nav_map,
         }
     }
 
@@ -112,8 +112,8 @@ impl MapLink {
         self.node.get()
     }
 
-    pub fn site(&self) -> &Site {
-        &self.site
+    pub fn nav_map(&self) -> &NavMap {
+        &self.nav_map
     }
 
     /// The options of a request with these settings, or with the mapper's default ones.

@@ -4,7 +4,8 @@
 //! of a resource among them, which every node would share. So that instance is made here, once,
 //! with those properties hidden. They then have no default, and are always saved, even when null.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use godot::classes::ClassDb;
 use godot::obj::Singleton;

@@ -4,8 +4,8 @@ use glam::Vec3;
 use godot::classes::Curve3D;
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
-use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome, Passage};
-use voxnav_core::schedule::Usage;
+use voxnav_core::exec::Usage;
+use voxnav_core::query::{Answer, Clamp, Code, Node, Outcome, PathLink};
 use voxnav_core::voxel::WorldPoint;
 
 use crate::convert;
@@ -99,7 +99,7 @@ pub struct NavPathResult {
     /// Sentences on the ends that were outside the map.
     remarks: String,
     nodes: Vec<Node>,
-    passages: Vec<Passage>,
+    passages: Vec<PathLink>,
     pushes: Vec<[WorldPoint; 2]>,
 }
 
@@ -182,7 +182,7 @@ impl NavPathResult {
     #[func]
     fn get_links(&self) -> Array<VarDictionary> {
         let point = |index: usize| convert::vector(self.nodes[index].position.0);
-        let describe = |link: &Passage| {
+        let describe = |link: &PathLink| {
             vdict! {
                 "index" => link.index as i64,
                 "type" => link.kind as i64,

@@ -1,11 +1,12 @@
 //! NavPathSettings: one kind of agent and how it searches.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
+use voxnav_core::exec::TaskOptions;
 use voxnav_core::query::{AgentType, GridType, Settings, SettingsError, SightBy};
-use voxnav_core::schedule::Terms;
 
 use crate::complaints::complain;
 use crate::convert::{self, decimal};
@@ -187,7 +188,7 @@ pub(crate) fn grid_constant(grid_type: GridType) -> i64 {
 pub(crate) struct Options {
     pub search: Settings,
     pub id: GString,
-    pub terms: Terms,
+    pub terms: TaskOptions,
     pub clamp_warnings: bool,
     pub debug: bool,
 }
@@ -400,7 +401,7 @@ impl NavPathSettings {
         Options {
             search: self.search(),
             id: self.id.clone(),
-            terms: Terms {
+            terms: TaskOptions {
                 batch_size: self.batch_size as u32,
                 priority: self.priority as i32,
             },

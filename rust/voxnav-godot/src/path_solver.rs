@@ -2,15 +2,15 @@
 
 use godot::global::Error;
 use godot::prelude::*;
-use voxnav_core::schedule::Ticket;
+use voxnav_core::exec::Ticket;
 
 use crate::complaints::complain;
 use crate::map_link::MapLink;
 use crate::optional::Optional;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
+use crate::registry::Registry;
 use crate::requests::{self, Delivery};
-use crate::roster::Roster;
 use crate::{signals, threads};
 
 /// Searches for one path at a time, within the frame budget that all searches share.
@@ -31,7 +31,7 @@ pub struct NavPathSolver {
     id: InstanceId,
 }
 
-pub(crate) static SOLVERS: Roster<NavPathSolver> = Roster::new();
+pub(crate) static SOLVERS: Registry<NavPathSolver> = Registry::new();
 
 /// For a game that quits: a script that still awaited a solver would be leaked with it.
 pub(crate) fn cancel_all() {

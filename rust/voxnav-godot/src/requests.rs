@@ -9,9 +9,8 @@ use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-use voxnav_core::query::{Answer, MOST_REQUESTS, NoMap, Outcome, Request, Settings, Site};
-use voxnav_core::schedule::{Budget, Clock, Finished, Scheduler, Ticket, Usage};
-use voxnav_core::steps::Task;
+use voxnav_core::exec::{Budget, Clock, Finished, Scheduler, Task, Ticket, Usage};
+use voxnav_core::query::{Answer, MOST_REQUESTS, NavMap, NoMap, Outcome, Request, Settings};
 
 use crate::manager::{self, Controls};
 use crate::map_link::MapLink;
@@ -87,7 +86,7 @@ pub fn submit(
 ) -> Ticket {
     let task = match &mapper {
         _ if is_full() => Task::new(async |_| Outcome::TooManyRequests.into()),
-        Some(mapper) => request(from, to, options.search).into_task(mapper.site().clone()),
+        Some(mapper) => request(from, to, options.search).into_task(mapper.nav_map().clone()),
         None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),
     };
     with(|requests| {
@@ -111,12 +110,12 @@ pub fn submit(
 pub fn answer_now<T: Inherits<Node3D>>(
     mut mapper: Gd<T>,
     (from, to): (Vector3, Vector3),
-    prepare: impl FnOnce(&mut Gd<T>) -> (Site, Options),
+    prepare: impl FnOnce(&mut Gd<T>) -> (NavMap, Options),
 ) -> Gd<NavPathResult> {
     let answered = quitting::guarded(|| {
         let began = Instant::now();
-        let (site, options) = prepare(&mut mapper);
-        let answer = request(from, to, options.search).answer_now(&site);
+        let (nav_map, options) = prepare(&mut mapper);
+        let answer = request(from, to, options.search).answer_now(&nav_map);
         // The main thread may have freed the mapper meanwhile.
         let mapper = mapper.is_instance_valid().then(|| mapper.clone().upcast());
         let result = result_of(

@@ -4,18 +4,17 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
+use voxnav_core::debug::{DebugColor, DebugMesh};
 use voxnav_core::query::Roof;
-use voxnav_core::sketch::{Ink, Sketch};
 
-use crate::convert;
-use crate::drawing::{self, Easel};
-use crate::roster::Roster;
-use crate::threads;
-use crate::vetting::Vetting;
+use crate::drawing::{self, DebugDraw};
+use crate::registry::Registry;
+use crate::vetting::Validator;
+use crate::{convert, threads};
 
-const VET: Vetting = Vetting("NavRoof3D");
+const VET: Validator = Validator("NavRoof3D");
 
-static IN_WORLD: Roster<NavRoof3D> = Roster::new();
+static IN_WORLD: Registry<NavRoof3D> = Registry::new();
 
 /// A box that encloses the space under a roof, for [method NavigationMapper3D.pick].
 ///
@@ -66,12 +65,15 @@ impl NavRoof3D {
 }
 
 impl NavRoof3D {
-    pub(crate) fn draw(&self, easel: &mut Easel) {
-        let (mut sketch, half) = (Sketch::default(), convert::vec3(self.size).as_dvec3() / 2.0);
+    pub(crate) fn draw(&self, easel: &mut DebugDraw) {
+        let (mut sketch, half) = (
+            DebugMesh::default(),
+            convert::vec3(self.size).as_dvec3() / 2.0,
+        );
         sketch.solid(
             Bounds::new(-half, half),
             glam::DAffine3::IDENTITY,
-            Ink::ROOF,
+            DebugColor::ROOF,
         );
         easel.draw("box", self.plain().world_from_box, sketch);
     }

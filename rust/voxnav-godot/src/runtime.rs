@@ -1,12 +1,13 @@
 //! What VoxNav has once: its threads, and a tick in every frame that needs no autoload.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::classes::{Engine, SceneTree, Window};
 use godot::prelude::*;
 use voxnav_core::agent::Moment as Now;
-use voxnav_core::workers::{Workers, WorkersHandle};
+use voxnav_core::exec::{Workers, WorkersHandle};
 
 use crate::obstacle::{self, Moment};
 use crate::{

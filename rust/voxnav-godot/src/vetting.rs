@@ -6,9 +6,9 @@ use voxnav_core::query::SettingsError;
 use crate::complaints::complain;
 
 /// For the class of this name.
-pub struct Vetting(pub &'static str);
+pub struct Validator(pub &'static str);
 
-impl Vetting {
+impl Validator {
     pub fn is_within(&self, name: &'static str, value: f64, least: f32, most: f32) -> bool {
         SettingsError::check(name, value as f32, least, most)
             .inspect_err(|error| complain!("{}: {error}.", self.0))

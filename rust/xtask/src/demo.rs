@@ -1,6 +1,7 @@
 //! `cargo xtask demo`: opens a demo, flies it with no window, or takes a picture of it.
 
-use std::env::{self, consts::OS};
+use std::env::consts::OS;
+use std::env::{self};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, ensure};

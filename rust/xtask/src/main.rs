@@ -17,10 +17,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use addon::Profile;
 use anyhow::Result;
 use clap::Parser;
-
-use addon::Profile;
 
 /// Builds, tests and installs VoxNav.
 #[derive(Parser)]

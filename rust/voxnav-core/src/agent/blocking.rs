@@ -11,7 +11,7 @@ const BRUSH: f32 = 0.02;
 
 /// Times are in seconds, and speeds in metres a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BlockRules {
+pub struct BlockingParams {
     pub block_after_duration: bool,
     pub time_to_block: f32,
     pub block_speed_threshold: f32,
@@ -22,7 +22,7 @@ pub struct BlockRules {
     pub unblock_speed_threshold: f32,
 }
 
-impl Default for BlockRules {
+impl Default for BlockingParams {
     fn default() -> Self {
         Self {
             block_after_duration: false,
@@ -124,7 +124,7 @@ impl Blocking {
     /// Measures a tick's movement, and returns whether a look for a better path is due.
     pub fn observe(
         &mut self,
-        rules: &BlockRules,
+        rules: &BlockingParams,
         (position, target): (Vec3, Option<Vec3>),
         seconds: f32,
     ) -> bool {

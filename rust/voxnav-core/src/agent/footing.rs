@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::Surroundings;
+use crate::floor::Floors;
 use crate::map::Placement;
-use crate::view::Floors;
 use crate::voxel::{MapPoint, WorldPoint};
 
 pub struct Footing {

@@ -6,11 +6,11 @@ use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::RouteLink;
 use crate::bake::{Link, LinkKind};
+use crate::floor::Floors;
 use crate::links;
 use crate::map::{Placement, Snapshot};
-use crate::query::Site;
+use crate::query::NavMap;
 use crate::terrain::Airspace;
-use crate::view::Floors;
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// Kept beyond the radius, in voxels, so that an agent doesn't graze what it passes. It is far
@@ -20,7 +20,7 @@ const GRAZE: f32 = 0.02;
 /// An agent of some size on the newest map of a site. With no map, nothing is in the way.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub site: Option<&'a Site>,
+    pub nav_map: Option<&'a NavMap>,
     /// `None` for an agent whose paths are not meant to keep off the voxels.
     pub radius: Option<f32>,
     /// `None` for a flyer.
@@ -92,16 +92,16 @@ impl Sky {
 
 impl Surroundings<'_> {
     pub fn space(&self) -> Option<Space> {
-        let (site, radius) = self.site.zip(self.radius)?;
-        if site.is_of_terrain() {
-            let (terrain, placement) = site.terrain().ok()?;
+        let (nav_map, radius) = self.nav_map.zip(self.radius)?;
+        if nav_map.is_of_terrain() {
+            let (terrain, placement) = nav_map.terrain().ok()?;
             return Some(Space::Sky(Sky {
                 air: Airspace { terrain, radius },
                 corner: placement.world_from_map().translation.as_vec3(),
             }));
         }
         match self.height {
-            None => site.snapshot().map(Space::from),
+            None => nav_map.snapshot().map(Space::from),
             Some(_) => self.floors().map(|(floors, placement)| Space::Voxels {
                 map: floors.map().clone(),
                 floors: Some(floors),
@@ -111,7 +111,7 @@ impl Surroundings<'_> {
     }
 
     pub(super) fn floors(&self) -> Option<(Arc<Floors>, Placement)> {
-        self.site?.floors(self.radius?, self.height?)
+        self.nav_map?.floors(self.radius?, self.height?)
     }
 
     /// 1 on the axes along which the agent steers, and 0 on the other.
@@ -203,14 +203,14 @@ impl Surroundings<'_> {
 
     /// How far from a point on a surface a flyer's path can end, if it comes as near as it may.
     pub(super) fn resting_distance(&self) -> f32 {
-        let Some(site) = self.site.filter(|_| self.height.is_none()) else {
+        let Some(nav_map) = self.nav_map.filter(|_| self.height.is_none()) else {
             return 0.0;
         };
-        if site.is_of_terrain() {
+        if nav_map.is_of_terrain() {
             return f32::INFINITY;
         }
         // The surface lies somewhere in a blocked voxel, and the path keeps a margin from that.
-        let rounding = site
+        let rounding = nav_map
             .status()
             .map_or(0.0, |status| status.placement.to_metres(1.5));
         self.radius.unwrap_or(0.0) + rounding

@@ -1,6 +1,7 @@
 //! What a running bake shares with whoever started it: how far it is, whether to stop, and how much memory it may take.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::limits::{MAX_MEMORY, Unbaked};
 

@@ -4,8 +4,9 @@ use glam::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::trajectory;
+use crate::air::MARGIN;
 use crate::bake::{Link, LinkKind, LinkRules};
-use crate::view::{Floors, Foot, MARGIN, SIDES};
+use crate::floor::{Floors, Foot, SIDES};
 use crate::voxel::MapPoint;
 
 /// The strides in which the far side of a gap is looked for, in voxels.

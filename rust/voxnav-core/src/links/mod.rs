@@ -8,12 +8,11 @@ use std::sync::Arc;
 
 use glam::IVec3;
 use rayon::prelude::*;
-
 pub use trajectory::{is_clear, jump_apex};
 
 use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
+use crate::floor::{Floors, WalkerSize};
 use crate::map::Snapshot;
-use crate::view::{Floors, Stature};
 use crate::voxel::{Brick, Masks};
 
 /// A box of voxels: the lowest and the highest.
@@ -83,7 +82,7 @@ fn found_in(
 ) -> Result<Vec<Link>, Cancelled> {
     let floors = Floors::new(
         Snapshot::new(Arc::new(baked.clone())),
-        Stature::new(rules.radius, rules.height),
+        WalkerSize::new(rules.radius, rules.height),
     );
     let chunks = Masks::near(
         zones.iter().copied(),

@@ -4,7 +4,7 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use crate::bake::{Cancelled, Link, LinkKind, LinkRules, Progress};
-use crate::view::Floors;
+use crate::floor::Floors;
 use crate::voxel::{MapPoint, box_coords};
 
 /// About how far apart links are, in voxels.

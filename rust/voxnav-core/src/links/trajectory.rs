@@ -6,7 +6,7 @@
 use glam::{Vec3A, Vec3Swizzles};
 
 use crate::bake::{Link, LinkKind};
-use crate::view::{Floors, Foot};
+use crate::floor::{Floors, Foot};
 use crate::voxel::{MapPoint, Voxel};
 
 /// The straight pieces that stand for a parabola.

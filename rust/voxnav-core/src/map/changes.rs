@@ -1,7 +1,8 @@
 //! Where a map has changed lately, for those who look at it now and then.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Owner;
 use crate::voxel::Voxel;
@@ -11,9 +12,9 @@ const REMEMBERED: usize = 4096;
 
 /// A value that no other moment of any map has. A later one is greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stamp(u64);
+pub struct Revision(u64);
 
-impl Stamp {
+impl Revision {
     pub fn now() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Relaxed))
@@ -37,16 +38,16 @@ pub struct Change {
 
 pub struct Changes {
     /// Oldest first, each with the revision that it led to.
-    recent: VecDeque<(Stamp, Change)>,
+    recent: VecDeque<(Revision, Change)>,
     /// Every change after this revision is remembered.
-    complete_after: Stamp,
-    revision: Stamp,
+    complete_after: Revision,
+    revision: Revision,
     untold: Option<(Voxel, Voxel)>,
 }
 
 impl Default for Changes {
     fn default() -> Self {
-        let revision = Stamp::now();
+        let revision = Revision::now();
         Self {
             recent: VecDeque::new(),
             complete_after: revision,
@@ -57,12 +58,12 @@ impl Default for Changes {
 }
 
 impl Changes {
-    pub fn revision(&self) -> Stamp {
+    pub fn revision(&self) -> Revision {
         self.revision
     }
 
     pub(super) fn add(&mut self, change: Change) {
-        self.revision = Stamp::now();
+        self.revision = Revision::now();
         self.recent.push_back((self.revision, change));
         if self.recent.len() > REMEMBERED
             && let Some((forgotten, _)) = self.recent.pop_front()
@@ -100,7 +101,7 @@ impl Changes {
     }
 
     /// The changes after a revision, or `None` if they are not all remembered.
-    pub fn since(&self, revision: Stamp) -> Option<impl Iterator<Item = Change>> {
+    pub fn since(&self, revision: Revision) -> Option<impl Iterator<Item = Change>> {
         let first = self.recent.partition_point(|(at, _)| *at <= revision);
         let changes = self.recent.range(first..).map(|(_, change)| *change);
         (revision >= self.complete_after).then_some(changes)

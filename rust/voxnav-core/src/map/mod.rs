@@ -8,7 +8,7 @@ mod placement;
 mod selection;
 mod snapshot;
 
-pub use changes::{Change, Changes, Stamp};
+pub use changes::{Change, Changes, Revision};
 pub use layers::{Layer, Layers};
 pub use live::LiveMap;
 pub use obstacle::{Effect, Obstacle, Owner};

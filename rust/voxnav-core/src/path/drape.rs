@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
-use crate::view::Floors;
+use crate::floor::Floors;
 use crate::voxel::MapPoint;
 
 /// How far a leg may be above or below a floor that has no steps, in voxels.

@@ -13,8 +13,8 @@ pub use drape::drape;
 pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;
-pub use sight::{Cast, Caster, Confines, Physics, Sight};
-pub use smooth::{Judge, smooth};
+pub use sight::{Cast, Caster, Constraint, Physics, Sight};
+pub use smooth::{SegmentValidator, smooth};
 pub use tighten::tighten;
 
 use crate::voxel::MapPoint;

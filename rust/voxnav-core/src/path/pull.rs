@@ -54,7 +54,7 @@ pub async fn pull_corridor(
             );
             safe_until = at + way.len() - 1;
             points.splice(at..=at + 1, way.into_iter().map(Voxel::centre));
-            sight.meter.step().await;
+            sight.counter.step().await;
         } else {
             at += steps;
             path.push(points[at]);

@@ -52,7 +52,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 /// The nearest point of a solid voxel, if one is within `limit`.
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
     if let Some(floors) = sight.floors {
-        sight.meter.step().await;
+        sight.counter.step().await;
         let nearest = floors.nearest_hazard(floors.foot_at(point)?, point.0.xz(), limit)?;
         return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
     }
@@ -64,7 +64,7 @@ async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Opti
         limit + HALF_DIAGONAL,
     );
     let mut nearest = None;
-    while let Some((voxel, distance)) = voxels.next(sight.meter).await
+    while let Some((voxel, distance)) = voxels.next(sight.counter).await
         && distance < limit + HALF_DIAGONAL
     {
         let on_voxel = MapPoint(point.0.clamp(voxel.0.as_vec3a(), voxel.0.as_vec3a() + 1.0));

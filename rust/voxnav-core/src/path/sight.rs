@@ -3,9 +3,11 @@
 use glam::{Vec3, Vec3A};
 
 use super::length;
+use crate::air::MARGIN;
+use crate::exec::StepCounter;
+use crate::floor::Floors;
 use crate::map::{Placement, Snapshot};
-use crate::steps::Meter;
-use crate::view::{CostField, Floors, MARGIN, View};
+use crate::view::{CostField, View};
 use crate::voxel::{BitGrid, Cell, MapPoint, WorldPoint};
 
 /// The reach of a line that has no thickness.
@@ -41,7 +43,7 @@ pub struct Physics<'a> {
 
 /// Where a path must stay, besides off the walls.
 #[derive(Clone, Copy, Default)]
-pub enum Confines<'a> {
+pub enum Constraint<'a> {
     #[default]
     Anywhere,
     /// Beside a surface, given a crawler's view.
@@ -59,20 +61,20 @@ pub struct Sight<'a> {
     pub map: &'a Snapshot,
     /// The agent's radius and the margin, in voxels.
     pub clearance: f32,
-    pub confines: Confines<'a>,
+    pub constraint: Constraint<'a>,
     /// For a walker, whose points are its feet and whose lines follow the floor.
     pub floors: Option<&'a Floors>,
     /// Of a box that shortcuts sweep as well, unless they are zero.
     pub half_extents: Vec3A,
     pub costs: Option<&'a CostField>,
     pub physics: Option<Physics<'a>>,
-    pub meter: &'a Meter,
+    pub counter: &'a StepCounter,
 }
 
 impl Sight<'_> {
     /// Whether the agent fits all the way, by the voxels alone.
     pub async fn fits(&self, from: MapPoint, to: MapPoint) -> bool {
-        self.meter.step().await;
+        self.counter.step().await;
         match self.floors {
             Some(floors) => floors.is_clear(from, to, self.clearance),
             None => {
@@ -83,7 +85,7 @@ impl Sight<'_> {
 
     /// Whether the segment passes every test of sight that the request asks for.
     pub async fn is_clear(&self, from: MapPoint, to: MapPoint) -> bool {
-        self.meter.step().await;
+        self.counter.step().await;
         if let Some(floors) = self.floors {
             return floors.is_clear(from, to, self.clearance)
                 && (!self.has_other_tests()
@@ -156,7 +158,7 @@ impl Sight<'_> {
         from: MapPoint,
         to: MapPoint,
     ) -> Option<bool> {
-        if !self.meter.until_ready(|| physics.caster.is_ready()).await {
+        if !self.counter.until_ready(|| physics.caster.is_ready()).await {
             return None;
         }
         let placement = (physics.placement)();
@@ -177,15 +179,15 @@ impl Sight<'_> {
     #[inline]
     fn is_confined(&self, from: MapPoint, to: MapPoint) -> bool {
         let hair = Vec3A::splat(HAIR);
-        match self.confines {
-            Confines::Anywhere => true,
+        match self.constraint {
+            Constraint::Anywhere => true,
             // The view blocks voxels for being too near a surface, and others for being too far.
-            Confines::Surface(view) => !view.blocked().any_in_sweep(from, to, hair, |voxel| {
+            Constraint::Surface(view) => !view.blocked().any_in_sweep(from, to, hair, |voxel| {
                 self.map
                     .solid()
                     .is_clear(voxel.centre(), voxel.centre(), self.clearance + 0.02)
             }),
-            Confines::Cells {
+            Constraint::Cells {
                 not_whole,
                 shift,
                 also,

@@ -7,7 +7,7 @@ use crate::voxel::MapPoint;
 const HALVINGS: i32 = 7;
 
 /// Says which curves will do.
-pub trait Judge: Sync {
+pub trait SegmentValidator: Sync {
     /// Whether the polyline `new` may take the place of `old`.
     fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> impl Future<Output = bool> + Send;
 
@@ -17,7 +17,7 @@ pub trait Judge: Sync {
     }
 }
 
-impl Judge for Sight<'_> {
+impl SegmentValidator for Sight<'_> {
     async fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> bool {
         Sight::allows(self, new, old).await
     }
@@ -29,7 +29,11 @@ impl Judge for Sight<'_> {
 
 /// The path with `count` points in place of each inner one. Each curve is the widest that is
 /// clear and no dearer than its corner, and it reaches at most to the middles of the two legs.
-pub async fn smooth(sight: &impl Judge, path: &[MapPoint], count: usize) -> Vec<MapPoint> {
+pub async fn smooth(
+    sight: &impl SegmentValidator,
+    path: &[MapPoint],
+    count: usize,
+) -> Vec<MapPoint> {
     let mut smoothed = Vec::with_capacity(path.len() * count);
     smoothed.push(path[0]);
     for corner in path.windows(3) {

@@ -3,7 +3,8 @@
 use glam::Vec3A;
 
 use super::{Sight, drape};
-use crate::view::{Floors, MARGIN};
+use crate::air::MARGIN;
+use crate::floor::Floors;
 use crate::voxel::{MapPoint, Voxel};
 
 impl Sight<'_> {
@@ -47,7 +48,7 @@ impl Sight<'_> {
         draped.extend(path.first());
         for leg in path.windows(2) {
             drape(floors, (leg[0], leg[1]), self.clearance, &mut draped);
-            self.meter.step().await;
+            self.counter.step().await;
         }
         *path = draped;
     }

@@ -32,7 +32,7 @@ pub struct Node {
 
 /// A link that a path takes, from one of its points to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Passage {
+pub struct PathLink {
     /// Of its start in the path.
     pub index: usize,
     /// The same in the smoothed path, if there is one.
@@ -49,7 +49,7 @@ pub struct Answer {
     pub path: Vec<Node>,
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
-    pub links: Vec<Passage>,
+    pub links: Vec<PathLink>,
     /// Where corners were before they were pushed from the walls, and after.
     pub pushes: Vec<[WorldPoint; 2]>,
     /// Of `path`, in metres.
@@ -134,7 +134,7 @@ impl Answer {
             .map(|index| position(&smoothed, index))
             .collect();
         self.length = now.to_metres(path::length(&path[first..]));
-        let passage = |&(exit, index, smoothed_index): &(Exit, usize, usize)| Passage {
+        let passage = |&(exit, index, smoothed_index): &(Exit, usize, usize)| PathLink {
             index: index - first,
             smoothed_index: smoothed_index.saturating_sub(first),
             kind: exit.link.kind,

@@ -1,6 +1,6 @@
 //! The grid of wholly free cells, and how a path's ends join it.
 
-use super::snap::{Anchor, Snapper};
+use super::snap::{Anchor, QueryContext};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
 use crate::view::{Components, Place, View};
@@ -11,7 +11,7 @@ const JOIN_CELLS: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
-    snapper: Snapper<'a>,
+    context: QueryContext<'a>,
     /// Its voxels are the cells of the snapper's view.
     pub view: &'a View,
 }
@@ -23,11 +23,11 @@ pub(super) struct Join {
     pub cell: Place,
 }
 
-impl<'a> Snapper<'a> {
+impl<'a> QueryContext<'a> {
     /// `None` unless the request is for the grid of cells.
     pub fn cells(&self) -> Option<Cells<'a>> {
         self.cell_view.map(|view| Cells {
-            snapper: *self,
+            context: *self,
             view,
         })
     }
@@ -35,13 +35,13 @@ impl<'a> Snapper<'a> {
 
 impl Cells<'_> {
     pub fn centre(&self, cell: Voxel) -> MapPoint {
-        self.snapper.view.regions().cell_centre(Cell(cell.0))
+        self.context.view.regions().cell_centre(Cell(cell.0))
     }
 
     pub async fn join(&self, anchor: Anchor) -> Option<Join> {
-        let Snapper {
+        let QueryContext {
             view, sight, body, ..
-        } = self.snapper;
+        } = self.context;
         let regions = view.regions();
         let goal =
             Goal::WholeCell(body.snap_reach + JOIN_CELLS * regions.layout().lod_ratio() as f32);
@@ -57,7 +57,7 @@ impl Cells<'_> {
             (anchor.place, goal),
             (options, None),
             uncounted,
-            sight.meter,
+            sight.counter,
         )
         .await
         .ok()?;
@@ -70,8 +70,8 @@ impl Cells<'_> {
         let corridor =
             super::plan::between(anchor.point, &join.entries, self.centre(join.cell.voxel));
         path::pull_corridor(
-            self.snapper.view,
-            self.snapper.sight,
+            self.context.view,
+            self.context.sight,
             corridor,
             Legs::Straight,
         )
@@ -80,16 +80,16 @@ impl Cells<'_> {
 
     /// The voxel nearest `to` in the nearest cell that can be reached from `start`.
     pub async fn closest_voxel(&self, start: Anchor, to: MapPoint) -> Option<Voxel> {
-        let regions = self.snapper.view.regions();
+        let regions = self.context.view.regions();
         let labels = self
-            .snapper
+            .context
             .reachable(self.join(start).await?.cell.label, None)
             .await;
         let component = Components(self.view, &labels);
         let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
         let mut cells =
             NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);
-        let (cell, _) = cells.next(self.snapper.sight.meter).await?;
+        let (cell, _) = cells.next(self.context.sight.counter).await?;
         let (low, high) = regions.cell_bounds(Cell(cell.0));
         Some(Voxel(to.voxel().0.clamp(low.0, high.0)))
     }

@@ -1,7 +1,7 @@
 //! Decides where a path begins and ends, and whether it gets to the target at all.
 
-use super::snap::{Anchor, Snapper};
-use crate::view::{Components, Label};
+use super::snap::{Anchor, QueryContext};
+use crate::view::{ComponentId, Components};
 use crate::voxel::{MapPoint, NearestFirst};
 
 /// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
@@ -26,7 +26,7 @@ pub(super) struct Course {
     pub is_connected: bool,
 }
 
-impl Snapper<'_> {
+impl QueryContext<'_> {
     /// An anchor for each end, in one component if they can be.
     pub async fn course(&self, from: MapPoint, to: MapPoint) -> Result<Course, NoCourse> {
         let mut start = self.anchor(from).await.ok_or(NoCourse::BlockedStart)?;
@@ -70,7 +70,12 @@ impl Snapper<'_> {
     }
 
     /// In a tight spot the nearest free voxel can be cut off from others that are almost as near.
-    async fn second_choice(&self, point: MapPoint, first: Anchor, label: Label) -> Option<Anchor> {
+    async fn second_choice(
+        &self,
+        point: MapPoint,
+        first: Anchor,
+        label: ComponentId,
+    ) -> Option<Anchor> {
         if self.own_voxel(point).await.is_some() {
             return None;
         }
@@ -88,7 +93,10 @@ impl Snapper<'_> {
                 let component = Components(self.view, &labels);
                 let mut voxels =
                     NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
-                voxels.next(self.sight.meter).await.map(|(voxel, _)| voxel)
+                voxels
+                    .next(self.sight.counter)
+                    .await
+                    .map(|(voxel, _)| voxel)
             }
         };
         let closest = self

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Answer, End, Outcome, Request, Site};
+use super::{Answer, End, NavMap, Outcome, Request};
 use crate::bake::Climb;
+use crate::exec::StepCounter;
 use crate::path::Cast;
-use crate::steps::Meter;
 use crate::voxel::WorldPoint;
 
 /// The share of the agent's radius that is cast, so that a body which rests against something can leave it.
@@ -16,14 +16,20 @@ const LEAST_RADIUS: f32 = 0.01;
 
 impl Request {
     /// Passes an answer on, unless its path begins behind a collider as seen from the true start.
-    pub(super) async fn check_entry(&self, site: &Site, answer: Answer, meter: &Meter) -> Answer {
+    pub(super) async fn check_entry(
+        &self,
+        nav_map: &NavMap,
+        answer: Answer,
+        counter: &StepCounter,
+    ) -> Answer {
         let radius = self.settings.agent_radius.max(LEAST_RADIUS);
         // Nothing fits between the border and a body that already reaches over it.
         let is_outside = answer.clamps.iter().any(|clamp| {
             clamp.end == End::Start && clamp.original.0.distance(clamp.clamped.0) > radius
         });
         let entry = answer.path.first().filter(|_| is_outside);
-        let Some((entry, caster)) = entry.and_then(|entry| Some((entry.position, site.caster()?)))
+        let Some((entry, caster)) =
+            entry.and_then(|entry| Some((entry.position, nav_map.caster()?)))
         else {
             return answer;
         };
@@ -32,7 +38,7 @@ impl Request {
             clamps: answer.clamps.clone(),
             ..outcome.into()
         };
-        if !meter.until_ready(|| caster.is_ready()).await {
+        if !counter.until_ready(|| caster.is_ready()).await {
             return refused(Outcome::EntryUnchecked { at });
         }
         // A walker is cast above the steps that it can climb.

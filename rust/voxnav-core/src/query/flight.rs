@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{AgentType, Answer, Clamp, End, GridType, NoMap, Node, Outcome, Request, Site};
+use super::{AgentType, Answer, Clamp, End, GridType, NavMap, NoMap, Node, Outcome, Request};
+use crate::exec::{self, StepCounter};
 use crate::map::Placement;
-use crate::path::{self, Judge};
+use crate::path::{self, SegmentValidator};
 use crate::search::{NoPath, SearchOptions};
-use crate::steps::{self, Meter};
 use crate::terrain::{self, Airspace, Corner, MAX_REACH, Relief, Terrain};
 use crate::voxel::{MapPoint, Voxel, WorldPoint};
 
@@ -26,12 +26,12 @@ struct Sky<'a> {
     air: Airspace,
     /// How far above the ground paths stay.
     clearance: f32,
-    meter: &'a Meter,
+    counter: &'a StepCounter,
 }
 
-impl Judge for Sky<'_> {
+impl SegmentValidator for Sky<'_> {
     async fn allows(&self, new: &[MapPoint], _: &[MapPoint]) -> bool {
-        self.meter.step().await;
+        self.counter.step().await;
         self.is_clear(new)
     }
 }
@@ -58,35 +58,43 @@ struct Flight {
 
 impl Request {
     /// It waits for a first bake, unless it is immediate.
-    pub(super) async fn fly(&self, site: &Site, meter: &Meter) -> Result<Answer, Outcome> {
+    pub(super) async fn fly(
+        &self,
+        nav_map: &NavMap,
+        counter: &StepCounter,
+    ) -> Result<Answer, Outcome> {
         End::Start.require_finite(self.from)?;
         End::Target.require_finite(self.to)?;
-        while !meter.is_immediate() && matches!(site.terrain(), Err(NoMap::Baking)) {
-            meter.wait().await;
+        while !counter.is_immediate() && matches!(nav_map.terrain(), Err(NoMap::Baking)) {
+            counter.wait().await;
         }
-        let (mut on, placement) = site.terrain().map_err(Outcome::NoMap)?;
+        let (mut on, placement) = nav_map.terrain().map_err(Outcome::NoMap)?;
         for _ in 0..ATTEMPTS {
-            let (mut answer, flight) = self.search_sky(&self.sky(&on, meter)?, &placement).await;
-            meter.go_to_main_thread().await;
-            let (now, placed) = site.terrain().map_err(Outcome::NoMap)?;
+            let (mut answer, flight) = self.search_sky(&self.sky(&on, counter)?, &placement).await;
+            counter.go_to_main_thread().await;
+            let (now, placed) = nav_map.terrain().map_err(Outcome::NoMap)?;
             let is_clear = |sky: Sky| sky.is_clear(&flight.path) && sky.is_clear(&flight.smoothed);
-            if Arc::ptr_eq(&now, &on) || self.sky(&now, meter).is_ok_and(is_clear) {
+            if Arc::ptr_eq(&now, &on) || self.sky(&now, counter).is_ok_and(is_clear) {
                 answer.is_outdated = !Arc::ptr_eq(&now, &on) && answer.outcome != Outcome::Found;
                 return Ok(self.land(answer, flight, &on, (&placement, &placed)));
             }
-            meter.leave_main_thread();
+            counter.leave_main_thread();
             on = now;
         }
         // The last try doesn't pause, so that nothing can overtake it.
-        meter.go_to_main_thread().await;
-        let (now, placed) = site.terrain().map_err(Outcome::NoMap)?;
-        let (answer, flight) = steps::finish(async |meter| {
-            Ok(self.search_sky(&self.sky(&now, meter)?, &placement).await)
+        counter.go_to_main_thread().await;
+        let (now, placed) = nav_map.terrain().map_err(Outcome::NoMap)?;
+        let (answer, flight) = exec::finish(async |counter| {
+            Ok(self.search_sky(&self.sky(&now, counter)?, &placement).await)
         })?;
         Ok(self.land(answer, flight, &now, (&placement, &placed)))
     }
 
-    fn sky<'a>(&self, terrain: &Arc<Terrain>, meter: &'a Meter) -> Result<Sky<'a>, Outcome> {
+    fn sky<'a>(
+        &self,
+        terrain: &Arc<Terrain>,
+        counter: &'a StepCounter,
+    ) -> Result<Sky<'a>, Outcome> {
         let settings = &self.settings;
         settings.validate().map_err(Outcome::BadSetting)?;
         if settings.agent_type == AgentType::Walker || settings.grid_type == GridType::Surface {
@@ -108,12 +116,12 @@ impl Request {
                 radius,
             },
             clearance: terrain.flight_height.max(radius),
-            meter,
+            counter,
         })
     }
 
     async fn search_sky(&self, sky: &Sky<'_>, placement: &Placement) -> (Answer, Flight) {
-        let (mut answer, first_step) = (Answer::from(Outcome::Found), sky.meter.taken());
+        let (mut answer, first_step) = (Answer::from(Outcome::Found), sky.counter.taken());
         let flight = self
             .plan_flight(sky, placement, &mut answer)
             .await
@@ -121,7 +129,7 @@ impl Request {
                 answer.outcome = outcome;
                 Flight::default()
             });
-        answer.steps = sky.meter.taken() - first_step;
+        answer.steps = sky.counter.taken() - first_step;
         (answer, flight)
     }
 
@@ -186,7 +194,7 @@ impl Request {
         placement: &Placement,
         answer: &mut Answer,
     ) -> Result<Flight, Outcome> {
-        let (settings, Sky { air, meter, .. }) = (&self.settings, sky);
+        let (settings, Sky { air, counter, .. }) = (&self.settings, sky);
         let (relief, lattice, slopes) = (
             air.terrain.relief(air.reach()),
             air.terrain.lattice(),
@@ -220,14 +228,20 @@ impl Request {
                 as u64,
         };
         let ends = (lattice.cell_at(from.xz()), lattice.cell_at(to.xz()));
-        let cells = terrain::search((slopes, &relief), ends, options, &mut answer.effort, meter)
-            .await
-            .map_err(|reason| match reason {
-                NoPath::Exhausted => Outcome::CutOff { gap: None },
-                _ => Outcome::TooDeep {
-                    depth: settings.search_depth,
-                },
-            })?;
+        let cells = terrain::search(
+            (slopes, &relief),
+            ends,
+            options,
+            &mut answer.effort,
+            counter,
+        )
+        .await
+        .map_err(|reason| match reason {
+            NoPath::Exhausted => Outcome::CutOff { gap: None },
+            _ => Outcome::TooDeep {
+                depth: settings.search_depth,
+            },
+        })?;
         let centres = cells
             .iter()
             .filter(|_| cells.len() > 1 || !air.is_open(from.xz(), to.xz()))
@@ -240,13 +254,13 @@ impl Request {
         track.dedup();
         track.resize(track.len().max(2), to.xz());
         if settings.los_optimization {
-            track = terrain::pulled(air, &relief, &track, meter).await;
+            track = terrain::pulled(air, &relief, &track, counter).await;
         }
         let height = (
             sky.clearance + settings.obstacle_avoidance_distance,
             settings.los_optimization,
         );
-        let corners = terrain::lifted(air, &track, (from.y, to.y), height, meter).await;
+        let corners = terrain::lifted(air, &track, (from.y, to.y), height, counter).await;
         let mut totals = vec![0.0];
         track.windows(2).for_each(|leg| {
             totals.push(totals[totals.len() - 1] + f64::from(relief.cost(slopes, leg[0], leg[1])))

@@ -3,8 +3,9 @@
 use glam::{Vec3A, Vec3Swizzles};
 
 use super::settings::Body;
-use super::snap::{Anchor, LINK_REACH, Snapper};
-use crate::view::{Floors, Place};
+use super::snap::{Anchor, LINK_REACH, QueryContext};
+use crate::floor::Floors;
+use crate::view::Place;
 use crate::voxel::{MapPoint, Voxel};
 
 /// Feet that are nearer to the floor than this, in voxels, are on it.
@@ -18,7 +19,7 @@ fn landed(surface: MapPoint, feet: MapPoint) -> (MapPoint, bool) {
     }
 }
 
-impl Snapper<'_> {
+impl QueryContext<'_> {
     /// The place of the column that the feet are in or over, if it will do.
     pub fn own_place(&self, floors: &Floors, feet: MapPoint) -> Option<Anchor> {
         let (foot, at) = (floors.foot_at(feet)?, feet.0.xz());
@@ -47,11 +48,11 @@ impl Snapper<'_> {
         let limit = limit.min(self.body.snap_reach);
         let mut free = self.free_near(MapPoint(point.0 + Vec3A::Y * 0.5), limit + LINK_REACH);
         let (has_room, mut shifted) = (self.sight.fits(point, point).await, None);
-        while let Some((voxel, distance)) = free.next(self.sight.meter).await {
+        while let Some((voxel, distance)) = free.next(self.sight.counter).await {
             if shifted.is_some() && (!has_room || distance > LINK_REACH) {
                 break;
             }
-            self.sight.meter.step().await;
+            self.sight.counter.step().await;
             if floors.is_clear(point, voxel.centre(), 0.0)
                 && let place = self.view.place(voxel)
                 && wanted(place)

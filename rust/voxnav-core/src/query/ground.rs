@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::course::NoCourse;
 use super::network::Network;
 use super::settings::Body;
-use super::snap::Snapper;
-use super::{Clamp, End, GridType, Outcome, Settings, Stamp};
+use super::snap::QueryContext;
+use super::{Clamp, End, GridType, Outcome, Revision, Settings};
+use crate::exec::StepCounter;
 use crate::map::{Placement, Snapshot};
-use crate::path::{Caster, Confines, Physics, Sight};
-use crate::steps::Meter;
+use crate::path::{Caster, Constraint, Physics, Sight};
 use crate::view::{CostField, ViewBuild};
 use crate::voxel::{MapPoint, WorldPoint};
 
@@ -21,8 +21,8 @@ pub(super) struct Ground {
     pub caster: Option<Arc<dyn Caster>>,
     pub placement: Placement,
     pub body: Body,
-    pub bake: Stamp,
-    pub revision: Stamp,
+    pub bake: Revision,
+    pub revision: Revision,
     pub links_revision: u64,
 }
 
@@ -60,13 +60,13 @@ impl Ground {
     pub fn sight<'a>(
         &'a self,
         placement: &'a (dyn Fn() -> Placement + Sync),
-        meter: &'a Meter,
+        counter: &'a StepCounter,
     ) -> Sight<'a> {
         let physics = self.caster.as_deref().zip(self.body.cast);
         Sight {
             map: &self.map,
             clearance: self.body.clearance,
-            confines: Confines::Anywhere,
+            constraint: Constraint::Anywhere,
             floors: self.build.floors().map(|floors| &**floors),
             half_extents: self.body.half_extents,
             costs: self.costs.as_ref(),
@@ -75,20 +75,20 @@ impl Ground {
                 cast,
                 placement,
             }),
-            meter,
+            counter,
         }
     }
 
     /// Waits for the views that the grid needs.
-    pub async fn snapper<'a>(&'a self, grid: GridType, mut sight: Sight<'a>) -> Snapper<'a> {
-        let view = &**self.build.finished(sight.meter).await;
+    pub async fn context<'a>(&'a self, grid: GridType, mut sight: Sight<'a>) -> QueryContext<'a> {
+        let view = &**self.build.finished(sight.counter).await;
         let mut cell_view = None;
         match grid {
-            GridType::Surface => sight.confines = Confines::Surface(view),
-            GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.meter).await),
+            GridType::Surface => sight.constraint = Constraint::Surface(view),
+            GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.counter).await),
             GridType::Normal | GridType::Hybrid => {}
         }
-        let mut snapper = Snapper {
+        let mut context = QueryContext {
             view,
             cell_view,
             sight,
@@ -96,9 +96,9 @@ impl Ground {
             graph: None,
         };
         if let Some(network) = &self.network {
-            snapper.graph = Some(Box::pin(network.graph(snapper)).await);
+            context.graph = Some(Box::pin(network.graph(context)).await);
         }
-        snapper
+        context
     }
 
     /// Says why there is no course between two points.

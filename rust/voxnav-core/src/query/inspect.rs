@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Outcome, Settings, Site};
-use crate::view::{Gate, RegionId, View};
+use super::{NavMap, Outcome, Settings};
+use crate::view::{Portal, RegionId, View};
 use crate::voxel::{Cell, Voxel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,10 +20,10 @@ pub struct CellInfo {
     /// Which of the cell's regions the voxel is in, if the agent fits there.
     pub region: Option<u16>,
     /// Every way out of the cell, with the region that it leaves.
-    pub gates: Vec<(RegionId, Gate)>,
+    pub portals: Vec<(RegionId, Portal)>,
 }
 
-impl Site {
+impl NavMap {
     /// Where an agent may be. It is built now, if need be.
     pub fn view(&self, settings: &Settings) -> Result<Arc<View>, Outcome> {
         Ok(self.ground(settings)?.build.finish().clone())
@@ -41,9 +41,9 @@ impl Site {
         }
         let view = ground.build.finish();
         let (regions, cell) = (view.regions(), view.regions().cell_of(voxel));
-        let mut gates = Vec::new();
+        let mut portals = Vec::new();
         for region in regions.in_cell(cell) {
-            regions.for_each_gate(region, |gate| gates.push((region, gate)));
+            regions.for_each_portal(region, |portal| portals.push((region, portal)));
         }
         let state = match regions.in_cell(cell).len() {
             0 => CellState::Solid,
@@ -55,7 +55,7 @@ impl Site {
             cell,
             state,
             region,
-            gates,
+            portals,
         }))
     }
 }

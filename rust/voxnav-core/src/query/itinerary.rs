@@ -5,10 +5,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::network::{Graph, Way};
 use super::plan::Planner;
-use super::snap::{Anchor, Snapper};
+use super::snap::{Anchor, QueryContext};
 use crate::bake::LinkKind;
 use crate::search::{self, Bargains, Hop, Hops, NoPath};
-use crate::view::{Label, Place, RegionId, View};
+use crate::view::{ComponentId, Place, RegionId, View};
 use crate::voxel::MapPoint;
 
 /// The most other links that are tried in the place of one.
@@ -20,9 +20,9 @@ const WORTHWHILE: f32 = 0.97;
 type Stages<'a> = SmallVec<[Stage<'a>; 1]>;
 
 /// In order.
-pub(super) type Labels = SmallVec<[Label; 8]>;
+pub(super) type Labels = SmallVec<[ComponentId; 8]>;
 
-impl<'a> Snapper<'a> {
+impl<'a> QueryContext<'a> {
     /// The view whose regions and labels the request's grid has.
     pub fn grid(&self) -> &'a View {
         self.cell_view.unwrap_or(self.view)
@@ -43,7 +43,7 @@ impl<'a> Snapper<'a> {
     }
 
     /// The components of that view that can be reached from one, or enough of them to include `wanted`.
-    pub async fn reachable(&self, from: Label, wanted: Option<Label>) -> Labels {
+    pub async fn reachable(&self, from: ComponentId, wanted: Option<ComponentId>) -> Labels {
         let (mut found, mut open): (Labels, Labels) = (smallvec![from], smallvec![from]);
         while let Some(graph) = self.graph
             && wanted.is_none_or(|wanted| found.binary_search(&wanted).is_err())
@@ -62,14 +62,14 @@ impl<'a> Snapper<'a> {
                         found.insert(index, way.hop.to.label);
                         open.push(way.hop.to.label);
                     }
-                    self.sight.meter.step().await;
+                    self.sight.counter.step().await;
                 }
             }
         }
         found
     }
 
-    pub async fn leads(&self, from: Label, to: Label) -> bool {
+    pub async fn leads(&self, from: ComponentId, to: ComponentId) -> bool {
         from == to || self.reachable(from, Some(to)).await.contains(&to)
     }
 
@@ -84,7 +84,7 @@ impl<'a> Snapper<'a> {
 }
 
 struct OpenWays<'a> {
-    snapper: Snapper<'a>,
+    context: QueryContext<'a>,
     graph: &'a Graph,
     bargains: Bargains,
 }
@@ -95,10 +95,10 @@ impl Hops for OpenWays<'_> {
         for way in self
             .graph
             .from(region)
-            .filter(|way| way.is_open(&self.snapper))
+            .filter(|way| way.is_open(&self.context))
         {
             take(Hop {
-                cost: self.snapper.price(way) / self.snapper.grid_side(),
+                cost: self.context.price(way) / self.context.grid_side(),
                 ..way.hop
             });
         }
@@ -121,7 +121,7 @@ pub(super) struct Stage<'a> {
 impl<'a> Planner<'a> {
     /// The stages between two connected anchors.
     pub async fn journey(&mut self, start: Anchor, end: Anchor) -> Result<Stages<'a>, NoPath> {
-        if self.snapper.graph.is_none() {
+        if self.context.graph.is_none() {
             return Ok(smallvec![Stage {
                 start,
                 end,
@@ -164,13 +164,13 @@ impl<'a> Planner<'a> {
     /// Regions are too coarse to choose well between links, so the likeliest others are tried in the place
     /// of the one after a stage, and so is none.
     async fn reconsider(&mut self, stages: &mut Stages<'a>, index: usize) {
-        let (snapper, start, end) = (self.snapper, stages[index].start, stages[index + 1].end);
+        let (context, start, end) = (self.context, stages[index].start, stages[index + 1].end);
         let cost = |stages: &[Stage]| {
             stages
                 .iter()
-                .map(|stage| snapper.sight.cost(&stage.path))
+                .map(|stage| context.sight.cost(&stage.path))
                 .sum::<f32>()
-                + stages[0].way.map_or(0.0, |way| snapper.price(way))
+                + stages[0].way.map_or(0.0, |way| context.price(way))
         };
         let mut best = cost(&stages[index..=index + 1]);
         let fits = |way: &&Way| {
@@ -188,7 +188,7 @@ impl<'a> Planner<'a> {
                 Some(way),
             )
         };
-        let mut others: Vec<_> = snapper
+        let mut others: Vec<_> = context
             .graph
             .iter()
             .flat_map(|graph| &graph.ways)
@@ -200,7 +200,7 @@ impl<'a> Planner<'a> {
             )
             .filter(|(least, way)| {
                 *least < best * WORTHWHILE
-                    && way.is_none_or(|way| way.layers & snapper.body.layers != 0)
+                    && way.is_none_or(|way| way.layers & context.body.layers != 0)
             })
             .collect();
         others.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -209,7 +209,7 @@ impl<'a> Planner<'a> {
             if tries == MOST_TRIES || least >= best * WORTHWHILE {
                 break;
             }
-            if way.is_none_or(|way| way.is_open(&snapper)) {
+            if way.is_none_or(|way| way.is_open(&context)) {
                 tries += 1;
                 if let Ok(other) = self.stages(start, way.as_slice(), end).await
                     && cost(&other) < best
@@ -228,17 +228,17 @@ impl<'a> Planner<'a> {
 
     /// The links on the way between two connected anchors.
     async fn itinerary(&mut self, start: Anchor, end: Anchor) -> Result<Vec<&'a Way>, NoPath> {
-        let (snapper, sight) = (self.snapper, self.snapper.sight);
-        let Some(graph) = snapper.graph.filter(|graph| !graph.ways.is_empty()) else {
+        let (context, sight) = (self.context, self.context.sight);
+        let Some(graph) = context.graph.filter(|graph| !graph.ways.is_empty()) else {
             return Ok(Vec::new());
         };
-        let from = snapper.grid_place(start).await.ok_or(NoPath::Exhausted)?;
-        let to = snapper.grid_place(end).await.ok_or(NoPath::Exhausted)?;
+        let from = context.grid_place(start).await.ok_or(NoPath::Exhausted)?;
+        let to = context.grid_place(end).await.ok_or(NoPath::Exhausted)?;
         let cheap = graph
             .cheap
             .iter()
             .map(|id| &graph.ways[*id as usize])
-            .filter(|way| way.is_open(&snapper));
+            .filter(|way| way.is_open(&context));
         let bargains = Bargains::new(cheap.map(|way| way.hop), to.voxel);
         if from.label == to.label
             && bargains.via(from.voxel.0.as_vec3a()).is_none()
@@ -248,21 +248,21 @@ impl<'a> Planner<'a> {
             return Ok(Vec::new());
         }
         let how = (
-            self.options(snapper.grid().regions().cell_dimensions()),
-            sight.costs.filter(|_| snapper.cell_view.is_none()),
+            self.options(context.grid().regions().cell_dimensions()),
+            sight.costs.filter(|_| context.cell_view.is_none()),
         );
         let ways = OpenWays {
-            snapper,
+            context,
             graph,
             bargains,
         };
         let taken = search::search_hops(
-            snapper.grid(),
+            context.grid(),
             (from, to),
             how,
             &ways,
             self.effort,
-            sight.meter,
+            sight.counter,
         )
         .await?;
         Ok(taken

@@ -9,6 +9,7 @@ mod footing;
 mod ground;
 mod inspect;
 mod itinerary;
+mod nav_map;
 mod network;
 mod outcome;
 mod pick;
@@ -17,16 +18,15 @@ mod probes;
 mod request;
 mod settings;
 mod shaped;
-mod site;
 mod snap;
 
-pub use answer::{Answer, Clamp, Node, Passage};
+pub use answer::{Answer, Clamp, Node, PathLink};
 pub use inspect::{CellInfo, CellState};
+pub use nav_map::{MapStatus, NavMap, PlacedBake};
 pub use network::ManualLink;
 pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
 pub use pick::{Pick, Picked, Roof};
 pub use request::Request;
 pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};
-pub use site::{Site, SiteMap, SiteStatus};
 
-pub use crate::map::Stamp;
+pub use crate::map::Revision;

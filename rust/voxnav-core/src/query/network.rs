@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::settings::Body;
-use super::snap::{Anchor, Snapper};
+use super::snap::{Anchor, QueryContext};
 use crate::bake::{Link, LinkKind, Links};
 use crate::links;
 use crate::map::{Owner, Placement};
 use crate::search::Hop;
-use crate::view::{Label, Place, RegionId, ViewBuild};
+use crate::view::{ComponentId, Place, RegionId, ViewBuild};
 use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
 /// The networks that a site keeps, for as many kinds of agent.
@@ -60,7 +60,7 @@ pub(super) struct Way {
     /// On the grid that is searched.
     pub hop: Hop,
     /// The component that it starts in.
-    pub label: Label,
+    pub label: ComponentId,
     is_clear: OnceLock<bool>,
 }
 
@@ -161,15 +161,15 @@ impl Network {
         all.into_iter()
     }
 
-    pub async fn graph(&self, snapper: Snapper<'_>) -> &Graph {
+    pub async fn graph(&self, context: QueryContext<'_>) -> &Graph {
         if let Some(graph) = self.graph.get() {
             return graph;
         }
         for ((link, _), slot) in self.links().zip(&self.ends) {
             if slot.get().is_none() {
-                let ends = match self.join(snapper, link.kind, link.start).await {
+                let ends = match self.join(context, link.kind, link.start).await {
                     Some(start) => self
-                        .join(snapper, link.kind, link.end)
+                        .join(context, link.kind, link.end)
                         .await
                         .map(|end| [start, end]),
                     None => None,
@@ -177,21 +177,21 @@ impl Network {
                 slot.get_or_init(|| ends);
             }
         }
-        self.graph.get_or_init(|| self.connect(snapper.grid_side()))
+        self.graph.get_or_init(|| self.connect(context.grid_side()))
     }
 
     async fn join(
         &self,
-        snapper: Snapper<'_>,
+        context: QueryContext<'_>,
         kind: LinkKind,
         point: MapPoint,
     ) -> Option<(Anchor, Place)> {
-        let point = Some(snapper.view.dimensions().clamp(point))
+        let point = Some(context.view.dimensions().clamp(point))
             .filter(|inside| inside.distance(point) < 1.0)?;
         let anchor = match self.generated.as_ref().filter(|_| kind != LinkKind::Manual) {
-            None => snapper.anchor(point).await?,
+            None => context.anchor(point).await?,
             Some(links) => {
-                snapper
+                context
                     .anchor_on_same_floor(
                         point,
                         STAND_BACK.0.max(STAND_BACK.1 * links.rules.radius),
@@ -199,7 +199,7 @@ impl Network {
                     .await?
             }
         };
-        Some((anchor, snapper.grid_place(anchor).await?))
+        Some((anchor, context.grid_place(anchor).await?))
     }
 
     /// `side` is that of the searched grid's voxels.
@@ -271,14 +271,14 @@ impl Way {
     }
 
     /// Whether a request for these navigation layers may take it.
-    pub fn is_open(&self, snapper: &Snapper) -> bool {
+    pub fn is_open(&self, context: &QueryContext) -> bool {
         let is_clear = || {
-            snapper
+            context
                 .sight
                 .floors
-                .is_some_and(|floors| links::is_clear(floors, &self.link(), snapper.body.clearance))
+                .is_some_and(|floors| links::is_clear(floors, &self.link(), context.body.clearance))
         };
-        self.layers & snapper.body.layers != 0
+        self.layers & context.body.layers != 0
             && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, Vec3, Vec3A, Vec3Swizzles};
 
-use super::snap::{Anchor, Snapper};
-use super::{AgentType, GridType, Outcome, Settings, Site};
+use super::snap::{Anchor, QueryContext};
+use super::{AgentType, GridType, NavMap, Outcome, Settings};
+use crate::floor::Floors;
 use crate::map::{Owner, Placement};
-use crate::view::Floors;
 use crate::voxel::{MapPoint, Voxel, WorldPoint, walk};
 
 /// A box round the space under a roof.
@@ -74,7 +74,7 @@ struct Hit {
 }
 
 impl Pick<'_> {
-    pub fn answer(&self, site: &Site) -> Result<Option<Picked>, Outcome> {
+    pub fn answer(&self, nav_map: &NavMap) -> Result<Option<Picked>, Outcome> {
         if !(self.origin.0.is_finite() && self.feet.0.is_finite() && self.direction.is_finite())
             || self.direction == Vec3::ZERO
         {
@@ -89,7 +89,7 @@ impl Pick<'_> {
             grid_type: GridType::Hybrid,
             ..self.settings
         };
-        let ground = site.ground(&settings)?;
+        let ground = nav_map.ground(&settings)?;
         let (placement, dimensions) = (ground.placement, ground.map.dimensions());
         let Some((floors, ray)) =
             ground
@@ -104,15 +104,15 @@ impl Pick<'_> {
             .iter()
             .filter(|roof| roof.covers(self.feet))
             .min_by(|a, b| a.volume().total_cmp(&b.volume()));
-        let chosen = ground.probe(&settings, async |snapper| {
+        let chosen = ground.probe(&settings, async |context| {
             let mut hits = Vec::new();
             for point in crossings(floors, ray) {
-                let anchor = snapper
-                    .anchor_on_same_floor(point, snapper.body.snap_reach)
+                let anchor = context
+                    .anchor_on_same_floor(point, context.body.snap_reach)
                     .await;
                 hits.extend(anchor.map(|anchor| Hit { point, anchor }));
             }
-            self.choose(hits, roof, snapper, &placement).await
+            self.choose(hits, roof, context, &placement).await
         });
         Ok(chosen.map(|Hit { anchor, .. }| {
             let rise = floors
@@ -133,10 +133,10 @@ impl Pick<'_> {
         &self,
         mut hits: Vec<Hit>,
         roof: Option<&Roof>,
-        snapper: Snapper<'_>,
+        context: QueryContext<'_>,
         placement: &Placement,
     ) -> Option<Hit> {
-        let (feet, floors) = (placement.to_map(self.feet), snapper.sight.floors?);
+        let (feet, floors) = (placement.to_map(self.feet), context.sight.floors?);
         let has_ceiling = |point: MapPoint| {
             self.roofs.is_empty()
                 && floors.foot_at(point).is_some_and(|foot| {
@@ -162,7 +162,7 @@ impl Pick<'_> {
                         .roofs
                         .iter()
                         .any(|roof| roof.has_in_footprint(placement.to_world(hit.point)))
-                    || self.roofs.is_empty() && is_rooftop(snapper, hit, feet).await;
+                    || self.roofs.is_empty() && is_rooftop(context, hit, feet).await;
                 if !is_roofed {
                     return Some(*hit);
                 }
@@ -175,8 +175,8 @@ impl Pick<'_> {
 }
 
 /// The map can't tell a roof from a terrace or a bridge, except that the walker can't get up there.
-async fn is_rooftop(snapper: Snapper<'_>, hit: &Hit, feet: MapPoint) -> bool {
-    let is_over_floor = snapper.sight.floors.is_some_and(|floors| {
+async fn is_rooftop(context: QueryContext<'_>, hit: &Hit, feet: MapPoint) -> bool {
+    let is_over_floor = context.sight.floors.is_some_and(|floors| {
         floors
             .column_down(hit.point.voxel(), 0)
             .any(|foot| foot.spot().top < hit.point.0.y - floors.height())
@@ -184,9 +184,9 @@ async fn is_rooftop(snapper: Snapper<'_>, hit: &Hit, feet: MapPoint) -> bool {
     if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 {
         return false;
     }
-    match snapper.anchor(snapper.view.dimensions().clamp(feet)).await {
+    match context.anchor(context.view.dimensions().clamp(feet)).await {
         Some(start) => {
-            !snapper
+            !context
                 .leads(start.place.label, hit.anchor.place.label)
                 .await
         }

@@ -3,9 +3,9 @@
 use glam::IVec3;
 
 use super::cells::Cells;
-use super::snap::{Anchor, Snapper};
+use super::snap::{Anchor, QueryContext};
 use super::{GridType, Settings};
-use crate::path::{self, Confines, Legs, Sight};
+use crate::path::{self, Constraint, Legs, Sight};
 use crate::search::{self, Effort, FineOptions, Goal, NoPath, Rate, SearchOptions};
 use crate::view::CostField;
 use crate::voxel::{Dimensions, MapPoint, Voxel};
@@ -38,7 +38,7 @@ enum Form {
 type Planned = Result<Vec<MapPoint>, NoPath>;
 
 pub(super) struct Planner<'a> {
-    pub snapper: Snapper<'a>,
+    pub context: QueryContext<'a>,
     pub settings: &'a Settings,
     pub effort: &'a mut Effort,
 }
@@ -46,7 +46,7 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     /// At least two points, from `start.point` to `end.point`.
     pub async fn plan(&mut self, start: Anchor, end: Anchor) -> Planned {
-        let (sight, straight) = (self.snapper.sight, [start.point, end.point]);
+        let (sight, straight) = (self.context.sight, [start.point, end.point]);
         let may_go_straight = self.settings.los_optimization
             && self.settings.grid_type != GridType::LowLod
             || start.place.voxel == end.place.voxel;
@@ -56,7 +56,7 @@ impl Planner<'_> {
         {
             return Ok(straight.into());
         }
-        let mut path = match (self.snapper.cells(), self.settings.grid_type) {
+        let mut path = match (self.context.cells(), self.settings.grid_type) {
             (Some(cells), _) => self.by_cells(cells, start, end).await?,
             (None, GridType::Normal) => {
                 let raw = self.by_all_voxels(start, end).await?;
@@ -87,13 +87,13 @@ impl Planner<'_> {
     }
 
     fn keep_cheaper(&self, best: &mut Vec<MapPoint>, other: Vec<MapPoint>) {
-        if self.snapper.sight.cost(&other) < self.snapper.sight.cost(best) {
+        if self.context.sight.cost(&other) < self.context.sight.cost(best) {
             *best = other;
         }
     }
 
     async fn hybrid(&mut self, start: Anchor, end: Anchor) -> Planned {
-        let (sight, settings) = (self.snapper.sight, self.settings);
+        let (sight, settings) = (self.context.sight, self.settings);
         let mut best = match sight.costs {
             None => self.by_regions(start, end, Form::Pulled).await?,
             Some(costs) => {
@@ -115,7 +115,7 @@ impl Planner<'_> {
             }
         }
         // More crossings mislead a greedy search about as often as they help, so they get one of their own.
-        if !self.snapper.view.regions().layout().single_crossings
+        if !self.context.view.regions().layout().single_crossings
             && let Ok(other) = self.by_crossings(start, end, Form::Pulled, true).await
         {
             self.keep_cheaper(&mut best, other);
@@ -125,7 +125,7 @@ impl Planner<'_> {
 
     /// A raw path over regions, with a second look if it pays much for costs and that can help.
     async fn among_costs(&mut self, costs: &CostField, start: Anchor, end: Anchor) -> Planned {
-        let sight = self.snapper.sight;
+        let sight = self.context.sight;
         let [first_rate, last_rate] = [start, end].map(|end| costs.rate(end.place.voxel));
         // A search floods all that is cheaper before it enters a cost, so it begins at the dearer end.
         let is_reversed = last_rate > first_rate;
@@ -174,16 +174,16 @@ impl Planner<'_> {
         form: Form,
         most_expansions: u64,
     ) {
-        let mut options = self.options(self.snapper.view.dimensions());
+        let mut options = self.options(self.context.view.dimensions());
         options.most_expansions = options.most_expansions.min(most_expansions);
-        if self.snapper.sight.costs.is_none() {
+        if self.context.sight.costs.is_none() {
             // The bound keeps it small, and at weight 1 it can prune most moves.
             options.heuristic_weight = 1.0;
         }
-        let dearest = self.snapper.sight.cost(best) / GOOD_ENOUGH;
-        let costs = self.snapper.sight.costs;
-        if let Ok(raw) = self.by_voxels((start, end), costs, options, dearest).await {
-            let exact = self.shaped(self.snapper.sight, raw, form).await;
+        let max_cost = self.context.sight.cost(best) / GOOD_ENOUGH;
+        let costs = self.context.sight.costs;
+        if let Ok(raw) = self.by_voxels((start, end), costs, options, max_cost).await {
+            let exact = self.shaped(self.context.sight, raw, form).await;
             self.keep_cheaper(best, exact);
         }
     }
@@ -191,15 +191,15 @@ impl Planner<'_> {
     /// A raw path. Without costs a search can prune most moves, and a shortest path that meets none is the cheapest.
     async fn by_all_voxels(&mut self, start: Anchor, end: Anchor) -> Planned {
         let (sight, options) = (
-            self.snapper.sight,
-            self.options(self.snapper.view.dimensions()),
+            self.context.sight,
+            self.options(self.context.view.dimensions()),
         );
-        let is_dear = |costs: &CostField, point: &MapPoint| costs.rate(point.voxel()) > 1.0;
+        let is_costly = |costs: &CostField, point: &MapPoint| costs.rate(point.voxel()) > 1.0;
         let is_worth_trying = sight.costs.is_none_or(|costs| {
             options.heuristic_weight == 1.0
                 && self.settings.search_depth == 1.0
-                && !is_dear(costs, &start.point)
-                && !is_dear(costs, &end.point)
+                && !is_costly(costs, &start.point)
+                && !is_costly(costs, &end.point)
         });
         if is_worth_trying {
             let raw = self
@@ -207,7 +207,7 @@ impl Planner<'_> {
                 .await?;
             if sight
                 .costs
-                .is_none_or(|costs| !raw.iter().any(|point| is_dear(costs, point)))
+                .is_none_or(|costs| !raw.iter().any(|point| is_costly(costs, point)))
             {
                 return Ok(raw);
             }
@@ -227,14 +227,14 @@ impl Planner<'_> {
         form: Form,
         every_crossing: bool,
     ) -> Planned {
-        let Snapper { view, sight, .. } = self.snapper;
+        let QueryContext { view, sight, .. } = self.context;
         let ends = (start.place, Goal::Place(end.place));
         let options = SearchOptions {
             every_crossing,
             ..self.options(view.regions().cell_dimensions())
         };
         let how = (options, sight.costs);
-        let entries = search::search_regions(view, ends, how, self.effort, sight.meter).await?;
+        let entries = search::search_regions(view, ends, how, self.effort, sight.counter).await?;
         let corridor = between(start.point, &entries, end.point);
         // With costs, a shortcut is weighed against a path that is safe already, whose cost is known.
         if form == Form::Pulled && self.settings.los_optimization && sight.costs.is_none() {
@@ -257,24 +257,25 @@ impl Planner<'_> {
         (start, end): (Anchor, Anchor),
         costs: Option<&CostField>,
         search: SearchOptions,
-        dearest: f32,
+        max_cost: f32,
     ) -> Planned {
-        let Snapper { view, sight, .. } = self.snapper;
+        let QueryContext { view, sight, .. } = self.context;
         // A move is half in the voxel that it leaves, and half in the one that it enters.
         let rate = costs.map(|costs| |from, to| costs.rate(from).midpoint(costs.rate(to)));
         let options = FineOptions {
             search,
-            dearest,
+            max_cost,
             rate: rate.as_ref().map(|rate| rate as Rate),
         };
         let ends = (start.place.voxel, end.place.voxel);
         let voxels =
-            search::search_voxels(view.blocked(), ends, options, self.effort, sight.meter).await?;
+            search::search_voxels(view.blocked(), ends, options, self.effort, sight.counter)
+                .await?;
         Ok(between(start.point, &voxels, end.point))
     }
 
     async fn by_cells(&mut self, cells: Cells<'_>, start: Anchor, end: Anchor) -> Planned {
-        let Snapper { view, sight, .. } = self.snapper;
+        let QueryContext { view, sight, .. } = self.context;
         let first = cells.join(start).await.ok_or(NoPath::Exhausted)?;
         let last = cells.join(end).await.ok_or(NoPath::Exhausted)?;
         let rate = sight
@@ -282,12 +283,12 @@ impl Planner<'_> {
             .map(|costs| move |from, to| costs.mean_rate(cells.centre(from), cells.centre(to)));
         let options = FineOptions {
             search: self.options(cells.view.dimensions()),
-            dearest: f32::INFINITY,
+            max_cost: f32::INFINITY,
             rate: rate.as_ref().map(|rate| rate as Rate),
         };
         let (not_whole, ends) = (cells.view.blocked(), (first.cell.voxel, last.cell.voxel));
         let between =
-            search::search_voxels(not_whole, ends, options, self.effort, sight.meter).await?;
+            search::search_voxels(not_whole, ends, options, self.effort, sight.counter).await?;
         let mut raw = cells.join_path(start, &first).await;
         raw.extend(between.iter().map(|cell| cells.centre(*cell)));
         raw.extend(cells.join_path(end, &last).await.iter().rev());
@@ -301,13 +302,20 @@ impl Planner<'_> {
         let also: Vec<_> = near_ends
             .map(|voxel| view.regions().cell_of(voxel))
             .collect();
-        let confines = Confines::Cells {
+        let constraint = Constraint::Cells {
             not_whole,
             shift: view.regions().layout().shift(),
             also: &also,
         };
         Ok(self
-            .shaped(Sight { confines, ..sight }, raw, Form::Pulled)
+            .shaped(
+                Sight {
+                    constraint,
+                    ..sight
+                },
+                raw,
+                Form::Pulled,
+            )
             .await)
     }
 

@@ -3,9 +3,9 @@
 use glam::Vec3A;
 
 use super::ground::Ground;
-use super::snap::{Anchor, Snapper};
-use super::{End, Outcome, Request, Settings, SettingsError, Site};
-use crate::steps;
+use super::snap::{Anchor, QueryContext};
+use super::{End, NavMap, Outcome, Request, Settings, SettingsError};
+use crate::exec;
 use crate::view::Components;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 
@@ -13,11 +13,15 @@ use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 const RANDOM_TRIES: usize = 256;
 
 impl Ground {
-    pub fn probe<T>(&self, settings: &Settings, work: impl AsyncFnOnce(Snapper<'_>) -> T) -> T {
+    pub fn probe<T>(
+        &self,
+        settings: &Settings,
+        work: impl AsyncFnOnce(QueryContext<'_>) -> T,
+    ) -> T {
         let placement = || self.placement;
-        steps::finish(async |meter| {
+        exec::finish(async |counter| {
             work(
-                self.snapper(settings.grid_type, self.sight(&placement, meter))
+                self.context(settings.grid_type, self.sight(&placement, counter))
                     .await,
             )
             .await
@@ -27,15 +31,15 @@ impl Ground {
 
 impl Request {
     /// Whether the answer would be a complete path, given all the depth that it needs.
-    pub fn is_reachable(&self, site: &Site) -> Result<bool, Outcome> {
-        let (ground, settings) = (self.ground(site)?, &self.settings);
+    pub fn is_reachable(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
+        let (ground, settings) = (self.ground(nav_map)?, &self.settings);
         let (from, clamp) = ground.locate(End::Start, self.from, settings)?;
         if clamp.is_some() {
             // Whether the way into the map is clear depends on where the path begins.
-            return Ok(self.answer_now(site).outcome == Outcome::Found);
+            return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
         }
         let (to, _) = ground.locate(End::Target, self.to, settings)?;
-        let course = ground.probe(settings, async |snapper| snapper.course(from, to).await);
+        let course = ground.probe(settings, async |context| context.course(from, to).await);
         let course = course
             .map_err(|reason| ground.explain(reason, (self.from, self.to), settings.grid_type))?;
         Ok(course.is_connected)
@@ -43,8 +47,8 @@ impl Request {
 
     /// Whether the agent can go straight from one end to the other, as they are: neither is
     /// snapped. Outside the volume nothing is in the way, unless such ends are refused.
-    pub fn has_line_of_sight(&self, site: &Site) -> Result<bool, Outcome> {
-        let ground = self.ground(site)?;
+    pub fn has_line_of_sight(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
+        let ground = self.ground(nav_map)?;
         ground.locate(End::Start, self.from, &self.settings)?;
         ground.locate(End::Target, self.to, &self.settings)?;
         let reach = ground.body.clearance + ground.body.half_extents.max_element();
@@ -56,13 +60,13 @@ impl Request {
             return Ok(true);
         };
         let placement = || ground.placement;
-        Ok(steps::finish(async |meter| {
-            ground.sight(&placement, meter).is_clear(from, to).await
+        Ok(exec::finish(async |counter| {
+            ground.sight(&placement, counter).is_clear(from, to).await
         }))
     }
 }
 
-impl Site {
+impl NavMap {
     /// The nearest point at which the agent fits: on the same side of the walls if there is one
     /// within the snap distance, else anywhere.
     pub fn closest_point(
@@ -73,9 +77,9 @@ impl Site {
         End::Target.require_finite(point)?;
         let ground = self.ground(settings)?;
         let (at, clamp) = ground.locate(End::Target, point, settings)?;
-        let anchor = ground.probe(settings, async |snapper| match snapper.anchor(at).await {
+        let anchor = ground.probe(settings, async |context| match context.anchor(at).await {
             Some(anchor) => Some(anchor),
-            None => snapper.anywhere(at).await,
+            None => context.anywhere(at).await,
         });
         match anchor {
             None => Err(ground.explain_blocked(End::Target, point, settings.grid_type)),
@@ -103,10 +107,10 @@ impl Site {
             ground.placement.to_map(from),
             ground.placement.to_voxels(radius),
         );
-        let point = ground.probe(settings, async |snapper| {
-            let start = snapper.anchor(at).await?;
+        let point = ground.probe(settings, async |context| {
+            let start = context.anchor(at).await?;
             Some(
-                snapper
+                context
                     .random_point(start, ball, random)
                     .await
                     .unwrap_or(start.point),
@@ -117,7 +121,7 @@ impl Site {
     }
 }
 
-impl Snapper<'_> {
+impl QueryContext<'_> {
     async fn random_point(
         &self,
         start: Anchor,
@@ -149,7 +153,8 @@ impl Snapper<'_> {
             f32::INFINITY,
         );
         for _ in 0..RANDOM_TRIES {
-            if let Some(point) = accepted(nearest.next(self.sight.meter).await?.0.centre()).await {
+            if let Some(point) = accepted(nearest.next(self.sight.counter).await?.0.centre()).await
+            {
                 return Some(point);
             }
         }

@@ -5,10 +5,10 @@ use super::ground::Ground;
 use super::itinerary::Stage;
 use super::plan::Planner;
 use super::shaped::{Exit, Shaped, Stretch};
-use super::{Answer, End, GridType, NoMap, Outcome, Settings, Site};
+use super::{Answer, End, GridType, NavMap, NoMap, Outcome, Settings};
+use crate::exec::{self, StepCounter, Task};
 use crate::path;
 use crate::search::NoPath;
-use crate::steps::{self, Meter, Task};
 use crate::voxel::WorldPoint;
 
 /// The most searches for one request, when edits keep landing across its path.
@@ -23,61 +23,61 @@ pub struct Request {
 
 impl Request {
     /// Answers at once, building the view if need be.
-    pub fn answer_now(&self, site: &Site) -> Answer {
-        let answer = steps::finish(async |meter| {
-            let answer = if site.is_of_terrain() {
-                self.fly(site, meter).await?
+    pub fn answer_now(&self, nav_map: &NavMap) -> Answer {
+        let answer = exec::finish(async |counter| {
+            let answer = if nav_map.is_of_terrain() {
+                self.fly(nav_map, counter).await?
             } else {
-                let ground = self.ground(site)?;
-                let (answer, shaped) = self.search(site, &ground, meter).await;
+                let ground = self.ground(nav_map)?;
+                let (answer, shaped) = self.search(nav_map, &ground, counter).await;
                 answer.with_path(shaped, self, &ground, &ground.placement)
             };
-            Ok::<_, Outcome>(self.check_entry(site, answer, meter).await)
+            Ok::<_, Outcome>(self.check_entry(nav_map, answer, counter).await)
         });
         answer.unwrap_or_else(Answer::from)
     }
 
     /// The same answer, a few steps at a time. It waits for a first bake that is under way.
-    pub fn into_task(self, site: Site) -> Task<Answer> {
+    pub fn into_task(self, nav_map: NavMap) -> Task<Answer> {
         // Taken now, so that the ends move with the level if that moves before the first step.
-        let ground = (!site.is_of_terrain()).then(|| self.ground(&site));
-        Task::new(async move |meter| {
+        let ground = (!nav_map.is_of_terrain()).then(|| self.ground(&nav_map));
+        Task::new(async move |counter| {
             let answer = async {
                 let answer = match ground {
-                    Some(ground) => self.answer(&site, ground, &meter).await?,
-                    None => self.fly(&site, &meter).await?,
+                    Some(ground) => self.answer(&nav_map, ground, &counter).await?,
+                    None => self.fly(&nav_map, &counter).await?,
                 };
-                Ok::<_, Outcome>(self.check_entry(&site, answer, &meter).await)
+                Ok::<_, Outcome>(self.check_entry(&nav_map, answer, &counter).await)
             };
             answer.await.unwrap_or_else(Answer::from)
         })
     }
 
-    pub(super) fn ground(&self, site: &Site) -> Result<Ground, Outcome> {
+    pub(super) fn ground(&self, nav_map: &NavMap) -> Result<Ground, Outcome> {
         End::Start.require_finite(self.from)?;
         End::Target.require_finite(self.to)?;
-        site.ground(&self.settings)
+        nav_map.ground(&self.settings)
     }
 
     /// Searches, and searches again if the map has changed so that the answer no longer holds.
     async fn answer(
         mut self,
-        site: &Site,
+        nav_map: &NavMap,
         mut ground: Result<Ground, Outcome>,
-        meter: &Meter,
+        counter: &StepCounter,
     ) -> Result<Answer, Outcome> {
         while matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
-            ground = self.ground(site);
+            ground = self.ground(nav_map);
             if matches!(ground, Err(Outcome::NoMap(NoMap::Baking))) {
-                meter.wait().await;
+                counter.wait().await;
             }
         }
         let (mut on, mut attempt) = (ground?, 1);
         // All the requests that waited for their turn share the newest map's views.
-        if site
+        if nav_map
             .status()
             .is_some_and(|now| now.bake == on.bake && now.revision != on.revision)
-            && let Ok(now) = self.ground(site)
+            && let Ok(now) = self.ground(nav_map)
             && now.bake == on.bake
         {
             on = Ground {
@@ -86,20 +86,23 @@ impl Request {
             };
         }
         loop {
-            let (mut answer, mut shaped) = self.search(site, &on, meter).await;
+            let (mut answer, mut shaped) = self.search(nav_map, &on, counter).await;
             // Nothing pauses from here to the answer, so the map can't change in between.
-            meter.go_to_main_thread().await;
-            let mut now = self.ground(site)?;
+            counter.go_to_main_thread().await;
+            let mut now = self.ground(nav_map)?;
             let placement = now.placement;
             if now.bake == on.bake {
                 let is_same = on.build.is_for(&now.map);
                 let here = || placement;
                 let has_new_links = now.links_revision != on.links_revision;
                 let is_gone = |exit: &Exit| {
-                    has_new_links && exit.owner.is_some_and(|owner| site.link(owner).is_none())
+                    has_new_links
+                        && exit
+                            .owner
+                            .is_some_and(|owner| nav_map.link(owner).is_none())
                 };
                 let blocked_leg = (!is_same || has_new_links)
-                    .then(|| shaped.first_break(&now.sight(&here, meter), is_gone))
+                    .then(|| shaped.first_break(&now.sight(&here, counter), is_gone))
                     .flatten();
                 // An opening may have been made. That is worth one more search, but not a chase.
                 answer.is_outdated =
@@ -116,7 +119,7 @@ impl Request {
                 // The ends stay where they were in the level, wherever that has moved.
                 now.placement = on.placement;
             }
-            meter.leave_main_thread();
+            counter.leave_main_thread();
             (on, attempt) = (now, (attempt + 1).min(ATTEMPTS));
             // The slowest search is the likeliest to be overtaken again.
             if attempt == ATTEMPTS && self.settings.grid_type == GridType::Normal {
@@ -126,26 +129,31 @@ impl Request {
     }
 
     /// All of the answer but its path, which comes in map space.
-    async fn search(&self, site: &Site, ground: &Ground, meter: &Meter) -> (Answer, Shaped) {
+    async fn search(
+        &self,
+        nav_map: &NavMap,
+        ground: &Ground,
+        counter: &StepCounter,
+    ) -> (Answer, Shaped) {
         let mut answer = Answer::from(Outcome::Found);
-        let first_step = meter.taken();
+        let first_step = counter.taken();
         let shaped = self
-            .shape(site, ground, &mut answer, meter)
+            .shape(nav_map, ground, &mut answer, counter)
             .await
             .unwrap_or_else(|outcome| {
                 answer.outcome = outcome;
                 Shaped::default()
             });
-        answer.steps = meter.taken() - first_step;
+        answer.steps = counter.taken() - first_step;
         (answer, shaped)
     }
 
     async fn shape(
         &self,
-        site: &Site,
+        nav_map: &NavMap,
         ground: &Ground,
         answer: &mut Answer,
-        meter: &Meter,
+        counter: &StepCounter,
     ) -> Result<Shaped, Outcome> {
         let settings = &self.settings;
         let (from, start_clamp) = ground.locate(End::Start, self.from, settings)?;
@@ -154,21 +162,22 @@ impl Request {
             .clamps
             .extend(start_clamp.into_iter().chain(target_clamp));
         let placement = || {
-            site.status()
+            nav_map
+                .status()
                 .map_or(ground.placement, |status| status.placement)
         };
-        let snapper = ground
-            .snapper(settings.grid_type, ground.sight(&placement, meter))
+        let context = ground
+            .context(settings.grid_type, ground.sight(&placement, counter))
             .await;
         let (grid, agent) = (settings.grid_type, settings.agent_type);
         let explain = |reason| ground.explain(reason, (self.from, self.to), grid);
-        let (start, target) = match snapper.course(from, to).await {
+        let (start, target) = match context.course(from, to).await {
             Ok(course) if !course.is_connected && !settings.accept_incomplete_path => {
                 return Err(Outcome::Unreachable { grid, agent });
             }
             Ok(course) => (course.start, Some((course.target, course.is_connected))),
             Err(NoCourse::BlockedTarget(start)) if settings.accept_incomplete_path => {
-                let joined = snapper.grid_place(start).await;
+                let joined = context.grid_place(start).await;
                 joined.ok_or_else(|| explain(NoCourse::NoWholeCell))?;
                 (start, None)
             }
@@ -180,7 +189,7 @@ impl Request {
         let end = match target {
             Some((anchor, true)) => anchor,
             _ => {
-                let closest = snapper.closest_reachable(start, to).await;
+                let closest = context.closest_reachable(start, to).await;
                 let gap = ground.placement.to_metres(closest.point.distance(to));
                 answer.outcome = match target {
                     Some(_) => Outcome::Incomplete { gap, grid, agent },
@@ -190,7 +199,7 @@ impl Request {
             }
         };
         let mut planner = Planner {
-            snapper,
+            context,
             settings,
             effort: &mut answer.effort,
         };
@@ -209,7 +218,7 @@ impl Request {
             let mut pushes = Vec::new();
             if ground.body.avoidance > 0.0 {
                 let before = path.clone();
-                path::push_from_walls(snapper.sight, &mut path, ground.body.avoidance).await;
+                path::push_from_walls(context.sight, &mut path, ground.body.avoidance).await;
                 pushes.extend(
                     before
                         .into_iter()
@@ -220,14 +229,14 @@ impl Request {
             }
             let mut smoothed = Vec::new();
             if settings.include_smoothed_path {
-                smoothed = path::smooth(&snapper.sight, &path, settings.smoothness as usize).await;
-                snapper.sight.drape(&mut smoothed).await;
+                smoothed = path::smooth(&context.sight, &path, settings.smoothness as usize).await;
+                context.sight.drape(&mut smoothed).await;
             }
-            snapper.sight.drape(&mut path).await;
+            context.sight.drape(&mut path).await;
             let exit = way.map(|way| Exit {
                 link: way.link(),
                 owner: way.owner,
-                cost: snapper.price(way),
+                cost: context.price(way),
             });
             shaped.0.push(Stretch {
                 path,

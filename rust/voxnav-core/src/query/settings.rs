@@ -2,12 +2,13 @@
 
 use glam::{Vec3, Vec3A};
 
+use super::{NoMap, Outcome};
+use crate::air::{Dilation, MARGIN, MAX_RADIUS};
 use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
+use crate::floor::WalkerSize;
 use crate::map::{Owner, Placement};
 use crate::path::Cast;
-use crate::view::{Growth, MARGIN, MAX_RADIUS, Room, Stature};
-
-use super::{NoMap, Outcome};
+use crate::view::ViewKind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum AgentType {
@@ -217,13 +218,13 @@ impl Settings {
                 0
             },
             room: match (height, self.grid_type) {
-                (Some(height), _) => Room::Floor(Stature::new(radius, height)),
-                (_, GridType::Surface) => Room::Surface(Growth::for_radius(radius)),
-                _ => Room::Open(Growth::for_radius(radius)),
+                (Some(height), _) => ViewKind::Floor(WalkerSize::new(radius, height)),
+                (_, GridType::Surface) => ViewKind::Surface(Dilation::for_radius(radius)),
+                _ => ViewKind::Open(Dilation::for_radius(radius)),
             },
             overlap: height
                 .into_iter()
-                .fold(Growth::for_overlap(radius), Growth::upright),
+                .fold(Dilation::for_overlap(radius), Dilation::upright),
             half_extents: placement.box_to_map(self.los_half_extents),
             avoidance: placement.to_voxels(self.obstacle_avoidance_distance),
             cast: match self.sight_by {
@@ -240,9 +241,9 @@ impl Settings {
 /// Lengths are in voxels.
 #[derive(Clone, Copy)]
 pub(super) struct Body {
-    pub room: Room,
+    pub room: ViewKind,
     /// What the body overlaps, for costs.
-    pub overlap: Growth,
+    pub overlap: Dilation,
     pub half_extents: Vec3A,
     pub avoidance: f32,
     pub cast: Option<Cast>,

@@ -32,7 +32,7 @@ pub(super) struct Anchor {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Snapper<'a> {
+pub(super) struct QueryContext<'a> {
     pub view: &'a View,
     /// For a search over wholly free cells, the view that has a voxel for each.
     pub cell_view: Option<&'a View>,
@@ -42,7 +42,7 @@ pub(super) struct Snapper<'a> {
     pub graph: Option<&'a Graph>,
 }
 
-impl Snapper<'_> {
+impl QueryContext<'_> {
     /// The nearest anchor for a point of the volume.
     pub async fn anchor(&self, point: MapPoint) -> Option<Anchor> {
         let anchor = match self.own_voxel(point).await {
@@ -67,7 +67,7 @@ impl Snapper<'_> {
     /// The point's own voxel, if it will do.
     pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
         if let Some(floors) = self.sight.floors {
-            self.sight.meter.step().await;
+            self.sight.counter.step().await;
             return self.own_place(floors, point);
         }
         let voxel = self.view.dimensions().voxel_of(point);
@@ -95,7 +95,7 @@ impl Snapper<'_> {
             }
         } else if self.sight.fits(point, point).await {
             let mut free = self.free_near(point, limit.min(LINK_REACH));
-            while let Some((voxel, _)) = free.next(self.sight.meter).await {
+            while let Some((voxel, _)) = free.next(self.sight.counter).await {
                 if self.sight.fits(point, voxel.centre()).await
                     && let place = self.view.place(voxel)
                     && wanted(place)
@@ -155,8 +155,8 @@ impl Snapper<'_> {
         }
         let mut free = self.free_near(point, limit);
         for _ in 0..MOST_TRIES {
-            let (voxel, _) = free.next(self.sight.meter).await?;
-            self.sight.meter.step().await;
+            let (voxel, _) = free.next(self.sight.counter).await?;
+            self.sight.counter.step().await;
             if self.sight.map.solid().is_clear(eye, voxel.centre(), THREAD)
                 && let place = self.view.place(voxel)
                 && wanted(place)
@@ -184,7 +184,7 @@ impl Snapper<'_> {
         }
         let mut empty = NearestFirst::new(Unset(map.solid()), map.dimensions(), point, limit);
         for _ in 0..MOST_TRIES {
-            let (voxel, _) = empty.next(self.sight.meter).await?;
+            let (voxel, _) = empty.next(self.sight.counter).await?;
             if !map.facets().separates(point, voxel.centre()) {
                 return Some(inside(voxel));
             }
@@ -196,7 +196,7 @@ impl Snapper<'_> {
     pub async fn anywhere(&self, point: MapPoint) -> Option<Anchor> {
         let (voxel, _) = self
             .free_near(point, f32::INFINITY)
-            .next(self.sight.meter)
+            .next(self.sight.counter)
             .await?;
         Some(self.approach(self.view.place(voxel), point).await)
     }

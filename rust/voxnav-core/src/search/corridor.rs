@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::ruler::{Ruler, Way};
 use super::{Effort, Hop, Hops, NoPath, SearchOptions};
-use crate::steps::Meter;
+use crate::exec::StepCounter;
 use crate::view::{CostField, Place, RegionId, Regions, View};
 use crate::voxel::Voxel;
 
@@ -44,14 +44,14 @@ pub async fn search_regions(
     ends: (Place, Goal),
     how: (SearchOptions, Option<&CostField>),
     effort: &mut Effort,
-    meter: &Meter,
+    counter: &StepCounter,
 ) -> Result<Vec<Voxel>, NoPath> {
     run(
         view,
         ends,
         how,
         &(),
-        (effort, meter),
+        (effort, counter),
         |search, index, goal| search.trace_back(index, goal),
     )
     .await
@@ -64,14 +64,14 @@ pub async fn search_hops(
     how: (SearchOptions, Option<&CostField>),
     hops: &impl Hops,
     effort: &mut Effort,
-    meter: &Meter,
+    counter: &StepCounter,
 ) -> Result<Vec<u32>, NoPath> {
     run(
         view,
         (start, Goal::Place(goal)),
         how,
         hops,
-        (effort, meter),
+        (effort, counter),
         |search, index, _| search.hops_to(index),
     )
     .await
@@ -83,7 +83,7 @@ async fn run<T>(
     (start, goal): (Place, Goal),
     (options, costs): (SearchOptions, Option<&CostField>),
     hops: &impl Hops,
-    (effort, meter): (&mut Effort, &Meter),
+    (effort, counter): (&mut Effort, &StepCounter),
     read: impl Fn(&Search, u32, Voxel) -> T,
 ) -> Result<T, NoPath> {
     let regions = view.regions();
@@ -108,7 +108,7 @@ async fn run<T>(
             Goal::Place(place) if place.region == region => {
                 break Ok(read(&search, index, place.voxel));
             }
-            Goal::WholeCell(dearest) if node.cost > dearest => break Err(NoPath::Exhausted),
+            Goal::WholeCell(max_cost) if node.cost > max_cost => break Err(NoPath::Exhausted),
             Goal::WholeCell(_) if regions.is_whole(region.cell) => {
                 break Ok(read(&search, index, node.entry));
             }
@@ -117,13 +117,15 @@ async fn run<T>(
         }
         expansions += 1;
         if expansions % 256 == 0 {
-            meter.hold_memory(search.nodes.len() * BYTES_PER_NODE).await;
+            counter
+                .hold_memory(search.nodes.len() * BYTES_PER_NODE)
+                .await;
         }
-        meter.step().await;
+        counter.step().await;
     };
     effort.closed += expansions;
     effort.open += search.nodes.len() as u64 - expansions;
-    meter.hold_memory(0).await;
+    counter.hold_memory(0).await;
     outcome
 }
 
@@ -205,13 +207,13 @@ impl<'a> Search<'a> {
         };
         let goal = self.ruler.goal;
         hops.for_each_from(region, |hop| self.take_hop(parent, hop, hops));
-        self.regions.for_each_gate(region, |gate| {
+        self.regions.for_each_portal(region, |portal| {
             // The gates into one region come together, the largest first.
-            let is_lesser = last.replace(gate.into) == Some(gate.into);
-            if gate.into == came_from || is_lesser && self.ruler.blocked.is_none() {
+            let is_lesser = last.replace(portal.into) == Some(portal.into);
+            if portal.into == came_from || is_lesser && self.ruler.blocked.is_none() {
                 return;
             }
-            let slot = self.index_of.entry(gate.into.key());
+            let slot = self.index_of.entry(portal.into.key());
             let known = match &slot {
                 Entry::Occupied(slot) => Some(&self.nodes[*slot.get() as usize]),
                 Entry::Vacant(_) => None,
@@ -223,7 +225,7 @@ impl<'a> Search<'a> {
                 entry,
                 cost: step,
                 rest,
-            } = ruler.way_through(region, gate, from);
+            } = ruler.way_through(region, portal, from);
             let rest = match via {
                 Some(_) => least_from(entry, goal, hops),
                 None => rest,
@@ -234,7 +236,7 @@ impl<'a> Search<'a> {
             }
             let node = Node {
                 entry,
-                number: gate.into.number,
+                number: portal.into.number,
                 closed: false,
                 cost,
                 estimate: cost + rest,

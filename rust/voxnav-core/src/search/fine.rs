@@ -7,7 +7,7 @@ use super::moves::{self, AXIAL, COSTS, ONWARD, STAY, STEPS, UNIT};
 use super::pages::{Mark, NodeId, Pages};
 use super::queue::Queue;
 use super::{Effort, NoPath, SearchOptions};
-use crate::steps::Meter;
+use crate::exec::StepCounter;
 use crate::voxel::{BitGrid, Voxel};
 
 /// The most scratch memory for one search: about 200 million voxels.
@@ -26,7 +26,7 @@ pub type Rate<'a> = &'a (dyn Fn(Voxel, Voxel) -> f32 + Sync);
 pub struct FineOptions<'a> {
     pub search: SearchOptions,
     /// Only paths that cost up to this, in voxels, are of interest.
-    pub dearest: f32,
+    pub max_cost: f32,
     pub rate: Option<Rate<'a>>,
 }
 
@@ -36,7 +36,7 @@ pub async fn search_voxels(
     (start, goal): (Voxel, Voxel),
     options: FineOptions<'_>,
     effort: &mut Effort,
-    meter: &Meter,
+    counter: &StepCounter,
 ) -> Result<Vec<Voxel>, NoPath> {
     let mut sides = [
         Side::new(start, goal, options),
@@ -62,19 +62,19 @@ pub async fn search_voxels(
             backward = is_backward_next(&sides, expansions / TURN);
             match sides[0].memory_bytes() + sides[1].memory_bytes() {
                 MEMORY_LIMIT.. => break Err(NoPath::TooMuchMemory),
-                bytes => meter.hold_memory(bytes).await,
+                bytes => counter.hold_memory(bytes).await,
             }
         }
-        meter.step().await;
+        counter.step().await;
     };
     effort.closed += expansions;
     effort.open += sides[0].reached + sides[1].reached - expansions;
     for side in &mut sides {
         while side.pages.free_some() {
-            meter.look_at_clock().await;
+            counter.look_at_clock().await;
         }
     }
-    meter.hold_memory(0).await;
+    counter.hold_memory(0).await;
     outcome
 }
 
@@ -104,7 +104,7 @@ struct Side<'a> {
     goal: Voxel,
     /// The heuristic's weight, times 65,536.
     weight: u64,
-    dearest: u32,
+    max_cost: u32,
     axial: bool,
     /// Whether it has weight 1 and no costs, so that every expanded node has its shortest length.
     is_plain: bool,
@@ -122,7 +122,7 @@ impl<'a> Side<'a> {
         Self {
             goal,
             weight: (options.search.heuristic_weight * 65_536.0) as u64,
-            dearest: (options.dearest * UNIT as f32) as u32,
+            max_cost: (options.max_cost * UNIT as f32) as u32,
             axial: options.search.axial,
             is_plain: options.search.heuristic_weight == 1.0 && options.rate.is_none(),
             rate: options.rate,
@@ -168,7 +168,8 @@ impl<'a> Side<'a> {
                 true => (to_goal - STEPS[step]).abs().element_sum() as u32 * UNIT,
                 false => moves::octile(to_goal - STEPS[step]),
             };
-            let is_useless = |cost: u32| cost >= *known || cost.saturating_add(rest) > self.dearest;
+            let is_useless =
+                |cost: u32| cost >= *known || cost.saturating_add(rest) > self.max_cost;
             if is_useless(cost) {
                 continue;
             }

@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3A};
 
-use crate::view::{CostField, Gate, MARGIN, RegionId};
+use crate::air::MARGIN;
+use crate::view::{CostField, Portal, RegionId};
 use crate::voxel::{BitGrid, MapPoint, Voxel, box_coords, round_small};
 
 /// What a way round something in a cell is taken to add to the steps along the axes, in voxels.
@@ -29,9 +30,9 @@ pub(super) struct Way {
 impl Ruler<'_> {
     /// The way from `from`, in `region`, through one of its gates.
     #[inline]
-    pub fn way_through(&self, region: RegionId, gate: Gate, from: Vec3A) -> Way {
-        let normal = (gate.into.cell.0 - region.cell.0).as_vec3a();
-        let (low, high) = (gate.low.0.as_vec3a(), gate.high.0.as_vec3a());
+    pub fn way_through(&self, region: RegionId, portal: Portal, from: Vec3A) -> Way {
+        let normal = (portal.into.cell.0 - region.cell.0).as_vec3a();
+        let (low, high) = (portal.low.0.as_vec3a(), portal.high.0.as_vec3a());
         // Where the shortest way to the goal that touches the gate's plane does so.
         let (before, after) = (
             (low - from).dot(normal),
@@ -45,7 +46,7 @@ impl Ruler<'_> {
             way.cost = (way.entry.0.as_vec3a() - from).abs().element_sum() + DETOUR;
         }
         match self.costs {
-            Some(costs) => self.cheapest(costs, way, gate, from),
+            Some(costs) => self.cheapest(costs, way, portal, from),
             None => way,
         }
     }
@@ -76,7 +77,7 @@ impl Ruler<'_> {
     }
 
     /// If the shortest way runs through a cost, the gate's corners and middles are tried too.
-    fn cheapest(&self, costs: &CostField, shortest: Way, gate: Gate, from: Vec3A) -> Way {
+    fn cheapest(&self, costs: &CostField, shortest: Way, portal: Portal, from: Vec3A) -> Way {
         let priced = |way: Way| {
             let cost = way.cost * costs.mean_rate(MapPoint(from + 0.5), way.entry.centre());
             Way { cost, ..way }
@@ -86,11 +87,11 @@ impl Ruler<'_> {
         if best.cost <= length * 1.001 {
             return best;
         }
-        let size = gate.high.0 - gate.low.0;
+        let size = portal.high.0 - portal.low.0;
         for halves in box_coords(IVec3::ZERO, size.min(IVec3::splat(2))) {
             let way = self.way_to(
                 from,
-                Voxel(gate.low.0 + size * halves / size.clamp(IVec3::ONE, IVec3::splat(2))),
+                Voxel(portal.low.0 + size * halves / size.clamp(IVec3::ONE, IVec3::splat(2))),
             );
             if way.cost + way.rest < best.cost + best.rest
                 && let way = priced(way)

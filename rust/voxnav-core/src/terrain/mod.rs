@@ -12,9 +12,8 @@ mod search;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::IVec2;
-
 pub use airspace::Airspace;
+use glam::IVec2;
 pub use grid::{Cells, GridError, Heights, Lattice};
 pub use guide::{Slopes, Weights};
 pub use profile::{Corner, lifted};

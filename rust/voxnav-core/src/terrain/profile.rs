@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Airspace;
-use crate::steps::Meter;
+use crate::exec::StepCounter;
 
 /// A point of a path, and how far along the track it is: the leg's index, plus the share of that leg.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub async fn lifted(
     track: &[Vec2],
     ends: (f32, f32),
     (clearance, follows_ground): (f32, bool),
-    meter: &Meter,
+    counter: &StepCounter,
 ) -> Vec<Corner> {
     let total: f32 = track.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
     let slack = air.terrain.lattice().cell.max_element().max(clearance);
@@ -66,7 +66,7 @@ pub async fn lifted(
             along: index as f32 + 1.0,
         });
         flown += length;
-        meter.step().await;
+        counter.step().await;
     }
     path
 }

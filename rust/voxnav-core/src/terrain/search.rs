@@ -7,8 +7,8 @@ use glam::{IVec2, Vec2};
 
 use super::guide::STEPS;
 use super::{Airspace, Relief, Slopes};
+use crate::exec::StepCounter;
 use crate::search::{Effort, NoPath, SearchOptions};
-use crate::steps::Meter;
 
 /// Scratch memory comes in pages of 8 × 8 cells, so that it follows the search and not the grid.
 const PAGE_SHIFT: i32 = 3;
@@ -54,13 +54,13 @@ pub async fn search(
     (start, goal): (IVec2, IVec2),
     options: SearchOptions,
     effort: &mut Effort,
-    meter: &Meter,
+    counter: &StepCounter,
 ) -> Result<Vec<IVec2>, NoPath> {
     let (lattice, lengths) = (relief.lattice, slopes.step_lengths());
     // The landmarks are those of the bare heights. For a wider agent they are a good guess, but no bound.
     let is_guided = relief.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
-    while is_guided && !slopes.has_guide() && !meter.is_immediate() {
-        meter.wait().await;
+    while is_guided && !slopes.has_guide() && !counter.is_immediate() {
+        counter.wait().await;
     }
     let guide = if is_guided { slopes.guide() } else { &[] };
     let (goal_height, goal_bearings) = (relief.height(goal), guide.get(lattice.index(goal)));
@@ -134,17 +134,17 @@ pub async fn search(
         }
         expansions += 1;
         if expansions % 1024 == 0 {
-            meter
+            counter
                 .hold_memory(size_of_val(&*nodes.pages) + 8 * open.len())
                 .await;
         }
-        meter.step().await;
+        counter.step().await;
     };
     (effort.closed, effort.open) = (
         effort.closed + expansions,
         effort.open + reached - expansions,
     );
-    meter.hold_memory(0).await;
+    counter.hold_memory(0).await;
     outcome?;
     let mut cells: Vec<_> = std::iter::successors(Some(goal), |cell| {
         (*cell != start).then(|| *cell - STEPS[usize::from(nodes.at(*cell).step)])
@@ -155,7 +155,12 @@ pub async fn search(
 }
 
 /// Those of `points` that a track needs, if a straight line that is open and no dearer may skip any.
-pub async fn pulled(air: &Airspace, relief: &Relief, points: &[Vec2], meter: &Meter) -> Vec<Vec2> {
+pub async fn pulled(
+    air: &Airspace,
+    relief: &Relief,
+    points: &[Vec2],
+    counter: &StepCounter,
+) -> Vec<Vec2> {
     let cost = |from: usize, to: usize| relief.cost(&air.terrain.slopes, points[from], points[to]);
     let mut costs = Vec::with_capacity(points.len());
     costs.push(0.0);
@@ -174,7 +179,7 @@ pub async fn pulled(air: &Airspace, relief: &Relief, points: &[Vec2], meter: &Me
                 && air.is_open(points[at], points[next])
                 && !relief.hides_cliff(air, points[at], points[next]);
             *(if is_allowed { &mut seen } else { &mut hidden }) = next;
-            meter.step().await;
+            counter.step().await;
         }
         track.push(points[seen]);
         at = seen;

@@ -5,22 +5,23 @@
 //!
 //! A build starts from an earlier view, or from an empty map, and redoes only what differs.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::IVec3;
 
 use super::block::Block;
 use super::labels::Labels;
-use super::{Floors, Layout, Regions, Room, View};
+use super::{Layout, Regions, View, ViewKind};
+use crate::exec::{StepCounter, WorkersHandle};
+use crate::floor::Floors;
 use crate::map::Snapshot;
-use crate::steps::Meter;
 use crate::voxel::{BitGrid, Brick, Masks};
-use crate::workers::WorkersHandle;
 
 pub struct ViewBuild {
     snapshot: Snapshot,
-    room: Room,
+    room: ViewKind,
     floors: Option<Arc<Floors>>,
     layout: Layout,
     state: Mutex<State>,
@@ -72,9 +73,9 @@ impl Drop for InHand<'_> {
 }
 
 impl ViewBuild {
-    pub fn new(snapshot: Snapshot, room: Room, layout: Layout) -> Arc<Self> {
+    pub fn new(snapshot: Snapshot, room: ViewKind, layout: Layout) -> Arc<Self> {
         let floors = match room {
-            Room::Floor(stature) => Some(Floors::new(snapshot.clone(), stature)),
+            ViewKind::Floor(walker_size) => Some(Floors::new(snapshot.clone(), walker_size)),
             _ => None,
         };
         Self::on_top_of(None, (snapshot, floors), room, layout)
@@ -87,7 +88,7 @@ impl ViewBuild {
         let floors = self
             .floors
             .as_ref()
-            .map(|floors| floors.mended_for(snapshot.clone()));
+            .map(|floors| floors.updated_for(snapshot.clone()));
         Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
     }
 
@@ -106,7 +107,7 @@ impl ViewBuild {
     fn on_top_of(
         base: Option<Arc<Self>>,
         (snapshot, floors): (Snapshot, Option<Floors>),
-        room: Room,
+        room: ViewKind,
         layout: Layout,
     ) -> Arc<Self> {
         Arc::new(Self {
@@ -138,7 +139,7 @@ impl ViewBuild {
         self.floors.as_ref()
     }
 
-    pub fn room(&self) -> Room {
+    pub fn room(&self) -> ViewKind {
         self.room
     }
 
@@ -165,20 +166,20 @@ impl ViewBuild {
     }
 
     /// The view, once it is built. Sliced work helps a piece at a time, and immediate work to the end.
-    pub async fn finished(&self, meter: &Meter) -> &Arc<View> {
+    pub async fn finished(&self, counter: &StepCounter) -> &Arc<View> {
         loop {
             if let Some(view) = self.view() {
                 return view;
-            } else if meter.is_immediate() {
+            } else if counter.is_immediate() {
                 return self.finish();
             }
             let base = self.unfinished_base();
             let next = base.as_deref().unwrap_or(self);
             if !next.is_left_to_workers.load(Relaxed) && next.help() {
-                meter.look_at_clock().await;
+                counter.look_at_clock().await;
             } else if next.view().is_none() {
                 next.require_sound();
-                meter.wait().await;
+                counter.wait().await;
             }
         }
     }
@@ -285,7 +286,7 @@ impl ViewBuild {
                     (Some(view), None, room) => {
                         near(&mut solid.differences(view.snapshot.solid()), room.reach())
                     }
-                    (None, _, Room::Open(_)) => {
+                    (None, _, ViewKind::Open(_)) => {
                         near(&mut solid.differences(&blocked), self.room.reach())
                     }
                     // On an empty map a crawler or a walker is free nowhere, so every chunk differs from an empty one.

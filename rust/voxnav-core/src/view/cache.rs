@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use super::{Growth, Layout, Room, SharedCosts, ViewBuild};
+use super::{Layout, SharedCosts, ViewBuild, ViewKind};
+use crate::air::Dilation;
+use crate::exec::WorkersHandle;
 use crate::map::Snapshot;
-use crate::workers::WorkersHandle;
 
 /// The views that are kept however long they go unused, so that a game's few kinds of agent
 /// never have to wait twice.
@@ -43,7 +44,12 @@ impl Views {
 
     /// The view of `map`, which must be of the same bake as before. If that takes more than a little
     /// mending, `workers` begin on it.
-    pub fn get(&mut self, map: &Snapshot, room: Room, workers: &WorkersHandle) -> &Arc<ViewBuild> {
+    pub fn get(
+        &mut self,
+        map: &Snapshot,
+        room: ViewKind,
+        workers: &WorkersHandle,
+    ) -> &Arc<ViewBuild> {
         match self
             .entries
             .iter()
@@ -69,7 +75,7 @@ impl Views {
     }
 
     /// The costs of `map` for a body that overlaps so much, if there are any.
-    pub fn costs(&mut self, map: &Snapshot, overlap: Growth) -> Option<Arc<SharedCosts>> {
+    pub fn costs(&mut self, map: &Snapshot, overlap: Dilation) -> Option<Arc<SharedCosts>> {
         let Some(layers) = map.costs() else {
             self.costs.clear();
             return None;
@@ -88,7 +94,7 @@ impl Views {
         }
         let costs = &mut self.costs[0];
         if !costs.is_for(layers) {
-            *costs = Arc::new(costs.mended_for(layers.clone()));
+            *costs = Arc::new(costs.updated_for(layers.clone()));
         }
         Some(costs.clone())
     }

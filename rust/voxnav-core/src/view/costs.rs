@@ -9,7 +9,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{IVec3, Vec3Swizzles};
 
 use super::rates::{Patch, Rates, Segment};
-use super::{Floors, Growth};
+use crate::air::Dilation;
+use crate::floor::Floors;
 use crate::map::{Layer, Layers, Owner};
 use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, for_each_brick};
 
@@ -18,14 +19,14 @@ type ChunkRates = OnceLock<Box<[OnceLock<Rates>; 512]>>;
 /// The rates for all the agents of one size.
 pub struct SharedCosts {
     layers: Arc<Layers>,
-    overlap: Growth,
+    overlap: Dilation,
     dimensions: Dimensions,
     /// None for a chunk with no cost near it.
     chunks: Table<ChunkRates>,
 }
 
 impl SharedCosts {
-    pub fn none(overlap: Growth, dimensions: Dimensions) -> Self {
+    pub fn none(overlap: Dilation, dimensions: Dimensions) -> Self {
         Self {
             layers: Arc::new(Layers::none(dimensions)),
             overlap,
@@ -38,15 +39,15 @@ impl SharedCosts {
         Arc::ptr_eq(&self.layers, layers)
     }
 
-    pub(super) fn overlap(&self) -> Growth {
+    pub(super) fn overlap(&self) -> Dilation {
         self.overlap
     }
 
     /// The rates for other layers, which keep what has been worked out away from the differences.
-    pub(super) fn mended_for(&self, layers: Arc<Layers>) -> Self {
+    pub(super) fn updated_for(&self, layers: Arc<Layers>) -> Self {
         let changes = layers.cost_differences(&self.layers);
         let stale = Masks::near(changes, self.overlap.reach(), self.dimensions, Brick::SHIFT);
-        let mut mended = Self {
+        let mut updated = Self {
             layers,
             chunks: self.chunks.clone(),
             ..*self
@@ -61,10 +62,10 @@ impl SharedCosts {
                     known.into()
                 }))
             };
-            let near = mended.costly_near(at * Chunk::SIDE, Chunk::SIDE).next();
-            mended.chunks.set(at, near.map(|_| kept()));
+            let near = updated.costly_near(at * Chunk::SIDE, Chunk::SIDE).next();
+            updated.chunks.set(at, near.map(|_| kept()));
         }
-        mended
+        updated
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 
 /// A connected component of a view's free voxels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Label(u32);
+pub struct ComponentId(u32);
 
 /// Pairs of a block's group and a neighbour's that meet, in order.
 type Seam = SmallVec<[(u32, u32); 2]>;
@@ -75,19 +75,19 @@ impl Labels {
     }
 
     #[inline]
-    pub fn of(&self, regions: &Regions, region: RegionId) -> Label {
+    pub fn of(&self, regions: &Regions, region: RegionId) -> ComponentId {
         let first = self.components.first_group[regions.block_index(region.cell)];
-        Label(self.components.of_group[(first + regions.group(region)) as usize])
+        ComponentId(self.components.of_group[(first + regions.group(region)) as usize])
     }
 
-    pub fn block_has(&self, block: usize, labels: &[Label]) -> bool {
+    pub fn block_has(&self, block: usize, labels: &[ComponentId]) -> bool {
         let first = &self.components.first_group;
         self.components.of_group[first[block] as usize..first[block + 1] as usize]
             .iter()
-            .any(|label| labels.binary_search(&Label(*label)).is_ok())
+            .any(|label| labels.binary_search(&ComponentId(*label)).is_ok())
     }
 
-    pub fn block_bounds(&self, label: Label) -> (IVec3, IVec3) {
+    pub fn block_bounds(&self, label: ComponentId) -> (IVec3, IVec3) {
         self.components.bounds[label.0 as usize]
     }
 

@@ -9,8 +9,7 @@ mod cache;
 mod cell_bits;
 mod costs;
 mod face;
-mod floors;
-mod grow;
+
 mod labels;
 mod layout;
 mod rates;
@@ -19,23 +18,23 @@ mod room;
 mod sets;
 mod union_find;
 
+use std::sync::{Arc, OnceLock};
+
 pub use build::ViewBuild;
 pub use cache::Views;
 pub use costs::{CostField, SharedCosts};
-pub use floors::{Floors, Foot, SIDES, Stature};
-pub use grow::{Growth, MARGIN, MAX_RADIUS};
-pub use labels::Label;
+pub use labels::ComponentId;
+use labels::Labels;
 pub use layout::Layout;
-pub use regions::{Gate, RegionId, RegionStats, Regions};
-pub use room::Room;
+pub use regions::{Portal, RegionId, RegionStats, Regions};
+pub use room::ViewKind;
 pub use sets::{Components, Set, Unset};
 
-use std::sync::{Arc, OnceLock};
-
+use crate::air::Dilation;
 use crate::bake::BakedMap;
+use crate::floor::Floors;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Dimensions, Voxel};
-use labels::Labels;
 
 pub struct View {
     snapshot: Snapshot,
@@ -85,7 +84,7 @@ impl View {
             let map = Snapshot::new(Arc::new(BakedMap::from_solid(
                 self.regions.cells_not_whole(),
             )));
-            ViewBuild::new(map, Room::Open(Growth::NONE), Layout::default())
+            ViewBuild::new(map, ViewKind::Open(Dilation::NONE), Layout::default())
         })
     }
 
@@ -131,5 +130,5 @@ impl View {
 pub struct Place {
     pub voxel: Voxel,
     pub region: RegionId,
-    pub label: Label,
+    pub label: ComponentId,
 }

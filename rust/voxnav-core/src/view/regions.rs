@@ -25,7 +25,7 @@ impl RegionId {
 
 /// A way into a neighbouring region: a flat box of its voxels, each one step from the region left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gate {
+pub struct Portal {
     pub low: Voxel,
     pub high: Voxel,
     pub into: RegionId,
@@ -145,27 +145,27 @@ impl Regions {
 
     /// Calls `visit` with every way out of a region.
     #[inline]
-    pub fn for_each_gate(&self, region: RegionId, mut visit: impl FnMut(Gate)) {
+    pub fn for_each_portal(&self, region: RegionId, mut visit: impl FnMut(Portal)) {
         let RegionId { cell, number } = region;
         let (Voxel(low), Voxel(high)) = self.cell_bounds(cell);
-        let mut gate = |low: IVec3, high: IVec3, number| {
+        let mut portal = |low: IVec3, high: IVec3, number| {
             let (low, high) = (Voxel(low), Voxel(high));
             let cell = self.cell_of(low);
             let into = RegionId { cell, number };
-            visit(Gate { low, high, into });
+            visit(Portal { low, high, into });
         };
         match self.block(cell).filter(|block| !block.open.get(cell.0)) {
             Some(block) => {
                 for crossing in block.crossings(block.regions(cell).start + usize::from(number)) {
                     let (from, to) = (crossing.low.as_ivec3(), crossing.high.as_ivec3());
-                    gate(low + from, low + to, crossing.region);
+                    portal(low + from, low + to, crossing.region);
                 }
             }
             None => {
                 for side in SIDES {
                     let beyond = IVec3::select(side.cmpgt(IVec3::ZERO), high, low) + side;
                     if self.voxels.contains(beyond) {
-                        gate(
+                        portal(
                             beyond,
                             IVec3::select(side.cmpeq(IVec3::ZERO), high, beyond),
                             0,
@@ -236,7 +236,7 @@ impl Regions {
                 stats.mixed_cells += u64::from(!whole && self.in_cell(cell).len() > 0);
                 for region in self.in_cell(cell) {
                     stats.regions += 1;
-                    self.for_each_gate(region, |_| stats.crossings += 1);
+                    self.for_each_portal(region, |_| stats.crossings += 1);
                 }
             }
         }

@@ -4,27 +4,28 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Growth, Stature};
+use crate::air::Dilation;
+use crate::floor::WalkerSize;
 use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Room {
+pub enum ViewKind {
     /// Wherever the agent fits.
-    Open(Growth),
+    Open(Dilation),
     /// Where it fits, and doesn't at one of the 26 neighbours: a shell, one voxel thick, that
     /// stays connected round edges and corners.
-    Surface(Growth),
+    Surface(Dilation),
     /// On the floors. Those give its blocked voxels.
-    Floor(Stature),
+    Floor(WalkerSize),
 }
 
-impl Room {
+impl ViewKind {
     /// How many voxels along an axis a solid voxel's effect reaches.
     pub(super) fn reach(self) -> i32 {
         match self {
             Self::Open(growth) => growth.reach(),
             Self::Surface(growth) => growth.padded().reach(),
-            Self::Floor(stature) => stature.reach(),
+            Self::Floor(walker_size) => walker_size.reach(),
         }
     }
 
@@ -43,7 +44,7 @@ impl Room {
         };
         match self {
             Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
-            Self::Open(Growth::NONE) => solid.chunk(at).cloned(),
+            Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
             Self::Open(growth) => {
                 let grown = growth.grow_chunk(solid, at, stale);
                 match old {

@@ -4,7 +4,7 @@ use glam::IVec3;
 
 use super::cell_bits::CellBits;
 use super::layout::with_cell_side;
-use super::{Label, RegionId, View};
+use super::{ComponentId, RegionId, View};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
 
 /// The voxels of a grid that are set.
@@ -39,7 +39,7 @@ impl VoxelSet for Unset<'_> {
 }
 
 /// The free voxels of a view that have one of some labels, which are in order.
-pub struct Components<'a>(pub &'a View, pub &'a [Label]);
+pub struct Components<'a>(pub &'a View, pub &'a [ComponentId]);
 
 impl Components<'_> {
     fn has(&self, region: RegionId) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use glam::{IVec3, Vec3A};
 
 use super::{Brick, Dimensions, MapPoint, Voxel, box_coords};
-use crate::steps::Meter;
+use crate::exec::StepCounter;
 
 /// A set of voxels that can be asked for a brick at a time.
 pub trait VoxelSet {
@@ -60,7 +60,7 @@ impl<S: VoxelSet> NearestFirst<S> {
     }
 
     /// The next member, and how far its centre is.
-    pub async fn next(&mut self, meter: &Meter) -> Option<(Voxel, f32)> {
+    pub async fn next(&mut self, counter: &StepCounter) -> Option<(Voxel, f32)> {
         loop {
             let cube = self.open.pop()?;
             let [y, z, x] = cube.yzx.map(i32::from);
@@ -70,7 +70,7 @@ impl<S: VoxelSet> NearestFirst<S> {
                 return Some((Voxel(origin), distance));
             }
             self.split(origin, cube.shift.into(), cube.brick);
-            meter.step().await;
+            counter.step().await;
         }
     }
 

@@ -4,7 +4,7 @@ use std::thread;
 
 use glam::IVec3;
 use voxnav_core::bake::{Cancelled, Collider, Progress, Shape, Unbaked, rasterise};
-use voxnav_core::workers::Workers;
+use voxnav_core::exec::Workers;
 
 use crate::support::*;
 

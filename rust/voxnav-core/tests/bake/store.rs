@@ -5,12 +5,12 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, IVec3};
 use voxnav_core::bake::Collider;
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{AgentType, Request, Settings, Site, SiteMap};
+use voxnav_core::query::{AgentType, NavMap, PlacedBake, Request, Settings};
 use voxnav_core::store::{StoreError, StoredMap, decode, encode, fingerprint};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{MapPoint, WorldPoint};
-use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 
@@ -150,11 +150,11 @@ fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
 
 /// A map that is accepted must also be safe to use, by a flyer and by a walker.
 fn search(stored: StoredMap, rng: &mut Rng) {
-    let (site, size) = (
-        Site::new(WorkersHandle::default(), None),
+    let (nav_map, size) = (
+        NavMap::new(WorkersHandle::default(), None),
         stored.map.solid().dimensions().size(),
     );
-    site.update(Ok(SiteMap {
+    nav_map.update(Ok(PlacedBake {
         baked: stored.map,
         layout: Layout::default(),
         placement: Ok(Placement::IDENTITY),
@@ -173,7 +173,7 @@ fn search(stored: StoredMap, rng: &mut Rng) {
             to: point(),
             settings,
         }
-        .answer_now(&site);
+        .answer_now(&nav_map);
     }
 }
 

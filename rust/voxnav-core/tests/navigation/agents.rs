@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, Vec3};
 use proptest::prelude::*;
-use voxnav_core::agent::{Event, Pursuit, Surroundings};
+use voxnav_core::agent::{Agent, Event, Surroundings};
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Answer, Site, SiteMap};
+use voxnav_core::query::{Answer, NavMap, PlacedBake};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, WorldPoint};
 
@@ -15,11 +15,11 @@ use crate::twins;
 const TICK: f32 = 1.0 / 60.0;
 
 struct Drone {
-    site: Site,
+    nav_map: NavMap,
     radius: f32,
     stride: f32,
     position: Vec3,
-    pursuit: Pursuit,
+    pursuit: Agent,
     /// The ticks that an answer takes, and those since one was asked for.
     latency: usize,
     waited: usize,
@@ -31,10 +31,10 @@ struct Drone {
 
 impl Drone {
     fn new(solid: &BitGrid, position: impl Into<Vec3>, target: impl Into<Vec3>) -> Self {
-        let mut pursuit = Pursuit::default();
+        let mut pursuit = Agent::default();
         pursuit.set_target(target.into());
         Self {
-            site: site(solid),
+            nav_map: nav_map(solid),
             radius: 1.0,
             stride: 0.4,
             position: position.into(),
@@ -51,7 +51,7 @@ impl Drone {
     fn tick(&mut self) {
         let around = Surroundings {
             height: None,
-            site: Some(&self.site),
+            nav_map: Some(&self.nav_map),
             radius: Some(self.radius),
         };
         self.pursuit.pass_time(TICK);
@@ -64,7 +64,7 @@ impl Drone {
         self.pursuit
             .update(self.position, &around, &mut self.events);
         if let Some((from, to)) = self.pursuit.begin_search(self.position) {
-            self.pending = Some(request(from, to, radius(self.radius)).answer_now(&self.site));
+            self.pending = Some(request(from, to, radius(self.radius)).answer_now(&self.nav_map));
             (self.searches, self.waited) = (self.searches + 1, 0);
         }
         if let Some(route) = self.pursuit.route().filter(|_| !self.pursuit.is_finished()) {
@@ -80,7 +80,7 @@ impl Drone {
     fn can_reach_target(&self) -> bool {
         self.pursuit.is_target_reachable(&Surroundings {
             height: None,
-            site: Some(&self.site),
+            nav_map: Some(&self.nav_map),
             radius: Some(self.radius),
         })
     }
@@ -109,11 +109,11 @@ proptest! {
         let solid = random_grid(rng);
         let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
         (drone.radius, drone.stride) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.35 * rng.f32());
-        let Ok(start) = drone.site.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
+        let Ok(start) = drone.nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
             return Ok(());
         };
         drone.position = start.0;
-        let answer = request(start.0, drone.pursuit.target(), radius(drone.radius)).answer_now(&drone.site);
+        let answer = request(start.0, drone.pursuit.target(), radius(drone.radius)).answer_now(&drone.nav_map);
         drone.fly(10 + (1.1 * answer.length / drone.stride) as usize);
         prop_assert!(drone.pursuit.is_finished());
         prop_assert_eq!((drone.searches, drone.count(Event::Finished)), (1, 1));
@@ -131,7 +131,7 @@ proptest! {
         let solid = random_grid(rng);
         let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
         (drone.radius, drone.stride, drone.latency) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.3 * rng.f32(), rng.usize(1..90));
-        let Ok(start) = drone.site.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
+        let Ok(start) = drone.nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
             return Ok(());
         };
         drone.position = start.0;
@@ -213,13 +213,13 @@ fn only_a_change_across_the_path_brings_a_new_search() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
     drone.fly(20);
     drone
-        .site
-        .update(Ok(site_map(&two_ways(54..60), Layout::default())));
+        .nav_map
+        .update(Ok(nav_map_map(&two_ways(54..60), Layout::default())));
     drone.fly(20);
     assert_eq!(drone.searches, 1);
     drone
-        .site
-        .update(Ok(site_map(&two_ways(0..6), Layout::default())));
+        .nav_map
+        .update(Ok(nav_map_map(&two_ways(0..6), Layout::default())));
     drone.fly(400);
     assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
 }
@@ -234,8 +234,8 @@ fn after_stopping_short_it_tries_again_when_the_map_changes() {
             && !drone.can_reach_target()
     );
     drone
-        .site
-        .update(Ok(site_map(&two_ways(0..0), Layout::default())));
+        .nav_map
+        .update(Ok(nav_map_map(&two_ways(0..0), Layout::default())));
     drone.fly(200);
     assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
 }
@@ -254,13 +254,13 @@ fn a_drone_that_is_pushed_behind_a_wall_searches_again() {
 fn the_path_and_the_target_move_with_the_level() {
     let solid = two_ways(0..0);
     let mut drone = Drone::new(&solid, WEST, EAST);
-    let map = site_map(&solid, Layout::default());
+    let map = nav_map_map(&solid, Layout::default());
     let baked = map.baked.clone();
-    drone.site.update(Ok(map));
+    drone.nav_map.update(Ok(map));
     drone.fly(20);
     let shift = DVec3::new(-5000.0, 0.0, 300.0);
     let placement = Placement::new(DAffine3::from_translation(shift));
-    drone.site.update(Ok(SiteMap {
+    drone.nav_map.update(Ok(PlacedBake {
         baked,
         placement,
         layout: Layout::default(),

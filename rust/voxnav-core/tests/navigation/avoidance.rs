@@ -32,7 +32,7 @@ fn head_on() -> [Avoider; 2] {
 
 /// Runs until all have arrived, which must be within `seconds` and with no one touching the map.
 fn finish(crowd: &mut Crowd, seconds: f32) {
-    let (map, _) = crowd.site.snapshot().unwrap();
+    let (map, _) = crowd.nav_map.snapshot().unwrap();
     while !crowd.have_all_arrived() {
         crowd.step();
         assert!(crowd.time < seconds, "not all have arrived");
@@ -55,7 +55,7 @@ fn two_that_meet_exactly_head_on_pass_along_any_axis() {
             crowd
                 .add(MIDDLE + axis * 10.0, MIDDLE - axis * 10.0, 0.5)
                 .body
-                .manners
+                .params
                 .priority = priority;
             finish(&mut crowd, 5.0);
         }
@@ -118,7 +118,7 @@ fn two_streams_pass_in_a_tunnel_without_touching_it() {
 
 #[test]
 fn an_agent_slides_along_a_wall_even_from_too_near_it() {
-    let map = [site(&grid([60; 3], |at| at.y < 10))
+    let map = [nav_map(&grid([60; 3], |at| at.y < 10))
         .snapshot()
         .unwrap()
         .into()];
@@ -134,7 +134,7 @@ fn an_agent_slides_along_a_wall_even_from_too_near_it() {
 
 #[test]
 fn nobody_is_pushed_out_of_the_volume_but_anyone_may_leave() {
-    let map = [site(&open()).snapshot().unwrap().into()];
+    let map = [nav_map(&open()).snapshot().unwrap().into()];
     let edge = avoider([0.0, 30.0, 30.0], 0.5, Vec3::ZERO);
     let pusher = avoider([1.1, 30.0, 30.0], 0.5, Vec3::NEG_X * 5.0);
     assert!(avoid(&[edge, pusher], &map, 0.1)[0].x > -1e-3);
@@ -151,22 +151,22 @@ fn each_setting_decides_who_gives_way() {
         [0, 1].map(|index| safe[index] != agents[index].wanted)
     };
     assert_eq!(gives_way(|_| ()), [true, true]);
-    assert_eq!(gives_way(|first| first.manners.mask = 2), [false, true]);
-    assert_eq!(gives_way(|first| first.manners.layers = 2), [true, false]);
+    assert_eq!(gives_way(|first| first.params.mask = 2), [false, true]);
+    assert_eq!(gives_way(|first| first.params.layers = 2), [true, false]);
     assert_eq!(
-        gives_way(|first| first.manners.priority = 0.5),
+        gives_way(|first| first.params.priority = 0.5),
         [true, false]
     );
     assert_eq!(
-        gives_way(|first| first.manners.max_neighbors = 0),
+        gives_way(|first| first.params.max_neighbors = 0),
         [false, true]
     );
     assert_eq!(
-        gives_way(|first| first.manners.neighbor_distance = 3.9),
+        gives_way(|first| first.params.neighbor_distance = 3.9),
         [false, true]
     );
     assert_eq!(
-        gives_way(|first| first.manners.time_horizon = 0.4),
+        gives_way(|first| first.params.time_horizon = 0.4),
         [false, true]
     );
     assert_eq!(
@@ -202,16 +202,16 @@ proptest! {
     fn agents_that_want_to_crash_touch_neither_the_map_nor_each_other(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let (site, tick) = (site(&solid), [1.0 / 60.0, 0.1][rng.usize(0..2)]);
+        let (nav_map, tick) = (nav_map(&solid), [1.0 / 60.0, 0.1][rng.usize(0..2)]);
         let (size, mut agents) = (0.3 + 1.5 * rng.f32(), Vec::<Avoider>::new());
         for _ in 0..10 {
-            if let Ok(at) = site.closest_point(WorldPoint(random_point(rng, &solid)), &radius(size))
+            if let Ok(at) = nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &radius(size))
                 && agents.iter().all(|other| other.centre.distance(at.0) > 2.0 * size)
             {
                 agents.push(avoider(at.0, size, Vec3::ZERO));
             }
         }
-        let (map, goal) = ([site.snapshot().unwrap().into()], random_point(rng, &solid));
+        let (map, goal) = ([nav_map.snapshot().unwrap().into()], random_point(rng, &solid));
         for _ in 0..300 {
             for agent in &mut agents {
                 agent.wanted = (goal - agent.centre) * 10.0;

@@ -19,7 +19,7 @@ fn pack(seed: u64) -> Crowd {
             MIDDLE,
             2.0,
         );
-        (member.speed, member.body.manners.max_speed) = (20.0, 40.0);
+        (member.speed, member.body.params.max_speed) = (20.0, 40.0);
         let (rules, blocks) = (&mut member.pursuit.rules, &mut member.pursuit.block_rules);
         (rules.target_desired_distance, rules.path_desired_distance) = (4.0, 4.0);
         (rules.repath_distance, rules.path_max_distance) = (4.0, 20.0);
@@ -62,7 +62,7 @@ fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
     crowd.run(1.0);
     let mut searches_after = |low: [i32; 3], high: [i32; 3], value| {
         let before = crowd.members[0].searches;
-        edit(&crowd.site, low, high, value);
+        edit(&crowd.nav_map, low, high, value);
         crowd.run(2.0);
         crowd.members[0].searches - before
     };

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{IVec3, Vec3};
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
-use voxnav_core::query::{GridType, Outcome, Settings, Site};
+use voxnav_core::query::{GridType, NavMap, Outcome, Settings};
 use voxnav_core::voxel::{Voxel, box_coords};
 
 use crate::support::*;
@@ -14,7 +14,7 @@ use crate::views::view;
 const VALUES: [f32; 4] = [0.2, 0.5, 0.75, 0.95];
 
 /// `1 / (1 - value)`, for the highest cost that a body at a voxel's centre overlaps.
-fn rate(site: &Site, at: IVec3, radius: f32) -> f64 {
+fn rate(nav_map: &NavMap, at: IVec3, radius: f32) -> f64 {
     let reach = radius.ceil() as i32;
     let overlaps = |other: &IVec3| {
         *other == at
@@ -25,13 +25,13 @@ fn rate(site: &Site, at: IVec3, radius: f32) -> f64 {
     };
     let values = box_coords(at - reach, at + reach)
         .filter(overlaps)
-        .map(|other| site.blocking(Voxel(other)));
+        .map(|other| nav_map.blocking(Voxel(other)));
     1.0 / (1.0 - f64::from(values.filter(|value| *value < 1.0).fold(0.0, f32::max)))
 }
 
-fn sampled_cost(site: &Site, path: &[Vec3], radius: f32) -> f64 {
+fn sampled_cost(nav_map: &NavMap, path: &[Vec3], radius: f32) -> f64 {
     samples(path)
-        .map(|(at, length)| rate(site, at.floor().as_ivec3(), radius) * f64::from(length))
+        .map(|(at, length)| rate(nav_map, at.floor().as_ivec3(), radius) * f64::from(length))
         .sum()
 }
 
@@ -42,21 +42,21 @@ proptest! {
     fn normal_at_weight_one_is_as_cheap_as_dijkstra(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let (solid, agent_radius) = (random_grid(rng), [0.0, 0.8, 1.3][rng.usize(0..3)]);
-        let site = site(&solid);
-        scatter_edits(rng, &site, &VALUES);
-        let view = view(site.snapshot().unwrap().0.solid(), agent_radius, Default::default());
+        let nav_map = nav_map(&solid);
+        scatter_edits(rng, &nav_map, &VALUES);
+        let view = view(nav_map.snapshot().unwrap().0.solid(), agent_radius, Default::default());
         let reduce_directions = rng.bool();
         let settings = Settings { grid_type: GridType::Normal, heuristic_weight: 1.0, los_optimization: false, reduce_directions, ..radius(agent_radius) };
         let ends = (0..12).map(|_| Voxel(below(rng, solid.dimensions().size())));
         let ends: Vec<_> = ends.filter(|voxel| view.is_free(*voxel)).collect();
         let Some(start) = ends.first() else { return Ok(()) };
-        let rates: FxHashMap<_, _> = voxels(solid.dimensions()).map(|voxel| (voxel.0, rate(&site, voxel.0, agent_radius))).collect();
+        let rates: FxHashMap<_, _> = voxels(solid.dimensions()).map(|voxel| (voxel.0, rate(&nav_map, voxel.0, agent_radius))).collect();
         let costs = twins::dijkstra(view.blocked(), *start, |a, b| {
             let length = a.as_dvec3().distance(b.as_dvec3());
             (length == 1.0 || !reduce_directions).then(|| length * (rates[&a] + rates[&b]) / 2.0)
         });
         for (goal, cost) in ends.iter().filter_map(|goal| Some((goal, costs.get(goal)?))) {
-            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&site);
+            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&nav_map);
             prop_assert!((f64::from(answer.cost()) - cost).abs() <= 2e-4 * cost, "{} for {cost}", answer.cost());
         }
     }
@@ -65,15 +65,15 @@ proptest! {
     fn the_cost_is_true_and_no_shortcut_or_curve_raises_it(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let site = site_with(&solid, random_layout(rng));
-        scatter_edits(rng, &site, &VALUES);
+        let nav_map = nav_map_with(&solid, random_layout(rng));
+        scatter_edits(rng, &nav_map, &VALUES);
         for grid_type in [GridType::Normal, GridType::Hybrid, GridType::LowLod, GridType::Surface] {
             let settings = Settings { grid_type, include_smoothed_path: true, ..radius([0.0, 0.8][rng.usize(0..2)]) };
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
-            let pulled = request(from, to, settings).answer_now(&site);
-            let raw = request(from, to, Settings { los_optimization: false, ..settings }).answer_now(&site);
+            let pulled = request(from, to, settings).answer_now(&nav_map);
+            let raw = request(from, to, Settings { los_optimization: false, ..settings }).answer_now(&nav_map);
             prop_assert!(pulled.cost() <= raw.cost() * 1.001, "{grid_type:?}: {} for {}", pulled.cost(), raw.cost());
-            let [plain, curved] = [points(&pulled), smoothed(&pulled)].map(|path| sampled_cost(&site, &path, settings.agent_radius));
+            let [plain, curved] = [points(&pulled), smoothed(&pulled)].map(|path| sampled_cost(&nav_map, &path, settings.agent_radius));
             // A sample at the edge of the dearest value can be off by half its length times 20.
             let error = 2.0 + 0.02 * plain;
             prop_assert!((plain - f64::from(pulled.cost())).abs() <= error, "{plain} for {}", pulled.cost());
@@ -83,7 +83,7 @@ proptest! {
 }
 
 #[test]
-fn every_grid_goes_round_a_dear_patch_and_through_a_cheap_one() {
+fn every_grid_goes_round_a_costly_patch_and_through_a_cheap_one() {
     let solid = grid([96, 24, 96], |at| at.y == 0);
     for grid_type in [
         GridType::Normal,
@@ -91,7 +91,7 @@ fn every_grid_goes_round_a_dear_patch_and_through_a_cheap_one() {
         GridType::LowLod,
         GridType::Surface,
     ] {
-        let site = site(&solid);
+        let nav_map = nav_map(&solid);
         let request = request(
             [8.5, 1.5, 48.5],
             [88.5, 1.5, 48.5],
@@ -100,16 +100,16 @@ fn every_grid_goes_round_a_dear_patch_and_through_a_cheap_one() {
                 ..radius(0.0)
             },
         );
-        edit(&site, [32, 1, 24], [63, 23, 71], Some(0.9));
-        let round = request.answer_now(&site);
+        edit(&nav_map, [32, 1, 24], [63, 23, 71], Some(0.9));
+        let round = request.answer_now(&nav_map);
         assert!(
             round.length > 98.0 && round.cost() < 125.0,
             "{grid_type:?}: {} {}",
             round.length,
             round.cost()
         );
-        edit(&site, [32, 1, 24], [63, 23, 71], Some(0.1));
-        let through = request.answer_now(&site);
+        edit(&nav_map, [32, 1, 24], [63, 23, 71], Some(0.1));
+        let through = request.answer_now(&nav_map);
         assert!(
             through.length < 95.0 && through.cost() > through.length + 3.0,
             "{grid_type:?}: {through:?}"
@@ -119,9 +119,9 @@ fn every_grid_goes_round_a_dear_patch_and_through_a_cheap_one() {
 
 #[test]
 fn a_cost_never_seals_the_only_way() {
-    let site = site(&grid([30, 9, 9], |_| false));
-    edit(&site, [10, 0, 0], [19, 8, 8], Some(0.999));
-    let answer = request([0.5, 4.5, 4.5], [29.5, 4.5, 4.5], radius(0.0)).answer_now(&site);
+    let nav_map = nav_map(&grid([30, 9, 9], |_| false));
+    edit(&nav_map, [10, 0, 0], [19, 8, 8], Some(0.999));
+    let answer = request([0.5, 4.5, 4.5], [29.5, 4.5, 4.5], radius(0.0)).answer_now(&nav_map);
     assert_eq!((&answer.outcome, answer.length), (&Outcome::Found, 29.0));
     assert!((answer.cost() - 10_019.0).abs() < 1.0, "{}", answer.cost());
 }
@@ -129,8 +129,8 @@ fn a_cost_never_seals_the_only_way() {
 #[test]
 fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
     let (rng, solid) = (&mut Rng::with_seed(4), grid([70, 30, 70], |_| false));
-    let site = site(&solid);
-    (0..30).for_each(|_| scatter_edits(rng, &site, &VALUES));
+    let nav_map = nav_map(&solid);
+    (0..30).for_each(|_| scatter_edits(rng, &nav_map, &VALUES));
     let exact = Settings {
         grid_type: GridType::Normal,
         heuristic_weight: 1.0,
@@ -141,7 +141,7 @@ fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
         .map(|_| {
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let [hybrid, exact] = [radius(0.0), exact]
-                .map(|settings| request(from, to, settings).answer_now(&site).cost());
+                .map(|settings| request(from, to, settings).answer_now(&nav_map).cost());
             hybrid / exact
         })
         .collect();
@@ -154,11 +154,11 @@ fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
 
 #[test]
 fn an_end_deep_in_a_cost_floods_neither_the_map_nor_the_cost() {
-    let site = site(&grid([400, 40, 400], |_| false));
-    edit(&site, [300, 0, 300], [339, 39, 339], Some(0.99));
+    let nav_map = nav_map(&grid([400, 40, 400], |_| false));
+    edit(&nav_map, [300, 0, 300], [339, 39, 339], Some(0.99));
     let (outside, inside) = ([20.5, 20.5, 20.5], [315.5, 20.5, 320.5]);
     for (from, to) in [(outside, inside), (inside, outside)] {
-        let answer = request(from, to, radius(0.0)).answer_now(&site);
+        let answer = request(from, to, radius(0.0)).answer_now(&nav_map);
         assert_eq!(points(&answer)[0], from.into());
         // It is 15.5 voxels from the nearest side, at 100 each.
         assert!(answer.cost() < 1.1 * (1550.0 + 411.0), "{}", answer.cost());
@@ -168,14 +168,14 @@ fn an_end_deep_in_a_cost_floods_neither_the_map_nor_the_cost() {
 
 #[test]
 fn a_cost_far_from_the_exact_path_adds_no_work() {
-    let site = site(&grid([60, 20, 60], |at| at.x == 30 && at.z < 45));
+    let nav_map = nav_map(&grid([60, 20, 60], |at| at.x == 30 && at.z < 45));
     let exact = Settings {
         grid_type: GridType::Normal,
         heuristic_weight: 1.0,
         ..radius(0.0)
     };
-    let search = || request([5.5, 9.5, 5.5], [55.5, 3.5, 5.5], exact).answer_now(&site);
+    let search = || request([5.5, 9.5, 5.5], [55.5, 3.5, 5.5], exact).answer_now(&nav_map);
     let before = search();
-    edit(&site, [0, 0, 59], [0, 0, 59], Some(0.1));
+    edit(&nav_map, [0, 0, 59], [0, 0, 59], Some(0.1));
     assert_eq!(search().effort, before.effort);
 }

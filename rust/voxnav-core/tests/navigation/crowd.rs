@@ -1,9 +1,9 @@
 //! Agents that search, avoid and block, each moved as the simplest script would move it.
 
 use glam::Vec3;
-use voxnav_core::agent::{Avoider, Block, Manners, Pursuit, Surroundings, Taken, avoid};
+use voxnav_core::agent::{Agent, AvoidanceParams, Avoider, Block, Surroundings, Taken, avoid};
 use voxnav_core::map::Owner;
-use voxnav_core::query::{Settings, Site};
+use voxnav_core::query::{NavMap, Settings};
 use voxnav_core::voxel::BitGrid;
 
 use crate::support::*;
@@ -11,14 +11,14 @@ use crate::support::*;
 pub struct Member {
     pub body: Avoider,
     pub speed: f32,
-    pub pursuit: Pursuit,
+    pub pursuit: Agent,
     pub searches: usize,
     /// When it began and ceased to block, in turn.
     pub switches: Vec<f32>,
 }
 
 pub struct Crowd {
-    pub site: Site,
+    pub nav_map: NavMap,
     pub members: Vec<Member>,
     pub tick: f32,
     pub time: f32,
@@ -35,7 +35,7 @@ pub fn avoider(centre: impl Into<Vec3>, radius: f32, wanted: impl Into<Vec3>) ->
         velocity: wanted,
         wanted,
         is_patient: false,
-        manners: Manners::default(),
+        params: AvoidanceParams::default(),
         map: Some(0),
     }
 }
@@ -53,7 +53,7 @@ impl Member {
 impl Crowd {
     pub fn new(solid: &BitGrid) -> Self {
         Self {
-            site: site(solid),
+            nav_map: nav_map(solid),
             members: Vec::new(),
             tick: 1.0 / 60.0,
             time: 0.0,
@@ -62,7 +62,7 @@ impl Crowd {
     }
 
     pub fn add(&mut self, from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> &mut Member {
-        let mut pursuit = Pursuit::default();
+        let mut pursuit = Agent::default();
         pursuit.set_target(to.into());
         pursuit.ignored[0] = Some(Owner(self.members.len() as u64));
         self.members.push(Member {
@@ -89,7 +89,11 @@ impl Crowd {
         self.time += self.tick;
         (0..self.members.len()).for_each(|index| self.steer(index));
         let bodies: Vec<_> = self.members.iter().map(|member| member.body).collect();
-        let velocities = avoid(&bodies, &[self.site.snapshot().unwrap().into()], self.tick);
+        let velocities = avoid(
+            &bodies,
+            &[self.nav_map.snapshot().unwrap().into()],
+            self.tick,
+        );
         for ((member, velocity), owner) in self.members.iter_mut().zip(velocities).zip(0..) {
             member.body.velocity = velocity;
             member.body.centre += velocity * self.tick;
@@ -98,7 +102,7 @@ impl Crowd {
                 .pursuit
                 .is_blocking()
                 .then(|| member.sphere().obstacle(0.95));
-            self.site.place(Owner(owner), block).unwrap();
+            self.nav_map.place(Owner(owner), block).unwrap();
             if member.pursuit.is_blocking() != (member.switches.len() % 2 == 1) {
                 member.switches.push(self.time);
             }
@@ -121,7 +125,7 @@ impl Crowd {
         let (sphere, pursuit) = (member.sphere(), &mut member.pursuit);
         let around = Surroundings {
             height: None,
-            site: Some(&self.site),
+            nav_map: Some(&self.nav_map),
             radius: Some(sphere.radius),
         };
         pursuit.pass_time(self.tick);
@@ -131,7 +135,7 @@ impl Crowd {
                 ignored: pursuit.ignored,
                 ..radius(sphere.radius)
             };
-            let answer = request(from, to, settings).answer_now(&self.site);
+            let answer = request(from, to, settings).answer_now(&self.nav_map);
             member.searches += 1;
             if pursuit.take_answer(&answer, Some(sphere.centre), &around) == Taken::Yes
                 && pursuit.is_blocking()

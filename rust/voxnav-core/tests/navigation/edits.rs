@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use glam::{DAffine3, DVec3};
-
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Selection;
 use voxnav_core::query::{Code, GridType, Outcome, Settings};
@@ -14,11 +13,11 @@ use crate::twins;
 fn a_box_takes_the_voxels_that_it_enters() {
     let solid = grid([140, 140, 140], |_| false);
     let count = |low: [f64; 3], high: [f64; 3], world_from_map| {
-        let (site, bounds) = (site(&solid), Bounds::new(low.into(), high.into()));
+        let (nav_map, bounds) = (nav_map(&solid), Bounds::new(low.into(), high.into()));
         if let Some(selection) = Selection::entered_by(bounds, world_from_map, solid.dimensions()) {
-            site.edit(&selection, Some(1.0));
+            nav_map.edit(&selection, Some(1.0));
         }
-        site.snapshot().unwrap().0.solid().count()
+        nav_map.snapshot().unwrap().0.solid().count()
     };
     assert_eq!(count([2.0; 3], [4.0, 4.5, 2.0], DAffine3::IDENTITY), 2 * 3);
     assert_eq!(
@@ -34,18 +33,18 @@ fn a_box_takes_the_voxels_that_it_enters() {
 #[test]
 fn an_edit_of_costs_keeps_the_views_and_a_new_bake_drops_the_edits() {
     let solid = grid([20, 20, 20], |at| at.x == 10);
-    let site = site(&solid);
-    let before = site.snapshot().unwrap().0;
-    edit(&site, [0; 3], [5; 3], Some(0.5));
-    assert!(site.snapshot().unwrap().0.has_same_solid(&before));
-    edit(&site, [10, 3, 3], [10, 8, 8], Some(0.0));
+    let nav_map = nav_map(&solid);
+    let before = nav_map.snapshot().unwrap().0;
+    edit(&nav_map, [0; 3], [5; 3], Some(0.5));
+    assert!(nav_map.snapshot().unwrap().0.has_same_solid(&before));
+    edit(&nav_map, [10, 3, 3], [10, 8, 8], Some(0.0));
     assert_eq!(
-        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&site),
+        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&nav_map),
         Ok(true)
     );
-    site.update(Ok(site_map(&solid, Default::default())));
+    nav_map.update(Ok(nav_map_map(&solid, Default::default())));
     assert_eq!(
-        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&site),
+        request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&nav_map),
         Ok(false)
     );
 }
@@ -61,29 +60,29 @@ fn slow_request() -> voxnav_core::query::Request {
 
 #[test]
 fn a_map_that_changes_at_every_step_off_the_path_does_not_delay_the_answer() {
-    let site = site(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
-    let expected = slow_request().answer_now(&site);
-    let mut task = slow_request().into_task(site.clone());
+    let nav_map = nav_map(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
+    let expected = slow_request().answer_now(&nav_map);
+    let mut task = slow_request().into_task(nav_map.clone());
     let answer = (0..).find_map(|frame| {
-        edit(&site, [5, 5, 38], [5, 5, 38], Some((frame % 2) as f32));
+        edit(&nav_map, [5, 5, 38], [5, 5, 38], Some((frame % 2) as f32));
         task.advance(50)
     });
     assert_eq!(answer.unwrap(), expected);
-    assert_eq!(task.meter().taken(), expected.steps);
+    assert_eq!(task.counter().taken(), expected.steps);
 }
 
 #[test]
 fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
     for (seed, every) in [(1, 1), (2, 3), (3, 40), (4, 1), (5, 2)] {
         let rng = &mut Rng::with_seed(seed);
-        let site = site(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
-        let mut task = slow_request().into_task(site.clone());
+        let nav_map = nav_map(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
+        let mut task = slow_request().into_task(nav_map.clone());
         let answer = (0..20_000).find_map(|frame| {
             if frame % every == 0 {
                 // A wall with a gap that keeps moving.
                 let gap = rng.i32(0..34);
-                edit(&site, [45, 0, 0], [45, 19, 39], Some(1.0));
-                edit(&site, [45, 0, gap], [45, 19, gap + 5], None);
+                edit(&nav_map, [45, 0, 0], [45, 19, 39], Some(1.0));
+                edit(&nav_map, [45, 0, gap], [45, 19, gap + 5], None);
             }
             task.advance(20)
         });
@@ -93,16 +92,20 @@ fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
             Code::Found | Code::Incomplete | Code::SearchLimit
         ));
         assert_eq!(answer.is_outdated, answer.outcome != Outcome::Found);
-        twins::assert_touches_nothing(site.snapshot().unwrap().0.solid(), &points(&answer), 0.49);
+        twins::assert_touches_nothing(
+            nav_map.snapshot().unwrap().0.solid(),
+            &points(&answer),
+            0.49,
+        );
     }
 }
 
 #[test]
 fn an_opening_that_is_made_during_a_search_is_found() {
-    let site = site(&grid([60, 20, 40], |at| at.x == 30));
-    slow_request().answer_now(&site);
-    let mut task = slow_request().into_task(site.clone());
+    let nav_map = nav_map(&grid([60, 20, 40], |at| at.x == 30));
+    slow_request().answer_now(&nav_map);
+    let mut task = slow_request().into_task(nav_map.clone());
     assert!(task.advance(2).is_none());
-    edit(&site, [30, 5, 20], [30, 10, 25], Some(0.0));
+    edit(&nav_map, [30, 5, 20], [30, 10, 25], Some(0.0));
     assert_eq!(run_to_end(&mut task, 100).outcome, Outcome::Found);
 }

@@ -28,7 +28,10 @@ const EAST: [f32; 3] = [60.5, 12.5, 12.5];
 
 #[test]
 fn low_lod_keeps_to_wide_spaces_and_says_so_when_there_are_none() {
-    let (open, shut) = (site(&hole_and_gateway(56)), site(&hole_and_gateway(80)));
+    let (open, shut) = (
+        nav_map(&hole_and_gateway(56)),
+        nav_map(&hole_and_gateway(80)),
+    );
     assert_eq!(
         request(WEST, EAST, on(GridType::Hybrid, 0.0))
             .answer_now(&open)
@@ -43,7 +46,7 @@ fn low_lod_keeps_to_wide_spaces_and_says_so_when_there_are_none() {
             && short.outcome.to_string().contains("wholly free cells")
     );
     assert!((31.0..36.0).contains(&points(&short).last().unwrap().x));
-    let fine_cells = site_with(&hole_and_gateway(80), Layout::new(2, true).unwrap());
+    let fine_cells = nav_map_with(&hole_and_gateway(80), Layout::new(2, true).unwrap());
     assert_eq!(
         request(WEST, EAST, on(GridType::LowLod, 0.0)).is_reachable(&fine_cells),
         Ok(true)
@@ -58,7 +61,7 @@ fn low_lod_runs_through_cell_centres_and_its_ends_join_them_round_walls() {
         ..on(GridType::LowLod, 1.0)
     };
     let (from, to) = (Vec3::new(34.5, 3.0, 30.0), Vec3::new(38.5, 3.0, 30.0));
-    let answer = request(from, to, settings).answer_now(&site(&solid));
+    let answer = request(from, to, settings).answer_now(&nav_map(&solid));
     let path = points(&answer);
     assert_eq!((path[0], path[path.len() - 1]), (from, to));
     twins::assert_touches_nothing(&solid, &path, 1.0);
@@ -67,7 +70,7 @@ fn low_lod_runs_through_cell_centres_and_its_ends_join_them_round_walls() {
         .iter()
         .filter(|node| node.is_coarse && node.position.0 % 8.0 == Vec3::splat(4.0));
     assert!(centres.count() >= 9 && !answer.path[0].is_coarse);
-    let tunnel = site(&grid([80, 8, 8], |at| at.y == 0));
+    let tunnel = nav_map(&grid([80, 8, 8], |at| at.y == 0));
     assert_eq!(
         request([4.0; 3], [70.0, 4.0, 4.0], settings)
             .answer_now(&tunnel)
@@ -86,7 +89,7 @@ fn a_crawler_goes_by_floor_wall_and_ceiling_and_its_shortcuts_and_curves_stay_th
             ..on(GridType::Surface, agent_radius)
         };
         let answer =
-            request([30.0, 1.0, 10.0], [30.0, 29.0, 30.0], settings).answer_now(&site(&room));
+            request([30.0, 1.0, 10.0], [30.0, 29.0, 30.0], settings).answer_now(&nav_map(&room));
         assert!(
             answer.outcome == Outcome::Found && answer.length > 72.0 && answer.path.len() < 9,
             "{answer:?}"
@@ -104,10 +107,10 @@ fn a_crawler_goes_by_floor_wall_and_ceiling_and_its_shortcuts_and_curves_stay_th
 #[test]
 fn a_crawler_rounds_a_block_but_crosses_no_gap_and_needs_a_surface() {
     let cube = |at: IVec3, x| (at - IVec3::new(x, 20, 20)).abs().max_element() <= 4;
-    let site = site(&grid([60, 40, 40], |at| cube(at, 10) || cube(at, 45)));
+    let nav_map = nav_map(&grid([60, 40, 40], |at| cube(at, 10) || cube(at, 45)));
     let outcome = |to: [f32; 3]| {
         request([10.5, 25.5, 20.5], to, on(GridType::Surface, 0.0))
-            .answer_now(&site)
+            .answer_now(&nav_map)
             .outcome
     };
     assert_eq!(outcome([10.5, 15.5, 20.5]), Outcome::Found);
@@ -125,8 +128,8 @@ fn without_hybrid_optimisation_there_are_more_crossings_and_shorter_paths() {
         at.x % 16 == 8 && !(at.y % 8 < 3 && at.z % 8 < 3 || at.y % 8 > 5 && at.z % 8 > 5)
     });
     let [single, all] = [true, false].map(|single| {
-        let (site, rng) = (
-            site_with(&solid, Layout::new(8, single).unwrap()),
+        let (nav_map, rng) = (
+            nav_map_with(&solid, Layout::new(8, single).unwrap()),
             &mut Rng::with_seed(2),
         );
         let settings = Settings {
@@ -139,15 +142,16 @@ fn without_hybrid_optimisation_there_are_more_crossings_and_shorter_paths() {
                 random_point(rng, &solid),
                 settings,
             )
-            .answer_now(&site)
+            .answer_now(&nav_map)
             .length
         });
         (
             lengths.sum::<f32>(),
-            site.cell_info(Voxel::new(4, 4, 20), &settings)
+            nav_map
+                .cell_info(Voxel::new(4, 4, 20), &settings)
                 .unwrap()
                 .unwrap()
-                .gates
+                .portals
                 .len(),
         )
     });
@@ -163,7 +167,7 @@ fn without_hybrid_optimisation_no_path_is_longer() {
     for _ in 0..40 {
         let (solid, ratio) = (random_grid(rng), 2 << rng.u8(0..4));
         let sites =
-            [true, false].map(|single| site_with(&solid, Layout::new(ratio, single).unwrap()));
+            [true, false].map(|single| nav_map_with(&solid, Layout::new(ratio, single).unwrap()));
         for _ in 0..10 {
             let settings = Settings {
                 los_optimization: rng.bool(),
@@ -174,7 +178,9 @@ fn without_hybrid_optimisation_no_path_is_longer() {
                 random_point(rng, &solid),
                 settings,
             );
-            let [single, all] = sites.each_ref().map(|site| request.answer_now(site).length);
+            let [single, all] = sites
+                .each_ref()
+                .map(|nav_map| request.answer_now(nav_map).length);
             assert!(all <= single, "{all} against {single}");
         }
     }
@@ -184,8 +190,12 @@ fn without_hybrid_optimisation_no_path_is_longer() {
 fn a_voxel_knows_its_cell_and_that_cells_crossings_at_every_ratio() {
     let solid = grid([64, 48, 48], |at| at.x == 17 || at.x >= 48);
     for ratio in [2, 4, 8, 16] {
-        let site = site_with(&solid, Layout::new(ratio, true).unwrap());
-        let info = |x| site.cell_info(Voxel::new(x, 20, 20), &radius(0.0)).unwrap();
+        let nav_map = nav_map_with(&solid, Layout::new(ratio, true).unwrap());
+        let info = |x| {
+            nav_map
+                .cell_info(Voxel::new(x, 20, 20), &radius(0.0))
+                .unwrap()
+        };
         let (free, wall, rock) = (info(40).unwrap(), info(17).unwrap(), info(50).unwrap());
         assert_eq!(
             [free.state, wall.state, rock.state],
@@ -197,7 +207,7 @@ fn a_voxel_knows_its_cell_and_that_cells_crossings_at_every_ratio() {
         );
         // Each side of the wall leads on in five directions. At ratio 2 the far side is the next cell.
         assert_eq!(
-            (wall.gates.len(), rock.gates.len()),
+            (wall.portals.len(), rock.portals.len()),
             (if ratio == 2 { 5 } else { 10 }, 0)
         );
         assert_eq!(info(64), None);

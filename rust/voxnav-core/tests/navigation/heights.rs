@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use voxnav_core::bake::{self, Collider, HeightMap, Progress, Shape};
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Code, Settings, Site};
+use voxnav_core::query::{Code, NavMap, Settings};
 use voxnav_core::terrain::{Heights, Lattice, Slopes, Terrain, Weights};
 
 use crate::support::*;
@@ -17,7 +17,7 @@ const SOURCE: usize = 41;
 struct Land {
     source: Arc<Shape>,
     terrain: Arc<Terrain>,
-    site: Site,
+    nav_map: NavMap,
 }
 
 impl Land {
@@ -67,12 +67,12 @@ impl Land {
             closed,
             5.0 * rng.f32(),
         ));
-        let site = Site::for_terrain(None);
-        site.update_terrain(Ok((terrain.clone(), Placement::IDENTITY)));
+        let nav_map = NavMap::for_terrain(None);
+        nav_map.update_terrain(Ok((terrain.clone(), Placement::IDENTITY)));
         Self {
             source,
             terrain,
-            site,
+            nav_map,
         }
     }
 
@@ -144,7 +144,7 @@ fn check_cost(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
         ..radius(0.0)
     };
     let (answer, least) = (
-        request(from, to, settings).answer_now(&land.site),
+        request(from, to, settings).answer_now(&land.nav_map),
         land.least_cost(start, goal),
     );
     let is_reached = least.is_finite() && land.terrain.is_open(lattice.index(start));
@@ -172,10 +172,10 @@ fn check_clearance(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
         obstacle_avoidance_distance: f32::from(rng.bool()),
         ..radius(20.0 * rng.f32().powi(4))
     };
-    let answer = request(from, to, settings).answer_now(&land.site);
+    let answer = request(from, to, settings).answer_now(&land.nav_map);
     prop_assert_eq!(
         &run_to_end(
-            &mut request(from, to, settings).into_task(land.site.clone()),
+            &mut request(from, to, settings).into_task(land.nav_map.clone()),
             5
         ),
         &answer

@@ -7,12 +7,13 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
+use voxnav_core::air::Dilation;
 use voxnav_core::bake::{self, Bounds, Collider, Patch, Progress, Region, Shape, Volume};
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::{Effect, Obstacle, Owner, Placement};
-use voxnav_core::query::{Outcome, Settings, Site, SiteMap};
-use voxnav_core::view::{Growth, Layout, Room, ViewBuild, Views};
+use voxnav_core::query::{NavMap, Outcome, PlacedBake, Settings};
+use voxnav_core::view::{Layout, ViewBuild, ViewKind, Views};
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, box_coords};
-use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 
@@ -94,7 +95,7 @@ impl Twin {
         marks.iter().fold(under, |most, mark| most.max(mark.value))
     }
 
-    fn change(&mut self, rng: &mut Rng, site: &Site) {
+    fn change(&mut self, rng: &mut Rng, nav_map: &NavMap) {
         let dimensions = self.baked.dimensions();
         let low = below(rng, dimensions.size()) - 8;
         let high = low + below(rng, IVec3::splat(24));
@@ -104,7 +105,7 @@ impl Twin {
         match rng.u8(0..8) {
             0 | 1 => {
                 let value = (rng.u8(0..3) > 0).then_some(value);
-                edit(site, low, high, value);
+                edit(nav_map, low, high, value);
                 for at in box_coords(low, high) {
                     if let Some(cost) = value.filter(|value| is_cost(*value)) {
                         self.costs.insert(at, cost);
@@ -131,7 +132,7 @@ impl Twin {
                     Vec::from_iter(Region::round(bounds, &volume)),
                     &progress,
                 );
-                site.rebake(site.status().unwrap().bake, &patch.unwrap());
+                nav_map.rebake(nav_map.status().unwrap().bake, &patch.unwrap());
                 let whole = bake::rasterise_level(&colliders, &volume, &progress).unwrap();
                 self.baked = grid(dimensions.size().into(), |at| {
                     match at.clamp(low, high) == at {
@@ -141,7 +142,7 @@ impl Twin {
                 });
             }
             3 => {
-                site.place(Owner(owner), None).unwrap();
+                nav_map.place(Owner(owner), None).unwrap();
                 self.obstacles.remove(&owner);
             }
             _ => {
@@ -150,7 +151,8 @@ impl Twin {
                     carves: rng.u8(0..4) == 0,
                     leaves_trail: owner == 0,
                 };
-                site.place(Owner(owner), obstacle(collider, effect))
+                nav_map
+                    .place(Owner(owner), obstacle(collider, effect))
                     .unwrap();
                 let new = (voxels_of_collider.clone(), effect);
                 if let Some((left, effect)) = self.obstacles.insert(owner, new)
@@ -184,18 +186,18 @@ proptest! {
     fn after_any_changes_the_voxels_views_regions_and_labels_equal_a_rebuild(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let (solid, layout) = (random_grid(rng), random_layout(rng));
-        let (site, mut views, dimensions) = (site(&solid), Views::new(layout), solid.dimensions());
-        let room = [Room::Open, Room::Surface][rng.usize(0..2)](Growth::for_radius(random_radius(rng)));
+        let (nav_map, mut views, dimensions) = (nav_map(&solid), Views::new(layout), solid.dimensions());
+        let room = [ViewKind::Open, ViewKind::Surface][rng.usize(0..2)](Dilation::for_radius(random_radius(rng)));
         let mut twin = Twin { baked: solid, edits: FxHashMap::default(), costs: FxHashMap::default(), trails: FxHashMap::default(), obstacles: BTreeMap::new() };
         for _ in 0..8 {
-            let (before, revision) = (site.snapshot().unwrap().0, site.status().unwrap().revision);
+            let (before, revision) = (nav_map.snapshot().unwrap().0, nav_map.status().unwrap().revision);
             for _ in 0..rng.usize(1..4) {
-                twin.change(rng, &site);
+                twin.change(rng, &nav_map);
             }
-            prop_assert!(voxels(dimensions).step_by(7).all(|voxel| site.blocking(voxel) == twin.value(voxel, None)));
-            let map = site.snapshot().unwrap().0;
+            prop_assert!(voxels(dimensions).step_by(7).all(|voxel| nav_map.blocking(voxel) == twin.value(voxel, None)));
+            let map = nav_map.snapshot().unwrap().0;
             prop_assert!(*map.solid() == grid(dimensions.size().into(), |at| twin.value(Voxel(at), None) == 1.0));
-            let changes = site.changes_since(revision).unwrap();
+            let changes = nav_map.changes_since(revision).unwrap();
             for voxel in voxels(dimensions).filter(|voxel| map.solid().get(*voxel) != before.solid().get(*voxel)) {
                 let mut here = changes.iter().filter(|change| voxel.0.clamp(change.low.0, change.high.0) == voxel.0);
                 let is_closed = map.solid().get(voxel);
@@ -207,7 +209,7 @@ proptest! {
                 prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
             }
             for ignored in [None, Some(1)] {
-                let costs = site.costs((0.6, None), [ignored.map(Owner), None]);
+                let costs = nav_map.costs((0.6, None), [ignored.map(Owner), None]);
                 let rate = |voxel| costs.as_ref().map_or(1.0, |costs| costs.rate(voxel));
                 prop_assert!(voxels(dimensions).step_by(23).all(|voxel| twin.rate(voxel, ignored).is_none_or(|expected| rate(voxel) == expected)));
             }
@@ -218,36 +220,39 @@ proptest! {
 #[test]
 fn the_map_is_labelled_again_only_when_a_connection_opens_or_closes() {
     let is_door = |at: IVec3| (10..16).contains(&at.y) && (10..16).contains(&at.z);
-    let site = site(&grid([200, 30, 140], |at| at.x == 100 && !is_door(at)));
+    let nav_map = nav_map(&grid([200, 30, 140], |at| at.x == 100 && !is_door(at)));
     let mut views = Views::new(Layout::default());
     let mut view_with = |centre: [f64; 3]| {
         let crate_ = obstacle(cuboid(centre, [4.0; 3]), Effect::plain(1.0));
-        site.place(Owner(1), crate_).unwrap();
-        let (map, room) = (site.snapshot().unwrap().0, Room::Open(Growth::NONE));
+        nav_map.place(Owner(1), crate_).unwrap();
+        let (map, room) = (
+            nav_map.snapshot().unwrap().0,
+            ViewKind::Open(Dilation::NONE),
+        );
         let build = views.get(&map, room, &WorkersHandle::default());
         build.finish().clone()
     };
     let across = request([5.0; 3], [195.0, 5.0, 5.0], radius(0.0));
     let first = view_with([30.0, 13.0, 30.0]);
     assert!(view_with([63.0, 13.0, 63.0]).shares_labels_with(&first));
-    assert_eq!(across.is_reachable(&site), Ok(true));
+    assert_eq!(across.is_reachable(&nav_map), Ok(true));
     assert!(!view_with([100.0, 13.0, 13.0]).shares_labels_with(&first));
-    assert_eq!(across.is_reachable(&site), Ok(false));
+    assert_eq!(across.is_reachable(&nav_map), Ok(false));
 }
 
 #[test]
 fn a_request_pays_nothing_for_the_obstacles_that_it_ignores() {
-    let site = site(&grid([60, 6, 6], |_| false));
+    let nav_map = nav_map(&grid([60, 6, 6], |_| false));
     for (owner, x) in [(1, 15.0), (2, 45.0)] {
         let plug = obstacle(cuboid([x, 3.0, 3.0], [2.0, 9.0, 9.0]), Effect::plain(0.9));
-        site.place(Owner(owner), plug).unwrap();
+        nav_map.place(Owner(owner), plug).unwrap();
     }
     let cost = |ignored: [Option<u64>; 2]| {
         let settings = Settings {
             ignored: ignored.map(|owner| owner.map(Owner)),
             ..radius(0.0)
         };
-        let answer = request([5.0, 3.0, 3.0], [55.0, 3.0, 3.0], settings).answer_now(&site);
+        let answer = request([5.0, 3.0, 3.0], [55.0, 3.0, 3.0], settings).answer_now(&nav_map);
         assert_eq!(answer.outcome, Outcome::Found);
         answer.cost().round()
     };
@@ -258,17 +263,17 @@ fn a_request_pays_nothing_for_the_obstacles_that_it_ignores() {
 #[test]
 fn obstacles_outlive_a_bake_and_move_with_the_level_but_their_trails_end() {
     let solid = grid([40, 10, 10], |_| false);
-    let site = Site::new(WorkersHandle::default(), None);
+    let nav_map = NavMap::new(WorkersHandle::default(), None);
     let effect = Effect {
         leaves_trail: true,
         ..Effect::plain(1.0)
     };
-    let place = |x| site.place(Owner(1), obstacle(cuboid([x, 5.0, 5.0], [1.0; 3]), effect));
-    let blocked = || [5, 15].map(|x| site.blocking(Voxel::new(x, 5, 5)));
+    let place = |x| nav_map.place(Owner(1), obstacle(cuboid([x, 5.0, 5.0], [1.0; 3]), effect));
+    let blocked = || [5, 15].map(|x| nav_map.blocking(Voxel::new(x, 5, 5)));
     place(5.0).unwrap();
-    let first = site_map(&solid, Layout::default()).baked;
+    let first = nav_map_map(&solid, Layout::default()).baked;
     let serve = |baked: &Arc<_>, x| {
-        site.update(Ok(SiteMap {
+        nav_map.update(Ok(PlacedBake {
             baked: Arc::clone(baked),
             layout: Layout::default(),
             placement: Placement::new(DAffine3::from_translation(DVec3::X * x)),
@@ -278,22 +283,22 @@ fn obstacles_outlive_a_bake_and_move_with_the_level_but_their_trails_end() {
     place(15.0).unwrap();
     assert_eq!(blocked(), [1.0, 1.0]);
     serve(&first, 1000.0);
-    serve(&site_map(&solid, Layout::default()).baked, 1000.0);
+    serve(&nav_map_map(&solid, Layout::default()).baked, 1000.0);
     assert_eq!(blocked(), [0.0, 1.0]);
 }
 
 #[test]
 fn an_obstacle_that_is_too_large_is_refused_and_leaves_the_map() {
-    let site = site(&BitGrid::empty(
+    let nav_map = nav_map(&BitGrid::empty(
         Dimensions::new(IVec3::splat(1024)).unwrap(),
     ));
     let place = |half| {
-        site.place(
+        nav_map.place(
             Owner(1),
             obstacle(cuboid([0.0; 3], [half; 3]), Effect::plain(1.0)),
         )
     };
     place(2.0).unwrap();
     assert!(place(2000.0).unwrap_err().to_string().contains("1024"));
-    assert_eq!(site.snapshot().unwrap().0.solid().count(), 0);
+    assert_eq!(nav_map.snapshot().unwrap().0.solid().count(), 0);
 }

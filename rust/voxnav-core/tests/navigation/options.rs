@@ -5,10 +5,9 @@ use std::time::Instant;
 use fastrand::Rng;
 use glam::Vec3;
 use proptest::prelude::*;
+use voxnav_core::exec::{Scheduler, TaskOptions, Workers};
 use voxnav_core::query::{Answer, Code, GridType, Outcome, Settings, SightBy};
-use voxnav_core::schedule::{Scheduler, Terms};
 use voxnav_core::voxel::BitGrid;
-use voxnav_core::workers::Workers;
 
 use crate::support::*;
 use crate::twins;
@@ -50,21 +49,21 @@ proptest! {
     fn with_any_options_and_edits_the_agent_touches_nothing(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let baked = random_grid(rng);
-        let site = site_with(&baked, random_layout(rng));
+        let nav_map = nav_map_with(&baked, random_layout(rng));
         if rng.bool() {
-            scatter_edits(rng, &site, &[0.0, 0.6, 0.9, 1.0]);
+            scatter_edits(rng, &nav_map, &[0.0, 0.6, 0.9, 1.0]);
         }
-        let map = site.snapshot().unwrap().0;
+        let map = nav_map.snapshot().unwrap().0;
         for _ in 0..6 {
             let settings = random_settings(rng);
             let request = request(random_point(rng, &baked), random_point(rng, &baked), settings);
-            let answer = request.answer_now(&site);
+            let answer = request.answer_now(&nav_map);
             let is_conflict = settings.grid_type == GridType::Surface && settings.obstacle_avoidance_distance > 0.0;
             prop_assert_eq!(answer.outcome.code() == Code::InvalidRequest, is_conflict);
             prop_assert_eq!(answer.path.is_empty(), !answer.outcome.has_path());
             prop_assert_eq!(answer.smoothed.is_empty(), answer.path.is_empty() || !settings.include_smoothed_path);
             if answer.outcome.code() != Code::SearchLimit {
-                prop_assert_eq!(request.is_reachable(&site) == Ok(true), answer.outcome == Outcome::Found);
+                prop_assert_eq!(request.is_reachable(&nav_map) == Ok(true), answer.outcome == Outcome::Found);
             }
             for path in [points(&answer), smoothed(&answer)] {
                 twins::assert_touches_nothing(map.solid(), &path, settings.agent_radius);
@@ -83,14 +82,14 @@ proptest! {
         let (solid, layout, edits) = (random_grid(rng), random_layout(rng), rng.u64(..));
         // Each has its own site, so each also builds the views in its own way.
         let [now, sliced, threaded] = [(); 3].map(|()| {
-            let site = site_with(&solid, layout);
-            scatter_edits(&mut Rng::with_seed(edits), &site, &[0.0, 0.6, 1.0]);
-            site
+            let nav_map = nav_map_with(&solid, layout);
+            scatter_edits(&mut Rng::with_seed(edits), &nav_map, &[0.0, 0.6, 1.0]);
+            nav_map
         });
         let requests = [(); 6].map(|()| request(random_point(rng, &solid), random_point(rng, &solid), random_settings(rng)));
         let (workers, clock, mut scheduler) = (Workers::new(3).unwrap(), Instant::now(), Scheduler::default());
         let tickets = requests.map(|request| {
-            let terms = Terms { batch_size: [0, 50][rng.usize(0..2)], priority: 0 };
+            let terms = TaskOptions { batch_size: [0, 50][rng.usize(0..2)], priority: 0 };
             scheduler.submit(request.into_task(threaded.clone()), terms, &clock)
         });
         let expected = requests.map(|request| request.answer_now(&now));
@@ -113,7 +112,7 @@ fn yard() -> BitGrid {
 }
 
 fn across_yard(settings: Settings) -> Answer {
-    request([10.5, 12.5, 10.5], [50.5, 12.5, 8.5], settings).answer_now(&site(&yard()))
+    request([10.5, 12.5, 10.5], [50.5, 12.5, 8.5], settings).answer_now(&nav_map(&yard()))
 }
 
 fn raw(grid_type: GridType) -> Settings {
@@ -191,14 +190,14 @@ fn a_search_gives_up_at_its_depth() {
 
 #[test]
 fn a_box_sweep_refuses_the_lines_that_the_box_would_touch() {
-    let site = site(&yard());
+    let nav_map = nav_map(&yard());
     let sees = |los_half_extents| {
         let settings = Settings {
             los_half_extents,
             ..radius(0.5)
         };
         request([10.0, 12.0, 33.0], [50.0, 12.0, 33.0], settings)
-            .has_line_of_sight(&site)
+            .has_line_of_sight(&nav_map)
             .unwrap()
     };
     assert_eq!(
@@ -236,7 +235,7 @@ fn corners_are_pushed_from_walls_as_far_as_there_is_room() {
         ..radius(0.5)
     };
     let path =
-        points(&request([28.0, 4.0, 4.0], [4.0, 4.0, 28.0], settings).answer_now(&site(&bend)));
+        points(&request([28.0, 4.0, 4.0], [4.0, 4.0, 28.0], settings).answer_now(&nav_map(&bend)));
     assert!(
         path[1..path.len() - 1]
             .iter()
@@ -298,7 +297,7 @@ fn both_paths_can_be_floored_and_can_leave_out_their_start() {
             ..settings
         },
     )
-    .answer_now(&site(&grid([9; 3], |_| false)));
+    .answer_now(&nav_map(&grid([9; 3], |_| false)));
     assert_eq!(points(&void), [Vec3::ONE, Vec3::splat(5.0)]);
 }
 

@@ -1,11 +1,11 @@
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use proptest::prelude::*;
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Code, GridType, NoMap, Outcome, Settings, Site, SiteMap};
+use voxnav_core::query::{Code, GridType, NavMap, NoMap, Outcome, PlacedBake, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel, WorldPoint};
-use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 use crate::twins;
@@ -18,7 +18,7 @@ proptest! {
     fn hybrid_finds_a_path_exactly_when_normal_does_and_neither_touches_anything(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let site = site_with(&solid, random_layout(rng));
+        let nav_map = nav_map_with(&solid, random_layout(rng));
         let settings = Settings {
             los_optimization: rng.u8(0..4) > 0,
             accept_incomplete_path: rng.bool(),
@@ -28,10 +28,10 @@ proptest! {
         for _ in 0..12 {
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let answers = [GridType::Hybrid, GridType::Normal]
-                .map(|grid_type| request(from, to, Settings { grid_type, ..settings }).answer_now(&site));
+                .map(|grid_type| request(from, to, Settings { grid_type, ..settings }).answer_now(&nav_map));
             prop_assert_eq!(answers[0].outcome.code(), answers[1].outcome.code());
             let found = answers[0].outcome == Outcome::Found;
-            prop_assert_eq!(request(from, to, settings).is_reachable(&site) == Ok(true), found);
+            prop_assert_eq!(request(from, to, settings).is_reachable(&nav_map) == Ok(true), found);
             for answer in answers.iter().filter(|answer| answer.outcome.has_path()) {
                 let path = points(answer);
                 twins::assert_touches_nothing(&solid, &path, settings.agent_radius);
@@ -57,13 +57,13 @@ proptest! {
             los_optimization: false,
             ..radius(random_radius(rng))
         };
-        let (site, view) = (site_with(&solid, layout), view(&solid, settings.agent_radius, layout));
+        let (nav_map, view) = (nav_map_with(&solid, layout), view(&solid, settings.agent_radius, layout));
         let ends = (0..30).map(|_| Voxel(below(rng, solid.dimensions().size())));
         let ends: Vec<_> = ends.filter(|voxel| view.is_free(*voxel)).collect();
         let Some(start) = ends.first() else { return Ok(()) };
         let lengths = twins::dijkstra(view.blocked(), *start, |a, b| Some(a.as_dvec3().distance(b.as_dvec3())));
         for goal in &ends {
-            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&site);
+            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&nav_map);
             if let Some(length) = lengths.get(goal) {
                 prop_assert_eq!(answer.outcome, Outcome::Found);
                 prop_assert!((f64::from(answer.length) - length).abs() < 1e-3, "{} for {length}", answer.length);
@@ -80,13 +80,13 @@ proptest! {
     fn random_points_are_near_free_and_reachable(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let (site, settings) = (site(&solid), radius(random_radius(rng)));
-        let Ok(from) = site.closest_point(WorldPoint(random_point(rng, &solid)), &settings) else { return Ok(()) };
+        let (nav_map, settings) = (nav_map(&solid), radius(random_radius(rng)));
+        let Ok(from) = nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &settings) else { return Ok(()) };
         twins::assert_touches_nothing(&solid, &[from.0, from.0], settings.agent_radius);
         for within in [0.0, 3.0, 30.0, f32::INFINITY] {
-            let point = site.random_reachable_point(from, within, &settings, || rng.f32()).unwrap().0;
+            let point = nav_map.random_reachable_point(from, within, &settings, || rng.f32()).unwrap().0;
             prop_assert!(point.distance(from.0) <= within + 1e-4);
-            let answer = request(from.0, point, settings).answer_now(&site);
+            let answer = request(from.0, point, settings).answer_now(&nav_map);
             prop_assert!(answer.outcome == Outcome::Found && !answer.target_adjusted, "{answer:?}");
         }
     }
@@ -103,10 +103,10 @@ fn wall_with_hole(side: i32) -> BitGrid {
 #[test]
 fn a_hole_lets_an_agent_through_when_it_is_wide_enough_and_never_when_it_is_too_narrow() {
     for side in 1..14 {
-        let site = site(&wall_with_hole(side));
+        let nav_map = nav_map(&wall_with_hole(side));
         for agent_radius in (0..70).map(|tenths| tenths as f32 / 10.0) {
             let passes = request([8.0, 30.0, 30.0], [32.0, 30.0, 30.0], radius(agent_radius))
-                .is_reachable(&site)
+                .is_reachable(&nav_map)
                 .unwrap();
             // The promise of 3.25 voxels, less the two that a bake can round away.
             let spare = side as f32 - 2.0 * agent_radius;
@@ -121,8 +121,8 @@ fn a_hole_lets_an_agent_through_when_it_is_wide_enough_and_never_when_it_is_too_
 
 #[test]
 fn an_end_outside_the_map_is_clamped_and_reported_or_refused() {
-    let site = site(&wall_with_hole(4));
-    let answer = request([5.0, 5.0, 5.0], [1e30, 12.0, 12.0], radius(0.5)).answer_now(&site);
+    let nav_map = nav_map(&wall_with_hole(4));
+    let answer = request([5.0, 5.0, 5.0], [1e30, 12.0, 12.0], radius(0.5)).answer_now(&nav_map);
     assert_eq!(
         (
             &answer.outcome,
@@ -139,14 +139,14 @@ fn an_end_outside_the_map_is_clamped_and_reported_or_refused() {
     };
     assert_eq!(
         request([5.0, -1.0, 5.0], [5.0; 3], strict)
-            .answer_now(&site)
+            .answer_now(&nav_map)
             .outcome
             .code(),
         Code::OutOfBounds
     );
     assert_eq!(
         request([0.0; 3], [40.0; 3], strict)
-            .answer_now(&site)
+            .answer_now(&nav_map)
             .outcome,
         Outcome::Found
     );
@@ -154,10 +154,10 @@ fn an_end_outside_the_map_is_clamped_and_reported_or_refused() {
 
 #[test]
 fn sight_from_far_outside_the_map_still_meets_its_walls() {
-    let site = site(&wall_with_hole(4));
+    let nav_map = nav_map(&wall_with_hole(4));
     let sees = |y| {
         request([-1e6, y, 12.0], [1e6, y, 12.0], radius(1.0))
-            .has_line_of_sight(&site)
+            .has_line_of_sight(&nav_map)
             .unwrap()
     };
     assert_eq!(
@@ -168,7 +168,7 @@ fn sight_from_far_outside_the_map_still_meets_its_walls() {
 
 #[test]
 fn bad_requests_are_refused_by_name() {
-    let site = site(&wall_with_hole(4));
+    let nav_map = nav_map(&wall_with_hole(4));
     for (request, name) in [
         (
             request([f32::NAN, 0.0, 0.0], [1.0; 3], radius(0.5)),
@@ -181,7 +181,7 @@ fn bad_requests_are_refused_by_name() {
         ),
         (request([1.0; 3], [2.0; 3], radius(500.0)), "limit is 128 m"),
     ] {
-        let outcome = request.answer_now(&site).outcome;
+        let outcome = request.answer_now(&nav_map).outcome;
         assert_eq!(outcome.code(), Code::InvalidRequest);
         assert!(outcome.to_string().contains(name), "{outcome}");
     }
@@ -191,17 +191,17 @@ fn bad_requests_are_refused_by_name() {
 fn a_level_that_is_moved_turned_mirrored_and_scaled_gives_the_same_path() {
     let solid = wall_with_hole(5);
     let (from, to) = (Vec3::new(5.25, 30.25, 30.25), Vec3::new(33.25, 31.25, 4.25));
-    let plain = request(from, to, radius(1.0)).answer_now(&site(&solid));
+    let plain = request(from, to, radius(1.0)).answer_now(&nav_map(&solid));
     let turn = DQuat::from_axis_angle(DVec3::ONE.normalize(), 1.0);
     let motion =
         DAffine3::from_scale_rotation_translation(DVec3::new(-3.0, 3.0, 3.0), turn, DVec3::X * 1e4);
     let moved = |point: Vec3| motion.transform_point3(point.as_dvec3()).as_vec3();
-    let site = site(&solid);
-    site.update(Ok(SiteMap {
+    let nav_map = nav_map(&solid);
+    nav_map.update(Ok(PlacedBake {
         placement: Placement::new(motion),
-        ..site_map(&solid, Layout::default())
+        ..nav_map_map(&solid, Layout::default())
     }));
-    let answer = request(moved(from), moved(to), radius(3.0)).answer_now(&site);
+    let answer = request(moved(from), moved(to), radius(3.0)).answer_now(&nav_map);
     assert_eq!(answer.path.len(), plain.path.len());
     assert!(
         points(&plain)
@@ -214,15 +214,15 @@ fn a_level_that_is_moved_turned_mirrored_and_scaled_gives_the_same_path() {
 
 #[test]
 fn a_sliced_request_waits_for_the_first_bake_and_answers_for_the_newest_one() {
-    let site = Site::new(WorkersHandle::default(), None);
-    site.update(Err(NoMap::Baking));
+    let nav_map = NavMap::new(WorkersHandle::default(), None);
+    nav_map.update(Err(NoMap::Baking));
     let request = request([5.0, 30.0, 30.0], [35.0, 30.0, 30.0], radius(0.5));
-    assert_eq!(request.answer_now(&site).outcome.code(), Code::NoMap);
-    let mut task = request.into_task(site.clone());
-    assert!(task.advance(1000).is_none() && task.meter().is_waiting());
-    site.update(Ok(site_map(&wall_with_hole(4), Layout::default())));
+    assert_eq!(request.answer_now(&nav_map).outcome.code(), Code::NoMap);
+    let mut task = request.into_task(nav_map.clone());
+    assert!(task.advance(1000).is_none() && task.counter().is_waiting());
+    nav_map.update(Ok(nav_map_map(&wall_with_hole(4), Layout::default())));
     assert!((0..20).all(|_| task.advance(1).is_none()));
-    site.update(Ok(site_map(&wall_with_hole(0), Layout::default())));
+    nav_map.update(Ok(nav_map_map(&wall_with_hole(0), Layout::default())));
     let answer = run_to_end(&mut task, 100);
     assert_eq!(answer.outcome.code(), Code::Incomplete);
 }

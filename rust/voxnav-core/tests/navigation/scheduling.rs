@@ -1,13 +1,13 @@
 //! The scheduler and the budget, on a clock that only steps move.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use voxnav_core::schedule::{Budget, Clock, Limits, Scheduler, Terms, Ticket};
-use voxnav_core::scratch::ScratchMemory;
-use voxnav_core::steps::Task;
-use voxnav_core::workers::Workers;
+use voxnav_core::exec::{
+    Budget, Clock, Limits, Scheduler, ScratchMemory, Task, TaskOptions, Ticket, Workers,
+};
 
 /// Microseconds. Each step of a task takes one.
 #[derive(Clone, Default)]
@@ -35,16 +35,16 @@ impl Rig {
     fn submit(&mut self, length: u64, batch_size: u32, priority: i32) {
         let (clock, steps) = (self.clock.clone(), Arc::<AtomicU64>::default());
         self.steps.push(steps.clone());
-        let task = Task::new(async move |meter| {
+        let task = Task::new(async move |counter| {
             for _ in 0..length {
                 clock.0.fetch_add(1, Relaxed);
                 steps.fetch_add(1, Relaxed);
-                meter.step().await;
+                counter.step().await;
             }
         });
         self.tickets.push(self.scheduler.submit(
             task,
-            Terms {
+            TaskOptions {
                 batch_size,
                 priority,
             },
@@ -183,16 +183,16 @@ fn large_searches_take_turns_at_memory_while_small_ones_go_on() {
     let memory = Arc::new(ScratchMemory::new(10_000, 200));
     let (mut scheduler, clock) = (Scheduler::with_memory(memory.clone()), FakeClock::default());
     let mut submit = |bytes| {
-        let task = Task::new(async move |meter| {
+        let task = Task::new(async move |counter| {
             for held in 0..bytes {
-                meter.hold_memory(held).await;
-                meter.step().await;
+                counter.hold_memory(held).await;
+                counter.step().await;
             }
             bytes
         });
         scheduler.submit(
             task,
-            Terms {
+            TaskOptions {
                 batch_size: 100,
                 priority: 0,
             },
@@ -277,8 +277,10 @@ fn time_spent_outside_the_tick_is_taken_from_the_next_one() {
 fn a_task_that_panics_is_answered_and_the_others_go_on() {
     let mut rig = Rig::default();
     let broken = Task::new(async |_| panic!("on purpose"));
-    rig.tickets
-        .push(rig.scheduler.submit(broken, Terms::default(), &rig.clock));
+    rig.tickets.push(
+        rig.scheduler
+            .submit(broken, TaskOptions::default(), &rig.clock),
+    );
     rig.submit(10, 0, 0);
     rig.frames(1, 1000);
     assert_eq!(rig.answered, [0, 1]);

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use glam::Vec3;
 use proptest::prelude::*;
-use voxnav_core::steps;
+use voxnav_core::exec;
 use voxnav_core::view::Unset;
 use voxnav_core::voxel::{MapPoint, NearestFirst};
 
@@ -42,10 +42,10 @@ proptest! {
             .map(|voxel| Vec3::from(voxel.centre().0).distance(point));
         let mut expected: Vec<_> = distances.filter(|distance| *distance <= limit).collect();
         expected.sort_by(f32::total_cmp);
-        let listed = steps::finish(async |meter| {
+        let listed = exec::finish(async |counter| {
             let mut nearest = NearestFirst::new(Unset(&solid), solid.dimensions(), MapPoint(point.into()), limit);
             let mut listed = Vec::new();
-            while let Some((_, distance)) = nearest.next(meter).await {
+            while let Some((_, distance)) = nearest.next(counter).await {
                 listed.push(distance);
             }
             listed

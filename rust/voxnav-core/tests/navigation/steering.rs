@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use proptest::prelude::*;
-use voxnav_core::agent::steering::{Attitude, Motion, Pilot, Strategy, Turning};
-use voxnav_core::agent::{Pursuit, Surroundings};
-use voxnav_core::query::{Outcome, Settings, Site};
+use voxnav_core::agent::steering::{Attitude, Motion, Steering, Strategy, Turning};
+use voxnav_core::agent::{Agent, Surroundings};
+use voxnav_core::query::{NavMap, Outcome, Settings};
 use voxnav_core::voxel::{BitGrid, MapPoint, WorldPoint};
 
 use crate::support::*;
@@ -13,10 +13,10 @@ use crate::support::*;
 const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Strategy::Smoothed];
 
 struct Flight {
-    site: Site,
+    nav_map: NavMap,
     settings: Settings,
-    pilot: Pilot,
-    pursuit: Pursuit,
+    pilot: Steering,
+    pursuit: Agent,
     motion: Motion,
     searches: usize,
     trail: Vec<Motion>,
@@ -25,16 +25,16 @@ struct Flight {
 impl Flight {
     /// The defaults, for voxels of a metre instead of a quarter.
     fn new(solid: &BitGrid, strategy: Strategy, from: Vec3, to: Vec3) -> Self {
-        let mut pursuit = Pursuit::default();
+        let mut pursuit = Agent::default();
         pursuit.set_target(to);
-        let pilot = Pilot {
+        let pilot = Steering {
             strategy,
             speed: 20.0,
             acceleration: 60.0,
             wall_distance: 1.2,
         };
         Self {
-            site: site(solid),
+            nav_map: nav_map(solid),
             settings: Settings {
                 include_smoothed_path: true,
                 obstacle_avoidance_distance: pilot.wall_distance,
@@ -65,22 +65,22 @@ impl Flight {
         flight.settings.obstacle_avoidance_distance = flight.pilot.wall_distance;
         flight.motion.seconds = [1.0 / 60.0, 0.1][rng.usize(0..2)];
         let from = WorldPoint(random_point(rng, solid));
-        let from = flight.site.closest_point(from, &flight.settings).ok()?.0;
+        let from = flight.nav_map.closest_point(from, &flight.settings).ok()?.0;
         flight.motion.position = from;
         let to = flight
-            .site
+            .nav_map
             .closest_point(WorldPoint(to), &flight.settings)
             .ok()?
             .0;
         flight.pursuit.set_target(to);
-        let answer = request(from, to, flight.settings).answer_now(&flight.site);
+        let answer = request(from, to, flight.settings).answer_now(&flight.nav_map);
         (answer.outcome == Outcome::Found).then_some((flight, answer.length))
     }
 
     fn tick(&mut self) {
         let around = Surroundings {
             height: None,
-            site: Some(&self.site),
+            nav_map: Some(&self.nav_map),
             radius: Some(self.settings.agent_radius),
         };
         let position = self.motion.position;
@@ -88,15 +88,15 @@ impl Flight {
         self.pursuit.watch_map(&around);
         self.pursuit.update(position, &around, &mut Vec::new());
         if let Some((from, to)) = self.pursuit.begin_search(position) {
-            let answer = request(from, to, self.settings).answer_now(&self.site);
+            let answer = request(from, to, self.settings).answer_now(&self.nav_map);
             self.pursuit.take_answer(&answer, Some(position), &around);
             self.pursuit.update(position, &around, &mut Vec::new());
             self.searches += 1;
         }
-        let wish = self
+        let desired = self
             .pilot
             .plan(&mut self.pursuit, &around, &self.motion, false);
-        self.motion.velocity = self.pilot.drive(wish, &around, &self.motion);
+        self.motion.velocity = self.pilot.drive(desired, &around, &self.motion);
         self.trail.push(self.motion);
         self.motion.position += self.motion.velocity * self.motion.seconds;
     }
@@ -158,7 +158,7 @@ proptest! {
         }
         let has_landed = flight.land(flight.patience(length + 100.0)).is_some();
         // It may have been knocked out of the map, or through a gap too tight for a path.
-        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable(&Surroundings { site: Some(&flight.site), radius: Some(flight.settings.agent_radius), height: None }) || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
+        prop_assert!(has_landed || !solid.dimensions().contains(flight.motion.position.floor().as_ivec3()) || !flight.pursuit.is_target_reachable(&Surroundings { nav_map: Some(&flight.nav_map), radius: Some(flight.settings.agent_radius), height: None }) || flight.pursuit.is_finished(), "{:?} {:?}", flight.pilot, flight.motion);
         prop_assert!(flight.keeps_off(&solid, 0.0));
     }
 }
@@ -209,7 +209,7 @@ fn a_pilot_stops_short_of_a_door_that_shuts_in_its_face() {
     while flight.motion.position.x < 38.0 {
         flight.tick();
     }
-    edit(&flight.site, [40, 0, 0], [40, 7, 7], Some(1.0));
+    edit(&flight.nav_map, [40, 0, 0], [40, 7, 7], Some(1.0));
     assert_eq!(flight.land(3.0), None);
     assert!(flight.trail.iter().all(|at| at.position.x < 39.0));
 }

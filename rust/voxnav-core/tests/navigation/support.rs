@@ -6,12 +6,11 @@ use fastrand::Rng;
 use glam::{IVec3, Vec3};
 use proptest::test_runner::{Config, RngSeed};
 use voxnav_core::bake::BakedMap;
+use voxnav_core::exec::{Task, WorkersHandle};
 use voxnav_core::map::{Placement, Selection};
-use voxnav_core::query::{Answer, Request, Settings, Site, SiteMap};
-use voxnav_core::steps::Task;
+use voxnav_core::query::{Answer, NavMap, PlacedBake, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, WorldPoint, box_coords};
-use voxnav_core::workers::WorkersHandle;
 
 /// The same cases on every run, unless `PROPTEST_RNG_SEED` or `PROPTEST_CASES` says otherwise.
 pub fn cases(count: u32) -> Config {
@@ -81,22 +80,22 @@ pub fn random_point(rng: &mut Rng, solid: &BitGrid) -> Vec3 {
     solid.dimensions().size().as_vec3() * Vec3::new(rng.f32(), rng.f32(), rng.f32())
 }
 
-pub fn site_map(solid: &BitGrid, layout: Layout) -> SiteMap {
-    SiteMap {
+pub fn nav_map_map(solid: &BitGrid, layout: Layout) -> PlacedBake {
+    PlacedBake {
         baked: Arc::new(BakedMap::from_solid(solid.clone())),
         layout,
         placement: Ok(Placement::IDENTITY),
     }
 }
 
-pub fn site_with(solid: &BitGrid, layout: Layout) -> Site {
-    let site = Site::new(WorkersHandle::default(), None);
-    site.update(Ok(site_map(solid, layout)));
-    site
+pub fn nav_map_with(solid: &BitGrid, layout: Layout) -> NavMap {
+    let nav_map = NavMap::new(WorkersHandle::default(), None);
+    nav_map.update(Ok(nav_map_map(solid, layout)));
+    nav_map
 }
 
-pub fn site(solid: &BitGrid) -> Site {
-    site_with(solid, Layout::default())
+pub fn nav_map(solid: &BitGrid) -> NavMap {
+    nav_map_with(solid, Layout::default())
 }
 
 pub fn radius(agent_radius: f32) -> Settings {
@@ -112,20 +111,20 @@ pub fn request(from: impl Into<Vec3>, to: impl Into<Vec3>, settings: Settings) -
 }
 
 /// Gives the voxels from `low` to `high` a value, or with `None` their baked one.
-pub fn edit(site: &Site, low: impl Into<IVec3>, high: impl Into<IVec3>, value: Option<f32>) {
-    let dimensions = site.snapshot().unwrap().0.dimensions();
+pub fn edit(nav_map: &NavMap, low: impl Into<IVec3>, high: impl Into<IVec3>, value: Option<f32>) {
+    let dimensions = nav_map.snapshot().unwrap().0.dimensions();
     if let Some(selection) = Selection::between(Voxel(low.into()), Voxel(high.into()), dimensions) {
-        site.edit(&selection, value);
+        nav_map.edit(&selection, value);
     }
 }
 
 /// Random boxes of the given values.
-pub fn scatter_edits(rng: &mut Rng, site: &Site, values: &[f32]) {
-    let size = site.snapshot().unwrap().0.dimensions().size();
+pub fn scatter_edits(rng: &mut Rng, nav_map: &NavMap, values: &[f32]) {
+    let size = nav_map.snapshot().unwrap().0.dimensions().size();
     for _ in 0..rng.usize(1..8) {
         let low = below(rng, size) - 3;
         edit(
-            site,
+            nav_map,
             low,
             low + below(rng, IVec3::splat(14)),
             Some(values[rng.usize(0..values.len())]),

@@ -7,10 +7,10 @@ use glam::{DAffine3, DVec3, Vec3};
 use voxnav_core::bake::{
     Collider, HeightMap, Mesh, Progress, Resolution, Shape, Volume, rasterise,
 };
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Outcome, Site, SiteMap};
+use voxnav_core::query::{NavMap, Outcome, PlacedBake};
 use voxnav_core::view::Layout;
-use voxnav_core::workers::WorkersHandle;
 
 use crate::support::*;
 
@@ -66,8 +66,8 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
             ((x / wave).sin() + (z / wave / 1.3).cos()) * amplitude
         });
         for (kind, collider) in colliders.into_iter().enumerate() {
-            let site = Site::new(WorkersHandle::default(), None);
-            site.update(Ok(SiteMap {
+            let nav_map = NavMap::new(WorkersHandle::default(), None);
+            nav_map.update(Ok(PlacedBake {
                 baked: Arc::new(rasterise(&[collider], &volume, &Progress::default()).unwrap()),
                 layout: Layout::default(),
                 placement: Placement::new(volume.world_from_map()),
@@ -77,7 +77,7 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
                 let hover = Vec3::Y * [0.0, 0.004, 0.1][rng.usize(0..3)];
                 let target = a.lerp(b, rng.f32()).lerp(c, rng.f32()) + hover;
                 if target.abs().max_element() < 15.0 {
-                    let answer = request(Vec3::Y * 14.0, target, radius(1.0)).answer_now(&site);
+                    let answer = request(Vec3::Y * 14.0, target, radius(1.0)).answer_now(&nav_map);
                     let label = format!("{cells} cells, kind {kind}, {target}");
                     assert_eq!(answer.outcome, Outcome::Found, "{label}");
                     assert!(

@@ -4,12 +4,12 @@ use fastrand::Rng;
 use glam::IVec3;
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
+use voxnav_core::air::Dilation;
 use voxnav_core::bake::BakedMap;
+use voxnav_core::exec::{Task, Workers, WorkersHandle};
 use voxnav_core::map::Snapshot;
-use voxnav_core::steps::Task;
-use voxnav_core::view::{Growth, Layout, RegionStats, Room, View, ViewBuild, Views};
+use voxnav_core::view::{Layout, RegionStats, View, ViewBuild, ViewKind, Views};
 use voxnav_core::voxel::{BitGrid, Voxel};
-use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::support::*;
 use crate::twins;
@@ -21,7 +21,7 @@ fn snapshot(solid: &BitGrid) -> Snapshot {
 pub fn view(solid: &BitGrid, radius: f32, layout: Layout) -> Arc<View> {
     ViewBuild::new(
         snapshot(solid),
-        Room::Open(Growth::for_radius(radius)),
+        ViewKind::Open(Dilation::for_radius(radius)),
         layout,
     )
     .finish()
@@ -76,7 +76,7 @@ proptest! {
     }
 
     #[test]
-    fn a_view_mended_after_a_change_equals_one_built_from_nothing(seed: u64) {
+    fn a_view_updated_after_a_change_equals_one_built_from_nothing(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let (before, radius, layout) = (random_grid(rng), random_radius(rng), random_layout(rng));
         let size = before.dimensions().size();
@@ -85,9 +85,9 @@ proptest! {
             true => fill,
             false => before.get(Voxel(at)),
         });
-        let earlier = ViewBuild::new(snapshot(&before), Room::Open(Growth::for_radius(radius)), layout);
-        let mended = earlier.followed_by(snapshot(&after));
-        prop_assert!(mended.finish().has_same_content(&view(&after, radius, layout)));
+        let earlier = ViewBuild::new(snapshot(&before), ViewKind::Open(Dilation::for_radius(radius)), layout);
+        let updated = earlier.followed_by(snapshot(&after));
+        prop_assert!(updated.finish().has_same_content(&view(&after, radius, layout)));
     }
 }
 
@@ -107,7 +107,7 @@ fn threads_that_help_build_the_same_view() {
     let workers = Workers::new(4).unwrap();
     let build = ViewBuild::new(
         snapshot(&solid),
-        Room::Open(Growth::for_radius(1.0)),
+        ViewKind::Open(Dilation::for_radius(1.0)),
         Layout::default(),
     );
     build.start_on(&workers.handle());
@@ -127,11 +127,11 @@ fn sliced_work_leaves_the_long_pieces_of_a_wide_agent_to_the_workers() {
     let [mut narrow, mut wide] = [2.0, 12.0].map(|radius| {
         let build = ViewBuild::new(
             snapshot(&solid),
-            Room::Open(Growth::for_radius(radius)),
+            ViewKind::Open(Dilation::for_radius(radius)),
             Layout::default(),
         );
         build.start_on(&workers.handle());
-        Task::new(async move |meter| build.finished(&meter).await.clone())
+        Task::new(async move |counter| build.finished(&counter).await.clone())
     });
     assert!((0..100).any(|_| narrow.advance(1).is_some()));
     assert!((0..100).all(|_| wide.advance(1).is_none()));
@@ -176,7 +176,7 @@ fn radii_that_block_the_same_voxels_share_a_view_and_unused_ones_are_dropped() {
         for radius in radii {
             views.get(
                 &map,
-                Room::Open(Growth::for_radius(*radius)),
+                ViewKind::Open(Dilation::for_radius(*radius)),
                 &WorkersHandle::default(),
             );
         }

@@ -7,13 +7,14 @@ use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use rayon::prelude::*;
 use voxnav_core::bake::{self, BakedMap, Climb, Collider, LinkRules, Progress, Shape, Volume};
+use voxnav_core::exec::{Workers, WorkersHandle};
+use voxnav_core::floor::WalkerSize;
 use voxnav_core::links;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{AgentType, Code, GridType, Settings, Site, SiteMap};
+use voxnav_core::query::{AgentType, Code, GridType, NavMap, PlacedBake, Settings};
 use voxnav_core::store::{self, StoredMap};
-use voxnav_core::view::{Layout, Room, Stature, ViewBuild};
+use voxnav_core::view::{Layout, ViewBuild, ViewKind};
 use voxnav_core::voxel::{Dimensions, Voxel};
-use voxnav_core::workers::{Workers, WorkersHandle};
 
 use crate::support::*;
 
@@ -54,14 +55,14 @@ fn level(rng: &mut Rng) -> BakedMap {
     links::generate(map, RULES, &Progress::default()).unwrap()
 }
 
-fn site_of(map: BakedMap, layout: Layout) -> Site {
-    let site = Site::new(WorkersHandle::default(), None);
-    site.update(Ok(SiteMap {
+fn nav_map_of(map: BakedMap, layout: Layout) -> NavMap {
+    let nav_map = NavMap::new(WorkersHandle::default(), None);
+    nav_map.update(Ok(PlacedBake {
         baked: Arc::new(map),
         layout,
         placement: Ok(Placement::IDENTITY),
     }));
-    site
+    nav_map
 }
 
 fn walker(rng: &mut Rng) -> Settings {
@@ -84,22 +85,22 @@ proptest! {
     #[test]
     fn paths_keep_to_the_floor_and_off_the_walls_and_both_grids_agree(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
-        let site = site_of(level(rng), random_layout(rng));
+        let nav_map = nav_map_of(level(rng), random_layout(rng));
         for _ in 0..12 {
-            check_one_request(rng, &site)?;
+            check_one_request(rng, &nav_map)?;
         }
     }
 
     #[test]
-    fn a_mended_view_equals_a_rebuild(seed: u64) {
+    fn a_updated_view_equals_a_rebuild(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
-        let (site, layout) = (site_of(level(rng), Layout::default()), random_layout(rng));
-        let room = Room::Floor(Stature::new(random_radius(rng), 2.0 + 5.0 * rng.f32()));
-        let mut build = ViewBuild::new(site.snapshot().unwrap().0, room, layout);
+        let (nav_map, layout) = (nav_map_of(level(rng), Layout::default()), random_layout(rng));
+        let room = ViewKind::Floor(WalkerSize::new(random_radius(rng), 2.0 + 5.0 * rng.f32()));
+        let mut build = ViewBuild::new(nav_map.snapshot().unwrap().0, room, layout);
         for _ in 0..3 {
             build.finish();
-            scatter_edits(rng, &site, &[0.0, 1.0]);
-            let map = site.snapshot().unwrap().0;
+            scatter_edits(rng, &nav_map, &[0.0, 1.0]);
+            let map = nav_map.snapshot().unwrap().0;
             build = build.followed_by(map.clone());
             prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
         }
@@ -126,8 +127,8 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
                 settings: 0,
                 level: None,
             };
-            let site = Site::new(workers.handle(), None);
-            site.update(Ok(SiteMap {
+            let nav_map = NavMap::new(workers.handle(), None);
+            nav_map.update(Ok(PlacedBake {
                 baked,
                 layout: Layout::default(),
                 placement: Ok(Placement::IDENTITY),
@@ -140,7 +141,7 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
             let paths: Vec<_> = workers.run(|| {
                 requests
                     .par_iter()
-                    .map(|it| points(&it.answer_now(&site)))
+                    .map(|it| points(&it.answer_now(&nav_map)))
                     .collect()
             });
             assert!(paths.iter().any(|path| path.len() > 2));
@@ -152,7 +153,7 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
     assert!([2, 3, 8].into_iter().all(|threads| run(threads) == one));
 }
 
-fn check_one_request(rng: &mut Rng, site: &Site) -> Result<(), TestCaseError> {
+fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<(), TestCaseError> {
     let settings = Settings {
         include_smoothed_path: true,
         los_optimization: rng.u8(0..4) > 0,
@@ -160,13 +161,13 @@ fn check_one_request(rng: &mut Rng, site: &Site) -> Result<(), TestCaseError> {
         ..walker(rng)
     };
     let asked = request(point(rng), point(rng), settings);
-    let answer = asked.answer_now(site);
+    let answer = asked.answer_now(nav_map);
     prop_assert_eq!(
-        &run_to_end(&mut asked.into_task(site.clone()), 7).path,
+        &run_to_end(&mut asked.into_task(nav_map.clone()), 7).path,
         &answer.path
     );
     prop_assert_eq!(
-        asked.is_reachable(site).unwrap_or(false),
+        asked.is_reachable(nav_map).unwrap_or(false),
         answer.outcome.code() == Code::Found
     );
     let exact = request(
@@ -177,10 +178,10 @@ fn check_one_request(rng: &mut Rng, site: &Site) -> Result<(), TestCaseError> {
             ..settings
         },
     )
-    .answer_now(site);
+    .answer_now(nav_map);
     prop_assert_eq!(exact.outcome.code(), answer.outcome.code());
     let (map, path, curve) = (
-        site.snapshot().unwrap().0,
+        nav_map.snapshot().unwrap().0,
         points(&answer),
         smoothed(&answer),
     );

@@ -8,7 +8,7 @@ use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use voxnav_core::bake::{Cancelled, Progress};
-use voxnav_core::sketch::Sketch;
+use voxnav_core::debug::DebugMesh;
 
 use super::mesh::Paints;
 use crate::mapper::Work;
@@ -24,9 +24,9 @@ struct Layer {
     /// The scenario and the transform that the server was last given. Each call would make the editor draw a frame.
     placed: Option<(Rid, Transform3D)>,
     /// What it shows: a small sketch itself, or what a large one was made from.
-    sketch: Sketch,
+    sketch: DebugMesh,
     basis: String,
-    work: Option<Work<Sketch>>,
+    work: Option<Work<DebugMesh>>,
     is_used: bool,
 }
 
@@ -42,7 +42,7 @@ impl Layer {
             instance,
             mesh: None,
             placed: None,
-            sketch: Sketch::default(),
+            sketch: DebugMesh::default(),
             basis: String::new(),
             work: None,
             is_used: true,
@@ -68,7 +68,7 @@ pub(super) struct Canvas {
 }
 
 /// Where one node draws in one frame. What it doesn't draw again goes away.
-pub struct Easel<'a> {
+pub struct DebugDraw<'a> {
     canvas: &'a mut Canvas,
     node: InstanceId,
     scenario: Rid,
@@ -82,8 +82,8 @@ impl Canvas {
         }
     }
 
-    pub fn easel(&mut self, node: &Gd<Node3D>) -> Option<Easel<'_>> {
-        Some(Easel {
+    pub fn easel(&mut self, node: &Gd<Node3D>) -> Option<DebugDraw<'_>> {
+        Some(DebugDraw {
             scenario: node.get_world_3d()?.get_scenario(),
             node: node.instance_id(),
             canvas: self,
@@ -96,7 +96,7 @@ impl Canvas {
     }
 }
 
-impl Easel<'_> {
+impl DebugDraw<'_> {
     fn layer(
         &mut self,
         name: &'static str,
@@ -117,7 +117,7 @@ impl Easel<'_> {
     }
 
     /// Shows a small sketch.
-    pub fn draw(&mut self, name: &'static str, world_from_sketch: DAffine3, sketch: Sketch) {
+    pub fn draw(&mut self, name: &'static str, world_from_sketch: DAffine3, sketch: DebugMesh) {
         let (layer, paints) = self.layer(name, world_from_sketch);
         if layer.sketch != sketch {
             layer.show(paints[1].mesh(&sketch));
@@ -132,7 +132,7 @@ impl Easel<'_> {
         name: &'static str,
         world_from_sketch: DAffine3,
         basis: impl Debug,
-        make: impl FnOnce(&Progress) -> Result<Sketch, Cancelled> + Send + 'static,
+        make: impl FnOnce(&Progress) -> Result<DebugMesh, Cancelled> + Send + 'static,
     ) {
         let ((layer, paints), basis) = (self.layer(name, world_from_sketch), format!("{basis:?}"));
         if let Some(outcome) = layer.work.as_ref().and_then(Work::outcome) {

@@ -5,7 +5,7 @@ use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Material, Shader, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
-use voxnav_core::sketch::{Face, Ink, Sketch};
+use voxnav_core::debug::{DebugColor, DebugMesh, Face};
 
 use crate::convert;
 
@@ -21,7 +21,7 @@ struct Vertices {
 }
 
 impl Vertices {
-    fn add(&mut self, points: &[Vec3], Ink([r, g, b, a]): Ink) {
+    fn add(&mut self, points: &[Vec3], DebugColor([r, g, b, a]): DebugColor) {
         self.points
             .extend(points.iter().copied().map(convert::vector));
         self.colours
@@ -82,7 +82,7 @@ impl Paints {
         }
     }
 
-    pub fn mesh(&self, sketch: &Sketch) -> Gd<ArrayMesh> {
+    pub fn mesh(&self, sketch: &DebugMesh) -> Gd<ArrayMesh> {
         let (mut mesh, mut lines, mut faces) = (
             ArrayMesh::new_gd(),
             Vertices::default(),

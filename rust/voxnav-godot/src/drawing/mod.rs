@@ -6,26 +6,25 @@ mod mesh;
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
+use canvas::Canvas;
+pub use canvas::DebugDraw;
 use godot::classes::{Engine, SceneTree};
 use godot::prelude::*;
-
-pub use canvas::Easel;
 
 use crate::height_mapper::NavHeightMapper3D;
 use crate::link::NavLink3D;
 use crate::mapper::NavigationMapper3D;
 use crate::navigator::Navigator3D;
 use crate::obstacle::NavObstacle3D;
+use crate::registry::Registry;
 use crate::roof::NavRoof3D;
-use crate::roster::Roster;
 use crate::runtime;
-use canvas::Canvas;
 
 /// Every node in the tree that can be drawn.
-pub static NODES: Roster<Node3D> = Roster::new();
+pub static NODES: Registry<Node3D> = Registry::new();
 
 /// Those whose `debug_enabled` is on.
-static DEBUGGED: Roster<Node3D> = Roster::new();
+static DEBUGGED: Registry<Node3D> = Registry::new();
 
 thread_local! {
     // Without a destructor, so that the thread keeps no pointer into the library once it is unloaded.
@@ -47,7 +46,7 @@ pub fn enrol(node: &Gd<Node3D>, is_debugged: bool) {
 pub fn retire(node: &Gd<Node3D>) {
     [&NODES, &DEBUGGED]
         .into_iter()
-        .for_each(|roster| roster.remove(node.instance_id()));
+        .for_each(|registry| registry.remove(node.instance_id()));
 }
 
 fn draws_everything() -> bool {
@@ -97,7 +96,7 @@ pub fn tick() {
     }
 }
 
-fn draw(node: Gd<Node3D>, easel: &mut Easel) {
+fn draw(node: Gd<Node3D>, easel: &mut DebugDraw) {
     match_class! { node,
         mut node @ NavigationMapper3D => node.bind_mut().draw(easel),
         mut node @ NavHeightMapper3D => node.bind_mut().draw(easel),

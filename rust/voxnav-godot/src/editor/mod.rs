@@ -9,17 +9,17 @@ mod toolbar;
 
 use std::collections::HashMap;
 
+use gizmos::VoxNavEditorGizmos;
 use godot::classes::editor_plugin::CustomControlContainer;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{EditorPlugin, IEditorPlugin};
 use godot::prelude::*;
+use inspector::VoxNavEditorInspector;
+use toolbar::Toolbar;
 
 use crate::mapper::NavigationMapper3D;
 use crate::navigator::Navigator3D;
 use crate::{drawing, mapper};
-use gizmos::VoxNavEditorGizmos;
-use inspector::VoxNavEditorInspector;
-use toolbar::Toolbar;
 
 /// Seconds between looks at the nodes. The colliders are read only once the scene has rested for as long.
 const INTERVAL: f64 = 0.4;

@@ -8,21 +8,19 @@ use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use voxnav_core::agent::steering::{Attitude, Crossing, Pilot, Strategy, Turning};
-use voxnav_core::query::SettingsError;
-
+use ticking::IN_TREE;
 pub use ticking::{drive, plan};
+use voxnav_core::agent::steering::{Attitude, Crossing, Steering, Strategy, Turning};
+use voxnav_core::query::SettingsError;
 
 use crate::complaints::complain;
 use crate::convert::decimal;
 use crate::navigator::Navigator3D;
 use crate::node_ref::NodeRef;
-use crate::runtime;
-use crate::threads;
-use crate::vetting::Vetting;
-use ticking::IN_TREE;
+use crate::vetting::Validator;
+use crate::{runtime, threads};
 
-const VET: Vetting = Vetting("NavFollower3D");
+const VET: Validator = Validator("NavFollower3D");
 
 /// In the order of the class's constants.
 const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Strategy::Smoothed];
@@ -113,7 +111,7 @@ pub struct NavFollower3D {
 #[godot_api]
 impl INode for NavFollower3D {
     fn init(base: Base<Node>) -> Self {
-        let pilot = Pilot::default();
+        let pilot = Steering::default();
         Self {
             base,
             navigator: PhantomVar::default(),
@@ -265,8 +263,8 @@ impl NavFollower3D {
 }
 
 impl NavFollower3D {
-    pub fn pilot(&self) -> Pilot {
-        Pilot {
+    pub fn pilot(&self) -> Steering {
+        Steering {
             strategy: STRATEGIES[self.strategy as usize],
             speed: self.speed as f32,
             acceleration: self.acceleration as f32,

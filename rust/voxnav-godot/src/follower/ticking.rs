@@ -4,17 +4,17 @@ use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use voxnav_core::agent::RouteLink;
-use voxnav_core::agent::steering::{self, Bid, Crossing, Motion, Pace, Turning};
+use voxnav_core::agent::steering::{self, Crossing, Motion, Pace, PreferredVelocity, Turning};
 use voxnav_core::bake::LinkKind;
 
 use super::NavFollower3D;
-use super::vehicle::{Gait, Move, Vehicle};
+use super::vehicle::{BodyDriver, Gait, Move};
 use crate::convert;
 use crate::navigator::Navigator3D;
 use crate::node_ref::NodeRef;
-use crate::roster::Roster;
+use crate::registry::Registry;
 
-pub(super) static IN_TREE: Roster<NavFollower3D> = Roster::new();
+pub(super) static IN_TREE: Registry<NavFollower3D> = Registry::new();
 
 /// What a follower means to do in this tick. Signal handlers may free any of its nodes before it does.
 pub struct Plan {
@@ -25,7 +25,7 @@ pub struct Plan {
 }
 
 enum Course {
-    Steer(Bid),
+    Steer(PreferredVelocity),
     Cross(RouteLink),
 }
 
@@ -122,13 +122,18 @@ impl Plan {
         Some(())
     }
 
-    fn steer(&self, bid: &Bid, navigator: &mut Navigator3D, vehicle: &Vehicle) -> (Vec3, Gait) {
+    fn steer(
+        &self,
+        bid: &PreferredVelocity,
+        navigator: &mut Navigator3D,
+        vehicle: &BodyDriver,
+    ) -> (Vec3, Gait) {
         let (velocity, feet) = (navigator.settle(bid), self.motion.position);
         if !navigator.is_walker() {
             return (velocity, Gait::Free);
         }
         let around = navigator.walker_surroundings();
-        if let Vehicle::Character(_) = vehicle {
+        if let BodyDriver::Character(_) = vehicle {
             return (velocity, Gait::Walking(around.footing(feet)));
         }
         (
@@ -147,7 +152,7 @@ impl Plan {
         link: &RouteLink,
         follower: &mut NavFollower3D,
         navigator: &mut Navigator3D,
-        vehicle: &Vehicle,
+        vehicle: &BodyDriver,
     ) -> (Vec3, Gait) {
         let Motion {
             position, seconds, ..
@@ -199,8 +204,8 @@ impl NavFollower3D {
         self.found_navigator.get()
     }
 
-    fn vehicle(&self) -> Option<Vehicle> {
+    fn vehicle(&self) -> Option<BodyDriver> {
         let is_active = self.enabled && self.base().is_inside_tree();
-        Vehicle::of(self.body().filter(|_| is_active)?)
+        BodyDriver::of(self.body().filter(|_| is_active)?)
     }
 }

@@ -9,7 +9,7 @@ use voxnav_core::agent::Footing;
 use crate::convert;
 use crate::physics::stairs;
 
-pub(super) enum Vehicle {
+pub(super) enum BodyDriver {
     Rigid(Gd<RigidBody3D>),
     Character(Gd<CharacterBody3D>),
     Plain(Gd<Node3D>),
@@ -45,7 +45,7 @@ pub(super) struct Move {
     pub seconds: f32,
 }
 
-impl Vehicle {
+impl BodyDriver {
     /// `None` for a body that can't be moved now.
     pub fn of(node: Gd<Node3D>) -> Option<Self> {
         // Under a parent with a scale of 0, no place can be given to it.

@@ -15,11 +15,11 @@ use super::NavHeightMapper3D;
 use super::job::{Job, Target};
 use crate::complaints::complain;
 use crate::mapper::BakeError;
-use crate::roster::Roster;
+use crate::registry::Registry;
 use crate::{convert, physics, signals, threads};
 
 /// The height mappers that have been in the tree, were baked or were asked for a path, until they are freed.
-pub static MAPPERS: Roster<NavHeightMapper3D> = Roster::new();
+pub static MAPPERS: Registry<NavHeightMapper3D> = Registry::new();
 
 #[derive(Default)]
 pub(super) struct Baking {
@@ -361,7 +361,7 @@ impl NavHeightMapper3D {
         MAPPERS.remove(self.base().instance_id());
         self.baking.has_started = true;
         self.cancel_bake();
-        self.serving.site.update_terrain(Err(NoMap::Gone));
+        self.serving.nav_map.update_terrain(Err(NoMap::Gone));
         // When a whole scene is freed, the scripts that wait are being freed too, and must not resume.
         if self.base().is_inside_tree() || self.base().get_parent().is_none() {
             for error in std::mem::take(&mut self.baking.finished) {

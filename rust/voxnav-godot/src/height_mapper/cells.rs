@@ -25,7 +25,7 @@ impl NavHeightMapper3D {
         requests::answer_now(this, (from, to), |this| {
             let mut mapper = this.bind_mut();
             let options = Options::of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
-            (mapper.refreshed_site().clone(), options)
+            (mapper.refreshed_nav_map().clone(), options)
         })
     }
 

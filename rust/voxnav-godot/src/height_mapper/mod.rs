@@ -5,24 +5,23 @@ mod cells;
 mod job;
 mod serving;
 
+use baking::Baking;
+pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Image, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use serving::Serving;
 use voxnav_core::query::SettingsError;
 use voxnav_core::terrain::Lattice;
 
-pub use baking::{MAPPERS, cancel_all, physics_tick, tick};
-
 use crate::complaints::complain;
 use crate::path_settings::NavPathSettings;
-use crate::vetting::Vetting;
+use crate::vetting::Validator;
 use crate::{convert, drawing, own_settings, runtime, threads};
-use baking::Baking;
-use serving::Serving;
 
-const VET: Vetting = Vetting("NavHeightMapper3D");
+const VET: Validator = Validator("NavHeightMapper3D");
 
 /// Finds paths for birds and aircraft over kilometres of terrain, on a flat grid of heights.
 ///

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
+use voxnav_core::debug::{self, DebugColor, DebugMesh};
 use voxnav_core::map::Placement;
-use voxnav_core::query::{NoMap, Site};
-use voxnav_core::sketch::{self, Ink, Sketch};
+use voxnav_core::query::{NavMap, NoMap};
 use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
 
 use super::{MAPPERS, NavHeightMapper3D};
-use crate::drawing::Easel;
+use crate::drawing::DebugDraw;
 use crate::map_link::{self, Rank, Seen};
 use crate::physics::MapperCaster;
 use crate::{convert, runtime, threads};
 
 pub(super) struct Serving {
-    pub site: Site,
+    pub nav_map: NavMap,
     seen: Seen,
     /// Where the grid was last seen. Godot tells that only to the main thread.
     pub corner: Vec3,
@@ -32,7 +32,7 @@ pub(super) struct Serving {
 impl Serving {
     pub fn new(mapper: InstanceId) -> Self {
         Self {
-            site: Site::for_terrain(Some(Arc::new(MapperCaster(mapper)))),
+            nav_map: NavMap::for_terrain(Some(Arc::new(MapperCaster(mapper)))),
             seen: Seen::default(),
             corner: Vec3::ZERO,
             slopes: None,
@@ -48,11 +48,11 @@ impl Serving {
 }
 
 impl NavHeightMapper3D {
-    pub(crate) fn serve(&mut self) -> (Site, Seen) {
-        (self.refreshed_site().clone(), self.serving.seen.clone())
+    pub(crate) fn serve(&mut self) -> (NavMap, Seen) {
+        (self.refreshed_nav_map().clone(), self.serving.seen.clone())
     }
 
-    pub(super) fn refreshed_site(&mut self) -> &Site {
+    pub(super) fn refreshed_nav_map(&mut self) -> &NavMap {
         MAPPERS.add(self.base().instance_id());
         self.serving.corner = self.corner();
         let grid = self.terrain().ok_or(if self.is_baking() {
@@ -63,9 +63,9 @@ impl NavHeightMapper3D {
         let placement = Placement::new(DAffine3::from_translation(self.corner().as_dvec3()))
             .map_err(NoMap::Misplaced);
         self.serving
-            .site
+            .nav_map
             .update_terrain(grid.and_then(|terrain| Ok((terrain, placement?))));
-        &self.serving.site
+        &self.serving.nav_map
     }
 
     pub(crate) fn terrain(&mut self) -> Option<Arc<Terrain>> {
@@ -120,10 +120,10 @@ impl NavHeightMapper3D {
             .map_or_else(|| self.planned_lattice(), |slopes| slopes.heights.lattice)
     }
 
-    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+    pub(crate) fn draw(&mut self, easel: &mut DebugDraw) {
         let (world_from_grid, mut outline) = (
             DAffine3::from_translation(self.corner().as_dvec3()),
-            Sketch::default(),
+            DebugMesh::default(),
         );
         outline.outline(
             Bounds::new(
@@ -131,7 +131,7 @@ impl NavHeightMapper3D {
                 self.planned_lattice().size().extend(0.0).xzy().as_dvec3(),
             ),
             DAffine3::IDENTITY,
-            Ink::VOLUME,
+            DebugColor::VOLUME,
         );
         easel.draw("outline", world_from_grid, outline);
         if let Some(terrain) = self.terrain().filter(|_| self.show_grid) {
@@ -139,7 +139,7 @@ impl NavHeightMapper3D {
                 "cells",
                 world_from_grid,
                 self.serve().0.status().map(|status| status.revision),
-                move |_| Ok(sketch::heights(&terrain)),
+                move |_| Ok(debug::heights(&terrain)),
             );
         }
     }

@@ -1,13 +1,15 @@
 //! NavigationMapData's map: its bytes, and its figures.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use godot::prelude::*;
+use voxnav_core::air::Dilation;
 use voxnav_core::map::Snapshot;
 use voxnav_core::store::{self, StoreError, StoredMap};
-use voxnav_core::view::{Growth, RegionStats, Room, ViewBuild};
+use voxnav_core::view::{RegionStats, ViewBuild, ViewKind};
 
 use super::NavigationMapData;
 use crate::{convert, runtime};
@@ -171,7 +173,7 @@ impl NavigationMapData {
     fn region_stats(&self, bake: &Bake) -> (RegionStats, usize) {
         *bake.regions.get_or_init(|| {
             let snapshot = Snapshot::new(bake.stored.map.clone());
-            let build = ViewBuild::new(snapshot, Room::Open(Growth::NONE), self.layout());
+            let build = ViewBuild::new(snapshot, ViewKind::Open(Dilation::NONE), self.layout());
             build.start_on(&runtime::workers_handle());
             let view = build.finish();
             (view.regions().stats(), view.memory_bytes())

@@ -5,22 +5,21 @@ mod settings;
 
 use std::sync::Arc;
 
+use bake::Bake;
+pub(crate) use bake::epoch;
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+pub(crate) use settings::BakeSettings;
+use settings::Walking;
 use voxnav_core::bake::{Climb, Resolution};
 use voxnav_core::store::StoreError;
 use voxnav_core::view::Layout;
-
-pub(crate) use bake::epoch;
-pub(crate) use settings::BakeSettings;
 
 use crate::complaints::complain;
 use crate::names::Names;
 use crate::physics::Filter;
 use crate::{convert, runtime};
-use bake::Bake;
-use settings::Walking;
 
 const DEFAULT_SIZE: Vector3 = Vector3::splat(40.0);
 

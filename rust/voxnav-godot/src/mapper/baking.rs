@@ -201,7 +201,7 @@ impl NavigationMapper3D {
             return self.stop_job("the mapper left the scene tree");
         }
         match self.advance(&mut job.work) {
-            Some(_) if job.is_refresh && self.refreshed_site().has_edits() => {
+            Some(_) if job.is_refresh && self.refreshed_nav_map().has_edits() => {
                 self.job = Some(job);
                 self.stop_job("it would have ended the map's edits");
             }

@@ -18,32 +18,30 @@ mod work;
 
 use std::sync::Arc;
 
+pub use arrivals::{note_entered, note_left};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-
-use voxnav_core::query::{Code, SettingsError, Stamp};
-
-pub use arrivals::{note_entered, note_left};
 pub use job::BakeError;
+use job::Job;
+use regions::Rebakes;
+use serving::Serving;
+use sources::Source;
 pub use sources::height_map;
 pub use ticking::{MAPPERS, cancel_all, physics_tick, tick};
+use voxnav_core::query::{Code, Revision, SettingsError};
 pub use work::{Read, Work};
 
 use crate::complaints::complain;
 use crate::map_data::NavigationMapData;
 use crate::node_ref::NodeRef;
 use crate::path_settings::NavPathSettings;
-use crate::vetting::Vetting;
+use crate::vetting::Validator;
 use crate::{drawing, own_resource, own_settings, runtime, threads};
-use job::Job;
-use regions::Rebakes;
-use serving::Serving;
-use sources::Source;
 
-const VET: Vetting = Vetting("NavigationMapper3D");
+const VET: Validator = Validator("NavigationMapper3D");
 
 /// Bakes a level's colliders into voxels, and finds paths through them.
 ///
@@ -148,7 +146,7 @@ pub struct NavigationMapper3D {
     bake_message: GString,
     serving: Serving,
     /// The map that `map_changed` last told of.
-    announced: Option<Stamp>,
+    announced: Option<Revision>,
 
     /// The failures of queries that have been printed for this map.
     complaints: Vec<(&'static str, Code)>,

@@ -1,7 +1,7 @@
 //! NavigationMapper3D's immediate queries.
 
 use godot::prelude::*;
-use voxnav_core::query::{Code, Outcome, Settings, Site};
+use voxnav_core::query::{Code, NavMap, Outcome, Settings};
 
 use super::NavigationMapper3D;
 use crate::complaints::complain;
@@ -25,7 +25,7 @@ impl NavigationMapper3D {
         requests::answer_now(this, (from, to), |this| {
             let mut mapper = this.bind_mut();
             (
-                mapper.refreshed_site().clone(),
+                mapper.refreshed_nav_map().clone(),
                 mapper.options(settings.0.as_ref()),
             )
         })
@@ -39,7 +39,7 @@ impl NavigationMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> bool {
-        let ask = |site: &Site, settings| request(from, to, settings).is_reachable(site);
+        let ask = |nav_map: &NavMap, settings| request(from, to, settings).is_reachable(nav_map);
         Self::ask(this, "is_reachable", settings, ask).unwrap_or(false)
     }
 
@@ -51,7 +51,8 @@ impl NavigationMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> bool {
-        let ask = |site: &Site, settings| request(from, to, settings).has_line_of_sight(site);
+        let ask =
+            |nav_map: &NavMap, settings| request(from, to, settings).has_line_of_sight(nav_map);
         Self::ask(this, "has_line_of_sight", settings, ask).unwrap_or(false)
     }
 
@@ -63,8 +64,9 @@ impl NavigationMapper3D {
         position: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Vector3 {
-        let ask =
-            |site: &Site, settings| site.closest_point(convert::world_point(position), &settings);
+        let ask = |nav_map: &NavMap, settings| {
+            nav_map.closest_point(convert::world_point(position), &settings)
+        };
         Self::ask(this, "get_closest_point", settings, ask)
             .map_or(position, |point| convert::vector(point.0))
     }
@@ -79,8 +81,8 @@ impl NavigationMapper3D {
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Vector3 {
         let random = || godot::global::randf() as f32;
-        let ask = |site: &Site, settings| {
-            site.random_reachable_point(convert::world_point(from), radius, &settings, random)
+        let ask = |nav_map: &NavMap, settings| {
+            nav_map.random_reachable_point(convert::world_point(from), radius, &settings, random)
         };
         Self::ask(this, "get_random_reachable_point", settings, ask)
             .map_or(from, |point| convert::vector(point.0))
@@ -97,14 +99,14 @@ impl NavigationMapper3D {
         mut this: Gd<Self>,
         name: &'static str,
         settings: Optional<NavPathSettings>,
-        query: impl FnOnce(&Site, Settings) -> Result<T, Outcome>,
+        query: impl FnOnce(&NavMap, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
         quitting::guarded(|| {
             let mut mapper = this.bind_mut();
             let settings = mapper.options(settings.0.as_ref()).search;
-            let site = mapper.refreshed_site().clone();
+            let nav_map = mapper.refreshed_nav_map().clone();
             drop(mapper);
-            let answer = query(&site, settings);
+            let answer = query(&nav_map, settings);
             // The main thread may have freed the mapper meanwhile.
             match this.is_instance_valid() {
                 true => this.bind_mut().answer_or_complain(name, answer),

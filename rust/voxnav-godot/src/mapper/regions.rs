@@ -5,7 +5,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::{Bounds, Patch, Progress, Region, Volume};
 use voxnav_core::links;
-use voxnav_core::query::Stamp;
+use voxnav_core::query::Revision;
 
 use super::NavigationMapper3D;
 use super::job::BakeError;
@@ -22,7 +22,7 @@ pub(super) struct Rebakes {
     fresh: Vec<Asked>,
     ready: Vec<Asked>,
     /// With the bake that it is for.
-    running: Option<(Work<Patch>, Stamp)>,
+    running: Option<(Work<Patch>, Revision)>,
     /// The boxes that were taken up, and have yet to be announced.
     begun: Vec<Aabb>,
 }
@@ -118,7 +118,7 @@ impl NavigationMapper3D {
     pub(super) fn tick_rebakes(&mut self) {
         let is_idle = self.rebakes.running.is_none()
             && !self.is_baking()
-            && !self.refreshed_site().is_unchecked();
+            && !self.refreshed_nav_map().is_unchecked();
         if is_idle && !self.rebakes.ready.is_empty() && self.base().is_inside_tree() {
             let begun = self.begin_rebake();
             self.error_code("bake a region", begun);
@@ -138,7 +138,7 @@ impl NavigationMapper3D {
             return Ok(());
         }
         let (plan, volume) = (self.plan()?, self.map_volume()?);
-        let status = self.refreshed_site().status().ok_or(BakeError::NoMap)?;
+        let status = self.refreshed_nav_map().status().ok_or(BakeError::NoMap)?;
         let mut regions: Vec<Region> = Vec::new();
         for (_, bounds, then) in asked {
             let now = bounds.transformed(plan.world_from_anchor * then.inverse());
@@ -153,7 +153,7 @@ impl NavigationMapper3D {
             return Ok(());
         };
         let baked = self
-            .refreshed_site()
+            .refreshed_nav_map()
             .snapshot()
             .ok_or(BakeError::NoMap)?
             .0
@@ -198,9 +198,9 @@ impl NavigationMapper3D {
         match self.advance(&mut work) {
             Some(outcome) => {
                 let applied = outcome.map(|patch| {
-                    let site = self.refreshed_site().clone();
-                    site.rebake(bake, &patch);
-                    self.upkeep.note_rebake(&site, bake, &patch);
+                    let nav_map = self.refreshed_nav_map().clone();
+                    nav_map.rebake(bake, &patch);
+                    self.upkeep.note_rebake(&nav_map, bake, &patch);
                 });
                 self.error_code("bake a region", applied);
             }

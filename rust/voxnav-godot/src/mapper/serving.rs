@@ -7,7 +7,7 @@ use godot::classes::World3D;
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{NoMap, Site, SiteMap};
+use voxnav_core::query::{NavMap, NoMap, PlacedBake};
 use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
@@ -20,7 +20,7 @@ use crate::{convert, link, runtime, threads};
 
 #[derive(Default)]
 pub(super) struct Serving {
-    site: OnceLock<Site>,
+    nav_map: OnceLock<NavMap>,
     seen: Seen,
     /// Where the level was last seen.
     anchor: Transform3D,
@@ -47,9 +47,9 @@ struct Told {
 }
 
 impl NavigationMapper3D {
-    pub(crate) fn serve(&mut self) -> (Site, Seen) {
+    pub(crate) fn serve(&mut self) -> (NavMap, Seen) {
         self.enrol();
-        (self.refreshed_site().clone(), self.serving.seen.clone())
+        (self.refreshed_nav_map().clone(), self.serving.seen.clone())
     }
 
     /// Where the level is. Godot tells that only to the main thread, so others get what that last saw.
@@ -65,7 +65,7 @@ impl NavigationMapper3D {
         self.serving.anchor
     }
 
-    pub(super) fn refreshed_site(&mut self) -> &Site {
+    pub(super) fn refreshed_nav_map(&mut self) -> &NavMap {
         let anchor = self.note_anchor();
         let read = |data: &NavigationMapData| (data.revision(), data.is_baked());
         let data = (self.data.as_ref()).map(|data| (data.instance_id(), threads::read(data, read)));
@@ -75,15 +75,15 @@ impl NavigationMapper3D {
             anchor,
             is_awaited,
         };
-        let site = self.serving.site.get_or_init(|| {
+        let nav_map = self.serving.nav_map.get_or_init(|| {
             let caster = MapperCaster(self.base().instance_id());
-            Site::new(runtime::workers_handle(), Some(Arc::new(caster)))
+            NavMap::new(runtime::workers_handle(), Some(Arc::new(caster)))
         });
         if self.serving.told.replace(state) != Some(state) {
             let read = |data: &NavigationMapData| Some((data.stored()?.clone(), data.layout()));
             let stored = (self.data.as_ref()).and_then(|data| threads::read(data, read));
-            site.update(match stored {
-                Some((stored, layout)) => Ok(SiteMap {
+            nav_map.update(match stored {
+                Some((stored, layout)) => Ok(PlacedBake {
                     baked: stored.map,
                     layout,
                     placement: Placement::new(convert::affine(anchor) * stored.anchor_from_map),
@@ -92,16 +92,16 @@ impl NavigationMapper3D {
                 None => Err(NoMap::NotBaked),
             });
         }
-        site.set_unchecked(self.is_unchecked(site));
+        nav_map.set_unchecked(self.is_unchecked(nav_map));
         let links = (link::revision(), anchor);
         if self.serving.links != Some(links) && threads::is_main() {
             let before = self.serving.links.replace(links);
-            site.set_links(
+            nav_map.set_links(
                 link::all_in(self.world()),
                 before.is_some_and(|(_, then)| then != anchor),
             );
         }
-        site
+        nav_map
     }
 
     pub(super) fn world(&self) -> Option<Gd<World3D>> {
@@ -112,16 +112,16 @@ impl NavigationMapper3D {
 
     /// Whether a walker has asked it for a path, or one would by default.
     pub(super) fn has_walkers(&self) -> bool {
-        self.serving.site.get().is_some_and(Site::has_walkers)
+        self.serving.nav_map.get().is_some_and(NavMap::has_walkers)
             || self
                 .default_settings
                 .as_ref()
                 .is_some_and(|settings| threads::read(settings, NavPathSettings::is_walker))
     }
 
-    pub(super) fn close_site(&self) {
-        if let Some(site) = self.serving.site.get() {
-            site.update(Err(NoMap::Gone));
+    pub(super) fn close_nav_map(&self) {
+        if let Some(nav_map) = self.serving.nav_map.get() {
+            nav_map.update(Err(NoMap::Gone));
         }
     }
 

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-
 use voxnav_core::bake::{Bounds, Progress};
+use voxnav_core::debug::{self, DebugColor, DebugMesh, Slice};
 use voxnav_core::query::Settings;
-use voxnav_core::sketch::{self, Ink, Sketch, Slice};
 use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
 use crate::convert;
-use crate::drawing::Easel;
+use crate::drawing::DebugDraw;
 use crate::path_settings::GRID_TYPES;
 
 /// Of a link, in voxels.
@@ -22,10 +21,10 @@ fn whole(dimensions: Dimensions) -> Bounds {
 }
 
 impl NavigationMapper3D {
-    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+    pub(crate) fn draw(&mut self, easel: &mut DebugDraw) {
         self.draw_volumes(easel);
-        let site = self.refreshed_site().clone();
-        let Some(((map, placement), status)) = site.snapshot().zip(site.status()) else {
+        let nav_map = self.refreshed_nav_map().clone();
+        let Some(((map, placement), status)) = nav_map.snapshot().zip(nav_map.status()) else {
             return;
         };
         let world_from_map = placement.world_from_map();
@@ -44,15 +43,17 @@ impl NavigationMapper3D {
                 "blocked",
                 world_from_map,
                 (status.revision, slice),
-                move |progress| sketch::blocked(map.solid(), slice, progress),
+                move |progress| debug::blocked(map.solid(), slice, progress),
             );
         }
         if self.show_travelable {
-            let (site, grid) = (site.clone(), settings.grid_type);
+            let (nav_map, grid) = (nav_map.clone(), settings.grid_type);
             let make = move |progress: &Progress| {
-                site.view(&settings).map_or(Ok(Sketch::default()), |view| {
-                    sketch::travelable(&view, grid, slice, progress)
-                })
+                nav_map
+                    .view(&settings)
+                    .map_or(Ok(DebugMesh::default()), |view| {
+                        debug::travelable(&view, grid, slice, progress)
+                    })
             };
             easel.draw_later(
                 "travelable",
@@ -68,7 +69,7 @@ impl NavigationMapper3D {
                 world_from_map,
                 (status.bake, Arc::as_ptr(&links)),
                 move |_| {
-                    let mut sketch = Sketch::default();
+                    let mut sketch = DebugMesh::default();
                     links.list.iter().for_each(|link| {
                         sketch.link(
                             (link.start.0.into(), link.end.0.into()),
@@ -99,11 +100,11 @@ impl NavigationMapper3D {
                 world_from_map,
                 (status.revision, voxel, settings),
                 move |_| {
-                    Ok(site
+                    Ok(nav_map
                         .cell_info(voxel, &settings)
                         .ok()
                         .flatten()
-                        .map(|info| sketch::cell(voxel, &info, side))
+                        .map(|info| debug::cell(voxel, &info, side))
                         .unwrap_or_default())
                 },
             );
@@ -111,7 +112,7 @@ impl NavigationMapper3D {
     }
 
     /// The one that would be baked and, if that is another, the one that was.
-    fn draw_volumes(&self, easel: &mut Easel) {
+    fn draw_volumes(&self, easel: &mut DebugDraw) {
         let planned = self
             .plan()
             .ok()
@@ -121,11 +122,11 @@ impl NavigationMapper3D {
             self.has_moved() || planned.is_none_or(|(_, other)| other != *dimensions)
         });
         for (name, grid, ink) in [
-            ("volume", planned, Ink::VOLUME),
-            ("baked volume", baked, Ink::BAKED_VOLUME),
+            ("volume", planned, DebugColor::VOLUME),
+            ("baked volume", baked, DebugColor::BAKED_VOLUME),
         ] {
             if let Some((world_from_map, dimensions)) = grid {
-                let mut sketch = Sketch::default();
+                let mut sketch = DebugMesh::default();
                 sketch.outline(whole(dimensions), DAffine3::IDENTITY, ink);
                 easel.draw(name, world_from_map, sketch);
             }

@@ -8,8 +8,7 @@ use voxnav_core::map::Placement;
 use super::NavigationMapper3D;
 use super::job::BakeError;
 use super::work::{Read, Work};
-use crate::physics;
-use crate::threads;
+use crate::{physics, threads};
 
 /// A map that takes more memory than this should not be saved as text.
 const LARGE_BYTES: usize = 1 << 20;

@@ -3,15 +3,15 @@
 use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
-use voxnav_core::schedule::Budget;
+use voxnav_core::exec::Budget;
 
 use super::NavigationMapper3D;
 use super::arrivals::{self, Traffic};
-use crate::roster::Roster;
+use crate::registry::Registry;
 use crate::{convert, physics, requests, signals};
 
 /// The mappers that have been in the tree or were asked for a path, until they are freed.
-pub static MAPPERS: Roster<NavigationMapper3D> = Roster::new();
+pub static MAPPERS: Registry<NavigationMapper3D> = Registry::new();
 
 pub fn tick() {
     let seconds = requests::read_budget(Budget::frame_time).as_secs_f32();
@@ -57,7 +57,7 @@ impl NavigationMapper3D {
     pub(super) fn retire(&mut self) {
         MAPPERS.remove(self.base().instance_id());
         self.stop_job("the mapper was freed");
-        self.close_site();
+        self.close_nav_map();
         // When a whole scene is freed, the scripts that wait are being freed too, and must not resume.
         if self.base().is_inside_tree() || self.base().get_parent().is_none() {
             for error in std::mem::take(&mut self.finished) {
@@ -81,8 +81,8 @@ impl NavigationMapper3D {
         self.tick_rebakes();
         self.tick_upkeep();
         self.advance_survey();
-        let site = self.refreshed_site().clone();
-        site.age(seconds);
+        let nav_map = self.refreshed_nav_map().clone();
+        nav_map.age(seconds);
 
         let mut news = Vec::from_iter(progress.map(|ratio| ("bake_progress", ratio.to_variant())));
         if self.finished.contains(&Error::OK) {
@@ -90,16 +90,16 @@ impl NavigationMapper3D {
         }
         let rebaked = self.rebakes.take_ended().into_iter();
         news.extend(rebaked.map(|aabb| ("region_rebaked", aabb.to_variant())));
-        let bake = site.status().map(|status| status.bake);
+        let bake = nav_map.status().map(|status| status.bake);
         if std::mem::replace(&mut self.announced, bake) != bake {
             self.complaints.clear();
-            site.take_changed();
+            nav_map.take_changed();
             news.extend(
                 self.bounds()
                     .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
             );
         }
-        if let Some((low, high)) = site.take_changed()
+        if let Some((low, high)) = nav_map.take_changed()
             && let Some((world_from_map, _)) = self.grid()
         {
             let edited = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());

@@ -2,7 +2,6 @@
 
 use glam::DAffine3;
 use godot::prelude::*;
-
 use voxnav_core::map::Selection;
 use voxnav_core::query::{CellState, Settings, SettingsError};
 use voxnav_core::voxel::{Dimensions, Voxel};
@@ -50,7 +49,7 @@ impl NavigationMapper3D {
     /// How blocked a voxel is, from 0 (free) to 1 (solid). Outside the map, and with no map, it is 0.
     #[func]
     fn get_blocking(&mut self, voxel: Vector3i) -> f64 {
-        self.refreshed_site()
+        self.refreshed_nav_map()
             .blocking(Voxel(convert::ivec3(voxel)))
             .into()
     }
@@ -119,18 +118,18 @@ impl NavigationMapper3D {
             .map_or(point, |settings| self.options(Some(&settings)).search);
         let voxel = self.world_to_voxel(position);
         let info = self
-            .refreshed_site()
+            .refreshed_nav_map()
             .cell_info(Voxel(convert::ivec3(voxel)), &settings);
         let Some(info) = self.answer_or_complain("get_voxel_info", info).flatten() else {
             return VarDictionary::new();
         };
-        let crossings = info.gates.iter().map(|(from, gate)| {
+        let crossings = info.portals.iter().map(|(from, portal)| {
             vdict! {
                 "region" => from.number,
-                "to_cell" => convert::vector_i(gate.into.cell.0),
-                "to_region" => gate.into.number,
-                "first_voxel" => convert::vector_i(gate.low.0),
-                "last_voxel" => convert::vector_i(gate.high.0),
+                "to_cell" => convert::vector_i(portal.into.cell.0),
+                "to_region" => portal.into.number,
+                "first_voxel" => convert::vector_i(portal.low.0),
+                "last_voxel" => convert::vector_i(portal.high.0),
             }
         });
         vdict! {
@@ -192,7 +191,7 @@ impl NavigationMapper3D {
         let (world_from_map, dimensions) =
             grid.ok_or("there is no map yet: bake first, or await bake_finished")?;
         if let Some(selection) = select(world_from_map, dimensions)? {
-            self.refreshed_site().edit(&selection, value);
+            self.refreshed_nav_map().edit(&selection, value);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
-use voxnav_core::query::{Pick, Site};
+use voxnav_core::query::{NavMap, Pick};
 use voxnav_core::voxel::WorldPoint;
 
 use super::NavigationMapper3D;
@@ -38,7 +38,7 @@ impl NavigationMapper3D {
             convert::vec3(ray_direction),
             convert::world_point(feet),
         );
-        let ask = |site: &Site, settings| {
+        let ask = |nav_map: &NavMap, settings| {
             Pick {
                 origin,
                 direction,
@@ -47,7 +47,7 @@ impl NavigationMapper3D {
                 max_below_feet,
                 settings,
             }
-            .answer(site)
+            .answer(nav_map)
         };
         let Some(picked) = Self::ask(this, "pick", settings, ask).flatten() else {
             return VarDictionary::new();
@@ -67,7 +67,7 @@ impl NavigationMapper3D {
         if !threads::require_access(self, "NavigationMapper3D.get_links()") {
             return Array::new();
         }
-        let Some((map, placement)) = self.refreshed_site().snapshot() else {
+        let Some((map, placement)) = self.refreshed_nav_map().snapshot() else {
             return Array::new();
         };
         let describe = |kind: LinkKind, [start, end]: [WorldPoint; 2], is_two_way: bool, owner| {

@@ -6,16 +6,16 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use godot::prelude::*;
-use voxnav_core::agent::{self, Avoider, Manners, Space, Surroundings};
+use voxnav_core::agent::{self, AvoidanceParams, Avoider, Space, Surroundings};
 
 use super::Navigator3D;
 use super::members::{VET, is_velocity};
 use crate::map_link::MapLink;
-use crate::roster::Roster;
+use crate::registry::Registry;
 use crate::{convert, requests, runtime, threads};
 
 /// The navigators in the tree that have avoidance on.
-pub(super) static AVOIDING: Roster<Navigator3D> = Roster::new();
+pub(super) static AVOIDING: Registry<Navigator3D> = Registry::new();
 
 #[derive(Default)]
 pub(super) struct Avoidance {
@@ -92,7 +92,7 @@ impl Crowd {
             map.refresh();
             self.maps.push(
                 Surroundings {
-                    site: Some(map.site()),
+                    nav_map: Some(map.nav_map()),
                     radius: Some(agent.radius),
                     height: agent.height,
                 }
@@ -165,7 +165,7 @@ impl Navigator3D {
             velocity: self.avoidance.velocity.get(),
             wanted: convert::vec3(self.velocity),
             is_patient: self.pursuit.block_rules.block_after_duration,
-            manners: Manners {
+            params: AvoidanceParams {
                 max_speed: self.max_speed as f32,
                 neighbor_distance: self.neighbor_distance as f32,
                 max_neighbors: self.max_neighbors as usize,

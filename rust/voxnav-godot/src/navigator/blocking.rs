@@ -11,11 +11,11 @@ use voxnav_core::map::Owner;
 use super::Navigator3D;
 use crate::convert::owner;
 use crate::map_link::MapLink;
-use crate::roster::Roster;
+use crate::registry::Registry;
 use crate::{convert, requests, runtime, signals};
 
 /// The navigators in the tree that may block, or have yet to say that they ceased to.
-pub(super) static WATCHED: Roster<Navigator3D> = Roster::new();
+pub(super) static WATCHED: Registry<Navigator3D> = Registry::new();
 
 /// The blocks that are on a map, by navigator.
 static BLOCKS: Mutex<BTreeMap<InstanceId, Standing>> = Mutex::new(BTreeMap::new());
@@ -121,7 +121,7 @@ impl Navigator3D {
         let is_current =
             |(_, old, old_value): &(_, Block, f32)| *old_value == value && old.stands_for(block);
         if !self.blockage.placed.as_ref().is_some_and(is_current) {
-            if let Err(error) = map.site().place(owner(id), Some(block.obstacle(value))) {
+            if let Err(error) = map.nav_map().place(owner(id), Some(block.obstacle(value))) {
                 godot_warn!("Navigator3D: its block is left off the map: {error}.");
             }
             self.blockage.placed = Some((map, block, value));
@@ -133,7 +133,7 @@ impl Navigator3D {
             let id = self.base().instance_id();
             blocks().remove(&id);
             // Taking away is never refused.
-            let _ = map.site().place(owner(id), None);
+            let _ = map.nav_map().place(owner(id), None);
         }
     }
 

@@ -1,9 +1,8 @@
 //! What a NavFollower3D needs from its navigator.
 
 use glam::Vec3;
-
 use godot::prelude::*;
-use voxnav_core::agent::steering::{Bid, Knock, Motion, Pilot, Strategy};
+use voxnav_core::agent::steering::{Knockback, Motion, PreferredVelocity, Steering, Strategy};
 use voxnav_core::agent::{RouteLink, Surroundings};
 use voxnav_core::query::{GridType, Settings, SightBy};
 
@@ -20,7 +19,7 @@ pub(super) struct Driver {
     asked: Option<Needs>,
     /// Whether that search tested sight by physics casts.
     is_cast: bool,
-    knock: Knock,
+    knock: Knockback,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +29,7 @@ struct Needs {
 }
 
 impl Needs {
-    fn of(pilot: &Pilot) -> Self {
+    fn of(pilot: &Steering) -> Self {
         Self {
             curves: pilot.strategy == Strategy::Smoothed,
             wall_distance: pilot.wall_distance,
@@ -66,7 +65,7 @@ impl Navigator3D {
     }
 
     /// Brings the navigator up to date for its follower, which may emit its signals.
-    pub fn prepare_for(this: &mut Gd<Self>, pilot: &Pilot) {
+    pub fn prepare_for(this: &mut Gd<Self>, pilot: &Steering) {
         let mut navigator = this.bind_mut();
         let needs = Some(Needs::of(pilot));
         if std::mem::replace(&mut navigator.driver.asked, needs) != needs {
@@ -89,7 +88,7 @@ impl Navigator3D {
             .map
             .as_ref()
             .zip(link.owner)
-            .and_then(|(map, owner)| map.site().link(owner));
+            .and_then(|(map, owner)| map.nav_map().link(owner));
         manual.map_or(1.0, |manual| manual.travel_cost)
     }
 
@@ -97,14 +96,14 @@ impl Navigator3D {
     pub fn walker_surroundings(&mut self) -> Surroundings<'_> {
         let (radius, height) = self.agent_size();
         Surroundings {
-            site: self.map.as_ref().map(|map| map.site()),
+            nav_map: self.map.as_ref().map(|map| map.nav_map()),
             radius: Some(radius),
             height,
         }
     }
 
     /// Works out the follower's velocity for this tick, and puts it to avoidance.
-    pub fn plan(&mut self, pilot: &Pilot, motion: &Motion) -> Bid {
+    pub fn plan(&mut self, pilot: &Steering, motion: &Motion) -> PreferredVelocity {
         let (mut motion, is_cast) = (*motion, self.driver.is_cast);
         motion.position.y += self.path_height_offset as f32;
         if self.is_walker() {
@@ -113,17 +112,17 @@ impl Navigator3D {
         }
         let (pursuit, around) = self.split();
         motion.position = around.settled(motion.position);
-        let wish = pilot.plan(pursuit, &around, &motion, is_cast);
-        let alone = pilot.drive(wish, &around, &motion);
+        let desired = pilot.plan(pursuit, &around, &motion, is_cast);
+        let alone = pilot.drive(desired, &around, &motion);
         let is_knocked = self.driver.knock.lasts(pilot, &motion);
-        let bid = Bid::new(pilot, &motion, wish, alone, is_knocked);
+        let bid = PreferredVelocity::new(pilot, &motion, desired, alone, is_knocked);
         self.velocity = convert::vector(bid.wanted);
         self.avoidance.velocity.set(motion.velocity);
         bid
     }
 
     /// The velocity to move by, once avoidance has had its turn.
-    pub fn settle(&mut self, bid: &Bid) -> Vec3 {
+    pub fn settle(&mut self, bid: &PreferredVelocity) -> Vec3 {
         let is_avoiding =
             self.avoidance_enabled && self.base().is_inside_tree() && self.base().can_process();
         self.driver.knock.driven = bid.settle(if is_avoiding {

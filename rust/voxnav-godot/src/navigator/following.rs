@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use voxnav_core::agent::{Event, Pursuit, Route, Surroundings, Taken};
+use voxnav_core::agent::{Agent, Event, Route, Surroundings, Taken};
 use voxnav_core::query::Answer;
 
 use super::Navigator3D;
@@ -37,7 +37,7 @@ impl Navigator3D {
         if !threads::require_main("Navigator3D.is_navigation_finished()") {
             return true;
         }
-        Self::updated(&mut this, Pursuit::is_finished).unwrap_or(true)
+        Self::updated(&mut this, Agent::is_finished).unwrap_or(true)
     }
 
     /// Whether the parent's origin is within [member target_desired_distance] of the target. Where it can't come
@@ -48,7 +48,7 @@ impl Navigator3D {
         if !threads::require_main("Navigator3D.is_target_reached()") {
             return false;
         }
-        Self::updated(&mut this, Pursuit::is_target_reached).unwrap_or(false)
+        Self::updated(&mut this, Agent::is_target_reached).unwrap_or(false)
     }
 
     /// Whether the agent can reach the target. It answers for the target as it is now, and searches at once if that
@@ -142,7 +142,7 @@ impl Navigator3D {
     }
 
     /// Something about the pursuit, after the signals that are due. `None` if a handler frees the navigator.
-    fn updated(this: &mut Gd<Self>, read: fn(&Pursuit) -> bool) -> Option<bool> {
+    fn updated(this: &mut Gd<Self>, read: fn(&Agent) -> bool) -> Option<bool> {
         let mut navigator = this.bind_mut();
         let events = navigator.follow_when_asked();
         if events.is_empty() {
@@ -283,9 +283,9 @@ impl Navigator3D {
         pursuit.take_answer(answer, position, &around)
     }
 
-    pub(super) fn split(&mut self) -> (&mut Pursuit, Surroundings<'_>) {
+    pub(super) fn split(&mut self) -> (&mut Agent, Surroundings<'_>) {
         let around = Surroundings {
-            site: self.map.as_ref().map(|map| map.site()),
+            nav_map: self.map.as_ref().map(|map| map.nav_map()),
             radius: self.search_radius,
             height: self.search_height,
         };

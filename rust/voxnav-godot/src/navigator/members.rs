@@ -1,15 +1,15 @@
 //! Navigator3D's signals and accessors, which the binding needs in one block.
 
 use godot::prelude::*;
-use voxnav_core::agent::{BlockRules, Rules};
+use voxnav_core::agent::{BlockingParams, FollowParams};
 use voxnav_core::query::SettingsError;
 
 use super::*;
 use crate::complaints::complain;
 use crate::threads;
-use crate::vetting::Vetting;
+use crate::vetting::Validator;
 
-pub(super) const VET: Vetting = Vetting("Navigator3D");
+pub(super) const VET: Validator = Validator("Navigator3D");
 
 /// The highest `block_value`. At 1 a block would be a wall.
 const DEAREST: f32 = 0.999;
@@ -403,7 +403,7 @@ impl Navigator3D {
     }
 
     fn apply_block_rules(&mut self) {
-        self.pursuit.block_rules = BlockRules {
+        self.pursuit.block_rules = BlockingParams {
             block_after_duration: self.block_after_duration,
             time_to_block: self.time_to_block as f32,
             block_speed_threshold: self.block_speed_threshold as f32,
@@ -427,7 +427,7 @@ impl Navigator3D {
             return false;
         }
         *field(self) = value;
-        self.pursuit.rules = Rules {
+        self.pursuit.rules = FollowParams {
             path_desired_distance: self.path_desired_distance as f32,
             target_desired_distance: self.target_desired_distance as f32,
             path_max_distance: self.path_max_distance as f32,

@@ -10,18 +10,21 @@ mod searching;
 mod showing;
 mod ticking;
 
+pub use avoiding::avoid;
+use avoiding::{AVOIDING, Avoidance};
+use blocking::Blockage;
+pub use blocking::watch_speeds;
+use body::Body;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use voxnav_core::agent::{BlockRules, Manners, Moment, Pursuit, Rules};
-
-use voxnav_core::schedule::Ticket;
-
-pub use avoiding::avoid;
-pub use blocking::watch_speeds;
+use searching::Prospect;
+use ticking::IN_TREE;
 pub use ticking::{begin_searches, physics_tick};
+use voxnav_core::agent::{Agent, AvoidanceParams, BlockingParams, FollowParams, Moment};
+use voxnav_core::exec::Ticket;
 
 use crate::convert::{self, decimal};
 use crate::map_link::MapLink;
@@ -29,11 +32,6 @@ use crate::node_ref::NodeRef;
 use crate::path_result::NavPathResult;
 use crate::path_settings::NavPathSettings;
 use crate::{drawing, own_resource, own_settings, runtime};
-use avoiding::{AVOIDING, Avoidance};
-use blocking::Blockage;
-use body::Body;
-use searching::Prospect;
-use ticking::IN_TREE;
 
 /// Keeps a path from its parent to a target, and says where to go next.
 ///
@@ -279,7 +277,7 @@ pub struct Navigator3D {
     blockage: Blockage,
     chosen_mapper: NodeRef<Node3D>,
     followed_node: NodeRef<Node3D>,
-    pursuit: Pursuit,
+    pursuit: Agent,
     driver: driving::Driver,
     /// The map of the latest search.
     map: Option<MapLink>,
@@ -311,8 +309,11 @@ pub struct Navigator3D {
 #[godot_api]
 impl INode3D for Navigator3D {
     fn init(base: Base<Node3D>) -> Self {
-        let (rules, manners, blocks) =
-            (Rules::default(), Manners::default(), BlockRules::default());
+        let (rules, params, blocks) = (
+            FollowParams::default(),
+            AvoidanceParams::default(),
+            BlockingParams::default(),
+        );
         Self {
             base,
             settings: Some(NavPathSettings::new_gd()),
@@ -330,13 +331,13 @@ impl INode3D for Navigator3D {
             repath_distance: decimal(rules.repath_distance),
             avoidance_enabled: false,
             velocity: Vector3::ZERO,
-            max_speed: decimal(manners.max_speed),
-            neighbor_distance: decimal(manners.neighbor_distance),
-            max_neighbors: manners.max_neighbors as i64,
-            time_horizon_agents: decimal(manners.time_horizon),
-            avoidance_layers: manners.layers.into(),
-            avoidance_mask: manners.mask.into(),
-            avoidance_priority: decimal(manners.priority),
+            max_speed: decimal(params.max_speed),
+            neighbor_distance: decimal(params.neighbor_distance),
+            max_neighbors: params.max_neighbors as i64,
+            time_horizon_agents: decimal(params.time_horizon),
+            avoidance_layers: params.layers.into(),
+            avoidance_mask: params.mask.into(),
+            avoidance_priority: decimal(params.priority),
             block_after_duration: blocks.block_after_duration,
             time_to_block: decimal(blocks.time_to_block),
             block_speed_threshold: decimal(blocks.block_speed_threshold),
@@ -363,7 +364,7 @@ impl INode3D for Navigator3D {
             blockage: Blockage::default(),
             chosen_mapper: NodeRef::default(),
             followed_node: NodeRef::default(),
-            pursuit: Pursuit::default(),
+            pursuit: Agent::default(),
             driver: driving::Driver::default(),
             map: None,
             body: None,

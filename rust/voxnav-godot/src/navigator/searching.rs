@@ -89,7 +89,7 @@ impl Navigator3D {
     fn has_map(&self) -> bool {
         self.map
             .as_ref()
-            .is_some_and(|map| map.site().status().is_some())
+            .is_some_and(|map| map.nav_map().status().is_some())
     }
 
     /// An agent with no target makes no searches, but avoids and blocks on the map that it is in.
@@ -161,9 +161,9 @@ impl Navigator3D {
             return Prospect::default();
         };
         let settings = self.options(Some(&map)).search;
-        let answer = requests::request(from, to, settings).answer_now(map.site());
+        let answer = requests::request(from, to, settings).answer_now(map.nav_map());
         let around = Surroundings {
-            site: Some(map.site()),
+            nav_map: Some(map.nav_map()),
             radius: Some(settings.agent_radius),
             height: settings.walker_height(),
         };
@@ -187,7 +187,9 @@ impl Navigator3D {
         };
         let to = convert::vector(self.pursuit.target());
         let mapper = self.choose_mapper(from, to);
-        if mapper.as_ref().is_some_and(|map| map.site().is_unchecked())
+        if mapper
+            .as_ref()
+            .is_some_and(|map| map.nav_map().is_unchecked())
             || self.pursuit.begin_search(convert::vec3(from)).is_none()
         {
             return;

@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, Vec3};
 use godot::prelude::*;
-use voxnav_core::sketch::{Ink, Sketch};
+use voxnav_core::debug::{DebugColor, DebugMesh};
 
 use super::Navigator3D;
-use crate::drawing::Easel;
+use crate::drawing::DebugDraw;
 use crate::mapper::NavigationMapper3D;
 use crate::path_result::NavPathResult;
 use crate::path_settings::Options;
@@ -18,12 +18,12 @@ const WIDTH: (f32, f32) = (0.08, 0.04);
 pub(super) const USUAL_POINT_SIZE: f64 = 4.0;
 
 impl Navigator3D {
-    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+    pub(crate) fn draw(&mut self, easel: &mut DebugDraw) {
         if runtime::is_editor() {
             self.preview();
         }
         let (mut sketch, width) = (
-            Sketch::default(),
+            DebugMesh::default(),
             (WIDTH.0 * self.agent_size().0).max(WIDTH.1),
         );
         let Some((result, target)) = self.result.as_ref().zip(self.target()) else {
@@ -40,24 +40,24 @@ impl Navigator3D {
         let Color { r, g, b, a } = self.debug_path_custom_color;
         let (ink, scale) = match self.debug_use_custom {
             true => (
-                Ink([r, g, b, a]),
+                DebugColor([r, g, b, a]),
                 self.debug_path_custom_point_size / USUAL_POINT_SIZE,
             ),
-            false => (Ink::PATH, 1.0),
+            false => (DebugColor::PATH, 1.0),
         };
         sketch.path(&points, width, 3.0 * width * scale as f32, ink);
-        sketch.polyline(&result.smoothed_points(), width, Ink::SMOOTHED);
+        sketch.polyline(&result.smoothed_points(), width, DebugColor::SMOOTHED);
         for [from, to] in result.pushes() {
-            sketch.beam(from, to, width, Ink::PUSH);
-            sketch.dot(from, 2.0 * width, Ink::PUSH);
+            sketch.beam(from, to, width, DebugColor::PUSH);
+            sketch.dot(from, 2.0 * width, DebugColor::PUSH);
         }
         sketch.dot(
             target,
             4.0 * width,
             if result.is_found() {
-                Ink::TRAVELABLE.faded(3.0)
+                DebugColor::TRAVELABLE.faded(3.0)
             } else {
-                Ink::PUSH
+                DebugColor::PUSH
             },
         );
         easel.draw("path", DAffine3::IDENTITY, sketch);
@@ -92,7 +92,7 @@ impl Navigator3D {
                 from,
                 to,
                 options.search,
-                map.as_ref().map(|map| map.site().status())
+                map.as_ref().map(|map| map.nav_map().status())
             )
         );
         if self.search.is_none() && basis != self.previewed {

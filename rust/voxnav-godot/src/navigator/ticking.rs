@@ -9,10 +9,10 @@ use godot::classes::Engine;
 use godot::obj::Singleton;
 
 use super::Navigator3D;
+use crate::registry::{Cursor, Registry};
 use crate::requests;
-use crate::roster::{Cursor, Roster};
 
-pub(super) static IN_TREE: Roster<Navigator3D> = Roster::new();
+pub(super) static IN_TREE: Registry<Navigator3D> = Registry::new();
 
 /// Runs the timers and follows the agents, for the navigators that are not paused. It returns
 /// whether any is under way.

@@ -6,15 +6,14 @@ mod ticking;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
-use voxnav_core::tracker::{Outline, Tracker};
-
-pub use ticking::{Moment, tick};
-
-use crate::vetting::Vetting;
-use crate::{drawing, runtime, threads};
 use source::Source;
+pub use ticking::{Moment, tick};
+use voxnav_core::tracker::{ObstacleTracker, Outline};
 
-const VET: Vetting = Vetting("NavObstacle3D");
+use crate::vetting::Validator;
+use crate::{drawing, runtime, threads};
+
+const VET: Validator = Validator("NavObstacle3D");
 
 /// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
 /// they overlap, and follows them as they move and turn.
@@ -86,7 +85,7 @@ pub struct NavObstacle3D {
     outline: Outline,
     world: Option<InstanceId>,
     /// One for each mapper of its world.
-    trackers: Vec<(InstanceId, Tracker)>,
+    trackers: Vec<(InstanceId, ObstacleTracker)>,
     /// What it last complained of, so that it says nothing twice.
     complaint: &'static str,
 }

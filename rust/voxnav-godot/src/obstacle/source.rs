@@ -1,7 +1,8 @@
 //! Reads an obstacle's volume from its parent, and notices when that changes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::DAffine3;
 use godot::classes::{CollisionObject3D, CsgShape3D, Mesh, Shape3D};

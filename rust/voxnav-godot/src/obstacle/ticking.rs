@@ -2,19 +2,19 @@
 
 use glam::DAffine3;
 use godot::prelude::*;
+use voxnav_core::debug::{DebugColor, DebugMesh};
 use voxnav_core::map::Effect;
-use voxnav_core::sketch::{Ink, Sketch};
-use voxnav_core::tracker::{Habits, Tracker};
+use voxnav_core::tracker::{ObstacleParams, ObstacleTracker};
 
 use super::NavObstacle3D;
 use super::source::Source;
 use crate::complaints::complain;
-use crate::drawing::Easel;
+use crate::drawing::DebugDraw;
 use crate::map_link::MapLink;
-use crate::roster::Roster;
+use crate::registry::Registry;
 use crate::{convert, runtime};
 
-static IN_WORLD: Roster<NavObstacle3D> = Roster::new();
+static IN_WORLD: Registry<NavObstacle3D> = Registry::new();
 
 /// When obstacles are looked at. Tweens, physics and scripts each move them at a time of their own.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,9 +71,9 @@ impl NavObstacle3D {
             true => self.base().get_physics_process_delta_time(),
             false => 0.0,
         };
-        let (habits, pose) = (self.habits(), self.pose());
+        let (params, pose) = (self.params(), self.pose());
         let refusals = (self.trackers.iter_mut())
-            .filter_map(|(_, it)| it.follow((&self.outline, &habits), pose, seconds).err());
+            .filter_map(|(_, it)| it.follow((&self.outline, &params), pose, seconds).err());
         if let Some(refusal) = refusals.fold(None, |_, refusal| Some(refusal))
             && self.is_new_complaint("size")
         {
@@ -94,7 +94,7 @@ impl NavObstacle3D {
     }
 
     /// A box round each of its shapes.
-    pub(crate) fn draw(&mut self, easel: &mut Easel) {
+    pub(crate) fn draw(&mut self, easel: &mut DebugDraw) {
         if runtime::is_editor()
             && !self
                 .source
@@ -106,11 +106,11 @@ impl NavObstacle3D {
                 self.read_outline().unwrap_or_default(),
             );
         }
-        let mut sketch = Sketch::default();
+        let mut sketch = DebugMesh::default();
         let ink = match () {
-            () if !self.enabled => Ink::OFF,
-            () if self.blocking_value == 0.0 => Ink::TRAVELABLE.faded(3.0),
-            () => Ink::OBSTACLE,
+            () if !self.enabled => DebugColor::OFF,
+            () if self.blocking_value == 0.0 => DebugColor::TRAVELABLE.faded(3.0),
+            () => DebugColor::OBSTACLE,
         };
         self.outline
             .boxes()
@@ -133,19 +133,19 @@ impl NavObstacle3D {
     fn join(&mut self, maps: &[(InstanceId, MapLink)]) {
         let owner = convert::owner(self.base().instance_id());
         let here = maps.iter().filter(|(world, _)| Some(*world) == self.world);
-        let here = here.map(|(_, map)| (map.id(), map.site()));
+        let here = here.map(|(_, map)| (map.id(), map.nav_map()));
         self.trackers
             .retain(|(known, _)| here.clone().any(|(mapper, _)| mapper == *known));
-        for (mapper, site) in here {
+        for (mapper, nav_map) in here {
             if !self.trackers.iter().any(|(known, _)| *known == mapper) {
                 self.trackers
-                    .push((mapper, Tracker::new(site.clone(), owner)));
+                    .push((mapper, ObstacleTracker::new(nav_map.clone(), owner)));
             }
         }
     }
 
-    fn habits(&self) -> Habits {
-        Habits {
+    fn params(&self) -> ObstacleParams {
+        ObstacleParams {
             effect: Effect {
                 value: self.blocking_value as f32,
                 carves: self.carve,

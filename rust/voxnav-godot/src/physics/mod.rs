@@ -16,18 +16,16 @@ mod tree_walk;
 
 use std::time::Instant;
 
+pub use caster::MapperCaster;
+pub use engine::{as_collided, can_query_now, has_own_thread};
+use findings::Findings;
+pub use findings::Found;
 use glam::DAffine3;
 use godot::classes::World3D;
 use godot::prelude::*;
-
-pub use caster::MapperCaster;
-pub use engine::{as_collided, can_query_now, has_own_thread};
-pub use findings::Found;
 pub use shapes::{faces_to_mesh, from_resource, shape_resources, shapes_of};
-pub use switches::{Switch, disabled_by};
-
-use findings::Findings;
 use space_scan::SpaceScan;
+pub use switches::{Switch, disabled_by};
 use tree_walk::TreeWalk;
 
 /// Which colliders are baked.

@@ -1,6 +1,7 @@
 //! The user's cache folder, in which an installation is either whole or absent.
 
-use std::env::{self, consts::OS};
+use std::env::consts::OS;
+use std::env::{self};
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 

@@ -1,6 +1,7 @@
 //! Chooses the Godot to use: `$GODOT`, else one on the `PATH`, else one of our own.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};

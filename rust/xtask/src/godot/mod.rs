@@ -14,7 +14,6 @@ use std::process::Command;
 
 use anyhow::Result;
 use clap::ValueEnum;
-
 pub use supervise::{HANG_LIMIT, supervise, supervise_for};
 
 /// A Godot editor that is new enough for the addon.

@@ -11,10 +11,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+pub use api::Api;
 
 use crate::godot::Godot;
 use crate::{files, workspace};
-pub use api::Api;
 
 fn folder() -> PathBuf {
     workspace::root().join("docs/reference")

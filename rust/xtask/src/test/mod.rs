@@ -13,11 +13,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use tally::{Outcome, Tally};
 
 use crate::addon::{self, Profile};
 use crate::demo::{self, Demo};
 use crate::godot::{Godot, Physics};
-use tally::{Outcome, Tally};
 
 type Test = fn(&Godot) -> Result<Outcome>;
 

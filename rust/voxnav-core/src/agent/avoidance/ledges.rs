@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::walls::{HORIZON, SKIN, TOLERANCE};
 use super::{Avoider, HalfSpace};
+use crate::floor::Floors;
 use crate::map::Placement;
-use crate::view::Floors;
 use crate::voxel::WorldPoint;
 
 /// A limit that rules out this velocity, unless it is safe.

@@ -12,11 +12,11 @@ mod program;
 mod walls;
 
 use glam::{Vec3, Vec3A};
-
-use super::{Sky, Space};
 use neighbours::{Index, Neighbour};
 use program::{HalfSpace, Program};
 use walls::Walls;
+
+use super::{Sky, Space};
 
 /// The share of the speed lost to others that an agent tries to make up to its right. When all keep
 /// to one side, no meeting is symmetric.
@@ -31,7 +31,7 @@ const MOST_WALLS: usize = 6;
 
 /// How one agent avoids others. The defaults are NavigationAgent3D's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Manners {
+pub struct AvoidanceParams {
     pub max_speed: f32,
     pub neighbor_distance: f32,
     pub max_neighbors: usize,
@@ -43,7 +43,7 @@ pub struct Manners {
     pub priority: f32,
 }
 
-impl Default for Manners {
+impl Default for AvoidanceParams {
     fn default() -> Self {
         Self {
             max_speed: 10.0,
@@ -70,16 +70,16 @@ pub struct Avoider {
     pub wanted: Vec3,
     /// Once it is held up it waits, and doesn't press others to make way.
     pub is_patient: bool,
-    pub manners: Manners,
+    pub params: AvoidanceParams,
     /// The map to keep off, as an index into those that are given with it.
     pub map: Option<usize>,
 }
 
 impl Avoider {
     fn gives_way_to(&self, other: &Self) -> bool {
-        self.manners.mask & other.manners.layers != 0
-            && self.manners.priority <= other.manners.priority
-            && self.manners.max_neighbors > 0
+        self.params.mask & other.params.layers != 0
+            && self.params.priority <= other.params.priority
+            && self.params.max_neighbors > 0
             && (self.height.is_none()
                 || (self.centre.y - other.centre.y).abs()
                     < self.half_height() + other.half_height())
@@ -87,7 +87,7 @@ impl Avoider {
 
     /// The velocity that it and its neighbours plan round.
     fn expected(&self) -> Vec3A {
-        let wanted = Vec3A::from(self.wanted).clamp_length_max(self.manners.max_speed);
+        let wanted = Vec3A::from(self.wanted).clamp_length_max(self.params.max_speed);
         Vec3A::from(self.velocity).lerp(wanted, if self.is_patient { 0.0 } else { INSISTENCE })
     }
 
@@ -155,7 +155,7 @@ impl Crowd<'_> {
         self.limit_by_neighbours(index);
         let Self { program, .. } = self;
         let wanted =
-            (Vec3A::from(agent.wanted) * agent.freedom()).clamp_length_max(agent.manners.max_speed);
+            (Vec3A::from(agent.wanted) * agent.freedom()).clamp_length_max(agent.params.max_speed);
         let (mut aim, mut velocity) = (wanted, program.solve(wanted));
         let heading = wanted.normalize_or_zero();
         let lost = (wanted - velocity).dot(heading).min(wanted.length());
@@ -202,17 +202,17 @@ impl Crowd<'_> {
 
     fn limit_by_neighbours(&mut self, index: usize) {
         let agent = &self.agents[index];
-        let contact_range = 2.0 * (agent.radius + agent.manners.max_speed * self.seconds);
+        let contact_range = 2.0 * (agent.radius + agent.params.max_speed * self.seconds);
         self.index
             .nearest(self.agents, index, contact_range, &mut self.near);
-        self.program.reset(agent.manners.max_speed);
+        self.program.reset(agent.params.max_speed);
         for (rank, neighbour) in self.near.iter().enumerate() {
             let other = &self.agents[neighbour.index];
             let pair = pair::Pair::new(agent, other, temper(index) - temper(neighbour.index));
             if let Some(limit) = pair.contact_limit(self.seconds) {
                 self.program.require(limit);
             }
-            if rank < agent.manners.max_neighbors {
+            if rank < agent.params.max_neighbors {
                 self.program.prefer(pair.horizon_limit(self.seconds));
             }
         }

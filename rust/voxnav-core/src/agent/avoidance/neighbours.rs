@@ -61,7 +61,7 @@ impl Index {
         let (mut low, mut high, mut layers) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, 0);
         for &(centre, index) in &*members {
             (low, high) = (low.min(centre), high.max(centre));
-            layers |= agents[index].manners.layers;
+            layers |= agents[index].params.layers;
         }
         self.nodes.push(Node {
             low,
@@ -94,17 +94,17 @@ impl Index {
             index,
             centre: agents[index].centre.into(),
             contact_range: contact_range.powi(2),
-            range: agents[index].manners.neighbor_distance.powi(2),
+            range: agents[index].params.neighbor_distance.powi(2),
             found,
         };
-        if agents[index].manners.max_neighbors > 0 {
+        if agents[index].params.max_neighbors > 0 {
             self.visit(0, &mut search);
         }
     }
 
     fn visit(&self, at: usize, search: &mut Search) {
         let node = &self.nodes[at];
-        if node.layers & search.agents[search.index].manners.mask == 0 {
+        if node.layers & search.agents[search.index].params.mask == 0 {
             return;
         }
         let Some(second) = node.second_child else {
@@ -150,7 +150,7 @@ impl Search<'_> {
             at -= 1;
         }
         self.found[at] = neighbour;
-        let (count, wanted) = (self.found.len(), agent.manners.max_neighbors);
+        let (count, wanted) = (self.found.len(), agent.params.max_neighbors);
         if count > wanted
             && (self.found[count - 1].distance_squared >= self.contact_range
                 || count > wanted + MOST_EXTRA)
@@ -173,7 +173,7 @@ impl Search<'_> {
 mod tests {
     use glam::Vec3;
 
-    use super::super::Manners;
+    use super::super::AvoidanceParams;
     use super::*;
 
     #[test]
@@ -186,13 +186,13 @@ mod tests {
             velocity: Vec3::ZERO,
             wanted: Vec3::ZERO,
             is_patient: false,
-            manners: Manners {
+            params: AvoidanceParams {
                 neighbor_distance: 20.0 * rng.f32(),
                 max_neighbors: rng.usize(0..20),
                 layers: rng.u32(0..4),
                 mask: rng.u32(0..4),
                 priority: rng.f32(),
-                ..Manners::default()
+                ..AvoidanceParams::default()
             },
             map: None,
         };
@@ -202,14 +202,14 @@ mod tests {
             let distance = |other: &usize| agents[*other].centre.distance(agent.centre);
             let mut expected: Vec<_> = (0..agents.len())
                 .filter(|other| *other != index && agent.gives_way_to(&agents[*other]))
-                .filter(|other| distance(other) < agent.manners.neighbor_distance)
+                .filter(|other| distance(other) < agent.params.neighbor_distance)
                 .collect();
             expected.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
             let in_contact = expected
                 .iter()
                 .filter(|other| distance(other) < 4.0)
                 .count();
-            expected.truncate(match agent.manners.max_neighbors {
+            expected.truncate(match agent.params.max_neighbors {
                 0 => 0,
                 count => count.max(in_contact),
             });

@@ -61,7 +61,7 @@ impl<'a> Pair<'a> {
     /// Keeps the agent to its share of the gap in this tick, if it could cross that.
     pub fn contact_limit(&self, seconds: f32) -> Option<HalfSpace> {
         let speed = (self.distance - self.reach).max(0.0) * self.share / seconds;
-        (speed < self.agent.manners.max_speed).then_some(HalfSpace {
+        (speed < self.agent.params.max_speed).then_some(HalfSpace {
             normal: -self.toward,
             least: -speed,
         })
@@ -75,7 +75,7 @@ impl<'a> Pair<'a> {
             let parting = (reach - self.distance) / PARTING_TIME.max(seconds);
             (-self.toward, parting + self.closing.dot(self.toward))
         } else {
-            let horizon = self.agent.manners.time_horizon.max(seconds);
+            let horizon = self.agent.params.time_horizon.max(seconds);
             let from_tip = self.closing - self.toward * (self.distance / horizon);
             let (sine, length) = (reach / self.distance, from_tip.length());
             if -from_tip.dot(self.toward) > sine * length {

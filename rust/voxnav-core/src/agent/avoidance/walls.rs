@@ -6,7 +6,6 @@
 use glam::{IVec3, Vec3A};
 
 use super::{Avoider, HalfSpace};
-
 use crate::map::{Placement, Snapshot};
 use crate::voxel::{BitGrid, MapPoint, Voxel, WorldPoint};
 

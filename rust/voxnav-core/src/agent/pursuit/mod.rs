@@ -7,11 +7,11 @@ use glam::{DAffine3, Vec3};
 
 use super::blocking::{self, Blocking};
 use super::finish::{FinishSignal, Moment};
-use super::outlook::Outlook;
 use super::route::carried;
-use super::{Block, BlockRules, Route, RouteLink, Surroundings};
-use crate::map::{Owner, Stamp};
-use crate::query::{Answer, Code, End, Outcome, SiteStatus};
+use super::validator::PathValidator;
+use super::{Block, BlockingParams, Route, RouteLink, Surroundings};
+use crate::map::{Owner, Revision};
+use crate::query::{Answer, Code, End, MapStatus, Outcome};
 
 /// A target that has moved less than this, in metres, has not moved.
 pub(super) const STILL: f32 = 1e-3;
@@ -26,7 +26,7 @@ const CONTACT_SLACK: f32 = 0.1;
 const SHORTCUT_DELAY: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rules {
+pub struct FollowParams {
     pub path_desired_distance: f32,
     pub target_desired_distance: f32,
     pub path_max_distance: f32,
@@ -35,7 +35,7 @@ pub struct Rules {
     pub repath_distance: f32,
 }
 
-impl Default for Rules {
+impl Default for FollowParams {
     fn default() -> Self {
         Self {
             path_desired_distance: 1.0,
@@ -89,9 +89,9 @@ struct Searched {
 }
 
 #[derive(Default)]
-pub struct Pursuit {
-    pub rules: Rules,
-    pub block_rules: BlockRules,
+pub struct Agent {
+    pub rules: FollowParams,
+    pub block_rules: BlockingParams,
     /// The obstacles that its searches ignore.
     pub ignored: [Option<Owner>; 2],
     /// A follower is taking it through a link, and will say when it is through.
@@ -131,7 +131,7 @@ pub struct Pursuit {
     /// The last answer no longer holds: the agent strayed, or the map changed.
     outdated: bool,
     /// The revision of the map whose changes have all been looked at.
-    seen: Option<Stamp>,
+    seen: Option<Revision>,
     /// The map changed while the agent was at rest.
     has_missed_news: bool,
     /// A cheaper way may have opened.
@@ -141,10 +141,10 @@ pub struct Pursuit {
     watch_in: f32,
     position: Option<Vec3>,
     stride: f32,
-    map: Option<SiteStatus>,
+    map: Option<MapStatus>,
 }
 
-impl Pursuit {
+impl Agent {
     /// Forgets the target and the path. The answer to a running search must not be given to it.
     pub fn stop(&mut self) {
         self.blocking.forget_destination();
@@ -254,7 +254,7 @@ impl Pursuit {
 
     /// Notices what has happened to the map: the path moves with it, and is checked against changes.
     pub fn watch_map(&mut self, around: &Surroundings) {
-        let now = around.site.and_then(|site| site.status());
+        let now = around.nav_map.and_then(|nav_map| nav_map.status());
         let before = std::mem::replace(&mut self.map, now);
         if let (Some(before), Some(now)) = (before, now)
             && before.bake == now.bake
@@ -262,7 +262,7 @@ impl Pursuit {
         {
             self.carry(&(now.placement.world_from_map() * before.placement.map_from_world()));
         }
-        let Some((site, now)) = around.site.zip(now) else {
+        let Some((nav_map, now)) = around.nav_map.zip(now) else {
             return;
         };
         if self.running.is_some() {
@@ -275,18 +275,18 @@ impl Pursuit {
             && self.link().is_none()
             && self.seen != Some(now.revision)
         {
-            let outlook = Outlook {
+            let validator = PathValidator {
                 around,
-                site,
+                nav_map,
                 now,
                 ignored: self.ignored,
             };
-            self.read_news(&outlook);
+            self.read_news(&validator);
         }
     }
 
-    fn read_news(&mut self, outlook: &Outlook) {
-        let seen = self.seen.replace(outlook.now.revision);
+    fn read_news(&mut self, validator: &PathValidator) {
+        let seen = self.seen.replace(validator.now.revision);
         let Some(searched) = self.searched else {
             return;
         };
@@ -299,7 +299,7 @@ impl Pursuit {
                 false
             }
             Some(seen) => {
-                let news = outlook.since(seen, self.route.as_ref().zip(self.position));
+                let news = validator.since(seen, self.route.as_ref().zip(self.position));
                 self.has_shortcut |= news.has_shortcut;
                 news.is_spoilt || news.has_opening && !searched.complete
             }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Progress, Pursuit, Searched, is_complete};
+use super::{Agent, Progress, Searched, is_complete};
 use crate::agent::arrival::Goal;
 use crate::agent::{Route, Surroundings};
 use crate::query::Answer;
@@ -11,7 +11,7 @@ use crate::voxel::WorldPoint;
 /// Round feet ride this high at most over the floor under them, on a slope or an edge. More is a jump. In metres.
 const MOST_HOVER: f32 = 0.4;
 
-impl Pursuit {
+impl Agent {
     /// Whether the path leads to the target.
     pub fn is_target_reachable(&self, around: &Surroundings) -> bool {
         self.goal().is_some_and(|goal| goal.is_reachable(around))

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Progress, Pursuit, STILL};
+use super::{Agent, Progress, STILL};
 use crate::agent::Route;
 
-impl Pursuit {
+impl Agent {
     pub fn target(&self) -> Vec3 {
         self.target
     }

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use super::{ON_LINE, Route};
-use crate::agent::{Event, Rules, Surroundings};
+use crate::agent::{Event, FollowParams, Surroundings};
 use crate::bake::LinkKind;
 use crate::map::Owner;
-use crate::query::Passage;
+use crate::query::PathLink;
 
 /// How near the end of a drop or a jump counts as there, as a share of the agent's radius.
 const NEAR_SHARE: f32 = 0.5;
@@ -22,7 +22,7 @@ pub struct RouteLink {
 }
 
 impl Route {
-    fn describe(&self, link: &Passage) -> RouteLink {
+    fn describe(&self, link: &PathLink) -> RouteLink {
         RouteLink {
             kind: link.kind,
             owner: link.owner,
@@ -38,7 +38,7 @@ impl Route {
     }
 
     /// The link that ends the agent's stretch of the path.
-    pub(super) fn next_link(&self) -> Option<&Passage> {
+    pub(super) fn next_link(&self) -> Option<&PathLink> {
         self.links.get(self.links_entered)
     }
 
@@ -76,7 +76,7 @@ impl Route {
         ]
     }
 
-    fn nearness(stride: f32, rules: &Rules, around: &Surroundings) -> f32 {
+    fn nearness(stride: f32, rules: &FollowParams, around: &Surroundings) -> f32 {
         (NEAR_SHARE * around.radius.unwrap_or(0.0))
             .min(rules.path_desired_distance)
             .max(1.5 * stride + ON_LINE)
@@ -87,7 +87,7 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &Rules,
+        rules: &FollowParams,
         around: &Surroundings,
         events: &mut Vec<Event>,
     ) {
@@ -114,7 +114,7 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &Rules,
+        rules: &FollowParams,
         around: &Surroundings,
     ) -> bool {
         let Some(RouteLink {

@@ -3,12 +3,11 @@
 mod links;
 
 use glam::{DAffine3, Vec3};
-
 pub use links::RouteLink;
 
 use super::steering::Track;
-use super::{Event, Rules, Surroundings};
-use crate::query::{Answer, Passage};
+use super::{Event, FollowParams, Surroundings};
+use crate::query::{Answer, PathLink};
 
 /// Nearer to its line than this, in metres, an agent is on it.
 const ON_LINE: f32 = 0.01;
@@ -36,7 +35,7 @@ pub struct Route {
     at_end: bool,
     /// Empty unless the search was asked for it.
     smoothed: Vec<Vec3>,
-    links: Vec<Passage>,
+    links: Vec<PathLink>,
     links_entered: usize,
     is_in_link: bool,
     /// Of the stretch up to the next link. Made when a follower first needs it.
@@ -181,7 +180,7 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &Rules,
+        rules: &FollowParams,
         around: &Surroundings,
         events: &mut Vec<Event>,
     ) {

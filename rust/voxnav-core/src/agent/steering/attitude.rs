@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{EulerRot, Quat, Vec3};
 
-use super::{Motion, Pilot};
+use super::{Motion, Steering};
 
 /// Seconds in which a turn closes all but 1/e of what is left.
 const EASING: f32 = 0.12;
@@ -32,7 +32,7 @@ impl Attitude {
     pub fn turn(
         &mut self,
         rotation: Quat,
-        (pilot, turning): (&Pilot, &Turning),
+        (pilot, turning): (&Steering, &Turning),
         motion: &Motion,
         velocity: Vec3,
     ) -> Quat {

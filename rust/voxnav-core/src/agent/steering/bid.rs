@@ -5,22 +5,22 @@
 
 use glam::Vec3;
 
-use super::{Motion, Pilot, Wish};
+use super::{DesiredVelocity, Motion, Steering};
 
 /// In metres a second. Velocities that differ by less are the same but for rounding.
 const SAME: f32 = 1e-3;
 
 /// The speed that a body was given from outside, and has yet to brake away.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Knock {
+pub struct Knockback {
     /// The velocity that it was last driven at.
     pub driven: Vec3,
     left: f32,
 }
 
-impl Knock {
+impl Knockback {
     /// Takes a tick's braking off it, and returns whether any is left.
-    pub fn lasts(&mut self, pilot: &Pilot, motion: &Motion) -> bool {
+    pub fn lasts(&mut self, pilot: &Steering, motion: &Motion) -> bool {
         // Sliding along something only takes speed away, and so is no knock.
         let (direction, speed) = motion.velocity.normalize_and_length();
         let gained = (speed - self.driven.dot(direction).max(0.0)).max(0.0);
@@ -31,7 +31,7 @@ impl Knock {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Bid {
+pub struct PreferredVelocity {
     /// Its course, at the speed that it is working up to: a bid of what one tick adds would be too
     /// faint to get it past anybody.
     pub wanted: Vec3,
@@ -43,15 +43,21 @@ pub struct Bid {
     is_knocked: bool,
 }
 
-impl Bid {
-    /// `alone` is what [`Pilot::drive`] made of the wish.
-    pub fn new(pilot: &Pilot, motion: &Motion, wish: Wish, alone: Vec3, is_knocked: bool) -> Self {
+impl PreferredVelocity {
+    /// `alone` is what [`Steering::drive`] made of the wish.
+    pub fn new(
+        pilot: &Steering,
+        motion: &Motion,
+        desired: DesiredVelocity,
+        alone: Vec3,
+        is_knocked: bool,
+    ) -> Self {
         let (before, speed) = (motion.velocity.length(), alone.length());
         let is_braking = speed < before - SAME;
         let aspiration = if is_braking {
             speed
         } else {
-            wish.velocity.length().max(speed)
+            desired.velocity.length().max(speed)
         };
         Self {
             wanted: alone.normalize_or_zero() * aspiration,

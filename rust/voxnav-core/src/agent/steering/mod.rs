@@ -1,32 +1,31 @@
 //! Steers a body along its path, for an agent that has no script.
 //!
-//! [`Pilot::plan`] says which velocity the path asks for, and [`Pilot::drive`] comes as near to that
-//! as the body's acceleration and the walls allow. An agent that avoids others then makes a [`Bid`].
+//! [`Steering::plan`] says which velocity the path asks for, and [`Steering::drive`] comes as near to that
+//! as the body's acceleration and the walls allow. An agent that avoids others then makes a [`PreferredVelocity`].
 //!
 //! What keeps it off walls is one rule: it takes no velocity from which it could not brake to a
 //! stop in a straight line. Braking keeps that rule, so there is always a safe choice.
 
 mod attitude;
-mod berth;
 mod bid;
+mod boundary;
 mod crossing;
 mod footwork;
 mod pace;
 mod throttle;
 mod track;
 
-use glam::Vec3;
-
 pub use attitude::{Attitude, Turning};
-pub use bid::{Bid, Knock};
+pub use bid::{Knockback, PreferredVelocity};
+use boundary::{LocalBoundary, Margin};
 pub use crossing::{Crossing, Pace};
 pub use footwork::climb_rate;
+use glam::Vec3;
+use throttle::Acceleration;
+use track::Place;
 pub(super) use track::Track;
 
-use super::{Pursuit, Surroundings};
-use berth::{Berth, Margin};
-use throttle::Throttle;
-use track::Place;
+use super::{Agent, Surroundings};
 
 /// The share of its speed at which an agent goes where the voxels can't vouch for the way.
 const CRAWL: f32 = 0.2;
@@ -47,7 +46,7 @@ pub enum Strategy {
 
 /// How a body flies. Lengths are metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pilot {
+pub struct Steering {
     pub strategy: Strategy,
     pub speed: f32,
     /// Above 0.
@@ -56,7 +55,7 @@ pub struct Pilot {
     pub wall_distance: f32,
 }
 
-impl Default for Pilot {
+impl Default for Steering {
     fn default() -> Self {
         Self {
             strategy: Strategy::default(),
@@ -80,31 +79,31 @@ pub struct Motion {
 
 /// The velocity that a path asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Wish {
+pub struct DesiredVelocity {
     pub velocity: Vec3,
     /// The way is too near the voxels for them to judge it, and the path is trusted instead.
     is_blind: bool,
 }
 
-impl Pilot {
+impl Steering {
     /// `is_cast` says that physics casts shaped the path, so that it may run through the voxels' rim.
     pub fn plan(
         &self,
-        pursuit: &mut Pursuit,
+        pursuit: &mut Agent,
         around: &Surroundings,
         motion: &Motion,
         is_cast: bool,
-    ) -> Wish {
+    ) -> DesiredVelocity {
         let stop_within = pursuit.stopping_distance(motion.position, around);
         // Casts may have led it into the voxels' rim on purpose.
         let may_back_off = pursuit.has_target() && !(is_cast && pursuit.is_target_reached());
         let Some(route) = pursuit.route_to_fly() else {
             return match may_back_off {
                 true => self.back_off(around, motion),
-                false => Wish::default(),
+                false => DesiredVelocity::default(),
             };
         };
-        let berth = Berth::at(motion.position, around, self.wall_distance);
+        let boundary = LocalBoundary::at(motion.position, around, self.wall_distance);
         let waypoint = route.aim();
         let stop_within = if route.has_link_ahead() {
             0.0
@@ -114,15 +113,15 @@ impl Pilot {
         let way_to = |point: Vec3| (point - motion.position) * around.freedom();
         let track = route.track(self.strategy == Strategy::Smoothed, around.freedom());
         track.advance(motion.position);
-        let is_on_path = track.distance(motion.position) < berth.voxel() / 2.0;
-        let mut place = self.aim(track, &berth, motion);
+        let is_on_path = track.distance(motion.position) < boundary.voxel() / 2.0;
+        let mut place = self.aim(track, &boundary, motion);
         if place.is_none() && !(is_cast && is_on_path) {
             // It may have cut inside a corner, or been knocked back round one.
             track.step_back(motion.position);
-            place = self.aim(track, &berth, motion);
+            place = self.aim(track, &boundary, motion);
         }
         let is_headway =
-            |place: &Place| place.is_end || way_to(place.point).length() > berth.voxel() / 100.0;
+            |place: &Place| place.is_end || way_to(place.point).length() > boundary.voxel() / 100.0;
         let sighted = place.filter(is_headway).map(|place| place.point);
         let is_blind = sighted.is_none();
         // The navigator asks for less of a margin, which may be the only way on to a new path.
@@ -131,33 +130,34 @@ impl Pilot {
                 .then_some(waypoint)
         };
         let blind_aim = || {
-            let lead = (2.0 * CRAWL * self.speed * motion.seconds).max(berth.voxel() / 4.0);
-            let leaves_wall = track.is_on_approach() && berth.is_touching();
+            let lead = (2.0 * CRAWL * self.speed * motion.seconds).max(boundary.voxel() / 4.0);
+            let leaves_wall = track.is_on_approach() && boundary.is_touching();
             let aim = track.ahead(lead).point;
             // A start that the search had to move may be a squeeze to get to.
-            let is_trusted = (is_cast || track.is_on_approach() && berth.is_inside()) && is_on_path;
+            let is_trusted =
+                (is_cast || track.is_on_approach() && boundary.is_inside()) && is_on_path;
             let is_open =
-                || around.can_see(motion.position, aim) || is_cast && berth.is_only_in_rim(aim);
+                || around.can_see(motion.position, aim) || is_cast && boundary.is_only_in_rim(aim);
             (leaves_wall || is_trusted && is_open()).then_some(aim)
         };
         let Some(aim) = sighted.or_else(narrow_aim).or_else(blind_aim) else {
             pursuit.lose_way();
-            return Wish::default();
+            return DesiredVelocity::default();
         };
         let way = way_to(aim);
         let speed = pace::allowed(self, track, motion, stop_within)
             .min(way.length() / motion.seconds)
             .min(if is_blind { CRAWL } else { 1.0 } * self.speed);
-        Wish {
+        DesiredVelocity {
             velocity: way.normalize_or_zero() * speed,
             is_blind,
         }
     }
 
     /// For an agent with no way to go: it doesn't rest against what has come up to it.
-    fn back_off(&self, around: &Surroundings, motion: &Motion) -> Wish {
-        let way = Berth::at(motion.position, around, 0.0).way_off();
-        Wish {
+    fn back_off(&self, around: &Surroundings, motion: &Motion) -> DesiredVelocity {
+        let way = LocalBoundary::at(motion.position, around, 0.0).way_off();
+        DesiredVelocity {
             velocity: (way / BACK_OFF_TIME.max(motion.seconds))
                 .clamp_length_max(CRAWL * self.speed),
             is_blind: false,
@@ -165,19 +165,19 @@ impl Pilot {
     }
 
     /// The velocity for this tick.
-    pub fn drive(&self, wish: Wish, around: &Surroundings, motion: &Motion) -> Vec3 {
-        let throttle = Throttle::new(self.acceleration, motion);
-        if wish.is_blind {
-            return throttle.straight_toward(wish.velocity);
+    pub fn drive(&self, desired: DesiredVelocity, around: &Surroundings, motion: &Motion) -> Vec3 {
+        let throttle = Acceleration::new(self.acceleration, motion);
+        if desired.is_blind {
+            return throttle.straight_toward(desired.velocity);
         }
-        if wish.velocity == Vec3::ZERO && motion.velocity == Vec3::ZERO {
+        if desired.velocity == Vec3::ZERO && motion.velocity == Vec3::ZERO {
             return Vec3::ZERO;
         }
-        let berth = Berth::at(motion.position, around, 0.0);
-        let is_clear = |way: Vec3| berth.reaches(motion.position + way, Margin::Least);
-        let safe = throttle.choices(wish.velocity).find(|velocity| {
+        let boundary = LocalBoundary::at(motion.position, around, 0.0);
+        let is_clear = |way: Vec3| boundary.reaches(motion.position + way, Margin::Least);
+        let safe = throttle.choices(desired.velocity).find(|velocity| {
             let way = throttle.way_to_stop(*velocity);
-            berth.is_within_border(motion.position + way) && is_clear(way)
+            boundary.is_within_border(motion.position + way) && is_clear(way)
         });
         safe.unwrap_or_else(|| {
             let braked = throttle.brake();
@@ -194,16 +194,16 @@ impl Pilot {
     }
 
     /// The point of the track to head for, if any can be reached.
-    fn aim(&self, track: &mut Track, berth: &Berth, motion: &Motion) -> Option<Place> {
+    fn aim(&self, track: &mut Track, boundary: &LocalBoundary, motion: &Motion) -> Option<Place> {
         let stride = motion.velocity.length() * motion.seconds;
-        let least = (1.5 * stride).max(berth.voxel() / 2.0);
+        let least = (1.5 * stride).max(boundary.voxel() / 2.0);
         let far = (2.5 * self.braking_distance()).max(2.0 * least);
         let lead = match self.strategy {
-            Strategy::Smoothed => (far / 4.0).min(8.0 * berth.voxel()).max(least),
+            Strategy::Smoothed => (far / 4.0).min(8.0 * boundary.voxel()).max(least),
             _ => track.left_of_leg().clamp(least, far),
         };
         let farthest = |from: f32, to: f32, margin| {
-            let reaches = |lead| berth.reaches(track.ahead(lead).point, margin);
+            let reaches = |lead| boundary.reaches(track.ahead(lead).point, margin);
             farthest_that(from, to, reaches)
         };
         let shortcut = (self.strategy == Strategy::LookAhead && lead < far)

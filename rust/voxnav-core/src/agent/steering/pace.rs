@@ -1,6 +1,6 @@
 //! How fast an agent may go, given the corners and the end that lie ahead.
 
-use super::{Motion, Pilot, Strategy, Track};
+use super::{Motion, Steering, Strategy, Track};
 
 /// The share of its acceleration that it plans to brake with. The rest is left for steering.
 const BRAKING: f32 = 0.6;
@@ -8,7 +8,7 @@ const BRAKING: f32 = 0.6;
 /// How far into the distance that counts as arriving it comes to rest.
 const OVERRUN: f32 = 0.2;
 
-pub(super) fn allowed(pilot: &Pilot, track: &Track, motion: &Motion, stop_within: f32) -> f32 {
+pub(super) fn allowed(pilot: &Steering, track: &Track, motion: &Motion, stop_within: f32) -> f32 {
     let braking = BRAKING * pilot.acceleration;
     // The speed from which it slows to `speed` within `distance`, in whole ticks.
     let approach = |speed: f32, distance: f32| {

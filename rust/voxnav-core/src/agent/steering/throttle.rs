@@ -4,14 +4,14 @@ use glam::Vec3;
 
 use super::Motion;
 
-pub(super) struct Throttle {
+pub(super) struct Acceleration {
     velocity: Vec3,
     /// The most that the velocity changes by in a tick.
     change: f32,
     seconds: f32,
 }
 
-impl Throttle {
+impl Acceleration {
     pub fn new(acceleration: f32, motion: &Motion) -> Self {
         Self {
             velocity: motion.velocity,

@@ -8,9 +8,8 @@ mod separates;
 
 use std::sync::Arc;
 
-use glam::IVec3;
-
 pub use facet::{Facet, FacetKind};
+use glam::IVec3;
 
 use crate::voxel::{Brick, Chunk, Dimensions, Table};
 

@@ -20,13 +20,12 @@ mod triangle;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, IVec3, Vec3};
-use rayon::prelude::*;
-
 pub use border::lowered_to_floor;
 pub use footprint::{Footprint, TooLarge};
+use glam::{DAffine3, IVec3, Vec3};
 pub use highest::highest;
 pub use lattice::TOUCH;
+use rayon::prelude::*;
 
 use self::canvas::Canvas;
 use self::ground::Ground;
@@ -44,7 +43,7 @@ use crate::voxel::{BitGrid, Chunk, Dimensions};
 
 /// Blocks each voxel of `volume` whose probe a collider enters by more than [`TOUCH`].
 ///
-/// It runs on the current rayon pool: see [`crate::workers::Workers::run`].
+/// It runs on the current rayon pool: see [`crate::exec::Workers::run`].
 pub fn rasterise(
     colliders: &[Collider],
     volume: &Volume,

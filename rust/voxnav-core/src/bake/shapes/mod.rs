@@ -11,12 +11,11 @@ mod mesh;
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
-
 pub use bounds::Bounds;
 pub use convex::ConvexPoints;
 pub(super) use convex::{Hull, outline};
 pub use even_scale::even_out_scales;
+use glam::{DAffine3, DVec3, Vec3};
 pub use height_map::HeightMap;
 pub use mesh::Mesh;
 

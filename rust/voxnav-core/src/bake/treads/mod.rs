@@ -5,7 +5,6 @@ mod tread;
 use std::sync::Arc;
 
 use glam::IVec3;
-
 pub use tread::{Foothold, Tread};
 
 use crate::voxel::{Brick, Chunk, Dimensions, Table, Voxel};

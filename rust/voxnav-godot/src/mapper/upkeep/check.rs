@@ -34,7 +34,7 @@ pub(super) struct Checked {
 impl NavigationMapper3D {
     pub(super) fn begin_check(&mut self, scope: Scope) -> Result<(), BakeError> {
         let snapshot = self
-            .refreshed_site()
+            .refreshed_nav_map()
             .snapshot()
             .filter(|_| self.is_from_colliders());
         let Some(((map, _), (mut overlay, _))) = snapshot.zip(self.upkeep.overlay.clone()) else {
@@ -133,15 +133,15 @@ impl NavigationMapper3D {
     }
 
     fn apply_check(&mut self, checked: Checked, scope: Scope) {
-        let site = self.refreshed_site().clone();
+        let nav_map = self.refreshed_nav_map().clone();
         let Some((overlay, bake)) = &mut self.upkeep.overlay else {
             return;
         };
         *overlay = checked.overlay;
         if let Some(patch) = &checked.patch {
-            site.rebake(*bake, patch);
+            nav_map.rebake(*bake, patch);
         }
-        if let Some((map, _)) = site.snapshot().filter(|_| scope == Scope::First) {
+        if let Some((map, _)) = nav_map.snapshot().filter(|_| scope == Scope::First) {
             // What was there from the start stays, as it would in a bake.
             *overlay = Overlay::over(map.baked().clone());
             self.upkeep.forget_read();
@@ -162,7 +162,7 @@ impl NavigationMapper3D {
         // A script that has moved the mapper or changed a setting bakes when it sees fit.
         let may_bake = self.auto_bake != Self::BAKE_NEVER
             && (scope == Scope::First || self.settings_change().is_none());
-        let will_bake = may_bake && checked.is_all_present && !site.has_edits();
+        let will_bake = may_bake && checked.is_all_present && !nav_map.has_edits();
         let problem = match scope {
             Scope::Newcomers if checked.is_too_small && may_bake => {
                 self.upkeep.schedule(Scope::Growth);

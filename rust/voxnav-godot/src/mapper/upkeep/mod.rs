@@ -8,10 +8,11 @@ mod check;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use check::{Checked, Scope};
 use glam::DAffine3;
 use godot::prelude::*;
 use voxnav_core::bake::{Bounds, Overlay, Patch};
-use voxnav_core::query::{Site, SiteStatus, Stamp};
+use voxnav_core::query::{MapStatus, NavMap, Revision};
 
 use super::NavigationMapper3D;
 use super::arrivals::{self, Traffic};
@@ -19,7 +20,6 @@ use super::work::Work;
 use crate::map_data::NavigationMapData;
 use crate::physics::Switch;
 use crate::{convert, runtime, threads};
-use check::{Checked, Scope};
 
 /// Frames from a change to its reading. Nodes come in bunches, and scripts place them after adding them.
 const DELAY: u32 = 6;
@@ -33,7 +33,7 @@ const STILL: f64 = 0.01;
 #[derive(Default)]
 pub(super) struct Upkeep {
     /// With the bake that it lies over.
-    overlay: Option<(Overlay, Stamp)>,
+    overlay: Option<(Overlay, Revision)>,
     /// Whether the next bake to be seen, and the present one, are the mapper's own and not saved ones.
     is_next_own: bool,
     is_own: bool,
@@ -65,19 +65,19 @@ impl Upkeep {
         self.watch(switches, world_from_anchor);
     }
 
-    pub fn note_rebake(&mut self, site: &Site, bake: Stamp, patch: &Patch) {
+    pub fn note_rebake(&mut self, nav_map: &NavMap, bake: Revision, patch: &Patch) {
         if let Some(((overlay, _), (map, _))) = self
             .overlay
             .as_mut()
             .filter(|(_, own)| *own == bake)
-            .zip(site.snapshot())
+            .zip(nav_map.snapshot())
         {
             overlay.rebake(patch, map.baked());
         }
         self.restart();
     }
 
-    fn is_for(&self, bake: Stamp) -> bool {
+    fn is_for(&self, bake: Revision) -> bool {
         self.overlay
             .as_ref()
             .is_some_and(|(_, known)| *known == bake)
@@ -157,7 +157,7 @@ impl NavigationMapper3D {
         self.watch_switches();
         self.watch_newcomers();
         // Region rebakes wait for the first check, and later checks for them.
-        let is_first = self.refreshed_site().is_unchecked();
+        let is_first = self.refreshed_nav_map().is_unchecked();
         let is_idle = self.upkeep.running.is_none()
             && !self.is_baking()
             && (is_first || self.rebakes.is_idle());
@@ -179,10 +179,10 @@ impl NavigationMapper3D {
     }
 
     /// Whether agents should wait, because a saved map has yet to be compared with the level.
-    pub(super) fn is_unchecked(&self, site: &Site) -> bool {
+    pub(super) fn is_unchecked(&self, nav_map: &NavMap) -> bool {
         let upkeep = &self.upkeep;
         !upkeep.is_next_own
-            && site
+            && nav_map
                 .status()
                 .is_some_and(|status| !upkeep.is_checked || !upkeep.is_for(status.bake))
             && self.auto_bake == Self::BAKE_IF_MISSING
@@ -203,11 +203,12 @@ impl NavigationMapper3D {
 
     /// Begins afresh if the map is another one.
     fn follow_bake(&mut self) {
-        let site = self.refreshed_site().clone();
+        let nav_map = self.refreshed_nav_map().clone();
         let upkeep = &mut self.upkeep;
-        if let Some(SiteStatus { bake, .. }) = site.status().filter(|now| !upkeep.is_for(now.bake))
+        if let Some(MapStatus { bake, .. }) =
+            nav_map.status().filter(|now| !upkeep.is_for(now.bake))
         {
-            upkeep.overlay = site
+            upkeep.overlay = nav_map
                 .snapshot()
                 .map(|(map, _)| (Overlay::over(map.baked().clone()), bake));
             upkeep.is_own = std::mem::take(&mut upkeep.is_next_own);

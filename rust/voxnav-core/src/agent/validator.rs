@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec3A};
 
 use super::{Route, RouteLink, Surroundings};
-use crate::map::{Change, Owner, Stamp};
-use crate::query::{Site, SiteStatus};
+use crate::map::{Change, Owner, Revision};
+use crate::query::{MapStatus, NavMap};
 use crate::voxel::{Voxel, WorldPoint};
 
 /// The share by which a path must have become dearer, or another might be cheaper, to be worth a search.
@@ -21,19 +21,19 @@ pub(super) struct News {
     pub has_shortcut: bool,
 }
 
-pub(super) struct Outlook<'a> {
+pub(super) struct PathValidator<'a> {
     pub around: &'a Surroundings<'a>,
-    pub site: &'a Site,
-    pub now: SiteStatus,
+    pub nav_map: &'a NavMap,
+    pub now: MapStatus,
     /// The obstacles that the agent's searches ignore.
     pub ignored: [Option<Owner>; 2],
 }
 
-impl Outlook<'_> {
+impl PathValidator<'_> {
     /// For an agent at `position` on a route.
-    pub fn since(&self, revision: Stamp, way: Option<(&Route, Vec3)>) -> News {
+    pub fn since(&self, revision: Revision, way: Option<(&Route, Vec3)>) -> News {
         // A height grid keeps no list of its changes.
-        if self.site.is_of_terrain() {
+        if self.nav_map.is_of_terrain() {
             return News {
                 is_spoilt: true,
                 ..News::default()
@@ -48,7 +48,7 @@ impl Outlook<'_> {
             is_link: false,
         };
         let changes = self
-            .site
+            .nav_map
             .changes_since(revision)
             .unwrap_or_else(|| vec![anything()]);
         let changes = changes
@@ -88,14 +88,14 @@ impl Outlook<'_> {
         });
         let is_withdrawn = |link: RouteLink| {
             link.owner.is_some_and(|owner| {
-                self.site.link(owner).is_none()
+                self.nav_map.link(owner).is_none()
                     || changes.clone().any(|change| {
                         change.is_link && change.may_close && change.owner == Some(owner)
                     })
             })
         };
         news.is_spoilt = route.links_ahead().any(is_withdrawn)
-            || is_touched && (!route.is_clear(self.around) || self.is_dearer(route, radius));
+            || is_touched && (!route.is_clear(self.around) || self.is_costlier(route, radius));
 
         let to_beat = placement.to_voxels(route.cost_from(position)) * (1.0 - WORTHWHILE) - 1.0;
         news.has_shortcut = openings.clone().any(|change| change.is_link)
@@ -108,8 +108,11 @@ impl Outlook<'_> {
         news
     }
 
-    fn is_dearer(&self, route: &Route, radius: f32) -> bool {
-        let Some(costs) = self.site.costs((radius, self.around.height), self.ignored) else {
+    fn is_costlier(&self, route: &Route, radius: f32) -> bool {
+        let Some(costs) = self
+            .nav_map
+            .costs((radius, self.around.height), self.ignored)
+        else {
             return false;
         };
         let placement = &self.now.placement;

@@ -21,7 +21,7 @@ const ROUNDING: f32 = 0.01;
 /// A solid voxel blocks the centre at offset `d` if the sum of `term(d)` over the axes, which is
 /// four times their squared distance, is at most `most`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Growth {
+pub struct Dilation {
     most: i32,
     /// Voxels added on every side after that.
     padding: i32,
@@ -39,7 +39,7 @@ fn reach_within(room: i32) -> i32 {
     (room.isqrt() + 1) / 2
 }
 
-impl Growth {
+impl Dilation {
     pub const NONE: Self = Self {
         most: 0,
         padding: 0,
@@ -74,7 +74,7 @@ impl Growth {
     }
 
     /// This growth, and the 26 neighbours of its voxels.
-    pub(super) fn padded(self) -> Self {
+    pub(crate) fn padded(self) -> Self {
         Self { padding: 1, ..self }
     }
 
@@ -94,7 +94,7 @@ impl Growth {
     }
 
     /// The voxels of a brick that `source`, which lies `offset` voxels from it, grows into.
-    pub(super) fn grow_brick(self, source: &Brick, offset: IVec3) -> Brick {
+    pub(crate) fn grow_brick(self, source: &Brick, offset: IVec3) -> Brick {
         let reach = self.reach();
         // The moves along an axis that take some voxel of the source into the brick.
         let moves = |offset: i32| (-reach).max(-7 - offset)..=reach.min(7 - offset);
@@ -116,7 +116,7 @@ impl Growth {
     }
 
     /// A chunk that has the blocked voxels of some `bricks` of the one at these chunk coordinates.
-    pub(super) fn grow_chunk(
+    pub(crate) fn grow_chunk(
         self,
         solid: &BitGrid,
         at: IVec3,

@@ -16,22 +16,21 @@ mod walk;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-
+use tile::Tile;
 pub use tile::{Foot, SIDES};
 
-use super::MARGIN;
+use crate::air::MARGIN;
 use crate::map::Snapshot;
 use crate::voxel::{Brick, Chunk, Masks, Table};
-use tile::Tile;
 
 /// A walker's size, rounded so that equal walkers share their floors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stature {
+pub struct WalkerSize {
     clearance: u32,
     height: u32,
 }
 
-impl Stature {
+impl WalkerSize {
     const STEPS: f32 = 64.0;
 
     /// In voxels.
@@ -44,7 +43,7 @@ impl Stature {
     }
 
     /// How many columns away a hazard can matter.
-    pub(super) fn reach(self) -> i32 {
+    pub(crate) fn reach(self) -> i32 {
         (self.clearance as f32 / Self::STEPS).ceil() as i32
     }
 }
@@ -75,12 +74,15 @@ pub struct Floors {
 }
 
 impl Floors {
-    pub fn new(map: Snapshot, stature: Stature) -> Self {
+    pub fn new(map: Snapshot, walker_size: WalkerSize) -> Self {
         let climb = map.baked().climb();
-        let [clearance, height] =
-            [stature.clearance, stature.height].map(|steps| steps as f32 / Stature::STEPS);
+        let [clearance, height] = [walker_size.clearance, walker_size.height]
+            .map(|steps| steps as f32 / WalkerSize::STEPS);
         let rise = (climb.step + 1.5 * climb.max_gradient().min(4.0) + 0.05).min(height);
-        let (layers, reach) = (rise.ceil() as i32 + climb.padding as i32, stature.reach());
+        let (layers, reach) = (
+            rise.ceil() as i32 + climb.padding as i32,
+            walker_size.reach(),
+        );
         let sway = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
         let mut chunks = Table::empty(map.solid().chunk_dimensions());
         for (index, _) in map.solid().chunks().iter() {
@@ -106,14 +108,14 @@ impl Floors {
     }
 
     /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
-    pub(super) fn mended_for(&self, map: Snapshot) -> Self {
-        let mut mended = Self {
+    pub(crate) fn updated_for(&self, map: Snapshot) -> Self {
+        let mut updated = Self {
             map,
             gait: self.gait,
             chunks: self.chunks.clone(),
         };
         let stale = Masks::near(
-            mended.differences(&self.map),
+            updated.differences(&self.map),
             0,
             self.map.dimensions(),
             Brick::SHIFT,
@@ -126,9 +128,9 @@ impl Floors {
                 }
                 known.into()
             });
-            mended.chunks.set(at, Some(Arc::new(kept)));
+            updated.chunks.set(at, Some(Arc::new(kept)));
         }
-        mended
+        updated
     }
 
     /// Boxes of voxels that hold every spot and place that may be different on another snapshot.
@@ -205,7 +207,7 @@ impl Floors {
         }
     }
 
-    pub(super) fn memory_bytes(&self) -> usize {
+    pub(crate) fn memory_bytes(&self) -> usize {
         self.chunks.memory_bytes(|chunk| {
             chunk.get().map_or(0, |tiles| {
                 let known = tiles.iter().filter_map(|tile| tile.get()?.as_deref());

@@ -4,9 +4,9 @@
 //! borrow the node, so that a signal handler that freed it would crash.
 
 use std::collections::BTreeMap;
-
 use std::ops::Bound::{Excluded, Included, Unbounded};
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -15,19 +15,19 @@ use godot::prelude::*;
 use crate::node_ref::NodeRef;
 use crate::threads;
 
-pub struct Roster<T: GodotClass>(Mutex<BTreeMap<InstanceId, Known<T>>>);
+pub struct Registry<T: GodotClass>(Mutex<BTreeMap<InstanceId, Known<T>>>);
 
 /// A node that has been looked up once. Looking one up takes as long as the rest of a navigator's tick.
 struct Known<T: GodotClass>(NodeRef<T>);
 
 // SAFETY: it only ever holds a node, which is not counted, so dropping it on another thread touches
-// nothing. It is filled and read only by `Roster::object`, on the main thread.
+// nothing. It is filled and read only by `Registry::object`, on the main thread.
 unsafe impl<T: GodotClass> Send for Known<T> {}
 
 /// Objects between looks at the clock.
 const STRIDE: usize = 16;
 
-impl<T: GodotClass> Roster<T> {
+impl<T: GodotClass> Registry<T> {
     pub const fn new() -> Self {
         Self(Mutex::new(BTreeMap::new()))
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use crate::agent::{Sky, Space, Surroundings};
+use crate::floor::Floors;
 use crate::map::{Placement, Snapshot};
-use crate::view::Floors;
 use crate::voxel::WorldPoint;
 
 /// Stands in for a voxel's side where there is no map, in metres.
@@ -26,7 +26,7 @@ pub(super) enum Margin {
     Least,
 }
 
-pub(super) struct Berth {
+pub(super) struct LocalBoundary {
     position: Vec3,
     map: Option<(Snapshot, Placement)>,
     /// For a walker, whose walls and ledges then stand for the solids.
@@ -43,7 +43,7 @@ pub(super) struct Berth {
     rounding: f32,
 }
 
-impl Berth {
+impl LocalBoundary {
     pub fn at(position: Vec3, around: &Surroundings, wall_distance: f32) -> Self {
         let (map, floors, sky) = match around.space() {
             None => (None, None, None),

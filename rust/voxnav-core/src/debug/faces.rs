@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec2};
 
-use super::{Face, Ink};
+use super::{DebugColor, Face};
 use crate::bake::{Cancelled, Progress};
 use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
 
@@ -18,7 +18,7 @@ const SHADES: [f32; 3] = [0.8, 1.0, 0.62];
 pub(super) struct Brush<'a> {
     /// The lowest and the highest voxel to draw.
     pub window: (IVec3, IVec3),
-    pub ink: Ink,
+    pub ink: DebugColor,
     /// The voxels between grid lines.
     pub pitch: f32,
     pub progress: &'a Progress,

@@ -7,18 +7,20 @@ use rustc_hash::FxHashMap;
 use super::ground::Ground;
 use super::network::Networks;
 use super::{AgentType, ManualLink, NoMap, Outcome, Settings};
+use crate::air::{Dilation, MAX_RADIUS};
 use crate::bake::{BakedMap, Footprint, MAX_WALKER_HEIGHT, Patch, TooLarge, Volume};
+use crate::exec::WorkersHandle;
+use crate::floor::Floors;
 use crate::map::{
-    Change, LiveMap, Obstacle, Owner, Placement, PlacementError, Selection, Snapshot, Stamp,
+    Change, LiveMap, Obstacle, Owner, Placement, PlacementError, Revision, Selection, Snapshot,
 };
 use crate::path::Caster;
 use crate::terrain::Terrain;
-use crate::view::{CostField, Floors, Growth, Layout, MAX_RADIUS, Views};
+use crate::view::{CostField, Layout, Views};
 use crate::voxel::Voxel;
-use crate::workers::WorkersHandle;
 
 /// What a mapper has to offer now.
-pub struct SiteMap {
+pub struct PlacedBake {
     pub baked: Arc<BakedMap>,
     pub layout: Layout,
     pub placement: Result<Placement, PlacementError>,
@@ -27,7 +29,7 @@ pub struct SiteMap {
 /// A handle that the mapper keeps up to date and that requests hold. It is locked only to look
 /// something up, never during a search.
 #[derive(Clone)]
-pub struct Site {
+pub struct NavMap {
     state: Arc<Mutex<State>>,
     /// It is a height mapper's, and never has voxels.
     is_of_terrain: bool,
@@ -39,11 +41,11 @@ struct State {
     /// Kept while the map is misplaced, for when that is put right.
     map: Option<(LiveMap, Views)>,
     /// With its revision.
-    terrain: Option<(Arc<Terrain>, Stamp)>,
+    terrain: Option<(Arc<Terrain>, Revision)>,
     placement: Result<Placement, NoMap>,
     /// The last placement that was usable.
     last_placement: Option<Placement>,
-    bake: Stamp,
+    bake: Revision,
     links: Arc<[ManualLink]>,
     /// Counts the changes of `links`.
     links_revision: u64,
@@ -94,7 +96,7 @@ impl State {
         self.obstacles = obstacles;
     }
 
-    fn costs(&mut self, overlap: Growth, ignored: [Option<Owner>; 2]) -> Option<CostField> {
+    fn costs(&mut self, overlap: Dilation, ignored: [Option<Owner>; 2]) -> Option<CostField> {
         let (live, views) = self.map.as_mut()?;
         let shared = views.costs(live.snapshot(), overlap)?;
         let ignored = ignored
@@ -104,8 +106,8 @@ impl State {
         Some(CostField::new(shared, ignored))
     }
 
-    fn status(&self) -> Option<SiteStatus> {
-        Some(SiteStatus {
+    fn status(&self) -> Option<MapStatus> {
+        Some(MapStatus {
             placement: self.placement.ok()?,
             bake: self.bake,
             revision: match &self.terrain {
@@ -117,15 +119,15 @@ impl State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SiteStatus {
+pub struct MapStatus {
     pub placement: Placement,
     /// Changes with the bake. Points in map space mean nothing across such a change.
-    pub bake: Stamp,
+    pub bake: Revision,
     /// Changes whenever anything in the map does.
-    pub revision: Stamp,
+    pub revision: Revision,
 }
 
-impl Site {
+impl NavMap {
     /// Without a `caster`, sight by physics falls back on the voxels.
     pub fn new(workers: WorkersHandle, caster: Option<Arc<dyn Caster>>) -> Self {
         let state = Arc::new(Mutex::new(State {
@@ -135,7 +137,7 @@ impl Site {
             terrain: None,
             placement: Err(NoMap::NotBaked),
             last_placement: None,
-            bake: Stamp::now(),
+            bake: Revision::now(),
             links: Arc::default(),
             links_revision: 0,
             networks: Networks::default(),
@@ -171,7 +173,7 @@ impl Site {
         state.terrain = grid.ok().map(|(terrain, _)| {
             before
                 .filter(|(old, _)| Arc::ptr_eq(old, &terrain))
-                .unwrap_or_else(|| (terrain, Stamp::now()))
+                .unwrap_or_else(|| (terrain, Revision::now()))
         });
     }
 
@@ -189,9 +191,9 @@ impl Site {
     }
 
     /// A new bake drops the edits and the trails, and keeps the obstacles.
-    pub fn update(&self, map: Result<SiteMap, NoMap>) {
+    pub fn update(&self, map: Result<PlacedBake, NoMap>) {
         let state = &mut *self.lock();
-        let SiteMap {
+        let PlacedBake {
             baked,
             layout,
             placement,
@@ -211,7 +213,7 @@ impl Site {
             }
             map => {
                 *map = Some((LiveMap::new(baked), Views::new(layout)));
-                state.bake = Stamp::now();
+                state.bake = Revision::now();
                 true
             }
         };
@@ -242,7 +244,7 @@ impl Site {
     }
 
     /// Puts newly baked regions in the place of the old ones, unless the map is no longer of that `bake`.
-    pub fn rebake(&self, bake: Stamp, patch: &Patch) {
+    pub fn rebake(&self, bake: Revision, patch: &Patch) {
         let state = &mut *self.lock();
         if let Some((live, _)) = state.map.as_mut().filter(|_| state.bake == bake) {
             live.rebake(patch);
@@ -313,8 +315,8 @@ impl Site {
         self.lock().has_walkers
     }
 
-    /// What has changed since a [`SiteStatus::revision`], oldest first. `None` if that may be anything.
-    pub fn changes_since(&self, revision: Stamp) -> Option<Vec<Change>> {
+    /// What has changed since a [`MapStatus::revision`], oldest first. `None` if that may be anything.
+    pub fn changes_since(&self, revision: Revision) -> Option<Vec<Change>> {
         Some(
             self.lock()
                 .map
@@ -340,9 +342,9 @@ impl Site {
     ) -> Option<CostField> {
         let state = &mut *self.lock();
         let placement = state.placement.ok()?;
-        let overlap = Growth::for_overlap(placement.to_voxels(radius).min(MAX_RADIUS));
+        let overlap = Dilation::for_overlap(placement.to_voxels(radius).min(MAX_RADIUS));
         let height = height.map(|height| placement.to_voxels(height).min(MAX_WALKER_HEIGHT));
-        state.costs(height.into_iter().fold(overlap, Growth::upright), ignored)
+        state.costs(height.into_iter().fold(overlap, Dilation::upright), ignored)
     }
 
     /// The newest floors of a walker of this size in metres, unless the map has none for it.
@@ -390,7 +392,7 @@ impl Site {
     }
 
     /// `None` while there is no map to use.
-    pub fn status(&self) -> Option<SiteStatus> {
+    pub fn status(&self) -> Option<MapStatus> {
         self.lock().status()
     }
 

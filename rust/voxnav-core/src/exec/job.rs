@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::Clock;
-use crate::steps::Task;
+use crate::exec::Task;
 
 const TURNS_PER_BATCH: u32 = 10;
 
@@ -23,7 +23,7 @@ const YOUNG_TURNS: u32 = 4;
 pub struct Ticket(pub(super) u64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Terms {
+pub struct TaskOptions {
     /// The most steps in one frame, or 0 for no limit.
     pub batch_size: u32,
     /// Higher goes first.
@@ -72,7 +72,7 @@ pub(super) struct Job<T> {
     pub task: Task<T>,
     /// When its last turn was, by a count that all jobs share.
     pub last_turn: u64,
-    terms: Terms,
+    terms: TaskOptions,
     submitted: (u64, Duration),
     cpu: Duration,
     turns: u32,
@@ -84,7 +84,13 @@ pub(super) struct Job<T> {
 }
 
 impl<T> Job<T> {
-    pub fn new(ticket: Ticket, task: Task<T>, terms: Terms, frame: u64, now: Duration) -> Self {
+    pub fn new(
+        ticket: Ticket,
+        task: Task<T>,
+        terms: TaskOptions,
+        frame: u64,
+        now: Duration,
+    ) -> Self {
         Self {
             ticket,
             task,
@@ -110,7 +116,7 @@ impl<T> Job<T> {
 
     /// Whether a worker thread may run it.
     pub fn can_travel(&self) -> bool {
-        self.value.is_none() && !self.task.meter().needs_main_thread()
+        self.value.is_none() && !self.task.counter().needs_main_thread()
     }
 
     /// Takes the steps up to the next look at the clock. `now` is the time before, and then after.
@@ -133,15 +139,15 @@ impl<T> Job<T> {
         }
         let (stride, before) = (
             self.turn_left.min(STRIDE).min(left),
-            self.task.meter().taken(),
+            self.task.counter().taken(),
         );
         self.value = catch_unwind(AssertUnwindSafe(|| self.task.advance(stride)))
             .map_or(Some(None), |value| value.map(Some));
         let began = std::mem::replace(now, clock.now());
         self.cpu += *now - began;
-        left = left.saturating_sub((self.task.meter().taken() - before) as u32);
+        left = left.saturating_sub((self.task.counter().taken() - before) as u32);
         self.batch_left = Some((frame, left));
-        let is_waiting = self.task.meter().is_waiting();
+        let is_waiting = self.task.counter().is_waiting();
         // A task that paused early did something slow, so the whole stride counts toward its turn.
         self.turn_left = if is_waiting || left == 0 {
             0

@@ -1,21 +1,22 @@
 //! Work that can stop after any step and go on later.
 //!
-//! Every stage of a query is an `async fn` that awaits [`Meter::step`] after each small piece of
+//! Every stage of a query is an `async fn` that awaits [`StepCounter::step`] after each small piece of
 //! work. There is no executor and nothing is woken: `async` only has the compiler write the state
 //! machine. So one piece of code serves immediate, sliced and threaded callers, and where it was
 //! paused can't change its answer.
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 
-use crate::scratch::{Claim, ScratchMemory};
+use super::scratch::{Claim, ScratchMemory};
 
 /// Counts a task's steps. One thread uses it at a time; it is atomic so the task can change threads.
 #[derive(Debug, Default)]
-pub struct Meter {
+pub struct StepCounter {
     taken: AtomicU64,
     pause_at: AtomicU64,
     waiting: AtomicBool,
@@ -24,7 +25,7 @@ pub struct Meter {
     memory: OnceLock<Claim>,
 }
 
-impl Meter {
+impl StepCounter {
     /// Counts a step, and pauses if it was the last one allowed.
     #[inline]
     pub fn step(&self) -> impl Future<Output = ()> {
@@ -113,10 +114,10 @@ impl Meter {
 }
 
 /// Runs `work` to its end, here and now.
-pub fn finish<T>(work: impl AsyncFnOnce(&Meter) -> T) -> T {
-    let meter = Meter::default();
-    meter.pause_at.store(u64::MAX, Relaxed);
-    let work = pin!(work(&meter));
+pub fn finish<T>(work: impl AsyncFnOnce(&StepCounter) -> T) -> T {
+    let counter = StepCounter::default();
+    counter.pause_at.store(u64::MAX, Relaxed);
+    let work = pin!(work(&counter));
     match poll(work) {
         Poll::Ready(value) => value,
         Poll::Pending => unreachable!("immediate work has no limit and never waits"),
@@ -129,25 +130,25 @@ fn poll<F: Future + ?Sized>(work: Pin<&mut F>) -> Poll<F::Output> {
 
 /// Work that runs a given number of steps at a time.
 pub struct Task<T> {
-    meter: Arc<Meter>,
+    counter: Arc<StepCounter>,
     work: Pin<Box<dyn Future<Output = T> + Send>>,
 }
 
 impl<T> Task<T> {
-    pub fn new<F>(work: impl FnOnce(Arc<Meter>) -> F) -> Self
+    pub fn new<F>(work: impl FnOnce(Arc<StepCounter>) -> F) -> Self
     where
         F: Future<Output = T> + Send + 'static,
     {
-        let meter = Arc::<Meter>::default();
-        let work = Box::pin(work(meter.clone()));
-        Self { meter, work }
+        let counter = Arc::<StepCounter>::default();
+        let work = Box::pin(work(counter.clone()));
+        Self { counter, work }
     }
 
     /// Takes up to `steps` steps, at least one. Once it has given its value, don't call it again.
     pub fn advance(&mut self, steps: u32) -> Option<T> {
-        let pause_at = self.meter.taken() + u64::from(steps.max(1));
-        self.meter.pause_at.store(pause_at, Relaxed);
-        self.meter.waiting.store(false, Relaxed);
+        let pause_at = self.counter.taken() + u64::from(steps.max(1));
+        self.counter.pause_at.store(pause_at, Relaxed);
+        self.counter.waiting.store(false, Relaxed);
         match poll(self.work.as_mut()) {
             Poll::Ready(value) => Some(value),
             Poll::Pending => None,
@@ -156,15 +157,17 @@ impl<T> Task<T> {
 
     /// Makes it share `memory` with other tasks.
     pub fn draw_on(&self, memory: &Arc<ScratchMemory>) {
-        self.meter.memory.get_or_init(|| Claim::new(memory.clone()));
+        self.counter
+            .memory
+            .get_or_init(|| Claim::new(memory.clone()));
     }
 
     /// Tells it which kind of thread will advance it.
     pub fn set_on_worker(&self, is_on_worker: bool) {
-        self.meter.is_on_worker.store(is_on_worker, Relaxed);
+        self.counter.is_on_worker.store(is_on_worker, Relaxed);
     }
 
-    pub fn meter(&self) -> &Meter {
-        &self.meter
+    pub fn counter(&self) -> &StepCounter {
+        &self.counter
     }
 }

@@ -37,7 +37,7 @@ impl Floors {
     }
 
     /// The blocked voxels of the chunk at these chunk coordinates: as in `old`, but for its `stale` bricks.
-    pub(in crate::view) fn blocked_chunk(
+    pub(crate) fn blocked_chunk(
         &self,
         at: IVec3,
         old: Option<&Arc<Chunk>>,

@@ -4,7 +4,8 @@
 //! large ones only one at a time, to its end, which frees its memory for the others.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 #[derive(Debug)]
 pub struct ScratchMemory {

@@ -2,22 +2,22 @@
 
 use glam::Vec3;
 
-use super::{Ink, Sketch};
+use super::{DebugColor, DebugMesh};
 use crate::bake::LinkKind;
 use crate::links::jump_apex;
 
 const ARC_PIECES: u32 = 12;
 
-impl Sketch {
+impl DebugMesh {
     /// With a dot on each point.
-    pub fn path(&mut self, points: &[Vec3], width: f32, dot_width: f32, ink: Ink) {
+    pub fn path(&mut self, points: &[Vec3], width: f32, dot_width: f32, ink: DebugColor) {
         self.polyline(points, width, ink);
         points
             .iter()
             .for_each(|point| self.dot(*point, dot_width, ink));
     }
 
-    pub fn polyline(&mut self, points: &[Vec3], width: f32, ink: Ink) {
+    pub fn polyline(&mut self, points: &[Vec3], width: f32, ink: DebugColor) {
         points
             .windows(2)
             .for_each(|leg| self.beam(leg[0], leg[1], width, ink));
@@ -30,13 +30,13 @@ impl Sketch {
         kind: LinkKind,
         is_two_way: bool,
         width: f32,
-        ink: Option<Ink>,
+        ink: Option<DebugColor>,
     ) {
         let (own_ink, apex) = match kind {
-            LinkKind::Manual => (Ink::MANUAL, jump_apex(start.distance(end))),
-            LinkKind::Jump => (Ink::JUMP, jump_apex(start.distance(end))),
+            LinkKind::Manual => (DebugColor::MANUAL, jump_apex(start.distance(end))),
+            LinkKind::Jump => (DebugColor::JUMP, jump_apex(start.distance(end))),
             // It leaves level.
-            LinkKind::Drop => (Ink::DROP, (start.y - end.y) / 4.0),
+            LinkKind::Drop => (DebugColor::DROP, (start.y - end.y) / 4.0),
         };
         let shares = (0..=ARC_PIECES).map(|piece| piece as f32 / ARC_PIECES as f32);
         let arc: Vec<_> = shares

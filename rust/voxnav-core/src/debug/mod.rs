@@ -5,16 +5,15 @@ mod maps;
 mod paths;
 
 use glam::{DAffine3, Vec2, Vec3};
-
 pub use maps::{Slice, blocked, cell, heights, travelable};
 
 use crate::bake::Bounds;
 
 /// Red, green, blue and opacity, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ink(pub [f32; 4]);
+pub struct DebugColor(pub [f32; 4]);
 
-impl Ink {
+impl DebugColor {
     pub const VOLUME: Self = Self([0.35, 0.8, 1.0, 1.0]);
     pub const BAKED_VOLUME: Self = Self([1.0, 0.65, 0.2, 1.0]);
     pub const BLOCKED: Self = Self([1.0, 0.2, 0.2, 0.3]);
@@ -49,18 +48,18 @@ pub struct Face {
     pub sides: [Vec3; 2],
     /// Its first and its last corner, on a grid whose lines are drawn on it.
     pub grid: [Vec2; 2],
-    pub ink: Ink,
+    pub ink: DebugColor,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sketch {
-    pub lines: Vec<([Vec3; 2], Ink)>,
+pub struct DebugMesh {
+    pub lines: Vec<([Vec3; 2], DebugColor)>,
     pub faces: Vec<Face>,
 }
 
-impl Sketch {
+impl DebugMesh {
     /// The edges of a box.
-    pub fn outline(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+    pub fn outline(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
         let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
         for (index, bit) in (0..8)
             .flat_map(|index| [1, 2, 4].map(|bit| (index, bit)))
@@ -71,7 +70,7 @@ impl Sketch {
     }
 
     /// The sides of a box.
-    pub fn block(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+    pub fn block(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
         let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
         for [u, v, w] in [[1, 2, 4], [2, 4, 1], [4, 1, 2]] {
             [0, w].into_iter().for_each(|first| {
@@ -85,13 +84,13 @@ impl Sketch {
     }
 
     /// Both.
-    pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, ink: Ink) {
+    pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
         self.outline(bounds, transform, ink);
         self.block(bounds, transform, ink.faded(0.08));
     }
 
     /// A line that has a width, and that can be seen from afar.
-    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, ink: Ink) {
+    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, ink: DebugColor) {
         if let Some(along) = (to - from).try_normalize() {
             for across in <[Vec3; 2]>::from(along.any_orthonormal_pair()) {
                 self.plain(
@@ -104,7 +103,7 @@ impl Sketch {
         }
     }
 
-    pub fn dot(&mut self, at: Vec3, side: f32, ink: Ink) {
+    pub fn dot(&mut self, at: Vec3, side: f32, ink: DebugColor) {
         self.block(
             Bounds::new(at.as_dvec3(), at.as_dvec3()).grown(f64::from(side) / 2.0),
             DAffine3::IDENTITY,
@@ -112,7 +111,7 @@ impl Sketch {
         );
     }
 
-    fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], ink: Ink) {
+    fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], ink: DebugColor) {
         self.faces.push(Face {
             corner,
             sides,

@@ -10,12 +10,10 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Clock;
-use super::job::{Finished, Job, Next, Terms, Ticket, Usage};
+use super::job::{Finished, Job, Next, TaskOptions, Ticket, Usage};
 use super::pool::Pool;
 use super::queue::Queue;
-use crate::scratch::ScratchMemory;
-use crate::steps::Task;
-use crate::workers::WorkersHandle;
+use crate::exec::{ScratchMemory, Task, WorkersHandle};
 
 pub struct Scheduler<T> {
     /// The jobs that may still run on this thread in this frame.
@@ -61,7 +59,7 @@ impl<T> Scheduler<T> {
     }
 
     /// The task begins in the next frame, so a handler that asks again can't keep one going.
-    pub fn submit(&mut self, task: Task<T>, terms: Terms, clock: &impl Clock) -> Ticket {
+    pub fn submit(&mut self, task: Task<T>, terms: TaskOptions, clock: &impl Clock) -> Ticket {
         let (ticket, now) = (Ticket(self.pool.next_in_sequence()), clock.now());
         task.draw_on(&self.memory);
         let mut job = Box::new(Job::new(ticket, task, terms, self.frame, now));
@@ -83,7 +81,7 @@ impl<T> Scheduler<T> {
         let index = self.resting.iter().rposition(|job| job.ticket == ticket)?;
         let mut job = self.resting.remove(index);
         let mut now = clock.now();
-        while job.task.meter().taken() < least_steps
+        while job.task.counter().taken() < least_steps
             || deadline.is_none_or(|deadline| now < deadline)
         {
             match job.stride(self.frame, &mut now, clock) {
@@ -92,7 +90,7 @@ impl<T> Scheduler<T> {
                     return Some(job.finish(self.frame, now));
                 }
                 Next::AnotherFrame => break,
-                _ if job.task.meter().has_paused_early() => break,
+                _ if job.task.counter().has_paused_early() => break,
                 _ => {}
             }
         }
@@ -166,7 +164,7 @@ impl<T> Scheduler<T> {
         while !self.is_halted && (!self.has_run || deadline.is_none_or(|deadline| now < deadline)) {
             let mut job = self.in_turn.take().or_else(|| self.ready.pop())?;
             let next = job.stride(self.frame, &mut now, clock);
-            self.has_run |= !job.task.meter().is_waiting();
+            self.has_run |= !job.task.counter().is_waiting();
             if next != Next::RestOfTurn {
                 job.last_turn = self.pool.next_in_sequence();
             }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::faces::Brush;
-use super::{Face, Ink, Sketch};
+use super::{DebugColor, DebugMesh, Face};
 use crate::bake::{Bounds, Cancelled, Progress};
 use crate::query::{CellInfo, GridType};
 use crate::terrain::Terrain;
@@ -41,14 +41,14 @@ pub fn blocked(
     solid: &BitGrid,
     slice: Option<Slice>,
     progress: &Progress,
-) -> Result<Sketch, Cancelled> {
+) -> Result<DebugMesh, Cancelled> {
     let brush = Brush {
         window: window(slice, solid.dimensions()),
-        ink: Ink::BLOCKED,
+        ink: DebugColor::BLOCKED,
         pitch: 1.0,
         progress,
     };
-    Ok(Sketch {
+    Ok(DebugMesh {
         faces: brush.faces(&|at| *solid.brick(at))?,
         lines: Vec::new(),
     })
@@ -60,7 +60,7 @@ pub fn travelable(
     grid: GridType,
     slice: Option<Slice>,
     progress: &Progress,
-) -> Result<Sketch, Cancelled> {
+) -> Result<DebugMesh, Cancelled> {
     let (regions, dimensions) = (view.regions(), view.dimensions());
     let whole = |at: IVec3| {
         let [low, high] = [at * 8, (at * 8 + 7).min(dimensions.size() - 1)]
@@ -84,7 +84,7 @@ pub fn travelable(
     };
     let brush = Brush {
         window: window(slice, dimensions),
-        ink: Ink::FREE_CELL.faded(fade),
+        ink: DebugColor::FREE_CELL.faded(fade),
         pitch: regions.layout().lod_ratio() as f32,
         progress,
     };
@@ -92,41 +92,41 @@ pub fn travelable(
     if grid != GridType::LowLod {
         faces.extend(
             Brush {
-                ink: Ink::TRAVELABLE.faded(fade),
+                ink: DebugColor::TRAVELABLE.faded(fade),
                 pitch: 1.0,
                 ..brush
             }
             .faces(&|at| !*view.blocked().brick(at) & !whole(at))?,
         );
     }
-    Ok(Sketch {
+    Ok(DebugMesh {
         faces,
         lines: Vec::new(),
     })
 }
 
 /// A voxel, its cell of this side, and the cell's crossings.
-pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> Sketch {
+pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
     let voxels = |low: IVec3, high: IVec3| Bounds::new(low.as_dvec3(), (high + 1).as_dvec3());
     let (mut sketch, own) = (
-        Sketch::default(),
+        DebugMesh::default(),
         voxels(info.cell.0 * side, (info.cell.0 + 1) * side - 1),
     );
-    for (_, gate) in &info.gates {
+    for (_, portal) in &info.portals {
         // Its voxels are in the next cell, and it is drawn on the face between the two.
-        let Bounds { low, high } = voxels(gate.low.0, gate.high.0);
+        let Bounds { low, high } = voxels(portal.low.0, portal.high.0);
         let face = Bounds::new(low.clamp(own.low, own.high), high.clamp(own.low, own.high));
-        sketch.block(face, DAffine3::IDENTITY, Ink::CROSSING.faded(0.25));
-        sketch.outline(face, DAffine3::IDENTITY, Ink::CROSSING.faded(3.0));
+        sketch.block(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(0.25));
+        sketch.outline(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(3.0));
     }
-    sketch.outline(own.grown(0.05), DAffine3::IDENTITY, Ink::TEST);
+    sketch.outline(own.grown(0.05), DAffine3::IDENTITY, DebugColor::TEST);
     sketch.block(
         voxels(voxel.0, voxel.0),
         DAffine3::IDENTITY,
         if info.region.is_some() {
-            Ink::TRAVELABLE
+            DebugColor::TRAVELABLE
         } else {
-            Ink::BLOCKED
+            DebugColor::BLOCKED
         }
         .faded(3.0),
     );
@@ -134,7 +134,7 @@ pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> Sketch {
 }
 
 /// A tile on each cell's highest ground: from blue for the lowest to red for the highest, and grey if it is closed.
-pub fn heights(terrain: &Terrain) -> Sketch {
+pub fn heights(terrain: &Terrain) -> DebugMesh {
     const HEAT: [Vec4; 4] = [
         Vec4::new(0.2, 0.4, 0.9, 0.5),
         Vec4::new(0.2, 0.8, 0.5, 0.5),
@@ -164,15 +164,17 @@ pub fn heights(terrain: &Terrain) -> Sketch {
             sides: [Vec3::X * size.x, Vec3::Z * size.y],
             grid: [Vec2::ZERO, Vec2::ONE],
             ink: if is_open {
-                Ink(HEAT[heat as usize]
-                    .lerp(HEAT[heat as usize + 1], heat.fract())
-                    .into())
+                DebugColor(
+                    HEAT[heat as usize]
+                        .lerp(HEAT[heat as usize + 1], heat.fract())
+                        .into(),
+                )
             } else {
-                Ink::OFF.shaded(0.3)
+                DebugColor::OFF.shaded(0.3)
             },
         })
     };
-    Sketch {
+    DebugMesh {
         faces: square(IVec2::ZERO, lattice.all().1 / stride)
             .filter_map(tile)
             .collect(),

@@ -1,12 +1,13 @@
 //! Gives tasks their turns on worker threads.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::job::{Job, Next, Ticket};
 use super::queue::Queue;
-use crate::workers::WorkersHandle;
+use crate::exec::WorkersHandle;
 
 pub(super) struct Pool<T> {
     state: Mutex<State<T>>,

@@ -1,14 +1,4 @@
-//! Shares a frame's time among the requests that are under way.
-
-mod budget;
-mod job;
-mod pool;
-mod queue;
-mod scheduler;
-
-pub use budget::{Budget, Limits};
-pub use job::{Finished, Terms, Ticket, Usage};
-pub use scheduler::Scheduler;
+//! The time source of the scheduler.
 
 use std::time::{Duration, Instant};
 

@@ -1,0 +1,19 @@
+//! Runs work: in resumable steps, within a frame's budget, and on threads.
+
+mod budget;
+mod clock;
+mod job;
+mod pool;
+mod queue;
+mod scheduler;
+mod scratch;
+mod steps;
+mod workers;
+
+pub use budget::{Budget, Limits};
+pub use clock::Clock;
+pub use job::{Finished, TaskOptions, Ticket, Usage};
+pub use scheduler::Scheduler;
+pub use scratch::ScratchMemory;
+pub use steps::{StepCounter, Task, finish};
+pub use workers::{Workers, WorkersHandle};
