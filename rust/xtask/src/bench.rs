@@ -71,7 +71,7 @@ pub fn walkers(folder: &Path) -> Result<()> {
 
 /// Builds an optimised addon, and gives the command that runs a script with it.
 fn script(path: &str) -> Result<Command> {
-    let (godot, project) = (Godot::find()?, workspace::root().join("tests"));
+    let (godot, project) = (Godot::find()?, workspace::root().join("tests/engine"));
     addon::install(&project, Profile::Release)?;
     let mut command = godot.command(&project, Physics::default().into());
     command.args(["--headless", "--script", path, "--"]);

@@ -24,7 +24,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (godot, project) = (Godot::find()?, workspace::root().join("tests"));
+    let (godot, project) = (Godot::find()?, workspace::root().join("tests/engine"));
     addon::install(&project, Profile::Release)?;
     let mut command = godot.headless(&project, options.physics.into());
     command.args(["--script", "res://soak/soak.gd", "--"]);

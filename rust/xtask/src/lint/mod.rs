@@ -71,9 +71,9 @@ fn gdtoolkit(tool: &str, arguments: &[&str]) -> Result<()> {
     let folders = [
         addon::FOLDER,
         "demo-project",
-        "tests",
-        "tests-editor/addons/driver",
-        "tests-package",
+        "tests/engine",
+        "tests/editor/addons/driver",
+        "tests/package",
     ];
     for folder in folders
         .map(Path::new)

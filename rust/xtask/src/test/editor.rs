@@ -1,4 +1,4 @@
-//! Has the project in `tests-editor` drive the real editor, on a virtual screen.
+//! Has the project in `tests/editor` drive the real editor, on a virtual screen.
 
 use anyhow::Result;
 
@@ -9,9 +9,9 @@ use crate::godot::{self, Godot, supervise};
 use crate::{files, workspace};
 
 pub fn drive(godot: &Godot) -> Result<Outcome> {
-    let source = workspace::root().join("tests-editor");
+    let source = workspace::root().join("tests/editor");
     if !source.is_dir() {
-        return Ok(Outcome::Skipped("there is no folder tests-editor".into()));
+        return Ok(Outcome::Skipped("there is no folder tests/editor".into()));
     }
     let scratch = tempfile::tempdir()?;
     let project = scratch.path().join("project");

@@ -1,4 +1,4 @@
-//! Runs the cases in `tests/` in a real Godot, once for each physics setup.
+//! Runs the cases in `tests/engine` in a real Godot, once for each physics setup.
 
 use std::process::Command;
 use std::time::Duration;
@@ -19,7 +19,7 @@ pub fn run(
     timeout: Duration,
     tally: &mut Tally,
 ) -> Result<()> {
-    let project = workspace::root().join("tests");
+    let project = workspace::root().join("tests/engine");
     addon::install(&project, Profile::Dev)?;
     let before = tally.total();
     for &physics in engines {
@@ -38,7 +38,7 @@ pub fn run(
         }
     }
     if filter.is_empty() && tally.total() == before {
-        let problem = "tests/cases holds no test".to_owned();
+        let problem = "tests/engine/cases holds no test".to_owned();
         tally.fail("finding engine tests", problem);
     }
     Ok(())

@@ -47,7 +47,7 @@ pub struct Options {
     /// Run only the Rust tests, which need no Godot
     #[arg(long, conflicts_with_all = ["engine", "physics"])]
     rust: bool,
-    /// Run only the engine tests in tests/cases
+    /// Run only the engine tests in tests/engine/cases
     #[arg(long)]
     engine: bool,
     /// Use one physics engine, not both

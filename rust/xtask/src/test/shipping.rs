@@ -15,7 +15,7 @@ use crate::process::{self, Watched};
 use crate::{demo, files, package, workspace};
 
 fn fixture(name: &str) -> PathBuf {
-    workspace::root().join("tests-package").join(name)
+    workspace::root().join("tests/package").join(name)
 }
 
 pub fn unpack_and_play(godot: &Godot) -> Result<Outcome> {

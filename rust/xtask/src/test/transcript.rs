@@ -1,12 +1,12 @@
 //! Judges one engine test by what was printed while it ran: the events of
-//! `tests/report.gd`, and the engine's own errors and warnings.
+//! `tests/engine/report.gd`, and the engine's own errors and warnings.
 
 use std::cmp::Reverse;
 
 use super::tally::Outcome;
 use crate::godot::diagnostic::Diagnostic;
 
-/// Splits a line from `tests/report.gd` into its kind and its text.
+/// Splits a line from `tests/engine/report.gd` into its kind and its text.
 pub fn event(line: &str) -> Option<(&str, &str)> {
     let event = line.strip_prefix("@@test ")?;
     Some(event.split_once(' ').unwrap_or((event, "")))

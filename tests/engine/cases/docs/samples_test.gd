@@ -9,7 +9,7 @@ const PAGES := "res://cases/docs/pages"
 
 
 func test_every_sample_does_what_its_page_says():
-	var repository = ProjectSettings.globalize_path("res://").path_join("..")
+	var repository = ProjectSettings.globalize_path("res://").path_join("../..")
 	var pages = ["README.md"]
 	for file in DirAccess.get_files_at(repository.path_join("docs")):
 		if file.ends_with(".md"):

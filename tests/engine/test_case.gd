@@ -58,7 +58,7 @@ func skip(reason: String) -> void:
 func shared_path(relative: String) -> String:
 	var folder := OS.get_environment("VOXNAV_SHARED")
 	if folder.is_empty():
-		folder = ProjectSettings.globalize_path("res://").path_join("../../shared")
+		folder = ProjectSettings.globalize_path("res://").path_join("../../../shared")
 	var path := folder.path_join(relative).simplify_path()
 	return path if FileAccess.file_exists(path) or DirAccess.dir_exists_absolute(path) else ""
 
