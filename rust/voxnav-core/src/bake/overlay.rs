@@ -45,7 +45,7 @@ impl Overlay {
         };
     }
 
-    /// Makes `colliders` all that is added, on the current rayon pool. The patch, if one is needed, brings
+    /// Makes `colliders` all that is added, on the current thread pool. The patch, if one is needed, brings
     /// `current` up to date.
     pub fn update(
         &mut self,

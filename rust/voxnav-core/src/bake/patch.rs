@@ -61,7 +61,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// Bakes at least one region, on the current rayon pool.
+    /// Bakes at least one region, on the current thread pool.
     pub fn bake(
         colliders: &[Collider],
         volume: &Volume,

@@ -1,9 +1,9 @@
 //! The box of voxels to bake, and where it lies in the world.
 
 use glam::{DAffine3, DMat3, DVec3};
-use rayon::prelude::*;
 
 use super::{Bounds, Climb, Collider, TOUCH};
+use crate::exec::parallel::*;
 use crate::voxel::{Dimensions, DimensionsError};
 
 /// How finely to bake, in metres.

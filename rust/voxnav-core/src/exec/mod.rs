@@ -16,4 +16,4 @@ pub use job::{Finished, TaskOptions, Ticket, Usage};
 pub use scheduler::Scheduler;
 pub use scratch::ScratchMemory;
 pub use steps::{StepCounter, Task, finish};
-pub use workers::{Workers, WorkersHandle};
+pub use workers::{Workers, WorkersHandle, parallel};

@@ -7,10 +7,10 @@ mod trajectory;
 use std::sync::Arc;
 
 use glam::IVec3;
-use rayon::prelude::*;
 pub use trajectory::{is_clear, jump_apex};
 
 use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
+use crate::exec::parallel::*;
 use crate::floor::{Floors, WalkerSize};
 use crate::map::Snapshot;
 use crate::voxel::{Brick, Masks};
@@ -18,7 +18,7 @@ use crate::voxel::{Brick, Masks};
 /// A box of voxels: the lowest and the highest.
 type Zone = (IVec3, IVec3);
 
-/// `baked` with the links that these rules make, found on the current rayon pool.
+/// `baked` with the links that these rules make, found on the current thread pool.
 pub fn generate(
     baked: BakedMap,
     rules: LinkRules,

@@ -9,10 +9,10 @@ use std::collections::BinaryHeap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2, Vec4};
-use rayon::prelude::*;
 
 use super::Heights;
 use crate::exec::WorkersHandle;
+use crate::exec::parallel::*;
 
 /// A larger grid has no landmarks: they take 32 bytes a cell.
 const MOST_GUIDED: i32 = 2048;
@@ -105,7 +105,7 @@ impl Slopes {
         self.guide.get().is_some()
     }
 
-    /// Works the landmarks out on the current rayon pool.
+    /// Works the landmarks out on the current thread pool.
     pub fn with_guide(self) -> Self {
         let guide = self.bearings(|landmarks| {
             landmarks

@@ -8,6 +8,7 @@ use voxnav_core::exec::Workers;
 
 use crate::support::*;
 
+#[cfg(feature = "threads")]
 #[test]
 fn any_number_of_threads_gives_the_same_map() {
     let colliders = clutter(1, 150.0, 2000);
@@ -73,4 +74,17 @@ fn a_bake_that_is_cancelled_stops_early() {
         assert_eq!(job.join().unwrap().err(), Some(Cancelled.into()));
     });
     assert!(progress.ratio() < 1.0);
+}
+
+#[cfg(not(feature = "threads"))]
+#[test]
+fn without_threads_a_job_runs_at_once_on_the_calling_thread() {
+    let (workers, (sender, receiver)) = (Workers::new(4).unwrap(), std::sync::mpsc::channel());
+    workers.spawn(move || sender.send(thread::current().id()).unwrap());
+    assert_eq!(receiver.try_recv(), Ok(thread::current().id()));
+    assert_eq!(
+        workers.run(|| thread::current().id()),
+        thread::current().id()
+    );
+    assert_eq!(workers.handle().spare_threads(), 0);
 }

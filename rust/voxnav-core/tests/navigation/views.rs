@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use rustc_hash::FxHashMap;
 use voxnav_core::air::Dilation;
 use voxnav_core::bake::BakedMap;
-use voxnav_core::exec::{Task, Workers, WorkersHandle};
+use voxnav_core::exec::WorkersHandle;
+#[cfg(feature = "threads")]
+use voxnav_core::exec::{Task, Workers};
 use voxnav_core::map::Snapshot;
 use voxnav_core::view::{Layout, RegionStats, View, ViewBuild, ViewKind, Views};
 use voxnav_core::voxel::{BitGrid, Voxel};
@@ -99,6 +101,7 @@ fn a_radius_wider_than_a_chunk_grows_true() {
     assert_blocks_what_is_near(&solid, 70.3, voxels(solid.dimensions()));
 }
 
+#[cfg(feature = "threads")]
 #[test]
 fn threads_that_help_build_the_same_view() {
     let solid = grid([200, 130, 130], |at| {
@@ -118,6 +121,7 @@ fn threads_that_help_build_the_same_view() {
     );
 }
 
+#[cfg(feature = "threads")]
 #[test]
 fn sliced_work_leaves_the_long_pieces_of_a_wide_agent_to_the_workers() {
     let solid = grid([130, 20, 20], |at| at.y == 0);

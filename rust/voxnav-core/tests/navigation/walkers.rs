@@ -5,9 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
-use rayon::prelude::*;
 use voxnav_core::bake::{self, BakedMap, Climb, Collider, LinkRules, Progress, Shape, Volume};
-use voxnav_core::exec::{Workers, WorkersHandle};
+use voxnav_core::exec::WorkersHandle;
 use voxnav_core::floor::WalkerSize;
 use voxnav_core::links;
 use voxnav_core::map::Placement;
@@ -114,8 +113,12 @@ proptest! {
     }
 }
 
+#[cfg(feature = "threads")]
 #[test]
 fn any_number_of_threads_gives_the_same_bytes_and_paths() {
+    use voxnav_core::exec::Workers;
+    use voxnav_core::exec::parallel::*;
+
     let run = |threads| {
         let (workers, rng) = (Workers::new(threads).unwrap(), &mut Rng::with_seed(8));
         let mut outcomes = Vec::new();

@@ -4,11 +4,11 @@
 //! volume is first lowered to take in one that lies just under it.
 
 use glam::{DAffine3, DVec3, IVec3};
-use rayon::prelude::*;
 
 use super::lattice::Block;
 use super::{Painter, Scene, tasks};
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
+use crate::exec::parallel::*;
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
 
 /// A layer of cells across `axis`, one for each column of the volume. Along that axis it begins at

@@ -1,12 +1,12 @@
 //! The highest point of some colliders over each cell of a flat grid.
 
 use glam::{DAffine3, DVec3, IVec2, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::lattice::Span;
 use super::solid::Solid;
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Shape};
+use crate::exec::parallel::*;
 
 /// What enters a cell by less than this share of its side only touches it.
 const TOUCH: f64 = 1e-4;
@@ -15,7 +15,7 @@ const TOUCH: f64 = 1e-4;
 const FARTHEST: f64 = 1e9;
 
 /// The heights of the cells from `low` to `high`, row by row: NaN where there is nothing. In the grid's
-/// space a cell is a unit along x and z. It runs on the current rayon pool.
+/// space a cell is a unit along x and z. It runs on the current thread pool.
 pub fn highest(
     colliders: &[Collider],
     grid_from_world: DAffine3,
@@ -24,7 +24,7 @@ pub fn highest(
 ) -> Result<Vec<f32>, Cancelled> {
     let size = (high - low + 1).as_usizevec2();
     let mut heights = vec![f32::NAN; size.x * size.y];
-    let rows = size.y.div_ceil(2 * rayon::current_num_threads());
+    let rows = size.y.div_ceil(2 * current_num_threads());
     heights
         .par_chunks_mut(rows * size.x)
         .enumerate()

@@ -25,7 +25,6 @@ pub use footprint::{Footprint, TooLarge};
 use glam::{DAffine3, IVec3, Vec3};
 pub use highest::highest;
 pub use lattice::TOUCH;
-use rayon::prelude::*;
 
 use self::canvas::Canvas;
 use self::ground::Ground;
@@ -39,11 +38,12 @@ use super::{
     BakedMap, Bounds, Cancelled, Collider, FacetChunk, FacetKind, Facets, Progress, Shape,
     TreadChunk, Treads, Unbaked, Volume, check_triangles,
 };
+use crate::exec::parallel::*;
 use crate::voxel::{BitGrid, Chunk, Dimensions};
 
 /// Blocks each voxel of `volume` whose probe a collider enters by more than [`TOUCH`].
 ///
-/// It runs on the current rayon pool: see [`crate::exec::Workers::run`].
+/// It runs on the current thread pool: see [`crate::exec::Workers::run`].
 pub fn rasterise(
     colliders: &[Collider],
     volume: &Volume,
@@ -102,7 +102,7 @@ pub(super) fn rasterise_boxes(
     progress.begin(tasks.iter().map(Task::weight).sum());
     let by_chunk: Vec<_> = tasks.chunk_by(|a, b| a.chunk == b.chunk).collect();
     // Chunks differ a thousandfold in cost, so no thread may keep a long run of them to itself.
-    let run = (by_chunk.len() / (32 * rayon::current_num_threads())).max(1);
+    let run = (by_chunk.len() / (32 * current_num_threads())).max(1);
     let drawn: Vec<_> = by_chunk
         .par_iter()
         .with_max_len(run)

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use glam::{DAffine3, IVec3, Vec3};
-use rayon::prelude::*;
 
 use super::Scene;
 use super::ground::Ground;
@@ -11,6 +10,7 @@ use super::lattice::Lattice;
 use super::solid::Solid;
 use super::triangle::Placer;
 use crate::bake::{Cancelled, Collider, Mesh, Shape};
+use crate::exec::parallel::*;
 use crate::voxel::box_coords;
 
 /// A mesh is shared out between threads in runs of this many triangles.

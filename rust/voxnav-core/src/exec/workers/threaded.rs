@@ -5,6 +5,13 @@ use std::thread::{self, JoinHandle};
 
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+/// Parallel iterators. They run on the pool of the enclosing [`Workers::run`], or else on rayon's
+/// global pool.
+pub mod parallel {
+    pub use rayon::current_num_threads;
+    pub use rayon::prelude::*;
+}
+
 /// The threads that bake, build views and search in the background.
 pub struct Workers {
     // Fields drop in order: the pool tells its threads to end before they are joined.
