@@ -69,14 +69,16 @@ impl<'a> Foot<'a> {
     }
 }
 
-fn column_of(at: IVec3) -> usize {
-    (at.z as usize & 7) * 8 + (at.x as usize & 7)
+/// The index, 0 to 63, of a column within its tile.
+#[inline]
+fn column_of(at: IVec2) -> usize {
+    (at.y as usize & 7) * 8 + (at.x as usize & 7)
 }
 
 /// A column's bit in a tile's masks.
 #[inline]
 pub(super) fn column_bit(at: IVec2) -> u64 {
-    1 << ((at.y & 7) * 8 + (at.x & 7))
+    1 << column_of(at)
 }
 
 impl Tile {
@@ -182,7 +184,7 @@ impl Tile {
     /// The spots of the column that a voxel of its brick is in, from the lowest.
     #[inline]
     fn column(&self, at: IVec3) -> impl DoubleEndedIterator<Item = Foot<'_>> {
-        let column = column_of(at);
+        let column = column_of(at.xz());
         (usize::from(self.first[column])..usize::from(self.first[column + 1])).map(move |index| {
             Foot {
                 tile: self,
@@ -206,7 +208,7 @@ impl Tile {
     #[inline]
     pub fn foot_in(&self, column: IVec2) -> Foot<'_> {
         let at = IVec3::new(column.x, 0, column.y);
-        let index = usize::from(self.first[column_of(at)]);
+        let index = usize::from(self.first[column_of(column)]);
         Foot {
             tile: self,
             index,

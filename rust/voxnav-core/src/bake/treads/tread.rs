@@ -31,8 +31,7 @@ pub struct Foothold {
 impl Tread {
     pub const BYTES: usize = 8;
     pub const ALL_CORNERS: u8 = 15;
-    /// The steepest rise that is kept as it is: 76°.
-    pub const STEEPEST: f32 = 127.0 / Self::GRADIENT_STEPS;
+
     const HEIGHT_STEPS: f32 = 240.0;
     const GRADIENT_STEPS: f32 = 32.0;
     const WALKABLE: u8 = 1;
