@@ -1,12 +1,14 @@
 //! How much a bake takes on, so that no level can use up a machine's memory.
 
-use super::Cancelled;
-
 /// The triangles of the meshes that reach into the volume. A mesh counts once for each use.
 pub const MAX_TRIANGLES: usize = 50_000_000;
 
 /// In bytes. A larger map could not be saved.
 pub const MAX_MEMORY: u64 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the bake was cancelled")]
+pub struct Cancelled;
 
 /// Why a bake gave no map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -18,13 +18,13 @@ mod volume;
 pub use baked_map::BakedMap;
 pub use digest::{digest, is_digested};
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
-pub use limits::{MAX_TRIANGLES, Unbaked, check_triangles};
+pub use limits::{Cancelled, MAX_TRIANGLES, Unbaked, check_triangles};
 pub use link::{
     Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,
 };
 pub use overlay::Overlay;
 pub use patch::{Patch, Region};
-pub use progress::{Cancelled, Progress};
+pub use progress::Progress;
 pub use raster::{
     Footprint, TOUCH, TooLarge, highest, lowered_to_floor, rasterise, rasterise_level,
 };

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::limits::{MAX_MEMORY, Unbaked};
+use super::limits::{Cancelled, MAX_MEMORY, Unbaked};
 
 #[derive(Debug)]
 pub struct Progress {
@@ -20,10 +20,6 @@ impl Default for Progress {
         Self::allowing(MAX_MEMORY)
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the bake was cancelled")]
-pub struct Cancelled;
 
 impl Progress {
     /// For a bake that may take this many bytes.

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Bounds, Climb, Collider, TOUCH};
-use crate::exec::parallel::*;
+use crate::exec::parallel::{IntoParallelRefIterator, ParallelIterator};
 use crate::voxel::{Dimensions, DimensionsError};
 
 /// How finely to bake, in metres.

@@ -10,7 +10,7 @@ use glam::IVec3;
 pub use trajectory::{is_clear, jump_apex};
 
 use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
-use crate::exec::parallel::*;
+use crate::exec::parallel::{IntoParallelIterator, ParallelIterator};
 use crate::floor::{Floors, WalkerSize};
 use crate::map::Snapshot;
 use crate::voxel::{Brick, Masks};

@@ -1,5 +1,6 @@
 //! Resumable searches over a view, each ending in a raw path or a reason.
 
+mod common;
 mod corridor;
 mod fine;
 mod hops;
@@ -8,36 +9,8 @@ mod pages;
 mod queue;
 mod ruler;
 
+pub use common::{Effort, NoPath, SearchOptions};
 pub use corridor::{Goal, search_hops, search_regions};
 pub use fine::{FineOptions, Rate, search_voxels};
 pub use hops::{Bargains, Hop, Hops};
 pub use moves::octile_distance;
-
-#[derive(Clone, Copy, Debug)]
-pub struct SearchOptions {
-    pub heuristic_weight: f32,
-    /// Move along the axes only.
-    pub axial: bool,
-    /// Between two regions, try every crossing that the view has, not only the largest.
-    pub every_crossing: bool,
-    pub most_expansions: u64,
-}
-
-/// How much work the searches of one request did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Effort {
-    /// Nodes that were expanded.
-    pub closed: u64,
-    /// Nodes that had been reached, but not expanded, when their search ended.
-    pub open: u64,
-}
-
-/// Why a search ended with no path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoPath {
-    /// There is none, or none within the bound on length.
-    Exhausted,
-    /// It reached the most expansions that it was allowed.
-    TooManySteps,
-    TooMuchMemory,
-}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, I64Vec3};
 
+use super::bricks::{mask, read_brick, write_brick};
 use super::reader::Reader;
 use super::{StoreError, StoredMap, walking};
 use crate::bake::{BakedMap, Climb, Facet, FacetChunk, Facets, Treads};
@@ -181,27 +182,6 @@ fn read_chunks<T>(
         next = index + 1;
     }
     Ok(chunks)
-}
-
-pub(super) fn write_brick(out: &mut Vec<u8>, brick: &Brick) {
-    out.extend(brick.0.map(u64::to_le_bytes).as_flattened());
-}
-
-pub(super) fn read_brick(reader: &mut Reader) -> Result<Brick, StoreError> {
-    let mut brick = Brick::EMPTY;
-    for word in &mut brick.0 {
-        *word = reader.u64()?;
-    }
-    Ok(brick)
-}
-
-/// One bit for each brick of a chunk that passes `test`, which is given its [`Brick::index`].
-pub(super) fn mask(test: impl Fn(usize) -> bool) -> Brick {
-    let mut mask = Brick::EMPTY;
-    for index in (0..512).filter(|&index| test(index)) {
-        mask.set(Brick::coords(index));
-    }
-    mask
 }
 
 fn write_solid(out: &mut Vec<u8>, chunk: &Chunk) {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::StoreError;
+use super::bricks::{mask, read_brick, write_brick};
 use super::reader::Reader;
-use super::sections::{mask, read_brick, write_brick};
 use crate::bake::{Climb, Link, LinkKind, LinkRules, Links, Tread, TreadChunk};
 use crate::voxel::{Brick, Dimensions, MapPoint};
 

@@ -12,7 +12,7 @@ use glam::{IVec2, Vec2, Vec4};
 
 use super::Heights;
 use crate::exec::WorkersHandle;
-use crate::exec::parallel::*;
+use crate::exec::parallel::{IntoParallelRefIterator, ParallelIterator};
 
 /// A larger grid has no landmarks: they take 32 bytes a cell.
 const MOST_GUIDED: i32 = 2048;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 
 use super::guide::STEPS;
-use super::{Airspace, Lattice, Slopes, Terrain};
+use super::{Heights, Lattice, Slopes};
 
 pub struct Relief {
     pub(super) reach: IVec2,
@@ -42,18 +42,16 @@ fn grow<T: Copy>(values: &mut Vec<T>, lattice: Lattice, reach: IVec2, greater: i
 }
 
 impl Relief {
-    pub(super) fn new(terrain: &Terrain, reach: IVec2) -> Self {
-        let (lattice, mut heights) = (terrain.lattice(), terrain.heights().values.clone());
+    /// `closed` has a flag for each cell, or is `None` if all cells are open.
+    pub(super) fn new(ground: &Heights, closed: Option<Vec<bool>>, reach: IVec2) -> Self {
+        let (lattice, mut heights) = (ground.lattice, ground.values.clone());
         if reach != IVec2::ZERO {
             let mut grown = heights.to_vec();
             grow(&mut grown, lattice, reach, f32::max);
             heights = grown.into();
         }
         let mut labels = Vec::new();
-        if !terrain.is_all_open() {
-            let mut closed = (0..lattice.area())
-                .map(|index| !terrain.is_open(index))
-                .collect();
+        if let Some(mut closed) = closed {
             grow(&mut closed, lattice, reach, |a, b| a || b);
             labels = label(lattice, &closed);
         }
@@ -117,7 +115,7 @@ impl Relief {
     }
 
     /// The number of steps of about a cell along a straight way, and the cell after so many of them.
-    fn steps(&self, from: Vec2, to: Vec2) -> (i32, impl Fn(i32) -> IVec2) {
+    pub(super) fn steps(&self, from: Vec2, to: Vec2) -> (i32, impl Fn(i32) -> IVec2) {
         let (first, last) = (self.lattice.cell_at(from), self.lattice.cell_at(to));
         let count = (last - first).abs().max_element().max(1);
         let origin = from / self.lattice.cell;
@@ -156,19 +154,6 @@ impl Relief {
             before = cell;
         }
         sum
-    }
-
-    /// Whether a straight way clips a cliff between the steps that [`Self::cost`] prices.
-    pub(super) fn hides_cliff(&self, air: &Airspace, from: Vec2, to: Vec2) -> bool {
-        let (count, cell_after) = self.steps(from, to);
-        let (heights, cliff) = (air.terrain.heights(), air.terrain.slopes.cliff_height());
-        heights.highest - heights.lowest > cliff
-            && !air.all_under(from, to, |cell, enter, leave| {
-                let mut steps =
-                    (enter * count as f32) as i32..=((leave * count as f32) as i32 + 1).min(count);
-                let height = heights.values[cell];
-                height.is_nan() || steps.any(|step| height <= self.height(cell_after(step)) + cliff)
-            })
     }
 }
 

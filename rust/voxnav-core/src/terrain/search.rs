@@ -177,7 +177,7 @@ pub async fn pulled(
             };
             let is_allowed = cost(at, next) <= (costs[next] - costs[at]) * 1.0001
                 && air.is_open(points[at], points[next])
-                && !relief.hides_cliff(air, points[at], points[next]);
+                && !hides_cliff(air, relief, points[at], points[next]);
             *(if is_allowed { &mut seen } else { &mut hidden }) = next;
             counter.step().await;
         }
@@ -185,4 +185,17 @@ pub async fn pulled(
         at = seen;
     }
     track
+}
+
+/// Whether a straight way clips a cliff between the steps that [`Relief::cost`] prices.
+fn hides_cliff(air: &Airspace, relief: &Relief, from: Vec2, to: Vec2) -> bool {
+    let (count, cell_after) = relief.steps(from, to);
+    let (heights, cliff) = (air.terrain.heights(), air.terrain.slopes.cliff_height());
+    heights.highest - heights.lowest > cliff
+        && !air.all_under(from, to, |cell, enter, leave| {
+            let mut steps =
+                (enter * count as f32) as i32..=((leave * count as f32) as i32 + 1).min(count);
+            let height = heights.values[cell];
+            height.is_nan() || steps.any(|step| height <= relief.height(cell_after(step)) + cliff)
+        })
 }

@@ -6,20 +6,10 @@ use std::sync::{Arc, LazyLock};
 use glam::{I8Vec3, IVec3};
 
 use super::cell_bits::CellBits;
-use super::face::{Face, lift};
+use super::face::{Face, SIDES, lift};
 use super::layout::{Layout, with_cell_side};
 use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell};
-
-/// The ways out of a cell. Side `s` lies along axis `s / 2`, and side `s ^ 1` faces it.
-pub(super) const SIDES: [IVec3; 6] = [
-    IVec3::NEG_X,
-    IVec3::X,
-    IVec3::NEG_Y,
-    IVec3::Y,
-    IVec3::NEG_Z,
-    IVec3::Z,
-];
 
 /// A rectangle of voxels in a neighbouring cell that a region can step into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,51 +12,13 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use glam::IVec3;
 
 use super::block::Block;
+use super::data::{Stage, State};
 use super::labels::Labels;
-use super::{Layout, Regions, View, ViewKind};
+use super::{Layout, Regions, View, ViewBuild, ViewKind};
 use crate::exec::{StepCounter, WorkersHandle};
 use crate::floor::Floors;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Masks};
-
-pub struct ViewBuild {
-    snapshot: Snapshot,
-    room: ViewKind,
-    floors: Option<Arc<Floors>>,
-    layout: Layout,
-    state: Mutex<State>,
-    piece_done: Condvar,
-    view: OnceLock<Arc<View>>,
-    is_left_to_workers: AtomicBool,
-}
-
-#[derive(Default)]
-struct State {
-    stage: Stage,
-    /// The chunks or blocks of this stage that nobody has begun, each with its stale bricks or cells.
-    waiting: Vec<(IVec3, Brick)>,
-    in_hand: usize,
-}
-
-#[derive(Default)]
-enum Stage {
-    /// With the build whose view is to be mended, which may not have finished.
-    Planning(Option<Arc<ViewBuild>>),
-    Growing {
-        earlier: Option<Arc<View>>,
-        blocked: BitGrid,
-    },
-    Cutting {
-        earlier: Option<Arc<View>>,
-        blocked: Arc<BitGrid>,
-        regions: Regions,
-    },
-    /// One thread has taken the stage, to make the next of it.
-    #[default]
-    Between,
-    /// Finished, or a piece panicked.
-    Over,
-}
 
 /// Marks a piece as no longer in hand, even if it panics: waiting threads must not hang.
 struct InHand<'a>(&'a ViewBuild);

@@ -3,8 +3,7 @@
 use glam::IVec3;
 use smallvec::SmallVec;
 
-use super::block::SIDES;
-use super::face::Face;
+use super::face::{Face, SIDES};
 use crate::voxel::{BitGrid, Brick, Cell, box_coords};
 
 /// A cube of `N`³ bits, as rows along x, indexed by z and then y.

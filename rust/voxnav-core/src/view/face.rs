@@ -2,6 +2,16 @@
 
 use glam::{IVec2, IVec3};
 
+/// The ways out of a cell. Side `s` lies along axis `s / 2`, and side `s ^ 1` faces it.
+pub(super) const SIDES: [IVec3; 6] = [
+    IVec3::NEG_X,
+    IVec3::X,
+    IVec3::NEG_Y,
+    IVec3::Y,
+    IVec3::NEG_Z,
+    IVec3::Z,
+];
+
 /// A square of `N`² bits. The two axes that lie in it keep their order: a bit's place in its row
 /// is the lower of them, and the row's place the higher.
 #[derive(Clone, Copy)]

@@ -2,8 +2,9 @@
 
 use glam::IVec3;
 
-use super::block::{Block, SIDES};
+use super::block::Block;
 use super::cell_bits::CellBits;
+use super::face::SIDES;
 use super::layout::{Layout, with_cell_side};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Table, Voxel, box_coords};
 

@@ -117,7 +117,7 @@ proptest! {
 #[test]
 fn any_number_of_threads_gives_the_same_bytes_and_paths() {
     use voxnav_core::exec::Workers;
-    use voxnav_core::exec::parallel::*;
+    use voxnav_core::exec::parallel::{IntoParallelRefIterator, ParallelIterator};
 
     let run = |threads| {
         let (workers, rng) = (Workers::new(threads).unwrap(), &mut Rng::with_seed(8));

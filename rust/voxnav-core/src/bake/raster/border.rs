@@ -6,9 +6,11 @@
 use glam::{DAffine3, DVec3, IVec3};
 
 use super::lattice::Block;
-use super::{Painter, Scene, tasks};
+use super::painter::Painter;
+use super::plan;
+use super::scene::Scene;
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
-use crate::exec::parallel::*;
+use crate::exec::parallel::{ParallelIterator, ParallelSlice};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
 
 /// A layer of cells across `axis`, one for each column of the volume. Along that axis it begins at
@@ -43,7 +45,7 @@ impl Slab {
             with(window.low, self.axis, 0),
             with(window.high, self.axis, 0),
         );
-        let tasks = tasks::plan(&scene)?;
+        let tasks = plan::plan(&scene)?;
         let chunks = tasks
             .par_chunk_by(|a, b| a.chunk == b.chunk)
             .map_init(

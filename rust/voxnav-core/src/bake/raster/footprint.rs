@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{Painter, Scene, tasks};
+use super::painter::Painter;
+use super::plan;
+use super::scene::Scene;
 use crate::bake::{Collider, Progress, Volume};
 use crate::voxel::{Brick, Chunk, Voxel};
 
@@ -30,7 +32,7 @@ impl Footprint {
         let progress = Progress::default();
         let scene = Scene::new(colliders, volume, &progress);
         // Nobody can cancel this, so it stops only when it runs out of memory.
-        let tasks = tasks::plan_serially(&scene)
+        let tasks = plan::plan_serially(&scene)
             .map_err(|_| TooLarge(scene.chunk_dimensions.count() as usize))?;
         let by_chunk = || tasks.chunk_by(|a, b| a.chunk == b.chunk);
         match by_chunk().count() {

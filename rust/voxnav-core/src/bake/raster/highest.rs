@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 use super::lattice::Span;
 use super::solid::Solid;
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Shape};
-use crate::exec::parallel::*;
+use crate::exec::parallel::{
+    IndexedParallelIterator, ParallelIterator, ParallelSliceMut, current_num_threads,
+};
 
 /// What enters a cell by less than this share of its side only touches it.
 const TOUCH: f64 = 1e-4;

@@ -41,27 +41,51 @@ impl Workers {
 
 /// The part of rayon's interface that this crate uses, on plain iterators.
 pub mod parallel {
-    use std::slice::{ChunkBy, ChunksMut, Iter, IterMut};
+    use std::slice::{ChunkBy, ChunksMut, Iter};
 
     pub fn current_num_threads() -> usize {
         1
     }
 
-    pub trait ParallelSlice<T>: AsRef<[T]> + AsMut<[T]> {
-        fn par_iter(&self) -> Iter<'_, T> {
-            self.as_ref().iter()
-        }
+    /// Not an [`Iterator`], so that callers need the same trait imports as with rayon.
+    pub struct Serial<I>(I);
 
-        fn par_iter_mut(&mut self) -> IterMut<'_, T> {
-            self.as_mut().iter_mut()
-        }
+    impl<I: Iterator> IntoIterator for Serial<I> {
+        type Item = I::Item;
+        type IntoIter = I;
 
-        fn par_chunks_mut(&mut self, size: usize) -> ChunksMut<'_, T> {
-            self.as_mut().chunks_mut(size)
+        fn into_iter(self) -> I {
+            self.0
         }
+    }
 
-        fn par_chunk_by<F: Fn(&T, &T) -> bool>(&self, is_same: F) -> ChunkBy<'_, T, F> {
-            self.as_ref().chunk_by(is_same)
+    pub trait IntoParallelIterator: IntoIterator + Sized {
+        fn into_par_iter(self) -> Serial<Self::IntoIter> {
+            Serial(self.into_iter())
+        }
+    }
+
+    impl<I: IntoIterator> IntoParallelIterator for I {}
+
+    pub trait IntoParallelRefIterator<T>: AsRef<[T]> {
+        fn par_iter(&self) -> Serial<Iter<'_, T>> {
+            Serial(self.as_ref().iter())
+        }
+    }
+
+    impl<T> IntoParallelRefIterator<T> for [T] {}
+
+    pub trait ParallelSlice<T>: AsRef<[T]> {
+        fn par_chunk_by<F: Fn(&T, &T) -> bool>(&self, is_same: F) -> Serial<ChunkBy<'_, T, F>> {
+            Serial(self.as_ref().chunk_by(is_same))
+        }
+    }
+
+    impl<T> ParallelSlice<T> for [T] {}
+
+    pub trait ParallelSliceMut<T>: AsMut<[T]> {
+        fn par_chunks_mut(&mut self, size: usize) -> Serial<ChunksMut<'_, T>> {
+            Serial(self.as_mut().chunks_mut(size))
         }
 
         fn par_sort_unstable(&mut self)
@@ -72,58 +96,78 @@ pub mod parallel {
         }
     }
 
-    impl<T> ParallelSlice<T> for [T] {}
+    impl<T> ParallelSliceMut<T> for [T] {}
 
-    pub trait ParallelIterator: Iterator + Sized {
-        fn with_max_len(self, _length: usize) -> Self {
-            self
+    pub trait ParallelIterator: IntoIterator + Sized {
+        fn map<R>(self, map: impl Fn(Self::Item) -> R) -> Serial<impl Iterator<Item = R>> {
+            Serial(self.into_iter().map(map))
         }
 
         fn map_init<S, R>(
             self,
             init: impl Fn() -> S,
             map: impl Fn(&mut S, Self::Item) -> R,
-        ) -> impl Iterator<Item = R> {
+        ) -> Serial<impl Iterator<Item = R>> {
             let mut state = None;
-            self.map(move |item| map(state.get_or_insert_with(&init), item))
+            Serial(
+                self.into_iter()
+                    .map(move |item| map(state.get_or_insert_with(&init), item)),
+            )
+        }
+
+        fn filter(
+            self,
+            keep: impl Fn(&Self::Item) -> bool,
+        ) -> Serial<impl Iterator<Item = Self::Item>> {
+            Serial(self.into_iter().filter(keep))
+        }
+
+        fn filter_map<R>(
+            self,
+            map: impl Fn(Self::Item) -> Option<R>,
+        ) -> Serial<impl Iterator<Item = R>> {
+            Serial(self.into_iter().filter_map(map))
+        }
+
+        fn try_fold<T, E>(
+            self,
+            init: impl Fn() -> T,
+            fold: impl Fn(T, Self::Item) -> Result<T, E>,
+        ) -> Serial<impl Iterator<Item = Result<T, E>>> {
+            Serial(std::iter::once(self.into_iter().try_fold(init(), fold)))
+        }
+
+        fn try_for_each<E>(self, visit: impl Fn(Self::Item) -> Result<(), E>) -> Result<(), E> {
+            self.into_iter().try_for_each(visit)
         }
 
         fn reduce_with(
             self,
             merge: impl Fn(Self::Item, Self::Item) -> Self::Item,
         ) -> Option<Self::Item> {
-            self.reduce(merge)
+            self.into_iter().reduce(merge)
+        }
+
+        fn sum<S: std::iter::Sum<Self::Item>>(self) -> S {
+            self.into_iter().sum()
+        }
+
+        fn collect<C: FromIterator<Self::Item>>(self) -> C {
+            self.into_iter().collect()
         }
     }
 
-    impl<I: Iterator> ParallelIterator for I {}
+    impl<I: Iterator> ParallelIterator for Serial<I> {}
 
-    pub trait IntoParallelIterator: IntoIterator + Sized {
-        fn into_par_iter(self) -> Serial<Self::IntoIter> {
-            Serial(self.into_iter())
+    pub trait IndexedParallelIterator: ParallelIterator {
+        fn enumerate(self) -> Serial<impl Iterator<Item = (usize, Self::Item)>> {
+            Serial(self.into_iter().enumerate())
+        }
+
+        fn with_max_len(self, _length: usize) -> Self {
+            self
         }
     }
 
-    impl<I: IntoIterator> IntoParallelIterator for I {}
-
-    /// An iterator whose `try_fold` has rayon's signature instead of [`Iterator`]'s.
-    pub struct Serial<I>(I);
-
-    impl<I: Iterator> Serial<I> {
-        pub fn try_fold<T, E>(
-            mut self,
-            init: impl Fn() -> T,
-            fold: impl Fn(T, I::Item) -> Result<T, E>,
-        ) -> impl Iterator<Item = Result<T, E>> {
-            std::iter::once(self.0.try_fold(init(), fold))
-        }
-    }
-
-    impl<I: Iterator> Iterator for Serial<I> {
-        type Item = I::Item;
-
-        fn next(&mut self) -> Option<I::Item> {
-            self.0.next()
-        }
-    }
+    impl<I: Iterator> IndexedParallelIterator for Serial<I> {}
 }

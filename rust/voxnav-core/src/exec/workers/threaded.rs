@@ -9,7 +9,10 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 /// global pool.
 pub mod parallel {
     pub use rayon::current_num_threads;
-    pub use rayon::prelude::*;
+    pub use rayon::prelude::{
+        IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
+        ParallelSlice, ParallelSliceMut,
+    };
 }
 
 /// The threads that bake, build views and search in the background.

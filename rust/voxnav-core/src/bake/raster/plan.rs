@@ -1,40 +1,20 @@
 //! Sorts the colliders, and the triangles of meshes, into the chunks that they touch.
 
-use std::ops::Range;
-
 use glam::{DAffine3, IVec3, Vec3};
 
-use super::Scene;
 use super::ground::Ground;
 use super::lattice::Lattice;
+use super::scene::{Scene, Task};
 use super::solid::Solid;
 use super::triangle::Placer;
 use crate::bake::{Cancelled, Collider, Mesh, Shape};
-use crate::exec::parallel::*;
+use crate::exec::parallel::{
+    IntoParallelIterator, IntoParallelRefIterator, ParallelIterator, ParallelSliceMut,
+};
 use crate::voxel::box_coords;
 
 /// A mesh is shared out between threads in runs of this many triangles.
 const BATCH: usize = 4096;
-
-/// One collider, or a run of its triangles, to be drawn in one chunk.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Task {
-    pub chunk: u32,
-    pub collider: u32,
-    first: u32,
-    count: u32,
-}
-
-impl Task {
-    pub fn triangles(&self) -> Range<usize> {
-        self.first as usize..(self.first + self.count) as usize
-    }
-
-    /// Its share of the bake, roughly.
-    pub fn weight(&self) -> u64 {
-        8 + u64::from(self.count)
-    }
-}
 
 /// Each collider's index with that of the first triangle of each of its batches.
 fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {

@@ -3,48 +3,17 @@
 use glam::{I8Vec2, IVec2, IVec3, Vec2, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
+use super::hazard_table::Rim;
 use super::tile::{Tile, column_bit};
-use super::{Floors, Foot, Gait};
+use super::walker::Gait;
+use super::{Floors, Foot};
+use crate::air::MARGIN;
 use crate::voxel::{Brick, box_coords};
 
 pub type Hazards = SmallVec<[I8Vec2; 8]>;
 
-/// The hazards of a tile's spots, as offsets from their columns. It is empty if there are none.
-#[derive(Default)]
-pub(super) struct Rim {
-    first: Box<[u32]>,
-    hazards: Box<[I8Vec2]>,
-    /// For a tile that [is a sheet](Tile::is_sheet), the x and the z of the middles of all its
-    /// spots' hazards, four at a time.
-    sheet: Option<Box<[[Vec4; 2]]>>,
-}
-
 impl Rim {
-    pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.first)
-            + size_of_val(&*self.hazards)
-            + self.sheet.as_deref().map_or(0, size_of_val)
-    }
-
-    /// The hazards of the spot with this index.
-    #[inline]
-    pub fn of(&self, index: usize) -> &[I8Vec2] {
-        match self.first.get(index..index + 2) {
-            Some(&[first, end]) => &self.hazards[first as usize..end as usize],
-            _ => &[],
-        }
-    }
-
-    /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
-    #[inline]
-    pub fn leaves_free(&self, (point, normal): (Vec2, Vec2), width: f32) -> bool {
-        let is_near = |[x, z]: &[Vec4; 2]| {
-            let aside = (*x - point.x) * normal.x + (*z - point.y) * normal.y;
-            aside.abs().cmplt(Vec4::splat(width)).any()
-        };
-        (self.sheet.as_ref()).is_some_and(|sheet| !sheet.iter().any(is_near))
-    }
-
+    /// Adds the list of all hazards, if the tile has a single layer.
     fn with_sheet(mut self, tile: &Tile, brick: IVec3) -> Self {
         if tile.is_sheet(brick) {
             let mut all = Vec::with_capacity(self.hazards.len());
@@ -183,7 +152,7 @@ impl Floors {
         let Gait {
             clearance, height, ..
         } = self.gait;
-        let round = (clearance - super::MARGIN).min(height / 2.0);
+        let round = (clearance - MARGIN).min(height / 2.0);
         let sag = |offset: IVec2| {
             let out = (offset.as_vec2().abs() - 0.5).max(Vec2::ZERO).length() - (clearance - round);
             round - (round * round - out.max(0.0).powi(2)).max(0.0).sqrt()

@@ -1,0 +1,59 @@
+//! The input of one bake, and the tasks that it is divided into.
+
+use std::ops::Range;
+
+use glam::{DAffine3, IVec3};
+
+use super::lattice::Block;
+use crate::bake::{Collider, Progress, Volume};
+use crate::voxel::{Chunk, Dimensions};
+
+/// What every thread reads.
+pub(super) struct Scene<'a> {
+    pub colliders: &'a [Collider],
+    pub volume: &'a Volume,
+    pub progress: &'a Progress,
+    pub map_from_world: DAffine3,
+    pub chunk_dimensions: Dimensions,
+    /// The chunks to draw.
+    pub window: Block,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(colliders: &'a [Collider], volume: &'a Volume, progress: &'a Progress) -> Self {
+        let chunk_dimensions = volume.dimensions().coarser(Chunk::SHIFT);
+        Self {
+            colliders,
+            volume,
+            progress,
+            map_from_world: volume.world_from_map().inverse(),
+            chunk_dimensions,
+            window: Block::new(IVec3::ZERO, chunk_dimensions.size() - 1),
+        }
+    }
+
+    /// The coordinates of the chunk that some tasks share.
+    pub fn chunk_of(&self, tasks: &[Task]) -> IVec3 {
+        self.chunk_dimensions.coords(tasks[0].chunk as usize)
+    }
+}
+
+/// One collider, or a run of its triangles, to be drawn in one chunk.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Task {
+    pub chunk: u32,
+    pub collider: u32,
+    pub first: u32,
+    pub count: u32,
+}
+
+impl Task {
+    pub fn triangles(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+
+    /// Its share of the bake, roughly.
+    pub fn weight(&self) -> u64 {
+        8 + u64::from(self.count)
+    }
+}

@@ -1,0 +1,198 @@
+//! The lazily built tiles of a whole map, and look-ups of spans in them.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::IVec3;
+
+use super::tile::{Foot, SIDES, Tile};
+use super::walker::{Gait, WalkerSize};
+use crate::map::Snapshot;
+use crate::voxel::{Brick, Chunk, Masks, Table, Voxel};
+
+type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<Tile>>>; 512]>>;
+
+pub struct Floors {
+    pub(super) map: Snapshot,
+    pub(super) gait: Gait,
+    /// None for a chunk that surely has no floor.
+    chunks: Table<ChunkTiles>,
+}
+
+impl Floors {
+    pub fn new(map: Snapshot, walker_size: WalkerSize) -> Self {
+        let climb = map.baked().climb();
+        let [clearance, height] = [walker_size.clearance, walker_size.height]
+            .map(|steps| steps as f32 / WalkerSize::STEPS);
+        let rise = (climb.step + 1.5 * climb.max_gradient().min(4.0) + 0.05).min(height);
+        let (layers, reach) = (
+            rise.ceil() as i32 + climb.padding as i32,
+            walker_size.reach(),
+        );
+        let sway = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
+        let mut chunks = Table::empty(map.solid().chunk_dimensions());
+        for (index, _) in map.solid().chunks().iter() {
+            let at = chunks.dimensions().coords(index);
+            for at in [at, at + IVec3::Y] {
+                if chunks.dimensions().contains(at)
+                    && !map.solid().chunk(at).is_some_and(|chunk| chunk.is_full())
+                {
+                    chunks.set(at, Some(Arc::default()));
+                }
+            }
+        }
+        let gait = Gait {
+            clearance,
+            height,
+            step: climb.step,
+            rise,
+            layers,
+            reach,
+            sway: sway.min(map.dimensions().size().y),
+        };
+        Self { map, gait, chunks }
+    }
+
+    /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
+    pub(crate) fn updated_for(&self, map: Snapshot) -> Self {
+        let mut updated = Self {
+            map,
+            gait: self.gait,
+            chunks: self.chunks.clone(),
+        };
+        let stale = Masks::near(
+            updated.differences(&self.map),
+            0,
+            self.map.dimensions(),
+            Brick::SHIFT,
+        );
+        for (at, bricks) in stale.into_groups() {
+            let known = self.chunks.at(at).and_then(|chunk| chunk.get()).cloned();
+            let kept = known.map_or_else(OnceLock::new, |mut known| {
+                for brick in bricks.ones() {
+                    known[Brick::index(brick)].take();
+                }
+                known.into()
+            });
+            updated.chunks.set(at, Some(Arc::new(kept)));
+        }
+        updated
+    }
+
+    /// Boxes of voxels that hold every spot and place that may be different on another snapshot.
+    pub fn differences<'a>(
+        &'a self,
+        other: &'a Snapshot,
+    ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
+        let Gait {
+            reach,
+            sway,
+            layers,
+            height,
+            ..
+        } = self.gait;
+        let down = IVec3::new(
+            reach + 2,
+            2 * sway + layers + height.ceil() as i32 + 2,
+            reach + 2,
+        );
+        let up = down.with_y(sway + 3 * layers + 3);
+        self.map
+            .floor_differences(other)
+            .map(move |(low, high)| (low - down, high + up))
+    }
+
+    pub fn map(&self) -> &Snapshot {
+        &self.map
+    }
+
+    /// The most that a step and a slope together rise from one column to the next.
+    pub fn rise(&self) -> f32 {
+        self.gait.rise
+    }
+
+    pub fn step_height(&self) -> f32 {
+        self.gait.step.min(self.gait.height)
+    }
+
+    /// The radius and the margin, rounded up.
+    pub fn clearance(&self) -> f32 {
+        self.gait.clearance
+    }
+
+    pub fn height(&self) -> f32 {
+        self.gait.height
+    }
+
+    #[inline]
+    pub(super) fn tile(&self, brick: IVec3) -> Option<&Tile> {
+        let tiles = self
+            .chunks
+            .get(brick >> 3)?
+            .get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
+        tiles[Brick::index(brick)]
+            .get_or_init(|| self.survey(brick).map(Arc::new))
+            .as_deref()
+    }
+
+    /// The bricks of the chunk at these chunk coordinates that may have a spot.
+    pub fn candidates(&self, at: IVec3) -> Brick {
+        let occupied = |at| {
+            self.map
+                .solid()
+                .chunk(at)
+                .map_or(Brick::EMPTY, |chunk: &Arc<Chunk>| *chunk.occupied())
+        };
+        match self.chunks.get(at) {
+            None => Brick::EMPTY,
+            Some(_) => {
+                occupied(at)
+                    | occupied(at).shifted_yz(1, 0)
+                    | occupied(at - IVec3::Y).shifted_yz(-7, 0)
+            }
+        }
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.chunks.memory_bytes(|chunk| {
+            chunk.get().map_or(0, |tiles| {
+                let known = tiles.iter().filter_map(|tile| tile.get()?.as_deref());
+                size_of_val(&**tiles) + known.map(Tile::memory_bytes).sum::<usize>()
+            })
+        })
+    }
+
+    /// The spot that a walker steps on to, on one of the [`SIDES`].
+    #[inline]
+    pub fn step<'a>(&'a self, from: Foot<'a>, side: usize) -> Option<Foot<'a>> {
+        let at = IVec3::new(
+            from.at.x + SIDES[side].x,
+            from.layer_beside(side)?,
+            from.at.z + SIDES[side].y,
+        );
+        let moved = at ^ from.at;
+        let tile = if (moved.x | moved.y | moved.z) >> Brick::SHIFT == 0 {
+            from.tile
+        } else {
+            self.tile(at >> Brick::SHIFT)?
+        };
+        tile.column(at).find(|foot| foot.at.y == at.y)
+    }
+
+    /// The spots of a voxel's column, from its layer down to `lowest`.
+    #[inline]
+    pub fn column_down(&self, Voxel(at): Voxel, lowest: i32) -> impl Iterator<Item = Foot<'_>> {
+        let highest = at.y.min(self.map.dimensions().size().y - 1);
+        let bricks = (lowest.max(0) >> Brick::SHIFT..=highest >> Brick::SHIFT).rev();
+        bricks
+            .filter_map(move |y| self.tile((at >> Brick::SHIFT).with_y(y)))
+            .flat_map(move |tile| tile.column(at).rev())
+            .filter(move |foot| (lowest..=highest).contains(&foot.at.y))
+    }
+
+    /// The spots of the brick at these brick coordinates.
+    pub fn feet_in(&self, brick: IVec3) -> impl Iterator<Item = Foot<'_>> {
+        self.tile(brick)
+            .into_iter()
+            .flat_map(move |tile| tile.feet(brick))
+    }
+}

@@ -1,0 +1,40 @@
+//! Stores the hazards of one tile's spans.
+
+use glam::{I8Vec2, Vec2, Vec4};
+
+/// The hazards of a tile's spots, as offsets from their columns. It is empty if there are none.
+#[derive(Default)]
+pub(super) struct Rim {
+    pub first: Box<[u32]>,
+    pub hazards: Box<[I8Vec2]>,
+    /// For a tile that is a sheet, the x and the z of the middles of all its
+    /// spots' hazards, four at a time.
+    pub sheet: Option<Box<[[Vec4; 2]]>>,
+}
+
+impl Rim {
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(&*self.first)
+            + size_of_val(&*self.hazards)
+            + self.sheet.as_deref().map_or(0, size_of_val)
+    }
+
+    /// The hazards of the spot with this index.
+    #[inline]
+    pub fn of(&self, index: usize) -> &[I8Vec2] {
+        match self.first.get(index..index + 2) {
+            Some(&[first, end]) => &self.hazards[first as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
+    #[inline]
+    pub fn leaves_free(&self, (point, normal): (Vec2, Vec2), width: f32) -> bool {
+        let is_near = |[x, z]: &[Vec4; 2]| {
+            let aside = (*x - point.x) * normal.x + (*z - point.y) * normal.y;
+            aside.abs().cmplt(Vec4::splat(width)).any()
+        };
+        (self.sheet.as_ref()).is_some_and(|sheet| !sheet.iter().any(is_near))
+    }
+}

@@ -1,0 +1,19 @@
+//! The contents of a saved map.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use crate::bake::BakedMap;
+
+/// A bake, with all that is needed to use it again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredMap {
+    pub map: Arc<BakedMap>,
+    /// From map space to the space of whatever the map is anchored to.
+    pub anchor_from_map: DAffine3,
+    /// The [`super::fingerprint`] of the settings that it was baked with.
+    pub settings: u32,
+    /// The [`crate::bake::digest`] of the colliders that it was baked from, if it was.
+    pub level: Option<u32>,
+}

@@ -1,0 +1,153 @@
+//! A finished view, and the state of an unfinished one.
+//!
+//! The two types share a file because each holds the other: a view owns the build of its cell grid.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
+
+use glam::IVec3;
+
+use super::labels::Labels;
+use super::{ComponentId, Layout, RegionId, Regions, ViewKind};
+use crate::air::Dilation;
+use crate::bake::BakedMap;
+use crate::floor::Floors;
+use crate::map::Snapshot;
+use crate::voxel::{BitGrid, Brick, Dimensions, Voxel};
+
+pub struct View {
+    pub(super) snapshot: Snapshot,
+    pub(super) floors: Option<Arc<Floors>>,
+    pub(super) blocked: BitGrid,
+    pub(super) regions: Regions,
+    pub(super) labels: Labels,
+    pub(super) cells: OnceLock<Arc<ViewBuild>>,
+}
+
+impl View {
+    /// The map that this view was derived from.
+    #[inline]
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// Whether it is a walker's.
+    pub fn is_of_floors(&self) -> bool {
+        self.floors.is_some()
+    }
+
+    /// The voxels at whose centres the agent does not fit.
+    #[inline]
+    pub fn blocked(&self) -> &BitGrid {
+        &self.blocked
+    }
+
+    #[inline]
+    pub fn regions(&self) -> &Regions {
+        &self.regions
+    }
+
+    #[inline]
+    pub fn dimensions(&self) -> Dimensions {
+        self.blocked.dimensions()
+    }
+
+    #[inline]
+    pub fn is_free(&self, voxel: Voxel) -> bool {
+        self.dimensions().contains(voxel.0) && !self.blocked.get(voxel)
+    }
+
+    /// The view of a grid that has a voxel for each cell of this one, free if the whole cell is.
+    pub fn cells(&self) -> &ViewBuild {
+        self.cells.get_or_init(|| {
+            let map = Snapshot::new(Arc::new(BakedMap::from_solid(
+                self.regions.cells_not_whole(),
+            )));
+            ViewBuild::new(map, ViewKind::Open(Dilation::NONE), Layout::default())
+        })
+    }
+
+    /// Where a free voxel belongs.
+    pub fn place(&self, voxel: Voxel) -> Place {
+        let region = self.regions.region_of(&self.blocked, voxel);
+        Place {
+            voxel,
+            region,
+            label: self.labels.of(&self.regions, region),
+        }
+    }
+
+    /// A chain of voxels from `from` to `to`, both included, that keeps to the cell of `from`. Both
+    /// must be in one region. The box between neighbours is free, and if `is_axial` they share a face.
+    pub fn walk_in_cell(&self, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
+        self.regions.walk(&self.blocked, from, to, is_axial)
+    }
+
+    /// What the view adds to the map's own memory.
+    pub fn memory_bytes(&self) -> usize {
+        let own = self.blocked.memory_beyond(self.snapshot.solid());
+        own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
+            + self.regions.memory_bytes()
+            + self.labels.memory_bytes()
+    }
+
+    /// Whether it was mended from `other`, or that from it, with no need to label it again.
+    pub fn shares_labels_with(&self, other: &Self) -> bool {
+        self.labels.is_shared_with(&other.labels)
+    }
+
+    /// Whether both have the same free voxels, regions, crossings and labels.
+    pub fn has_same_content(&self, other: &Self) -> bool {
+        self.blocked == other.blocked
+            && self.regions == other.regions
+            && self.labels == other.labels
+    }
+}
+
+/// A free voxel, with its region and its component. Equal labels mean that a path exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub voxel: Voxel,
+    pub region: RegionId,
+    pub label: ComponentId,
+}
+
+/// A view that may still be under construction.
+pub struct ViewBuild {
+    pub(super) snapshot: Snapshot,
+    pub(super) room: ViewKind,
+    pub(super) floors: Option<Arc<Floors>>,
+    pub(super) layout: Layout,
+    pub(super) state: Mutex<State>,
+    pub(super) piece_done: Condvar,
+    pub(super) view: OnceLock<Arc<View>>,
+    pub(super) is_left_to_workers: AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub stage: Stage,
+    /// The chunks or blocks of this stage that nobody has begun, each with its stale bricks or cells.
+    pub waiting: Vec<(IVec3, Brick)>,
+    pub in_hand: usize,
+}
+
+#[derive(Default)]
+pub(super) enum Stage {
+    /// With the build whose view is to be mended, which may not have finished.
+    Planning(Option<Arc<ViewBuild>>),
+    Growing {
+        earlier: Option<Arc<View>>,
+        blocked: BitGrid,
+    },
+    Cutting {
+        earlier: Option<Arc<View>>,
+        blocked: Arc<BitGrid>,
+        regions: Regions,
+    },
+    /// One thread has taken the stage, to make the next of it.
+    #[default]
+    Between,
+    /// Finished, or a piece panicked.
+    Over,
+}
