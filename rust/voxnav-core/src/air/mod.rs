@@ -221,7 +221,7 @@ impl Canvas {
             let (low, high) = (low.max(IVec3::ZERO), high.min(IVec3::splat(63)));
             if low.y <= high.y && low.z <= high.z {
                 self.widen(row);
-                self.stamp_row(at, (low, high));
+                self.stamp_row(at, low, high);
             }
         }
     }
@@ -241,7 +241,7 @@ impl Canvas {
     }
 
     /// Stamps the row at `at` on those from `low` to `high`. Their x means nothing.
-    fn stamp_row(&mut self, at: IVec3, (low, high): (IVec3, IVec3)) {
+    fn stamp_row(&mut self, at: IVec3, low: IVec3, high: IVec3) {
         for z in low.z..high.z + 1 {
             let x_reaches = &self.kernel[(z - at.z + self.reach) as usize];
             let first_y = at.y - x_reaches.len() as i32 / 2;

@@ -130,10 +130,10 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
             continue;
         };
         let last = solid.dimensions().size() - 1;
-        regions.push(Region::between((
+        regions.push(Region::between(
             (at * 8 + low) * Brick::SIDE,
             ((at * 8 + high) * Brick::SIDE + 7).min(last),
-        )));
+        ));
         let voxels = |brick| *base.solid().brick(at * 8 + brick) | *chunk.brick(brick);
         solid.set_chunk(at, Chunk::patched(base.solid().chunk(at), bricks, voxels));
         let faces = |index| {

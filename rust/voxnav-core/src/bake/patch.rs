@@ -31,7 +31,7 @@ impl Region {
             .then_some(Self { low, high })
     }
 
-    pub(super) fn between((low, high): (IVec3, IVec3)) -> Self {
+    pub(super) fn between(low: IVec3, high: IVec3) -> Self {
         Self { low, high }
     }
 

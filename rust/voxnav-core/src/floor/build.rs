@@ -91,9 +91,9 @@ impl Floors {
                     {
                         return OUTSIDE;
                     }
-                    let joined = column(local + side).iter().find(|(other, at)| {
-                        self.joins((&spot, layer), (other, *at), side.as_vec2())
-                    });
+                    let joined = column(local + side)
+                        .iter()
+                        .find(|(other, at)| self.joins(&spot, layer, other, *at, side.as_vec2()));
                     tile.uneven |=
                         u64::from(joined.is_some_and(|(other, _)| other.top != spot.top)) << index;
                     joined.map_or(CLOSED, |(_, at)| (at - layer) as i8)
@@ -203,7 +203,7 @@ impl Floors {
     /// Whether a walker can go between two spots, each given with its layer. `toward` leads from
     /// the first one's column to the second's.
     #[inline]
-    fn joins(&self, (a, a_layer): (&Spot, i32), (b, b_layer): (&Spot, i32), toward: Vec2) -> bool {
+    fn joins(&self, a: &Spot, a_layer: i32, b: &Spot, b_layer: i32, toward: Vec2) -> bool {
         let (low, high, toward) = if a.top <= b.top {
             (a, b, toward)
         } else {

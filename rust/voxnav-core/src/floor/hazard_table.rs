@@ -30,7 +30,7 @@ impl Rim {
 
     /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
     #[inline]
-    pub fn leaves_free(&self, (point, normal): (Vec2, Vec2), width: f32) -> bool {
+    pub fn leaves_free(&self, point: Vec2, normal: Vec2, width: f32) -> bool {
         let is_near = |[x, z]: &[Vec4; 2]| {
             let aside = (*x - point.x) * normal.x + (*z - point.y) * normal.y;
             aside.abs().cmplt(Vec4::splat(width)).any()

@@ -16,8 +16,9 @@ pub(super) struct Line {
 }
 
 impl Line {
+    /// `first` and `last` are the columns of `from` and `to`, clamped to the map.
     #[inline]
-    pub fn new((first, last): (IVec2, IVec2), (from, to): (Vec2, Vec2)) -> Self {
+    pub fn new(first: IVec2, last: IVec2, from: Vec2, to: Vec2) -> Self {
         let ahead = last.cmpgt(first);
         let stride = (to - from).abs().max(Vec2::splat(1e-9)).recip();
         let corner = first.as_vec2() + Vec2::select(ahead, Vec2::ONE, Vec2::ZERO);

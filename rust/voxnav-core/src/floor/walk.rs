@@ -77,7 +77,7 @@ impl Floors {
         (from, to): (Vec2, Vec2),
         mut visit: impl FnMut(Foot<'a>, f32, f32) -> bool,
     ) -> Option<Foot<'a>> {
-        let (mut line, mut entered) = (self.line(foot, (from, to)), 0.0);
+        let (mut line, mut entered) = (self.line(foot, from, to), 0.0);
         while let Some((side, exit)) = line.advance() {
             let exit = exit.clamp(entered, 1.0);
             if !visit(foot, entered, exit) {
@@ -89,9 +89,9 @@ impl Floors {
     }
 
     #[inline]
-    fn line(&self, foot: Foot, (from, to): (Vec2, Vec2)) -> Line {
+    fn line(&self, foot: Foot, from: Vec2, to: Vec2) -> Line {
         let last = (to.as_ivec2()).clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
-        Line::new((foot.at.xz(), last), (from, to))
+        Line::new(foot.at.xz(), last, from, to)
     }
 
     /// The point of the floor at which a straight walk from `from` toward `to` ends, if the floor leads there.
@@ -129,11 +129,11 @@ impl Floors {
                 || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
                     >= clearance * clearance
         };
-        let mut line = self.line(foot, (from, to));
+        let mut line = self.line(foot, from, to);
         loop {
             let (tile, rim) = (foot.tile, self.rim(foot));
             // Most tiles have nothing near the line, and then their spots needn't be looked at.
-            let is_free = rim.leaves_free((from, normal), surely_missed);
+            let is_free = rim.leaves_free(from, normal, surely_missed);
             while std::ptr::eq(foot.tile, tile) {
                 if is_free {
                     line.skim(tile.edges);

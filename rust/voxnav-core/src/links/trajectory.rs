@@ -24,7 +24,7 @@ pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
     let (Some(first), Some(last)) = (floors.foot_at(start), floors.foot_at(end)) else {
         return false;
     };
-    let fits = |from, to, grounds: &[Foot]| has_room(floors, (from, to), clearance, grounds);
+    let fits = |from, to, grounds: &[Foot]| has_room(floors, from, to, clearance, grounds);
     if link.kind == LinkKind::Drop {
         let over = MapPoint(end.0.with_y(start.0.y));
         return fits(start, over, &[first]) && fits(over, end, &[last]);
@@ -41,7 +41,8 @@ pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
 /// For a capsule whose feet go from one point to another.
 fn has_room(
     floors: &Floors,
-    (from, to): (MapPoint, MapPoint),
+    from: MapPoint,
+    to: MapPoint,
     clearance: f32,
     grounds: &[Foot],
 ) -> bool {
@@ -63,7 +64,7 @@ fn has_room(
     !floors
         .map()
         .solid()
-        .any_touched((from, to), Vec3A::Y * axis, clearance - 0.01, |voxel| {
+        .any_touched(from, to, Vec3A::Y * axis, clearance - 0.01, |voxel| {
             !is_ground(voxel)
         })
 }

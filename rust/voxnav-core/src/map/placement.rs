@@ -89,7 +89,7 @@ impl Placement {
     ) -> Option<(MapPoint, MapPoint)> {
         let [from, to] =
             [from, to].map(|end| self.map_from_world.transform_point3(end.0.as_dvec3()));
-        clipped((from, to), dimensions, margin)
+        clipped(from, to, dimensions, margin)
     }
 
     /// The part of a ray that is in the volume's box, in map space.
@@ -108,7 +108,8 @@ impl Placement {
             .transform_vector3(direction.as_dvec3())
             .try_normalize()?;
         clipped(
-            (from, from + along * (from.length() + size.length())),
+            from,
+            from + along * (from.length() + size.length()),
             dimensions,
             0.0,
         )
@@ -142,7 +143,8 @@ impl Placement {
 }
 
 fn clipped(
-    (from, to): (DVec3, DVec3),
+    from: DVec3,
+    to: DVec3,
     dimensions: Dimensions,
     margin: f32,
 ) -> Option<(MapPoint, MapPoint)> {

@@ -41,19 +41,21 @@ pub enum Goal {
 /// The start, the voxel at which each region on the way is entered, and the goal.
 pub async fn search_regions(
     view: &View,
-    ends: (Place, Goal),
-    how: (SearchOptions, Option<&CostField>),
+    (start, goal): (Place, Goal),
+    (options, costs): (SearchOptions, Option<&CostField>),
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Result<Vec<Voxel>, NoPath> {
-    run(
+    let problem = RegionProblem {
         view,
-        ends,
-        how,
-        &(),
-        (effort, counter),
-        |search, index, goal| search.trace_back(index, goal),
-    )
+        start,
+        goal,
+        options,
+        costs,
+    };
+    run(problem, &(), effort, counter, |search, index, goal| {
+        search.trace_back(index, goal)
+    })
     .await
 }
 
@@ -61,31 +63,48 @@ pub async fn search_regions(
 pub async fn search_hops(
     view: &View,
     (start, goal): (Place, Place),
-    how: (SearchOptions, Option<&CostField>),
+    (options, costs): (SearchOptions, Option<&CostField>),
     hops: &impl Hops,
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Result<Vec<u32>, NoPath> {
-    run(
+    let problem = RegionProblem {
         view,
-        (start, Goal::Place(goal)),
-        how,
-        hops,
-        (effort, counter),
-        |search, index, _| search.hops_to(index),
-    )
+        start,
+        goal: Goal::Place(goal),
+        options,
+        costs,
+    };
+    run(problem, hops, effort, counter, |search, index, _| {
+        search.hops_to(index)
+    })
     .await
+}
+
+/// The inputs of one search over regions.
+struct RegionProblem<'a> {
+    view: &'a View,
+    start: Place,
+    goal: Goal,
+    options: SearchOptions,
+    costs: Option<&'a CostField>,
 }
 
 /// `read` is given the node that the search ends at, and the voxel.
 async fn run<T>(
-    view: &View,
-    (start, goal): (Place, Goal),
-    (options, costs): (SearchOptions, Option<&CostField>),
+    problem: RegionProblem<'_>,
     hops: &impl Hops,
-    (effort, counter): (&mut Effort, &StepCounter),
+    effort: &mut Effort,
+    counter: &StepCounter,
     read: impl Fn(&Search, u32, Voxel) -> T,
 ) -> Result<T, NoPath> {
+    let RegionProblem {
+        view,
+        start,
+        goal,
+        options,
+        costs,
+    } = problem;
     let regions = view.regions();
     let (toward, weight) = match goal {
         Goal::Place(place) => (place.voxel, options.heuristic_weight),

@@ -40,7 +40,7 @@ impl ViewBuild {
             ViewKind::Floor(walker_size) => Some(Floors::new(snapshot.clone(), walker_size)),
             _ => None,
         };
-        Self::on_top_of(None, (snapshot, floors), room, layout)
+        Self::on_top_of(None, snapshot, floors, room, layout)
     }
 
     /// The build for a later snapshot of the same bake. It skips this one if that is a mending that
@@ -51,7 +51,7 @@ impl ViewBuild {
             .floors
             .as_ref()
             .map(|floors| floors.updated_for(snapshot.clone()));
-        Self::on_top_of(Some(base), (snapshot, floors), self.room, self.layout)
+        Self::on_top_of(Some(base), snapshot, floors, self.room, self.layout)
     }
 
     fn base(&self) -> Option<Arc<Self>> {
@@ -68,7 +68,8 @@ impl ViewBuild {
 
     fn on_top_of(
         base: Option<Arc<Self>>,
-        (snapshot, floors): (Snapshot, Option<Floors>),
+        snapshot: Snapshot,
+        floors: Option<Floors>,
         room: ViewKind,
         layout: Layout,
     ) -> Arc<Self> {

@@ -35,13 +35,14 @@ impl BitGrid {
         half: Vec3A,
         clearance: f32,
     ) -> bool {
-        !self.any_touched((from, to), half, clearance, |_| true)
+        !self.any_touched(from, to, half, clearance, |_| true)
     }
 
     /// Whether such a box comes within `clearance` of a set voxel that `counts`.
     pub fn any_touched(
         &self,
-        (from, to): (MapPoint, MapPoint),
+        from: MapPoint,
+        to: MapPoint,
         half: Vec3A,
         clearance: f32,
         mut counts: impl FnMut(Voxel) -> bool,

@@ -21,6 +21,16 @@ const CORNERS: [DVec2; 4] = [
 /// A face that rises more steeply than this is a wall, and has no top of its own.
 const UPRIGHT: f64 = 50.0;
 
+/// The part of an upward face that lies over one column. Lengths are in voxels.
+struct ColumnFace {
+    /// The height of the face's plane at the column's centre.
+    centre: f64,
+    /// The rise per voxel along x and z.
+    gradient: DVec2,
+    /// One bit for each of the [`CORNERS`] that the face covers.
+    corners: u8,
+}
+
 pub struct TreadCanvas {
     max_gradient: f64,
     /// Whether links may start on the collider that is being drawn.
@@ -73,11 +83,11 @@ impl TreadCanvas {
             self.add(
                 column,
                 top,
-                (
-                    origin.y + gradient.dot(centre - origin.xz()),
+                ColumnFace {
+                    centre: origin.y + gradient.dot(centre - origin.xz()),
                     gradient,
-                    covered,
-                ),
+                    corners: covered,
+                },
                 window,
             );
         });
@@ -108,17 +118,17 @@ impl TreadCanvas {
                 bits | u8::from(top - heights[corner] < 0.01) << corner
             });
             let plane = match (a + b + c + d).is_finite() {
-                true => (
-                    (a + b + c + d) / 4.0,
-                    DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]),
-                    Tread::ALL_CORNERS,
-                ),
+                true => ColumnFace {
+                    centre: (a + b + c + d) / 4.0,
+                    gradient: DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]),
+                    corners: Tread::ALL_CORNERS,
+                },
                 // At its rim a solid is steep, unless that is the rim of a cylinder's end.
-                false => (
-                    top,
-                    DVec2::splat(if level == 0 { UPRIGHT } else { 0.0 }),
-                    level,
-                ),
+                false => ColumnFace {
+                    centre: top,
+                    gradient: DVec2::splat(if level == 0 { UPRIGHT } else { 0.0 }),
+                    corners: level,
+                },
             };
             self.add(column, top, plane, window);
         }
@@ -126,13 +136,12 @@ impl TreadCanvas {
 
     /// A face is given by its height at the column's centre, its gradient and the corners that it covers.
     #[inline]
-    fn add(
-        &mut self,
-        column: IVec2,
-        top: f64,
-        (centre, gradient, corners): (f64, DVec2, u8),
-        window: Block,
-    ) {
+    fn add(&mut self, column: IVec2, top: f64, face: ColumnFace, window: Block) {
+        let ColumnFace {
+            centre,
+            gradient,
+            corners,
+        } = face;
         let Some(y) = layer_of(top, window) else {
             return;
         };
