@@ -152,7 +152,7 @@ pub fn can_hurry() -> bool {
 
 /// Runs a search of this frame at once, for as long as the frame allows unless it `is_forced`. If it ends, its `receive` is
 /// never called. Nothing is emitted inside this call.
-pub fn hurry(ticket: Ticket, is_forced: bool) -> Option<Delivery> {
+pub fn run_now(ticket: Ticket, is_forced: bool) -> Option<Delivery> {
     let controls = Some(manager::controls()).filter(|controls| !controls.halt_solvers)?;
     let reply = with(|requests| {
         let began = requests.clock.now();
@@ -164,7 +164,7 @@ pub fn hurry(ticket: Ticket, is_forced: bool) -> Option<Delivery> {
         let steps = requests.spare_steps(&controls);
         let finished = requests
             .scheduler
-            .hurry(ticket, deadline, steps, &requests.clock);
+            .run_now(ticket, deadline, steps, &requests.clock);
         requests.budget.charge_ahead(requests.clock.now() - began);
         let answer = finished
             .as_ref()

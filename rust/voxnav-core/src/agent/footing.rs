@@ -55,12 +55,12 @@ impl Footing {
         let ahead = ((edge.0 - from.0) * Vec3A::new(1.0, 0.0, 1.0)).normalize_or_zero();
         let beyond = MapPoint(edge.0 + ahead);
         let tread = match is_within_step(self.feet.y) {
-            true => self.floors.foot_under(beyond, 1.0),
-            false => self.floors.foot_at(from).and_then(|foot| {
+            true => self.floors.span_under(beyond, 1.0),
+            false => self.floors.span_at(from).and_then(|foot| {
                 self.floors
                     .walk(foot, (from.0.xz(), beyond.0.xz()), |_, _, _| true)
             }),
         };
-        tread.is_some_and(|tread| tread.spot().top + self.placement.to_voxels(spare) >= edge.0.y)
+        tread.is_some_and(|tread| tread.span().top + self.placement.to_voxels(spare) >= edge.0.y)
     }
 }

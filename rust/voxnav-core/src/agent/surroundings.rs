@@ -62,12 +62,12 @@ pub struct Sky {
 
 impl Sky {
     /// Whether an agent of this radius may go straight, and keep this share of the flight height or what it has of that.
-    pub(super) fn lets_go(&self, (from, to): (Vec3, Vec3), radius: f32, share: f32) -> bool {
+    pub(super) fn allows_move(&self, (from, to): (Vec3, Vec3), radius: f32, share: f32) -> bool {
         let air = Airspace {
             radius,
             ..self.air.clone()
         };
-        air.lets_go(
+        air.allows_move(
             from - self.corner,
             to - self.corner,
             radius.max(share * air.terrain.flight_height),
@@ -132,7 +132,7 @@ impl Surroundings<'_> {
     fn is_clear(&self, from: Vec3, to: Vec3, radius: f32) -> bool {
         let (map, floors, placement) = match self.space() {
             None => return true,
-            Some(Space::Sky(sky)) => return sky.lets_go((from, to), radius, 0.0),
+            Some(Space::Sky(sky)) => return sky.allows_move((from, to), radius, 0.0),
             Some(Space::Voxels {
                 map,
                 floors,
@@ -151,9 +151,9 @@ impl Surroundings<'_> {
             // Nothing holds a walker back from a ledge, or from a wall's voxels, so it is often too near one.
             Some(floors) => {
                 let end = floors
-                    .foot_at(from)
+                    .span_at(from)
                     .and_then(|foot| floors.sweep_away(foot, (from.0.xz(), to.0.xz()), clearance));
-                end.is_some_and(|end| floors.foot_at(to).is_some_and(|wanted| wanted.at == end.at))
+                end.is_some_and(|end| floors.span_at(to).is_some_and(|wanted| wanted.at == end.at))
             }
         })
     }
@@ -192,7 +192,7 @@ impl Surroundings<'_> {
     pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
         let (floors, placement) = self.floors()?;
         let [from, to] = [feet, feet + ahead].map(|point| placement.to_map(WorldPoint(point)));
-        let under = floors.foot_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
+        let under = floors.span_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
         let reached = floors.walk(under, (from.0.xz(), to.0.xz()), |_, _, _| true);
         let point = reached.map_or_else(
             || floors.surface(under, from.0.xz()),

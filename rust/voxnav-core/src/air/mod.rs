@@ -18,7 +18,7 @@ const ROUNDING: f32 = 0.01;
 
 /// A radius, reduced to the voxels that it blocks: radii with equal growths share a view.
 ///
-/// A solid voxel blocks the centre at offset `d` if the sum of `term(d)` over the axes, which is
+/// A solid voxel blocks the centre at offset `d` if the sum of `axis_term(d)` over the axes, which is
 /// four times their squared distance, is at most `most`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dilation {
@@ -30,7 +30,7 @@ pub struct Dilation {
     layers: i32,
 }
 
-fn term(offset: i32) -> i32 {
+fn axis_term(offset: i32) -> i32 {
     (2 * offset.abs() - 1).max(0).pow(2)
 }
 
@@ -89,7 +89,7 @@ impl Dilation {
             0 => y,
             layers => (1 - layers..=1).contains(&y).then_some(0)?,
         };
-        let [y, z] = [y, z].map(|offset| term((offset.abs() - self.padding).max(0)));
+        let [y, z] = [y, z].map(|offset| axis_term((offset.abs() - self.padding).max(0)));
         (y + z <= self.most).then(|| reach_within(self.most - y - z) + self.padding)
     }
 
@@ -131,7 +131,7 @@ impl Dilation {
             let x_reaches = (-reach..=reach).filter_map(|y| self.x_reach(y, z));
             x_reaches.map(|x| x as usize).collect()
         });
-        let mut canvas = Canvas {
+        let mut rows = DilatedRows {
             reach,
             kernel: kernel.collect(),
             widened: vec![0; reach as usize + 1],
@@ -154,11 +154,11 @@ impl Dilation {
             line.clear();
             line.extend(sources.map(|at| (at.x * 8 - origin.x, solid.brick(at))));
             if !line.is_empty() {
-                canvas.stamp_bricks(&line, start * Brick::SIDE - origin);
+                rows.stamp_bricks(&line, start * Brick::SIDE - origin);
             }
         }
         Chunk::pack_among(bricks, |local| {
-            canvas.brick(local) & BitGrid::inside(solid.dimensions(), at * 8 + local)
+            rows.brick(local) & BitGrid::inside(solid.dimensions(), at * 8 + local)
         })
     }
 }
@@ -191,7 +191,7 @@ impl Row {
 }
 
 /// One chunk of the result, as rows along x.
-struct Canvas {
+struct DilatedRows {
     reach: i32,
     /// For each z offset, the x reach at each y offset.
     kernel: Vec<Vec<usize>>,
@@ -200,7 +200,7 @@ struct Canvas {
     rows: Box<[[u64; 64]; 64]>,
 }
 
-impl Canvas {
+impl DilatedRows {
     /// Stamps the 64 rows of a line of bricks, each given with its x relative to the chunk.
     fn stamp_bricks(&mut self, line: &[(i32, &Brick)], start: IVec3) {
         let rows: [[Row; 8]; 8] =

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Climb, Facets, Links, Treads};
+use super::{Climb, Facets, FloorSamples, Links};
 use crate::voxel::BitGrid;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
     /// `None` for a map that was made from voxels. Its floors are the voxels' tops.
-    treads: Option<Treads>,
+    floor_samples: Option<FloorSamples>,
     climb: Climb,
     links: Arc<Links>,
     has_sources: bool,
@@ -21,7 +21,7 @@ impl BakedMap {
         Self {
             solid,
             facets,
-            treads: None,
+            floor_samples: None,
             climb: Climb::default_for(1.0),
             links: Arc::default(),
             has_sources: false,
@@ -42,9 +42,9 @@ impl BakedMap {
         }
     }
 
-    pub fn with_floors(self, treads: Option<Treads>, climb: Climb) -> Self {
+    pub fn with_floors(self, floor_samples: Option<FloorSamples>, climb: Climb) -> Self {
         Self {
-            treads,
+            floor_samples,
             climb,
             ..self
         }
@@ -58,8 +58,8 @@ impl BakedMap {
     }
 
     #[inline]
-    pub fn treads(&self) -> Option<&Treads> {
-        self.treads.as_ref()
+    pub fn floor_samples(&self) -> Option<&FloorSamples> {
+        self.floor_samples.as_ref()
     }
 
     #[inline]
@@ -89,7 +89,7 @@ impl BakedMap {
     pub fn memory_bytes(&self) -> usize {
         self.solid.memory_bytes()
             + self.facets.memory_bytes()
-            + self.treads().map_or(0, Treads::memory_bytes)
+            + self.floor_samples().map_or(0, FloorSamples::memory_bytes)
             + size_of_val(&*self.links.list)
     }
 }

@@ -18,7 +18,7 @@ const BIAS: f64 = 0.372;
 
 /// Whether a collider reaches a volume, and so counts for its [`digest`].
 pub fn is_digested(collider: &Collider, volume: &Volume) -> bool {
-    collider.is_sound()
+    collider.is_valid()
         && match *collider.shape {
             // These two fill what is under them.
             Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,

@@ -12,7 +12,7 @@ pub struct Cancelled;
 
 /// Why a bake gave no map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unbaked {
+pub enum RasteriseError {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(
@@ -26,9 +26,9 @@ pub enum Unbaked {
     Memory(u64),
 }
 
-pub fn check_triangles(count: usize) -> Result<(), Unbaked> {
+pub fn check_triangles(count: usize) -> Result<(), RasteriseError> {
     match count {
         ..=MAX_TRIANGLES => Ok(()),
-        _ => Err(Unbaked::Triangles(count)),
+        _ => Err(RasteriseError::Triangles(count)),
     }
 }

@@ -5,6 +5,7 @@
 mod baked_map;
 mod digest;
 mod facets;
+mod floor_samples;
 mod limits;
 mod link;
 mod overlay;
@@ -12,13 +13,13 @@ mod patch;
 mod progress;
 mod raster;
 mod shapes;
-mod treads;
 mod volume;
 
 pub use baked_map::BakedMap;
 pub use digest::{digest, is_digested};
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
-pub use limits::{Cancelled, MAX_TRIANGLES, Unbaked, check_triangles};
+pub use floor_samples::{Climb, FloorSample, FloorSampleChunk, FloorSamples, WalkablePlane};
+pub use limits::{Cancelled, MAX_TRIANGLES, RasteriseError, check_triangles};
 pub use link::{
     Link, LinkKind, LinkRules, LinkRulesError, Links, MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS,
 };
@@ -29,5 +30,4 @@ pub use raster::{
     Footprint, TOUCH, TooLarge, highest, lowered_to_floor, rasterise, rasterise_level,
 };
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape, even_out_scales};
-pub use treads::{Climb, Foothold, Tread, TreadChunk, Treads};
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

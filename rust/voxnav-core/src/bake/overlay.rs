@@ -8,8 +8,8 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::{
-    BakedMap, Collider, FacetChunk, Patch, Progress, Region, Shape, Tread, TreadChunk, Treads,
-    Unbaked, Volume, rasterise_level,
+    BakedMap, Collider, FacetChunk, FloorSample, FloorSampleChunk, FloorSamples, Patch, Progress,
+    RasteriseError, Region, Shape, Volume, rasterise_level,
 };
 use crate::voxel::{Brick, Chunk, Voxel};
 
@@ -53,7 +53,7 @@ impl Overlay {
         current: &BakedMap,
         volume: &Volume,
         progress: &Progress,
-    ) -> Result<Option<Patch>, Unbaked> {
+    ) -> Result<Option<Patch>, RasteriseError> {
         let extra = rasterise_level(colliders, &volume.with_climb(self.base.climb()), progress)?;
         let (merged, added) = merge(&self.base, &extra);
         let mut regions = std::mem::replace(&mut self.added, added);
@@ -64,7 +64,8 @@ impl Overlay {
             let [old, new] = [current, &merged].map(|map| {
                 (
                     map.solid().chunk(at),
-                    map.treads().and_then(|treads| treads.chunks().at(at)),
+                    map.floor_samples()
+                        .and_then(|floor_samples| floor_samples.chunks().at(at)),
                 )
             });
             old != new
@@ -90,7 +91,7 @@ impl Overlay {
         colliders: &[Collider],
         volume: &Volume,
         progress: &Progress,
-    ) -> Result<bool, Unbaked> {
+    ) -> Result<bool, RasteriseError> {
         Ok(rasterise_level(colliders, volume, progress)?
             .solid()
             .includes(self.base.solid()))
@@ -98,15 +99,16 @@ impl Overlay {
 }
 
 /// The voxels of a brick in which `extra` has something that `base` lacks: a solid, or a higher floor.
-fn news_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
+fn additions_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
     let solid = *extra.solid().brick(brick) & !*base.solid().brick(brick);
-    let Some((old, new)) = base.treads().zip(extra.treads()) else {
+    let Some((old, new)) = base.floor_samples().zip(extra.floor_samples()) else {
         return solid;
     };
     solid
         | new.brick(brick).0.filtered(|local| {
             let voxel = Voxel(brick * Brick::SIDE + local);
-            let top = |treads: &Treads| treads.get(voxel).map(|tread| tread.top());
+            let top =
+                |floor_samples: &FloorSamples| floor_samples.get(voxel).map(|sample| sample.top());
             top(old)
                 .zip(top(new))
                 .is_some_and(|(old, new)| new > old + SAME_HEIGHT)
@@ -115,17 +117,17 @@ fn news_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
 
 /// `base` with what `extra` adds to it, and a region round that in each chunk.
 fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
-    let (mut solid, mut facets, mut treads) = (
+    let (mut solid, mut facets, mut floor_samples) = (
         base.solid().clone(),
         base.facets().clone(),
-        base.treads().cloned(),
+        base.floor_samples().cloned(),
     );
     let mut regions = Vec::new();
     for (index, chunk) in extra.solid().chunks().iter() {
         let at = extra.solid().chunk_dimensions().coords(index);
         let bricks = chunk
             .occupied()
-            .filtered(|brick| !news_in(at * 8 + brick, base, extra).is_empty());
+            .filtered(|brick| !additions_in(at * 8 + brick, base, extra).is_empty());
         let Some((low, high)) = bricks.bounds() else {
             continue;
         };
@@ -144,8 +146,8 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
             old.iter().chain(new).copied()
         };
         facets.set_chunk(at, FacetChunk::pack(faces));
-        if let Some((all, new)) = treads.as_mut().zip(extra.treads()) {
-            let chunk = TreadChunk::pack(|index, packed| {
+        if let Some((all, new)) = floor_samples.as_mut().zip(extra.floor_samples()) {
+            let chunk = FloorSampleChunk::pack(|index, packed| {
                 let brick = at * 8 + Brick::coords(index);
                 let voxels = *all.brick(brick).0 | *new.brick(brick).0;
                 packed.extend(voxels.ones().filter_map(|local| {
@@ -153,7 +155,7 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
                     [all.get(voxel), new.get(voxel)]
                         .into_iter()
                         .flatten()
-                        .reduce(Tread::merged)
+                        .reduce(FloorSample::merged)
                 }));
                 voxels
             });
@@ -161,7 +163,7 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
         }
     }
     (
-        BakedMap::new(solid, facets).with_floors(treads, base.climb()),
+        BakedMap::new(solid, facets).with_floors(floor_samples, base.climb()),
         regions,
     )
 }

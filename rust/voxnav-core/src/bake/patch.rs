@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::{
-    BakedMap, Bounds, Collider, FacetChunk, Links, Progress, TreadChunk, Unbaked, Volume, raster,
+    BakedMap, Bounds, Collider, FacetChunk, FloorSampleChunk, Links, Progress, RasteriseError,
+    Volume, raster,
 };
 use crate::voxel::{Brick, Chunk, Masks, Voxel};
 
@@ -67,7 +68,7 @@ impl Patch {
         volume: &Volume,
         regions: Vec<Region>,
         progress: &Progress,
-    ) -> Result<Self, Unbaked> {
+    ) -> Result<Self, RasteriseError> {
         let boxes: Vec<_> = regions.iter().map(|at| (at.low, at.high)).collect();
         let baked =
             raster::rasterise_boxes(colliders, volume, &boxes, raster::Border::Closed, progress)?;
@@ -129,10 +130,10 @@ impl Patch {
 
     /// `map`, which has the same dimensions, with the regions replaced.
     pub fn applied_to(&self, map: &BakedMap) -> BakedMap {
-        let (mut solid, mut facets, mut treads) = (
+        let (mut solid, mut facets, mut floor_samples) = (
             map.solid().clone(),
             map.facets().clone(),
-            map.treads().cloned(),
+            map.floor_samples().cloned(),
         );
         for (at, bricks) in self.bricks() {
             let voxels = |brick| {
@@ -146,8 +147,8 @@ impl Patch {
                 source.facets().brick(at * 8 + brick).iter().copied()
             };
             facets.set_chunk(at, FacetChunk::pack(faces));
-            if let Some((old, new)) = treads.as_mut().zip(self.baked.treads()) {
-                let chunk = TreadChunk::pack(|index, packed| {
+            if let Some((old, new)) = floor_samples.as_mut().zip(self.baked.floor_samples()) {
+                let chunk = FloorSampleChunk::pack(|index, packed| {
                     let brick = at * 8 + Brick::coords(index);
                     if !bricks.get(brick) {
                         let (voxels, kept) = old.brick(brick);
@@ -166,7 +167,7 @@ impl Patch {
             }
         }
         BakedMap::new(solid, facets)
-            .with_floors(treads, map.climb())
+            .with_floors(floor_samples, map.climb())
             .with_links(self.links.as_ref().unwrap_or(map.links()).clone())
             .with_sources(map.has_sources() || self.baked.has_sources())
     }

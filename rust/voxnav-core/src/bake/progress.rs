@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::limits::{Cancelled, MAX_MEMORY, Unbaked};
+use super::limits::{Cancelled, MAX_MEMORY, RasteriseError};
 
 #[derive(Debug)]
 pub struct Progress {
@@ -62,9 +62,9 @@ impl Progress {
     }
 
     /// Why the bake has stopped.
-    pub(super) fn reason(&self) -> Unbaked {
+    pub(super) fn reason(&self) -> RasteriseError {
         match self.claimed.load(Relaxed) > self.allowance {
-            true => Unbaked::Memory(self.allowance),
+            true => RasteriseError::Memory(self.allowance),
             false => Cancelled.into(),
         }
     }

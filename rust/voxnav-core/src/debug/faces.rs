@@ -10,21 +10,21 @@ use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
 const MOST_FACES: usize = 120_000;
 
 /// How far faces stand out, in voxels, so that they don't flicker with the level's own.
-const PROUD: f32 = 0.03;
+const FACE_OFFSET: f32 = 0.03;
 
 /// For faces across x, y and z, as there is no light.
 const SHADES: [f32; 3] = [0.8, 1.0, 0.62];
 
-pub(super) struct Brush<'a> {
+pub(super) struct FaceMesher<'a> {
     /// The lowest and the highest voxel to draw.
     pub window: (IVec3, IVec3),
-    pub ink: DebugColor,
+    pub color: DebugColor,
     /// The voxels between grid lines.
     pub pitch: f32,
     pub progress: &'a Progress,
 }
 
-impl Brush<'_> {
+impl FaceMesher<'_> {
     /// `set` gives the voxels of the brick at some brick coordinates.
     pub fn faces(&self, set: &dyn Fn(IVec3) -> Brick) -> Result<Vec<Face>, Cancelled> {
         let (low, high) = self.window;
@@ -96,11 +96,15 @@ impl Brush<'_> {
                 }
                 bare = bare & !Brick::filled(first, last);
                 let (mut corner, size) = ((at * 8 + first).as_vec3(), (last - first + 1).as_vec3());
-                corner[axis] += if sign > 0 { 1.0 + PROUD } else { -PROUD };
+                corner[axis] += if sign > 0 {
+                    1.0 + FACE_OFFSET
+                } else {
+                    -FACE_OFFSET
+                };
                 faces.push(Face {
                     corner,
                     sides: across.map(|along| IVec3::AXES[along].as_vec3() * size),
-                    ink: self.ink.shaded(SHADES[axis]),
+                    color: self.color.shaded(SHADES[axis]),
                     grid: [corner, corner + size]
                         .map(|point| Vec2::from(across.map(|along| point[along])) / self.pitch),
                 });

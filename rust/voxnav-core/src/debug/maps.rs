@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::faces::Brush;
+use super::faces::FaceMesher;
 use super::{DebugColor, DebugMesh, Face};
 use crate::bake::{Bounds, Cancelled, Progress};
 use crate::query::{CellInfo, GridType};
@@ -42,14 +42,14 @@ pub fn blocked(
     slice: Option<Slice>,
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
-    let brush = Brush {
+    let mesher = FaceMesher {
         window: window(slice, solid.dimensions()),
-        ink: DebugColor::BLOCKED,
+        color: DebugColor::BLOCKED,
         pitch: 1.0,
         progress,
     };
     Ok(DebugMesh {
-        faces: brush.faces(&|at| *solid.brick(at))?,
+        faces: mesher.faces(&|at| *solid.brick(at))?,
         lines: Vec::new(),
     })
 }
@@ -82,19 +82,19 @@ pub fn travelable(
     } else {
         0.25
     };
-    let brush = Brush {
+    let mesher = FaceMesher {
         window: window(slice, dimensions),
-        ink: DebugColor::FREE_CELL.faded(fade),
+        color: DebugColor::FREE_CELL.faded(fade),
         pitch: regions.layout().lod_ratio() as f32,
         progress,
     };
-    let mut faces = brush.faces(&whole)?;
+    let mut faces = mesher.faces(&whole)?;
     if grid != GridType::LowLod {
         faces.extend(
-            Brush {
-                ink: DebugColor::TRAVELABLE.faded(fade),
+            FaceMesher {
+                color: DebugColor::TRAVELABLE.faded(fade),
                 pitch: 1.0,
-                ..brush
+                ..mesher
             }
             .faces(&|at| !*view.blocked().brick(at) & !whole(at))?,
         );
@@ -108,7 +108,7 @@ pub fn travelable(
 /// A voxel, its cell of this side, and the cell's crossings.
 pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
     let voxels = |low: IVec3, high: IVec3| Bounds::new(low.as_dvec3(), (high + 1).as_dvec3());
-    let (mut sketch, own) = (
+    let (mut mesh, own) = (
         DebugMesh::default(),
         voxels(info.cell.0 * side, (info.cell.0 + 1) * side - 1),
     );
@@ -116,11 +116,11 @@ pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
         // Its voxels are in the next cell, and it is drawn on the face between the two.
         let Bounds { low, high } = voxels(portal.low.0, portal.high.0);
         let face = Bounds::new(low.clamp(own.low, own.high), high.clamp(own.low, own.high));
-        sketch.block(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(0.25));
-        sketch.outline(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(3.0));
+        mesh.block(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(0.25));
+        mesh.outline(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(3.0));
     }
-    sketch.outline(own.grown(0.05), DAffine3::IDENTITY, DebugColor::TEST);
-    sketch.block(
+    mesh.outline(own.grown(0.05), DAffine3::IDENTITY, DebugColor::TEST);
+    mesh.block(
         voxels(voxel.0, voxel.0),
         DAffine3::IDENTITY,
         if info.region.is_some() {
@@ -130,7 +130,7 @@ pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
         }
         .faded(3.0),
     );
-    sketch
+    mesh
 }
 
 /// A tile on each cell's highest ground: from blue for the lowest to red for the highest, and grey if it is closed.
@@ -163,7 +163,7 @@ pub fn heights(terrain: &Terrain) -> DebugMesh {
                 .xzy(),
             sides: [Vec3::X * size.x, Vec3::Z * size.y],
             grid: [Vec2::ZERO, Vec2::ONE],
-            ink: if is_open {
+            color: if is_open {
                 DebugColor(
                     HEAT[heat as usize]
                         .lerp(HEAT[heat as usize + 1], heat.fract())

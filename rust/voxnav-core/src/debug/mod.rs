@@ -48,7 +48,7 @@ pub struct Face {
     pub sides: [Vec3; 2],
     /// Its first and its last corner, on a grid whose lines are drawn on it.
     pub grid: [Vec2; 2],
-    pub ink: DebugColor,
+    pub color: DebugColor,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,64 +59,65 @@ pub struct DebugMesh {
 
 impl DebugMesh {
     /// The edges of a box.
-    pub fn outline(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
+    pub fn outline(&mut self, bounds: Bounds, transform: DAffine3, color: DebugColor) {
         let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
         for (index, bit) in (0..8)
             .flat_map(|index| [1, 2, 4].map(|bit| (index, bit)))
             .filter(|(index, bit)| index & bit == 0)
         {
-            self.lines.push(([corner(index), corner(index | bit)], ink));
+            self.lines
+                .push(([corner(index), corner(index | bit)], color));
         }
     }
 
     /// The sides of a box.
-    pub fn block(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
+    pub fn block(&mut self, bounds: Bounds, transform: DAffine3, color: DebugColor) {
         let corner = |index| transform.transform_point3(bounds.corner(index)).as_vec3();
         for [u, v, w] in [[1, 2, 4], [2, 4, 1], [4, 1, 2]] {
             [0, w].into_iter().for_each(|first| {
                 self.plain(
                     corner(first),
                     [corner(u), corner(v)].map(|end| end - corner(0)),
-                    ink,
+                    color,
                 )
             });
         }
     }
 
     /// Both.
-    pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, ink: DebugColor) {
-        self.outline(bounds, transform, ink);
-        self.block(bounds, transform, ink.faded(0.08));
+    pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, color: DebugColor) {
+        self.outline(bounds, transform, color);
+        self.block(bounds, transform, color.faded(0.08));
     }
 
     /// A line that has a width, and that can be seen from afar.
-    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, ink: DebugColor) {
+    pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, color: DebugColor) {
         if let Some(along) = (to - from).try_normalize() {
             for across in <[Vec3; 2]>::from(along.any_orthonormal_pair()) {
                 self.plain(
                     from - across * width / 2.0,
                     [to - from, across * width],
-                    ink,
+                    color,
                 );
             }
-            self.lines.push(([from, to], ink));
+            self.lines.push(([from, to], color));
         }
     }
 
-    pub fn dot(&mut self, at: Vec3, side: f32, ink: DebugColor) {
+    pub fn dot(&mut self, at: Vec3, side: f32, color: DebugColor) {
         self.block(
             Bounds::new(at.as_dvec3(), at.as_dvec3()).grown(f64::from(side) / 2.0),
             DAffine3::IDENTITY,
-            ink,
+            color,
         );
     }
 
-    fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], ink: DebugColor) {
+    fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], color: DebugColor) {
         self.faces.push(Face {
             corner,
             sides,
             grid: [Vec2::splat(0.5); 2],
-            ink,
+            color,
         });
     }
 }

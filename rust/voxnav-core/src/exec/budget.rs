@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 /// What searches get however short frames are, so that they always move.
-const FLOOR: Duration = Duration::from_micros(100);
+const MIN_BUDGET: Duration = Duration::from_micros(100);
 
 /// The usual frame is the median of this many, so a hitch doesn't raise the budget.
 const RECENT_FRAMES: usize = 31;
@@ -77,12 +77,15 @@ impl Budget {
         let usual = *frames.select_nth_unstable(RECENT_FRAMES / 2).1;
         let share = limits
             .load
-            .map(|percent| usual.mul_f32(percent / 100.0).max(FLOOR));
+            .map(|percent| usual.mul_f32(percent / 100.0).max(MIN_BUDGET));
         let time = share.into_iter().chain(limits.time).min();
         self.allowance = time;
         let debt = std::mem::take(&mut self.debt);
         // Avoidance can't wait, but a crowd that takes all the time must still get its paths.
-        time.map(|time| time.saturating_sub(debt).max(FLOOR.max(time / 4).min(time)))
+        time.map(|time| {
+            time.saturating_sub(debt)
+                .max(MIN_BUDGET.max(time / 4).min(time))
+        })
     }
 
     /// Counts time that was spent on searches in this frame's tick.

@@ -59,12 +59,12 @@ pub struct Finished<T> {
 
 /// What a job needs after a stride.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Next {
+pub(super) enum JobStatus {
     RestOfTurn,
     AnotherTurn,
     /// It is waiting for something, or is through with this frame's batch.
     AnotherFrame,
-    Delivery,
+    Done,
 }
 
 pub(super) struct Job<T> {
@@ -72,7 +72,7 @@ pub(super) struct Job<T> {
     pub task: Task<T>,
     /// When its last turn was, by a count that all jobs share.
     pub last_turn: u64,
-    terms: TaskOptions,
+    options: TaskOptions,
     submitted: (u64, Duration),
     cpu: Duration,
     turns: u32,
@@ -87,7 +87,7 @@ impl<T> Job<T> {
     pub fn new(
         ticket: Ticket,
         task: Task<T>,
-        terms: TaskOptions,
+        options: TaskOptions,
         frame: u64,
         now: Duration,
     ) -> Self {
@@ -95,7 +95,7 @@ impl<T> Job<T> {
             ticket,
             task,
             last_turn: 0,
-            terms,
+            options,
             submitted: (frame, now),
             cpu: Duration::ZERO,
             turns: 0,
@@ -111,29 +111,29 @@ impl<T> Job<T> {
 
     /// Lower goes first.
     pub fn rank(&self) -> (Reverse<i32>, bool) {
-        (Reverse(self.terms.priority), self.is_old())
+        (Reverse(self.options.priority), self.is_old())
     }
 
     /// Whether a worker thread may run it.
-    pub fn can_travel(&self) -> bool {
+    pub fn can_run_on_worker(&self) -> bool {
         self.value.is_none() && !self.task.counter().needs_main_thread()
     }
 
     /// Takes the steps up to the next look at the clock. `now` is the time before, and then after.
-    pub fn stride(&mut self, frame: u64, now: &mut Duration, clock: &impl Clock) -> Next {
-        let batch = if self.terms.batch_size == 0 {
+    pub fn stride(&mut self, frame: u64, now: &mut Duration, clock: &impl Clock) -> JobStatus {
+        let batch = if self.options.batch_size == 0 {
             u32::MAX
         } else {
-            self.terms.batch_size
+            self.options.batch_size
         };
         let mut left = self
             .batch_left
             .filter(|(of, _)| *of == frame)
             .map_or(batch, |(_, left)| left);
         if self.value.is_some() {
-            return Next::Delivery;
+            return JobStatus::Done;
         } else if left == 0 {
-            return Next::AnotherFrame;
+            return JobStatus::AnotherFrame;
         } else if self.turn_left == 0 {
             self.turn_left = batch.div_ceil(TURNS_PER_BATCH).min(LONGEST_TURN);
         }
@@ -156,10 +156,10 @@ impl<T> Job<T> {
         };
         self.turns += u32::from(self.turn_left == 0 && !is_waiting);
         match self.turn_left {
-            _ if self.value.is_some() => Next::Delivery,
-            _ if is_waiting || left == 0 => Next::AnotherFrame,
-            0 => Next::AnotherTurn,
-            _ => Next::RestOfTurn,
+            _ if self.value.is_some() => JobStatus::Done,
+            _ if is_waiting || left == 0 => JobStatus::AnotherFrame,
+            0 => JobStatus::AnotherTurn,
+            _ => JobStatus::RestOfTurn,
         }
     }
 

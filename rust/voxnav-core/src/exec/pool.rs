@@ -5,19 +5,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use super::job::{Job, Next, Ticket};
-use super::queue::Queue;
+use super::job::{Job, JobStatus, Ticket};
+use super::queue::JobQueue;
 use crate::exec::WorkersHandle;
 
 pub(super) struct Pool<T> {
-    state: Mutex<State<T>>,
+    state: Mutex<PoolState<T>>,
     pub frame: AtomicU64,
     /// Counts submissions and turns, on any thread, to put them in order.
     sequence: AtomicU64,
 }
 
-struct State<T> {
-    queue: Queue<T>,
+struct PoolState<T> {
+    queue: JobQueue<T>,
     /// The jobs that can't go on here, for the main thread to collect.
     returned: Vec<Box<Job<T>>>,
     /// The jobs whose turn it is, unless they were cancelled since it began.
@@ -28,8 +28,8 @@ struct State<T> {
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        let state = State {
-            queue: Queue::default(),
+        let state = PoolState {
+            queue: JobQueue::default(),
             returned: Vec::new(),
             running: Vec::new(),
             is_open: false,
@@ -44,7 +44,7 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
-    fn lock(&self) -> MutexGuard<'_, State<T>> {
+    fn lock(&self) -> MutexGuard<'_, PoolState<T>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -82,8 +82,8 @@ impl<T> Pool<T> {
             drop(state);
             job.task.set_on_worker(true);
             let mut now = clock.elapsed();
-            let mut next = Next::RestOfTurn;
-            while next == Next::RestOfTurn {
+            let mut next = JobStatus::RestOfTurn;
+            while next == JobStatus::RestOfTurn {
                 next = job.stride(self.frame.load(Relaxed), &mut now, &clock);
             }
             job.task.set_on_worker(false);
@@ -94,7 +94,7 @@ impl<T> Pool<T> {
                 .extract_if(.., |ticket| *ticket == job.ticket)
                 .count()
                 > 0;
-            match next == Next::AnotherTurn && state.is_open && is_wanted {
+            match next == JobStatus::AnotherTurn && state.is_open && is_wanted {
                 true => state.queue.push(job),
                 false => state.returned.push(job),
             }
@@ -118,6 +118,6 @@ impl<T: Send + 'static> Pool<T> {
             .min(state.queue.len());
         state.threads += more;
         let pool = self.clone();
-        workers.enlist(more, move || pool.work());
+        workers.spawn_copies(more, move || pool.work());
     }
 }

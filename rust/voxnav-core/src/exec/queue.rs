@@ -13,7 +13,7 @@ use super::job::{Job, Ticket};
 /// One turn in this many goes to the task that has waited longest: by turns a young and an old one.
 const FAIR_TURN_EVERY: u64 = 8;
 
-pub(super) struct Queue<T> {
+pub(super) struct JobQueue<T> {
     jobs: FxHashMap<Ticket, Box<Job<T>>>,
     by_rank: BTreeSet<((Reverse<i32>, bool), u64, Ticket)>,
     /// The young ones, and the old ones.
@@ -21,7 +21,7 @@ pub(super) struct Queue<T> {
     turns: u64,
 }
 
-impl<T> Default for Queue<T> {
+impl<T> Default for JobQueue<T> {
     fn default() -> Self {
         Self {
             jobs: FxHashMap::default(),
@@ -32,7 +32,7 @@ impl<T> Default for Queue<T> {
     }
 }
 
-impl<T> Queue<T> {
+impl<T> JobQueue<T> {
     pub fn len(&self) -> usize {
         self.jobs.len()
     }

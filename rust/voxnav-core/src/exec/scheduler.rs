@@ -10,18 +10,18 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Clock;
-use super::job::{Finished, Job, Next, TaskOptions, Ticket, Usage};
+use super::job::{Finished, Job, JobStatus, TaskOptions, Ticket, Usage};
 use super::pool::Pool;
-use super::queue::Queue;
+use super::queue::JobQueue;
 use crate::exec::{ScratchMemory, Task, WorkersHandle};
 
 pub struct Scheduler<T> {
     /// The jobs that may still run on this thread in this frame.
-    ready: Queue<T>,
+    ready: JobQueue<T>,
     /// A job whose turn the end of a frame cut short.
     in_turn: Option<Box<Job<T>>>,
     /// The jobs that are new, waiting, or through with this frame's batch.
-    resting: Vec<Box<Job<T>>>,
+    deferred: Vec<Box<Job<T>>>,
     pool: Arc<Pool<T>>,
     /// Every task that is neither finished nor cancelled, with the frame and time of its submission.
     open: FxHashMap<Ticket, (u64, Duration)>,
@@ -46,9 +46,9 @@ impl<T> Drop for Scheduler<T> {
 impl<T> Scheduler<T> {
     pub fn with_memory(memory: Arc<ScratchMemory>) -> Self {
         Self {
-            ready: Queue::default(),
+            ready: JobQueue::default(),
             in_turn: None,
-            resting: Vec::new(),
+            deferred: Vec::new(),
             pool: Arc::default(),
             open: FxHashMap::default(),
             memory,
@@ -59,42 +59,42 @@ impl<T> Scheduler<T> {
     }
 
     /// The task begins in the next frame, so a handler that asks again can't keep one going.
-    pub fn submit(&mut self, task: Task<T>, terms: TaskOptions, clock: &impl Clock) -> Ticket {
+    pub fn submit(&mut self, task: Task<T>, options: TaskOptions, clock: &impl Clock) -> Ticket {
         let (ticket, now) = (Ticket(self.pool.next_in_sequence()), clock.now());
-        task.draw_on(&self.memory);
-        let mut job = Box::new(Job::new(ticket, task, terms, self.frame, now));
+        task.share_memory(&self.memory);
+        let mut job = Box::new(Job::new(ticket, task, options, self.frame, now));
         job.last_turn = ticket.0;
-        self.resting.push(job);
+        self.deferred.push(job);
         self.open.insert(ticket, (self.frame, now));
         ticket
     }
 
     /// Runs a task that was submitted in this frame at once, ahead of its turn, and gives it if it finishes. It
     /// stops at `deadline`, but not within its first `least_steps`, and whenever it meets slow work.
-    pub fn hurry(
+    pub fn run_now(
         &mut self,
         ticket: Ticket,
         deadline: Option<Duration>,
         least_steps: u64,
         clock: &impl Clock,
     ) -> Option<Finished<T>> {
-        let index = self.resting.iter().rposition(|job| job.ticket == ticket)?;
-        let mut job = self.resting.remove(index);
+        let index = self.deferred.iter().rposition(|job| job.ticket == ticket)?;
+        let mut job = self.deferred.remove(index);
         let mut now = clock.now();
         while job.task.counter().taken() < least_steps
             || deadline.is_none_or(|deadline| now < deadline)
         {
             match job.stride(self.frame, &mut now, clock) {
-                Next::Delivery => {
+                JobStatus::Done => {
                     self.open.remove(&ticket);
                     return Some(job.finish(self.frame, now));
                 }
-                Next::AnotherFrame => break,
+                JobStatus::AnotherFrame => break,
                 _ if job.task.counter().has_paused_early() => break,
                 _ => {}
             }
         }
-        self.resting.push(job);
+        self.deferred.push(job);
         None
     }
 
@@ -131,15 +131,15 @@ impl<T> Scheduler<T> {
     /// Begins a frame in which every task runs on this thread.
     pub fn begin_frame(&mut self) {
         self.gather(false);
-        self.resting.drain(..).for_each(|job| self.ready.push(job));
+        self.deferred.drain(..).for_each(|job| self.ready.push(job));
     }
 
     fn gather(&mut self, uses_threads: bool) {
         self.frame += 1;
         self.pool.frame.store(self.frame, Relaxed);
         (self.is_halted, self.has_run) = (false, false);
-        self.resting.extend(self.pool.collect(uses_threads));
-        self.resting
+        self.deferred.extend(self.pool.collect(uses_threads));
+        self.deferred
             .retain(|job| self.open.contains_key(&job.ticket));
     }
 
@@ -147,9 +147,9 @@ impl<T> Scheduler<T> {
     /// say. It returns whether there are any.
     pub fn wake_main_thread_tasks(&mut self) -> bool {
         let is_wanted =
-            |job: &mut Box<Job<T>>| !job.can_travel() && self.open.contains_key(&job.ticket);
+            |job: &mut Box<Job<T>>| !job.can_run_on_worker() && self.open.contains_key(&job.ticket);
         let woken = self
-            .resting
+            .deferred
             .extract_if(.., is_wanted)
             .map(|job| self.ready.push(job))
             .count();
@@ -165,14 +165,14 @@ impl<T> Scheduler<T> {
             let mut job = self.in_turn.take().or_else(|| self.ready.pop())?;
             let next = job.stride(self.frame, &mut now, clock);
             self.has_run |= !job.task.counter().is_waiting();
-            if next != Next::RestOfTurn {
+            if next != JobStatus::RestOfTurn {
                 job.last_turn = self.pool.next_in_sequence();
             }
             match next {
-                Next::RestOfTurn => self.in_turn = Some(job),
-                Next::AnotherTurn => self.ready.push(job),
-                Next::AnotherFrame => self.resting.push(job),
-                Next::Delivery => {
+                JobStatus::RestOfTurn => self.in_turn = Some(job),
+                JobStatus::AnotherTurn => self.ready.push(job),
+                JobStatus::AnotherFrame => self.deferred.push(job),
+                JobStatus::Done => {
                     self.open.remove(&job.ticket);
                     return Some(job.finish(self.frame, now));
                 }
@@ -189,12 +189,14 @@ impl<T: Send + 'static> Scheduler<T> {
             return self.begin_frame();
         }
         if !self.pool.is_open() {
-            self.resting
+            self.deferred
                 .extend(self.ready.take_all().chain(self.in_turn.take()));
         }
         self.gather(true);
-        self.pool
-            .send(self.resting.extract_if(.., |job| job.can_travel()), workers);
-        self.resting.drain(..).for_each(|job| self.ready.push(job));
+        self.pool.send(
+            self.deferred.extract_if(.., |job| job.can_run_on_worker()),
+            workers,
+        );
+        self.deferred.drain(..).for_each(|job| self.ready.push(job));
     }
 }

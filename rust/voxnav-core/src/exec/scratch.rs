@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 #[derive(Debug)]
 pub struct ScratchMemory {
-    plenty: usize,
-    small: usize,
+    total_limit: usize,
+    free_allowance: usize,
     held: AtomicUsize,
     is_overdrawn: AtomicBool,
 }
@@ -23,10 +23,10 @@ impl Default for ScratchMemory {
 
 impl ScratchMemory {
     /// In bytes: what all may hold between them, and what each may hold in any case.
-    pub fn new(plenty: usize, small: usize) -> Self {
+    pub fn new(total_limit: usize, free_allowance: usize) -> Self {
         Self {
-            plenty,
-            small,
+            total_limit,
+            free_allowance,
             held: AtomicUsize::new(0),
             is_overdrawn: AtomicBool::new(false),
         }
@@ -39,13 +39,13 @@ impl ScratchMemory {
 
 /// One search's share.
 #[derive(Debug)]
-pub(crate) struct Claim {
+pub(crate) struct MemoryClaim {
     memory: Arc<ScratchMemory>,
     bytes: AtomicUsize,
     has_overdraft: AtomicBool,
 }
 
-impl Claim {
+impl MemoryClaim {
     pub fn new(memory: Arc<ScratchMemory>) -> Self {
         Self {
             memory,
@@ -63,8 +63,8 @@ impl Claim {
         if bytes == 0 && self.has_overdraft.swap(false, Relaxed) {
             memory.is_overdrawn.store(false, Relaxed);
         }
-        if bytes <= memory.small
-            || memory.held() <= memory.plenty
+        if bytes <= memory.free_allowance
+            || memory.held() <= memory.total_limit
             || self.has_overdraft.load(Relaxed)
         {
             return true;
@@ -75,7 +75,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for MemoryClaim {
     fn drop(&mut self) {
         self.hold(0);
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 
-use super::scratch::{Claim, ScratchMemory};
+use super::scratch::{MemoryClaim, ScratchMemory};
 
 /// Counts a task's steps. One thread uses it at a time; it is atomic so the task can change threads.
 #[derive(Debug, Default)]
@@ -22,7 +22,7 @@ pub struct StepCounter {
     waiting: AtomicBool,
     needs_main_thread: AtomicBool,
     is_on_worker: AtomicBool,
-    memory: OnceLock<Claim>,
+    memory: OnceLock<MemoryClaim>,
 }
 
 impl StepCounter {
@@ -37,7 +37,7 @@ impl StepCounter {
     }
 
     /// Pauses after a piece of work that took far longer than a step, so that the caller sees the clock.
-    pub async fn look_at_clock(&self) {
+    pub async fn yield_now(&self) {
         let mut paused = self.is_immediate();
         poll_fn(|_| match std::mem::replace(&mut paused, true) {
             true => Poll::Ready(()),
@@ -58,7 +58,7 @@ impl StepCounter {
     pub async fn until_ready(&self, is_ready: impl Fn() -> bool) -> bool {
         self.go_to_main_thread().await;
         // Before the test, as a pause can last until it fails again.
-        self.look_at_clock().await;
+        self.yield_now().await;
         while !is_ready() {
             if self.is_immediate() {
                 return false;
@@ -156,10 +156,10 @@ impl<T> Task<T> {
     }
 
     /// Makes it share `memory` with other tasks.
-    pub fn draw_on(&self, memory: &Arc<ScratchMemory>) {
+    pub fn share_memory(&self, memory: &Arc<ScratchMemory>) {
         self.counter
             .memory
-            .get_or_init(|| Claim::new(memory.clone()));
+            .get_or_init(|| MemoryClaim::new(memory.clone()));
     }
 
     /// Tells it which kind of thread will advance it.

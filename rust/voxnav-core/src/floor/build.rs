@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use glam::{IVec2, IVec3, Vec2, Vec3Swizzles};
 
 use super::Floors;
-use super::spot::Spot;
-use super::tile::{CLOSED, Node, OUTSIDE, SIDES, Tile};
-use crate::bake::{Tread, Treads};
+use super::span::Span;
+use super::tile::{CLOSED, FloorTile, OUTSIDE, SIDES, SpanNode};
+use crate::bake::{FloorSample, FloorSamples};
 use crate::voxel::{Brick, Voxel};
 
 /// For the rounding of stored heights, in voxels.
@@ -15,8 +15,8 @@ const ROUNDING: f32 = 0.01;
 
 impl Floors {
     /// Finds the spans of a brick and connects them. `None` if it has none.
-    pub(super) fn survey(&self, brick: IVec3) -> Option<Tile> {
-        let (solid, origin, gait) = (self.map.solid(), brick * Brick::SIDE, self.gait);
+    pub(super) fn build_tile(&self, brick: IVec3) -> Option<FloorTile> {
+        let (solid, origin, metrics) = (self.map.solid(), brick * Brick::SIDE, self.metrics);
         let over_solid = |brick: IVec3| {
             let own = *solid.brick(brick);
             (own.shifted_yz(1, 0) | solid.brick(brick - IVec3::Y).shifted_yz(-7, 0)) & !own
@@ -29,8 +29,8 @@ impl Floors {
         let (mut spots, mut first) = (Vec::with_capacity(128), [0; 101]);
         let (lowest, highest) = candidates.bounds().map(|(low, high)| {
             (
-                origin.y + low.y - gait.layers,
-                origin.y + high.y + gait.layers,
+                origin.y + low.y - metrics.layers,
+                origin.y + high.y + metrics.layers,
             )
         })?;
         let stack = (lowest >> Brick::SHIFT)..=(highest >> Brick::SHIFT);
@@ -58,7 +58,7 @@ impl Floors {
                     );
                     bits &= bits - 1;
                     if (lowest..=highest).contains(&at.y) && solid.dimensions().contains(at) {
-                        spots.extend(self.spot(at).map(|spot| (spot, at.y)));
+                        spots.extend(self.span(at).map(|span| (span, at.y)));
                     }
                 }
             }
@@ -68,18 +68,18 @@ impl Floors {
             let index = ((local.y + 1) * 10 + local.x + 1) as usize;
             &spots[first[index]..first[index + 1]]
         };
-        let mut tile = Tile {
+        let mut tile = FloorTile {
             first: [0; 65],
             nodes: Box::default(),
             edges: 0,
             uneven: 0,
             low: 0,
-            rim: OnceLock::new(),
+            hazard_table: OnceLock::new(),
         };
         let mut nodes = Vec::with_capacity(64);
         for index in 0..64 {
             let local = IVec2::new(index as i32 & 7, index as i32 >> 3);
-            for &(spot, layer) in column(local)
+            for &(span, layer) in column(local)
                 .iter()
                 .filter(|(_, layer)| layer >> Brick::SHIFT == brick.y)
             {
@@ -93,17 +93,18 @@ impl Floors {
                     }
                     let joined = column(local + side)
                         .iter()
-                        .find(|(other, at)| self.joins(&spot, layer, other, *at, side.as_vec2()));
+                        .find(|(other, at)| self.joins(&span, layer, other, *at, side.as_vec2()));
                     tile.uneven |=
-                        u64::from(joined.is_some_and(|(other, _)| other.top != spot.top)) << index;
+                        u64::from(joined.is_some_and(|(other, _)| other.top != span.top)) << index;
                     joined.map_or(CLOSED, |(_, at)| (at - layer) as i8)
                 });
                 tile.edges |= u64::from(joins.contains(&CLOSED)) << index;
                 tile.low |= u64::from(
-                    f32::from(spot.ceiling) < spot.top + gait.height + 2.0 * gait.sway as f32,
+                    f32::from(span.ceiling)
+                        < span.top + metrics.height + 2.0 * metrics.vertical_reach as f32,
                 ) << index;
-                nodes.push(Node {
-                    spot,
+                nodes.push(SpanNode {
+                    span,
                     layer: layer as i16,
                     joins,
                 });
@@ -115,109 +116,113 @@ impl Floors {
     }
 
     /// For a voxel that is not solid, over one that is.
-    fn spot(&self, air: IVec3) -> Option<Spot> {
+    fn span(&self, air: IVec3) -> Option<Span> {
         let (baked, floor) = (self.map.baked(), Voxel(air - IVec3::Y));
         let is_added = self.map.added().is_some_and(|added| added.get(floor));
-        let spot = match baked.treads().filter(|_| !is_added) {
-            Some(treads) => self.by_treads(treads, air)?,
-            None => Spot::level(air.y as f32),
+        let span = match baked.floor_samples().filter(|_| !is_added) {
+            Some(floor_samples) => self.span_from_samples(floor_samples, air)?,
+            None => Span::level(air.y as f32),
         };
-        let limit = air.y + self.gait.height as i32 + 2 * self.gait.sway + 3;
+        let limit = air.y + self.metrics.height as i32 + 2 * self.metrics.vertical_reach + 3;
         let ceiling = self
             .map
             .solid()
             .first_above(Voxel(air), limit)
             .unwrap_or(limit)
             .min(u16::MAX.into());
-        (ceiling as f32 + ROUNDING >= spot.top + self.gait.height).then_some(Spot {
+        (ceiling as f32 + ROUNDING >= span.top + self.metrics.height).then_some(Span {
             ceiling: ceiling as u16,
-            ..spot
+            ..span
         })
     }
 
     /// What lies on a floor and is lower than a step belongs to it, however steep its own faces are.
-    fn by_treads(&self, treads: &Treads, air: IVec3) -> Option<Spot> {
+    fn span_from_samples(&self, floor_samples: &FloorSamples, air: IVec3) -> Option<Span> {
         let baked = self.map.baked();
-        let tread_at = |y| treads.get(Voxel(air.with_y(y)));
+        let sample_at = |y| floor_samples.get(Voxel(air.with_y(y)));
         let is_cut = baked.solid().get(Voxel(air));
-        if is_cut && tread_at(air.y - 1).and_then(Tread::foothold).is_none() {
-            return Some(Spot::level(air.y as f32));
+        if is_cut
+            && sample_at(air.y - 1)
+                .and_then(FloorSample::walkable_plane)
+                .is_none()
+        {
+            return Some(Span::level(air.y as f32));
         }
         // A small probe can leave the voxel of a face free, and a large one buries it.
-        let first = air.y - i32::from(is_cut || tread_at(air.y).is_none());
+        let first = air.y - i32::from(is_cut || sample_at(air.y).is_none());
         let unpadded = first - baked.climb().padding as i32;
-        let (mut top, mut spot, mut corners) = (None, None, 0);
-        for y in (unpadded - self.gait.step.ceil() as i32..=first).rev() {
-            let (Some(tread), base) = (tread_at(y), y as f32) else {
+        let (mut top, mut span, mut corners) = (None, None, 0);
+        for y in (unpadded - self.metrics.step.ceil() as i32..=first).rev() {
+            let (Some(sample), base) = (sample_at(y), y as f32) else {
                 top = top.or((y <= unpadded).then_some(y as f32 + 1.0));
                 continue;
             };
-            let top = *top.get_or_insert(base + tread.top());
-            if let Some((height, hold)) = tread.foothold()
+            let top = *top.get_or_insert(base + sample.top());
+            if let Some((height, plane)) = sample.walkable_plane()
                 && top - (base + height)
-                    <= self.gait.step + hold.gradient.abs().element_sum() + ROUNDING
+                    <= self.metrics.step + plane.gradient.abs().element_sum() + ROUNDING
             {
-                spot = spot.or(Some(Spot {
-                    centre: base + hold.centre,
-                    gradient: hold.gradient,
-                    is_plain: tread.is_plain() && top == base + height,
-                    starts_links: hold.starts_links,
-                    ..Spot::level(top)
+                span = span.or(Some(Span {
+                    centre: base + plane.centre,
+                    gradient: plane.gradient,
+                    is_planar: sample.is_planar() && top == base + height,
+                    starts_links: plane.starts_links,
+                    ..Span::level(top)
                 })
-                .filter(|_| top - (base + height) <= self.gait.step + ROUNDING));
-                corners |= hold.corners;
-                if corners == Tread::ALL_CORNERS && spot.is_some() {
+                .filter(|_| top - (base + height) <= self.metrics.step + ROUNDING));
+                corners |= plane.corners;
+                if corners == FloorSample::ALL_CORNERS && span.is_some() {
                     break;
                 }
             }
         }
-        spot.map(|spot| Spot {
-            is_whole: corners == Tread::ALL_CORNERS,
-            ..spot
+        span.map(|span| Span {
+            is_whole: corners == FloorSample::ALL_CORNERS,
+            ..span
         })
-        .or_else(|| self.riser(treads, air, top?))
+        .or_else(|| self.riser(floor_samples, air, top?))
     }
 
     /// The slanted face of a step, or the foot of a heap, in a column that has no floor of its own.
-    fn riser(&self, treads: &Treads, air: IVec3, top: f32) -> Option<Spot> {
-        treads.get(Voxel(air.with_y((top - ROUNDING) as i32)))?;
-        let lowest = top - self.gait.step - ROUNDING;
+    fn riser(&self, floor_samples: &FloorSamples, air: IVec3, top: f32) -> Option<Span> {
+        floor_samples.get(Voxel(air.with_y((top - ROUNDING) as i32)))?;
+        let lowest = top - self.metrics.step - ROUNDING;
         let beside = SIDES.into_iter().flat_map(|side| {
             (lowest as i32 - 1..=top as i32)
                 .map(move |y| IVec3::new(air.x + side.x, y, air.z + side.y))
         });
-        let heights =
-            beside.filter_map(|at| Some(at.y as f32 + treads.get(Voxel(at))?.foothold()?.0));
+        let heights = beside
+            .filter_map(|at| Some(at.y as f32 + floor_samples.get(Voxel(at))?.walkable_plane()?.0));
         let centre = heights
             .filter(|height| (lowest..top - ROUNDING).contains(height))
             .reduce(f32::min)?;
-        Some(Spot {
+        Some(Span {
             centre,
-            is_plain: false,
+            is_planar: false,
             is_riser: true,
             starts_links: false,
-            ..Spot::level(top)
+            ..Span::level(top)
         })
     }
 
     /// Whether a walker can go between two spots, each given with its layer. `toward` leads from
     /// the first one's column to the second's.
     #[inline]
-    fn joins(&self, a: &Spot, a_layer: i32, b: &Spot, b_layer: i32, toward: Vec2) -> bool {
+    fn joins(&self, a: &Span, a_layer: i32, b: &Span, b_layer: i32, toward: Vec2) -> bool {
         let (low, high, toward) = if a.top <= b.top {
             (a, b, toward)
         } else {
             (b, a, -toward)
         };
         // Tops are at a column's higher end, so a slope adds its rise to the step before it.
-        let slope = high.gradient.dot(toward).max(if high.is_plain {
+        let slope = high.gradient.dot(toward).max(if high.is_planar {
             0.0
         } else {
             low.gradient.dot(toward)
         });
-        let across = |spot: &Spot| spot.gradient.perp_dot(toward).abs();
+        let across = |span: &Span| span.gradient.perp_dot(toward).abs();
         let leeway = slope.max(0.0) + (across(high) - across(low)).abs() / 2.0;
-        let most = self.gait.step
+        let most = self.metrics.step
             + leeway
             + if leeway > 0.0 {
                 4.0 * ROUNDING
@@ -225,9 +230,9 @@ impl Floors {
                 ROUNDING
             };
         let ceiling = a.ceiling.min(b.ceiling);
-        high.top - if low.is_riser { low.centre } else { low.top } <= most.min(self.gait.rise)
-            && f32::from(ceiling) + ROUNDING >= high.top + self.gait.height
+        high.top - if low.is_riser { low.centre } else { low.top } <= most.min(self.metrics.rise)
+            && f32::from(ceiling) + ROUNDING >= high.top + self.metrics.height
             && i32::from(ceiling) > a_layer.max(b_layer)
-            && (a_layer - b_layer).abs() <= self.gait.layers
+            && (a_layer - b_layer).abs() <= self.metrics.layers
     }
 }

@@ -4,16 +4,16 @@ use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
 
-use super::tile::{Foot, SIDES, Tile};
-use super::walker::{Gait, WalkerSize};
+use super::tile::{FloorTile, SIDES, SpanRef};
+use super::walker::{WalkerMetrics, WalkerSize};
 use crate::map::Snapshot;
 use crate::voxel::{Brick, Chunk, Masks, Table, Voxel};
 
-type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<Tile>>>; 512]>>;
+type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<FloorTile>>>; 512]>>;
 
 pub struct Floors {
     pub(super) map: Snapshot,
-    pub(super) gait: Gait,
+    pub(super) metrics: WalkerMetrics,
     /// None for a chunk that surely has no floor.
     chunks: Table<ChunkTiles>,
 }
@@ -28,7 +28,7 @@ impl Floors {
             rise.ceil() as i32 + climb.padding as i32,
             walker_size.reach(),
         );
-        let sway = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
+        let vertical_reach = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
         let mut chunks = Table::empty(map.solid().chunk_dimensions());
         for (index, _) in map.solid().chunks().iter() {
             let at = chunks.dimensions().coords(index);
@@ -40,23 +40,27 @@ impl Floors {
                 }
             }
         }
-        let gait = Gait {
+        let metrics = WalkerMetrics {
             clearance,
             height,
             step: climb.step,
             rise,
             layers,
             reach,
-            sway: sway.min(map.dimensions().size().y),
+            vertical_reach: vertical_reach.min(map.dimensions().size().y),
         };
-        Self { map, gait, chunks }
+        Self {
+            map,
+            metrics,
+            chunks,
+        }
     }
 
     /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
     pub(crate) fn updated_for(&self, map: Snapshot) -> Self {
         let mut updated = Self {
             map,
-            gait: self.gait,
+            metrics: self.metrics,
             chunks: self.chunks.clone(),
         };
         let stale = Masks::near(
@@ -83,19 +87,19 @@ impl Floors {
         &'a self,
         other: &'a Snapshot,
     ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
-        let Gait {
+        let WalkerMetrics {
             reach,
-            sway,
+            vertical_reach,
             layers,
             height,
             ..
-        } = self.gait;
+        } = self.metrics;
         let down = IVec3::new(
             reach + 2,
-            2 * sway + layers + height.ceil() as i32 + 2,
+            2 * vertical_reach + layers + height.ceil() as i32 + 2,
             reach + 2,
         );
-        let up = down.with_y(sway + 3 * layers + 3);
+        let up = down.with_y(vertical_reach + 3 * layers + 3);
         self.map
             .floor_differences(other)
             .map(move |(low, high)| (low - down, high + up))
@@ -107,30 +111,30 @@ impl Floors {
 
     /// The most that a step and a slope together rise from one column to the next.
     pub fn rise(&self) -> f32 {
-        self.gait.rise
+        self.metrics.rise
     }
 
     pub fn step_height(&self) -> f32 {
-        self.gait.step.min(self.gait.height)
+        self.metrics.step.min(self.metrics.height)
     }
 
     /// The radius and the margin, rounded up.
     pub fn clearance(&self) -> f32 {
-        self.gait.clearance
+        self.metrics.clearance
     }
 
     pub fn height(&self) -> f32 {
-        self.gait.height
+        self.metrics.height
     }
 
     #[inline]
-    pub(super) fn tile(&self, brick: IVec3) -> Option<&Tile> {
+    pub(super) fn tile(&self, brick: IVec3) -> Option<&FloorTile> {
         let tiles = self
             .chunks
             .get(brick >> 3)?
             .get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
         tiles[Brick::index(brick)]
-            .get_or_init(|| self.survey(brick).map(Arc::new))
+            .get_or_init(|| self.build_tile(brick).map(Arc::new))
             .as_deref()
     }
 
@@ -156,14 +160,14 @@ impl Floors {
         self.chunks.memory_bytes(|chunk| {
             chunk.get().map_or(0, |tiles| {
                 let known = tiles.iter().filter_map(|tile| tile.get()?.as_deref());
-                size_of_val(&**tiles) + known.map(Tile::memory_bytes).sum::<usize>()
+                size_of_val(&**tiles) + known.map(FloorTile::memory_bytes).sum::<usize>()
             })
         })
     }
 
     /// The spot that a walker steps on to, on one of the [`SIDES`].
     #[inline]
-    pub fn step<'a>(&'a self, from: Foot<'a>, side: usize) -> Option<Foot<'a>> {
+    pub fn step<'a>(&'a self, from: SpanRef<'a>, side: usize) -> Option<SpanRef<'a>> {
         let at = IVec3::new(
             from.at.x + SIDES[side].x,
             from.layer_beside(side)?,
@@ -175,24 +179,24 @@ impl Floors {
         } else {
             self.tile(at >> Brick::SHIFT)?
         };
-        tile.column(at).find(|foot| foot.at.y == at.y)
+        tile.column(at).find(|span_ref| span_ref.at.y == at.y)
     }
 
     /// The spots of a voxel's column, from its layer down to `lowest`.
     #[inline]
-    pub fn column_down(&self, Voxel(at): Voxel, lowest: i32) -> impl Iterator<Item = Foot<'_>> {
+    pub fn column_down(&self, Voxel(at): Voxel, lowest: i32) -> impl Iterator<Item = SpanRef<'_>> {
         let highest = at.y.min(self.map.dimensions().size().y - 1);
         let bricks = (lowest.max(0) >> Brick::SHIFT..=highest >> Brick::SHIFT).rev();
         bricks
             .filter_map(move |y| self.tile((at >> Brick::SHIFT).with_y(y)))
             .flat_map(move |tile| tile.column(at).rev())
-            .filter(move |foot| (lowest..=highest).contains(&foot.at.y))
+            .filter(move |span_ref| (lowest..=highest).contains(&span_ref.at.y))
     }
 
     /// The spots of the brick at these brick coordinates.
-    pub fn feet_in(&self, brick: IVec3) -> impl Iterator<Item = Foot<'_>> {
+    pub fn spans_in(&self, brick: IVec3) -> impl Iterator<Item = SpanRef<'_>> {
         self.tile(brick)
             .into_iter()
-            .flat_map(move |tile| tile.feet(brick))
+            .flat_map(move |tile| tile.spans(brick))
     }
 }

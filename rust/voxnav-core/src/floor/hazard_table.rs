@@ -4,19 +4,19 @@ use glam::{I8Vec2, Vec2, Vec4};
 
 /// The hazards of a tile's spots, as offsets from their columns. It is empty if there are none.
 #[derive(Default)]
-pub(super) struct Rim {
+pub(super) struct HazardTable {
     pub first: Box<[u32]>,
     pub hazards: Box<[I8Vec2]>,
     /// For a tile that is a sheet, the x and the z of the middles of all its
     /// spots' hazards, four at a time.
-    pub sheet: Option<Box<[[Vec4; 2]]>>,
+    pub single_layer: Option<Box<[[Vec4; 2]]>>,
 }
 
-impl Rim {
+impl HazardTable {
     pub fn memory_bytes(&self) -> usize {
         size_of_val(&*self.first)
             + size_of_val(&*self.hazards)
-            + self.sheet.as_deref().map_or(0, size_of_val)
+            + self.single_layer.as_deref().map_or(0, size_of_val)
     }
 
     /// The hazards of the spot with this index.
@@ -30,11 +30,11 @@ impl Rim {
 
     /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
     #[inline]
-    pub fn leaves_free(&self, point: Vec2, normal: Vec2, width: f32) -> bool {
+    pub fn is_line_clear(&self, point: Vec2, normal: Vec2, width: f32) -> bool {
         let is_near = |[x, z]: &[Vec4; 2]| {
             let aside = (*x - point.x) * normal.x + (*z - point.y) * normal.y;
             aside.abs().cmplt(Vec4::splat(width)).any()
         };
-        (self.sheet.as_ref()).is_some_and(|sheet| !sheet.iter().any(is_near))
+        (self.single_layer.as_ref()).is_some_and(|single_layer| !single_layer.iter().any(is_near))
     }
 }

@@ -3,22 +3,24 @@
 use glam::{I8Vec2, IVec2, IVec3, Vec2, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
-use super::hazard_table::Rim;
-use super::tile::{Tile, column_bit};
-use super::walker::Gait;
-use super::{Floors, Foot};
+use super::hazard_table::HazardTable;
+use super::tile::{FloorTile, column_bit};
+use super::walker::WalkerMetrics;
+use super::{Floors, SpanRef};
 use crate::air::MARGIN;
 use crate::voxel::{Brick, box_coords};
 
 pub type Hazards = SmallVec<[I8Vec2; 8]>;
 
-impl Rim {
+impl HazardTable {
     /// Adds the list of all hazards, if the tile has a single layer.
-    fn with_sheet(mut self, tile: &Tile, brick: IVec3) -> Self {
-        if tile.is_sheet(brick) {
+    fn with_single_layer(mut self, tile: &FloorTile, brick: IVec3) -> Self {
+        if tile.is_single_layer(brick) {
             let mut all = Vec::with_capacity(self.hazards.len());
-            for foot in tile.feet(brick) {
-                all.extend((self.of(foot.index).iter()).map(|by| foot.at.xz() + by.as_ivec2()));
+            for span_ref in tile.spans(brick) {
+                all.extend(
+                    (self.of(span_ref.index).iter()).map(|by| span_ref.at.xz() + by.as_ivec2()),
+                );
             }
             all.sort_unstable_by_key(IVec2::to_array);
             all.dedup();
@@ -27,7 +29,7 @@ impl Rim {
                     some[lane % some.len()][axis] as f32 + 0.5
                 }))
             };
-            self.sheet = Some(
+            self.single_layer = Some(
                 all.chunks(4)
                     .map(|some| [0, 1].map(|axis| lanes(some, axis)))
                     .collect(),
@@ -45,31 +47,37 @@ fn gap_squared(offset: IVec2) -> f32 {
 impl Floors {
     /// Every hazard that is the nearest to some point of a spot's column, within the clearance.
     #[inline]
-    pub(super) fn hazards<'a>(&self, foot: Foot<'a>) -> &'a [I8Vec2] {
-        self.rim(foot).of(foot.index)
+    pub(super) fn hazards<'a>(&self, span_ref: SpanRef<'a>) -> &'a [I8Vec2] {
+        self.hazard_table(span_ref).of(span_ref.index)
     }
 
     #[inline]
-    pub(super) fn rim<'a>(&self, foot: Foot<'a>) -> &'a Rim {
-        let (tile, brick) = (foot.tile, foot.at >> Brick::SHIFT);
-        (tile.rim).get_or_init(|| self.rim_of(tile, brick).with_sheet(tile, brick))
+    pub(super) fn hazard_table<'a>(&self, span_ref: SpanRef<'a>) -> &'a HazardTable {
+        let (tile, brick) = (span_ref.tile, span_ref.at >> Brick::SHIFT);
+        (tile.hazard_table).get_or_init(|| {
+            self.hazard_table_of(tile, brick)
+                .with_single_layer(tile, brick)
+        })
     }
 
     /// The lowest corner of each such hazard's column.
-    pub fn hazard_corners<'a>(&self, foot: Foot<'a>) -> impl Iterator<Item = Vec2> + use<'a> {
-        self.hazards(foot)
+    pub fn hazard_corners<'a>(
+        &self,
+        span_ref: SpanRef<'a>,
+    ) -> impl Iterator<Item = Vec2> + use<'a> {
+        self.hazards(span_ref)
             .iter()
-            .map(move |offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
+            .map(move |offset| (span_ref.at.xz() + offset.as_ivec2()).as_vec2())
     }
 
     /// The nearest point of a hazard, if one is within `limit`, which may be beyond the clearance.
-    pub fn nearest_hazard(&self, foot: Foot, point: Vec2, limit: f32) -> Option<Vec2> {
+    pub fn nearest_hazard(&self, span_ref: SpanRef, point: Vec2, limit: f32) -> Option<Vec2> {
         let corners = self
-            .scan(foot, limit.min(64.0), |_, _| true)
+            .scan(span_ref, limit.min(64.0), |_, _| true)
             .into_iter()
-            .chain(self.hazards(foot).iter().copied());
+            .chain(self.hazards(span_ref).iter().copied());
         corners
-            .map(|offset| (foot.at.xz() + offset.as_ivec2()).as_vec2())
+            .map(|offset| (span_ref.at.xz() + offset.as_ivec2()).as_vec2())
             .map(|low| point.clamp(low, low + 1.0))
             .filter(|nearest| nearest.distance(point) < limit)
             .min_by(|a, b| {
@@ -79,9 +87,9 @@ impl Floors {
     }
 
     /// The direction from a spot to the edge of its floor, evened out over the columns' raggedness.
-    pub fn outward(&self, foot: Foot) -> Option<Vec2> {
+    pub fn outward(&self, span_ref: SpanRef) -> Option<Vec2> {
         let hazards = self
-            .scan(foot, self.gait.clearance + 2.5, |_, _| true)
+            .scan(span_ref, self.metrics.clearance + 2.5, |_, _| true)
             .into_iter()
             .map(|offset| offset.as_vec2());
         hazards
@@ -90,9 +98,16 @@ impl Floors {
             .try_normalize()
     }
 
-    fn rim_of(&self, tile: &Tile, brick: IVec3) -> Rim {
-        let Gait { reach, sway, .. } = self.gait;
-        let (origin, around) = (brick * Brick::SIDE, IVec3::new(reach, sway, reach));
+    fn hazard_table_of(&self, tile: &FloorTile, brick: IVec3) -> HazardTable {
+        let WalkerMetrics {
+            reach,
+            vertical_reach,
+            ..
+        } = self.metrics;
+        let (origin, around) = (
+            brick * Brick::SIDE,
+            IVec3::new(reach, vertical_reach, reach),
+        );
         let (low, high) = (
             (origin - around).max(IVec3::ZERO) >> Brick::SHIFT,
             (origin + 7 + around) >> Brick::SHIFT,
@@ -124,49 +139,49 @@ impl Floors {
         }
         let [edges, uneven, low] = near;
         if edges | uneven & low == 0 {
-            return Rim::default();
+            return HazardTable::default();
         }
         let (mut first, mut hazards) = (vec![0], Vec::new());
-        for foot in tile.feet(brick) {
-            let column = column_bit(foot.at.xz());
+        for span_ref in tile.spans(brick) {
+            let column = column_bit(span_ref.at.xz());
             if uneven & low & column != 0 {
-                hazards.extend(self.scan_with_ceilings(foot));
+                hazards.extend(self.scan_with_ceilings(span_ref));
             } else if edges & column != 0 {
-                hazards.extend(self.scan(foot, self.gait.clearance, |_, _| true));
+                hazards.extend(self.scan(span_ref, self.metrics.clearance, |_, _| true));
             }
             first.push(hazards.len() as u32);
         }
         match hazards.is_empty() {
-            true => Rim::default(),
-            false => Rim {
+            true => HazardTable::default(),
+            false => HazardTable {
                 first: first.into(),
                 hazards: hazards.into(),
-                sheet: None,
+                single_layer: None,
             },
         }
     }
 
     /// On stairs and slopes a capsule rests higher than the floor under its axis, and its round top
     /// needs less room toward its rim.
-    fn scan_with_ceilings(&self, from: Foot) -> Hazards {
-        let Gait {
+    fn scan_with_ceilings(&self, from: SpanRef) -> Hazards {
+        let WalkerMetrics {
             clearance, height, ..
-        } = self.gait;
+        } = self.metrics;
         let round = (clearance - MARGIN).min(height / 2.0);
         let sag = |offset: IVec2| {
             let out = (offset.as_vec2().abs() - 0.5).max(Vec2::ZERO).length() - (clearance - round);
             round - (round * round - out.max(0.0).powi(2)).max(0.0).sqrt()
         };
-        let (mut rest, mut lowest) = (from.spot().top, f32::INFINITY);
-        let hazards = self.scan(from, clearance, |foot, offset| {
-            rest = rest.max(foot.spot().top - sag(offset));
-            lowest = lowest.min(f32::from(foot.spot().ceiling) + sag(offset));
+        let (mut rest, mut lowest) = (from.span().top, f32::INFINITY);
+        let hazards = self.scan(from, clearance, |span_ref, offset| {
+            rest = rest.max(span_ref.span().top - sag(offset));
+            lowest = lowest.min(f32::from(span_ref.span().ceiling) + sag(offset));
             true
         });
         let head = rest + height - 0.01;
         match lowest < head {
-            true => self.scan(from, clearance, |foot, offset| {
-                f32::from(foot.spot().ceiling) + sag(offset) >= head
+            true => self.scan(from, clearance, |span_ref, offset| {
+                f32::from(span_ref.span().ceiling) + sag(offset) >= head
             }),
             false => hazards,
         }
@@ -176,12 +191,12 @@ impl Floors {
     /// one of those is farther from every point of the first column, so it is left out.
     fn scan(
         &self,
-        from: Foot,
+        from: SpanRef,
         reach: f32,
-        mut has_room: impl FnMut(Foot, IVec2) -> bool,
+        mut has_room: impl FnMut(SpanRef, IVec2) -> bool,
     ) -> Hazards {
         let mut hazards = Hazards::new();
-        let mut row = SmallVec::<[Foot; 8]>::new();
+        let mut row = SmallVec::<[SpanRef; 8]>::new();
         for (along_x, along_z) in [(0, 2), (1, 2), (0, 3), (1, 3)] {
             let signs = IVec2::new(along_x as i32 * 2 - 1, along_z as i32 * 2 - 5);
             let mut width = usize::MAX;
@@ -208,7 +223,7 @@ impl Floors {
                             .filter(|next| row[x].layer_beside(along_z) == Some(next.at.y)),
                     };
                     let Some(next) =
-                        next.filter(|next| !next.is_brink() && has_room(*next, offset))
+                        next.filter(|next| !next.is_partial_edge() && has_room(*next, offset))
                     else {
                         if !hazards.contains(&offset.as_i8vec2()) {
                             hazards.push(offset.as_i8vec2());

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use super::SIDES;
 use super::tile::column_bit;
 
-pub(super) struct Line {
+pub(super) struct ColumnWalk {
     pub column: IVec2,
     /// The steps that remain along each axis.
     left: IVec2,
@@ -15,7 +15,7 @@ pub(super) struct Line {
     sides: [usize; 2],
 }
 
-impl Line {
+impl ColumnWalk {
     /// `first` and `last` are the columns of `from` and `to`, clamped to the map.
     #[inline]
     pub fn new(first: IVec2, last: IVec2, from: Vec2, to: Vec2) -> Self {
@@ -54,7 +54,7 @@ impl Line {
 
     /// Goes on until it is about to leave its tile, or is in one of the columns `stops`.
     #[inline]
-    pub fn skim(&mut self, stops: u64) {
+    pub fn skip_to(&mut self, stops: u64) {
         while stops & column_bit(self.column) == 0 {
             let next = self.column + SIDES[self.sides[usize::from(self.is_along_z())]];
             let moved = next ^ self.column;

@@ -12,11 +12,11 @@ mod hazard_table;
 mod hazards;
 mod line;
 mod places;
-mod spot;
+mod span;
 mod tile;
 mod walk;
 mod walker;
 
 pub use floors::Floors;
-pub use tile::{Foot, SIDES};
+pub use tile::{SIDES, SpanRef};
 pub use walker::WalkerSize;

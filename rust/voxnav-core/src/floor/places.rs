@@ -8,31 +8,33 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec2};
 
-use super::{Floors, Foot, SIDES};
+use super::{Floors, SIDES, SpanRef};
 use crate::voxel::{BitGrid, Brick, Chunk, Voxel};
 
 impl Floors {
     /// Whether the walker fits at the centre of a spot's column.
     #[inline]
-    pub fn is_place(&self, foot: Foot) -> bool {
-        let clearance = self.gait.clearance;
+    pub fn fits_at_centre(&self, span_ref: SpanRef) -> bool {
+        let clearance = self.metrics.clearance;
         let is_far = |offset: &glam::I8Vec2| {
             (offset.as_vec2().abs() - 0.5)
                 .max(Vec2::ZERO)
                 .length_squared()
                 >= clearance * clearance
         };
-        self.hazards(foot).iter().all(is_far) && (clearance > 0.5 || self.is_walled_in(foot))
+        self.hazards(span_ref).iter().all(is_far)
+            && (clearance > 0.5 || self.is_walled_in(span_ref))
     }
 
     /// A thin walker fits right beside a closed side. If that is a ledge, it must still leave the
     /// place out, or the place could touch one of another floor.
-    fn is_walled_in(&self, foot: Foot) -> bool {
+    fn is_walled_in(&self, span_ref: SpanRef) -> bool {
         let mut closed = (0..4)
-            .filter(|side| foot.is_closed(*side))
-            .map(|side| foot.at + IVec3::new(SIDES[side].x, 0, SIDES[side].y));
+            .filter(|side| span_ref.is_closed(*side))
+            .map(|side| span_ref.at + IVec3::new(SIDES[side].x, 0, SIDES[side].y));
         closed.all(|beside| {
-            (foot.at.y..=highest_layer(foot)).all(|y| self.map.solid().get(Voxel(beside.with_y(y))))
+            (span_ref.at.y..=highest_layer(span_ref))
+                .all(|y| self.map.solid().get(Voxel(beside.with_y(y))))
         })
     }
 
@@ -46,18 +48,18 @@ impl Floors {
         let candidates = [self.candidates(at), self.candidates(at - IVec3::Y)];
         Chunk::patched(old, stale, |local| {
             let (brick, mut free) = (at * 8 + local, Brick::EMPTY);
-            for y in (brick.y * 8 - self.gait.layers) >> Brick::SHIFT..=brick.y {
+            for y in (brick.y * 8 - self.metrics.layers) >> Brick::SHIFT..=brick.y {
                 if candidates
                     .get((at.y - (y >> 3)) as usize)
                     .is_some_and(|bricks| !bricks.get(brick.with_y(y)))
                 {
                     continue;
                 }
-                for foot in self.feet_in(brick.with_y(y)) {
-                    let layers =
-                        foot.at.y.max(brick.y * 8)..=highest_layer(foot).min(brick.y * 8 + 7);
-                    if !layers.is_empty() && self.is_place(foot) {
-                        layers.for_each(|y| free.set(foot.at.with_y(y)));
+                for span_ref in self.spans_in(brick.with_y(y)) {
+                    let layers = span_ref.at.y.max(brick.y * 8)
+                        ..=highest_layer(span_ref).min(brick.y * 8 + 7);
+                    if !layers.is_empty() && self.fits_at_centre(span_ref) {
+                        layers.for_each(|y| free.set(span_ref.at.with_y(y)));
                     }
                 }
             }
@@ -66,8 +68,8 @@ impl Floors {
     }
 }
 
-fn highest_layer(foot: Foot) -> i32 {
+fn highest_layer(span_ref: SpanRef) -> i32 {
     (0..4)
-        .filter_map(|side| foot.layer_beside(side))
-        .fold(foot.at.y, i32::max)
+        .filter_map(|side| span_ref.layer_beside(side))
+        .fold(span_ref.at.y, i32::max)
 }

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use glam::{IVec2, IVec3, Vec2, Vec3Swizzles};
 
-use super::hazard_table::Rim;
-use super::spot::Spot;
+use super::hazard_table::HazardTable;
+use super::span::Span;
 use crate::voxel::Brick;
 
 /// The ways out of a column, as x and z. Side `s ^ 1` faces side `s`.
@@ -15,37 +15,37 @@ pub const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 pub(super) const CLOSED: i8 = i8::MIN;
 pub(super) const OUTSIDE: i8 = i8::MAX;
 
-pub(super) struct Node {
-    pub spot: Spot,
+pub(super) struct SpanNode {
+    pub span: Span,
     pub layer: i16,
     /// How many layers higher the neighbour on each side is.
     pub joins: [i8; 4],
 }
 
-pub(super) struct Tile {
+pub(super) struct FloorTile {
     /// Where each column's nodes begin, and where the last one's end. The lowest comes first.
     pub first: [u16; 65],
-    pub nodes: Box<[Node]>,
+    pub nodes: Box<[SpanNode]>,
     /// A bit for each column: with a closed side, with a neighbour at another height, and with a
     /// ceiling that could be in the way from such a neighbour.
     pub edges: u64,
     pub uneven: u64,
     pub low: u64,
-    pub rim: OnceLock<Rim>,
+    pub hazard_table: OnceLock<HazardTable>,
 }
 
 /// A spot, at its voxel of air.
 #[derive(Clone, Copy)]
-pub struct Foot<'a> {
-    pub(super) tile: &'a Tile,
+pub struct SpanRef<'a> {
+    pub(super) tile: &'a FloorTile,
     pub(super) index: usize,
     pub at: IVec3,
 }
 
-impl<'a> Foot<'a> {
+impl<'a> SpanRef<'a> {
     #[inline]
-    pub fn spot(self) -> &'a Spot {
-        &self.tile.nodes[self.index].spot
+    pub fn span(self) -> &'a Span {
+        &self.tile.nodes[self.index].span
     }
 
     /// The centre of its column, as x and z.
@@ -69,8 +69,8 @@ impl<'a> Foot<'a> {
 
     /// Whether the floor ends within its column.
     #[inline]
-    pub(super) fn is_brink(self) -> bool {
-        !self.spot().is_whole && self.tile.nodes[self.index].joins.contains(&CLOSED)
+    pub(super) fn is_partial_edge(self) -> bool {
+        !self.span().is_whole && self.tile.nodes[self.index].joins.contains(&CLOSED)
     }
 }
 
@@ -86,13 +86,13 @@ pub(super) fn column_bit(at: IVec2) -> u64 {
     1 << column_of(at)
 }
 
-impl Tile {
+impl FloorTile {
     /// The spots of the column that a voxel of its brick is in, from the lowest.
     #[inline]
-    pub fn column(&self, at: IVec3) -> impl DoubleEndedIterator<Item = Foot<'_>> {
+    pub fn column(&self, at: IVec3) -> impl DoubleEndedIterator<Item = SpanRef<'_>> {
         let column = column_of(at.xz());
         (usize::from(self.first[column])..usize::from(self.first[column + 1])).map(move |index| {
-            Foot {
+            SpanRef {
                 tile: self,
                 index,
                 at: at.with_y(self.nodes[index].layer.into()),
@@ -101,21 +101,22 @@ impl Tile {
     }
 
     /// Whether no column has two spots, and no step between two of its columns leaves the brick.
-    pub fn is_sheet(&self, brick: IVec3) -> bool {
-        let stays = |foot: Foot, side: usize| {
-            (foot.at.xz() + SIDES[side]) >> Brick::SHIFT != brick.xz()
-                || (foot.layer_beside(side)).is_none_or(|layer| layer >> Brick::SHIFT == brick.y)
+    pub fn is_single_layer(&self, brick: IVec3) -> bool {
+        let stays = |span_ref: SpanRef, side: usize| {
+            (span_ref.at.xz() + SIDES[side]) >> Brick::SHIFT != brick.xz()
+                || (span_ref.layer_beside(side))
+                    .is_none_or(|layer| layer >> Brick::SHIFT == brick.y)
         };
         self.first.windows(2).all(|ends| ends[1] - ends[0] <= 1)
-            && (self.feet(brick)).all(|foot| (0..4).all(|side| stays(foot, side)))
+            && (self.spans(brick)).all(|span_ref| (0..4).all(|side| stays(span_ref, side)))
     }
 
     /// The lowest spot of a column that has one.
     #[inline]
-    pub fn foot_in(&self, column: IVec2) -> Foot<'_> {
+    pub fn span_in(&self, column: IVec2) -> SpanRef<'_> {
         let at = IVec3::new(column.x, 0, column.y);
         let index = usize::from(self.first[column_of(column)]);
-        Foot {
+        SpanRef {
             tile: self,
             index,
             at: at.with_y(self.nodes[index].layer.into()),
@@ -123,13 +124,15 @@ impl Tile {
     }
 
     /// All its spots, in the order of its nodes.
-    pub fn feet(&self, brick: IVec3) -> impl Iterator<Item = Foot<'_>> {
+    pub fn spans(&self, brick: IVec3) -> impl Iterator<Item = SpanRef<'_>> {
         (0..64).flat_map(move |column| {
             self.column(brick * Brick::SIDE + IVec3::new(column & 7, 0, column >> 3))
         })
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.nodes) + self.rim.get().map_or(0, Rim::memory_bytes)
+        size_of::<Self>()
+            + size_of_val(&*self.nodes)
+            + self.hazard_table.get().map_or(0, HazardTable::memory_bytes)
     }
 }

@@ -2,58 +2,58 @@
 
 use glam::{IVec2, IVec3, Vec2, Vec3A, Vec3Swizzles};
 
-use super::line::Line;
-use super::{Floors, Foot};
+use super::line::ColumnWalk;
+use super::{Floors, SpanRef};
 use crate::voxel::{MapPoint, Voxel, distance_squared};
 
 impl Floors {
     /// The spot that feet at this point stand on, or are a jump above.
     #[inline]
-    pub fn foot_at(&self, point: MapPoint) -> Option<Foot<'_>> {
-        self.foot_under(point, self.gait.height + self.gait.rise)
+    pub fn span_at(&self, point: MapPoint) -> Option<SpanRef<'_>> {
+        self.span_under(point, self.metrics.height + self.metrics.rise)
     }
 
     /// The first spot within `depth` under a point, with nothing solid between. A point that is less
     /// than a step under a spot counts as on it: a column's top can be the next stair's.
     #[inline]
-    pub fn foot_under(&self, point: MapPoint, depth: f32) -> Option<Foot<'_>> {
+    pub fn span_under(&self, point: MapPoint, depth: f32) -> Option<SpanRef<'_>> {
         let (Voxel(at), y) = (self.map.dimensions().voxel_of(point), point.0.y);
         let mut sunk = None;
-        for foot in self.column_down(
-            Voxel(at + IVec3::Y * (self.gait.layers + 1)),
+        for span_ref in self.column_down(
+            Voxel(at + IVec3::Y * (self.metrics.layers + 1)),
             (y - depth) as i32,
         ) {
-            let spot = foot.spot();
-            if spot.top <= y {
-                return Some(foot)
-                    .filter(|_| y < f32::from(spot.ceiling) || self.is_open_up_to(foot, at.y))
+            let span = span_ref.span();
+            if span.top <= y {
+                return Some(span_ref)
+                    .filter(|_| y < f32::from(span.ceiling) || self.is_open_up_to(span_ref, at.y))
                     .or(sunk);
-            } else if spot.top - y <= self.gait.rise {
-                sunk = Some(foot);
+            } else if span.top - y <= self.metrics.rise {
+                sunk = Some(span_ref);
             }
         }
         sunk
     }
 
     /// A spot's ceiling is only looked for so far.
-    fn is_open_up_to(&self, foot: Foot, layer: i32) -> bool {
+    fn is_open_up_to(&self, span_ref: SpanRef, layer: i32) -> bool {
         self.map
             .solid()
-            .first_above(Voxel(foot.at), layer + 1)
+            .first_above(Voxel(span_ref.at), layer + 1)
             .is_none()
     }
 
     /// The true surface over a place in a spot's column.
     #[inline]
-    pub fn surface(&self, foot: Foot, at: Vec2) -> MapPoint {
-        let spot = foot.spot();
+    pub fn surface(&self, span_ref: SpanRef, at: Vec2) -> MapPoint {
+        let span = span_ref.span();
         let point = |y| MapPoint::new(at.x, y, at.y);
         let on_plane =
-            || point((spot.centre + spot.gradient.dot(at - foot.middle())).min(spot.top));
-        if spot.is_plain {
+            || point((span.centre + span.gradient.dot(at - span_ref.middle())).min(span.top));
+        if span.is_planar {
             return on_plane();
         }
-        let (above, below) = (point(spot.top + 0.05), point(spot.top - self.gait.rise));
+        let (above, below) = (point(span.top + 0.05), point(span.top - self.metrics.rise));
         let hit = self
             .map
             .facets()
@@ -62,44 +62,44 @@ impl Floors {
         hit.map_or_else(on_plane, |(share, _)| above.lerp(below, share))
     }
 
-    /// The point of the floor under another, as [`Self::foot_at`] finds it.
+    /// The point of the floor under another, as [`Self::span_at`] finds it.
     pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
-        Some(self.surface(self.foot_at(point)?, point.0.xz()))
+        Some(self.surface(self.span_at(point)?, point.0.xz()))
     }
 
-    /// Follows the floor from `foot`, which is under `from`, and gives the spot under `to`. It offers
+    /// Follows the floor from `span_ref`, which is under `from`, and gives the spot under `to`. It offers
     /// `visit` each spot with its part of the way, from 0 to 1, and ends early if that says no or
     /// the floor ends. Beyond the map it keeps to the border.
     #[inline]
     pub fn walk<'a>(
         &'a self,
-        mut foot: Foot<'a>,
+        mut span_ref: SpanRef<'a>,
         (from, to): (Vec2, Vec2),
-        mut visit: impl FnMut(Foot<'a>, f32, f32) -> bool,
-    ) -> Option<Foot<'a>> {
-        let (mut line, mut entered) = (self.line(foot, from, to), 0.0);
+        mut visit: impl FnMut(SpanRef<'a>, f32, f32) -> bool,
+    ) -> Option<SpanRef<'a>> {
+        let (mut line, mut entered) = (self.line(span_ref, from, to), 0.0);
         while let Some((side, exit)) = line.advance() {
             let exit = exit.clamp(entered, 1.0);
-            if !visit(foot, entered, exit) {
+            if !visit(span_ref, entered, exit) {
                 return None;
             }
-            (foot, entered) = (self.step(foot, side)?, exit);
+            (span_ref, entered) = (self.step(span_ref, side)?, exit);
         }
-        visit(foot, entered, 1.0).then_some(foot)
+        visit(span_ref, entered, 1.0).then_some(span_ref)
     }
 
     #[inline]
-    fn line(&self, foot: Foot, from: Vec2, to: Vec2) -> Line {
+    fn line(&self, span_ref: SpanRef, from: Vec2, to: Vec2) -> ColumnWalk {
         let last = (to.as_ivec2()).clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
-        Line::new(foot.at.xz(), last, from, to)
+        ColumnWalk::new(span_ref.at.xz(), last, from, to)
     }
 
     /// The point of the floor at which a straight walk from `from` toward `to` ends, if the floor leads there.
     pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
-        let foot = self.walk(self.foot_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| {
+        let span_ref = self.walk(self.span_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| {
             true
         })?;
-        Some(self.surface(foot, to.0.xz()))
+        Some(self.surface(span_ref, to.0.xz()))
     }
 
     /// Whether a walker can go straight from one point to the other, and keep `clearance` from every
@@ -107,19 +107,19 @@ impl Floors {
     #[inline]
     pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
         let end = self
-            .foot_at(from)
-            .and_then(|foot| self.sweep(foot, (from.0.xz(), to.0.xz()), clearance));
-        end.is_some_and(|end| self.foot_at(to).is_some_and(|wanted| wanted.at == end.at))
+            .span_at(from)
+            .and_then(|span_ref| self.sweep(span_ref, (from.0.xz(), to.0.xz()), clearance));
+        end.is_some_and(|end| self.span_at(to).is_some_and(|wanted| wanted.at == end.at))
     }
 
     /// As [`Self::walk`], unless the way comes within `clearance` of a hazard.
     #[inline]
     pub fn sweep<'a>(
         &'a self,
-        mut foot: Foot<'a>,
+        mut span_ref: SpanRef<'a>,
         (from, to): (Vec2, Vec2),
         clearance: f32,
-    ) -> Option<Foot<'a>> {
+    ) -> Option<SpanRef<'a>> {
         let normal = (to - from).perp().normalize_or_zero();
         let surely_missed = clearance + normal.abs().element_sum() / 2.0;
         let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
@@ -129,24 +129,24 @@ impl Floors {
                 || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
                     >= clearance * clearance
         };
-        let mut line = self.line(foot, from, to);
+        let mut line = self.line(span_ref, from, to);
         loop {
-            let (tile, rim) = (foot.tile, self.rim(foot));
+            let (tile, hazard_table) = (span_ref.tile, self.hazard_table(span_ref));
             // Most tiles have nothing near the line, and then their spots needn't be looked at.
-            let is_free = rim.leaves_free(from, normal, surely_missed);
-            while std::ptr::eq(foot.tile, tile) {
+            let is_free = hazard_table.is_line_clear(from, normal, surely_missed);
+            while std::ptr::eq(span_ref.tile, tile) {
                 if is_free {
-                    line.skim(tile.edges);
-                    foot = tile.foot_in(line.column);
-                } else if !(rim.of(foot.index).iter())
-                    .all(|by| is_missed(foot.middle() + by.as_vec2()))
+                    line.skip_to(tile.edges);
+                    span_ref = tile.span_in(line.column);
+                } else if !(hazard_table.of(span_ref.index).iter())
+                    .all(|by| is_missed(span_ref.middle() + by.as_vec2()))
                 {
                     return None;
                 }
                 let Some((side, _)) = line.advance() else {
-                    return Some(foot);
+                    return Some(span_ref);
                 };
-                foot = self.step(foot, side)?;
+                span_ref = self.step(span_ref, side)?;
             }
         }
     }
@@ -154,16 +154,16 @@ impl Floors {
     /// As [`Self::sweep`], but a hazard that is within `clearance` at the start may stay as near as it is.
     pub fn sweep_away<'a>(
         &'a self,
-        foot: Foot<'a>,
+        span_ref: SpanRef<'a>,
         (from, to): (Vec2, Vec2),
         clearance: f32,
-    ) -> Option<Foot<'a>> {
-        let room = self.room(foot, from) - 2e-3;
+    ) -> Option<SpanRef<'a>> {
+        let room = self.room(span_ref, from) - 2e-3;
         let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
         // It has a clearance's length to get clear of them.
         let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
-        self.walk(foot, (from, to), |foot, _, _| {
-            self.hazard_corners(foot).all(|low| {
+        self.walk(span_ref, (from, to), |span_ref, _, _| {
+            self.hazard_corners(span_ref).all(|low| {
                 let kept = if from.distance(from.clamp(low, low + 1.0)) < near {
                     least
                 } else {
@@ -176,8 +176,8 @@ impl Floors {
     }
 
     /// How far a point of a spot's column is from the nearest hazard, or more than the clearance.
-    pub fn room(&self, foot: Foot, at: Vec2) -> f32 {
-        self.hazard_corners(foot)
+    pub fn room(&self, span_ref: SpanRef, at: Vec2) -> f32 {
+        self.hazard_corners(span_ref)
             .map(|low| at.distance(at.clamp(low, low + 1.0)))
             .fold(f32::INFINITY, f32::min)
     }

@@ -29,7 +29,7 @@ impl WalkerSize {
 
 /// A walker's measures on one map, in voxels.
 #[derive(Clone, Copy)]
-pub(super) struct Gait {
+pub(super) struct WalkerMetrics {
     pub(super) clearance: f32,
     pub(super) height: f32,
     pub(super) step: f32,
@@ -40,5 +40,5 @@ pub(super) struct Gait {
     pub(super) layers: i32,
     pub(super) reach: i32,
     /// The most that the floor within reach can be above or below a spot.
-    pub(super) sway: i32,
+    pub(super) vertical_reach: i32,
 }

@@ -6,14 +6,14 @@ use smallvec::SmallVec;
 use super::trajectory;
 use crate::air::MARGIN;
 use crate::bake::{Link, LinkKind, LinkRules};
-use crate::floor::{Floors, Foot, SIDES};
+use crate::floor::{Floors, SIDES, SpanRef};
 use crate::voxel::MapPoint;
 
 /// The strides in which the far side of a gap is looked for, in voxels.
-const STRIDE: f32 = 0.5;
+const GAP_STEP: f32 = 0.5;
 
 /// A direction within about 15° of an axis is taken as that axis.
-const SQUARE: f32 = 0.965;
+const AXIS_SNAP_COSINE: f32 = 0.965;
 
 /// How far out from the edge a drop goes.
 pub(super) fn drop_reach(rules: LinkRules) -> f32 {
@@ -21,15 +21,19 @@ pub(super) fn drop_reach(rules: LinkRules) -> f32 {
 }
 
 /// At most one of each kind: square to the edge if that has room, else along an axis.
-pub(super) fn links_from(floors: &Floors, rules: LinkRules, foot: Foot) -> SmallVec<[Link; 2]> {
-    if !foot.spot().starts_links || !floors.is_place(foot) {
+pub(super) fn links_from(
+    floors: &Floors,
+    rules: LinkRules,
+    span_ref: SpanRef,
+) -> SmallVec<[Link; 2]> {
+    if !span_ref.span().starts_links || !floors.fits_at_centre(span_ref) {
         return SmallVec::new();
     }
     let ends = |side: &usize| {
-        foot.is_closed(*side)
+        span_ref.is_closed(*side)
             || floors
-                .step(foot, *side)
-                .is_some_and(|next| !floors.is_place(next))
+                .step(span_ref, *side)
+                .is_some_and(|next| !floors.fits_at_centre(next))
     };
     let mut directions: SmallVec<[Vec2; 5]> = (0..4)
         .filter(ends)
@@ -38,16 +42,16 @@ pub(super) fn links_from(floors: &Floors, rules: LinkRules, foot: Foot) -> Small
     if directions.is_empty() {
         return SmallVec::new();
     }
-    if let Some(normal) = floors.outward(foot) {
+    if let Some(normal) = floors.outward(span_ref) {
         directions.sort_by(|a, b| b.dot(normal).total_cmp(&a.dot(normal)));
-        if (0.0..SQUARE).contains(&directions[0].dot(normal)) {
+        if (0.0..AXIS_SNAP_COSINE).contains(&directions[0].dot(normal)) {
             directions.insert(0, normal);
         }
     }
     let edge = Edge {
         floors,
         rules,
-        foot,
+        span_ref,
     };
     let starts: SmallVec<[_; 5]> = directions
         .into_iter()
@@ -68,7 +72,7 @@ pub(super) fn links_from(floors: &Floors, rules: LinkRules, foot: Foot) -> Small
 struct Edge<'a> {
     floors: &'a Floors,
     rules: LinkRules,
-    foot: Foot<'a>,
+    span_ref: SpanRef<'a>,
 }
 
 /// The last value at which `holds` does, between one where it does and one where it doesn't.
@@ -84,9 +88,14 @@ impl Edge<'_> {
     /// The last point in a direction at which the walker can stand, unless that is far off.
     fn limit(&self, out: Vec2) -> Option<MapPoint> {
         const FAR: f32 = 2.0;
-        let (floors, middle) = (self.floors, self.foot.middle());
-        let reached =
-            |by: f32| floors.sweep(self.foot, (middle, middle + out * by), floors.clearance());
+        let (floors, middle) = (self.floors, self.span_ref.middle());
+        let reached = |by: f32| {
+            floors.sweep(
+                self.span_ref,
+                (middle, middle + out * by),
+                floors.clearance(),
+            )
+        };
         if reached(FAR).is_some() {
             return None;
         }
@@ -97,11 +106,11 @@ impl Edge<'_> {
     /// Where the walker comes to stand under a point, and whether links may start there.
     fn landing(&self, at: Vec2, height: f32, depth: f32) -> Option<(MapPoint, bool)> {
         let (floors, above) = (self.floors, MapPoint::new(at.x, height, at.y));
-        let foot = floors
-            .foot_under(above, depth + 1.0)
+        let span_ref = floors
+            .span_under(above, depth + 1.0)
             .filter(|_| floors.map().dimensions().holds(above))?;
-        (floors.room(foot, at) >= floors.clearance())
-            .then(|| (floors.surface(foot, at), foot.spot().starts_links))
+        (floors.room(span_ref, at) >= floors.clearance())
+            .then(|| (floors.surface(span_ref, at), span_ref.span().starts_links))
     }
 
     fn drop(&self, start: MapPoint, out: Vec2) -> Option<Link> {
@@ -142,12 +151,12 @@ impl Edge<'_> {
             )
         };
         let strides = (1..)
-            .map(|count| count as f32 * STRIDE)
-            .take_while(|by| *by < jump_distance + STRIDE);
+            .map(|count| count as f32 * GAP_STEP)
+            .take_while(|by| *by < jump_distance + GAP_STEP);
         let over = strides
             .take_while(is_open)
             .find(|by| landing(*by).is_some())?;
-        let gap = boundary(over, over - STRIDE, |by| landing(by).is_some());
+        let gap = boundary(over, over - GAP_STEP, |by| landing(by).is_some());
         let (end, is_two_way) = landing(gap)?;
         let is_gap = gap > 2.0 * radius && gap < jump_distance && !floors.is_clear(start, end, 0.0);
         is_gap.then_some(Link {

@@ -103,8 +103,8 @@ fn found_in(
     let candidates = bricks.into_par_iter().map(|brick| {
         progress.check()?;
         Ok(floors
-            .feet_in(brick)
-            .flat_map(|foot| edges::links_from(&floors, rules, foot))
+            .spans_in(brick)
+            .flat_map(|span_ref| edges::links_from(&floors, rules, span_ref))
             .collect())
     });
     let candidates: Vec<Vec<Link>> = candidates.collect::<Result<_, Cancelled>>()?;

@@ -34,29 +34,29 @@ pub(super) fn thinned(
             at.y,
         )
     });
-    let mut served = Served {
+    let mut index = LinkIndex {
         floors,
         distance: distance(rules),
         by_start: FxHashMap::default(),
     };
-    links.iter().for_each(|link| served.add(link));
+    links.iter().for_each(|link| index.add(link));
     for link in candidates {
         progress.check()?;
-        if !served.has(&link) {
-            served.add(&link);
+        if !index.has(&link) {
+            index.add(&link);
             links.push(link);
         }
     }
     Ok(links)
 }
 
-struct Served<'a> {
+struct LinkIndex<'a> {
     floors: &'a Floors,
     distance: f32,
     by_start: FxHashMap<IVec3, Vec<(MapPoint, MapPoint)>>,
 }
 
-impl Served<'_> {
+impl LinkIndex<'_> {
     fn cube(&self, point: MapPoint) -> IVec3 {
         (point.0 / self.distance).as_ivec3()
     }

@@ -6,7 +6,7 @@
 use glam::{Vec3A, Vec3Swizzles};
 
 use crate::bake::{Link, LinkKind};
-use crate::floor::{Floors, Foot};
+use crate::floor::{Floors, SpanRef};
 use crate::voxel::{MapPoint, Voxel};
 
 /// The straight pieces that stand for a parabola.
@@ -21,10 +21,10 @@ pub fn jump_apex(length: f32) -> f32 {
 /// `clearance` is its radius and the margin.
 pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
     let (start, end) = (link.start, link.end);
-    let (Some(first), Some(last)) = (floors.foot_at(start), floors.foot_at(end)) else {
+    let (Some(first), Some(last)) = (floors.span_at(start), floors.span_at(end)) else {
         return false;
     };
-    let fits = |from, to, grounds: &[Foot]| has_room(floors, from, to, clearance, grounds);
+    let fits = |from, to, grounds: &[SpanRef]| has_room(floors, from, to, clearance, grounds);
     if link.kind == LinkKind::Drop {
         let over = MapPoint(end.0.with_y(start.0.y));
         return fits(start, over, &[first]) && fits(over, end, &[last]);
@@ -44,7 +44,7 @@ fn has_room(
     from: MapPoint,
     to: MapPoint,
     clearance: f32,
-    grounds: &[Foot],
+    grounds: &[SpanRef],
 ) -> bool {
     let axis = (floors.height() / 2.0 - clearance).max(0.0);
     let [from, to] = [from, to].map(|feet| MapPoint(feet.0 + Vec3A::Y * (clearance + axis)));
@@ -55,7 +55,7 @@ fn has_room(
                 (ground.middle(), at.xz().as_vec2() + 0.5),
                 |_, _, _| true,
             );
-            reached.is_some_and(|foot| at.y < foot.at.y)
+            reached.is_some_and(|span_ref| at.y < span_ref.at.y)
   // The floor's own edge, where it is bevelled or ends within a column.
   || at.y == ground.at.y - 1 && ground.middle().distance(at.xz().as_vec2() + 0.5) < clearance + 2.5
         })

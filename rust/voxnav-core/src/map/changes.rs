@@ -42,7 +42,7 @@ pub struct Changes {
     /// Every change after this revision is remembered.
     complete_after: Revision,
     revision: Revision,
-    untold: Option<(Voxel, Voxel)>,
+    unreported: Option<(Voxel, Voxel)>,
 }
 
 impl Default for Changes {
@@ -52,7 +52,7 @@ impl Default for Changes {
             recent: VecDeque::new(),
             complete_after: revision,
             revision,
-            untold: None,
+            unreported: None,
         }
     }
 }
@@ -73,8 +73,8 @@ impl Changes {
         if change.is_link {
             return;
         }
-        let (low, high) = self.untold.unwrap_or((change.low, change.high));
-        self.untold = Some((
+        let (low, high) = self.unreported.unwrap_or((change.low, change.high));
+        self.unreported = Some((
             Voxel(low.0.min(change.low.0)),
             Voxel(high.0.max(change.high.0)),
         ));
@@ -95,7 +95,7 @@ impl Changes {
     /// Begins a revision that may differ from the last one anywhere.
     pub fn forget(&mut self) {
         *self = Self {
-            untold: self.untold,
+            unreported: self.unreported,
             ..Self::default()
         };
     }
@@ -108,7 +108,7 @@ impl Changes {
     }
 
     /// The box round all that has changed since this was last called.
-    pub fn take_untold(&mut self) -> Option<(Voxel, Voxel)> {
-        self.untold.take()
+    pub fn take_changed_bounds(&mut self) -> Option<(Voxel, Voxel)> {
+        self.unreported.take()
     }
 }

@@ -18,7 +18,7 @@ pub struct LiveMap {
     edits: Layers,
     /// The obstacles, and their trails.
     marks: Layers,
-    standing: FxHashMap<Owner, (Footprint, Effect)>,
+    obstacles: FxHashMap<Owner, (Footprint, Effect)>,
     /// The bricks that were touched since the snapshot was taken.
     dirty: Masks,
     pub changes: Changes,
@@ -32,7 +32,7 @@ impl LiveMap {
             original: baked,
             edits: none.clone(),
             marks: none,
-            standing: FxHashMap::default(),
+            obstacles: FxHashMap::default(),
             dirty: Masks::default(),
             changes: Changes::default(),
         }
@@ -86,7 +86,7 @@ impl LiveMap {
             touch(at, self.marks.rewrite(at, marked, wipe));
         }
         if has_changed {
-            self.note(
+            self.record_change(
                 selection.bounds(),
                 None,
                 value != Some(0.0),
@@ -103,15 +103,15 @@ impl LiveMap {
         for (at, bricks) in patch.bricks() {
             self.dirty.add_group(at, bricks);
         }
-        self.note(patch.bounds(), None, true, true);
+        self.record_change(patch.bounds(), None, true, true);
     }
 
     /// Moves an obstacle, adds it, or with `None` takes it away.
     pub fn place(&mut self, owner: Owner, new: Option<(Footprint, Effect)>) {
-        if self.standing.get(&owner) == new.as_ref() {
+        if self.obstacles.get(&owner) == new.as_ref() {
             return;
         }
-        if let Some((footprint, effect)) = self.standing.remove(&owner) {
+        if let Some((footprint, effect)) = self.obstacles.remove(&owner) {
             let leaves_trail = new.as_ref().is_some_and(|(to, new)| {
                 effect.leaves_trail && new.leaves_trail && *to != footprint
             });
@@ -127,7 +127,7 @@ impl LiveMap {
                 }
             });
             if let Some(bounds) = footprint.bounds().filter(|_| !leaves_trail) {
-                self.note(bounds, Some(owner), effect.carves, effect.value > 0.0);
+                self.record_change(bounds, Some(owner), effect.carves, effect.value > 0.0);
             }
         }
         if let Some((footprint, effect)) = new {
@@ -140,15 +140,15 @@ impl LiveMap {
                 });
             });
             if let Some(bounds) = footprint.bounds() {
-                self.note(bounds, Some(owner), effect.value > 0.0, effect.carves);
+                self.record_change(bounds, Some(owner), effect.value > 0.0, effect.carves);
             }
-            self.standing.insert(owner, (footprint, effect));
+            self.obstacles.insert(owner, (footprint, effect));
         }
     }
 
     /// The lowest and the highest voxel of an obstacle that is on the map.
     pub fn bounds_of(&self, owner: Owner) -> Option<(Voxel, Voxel)> {
-        self.standing.get(&owner)?.0.bounds()
+        self.obstacles.get(&owner)?.0.bounds()
     }
 
     /// Offers `change` each brick of a footprint, with the marks there.
@@ -160,7 +160,7 @@ impl LiveMap {
         }
     }
 
-    fn note(
+    fn record_change(
         &mut self,
         (low, high): (Voxel, Voxel),
         owner: Option<Owner>,
@@ -180,8 +180,8 @@ impl LiveMap {
     pub fn snapshot(&mut self) -> &Snapshot {
         if !self.dirty.is_empty() {
             let dirty = std::mem::take(&mut self.dirty).into_groups();
-            self.settle_solid(&dirty);
-            self.settle_costs(&dirty);
+            self.update_solid(&dirty);
+            self.update_costs(&dirty);
         }
         &self.snapshot
     }
@@ -202,7 +202,7 @@ impl LiveMap {
     }
 
     /// A change of costs alone leaves the grids, and with them the views, as they are.
-    fn settle_solid(&mut self, dirty: &[(IVec3, Brick)]) {
+    fn update_solid(&mut self, dirty: &[(IVec3, Brick)]) {
         let settled = |grid: &Arc<BitGrid>, voxels: fn(&Self, IVec3) -> Brick| {
             let mut grid = grid.clone();
             for &(at, bricks) in dirty {
@@ -220,7 +220,7 @@ impl LiveMap {
         );
     }
 
-    fn settle_costs(&mut self, dirty: &[(IVec3, Brick)]) {
+    fn update_costs(&mut self, dirty: &[(IVec3, Brick)]) {
         let mut costs = Layers::clone(&self.snapshot.costs);
         for &(at, bricks) in dirty {
             if self.marks.occupied(at).is_empty() {

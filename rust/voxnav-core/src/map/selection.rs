@@ -12,7 +12,7 @@ pub struct Selection {
     high: IVec3,
     /// For a box that is askew to the grid: the transform from map space to its own, and where in
     /// that space the centres of its voxels are.
-    askew: Option<(DAffine3, Bounds)>,
+    oblique: Option<(DAffine3, Bounds)>,
 }
 
 impl Selection {
@@ -22,7 +22,7 @@ impl Selection {
         low.cmple(high).all().then_some(Self {
             low,
             high,
-            askew: None,
+            oblique: None,
         })
     }
 
@@ -40,7 +40,7 @@ impl Selection {
             Self::between(Voxel(low.as_ivec3()), Voxel(high.as_ivec3()), dimensions)?;
         let half_voxel = world_from_map.matrix3.abs() * DVec3::splat(0.5);
         if half_voxel.max_element() > world_from_map.matrix3.x_axis.length() * 0.500_01 {
-            selection.askew = Some((
+            selection.oblique = Some((
                 world_from_map,
                 Bounds::new(bounds.low - half_voxel, bounds.high + half_voxel),
             ));
@@ -68,7 +68,7 @@ impl Selection {
 
     fn has(&self, at: IVec3) -> bool {
         (at.cmpge(self.low) & at.cmple(self.high)).all()
-            && self.askew.is_none_or(|(transform, centres)| {
+            && self.oblique.is_none_or(|(transform, centres)| {
                 let centre = transform.transform_point3(at.as_dvec3() + 0.5);
                 centres.overlaps(Bounds::new(centre, centre))
             })
@@ -78,7 +78,7 @@ impl Selection {
     pub(super) fn voxels_in(&self, brick: IVec3) -> Brick {
         let origin = brick * Brick::SIDE;
         let voxels = Brick::filled(self.low - origin, self.high - origin);
-        if self.askew.is_some() && !self.covers(origin, Brick::SIDE) {
+        if self.oblique.is_some() && !self.covers(origin, Brick::SIDE) {
             return voxels.filtered(|at| self.has(origin + at));
         }
         voxels

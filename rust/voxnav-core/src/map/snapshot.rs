@@ -74,12 +74,12 @@ impl Snapshot {
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
-        let treads = self.baked.treads().zip(other.baked.treads());
+        let floor_samples = self.baked.floor_samples().zip(other.baked.floor_samples());
         (self.solid.differences(&other.solid))
             .chain(self.added.differences(&other.added))
             .chain(self.baked.solid().differences(other.baked.solid()))
             .chain(
-                treads
+                floor_samples
                     .into_iter()
                     .flat_map(|(own, other)| own.differences(other)),
             )

@@ -29,24 +29,24 @@ pub fn drape(
     let (ends, mut samples) = ((from.0.xz(), to.0.xz()), Vec::<Sample>::new());
     let length = ends.0.distance(ends.1);
     let (mut last, mut is_level) = ((from, Vec2::ZERO), from.0.y == to.0.y);
-    let walked = floors.foot_at(from).and_then(|foot| {
+    let walked = floors.span_at(from).and_then(|foot| {
         floors.walk(foot, ends, |foot, entered, left| {
-            let (share, spot) = (entered.midpoint(left), foot.spot());
-            is_level &= spot.top == from.0.y && spot.gradient == Vec2::ZERO;
+            let (share, span) = (entered.midpoint(left), foot.span());
+            is_level &= span.top == from.0.y && span.gradient == Vec2::ZERO;
             let point = floors.surface(foot, ends.0.lerp(ends.1, share));
             let moved = point.0 - last.0.0;
             let slope = last
                 .1
                 .dot(moved.xz())
                 .abs()
-                .max(spot.gradient.dot(moved.xz()).abs());
+                .max(span.gradient.dot(moved.xz()).abs());
             samples.push(Sample {
                 along: share * length,
                 point,
                 step: (moved.y.abs() - slope).max(0.0),
                 slack: TOLERANCE,
             });
-            last = (point, spot.gradient);
+            last = (point, span.gradient);
             true
         })
     });

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use super::{Sight, length};
-use crate::view::Set;
+use crate::view::SetVoxels;
 use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst};
 
 /// In a corner each push is off one wall, and in a passage they shrink toward the middle.
@@ -53,12 +53,12 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
     if let Some(floors) = sight.floors {
         sight.counter.step().await;
-        let nearest = floors.nearest_hazard(floors.foot_at(point)?, point.0.xz(), limit)?;
+        let nearest = floors.nearest_hazard(floors.span_at(point)?, point.0.xz(), limit)?;
         return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
     }
     // Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
     let mut voxels = NearestFirst::new(
-        Set(sight.map.solid()),
+        SetVoxels(sight.map.solid()),
         sight.map.dimensions(),
         point,
         limit + HALF_DIAGONAL,

@@ -3,7 +3,7 @@
 use super::snap::{Anchor, QueryContext};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
-use crate::view::{Components, Place, View};
+use crate::view::{ComponentVoxels, Place, View};
 use crate::voxel::{Cell, MapPoint, NearestFirst, Voxel};
 
 /// How many cells' lengths, beyond the snap distance, an end may go by voxels to a free cell.
@@ -85,7 +85,7 @@ impl Cells<'_> {
             .context
             .reachable(self.join(start).await?.cell.label, None)
             .await;
-        let component = Components(self.view, &labels);
+        let component = ComponentVoxels(self.view, &labels);
         let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
         let mut cells =
             NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);

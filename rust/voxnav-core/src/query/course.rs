@@ -1,7 +1,7 @@
 //! Decides where a path begins and ends, and whether it gets to the target at all.
 
 use super::snap::{Anchor, QueryContext};
-use crate::view::{ComponentId, Components};
+use crate::view::{ComponentId, ComponentVoxels};
 use crate::voxel::{MapPoint, NearestFirst};
 
 /// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
@@ -90,7 +90,7 @@ impl QueryContext<'_> {
             Some(cells) => cells.closest_voxel(start, to).await,
             None => {
                 let labels = self.reachable(start.place.label, None).await;
-                let component = Components(self.view, &labels);
+                let component = ComponentVoxels(self.view, &labels);
                 let mut voxels =
                     NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
                 voxels

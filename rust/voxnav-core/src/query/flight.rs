@@ -9,7 +9,7 @@ use crate::exec::{self, StepCounter};
 use crate::map::Placement;
 use crate::path::{self, SegmentValidator};
 use crate::search::{NoPath, SearchOptions};
-use crate::terrain::{self, Airspace, Corner, MAX_REACH, Relief, Terrain};
+use crate::terrain::{self, Airspace, Corner, DilatedGrid, MAX_REACH, Terrain};
 use crate::voxel::{MapPoint, Voxel, WorldPoint};
 
 /// Kept beyond the radius, and for rounding above the flight height: this share of a cell, up to so many metres.
@@ -137,7 +137,7 @@ impl Request {
     fn place_end(
         &self,
         end: End,
-        (sky, relief): (&Sky, &Relief),
+        (sky, dilated_grid): (&Sky, &DilatedGrid),
         placement: &Placement,
         answer: &mut Answer,
     ) -> Result<(Vec3, bool), Outcome> {
@@ -167,9 +167,9 @@ impl Request {
             });
         }
         let cell = lattice.cell_at(at);
-        if relief.label(cell) == 0 || !sky.air.is_open(at, lattice.centre(cell)) {
+        if dilated_grid.label(cell) == 0 || !sky.air.is_open(at, lattice.centre(cell)) {
             let reach = sky.air.radius + self.settings.max_snap_distance;
-            match relief.nearest(at, sky.air.radius, reach, |label| label != 0) {
+            match dilated_grid.nearest(at, sky.air.radius, reach, |label| label != 0) {
                 Some(open) => at = open,
                 // It stays over its closed cell, so the path ends at the closest point that can be reached.
                 None if end == End::Target && self.settings.accept_incomplete_path => {
@@ -195,23 +195,24 @@ impl Request {
         answer: &mut Answer,
     ) -> Result<Flight, Outcome> {
         let (settings, Sky { air, counter, .. }) = (&self.settings, sky);
-        let (relief, lattice, slopes) = (
-            air.terrain.relief(air.reach()),
+        let (dilated_grid, lattice, cost_grid) = (
+            air.terrain.dilated_grid(air.reach()),
             air.terrain.lattice(),
-            &*air.terrain.slopes,
+            &*air.terrain.cost_grid,
         );
         let (from, mut to);
         (from, answer.start_adjusted) =
-            self.place_end(End::Start, (sky, &relief), placement, answer)?;
+            self.place_end(End::Start, (sky, &dilated_grid), placement, answer)?;
         (to, answer.target_adjusted) =
-            self.place_end(End::Target, (sky, &relief), placement, answer)?;
-        let label = relief.label(lattice.cell_at(from.xz()));
-        if answer.outcome != Outcome::Found || relief.label(lattice.cell_at(to.xz())) != label {
+            self.place_end(End::Target, (sky, &dilated_grid), placement, answer)?;
+        let label = dilated_grid.label(lattice.cell_at(from.xz()));
+        if answer.outcome != Outcome::Found || dilated_grid.label(lattice.cell_at(to.xz())) != label
+        {
             if !settings.accept_incomplete_path {
                 return Err(Outcome::CutOff { gap: None });
             }
             let closest = sky.raised(
-                relief
+                dilated_grid
                     .nearest(to.xz(), air.radius, f32::INFINITY, |other| other == label)
                     .unwrap_or(from.xz()),
                 to.y,
@@ -229,7 +230,7 @@ impl Request {
         };
         let ends = (lattice.cell_at(from.xz()), lattice.cell_at(to.xz()));
         let cells = terrain::search(
-            (slopes, &relief),
+            (cost_grid, &dilated_grid),
             ends,
             options,
             &mut answer.effort,
@@ -254,7 +255,7 @@ impl Request {
         track.dedup();
         track.resize(track.len().max(2), to.xz());
         if settings.los_optimization {
-            track = terrain::pulled(air, &relief, &track, counter).await;
+            track = terrain::pulled(air, &dilated_grid, &track, counter).await;
         }
         let height = (
             sky.clearance + settings.obstacle_avoidance_distance,
@@ -263,7 +264,9 @@ impl Request {
         let corners = terrain::lifted(air, &track, (from.y, to.y), height, counter).await;
         let mut totals = vec![0.0];
         track.windows(2).for_each(|leg| {
-            totals.push(totals[totals.len() - 1] + f64::from(relief.cost(slopes, leg[0], leg[1])))
+            totals.push(
+                totals[totals.len() - 1] + f64::from(dilated_grid.cost(cost_grid, leg[0], leg[1])),
+            )
         });
         let cost = |Corner { along, .. }: &Corner| {
             let leg = (*along as usize).min(totals.len() - 2);

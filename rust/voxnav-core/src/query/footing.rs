@@ -22,7 +22,7 @@ fn landed(surface: MapPoint, feet: MapPoint) -> (MapPoint, bool) {
 impl QueryContext<'_> {
     /// The place of the column that the feet are in or over, if it will do.
     pub fn own_place(&self, floors: &Floors, feet: MapPoint) -> Option<Anchor> {
-        let (foot, at) = (floors.foot_at(feet)?, feet.0.xz());
+        let (foot, at) = (floors.span_at(feet)?, feet.0.xz());
         let (point, moved) = landed(floors.surface(foot, at), feet);
         let fits = self.view.is_free(Voxel(foot.at))
             && point.distance(feet) <= self.body.snap_reach.max(ON_FLOOR)

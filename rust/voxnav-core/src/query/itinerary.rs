@@ -7,7 +7,7 @@ use super::network::{Graph, Way};
 use super::plan::Planner;
 use super::snap::{Anchor, QueryContext};
 use crate::bake::LinkKind;
-use crate::search::{self, Bargains, Hop, Hops, NoPath};
+use crate::search::{self, LinkEdge, LinkEdges, LinkHeuristic, NoPath};
 use crate::view::{ComponentId, Place, RegionId, View};
 use crate::voxel::MapPoint;
 
@@ -86,18 +86,18 @@ impl<'a> QueryContext<'a> {
 struct OpenWays<'a> {
     context: QueryContext<'a>,
     graph: &'a Graph,
-    bargains: Bargains,
+    bargains: LinkHeuristic,
 }
 
-impl Hops for OpenWays<'_> {
+impl LinkEdges for OpenWays<'_> {
     #[inline]
-    fn for_each_from(&self, region: RegionId, mut take: impl FnMut(Hop)) {
+    fn for_each_from(&self, region: RegionId, mut take: impl FnMut(LinkEdge)) {
         for way in self
             .graph
             .from(region)
             .filter(|way| way.is_open(&self.context))
         {
-            take(Hop {
+            take(LinkEdge {
                 cost: self.context.price(way) / self.context.grid_side(),
                 ..way.hop
             });
@@ -239,7 +239,7 @@ impl<'a> Planner<'a> {
             .iter()
             .map(|id| &graph.ways[*id as usize])
             .filter(|way| way.is_open(&context));
-        let bargains = Bargains::new(cheap.map(|way| way.hop), to.voxel);
+        let bargains = LinkHeuristic::new(cheap.map(|way| way.hop), to.voxel);
         if from.label == to.label
             && bargains.via(from.voxel.0.as_vec3a()).is_none()
             && sight.costs.is_none()
@@ -256,7 +256,7 @@ impl<'a> Planner<'a> {
             graph,
             bargains,
         };
-        let taken = search::search_hops(
+        let taken = search::search_links(
             context.grid(),
             (from, to),
             how,

@@ -330,7 +330,7 @@ impl NavMap {
 
     /// The box round all that has changed in this bake since this was last called.
     pub fn take_changed(&self) -> Option<(Voxel, Voxel)> {
-        self.lock().map.as_mut()?.0.changes.take_untold()
+        self.lock().map.as_mut()?.0.changes.take_changed_bounds()
     }
 
     /// The costs, if there are any, for an agent that ignores some obstacles. Its radius, and a walker's

@@ -10,7 +10,7 @@ use super::snap::{Anchor, QueryContext};
 use crate::bake::{Link, LinkKind, Links};
 use crate::links;
 use crate::map::{Owner, Placement};
-use crate::search::Hop;
+use crate::search::LinkEdge;
 use crate::view::{ComponentId, Place, RegionId, ViewBuild};
 use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
@@ -58,7 +58,7 @@ pub(super) struct Way {
     pub cost: f32,
     pub layers: u32,
     /// On the grid that is searched.
-    pub hop: Hop,
+    pub hop: LinkEdge,
     /// The component that it starts in.
     pub label: ComponentId,
     is_clear: OnceLock<bool>,
@@ -232,7 +232,7 @@ impl Network {
                     end,
                     cost,
                     layers: manual.map_or(GENERATED_LAYERS, |(manual, _)| manual.layers),
-                    hop: Hop {
+                    hop: LinkEdge {
                         id,
                         from: from.voxel,
                         to,

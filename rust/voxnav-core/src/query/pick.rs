@@ -116,8 +116,8 @@ impl Pick<'_> {
         });
         Ok(chosen.map(|Hit { anchor, .. }| {
             let rise = floors
-                .foot_at(anchor.point)
-                .map_or(Vec3A::ZERO.xz(), |foot| foot.spot().gradient);
+                .span_at(anchor.point)
+                .map_or(Vec3A::ZERO.xz(), |foot| foot.span().gradient);
             let normal = placement
                 .world_from_map()
                 .transform_vector3(Vec3::new(-rise.x, 1.0, -rise.y).as_dvec3());
@@ -139,7 +139,7 @@ impl Pick<'_> {
         let (feet, floors) = (placement.to_map(self.feet), context.sight.floors?);
         let has_ceiling = |point: MapPoint| {
             self.roofs.is_empty()
-                && floors.foot_at(point).is_some_and(|foot| {
+                && floors.span_at(point).is_some_and(|foot| {
                     floors
                         .map()
                         .solid()
@@ -179,7 +179,7 @@ async fn is_rooftop(context: QueryContext<'_>, hit: &Hit, feet: MapPoint) -> boo
     let is_over_floor = context.sight.floors.is_some_and(|floors| {
         floors
             .column_down(hit.point.voxel(), 0)
-            .any(|foot| foot.spot().top < hit.point.0.y - floors.height())
+            .any(|foot| foot.span().top < hit.point.0.y - floors.height())
     });
     if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 {
         return false;

@@ -6,7 +6,7 @@ use super::ground::Ground;
 use super::snap::{Anchor, QueryContext};
 use super::{End, NavMap, Outcome, Request, Settings, SettingsError};
 use crate::exec;
-use crate::view::Components;
+use crate::view::ComponentVoxels;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 
 /// Random points tried before settling for the reachable one nearest a random point.
@@ -147,7 +147,7 @@ impl QueryContext<'_> {
         }
         let labels = [start.place.label];
         let mut nearest = NearestFirst::new(
-            Components(self.view, &labels),
+            ComponentVoxels(self.view, &labels),
             dimensions,
             sample(),
             f32::INFINITY,

@@ -5,7 +5,7 @@ use glam::Vec3A;
 use super::network::Graph;
 use super::settings::Body;
 use crate::path::Sight;
-use crate::view::{Place, Unset, View};
+use crate::view::{Place, UnsetVoxels, View};
 use crate::voxel::{MapPoint, NearestFirst, Voxel};
 
 /// Voxel centres this near a point include all those of the box of centres that it is in, and
@@ -139,7 +139,7 @@ impl QueryContext<'_> {
         if let Some(floors) = self.sight.floors {
             // From the top of a crate, the floor beside it is seen only from some height. So is that of a ledge
             // from feet that hang over it.
-            let is_standing = floors.foot_under(eye, 1.5).is_some();
+            let is_standing = floors.span_under(eye, 1.5).is_some();
             let raised = MapPoint(
                 eye.0
                     + Vec3A::Y
@@ -182,7 +182,7 @@ impl QueryContext<'_> {
         if !map.solid().get(own) && map.solid().is_clear(point, point, THREAD) {
             return Some(point);
         }
-        let mut empty = NearestFirst::new(Unset(map.solid()), map.dimensions(), point, limit);
+        let mut empty = NearestFirst::new(UnsetVoxels(map.solid()), map.dimensions(), point, limit);
         for _ in 0..MOST_TRIES {
             let (voxel, _) = empty.next(self.sight.counter).await?;
             if !map.facets().separates(point, voxel.centre()) {
@@ -226,9 +226,9 @@ impl QueryContext<'_> {
         }
     }
 
-    pub fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<Unset<'_>> {
+    pub fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<UnsetVoxels<'_>> {
         NearestFirst::new(
-            Unset(self.view.blocked()),
+            UnsetVoxels(self.view.blocked()),
             self.view.dimensions(),
             point,
             limit,

@@ -4,8 +4,8 @@
 //! times cheaper, and which can't be told beforehand.
 
 use super::moves::{self, AXIAL, COSTS, ONWARD, STAY, STEPS, UNIT};
-use super::pages::{Mark, NodeId, Pages};
-use super::queue::Queue;
+use super::pages::{NodeFlags, NodeId, NodePages};
+use super::queue::OpenList;
 use super::{Effort, NoPath, SearchOptions};
 use crate::exec::StepCounter;
 use crate::voxel::{BitGrid, Voxel};
@@ -39,8 +39,8 @@ pub async fn search_voxels(
     counter: &StepCounter,
 ) -> Result<Vec<Voxel>, NoPath> {
     let mut sides = [
-        Side::new(start, goal, options),
-        Side::new(goal, start, options),
+        HalfSearch::new(start, goal, options),
+        HalfSearch::new(goal, start, options),
     ];
     let (mut expansions, mut backward) = (0, false);
     let outcome = loop {
@@ -71,7 +71,7 @@ pub async fn search_voxels(
     effort.open += sides[0].reached + sides[1].reached - expansions;
     for side in &mut sides {
         while side.pages.free_some() {
-            counter.look_at_clock().await;
+            counter.yield_now().await;
         }
     }
     counter.hold_memory(0).await;
@@ -80,7 +80,7 @@ pub async fn search_voxels(
 
 /// At weight 1 both sides' estimates rise to the same length, so the side with the higher one is nearer the
 /// end. It gets most of the turns. With more weight that is a guess, and with costs each side gets half.
-fn is_backward_next([forward, backward]: &[Side; 2], turn: u64) -> bool {
+fn is_backward_next([forward, backward]: &[HalfSearch; 2], turn: u64) -> bool {
     match backward
         .open
         .highest_estimate()
@@ -100,7 +100,7 @@ enum Expanded {
 }
 
 /// The search in one direction.
-struct Side<'a> {
+struct HalfSearch<'a> {
     goal: Voxel,
     /// The heuristic's weight, times 65,536.
     weight: u64,
@@ -109,14 +109,14 @@ struct Side<'a> {
     /// Whether it has weight 1 and no costs, so that every expanded node has its shortest length.
     is_plain: bool,
     rate: Option<Rate<'a>>,
-    pages: Pages,
-    open: Queue,
+    pages: NodePages,
+    open: OpenList,
     reached: u64,
 }
 
-impl<'a> Side<'a> {
+impl<'a> HalfSearch<'a> {
     fn new(start: Voxel, goal: Voxel, options: FineOptions<'a>) -> Self {
-        let mut pages = Pages::default();
+        let mut pages = NodePages::default();
         let node = pages.node(start);
         *pages.state(node).0 = 0;
         Self {
@@ -127,7 +127,7 @@ impl<'a> Side<'a> {
             is_plain: options.search.heuristic_weight == 1.0 && options.rate.is_none(),
             rate: options.rate,
             pages,
-            open: Queue::new(node),
+            open: OpenList::new(node),
             reached: 1,
         }
     }
@@ -138,10 +138,10 @@ impl<'a> Side<'a> {
             let Some(node) = self.open.pop() else {
                 return Expanded::Nothing;
             };
-            let (cost, mark) = self.pages.state(node);
-            if !mark.is_closed() {
-                mark.close();
-                break (node, *cost, mark.arrival());
+            let (cost, flags) = self.pages.state(node);
+            if !flags.is_closed() {
+                flags.close();
+                break (node, *cost, flags.arrival());
             }
         };
         let here = self.pages.voxel(node);
@@ -159,9 +159,9 @@ impl<'a> Side<'a> {
             let step = steps.trailing_zeros() as usize;
             steps &= steps - 1;
             let next = self.pages.neighbour(node, step);
-            let (known, mark) = self.pages.state(next);
+            let (known, flags) = self.pages.state(next);
             let mut cost = cost.saturating_add(COSTS[step]).min(u32::MAX - 1);
-            if cost >= *known || mark.is_closed() {
+            if cost >= *known || flags.is_closed() {
                 continue;
             }
             let rest = match self.axial {
@@ -181,7 +181,7 @@ impl<'a> Side<'a> {
                 }
             }
             self.reached += u64::from(*known == u32::MAX);
-            (*known, *mark) = (cost, Mark::open(step));
+            (*known, *flags) = (cost, NodeFlags::open(step));
             let total = u64::from(cost) + ((u64::from(rest) * self.weight) >> 16);
             self.open.push(next, total, rest);
         }

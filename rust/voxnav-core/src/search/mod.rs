@@ -1,16 +1,16 @@
 //! Resumable searches over a view, each ending in a raw path or a reason.
 
 mod common;
-mod corridor;
+mod cost_model;
 mod fine;
-mod hops;
+mod link_edges;
 mod moves;
 mod pages;
 mod queue;
-mod ruler;
+mod regions;
 
 pub use common::{Effort, NoPath, SearchOptions};
-pub use corridor::{Goal, search_hops, search_regions};
 pub use fine::{FineOptions, Rate, search_voxels};
-pub use hops::{Bargains, Hop, Hops};
+pub use link_edges::{LinkEdge, LinkEdges, LinkHeuristic};
 pub use moves::octile_distance;
+pub use regions::{Goal, search_links, search_regions};

@@ -21,9 +21,9 @@ impl NodeId {
 
 /// The move that led to a node, and whether the node has been expanded.
 #[derive(Clone, Copy)]
-pub(super) struct Mark(u8);
+pub(super) struct NodeFlags(u8);
 
-impl Mark {
+impl NodeFlags {
     const CLOSED: u8 = 0x80;
 
     #[inline]
@@ -47,10 +47,10 @@ impl Mark {
     }
 }
 
-struct Page {
+struct NodePage {
     brick: IVec3,
     costs: [u32; 512],
-    marks: [Mark; 512],
+    flags: [NodeFlags; 512],
     /// The pages round this one, as far as they have been looked up.
     around: [u32; 27],
     /// The blocked voxels of the brick and the layer round it: 10 × 10 rows of 10 bits.
@@ -58,22 +58,22 @@ struct Page {
 }
 
 #[derive(Default)]
-pub(super) struct Pages {
+pub(super) struct NodePages {
     numbers: FxHashMap<IVec3, u32>,
     #[expect(
         clippy::vec_box,
         reason = "growing must not copy every page within one step"
     )]
-    pages: Vec<Box<Page>>,
+    pages: Vec<Box<NodePage>>,
 }
 
-impl Pages {
+impl NodePages {
     fn number(&mut self, brick: IVec3) -> u32 {
         *self.numbers.entry(brick).or_insert_with(|| {
-            self.pages.push(Box::new(Page {
+            self.pages.push(Box::new(NodePage {
                 brick,
                 costs: [u32::MAX; 512],
-                marks: [Mark::open(STAY); 512],
+                flags: [NodeFlags::open(STAY); 512],
                 around: [UNKNOWN; 27],
                 rows: None,
             }));
@@ -109,10 +109,10 @@ impl Pages {
 
     /// A node's cost from the start, `u32::MAX` until it is reached, and its mark.
     #[inline]
-    pub fn state(&mut self, node: NodeId) -> (&mut u32, &mut Mark) {
+    pub fn state(&mut self, node: NodeId) -> (&mut u32, &mut NodeFlags) {
         let (page, index) = node.split();
         let page = &mut *self.pages[page];
-        (&mut page.costs[index], &mut page.marks[index])
+        (&mut page.costs[index], &mut page.flags[index])
     }
 
     /// The voxels round a node that are blocked or outside the map.
@@ -138,7 +138,7 @@ impl Pages {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.pages.len() * size_of::<Page>()
+        self.pages.len() * size_of::<NodePage>()
     }
 }
 

@@ -7,19 +7,19 @@ use super::pages::NodeId;
 
 const REST_BITS: u32 = 28;
 
-type Entry = (u64, NodeId);
+type OpenEntry = (u64, NodeId);
 
-pub(super) struct Queue {
-    heap: BinaryHeap<Reverse<Entry>>,
+pub(super) struct OpenList {
+    heap: BinaryHeap<Reverse<OpenEntry>>,
     /// Nodes that tie with the last one taken and are nearer the goal, the first last. They seldom
     /// wait long, so sorting them here is cheaper than the heap.
-    stack: Vec<Entry>,
+    stack: Vec<OpenEntry>,
     /// The key of the last node that was taken from the heap.
     taken: u64,
     highest: u64,
 }
 
-impl Queue {
+impl OpenList {
     pub fn new(first: NodeId) -> Self {
         Self {
             heap: BinaryHeap::new(),
@@ -42,7 +42,8 @@ impl Queue {
 
     #[inline]
     pub fn pop(&mut self) -> Option<NodeId> {
-        let is_first = |entry: &mut Entry| self.heap.peek().is_none_or(|other| *entry < other.0);
+        let is_first =
+            |entry: &mut OpenEntry| self.heap.peek().is_none_or(|other| *entry < other.0);
         if let Some((_, node)) = self.stack.pop_if(is_first) {
             return Some(node);
         }
@@ -58,6 +59,6 @@ impl Queue {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        (self.heap.len() + self.stack.len()) * size_of::<Entry>()
+        (self.heap.len() + self.stack.len()) * size_of::<OpenEntry>()
     }
 }

@@ -10,7 +10,7 @@ const CHECKED_FROM: usize = 12;
 /// No LZ4 block unpacks to more than this many times its size.
 const MAX_RATIO: u64 = 255;
 
-pub fn seal(contents: &[u8]) -> Result<Vec<u8>, StoreError> {
+pub fn pack(contents: &[u8]) -> Result<Vec<u8>, StoreError> {
     if contents.len() as u64 > MAX_BYTES {
         return Err(StoreError::Oversized(contents.len() as u64));
     }

@@ -15,7 +15,7 @@ pub use stored_map::StoredMap;
 
 /// The same map always gives the same bytes. Fails only if it is [`StoreError::Oversized`].
 pub fn encode(stored: &StoredMap) -> Result<Vec<u8>, StoreError> {
-    envelope::seal(&sections::write(stored))
+    envelope::pack(&sections::write(stored))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<StoredMap, StoreError> {

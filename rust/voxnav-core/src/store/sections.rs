@@ -7,7 +7,7 @@ use glam::{DAffine3, I64Vec3};
 use super::bricks::{mask, read_brick, write_brick};
 use super::reader::Reader;
 use super::{StoreError, StoredMap, walking};
-use crate::bake::{BakedMap, Climb, Facet, FacetChunk, Facets, Treads};
+use crate::bake::{BakedMap, Climb, Facet, FacetChunk, Facets, FloorSamples};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, Table};
 
 type Tag = [u8; 4];
@@ -45,9 +45,9 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
             walking::write_climb(out, stored.map.climb())
         });
     }
-    if let Some(treads) = stored.map.treads() {
+    if let Some(floor_samples) = stored.map.floor_samples() {
         write_section(&mut out, TREADS, |out| {
-            write_chunks(out, treads.chunks(), walking::write_treads)
+            write_chunks(out, floor_samples.chunks(), walking::write_floor_samples)
         });
     }
     if stored.map.links().rules.makes_any() {
@@ -81,7 +81,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         facets,
         sources,
         climb,
-        treads,
+        floor_samples,
         links,
         level,
     ] = found
@@ -99,8 +99,12 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let climb = climb
         .map(|section| walking::read_climb(Reader(section)))
         .transpose()?;
-    let treads = treads
-        .map(|section| read_chunks(section, chunks, |reader, _| walking::read_treads(reader)))
+    let floor_samples = floor_samples
+        .map(|section| {
+            read_chunks(section, chunks, |reader, _| {
+                walking::read_floor_samples(reader)
+            })
+        })
         .transpose()?;
     let links = links
         .map(|section| walking::read_links(Reader(section), dimensions))
@@ -110,7 +114,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         Facets::from_chunks(dimensions, facets),
     )
     .with_floors(
-        treads.map(|treads| Treads::from_chunks(dimensions, treads)),
+        floor_samples.map(|floor_samples| FloorSamples::from_chunks(dimensions, floor_samples)),
         climb.unwrap_or_else(|| default_climb(&anchor_from_map)),
     )
     .with_links(links.unwrap_or_default());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::StoreError;
 use super::bricks::{mask, read_brick, write_brick};
 use super::reader::Reader;
-use crate::bake::{Climb, Link, LinkKind, LinkRules, Links, Tread, TreadChunk};
+use crate::bake::{Climb, FloorSample, FloorSampleChunk, Link, LinkKind, LinkRules, Links};
 use crate::voxel::{Brick, Dimensions, MapPoint};
 
 const KINDS: [LinkKind; 2] = [LinkKind::Drop, LinkKind::Jump];
@@ -25,28 +25,30 @@ pub fn read_climb(mut reader: Reader) -> Result<Climb, StoreError> {
         max_slope: reader.f32()?,
         padding: reader.u32()?,
     };
-    let is_sound = (0.0..=Climb::MAX_STEP).contains(&climb.step)
+    let is_valid = (0.0..=Climb::MAX_STEP).contains(&climb.step)
         && (0.0..=90.0).contains(&climb.max_slope)
         && climb.padding <= Climb::MAX_PADDING;
-    is_sound.then_some(climb).ok_or(StoreError::Damaged(
+    is_valid.then_some(climb).ok_or(StoreError::Damaged(
         "its step or slope is beyond the limits",
     ))
 }
 
-pub fn write_treads(out: &mut Vec<u8>, chunk: &TreadChunk) {
+pub fn write_floor_samples(out: &mut Vec<u8>, chunk: &FloorSampleChunk) {
     let occupied = mask(|index| !chunk.brick(index).1.is_empty());
     write_brick(out, &occupied);
-    for (voxels, treads) in occupied.ones().map(|at| chunk.brick(Brick::index(at))) {
+    for (voxels, floor_samples) in occupied.ones().map(|at| chunk.brick(Brick::index(at))) {
         write_brick(out, voxels);
-        out.push(u8::from(treads.len() == 1));
-        out.extend(treads.iter().flat_map(|tread| tread.to_bytes()));
+        out.push(u8::from(floor_samples.len() == 1));
+        out.extend(floor_samples.iter().flat_map(|sample| sample.to_bytes()));
     }
 }
 
-pub fn read_treads(reader: &mut Reader) -> Result<Option<Arc<TreadChunk>>, StoreError> {
+pub fn read_floor_samples(
+    reader: &mut Reader,
+) -> Result<Option<Arc<FloorSampleChunk>>, StoreError> {
     const MALFORMED: StoreError = StoreError::Damaged("a floor height is malformed");
     let occupied = read_brick(reader)?;
-    let mut read = |treads: &mut Vec<Tread>| {
+    let mut read = |floor_samples: &mut Vec<FloorSample>| {
         let voxels = read_brick(reader)?;
         let count = match reader.array()? {
             [0] => voxels.count(),
@@ -54,14 +56,18 @@ pub fn read_treads(reader: &mut Reader) -> Result<Option<Arc<TreadChunk>>, Store
             _ => return Err(MALFORMED),
         };
         for _ in 0..count {
-            treads.push(Tread::from_bytes(reader.array()?).ok_or(MALFORMED)?);
+            floor_samples.push(FloorSample::from_bytes(reader.array()?).ok_or(MALFORMED)?);
         }
         Ok(voxels)
     };
     let mut outcome = Ok(());
-    let chunk = TreadChunk::pack(|index, treads| {
+    let chunk = FloorSampleChunk::pack(|index, floor_samples| {
         let is_listed = outcome.is_ok() && occupied.get(Brick::coords(index));
-        let voxels = is_listed.then(|| read(treads).map_err(|error| outcome = Err(error)).ok());
+        let voxels = is_listed.then(|| {
+            read(floor_samples)
+                .map_err(|error| outcome = Err(error))
+                .ok()
+        });
         voxels.flatten().unwrap_or_default()
     });
     outcome.map(|()| chunk)

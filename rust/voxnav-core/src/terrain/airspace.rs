@@ -90,7 +90,7 @@ impl Airspace {
 
     /// The same, for an agent that may be lower than that already, and then must not sink. Under a cell's
     /// highest ground nothing is known of the slopes, so from there the only way is up.
-    pub fn lets_go(&self, from: Vec3, to: Vec3, clearance: f32) -> bool {
+    pub fn allows_move(&self, from: Vec3, to: Vec3, clearance: f32) -> bool {
         let altitude = self.altitude(from);
         let is_up = || to.y >= from.y && from.xz().distance(to.xz()) <= self.radius.max(0.1);
         (altitude >= 0.0 || is_up()) && self.is_clear(from, to, clearance.min(altitude - 1e-3))

@@ -30,11 +30,11 @@ impl Lattice {
         if !(1..=Self::MAX_COUNT).contains(&count) {
             return Err(GridError::Count(count));
         }
-        let is_sound = size
+        let is_valid = size
             .to_array()
             .iter()
             .all(|side| (0.01..=1e6).contains(side));
-        is_sound
+        is_valid
             .then(|| Self {
                 count: count as i32,
                 cell: size / count as f32,

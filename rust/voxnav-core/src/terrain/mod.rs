@@ -3,19 +3,19 @@
 //! Points are in metres from the grid's corner.
 
 mod airspace;
+mod cost_grid;
+mod dilated_grid;
 mod grid;
-mod guide;
 mod profile;
-mod relief;
 mod sampling;
 mod search;
 mod snapshot;
 
 pub use airspace::Airspace;
+pub use cost_grid::{CostGrid, Weights};
+pub use dilated_grid::DilatedGrid;
 pub use grid::{Cells, GridError, Heights, Lattice};
-pub use guide::{Slopes, Weights};
 pub use profile::{Corner, lifted};
-pub use relief::Relief;
 pub use sampling::Sampling;
 pub use search::{pulled, search};
 pub use snapshot::{MAX_REACH, Terrain};

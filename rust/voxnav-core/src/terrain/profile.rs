@@ -30,7 +30,7 @@ pub async fn lifted(
         point: track[0].extend(ends.0).xzy(),
         along: 0.0,
     }];
-    let (mut flown, mut scratch) = (0.0, Scratch::default());
+    let (mut flown, mut ground) = (0.0, GroundProfile::default());
     for (index, leg) in track.windows(2).enumerate() {
         let (from, length) = (path[path.len() - 1].point, leg[0].distance(leg[1]));
         let glide =
@@ -43,15 +43,15 @@ pub async fn lifted(
         };
         let to = leg[1].extend(height).xzy();
         if follows_ground || !air.is_clear(from, to, clearance - 1e-3) {
-            scratch.survey(air, leg[0], leg[1]);
-            scratch
+            ground.trace_ground(air, leg[0], leg[1]);
+            ground
                 .line
                 .iter_mut()
                 .for_each(|point| point.y = (point.y + clearance).max(glide(point.x)));
-            scratch.line.push(Vec2::new(1.0, height));
+            ground.line.push(Vec2::new(1.0, height));
             simplify(
                 Vec2::new(0.0, from.y),
-                &scratch.line,
+                &ground.line,
                 slack,
                 |Vec2 { x: share, y }| {
                     path.push(Corner {
@@ -72,7 +72,7 @@ pub async fn lifted(
 }
 
 #[derive(Default)]
-struct Scratch {
+struct GroundProfile {
     /// Where the agent comes over each cell and leaves it, and that cell's height.
     spans: Vec<[f32; 3]>,
     /// The bits of the height over the lowest, and of where it is left, of the cells that it has come over.
@@ -81,8 +81,8 @@ struct Scratch {
     line: Vec<Vec2>,
 }
 
-impl Scratch {
-    fn survey(&mut self, air: &Airspace, from: Vec2, to: Vec2) {
+impl GroundProfile {
+    fn trace_ground(&mut self, air: &Airspace, from: Vec2, to: Vec2) {
         let (Self { spans, under, line }, heights) = (self, air.terrain.heights());
         spans.clear();
         under.clear();

@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 
 use glam::{IVec2, Vec2};
 
-use super::guide::STEPS;
-use super::{Airspace, Relief, Slopes};
+use super::cost_grid::STEPS;
+use super::{Airspace, CostGrid, DilatedGrid};
 use crate::exec::StepCounter;
 use crate::search::{Effort, NoPath, SearchOptions};
 
@@ -15,28 +15,28 @@ const PAGE_SHIFT: i32 = 3;
 const PAGE: usize = 1 << (2 * PAGE_SHIFT);
 
 #[derive(Clone, Copy)]
-struct Node {
+struct CellNode {
     cost: f32,
     /// The step that led to it.
     step: u8,
     is_closed: bool,
 }
 
-struct Nodes {
+struct CellNodes {
     width: i32,
     /// Each page's place in `pages`, plus 1, or 0.
     slots: Vec<u32>,
-    pages: Vec<[Node; PAGE]>,
+    pages: Vec<[CellNode; PAGE]>,
 }
 
-impl Nodes {
+impl CellNodes {
     #[inline]
-    fn at(&mut self, cell: IVec2) -> &mut Node {
+    fn at(&mut self, cell: IVec2) -> &mut CellNode {
         let (page, within) = (cell >> PAGE_SHIFT, cell & ((1 << PAGE_SHIFT) - 1));
         let slot = &mut self.slots[(page.y * self.width + page.x) as usize];
         if *slot == 0 {
             self.pages.push(
-                [Node {
+                [CellNode {
                     cost: f32::INFINITY,
                     step: 0,
                     is_closed: false,
@@ -50,34 +50,45 @@ impl Nodes {
 
 /// The cells from `start` to `goal`, which must be open. At a weight of 1 no chain of steps is cheaper.
 pub async fn search(
-    (slopes, relief): (&Slopes, &Relief),
+    (cost_grid, dilated_grid): (&CostGrid, &DilatedGrid),
     (start, goal): (IVec2, IVec2),
     options: SearchOptions,
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Result<Vec<IVec2>, NoPath> {
-    let (lattice, lengths) = (relief.lattice, slopes.step_lengths());
+    let (lattice, lengths) = (dilated_grid.lattice, cost_grid.step_lengths());
     // The landmarks are those of the bare heights. For a wider agent they are a good guess, but no bound.
-    let is_guided = relief.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
-    while is_guided && !slopes.has_guide() && !counter.is_immediate() {
+    let uses_landmarks = dilated_grid.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
+    while uses_landmarks && !cost_grid.has_landmarks() && !counter.is_immediate() {
         counter.wait().await;
     }
-    let guide = if is_guided { slopes.guide() } else { &[] };
-    let (goal_height, goal_bearings) = (relief.height(goal), guide.get(lattice.index(goal)));
+    let landmarks = if uses_landmarks {
+        cost_grid.landmarks()
+    } else {
+        &[]
+    };
+    let (goal_height, goal_landmark_costs) = (
+        dilated_grid.height(goal),
+        landmarks.get(lattice.index(goal)),
+    );
     let diagonal = if options.axial {
         lengths[0] + lengths[2]
     } else {
         lengths[4]
     };
     let estimate = |cell: IVec2, height: f32| {
-        let direct =
-            slopes.distance(goal - cell, diagonal) + slopes.cost_of_rise(goal_height - height);
-        goal_bearings.map_or(direct, |to| {
-            direct.max(slopes.least_between(&guide[lattice.index(cell)], to, goal_height - height))
+        let direct = cost_grid.distance(goal - cell, diagonal)
+            + cost_grid.cost_of_rise(goal_height - height);
+        goal_landmark_costs.map_or(direct, |to| {
+            direct.max(cost_grid.least_between(
+                &landmarks[lattice.index(cell)],
+                to,
+                goal_height - height,
+            ))
         })
     };
     let width = ((lattice.count - 1) >> PAGE_SHIFT) + 1;
-    let mut nodes = Nodes {
+    let mut nodes = CellNodes {
         width,
         slots: vec![0; (width * width) as usize],
         pages: Vec::with_capacity(32),
@@ -103,7 +114,7 @@ pub async fn search(
         if expansions >= options.most_expansions {
             break Err(NoPath::TooManySteps);
         }
-        let (cost, from) = (node.cost, relief.height(cell));
+        let (cost, from) = (node.cost, dilated_grid.height(cell));
         for (index, step) in STEPS
             .into_iter()
             .enumerate()
@@ -113,15 +124,15 @@ pub async fn search(
             let is_open = || {
                 [next, next.with_x(cell.x), next.with_y(cell.y)]
                     .iter()
-                    .all(|at| relief.label(*at) != 0)
+                    .all(|at| dilated_grid.label(*at) != 0)
             };
-            if !lattice.contains(next) || !(relief.is_all_open() || is_open()) {
+            if !lattice.contains(next) || !(dilated_grid.is_all_open() || is_open()) {
                 continue;
             }
-            let (height, node) = (relief.height(next), nodes.at(next));
-            let mut cost = cost + slopes.cost(lengths[index], from, height);
+            let (height, node) = (dilated_grid.height(next), nodes.at(next));
+            let mut cost = cost + cost_grid.cost(lengths[index], from, height);
             if index >= 4 && cost < node.cost {
-                cost += relief.cost_of_corners(slopes, cell, next);
+                cost += dilated_grid.cost_of_corners(cost_grid, cell, next);
             }
             if cost < node.cost && !node.is_closed {
                 reached += u64::from(node.cost == f32::INFINITY);
@@ -157,11 +168,13 @@ pub async fn search(
 /// Those of `points` that a track needs, if a straight line that is open and no dearer may skip any.
 pub async fn pulled(
     air: &Airspace,
-    relief: &Relief,
+    dilated_grid: &DilatedGrid,
     points: &[Vec2],
     counter: &StepCounter,
 ) -> Vec<Vec2> {
-    let cost = |from: usize, to: usize| relief.cost(&air.terrain.slopes, points[from], points[to]);
+    let cost = |from: usize, to: usize| {
+        dilated_grid.cost(&air.terrain.cost_grid, points[from], points[to])
+    };
     let mut costs = Vec::with_capacity(points.len());
     costs.push(0.0);
     (1..points.len()).for_each(|to| costs.push(costs[to - 1] + cost(to - 1, to)));
@@ -177,7 +190,7 @@ pub async fn pulled(
             };
             let is_allowed = cost(at, next) <= (costs[next] - costs[at]) * 1.0001
                 && air.is_open(points[at], points[next])
-                && !hides_cliff(air, relief, points[at], points[next]);
+                && !hides_cliff(air, dilated_grid, points[at], points[next]);
             *(if is_allowed { &mut seen } else { &mut hidden }) = next;
             counter.step().await;
         }
@@ -187,15 +200,16 @@ pub async fn pulled(
     track
 }
 
-/// Whether a straight way clips a cliff between the steps that [`Relief::cost`] prices.
-fn hides_cliff(air: &Airspace, relief: &Relief, from: Vec2, to: Vec2) -> bool {
-    let (count, cell_after) = relief.steps(from, to);
-    let (heights, cliff) = (air.terrain.heights(), air.terrain.slopes.cliff_height());
+/// Whether a straight way clips a cliff between the steps that [`DilatedGrid::cost`] prices.
+fn hides_cliff(air: &Airspace, dilated_grid: &DilatedGrid, from: Vec2, to: Vec2) -> bool {
+    let (count, cell_after) = dilated_grid.steps(from, to);
+    let (heights, cliff) = (air.terrain.heights(), air.terrain.cost_grid.cliff_height());
     heights.highest - heights.lowest > cliff
         && !air.all_under(from, to, |cell, enter, leave| {
             let mut steps =
                 (enter * count as f32) as i32..=((leave * count as f32) as i32 + 1).min(count);
             let height = heights.values[cell];
-            height.is_nan() || steps.any(|step| height <= relief.height(cell_after(step)) + cliff)
+            height.is_nan()
+                || steps.any(|step| height <= dilated_grid.height(cell_after(step)) + cliff)
         })
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::IVec2;
 
-use super::{Heights, Lattice, Relief, Slopes};
+use super::{CostGrid, DilatedGrid, Heights, Lattice};
 
 /// The most cells that an agent's radius may span.
 pub const MAX_REACH: i32 = 32;
@@ -14,26 +14,30 @@ const MOST_KEPT: usize = 4;
 
 /// The grid at one moment.
 pub struct Terrain {
-    pub slopes: Arc<Slopes>,
+    pub cost_grid: Arc<CostGrid>,
     /// The cells that a script has closed, unless there are none.
     closed: Option<Arc<Vec<bool>>>,
     pub flight_height: f32,
-    reliefs: Mutex<Vec<Arc<Relief>>>,
+    dilated_grids: Mutex<Vec<Arc<DilatedGrid>>>,
 }
 
 impl Terrain {
-    pub fn new(slopes: Arc<Slopes>, closed: Option<Arc<Vec<bool>>>, flight_height: f32) -> Self {
+    pub fn new(
+        cost_grid: Arc<CostGrid>,
+        closed: Option<Arc<Vec<bool>>>,
+        flight_height: f32,
+    ) -> Self {
         Self {
-            slopes,
+            cost_grid,
             closed,
             flight_height,
-            reliefs: Mutex::default(),
+            dilated_grids: Mutex::default(),
         }
     }
 
     #[inline]
     pub fn heights(&self) -> &Heights {
-        &self.slopes.heights
+        &self.cost_grid.heights
     }
 
     #[inline]
@@ -53,18 +57,24 @@ impl Terrain {
     }
 
     /// The grid as it is to an agent that reaches so many cells beyond the one whose centre it is over.
-    pub fn relief(&self, reach: IVec2) -> Arc<Relief> {
-        let mut reliefs = self.reliefs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = reliefs.iter().find(|relief| relief.reach == reach) {
+    pub fn dilated_grid(&self, reach: IVec2) -> Arc<DilatedGrid> {
+        let mut dilated_grids = self
+            .dilated_grids
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = dilated_grids
+            .iter()
+            .find(|dilated_grid| dilated_grid.reach == reach)
+        {
             return known.clone();
         }
-        reliefs.truncate(MOST_KEPT - 1);
+        dilated_grids.truncate(MOST_KEPT - 1);
         let closed = (!self.is_all_open()).then(|| {
             (0..self.lattice().area())
                 .map(|index| !self.is_open(index))
                 .collect()
         });
-        reliefs.insert(0, Arc::new(Relief::new(self.heights(), closed, reach)));
-        reliefs[0].clone()
+        dilated_grids.insert(0, Arc::new(DilatedGrid::new(self.heights(), closed, reach)));
+        dilated_grids[0].clone()
     }
 }

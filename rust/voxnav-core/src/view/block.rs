@@ -6,14 +6,14 @@ use std::sync::{Arc, LazyLock};
 use glam::{I8Vec3, IVec3};
 
 use super::cell_bits::CellBits;
-use super::face::{Face, SIDES, lift};
+use super::face::{FaceBits, SIDES, lift};
 use super::layout::{Layout, with_cell_side};
 use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell};
 
 /// A rectangle of voxels in a neighbouring cell that a region can step into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Crossing {
+pub(super) struct PackedPortal {
     /// Its corners, measured from the lowest voxel of the region's own cell.
     pub low: I8Vec3,
     pub high: I8Vec3,
@@ -22,7 +22,7 @@ pub(super) struct Crossing {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Block {
+pub(super) struct RegionBlock {
     /// The cells with no blocked voxel.
     pub whole: Brick,
     /// The whole cells whose neighbours are whole too. Their crossings are not stored.
@@ -31,22 +31,22 @@ pub(super) struct Block {
     first_region: [u32; 513],
     /// Where each region's crossings begin, and where the last one's end.
     first_crossing: Box<[u32]>,
-    crossings: Box<[Crossing]>,
+    crossings: Box<[PackedPortal]>,
     /// For each region, its group: the regions that are connected within this block.
     groups: Box<[u32]>,
     pub group_count: u32,
 }
 
-static SOLID: LazyLock<Arc<Block>> = LazyLock::new(|| {
-    Arc::new(Block {
+static SOLID: LazyLock<Arc<RegionBlock>> = LazyLock::new(|| {
+    Arc::new(RegionBlock {
         first_crossing: Box::new([0]),
-        ..Block::new()
+        ..RegionBlock::new()
     })
 });
 
-static OPEN: LazyLock<Block> = LazyLock::new(|| Block::open(Brick::FULL));
+static OPEN: LazyLock<RegionBlock> = LazyLock::new(|| RegionBlock::open(Brick::FULL));
 
-impl Block {
+impl RegionBlock {
     /// A block whose `cells` are open, and which has no others.
     fn open(cells: Brick) -> Self {
         let mut block = Self {
@@ -76,7 +76,7 @@ impl Block {
 
     /// The block at these block coordinates, or `None` if all its cells are open. Only its `stale`
     /// cells are cut: the others are as in `old`.
-    pub fn cut(
+    pub fn partition(
         blocked: &BitGrid,
         layout: Layout,
         at: IVec3,
@@ -88,8 +88,7 @@ impl Block {
         if blocked.is_full_between(low, low + side - 1) {
             return Some(SOLID.clone());
         }
-        let block =
-            with_cell_side!(layout, N => Cutter::<N>::new(blocked, layout, at).cut(old, stale));
+        let block = with_cell_side!(layout, N => RegionBuilder::<N>::new(blocked, layout, at).partition(old, stale));
         match block.groups.len() {
             0 => Some(SOLID.clone()),
             _ if block.open
@@ -109,7 +108,7 @@ impl Block {
     }
 
     #[inline]
-    pub fn crossings(&self, region: usize) -> &[Crossing] {
+    pub fn crossings(&self, region: usize) -> &[PackedPortal] {
         &self.crossings
             [self.first_crossing[region] as usize..self.first_crossing[region + 1] as usize]
     }
@@ -127,37 +126,37 @@ impl Block {
     }
 }
 
-/// A cell's regions, as a range of [`Cutter::faces`].
+/// A cell's regions, as a range of [`RegionBuilder::faces`].
 #[derive(Clone)]
-struct Parts {
+struct CellRegions {
     whole: bool,
     range: Range<u32>,
 }
 
 /// Cuts the cells of one block, and the layer of cells round it, each at most once.
-struct Cutter<'a, const N: usize> {
+struct RegionBuilder<'a, const N: usize> {
     blocked: &'a BitGrid,
     layout: Layout,
     origin: IVec3,
-    parts: Vec<Option<Parts>>,
+    parts: Vec<Option<CellRegions>>,
     /// What each region has on each side. The first is a whole cell away from the map's border.
-    faces: Vec<[Face<N>; 6]>,
+    faces: Vec<[FaceBits<N>; 6]>,
 }
 
-impl<'a, const N: usize> Cutter<'a, N> {
+impl<'a, const N: usize> RegionBuilder<'a, N> {
     fn new(blocked: &'a BitGrid, layout: Layout, block: IVec3) -> Self {
         Self {
             blocked,
             layout,
             origin: block * 8,
             parts: vec![None; 1000],
-            faces: vec![[Face([u16::MAX >> (16 - N); N]); 6]],
+            faces: vec![[FaceBits([u16::MAX >> (16 - N); N]); 6]],
         }
     }
 
     /// The regions of the cell at `local`, from -1 to 8. A cell outside the map has none, and
     /// counts as whole so that it doesn't keep its neighbours from being open.
-    fn parts(&mut self, local: IVec3) -> Parts {
+    fn parts(&mut self, local: IVec3) -> CellRegions {
         let index = (local + 1).dot(IVec3::new(1, 10, 100)) as usize;
         if let Some(parts) = &self.parts[index] {
             return parts.clone();
@@ -177,10 +176,12 @@ impl<'a, const N: usize> Cutter<'a, N> {
             self.faces.extend(parts.map(faces));
             first..self.faces.len() as u32
         };
-        self.parts[index].insert(Parts { whole, range }).clone()
+        self.parts[index]
+            .insert(CellRegions { whole, range })
+            .clone()
     }
 
-    fn cut(mut self, old: Option<&Block>, stale: Brick) -> Block {
+    fn partition(mut self, old: Option<&RegionBlock>, stale: Brick) -> RegionBlock {
         let inside = BitGrid::inside(
             self.blocked.dimensions().coarser(self.layout.shift()),
             self.origin / 8,
@@ -188,14 +189,14 @@ impl<'a, const N: usize> Cutter<'a, N> {
         let old = match old {
             Some(old) => old,
             None if inside.is_full() => &OPEN,
-            None => &Block::open(inside),
+            None => &RegionBlock::open(inside),
         };
-        let mut block = Block {
+        let mut block = RegionBlock {
             whole: old.whole & !stale,
             open: old.open & !stale,
-            ..Block::new()
+            ..RegionBlock::new()
         };
-        let mut lists = Lists {
+        let mut lists = CrossingLists {
             first_crossing: Vec::with_capacity(old.groups.len() + 16),
             crossings: Vec::with_capacity(old.crossings.len() + 128),
         };
@@ -227,7 +228,12 @@ impl<'a, const N: usize> Cutter<'a, N> {
         block
     }
 
-    fn add_crossings(&self, region: usize, around: &[Parts; 6], crossings: &mut Vec<Crossing>) {
+    fn add_crossings(
+        &self,
+        region: usize,
+        around: &[CellRegions; 6],
+        crossings: &mut Vec<PackedPortal>,
+    ) {
         let most = if self.layout.single_crossings {
             1
         } else {
@@ -240,17 +246,22 @@ impl<'a, const N: usize> Cutter<'a, N> {
                 .enumerate()
             {
                 let shared = self.faces[region][side].overlap(&other[side ^ 1]);
-                crossings.extend(shared.rectangles().take(most).map(|(low, high)| Crossing {
-                    low: lift(low, side / 2, layer).as_i8vec3(),
-                    high: lift(high, side / 2, layer).as_i8vec3(),
-                    region: number as u16,
-                }));
+                crossings.extend(
+                    shared
+                        .rectangles()
+                        .take(most)
+                        .map(|(low, high)| PackedPortal {
+                            low: lift(low, side / 2, layer).as_i8vec3(),
+                            high: lift(high, side / 2, layer).as_i8vec3(),
+                            region: number as u16,
+                        }),
+                );
             }
         }
     }
 
     /// Whole cells that share a face are connected, so those are joined by a flood over their bits.
-    fn group(&self, block: &mut Block) {
+    fn group(&self, block: &mut RegionBlock) {
         let mut groups = UnionFind::new(block.first_region[512] as usize);
         let mut unjoined = block.whole;
         while let Some(seed) = unjoined.ones().next() {
@@ -279,14 +290,14 @@ impl<'a, const N: usize> Cutter<'a, N> {
 }
 
 /// A block's crossings, as they are gathered.
-struct Lists {
+struct CrossingLists {
     first_crossing: Vec<u32>,
-    crossings: Vec<Crossing>,
+    crossings: Vec<PackedPortal>,
 }
 
-impl Lists {
+impl CrossingLists {
     /// Gives `block` the regions that a run of cells has in `old`.
-    fn copy(&mut self, old: &Block, cells: Range<usize>, block: &mut Block) {
+    fn copy(&mut self, old: &RegionBlock, cells: Range<usize>, block: &mut RegionBlock) {
         let regions = old.first_region[cells.start] as usize..old.first_region[cells.end] as usize;
         let crossings =
             old.first_crossing[regions.start] as usize..old.first_crossing[regions.end] as usize;

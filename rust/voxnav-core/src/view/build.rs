@@ -11,9 +11,9 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::IVec3;
 
-use super::block::Block;
-use super::data::{Stage, State};
-use super::labels::Labels;
+use super::block::RegionBlock;
+use super::data::{BuildStage, BuildState};
+use super::labels::ComponentLabels;
 use super::{Layout, Regions, View, ViewBuild, ViewKind};
 use crate::exec::{StepCounter, WorkersHandle};
 use crate::floor::Floors;
@@ -21,26 +21,26 @@ use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Masks};
 
 /// Marks a piece as no longer in hand, even if it panics: waiting threads must not hang.
-struct InHand<'a>(&'a ViewBuild);
+struct RunningPiece<'a>(&'a ViewBuild);
 
-impl Drop for InHand<'_> {
+impl Drop for RunningPiece<'_> {
     fn drop(&mut self) {
         let mut state = self.0.lock();
-        state.in_hand -= 1;
+        state.running -= 1;
         if std::thread::panicking() {
-            state.stage = Stage::Over;
+            state.stage = BuildStage::Over;
         }
         self.0.piece_done.notify_all();
     }
 }
 
 impl ViewBuild {
-    pub fn new(snapshot: Snapshot, room: ViewKind, layout: Layout) -> Arc<Self> {
-        let floors = match room {
+    pub fn new(snapshot: Snapshot, kind: ViewKind, layout: Layout) -> Arc<Self> {
+        let floors = match kind {
             ViewKind::Floor(walker_size) => Some(Floors::new(snapshot.clone(), walker_size)),
             _ => None,
         };
-        Self::on_top_of(None, snapshot, floors, room, layout)
+        Self::on_top_of(None, snapshot, floors, kind, layout)
     }
 
     /// The build for a later snapshot of the same bake. It skips this one if that is a mending that
@@ -51,12 +51,12 @@ impl ViewBuild {
             .floors
             .as_ref()
             .map(|floors| floors.updated_for(snapshot.clone()));
-        Self::on_top_of(Some(base), snapshot, floors, self.room, self.layout)
+        Self::on_top_of(Some(base), snapshot, floors, self.kind, self.layout)
     }
 
     fn base(&self) -> Option<Arc<Self>> {
         match &self.lock().stage {
-            Stage::Planning(base) => base.clone(),
+            BuildStage::Planning(base) => base.clone(),
             _ => None,
         }
     }
@@ -70,17 +70,17 @@ impl ViewBuild {
         base: Option<Arc<Self>>,
         snapshot: Snapshot,
         floors: Option<Floors>,
-        room: ViewKind,
+        kind: ViewKind,
         layout: Layout,
     ) -> Arc<Self> {
         Arc::new(Self {
             snapshot,
-            room,
+            kind,
             floors: floors.map(Arc::new),
             layout,
-            state: Mutex::new(State {
-                stage: Stage::Planning(base),
-                ..State::default()
+            state: Mutex::new(BuildState {
+                stage: BuildStage::Planning(base),
+                ..BuildState::default()
             }),
             piece_done: Condvar::new(),
             view: OnceLock::new(),
@@ -103,7 +103,7 @@ impl ViewBuild {
     }
 
     pub fn room(&self) -> ViewKind {
-        self.room
+        self.kind
     }
 
     #[inline]
@@ -113,7 +113,7 @@ impl ViewBuild {
 
     /// Whether one piece could make a frame late: growing a chunk takes time with the radius squared.
     pub(super) fn has_long_pieces(&self) -> bool {
-        self.room.reach() > 8
+        self.kind.reach() > 8
     }
 
     /// Has the pool's threads help. They give up once nobody else wants the view.
@@ -123,7 +123,7 @@ impl ViewBuild {
             Relaxed,
         );
         let build = Arc::downgrade(self);
-        workers.enlist(workers.spare_threads(), move || {
+        workers.spawn_copies(workers.spare_threads(), move || {
             while build.upgrade().is_some_and(|build| build.help_or_wait()) {}
         });
     }
@@ -139,9 +139,9 @@ impl ViewBuild {
             let base = self.unfinished_base();
             let next = base.as_deref().unwrap_or(self);
             if !next.is_left_to_workers.load(Relaxed) && next.help() {
-                counter.look_at_clock().await;
+                counter.yield_now().await;
             } else if next.view().is_none() {
-                next.require_sound();
+                next.assert_not_failed();
                 counter.wait().await;
             }
         }
@@ -160,8 +160,8 @@ impl ViewBuild {
     }
 
     /// Passes on the panic of a piece that another thread had, so that nobody waits for ever.
-    fn require_sound(&self) {
-        let is_over = matches!(self.lock().stage, Stage::Over);
+    fn assert_not_failed(&self) {
+        let is_over = matches!(self.lock().stage, BuildStage::Over);
         assert!(
             !is_over || self.view().is_some(),
             "building a view failed on another thread"
@@ -174,48 +174,53 @@ impl ViewBuild {
             return base.help_or_wait() || base.view().is_some();
         }
         match self.work(self.lock()) {
-            Some(state) if matches!(state.stage, Stage::Over) => return false,
+            Some(state) if matches!(state.stage, BuildStage::Over) => return false,
             Some(state) => drop(self.piece_done.wait(state)),
             None => {}
         }
         true
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, BuildState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Does a piece outside the lock, or gives the lock back if there is none to do.
-    fn work<'a>(&'a self, mut state: MutexGuard<'a, State>) -> Option<MutexGuard<'a, State>> {
-        if matches!(state.stage, Stage::Over) || state.waiting.is_empty() && state.in_hand > 0 {
+    fn work<'a>(
+        &'a self,
+        mut state: MutexGuard<'a, BuildState>,
+    ) -> Option<MutexGuard<'a, BuildState>> {
+        if matches!(state.stage, BuildStage::Over) || state.waiting.is_empty() && state.running > 0
+        {
             return Some(state);
         }
-        state.in_hand += 1;
-        let _in_hand = InHand(self);
+        state.running += 1;
+        let _running = RunningPiece(self);
         match (state.waiting.pop(), &state.stage) {
             (
                 Some((at, stale)),
-                Stage::Cutting {
+                BuildStage::Partitioning {
                     blocked, regions, ..
                 },
             ) => {
                 let (blocked, old) = (blocked.clone(), regions.blocks.at(at).cloned());
                 drop(state);
-                let block = Block::cut(&blocked, self.layout, at, old.as_deref(), stale);
-                if let Stage::Cutting { regions, .. } = &mut self.lock().stage {
+                let block =
+                    RegionBlock::partition(&blocked, self.layout, at, old.as_deref(), stale);
+                if let BuildStage::Partitioning { regions, .. } = &mut self.lock().stage {
                     regions.blocks.set(at, block);
                 }
             }
-            (Some((at, stale)), Stage::Growing { blocked, .. }) => {
+            (Some((at, stale)), BuildStage::Dilating { blocked, .. }) => {
                 let old = blocked.chunk(at).cloned();
                 drop(state);
                 let chunk = match &self.floors {
                     Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale),
                     None => self
-                        .room
+                        .kind
                         .blocked_chunk(self.snapshot.solid(), at, old.as_ref(), stale),
                 };
-                if let Stage::Growing { blocked, .. } = &mut self.lock().stage {
+                if let BuildStage::Dilating { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }
             }
@@ -230,11 +235,11 @@ impl ViewBuild {
         None
     }
 
-    fn next_stage(&self, finished: Stage) -> (Stage, Vec<(IVec3, Brick)>) {
+    fn next_stage(&self, finished: BuildStage) -> (BuildStage, Vec<(IVec3, Brick)>) {
         let (solid, dimensions) = (self.snapshot.solid(), self.snapshot.dimensions());
         let empty = || BitGrid::empty(dimensions);
         match finished {
-            Stage::Planning(base) => {
+            BuildStage::Planning(base) => {
                 let earlier = base.and_then(|base| base.view().cloned());
                 let blocked = earlier
                     .as_ref()
@@ -242,15 +247,15 @@ impl ViewBuild {
                 let near = |boxes: &mut dyn Iterator<Item = _>, reach| {
                     Masks::near(boxes, reach, dimensions, Brick::SHIFT)
                 };
-                let stale = match (&earlier, &self.floors, self.room) {
+                let stale = match (&earlier, &self.floors, self.kind) {
                     (Some(view), Some(floors), _) => {
                         near(&mut floors.differences(&view.snapshot), 0)
                     }
-                    (Some(view), None, room) => {
-                        near(&mut solid.differences(view.snapshot.solid()), room.reach())
+                    (Some(view), None, kind) => {
+                        near(&mut solid.differences(view.snapshot.solid()), kind.reach())
                     }
                     (None, _, ViewKind::Open(_)) => {
-                        near(&mut solid.differences(&blocked), self.room.reach())
+                        near(&mut solid.differences(&blocked), self.kind.reach())
                     }
                     // On an empty map a crawler or a walker is free nowhere, so every chunk differs from an empty one.
                     (None, ..) => near(
@@ -258,9 +263,12 @@ impl ViewBuild {
                         0,
                     ),
                 };
-                (Stage::Growing { earlier, blocked }, stale.into_groups())
+                (
+                    BuildStage::Dilating { earlier, blocked },
+                    stale.into_groups(),
+                )
             }
-            Stage::Growing { earlier, blocked } => {
+            BuildStage::Dilating { earlier, blocked } => {
                 let (before, regions) = match &earlier {
                     Some(view) => (&view.blocked, view.regions.clone()),
                     None => (&empty(), Regions::open(dimensions, self.layout)),
@@ -275,7 +283,7 @@ impl ViewBuild {
                 let stale = changed.widened(regions.cell_dimensions());
                 let blocked = Arc::new(blocked);
                 (
-                    Stage::Cutting {
+                    BuildStage::Partitioning {
                         earlier,
                         blocked,
                         regions,
@@ -283,7 +291,7 @@ impl ViewBuild {
                     stale.into_groups(),
                 )
             }
-            Stage::Cutting {
+            BuildStage::Partitioning {
                 earlier,
                 blocked,
                 regions,
@@ -294,14 +302,14 @@ impl ViewBuild {
                         snapshot: self.snapshot.clone(),
                         floors: self.floors.clone(),
                         blocked: Arc::unwrap_or_clone(blocked),
-                        labels: Labels::new(&regions, earlier),
+                        labels: ComponentLabels::new(&regions, earlier),
                         regions,
                         cells: OnceLock::new(),
                     })
                 });
-                (Stage::Over, Vec::new())
+                (BuildStage::Over, Vec::new())
             }
-            Stage::Between | Stage::Over => (Stage::Over, Vec::new()),
+            BuildStage::Between | BuildStage::Over => (BuildStage::Over, Vec::new()),
         }
     }
 }

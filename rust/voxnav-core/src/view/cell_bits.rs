@@ -3,7 +3,7 @@
 use glam::IVec3;
 use smallvec::SmallVec;
 
-use super::face::{Face, SIDES};
+use super::face::{FaceBits, SIDES};
 use crate::voxel::{BitGrid, Brick, Cell, box_coords};
 
 /// A cube of `N`³ bits, as rows along x, indexed by z and then y.
@@ -199,9 +199,9 @@ impl<const N: usize> CellBits<N> {
     }
 
     /// The bits of the first or the last layer along `axis`.
-    pub fn face(&self, axis: usize, last: bool) -> Face<N> {
+    pub fn face(&self, axis: usize, last: bool) -> FaceBits<N> {
         let layer = if last { N - 1 } else { 0 };
-        Face(match axis {
+        FaceBits(match axis {
             0 => self
                 .0
                 .map(|rows| (0..N).fold(0, |bits, y| bits | (rows[y] >> layer & 1) << y)),

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{IVec3, Vec3Swizzles};
 
-use super::rates::{Patch, Rates, Segment};
+use super::rates::{RateGroup, Rates, Segment};
 use crate::air::Dilation;
 use crate::floor::Floors;
 use crate::map::{Layer, Layers, Owner};
@@ -74,7 +74,7 @@ impl SharedCosts {
             return &Rates::Plain;
         };
         let bricks = chunk.get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
-        bricks[Brick::index(brick)].get_or_init(|| self.work_out(brick, |_| true))
+        bricks[Brick::index(brick)].get_or_init(|| self.compute_rates(brick, |_| true))
     }
 
     /// The bricks with a cost that the agent can overlap from a cube of voxels.
@@ -86,7 +86,7 @@ impl SharedCosts {
         )
     }
 
-    fn work_out(&self, brick: IVec3, counts: impl Fn(&Layer) -> bool) -> Rates {
+    fn compute_rates(&self, brick: IVec3, counts: impl Fn(&Layer) -> bool) -> Rates {
         let mut layers: Vec<(IVec3, &Layer)> = Vec::new();
         for at in self.costly_near(brick * Brick::SIDE, Brick::SIDE) {
             let costs =
@@ -95,7 +95,7 @@ impl SharedCosts {
         }
         // Dearest first, and of those the nearest, which often covers the whole brick.
         layers.sort_by_key(|(offset, layer)| (!layer.value.to_bits(), offset.length_squared()));
-        let (mut patches, mut unset) = (Vec::new(), Brick::FULL);
+        let (mut groups, mut unset) = (Vec::new(), Brick::FULL);
         for alike in layers.chunk_by(|a, b| a.1.value == b.1.value) {
             let before = unset;
             for (offset, layer) in alike {
@@ -103,14 +103,17 @@ impl SharedCosts {
                     unset = unset & !self.overlap.grow_brick(&layer.voxels, *offset);
                 }
             }
-            patches.extend(Patch::new(before & !unset, 1.0 / (1.0 - alike[0].1.value)));
+            groups.extend(RateGroup::new(
+                before & !unset,
+                1.0 / (1.0 - alike[0].1.value),
+            ));
         }
-        Rates::of(patches)
+        Rates::of(groups)
     }
 }
 
 /// The bricks round an obstacle that one request ignores, which have rates of their own.
-struct Hole {
+struct IgnoredObstacle {
     owner: Owner,
     low: IVec3,
     size: Dimensions,
@@ -120,7 +123,7 @@ struct Hole {
 /// The rates for one request.
 pub struct CostField {
     shared: Arc<SharedCosts>,
-    holes: Vec<Hole>,
+    ignored: Vec<IgnoredObstacle>,
 }
 
 impl CostField {
@@ -130,13 +133,13 @@ impl CostField {
         ignored: impl IntoIterator<Item = (Owner, (Voxel, Voxel))>,
     ) -> Self {
         let reach = shared.overlap.reach();
-        let hole = |(owner, (Voxel(low), Voxel(high)))| {
+        let obstacle = |(owner, (Voxel(low), Voxel(high)))| {
             let (low, high): (IVec3, IVec3) = (
                 (low - reach) >> Brick::SHIFT,
                 (high + reach) >> Brick::SHIFT,
             );
             let size = Dimensions::new(high - low + 1).ok()?;
-            Some(Hole {
+            Some(IgnoredObstacle {
                 owner,
                 low,
                 size,
@@ -144,7 +147,7 @@ impl CostField {
             })
         };
         Self {
-            holes: ignored.into_iter().filter_map(hole).collect(),
+            ignored: ignored.into_iter().filter_map(obstacle).collect(),
             shared,
         }
     }
@@ -159,7 +162,7 @@ impl CostField {
         let on_floor = floors.and_then(|floors| {
             let mut sum = 0.0;
             floors.walk(
-                floors.foot_at(from)?,
+                floors.span_at(from)?,
                 (from.0.xz(), to.0.xz()),
                 |foot, entered, left| {
                     sum += f64::from((self.rate(Voxel(foot.at)) - 1.0) * (left - entered));
@@ -182,24 +185,24 @@ impl CostField {
 
     #[inline(always)]
     fn rates(&self, brick: IVec3) -> &Rates {
-        match self.holes.is_empty() {
+        match self.ignored.is_empty() {
             true => self.shared.rates(brick),
-            false => self.rates_among_holes(brick),
+            false => self.rates_with_ignored(brick),
         }
     }
 
-    fn rates_among_holes(&self, brick: IVec3) -> &Rates {
-        let holds = |hole: &&Hole| hole.size.contains(brick - hole.low);
-        let Some(hole) = self.holes.iter().find(holds) else {
+    fn rates_with_ignored(&self, brick: IVec3) -> &Rates {
+        let holds = |obstacle: &&IgnoredObstacle| obstacle.size.contains(brick - obstacle.low);
+        let Some(obstacle) = self.ignored.iter().find(holds) else {
             return self.shared.rates(brick);
         };
         let counts = |layer: &Layer| {
             !self
-                .holes
+                .ignored
                 .iter()
-                .any(|hole| layer.owner == Some(hole.owner))
+                .any(|obstacle| layer.owner == Some(obstacle.owner))
         };
-        hole.rates[hole.size.index(brick - hole.low)]
-            .get_or_init(|| self.shared.work_out(brick, counts))
+        obstacle.rates[obstacle.size.index(brick - obstacle.low)]
+            .get_or_init(|| self.shared.compute_rates(brick, counts))
     }
 }

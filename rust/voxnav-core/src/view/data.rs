@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 
 use glam::IVec3;
 
-use super::labels::Labels;
+use super::labels::ComponentLabels;
 use super::{ComponentId, Layout, RegionId, Regions, ViewKind};
 use crate::air::Dilation;
 use crate::bake::BakedMap;
@@ -20,7 +20,7 @@ pub struct View {
     pub(super) floors: Option<Arc<Floors>>,
     pub(super) blocked: BitGrid,
     pub(super) regions: Regions,
-    pub(super) labels: Labels,
+    pub(super) labels: ComponentLabels,
     pub(super) cells: OnceLock<Arc<ViewBuild>>,
 }
 
@@ -115,32 +115,32 @@ pub struct Place {
 /// A view that may still be under construction.
 pub struct ViewBuild {
     pub(super) snapshot: Snapshot,
-    pub(super) room: ViewKind,
+    pub(super) kind: ViewKind,
     pub(super) floors: Option<Arc<Floors>>,
     pub(super) layout: Layout,
-    pub(super) state: Mutex<State>,
+    pub(super) state: Mutex<BuildState>,
     pub(super) piece_done: Condvar,
     pub(super) view: OnceLock<Arc<View>>,
     pub(super) is_left_to_workers: AtomicBool,
 }
 
 #[derive(Default)]
-pub(super) struct State {
-    pub stage: Stage,
+pub(super) struct BuildState {
+    pub stage: BuildStage,
     /// The chunks or blocks of this stage that nobody has begun, each with its stale bricks or cells.
     pub waiting: Vec<(IVec3, Brick)>,
-    pub in_hand: usize,
+    pub running: usize,
 }
 
 #[derive(Default)]
-pub(super) enum Stage {
+pub(super) enum BuildStage {
     /// With the build whose view is to be mended, which may not have finished.
     Planning(Option<Arc<ViewBuild>>),
-    Growing {
+    Dilating {
         earlier: Option<Arc<View>>,
         blocked: BitGrid,
     },
-    Cutting {
+    Partitioning {
         earlier: Option<Arc<View>>,
         blocked: Arc<BitGrid>,
         regions: Regions,

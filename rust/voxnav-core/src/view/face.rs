@@ -15,9 +15,9 @@ pub(super) const SIDES: [IVec3; 6] = [
 /// A square of `N`² bits. The two axes that lie in it keep their order: a bit's place in its row
 /// is the lower of them, and the row's place the higher.
 #[derive(Clone, Copy)]
-pub(super) struct Face<const N: usize>(pub [u16; N]);
+pub(super) struct FaceBits<const N: usize>(pub [u16; N]);
 
-impl<const N: usize> Face<N> {
+impl<const N: usize> FaceBits<N> {
     pub fn overlap(&self, other: &Self) -> Self {
         Self(std::array::from_fn(|row| self.0[row] & other.0[row]))
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use smallvec::{SmallVec, smallvec};
 
-use super::block::Block;
+use super::block::RegionBlock;
 use super::regions::{RegionId, Regions};
 use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
@@ -18,24 +18,24 @@ use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 pub struct ComponentId(u32);
 
 /// Pairs of a block's group and a neighbour's that meet, in order.
-type Seam = SmallVec<[(u32, u32); 2]>;
+type GroupPairs = SmallVec<[(u32, u32); 2]>;
 
 /// How a block hangs together with the ones before it along each axis.
 #[derive(PartialEq, Eq)]
-struct Joins {
+struct BlockJoins {
     groups: u32,
-    seams: [Seam; 3],
+    face_pairs: [GroupPairs; 3],
 }
 
 #[derive(PartialEq, Eq)]
-pub(super) struct Labels {
+pub(super) struct ComponentLabels {
     /// None for a block of one group that meets the first group of each of those neighbours.
-    joins: Table<Joins>,
-    components: Arc<Components>,
+    joins: Table<BlockJoins>,
+    components: Arc<ComponentTable>,
 }
 
 #[derive(PartialEq, Eq)]
-struct Components {
+struct ComponentTable {
     /// Where each block's groups begin in `of_group`, and where the last one's end.
     first_group: Vec<u32>,
     of_group: Vec<u32>,
@@ -43,7 +43,7 @@ struct Components {
     bounds: Vec<(IVec3, IVec3)>,
 }
 
-impl Labels {
+impl ComponentLabels {
     /// `earlier` has other regions and their labels: by default, those of an empty map.
     pub fn new(regions: &Regions, earlier: Option<(&Regions, &Self)>) -> Self {
         let blocks = regions.blocks.dimensions();
@@ -62,14 +62,14 @@ impl Labels {
             let old = joins.at(at).map(|old| &**old);
             let is_new =
                 |at| regions.blocks.get(at).map(Arc::as_ptr) != before.get(at).map(Arc::as_ptr);
-            let new = Joins::of(regions, at, old, is_new);
+            let new = BlockJoins::of(regions, at, old, is_new);
             if new.as_ref() != old {
                 joins.set(at, new.map(Arc::new));
                 kept = None;
             }
         }
         Self {
-            components: kept.unwrap_or_else(|| Arc::new(Components::new(&joins))),
+            components: kept.unwrap_or_else(|| Arc::new(ComponentTable::new(&joins))),
             joins,
         }
     }
@@ -97,14 +97,14 @@ impl Labels {
 
     pub fn memory_bytes(&self) -> usize {
         let components = &*self.components;
-        self.joins.memory_bytes(|_| size_of::<Joins>())
+        self.joins.memory_bytes(|_| size_of::<BlockJoins>())
             + size_of_val(&*components.first_group)
             + size_of_val(&*components.of_group)
             + size_of_val(&*components.bounds)
     }
 }
 
-impl Joins {
+impl BlockJoins {
     /// Takes from `old` the seams that have no new block on either side.
     fn of(
         regions: &Regions,
@@ -112,34 +112,37 @@ impl Joins {
         old: Option<&Self>,
         is_new: impl Fn(IVec3) -> bool,
     ) -> Option<Self> {
-        let seams = [0, 1, 2].map(|axis| {
+        let face_pairs = [0, 1, 2].map(|axis| {
             let before = at - IVec3::AXES[axis];
             match at[axis] > 0 && (is_new(at) || is_new(before)) {
-                true => seam(regions, at, axis),
-                false => old.map_or_else(|| smallvec![(0, 0)], |old| old.seams[axis].clone()),
+                true => pairs_across(regions, at, axis),
+                false => old.map_or_else(|| smallvec![(0, 0)], |old| old.face_pairs[axis].clone()),
             }
         });
         let groups = regions.group_count(at);
-        let is_plain = groups == 1 && seams.iter().all(|seam| seam[..] == [(0, 0)]);
-        (!is_plain).then_some(Self { groups, seams })
+        let is_plain = groups == 1
+            && face_pairs
+                .iter()
+                .all(|pairs_across| pairs_across[..] == [(0, 0)]);
+        (!is_plain).then_some(Self { groups, face_pairs })
     }
 }
 
-fn seam(regions: &Regions, at: IVec3, axis: usize) -> Seam {
+fn pairs_across(regions: &Regions, at: IVec3, axis: usize) -> GroupPairs {
     let side = -IVec3::AXES[axis];
     let [own, other] = [at, at + side].map(|at| regions.blocks.at(at).map(|block| &**block));
     let most = u64::from(regions.group_count(at)) * u64::from(regions.group_count(at + side));
-    let group_of = |block: Option<&Block>, cell, number| {
+    let group_of = |block: Option<&RegionBlock>, cell, number| {
         block.map_or(0, |block| {
             block.group(block.regions(Cell(cell)).start + number)
         })
     };
     let face = Brick::filled(IVec3::ZERO, IVec3::splat(7) + side * 7)
         & BitGrid::inside(regions.cell_dimensions(), at);
-    let mut seam = Seam::new();
+    let mut pairs_across = GroupPairs::new();
     let mut add = |pair| {
-        if seam.last() != Some(&pair) {
-            seam.push(pair);
+        if pairs_across.last() != Some(&pair) {
+            pairs_across.push(pair);
         }
     };
     for cell in face.ones().take_while(|_| most > 0) {
@@ -165,13 +168,13 @@ fn seam(regions: &Regions, at: IVec3, axis: usize) -> Seam {
             break;
         }
     }
-    seam.sort_unstable();
-    seam.dedup();
-    seam
+    pairs_across.sort_unstable();
+    pairs_across.dedup();
+    pairs_across
 }
 
-impl Components {
-    fn new(joins: &Table<Joins>) -> Self {
+impl ComponentTable {
+    fn new(joins: &Table<BlockJoins>) -> Self {
         let blocks = joins.dimensions();
         let places = || box_coords(IVec3::ZERO, blocks.size() - 1).enumerate();
         let mut first_group = Vec::with_capacity(blocks.count() as usize + 1);
@@ -184,8 +187,10 @@ impl Components {
         for (index, at) in places() {
             for axis in (0..3).filter(|axis| at[*axis] > 0) {
                 let other = blocks.index(at - IVec3::AXES[axis]);
-                let seam = joins.at_index(index).map(|joins| &joins.seams[axis][..]);
-                for (own, theirs) in seam.unwrap_or(&[(0, 0)]) {
+                let pairs_across = joins
+                    .at_index(index)
+                    .map(|joins| &joins.face_pairs[axis][..]);
+                for (own, theirs) in pairs_across.unwrap_or(&[(0, 0)]) {
                     groups.join(first_group[index] + own, first_group[other] + theirs);
                 }
             }

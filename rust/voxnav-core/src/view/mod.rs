@@ -11,19 +11,19 @@ mod costs;
 mod data;
 mod face;
 
+mod kind;
 mod labels;
 mod layout;
 mod rates;
 mod regions;
-mod room;
 mod sets;
 mod union_find;
 
 pub use cache::Views;
 pub use costs::{CostField, SharedCosts};
 pub use data::{Place, View, ViewBuild};
+pub use kind::ViewKind;
 pub use labels::ComponentId;
 pub use layout::Layout;
 pub use regions::{Portal, RegionId, RegionStats, Regions};
-pub use room::ViewKind;
-pub use sets::{Components, Set, Unset};
+pub use sets::{ComponentVoxels, SetVoxels, UnsetVoxels};

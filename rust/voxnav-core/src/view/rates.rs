@@ -7,7 +7,7 @@ use glam::{DVec3, IVec3, U8Vec3};
 use crate::voxel::{Brick, MapPoint, walk};
 
 /// Voxels that share a rate above 1.
-pub(super) struct Patch {
+pub(super) struct RateGroup {
     rate: f32,
     /// The corners of the box round its voxels.
     bounds: [U8Vec3; 2],
@@ -15,7 +15,7 @@ pub(super) struct Patch {
     voxels: Brick,
 }
 
-impl Patch {
+impl RateGroup {
     /// `None` if it has no voxel.
     pub fn new(voxels: Brick, rate: f32) -> Option<Self> {
         let (low, high) = voxels.bounds()?;
@@ -33,15 +33,15 @@ impl Patch {
 pub(super) enum Rates {
     Plain,
     Even(f32),
-    Mixed(Arc<[Patch]>),
+    Mixed(Arc<[RateGroup]>),
 }
 
 impl Rates {
-    pub fn of(patches: Vec<Patch>) -> Self {
-        match &patches[..] {
+    pub fn of(groups: Vec<RateGroup>) -> Self {
+        match &groups[..] {
             [] => Self::Plain,
             [only] if only.voxels.is_full() => Self::Even(only.rate),
-            _ => Self::Mixed(patches.into()),
+            _ => Self::Mixed(groups.into()),
         }
     }
 
@@ -51,9 +51,9 @@ impl Rates {
         match self {
             Self::Plain => 1.0,
             Self::Even(rate) => *rate,
-            Self::Mixed(patches) => (patches.iter())
-                .find(|patch| patch.voxels.get(at))
-                .map_or(1.0, |patch| patch.rate),
+            Self::Mixed(groups) => (groups.iter())
+                .find(|group| group.voxels.get(at))
+                .map_or(1.0, |group| group.rate),
         }
     }
 
@@ -67,8 +67,8 @@ impl Rates {
                 let (enter, leave) = segment.within(origin, origin + 7);
                 f64::from(rate - 1.0) * (leave - enter).max(0.0)
             }
-            Self::Mixed(patches) => (patches.iter())
-                .map(|patch| f64::from(patch.rate - 1.0) * segment.share_in(patch, origin))
+            Self::Mixed(groups) => (groups.iter())
+                .map(|group| f64::from(group.rate - 1.0) * segment.share_in(group, origin))
                 .sum(),
         }
     }
@@ -102,14 +102,14 @@ impl Segment {
         )
     }
 
-    fn share_in(&self, patch: &Patch, origin: IVec3) -> f64 {
-        let [low, high] = patch.bounds.map(|corner| origin + corner.as_ivec3());
+    fn share_in(&self, group: &RateGroup, origin: IVec3) -> f64 {
+        let [low, high] = group.bounds.map(|corner| origin + corner.as_ivec3());
         let (enter, leave) = self.within(low, high);
-        if patch.fills_bounds || enter >= leave {
+        if group.fills_bounds || enter >= leave {
             return (leave - enter).max(0.0);
         }
         walk(self.from, self.to, enter..leave, 0)
-            .filter(|(at, _)| patch.voxels.get(*at))
+            .filter(|(at, _)| group.voxels.get(*at))
             .map(|(_, part)| part.end - part.start)
             .sum()
     }

@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use super::block::Block;
+use super::block::RegionBlock;
 use super::cell_bits::CellBits;
 use super::face::SIDES;
 use super::layout::{Layout, with_cell_side};
@@ -48,7 +48,7 @@ pub struct Regions {
     voxels: Dimensions,
 
     /// `None` stands for a block of open cells.
-    pub(super) blocks: Table<Block>,
+    pub(super) blocks: Table<RegionBlock>,
 }
 
 impl Regions {
@@ -89,7 +89,7 @@ impl Regions {
     }
 
     #[inline]
-    fn block(&self, cell: Cell) -> Option<&Block> {
+    fn block(&self, cell: Cell) -> Option<&RegionBlock> {
         self.blocks.at(cell.0 >> 3).map(|block| &**block)
     }
 
@@ -247,6 +247,6 @@ impl Regions {
     }
 
     pub(super) fn memory_bytes(&self) -> usize {
-        self.blocks.memory_bytes(Block::memory_bytes)
+        self.blocks.memory_bytes(RegionBlock::memory_bytes)
     }
 }

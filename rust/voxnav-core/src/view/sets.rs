@@ -8,9 +8,9 @@ use super::{ComponentId, RegionId, View};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
 
 /// The voxels of a grid that are set.
-pub struct Set<'a>(pub &'a BitGrid);
+pub struct SetVoxels<'a>(pub &'a BitGrid);
 
-impl VoxelSet for Set<'_> {
+impl VoxelSet for SetVoxels<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
         let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
         shift > Chunk::SHIFT
@@ -25,9 +25,9 @@ impl VoxelSet for Set<'_> {
 }
 
 /// The voxels of a grid that are not set.
-pub struct Unset<'a>(pub &'a BitGrid);
+pub struct UnsetVoxels<'a>(pub &'a BitGrid);
 
-impl VoxelSet for Unset<'_> {
+impl VoxelSet for UnsetVoxels<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
         let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
         shift > Chunk::SHIFT || !chunk().is_some_and(|chunk| chunk.is_full())
@@ -39,9 +39,9 @@ impl VoxelSet for Unset<'_> {
 }
 
 /// The free voxels of a view that have one of some labels, which are in order.
-pub struct Components<'a>(pub &'a View, pub &'a [ComponentId]);
+pub struct ComponentVoxels<'a>(pub &'a View, pub &'a [ComponentId]);
 
-impl Components<'_> {
+impl ComponentVoxels<'_> {
     fn has(&self, region: RegionId) -> bool {
         self.1
             .binary_search(&self.0.labels.of(&self.0.regions, region))
@@ -52,7 +52,7 @@ impl Components<'_> {
     }
 }
 
-impl VoxelSet for Components<'_> {
+impl VoxelSet for ComponentVoxels<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
         let Self(view, labels) = *self;
         let cell_shift = view.regions.layout().shift();

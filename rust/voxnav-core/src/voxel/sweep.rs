@@ -32,11 +32,11 @@ const fn ranges(are_columns: bool) -> [u64; 64] {
 
 /// The part of the segment, from 0 at its start to 1 at its end, that is still in question.
 #[derive(Clone, Copy)]
-struct Span(f32, f32);
+struct TimeRange(f32, f32);
 
 /// The moving box, in units of one level's cubes.
 #[derive(Clone, Copy)]
-struct Motion {
+struct SweptBox {
     from: Vec3A,
     delta: Vec3A,
     inverse: Vec3A,
@@ -46,7 +46,7 @@ struct Motion {
     far: Vec3A,
 }
 
-impl Motion {
+impl SweptBox {
     #[inline]
     fn new(from: Vec3A, to: Vec3A, reach: Vec3A) -> Self {
         // A tiny step stands in for none, which keeps infinities and NaNs out of the spans.
@@ -85,33 +85,33 @@ impl Motion {
         }
     }
 
-    /// The part of `span` in which the box touches layer `layer` along `AXIS`.
+    /// The part of `times` in which the box touches layer `layer` along `AXIS`.
     #[inline]
-    fn narrow<const AXIS: usize>(&self, span: Span, layer: i32) -> Span {
+    fn narrow<const AXIS: usize>(&self, times: TimeRange, layer: i32) -> TimeRange {
         let offset = layer as f32 - self.from[AXIS];
         let enter = (self.near[AXIS] + offset) * self.inverse[AXIS];
         let leave = (self.far[AXIS] + offset) * self.inverse[AXIS];
-        Span(
-            if enter > span.0 { enter } else { span.0 },
-            if leave < span.1 { leave } else { span.1 },
+        TimeRange(
+            if enter > times.0 { enter } else { times.0 },
+            if leave < times.1 { leave } else { times.1 },
         )
     }
 
     /// The part of the whole motion in which the box touches a cube.
     #[inline]
-    fn touching(&self, cube: IVec3) -> Span {
+    fn touching(&self, cube: IVec3) -> TimeRange {
         let offset = cube.as_vec3a() - self.from;
         let enter = ((self.near + offset) * self.inverse).max(Vec3A::ZERO);
         let leave = ((self.far + offset) * self.inverse).min(Vec3A::ONE);
-        Span(enter.max_element(), leave.min_element())
+        TimeRange(enter.max_element(), leave.min_element())
     }
 
-    /// The cubes, clamped to `0..=last`, that the box touches during `span`.
+    /// The cubes, clamped to `0..=last`, that the box touches during `times`.
     #[inline]
-    fn cubes(&self, span: Span, last: Vec3A) -> (IVec3, IVec3) {
+    fn cubes(&self, times: TimeRange, last: Vec3A) -> (IVec3, IVec3) {
         let (a, b) = (
-            self.from + self.delta * span.0,
-            self.from + self.delta * span.1,
+            self.from + self.delta * times.0,
+            self.from + self.delta * times.1,
         );
         let index = |at: Vec3A| round_small((at - 0.5).max(Vec3A::ZERO).min(last));
         (index(a.min(b) - self.reach), index(a.max(b) + self.reach))
@@ -120,12 +120,12 @@ impl Motion {
     /// Each layer's bits within the rectangle that the box covers while it touches that layer, and
     /// one bit for each layer that has any. It has no branches: their misses would cost more.
     #[inline(always)]
-    fn in_reach(&self, bits: &Brick, span: Span) -> ([u64; 8], u32) {
+    fn in_reach(&self, bits: &Brick, times: TimeRange) -> ([u64; 8], u32) {
         let (mut layers, mut wanted) = ([0; 8], 0);
         for half in [0, 4] {
             let offset = Vec4::new(0.0, 1.0, 2.0, 3.0) + (half as f32 - self.from.z);
-            let enter = ((offset + self.near.z) * self.inverse.z).max(Vec4::splat(span.0));
-            let leave = ((offset + self.far.z) * self.inverse.z).min(Vec4::splat(span.1));
+            let enter = ((offset + self.near.z) * self.inverse.z).max(Vec4::splat(times.0));
+            let leave = ((offset + self.far.z) * self.inverse.z).min(Vec4::splat(times.1));
             let range = |axis: usize| {
                 let (a, b) = (enter * self.delta[axis], leave * self.delta[axis]);
                 let index = |at: Vec4| at.max(Vec4::ZERO).min(Vec4::splat(7.0));
@@ -147,26 +147,31 @@ impl Motion {
         (layers, wanted)
     }
 
-    /// Offers `test` each set bit that the box touches during `span`, until it says yes.
+    /// Offers `test` each set bit that the box touches during `times`, until it says yes.
     #[inline]
-    fn any_bit(&self, bits: &Brick, span: Span, mut test: impl FnMut(IVec3, Span) -> bool) -> bool {
+    fn any_bit(
+        &self,
+        bits: &Brick,
+        times: TimeRange,
+        mut test: impl FnMut(IVec3, TimeRange) -> bool,
+    ) -> bool {
         let last = Vec3A::splat(7.0);
-        let (layers, mut wanted) = self.in_reach(bits, span);
+        let (layers, mut wanted) = self.in_reach(bits, times);
         while wanted != 0 {
             let z = wanted.trailing_zeros() as i32;
             wanted &= wanted - 1;
             let mut layer = layers[(z & 7) as usize];
-            let span = self.narrow::<2>(span, z);
+            let times = self.narrow::<2>(times, z);
             while layer != 0 {
                 let y = layer.trailing_zeros() as i32 >> 3;
-                let span = self.narrow::<1>(span, y);
-                let (low, high) = self.cubes(span, last);
+                let times = self.narrow::<1>(times, y);
+                let (low, high) = self.cubes(times, last);
                 let mut row = (layer >> (8 * y)) & (0xff << low.x) & (0xff >> (7 - high.x));
                 layer &= !(0xff << (8 * y));
                 while row != 0 {
                     let x = row.trailing_zeros() as i32;
                     row &= row - 1;
-                    if test(IVec3::new(x, y, z), self.narrow::<0>(span, x)) {
+                    if test(IVec3::new(x, y, z), self.narrow::<0>(times, x)) {
                         return true;
                     }
                 }
@@ -187,26 +192,26 @@ impl BitGrid {
         reach: Vec3A,
         mut test: impl FnMut(Voxel) -> bool,
     ) -> bool {
-        let voxels = Motion::new(from.0, to.0, reach);
+        let voxels = SweptBox::new(from.0, to.0, reach);
         let bricks = voxels.coarser();
-        let mut in_brick = |bits: &Brick, at: IVec3, span| {
+        let mut in_brick = |bits: &Brick, at: IVec3, times| {
             let origin = at * Brick::SIDE;
             voxels
                 .within(origin)
-                .any_bit(bits, span, |at, _| test(Voxel(origin + at)))
+                .any_bit(bits, times, |at, _| test(Voxel(origin + at)))
         };
         // Most sweeps are short, and then it is faster to look at each brick round them.
         let last = (self.chunk_dimensions().size() * 8 - 1).as_vec3a();
-        let (low, high) = bricks.cubes(Span(0.0, 1.0), last);
+        let (low, high) = bricks.cubes(TimeRange(0.0, 1.0), last);
         if (high - low + 1).as_u64vec3().element_product() <= FEW_BRICKS {
             for z in low.z..high.z + 1 {
                 for y in low.y..high.y + 1 {
                     for x in low.x..high.x + 1 {
                         let at = IVec3::new(x, y, z);
                         if let Some(chunk) = self.chunks().at(at >> 3)
-                            && let span = bricks.touching(at)
-                            && (chunk.occupied().get(at) & (span.0 <= span.1))
-                            && in_brick(chunk.brick(at), at, span)
+                            && let times = bricks.touching(at)
+                            && (chunk.occupied().get(at) & (times.0 <= times.1))
+                            && in_brick(chunk.brick(at), at, times)
                         {
                             return true;
                         }
@@ -215,12 +220,12 @@ impl BitGrid {
             }
             return false;
         }
-        self.any_chunk(&bricks.coarser(), |chunk, at, span| {
+        self.any_chunk(&bricks.coarser(), |chunk, at, times| {
             let origin = at * 8;
             bricks
                 .within(origin)
-                .any_bit(chunk.occupied(), span, |at, span| {
-                    in_brick(chunk.brick(at), origin + at, span)
+                .any_bit(chunk.occupied(), times, |at, times| {
+                    in_brick(chunk.brick(at), origin + at, times)
                 })
         })
     }
@@ -228,32 +233,32 @@ impl BitGrid {
     #[inline]
     fn any_chunk(
         &self,
-        motion: &Motion,
-        mut test: impl FnMut(&Chunk, IVec3, Span) -> bool,
+        motion: &SweptBox,
+        mut test: impl FnMut(&Chunk, IVec3, TimeRange) -> bool,
     ) -> bool {
         let dimensions = self.chunk_dimensions();
         let last = (dimensions.size() - 1).as_vec3a();
-        let whole = Span(0.0, 1.0);
+        let whole = TimeRange(0.0, 1.0);
         let (low, high) = motion.cubes(whole, last);
         let single = low == high;
         for z in low.z..high.z + 1 {
-            let span = motion.narrow::<2>(whole, z);
+            let times = motion.narrow::<2>(whole, z);
             let (low, high) = if single {
                 (low, high)
             } else {
-                motion.cubes(span, last)
+                motion.cubes(times, last)
             };
             for y in low.y..high.y + 1 {
-                let span = motion.narrow::<1>(span, y);
+                let times = motion.narrow::<1>(times, y);
                 let (low, high) = if single {
                     (low, high)
                 } else {
-                    motion.cubes(span, last)
+                    motion.cubes(times, last)
                 };
                 for x in low.x..high.x + 1 {
                     let at = IVec3::new(x, y, z);
                     if let Some(chunk) = self.chunks().at(at)
-                        && test(chunk, at, motion.narrow::<0>(span, x))
+                        && test(chunk, at, motion.narrow::<0>(times, x))
                     {
                         return true;
                     }

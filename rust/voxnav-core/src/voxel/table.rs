@@ -8,13 +8,13 @@ use super::Dimensions;
 
 const PAGE: usize = 32;
 
-type Page<T> = [Option<Arc<T>>; PAGE];
+type TablePage<T> = [Option<Arc<T>>; PAGE];
 
 /// Copies share their pages, so a change takes time with its own size and hardly with the box's.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Table<T> {
     dimensions: Dimensions,
-    pages: Vec<Arc<Page<T>>>,
+    pages: Vec<Arc<TablePage<T>>>,
     filled: usize,
 }
 
@@ -106,9 +106,9 @@ impl<T> Table<T> {
 
     /// The memory of the table itself, with that of each value as `of` gives it.
     pub fn memory_bytes(&self, of: impl Fn(&T) -> usize) -> usize {
-        let is_used = |page: &&Arc<Page<T>>| page.iter().any(Option::is_some);
+        let is_used = |page: &&Arc<TablePage<T>>| page.iter().any(Option::is_some);
         size_of_val(&*self.pages)
-            + self.pages.iter().filter(is_used).count() * size_of::<Page<T>>()
+            + self.pages.iter().filter(is_used).count() * size_of::<TablePage<T>>()
             + self.iter().map(|(_, value)| of(value)).sum::<usize>()
     }
 }

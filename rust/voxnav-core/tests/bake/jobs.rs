@@ -3,7 +3,7 @@
 use std::thread;
 
 use glam::IVec3;
-use voxnav_core::bake::{Cancelled, Collider, Progress, Shape, Unbaked, rasterise};
+use voxnav_core::bake::{Cancelled, Collider, Progress, RasteriseError, Shape, rasterise};
 use voxnav_core::exec::Workers;
 
 use crate::support::*;
@@ -25,7 +25,7 @@ fn a_bake_stops_when_its_plan_or_its_map_outgrows_its_allowance() {
     for count in [1, 200] {
         let (colliders, progress) = (vec![ball.clone(); count], Progress::allowing(1 << 20));
         let outcome = rasterise(&colliders, &volume, &progress);
-        assert_eq!(outcome.err(), Some(Unbaked::Memory(1 << 20)));
+        assert_eq!(outcome.err(), Some(RasteriseError::Memory(1 << 20)));
         assert_eq!(progress.ratio() > 0.0, count == 1);
     }
 }

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use voxnav_core::bake::{self, Collider, HeightMap, Progress, Shape};
 use voxnav_core::map::Placement;
 use voxnav_core::query::{Code, NavMap, Settings};
-use voxnav_core::terrain::{Heights, Lattice, Slopes, Terrain, Weights};
+use voxnav_core::terrain::{CostGrid, Heights, Lattice, Terrain, Weights};
 
 use crate::support::*;
 
@@ -63,7 +63,7 @@ impl Land {
             .bool()
             .then(|| Arc::new(values.iter().map(|_| rng.f32() < share).collect()));
         let terrain = Arc::new(Terrain::new(
-            Arc::new(Slopes::new(Heights::new(lattice, values), weights).with_guide()),
+            Arc::new(CostGrid::new(Heights::new(lattice, values), weights).with_landmarks()),
             closed,
             5.0 * rng.f32(),
         ));
@@ -94,7 +94,7 @@ impl Land {
         let (lattice, heights, weights) = (
             self.terrain.lattice(),
             self.terrain.heights(),
-            self.terrain.slopes.weights,
+            self.terrain.cost_grid.weights,
         );
         let is_open = |cell| lattice.contains(cell) && self.terrain.is_open(lattice.index(cell));
         let (mut costs, mut open) = (vec![f64::INFINITY; lattice.area()], vec![start]);

@@ -2,7 +2,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use proptest::prelude::*;
 use voxnav_core::exec;
-use voxnav_core::view::Unset;
+use voxnav_core::view::UnsetVoxels;
 use voxnav_core::voxel::{MapPoint, NearestFirst};
 
 use crate::support::*;
@@ -43,7 +43,7 @@ proptest! {
         let mut expected: Vec<_> = distances.filter(|distance| *distance <= limit).collect();
         expected.sort_by(f32::total_cmp);
         let listed = exec::finish(async |counter| {
-            let mut nearest = NearestFirst::new(Unset(&solid), solid.dimensions(), MapPoint(point.into()), limit);
+            let mut nearest = NearestFirst::new(UnsetVoxels(&solid), solid.dimensions(), MapPoint(point.into()), limit);
             let mut listed = Vec::new();
             while let Some((_, distance)) = nearest.next(counter).await {
                 listed.push(distance);

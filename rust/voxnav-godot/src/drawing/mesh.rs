@@ -91,17 +91,17 @@ impl Paints {
         sketch
             .lines
             .iter()
-            .for_each(|(ends, ink)| lines.add(ends, *ink));
+            .for_each(|(ends, color)| lines.add(ends, *color));
         let (mut grid, mut indices) = (Vec::new(), Vec::new());
         for &Face {
             corner,
             sides: [u, v],
             grid: [low, high],
-            ink,
+            color,
         } in &sketch.faces
         {
             indices.extend([0, 1, 2, 0, 2, 3].map(|offset| faces.points.len() as i32 + offset));
-            faces.add(&[corner, corner + u, corner + u + v, corner + v], ink);
+            faces.add(&[corner, corner + u, corner + u + v, corner + v], color);
             grid.extend(
                 [
                     (low.x, low.y),

@@ -9,7 +9,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::query::NoMap;
-use voxnav_core::terrain::{Cells, Lattice, Slopes};
+use voxnav_core::terrain::{Cells, CostGrid, Lattice};
 
 use super::NavHeightMapper3D;
 use super::job::{Job, Target};
@@ -198,7 +198,7 @@ impl NavHeightMapper3D {
     }
 
     pub(crate) fn is_baked(&self) -> bool {
-        self.serving.slopes.is_some()
+        self.serving.cost_grid.is_some()
     }
 
     fn wants_automatic_job(&self) -> bool {
@@ -235,7 +235,7 @@ impl NavHeightMapper3D {
     ) -> Result<(), BakeError> {
         let lattice = self.planned_lattice();
         let patch = cells
-            .zip(self.serving.slopes.clone())
+            .zip(self.serving.cost_grid.clone())
             .filter(|((_, high), base)| base.heights.lattice == lattice && lattice.contains(*high));
         let (cells, base) =
             patch.map_or((lattice.all(), None), |(cells, base)| (cells, Some(base)));
@@ -302,9 +302,9 @@ impl NavHeightMapper3D {
         }
     }
 
-    fn install(&mut self, slopes: Slopes) {
-        let count = slopes.heights.lattice.count;
-        let holes = (slopes.heights.values.iter())
+    fn install(&mut self, cost_grid: CostGrid) {
+        let count = cost_grid.heights.lattice.count;
+        let holes = (cost_grid.heights.values.iter())
             .filter(|height| height.is_nan())
             .count();
         let advice = match holes {
@@ -316,13 +316,13 @@ impl NavHeightMapper3D {
         let message =
             format!("Sampled {count} × {count} cells, of which {holes} have no ground.{advice}");
         self.baking.message = message.to_godot();
-        self.serving.slopes = Some(Arc::new(slopes));
+        self.serving.cost_grid = Some(Arc::new(cost_grid));
         self.serving.corner = self.corner();
         self.serving.outdate();
     }
 
-    fn end_job(&mut self, calls: usize, outcome: Result<Slopes, BakeError>) {
-        let outcome = outcome.map(|slopes| self.install(slopes));
+    fn end_job(&mut self, calls: usize, outcome: Result<CostGrid, BakeError>) {
+        let outcome = outcome.map(|cost_grid| self.install(cost_grid));
         let code = self.error_code(outcome);
         self.baking
             .finished

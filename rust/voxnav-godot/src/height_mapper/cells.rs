@@ -63,8 +63,9 @@ impl NavHeightMapper3D {
     /// What a level metre over a cell costs: from 1 to 1 + [member altitude_weight]. NAN if it has no height.
     #[func]
     fn get_cell_cost(&mut self, cell: Vector2i) -> f32 {
-        self.terrain()
-            .map_or(f32::NAN, |terrain| terrain.slopes.rate(self.height(cell)))
+        self.terrain().map_or(f32::NAN, |terrain| {
+            terrain.cost_grid.rate(self.height(cell))
+        })
     }
 
     /// Opens or closes a cell to flight, at any height. It lasts until a bake changes the number of cells.
@@ -104,9 +105,13 @@ impl NavHeightMapper3D {
     /// The global box round the grid, from its lowest cell to its highest.
     #[func]
     fn get_bounds(&mut self) -> Aabb {
-        let (low, high) = self.serving.slopes.as_ref().map_or((0.0, 0.0), |slopes| {
-            (slopes.heights.lowest, slopes.heights.highest)
-        });
+        let (low, high) = self
+            .serving
+            .cost_grid
+            .as_ref()
+            .map_or((0.0, 0.0), |cost_grid| {
+                (cost_grid.heights.lowest, cost_grid.heights.highest)
+            });
         Aabb::new(
             convert::vector(self.corner()) + Vector3::UP * low,
             convert::vector(self.lattice().size().extend(high - low).xzy()),
@@ -121,9 +126,9 @@ fn coords(cell: Vector2i) -> IVec2 {
 impl NavHeightMapper3D {
     fn height(&self, cell: Vector2i) -> f32 {
         self.serving
-            .slopes
+            .cost_grid
             .as_ref()
-            .map_or(f32::NAN, |slopes| slopes.heights.at(coords(cell)))
+            .map_or(f32::NAN, |cost_grid| cost_grid.heights.at(coords(cell)))
     }
 
     /// For a cell of the grid.

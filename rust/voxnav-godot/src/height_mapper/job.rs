@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use voxnav_core::bake::{self, Collider, Progress, Shape};
-use voxnav_core::terrain::{Cells, Heights, Lattice, Sampling, Slopes, Weights};
+use voxnav_core::terrain::{Cells, CostGrid, Heights, Lattice, Sampling, Weights};
 
 use super::NavHeightMapper3D;
 use crate::mapper::{BakeError, Read, Work, height_map};
@@ -24,17 +24,17 @@ pub(super) struct Target {
     pub lattice: Lattice,
     pub cells: Cells,
     /// `None` if the cells are all of them.
-    pub base: Option<Arc<Slopes>>,
+    pub base: Option<Arc<CostGrid>>,
     pub weights: Weights,
 }
 
 impl Target {
-    fn take(&self, values: Vec<f32>) -> Slopes {
+    fn take(&self, values: Vec<f32>) -> CostGrid {
         let heights = match &self.base {
             Some(base) => base.heights.patched(self.cells, &values),
             None => Heights::new(self.lattice, values),
         };
-        Slopes::new(heights, self.weights).with_guide()
+        CostGrid::new(heights, self.weights).with_landmarks()
     }
 
     /// `grid_from_world` gives metres from the grid's corner.
@@ -43,7 +43,7 @@ impl Target {
         colliders: &[Collider],
         grid_from_world: DAffine3,
         progress: &Progress,
-    ) -> Result<Slopes, BakeError> {
+    ) -> Result<CostGrid, BakeError> {
         let in_cells = DAffine3::from_scale(self.lattice.cell.as_dvec2().recip().extend(1.0).xzy());
         Ok(self.take(bake::highest(
             colliders,
@@ -63,7 +63,7 @@ pub(super) struct Asking {
 
 pub(super) enum Job {
     Asking(Box<Asking>),
-    Working(Work<Slopes>),
+    Working(Work<CostGrid>),
 }
 
 impl Asking {

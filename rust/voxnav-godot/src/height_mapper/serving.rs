@@ -8,7 +8,7 @@ use voxnav_core::bake::Bounds;
 use voxnav_core::debug::{self, DebugColor, DebugMesh};
 use voxnav_core::map::Placement;
 use voxnav_core::query::{NavMap, NoMap};
-use voxnav_core::terrain::{Lattice, Slopes, Terrain, Weights};
+use voxnav_core::terrain::{CostGrid, Lattice, Terrain, Weights};
 
 use super::{MAPPERS, NavHeightMapper3D};
 use crate::drawing::DebugDraw;
@@ -22,7 +22,7 @@ pub(super) struct Serving {
     /// Where the grid was last seen. Godot tells that only to the main thread.
     pub corner: Vec3,
     /// The heights, which are over the node.
-    pub slopes: Option<Arc<Slopes>>,
+    pub cost_grid: Option<Arc<CostGrid>>,
     /// The cells that are not walkable, for a grid of so many along a side.
     pub closed: Option<(i32, Arc<Vec<bool>>)>,
     /// `None` if it has to be made again.
@@ -35,7 +35,7 @@ impl Serving {
             nav_map: NavMap::for_terrain(Some(Arc::new(MapperCaster(mapper)))),
             seen: Seen::default(),
             corner: Vec3::ZERO,
-            slopes: None,
+            cost_grid: None,
             closed: None,
             terrain: None,
         }
@@ -71,17 +71,17 @@ impl NavHeightMapper3D {
     pub(crate) fn terrain(&mut self) -> Option<Arc<Terrain>> {
         if self.serving.terrain.is_none() {
             let (weights, serving) = (self.weights(), &mut self.serving);
-            let slopes = serving.slopes.as_mut()?;
-            if slopes.weights != weights {
-                *slopes = Arc::new(Slopes::new(slopes.heights.clone(), weights));
-                slopes.guide_on(&runtime::workers_handle());
+            let cost_grid = serving.cost_grid.as_mut()?;
+            if cost_grid.weights != weights {
+                *cost_grid = Arc::new(CostGrid::new(cost_grid.heights.clone(), weights));
+                cost_grid.build_landmarks_on(&runtime::workers_handle());
             }
             let closed = serving
                 .closed
                 .as_ref()
-                .filter(|(count, _)| *count == slopes.heights.lattice.count);
+                .filter(|(count, _)| *count == cost_grid.heights.lattice.count);
             serving.terrain = Some(Arc::new(Terrain::new(
-                slopes.clone(),
+                cost_grid.clone(),
                 closed.map(|(_, cells)| cells.clone()),
                 self.flight_height as f32,
             )));
@@ -114,10 +114,10 @@ impl NavHeightMapper3D {
 
     /// That of the heights or, with none, the planned one.
     pub(crate) fn lattice(&self) -> Lattice {
-        self.serving
-            .slopes
-            .as_ref()
-            .map_or_else(|| self.planned_lattice(), |slopes| slopes.heights.lattice)
+        self.serving.cost_grid.as_ref().map_or_else(
+            || self.planned_lattice(),
+            |cost_grid| cost_grid.heights.lattice,
+        )
     }
 
     pub(crate) fn draw(&mut self, easel: &mut DebugDraw) {

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::{
-    self, BakedMap, Cancelled, LinkRulesError, Progress, Unbaked, Volume, VolumeError,
+    self, BakedMap, Cancelled, LinkRulesError, Progress, RasteriseError, Volume, VolumeError,
 };
 use voxnav_core::links;
 
@@ -40,7 +40,7 @@ pub enum BakeError {
     #[error("a worker thread could not be started, or failed: see the log")]
     Worker,
     #[error(transparent)]
-    Unbaked(#[from] Unbaked),
+    RasteriseError(#[from] RasteriseError),
     #[error("it has no map: bake first")]
     NoMap,
     #[error("the box {0} is outside the map")]
@@ -49,7 +49,7 @@ pub enum BakeError {
 
 impl From<Cancelled> for BakeError {
     fn from(cancelled: Cancelled) -> Self {
-        Self::Unbaked(cancelled.into())
+        Self::RasteriseError(cancelled.into())
     }
 }
 
@@ -61,9 +61,9 @@ impl BakeError {
             Self::Busy => Error::ERR_BUSY,
             Self::PhysicsThread => Error::ERR_UNAVAILABLE,
             Self::Worker => Error::FAILED,
-            Self::Unbaked(Unbaked::Cancelled(_)) => Error::ERR_SKIP,
-            Self::Unbaked(Unbaked::Triangles(_)) => Error::ERR_INVALID_PARAMETER,
-            Self::Unbaked(Unbaked::Memory(_)) => Error::ERR_OUT_OF_MEMORY,
+            Self::RasteriseError(RasteriseError::Cancelled(_)) => Error::ERR_SKIP,
+            Self::RasteriseError(RasteriseError::Triangles(_)) => Error::ERR_INVALID_PARAMETER,
+            Self::RasteriseError(RasteriseError::Memory(_)) => Error::ERR_OUT_OF_MEMORY,
             Self::Outside(_) => Error::ERR_PARAMETER_RANGE_ERROR,
         }
     }

@@ -121,13 +121,13 @@ impl NavigationMapper3D {
         let baked = self.grid().filter(|(_, dimensions)| {
             self.has_moved() || planned.is_none_or(|(_, other)| other != *dimensions)
         });
-        for (name, grid, ink) in [
+        for (name, grid, color) in [
             ("volume", planned, DebugColor::VOLUME),
             ("baked volume", baked, DebugColor::BAKED_VOLUME),
         ] {
             if let Some((world_from_map, dimensions)) = grid {
                 let mut sketch = DebugMesh::default();
-                sketch.outline(whole(dimensions), DAffine3::IDENTITY, ink);
+                sketch.outline(whole(dimensions), DAffine3::IDENTITY, color);
                 easel.draw(name, world_from_map, sketch);
             }
         }

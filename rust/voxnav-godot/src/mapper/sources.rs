@@ -85,7 +85,7 @@ impl NavigationMapper3D {
         let anchor_from_world = convert::affine(convert::parent_transform(&self.base())).inverse();
         let added = shape.and_then(|shape| {
             let collider = Collider::new(shape, anchor_from_world * convert::affine(transform));
-            if !collider.is_sound() {
+            if !collider.is_valid() {
                 return Err(format!(
                     "its transform {transform} is not finite or has a scale of 0"
                 ));

@@ -128,7 +128,7 @@ impl Navigator3D {
     fn take_at_once(&mut self, is_forced: bool) {
         if let Some(delivery) = self
             .search
-            .and_then(|ticket| requests::hurry(ticket, is_forced))
+            .and_then(|ticket| requests::run_now(ticket, is_forced))
             && let Some(is_changed) = self.accept(&delivery)
         {
             let this = self.to_gd();

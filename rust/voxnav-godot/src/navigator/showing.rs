@@ -38,14 +38,14 @@ impl Navigator3D {
                 .map_or(Vec::new(), |route| route.points().to_vec()),
         };
         let Color { r, g, b, a } = self.debug_path_custom_color;
-        let (ink, scale) = match self.debug_use_custom {
+        let (color, scale) = match self.debug_use_custom {
             true => (
                 DebugColor([r, g, b, a]),
                 self.debug_path_custom_point_size / USUAL_POINT_SIZE,
             ),
             false => (DebugColor::PATH, 1.0),
         };
-        sketch.path(&points, width, 3.0 * width * scale as f32, ink);
+        sketch.path(&points, width, 3.0 * width * scale as f32, color);
         sketch.polyline(&result.smoothed_points(), width, DebugColor::SMOOTHED);
         for [from, to] in result.pushes() {
             sketch.beam(from, to, width, DebugColor::PUSH);

@@ -107,14 +107,14 @@ impl NavObstacle3D {
             );
         }
         let mut sketch = DebugMesh::default();
-        let ink = match () {
+        let color = match () {
             () if !self.enabled => DebugColor::OFF,
             () if self.blocking_value == 0.0 => DebugColor::TRAVELABLE.faded(3.0),
             () => DebugColor::OBSTACLE,
         };
         self.outline
             .boxes()
-            .for_each(|(bounds, placed)| sketch.solid(bounds.grown(0.02), placed, ink));
+            .for_each(|(bounds, placed)| sketch.solid(bounds.grown(0.02), placed, color));
         easel.draw("shapes", self.pose(), sketch);
     }
 

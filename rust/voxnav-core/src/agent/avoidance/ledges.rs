@@ -27,7 +27,7 @@ pub(super) fn in_the_way(
         .transform_vector3((velocity * horizon).as_dvec3())
         .as_vec3()
         .xz();
-    let (at, foot) = (feet.0.xz(), floors.foot_at(feet)?);
+    let (at, foot) = (feet.0.xz(), floors.span_at(feet)?);
     if floors
         .sweep_away(foot, (at, at + step), clearance - TOLERANCE)
         .is_some()

@@ -137,7 +137,7 @@ fn ground_in_the_way(
     } else {
         -velocity.with_y(0.0).try_normalize()?
     };
-    (!sky.lets_go((agent.centre, end), agent.radius, 0.25))
+    (!sky.allows_move((agent.centre, end), agent.radius, 0.25))
         .then_some(HalfSpace { normal, least: 0.0 })
 }
 

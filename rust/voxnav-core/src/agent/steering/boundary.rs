@@ -63,7 +63,7 @@ impl LocalBoundary {
         if let Some((floors, (_, placement))) = floors.as_ref().zip(map.as_ref()) {
             let at = placement.to_map(WorldPoint(position));
             let corners = floors
-                .foot_at(at)
+                .span_at(at)
                 .into_iter()
                 .flat_map(|foot| floors.hazard_corners(foot));
             let offsets = corners.map(|low| {
@@ -176,7 +176,7 @@ impl LocalBoundary {
                 Margin::Path => 0.75,
                 Margin::Least => 0.5,
             };
-            return sky.lets_go((self.position, point), *radius, share);
+            return sky.allows_move((self.position, point), *radius, share);
         }
         let Some((map, placement)) = &self.map else {
             return true;
@@ -190,10 +190,10 @@ impl LocalBoundary {
         let clearance = (self.radius + margin).min(self.nearest - slack);
         if let Some(floors) = &self.floors {
             let [from, to] = [self.position, point].map(|end| placement.to_map(WorldPoint(end)));
-            return floors.foot_at(from).is_none_or(|foot| {
+            return floors.span_at(from).is_none_or(|foot| {
                 let end = floors.sweep(foot, (from.0.xz(), to.0.xz()), clearance.max(0.0));
                 end.is_some_and(|end| {
-                    !is_to_path || floors.foot_at(to).is_some_and(|wanted| wanted.at == end.at)
+                    !is_to_path || floors.span_at(to).is_some_and(|wanted| wanted.at == end.at)
                 })
             });
         }

@@ -82,9 +82,11 @@ impl Facet {
     /// Whether the point of the plane that is nearest `point` belongs to the facet.
     #[inline]
     pub fn covers(&self, point: Vec3A) -> bool {
-        let foot = (point - self.normal() * self.height(point) + 4.0) * Self::BOX_STEPS;
+        let projected = (point - self.normal() * self.height(point) + 4.0) * Self::BOX_STEPS;
         let margin = self.tolerance() * Self::BOX_STEPS;
-        (foot.cmpge(self.low.as_vec3a() - margin) & foot.cmple(self.high.as_vec3a() + margin)).all()
+        (projected.cmpge(self.low.as_vec3a() - margin)
+            & projected.cmple(self.high.as_vec3a() + margin))
+        .all()
     }
 
     /// Orders facets by the size of their boxes. It is at least 1.

@@ -5,9 +5,9 @@
 
 use glam::{DAffine3, DVec3, IVec3};
 
-use super::lattice::Block;
-use super::painter::Painter;
+use super::cell_axis::CellBox;
 use super::plan;
+use super::rasteriser::ChunkRasteriser;
 use super::scene::Scene;
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
 use crate::exec::parallel::{ParallelIterator, ParallelSlice};
@@ -15,33 +15,33 @@ use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
 
 /// A layer of cells across `axis`, one for each column of the volume. Along that axis it begins at
 /// `low` and is `depth` thick, in voxels.
-struct Slab {
+struct BorderLayer {
     axis: usize,
     low: f64,
     depth: f64,
 }
 
-impl Slab {
+impl BorderLayer {
     /// The cells that colliders enter, in the chunks under `window`.
     fn draw(
         &self,
         colliders: &[Collider],
         volume: &Volume,
-        window: Block,
+        window: CellBox,
         progress: &Progress,
     ) -> Result<BitGrid, Cancelled> {
         let along = DVec3::AXES[self.axis];
         let size = with(volume.dimensions().size(), self.axis, 1);
         let dimensions = Dimensions::new(size).expect("a layer of a valid volume is valid");
-        let map_from_slab = DAffine3::from_translation(along * self.low)
+        let map_from_layer_volume = DAffine3::from_translation(along * self.low)
             * DAffine3::from_scale(DVec3::ONE + along * (self.depth - 1.0));
-        let slab = Volume::of_map(
+        let layer_volume = Volume::of_map(
             dimensions,
-            volume.world_from_map() * map_from_slab,
+            volume.world_from_map() * map_from_layer_volume,
             volume.probe().min(1.0),
         );
-        let mut scene = Scene::new(colliders, &slab, progress);
-        scene.window = Block::new(
+        let mut scene = Scene::new(colliders, &layer_volume, progress);
+        scene.window = CellBox::new(
             with(window.low, self.axis, 0),
             with(window.high, self.axis, 0),
         );
@@ -49,8 +49,10 @@ impl Slab {
         let chunks = tasks
             .par_chunk_by(|a, b| a.chunk == b.chunk)
             .map_init(
-                || Painter::new(&scene, None),
-                |painter, tasks| Ok((scene.chunk_of(tasks), painter.draw_all(tasks, |_| {})?.0)),
+                || ChunkRasteriser::new(&scene, None),
+                |rasteriser, tasks| {
+                    Ok((scene.chunk_of(tasks), rasteriser.draw_all(tasks, |_| {})?.0))
+                },
             )
             .collect::<Result<Vec<_>, Cancelled>>()?;
         let mut cells = BitGrid::empty(dimensions);
@@ -72,12 +74,12 @@ pub fn lowered_to_floor(
     volume: &Volume,
     progress: &Progress,
 ) -> Result<Volume, Cancelled> {
-    let everywhere = Block::new(
+    let everywhere = CellBox::new(
         IVec3::ZERO,
         (volume.dimensions().size() - 1) >> Chunk::SHIFT,
     );
     let draw = |low, depth| {
-        Slab {
+        BorderLayer {
             axis: 1,
             low,
             depth,
@@ -99,7 +101,7 @@ pub(super) fn close(
     solid: &mut BitGrid,
     colliders: &[Collider],
     volume: &Volume,
-    window: Block,
+    window: CellBox,
     progress: &Progress,
 ) -> Result<(), Cancelled> {
     let (size, depth) = (volume.dimensions().size(), volume.border());
@@ -108,7 +110,8 @@ pub(super) fn close(
             if !(window.low[axis]..=window.high[axis]).contains(&(layer >> Chunk::SHIFT)) {
                 continue;
             }
-            let beyond = Slab { axis, low, depth }.draw(colliders, volume, window, progress)?;
+            let beyond =
+                BorderLayer { axis, low, depth }.draw(colliders, volume, window, progress)?;
             for (index, cells) in beyond.chunks().iter() {
                 let at = with(
                     beyond.chunk_dimensions().coords(index),

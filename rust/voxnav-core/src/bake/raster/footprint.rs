@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::painter::Painter;
 use super::plan;
+use super::rasteriser::ChunkRasteriser;
 use super::scene::Scene;
 use crate::bake::{Collider, Progress, Volume};
 use crate::voxel::{Brick, Chunk, Voxel};
@@ -40,9 +40,14 @@ impl Footprint {
             1..=Self::MAX_CHUNKS => {}
             count => return Err(TooLarge(count)),
         }
-        let mut painter = Painter::new(&scene, None);
-        let painted = |tasks| Some((scene.chunk_of(tasks), painter.paint(tasks).ok()?.0?));
-        let chunks: Vec<_> = by_chunk().filter_map(painted).collect();
+        let mut rasteriser = ChunkRasteriser::new(&scene, None);
+        let rasterised = |tasks| {
+            Some((
+                scene.chunk_of(tasks),
+                rasteriser.rasterise_chunk(tasks).ok()?.0?,
+            ))
+        };
+        let chunks: Vec<_> = by_chunk().filter_map(rasterised).collect();
         let boxes = chunks.iter().flat_map(|(at, chunk)| {
             chunk.occupied().ones().filter_map(|brick| {
                 let (low, high) = chunk.brick(brick).bounds()?;

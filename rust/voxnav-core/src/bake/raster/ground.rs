@@ -2,17 +2,17 @@
 
 use glam::{DAffine3, DVec3, IVec3, Vec3Swizzles};
 
-use super::canvas::Canvas;
-use super::lattice::Block;
+use super::cell_axis::CellBox;
+use super::chunk_bits::ChunkBits;
 use crate::bake::{Bounds, HeightMap};
 use crate::voxel::{Brick, Chunk, box_coords};
 
-pub struct Ground<'a> {
+pub struct HeightMapFill<'a> {
     heights: &'a HeightMap,
     shape_from_map: DAffine3,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> HeightMapFill<'a> {
     pub fn new(heights: &'a HeightMap, map_from_shape: DAffine3) -> Self {
         Self {
             heights,
@@ -32,34 +32,34 @@ impl<'a> Ground<'a> {
         bounds.transformed(self.shape_from_map)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas) {
-        let window = canvas.window();
-        if self.fill_if_plain(window, canvas) {
+    pub fn draw(&self, chunk_bits: &mut ChunkBits) {
+        let window = chunk_bits.window();
+        if self.fill_if_uniform(window, chunk_bits) {
             return;
         }
         let drift = self.shape_from_map.matrix3.y_axis.xz().length() * f64::from(Chunk::SIDE);
         if drift < 1e-4 {
-            return self.draw_upright(canvas);
+            return self.draw_upright(chunk_bits);
         }
         let bricks = window.bricks();
         for brick in box_coords(bricks.low, bricks.high) {
             let block =
-                Block::new(brick * Brick::SIDE, brick * Brick::SIDE + 7).intersection(window);
-            if self.fill_if_plain(block, canvas) {
+                CellBox::new(brick * Brick::SIDE, brick * Brick::SIDE + 7).intersection(window);
+            if self.fill_if_uniform(block, chunk_bits) {
                 continue;
             }
             for voxel in box_coords(block.low, block.high) {
                 let centre = self.centre_of(voxel);
                 if centre.y <= self.heights.height_at(centre.xz()) {
-                    canvas.set(voxel);
+                    chunk_bits.set(voxel);
                 }
             }
         }
     }
 
     /// Where the height map's y is the map's, one height serves a whole column.
-    fn draw_upright(&self, canvas: &mut Canvas) {
-        let Block { low, high } = canvas.window();
+    fn draw_upright(&self, chunk_bits: &mut ChunkBits) {
+        let CellBox { low, high } = chunk_bits.window();
         let rise = self.shape_from_map.matrix3.y_axis.y;
         for column in box_coords(low, high.with_y(low.y)) {
             let centre = self.centre_of(column);
@@ -69,23 +69,23 @@ impl<'a> Ground<'a> {
             }
             let last_before = low.y + (layers + 1.0).clamp(0.0, f64::from(Chunk::SIDE)) as i32 - 1;
             if rise > 0.0 {
-                canvas.fill_line::<1>(column, low.y, last_before.min(high.y));
+                chunk_bits.fill_line::<1>(column, low.y, last_before.min(high.y));
             } else {
-                canvas.fill_line::<1>(column, last_before + 1, high.y);
+                chunk_bits.fill_line::<1>(column, last_before + 1, high.y);
             }
         }
     }
 
     /// Settles a block at once if it is wholly above the surface or wholly under it.
-    fn fill_if_plain(&self, block: Block, canvas: &mut Canvas) -> bool {
+    fn fill_if_uniform(&self, block: CellBox, chunk_bits: &mut ChunkBits) -> bool {
         let centres = Bounds::new(block.low.as_dvec3() + 0.5, block.high.as_dvec3() + 0.5);
         let bounds = self.in_shape(centres);
-        let relief = self.heights.relief(bounds);
-        let under = bounds.high.y <= relief.low && !relief.has_hole;
+        let height_range = self.heights.height_range(bounds);
+        let under = bounds.high.y <= height_range.low && !height_range.has_hole;
         if under {
-            canvas.fill(block);
+            chunk_bits.fill(block);
         }
-        under || bounds.low.y > relief.high
+        under || bounds.low.y > height_range.high
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, IVec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::lattice::Span;
+use super::cell_axis::Interval;
 use super::solid::Solid;
 use crate::bake::{Bounds, Cancelled, Collider, Progress, Shape};
 use crate::exec::parallel::{
@@ -39,7 +39,7 @@ pub fn highest(
             };
             colliders
                 .iter()
-                .filter(|collider| collider.is_sound())
+                .filter(|collider| collider.is_valid())
                 .try_for_each(|collider| {
                     band.draw(collider, grid_from_world, progress);
                     progress.check()
@@ -67,14 +67,14 @@ fn within(polygon: &[DVec3], axis: usize, cell: i32) -> Polygon {
         }
         kept
     };
-    let Span { low, high } = span(cell);
+    let Interval { low, high } = interval(cell);
     cut(&cut(polygon, &|point| point[axis] - low), &|point| {
         high - point[axis]
     })
 }
 
-fn span(cell: i32) -> Span {
-    Span::new(f64::from(cell) + TOUCH, f64::from(cell) + 1.0 - TOUCH)
+fn interval(cell: i32) -> Interval {
+    Interval::new(f64::from(cell) + TOUCH, f64::from(cell) + 1.0 - TOUCH)
 }
 
 impl Band<'_> {
@@ -103,7 +103,7 @@ impl Band<'_> {
                     for cell in (low.y..=high.y)
                         .flat_map(|z| (low.x..=high.x).map(move |x| IVec2::new(x, z)))
                     {
-                        let heights = solid.heights(span(cell.x), span(cell.y));
+                        let heights = solid.heights(interval(cell.x), interval(cell.y));
                         if heights.low <= heights.high + 1e-6 {
                             self.raise(cell, heights.high);
                         }

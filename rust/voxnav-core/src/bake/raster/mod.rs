@@ -5,33 +5,35 @@
 //! is the same on any number of threads.
 
 mod border;
-mod canvas;
+mod cell_axis;
+mod chunk_bits;
+mod facets;
+mod floor_samples;
 mod footprint;
 mod ground;
 mod highest;
-mod lattice;
-mod painter;
-mod patches;
 mod plan;
 mod polytope;
+mod rasteriser;
 mod round;
 mod scene;
 mod solid;
-mod treads;
 mod triangle;
 
 pub use border::lowered_to_floor;
+pub use cell_axis::TOUCH;
 pub use footprint::{Footprint, TooLarge};
 use glam::IVec3;
 pub use highest::highest;
-pub use lattice::TOUCH;
 
-use self::lattice::Block;
-use self::painter::{Painter, memory_bytes};
-use self::patches::Patches;
-use self::scene::{Scene, Task};
-use self::treads::TreadCanvas;
-use super::{BakedMap, Collider, Facets, Progress, Treads, Unbaked, Volume, check_triangles};
+use self::cell_axis::CellBox;
+use self::facets::FacetBuilder;
+use self::floor_samples::FloorSampleBuilder;
+use self::rasteriser::{ChunkRasteriser, memory_bytes};
+use self::scene::{RasterTask, Scene};
+use super::{
+    BakedMap, Collider, Facets, FloorSamples, Progress, RasteriseError, Volume, check_triangles,
+};
 use crate::exec::parallel::{
     IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator, current_num_threads,
 };
@@ -44,7 +46,7 @@ pub fn rasterise(
     colliders: &[Collider],
     volume: &Volume,
     progress: &Progress,
-) -> Result<BakedMap, Unbaked> {
+) -> Result<BakedMap, RasteriseError> {
     rasterise_boxes(colliders, volume, &[whole(volume)], Border::Open, progress)
 }
 
@@ -53,7 +55,7 @@ pub fn rasterise_level(
     colliders: &[Collider],
     volume: &Volume,
     progress: &Progress,
-) -> Result<BakedMap, Unbaked> {
+) -> Result<BakedMap, RasteriseError> {
     rasterise_boxes(
         colliders,
         volume,
@@ -81,12 +83,15 @@ pub(super) fn rasterise_boxes(
     boxes: &[(IVec3, IVec3)],
     border: Border,
     progress: &Progress,
-) -> Result<BakedMap, Unbaked> {
+) -> Result<BakedMap, RasteriseError> {
     let blocks = boxes
         .iter()
-        .map(|(low, high)| Block::new(*low >> Chunk::SHIFT, *high >> Chunk::SHIFT));
+        .map(|(low, high)| CellBox::new(*low >> Chunk::SHIFT, *high >> Chunk::SHIFT));
     let mut scene = Scene::new(colliders, volume, progress);
-    scene.window = blocks.clone().reduce(Block::union).unwrap_or(scene.window);
+    scene.window = blocks
+        .clone()
+        .reduce(CellBox::union)
+        .unwrap_or(scene.window);
     check_triangles(plan::triangle_count(&scene))?;
     let mut tasks = plan::plan(&scene).map_err(|_| progress.reason())?;
     if boxes.len() > 1 {
@@ -95,7 +100,7 @@ pub(super) fn rasterise_boxes(
             blocks.clone().any(|block| block.contains(at))
         });
     }
-    progress.begin(tasks.iter().map(Task::weight).sum());
+    progress.begin(tasks.iter().map(RasterTask::weight).sum());
     let by_chunk: Vec<_> = tasks.chunk_by(|a, b| a.chunk == b.chunk).collect();
     // Chunks differ a thousandfold in cost, so no thread may keep a long run of them to itself.
     let run = (by_chunk.len() / (32 * current_num_threads())).max(1);
@@ -104,29 +109,31 @@ pub(super) fn rasterise_boxes(
         .with_max_len(run)
         .map_init(
             || {
-                Painter::new(
+                ChunkRasteriser::new(
                     &scene,
-                    Some((Patches::new(), TreadCanvas::new(volume.climb()))),
+                    Some((FacetBuilder::new(), FloorSampleBuilder::new(volume.climb()))),
                 )
             },
-            |painter, tasks| {
-                let painted = painter.paint(tasks)?;
-                progress.claim(memory_bytes(&painted)).map(|()| painted)
+            |rasteriser, tasks| {
+                let rasterised = rasteriser.rasterise_chunk(tasks)?;
+                progress
+                    .claim(memory_bytes(&rasterised))
+                    .map(|()| rasterised)
             },
         )
         .collect::<Result<_, _>>()
         .map_err(|_| progress.reason())?;
     let dimensions = volume.dimensions();
     let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
-    let mut treads = Treads::empty(dimensions);
+    let mut floor_samples = FloorSamples::empty(dimensions);
     for (tasks, (voxels, faces, floors)) in by_chunk.iter().zip(drawn) {
         solid.set_chunk(scene.chunk_of(tasks), voxels);
         facets.set_chunk(scene.chunk_of(tasks), faces);
-        treads.set_chunk(scene.chunk_of(tasks), floors);
+        floor_samples.set_chunk(scene.chunk_of(tasks), floors);
     }
     if border == Border::Closed {
         border::close(&mut solid, colliders, volume, scene.window, progress)
             .map_err(|_| progress.reason())?;
     }
-    Ok(BakedMap::new(solid, facets).with_floors(Some(treads), volume.climb()))
+    Ok(BakedMap::new(solid, facets).with_floors(Some(floor_samples), volume.climb()))
 }

@@ -2,11 +2,11 @@
 
 use glam::{DAffine3, IVec3, Vec3};
 
-use super::ground::Ground;
-use super::lattice::Lattice;
-use super::scene::{Scene, Task};
+use super::cell_axis::CellAxis;
+use super::ground::HeightMapFill;
+use super::scene::{RasterTask, Scene};
 use super::solid::Solid;
-use super::triangle::Placer;
+use super::triangle::TriangleTransform;
 use crate::bake::{Cancelled, Collider, Mesh, Shape};
 use crate::exec::parallel::{
     IntoParallelIterator, IntoParallelRefIterator, ParallelIterator, ParallelSliceMut,
@@ -24,7 +24,7 @@ fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {
         .enumerate()
         .flat_map(|(index, collider)| {
             let triangles = match &*collider.shape {
-                _ if !collider.is_sound() => 0,
+                _ if !collider.is_valid() => 0,
                 Shape::Mesh(mesh) => mesh.triangles().len(),
                 _ => 1,
             };
@@ -35,9 +35,9 @@ fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {
 }
 
 fn reaches_window(scene: &Scene, mesh: &Mesh, map_from_mesh: DAffine3) -> bool {
-    let chunks = [Lattice::chunks(scene.volume.probe()); 3];
+    let chunks = [CellAxis::chunks(scene.volume.probe()); 3];
     mesh.bounds().is_some_and(|bounds| {
-        !Lattice::block(chunks, bounds.transformed(map_from_mesh))
+        !CellAxis::block(chunks, bounds.transformed(map_from_mesh))
             .intersection(scene.window)
             .is_empty()
     })
@@ -47,7 +47,7 @@ fn reaches_window(scene: &Scene, mesh: &Mesh, map_from_mesh: DAffine3) -> bool {
 pub fn triangle_count(scene: &Scene) -> usize {
     let count = |collider: &Collider| match &*collider.shape {
         Shape::Mesh(mesh)
-            if collider.is_sound()
+            if collider.is_valid()
                 && reaches_window(
                     scene,
                     mesh,
@@ -62,7 +62,7 @@ pub fn triangle_count(scene: &Scene) -> usize {
 }
 
 /// As [`plan`], on this thread.
-pub fn plan_serially(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
+pub fn plan_serially(scene: &Scene) -> Result<Vec<RasterTask>, Cancelled> {
     let mut tasks = Vec::new();
     for (collider, first) in batches(scene) {
         plan_batch(scene, collider, first, &mut tasks)?;
@@ -72,8 +72,8 @@ pub fn plan_serially(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
 }
 
 /// Every task, in an order that depends only on the colliders: chunk by chunk.
-pub fn plan(scene: &Scene) -> Result<Vec<Task>, Cancelled> {
-    let lists: Vec<Vec<Task>> = Vec::from_iter(batches(scene))
+pub fn plan(scene: &Scene) -> Result<Vec<RasterTask>, Cancelled> {
+    let lists: Vec<Vec<RasterTask>> = Vec::from_iter(batches(scene))
         .into_par_iter()
         .try_fold(Vec::new, |mut tasks, (collider, first)| {
             plan_batch(scene, collider, first, &mut tasks).map(|()| tasks)
@@ -90,13 +90,13 @@ fn plan_batch(
     scene: &Scene,
     index: usize,
     first: usize,
-    tasks: &mut Vec<Task>,
+    tasks: &mut Vec<RasterTask>,
 ) -> Result<(), Cancelled> {
     scene.progress.check()?;
-    let (chunks, reach) = (Lattice::chunks(scene.volume.probe()), scene.volume.reach());
+    let (chunks, reach) = (CellAxis::chunks(scene.volume.probe()), scene.volume.reach());
     let window = scene.window;
     let mut add = |chunk: IVec3, first: usize, count: u32| {
-        let task = Task {
+        let task = RasterTask {
             chunk: scene.chunk_dimensions.index(chunk) as u32,
             collider: index as u32,
             first: first as u32,
@@ -114,7 +114,7 @@ fn plan_batch(
                 tasks.push(task);
                 if tasks.len().is_multiple_of(BATCH) {
                     // The next check of the progress sees a refusal.
-                    let _ = scene.progress.claim(BATCH * size_of::<Task>());
+                    let _ = scene.progress.claim(BATCH * size_of::<RasterTask>());
                 }
             }
         }
@@ -126,17 +126,17 @@ fn plan_batch(
             if !reaches_window(scene, mesh, transform) {
                 return Ok(());
             }
-            let placer = Placer::new(transform);
+            let to_map = TriangleTransform::new(transform);
             for (number, corners) in mesh.triangles().iter().enumerate().skip(first).take(BATCH) {
                 scene.progress.check()?;
-                if let Some(triangle) = placer.place(corners.map(Vec3::as_dvec3)) {
+                if let Some(triangle) = to_map.place(corners.map(Vec3::as_dvec3)) {
                     triangle.visit_cells(chunks, window, |chunk, _| add(chunk, number, 1));
                 }
             }
         }
         Shape::HeightMap(heights) => {
-            if let Some(bounds) = Ground::new(heights, transform).bounds(reach) {
-                let block = Lattice::block([chunks; 3], bounds).intersection(window);
+            if let Some(bounds) = HeightMapFill::new(heights, transform).bounds(reach) {
+                let block = CellAxis::block([chunks; 3], bounds).intersection(window);
                 box_coords(block.low, block.high).for_each(|chunk| add(chunk, 0, 0));
             }
         }

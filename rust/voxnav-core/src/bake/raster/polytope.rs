@@ -4,13 +4,13 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::lattice::{Span, lesser};
+use super::cell_axis::{Interval, lesser};
 use crate::bake::Bounds;
-use crate::bake::shapes::{Hull, outline};
+use crate::bake::shapes::{ConvexHull, outline};
 
 /// `offset - x * along_x - z * along_z`
 #[derive(Clone, Copy)]
-struct Limit {
+struct PlaneBound {
     along_x: f64,
     along_z: f64,
     offset: f64,
@@ -20,11 +20,11 @@ struct Limit {
 #[derive(Default)]
 pub struct Polytope {
     /// Each is at least y.
-    ceilings: Vec<Limit>,
+    ceilings: Vec<PlaneBound>,
     /// Each is at least -y.
-    floors: Vec<Limit>,
+    floors: Vec<PlaneBound>,
     /// Each is at least 0.
-    walls: Vec<Limit>,
+    walls: Vec<PlaneBound>,
 }
 
 impl Polytope {
@@ -36,7 +36,7 @@ impl Polytope {
     }
 
     /// A hull in map space, and its least thickness. `bounds` is the tight box round it there.
-    pub fn new(hull: &Hull, map_from_shape: DAffine3, bounds: Bounds) -> (Self, f64) {
+    pub fn new(hull: &ConvexHull, map_from_shape: DAffine3, bounds: Bounds) -> (Self, f64) {
         let mut polytope = Self::default();
         for (axis, direction) in DVec3::AXES.into_iter().enumerate() {
             polytope.cut(direction, bounds.high[axis]);
@@ -51,7 +51,7 @@ impl Polytope {
         for slab in &hull.slabs {
             let normal = for_normals * slab.normal;
             thickness = thickness.min((slab.high - slab.low) / normal.length());
-            polytope.cut_aslant(normal, slab.high + normal.dot(map_from_shape.translation));
+            polytope.cut_oblique(normal, slab.high + normal.dot(map_from_shape.translation));
         }
         let place = |vertex: &DVec3| map_from_shape.transform_point3(*vertex);
         let vertices: Vec<_> = hull.vertices.iter().map(place).collect();
@@ -63,7 +63,7 @@ impl Polytope {
                 // A side too short for its direction to be more than noise is left to its neighbours.
                 let normal = (to - from).cross(direction);
                 if normal.length_squared() > 1e-12 {
-                    polytope.cut_aslant(normal, normal.dot(from));
+                    polytope.cut_oblique(normal, normal.dot(from));
                 }
             }
         }
@@ -71,7 +71,7 @@ impl Polytope {
     }
 
     /// As [`Self::cut`], but for planes square to an axis, which the bounds have given already.
-    fn cut_aslant(&mut self, normal: DVec3, distance: f64) {
+    fn cut_oblique(&mut self, normal: DVec3, distance: f64) {
         if normal.cmpne(DVec3::ZERO).bitmask().count_ones() > 1 {
             self.cut(normal, distance);
         }
@@ -85,7 +85,7 @@ impl Polytope {
             ..-1e-12 => (&mut self.floors, -normal.y),
             _ => (&mut self.walls, length),
         };
-        limits.push(Limit {
+        limits.push(PlaneBound {
             along_x: normal.x / scale,
             along_z: normal.z / scale,
             offset: distance / scale,
@@ -93,9 +93,9 @@ impl Polytope {
     }
 
     #[inline]
-    pub fn heights(&self, x: Span, z: Span) -> Span {
+    pub fn heights(&self, x: Interval, z: Interval) -> Interval {
         let ((x, half_x), (z, half_z)) = (x.centre_and_half(), z.centre_and_half());
-        let tightest = |limits: &[Limit]| {
+        let tightest = |limits: &[PlaneBound]| {
             limits.iter().fold(f64::INFINITY, |least, limit| {
                 let room = limit.along_x.abs() * half_x + limit.along_z.abs() * half_z;
                 lesser(
@@ -105,8 +105,8 @@ impl Polytope {
             })
         };
         if tightest(&self.walls) < 0.0 {
-            return Span::EMPTY;
+            return Interval::EMPTY;
         }
-        Span::new(-tightest(&self.floors), tightest(&self.ceilings))
+        Interval::new(-tightest(&self.floors), tightest(&self.ceilings))
     }
 }

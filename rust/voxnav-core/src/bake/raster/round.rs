@@ -6,10 +6,10 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::lattice::Span;
+use super::cell_axis::Interval;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Unit {
+pub enum UnitSolid {
     /// Of radius 1.
     Ball,
     /// Of radius 1, from -1 to 1 along y.
@@ -17,16 +17,16 @@ pub enum Unit {
 }
 
 /// A unit solid, transformed into map space.
-pub struct Round {
-    unit: Unit,
+pub struct RoundSolid {
+    unit: UnitSolid,
     centre: DVec3,
     /// A point `q` of the unit solid is `centre + (rows[0] · q, rows[1] · q, rows[2] · q)`.
     rows: [DVec3; 3],
     inverse: DMat3,
 }
 
-impl Round {
-    pub fn new(unit: Unit, map_from_unit: DAffine3) -> Self {
+impl RoundSolid {
+    pub fn new(unit: UnitSolid, map_from_unit: DAffine3) -> Self {
         let rows = map_from_unit.matrix3.transpose();
         Self {
             unit,
@@ -43,11 +43,11 @@ impl Round {
         2.0 / DVec3::from(densest).max_element()
     }
 
-    pub fn heights(&self, x: Span, z: Span) -> Span {
-        let x = Span::new(x.low - self.centre.x, x.high - self.centre.x);
-        let z = Span::new(z.low - self.centre.z, z.high - self.centre.z);
+    pub fn heights(&self, x: Interval, z: Interval) -> Interval {
+        let x = Interval::new(x.low - self.centre.x, x.high - self.centre.x);
+        let z = Interval::new(z.low - self.centre.z, z.high - self.centre.z);
         let [to_x, to_y, to_z] = self.rows;
-        let mut heights = Span::EMPTY;
+        let mut heights = Interval::EMPTY;
         for (x, z) in [
             (x.low, z.low),
             (x.high, z.low),
@@ -69,25 +69,25 @@ impl Round {
             }
         }
         let top = match self.unit {
-            Unit::Ball => to_y.normalize(),
-            Unit::Cylinder => on_cylinder(to_y.xz().normalize_or(DVec2::X), to_y.y.signum()),
+            UnitSolid::Ball => to_y.normalize(),
+            UnitSolid::Cylinder => on_cylinder(to_y.xz().normalize_or(DVec2::X), to_y.y.signum()),
         };
         for point in [top, -top] {
             if x.contains(to_x.dot(point)) && z.contains(to_z.dot(point)) {
                 heights = heights.with(to_y.dot(point));
             }
         }
-        Span::new(heights.low + self.centre.y, heights.high + self.centre.y)
+        Interval::new(heights.low + self.centre.y, heights.high + self.centre.y)
     }
 
     /// The heights of the upright line through `(x, z)` that are inside, all from the centre.
     #[inline]
-    fn along_edge(&self, x: f64, z: f64) -> Span {
+    fn along_edge(&self, x: f64, z: f64) -> Interval {
         let origin = self.inverse.x_axis * x + self.inverse.z_axis * z;
         let direction = self.inverse.y_axis;
         match self.unit {
-            Unit::Ball => within_unit_length(origin, direction),
-            Unit::Cylinder => within_unit_length(origin.with_y(0.0), direction.with_y(0.0))
+            UnitSolid::Ball => within_unit_length(origin, direction),
+            UnitSolid::Cylinder => within_unit_length(origin.with_y(0.0), direction.with_y(0.0))
                 .intersection(within_unit_length(origin * DVec3::Y, direction * DVec3::Y)),
         }
     }
@@ -96,7 +96,7 @@ impl Round {
     #[inline]
     fn visit_cut_extremes(&self, normal: DVec3, offset: f64, mut visit: impl FnMut(DVec3)) {
         let up = self.rows[1];
-        if self.unit == Unit::Ball {
+        if self.unit == UnitSolid::Ball {
             let centre = normal * (offset / normal.length_squared());
             let radius_squared = 1.0 - centre.length_squared();
             if radius_squared >= 0.0 {
@@ -135,21 +135,21 @@ fn on_cylinder(around: DVec2, y: f64) -> DVec3 {
 
 /// The `t` for which `origin + t * direction` is no longer than 1.
 #[inline]
-fn within_unit_length(origin: DVec3, direction: DVec3) -> Span {
+fn within_unit_length(origin: DVec3, direction: DVec3) -> Interval {
     let speed_squared = direction.length_squared();
     if speed_squared < 1e-60 {
-        let everywhere = Span::new(f64::NEG_INFINITY, f64::INFINITY);
+        let everywhere = Interval::new(f64::NEG_INFINITY, f64::INFINITY);
         return if origin.length_squared() <= 1.0 {
             everywhere
         } else {
-            Span::EMPTY
+            Interval::EMPTY
         };
     }
     let nearest = -origin.dot(direction) / speed_squared;
     let room = 1.0 - (origin + direction * nearest).length_squared();
     if room < 0.0 {
-        return Span::EMPTY;
+        return Interval::EMPTY;
     }
     let half = (room / speed_squared).sqrt();
-    Span::new(nearest - half, nearest + half)
+    Interval::new(nearest - half, nearest + half)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, IVec3};
 
-use super::lattice::Block;
+use super::cell_axis::CellBox;
 use crate::bake::{Collider, Progress, Volume};
 use crate::voxel::{Chunk, Dimensions};
 
@@ -16,7 +16,7 @@ pub(super) struct Scene<'a> {
     pub map_from_world: DAffine3,
     pub chunk_dimensions: Dimensions,
     /// The chunks to draw.
-    pub window: Block,
+    pub window: CellBox,
 }
 
 impl<'a> Scene<'a> {
@@ -28,26 +28,26 @@ impl<'a> Scene<'a> {
             progress,
             map_from_world: volume.world_from_map().inverse(),
             chunk_dimensions,
-            window: Block::new(IVec3::ZERO, chunk_dimensions.size() - 1),
+            window: CellBox::new(IVec3::ZERO, chunk_dimensions.size() - 1),
         }
     }
 
     /// The coordinates of the chunk that some tasks share.
-    pub fn chunk_of(&self, tasks: &[Task]) -> IVec3 {
+    pub fn chunk_of(&self, tasks: &[RasterTask]) -> IVec3 {
         self.chunk_dimensions.coords(tasks[0].chunk as usize)
     }
 }
 
 /// One collider, or a run of its triangles, to be drawn in one chunk.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Task {
+pub struct RasterTask {
     pub chunk: u32,
     pub collider: u32,
     pub first: u32,
     pub count: u32,
 }
 
-impl Task {
+impl RasterTask {
     pub fn triangles(&self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize
     }

@@ -6,30 +6,30 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DVec2, DVec3, IVec3};
 use smallvec::{SmallVec, smallvec};
 
-use super::canvas::Canvas;
-use super::lattice::{Block, Lattice, Span, TOUCH};
+use super::cell_axis::{CellAxis, CellBox, Interval, TOUCH};
+use super::chunk_bits::ChunkBits;
 use super::polytope::Polytope;
-use super::round::{Round, Unit};
-use super::triangle::Placer;
-use crate::bake::shapes::Hull;
+use super::round::{RoundSolid, UnitSolid};
+use super::triangle::TriangleTransform;
+use crate::bake::shapes::ConvexHull;
 use crate::bake::{Bounds, Collider, Shape};
 use crate::voxel::{Brick, box_coords};
 
-enum Form {
+enum SolidKind {
     Flat(Polytope),
     /// Parts whose union is convex.
-    Round(SmallVec<[Round; 1]>),
+    RoundSolid(SmallVec<[RoundSolid; 1]>),
 }
 
 /// A convex solid in map space.
 pub struct Solid<'a> {
-    form: Form,
+    form: SolidKind,
     bounds: Bounds,
     /// Whether it could lie in the gap between two layers of voxels.
     thin: bool,
-    /// Its flat faces, clockwise from outside, for `placer` to put into map space.
+    /// Its flat faces, clockwise from outside, for `to_map` to put into map space.
     pub faces: Cow<'a, [[DVec3; 3]]>,
-    pub placer: Placer,
+    pub to_map: TriangleTransform,
 }
 
 impl<'a> Solid<'a> {
@@ -48,12 +48,12 @@ impl<'a> Solid<'a> {
         let bounds = collider
             .bounds(map_from_world)
             .filter(|bounds| bounds.overlaps(reach))?;
-        let flat = |hull: &Hull| {
+        let flat = |hull: &ConvexHull| {
             let (polytope, thickness) = Polytope::new(hull, transform, bounds);
-            (Form::Flat(polytope), thickness)
+            (SolidKind::Flat(polytope), thickness)
         };
         // A size of 0 has no inverse, so round shapes are at least a speck in size.
-        let speck = 1e-4
+        let min_size = 1e-4
             / transform
                 .matrix3
                 .abs()
@@ -61,32 +61,32 @@ impl<'a> Solid<'a> {
                 .into_iter()
                 .fold(0.0, f64::max);
         let part = |unit, radius: f64, half_height: f64, y: f64| {
-            let scale = DVec3::new(radius, half_height, radius).max(DVec3::splat(speck));
+            let scale = DVec3::new(radius, half_height, radius).max(DVec3::splat(min_size));
             let shift = DAffine3::from_translation(DVec3::Y * y);
-            Round::new(unit, transform * shift * DAffine3::from_scale(scale))
+            RoundSolid::new(unit, transform * shift * DAffine3::from_scale(scale))
         };
-        let round = |parts: SmallVec<[Round; 1]>| {
+        let round = |parts: SmallVec<[RoundSolid; 1]>| {
             let thickness = parts[0].thickness();
-            (Form::Round(parts), thickness)
+            (SolidKind::RoundSolid(parts), thickness)
         };
         let ((form, thickness), faces) = match *collider.shape {
             Shape::Box { half_extents } => {
-                let hull = Hull::cuboid(half_extents);
+                let hull = ConvexHull::cuboid(half_extents);
                 (flat(&hull), Cow::Owned(hull.faces))
             }
             Shape::Convex(ref convex) => (flat(convex.hull()), Cow::from(&convex.hull().faces)),
             Shape::Sphere { radius } => {
-                let ball = part(Unit::Ball, radius, radius, 0.0);
+                let ball = part(UnitSolid::Ball, radius, radius, 0.0);
                 (round(smallvec![ball]), Cow::default())
             }
             Shape::Capsule { radius, height } => {
                 let half = (height / 2.0 - radius).max(0.0);
-                let [top, bottom] = [half, -half].map(|y| part(Unit::Ball, radius, radius, y));
-                let middle = part(Unit::Cylinder, radius, half, 0.0);
+                let [top, bottom] = [half, -half].map(|y| part(UnitSolid::Ball, radius, radius, y));
+                let middle = part(UnitSolid::Cylinder, radius, half, 0.0);
                 (round(smallvec![top, bottom, middle]), Cow::default())
             }
             Shape::Cylinder { radius, height } => {
-                let cylinder = part(Unit::Cylinder, radius, height / 2.0, 0.0);
+                let cylinder = part(UnitSolid::Cylinder, radius, height / 2.0, 0.0);
                 (round(smallvec![cylinder]), caps(radius, height / 2.0))
             }
             Shape::HalfSpace { .. } | Shape::Mesh(_) | Shape::HeightMap(_) => return None,
@@ -96,7 +96,7 @@ impl<'a> Solid<'a> {
             bounds,
             thin: thickness < 4.0 * TOUCH,
             faces,
-            placer: Placer::new(transform),
+            to_map: TriangleTransform::new(transform),
         })
     }
 
@@ -110,54 +110,57 @@ impl<'a> Solid<'a> {
             centre - ahead - right,
         ];
         Self {
-            form: Form::Flat(Polytope::half_space(normal, distance)),
+            form: SolidKind::Flat(Polytope::half_space(normal, distance)),
             bounds: reach,
             thin: false,
             faces: Cow::Owned(vec![face]),
-            placer: Placer::new(DAffine3::IDENTITY),
+            to_map: TriangleTransform::new(DAffine3::IDENTITY),
         }
     }
 
     /// Visits the cells of `window` that it enters.
-    pub fn visit_cells(&self, cells: Lattice, window: Block, mut visit: impl FnMut(IVec3)) {
-        let block = Lattice::block([cells; 3], self.bounds).intersection(window);
+    pub fn visit_cells(&self, cells: CellAxis, window: CellBox, mut visit: impl FnMut(IVec3)) {
+        let block = CellAxis::block([cells; 3], self.bounds).intersection(window);
         for column in box_coords(block.low, block.high.with_y(block.low.y)) {
-            let entered = self.within([cells; 3], Block::new(column, column.with_y(block.high.y)));
+            let entered = self.within(
+                [cells; 3],
+                CellBox::new(column, column.with_y(block.high.y)),
+            );
             box_coords(entered.low, entered.high).for_each(&mut visit);
         }
     }
 
-    pub fn draw(&self, voxels: Lattice, canvas: &mut Canvas) {
+    pub fn draw(&self, voxels: CellAxis, chunk_bits: &mut ChunkBits) {
         // Along an axis that a thin solid is flat in, the gap between layers goes to the lower one.
         let size = self.bounds.size();
         let flat = (size.max_element() / 20.0).max(1.0);
-        let lattices = size.to_array().map(|side| match self.thin && side < flat {
+        let cell_axes = size.to_array().map(|side| match self.thin && side < flat {
             true => voxels.closed(),
             false => voxels,
         });
-        let block = Lattice::block(lattices, self.bounds).intersection(canvas.window());
+        let block = CellAxis::block(cell_axes, self.bounds).intersection(chunk_bits.window());
         if block.is_empty() {
             return;
         }
         let bricks = block.bricks();
         let one_brick_wide = bricks.low.with_y(0) == bricks.high.with_y(0);
-        if !one_brick_wide && self.fill_if_plain(lattices, block, canvas) {
+        if !one_brick_wide && self.fill_if_uniform(cell_axes, block, chunk_bits) {
             return;
         }
         for brick in box_coords(bricks.low, bricks.high.with_y(bricks.low.y)) {
             let corner = brick * Brick::SIDE;
-            let stack = Block::new(corner, (corner + 7).with_y(i32::MAX)).intersection(block);
-            if self.fill_if_plain(lattices, stack, canvas) {
+            let stack = CellBox::new(corner, (corner + 7).with_y(i32::MAX)).intersection(block);
+            if self.fill_if_uniform(cell_axes, stack, chunk_bits) {
                 continue;
             }
             for z in stack.low.z..stack.high.z + 1 {
                 for x in stack.low.x..stack.high.x + 1 {
-                    let column = Block::new(
+                    let column = CellBox::new(
                         IVec3::new(x, block.low.y, z),
                         IVec3::new(x, block.high.y, z),
                     );
-                    let entered = self.within(lattices, column);
-                    canvas.fill_line::<1>(column.low, entered.low.y, entered.high.y);
+                    let entered = self.within(cell_axes, column);
+                    chunk_bits.fill_line::<1>(column.low, entered.low.y, entered.high.y);
                 }
             }
         }
@@ -165,12 +168,17 @@ impl<'a> Solid<'a> {
 
     /// Settles a block at once if all its columns are alike. By convexity, they are if its four
     /// corner columns each reach as far as the whole block does.
-    fn fill_if_plain(&self, lattices: [Lattice; 3], block: Block, canvas: &mut Canvas) -> bool {
-        let entered = self.within(lattices, block);
+    fn fill_if_uniform(
+        &self,
+        cell_axes: [CellAxis; 3],
+        block: CellBox,
+        chunk_bits: &mut ChunkBits,
+    ) -> bool {
+        let entered = self.within(cell_axes, block);
         if entered.is_empty() {
             return true;
         }
-        let Block { low, high } = entered;
+        let CellBox { low, high } = entered;
         let corners = [
             (low.x, low.z),
             (high.x, high.z),
@@ -178,17 +186,17 @@ impl<'a> Solid<'a> {
             (high.x, low.z),
         ];
         let plain = corners.into_iter().all(|(x, z)| {
-            let column = Block::new(IVec3::new(x, low.y, z), IVec3::new(x, high.y, z));
-            self.within(lattices, column) == column
+            let column = CellBox::new(IVec3::new(x, low.y, z), IVec3::new(x, high.y, z));
+            self.within(cell_axes, column) == column
         });
         if plain {
-            canvas.fill(entered);
+            chunk_bits.fill(entered);
         }
         plain
     }
 
     pub fn is_round(&self) -> bool {
-        matches!(self.form, Form::Round(_))
+        matches!(self.form, SolidKind::RoundSolid(_))
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -197,25 +205,25 @@ impl<'a> Solid<'a> {
 
     /// The heights that it covers over a rectangle.
     #[inline]
-    pub fn heights(&self, x: Span, z: Span) -> Span {
+    pub fn heights(&self, x: Interval, z: Interval) -> Interval {
         match &self.form {
-            Form::Flat(polytope) => polytope.heights(x, z),
-            Form::Round(parts) => parts.iter().fold(Span::EMPTY, |all, part| {
+            SolidKind::Flat(polytope) => polytope.heights(x, z),
+            SolidKind::RoundSolid(parts) => parts.iter().fold(Interval::EMPTY, |all, part| {
                 let heights = part.heights(x, z);
-                Span::new(all.low.min(heights.low), all.high.max(heights.high))
+                Interval::new(all.low.min(heights.low), all.high.max(heights.high))
             }),
         }
     }
 
     /// `block`, cut down to the layers in which the solid enters it.
     #[inline]
-    fn within(&self, lattices: [Lattice; 3], mut block: Block) -> Block {
-        let x = lattices[0].stretch(block.low.x, block.high.x);
-        let z = lattices[2].stretch(block.low.z, block.high.z);
+    fn within(&self, cell_axes: [CellAxis; 3], mut block: CellBox) -> CellBox {
+        let x = cell_axes[0].extent_of(block.low.x, block.high.x);
+        let z = cell_axes[2].extent_of(block.low.z, block.high.z);
         let heights = self.heights(x, z);
         // Rounding may leave the top of a flat solid just under its bottom.
         let misses = heights.low > heights.high + 1e-6;
-        let (first, last) = lattices[1].cells(if misses { Span::EMPTY } else { heights });
+        let (first, last) = cell_axes[1].cells(if misses { Interval::EMPTY } else { heights });
         block.low.y = block.low.y.max(first);
         block.high.y = block.high.y.min(last);
         block

@@ -5,8 +5,8 @@
 
 use glam::{DAffine3, DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
-use super::canvas::Canvas;
-use super::lattice::{Block, Lattice, Span, greater, lesser};
+use super::cell_axis::{CellAxis, CellBox, Interval, greater, lesser};
+use super::chunk_bits::ChunkBits;
 use crate::bake::Bounds;
 
 /// A finite triangle in map space. It may have no area.
@@ -19,13 +19,13 @@ pub struct Triangle {
 
 /// Puts a shape's triangles into map space.
 #[derive(Clone, Copy)]
-pub struct Placer {
+pub struct TriangleTransform {
     map_from_shape: DAffine3,
     /// -1 under a mirror, which reverses the winding.
     handedness: f64,
 }
 
-impl Placer {
+impl TriangleTransform {
     pub fn new(map_from_shape: DAffine3) -> Self {
         Self {
             map_from_shape,
@@ -66,9 +66,9 @@ impl Triangle {
     /// Visits each upright column of voxels in `window` that it enters, with its highest point there.
     /// It must not be upright itself.
     #[inline]
-    pub fn visit_columns(&self, window: Block, mut visit: impl FnMut(IVec2, f64)) {
-        let voxels = Lattice::voxels(1.0);
-        let extent = Lattice::block([voxels; 3], self.bounds);
+    pub fn visit_columns(&self, window: CellBox, mut visit: impl FnMut(IVec2, f64)) {
+        let voxels = CellAxis::voxels(1.0);
+        let extent = CellAxis::block([voxels; 3], self.bounds);
         if extent.low.xz() == extent.high.xz() {
             if window.contains(extent.low.with_y(window.low.y)) {
                 visit(extent.low.xz(), self.bounds.high.y);
@@ -77,19 +77,22 @@ impl Triangle {
         }
         let block = extent.intersection(window);
         let (x_by_z, y_by_z, y_by_x) = (
-            Outline::new(self, 2, 0),
-            Outline::new(self, 2, 1),
-            Outline::new(self, 0, 1),
+            Projection::new(self, 2, 0),
+            Projection::new(self, 2, 1),
+            Projection::new(self, 0, 1),
         );
-        let (slope, is_level) = (Slope::new(self, [2, 0, 1]), self.bounds.size().y == 0.0);
+        let (slope, is_level) = (
+            DepthPlane::new(self, [2, 0, 1]),
+            self.bounds.size().y == 0.0,
+        );
         for z in block.low.z..block.high.z + 1 {
-            let strip_z = voxels.stretch(z, z);
+            let strip_z = voxels.extent_of(z, z);
             let ((first, last), row_top) = (
                 voxels.cells(x_by_z.over(strip_z)),
                 y_by_z.over(strip_z).high,
             );
             for x in first.max(block.low.x)..last.min(block.high.x) + 1 {
-                let strip_x = voxels.stretch(x, x);
+                let strip_x = voxels.extent_of(x, x);
                 let top = match is_level {
                     true => row_top,
                     false => lesser(
@@ -110,17 +113,17 @@ impl Triangle {
     }
 
     /// Blocks the voxels that it enters. Where it lies between two layers, it blocks the one behind.
-    pub fn draw(&self, voxels: Lattice, canvas: &mut Canvas) {
+    pub fn draw(&self, voxels: CellAxis, chunk_bits: &mut ChunkBits) {
         match self.facing() {
-            0 => self.draw_along::<1, 2, 0>(voxels, canvas),
-            1 => self.draw_along::<2, 0, 1>(voxels, canvas),
-            _ => self.draw_along::<1, 0, 2>(voxels, canvas),
+            0 => self.draw_along::<1, 2, 0>(voxels, chunk_bits),
+            1 => self.draw_along::<2, 0, 1>(voxels, chunk_bits),
+            _ => self.draw_along::<1, 0, 2>(voxels, chunk_bits),
         }
     }
 
     /// Visits each cell of `window` that it enters, with a box round the part in that cell's column.
     #[inline]
-    pub fn visit_cells(&self, cells: Lattice, window: Block, visit: impl FnMut(IVec3, Bounds)) {
+    pub fn visit_cells(&self, cells: CellAxis, window: CellBox, visit: impl FnMut(IVec3, Bounds)) {
         match self.facing() {
             0 => self.visit_along::<1, 2, 0>(cells, window, visit),
             1 => self.visit_along::<2, 0, 1>(cells, window, visit),
@@ -139,42 +142,42 @@ impl Triangle {
 
     /// The lattices for the two axes across the columns, and the cells that the bounds enter.
     #[inline]
-    fn extent<const U: usize, const V: usize>(&self, cells: Lattice) -> ([Lattice; 2], Block) {
-        let mut block = Lattice::block([cells; 3], self.bounds);
-        let mut lattices = [cells; 2];
+    fn extent<const U: usize, const V: usize>(&self, cells: CellAxis) -> ([CellAxis; 2], CellBox) {
+        let mut block = CellAxis::block([cells; 3], self.bounds);
+        let mut cell_axes = [cells; 2];
         if block.is_empty() {
-            for (lattice, axis) in lattices.iter_mut().zip([U, V]) {
+            for (cell_axis, axis) in cell_axes.iter_mut().zip([U, V]) {
                 if block.low[axis] > block.high[axis] {
-                    *lattice = cells.closed();
+                    *cell_axis = cells.closed();
                     (block.low[axis], block.high[axis]) =
-                        lattice.cells(Span::of(self.bounds, axis));
+                        cell_axis.cells(Interval::of(self.bounds, axis));
                 }
             }
         }
-        (lattices, block)
+        (cell_axes, block)
     }
 
     fn draw_along<const U: usize, const V: usize, const W: usize>(
         &self,
-        voxels: Lattice,
-        canvas: &mut Canvas,
+        voxels: CellAxis,
+        chunk_bits: &mut ChunkBits,
     ) {
         let below = self.normal[W] >= 0.0;
         let ([along_u, along_v], mut extent) = self.extent::<U, V>(voxels);
-        let depth = Span::of(self.bounds, W);
+        let depth = Interval::of(self.bounds, W);
         (extent.low[W], extent.high[W]) = voxels.cells_or_beside(depth, below);
-        let block = extent.intersection(canvas.window());
+        let block = extent.intersection(chunk_bits.window());
         if block.is_empty() {
             return;
         }
         // What is within one voxel enters it, unless it can pass beside a small probe.
         let whole = !voxels.is_sparse();
         if whole && extent.low == extent.high {
-            return canvas.set(block.low);
+            return chunk_bits.set(block.low);
         }
-        let v_by_u = Outline::new(self, U, V);
+        let v_by_u = Projection::new(self, U, V);
         let row = |u: i32| {
-            let (first, last) = along_v.cells(v_by_u.over(along_u.stretch(u, u)));
+            let (first, last) = along_v.cells(v_by_u.over(along_u.extent_of(u, u)));
             (first.max(block.low[V]), last.min(block.high[V]))
         };
         let mut voxel = block.low;
@@ -182,30 +185,30 @@ impl Triangle {
             for u in block.low[U]..block.high[U] + 1 {
                 let (first, last) = row(u);
                 voxel[U] = u;
-                canvas.fill_line::<V>(voxel, first, last);
+                chunk_bits.fill_line::<V>(voxel, first, last);
             }
             return;
         }
-        let (w_by_u, w_by_v) = (Outline::new(self, U, W), Outline::new(self, V, W));
-        let slope = Slope::new(self, [U, V, W]);
+        let (w_by_u, w_by_v) = (Projection::new(self, U, W), Projection::new(self, V, W));
+        let slope = DepthPlane::new(self, [U, V, W]);
         for u in block.low[U]..block.high[U] + 1 {
             let (first_v, last_v) = row(u);
-            let strip_u = along_u.stretch(u, u);
+            let strip_u = along_u.extent_of(u, u);
             let row_depth = w_by_u.over(strip_u);
             voxel[U] = u;
             for v in first_v..last_v + 1 {
-                let strip_v = along_v.stretch(v, v);
-                let span = row_depth.intersection(slope.over(strip_u, strip_v));
-                let (mut first, mut last) = voxels.cells(span);
+                let strip_v = along_v.extent_of(v, v);
+                let interval = row_depth.intersection(slope.over(strip_u, strip_v));
+                let (mut first, mut last) = voxels.cells(interval);
                 // The last outline can only narrow the span, which within one voxel changes nothing.
                 if first != last || !whole {
-                    let span = span.intersection(w_by_v.over(strip_v));
-                    (first, last) = voxels.cells_or_beside(span, below);
+                    let interval = interval.intersection(w_by_v.over(strip_v));
+                    (first, last) = voxels.cells_or_beside(interval, below);
                 }
                 voxel[V] = v;
                 for w in first.max(block.low[W])..last.min(block.high[W]) + 1 {
                     voxel[W] = w;
-                    canvas.set(voxel);
+                    chunk_bits.set(voxel);
                 }
             }
         }
@@ -213,13 +216,14 @@ impl Triangle {
 
     fn visit_along<const U: usize, const V: usize, const W: usize>(
         &self,
-        cells: Lattice,
-        window: Block,
+        cells: CellAxis,
+        window: CellBox,
         mut visit: impl FnMut(IVec3, Bounds),
     ) {
         let below = self.normal[W] >= 0.0;
         let ([along_u, along_v], mut extent) = self.extent::<U, V>(cells);
-        (extent.low[W], extent.high[W]) = cells.cells_or_beside(Span::of(self.bounds, W), below);
+        (extent.low[W], extent.high[W]) =
+            cells.cells_or_beside(Interval::of(self.bounds, W), below);
         let block = extent.intersection(window);
         if block.is_empty() {
             return;
@@ -227,25 +231,25 @@ impl Triangle {
         if extent.low == extent.high {
             return visit(block.low, self.bounds);
         }
-        let (v_by_u, u_by_v) = (Outline::new(self, U, V), Outline::new(self, V, U));
-        let (w_by_u, w_by_v) = (Outline::new(self, U, W), Outline::new(self, V, W));
-        let slope = Slope::new(self, [U, V, W]);
+        let (v_by_u, u_by_v) = (Projection::new(self, U, V), Projection::new(self, V, U));
+        let (w_by_u, w_by_v) = (Projection::new(self, U, W), Projection::new(self, V, W));
+        let slope = DepthPlane::new(self, [U, V, W]);
         let (mut cell, mut part) = (block.low, self.bounds);
         for u in block.low[U]..block.high[U] + 1 {
-            let strip_u = along_u.stretch(u, u);
+            let strip_u = along_u.extent_of(u, u);
             let (row, row_depth) = (v_by_u.over(strip_u), w_by_u.over(strip_u));
             let (first_v, last_v) = along_v.cells(row);
             for v in first_v.max(block.low[V])..last_v.min(block.high[V]) + 1 {
-                let strip_v = along_v.stretch(v, v);
-                let span_u = strip_u.intersection(u_by_v.over(strip_v));
-                let span_v = strip_v.intersection(row);
-                let span_w = row_depth
+                let strip_v = along_v.extent_of(v, v);
+                let interval_u = strip_u.intersection(u_by_v.over(strip_v));
+                let interval_v = strip_v.intersection(row);
+                let interval_w = row_depth
                     .intersection(w_by_v.over(strip_v))
                     .intersection(slope.over(strip_u, strip_v));
-                for (axis, span) in [(U, span_u), (V, span_v), (W, span_w)] {
-                    (part.low[axis], part.high[axis]) = (span.low, span.high);
+                for (axis, interval) in [(U, interval_u), (V, interval_v), (W, interval_w)] {
+                    (part.low[axis], part.high[axis]) = (interval.low, interval.high);
                 }
-                let (first, last) = cells.cells_or_beside(span_w, below);
+                let (first, last) = cells.cells_or_beside(interval_w, below);
                 for w in first.max(block.low[W])..last.min(block.high[W]) + 1 {
                     (cell[U], cell[V], cell[W]) = (u, v, w);
                     visit(cell, part);
@@ -256,14 +260,14 @@ impl Triangle {
 }
 
 /// A triangle's plane, as the depth `w` at each `(u, v)`.
-struct Slope {
+struct DepthPlane {
     at_origin: f64,
     gradient: DVec2,
     /// Endless for a triangle with no area, which has no plane.
     thickness: f64,
 }
 
-impl Slope {
+impl DepthPlane {
     #[inline]
     fn new(triangle: &Triangle, [u, v, w]: [usize; 3]) -> Self {
         let (normal, corner) = (triangle.normal, triangle.corner());
@@ -279,24 +283,24 @@ impl Slope {
     }
 
     #[inline]
-    fn over(&self, u: Span, v: Span) -> Span {
+    fn over(&self, u: Interval, v: Interval) -> Interval {
         let ((u, half_u), (v, half_v)) = (u.centre_and_half(), v.centre_and_half());
         let DVec2 { x: by_u, y: by_v } = self.gradient;
         let centre = self.at_origin + by_u * u + by_v * v;
         let half = self.thickness + by_u.abs() * half_u + by_v.abs() * half_v;
-        Span::new(centre - half, centre + half)
+        Interval::new(centre - half, centre + half)
     }
 }
 
 /// A triangle seen along one axis, with its corners in order of x.
-struct Outline {
+struct Projection {
     corners: [DVec2; 3],
     /// The gradients from the first corner to the second, the second to the third, and the first
     /// to the third.
     gradients: [f64; 3],
 }
 
-impl Outline {
+impl Projection {
     #[inline]
     fn new(triangle: &Triangle, x: usize, y: usize) -> Self {
         let [a, b, c] = triangle
@@ -315,13 +319,13 @@ impl Outline {
 
     /// The y that it covers over a strip of x, which must overlap it.
     #[inline]
-    fn over(&self, strip: Span) -> Span {
+    fn over(&self, strip: Interval) -> Interval {
         let ([a, b, c], [ab, bc, ac]) = (self.corners, self.gradients);
         let (left, right) = (greater(strip.low, a.x), lesser(strip.high, c.x));
         let straight = |x: f64| a.y + (x - a.x) * ac;
         let bent = |x: f64| b.y + (x - b.x) * if x < b.x { ab } else { bc };
         let first = straight(left);
-        Span::new(first, first)
+        Interval::new(first, first)
             .with(if right < c.x { straight(right) } else { c.y })
             .with(bent(left))
             .with(bent(right))

@@ -9,7 +9,7 @@ use super::Bounds;
 #[derive(Debug)]
 pub struct ConvexPoints {
     points: Vec<Vec3>,
-    hull: OnceLock<Hull>,
+    hull: OnceLock<ConvexHull>,
 }
 
 impl ConvexPoints {
@@ -26,29 +26,29 @@ impl ConvexPoints {
         &self.points
     }
 
-    pub(in crate::bake) fn hull(&self) -> &Hull {
-        self.hull.get_or_init(|| Hull::around(&self.points))
+    pub(in crate::bake) fn hull(&self) -> &ConvexHull {
+        self.hull.get_or_init(|| ConvexHull::around(&self.points))
     }
 }
 
 /// A convex solid as the slabs that it lies in, and its faces.
 #[derive(Clone, Debug, Default)]
-pub struct Hull {
+pub struct ConvexHull {
     pub vertices: Vec<DVec3>,
-    pub slabs: Vec<Slab>,
+    pub slabs: Vec<HullSlab>,
     /// Corners run clockwise as seen from outside.
     pub faces: Vec<[DVec3; 3]>,
 }
 
 /// The points with `normal · point` from `low` to `high`. A face lies at `high`.
 #[derive(Clone, Copy, Debug)]
-pub struct Slab {
+pub struct HullSlab {
     pub normal: DVec3,
     pub low: f64,
     pub high: f64,
 }
 
-impl Hull {
+impl ConvexHull {
     pub fn cuboid(half_extents: DVec3) -> Self {
         const QUADS: [[usize; 4]; 6] = [
             [1, 5, 7, 3],
@@ -66,7 +66,7 @@ impl Hull {
             .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
         Self {
             slabs: normals
-                .map(|normal| Slab::along(normal, &vertices))
+                .map(|normal| HullSlab::along(normal, &vertices))
                 .collect(),
             faces: triangles.map(|face| face.map(|at| vertices[at])).collect(),
             vertices,
@@ -86,7 +86,7 @@ impl Hull {
         let normals = faces
             .iter()
             .filter_map(|&[a, b, c]| (c - a).cross(b - a).try_normalize());
-        let slabs = normals.map(|normal| Slab::along(normal, &vertices));
+        let slabs = normals.map(|normal| HullSlab::along(normal, &vertices));
         Self {
             slabs: slabs.collect(),
             faces,
@@ -95,7 +95,7 @@ impl Hull {
     }
 }
 
-impl Slab {
+impl HullSlab {
     fn along(normal: DVec3, points: &[DVec3]) -> Self {
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         for point in points {
@@ -124,7 +124,7 @@ fn flat_face(points: &[DVec3], bounds: Bounds) -> Option<Vec<[DVec3; 3]>> {
         return Some(Vec::new());
     }
     let normal = along.cross(aside).normalize();
-    let slab = Slab::along(normal, points);
+    let slab = HullSlab::along(normal, points);
     if slab.high - slab.low > tolerance {
         return None;
     }

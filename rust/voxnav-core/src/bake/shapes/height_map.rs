@@ -11,18 +11,18 @@ pub struct HeightMap {
     /// Samples along x and z.
     size: IVec2,
     heights: Vec<f32>,
-    tiles: OnceLock<Vec<Relief>>,
+    tiles: OnceLock<Vec<HeightRange>>,
 }
 
 /// The heights of some cells, at least.
 #[derive(Clone, Copy, Debug)]
-pub struct Relief {
+pub struct HeightRange {
     pub low: f64,
     pub high: f64,
     pub has_hole: bool,
 }
 
-impl Relief {
+impl HeightRange {
     const NONE: Self = Self {
         low: f64::INFINITY,
         high: f64::NEG_INFINITY,
@@ -63,7 +63,8 @@ impl HeightMap {
 
     /// A box round the surface, unless it is all holes.
     pub fn bounds(&self) -> Option<Bounds> {
-        let Relief { low, high, .. } = self.tiles().iter().copied().reduce(Relief::union)?;
+        let HeightRange { low, high, .. } =
+            self.tiles().iter().copied().reduce(HeightRange::union)?;
         let half = self.half_size();
         let corners = [(-half).extend(low).xzy(), half.extend(high).xzy()];
         (low <= high).then(|| Bounds::new(corners[0], corners[1]))
@@ -89,14 +90,16 @@ impl HeightMap {
     }
 
     /// The heights over and under a box. What lies beyond the edge counts as a hole.
-    pub(in crate::bake) fn relief(&self, bounds: Bounds) -> Relief {
+    pub(in crate::bake) fn height_range(&self, bounds: Bounds) -> HeightRange {
         let reach = bounds.low.abs().max(bounds.high.abs()).xz();
-        let beyond = Relief {
+        let beyond = HeightRange {
             has_hole: reach.cmpgt(self.half_size()).any(),
-            ..Relief::NONE
+            ..HeightRange::NONE
         };
-        let reliefs = self.tiles_under(bounds).map(|(_, relief)| relief);
-        reliefs.fold(beyond, Relief::union)
+        let ranges = self
+            .tiles_under(bounds)
+            .map(|(_, height_range)| height_range);
+        ranges.fold(beyond, HeightRange::union)
     }
 
     /// Visits each triangle that may touch a box, clockwise from above. Holes have NaN corners.
@@ -109,8 +112,8 @@ impl HeightMap {
             self.cell_at(bounds.low.xz()),
             self.cell_at(bounds.high.xz()),
         );
-        for (tile, relief) in self.tiles_under(bounds) {
-            if relief.high < bounds.low.y || relief.low > bounds.high.y {
+        for (tile, height_range) in self.tiles_under(bounds) {
+            if height_range.high < bounds.low.y || height_range.low > bounds.high.y {
                 continue;
             }
             let first = tile * Self::TILE;
@@ -151,7 +154,7 @@ impl HeightMap {
         (self.size - 2) / Self::TILE
     }
 
-    fn tiles_under(&self, bounds: Bounds) -> impl Iterator<Item = (IVec2, Relief)> {
+    fn tiles_under(&self, bounds: Bounds) -> impl Iterator<Item = (IVec2, HeightRange)> {
         let half = self.half_size();
         let overlaps = (bounds.low.xz().cmple(half) & bounds.high.xz().cmpge(-half)).all();
         let tile_at = |point: DVec3| self.cell_at(point.xz()) / Self::TILE;
@@ -165,16 +168,16 @@ impl HeightMap {
             .map(move |tile| (tile, tiles[tile.y as usize * width + tile.x as usize]))
     }
 
-    fn tiles(&self) -> &[Relief] {
+    fn tiles(&self) -> &[HeightRange] {
         let measure = |tile: IVec2| {
             let first = tile * Self::TILE;
             let samples = rectangle(first, (first + Self::TILE).min(self.size - 1));
-            let reliefs = samples.map(|at| self.height(at)).map(|height| Relief {
+            let ranges = samples.map(|at| self.height(at)).map(|height| HeightRange {
                 low: height,
                 high: height,
                 has_hole: height.is_nan(),
             });
-            reliefs.fold(Relief::NONE, Relief::union)
+            ranges.fold(HeightRange::NONE, HeightRange::union)
         };
         let all = || {
             rectangle(IVec2::ZERO, self.last_tile())

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use bounds::Bounds;
 pub use convex::ConvexPoints;
-pub(super) use convex::{Hull, outline};
+pub(super) use convex::{ConvexHull, outline};
 pub use even_scale::even_out_scales;
 use glam::{DAffine3, DVec3, Vec3};
 pub use height_map::HeightMap;
@@ -95,7 +95,7 @@ impl Collider {
 
     /// False if its size or transform is not finite, or it is scaled to nothing. Such a collider
     /// is never baked.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.shape.has_finite_size()
             && self.world_from_shape.is_finite()
             && self.world_from_shape.matrix3.determinant().is_normal()
@@ -104,7 +104,7 @@ impl Collider {
     /// The tight box round it in another frame, unless it is endless, empty or not sound.
     /// That of a height map holds its surface.
     pub fn bounds(&self, frame_from_world: DAffine3) -> Option<Bounds> {
-        if !self.is_sound() {
+        if !self.is_valid() {
             return None;
         }
         let transform = frame_from_world * self.world_from_shape;

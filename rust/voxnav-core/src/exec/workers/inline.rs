@@ -16,7 +16,7 @@ impl WorkersHandle {
     }
 
     /// Does nothing, like a handle that has no pool.
-    pub fn enlist(&self, _copies: usize, _job: impl Fn() + Clone + Send + 'static) {}
+    pub fn spawn_copies(&self, _copies: usize, _job: impl Fn() + Clone + Send + 'static) {}
 }
 
 impl Workers {

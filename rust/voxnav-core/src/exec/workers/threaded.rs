@@ -19,7 +19,7 @@ pub mod parallel {
 pub struct Workers {
     // Fields drop in order: the pool tells its threads to end before they are joined.
     pool: Arc<ThreadPool>,
-    _threads: Joined,
+    _threads: JoinOnDrop,
 }
 
 /// A way to ask a pool for help that doesn't keep it alive. The default has no pool.
@@ -35,16 +35,16 @@ impl WorkersHandle {
     }
 
     /// Runs `copies` of `job` in the background.
-    pub fn enlist(&self, copies: usize, job: impl Fn() + Clone + Send + 'static) {
+    pub fn spawn_copies(&self, copies: usize, job: impl Fn() + Clone + Send + 'static) {
         if let Some(pool) = self.0.upgrade() {
             (0..copies).for_each(|_| pool.spawn(job.clone()));
         }
     }
 }
 
-struct Joined(Vec<JoinHandle<()>>);
+struct JoinOnDrop(Vec<JoinHandle<()>>);
 
-impl Drop for Joined {
+impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         for thread in self.0.drain(..) {
             // A panic has been reported by the panic hook already.
@@ -56,7 +56,7 @@ impl Drop for Joined {
 impl Workers {
     /// Starts `threads` threads, or one per core for 0.
     pub fn new(threads: usize) -> Result<Self, ThreadPoolBuildError> {
-        let mut handles = Joined(Vec::new());
+        let mut handles = JoinOnDrop(Vec::new());
         let pool = ThreadPoolBuilder::new()
             .num_threads(threads)
             // Without a handler, a panic in a spawned job aborts the process.

@@ -194,7 +194,8 @@ impl NavigationMapper3D {
     /// A map from `bake_from_voxels()` is not meant to match any collider.
     fn is_from_colliders(&self) -> bool {
         let has_floors = |data: &_| {
-            NavigationMapData::stored(data).is_some_and(|stored| stored.map.treads().is_some())
+            NavigationMapData::stored(data)
+                .is_some_and(|stored| stored.map.floor_samples().is_some())
         };
         self.data
             .as_ref()

@@ -11,8 +11,8 @@ use std::collections::hash_map::Entry;
 use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
-use super::ruler::{Ruler, Way};
-use super::{Effort, Hop, Hops, NoPath, SearchOptions};
+use super::cost_model::{CostModel, PortalStep};
+use super::{Effort, LinkEdge, LinkEdges, NoPath, SearchOptions};
 use crate::exec::StepCounter;
 use crate::view::{CostField, Place, RegionId, Regions, View};
 use crate::voxel::Voxel;
@@ -21,7 +21,7 @@ use crate::voxel::Voxel;
 const BYTES_PER_NODE: usize = 80;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct RegionNode {
     entry: Voxel,
     number: u16,
     closed: bool,
@@ -60,11 +60,11 @@ pub async fn search_regions(
 }
 
 /// The ids of the hops on the way, in order.
-pub async fn search_hops(
+pub async fn search_links(
     view: &View,
     (start, goal): (Place, Place),
     (options, costs): (SearchOptions, Option<&CostField>),
-    hops: &impl Hops,
+    edges: &impl LinkEdges,
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Result<Vec<u32>, NoPath> {
@@ -75,8 +75,8 @@ pub async fn search_hops(
         options,
         costs,
     };
-    run(problem, hops, effort, counter, |search, index, _| {
-        search.hops_to(index)
+    run(problem, edges, effort, counter, |search, index, _| {
+        search.links_to(index)
     })
     .await
 }
@@ -93,10 +93,10 @@ struct RegionProblem<'a> {
 /// `read` is given the node that the search ends at, and the voxel.
 async fn run<T>(
     problem: RegionProblem<'_>,
-    hops: &impl Hops,
+    edges: &impl LinkEdges,
     effort: &mut Effort,
     counter: &StepCounter,
-    read: impl Fn(&Search, u32, Voxel) -> T,
+    read: impl Fn(&RegionSearch, u32, Voxel) -> T,
 ) -> Result<T, NoPath> {
     let RegionProblem {
         view,
@@ -110,13 +110,13 @@ async fn run<T>(
         Goal::Place(place) => (place.voxel, options.heuristic_weight),
         Goal::WholeCell(_) => (start.voxel, 0.0),
     };
-    let ruler = Ruler {
+    let cost_model = CostModel {
         goal: toward.0.as_vec3a(),
         axial: options.axial,
         costs,
         blocked: options.every_crossing.then(|| view.blocked()),
     };
-    let mut search = Search::new(regions, start, ruler, weight);
+    let mut search = RegionSearch::new(regions, start, cost_model, weight);
     let mut expansions = 0;
     let outcome = loop {
         let Some(index) = search.pop() else {
@@ -132,7 +132,7 @@ async fn run<T>(
                 break Ok(read(&search, index, node.entry));
             }
             _ if expansions >= options.most_expansions => break Err(NoPath::TooManySteps),
-            _ => search.expand(index, hops),
+            _ => search.expand(index, edges),
         }
         expansions += 1;
         if expansions % 256 == 0 {
@@ -149,36 +149,36 @@ async fn run<T>(
 }
 
 /// The least that the way from a voxel to the goal can cost.
-fn least_from(Voxel(at): Voxel, goal: Vec3A, hops: &impl Hops) -> f32 {
-    let (next, rest) = hops.via(at.as_vec3a()).unwrap_or((goal, 0.0));
+fn least_from(Voxel(at): Voxel, goal: Vec3A, edges: &impl LinkEdges) -> f32 {
+    let (next, rest) = edges.via(at.as_vec3a()).unwrap_or((goal, 0.0));
     at.as_vec3a().distance(next) + rest
 }
 
-struct Search<'a> {
+struct RegionSearch<'a> {
     regions: &'a Regions,
-    ruler: Ruler<'a>,
+    cost_model: CostModel<'a>,
     weight: f32,
-    nodes: Vec<Node>,
+    nodes: Vec<RegionNode>,
     index_of: FxHashMap<u64, u32>,
     /// The bits of a weighted estimate, above a node's index.
     open: BinaryHeap<Reverse<u64>>,
     /// The hop that led to a node from its parent, if it still has that parent and entry.
-    hopped: FxHashMap<u32, (u32, Voxel, u32)>,
+    link_taken: FxHashMap<u32, (u32, Voxel, u32)>,
 }
 
-impl<'a> Search<'a> {
-    fn new(regions: &'a Regions, start: Place, ruler: Ruler<'a>, weight: f32) -> Self {
+impl<'a> RegionSearch<'a> {
+    fn new(regions: &'a Regions, start: Place, cost_model: CostModel<'a>, weight: f32) -> Self {
         const USUAL_NODES: usize = 224;
         let mut search = Self {
             regions,
-            ruler,
+            cost_model,
             weight,
             nodes: Vec::with_capacity(USUAL_NODES),
             index_of: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             open: BinaryHeap::with_capacity(USUAL_NODES),
-            hopped: FxHashMap::default(),
+            link_taken: FxHashMap::default(),
         };
-        search.nodes.push(Node {
+        search.nodes.push(RegionNode {
             entry: start.voxel,
             number: start.region.number,
             closed: false,
@@ -193,7 +193,7 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn region(&self, index: u32) -> RegionId {
-        let Node { entry, number, .. } = self.nodes[index as usize];
+        let RegionNode { entry, number, .. } = self.nodes[index as usize];
         let cell = self.regions.cell_of(entry);
         RegionId { cell, number }
     }
@@ -209,8 +209,8 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn expand(&mut self, parent: u32, hops: &impl Hops) {
-        let Node {
+    fn expand(&mut self, parent: u32, edges: &impl LinkEdges) {
+        let RegionNode {
             entry,
             cost,
             parent: before,
@@ -219,17 +219,17 @@ impl<'a> Search<'a> {
         let (came_from, mut last) = (self.region(before), None);
         let from = entry.0.as_vec3a();
         let region = self.region(parent);
-        let via = hops.via(from);
-        let ruler = Ruler {
-            goal: via.map_or(self.ruler.goal, |(start, _)| start),
-            ..self.ruler
+        let via = edges.via(from);
+        let cost_model = CostModel {
+            goal: via.map_or(self.cost_model.goal, |(start, _)| start),
+            ..self.cost_model
         };
-        let goal = self.ruler.goal;
-        hops.for_each_from(region, |hop| self.take_hop(parent, hop, hops));
+        let goal = self.cost_model.goal;
+        edges.for_each_from(region, |edge| self.take_link(parent, edge, edges));
         self.regions.for_each_portal(region, |portal| {
             // The gates into one region come together, the largest first.
             let is_lesser = last.replace(portal.into) == Some(portal.into);
-            if portal.into == came_from || is_lesser && self.ruler.blocked.is_none() {
+            if portal.into == came_from || is_lesser && self.cost_model.blocked.is_none() {
                 return;
             }
             let slot = self.index_of.entry(portal.into.key());
@@ -240,20 +240,20 @@ impl<'a> Search<'a> {
             if known.is_some_and(|node| node.closed) {
                 return;
             }
-            let Way {
+            let PortalStep {
                 entry,
                 cost: step,
                 rest,
-            } = ruler.way_through(region, portal, from);
+            } = cost_model.way_through(region, portal, from);
             let rest = match via {
-                Some(_) => least_from(entry, goal, hops),
+                Some(_) => least_from(entry, goal, edges),
                 None => rest,
             };
             let cost = cost + step;
             if known.is_some_and(|node| node.estimate <= cost + rest) {
                 return;
             }
-            let node = Node {
+            let node = RegionNode {
                 entry,
                 number: portal.into.number,
                 closed: false,
@@ -273,13 +273,13 @@ impl<'a> Search<'a> {
         });
     }
 
-    fn take_hop(&mut self, parent: u32, hop: Hop, hops: &impl Hops) {
+    fn take_link(&mut self, parent: u32, edge: LinkEdge, edges: &impl LinkEdges) {
         let before = self.nodes[parent as usize];
-        let cost = before.cost + self.ruler.cost(before.entry, hop.from) + hop.cost;
-        let rest = least_from(hop.to.voxel, self.ruler.goal, hops);
-        let node = Node {
-            entry: hop.to.voxel,
-            number: hop.to.region.number,
+        let cost = before.cost + self.cost_model.cost(before.entry, edge.from) + edge.cost;
+        let rest = least_from(edge.to.voxel, self.cost_model.goal, edges);
+        let node = RegionNode {
+            entry: edge.to.voxel,
+            number: edge.to.region.number,
             closed: false,
             cost,
             estimate: cost + rest,
@@ -287,25 +287,25 @@ impl<'a> Search<'a> {
         };
         let index = *self
             .index_of
-            .entry(hop.to.region.key())
+            .entry(edge.to.region.key())
             .or_insert(self.nodes.len() as u32);
         match self.nodes.get_mut(index as usize) {
             Some(known) if known.closed || known.estimate <= node.estimate => return,
             Some(known) => *known = node,
             None => self.nodes.push(node),
         }
-        self.hopped.insert(index, (parent, node.entry, hop.id));
+        self.link_taken.insert(index, (parent, node.entry, edge.id));
         self.open.push(Reverse(
             u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index),
         ));
     }
 
-    fn hops_to(&self, mut index: u32) -> Vec<u32> {
+    fn links_to(&self, mut index: u32) -> Vec<u32> {
         let mut ids = Vec::new();
         while index != 0 {
             let node = self.nodes[index as usize];
             ids.extend(
-                self.hopped
+                self.link_taken
                     .get(&index)
                     .filter(|(parent, entry, _)| (*parent, *entry) == (node.parent, node.entry))
                     .map(|(.., id)| id),

@@ -4,33 +4,33 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::lattice::Block;
+use super::cell_axis::CellBox;
 use crate::voxel::{Brick, Chunk};
 
-pub struct Canvas {
+pub struct ChunkBits {
     bricks: Box<[Brick; 512]>,
     /// The chunk's voxels that are inside the map. Nothing is drawn outside them.
-    window: Block,
+    window: CellBox,
     full: bool,
 }
 
-impl Canvas {
+impl ChunkBits {
     pub fn new() -> Self {
         Self {
             bricks: Box::new([Brick::EMPTY; 512]),
-            window: Block::new(IVec3::ZERO, IVec3::NEG_ONE),
+            window: CellBox::new(IVec3::ZERO, IVec3::NEG_ONE),
             full: false,
         }
     }
 
-    pub fn begin(&mut self, window: Block) {
+    pub fn begin(&mut self, window: CellBox) {
         self.bricks.fill(Brick::EMPTY);
         self.window = window;
         self.full = false;
     }
 
     #[inline]
-    pub fn window(&self) -> Block {
+    pub fn window(&self) -> CellBox {
         self.window
     }
 
@@ -62,7 +62,7 @@ impl Canvas {
         }
     }
 
-    pub fn fill(&mut self, block: Block) {
+    pub fn fill(&mut self, block: CellBox) {
         self.full |= block == self.window;
         let bricks = block.bricks();
         for z in bricks.low.z..bricks.high.z + 1 {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, IVec3, Vec3Swizzles};
 
-use super::lattice::{Block, Lattice, Span, TOUCH};
+use super::cell_axis::{CellAxis, CellBox, Interval, TOUCH};
 use super::solid::Solid;
 use super::triangle::Triangle;
-use crate::bake::{Climb, Foothold, Tread, TreadChunk};
+use crate::bake::{Climb, FloorSample, FloorSampleChunk, WalkablePlane};
 use crate::voxel::{Brick, box_coords};
 
 /// A column's corners, from its centre. They are drawn in, so that a floor on the grid covers them.
@@ -31,16 +31,16 @@ struct ColumnFace {
     corners: u8,
 }
 
-pub struct TreadCanvas {
+pub struct FloorSampleBuilder {
     max_gradient: f64,
     /// Whether links may start on the collider that is being drawn.
     pub starts_links: bool,
     /// Each brick's place in `bricks`, plus 1, or 0.
     slots: [u16; 512],
-    bricks: Vec<(Brick, [Tread; 512])>,
+    bricks: Vec<(Brick, [FloorSample; 512])>,
 }
 
-impl TreadCanvas {
+impl FloorSampleBuilder {
     pub fn new(climb: Climb) -> Self {
         Self {
             max_gradient: climb.max_gradient().into(),
@@ -51,7 +51,7 @@ impl TreadCanvas {
     }
 
     #[inline]
-    pub fn add_triangle(&mut self, triangle: &Triangle, is_two_sided: bool, window: Block) {
+    pub fn add_triangle(&mut self, triangle: &Triangle, is_two_sided: bool, window: CellBox) {
         let normal = if is_two_sided {
             triangle.normal * triangle.normal.y.signum()
         } else {
@@ -94,14 +94,14 @@ impl TreadCanvas {
     }
 
     /// A round solid has no faces, so its top is sampled at each column's corners.
-    pub fn add_round(&mut self, solid: &Solid, window: Block) {
-        let voxels = Lattice::voxels(1.0);
-        let block = Lattice::block([voxels; 3], solid.bounds()).intersection(window);
+    pub fn add_round(&mut self, solid: &Solid, window: CellBox) {
+        let voxels = CellAxis::voxels(1.0);
+        let block = CellAxis::block([voxels; 3], solid.bounds()).intersection(window);
         for column in box_coords(block.low, block.high.with_y(block.low.y)).map(Vec3Swizzles::xz) {
             let top = solid
                 .heights(
-                    voxels.stretch(column.x, column.x),
-                    voxels.stretch(column.y, column.y),
+                    voxels.extent_of(column.x, column.x),
+                    voxels.extent_of(column.y, column.y),
                 )
                 .high;
             if layer_of(top, window).is_none() {
@@ -110,7 +110,7 @@ impl TreadCanvas {
             let heights = CORNERS.map(|corner| {
                 let at = column.as_dvec2() + 0.5 + corner;
                 solid
-                    .heights(Span::new(at.x, at.x), Span::new(at.y, at.y))
+                    .heights(Interval::new(at.x, at.x), Interval::new(at.y, at.y))
                     .high
             });
             let [a, b, c, d] = heights;
@@ -121,7 +121,7 @@ impl TreadCanvas {
                 true => ColumnFace {
                     centre: (a + b + c + d) / 4.0,
                     gradient: DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]),
-                    corners: Tread::ALL_CORNERS,
+                    corners: FloorSample::ALL_CORNERS,
                 },
                 // At its rim a solid is steep, unless that is the rim of a cylinder's end.
                 false => ColumnFace {
@@ -136,7 +136,7 @@ impl TreadCanvas {
 
     /// A face is given by its height at the column's centre, its gradient and the corners that it covers.
     #[inline]
-    fn add(&mut self, column: IVec2, top: f64, face: ColumnFace, window: Block) {
+    fn add(&mut self, column: IVec2, top: f64, face: ColumnFace, window: CellBox) {
         let ColumnFace {
             centre,
             gradient,
@@ -145,37 +145,38 @@ impl TreadCanvas {
         let Some(y) = layer_of(top, window) else {
             return;
         };
-        let hold =
+        let plane =
             (gradient.length_squared() <= self.max_gradient * self.max_gradient).then(|| {
-                Foothold {
+                WalkablePlane {
                     centre: (centre - f64::from(y)) as f32,
                     gradient: gradient.as_vec2(),
                     corners,
                     starts_links: self.starts_links,
                 }
             });
-        let (voxel, tread) = (
+        let (voxel, sample) = (
             IVec3::new(column.x, y, column.y),
-            Tread::new((top - f64::from(y)) as f32, hold),
+            FloorSample::new((top - f64::from(y)) as f32, plane),
         );
         let slot = &mut self.slots[Brick::index(voxel >> Brick::SHIFT)];
         if *slot == 0 {
-            self.bricks.push((Brick::EMPTY, [Tread::default(); 512]));
+            self.bricks
+                .push((Brick::EMPTY, [FloorSample::default(); 512]));
             *slot = self.bricks.len() as u16;
         }
-        let (voxels, treads) = &mut self.bricks[usize::from(*slot) - 1];
+        let (voxels, floor_samples) = &mut self.bricks[usize::from(*slot) - 1];
         voxels.set(voxel);
-        treads[Brick::index(voxel)] = treads[Brick::index(voxel)].merged(tread);
+        floor_samples[Brick::index(voxel)] = floor_samples[Brick::index(voxel)].merged(sample);
     }
 
     /// Packs the treads, and forgets them.
-    pub fn take(&mut self) -> Option<Arc<TreadChunk>> {
-        let chunk = TreadChunk::pack(|index, packed| {
+    pub fn take(&mut self) -> Option<Arc<FloorSampleChunk>> {
+        let chunk = FloorSampleChunk::pack(|index, packed| {
             let Some(slot) = std::mem::take(&mut self.slots[index]).checked_sub(1) else {
                 return Brick::EMPTY;
             };
-            let (voxels, treads) = &self.bricks[usize::from(slot)];
-            packed.extend(voxels.ones().map(|at| treads[Brick::index(at)]));
+            let (voxels, floor_samples) = &self.bricks[usize::from(slot)];
+            packed.extend(voxels.ones().map(|at| floor_samples[Brick::index(at)]));
             *voxels
         });
         self.bricks.clear();
@@ -185,7 +186,7 @@ impl TreadCanvas {
 
 /// The layer that a face with this top blocks, if that is in the window.
 #[inline]
-fn layer_of(top: f64, window: Block) -> Option<i32> {
+fn layer_of(top: f64, window: CellBox) -> Option<i32> {
     let height = top - TOUCH;
     (f64::from(window.low.y)..f64::from(window.high.y + 1))
         .contains(&height)

@@ -1,11 +1,11 @@
 //! The true heights and slopes of the upward faces, which walkers stand on.
 
-mod tread;
+mod sample;
 
 use std::sync::Arc;
 
 use glam::IVec3;
-pub use tread::{Foothold, Tread};
+pub use sample::{FloorSample, WalkablePlane};
 
 use crate::voxel::{Brick, Chunk, Dimensions, Table, Voxel};
 
@@ -50,36 +50,39 @@ impl Climb {
 
 /// The treads of one chunk's bricks, of which there is at least one.
 #[derive(Debug, PartialEq, Eq)]
-pub struct TreadChunk {
+pub struct FloorSampleChunk {
     /// Each brick's place in `voxels`, plus 1, or 0.
     slots: [u16; 512],
     voxels: Box<[Brick]>,
     /// Where each brick's treads begin, and where the last one's end. A level floor has one for all.
     starts: Box<[u32]>,
-    treads: Box<[Tread]>,
+    floor_samples: Box<[FloorSample]>,
 }
 
-impl TreadChunk {
+impl FloorSampleChunk {
     pub fn memory_bytes(&self) -> usize {
         size_of::<Self>()
             + size_of_val(&*self.voxels)
             + size_of_val(&*self.starts)
-            + size_of_val(&*self.treads)
+            + size_of_val(&*self.floor_samples)
     }
 
     /// For each [`Brick::index`], `fill` adds that brick's treads in the order of its voxels, which it returns.
-    pub fn pack(mut fill: impl FnMut(usize, &mut Vec<Tread>) -> Brick) -> Option<Arc<Self>> {
-        let (mut slots, mut voxels, mut starts, mut treads) =
+    pub fn pack(mut fill: impl FnMut(usize, &mut Vec<FloorSample>) -> Brick) -> Option<Arc<Self>> {
+        let (mut slots, mut voxels, mut starts, mut floor_samples) =
             ([0; 512], Vec::new(), vec![0], Vec::new());
         for (index, slot) in slots.iter_mut().enumerate() {
-            let first = treads.len();
-            let brick = fill(index, &mut treads);
-            if treads.len() > first {
-                if treads[first..].iter().all(|tread| *tread == treads[first]) {
-                    treads.truncate(first + 1);
+            let first = floor_samples.len();
+            let brick = fill(index, &mut floor_samples);
+            if floor_samples.len() > first {
+                if floor_samples[first..]
+                    .iter()
+                    .all(|sample| *sample == floor_samples[first])
+                {
+                    floor_samples.truncate(first + 1);
                 }
                 voxels.push(brick);
-                starts.push(treads.len() as u32);
+                starts.push(floor_samples.len() as u32);
                 *slot = voxels.len() as u16;
             }
         }
@@ -88,7 +91,7 @@ impl TreadChunk {
                 slots,
                 voxels: voxels.into(),
                 starts: starts.into(),
-                treads: treads.into(),
+                floor_samples: floor_samples.into(),
             })
         })
     }
@@ -96,12 +99,12 @@ impl TreadChunk {
     /// The voxels that have treads in the brick with this [`Brick::index`], and those treads: one
     /// for each, or one for all.
     #[inline]
-    pub fn brick(&self, index: usize) -> (&Brick, &[Tread]) {
+    pub fn brick(&self, index: usize) -> (&Brick, &[FloorSample]) {
         match usize::from(self.slots[index]) {
             0 => (&Brick::EMPTY, &[]),
             slot => (
                 &self.voxels[slot - 1],
-                &self.treads[self.starts[slot - 1] as usize..self.starts[slot] as usize],
+                &self.floor_samples[self.starts[slot - 1] as usize..self.starts[slot] as usize],
             ),
         }
     }
@@ -109,44 +112,44 @@ impl TreadChunk {
 
 /// The treads of a whole map. Copies share their chunks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Treads(Table<TreadChunk>);
+pub struct FloorSamples(Table<FloorSampleChunk>);
 
-impl Treads {
+impl FloorSamples {
     pub fn empty(dimensions: Dimensions) -> Self {
         Self(Table::empty(dimensions.coarser(Chunk::SHIFT)))
     }
 
     /// Takes one entry for each chunk, in the order of [`Dimensions::index`].
-    pub fn from_chunks(dimensions: Dimensions, chunks: Vec<Option<Arc<TreadChunk>>>) -> Self {
+    pub fn from_chunks(dimensions: Dimensions, chunks: Vec<Option<Arc<FloorSampleChunk>>>) -> Self {
         Self(Table::from_entries(
             dimensions.coarser(Chunk::SHIFT),
             chunks,
         ))
     }
 
-    pub fn chunks(&self) -> &Table<TreadChunk> {
+    pub fn chunks(&self) -> &Table<FloorSampleChunk> {
         &self.0
     }
 
     /// Replaces the chunk at these chunk coordinates, which must be inside.
-    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<TreadChunk>>) {
+    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<FloorSampleChunk>>) {
         self.0.set(at, chunk);
     }
 
-    /// As [`TreadChunk::brick`], for these brick coordinates: none outside.
+    /// As [`FloorSampleChunk::brick`], for these brick coordinates: none outside.
     #[inline]
-    pub fn brick(&self, at: IVec3) -> (&Brick, &[Tread]) {
+    pub fn brick(&self, at: IVec3) -> (&Brick, &[FloorSample]) {
         self.0
             .get(at >> 3)
             .map_or((&Brick::EMPTY, &[]), |chunk| chunk.brick(Brick::index(at)))
     }
 
     #[inline]
-    pub fn get(&self, Voxel(at): Voxel) -> Option<Tread> {
+    pub fn get(&self, Voxel(at): Voxel) -> Option<FloorSample> {
         match self.brick(at >> Brick::SHIFT) {
             (voxels, _) if !voxels.get(at) => None,
             (_, [all]) => Some(*all),
-            (voxels, treads) => Some(treads[voxels.count_before(at) as usize]),
+            (voxels, floor_samples) => Some(floor_samples[voxels.count_before(at) as usize]),
         }
     }
 
@@ -160,6 +163,6 @@ impl Treads {
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.0.memory_bytes(TreadChunk::memory_bytes)
+        self.0.memory_bytes(FloorSampleChunk::memory_bytes)
     }
 }

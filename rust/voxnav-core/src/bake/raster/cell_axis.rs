@@ -14,12 +14,12 @@ pub const TOUCH: f64 = 1.0 / 128.0;
 
 /// The stretch of an axis from `low` to `high`: empty if `low` is the greater.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
-impl Span {
+impl Interval {
     pub const EMPTY: Self = Self::new(f64::INFINITY, f64::NEG_INFINITY);
 
     #[inline]
@@ -67,12 +67,12 @@ pub fn greater(a: f64, b: f64) -> f64 {
 
 /// A box of cells from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block {
+pub struct CellBox {
     pub low: IVec3,
     pub high: IVec3,
 }
 
-impl Block {
+impl CellBox {
     #[inline]
     pub fn new(low: IVec3, high: IVec3) -> Self {
         Self { low, high }
@@ -105,14 +105,14 @@ impl Block {
 
 /// Cells along an axis. Cell `i` is entered between `i * step + from` and `i * step + to`.
 #[derive(Clone, Copy, Debug)]
-pub struct Lattice {
+pub struct CellAxis {
     step: f64,
     per_step: f64,
     from: f64,
     to: f64,
 }
 
-impl Lattice {
+impl CellAxis {
     pub const BRICKS: Self = Self::new(Brick::SIDE as f64, TOUCH, Brick::SIDE as f64 - TOUCH);
 
     const fn new(step: f64, from: f64, to: f64) -> Self {
@@ -155,37 +155,37 @@ impl Lattice {
 
     /// The stretch of the cells from `first` to `last`.
     #[inline]
-    pub fn stretch(self, first: i32, last: i32) -> Span {
-        Span::new(
+    pub fn extent_of(self, first: i32, last: i32) -> Interval {
+        Interval::new(
             f64::from(first) * self.step + self.from,
             f64::from(last) * self.step + self.to,
         )
     }
 
-    /// The first and last cell that `span` enters. The first is the greater if it enters none.
+    /// The first and last cell that `interval` enters. The first is the greater if it enters none.
     #[inline]
-    pub fn cells(self, span: Span) -> (i32, i32) {
+    pub fn cells(self, interval: Interval) -> (i32, i32) {
         (
-            floor((span.low - self.to) * self.per_step) + 1,
-            floor((span.high - self.from) * self.per_step),
+            floor((interval.low - self.to) * self.per_step) + 1,
+            floor((interval.high - self.from) * self.per_step),
         )
     }
 
     /// As [`Self::cells`], but a span in a gap is given to the cell below it, or else above.
     #[inline]
-    pub fn cells_or_beside(self, span: Span, below: bool) -> (i32, i32) {
-        match self.cells(span) {
+    pub fn cells_or_beside(self, interval: Interval, below: bool) -> (i32, i32) {
+        match self.cells(interval) {
             (first, last) if first <= last => (first, last),
-            _ if below => self.cells(Span::new(span.low - 2.0 * TOUCH, span.high)),
-            _ => self.cells(Span::new(span.low, span.high + 2.0 * TOUCH)),
+            _ if below => self.cells(Interval::new(interval.low - 2.0 * TOUCH, interval.high)),
+            _ => self.cells(Interval::new(interval.low, interval.high + 2.0 * TOUCH)),
         }
     }
 
     /// The cells that a box enters, with a lattice for each axis.
     #[inline]
-    pub fn block(lattices: [Self; 3], bounds: Bounds) -> Block {
-        let [x, y, z] = [0, 1, 2].map(|axis| lattices[axis].cells(Span::of(bounds, axis)));
-        Block::new(IVec3::new(x.0, y.0, z.0), IVec3::new(x.1, y.1, z.1))
+    pub fn block(cell_axes: [Self; 3], bounds: Bounds) -> CellBox {
+        let [x, y, z] = [0, 1, 2].map(|axis| cell_axes[axis].cells(Interval::of(bounds, axis)));
+        CellBox::new(IVec3::new(x.0, y.0, z.0), IVec3::new(x.1, y.1, z.1))
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 
-use super::guide::STEPS;
-use super::{Heights, Lattice, Slopes};
+use super::cost_grid::STEPS;
+use super::{CostGrid, Heights, Lattice};
 
-pub struct Relief {
+pub struct DilatedGrid {
     pub(super) reach: IVec2,
     pub(super) lattice: Lattice,
     pub(super) heights: Arc<[f32]>,
@@ -41,7 +41,7 @@ fn grow<T: Copy>(values: &mut Vec<T>, lattice: Lattice, reach: IVec2, greater: i
     }
 }
 
-impl Relief {
+impl DilatedGrid {
     /// `closed` has a flag for each cell, or is `None` if all cells are open.
     pub(super) fn new(ground: &Heights, closed: Option<Vec<bool>>, reach: IVec2) -> Self {
         let (lattice, mut heights) = (ground.lattice, ground.values.clone());
@@ -130,13 +130,13 @@ impl Relief {
 
     /// What a diagonal step pays for the corners of the two cells that it passes between.
     #[inline]
-    pub(super) fn cost_of_corners(&self, slopes: &Slopes, from: IVec2, to: IVec2) -> f32 {
+    pub(super) fn cost_of_corners(&self, cost_grid: &CostGrid, from: IVec2, to: IVec2) -> f32 {
         let highest = |a, b| self.height(a).max(self.height(b));
-        slopes.cost_of_cliff(highest(to.with_x(from.x), to.with_y(from.y)) - highest(from, to))
+        cost_grid.cost_of_cliff(highest(to.with_x(from.x), to.with_y(from.y)) - highest(from, to))
     }
 
     /// What the straight way costs, taken in steps of about a cell.
-    pub fn cost(&self, slopes: &Slopes, from: Vec2, to: Vec2) -> f32 {
+    pub fn cost(&self, cost_grid: &CostGrid, from: Vec2, to: Vec2) -> f32 {
         let (count, cell_after) = self.steps(from, to);
         let length = from.distance(to) / count as f32;
         let (mut before, mut sum) = (cell_after(0), 0.0);
@@ -147,9 +147,9 @@ impl Relief {
             } else {
                 cell
             };
-            sum += slopes.cost(length, self.height(before), self.height(cell));
+            sum += cost_grid.cost(length, self.height(before), self.height(cell));
             if count == 1 {
-                sum += self.cost_of_corners(slopes, before, cell);
+                sum += self.cost_of_corners(cost_grid, before, cell);
             }
             before = cell;
         }

@@ -23,8 +23,8 @@ impl ViewKind {
     /// How many voxels along an axis a solid voxel's effect reaches.
     pub(super) fn reach(self) -> i32 {
         match self {
-            Self::Open(growth) => growth.reach(),
-            Self::Surface(growth) => growth.padded().reach(),
+            Self::Open(dilation) => dilation.reach(),
+            Self::Surface(dilation) => dilation.padded().reach(),
             Self::Floor(walker_size) => walker_size.reach(),
         }
     }
@@ -45,18 +45,18 @@ impl ViewKind {
         match self {
             Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
             Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
-            Self::Open(growth) => {
-                let grown = growth.grow_chunk(solid, at, stale);
+            Self::Open(dilation) => {
+                let grown = dilation.grow_chunk(solid, at, stale);
                 match old {
                     None => grown,
                     _ => Chunk::patched(old, stale, |local| brick(&grown, local)),
                 }
             }
-            Self::Surface(growth) => {
-                let padded = growth.padded().grow_chunk(solid, at, stale);
+            Self::Surface(dilation) => {
+                let padded = dilation.padded().grow_chunk(solid, at, stale);
                 let grown = padded
                     .as_ref()
-                    .and_then(|_| growth.grow_chunk(solid, at, stale));
+                    .and_then(|_| dilation.grow_chunk(solid, at, stale));
                 Chunk::patched(old, stale, |local| {
                     (brick(&grown, local) | !brick(&padded, local))
                         & BitGrid::inside(solid.dimensions(), at * 8 + local)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3A;
 
-use super::lattice::{Block, Lattice};
+use super::cell_axis::{CellAxis, CellBox};
 use super::triangle::Triangle;
 use crate::bake::{Facet, FacetChunk, FacetKind};
 use crate::voxel::Brick;
@@ -18,7 +18,7 @@ const ROUGH: f32 = 0.1;
 
 /// A facet in the making, in voxels from its brick's centre.
 #[derive(Clone, Copy)]
-struct Patch {
+struct DraftFacet {
     normal: Vec3A,
     low: Vec3A,
     high: Vec3A,
@@ -28,7 +28,7 @@ struct Patch {
     kind: FacetKind,
 }
 
-impl Patch {
+impl DraftFacet {
     /// Takes in `piece` if none of it is farther than `limit` from this patch's plane.
     #[inline]
     fn absorb(&mut self, piece: &Self, limit: f32) -> bool {
@@ -55,9 +55,10 @@ impl Patch {
 
     /// Whether one box round both would be mostly open space, as round two walls' feet in a corner.
     #[inline]
-    fn sprawls_with(&self, piece: &Self) -> bool {
-        let apart = shadow(self.high - self.low) + shadow(piece.high - piece.low);
-        shadow(self.high.max(piece.high) - self.low.min(piece.low)) > 2.0 * apart
+    fn is_wasteful_to_merge(&self, piece: &Self) -> bool {
+        let apart =
+            largest_side_area(self.high - self.low) + largest_side_area(piece.high - piece.low);
+        largest_side_area(self.high.max(piece.high) - self.low.min(piece.low)) > 2.0 * apart
     }
 
     fn facet(self) -> Facet {
@@ -66,12 +67,12 @@ impl Patch {
     }
 }
 
-pub struct Patches {
+pub struct FacetBuilder {
     /// By [`Brick::index`].
-    bricks: Vec<Vec<Patch>>,
+    bricks: Vec<Vec<DraftFacet>>,
 }
 
-impl Patches {
+impl FacetBuilder {
     pub fn new() -> Self {
         Self {
             bricks: vec![Vec::new(); 512],
@@ -79,24 +80,24 @@ impl Patches {
     }
 
     /// Adds the parts of a triangle that lie in the bricks of the voxels of `window`.
-    pub fn add(&mut self, triangle: &Triangle, kind: FacetKind, window: Block) {
+    pub fn add(&mut self, triangle: &Triangle, kind: FacetKind, window: CellBox) {
         if !triangle.has_area() {
             return;
         }
         let length = triangle.normal.length();
         let normal = triangle.normal / length;
         let distance = normal.dot(triangle.corner());
-        triangle.visit_cells(Lattice::BRICKS, window.bricks(), |brick, part| {
+        triangle.visit_cells(CellAxis::BRICKS, window.bricks(), |brick, part| {
             let centre = (brick * Brick::SIDE + Brick::SIDE / 2).as_dvec3();
             let low = (part.low - centre).as_vec3a().max(Vec3A::splat(-4.0));
             let high = (part.high - centre).as_vec3a().min(Vec3A::splat(4.0));
-            let piece = Patch {
+            let piece = DraftFacet {
                 normal: normal.as_vec3a(),
                 low,
                 high,
                 offset: (distance - normal.dot(centre)) as f32,
                 slack: 0.0,
-                area: shadow(high - low).min(length as f32 / 2.0),
+                area: largest_side_area(high - low).min(length as f32 / 2.0),
                 kind,
             };
             merge(&mut self.bricks[Brick::index(brick)], piece);
@@ -105,7 +106,7 @@ impl Patches {
 
     /// Packs the patches of each brick, and forgets them all.
     pub fn take(&mut self) -> Option<Arc<FacetChunk>> {
-        let chunk = FacetChunk::pack(|brick| self.bricks[brick].iter().map(|patch| patch.facet()));
+        let chunk = FacetChunk::pack(|brick| self.bricks[brick].iter().map(|draft| draft.facet()));
         self.bricks.iter_mut().for_each(Vec::clear);
         chunk
     }
@@ -113,48 +114,46 @@ impl Patches {
 
 /// The area of the largest side of a box.
 #[inline]
-fn shadow(size: Vec3A) -> f32 {
+fn largest_side_area(size: Vec3A) -> f32 {
     (size * Vec3A::new(size.y, size.z, size.x)).max_element()
 }
 
 #[inline]
-fn merge(patches: &mut Vec<Patch>, piece: Patch) {
-    let limit = match patches.len() {
+fn merge(facets: &mut Vec<DraftFacet>, piece: DraftFacet) {
+    let limit = match facets.len() {
         ..CROWDED => COPLANAR,
         _ => ROUGH,
     };
     // A mesh's small triangles sprawl at first, and then fill the box in.
-    let choosy = patches.len() < CROWDED && piece.kind == FacetKind::Solid;
+    let avoids_waste = facets.len() < CROWDED && piece.kind == FacetKind::Solid;
     // Neighbours in a mesh come one after another, so the newest patch is the likeliest.
-    if patches
-        .iter_mut()
-        .rev()
-        .any(|patch| !(choosy && patch.sprawls_with(&piece)) && patch.absorb(&piece, limit))
-    {
+    if facets.iter_mut().rev().any(|draft| {
+        !(avoids_waste && draft.is_wasteful_to_merge(&piece)) && draft.absorb(&piece, limit)
+    }) {
         return;
     }
-    if patches.len() < FacetChunk::MAX_PER_BRICK {
-        return patches.push(piece);
+    if facets.len() < FacetChunk::MAX_PER_BRICK {
+        return facets.push(piece);
     }
     // A thick facet says less than a thin one, but a hole in the ground would say something wrong.
-    patches.push(piece);
+    facets.push(piece);
     let spare = [2.0 * ROUGH, Facet::MAX_SLACK]
         .into_iter()
-        .find_map(|limit| merge_pair(patches, limit));
-    let least = || (0..patches.len()).min_by(|a, b| patches[*a].area.total_cmp(&patches[*b].area));
+        .find_map(|limit| merge_pair(facets, limit));
+    let least = || (0..facets.len()).min_by(|a, b| facets[*a].area.total_cmp(&facets[*b].area));
     if let Some(index) = spare.or_else(least) {
-        patches.remove(index);
+        facets.remove(index);
     }
 }
 
 /// Has one patch take in another, and gives the index of the one that was taken in.
-fn merge_pair(patches: &mut [Patch], limit: f32) -> Option<usize> {
-    (0..patches.len()).rev().find(|&taken| {
-        let piece = patches[taken];
-        let mut takers = patches
+fn merge_pair(facets: &mut [DraftFacet], limit: f32) -> Option<usize> {
+    (0..facets.len()).rev().find(|&taken| {
+        let piece = facets[taken];
+        let mut takers = facets
             .iter_mut()
             .enumerate()
             .filter(|(index, _)| *index != taken);
-        takers.any(|(_, patch)| patch.absorb(&piece, limit))
+        takers.any(|(_, draft)| draft.absorb(&piece, limit))
     })
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 /// Heights are in map space.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct Span {
     /// The highest point of the floor in the column.
     pub top: f32,
     /// The floor's plane: its height at the column's centre, and its rise along x and z.
@@ -13,7 +13,7 @@ pub struct Spot {
     /// The first solid layer above, or a height beyond which that doesn't matter.
     pub(super) ceiling: u16,
     /// Whether the plane is the surface all over the column.
-    pub(super) is_plain: bool,
+    pub(super) is_planar: bool,
     /// Whether there is floor under all of the column.
     pub(super) is_whole: bool,
     /// It is too steep, but within a step of a floor beside it, whose height is its `centre`.
@@ -21,14 +21,14 @@ pub struct Spot {
     pub starts_links: bool,
 }
 
-impl Spot {
+impl Span {
     pub(super) fn level(top: f32) -> Self {
         Self {
             top,
             centre: top,
             gradient: Vec2::ZERO,
             ceiling: 0,
-            is_plain: true,
+            is_planar: true,
             is_whole: true,
             is_riser: false,
             starts_links: true,

@@ -11,7 +11,7 @@ const DETOUR: f32 = 2.0;
 
 /// Points are voxel coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Ruler<'a> {
+pub(super) struct CostModel<'a> {
     pub goal: Vec3A,
     pub axial: bool,
     pub costs: Option<&'a CostField>,
@@ -20,17 +20,17 @@ pub(super) struct Ruler<'a> {
     pub blocked: Option<&'a BitGrid>,
 }
 
-pub(super) struct Way {
+pub(super) struct PortalStep {
     pub entry: Voxel,
     pub cost: f32,
     /// The least that it can cost from there to the goal.
     pub rest: f32,
 }
 
-impl Ruler<'_> {
+impl CostModel<'_> {
     /// The way from `from`, in `region`, through one of its gates.
     #[inline]
-    pub fn way_through(&self, region: RegionId, portal: Portal, from: Vec3A) -> Way {
+    pub fn way_through(&self, region: RegionId, portal: Portal, from: Vec3A) -> PortalStep {
         let normal = (portal.into.cell.0 - region.cell.0).as_vec3a();
         let (low, high) = (portal.low.0.as_vec3a(), portal.high.0.as_vec3a());
         // Where the shortest way to the goal that touches the gate's plane does so.
@@ -60,7 +60,7 @@ impl Ruler<'_> {
     }
 
     #[inline]
-    fn way_to(&self, from: Vec3A, entry: Voxel) -> Way {
+    fn way_to(&self, from: Vec3A, entry: Voxel) -> PortalStep {
         let length = |offset: Vec3A| {
             if self.axial {
                 offset.abs().element_sum()
@@ -69,7 +69,7 @@ impl Ruler<'_> {
             }
         };
         let at = entry.0.as_vec3a();
-        Way {
+        PortalStep {
             entry,
             cost: length(at - from),
             rest: length(self.goal - at),
@@ -77,10 +77,16 @@ impl Ruler<'_> {
     }
 
     /// If the shortest way runs through a cost, the gate's corners and middles are tried too.
-    fn cheapest(&self, costs: &CostField, shortest: Way, portal: Portal, from: Vec3A) -> Way {
-        let priced = |way: Way| {
+    fn cheapest(
+        &self,
+        costs: &CostField,
+        shortest: PortalStep,
+        portal: Portal,
+        from: Vec3A,
+    ) -> PortalStep {
+        let priced = |way: PortalStep| {
             let cost = way.cost * costs.mean_rate(MapPoint(from + 0.5), way.entry.centre());
-            Way { cost, ..way }
+            PortalStep { cost, ..way }
         };
         let length = shortest.cost;
         let mut best = priced(shortest);

@@ -4,7 +4,7 @@ use glam::{I8Vec2, Vec2};
 
 /// Heights are in voxels, from the voxel's underside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tread {
+pub struct FloorSample {
     top: u8,
     /// This and the plane are of the highest face that can be walked on.
     walk_top: u8,
@@ -18,7 +18,7 @@ pub struct Tread {
 
 /// The part of a face that can be walked on, in one column.
 #[derive(Clone, Copy)]
-pub struct Foothold {
+pub struct WalkablePlane {
     /// The height of its plane at the column's centre.
     pub centre: f32,
     /// The rise along x and z.
@@ -28,7 +28,7 @@ pub struct Foothold {
     pub starts_links: bool,
 }
 
-impl Tread {
+impl FloorSample {
     pub const BYTES: usize = 8;
     pub const ALL_CORNERS: u8 = 15;
 
@@ -39,27 +39,27 @@ impl Tread {
 
     /// One face that reaches up to `top`. Without a foothold it is too steep.
     #[inline]
-    pub fn new(top: f32, foothold: Option<Foothold>) -> Self {
+    pub fn new(top: f32, walkable_plane: Option<WalkablePlane>) -> Self {
         let top = (top * Self::HEIGHT_STEPS + 0.5) as u8;
-        let Some(hold) = foothold else {
+        let Some(plane) = walkable_plane else {
             return Self {
                 top,
                 ..Self::default()
             };
         };
         let round = |value: f32| (value + 0.5_f32.copysign(value)) as i16;
-        let gradient = hold
+        let gradient = plane
             .gradient
             .to_array()
             .map(|rise| round(rise * Self::GRADIENT_STEPS).clamp(-127, 127) as i8);
         Self {
             top,
             walk_top: top,
-            centre: round(hold.centre * Self::HEIGHT_STEPS),
+            centre: round(plane.centre * Self::HEIGHT_STEPS),
             gradient: gradient.into(),
-            corners: hold.corners * 0x11,
+            corners: plane.corners * 0x11,
             flags: Self::WALKABLE
-                | if hold.starts_links {
+                | if plane.starts_links {
                     Self::STARTS_LINKS
                 } else {
                     0
@@ -69,7 +69,7 @@ impl Tread {
 
     #[inline]
     pub fn merged(self, other: Self) -> Self {
-        let rank = |tread: Self| (tread.flags & Self::WALKABLE, tread.walk_top, tread.flags);
+        let rank = |sample: Self| (sample.flags & Self::WALKABLE, sample.walk_top, sample.flags);
         let (mut best, rest) = if rank(other) > rank(self) {
             (other, self)
         } else {
@@ -94,21 +94,21 @@ impl Tread {
 
     /// The highest point that can be walked on, with the corners that are over any such face.
     #[inline]
-    pub fn foothold(self) -> Option<(f32, Foothold)> {
+    pub fn walkable_plane(self) -> Option<(f32, WalkablePlane)> {
         (self.flags & Self::WALKABLE != 0).then(|| {
-            let hold = Foothold {
+            let plane = WalkablePlane {
                 centre: f32::from(self.centre) / Self::HEIGHT_STEPS,
                 gradient: self.gradient.as_vec2() / Self::GRADIENT_STEPS,
                 corners: self.corners & Self::ALL_CORNERS,
                 starts_links: self.flags & Self::STARTS_LINKS != 0,
             };
-            (f32::from(self.walk_top) / Self::HEIGHT_STEPS, hold)
+            (f32::from(self.walk_top) / Self::HEIGHT_STEPS, plane)
         })
     }
 
     /// Whether the foothold's plane is the surface all over the column.
     #[inline]
-    pub fn is_plain(self) -> bool {
+    pub fn is_planar(self) -> bool {
         self.corners >> 4 == Self::ALL_CORNERS && self.top == self.walk_top
     }
 

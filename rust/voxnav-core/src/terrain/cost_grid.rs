@@ -15,7 +15,7 @@ use crate::exec::WorkersHandle;
 use crate::exec::parallel::{IntoParallelRefIterator, ParallelIterator};
 
 /// A larger grid has no landmarks: they take 32 bytes a cell.
-const MOST_GUIDED: i32 = 2048;
+const MAX_LANDMARK_GRID: i32 = 2048;
 
 /// The steps along the axes come first.
 pub(super) const STEPS: [IVec2; 8] = [
@@ -38,33 +38,33 @@ pub struct Weights {
 }
 
 /// A cell's cost from each landmark, or NaN.
-pub(super) type Bearings = [Vec4; 2];
+pub(super) type LandmarkCosts = [Vec4; 2];
 
 /// Heights with their prices.
-pub struct Slopes {
+pub struct CostGrid {
     pub heights: Heights,
     pub weights: Weights,
     /// What a metre of height adds to the price of a metre of way.
-    toll: f32,
-    guide: OnceLock<Vec<Bearings>>,
+    altitude_rate: f32,
+    landmarks: OnceLock<Vec<LandmarkCosts>>,
 }
 
-impl Slopes {
+impl CostGrid {
     pub fn new(heights: Heights, weights: Weights) -> Self {
         // Or the least bump on a plain would count as a mountain.
         let span = (heights.highest - heights.lowest).max(heights.lattice.cell.max_element());
         Self {
-            toll: weights.altitude / span,
+            altitude_rate: weights.altitude / span,
             heights,
             weights,
-            guide: OnceLock::new(),
+            landmarks: OnceLock::new(),
         }
     }
 
     /// The price of a level metre over ground of this height.
     #[inline]
     pub fn rate(&self, height: f32) -> f32 {
-        1.0 + self.toll * (height - self.heights.lowest)
+        1.0 + self.altitude_rate * (height - self.heights.lowest)
     }
 
     /// Of going `length` from over one height to over another.
@@ -95,46 +95,51 @@ impl Slopes {
     }
 
     /// The landmarks' costs, which are empty for a grid that has none. It works them out if nobody has.
-    pub(super) fn guide(&self) -> &[Bearings] {
-        self.guide.get_or_init(|| {
-            self.bearings(|landmarks| landmarks.iter().map(|at| self.costs_from(*at)).collect())
+    pub(super) fn landmarks(&self) -> &[LandmarkCosts] {
+        self.landmarks.get_or_init(|| {
+            self.landmark_costs(|landmarks| {
+                landmarks.iter().map(|at| self.costs_from(*at)).collect()
+            })
         })
     }
 
-    pub fn has_guide(&self) -> bool {
-        self.guide.get().is_some()
+    pub fn has_landmarks(&self) -> bool {
+        self.landmarks.get().is_some()
     }
 
     /// Works the landmarks out on the current thread pool.
-    pub fn with_guide(self) -> Self {
-        let guide = self.bearings(|landmarks| {
+    pub fn with_landmarks(self) -> Self {
+        let landmarks = self.landmark_costs(|landmarks| {
             landmarks
                 .par_iter()
                 .map(|at| self.costs_from(*at))
                 .collect()
         });
         Self {
-            guide: guide.into(),
+            landmarks: landmarks.into(),
             ..self
         }
     }
 
     /// Has a worker do that, unless the slopes are dropped first.
-    pub fn guide_on(self: &Arc<Self>, workers: &WorkersHandle) {
-        let slopes = Arc::downgrade(self);
-        workers.enlist(1, move || {
-            slopes.upgrade().inspect(|slopes| {
-                slopes.guide();
+    pub fn build_landmarks_on(self: &Arc<Self>, workers: &WorkersHandle) {
+        let cost_grid = Arc::downgrade(self);
+        workers.spawn_copies(1, move || {
+            cost_grid.upgrade().inspect(|cost_grid| {
+                cost_grid.landmarks();
             });
         });
         if workers.spare_threads() == 0 {
-            self.guide();
+            self.landmarks();
         }
     }
 
-    fn bearings(&self, costs_from: impl Fn(&[IVec2; 8]) -> Vec<Vec<f32>>) -> Vec<Bearings> {
+    fn landmark_costs(
+        &self,
+        costs_from: impl Fn(&[IVec2; 8]) -> Vec<Vec<f32>>,
+    ) -> Vec<LandmarkCosts> {
         let lattice = self.heights.lattice;
-        if lattice.count > MOST_GUIDED {
+        if lattice.count > MAX_LANDMARK_GRID {
             return Vec::new();
         }
         let costs = costs_from(&STEPS.map(|side| (side + 1) * (lattice.count - 1) / 2));
@@ -193,7 +198,7 @@ impl Slopes {
 
     /// The least that a way can cost between two cells with these bearings, whose heights differ by `rise`.
     #[inline]
-    pub(super) fn least_between(&self, from: &Bearings, to: &Bearings, rise: f32) -> f32 {
+    pub(super) fn least_between(&self, from: &LandmarkCosts, to: &LandmarkCosts, rise: f32) -> f32 {
         let gap = |half: usize| {
             let gap = (from[half] - to[half]).abs();
             Vec4::select(gap.cmpgt(Vec4::ZERO), gap, Vec4::ZERO)

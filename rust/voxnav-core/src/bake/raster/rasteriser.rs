@@ -4,64 +4,68 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::canvas::Canvas;
-use super::ground::Ground;
-use super::lattice::{Block, Lattice};
-use super::patches::Patches;
-use super::scene::{Scene, Task};
+use super::cell_axis::{CellAxis, CellBox};
+use super::chunk_bits::ChunkBits;
+use super::facets::FacetBuilder;
+use super::floor_samples::FloorSampleBuilder;
+use super::ground::HeightMapFill;
+use super::scene::{RasterTask, Scene};
 use super::solid::Solid;
-use super::treads::TreadCanvas;
-use super::triangle::{Placer, Triangle};
-use crate::bake::{Bounds, Cancelled, Collider, FacetChunk, FacetKind, Shape, TreadChunk};
+use super::triangle::{Triangle, TriangleTransform};
+use crate::bake::{Bounds, Cancelled, Collider, FacetChunk, FacetKind, FloorSampleChunk, Shape};
 use crate::voxel::Chunk;
 
-pub(super) type Painted = (
+pub(super) type RasterisedChunk = (
     Option<Arc<Chunk>>,
     Option<Arc<FacetChunk>>,
-    Option<Arc<TreadChunk>>,
+    Option<Arc<FloorSampleChunk>>,
 );
 
-pub(super) fn memory_bytes((voxels, faces, floors): &Painted) -> usize {
+pub(super) fn memory_bytes((voxels, faces, floors): &RasterisedChunk) -> usize {
     voxels.as_deref().map_or(0, Chunk::memory_bytes)
         + faces.as_deref().map_or(0, FacetChunk::memory_bytes)
-        + floors.as_deref().map_or(0, TreadChunk::memory_bytes)
+        + floors.as_deref().map_or(0, FloorSampleChunk::memory_bytes)
 }
 
 /// One thread's scratch space, in which it draws one chunk after another.
-pub(super) struct Painter<'a> {
+pub(super) struct ChunkRasteriser<'a> {
     scene: &'a Scene<'a>,
-    voxels: Lattice,
-    canvas: Canvas,
+    voxels: CellAxis,
+    chunk_bits: ChunkBits,
     /// `None` if only the voxels are wanted.
-    faces: Option<(Patches, TreadCanvas)>,
+    faces: Option<(FacetBuilder, FloorSampleBuilder)>,
     /// The room from which a shape may reach the chunk.
     reach: Bounds,
 }
 
-impl<'a> Painter<'a> {
-    pub fn new(scene: &'a Scene<'a>, faces: Option<(Patches, TreadCanvas)>) -> Self {
+impl<'a> ChunkRasteriser<'a> {
+    pub fn new(scene: &'a Scene<'a>, faces: Option<(FacetBuilder, FloorSampleBuilder)>) -> Self {
         Self {
             scene,
-            voxels: Lattice::voxels(scene.volume.probe()),
-            canvas: Canvas::new(),
+            voxels: CellAxis::voxels(scene.volume.probe()),
+            chunk_bits: ChunkBits::new(),
             faces,
             reach: scene.volume.reach(),
         }
     }
 
     /// Draws all the tasks of one chunk, and counts them as progress.
-    pub fn paint(&mut self, tasks: &[Task]) -> Result<Painted, Cancelled> {
+    pub fn rasterise_chunk(&mut self, tasks: &[RasterTask]) -> Result<RasterisedChunk, Cancelled> {
         let progress = self.scene.progress;
         self.draw_all(tasks, |weight| progress.advance(weight))
     }
 
-    pub fn draw_all(&mut self, tasks: &[Task], report: impl Fn(u64)) -> Result<Painted, Cancelled> {
+    pub fn draw_all(
+        &mut self,
+        tasks: &[RasterTask],
+        report: impl Fn(u64),
+    ) -> Result<RasterisedChunk, Cancelled> {
         let Scene {
             volume, progress, ..
         } = self.scene;
         let low = self.scene.chunk_of(tasks) * Chunk::SIDE;
         let end = (low + Chunk::SIDE).min(volume.dimensions().size());
-        self.canvas.begin(Block::new(low, end - 1));
+        self.chunk_bits.begin(CellBox::new(low, end - 1));
         self.reach = Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.reach().low.x);
         let mut unreported = 0;
         for task in tasks {
@@ -75,23 +79,25 @@ impl<'a> Painter<'a> {
         }
         report(unreported);
         Ok((
-            self.canvas.pack(),
-            self.faces.as_mut().and_then(|(patches, _)| patches.take()),
-            self.faces.as_mut().and_then(|(_, treads)| treads.take()),
+            self.chunk_bits.pack(),
+            self.faces.as_mut().and_then(|(facets, _)| facets.take()),
+            self.faces
+                .as_mut()
+                .and_then(|(_, floor_samples)| floor_samples.take()),
         ))
     }
 
-    fn draw(&mut self, task: &Task) {
+    fn draw(&mut self, task: &RasterTask) {
         let collider = &self.scene.colliders[task.collider as usize];
         let transform = self.scene.map_from_world * collider.world_from_shape;
-        if let Some((_, treads)) = &mut self.faces {
-            treads.starts_links = collider.starts_links;
+        if let Some((_, floor_samples)) = &mut self.faces {
+            floor_samples.starts_links = collider.starts_links;
         }
         match &*collider.shape {
             Shape::Mesh(mesh) => {
-                let placer = Placer::new(transform);
+                let to_map = TriangleTransform::new(transform);
                 let corners = mesh.triangles()[task.triangles()].iter();
-                for mut triangle in corners.filter_map(|c| placer.place(c.map(Vec3::as_dvec3))) {
+                for mut triangle in corners.filter_map(|c| to_map.place(c.map(Vec3::as_dvec3))) {
                     if mesh.is_two_sided() {
                         triangle.face_up();
                     }
@@ -99,10 +105,13 @@ impl<'a> Painter<'a> {
                 }
             }
             Shape::HeightMap(heights) => {
-                let (ground, placer) = (Ground::new(heights, transform), Placer::new(transform));
-                ground.draw(&mut self.canvas);
+                let (ground, to_map) = (
+                    HeightMapFill::new(heights, transform),
+                    TriangleTransform::new(transform),
+                );
+                ground.draw(&mut self.chunk_bits);
                 heights.visit_triangles(ground.in_shape(self.reach), |corners| {
-                    if let Some(triangle) = placer.place(corners) {
+                    if let Some(triangle) = to_map.place(corners) {
                         self.draw_triangle(&triangle, FacetKind::Solid, false);
                     }
                 });
@@ -113,12 +122,12 @@ impl<'a> Painter<'a> {
 
     #[inline]
     fn draw_triangle(&mut self, triangle: &Triangle, kind: FacetKind, is_two_sided: bool) {
-        if !self.canvas.is_full() {
-            triangle.draw(self.voxels, &mut self.canvas);
+        if !self.chunk_bits.is_full() {
+            triangle.draw(self.voxels, &mut self.chunk_bits);
         }
-        if let Some((patches, treads)) = &mut self.faces {
-            patches.add(triangle, kind, self.canvas.window());
-            treads.add_triangle(triangle, is_two_sided, self.canvas.window());
+        if let Some((facets, floor_samples)) = &mut self.faces {
+            facets.add(triangle, kind, self.chunk_bits.window());
+            floor_samples.add_triangle(triangle, is_two_sided, self.chunk_bits.window());
         }
     }
 
@@ -126,24 +135,24 @@ impl<'a> Painter<'a> {
         let Some(solid) = Solid::new(collider, self.scene.map_from_world, self.reach) else {
             return;
         };
-        if !self.canvas.is_full() {
-            solid.draw(self.voxels, &mut self.canvas);
+        if !self.chunk_bits.is_full() {
+            solid.draw(self.voxels, &mut self.chunk_bits);
         }
-        let Some((patches, treads)) = &mut self.faces else {
+        let Some((facets, floor_samples)) = &mut self.faces else {
             return;
         };
         if solid.is_round() {
-            treads.add_round(&solid, self.canvas.window());
+            floor_samples.add_round(&solid, self.chunk_bits.window());
         }
         for face in solid
             .faces
             .iter()
-            .filter_map(|face| solid.placer.place(*face))
+            .filter_map(|face| solid.to_map.place(*face))
         {
             if face.bounds.overlaps(self.reach) {
-                patches.add(&face, FacetKind::Solid, self.canvas.window());
+                facets.add(&face, FacetKind::Solid, self.chunk_bits.window());
                 if !solid.is_round() {
-                    treads.add_triangle(&face, false, self.canvas.window());
+                    floor_samples.add_triangle(&face, false, self.chunk_bits.window());
                 }
             }
         }
