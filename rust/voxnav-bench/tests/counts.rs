@@ -7,6 +7,7 @@ use std::alloc::System;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use voxnav_bench::generate;
 use voxnav_bench::subject::{Subject, default_search};
+use voxnav_core::query::Outcome;
 use voxnav_core::view::Layout;
 
 #[global_allocator]
@@ -27,6 +28,7 @@ fn the_default_search_does_no_more_work_than_it_did() {
         let (allocations, mut expansions, mut steps) = (Region::new(ALLOCATOR), 0, 0);
         for scenario in &map.scenarios {
             let answer = subject.search(scenario.start, scenario.goal, default_search());
+            assert_eq!(answer.outcome, Outcome::Found, "{scenario:?}");
             (expansions, steps) = (
                 expansions + answer.effort.closed as usize,
                 steps + answer.steps as usize,

@@ -54,6 +54,7 @@ fn progress_rises_from_nought_to_one() {
             last = now;
             thread::yield_now();
         }
+        job.join().unwrap().unwrap();
     });
     assert_eq!(progress.ratio(), 1.0);
 }

@@ -79,6 +79,7 @@ fn segments_agree_with_the_twin() {
 
 #[test]
 fn height_maps_agree_with_the_twin() {
+    let mut found = 0;
     for seed in 0..60 {
         let rng = &mut Rng::with_seed(seed);
         let (volume, mut transform) = stage(rng);
@@ -89,12 +90,14 @@ fn height_maps_agree_with_the_twin() {
         twin.add_ground(width, &heights, transform);
         let shape = Shape::HeightMap(HeightMap::new(width, depth, heights).unwrap());
         let map = bake_in(&volume, &[Collider::new(shape, transform)]);
-        twin.check(&map, &format!("seed {seed}"));
+        found += twin.check(&map, &format!("seed {seed}"));
     }
+    assert!(found > 1000, "the shapes were hardly in the volume");
 }
 
 #[test]
 fn large_shapes_in_a_turned_far_volume_agree_with_the_twin() {
+    let mut found = 0;
     for seed in 0..14 {
         let rng = &mut Rng::with_seed(seed);
         let frame = DAffine3::from_mat3_translation(any_basis(rng), vector(rng, -1e4, 1e4));
@@ -104,8 +107,9 @@ fn large_shapes_in_a_turned_far_volume_agree_with_the_twin() {
         let collider = Collider::new(any_shape(rng, seed as u8 % 7), transform);
         let mut twin = Twin::new(&volume);
         twin.add(&collider);
-        twin.check(&bake_in(&volume, &[collider]), &format!("seed {seed}"));
+        found += twin.check(&bake_in(&volume, &[collider]), &format!("seed {seed}"));
     }
+    assert!(found > 1000, "the shapes were hardly in the volume");
 }
 
 #[test]

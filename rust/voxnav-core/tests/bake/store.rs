@@ -122,6 +122,7 @@ fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
         &mut Rng::with_seed(0),
     );
     let mut refused = 0;
+    let mut searched = 0;
     for file in 0..files {
         let mut contents = originals[file % 2].clone();
         for _ in 0..rng.usize(1..4) {
@@ -141,11 +142,13 @@ fn damage_behind_the_checksum_gives_an_error_or_a_sound_map() {
         stored.map.facets().separates(from, to);
         assert!(decode(&encode(&stored).unwrap()).unwrap() == stored);
         if file % 10 < 2 {
+            searched += 1;
             search(stored, rng);
         }
     }
     println!("{refused} of {files} files were refused.");
     assert!(refused > files / 8);
+    assert!(searched > files / 100, "only {searched} maps were searched");
 }
 
 /// A map that is accepted must also be safe to use, by a flyer and by a walker.

@@ -49,14 +49,17 @@ proptest! {
         let settings = Settings { grid_type: GridType::Normal, heuristic_weight: 1.0, los_optimization: false, reduce_directions, ..radius(agent_radius) };
         let ends = (0..12).map(|_| Voxel(below(rng, solid.dimensions().size())));
         let ends: Vec<_> = ends.filter(|voxel| view.is_free(*voxel)).collect();
-        let Some(start) = ends.first() else { return Ok(()) };
+        prop_assume!(ends.len() >= 2);
+        let start = &ends[0];
         let rates: FxHashMap<_, _> = voxels(solid.dimensions()).map(|voxel| (voxel.0, rate(&nav_map, voxel.0, agent_radius))).collect();
         let costs = twins::dijkstra(view.blocked(), *start, |a, b| {
             let length = a.as_dvec3().distance(b.as_dvec3());
             (length == 1.0 || !reduce_directions).then(|| length * (rates[&a] + rates[&b]) / 2.0)
         });
-        for (goal, cost) in ends.iter().filter_map(|goal| Some((goal, costs.get(goal)?))) {
-            let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&nav_map);
+        let reachable: Vec<_> = ends[1..].iter().filter_map(|goal| Some((goal, costs.get(goal)?))).collect();
+        prop_assume!(!reachable.is_empty());
+        for (goal, cost) in reachable {
+            let answer = found(request(start.centre().0, goal.centre().0, settings), &nav_map);
             prop_assert!((f64::from(answer.cost()) - cost).abs() <= 2e-4 * cost, "{} for {cost}", answer.cost());
         }
     }
@@ -67,11 +70,14 @@ proptest! {
         let solid = random_grid(rng);
         let nav_map = nav_map_with(&solid, random_layout(rng));
         scatter_edits(rng, &nav_map, &VALUES);
+        let mut paths = 0;
         for grid_type in [GridType::Normal, GridType::Hybrid, GridType::LowLod, GridType::Surface] {
             let settings = Settings { grid_type, include_smoothed_path: true, ..radius([0.0, 0.8][rng.usize(0..2)]) };
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let pulled = request(from, to, settings).answer_now(&nav_map);
             let raw = request(from, to, Settings { los_optimization: false, ..settings }).answer_now(&nav_map);
+            prop_assert_eq!(pulled.outcome.code(), raw.outcome.code());
+            paths += usize::from(pulled.outcome.has_path());
             prop_assert!(pulled.cost() <= raw.cost() * 1.001, "{grid_type:?}: {} for {}", pulled.cost(), raw.cost());
             let [plain, curved] = [points(&pulled), smoothed(&pulled)].map(|path| sampled_cost(&nav_map, &path, settings.agent_radius));
             // A sample at the edge of the dearest value can be off by half its length times 20.
@@ -79,6 +85,7 @@ proptest! {
             prop_assert!((plain - f64::from(pulled.cost())).abs() <= error, "{plain} for {}", pulled.cost());
             prop_assert!(curved <= plain + error, "{grid_type:?}: {curved} for {plain}");
         }
+        prop_assume!(paths > 0);
     }
 }
 
@@ -101,7 +108,7 @@ fn every_grid_goes_round_a_costly_patch_and_through_a_cheap_one() {
             },
         );
         edit(&nav_map, [32, 1, 24], [63, 23, 71], Some(0.9));
-        let round = request.answer_now(&nav_map);
+        let round = found(request, &nav_map);
         assert!(
             round.length > 98.0 && round.cost() < 125.0,
             "{grid_type:?}: {} {}",
@@ -109,7 +116,7 @@ fn every_grid_goes_round_a_costly_patch_and_through_a_cheap_one() {
             round.cost()
         );
         edit(&nav_map, [32, 1, 24], [63, 23, 71], Some(0.1));
-        let through = request.answer_now(&nav_map);
+        let through = found(request, &nav_map);
         assert!(
             through.length < 95.0 && through.cost() > through.length + 3.0,
             "{grid_type:?}: {through:?}"
@@ -141,7 +148,7 @@ fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
         .map(|_| {
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let [hybrid, exact] = [radius(0.0), exact]
-                .map(|settings| request(from, to, settings).answer_now(&nav_map).cost());
+                .map(|settings| found(request(from, to, settings), &nav_map).cost());
             hybrid / exact
         })
         .collect();
@@ -158,7 +165,7 @@ fn an_end_deep_in_a_cost_floods_neither_the_map_nor_the_cost() {
     edit(&nav_map, [300, 0, 300], [339, 39, 339], Some(0.99));
     let (outside, inside) = ([20.5, 20.5, 20.5], [315.5, 20.5, 320.5]);
     for (from, to) in [(outside, inside), (inside, outside)] {
-        let answer = request(from, to, radius(0.0)).answer_now(&nav_map);
+        let answer = found(request(from, to, radius(0.0)), &nav_map);
         assert_eq!(points(&answer)[0], from.into());
         // It is 15.5 voxels from the nearest side, at 100 each.
         assert!(answer.cost() < 1.1 * (1550.0 + 411.0), "{}", answer.cost());
@@ -174,7 +181,7 @@ fn a_cost_far_from_the_exact_path_adds_no_work() {
         heuristic_weight: 1.0,
         ..radius(0.0)
     };
-    let search = || request([5.5, 9.5, 5.5], [55.5, 3.5, 5.5], exact).answer_now(&nav_map);
+    let search = || found(request([5.5, 9.5, 5.5], [55.5, 3.5, 5.5], exact), &nav_map);
     let before = search();
     edit(&nav_map, [0, 0, 59], [0, 0, 59], Some(0.1));
     assert_eq!(search().effort, before.effort);

@@ -61,7 +61,7 @@ fn slow_request() -> voxnav_core::query::Request {
 #[test]
 fn a_map_that_changes_at_every_step_off_the_path_does_not_delay_the_answer() {
     let nav_map = nav_map(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
-    let expected = slow_request().answer_now(&nav_map);
+    let expected = found(slow_request(), &nav_map);
     let mut task = slow_request().into_task(nav_map.clone());
     let answer = (0..).find_map(|frame| {
         edit(&nav_map, [5, 5, 38], [5, 5, 38], Some((frame % 2) as f32));
@@ -73,6 +73,7 @@ fn a_map_that_changes_at_every_step_off_the_path_does_not_delay_the_answer() {
 
 #[test]
 fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
+    let mut paths = 0;
     for (seed, every) in [(1, 1), (2, 3), (3, 40), (4, 1), (5, 2)] {
         let rng = &mut Rng::with_seed(seed);
         let nav_map = nav_map(&grid([60, 20, 40], |at| at.x == 30 && at.z < 20));
@@ -91,6 +92,7 @@ fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
             answer.outcome.code(),
             Code::Found | Code::Incomplete | Code::SearchLimit
         ));
+        paths += usize::from(answer.outcome.has_path());
         assert_eq!(answer.is_outdated, answer.outcome != Outcome::Found);
         twins::assert_touches_nothing(
             nav_map.snapshot().unwrap().0.solid(),
@@ -98,6 +100,8 @@ fn a_path_is_clear_on_the_newest_map_however_often_edits_land_across_it() {
             0.49,
         );
     }
+    // A search may give up if the gap keeps moving, but most must return a path to check.
+    assert!(paths >= 3, "only {paths} of 5 searches returned a path");
 }
 
 #[test]

@@ -137,13 +137,8 @@ fn without_hybrid_optimisation_there_are_more_crossings_and_shorter_paths() {
             ..radius(0.0)
         };
         let lengths = (0..200).map(|_| {
-            request(
-                random_point(rng, &solid),
-                random_point(rng, &solid),
-                settings,
-            )
-            .answer_now(&nav_map)
-            .length
+            let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
+            found(request(from, to, settings), &nav_map).length
         });
         (
             lengths.sum::<f32>(),
@@ -164,9 +159,10 @@ fn without_hybrid_optimisation_there_are_more_crossings_and_shorter_paths() {
 #[test]
 fn without_hybrid_optimisation_no_path_is_longer() {
     let rng = &mut Rng::with_seed(6);
+    let mut paths = 0;
     for _ in 0..40 {
         let (solid, ratio) = (random_grid(rng), 2 << rng.u8(0..4));
-        let sites =
+        let maps =
             [true, false].map(|single| nav_map_with(&solid, Layout::new(ratio, single).unwrap()));
         for _ in 0..10 {
             let settings = Settings {
@@ -178,12 +174,13 @@ fn without_hybrid_optimisation_no_path_is_longer() {
                 random_point(rng, &solid),
                 settings,
             );
-            let [single, all] = sites
-                .each_ref()
-                .map(|nav_map| request.answer_now(nav_map).length);
-            assert!(all <= single, "{all} against {single}");
+            let [single, all] = maps.each_ref().map(|nav_map| request.answer_now(nav_map));
+            paths += usize::from(all.outcome == Outcome::Found);
+            assert_eq!(all.outcome.code(), single.outcome.code());
+            assert!(all.length <= single.length, "{all:?} against {single:?}");
         }
     }
+    assert!(paths > 100, "only {paths} of 400 requests had a path");
 }
 
 #[test]

@@ -132,7 +132,8 @@ impl Land {
     }
 }
 
-fn check_cost(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
+/// Returns whether there was a path to check.
+fn check_cost(rng: &mut Rng, land: &Land) -> Result<bool, TestCaseError> {
     let lattice = land.terrain.lattice();
     let [start, goal] =
         [(); 2].map(|()| IVec2::new(rng.i32(0..lattice.count), rng.i32(0..lattice.count)));
@@ -154,10 +155,11 @@ fn check_cost(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
         "{} for {least}",
         answer.cost()
     );
-    Ok(())
+    Ok(is_reached)
 }
 
-fn check_clearance(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
+/// Returns whether there was a path to check.
+fn check_clearance(rng: &mut Rng, land: &Land) -> Result<bool, TestCaseError> {
     let (lattice, heights) = (land.terrain.lattice(), land.terrain.heights());
     let [from, to] = [(); 2].map(|()| {
         ((Vec2::new(rng.f32(), rng.f32()) * 1.1 - 0.05) * lattice.size())
@@ -199,7 +201,7 @@ fn check_clearance(rng: &mut Rng, land: &Land) -> Result<(), TestCaseError> {
             }
         }
     }
-    Ok(())
+    Ok(answer.outcome.has_path())
 }
 
 proptest! {
@@ -209,17 +211,21 @@ proptest! {
     fn at_weight_one_the_cost_is_that_of_a_plain_dijkstra(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let land = Land::random(rng);
+        let mut paths = 0;
         for _ in 0..4 {
-            check_cost(rng, &land)?;
+            paths += usize::from(check_cost(rng, &land)?);
         }
+        prop_assume!(paths > 0);
     }
 
     #[test]
     fn paths_keep_their_height_over_the_source_and_off_closed_cells(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let land = Land::random(rng);
+        let mut paths = 0;
         for _ in 0..8 {
-            check_clearance(rng, &land)?;
+            paths += usize::from(check_clearance(rng, &land)?);
         }
+        prop_assume!(paths > 0);
     }
 }

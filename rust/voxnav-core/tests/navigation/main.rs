@@ -6,6 +6,7 @@ mod blocking;
 mod costs;
 mod crowd;
 mod edits;
+mod floors;
 mod grids;
 mod hard_cases;
 mod heights;

@@ -54,10 +54,12 @@ proptest! {
             scatter_edits(rng, &nav_map, &[0.0, 0.6, 0.9, 1.0]);
         }
         let map = nav_map.snapshot().unwrap().0;
+        let mut paths = 0;
         for _ in 0..6 {
             let settings = random_settings(rng);
             let request = request(random_point(rng, &baked), random_point(rng, &baked), settings);
             let answer = request.answer_now(&nav_map);
+            paths += usize::from(answer.outcome.has_path());
             let is_conflict = settings.grid_type == GridType::Surface && settings.obstacle_avoidance_distance > 0.0;
             prop_assert_eq!(answer.outcome.code() == Code::InvalidRequest, is_conflict);
             prop_assert_eq!(answer.path.is_empty(), !answer.outcome.has_path());
@@ -70,6 +72,7 @@ proptest! {
                 prop_assert!(path.iter().all(|at| at.clamp(Vec3::ZERO, baked.dimensions().size().as_vec3()) == *at));
             }
         }
+        prop_assume!(paths > 0);
     }
 }
 
@@ -96,13 +99,17 @@ proptest! {
         for (request, expected) in requests.iter().zip(&expected) {
             prop_assert_eq!(&run_to_end(&mut request.into_task(sliced.clone()), 1 << rng.u8(0..9)), expected);
         }
+        let mut answered = 0;
         while !scheduler.is_empty() {
             scheduler.begin_threaded_frame(&workers.handle());
             while let Some(finished) = scheduler.run(None, &clock) {
+                answered += 1;
                 let index = tickets.iter().position(|ticket| *ticket == finished.ticket).unwrap();
                 prop_assert_eq!(finished.value.as_ref(), Some(&expected[index]));
             }
         }
+        prop_assert_eq!(answered, requests.len());
+        prop_assume!(expected.iter().any(|answer| answer.outcome.has_path()));
     }
 }
 
@@ -137,6 +144,7 @@ fn a_higher_weight_expands_less() {
                 ..settings
             })
         });
+        assert_eq!([&plain.outcome, &greedy.outcome], [&Outcome::Found; 2]);
         assert!(greedy.effort.closed < plain.effort.closed, "{settings:?}");
         assert!(plain.steps >= plain.effort.closed && plain.effort.open > 0);
     }
@@ -210,6 +218,7 @@ fn a_box_sweep_refuses_the_lines_that_the_box_would_touch() {
         los_half_extents: Vec3::splat(3.0),
         ..radius(0.5)
     });
+    assert_eq!(boxed.outcome, Outcome::Found);
     assert!(boxed.path.len() > across_yard(radius(0.5)).path.len());
 }
 
@@ -237,9 +246,10 @@ fn corners_are_pushed_from_walls_as_far_as_there_is_room() {
     let path =
         points(&request([28.0, 4.0, 4.0], [4.0, 4.0, 28.0], settings).answer_now(&nav_map(&bend)));
     assert!(
-        path[1..path.len() - 1]
-            .iter()
-            .all(|at| twins::clearance(&bend, *at, *at, 9.0) >= 2.5),
+        path.len() > 2
+            && path[1..path.len() - 1]
+                .iter()
+                .all(|at| twins::clearance(&bend, *at, *at, 9.0) >= 2.5),
         "{path:?}"
     );
 }

@@ -25,6 +25,7 @@ proptest! {
             heuristic_weight: [0.0, 1.0, 1.2, 5.0][rng.usize(0..4)],
             ..radius(random_radius(rng))
         };
+        let mut paths = 0;
         for _ in 0..12 {
             let (from, to) = (random_point(rng, &solid), random_point(rng, &solid));
             let answers = [GridType::Hybrid, GridType::Normal]
@@ -33,6 +34,7 @@ proptest! {
             let found = answers[0].outcome == Outcome::Found;
             prop_assert_eq!(request(from, to, settings).is_reachable(&nav_map) == Ok(true), found);
             for answer in answers.iter().filter(|answer| answer.outcome.has_path()) {
+                paths += 1;
                 let path = points(answer);
                 twins::assert_touches_nothing(&solid, &path, settings.agent_radius);
                 prop_assert!(path.iter().all(|at| at.min_element() >= 0.0 && at.cmple(solid.dimensions().size().as_vec3()).all()));
@@ -45,6 +47,7 @@ proptest! {
                 }
             }
         }
+        prop_assume!(paths > 0);
     }
 
     #[test]
@@ -60,7 +63,8 @@ proptest! {
         let (nav_map, view) = (nav_map_with(&solid, layout), view(&solid, settings.agent_radius, layout));
         let ends = (0..30).map(|_| Voxel(below(rng, solid.dimensions().size())));
         let ends: Vec<_> = ends.filter(|voxel| view.is_free(*voxel)).collect();
-        let Some(start) = ends.first() else { return Ok(()) };
+        prop_assume!(ends.len() >= 2);
+        let start = &ends[0];
         let lengths = twins::dijkstra(view.blocked(), *start, |a, b| Some(a.as_dvec3().distance(b.as_dvec3())));
         for goal in &ends {
             let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&nav_map);
@@ -81,7 +85,9 @@ proptest! {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
         let (nav_map, settings) = (nav_map(&solid), radius(random_radius(rng)));
-        let Ok(from) = nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &settings) else { return Ok(()) };
+        let from = nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &settings);
+        prop_assume!(from.is_ok());
+        let from = from.unwrap();
         twins::assert_touches_nothing(&solid, &[from.0, from.0], settings.agent_radius);
         for within in [0.0, 3.0, 30.0, f32::INFINITY] {
             let point = nav_map.random_reachable_point(from, within, &settings, || rng.f32()).unwrap().0;
@@ -191,7 +197,7 @@ fn bad_requests_are_refused_by_name() {
 fn a_level_that_is_moved_turned_mirrored_and_scaled_gives_the_same_path() {
     let solid = wall_with_hole(5);
     let (from, to) = (Vec3::new(5.25, 30.25, 30.25), Vec3::new(33.25, 31.25, 4.25));
-    let plain = request(from, to, radius(1.0)).answer_now(&nav_map(&solid));
+    let plain = found(request(from, to, radius(1.0)), &nav_map(&solid));
     let turn = DQuat::from_axis_angle(DVec3::ONE.normalize(), 1.0);
     let motion =
         DAffine3::from_scale_rotation_translation(DVec3::new(-3.0, 3.0, 3.0), turn, DVec3::X * 1e4);

@@ -52,5 +52,6 @@ proptest! {
         });
         prop_assert_eq!(listed.len(), expected.len());
         prop_assert!(listed.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4));
+        prop_assume!(!listed.is_empty());
     }
 }

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use voxnav_core::bake::BakedMap;
 use voxnav_core::exec::{Task, WorkersHandle};
 use voxnav_core::map::{Placement, Selection};
-use voxnav_core::query::{Answer, NavMap, PlacedBake, Request, Settings};
+use voxnav_core::query::{Answer, NavMap, Outcome, PlacedBake, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, WorldPoint, box_coords};
 
@@ -21,6 +21,8 @@ pub fn cases(count: u32) -> Config {
     if std::env::var_os("PROPTEST_RNG_SEED").is_none() {
         config.rng_seed = RngSeed::Fixed(1);
     }
+    // `prop_assume!` discards a case that checked nothing. The test fails if most cases are discarded.
+    config.max_global_rejects = 2 * config.cases + 16;
     // A case is a seed, and a smaller seed is no simpler.
     config.max_shrink_iters = 0;
     config.failure_persistence = None;
@@ -150,6 +152,14 @@ pub fn samples(path: &[Vec3]) -> impl Iterator<Item = (Vec3, f32)> {
             )
         })
     })
+}
+
+/// Answers a request that must find a whole path.
+#[track_caller]
+pub fn found(request: Request, nav_map: &NavMap) -> Answer {
+    let answer = request.answer_now(nav_map);
+    assert_eq!(answer.outcome, Outcome::Found);
+    answer
 }
 
 pub fn smoothed(answer: &Answer) -> Vec<Vec3> {

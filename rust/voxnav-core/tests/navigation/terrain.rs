@@ -56,6 +56,7 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
     };
     let volume = Volume::new(DAffine3::IDENTITY, DVec3::splat(32.0), resolution).unwrap();
     let rng = &mut Rng::with_seed(1);
+    let mut targets = 0;
     for (cells, wave, amplitude) in [
         (10, 5.0, 2.0),
         (40, 3.0, 1.5),
@@ -77,6 +78,7 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
                 let hover = Vec3::Y * [0.0, 0.004, 0.1][rng.usize(0..3)];
                 let target = a.lerp(b, rng.f32()).lerp(c, rng.f32()) + hover;
                 if target.abs().max_element() < 15.0 {
+                    targets += 1;
                     let answer = request(Vec3::Y * 14.0, target, radius(1.0)).answer_now(&nav_map);
                     let label = format!("{cells} cells, kind {kind}, {target}");
                     assert_eq!(answer.outcome, Outcome::Found, "{label}");
@@ -88,4 +90,5 @@ fn a_target_on_curved_ground_is_lifted_to_just_above_it() {
             }
         }
     }
+    assert!(targets > 6000, "only {targets} targets were in the volume");
 }

@@ -73,6 +73,7 @@ proptest! {
             let label = view.place(voxel).label;
             prop_assert_eq!(*labels.entry(component).or_insert(label), label);
         }
+        prop_assume!(!labels.is_empty());
         let labels: Vec<_> = labels.into_values().collect();
         prop_assert!((0..labels.len()).all(|index| !labels[..index].contains(&labels[index])));
     }

@@ -85,13 +85,15 @@ proptest! {
     fn paths_keep_to_the_floor_and_off_the_walls_and_both_grids_agree(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let nav_map = nav_map_of(level(rng), random_layout(rng));
+        let mut paths = 0;
         for _ in 0..12 {
-            check_one_request(rng, &nav_map)?;
+            paths += usize::from(check_one_request(rng, &nav_map)?);
         }
+        prop_assume!(paths > 0);
     }
 
     #[test]
-    fn a_updated_view_equals_a_rebuild(seed: u64) {
+    fn an_updated_view_equals_a_rebuild(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let (nav_map, layout) = (nav_map_of(level(rng), Layout::default()), random_layout(rng));
         let room = ViewKind::Floor(WalkerSize::new(random_radius(rng), 2.0 + 5.0 * rng.f32()));
@@ -156,7 +158,8 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
     assert!([2, 3, 8].into_iter().all(|threads| run(threads) == one));
 }
 
-fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<(), TestCaseError> {
+/// Returns whether there was a path to check.
+fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<bool, TestCaseError> {
     let settings = Settings {
         include_smoothed_path: true,
         los_optimization: rng.u8(0..4) > 0,
@@ -230,5 +233,5 @@ fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<(), TestCaseErro
             );
         }
     }
-    Ok(())
+    Ok(!legs.is_empty())
 }
