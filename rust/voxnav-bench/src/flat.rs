@@ -11,7 +11,8 @@ use crate::peer::{COSTS, Peer, octile};
 
 pub struct Flat<'a> {
     grid: &'a Peer,
-    /// Each voxel's cost, and twice the number of the search that last reached it, plus 1 if that closed it.
+    /// Each voxel's cost and state. The state is twice the number of the search that last reached
+    /// the voxel, plus 1 if that search closed it.
     nodes: Vec<[u32; 2]>,
     open: BinaryHeap<Reverse<(u64, u32)>>,
     searches: u32,

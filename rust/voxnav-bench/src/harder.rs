@@ -16,7 +16,7 @@ use voxnav_core::voxel::{Voxel, box_coords};
 
 use crate::measure::{mean, seconds, times};
 
-/// Of each costly box, in voxels.
+/// The side of each costly box, in voxels.
 const COST_SIDE: i32 = 12;
 
 pub const HEADER: &str = "\
@@ -28,7 +28,8 @@ fn edit(subject: &Subject, map: &Map, (low, high): (IVec3, IVec3), value: Option
     });
 }
 
-/// Boxes at a cost of 4 a metre. They are put only where nothing is solid, as an edit would open that.
+/// Adds boxes that cost 4 per metre. They are placed only where nothing is solid, because an edit
+/// would free those voxels.
 fn scatter_costs(subject: &Subject, map: &Map) {
     let (mut rng, size, mut left) = (
         Rng::with_seed(1),
@@ -97,7 +98,7 @@ pub fn row(map: &Map, count: usize) -> Result<String> {
             all()
         })
     };
-    // In pairs, as a machine's speed drifts.
+    // Measure in pairs, because a machine's speed drifts.
     let mut gains = [(); 7].map(|()| 2.0 * seconds(all) / seconds(both));
     gains.sort_by(f64::total_cmp);
     let threads = gains[gains.len() / 2];

@@ -36,7 +36,7 @@ Each peer gets {} s a map, and a speed-up compares the scenarios that it began i
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
 }
 
-/// It also returns `pathfinding`'s times.
+/// Prints a map's row. Returns its means, and the times of the `pathfinding` crate.
 pub fn print_row(map: &Map, options: &Options) -> Result<(Means, Vec<f64>)> {
     let subject = Subject::new(&map.solid, Layout::default());
     let search =
@@ -103,7 +103,8 @@ pub fn print_row(map: &Map, options: &Options) -> Result<(Means, Vec<f64>)> {
     ))
 }
 
-/// A peer's times, for as many scenarios as it begins. One that is cut off counts as far as it got.
+/// A peer's time for each scenario that it starts. A search that is cut off counts with the time
+/// that it had used.
 fn time_peer(
     map: &Map,
     scenarios: &[Scenario],

@@ -38,7 +38,7 @@ pub fn row(map: &Map, count: usize) -> String {
             colliders: vec![cuboid],
             effect: Effect::plain(1.0),
         };
-        // It is far below the limit.
+        // This can't fail: the obstacle is far below the size limit.
         let _ = subject.nav_map().place(Owner(0), Some(obstacle));
         subject.prepare(&settings);
     };

@@ -70,7 +70,7 @@ impl Options {
                         .context("--peer-seconds needs a number of seconds, from 0 up")?;
                 }
                 Long("only-search") => options.only_search = true,
-                // `cargo xtask bench` acts on this one.
+                // `cargo xtask bench` handles this option.
                 Long("no-engine") => {}
                 Long("chart") => options.chart = Some(parser.value()?.into()),
                 Long("verify") => options.verify = true,

@@ -13,12 +13,12 @@ pub(crate) struct Move {
     pub step: IVec3,
     offset: isize,
     pub cost: u32,
-    /// The moves, as bits, whose voxels must be free: all of this one's box.
+    /// A mask of the moves whose voxels must be free: those in this move's bounding box.
     needs: u32,
 }
 
 pub struct Peer {
-    /// With a blocked layer all round, so that no move needs a bounds test.
+    /// The free voxels, padded with a blocked layer so that no move needs a bounds test.
     free: Vec<bool>,
     strides: IVec3,
     moves: Vec<Move>,

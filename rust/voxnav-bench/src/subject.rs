@@ -44,7 +44,7 @@ impl Subject {
         &self.0
     }
 
-    /// Builds or mends the view for an agent.
+    /// Builds or updates the view for an agent.
     pub fn prepare(&self, settings: &Settings) {
         std::hint::black_box(self.0.cell_info(Voxel::default(), settings).ok());
     }

@@ -34,7 +34,7 @@ pub fn colliders(side: f64) -> Vec<Collider> {
         .collect()
 }
 
-/// On the current thread pool.
+/// Bakes the town on the current thread pool.
 pub fn bake(side: f64) -> anyhow::Result<BakedMap> {
     let volume = Volume::new(
         DAffine3::IDENTITY,

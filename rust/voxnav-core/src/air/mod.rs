@@ -1,4 +1,4 @@
-//! Grows the solid voxels by an agent's radius, 64 voxels at a time.
+//! Dilates the solid voxels by an agent's radius, one row of 64 voxels at a time.
 
 use std::sync::Arc;
 
@@ -7,26 +7,27 @@ use smallvec::SmallVec;
 
 use crate::voxel::{BitGrid, Brick, Chunk, box_coords};
 
-/// What paths keep beyond the agent's radius, in voxels.
+/// The clearance that paths keep in addition to the agent's radius, in voxels.
 pub const MARGIN: f32 = 0.1;
 
-/// The largest radius, in voxels. Growing takes time with its square.
+/// The largest radius, in voxels. The time to dilate grows with the square of the radius.
 pub const MAX_RADIUS: f32 = 128.0;
 
-/// Added when growing, so that rounding never makes a sight test refuse a free centre.
+/// Added to the radius, so that rounding never makes a line-of-sight test reject a free voxel's
+/// centre.
 const ROUNDING: f32 = 0.01;
 
-/// A radius, reduced to the voxels that it blocks: radii with equal growths share a view.
+/// A radius, reduced to the set of voxels that it blocks. Radii with equal dilations share a view.
 ///
-/// A solid voxel blocks the centre at offset `d` if the sum of `axis_term(d)` over the axes, which is
-/// four times their squared distance, is at most `most`.
+/// A solid voxel blocks the centre at offset `d` if the sum of `axis_term(d)` over the axes is at
+/// most `most`. That sum is four times the squared distance between the voxel and the centre.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dilation {
     most: i32,
-    /// Voxels added on every side after that.
+    /// Extra voxels on every side, added after the dilation by the radius.
     padding: i32,
-    /// Unless it is 0, the body is an upright cylinder of this many layers, which also overlaps the
-    /// floor voxel that it stands on. Only costs are grown so.
+    /// If not 0, the body is an upright cylinder of this many layers, which also overlaps the floor
+    /// voxel that it stands on. Only costs are dilated this way.
     layers: i32,
 }
 
@@ -34,7 +35,7 @@ fn axis_term(offset: i32) -> i32 {
     (2 * offset.abs() - 1).max(0).pow(2)
 }
 
-/// The largest offset whose term is at most `room`, which is not negative.
+/// The largest offset whose [`axis_term`] is at most `room`, which must not be negative.
 fn reach_within(room: i32) -> i32 {
     (room.isqrt() + 1) / 2
 }
@@ -46,7 +47,7 @@ impl Dilation {
         layers: 0,
     };
 
-    /// For a radius in voxels, from 0 to [`MAX_RADIUS`].
+    /// The dilation for a radius in voxels, from 0 to [`MAX_RADIUS`].
     pub fn for_radius(radius: f32) -> Self {
         Self::up_to((2.0 * (radius + MARGIN + ROUNDING)).powi(2) as i32)
     }
@@ -56,7 +57,7 @@ impl Dilation {
         Self::up_to((2.0 * (radius - ROUNDING).max(0.0)).powi(2) as i32)
     }
 
-    /// The same for a walker of this height.
+    /// The same dilation for an upright walker of this height, in voxels.
     pub fn upright(self, height: f32) -> Self {
         Self {
             layers: (height - 0.5).ceil().max(1.0) as i32,
@@ -73,7 +74,7 @@ impl Dilation {
         }
     }
 
-    /// This growth, and the 26 neighbours of its voxels.
+    /// This dilation, extended to the 26 neighbours of each of its voxels.
     pub(crate) fn padded(self) -> Self {
         Self { padding: 1, ..self }
     }
@@ -83,7 +84,8 @@ impl Dilation {
         (reach_within(self.most) + self.padding).max(self.layers)
     }
 
-    /// How far it reaches along x at an offset of `y` and `z`, if it does at all.
+    /// How far the dilation reaches along x at an offset of `y` and `z`, or `None` if it doesn't
+    /// reach that row.
     fn x_reach(self, y: i32, z: i32) -> Option<i32> {
         let y = match self.layers {
             0 => y,
@@ -93,10 +95,11 @@ impl Dilation {
         (y + z <= self.most).then(|| reach_within(self.most - y - z) + self.padding)
     }
 
-    /// The voxels of a brick that `source`, which lies `offset` voxels from it, grows into.
+    /// The voxels of a brick that are covered by dilating `source`, which lies `offset` voxels from
+    /// that brick.
     pub(crate) fn grow_brick(self, source: &Brick, offset: IVec3) -> Brick {
         let reach = self.reach();
-        // The moves along an axis that take some voxel of the source into the brick.
+        // The shifts along an axis that move some voxel of the source into the brick.
         let moves = |offset: i32| (-reach).max(-7 - offset)..=reach.min(7 - offset);
         let mut widened = SmallVec::<[Brick; 8]>::new();
         let mut last = Brick::EMPTY;
@@ -115,7 +118,8 @@ impl Dilation {
         grown
     }
 
-    /// A chunk that has the blocked voxels of some `bricks` of the one at these chunk coordinates.
+    /// Dilates `solid` into some `bricks` of the chunk at these chunk coordinates. The result's
+    /// other bricks are unspecified.
     pub(crate) fn grow_chunk(
         self,
         solid: &BitGrid,
@@ -163,7 +167,8 @@ impl Dilation {
     }
 }
 
-/// The solid voxels of a row along x. Beside the chunk, only the distance to the nearest on each side matters.
+/// The solid voxels of a row along x. Outside the chunk, only the distance to the nearest solid
+/// voxel on each side is kept.
 #[derive(Clone, Copy)]
 struct Row {
     bits: u64,
@@ -210,7 +215,8 @@ impl DilatedRows {
             if row.bits == 0 && row.left.min(row.right) > self.reach {
                 continue;
             }
-            // Beyond a neighbour that has all of this row, that is nearer and stamps more.
+            // Stop at a neighbouring row that contains all of this row: beyond it, that row is
+            // nearer and stamps at least as much.
             let reach = |z: usize, y: usize| match rows.get(z).and_then(|layer| layer.get(y)) {
                 Some(neighbour) if neighbour.covers(row) => 0,
                 _ => self.reach,
@@ -240,7 +246,7 @@ impl DilatedRows {
         }
     }
 
-    /// Stamps the row at `at` on those from `low` to `high`. Their x means nothing.
+    /// Stamps the row at `at` onto the rows from `low` to `high`. The x coordinates are ignored.
     fn stamp_row(&mut self, at: IVec3, low: IVec3, high: IVec3) {
         for z in low.z..high.z + 1 {
             let x_reaches = &self.kernel[(z - at.z + self.reach) as usize];

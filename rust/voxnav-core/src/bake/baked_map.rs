@@ -1,4 +1,4 @@
-//! What a bake produces. It never changes: edits and obstacles are layers above it.
+//! The result of a bake. It is immutable: edits and obstacles are layers above it.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::voxel::BitGrid;
 pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
-    /// `None` for a map that was made from voxels. Its floors are the voxels' tops.
+    /// `None` for a map that was made from voxels. The floors of such a map are the voxels' tops.
     floor_samples: Option<FloorSamples>,
     climb: Climb,
     links: Arc<Links>,
@@ -34,7 +34,8 @@ impl BakedMap {
         Self::new(solid, facets).with_sources(true)
     }
 
-    /// Says whether some of its geometry is no collider, so that physics casts can't be trusted alone.
+    /// Records whether some of the geometry has no collider. Physics casts can't see such geometry,
+    /// so they can't be trusted alone.
     pub fn with_sources(self, has_sources: bool) -> Self {
         Self {
             has_sources,

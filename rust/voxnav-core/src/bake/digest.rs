@@ -1,4 +1,5 @@
-//! A number that changes when a level's colliders do. Saved maps hold it, so how it is made must never change.
+//! A hash that changes when a level's colliders do. Saved maps store it, so the algorithm must
+//! never change.
 
 use std::sync::Arc;
 
@@ -7,22 +8,24 @@ use rustc_hash::FxHashMap;
 
 use super::{Collider, Shape, Volume};
 
-/// A collider's place is rounded to this many steps a voxel, so that a move of the whole level changes nothing.
+/// A collider's position in map space is rounded to this many steps per voxel, so that moving the
+/// whole level leaves the hash unchanged.
 const STEPS: f64 = 16.0;
 
-/// The same for its axes, in steps a metre of the shape.
+/// A collider's axes are rounded to this many steps per voxel, for each metre of the shape.
 const AXIS_STEPS: f64 = 128.0;
 
-/// Round numbers, which levels are full of, must not lie where rounding turns.
+/// Moves the rounding threshold away from round numbers, which are common in levels.
 const BIAS: f64 = 0.372;
 
 /// Whether a collider reaches a volume, and so counts for its [`digest`].
 pub fn is_digested(collider: &Collider, volume: &Volume) -> bool {
     collider.is_valid()
         && match *collider.shape {
-            // These two fill what is under them.
+            // These two shapes fill the space under them.
             Shape::HalfSpace { .. } | Shape::HeightMap(_) => true,
-            // Along the map's axes and along its own, as a box round a turned shape is far too large.
+            // Test along both the map's axes and the shape's, because the bounding box of a rotated
+            // shape is far too large.
             _ => [
                 volume.world_from_map().inverse(),
                 collider.world_from_shape.inverse(),
@@ -38,7 +41,7 @@ pub fn is_digested(collider: &Collider, volume: &Volume) -> bool {
         }
 }
 
-/// Of the colliders that reach a volume, in any order. It is never 0.
+/// The hash of the colliders that reach a volume. It doesn't depend on their order, and is never 0.
 pub fn digest(colliders: &[Collider], volume: &Volume) -> u32 {
     let (map_from_world, mut shapes) = (volume.world_from_map().inverse(), FxHashMap::default());
     let counted = colliders
@@ -91,7 +94,7 @@ fn of_shape(shape: &Shape) -> u32 {
             Box::new(map.points().flat_map(|point| point.as_vec3().to_array())),
         ),
     };
-    // FNV-1a, a number at a time.
+    // FNV-1a, with one number per round instead of one byte.
     numbers.fold(0x811c_9dc5 ^ kind, |hash, number| {
         (hash ^ number.to_bits())
             .wrapping_mul(0x0100_0193)

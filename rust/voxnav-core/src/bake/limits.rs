@@ -1,16 +1,17 @@
-//! How much a bake takes on, so that no level can use up a machine's memory.
+//! The limits that keep a bake from using up a machine's memory, and the ways a bake can fail.
 
-/// The triangles of the meshes that reach into the volume. A mesh counts once for each use.
+/// The most triangles in the meshes that reach into the volume. A mesh counts once for each
+/// instance.
 pub const MAX_TRIANGLES: usize = 50_000_000;
 
-/// In bytes. A larger map could not be saved.
+/// The most memory for a bake, in bytes. A larger map could not be saved.
 pub const MAX_MEMORY: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the bake was cancelled")]
 pub struct Cancelled;
 
-/// Why a bake gave no map.
+/// Why a bake produced no map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RasteriseError {
     #[error(transparent)]

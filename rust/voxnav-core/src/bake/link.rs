@@ -4,13 +4,13 @@ use crate::voxel::MapPoint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinkKind {
-    /// Put there by the game.
+    /// Placed by the game, not generated.
     Manual,
     Drop,
     Jump,
 }
 
-/// Both ends are where the feet stand.
+/// A link's ends are positions of the walker's feet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     pub kind: LinkKind,
@@ -19,7 +19,8 @@ pub struct Link {
     pub is_two_way: bool,
 }
 
-/// For whom links are made, and how far they may lead. Lengths are in voxels.
+/// The size of the walker that links are generated for, and how far links may lead. Lengths are in
+/// voxels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LinkRules {
     pub drop_height: f32,
@@ -38,7 +39,8 @@ pub struct LinkRulesError {
     most: f32,
 }
 
-/// The largest radius of a walker, in voxels. Its floors take time with the square.
+/// The largest radius of a walker, in voxels. The time to build its floors grows with the square of
+/// the radius.
 pub const MAX_WALKER_RADIUS: f32 = 32.0;
 pub const MAX_WALKER_HEIGHT: f32 = 512.0;
 
@@ -70,5 +72,5 @@ pub struct Links {
     pub list: Vec<Link>,
 }
 
-// No number is NaN: they come from checked settings, or through the store's checks.
+// No field is NaN: the values come from validated settings or a validated file.
 impl Eq for Links {}

@@ -1,7 +1,7 @@
-//! Adds the colliders that a map lacks to it, and takes nothing away.
+//! Adds colliders that appeared after the bake to a map, without removing anything that was baked.
 //!
-//! A collider that is not there may be gone, or may only not be loaded yet. So a map is never opened for
-//! it. What was added is known, though, and goes again with its collider.
+//! A missing collider may have been deleted, or may just not be loaded yet, so its baked voxels are
+//! never freed. Added voxels are tracked, though, and are removed again with their collider.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::voxel::{Brick, Chunk, Voxel};
 
-/// A floor that is higher by less than this, in voxels, is the same but for rounding.
+/// Floors that differ by less than this, in voxels, differ only by rounding.
 const SAME_HEIGHT: f32 = 0.05;
 
 /// What has been added to a map.
@@ -21,7 +21,7 @@ const SAME_HEIGHT: f32 = 0.05;
 pub struct Overlay {
     /// The map with nothing added.
     base: Arc<BakedMap>,
-    /// Where something is added.
+    /// The regions that contain additions.
     added: Vec<Region>,
 }
 
@@ -37,7 +37,7 @@ impl Overlay {
         self.added.is_empty()
     }
 
-    /// Takes note of a region rebake, after which the map is `now`.
+    /// Records that a region was rebaked. `now` is the map after that.
     pub fn rebake(&mut self, patch: &Patch, now: &Arc<BakedMap>) {
         self.base = match self.is_empty() {
             true => now.clone(),
@@ -45,8 +45,8 @@ impl Overlay {
         };
     }
 
-    /// Makes `colliders` all that is added, on the current thread pool. The patch, if one is needed, brings
-    /// `current` up to date.
+    /// Replaces all additions by `colliders`, on the current thread pool. Returns the patch that
+    /// brings `current` up to date, if it needs one.
     pub fn update(
         &mut self,
         colliders: &[Collider],
@@ -73,7 +73,7 @@ impl Overlay {
         Ok((!regions.is_empty()).then(|| Patch::new(merged, regions)))
     }
 
-    /// Whether a collider may be part of what is added.
+    /// Whether a collider may have contributed to the additions.
     pub fn may_need(&self, collider: &Collider, volume: &Volume) -> bool {
         // A height map also fills what is under its bounds.
         let is_ground = matches!(*collider.shape, Shape::HeightMap(_));
@@ -85,7 +85,8 @@ impl Overlay {
         self.added.iter().any(is_near)
     }
 
-    /// Whether these colliders still block all that the map does, so that a new bake would open nothing.
+    /// Whether these colliders still block every voxel of the base map, so that a new bake would
+    /// free nothing.
     pub fn is_all_present(
         &self,
         colliders: &[Collider],
@@ -98,7 +99,8 @@ impl Overlay {
     }
 }
 
-/// The voxels of a brick in which `extra` has something that `base` lacks: a solid, or a higher floor.
+/// The voxels of a brick in which `extra` adds something to `base`: a solid voxel, or a higher
+/// floor.
 fn additions_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
     let solid = *extra.solid().brick(brick) & !*base.solid().brick(brick);
     let Some((old, new)) = base.floor_samples().zip(extra.floor_samples()) else {
@@ -115,7 +117,7 @@ fn additions_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
         })
 }
 
-/// `base` with what `extra` adds to it, and a region round that in each chunk.
+/// `base` with the additions from `extra`, and one bounding region for the additions in each chunk.
 fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
     let (mut solid, mut facets, mut floor_samples) = (
         base.solid().clone(),

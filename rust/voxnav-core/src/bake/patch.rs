@@ -1,4 +1,4 @@
-//! A region of a map, baked again.
+//! Rebakes regions of a map.
 
 use std::sync::Arc;
 
@@ -18,9 +18,10 @@ pub struct Region {
 }
 
 impl Region {
-    /// Every voxel that something within a box in the world can block, unless none is in the map.
+    /// The region of all voxels that geometry inside `bounds`, a box in world space, can block.
+    /// `None` if that region is outside the map.
     pub fn round(bounds: Bounds, volume: &Volume) -> Option<Self> {
-        // A face on the box's side blocks the layer behind it, which may be the one outside.
+        // A face on the box's side blocks the layer behind it, which may lie outside the box.
         let around = bounds
             .transformed(volume.world_from_map().inverse())
             .grown(-volume.reach().low.x);
@@ -36,7 +37,7 @@ impl Region {
         Self { low, high }
     }
 
-    /// The coordinates of the chunk that its lowest voxel is in.
+    /// The coordinates of the chunk that contains the region's lowest voxel.
     pub(super) fn chunk(self) -> IVec3 {
         self.low >> Chunk::SHIFT
     }
@@ -45,24 +46,24 @@ impl Region {
         (self.low.cmple(other.low) & self.high.cmpge(other.high)).all()
     }
 
-    /// The box, in map space, that a shape must enter to matter to the region's bricks.
+    /// The box, in map space, that a shape must enter to affect the region's bricks.
     pub fn reach(self, volume: &Volume) -> Bounds {
         let (low, end) = (self.low & !7, (self.high | 7) + 1);
         Bounds::new(low.as_dvec3(), end.as_dvec3()).grown(-volume.outer_reach().low.x)
     }
 }
 
-/// What some regions of a map hold now.
+/// The new contents of some regions of a map.
 pub struct Patch {
-    /// A map of the same size that is right in the regions' chunks, and empty elsewhere.
+    /// A map of the same size that is baked in the regions' chunks, and empty elsewhere.
     baked: BakedMap,
     regions: Vec<Region>,
-    /// Those of the whole map, if they were renewed.
+    /// The links of the whole map, if they were regenerated.
     links: Option<Arc<Links>>,
 }
 
 impl Patch {
-    /// Bakes at least one region, on the current thread pool.
+    /// Bakes `regions`, which must not be empty, on the current thread pool.
     pub fn bake(
         colliders: &[Collider],
         volume: &Volume,
@@ -83,7 +84,7 @@ impl Patch {
         }
     }
 
-    /// Says whether some of its geometry is no collider.
+    /// Records whether some of the patch's geometry has no collider.
     pub fn with_sources(mut self, has_sources: bool) -> Self {
         self.baked = self.baked.with_sources(has_sources);
         self
@@ -101,7 +102,7 @@ impl Patch {
         self.regions.iter().map(|region| (region.low, region.high))
     }
 
-    /// The lowest and the highest voxel of the box round its regions.
+    /// The lowest and the highest voxel of the regions' bounding box.
     pub fn bounds(&self) -> (Voxel, Voxel) {
         let (low, high) = (self.regions.iter()).fold((IVec3::MAX, IVec3::MIN), |all, region| {
             (all.0.min(region.low), all.1.max(region.high))
@@ -109,7 +110,7 @@ impl Patch {
         (Voxel(low), Voxel(high))
     }
 
-    /// The bricks that its regions enter.
+    /// The bricks that the regions overlap, as a mask for each chunk.
     pub fn bricks(&self) -> Vec<(IVec3, Brick)> {
         Masks::near(
             self.boxes(),
@@ -120,7 +121,7 @@ impl Patch {
         .into_groups()
     }
 
-    /// The voxels of its regions in the brick at these brick coordinates.
+    /// The voxels of the regions in the brick at these brick coordinates.
     fn voxels_in(&self, brick: IVec3) -> Brick {
         let origin = brick * Brick::SIDE;
         self.boxes().fold(Brick::EMPTY, |all, (low, high)| {

@@ -1,4 +1,5 @@
-//! What a running bake shares with whoever started it: how far it is, whether to stop, and how much memory it may take.
+//! The state that a running bake shares with its caller: progress, cancellation and the memory
+//! limit.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -10,7 +11,7 @@ pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
-    /// In bytes.
+    /// The memory in use, in bytes.
     claimed: AtomicU64,
     allowance: u64,
 }
@@ -22,7 +23,7 @@ impl Default for Progress {
 }
 
 impl Progress {
-    /// For a bake that may take this many bytes.
+    /// The progress of a bake that may use `allowance` bytes.
     pub fn allowing(allowance: u64) -> Self {
         Self {
             done: AtomicU64::new(0),
@@ -33,7 +34,7 @@ impl Progress {
         }
     }
 
-    /// From 0 to 1, and never less than before.
+    /// The completed share of the bake, from 0 to 1. It never decreases.
     pub fn ratio(&self) -> f32 {
         match self.total.load(Relaxed) {
             0 => 0.0,
@@ -53,7 +54,8 @@ impl Progress {
         Ok(())
     }
 
-    /// Counts memory that the bake has taken. Past its allowance, all its threads stop.
+    /// Records memory that the bake has allocated. Exceeding the allowance stops all the bake's
+    /// threads.
     pub(super) fn claim(&self, bytes: usize) -> Result<(), Cancelled> {
         if self.claimed.fetch_add(bytes as u64, Relaxed) + bytes as u64 > self.allowance {
             self.cancel();
@@ -69,7 +71,8 @@ impl Progress {
         }
     }
 
-    /// Ends the planning. Drawing has an allowance of its own.
+    /// Ends the planning stage. The count of memory restarts, so rasterising gets the whole
+    /// allowance.
     pub(super) fn begin(&self, total: u64) {
         self.claimed.store(0, Relaxed);
         self.total.store(total, Relaxed);

@@ -36,7 +36,8 @@ pub enum VolumeError {
 }
 
 impl Resolution {
-    /// The largest probe, in voxels. Each triangle costs at least its square.
+    /// The largest probe, in voxels. Each triangle takes time at least in proportion to the probe's
+    /// square.
     pub const MAX_PROBE: f64 = 32.0;
 
     /// The probe's side in voxels.
@@ -53,7 +54,7 @@ impl Resolution {
 
     /// How many whole voxels it takes to cover `size` metres, which may be beyond the limits.
     pub fn voxels_in(self, size: DVec3) -> DVec3 {
-        // 40 m of 0.1 m voxels are 400, however the two were rounded.
+        // 40 m of 0.1 m voxels must give 400, however the two numbers were rounded.
         (size / self.voxel_size * (1.0 - 1e-6)).ceil()
     }
 }
@@ -68,18 +69,18 @@ pub struct Volume {
 }
 
 impl Volume {
-    /// The room that [`Self::fitted`] leaves round the colliders: the greater of these two.
+    /// The margin that [`Self::fitted`] leaves round the colliders is the greater of these two.
     const MARGIN_METRES: f64 = 1.0;
     const MARGIN_VOXELS: f64 = 4.0;
 
-    /// Geometry this near the outside of the border still counts, in metres. It is more than the
-    /// radius of a usual agent, whose body reaches over the border.
+    /// Geometry up to this many metres outside the border still counts. That is more than the
+    /// radius of a typical agent, whose body reaches over the border.
     const BORDER_METRES: f64 = 0.75;
 
     /// The most voxels that [`Self::covering`] grows a volume to.
     pub const MAX_COVERING: u64 = 1 << 30;
 
-    /// A box of at least `size` metres, centred on `frame` and turned with it. The frame's scale
+    /// A box of at least `size` metres, centred on `frame` and rotated with it. The frame's scale
     /// is ignored, so that voxels are cubes.
     pub fn new(frame: DAffine3, size: DVec3, resolution: Resolution) -> Result<Self, VolumeError> {
         let probe = resolution.probe()?;
@@ -100,7 +101,7 @@ impl Volume {
         })
     }
 
-    /// The volume of a map that exists. `probe` is in voxels.
+    /// The volume of an existing map. `probe` is in voxels.
     pub fn of_map(dimensions: Dimensions, world_from_map: DAffine3, probe: f64) -> Self {
         let voxel_size = world_from_map.matrix3.x_axis.length();
         Self {
@@ -112,7 +113,7 @@ impl Volume {
         }
     }
 
-    /// The same volume, with other rules for its floors than the default ones.
+    /// The same volume, with other step and slope limits.
     pub fn with_climb(self, climb: Climb) -> Self {
         Self { climb, ..self }
     }
@@ -121,7 +122,8 @@ impl Volume {
         self.climb
     }
 
-    /// The smallest volume round this one whose y is the world's, as walkers need.
+    /// The smallest volume that contains this one and whose y axis is the world's, as walkers
+    /// require.
     pub fn upright(&self) -> Result<Self, VolumeError> {
         let frame = upright_frame(self.world_from_map).matrix3;
         let size = (frame.transpose() * self.world_from_map.matrix3).abs()
@@ -137,8 +139,8 @@ impl Volume {
         )
     }
 
-    /// The box that holds `colliders` with a margin, turned with `frame`. The frame's origin is
-    /// on a corner of a voxel, so a level built on a grid from there fills whole voxels.
+    /// The box that contains `colliders` with a margin, rotated with `frame`. The frame's origin
+    /// lies on a voxel's corner, so a level built on a grid from that origin fills whole voxels.
     pub fn fitted(
         frame: DAffine3,
         colliders: &[Collider],
@@ -160,14 +162,17 @@ impl Volume {
         Self::new(centre, (high - low) * voxel_size, resolution)
     }
 
-    /// In voxels.
+    /// The margin round fitted colliders, in voxels.
     fn margin(voxel_size: f64) -> f64 {
         (Self::MARGIN_METRES / voxel_size).max(Self::MARGIN_VOXELS) - TOUCH
     }
 
-    /// This volume, grown on each side that `colliders` reach beyond, and whether it then holds them all.
-    /// If that takes over [`Self::MAX_COVERING`] voxels, the largest are left out: they are mostly
-    /// endless grounds. If that is not enough, so are the farthest.
+    /// Grows this volume on each side that `colliders` extend beyond. Also returns whether the
+    /// result contains them all.
+    ///
+    /// If that needs more than [`Self::MAX_COVERING`] voxels, the largest colliders are left out,
+    /// since they are usually huge ground planes. If that is not enough, the farthest are left out
+    /// too.
     pub fn covering(&self, colliders: &[Collider]) -> (Self, bool) {
         let (map_from_world, own) = (self.world_from_map.inverse(), self.bounds());
         let margin = Self::margin(self.voxel_size);
@@ -211,7 +216,8 @@ impl Volume {
         (volume(most).unwrap_or(*self), false)
     }
 
-    /// The volume of a box of whole voxels on this one's grid, which may reach beyond it.
+    /// The volume of a box of whole voxels on this volume's grid. The box may extend beyond this
+    /// volume.
     pub(super) fn part(&self, bounds: Bounds) -> Result<Self, VolumeError> {
         Ok(Self {
             dimensions: Dimensions::new(bounds.size().as_i64vec3())?,
@@ -234,14 +240,14 @@ impl Volume {
         own.union(other) == own
     }
 
-    /// The voxels beyond the border in which geometry still counts.
+    /// How many voxels beyond the border geometry still counts.
     pub fn border(&self) -> f64 {
         (Self::BORDER_METRES / self.voxel_size - 1e-3)
             .ceil()
             .clamp(1.0, 16.0)
     }
 
-    /// As [`Self::reach`], with the room beyond the border.
+    /// [`Self::reach`], grown by [`Self::border`].
     pub fn outer_reach(&self) -> Bounds {
         self.reach().grown(self.border())
     }
@@ -277,7 +283,7 @@ impl Volume {
     }
 }
 
-/// A frame at the same place with the world's y, and about the same heading.
+/// A frame with the same origin, the world's y axis, and about the same heading.
 pub fn upright_frame(frame: DAffine3) -> DAffine3 {
     let x = frame.matrix3.x_axis.with_y(0.0).normalize_or(DVec3::X);
     DAffine3::from_mat3_translation(
@@ -286,7 +292,7 @@ pub fn upright_frame(frame: DAffine3) -> DAffine3 {
     )
 }
 
-/// The frame's axes at unit length and right angles, with its up and its handedness kept.
+/// The frame's axes made orthonormal, keeping its y axis and its handedness.
 fn unscaled(frame: DAffine3) -> Result<DMat3, VolumeError> {
     let axes = || {
         let y = frame.matrix3.y_axis.try_normalize()?;

@@ -9,23 +9,24 @@ use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
 /// Past this many faces, a set is drawn with a cube for each brick instead.
 const MOST_FACES: usize = 120_000;
 
-/// How far faces stand out, in voxels, so that they don't flicker with the level's own.
+/// How far faces are offset outward, in voxels, to avoid z-fighting with the level's own faces.
 const FACE_OFFSET: f32 = 0.03;
 
-/// For faces across x, y and z, as there is no light.
+/// The brightness of faces perpendicular to x, y and z. Debug meshes are unlit.
 const SHADES: [f32; 3] = [0.8, 1.0, 0.62];
 
 pub(super) struct FaceMesher<'a> {
     /// The lowest and the highest voxel to draw.
     pub window: (IVec3, IVec3),
     pub color: DebugColor,
-    /// The voxels between grid lines.
+    /// The distance between grid lines, in voxels.
     pub pitch: f32,
     pub progress: &'a Progress,
 }
 
 impl FaceMesher<'_> {
-    /// `set` gives the voxels of the brick at some brick coordinates.
+    /// The outer faces of a set of voxels. `set` returns the voxels of the brick at the given brick
+    /// coordinates.
     pub fn faces(&self, set: &dyn Fn(IVec3) -> Brick) -> Result<Vec<Face>, Cancelled> {
         let (low, high) = self.window;
         let shown = |at: IVec3| {

@@ -1,4 +1,4 @@
-//! Voxels, cells and height grids. Each is drawn in its own space.
+//! Debug meshes of voxels, cells and height grids. Each is in its own map's space.
 
 use glam::{DAffine3, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 
@@ -10,14 +10,14 @@ use crate::terrain::Terrain;
 use crate::view::View;
 use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
 
-/// The most tiles along a side of a height grid. Each of a larger grid's stands for several cells.
+/// The most tiles along a side of a height grid. On a larger grid, each tile covers several cells.
 const MOST_TILES: i32 = 256;
 
-/// The layers of voxels across an axis that are drawn.
+/// Limits drawing to some layers of voxels perpendicular to an axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slice {
     pub axis: usize,
-    /// From 0 to 1.
+    /// The slice's position along the axis, from 0 to 1.
     pub position: f32,
     pub thickness: i32,
 }
@@ -54,7 +54,8 @@ pub fn blocked(
     })
 }
 
-/// Where an agent may be on one of the grids. Wholly free cells are drawn as cells where the grid has those.
+/// The space where an agent may be, on one type of grid. If that grid uses cells, wholly free cells
+/// are drawn as cells.
 pub fn travelable(
     view: &View,
     grid: GridType,
@@ -76,7 +77,7 @@ pub fn travelable(
                 all | Brick::filled(low.0 - at * 8, high.0 - at * 8)
             })
     };
-    // Open air has far more layers than one can see through.
+    // Open air has too many overlapping faces to see through, so draw it fainter.
     let fade = if slice.is_some() || grid == GridType::Surface || view.is_of_floors() {
         1.0
     } else {
@@ -105,7 +106,7 @@ pub fn travelable(
     })
 }
 
-/// A voxel, its cell of this side, and the cell's crossings.
+/// A voxel, its cell of `side` voxels, and the cell's portals.
 pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
     let voxels = |low: IVec3, high: IVec3| Bounds::new(low.as_dvec3(), (high + 1).as_dvec3());
     let (mut mesh, own) = (
@@ -113,7 +114,7 @@ pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
         voxels(info.cell.0 * side, (info.cell.0 + 1) * side - 1),
     );
     for (_, portal) in &info.portals {
-        // Its voxels are in the next cell, and it is drawn on the face between the two.
+        // A portal's voxels are in the next cell. Draw it on the face between the two cells.
         let Bounds { low, high } = voxels(portal.low.0, portal.high.0);
         let face = Bounds::new(low.clamp(own.low, own.high), high.clamp(own.low, own.high));
         mesh.block(face, DAffine3::IDENTITY, DebugColor::CROSSING.faded(0.25));
@@ -133,7 +134,8 @@ pub fn cell(voxel: Voxel, info: &CellInfo, side: i32) -> DebugMesh {
     mesh
 }
 
-/// A tile on each cell's highest ground: from blue for the lowest to red for the highest, and grey if it is closed.
+/// A tile at each cell's highest ground, coloured from blue (lowest) to red (highest), or grey if
+/// the cell is closed.
 pub fn heights(terrain: &Terrain) -> DebugMesh {
     const HEAT: [Vec4; 4] = [
         Vec4::new(0.2, 0.4, 0.9, 0.5),

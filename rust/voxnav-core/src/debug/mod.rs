@@ -46,7 +46,8 @@ impl DebugColor {
 pub struct Face {
     pub corner: Vec3,
     pub sides: [Vec3; 2],
-    /// Its first and its last corner, on a grid whose lines are drawn on it.
+    /// The texture coordinates of the face's first and last corner. Grid lines are drawn at whole
+    /// numbers.
     pub grid: [Vec2; 2],
     pub color: DebugColor,
 }
@@ -84,13 +85,13 @@ impl DebugMesh {
         }
     }
 
-    /// Both.
+    /// The edges of a box, with translucent sides.
     pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, color: DebugColor) {
         self.outline(bounds, transform, color);
         self.block(bounds, transform, color.faded(0.08));
     }
 
-    /// A line that has a width, and that can be seen from afar.
+    /// A line with a width. A thin line is added too, so that it stays visible from far away.
     pub fn beam(&mut self, from: Vec3, to: Vec3, width: f32, color: DebugColor) {
         if let Some(along) = (to - from).try_normalize() {
             for across in <[Vec3; 2]>::from(along.any_orthonormal_pair()) {

@@ -1,4 +1,4 @@
-//! Paths and links.
+//! Debug meshes of paths and links.
 
 use glam::Vec3;
 
@@ -9,7 +9,7 @@ use crate::links::jump_apex;
 const ARC_PIECES: u32 = 12;
 
 impl DebugMesh {
-    /// With a dot on each point.
+    /// A polyline with a dot on each point.
     pub fn path(&mut self, points: &[Vec3], width: f32, dot_width: f32, color: DebugColor) {
         self.polyline(points, width, color);
         points
@@ -35,7 +35,7 @@ impl DebugMesh {
         let (own_color, apex) = match kind {
             LinkKind::Manual => (DebugColor::MANUAL, jump_apex(start.distance(end))),
             LinkKind::Jump => (DebugColor::JUMP, jump_apex(start.distance(end))),
-            // It leaves level.
+            // This apex makes a drop's arc start horizontally.
             LinkKind::Drop => (DebugColor::DROP, (start.y - end.y) / 4.0),
         };
         let shares = (0..=ARC_PIECES).map(|piece| piece as f32 / ARC_PIECES as f32);

@@ -1,22 +1,22 @@
-//! How much of each frame the searches may have, and how much they took.
+//! The time that searches may use in each frame, and statistics on the time that they used.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// What searches get however short frames are, so that they always move.
+/// The smallest budget, however short frames are, so that searches always make progress.
 const MIN_BUDGET: Duration = Duration::from_micros(100);
 
-/// The usual frame is the median of this many, so a hitch doesn't raise the budget.
+/// The typical frame time is the median of this many frames, so one hitch doesn't raise the budget.
 const RECENT_FRAMES: usize = 31;
 
-/// Assumed until frames have been measured. A game's first ones are no guide.
+/// The frame time that is assumed until enough are measured. A game's first frames are not typical.
 const FIRST_GUESS: Duration = Duration::from_micros(16_667);
 
 const AVERAGED_LOADS: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// The most of a frame that searches may take, in percent.
+    /// The largest share of a frame that searches may use, in percent.
     pub load: Option<f32>,
     pub time: Option<Duration>,
 }
@@ -61,7 +61,7 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// Ends a frame, and gives the time for the next one: `None` if there is no limit.
+    /// Ends the current frame and returns the next frame's budget, or `None` if there is no limit.
     pub fn begin_frame(&mut self, now: Duration, limits: Limits) -> Option<Duration> {
         if let Some(began) = self.frame_began.replace(now) {
             self.last_frame = now - began;
@@ -81,31 +81,33 @@ impl Budget {
         let time = share.into_iter().chain(limits.time).min();
         self.allowance = time;
         let debt = std::mem::take(&mut self.debt);
-        // Avoidance can't wait, but a crowd that takes all the time must still get its paths.
+        // Avoidance can't be postponed and is charged as debt. Keep a minimum, so that a crowd that
+        // uses the whole budget still gets its paths.
         time.map(|time| {
             time.saturating_sub(debt)
                 .max(MIN_BUDGET.max(time / 4).min(time))
         })
     }
 
-    /// Counts time that was spent on searches in this frame's tick.
+    /// Records time spent on searches in this frame's tick.
     pub fn charge(&mut self, time: Duration) {
         self.spent += time;
     }
 
-    /// Counts time that was spent outside the tick. The next tick gets that much less.
+    /// Records time spent outside the tick. It is subtracted from the next tick's budget.
     pub fn charge_ahead(&mut self, time: Duration) {
         self.spent += time;
         self.debt += time;
     }
 
-    /// What work outside the tick may take: half of a frame's time, less what it has had.
+    /// The time left for work outside the tick: half of the frame's budget, less what such work has
+    /// already used.
     pub fn time_ahead(&self) -> Option<Duration> {
         self.allowance
             .map(|time| (time / 2).saturating_sub(self.debt))
     }
 
-    /// What searches took in the last whole frame.
+    /// The time spent on searches in the last complete frame.
     pub fn solver_time(&self) -> Duration {
         self.last_spent
     }
@@ -114,7 +116,7 @@ impl Budget {
         self.last_frame
     }
 
-    /// The searches' share of the last whole frame, in percent.
+    /// The searches' share of the last complete frame, in percent.
     pub fn load(&self) -> f32 {
         match self.last_frame.is_zero() {
             true => 0.0,
@@ -122,7 +124,7 @@ impl Budget {
         }
     }
 
-    /// The mean of the latest loads that were not zero.
+    /// The mean of the most recent non-zero loads, in percent.
     pub fn average_load(&self) -> f32 {
         self.loads.iter().fold(0.0, |sum, load| sum + load) / self.loads.len().max(1) as f32
     }

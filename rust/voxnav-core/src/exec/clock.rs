@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-/// Time since some fixed moment. Tests bring their own.
+/// Measures time since a fixed moment. Tests use a fake clock.
 pub trait Clock {
     fn now(&self) -> Duration;
 }

@@ -1,4 +1,4 @@
-//! A task with its terms, and the account of what it has taken.
+//! A scheduled task, with its options and the time that it has used.
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,16 +9,16 @@ use crate::exec::Task;
 
 const TURNS_PER_BATCH: u32 = 10;
 
-/// The turn of a task with a huge batch, or with no limit.
+/// The most steps in one turn. It applies to a task with a very large or unlimited batch.
 const LONGEST_TURN: u32 = 1_000;
 
-/// Steps between looks at the clock.
+/// The steps between two readings of the clock.
 const STRIDE: u32 = 64;
 
-/// For this many turns a task goes before older ones of its priority.
+/// For this many turns a task is young, and runs before older tasks of the same priority.
 const YOUNG_TURNS: u32 = 4;
 
-/// Names a task. No two tasks of a scheduler ever have the same.
+/// Identifies a task. A scheduler never reuses a ticket.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(super) u64);
 
@@ -26,21 +26,21 @@ pub struct Ticket(pub(super) u64);
 pub struct TaskOptions {
     /// The most steps in one frame, or 0 for no limit.
     pub batch_size: u32,
-    /// Higher goes first.
+    /// A task with a higher priority runs first.
     pub priority: i32,
 }
 
-/// What a task has taken.
+/// The time that a task used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// Frames from its submission to its end.
+    /// The frames from the task's submission to its end.
     pub frames: u64,
     pub elapsed: Duration,
     pub cpu: Duration,
 }
 
 impl Usage {
-    /// Of work that was never paused.
+    /// The usage of work that ran without a pause.
     pub fn at_once(time: Duration) -> Self {
         Self {
             elapsed: time,
@@ -57,12 +57,12 @@ pub struct Finished<T> {
     pub usage: Usage,
 }
 
-/// What a job needs after a stride.
+/// What the scheduler should do with a job after a stride.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum JobStatus {
     RestOfTurn,
     AnotherTurn,
-    /// It is waiting for something, or is through with this frame's batch.
+    /// The job is waiting for something, or has used up this frame's batch.
     AnotherFrame,
     Done,
 }
@@ -70,16 +70,16 @@ pub(super) enum JobStatus {
 pub(super) struct Job<T> {
     pub ticket: Ticket,
     pub task: Task<T>,
-    /// When its last turn was, by a count that all jobs share.
+    /// The sequence number of the job's last turn. All jobs share one sequence.
     pub last_turn: u64,
     options: TaskOptions,
     submitted: (u64, Duration),
     cpu: Duration,
     turns: u32,
     turn_left: u32,
-    /// The frame in which it last ran, and the steps left of that frame's batch.
+    /// The frame in which the job last ran, and the steps left in that frame's batch.
     batch_left: Option<(u64, u32)>,
-    /// Set once it has ended: to `None` by a panic.
+    /// `Some` once the task has ended. The inner value is `None` if the task panicked.
     value: Option<Option<T>>,
 }
 
@@ -109,17 +109,18 @@ impl<T> Job<T> {
         self.turns >= YOUNG_TURNS
     }
 
-    /// Lower goes first.
+    /// The scheduling order: a lower rank runs first.
     pub fn rank(&self) -> (Reverse<i32>, bool) {
         (Reverse(self.options.priority), self.is_old())
     }
 
-    /// Whether a worker thread may run it.
+    /// Whether a worker thread may run the job.
     pub fn can_run_on_worker(&self) -> bool {
         self.value.is_none() && !self.task.counter().needs_main_thread()
     }
 
-    /// Takes the steps up to the next look at the clock. `now` is the time before, and then after.
+    /// Runs up to [`STRIDE`] steps, and then reads the clock into `now`, which must hold the
+    /// current time on entry.
     pub fn stride(&mut self, frame: u64, now: &mut Duration, clock: &impl Clock) -> JobStatus {
         let batch = if self.options.batch_size == 0 {
             u32::MAX

@@ -1,4 +1,4 @@
-//! Gives tasks their turns on worker threads.
+//! Runs jobs in turns on worker threads.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,15 +12,15 @@ use crate::exec::WorkersHandle;
 pub(super) struct Pool<T> {
     state: Mutex<PoolState<T>>,
     pub frame: AtomicU64,
-    /// Counts submissions and turns, on any thread, to put them in order.
+    /// Numbers submissions and turns across all threads, to put them in order.
     sequence: AtomicU64,
 }
 
 struct PoolState<T> {
     queue: JobQueue<T>,
-    /// The jobs that can't go on here, for the main thread to collect.
+    /// The jobs that can't continue on a worker. The main thread collects them.
     returned: Vec<Box<Job<T>>>,
-    /// The jobs whose turn it is, unless they were cancelled since it began.
+    /// The jobs that a worker is running now, without those that were cancelled during their turn.
     running: Vec<Ticket>,
     is_open: bool,
     threads: usize,
@@ -52,7 +52,8 @@ impl<T> Pool<T> {
         self.sequence.fetch_add(1, Relaxed)
     }
 
-    /// Takes the jobs that came back. Unless the pool stays open, all do, at the end of their turns.
+    /// Takes the jobs that the workers have returned. Unless `stays_open` is set, every job is
+    /// returned: queued jobs now, and running jobs at the end of their turns.
     pub fn collect(&self, stays_open: bool) -> Vec<Box<Job<T>>> {
         let state = &mut *self.lock();
         state.is_open = stays_open;
@@ -66,14 +67,15 @@ impl<T> Pool<T> {
         self.lock().is_open
     }
 
-    /// Takes a job out of the queue. One that is having its turn comes back after that.
+    /// Takes a job out of the queue. A running job is returned through [`Self::collect`] after its
+    /// turn instead.
     pub fn remove(&self, ticket: Ticket) -> Option<Box<Job<T>>> {
         let mut state = self.lock();
         state.running.retain(|other| *other != ticket);
         state.queue.remove(ticket)
     }
 
-    /// Runs turns until none is left.
+    /// Runs turns until the queue is empty.
     fn work(&self) {
         let clock = Instant::now();
         let mut state = self.lock();
@@ -104,7 +106,7 @@ impl<T> Pool<T> {
 }
 
 impl<T: Send + 'static> Pool<T> {
-    /// Hands jobs over, and sets as many threads to work as they can use.
+    /// Queues jobs, and starts as many spare threads as the queue can keep busy.
     pub fn send(
         self: &Arc<Self>,
         jobs: impl Iterator<Item = Box<Job<T>>>,

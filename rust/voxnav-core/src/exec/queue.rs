@@ -1,7 +1,8 @@
-//! Whose turn it is.
+//! Decides which job runs next.
 //!
-//! Most turns go to the highest priority, and within it to tasks that have only just begun, because
-//! most need no more than a turn or two. The rest go to whoever has waited longest, so nobody starves.
+//! Most turns go to the highest priority. Within a priority, young jobs go first, because most jobs
+//! need only one or two turns. The other turns go to the job that has waited longest, so no job
+//! starves.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -10,13 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::job::{Job, Ticket};
 
-/// One turn in this many goes to the task that has waited longest: by turns a young and an old one.
+/// One turn in this many goes to the job that has waited longest, alternating between young and old
+/// jobs.
 const FAIR_TURN_EVERY: u64 = 8;
 
 pub(super) struct JobQueue<T> {
     jobs: FxHashMap<Ticket, Box<Job<T>>>,
     by_rank: BTreeSet<((Reverse<i32>, bool), u64, Ticket)>,
-    /// The young ones, and the old ones.
+    /// Young jobs at index 0 and old jobs at index 1, each ordered by their last turn.
     by_wait: [BTreeSet<(u64, Ticket)>; 2],
     turns: u64,
 }

@@ -1,7 +1,7 @@
-//! Gives tasks turns until the frame's time is up.
+//! Runs tasks in turns until the frame's budget is used up.
 //!
-//! A turn is a tenth of a task's batch, and the order of turns carries over from frame to frame.
-//! So when time is short, all batches shrink by the same proportion.
+//! A turn is a tenth of a task's batch, and the order of turns carries over from frame to frame. So
+//! when time is short, all batches shrink by the same proportion.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,9 +18,10 @@ use crate::exec::{ScratchMemory, Task, WorkersHandle};
 pub struct Scheduler<T> {
     /// The jobs that may still run on this thread in this frame.
     ready: JobQueue<T>,
-    /// A job whose turn the end of a frame cut short.
+    /// A job whose turn was interrupted by the end of a frame.
     in_turn: Option<Box<Job<T>>>,
-    /// The jobs that are new, waiting, or through with this frame's batch.
+    /// The jobs that run in the next frame: those that are new, are waiting, or have used up their
+    /// batch.
     deferred: Vec<Box<Job<T>>>,
     pool: Arc<Pool<T>>,
     /// Every task that is neither finished nor cancelled, with the frame and time of its submission.
@@ -58,7 +59,8 @@ impl<T> Scheduler<T> {
         }
     }
 
-    /// The task begins in the next frame, so a handler that asks again can't keep one going.
+    /// The task starts in the next frame, so a result handler that submits a new task can't keep
+    /// the current frame running forever.
     pub fn submit(&mut self, task: Task<T>, options: TaskOptions, clock: &impl Clock) -> Ticket {
         let (ticket, now) = (Ticket(self.pool.next_in_sequence()), clock.now());
         task.share_memory(&self.memory);
@@ -69,8 +71,9 @@ impl<T> Scheduler<T> {
         ticket
     }
 
-    /// Runs a task that was submitted in this frame at once, ahead of its turn, and gives it if it finishes. It
-    /// stops at `deadline`, but not within its first `least_steps`, and whenever it meets slow work.
+    /// Runs a task that was submitted in this frame ahead of its turn, and returns it if it
+    /// finishes. The task stops at `deadline`, though not within its first `least_steps` steps. It
+    /// also stops when it meets slow work.
     pub fn run_now(
         &mut self,
         ticket: Ticket,
@@ -98,8 +101,8 @@ impl<T> Scheduler<T> {
         None
     }
 
-    /// Drops a task, unless it has finished already. One that isn't queued is dropped when it next
-    /// comes by.
+    /// Cancels a task, unless it has already finished. A task that is in no queue is dropped when
+    /// the scheduler next sees it.
     pub fn cancel(&mut self, ticket: Ticket, clock: &impl Clock) -> Option<Usage> {
         let (frame, submitted) = self.open.remove(&ticket)?;
         let job = self.in_turn.take_if(|job| job.ticket == ticket);
@@ -143,8 +146,8 @@ impl<T> Scheduler<T> {
             .retain(|job| self.open.contains_key(&job.ticket));
     }
 
-    /// Lets the tasks that wait on the main thread try again within the frame: in a physics step,
-    /// say. It returns whether there are any.
+    /// Lets the tasks that are waiting on the main thread retry within this frame, for example in a
+    /// physics step. Returns whether there are any.
     pub fn wake_main_thread_tasks(&mut self) -> bool {
         let is_wanted =
             |job: &mut Box<Job<T>>| !job.can_run_on_worker() && self.open.contains_key(&job.ticket);
@@ -157,7 +160,7 @@ impl<T> Scheduler<T> {
         woken > 0
     }
 
-    /// Runs tasks until one finishes, or until it is `deadline` or none can go on in this frame.
+    /// Runs tasks until one finishes, `deadline` passes, or no task can continue in this frame.
     /// Each frame gets at least one stride of work.
     pub fn run(&mut self, deadline: Option<Duration>, clock: &impl Clock) -> Option<Finished<T>> {
         let mut now = clock.now();

@@ -1,7 +1,7 @@
-//! Keeps the scratch memory of many open searches within bounds.
+//! Bounds the total scratch memory of the running searches.
 //!
-//! While they hold little between them, all go on. Past that, small ones still do, but of the
-//! large ones only one at a time, to its end, which frees its memory for the others.
+//! Below the total limit, all searches run. Above it, small searches still run, but only one large
+//! search at a time. That search runs to its end, which frees its memory for the others.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,7 +22,8 @@ impl Default for ScratchMemory {
 }
 
 impl ScratchMemory {
-    /// In bytes: what all may hold between them, and what each may hold in any case.
+    /// `total_limit` is for all searches together, and each search may always hold
+    /// `free_allowance`. Both are in bytes.
     pub fn new(total_limit: usize, free_allowance: usize) -> Self {
         Self {
             total_limit,
@@ -37,7 +38,7 @@ impl ScratchMemory {
     }
 }
 
-/// One search's share.
+/// One search's share of the scratch memory.
 #[derive(Debug)]
 pub(crate) struct MemoryClaim {
     memory: Arc<ScratchMemory>,
@@ -54,7 +55,7 @@ impl MemoryClaim {
         }
     }
 
-    /// Notes what the search holds now, and returns whether it may go on.
+    /// Records how many bytes the search holds now, and returns whether it may continue.
     pub fn hold(&self, bytes: usize) -> bool {
         let memory = &*self.memory;
         memory

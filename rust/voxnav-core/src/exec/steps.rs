@@ -1,9 +1,9 @@
-//! Work that can stop after any step and go on later.
+//! Work that can pause after any step and resume later.
 //!
-//! Every stage of a query is an `async fn` that awaits [`StepCounter::step`] after each small piece of
-//! work. There is no executor and nothing is woken: `async` only has the compiler write the state
-//! machine. So one piece of code serves immediate, sliced and threaded callers, and where it was
-//! paused can't change its answer.
+//! Every stage of a query is an `async fn` that awaits [`StepCounter::step`] after each small piece
+//! of work. There is no executor and nothing is woken: `async` only makes the compiler write the
+//! state machine. So the same code serves immediate, sliced and threaded callers, and the pauses
+//! can't change its answer.
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
@@ -14,7 +14,8 @@ use std::task::{Context, Poll, Waker};
 
 use super::scratch::{MemoryClaim, ScratchMemory};
 
-/// Counts a task's steps. One thread uses it at a time; it is atomic so the task can change threads.
+/// Counts a task's steps. Only one thread uses the counter at a time; its fields are atomic so that
+/// the task can move between threads.
 #[derive(Debug, Default)]
 pub struct StepCounter {
     taken: AtomicU64,
@@ -36,7 +37,8 @@ impl StepCounter {
         })
     }
 
-    /// Pauses after a piece of work that took far longer than a step, so that the caller sees the clock.
+    /// Pauses once, so that the scheduler reads the clock. Call it after work that took far longer
+    /// than a step.
     pub async fn yield_now(&self) {
         let mut paused = self.is_immediate();
         poll_fn(|_| match std::mem::replace(&mut paused, true) {
@@ -46,7 +48,7 @@ impl StepCounter {
         .await;
     }
 
-    /// Goes on on the main thread, and stays there until [`Self::leave_main_thread`].
+    /// Moves the task to the main thread, where it stays until [`Self::leave_main_thread`].
     pub async fn go_to_main_thread(&self) {
         self.needs_main_thread.store(true, Relaxed);
         if self.is_on_worker.load(Relaxed) {
@@ -54,10 +56,11 @@ impl StepCounter {
         }
     }
 
-    /// Goes to the main thread, and waits there for `is_ready`. Immediate work can't wait, and may get false.
+    /// Moves the task to the main thread, and waits there until `is_ready` holds. Immediate work
+    /// can't wait, and returns false instead.
     pub async fn until_ready(&self, is_ready: impl Fn() -> bool) -> bool {
         self.go_to_main_thread().await;
-        // Before the test, as a pause can last until it fails again.
+        // Yield before the test: after a later pause, the condition might no longer hold.
         self.yield_now().await;
         while !is_ready() {
             if self.is_immediate() {
@@ -76,7 +79,8 @@ impl StepCounter {
         self.needs_main_thread.load(Relaxed)
     }
 
-    /// Says how much scratch memory the work holds, and waits while it may not take more.
+    /// Reports how many bytes of scratch memory the task holds, and waits while that is over the
+    /// limit.
     pub async fn hold_memory(&self, bytes: usize) {
         while self.memory.get().is_some_and(|claim| !claim.hold(bytes)) {
             self.wait().await;
@@ -93,7 +97,7 @@ impl StepCounter {
         .await;
     }
 
-    /// Whether the work paused before its steps were used up, as it does after something slow.
+    /// Whether the task paused before its steps were used up, as it does after slow work.
     pub fn has_paused_early(&self) -> bool {
         self.taken() < self.pause_at.load(Relaxed)
     }
@@ -113,7 +117,7 @@ impl StepCounter {
     }
 }
 
-/// Runs `work` to its end, here and now.
+/// Runs `work` to its end on the calling thread, without pauses.
 pub fn finish<T>(work: impl AsyncFnOnce(&StepCounter) -> T) -> T {
     let counter = StepCounter::default();
     counter.pause_at.store(u64::MAX, Relaxed);
@@ -144,7 +148,8 @@ impl<T> Task<T> {
         Self { counter, work }
     }
 
-    /// Takes up to `steps` steps, at least one. Once it has given its value, don't call it again.
+    /// Runs up to `steps` steps, and at least one. Don't call it again after it has returned a
+    /// value.
     pub fn advance(&mut self, steps: u32) -> Option<T> {
         let pause_at = self.counter.taken() + u64::from(steps.max(1));
         self.counter.pause_at.store(pause_at, Relaxed);
@@ -155,14 +160,14 @@ impl<T> Task<T> {
         }
     }
 
-    /// Makes it share `memory` with other tasks.
+    /// Makes the task count its scratch memory against `memory`, which other tasks share.
     pub fn share_memory(&self, memory: &Arc<ScratchMemory>) {
         self.counter
             .memory
             .get_or_init(|| MemoryClaim::new(memory.clone()));
     }
 
-    /// Tells it which kind of thread will advance it.
+    /// Tells the task whether a worker thread or the main thread will advance it.
     pub fn set_on_worker(&self, is_on_worker: bool) {
         self.counter.is_on_worker.store(is_on_worker, Relaxed);
     }

@@ -10,7 +10,7 @@ use super::tile::{CLOSED, FloorTile, OUTSIDE, SIDES, SpanNode};
 use crate::bake::{FloorSample, FloorSamples};
 use crate::voxel::{Brick, Voxel};
 
-/// For the rounding of stored heights, in voxels.
+/// The tolerance for the rounding of stored heights, in voxels.
 const ROUNDING: f32 = 0.01;
 
 impl Floors {
@@ -25,7 +25,8 @@ impl Floors {
         if candidates.is_empty() {
             return None;
         }
-        // The spots of the brick's columns and of the ring round them, as far up and down as a join goes.
+        // The spans of the brick's columns and of the ring of columns round them, as far up and
+        // down as a connection can reach.
         let (mut spots, mut first) = (Vec::with_capacity(128), [0; 101]);
         let (lowest, highest) = candidates.bounds().map(|(low, high)| {
             (
@@ -115,7 +116,8 @@ impl Floors {
         (!tile.nodes.is_empty()).then_some(tile)
     }
 
-    /// For a voxel that is not solid, over one that is.
+    /// The span at `air`, which must be a free voxel above a solid one. `None` if the walker can't
+    /// stand there.
     fn span(&self, air: IVec3) -> Option<Span> {
         let (baked, floor) = (self.map.baked(), Voxel(air - IVec3::Y));
         let is_added = self.map.added().is_some_and(|added| added.get(floor));
@@ -136,7 +138,8 @@ impl Floors {
         })
     }
 
-    /// What lies on a floor and is lower than a step belongs to it, however steep its own faces are.
+    /// Geometry that lies on a floor and is lower than a step counts as part of that floor, however
+    /// steep its own faces are.
     fn span_from_samples(&self, floor_samples: &FloorSamples, air: IVec3) -> Option<Span> {
         let baked = self.map.baked();
         let sample_at = |y| floor_samples.get(Voxel(air.with_y(y)));
@@ -148,7 +151,8 @@ impl Floors {
         {
             return Some(Span::level(air.y as f32));
         }
-        // A small probe can leave the voxel of a face free, and a large one buries it.
+        // A small probe can leave a face's voxel free, and a large probe blocks voxels above the
+        // face.
         let first = air.y - i32::from(is_cut || sample_at(air.y).is_none());
         let unpadded = first - baked.climb().padding as i32;
         let (mut top, mut span, mut corners) = (None, None, 0);
@@ -183,7 +187,8 @@ impl Floors {
         .or_else(|| self.riser(floor_samples, air, top?))
     }
 
-    /// The slanted face of a step, or the foot of a heap, in a column that has no floor of its own.
+    /// The span for the slanted face of a step, or the base of a mound, in a column that has no
+    /// walkable face of its own.
     fn riser(&self, floor_samples: &FloorSamples, air: IVec3, top: f32) -> Option<Span> {
         floor_samples.get(Voxel(air.with_y((top - ROUNDING) as i32)))?;
         let lowest = top - self.metrics.step - ROUNDING;
@@ -205,8 +210,8 @@ impl Floors {
         })
     }
 
-    /// Whether a walker can go between two spots, each given with its layer. `toward` leads from
-    /// the first one's column to the second's.
+    /// Whether a walker can step between two spans. `toward` points from the column of `a` to the
+    /// column of `b`.
     #[inline]
     fn joins(&self, a: &Span, a_layer: i32, b: &Span, b_layer: i32, toward: Vec2) -> bool {
         let (low, high, toward) = if a.top <= b.top {
@@ -214,7 +219,8 @@ impl Floors {
         } else {
             (b, a, -toward)
         };
-        // Tops are at a column's higher end, so a slope adds its rise to the step before it.
+        // A span's top is at the higher end of its column, so a slope adds its rise to the step
+        // before it.
         let slope = high.gradient.dot(toward).max(if high.is_planar {
             0.0
         } else {

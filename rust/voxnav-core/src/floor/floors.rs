@@ -14,7 +14,7 @@ type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<FloorTile>>>; 512]>>;
 pub struct Floors {
     pub(super) map: Snapshot,
     pub(super) metrics: WalkerMetrics,
-    /// None for a chunk that surely has no floor.
+    /// `None` for a chunk that can't have a floor.
     chunks: Table<ChunkTiles>,
 }
 
@@ -56,7 +56,8 @@ impl Floors {
         }
     }
 
-    /// The floors of a later snapshot of the same bake, which keep what is known away from the differences.
+    /// The floors of a later snapshot of the same bake. Tiles that the differences can't affect are
+    /// reused.
     pub(crate) fn updated_for(&self, map: Snapshot) -> Self {
         let mut updated = Self {
             map,
@@ -82,7 +83,8 @@ impl Floors {
         updated
     }
 
-    /// Boxes of voxels that hold every spot and place that may be different on another snapshot.
+    /// Boxes of voxels that contain every span and free voxel that may be different on another
+    /// snapshot.
     pub fn differences<'a>(
         &'a self,
         other: &'a Snapshot,
@@ -109,7 +111,7 @@ impl Floors {
         &self.map
     }
 
-    /// The most that a step and a slope together rise from one column to the next.
+    /// The greatest rise from one column to the next, by a step and a slope together, in voxels.
     pub fn rise(&self) -> f32 {
         self.metrics.rise
     }
@@ -118,7 +120,7 @@ impl Floors {
         self.metrics.step.min(self.metrics.height)
     }
 
-    /// The radius and the margin, rounded up.
+    /// The walker's radius plus the margin, rounded up, in voxels.
     pub fn clearance(&self) -> f32 {
         self.metrics.clearance
     }
@@ -138,7 +140,7 @@ impl Floors {
             .as_deref()
     }
 
-    /// The bricks of the chunk at these chunk coordinates that may have a spot.
+    /// The bricks of the chunk at these chunk coordinates that may have a span.
     pub fn candidates(&self, at: IVec3) -> Brick {
         let occupied = |at| {
             self.map
@@ -165,7 +167,7 @@ impl Floors {
         })
     }
 
-    /// The spot that a walker steps on to, on one of the [`SIDES`].
+    /// The span that a walker steps onto, on one of the [`SIDES`].
     #[inline]
     pub fn step<'a>(&'a self, from: SpanRef<'a>, side: usize) -> Option<SpanRef<'a>> {
         let at = IVec3::new(
@@ -182,7 +184,7 @@ impl Floors {
         tile.column(at).find(|span_ref| span_ref.at.y == at.y)
     }
 
-    /// The spots of a voxel's column, from its layer down to `lowest`.
+    /// The spans of a voxel's column, from that voxel's layer down to `lowest`.
     #[inline]
     pub fn column_down(&self, Voxel(at): Voxel, lowest: i32) -> impl Iterator<Item = SpanRef<'_>> {
         let highest = at.y.min(self.map.dimensions().size().y - 1);
@@ -193,7 +195,7 @@ impl Floors {
             .filter(move |span_ref| (lowest..=highest).contains(&span_ref.at.y))
     }
 
-    /// The spots of the brick at these brick coordinates.
+    /// The spans of the brick at these brick coordinates.
     pub fn spans_in(&self, brick: IVec3) -> impl Iterator<Item = SpanRef<'_>> {
         self.tile(brick)
             .into_iter()

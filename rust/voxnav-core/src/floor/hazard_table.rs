@@ -2,13 +2,14 @@
 
 use glam::{I8Vec2, Vec2, Vec4};
 
-/// The hazards of a tile's spots, as offsets from their columns. It is empty if there are none.
+/// The hazards of each span of a tile, as offsets from the span's column. The table is empty if no
+/// span has any.
 #[derive(Default)]
 pub(super) struct HazardTable {
     pub first: Box<[u32]>,
     pub hazards: Box<[I8Vec2]>,
-    /// For a tile that is a sheet, the x and the z of the middles of all its
-    /// spots' hazards, four at a time.
+    /// Only for a single-layer tile: the x and z of the centres of all its spans' hazards, in
+    /// groups of four for SIMD.
     pub single_layer: Option<Box<[[Vec4; 2]]>>,
 }
 
@@ -19,7 +20,7 @@ impl HazardTable {
             + self.single_layer.as_deref().map_or(0, size_of_val)
     }
 
-    /// The hazards of the spot with this index.
+    /// The hazards of the span with this index.
     #[inline]
     pub fn of(&self, index: usize) -> &[I8Vec2] {
         match self.first.get(index..index + 2) {
@@ -28,7 +29,8 @@ impl HazardTable {
         }
     }
 
-    /// Whether the tile is a sheet with no hazard whose middle is within `width` of a line.
+    /// Whether the tile has a single layer, and no hazard's centre is within `width` of the
+    /// infinite line through `point` with this `normal`.
     #[inline]
     pub fn is_line_clear(&self, point: Vec2, normal: Vec2, width: f32) -> bool {
         let is_near = |[x, z]: &[Vec4; 2]| {

@@ -1,4 +1,4 @@
-//! The columns round a spot that a walker's body must keep out of.
+//! Finds a span's hazards: the nearby columns that a walker's body must keep out of.
 
 use glam::{I8Vec2, IVec2, IVec3, Vec2, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
@@ -39,13 +39,14 @@ impl HazardTable {
     }
 }
 
-/// How near two columns come, squared.
+/// The squared distance between the nearest points of two columns.
 fn gap_squared(offset: IVec2) -> f32 {
     (offset.abs() - 1).max(IVec2::ZERO).length_squared() as f32
 }
 
 impl Floors {
-    /// Every hazard that is the nearest to some point of a spot's column, within the clearance.
+    /// Every hazard that is within the clearance of some point of a span's column, and is the
+    /// nearest to that point.
     #[inline]
     pub(super) fn hazards<'a>(&self, span_ref: SpanRef<'a>) -> &'a [I8Vec2] {
         self.hazard_table(span_ref).of(span_ref.index)
@@ -60,7 +61,7 @@ impl Floors {
         })
     }
 
-    /// The lowest corner of each such hazard's column.
+    /// The lowest x and z of the column of each of a span's hazards.
     pub fn hazard_corners<'a>(
         &self,
         span_ref: SpanRef<'a>,
@@ -70,7 +71,8 @@ impl Floors {
             .map(move |offset| (span_ref.at.xz() + offset.as_ivec2()).as_vec2())
     }
 
-    /// The nearest point of a hazard, if one is within `limit`, which may be beyond the clearance.
+    /// The nearest point of a hazard, if one is within `limit` voxels. `limit` may exceed the
+    /// clearance.
     pub fn nearest_hazard(&self, span_ref: SpanRef, point: Vec2, limit: f32) -> Option<Vec2> {
         let corners = self
             .scan(span_ref, limit.min(64.0), |_, _| true)
@@ -86,7 +88,8 @@ impl Floors {
             })
     }
 
-    /// The direction from a spot to the edge of its floor, evened out over the columns' raggedness.
+    /// The direction from a span to the edge of its floor, averaged to smooth out the steps of the
+    /// grid.
     pub fn outward(&self, span_ref: SpanRef) -> Option<Vec2> {
         let hazards = self
             .scan(span_ref, self.metrics.clearance + 2.5, |_, _| true)
@@ -112,7 +115,7 @@ impl Floors {
             (origin - around).max(IVec3::ZERO) >> Brick::SHIFT,
             (origin + 7 + around) >> Brick::SHIFT,
         );
-        // Most spots have nothing near them, which these masks show without a scan.
+        // Most spans have no hazard near them, which these masks show without a scan.
         let mut near = [0; 3];
         for at in box_coords(low, high) {
             let Some(other) = self.tile(at) else {
@@ -161,8 +164,9 @@ impl Floors {
         }
     }
 
-    /// On stairs and slopes a capsule rests higher than the floor under its axis, and its round top
-    /// needs less room toward its rim.
+    /// As [`Self::scan`], and also treats low ceilings as hazards. On stairs and slopes a capsule
+    /// rests higher than the floor under its axis, and its round top needs less headroom away from
+    /// the axis.
     fn scan_with_ceilings(&self, from: SpanRef) -> Hazards {
         let WalkerMetrics {
             clearance, height, ..
@@ -187,8 +191,8 @@ impl Floors {
         }
     }
 
-    /// Spreads outward over joined spots, and lists the columns at which it stops. What lies behind
-    /// one of those is farther from every point of the first column, so it is left out.
+    /// Spreads outward over connected spans, and lists the columns at which it stops. Columns
+    /// behind those are left out, because they are farther from every point of the starting column.
     fn scan(
         &self,
         from: SpanRef,
@@ -217,7 +221,8 @@ impl Floors {
                         (0, 0) => Some(from),
                         (0, _) => self.step(row[0], along_z),
                         (_, 0) => self.step(row[x - 1], along_x),
-                        // Both ways must lead there, or the edge of a higher floor runs between them.
+                        // The steps along x and along z must reach the same span. Otherwise the
+                        // edge of a higher floor runs between them.
                         _ => self
                             .step(row[x - 1], along_x)
                             .filter(|next| row[x].layer_beside(along_z) == Some(next.at.y)),

@@ -1,4 +1,4 @@
-//! The columns that a straight line crosses, one side at a time.
+//! Steps through the columns that a straight line crosses, never diagonally.
 
 use glam::{IVec2, Vec2};
 
@@ -9,7 +9,8 @@ pub(super) struct ColumnWalk {
     pub column: IVec2,
     /// The steps that remain along each axis.
     left: IVec2,
-    /// Where it leaves the column along each axis, from 0 at its start to 1 at its end.
+    /// Where the line leaves the current column along each axis, from 0 at its start to 1 at its
+    /// end.
     exits: Vec2,
     stride: Vec2,
     sides: [usize; 2],
@@ -36,7 +37,8 @@ impl ColumnWalk {
         (self.left.x == 0) | (self.left.y != 0) & (self.exits.y < self.exits.x)
     }
 
-    /// Goes to the next column. Gives the side that it left by, and where along the line that was.
+    /// Moves to the next column. Returns the side that was crossed, and where along the line that
+    /// was.
     #[inline]
     pub fn advance(&mut self) -> Option<(usize, f32)> {
         if self.left == IVec2::ZERO {
@@ -44,7 +46,7 @@ impl ColumnWalk {
         }
         let axis = usize::from(self.is_along_z());
         let (side, exit) = (self.sides[axis], self.exits[axis]);
-        // Without branches, which would be missed at most steps.
+        // Branchless, because a branch here would be mispredicted at most steps.
         let unit = IVec2::new(1 - axis as i32, axis as i32);
         self.column += SIDES[side];
         self.left -= unit;
@@ -52,7 +54,7 @@ impl ColumnWalk {
         Some((side, exit))
     }
 
-    /// Goes on until it is about to leave its tile, or is in one of the columns `stops`.
+    /// Advances until the line is about to leave its tile, or is in a column of the mask `stops`.
     #[inline]
     pub fn skip_to(&mut self, stops: u64) {
         while stops & column_bit(self.column) == 0 {

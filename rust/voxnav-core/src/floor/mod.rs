@@ -1,10 +1,11 @@
-//! The floors that a walker of one size can stand on, and how steps and slopes join them.
+//! The floors that a walker of one size can stand on, and how steps and slopes connect them.
 //!
-//! A *spot* is the floor under one voxel of air, with room for the walker's height. Its *hazards*
-//! are the nearby columns that the body must keep out of: walls, ledges and low ceilings. Floor that
-//! is joined to the spot is none, or stairs would close.
+//! A *span* is the floor under one voxel of air, with headroom for the walker's height. A span's
+//! *hazards* are the nearby columns that the body must keep out of: walls, ledges and low ceilings.
+//! Floor that steps and slopes connect to the span is no hazard, so stairs stay open.
 //!
-//! Both are worked out a brick at a time, when first needed, so they never wait for a view.
+//! Spans and hazards are computed in tiles of one brick, on first use, so they never wait for a
+//! view.
 
 mod build;
 mod floors;

@@ -1,8 +1,8 @@
-//! A walker's free voxels, in the form that a flyer's have.
+//! Expresses a walker's floors as free voxels, in the same form as a flyer's.
 //!
-//! Where the walker fits at a spot's centre, the voxels are free from the spot's own up to that of
-//! its highest neighbour. Two such columns then share a face exactly when a step or a slope joins
-//! them, so regions, labels and searches need to know nothing of walking.
+//! Where the walker fits at a span's centre, the voxels are free from the span's layer up to the
+//! layer of its highest neighbour. Two such columns share a face exactly when a step or a slope
+//! connects them, so regions, components and searches need to know nothing about walking.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use super::{Floors, SIDES, SpanRef};
 use crate::voxel::{BitGrid, Brick, Chunk, Voxel};
 
 impl Floors {
-    /// Whether the walker fits at the centre of a spot's column.
+    /// Whether the walker fits at the centre of a span's column.
     #[inline]
     pub fn fits_at_centre(&self, span_ref: SpanRef) -> bool {
         let clearance = self.metrics.clearance;
@@ -26,8 +26,9 @@ impl Floors {
             && (clearance > 0.5 || self.is_walled_in(span_ref))
     }
 
-    /// A thin walker fits right beside a closed side. If that is a ledge, it must still leave the
-    /// place out, or the place could touch one of another floor.
+    /// Whether every closed side of a span is a wall. A thin walker fits right beside a closed
+    /// side. If that side is a ledge, the span must still be blocked, or its free voxels could
+    /// touch those of another floor.
     fn is_walled_in(&self, span_ref: SpanRef) -> bool {
         let mut closed = (0..4)
             .filter(|side| span_ref.is_closed(*side))
@@ -38,7 +39,8 @@ impl Floors {
         })
     }
 
-    /// The blocked voxels of the chunk at these chunk coordinates: as in `old`, but for its `stale` bricks.
+    /// The blocked voxels of the chunk at these chunk coordinates. Only the `stale` bricks are
+    /// recomputed; the others come from `old`.
     pub(crate) fn blocked_chunk(
         &self,
         at: IVec3,

@@ -1,4 +1,4 @@
-//! The floor under one voxel of air, and whether a walker can step from one such to the next.
+//! A span: the walkable floor under one voxel of air.
 
 use glam::Vec2;
 
@@ -10,13 +10,14 @@ pub struct Span {
     /// The floor's plane: its height at the column's centre, and its rise along x and z.
     pub(super) centre: f32,
     pub gradient: Vec2,
-    /// The first solid layer above, or a height beyond which that doesn't matter.
+    /// The first solid layer above the span, or the height at which the search for one stopped.
     pub(super) ceiling: u16,
-    /// Whether the plane is the surface all over the column.
+    /// Whether the plane is the surface over the whole column.
     pub(super) is_planar: bool,
     /// Whether there is floor under all of the column.
     pub(super) is_whole: bool,
-    /// It is too steep, but within a step of a floor beside it, whose height is its `centre`.
+    /// Whether the span is too steep, but within a step of a neighbouring floor. `centre` is then
+    /// that floor's height.
     pub(super) is_riser: bool,
     pub starts_links: bool,
 }

@@ -1,4 +1,4 @@
-//! The spots of one brick, each with the spots that it is joined to.
+//! A tile: the spans of one brick, each with its connections to neighbouring spans.
 
 use std::sync::OnceLock;
 
@@ -8,10 +8,11 @@ use super::hazard_table::HazardTable;
 use super::span::Span;
 use crate::voxel::Brick;
 
-/// The ways out of a column, as x and z. Side `s ^ 1` faces side `s`.
+/// The directions to a column's neighbours, as x and z. Side `s ^ 1` is opposite side `s`.
 pub const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
-/// In place of a neighbour's layer: there is none, or its column is outside the map.
+/// Special values of `SpanNode::joins`: no span is connected on that side, or the neighbouring
+/// column is outside the map.
 pub(super) const CLOSED: i8 = i8::MIN;
 pub(super) const OUTSIDE: i8 = i8::MAX;
 
@@ -23,18 +24,20 @@ pub(super) struct SpanNode {
 }
 
 pub(super) struct FloorTile {
-    /// Where each column's nodes begin, and where the last one's end. The lowest comes first.
+    /// The index of each column's first node, followed by the total count. A column's nodes are in
+    /// order of height, lowest first.
     pub first: [u16; 65],
     pub nodes: Box<[SpanNode]>,
-    /// A bit for each column: with a closed side, with a neighbour at another height, and with a
-    /// ceiling that could be in the way from such a neighbour.
+    /// Masks with a bit for each column. `edges` marks spans with a closed side, `uneven` those
+    /// with a neighbour at another height, and `low` those with a ceiling that could obstruct a
+    /// walker on such a neighbour.
     pub edges: u64,
     pub uneven: u64,
     pub low: u64,
     pub hazard_table: OnceLock<HazardTable>,
 }
 
-/// A spot, at its voxel of air.
+/// A reference to a span, with the coordinates of its voxel of air.
 #[derive(Clone, Copy)]
 pub struct SpanRef<'a> {
     pub(super) tile: &'a FloorTile,
@@ -48,26 +51,26 @@ impl<'a> SpanRef<'a> {
         &self.tile.nodes[self.index].span
     }
 
-    /// The centre of its column, as x and z.
+    /// The centre of the span's column, as x and z.
     #[inline]
     pub fn middle(self) -> Vec2 {
         self.at.xz().as_vec2() + 0.5
     }
 
-    /// The layer of the spot that it is joined to on a side.
+    /// The layer of the connected span on one of the [`SIDES`].
     #[inline]
     pub(super) fn layer_beside(self, side: usize) -> Option<i32> {
         let by = self.tile.nodes[self.index].joins[side];
         (by != CLOSED && by != OUTSIDE).then(|| self.at.y + i32::from(by))
     }
 
-    /// The volume's border closes no side.
+    /// Whether a wall or ledge is on this side. The volume's border doesn't count.
     #[inline]
     pub fn is_closed(self, side: usize) -> bool {
         self.tile.nodes[self.index].joins[side] == CLOSED
     }
 
-    /// Whether the floor ends within its column.
+    /// Whether the floor ends partway across the span's column.
     #[inline]
     pub(super) fn is_partial_edge(self) -> bool {
         !self.span().is_whole && self.tile.nodes[self.index].joins.contains(&CLOSED)
@@ -87,7 +90,7 @@ pub(super) fn column_bit(at: IVec2) -> u64 {
 }
 
 impl FloorTile {
-    /// The spots of the column that a voxel of its brick is in, from the lowest.
+    /// The tile's spans in the column that contains `at`, lowest first.
     #[inline]
     pub fn column(&self, at: IVec3) -> impl DoubleEndedIterator<Item = SpanRef<'_>> {
         let column = column_of(at.xz());
@@ -100,7 +103,8 @@ impl FloorTile {
         })
     }
 
-    /// Whether no column has two spots, and no step between two of its columns leaves the brick.
+    /// Whether no column has two spans, and no step between two of the tile's columns leaves the
+    /// brick.
     pub fn is_single_layer(&self, brick: IVec3) -> bool {
         let stays = |span_ref: SpanRef, side: usize| {
             (span_ref.at.xz() + SIDES[side]) >> Brick::SHIFT != brick.xz()
@@ -111,7 +115,7 @@ impl FloorTile {
             && (self.spans(brick)).all(|span_ref| (0..4).all(|side| stays(span_ref, side)))
     }
 
-    /// The lowest spot of a column that has one.
+    /// The lowest span of a column, which must have a span.
     #[inline]
     pub fn span_in(&self, column: IVec2) -> SpanRef<'_> {
         let at = IVec3::new(column.x, 0, column.y);
@@ -123,7 +127,7 @@ impl FloorTile {
         }
     }
 
-    /// All its spots, in the order of its nodes.
+    /// All the tile's spans, in the order of its nodes.
     pub fn spans(&self, brick: IVec3) -> impl Iterator<Item = SpanRef<'_>> {
         (0..64).flat_map(move |column| {
             self.column(brick * Brick::SIDE + IVec3::new(column & 7, 0, column >> 3))

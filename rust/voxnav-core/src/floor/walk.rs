@@ -7,14 +7,16 @@ use super::{Floors, SpanRef};
 use crate::voxel::{MapPoint, Voxel, distance_squared};
 
 impl Floors {
-    /// The spot that feet at this point stand on, or are a jump above.
+    /// The span under feet at this point. The feet may be above it by up to the walker's height
+    /// plus [`Self::rise`], as in a jump.
     #[inline]
     pub fn span_at(&self, point: MapPoint) -> Option<SpanRef<'_>> {
         self.span_under(point, self.metrics.height + self.metrics.rise)
     }
 
-    /// The first spot within `depth` under a point, with nothing solid between. A point that is less
-    /// than a step under a spot counts as on it: a column's top can be the next stair's.
+    /// The first span within `depth` voxels under a point, with nothing solid in between. Failing
+    /// that, a span that is less than a step above the point, because a column's top can belong to
+    /// the next stair.
     #[inline]
     pub fn span_under(&self, point: MapPoint, depth: f32) -> Option<SpanRef<'_>> {
         let (Voxel(at), y) = (self.map.dimensions().voxel_of(point), point.0.y);
@@ -35,7 +37,8 @@ impl Floors {
         sunk
     }
 
-    /// A spot's ceiling is only looked for so far.
+    /// Whether nothing is solid from a span up to `layer`. The stored ceiling can't tell, because
+    /// the search for it stops at a limit.
     fn is_open_up_to(&self, span_ref: SpanRef, layer: i32) -> bool {
         self.map
             .solid()
@@ -43,7 +46,7 @@ impl Floors {
             .is_none()
     }
 
-    /// The true surface over a place in a spot's column.
+    /// The point of the true surface at `at`, an x and z in the span's column.
     #[inline]
     pub fn surface(&self, span_ref: SpanRef, at: Vec2) -> MapPoint {
         let span = span_ref.span();
@@ -62,14 +65,16 @@ impl Floors {
         hit.map_or_else(on_plane, |(share, _)| above.lerp(below, share))
     }
 
-    /// The point of the floor under another, as [`Self::span_at`] finds it.
+    /// The point of the floor under `point`, on the span that [`Self::span_at`] finds.
     pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
         Some(self.surface(self.span_at(point)?, point.0.xz()))
     }
 
-    /// Follows the floor from `span_ref`, which is under `from`, and gives the spot under `to`. It offers
-    /// `visit` each spot with its part of the way, from 0 to 1, and ends early if that says no or
-    /// the floor ends. Beyond the map it keeps to the border.
+    /// Follows the floor from `span_ref`, which is under `from`, and returns the span under `to`.
+    ///
+    /// Calls `visit` with each span and the part of the line that lies over it, from 0 to 1.
+    /// Returns `None` if `visit` returns false or the floor ends. Beyond the map, the walk follows
+    /// the border.
     #[inline]
     pub fn walk<'a>(
         &'a self,
@@ -94,7 +99,8 @@ impl Floors {
         ColumnWalk::new(span_ref.at.xz(), last, from, to)
     }
 
-    /// The point of the floor at which a straight walk from `from` toward `to` ends, if the floor leads there.
+    /// The point of the floor at which a straight walk from `from` toward `to` ends, or `None` if
+    /// the floor ends first.
     pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
         let span_ref = self.walk(self.span_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| {
             true
@@ -102,8 +108,9 @@ impl Floors {
         Some(self.surface(span_ref, to.0.xz()))
     }
 
-    /// Whether a walker can go straight from one point to the other, and keep `clearance` from every
-    /// hazard. That is at most the one of its stature; with 0, only the floor need lead there.
+    /// Whether a walker can go straight from one point to the other, and keep `clearance` voxels
+    /// from every hazard. `clearance` must not exceed [`Self::clearance`]. With 0, the floor only
+    /// has to connect the points.
     #[inline]
     pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
         let end = self
@@ -112,7 +119,8 @@ impl Floors {
         end.is_some_and(|end| self.span_at(to).is_some_and(|wanted| wanted.at == end.at))
     }
 
-    /// As [`Self::walk`], unless the way comes within `clearance` of a hazard.
+    /// As [`Self::walk`], but also returns `None` if the line comes within `clearance` voxels of a
+    /// hazard.
     #[inline]
     pub fn sweep<'a>(
         &'a self,
@@ -132,7 +140,7 @@ impl Floors {
         let mut line = self.line(span_ref, from, to);
         loop {
             let (tile, hazard_table) = (span_ref.tile, self.hazard_table(span_ref));
-            // Most tiles have nothing near the line, and then their spots needn't be looked at.
+            // Most tiles have no hazard near the line, and then their spans can be skipped.
             let is_free = hazard_table.is_line_clear(from, normal, surely_missed);
             while std::ptr::eq(span_ref.tile, tile) {
                 if is_free {
@@ -151,7 +159,8 @@ impl Floors {
         }
     }
 
-    /// As [`Self::sweep`], but a hazard that is within `clearance` at the start may stay as near as it is.
+    /// As [`Self::sweep`], for a walker that may start closer than `clearance` to a hazard. It may
+    /// stay that close to the hazards near its start.
     pub fn sweep_away<'a>(
         &'a self,
         span_ref: SpanRef<'a>,
@@ -160,7 +169,7 @@ impl Floors {
     ) -> Option<SpanRef<'a>> {
         let room = self.room(span_ref, from) - 2e-3;
         let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
-        // It has a clearance's length to get clear of them.
+        // The relaxed distance applies to hazards within about one clearance of the start.
         let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
         self.walk(span_ref, (from, to), |span_ref, _, _| {
             self.hazard_corners(span_ref).all(|low| {
@@ -175,7 +184,8 @@ impl Floors {
         })
     }
 
-    /// How far a point of a spot's column is from the nearest hazard, or more than the clearance.
+    /// The distance from a point in a span's column to the nearest hazard, in voxels. A result
+    /// above the clearance may be too large.
     pub fn room(&self, span_ref: SpanRef, at: Vec2) -> f32 {
         self.hazard_corners(span_ref)
             .map(|low| at.distance(at.clamp(low, low + 1.0)))

@@ -12,10 +12,11 @@ pub struct WalkerSize {
 impl WalkerSize {
     pub(super) const STEPS: f32 = 64.0;
 
-    /// In voxels.
+    /// `radius` and `height` are in voxels.
     pub fn new(radius: f32, height: f32) -> Self {
         Self {
-            // With a little more, so that rounding never makes a sight test refuse a free centre.
+            // Add a little, so that rounding never makes a line-of-sight test reject a free voxel's
+            // centre.
             clearance: ((radius + MARGIN + 0.005) * Self::STEPS).ceil() as u32,
             height: (height.max(1.0) * Self::STEPS - 0.25).ceil() as u32,
         }
@@ -27,18 +28,18 @@ impl WalkerSize {
     }
 }
 
-/// A walker's measures on one map, in voxels.
+/// A walker's dimensions and limits on one map, in voxels.
 #[derive(Clone, Copy)]
 pub(super) struct WalkerMetrics {
     pub(super) clearance: f32,
     pub(super) height: f32,
     pub(super) step: f32,
-    /// The most that two joined spots differ by. It is at most the height, so that a spot is joined
-    /// to one floor of a neighbouring column at most.
+    /// The greatest height difference between two connected spans. It is at most the walker's
+    /// height, so a span connects to at most one span of a neighbouring column.
     pub(super) rise: f32,
-    /// The same in layers of voxels.
+    /// `rise`, in whole layers of voxels.
     pub(super) layers: i32,
     pub(super) reach: i32,
-    /// The most that the floor within reach can be above or below a spot.
+    /// How far the floor within `reach` columns can be above or below a span.
     pub(super) vertical_reach: i32,
 }

@@ -1,4 +1,4 @@
-//! The links that could start at one place on the edge of a floor.
+//! Finds the candidate links that start at one span on the edge of a floor.
 
 use glam::{Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
@@ -9,18 +9,19 @@ use crate::bake::{Link, LinkKind, LinkRules};
 use crate::floor::{Floors, SIDES, SpanRef};
 use crate::voxel::MapPoint;
 
-/// The strides in which the far side of a gap is looked for, in voxels.
+/// The step of the search for the far side of a gap, in voxels.
 const GAP_STEP: f32 = 0.5;
 
 /// A direction within about 15° of an axis is taken as that axis.
 const AXIS_SNAP_COSINE: f32 = 0.965;
 
-/// How far out from the edge a drop goes.
+/// How far out from the edge a drop lands, in voxels.
 pub(super) fn drop_reach(rules: LinkRules) -> f32 {
     2.0 * rules.radius + 4.0
 }
 
-/// At most one of each kind: square to the edge if that has room, else along an axis.
+/// At most one link of each kind. A link is perpendicular to the edge if there is room for that,
+/// and otherwise follows an axis.
 pub(super) fn links_from(
     floors: &Floors,
     rules: LinkRules,
@@ -75,7 +76,8 @@ struct Edge<'a> {
     span_ref: SpanRef<'a>,
 }
 
-/// The last value at which `holds` does, between one where it does and one where it doesn't.
+/// Bisects for the last value at which `holds` is true. It must be true at `good` and false at
+/// `bad`.
 fn boundary(mut good: f32, mut bad: f32, holds: impl Fn(f32) -> bool) -> f32 {
     for _ in 0..8 {
         let middle = good.midpoint(bad);
@@ -85,7 +87,8 @@ fn boundary(mut good: f32, mut bad: f32, holds: impl Fn(f32) -> bool) -> f32 {
 }
 
 impl Edge<'_> {
-    /// The last point in a direction at which the walker can stand, unless that is far off.
+    /// The last point in direction `out` at which the walker can stand, or `None` if the floor
+    /// continues for 2 voxels.
     fn limit(&self, out: Vec2) -> Option<MapPoint> {
         const FAR: f32 = 2.0;
         let (floors, middle) = (self.floors, self.span_ref.middle());
@@ -103,7 +106,7 @@ impl Edge<'_> {
         Some(floors.surface(reached(by)?, middle + out * by))
     }
 
-    /// Where the walker comes to stand under a point, and whether links may start there.
+    /// Where the walker lands under a point, and whether links may start there.
     fn landing(&self, at: Vec2, height: f32, depth: f32) -> Option<(MapPoint, bool)> {
         let (floors, above) = (self.floors, MapPoint::new(at.x, height, at.y));
         let span_ref = floors

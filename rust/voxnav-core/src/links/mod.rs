@@ -18,7 +18,7 @@ use crate::voxel::{Brick, Masks};
 /// A box of voxels: the lowest and the highest.
 type Zone = (IVec3, IVec3);
 
-/// `baked` with the links that these rules make, found on the current thread pool.
+/// `baked` with the links that these rules generate. Runs on the current thread pool.
 pub fn generate(
     baked: BakedMap,
     rules: LinkRules,
@@ -32,7 +32,8 @@ pub fn generate(
     Ok(baked.with_links(Links { rules, list }))
 }
 
-/// Gives a patch the links that `map` has once it is applied.
+/// Regenerates the links near a patch, and stores in the patch all the links that `map` has after
+/// it is applied.
 pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch, Cancelled> {
     let Links { rules, ref list } = **map.links();
     if !rules.makes_any() {
@@ -56,7 +57,8 @@ pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch,
     let kept = list
         .iter()
         .filter(|link| !stale.iter().any(|zone| holds(*zone, link.start.voxel().0)));
-    // A link that is gone may have stood for the edge round it, at either of its ends.
+    // A removed link may have replaced nearby candidates at either of its ends, so search a wider
+    // area.
     let spare = spacing::distance(rules).ceil() as i32 + sideways;
     let list = found_in(
         &patch.applied_to(map),
@@ -72,7 +74,7 @@ fn holds((low, high): Zone, at: IVec3) -> bool {
     (at.cmpge(low) & at.cmple(high)).all()
 }
 
-/// Adds to `links` those that start in the zones and are not much like one of them.
+/// Adds to `links` the candidates that start in the zones and don't duplicate an existing link.
 fn found_in(
     baked: &BakedMap,
     rules: LinkRules,

@@ -1,4 +1,4 @@
-//! Keeps few links along an edge, but so many that none is a long way off.
+//! Thins out the links along an edge, keeping enough that a walker is never far from one.
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -7,12 +7,12 @@ use crate::bake::{Cancelled, Link, LinkKind, LinkRules, Progress};
 use crate::floor::Floors;
 use crate::voxel::{MapPoint, box_coords};
 
-/// About how far apart links are, in voxels.
+/// The approximate distance between links, in voxels.
 pub(super) fn distance(rules: LinkRules) -> f32 {
     (5.0 * rules.radius).max(6.0)
 }
 
-/// `links`, and each of the candidates for which none before it can stand in.
+/// `links`, plus each candidate that no earlier link can replace.
 pub(super) fn thinned(
     floors: &Floors,
     rules: LinkRules,
@@ -20,7 +20,7 @@ pub(super) fn thinned(
     mut candidates: Vec<Link>,
     progress: &Progress,
 ) -> Result<Vec<Link>, Cancelled> {
-    // The shortest jumps first, and otherwise along the edges.
+    // Sort jumps by length, shortest first, and otherwise by position, which follows the edges.
     candidates.sort_by_key(|link| {
         let (at, length) = (link.start.voxel().0, link.start.distance(link.end) as u32);
         (
@@ -68,9 +68,10 @@ impl LinkIndex<'_> {
         }
     }
 
-    /// Whether a short walk, a link and a short walk lead the same way.
+    /// Whether an indexed link, with a short walk at each end, can replace `link`.
     fn has(&self, link: &Link) -> bool {
-        // Ends lie on the very limit, and a straight line along a ragged edge cuts a little beyond that.
+        // Links end at the very limit of the clearance, and a straight line along a jagged edge
+        // cuts slightly past that limit.
         let clearance = (self.floors.clearance() - 0.75).max(0.0);
         let is_near =
             |a: MapPoint, b| a.distance(b) < self.distance && self.floors.is_clear(a, b, clearance);

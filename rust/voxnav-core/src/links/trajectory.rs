@@ -1,7 +1,7 @@
-//! The way that a body takes through a link, and whether it has room.
+//! A body's trajectory through a link, and whether it is clear.
 //!
-//! A drop goes out level and then straight down. A jump is a parabola, and the level line under it
-//! must be clear too.
+//! A drop goes out horizontally and then straight down. A jump is a parabola, and the straight line
+//! under it must be clear too.
 
 use glam::{Vec3A, Vec3Swizzles};
 
@@ -9,7 +9,7 @@ use crate::bake::{Link, LinkKind};
 use crate::floor::{Floors, SpanRef};
 use crate::voxel::{MapPoint, Voxel};
 
-/// The straight pieces that stand for a parabola.
+/// The number of line segments that approximate a parabola.
 const ARC_PIECES: u32 = 8;
 
 /// How far over the straight line a jump of this length rises.
@@ -17,8 +17,8 @@ pub fn jump_apex(length: f32) -> f32 {
     length / 6.0
 }
 
-/// Whether the walker of these floors touches nothing on the way but the floors at the two ends.
-/// `clearance` is its radius and the margin.
+/// Whether the walker of these floors touches nothing along the link, except the floors at its two
+/// ends. `clearance` is the walker's radius plus the margin, in voxels.
 pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
     let (start, end) = (link.start, link.end);
     let (Some(first), Some(last)) = (floors.span_at(start), floors.span_at(end)) else {
@@ -38,7 +38,8 @@ pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
         && (0..ARC_PIECES).all(|piece| fits(arc(piece), arc(piece + 1), &[first, last]))
 }
 
-/// For a capsule whose feet go from one point to another.
+/// Whether a capsule whose feet move from `from` to `to` touches nothing but the floors round
+/// `grounds`.
 fn has_room(
     floors: &Floors,
     from: MapPoint,
@@ -60,7 +61,7 @@ fn has_room(
   || at.y == ground.at.y - 1 && ground.middle().distance(at.xz().as_vec2() + 0.5) < clearance + 2.5
         })
     };
-    // A hair less, so that a ceiling at exactly the walker's height is not touched.
+    // Use slightly less clearance, so that a ceiling at exactly the walker's height is not touched.
     !floors
         .map()
         .solid()

@@ -1,4 +1,4 @@
-//! Where a map has changed lately, for those who look at it now and then.
+//! A log of a map's recent changes, for readers that poll it.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicU64;
@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Owner;
 use crate::voxel::Voxel;
 
-/// The most changes that are remembered.
+/// The most changes that the log keeps.
 const REMEMBERED: usize = 4096;
 
-/// A value that no other moment of any map has. A later one is greater.
+/// Identifies one state of one map. Revisions are unique across all maps, and later revisions are
+/// greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Revision(u64);
 
@@ -23,23 +24,23 @@ impl Revision {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
-    /// The lowest and the highest voxel of a box round it.
+    /// The lowest and the highest voxel of the change's bounding box.
     pub low: Voxel,
     pub high: Voxel,
-    /// The obstacle that made it, if one did.
+    /// The obstacle that caused the change, if any.
     pub owner: Option<Owner>,
-    /// Whether a voxel may have become dearer or solid.
+    /// Whether a voxel may have become more costly or solid.
     pub may_close: bool,
     /// Whether a voxel may have become cheaper or free.
     pub may_open: bool,
-    /// It is the manual link of its `owner` that has come or gone, and no voxel has changed.
+    /// Whether the change only added or removed the manual link of `owner`, and changed no voxel.
     pub is_link: bool,
 }
 
 pub struct Changes {
     /// Oldest first, each with the revision that it led to.
     recent: VecDeque<(Revision, Change)>,
-    /// Every change after this revision is remembered.
+    /// The log has every change after this revision.
     complete_after: Revision,
     revision: Revision,
     unreported: Option<(Voxel, Voxel)>,
@@ -92,7 +93,7 @@ impl Changes {
         });
     }
 
-    /// Begins a revision that may differ from the last one anywhere.
+    /// Clears the log, and begins a revision that may differ from the previous one anywhere.
     pub fn forget(&mut self) {
         *self = Self {
             unreported: self.unreported,
@@ -100,14 +101,14 @@ impl Changes {
         };
     }
 
-    /// The changes after a revision, or `None` if they are not all remembered.
+    /// The changes after a revision, or `None` if the log no longer has them all.
     pub fn since(&self, revision: Revision) -> Option<impl Iterator<Item = Change>> {
         let first = self.recent.partition_point(|(at, _)| *at <= revision);
         let changes = self.recent.range(first..).map(|(_, change)| *change);
         (revision >= self.complete_after).then_some(changes)
     }
 
-    /// The box round all that has changed since this was last called.
+    /// The bounding box of all changes since the previous call.
     pub fn take_changed_bounds(&mut self) -> Option<(Voxel, Voxel)> {
         self.unreported.take()
     }

@@ -7,13 +7,13 @@ use glam::IVec3;
 use super::{Owner, Selection};
 use crate::voxel::{Brick, Chunk, Dimensions, Table, box_coords};
 
-/// The voxels of one brick that were given one value.
+/// The voxels of one brick that share one blocking value.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Layer {
     pub voxels: Brick,
-    /// From 0, free, to 1, solid. Between them it is a cost.
+    /// The blocking value: 0 is free, 1 is solid, and a value in between is a cost.
     pub value: f32,
-    /// The obstacle that is there now. Edits and trails have none.
+    /// The obstacle that occupies these voxels. Edits and trails have no owner.
     pub owner: Option<Owner>,
     /// Whether an obstacle's value replaces that of the bake and the edits.
     pub carves: bool,
@@ -28,12 +28,14 @@ impl Layer {
         is_cost(self.value)
     }
 
-    /// Whether an edit with this value replaces it. A cost never changes what is solid or open.
+    /// Whether an edit with this value replaces the layer. A cost never changes which voxels are
+    /// solid or free.
     pub(super) fn yields_to(&self, edit: Option<f32>) -> bool {
         !edit.is_some_and(is_cost) || self.is_cost() && !self.carves
     }
 
-    /// Adds it to a brick's layers, as part of one that differs only in its voxels if there is one.
+    /// Adds this layer to a brick's layers, merging it with a layer that differs only in its
+    /// voxels.
     pub(super) fn join(self, layers: &mut Vec<Self>) {
         let kind = |layer: &Self| (layer.value, layer.owner, layer.carves);
         match layers.iter_mut().find(|layer| kind(layer) == kind(&self)) {
@@ -72,7 +74,7 @@ impl LayerChunk {
     }
 }
 
-/// Copies share their chunks.
+/// The layers of a whole map. Copies share their chunks.
 #[derive(Clone)]
 pub struct Layers(Table<LayerChunk>);
 
@@ -123,14 +125,15 @@ impl Layers {
         })
     }
 
-    /// Takes the chunk at these chunk coordinates from `other` if it has a cost there, else none.
+    /// Shares the chunk at these chunk coordinates with `other` if that chunk has a cost, and
+    /// otherwise clears it.
     pub(super) fn share_costs(&mut self, at: IVec3, other: &Self) {
         let chunk = other.0.at(at).filter(|chunk| !chunk.costly.is_empty());
         self.0.set(at, chunk.cloned());
     }
 
     /// Lets `change` rewrite the layers of some `bricks` of the chunk at these chunk coordinates.
-    /// It returns those that it did change.
+    /// Returns the bricks that changed.
     pub(super) fn rewrite(
         &mut self,
         at: IVec3,
@@ -166,8 +169,8 @@ impl Layers {
         changed
     }
 
-    /// Gives the selected voxels one value, or with `None` none, and tells `changed` of the bricks
-    /// of each chunk that it may have changed. A cost replaces only other costs.
+    /// Gives the selected voxels one value, or clears their value with `None`. A cost replaces only
+    /// other costs. Calls `changed` for each chunk, with the bricks that may have changed.
     pub(super) fn paint(
         &mut self,
         selection: &Selection,

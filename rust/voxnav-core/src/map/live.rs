@@ -1,5 +1,5 @@
-//! The bake, then its edits, then its obstacles. Each is a layer, so removing one restores what
-//! was under it.
+//! The mutable map: the bake, its edits and its obstacles. Each is a layer over the previous one,
+//! so removing a layer restores what was under it.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
 use crate::bake::{BakedMap, Footprint, Patch};
 use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
 
-/// Changes only note what they touched, so any number of them cost one new snapshot.
+/// A change only marks bricks as dirty, so any number of changes cost one new snapshot.
 pub struct LiveMap {
-    /// The bake as it was before any region of it was baked again.
+    /// The bake as it was before any region was rebaked.
     original: Arc<BakedMap>,
     snapshot: Snapshot,
     edits: Layers,
@@ -42,12 +42,12 @@ impl LiveMap {
         &self.original
     }
 
-    /// Whether it holds edits, which a new bake would drop.
+    /// Whether the map has edits, which a new bake would discard.
     pub fn has_edits(&self) -> bool {
         !self.edits.is_empty()
     }
 
-    /// From 0, free, to 1, solid. Outside the map it is 0.
+    /// A voxel's blocking value, from 0 (free) to 1 (solid). It is 0 outside the map.
     pub fn blocking(&self, voxel: Voxel) -> f32 {
         let brick = voxel.0 >> Brick::SHIFT;
         let is_here = |layer: &&Layer| layer.voxels.get(voxel.0);
@@ -63,8 +63,9 @@ impl LiveMap {
         marks.fold(under, |highest, mark| highest.max(mark.value))
     }
 
-    /// Gives voxels a value from 0 to 1, or with `None` their baked one again, and wipes the trails
-    /// there. A cost leaves what is solid as it is. It returns whether anything may have changed.
+    /// Gives voxels a blocking value from 0 to 1, or restores their baked value with `None`, and
+    /// erases the trails there. A cost leaves solid voxels solid. Returns whether anything may have
+    /// changed.
     pub fn edit(&mut self, selection: &Selection, value: Option<f32>) -> bool {
         let mut has_changed = false;
         let mut touch = |at, bricks: Brick| {
@@ -96,7 +97,7 @@ impl LiveMap {
         has_changed
     }
 
-    /// Puts a newly baked region in the place of the old one. Edits and obstacles stay.
+    /// Replaces regions by their rebaked contents. Edits and obstacles are kept.
     pub fn rebake(&mut self, patch: &Patch) {
         self.snapshot.baked = Arc::new(patch.applied_to(&self.snapshot.baked));
 
@@ -106,7 +107,7 @@ impl LiveMap {
         self.record_change(patch.bounds(), None, true, true);
     }
 
-    /// Moves an obstacle, adds it, or with `None` takes it away.
+    /// Adds or moves an obstacle, or removes it with `None`.
     pub fn place(&mut self, owner: Owner, new: Option<(Footprint, Effect)>) {
         if self.obstacles.get(&owner) == new.as_ref() {
             return;
@@ -151,7 +152,8 @@ impl LiveMap {
         self.obstacles.get(&owner)?.0.bounds()
     }
 
-    /// Offers `change` each brick of a footprint, with the marks there.
+    /// Calls `change` with the voxels of each brick of a footprint, and that brick's obstacle
+    /// layers.
     fn mark(&mut self, footprint: &Footprint, mut change: impl FnMut(Brick, &mut Vec<Layer>)) {
         for (at, chunk) in footprint.chunks() {
             let rewrite = |brick, layers: &mut _| change(*chunk.brick(brick), layers);
@@ -201,7 +203,7 @@ impl LiveMap {
         *self.snapshot.baked.solid().brick(brick) & !replaced | self.added(brick)
     }
 
-    /// A change of costs alone leaves the grids, and with them the views, as they are.
+    /// Keeps the same grids if only costs changed, so that the views stay valid.
     fn update_solid(&mut self, dirty: &[(IVec3, Brick)]) {
         let settled = |grid: &Arc<BitGrid>, voxels: fn(&Self, IVec3) -> Brick| {
             let mut grid = grid.clone();
@@ -227,7 +229,8 @@ impl LiveMap {
                 costs.share_costs(at, &self.edits);
                 continue;
             }
-            // The chunk may have been the edits' own, which has their other values too.
+            // The chunk may have been shared with the edits, in which case it also has layers that
+            // are not costs.
             costs.rewrite(at, bricks | costs.costless(at), |brick, layers| {
                 let uncarved = self.edits.of(brick).iter().map(|edit| Layer {
                     voxels: edit.voxels & !self.carved(brick),

@@ -1,4 +1,4 @@
-//! The live map, its immutable snapshots, and its place in the world.
+//! The live map, its immutable snapshots, and its transform in the world.
 
 mod changes;
 mod layers;

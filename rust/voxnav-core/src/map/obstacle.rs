@@ -1,28 +1,29 @@
-//! What stands on a map for a while.
+//! Obstacles: shapes that temporarily change a map's blocking values.
 
 use crate::bake::Collider;
 
-/// Tells one obstacle from another.
+/// Identifies an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Owner(pub u64);
 
 #[derive(Clone, Debug)]
 pub struct Obstacle {
-    /// Where they are in the world.
+    /// The obstacle's shapes, in world space.
     pub colliders: Vec<Collider>,
     pub effect: Effect,
-    /// How far beyond its colliders it reaches, in voxels.
+    /// How far the obstacle extends beyond its colliders, in voxels.
     pub margin: f64,
 }
 
 /// What an obstacle does to the voxels that it enters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Effect {
-    /// From 0, free, to 1, solid. Between them it is a cost.
+    /// The blocking value: 0 is free, 1 is solid, and a value in between is a cost.
     pub value: f32,
-    /// Whether its value replaces that of the bake and the edits. If not, the highest counts.
+    /// Whether the value replaces that of the bake and the edits. Otherwise the highest value
+    /// applies.
     pub carves: bool,
-    /// Whether the voxels that it moves out of keep its value.
+    /// Whether the voxels that the obstacle moves out of keep its value.
     pub leaves_trail: bool,
 }
 

@@ -4,9 +4,9 @@ use glam::{DAffine3, DVec3, Vec3, Vec3A};
 
 use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
-/// A move, turn, mirror and even scale from map space to the world.
+/// A translation, rotation, mirror and uniform scale from map space to the world.
 ///
-/// It is kept in `f64`, so that a level far from the origin gives the same paths.
+/// The transform is kept in `f64`, so that a level far from the origin gives the same paths.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
     world_from_map: DAffine3,
@@ -26,14 +26,15 @@ pub enum PlacementError {
 }
 
 impl Placement {
-    /// One voxel to the metre, with the map's corner at the origin.
+    /// One voxel per metre, with the map's corner at the origin.
     pub const IDENTITY: Self = Self {
         world_from_map: DAffine3::IDENTITY,
         map_from_world: DAffine3::IDENTITY,
         voxel_size: 1.0,
     };
 
-    /// How far from square, relatively, rounding in a chain of transforms may leave a voxel.
+    /// The relative stretch or shear of a voxel that is accepted as rounding in a chain of
+    /// transforms.
     const TOLERANCE: f64 = 5e-4;
 
     pub fn new(world_from_map: DAffine3) -> Result<Self, PlacementError> {
@@ -123,12 +124,13 @@ impl Placement {
             .as_vec3a()
     }
 
-    /// Whether the map's y is the world's, as walkers need.
+    /// Whether the map's y axis is the world's, as walkers require.
     pub fn is_upright(&self) -> bool {
         self.world_from_map.matrix3.y_axis.y > self.voxel_size * (1.0 - 2e-5)
     }
 
-    /// The half extents, in map space, of the box round one that lies along the world's axes.
+    /// The half extents of the map-space bounding box of a box that is aligned with the world's
+    /// axes.
     pub fn box_to_map(&self, half_extents: Vec3) -> Vec3A {
         (self.map_from_world.matrix3.abs() * half_extents.as_dvec3()).as_vec3a()
     }

@@ -5,13 +5,13 @@ use glam::{DAffine3, DVec3, IVec3};
 use crate::bake::{Bounds, TOUCH};
 use crate::voxel::{Brick, Dimensions, Voxel, box_coords};
 
-/// At least one voxel's worth of box, all inside the map.
+/// A box that contains at least one voxel and lies inside the map.
 #[derive(Clone, Copy, Debug)]
 pub struct Selection {
     low: IVec3,
     high: IVec3,
-    /// For a box that is askew to the grid: the transform from map space to its own, and where in
-    /// that space the centres of its voxels are.
+    /// For a box that is not aligned with the grid: the transform from map space to the box's
+    /// space, and the bounds in that space that a selected voxel's centre must lie in.
     oblique: Option<(DAffine3, Bounds)>,
 }
 
@@ -26,8 +26,8 @@ impl Selection {
         })
     }
 
-    /// The voxels that a box in the world enters. As in a bake, merely touching doesn't count, yet
-    /// a flat box takes a layer.
+    /// The voxels that a box in world space enters. As in a bake, a voxel that the box only touches
+    /// is not selected, but a flat box still selects one layer.
     pub fn entered_by(
         bounds: Bounds,
         world_from_map: DAffine3,
@@ -48,19 +48,19 @@ impl Selection {
         Some(selection)
     }
 
-    /// The lowest and the highest voxel of the box round it.
+    /// The lowest and the highest voxel of the selection's bounding box.
     pub fn bounds(&self) -> (Voxel, Voxel) {
         (Voxel(self.low), Voxel(self.high))
     }
 
-    /// The chunks that the box round it enters, each with the bricks that it does.
+    /// The chunks that the bounding box overlaps, each with a mask of the overlapped bricks.
     pub(super) fn chunks(&self) -> impl Iterator<Item = (IVec3, Brick)> + use<> {
         let (low, high) = (self.low >> Brick::SHIFT, self.high >> Brick::SHIFT);
         box_coords(low >> 3, high >> 3)
             .map(move |at| (at, Brick::filled(low - at * 8, high - at * 8)))
     }
 
-    /// Whether it has every voxel of the cube at `origin`.
+    /// Whether every voxel of the cube at `origin` is selected.
     pub(super) fn covers(&self, origin: IVec3, side: i32) -> bool {
         let cube = Bounds::new(origin.as_dvec3(), (origin + side - 1).as_dvec3());
         (0..8).all(|corner| self.has(cube.corner(corner).as_ivec3()))
@@ -74,7 +74,7 @@ impl Selection {
             })
     }
 
-    /// Its voxels in the brick at these brick coordinates.
+    /// The selected voxels in the brick at these brick coordinates.
     pub(super) fn voxels_in(&self, brick: IVec3) -> Brick {
         let origin = brick * Brick::SIDE;
         let voxels = Brick::filled(self.low - origin, self.high - origin);

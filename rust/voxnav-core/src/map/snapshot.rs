@@ -62,14 +62,16 @@ impl Snapshot {
         self.solid().dimensions()
     }
 
-    /// Whether nothing between the two changed a floor. That can happen within a solid voxel.
+    /// Whether both snapshots are known to have the same floors. A floor can change even within a
+    /// voxel that stays solid.
     pub fn has_same_floors(&self, other: &Self) -> bool {
         self.has_same_solid(other)
             && Arc::ptr_eq(&self.added, &other.added)
             && Arc::ptr_eq(&self.baked, &other.baked)
     }
 
-    /// Boxes round the voxels that are different to a walker on another snapshot of the same bake.
+    /// Boxes that contain every voxel in which another snapshot of the same bake differs for a
+    /// walker.
     pub fn floor_differences<'a>(
         &'a self,
         other: &'a Self,
@@ -85,7 +87,7 @@ impl Snapshot {
             )
     }
 
-    /// Whether nothing between the two changed which voxels are solid.
+    /// Whether both snapshots are known to have the same solid voxels.
     pub fn has_same_solid(&self, other: &Self) -> bool {
         std::ptr::eq(self.solid(), other.solid())
     }

@@ -22,9 +22,9 @@ pub struct Effort {
 /// Why a search ended with no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoPath {
-    /// There is none, or none within the bound on length.
+    /// No path exists, or none within the bound on cost.
     Exhausted,
-    /// It reached the most expansions that it was allowed.
+    /// The search reached its limit on expansions.
     TooManySteps,
     TooMuchMemory,
 }

@@ -1,4 +1,4 @@
-//! Where the region search passes through a gate, and what that costs.
+//! Where the region search passes through a portal, and what that costs.
 
 use glam::{IVec3, Vec3A};
 
@@ -6,7 +6,8 @@ use crate::air::MARGIN;
 use crate::view::{CostField, Portal, RegionId};
 use crate::voxel::{BitGrid, MapPoint, Voxel, box_coords, round_small};
 
-/// What a way round something in a cell is taken to add to the steps along the axes, in voxels.
+/// The assumed cost of going round an obstacle in a cell, in addition to the Manhattan distance. In
+/// voxels.
 const DETOUR: f32 = 2.0;
 
 /// Points are voxel coordinates.
@@ -15,25 +16,25 @@ pub(super) struct CostModel<'a> {
     pub goal: Vec3A,
     pub axial: bool,
     pub costs: Option<&'a CostField>,
-    /// The view's blocked voxels, if ways are to be charged for going round them. Where every
-    /// crossing is tried, that tells the good ones from those behind a wall.
+    /// The view's blocked voxels, if a step should pay for going round them. When every crossing is
+    /// tried, this tells the direct crossings from those behind a wall.
     pub blocked: Option<&'a BitGrid>,
 }
 
 pub(super) struct PortalStep {
     pub entry: Voxel,
     pub cost: f32,
-    /// The least that it can cost from there to the goal.
+    /// A lower bound on the cost from `entry` to the goal.
     pub rest: f32,
 }
 
 impl CostModel<'_> {
-    /// The way from `from`, in `region`, through one of its gates.
+    /// The step from `from`, which is in `region`, through one of that region's portals.
     #[inline]
     pub fn way_through(&self, region: RegionId, portal: Portal, from: Vec3A) -> PortalStep {
         let normal = (portal.into.cell.0 - region.cell.0).as_vec3a();
         let (low, high) = (portal.low.0.as_vec3a(), portal.high.0.as_vec3a());
-        // Where the shortest way to the goal that touches the gate's plane does so.
+        // Where the shortest route to the goal by way of the portal's plane touches that plane.
         let (before, after) = (
             (low - from).dot(normal),
             (self.goal - low).dot(normal).abs(),
@@ -51,7 +52,7 @@ impl CostModel<'_> {
         }
     }
 
-    /// Of the straight way between two voxels.
+    /// The cost of the straight line between two voxels.
     pub fn cost(&self, from: Voxel, to: Voxel) -> f32 {
         self.way_to(from.0.as_vec3a(), to).cost
             * self
@@ -76,7 +77,8 @@ impl CostModel<'_> {
         }
     }
 
-    /// If the shortest way runs through a cost, the gate's corners and middles are tried too.
+    /// The cheapest step through a portal. If the shortest step runs through a cost, the portal's
+    /// corners and midpoints are tried too.
     fn cheapest(
         &self,
         costs: &CostField,

@@ -1,7 +1,7 @@
-//! A* over single voxels: 26 neighbours, no corner cut, and exactly optimal at weight 1.
+//! A* over single voxels, with 26 neighbours and no corner cutting. It is optimal at weight 1.
 //!
-//! A search from the start races one from the goal. Around an obstacle one of them is often many
-//! times cheaper, and which can't be told beforehand.
+//! A search from the start races a search from the goal. Round an obstacle one direction is often
+//! many times cheaper, and which one can't be predicted.
 
 use super::moves::{self, AXIAL, COSTS, ONWARD, STAY, STEPS, UNIT};
 use super::pages::{NodeFlags, NodeId, NodePages};
@@ -13,10 +13,11 @@ use crate::voxel::{BitGrid, Voxel};
 /// The most scratch memory for one search: about 200 million voxels.
 const MEMORY_LIMIT: usize = 1 << 30;
 
-/// Expansions in one direction before the other has its turn, which keeps the caches warm.
+/// The expansions in one direction before the other direction gets a turn. Batches keep the CPU
+/// caches warm.
 const TURN: u64 = 32;
 
-/// The side that lags has one of this many turns.
+/// The direction that is behind gets one turn in this many.
 const ROUND: u64 = 8;
 
 /// The mean rate of cost along a move, which is at least 1.
@@ -25,7 +26,7 @@ pub type Rate<'a> = &'a (dyn Fn(Voxel, Voxel) -> f32 + Sync);
 #[derive(Clone, Copy)]
 pub struct FineOptions<'a> {
     pub search: SearchOptions,
-    /// Only paths that cost up to this, in voxels, are of interest.
+    /// Paths that cost more than this, in voxels, are not searched for.
     pub max_cost: f32,
     pub rate: Option<Rate<'a>>,
 }
@@ -78,8 +79,9 @@ pub async fn search_voxels(
     outcome
 }
 
-/// At weight 1 both sides' estimates rise to the same length, so the side with the higher one is nearer the
-/// end. It gets most of the turns. With more weight that is a guess, and with costs each side gets half.
+/// Chooses the direction for the next turn. At weight 1 both directions' estimates rise to the same
+/// length, so the direction with the higher estimate is nearer its end, and gets most turns. At a
+/// higher weight that is only a guess. With costs, each direction gets half of the turns.
 fn is_backward_next([forward, backward]: &[HalfSearch; 2], turn: u64) -> bool {
     match backward
         .open
@@ -106,7 +108,8 @@ struct HalfSearch<'a> {
     weight: u64,
     max_cost: u32,
     axial: bool,
-    /// Whether it has weight 1 and no costs, so that every expanded node has its shortest length.
+    /// Whether the weight is 1 and there are no costs, so that every expanded node has its shortest
+    /// distance.
     is_plain: bool,
     rate: Option<Rate<'a>>,
     pages: NodePages,
@@ -188,7 +191,7 @@ impl<'a> HalfSearch<'a> {
         Expanded::Node
     }
 
-    /// The voxels from `node` back to where this side began.
+    /// The voxels from `node` back to this search's start.
     fn trace_back(&mut self, mut node: NodeId) -> Vec<Voxel> {
         let mut path = vec![self.pages.voxel(node)];
         loop {

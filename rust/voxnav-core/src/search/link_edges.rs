@@ -5,7 +5,7 @@ use glam::Vec3A;
 use crate::view::{Place, RegionId};
 use crate::voxel::Voxel;
 
-/// One way through a link.
+/// One direction of travel through a link.
 #[derive(Clone, Copy)]
 pub struct LinkEdge {
     pub id: u32,
@@ -14,17 +14,17 @@ pub struct LinkEdge {
     pub cost: f32,
 }
 
-/// The hops that a search may take.
+/// The link edges that a search may take.
 pub trait LinkEdges {
-    /// Offers those that start in a region.
+    /// Calls `take` with each edge that starts in a region.
     fn for_each_from(&self, region: RegionId, take: impl FnMut(LinkEdge));
 
-    /// Where the cheapest conceivable way from a point to the goal leads first, unless that is straight
-    /// there, and the least that it costs from that place on.
+    /// The start of the first link on the cheapest conceivable route from a point to the goal, and
+    /// a lower bound on the cost from there. `None` if the straight line is cheapest.
     fn via(&self, from: Vec3A) -> Option<(Vec3A, f32)>;
 }
 
-/// None at all.
+/// No links.
 impl LinkEdges for () {
     #[inline]
     fn for_each_from(&self, _: RegionId, _: impl FnMut(LinkEdge)) {}
@@ -35,21 +35,22 @@ impl LinkEdges for () {
     }
 }
 
-/// The hops that beat the straight line to a goal, so that a search heads for them wherever they are.
+/// A heuristic that accounts for links that are cheaper than the straight line to the goal, so that
+/// a search heads for them wherever they are.
 pub struct LinkHeuristic {
     goal: Vec3A,
     starts: Vec<(Vec3A, f32)>,
 }
 
 impl LinkHeuristic {
-    /// `edges` must have each that costs less than its length.
+    /// `edges` must include every edge that costs less than its length.
     pub fn new(edges: impl Iterator<Item = LinkEdge>, goal: Voxel) -> Self {
         let (goal, at) = (goal.0.as_vec3a(), |voxel: Voxel| voxel.0.as_vec3a());
         let mut open: Vec<_> = edges
             .map(|edge| (edge.cost + at(edge.to.voxel).distance(goal), edge))
             .collect();
         let mut starts = Vec::new();
-        // Dijkstra's, from the goal, over straight lines.
+        // Dijkstra's algorithm from the goal, with straight lines between the links.
         while let Some(index) = (0..open.len()).min_by(|a, b| open[*a].0.total_cmp(&open[*b].0)) {
             let (rest, edge) = open.swap_remove(index);
             if rest < at(edge.from).distance(goal) {

@@ -1,4 +1,4 @@
-//! Resumable searches over a view, each ending in a raw path or a reason.
+//! Resumable searches over a view. Each returns a raw path, or the reason why there is none.
 
 mod common;
 mod cost_model;

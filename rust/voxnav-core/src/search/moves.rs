@@ -36,8 +36,8 @@ pub(super) const COSTS: [u32; 27] = {
     costs
 };
 
-/// For each move into a voxel, the moves out of it that end beyond the reach of the voxel before.
-/// In free space, that voxel had a shorter way to all the others.
+/// For each move into a voxel, the moves out of it that end at no neighbour of the previous voxel.
+/// In free space, the previous voxel had a shorter way to all the other neighbours.
 pub(super) const ONWARD: [u32; 27] = {
     let mut onward = [0; 27];
     let mut pair = 0;
@@ -52,7 +52,8 @@ pub(super) const ONWARD: [u32; 27] = {
     onward
 };
 
-/// For each move into a voxel and each move out of it, the box from the voxel before to the voxel after.
+/// For each move into a voxel and each move out of it, the bounding box of the previous and the
+/// next voxel.
 const SPANS: [[u32; 27]; 27] = {
     const fn is_between(a: i32, at: i32, b: i32) -> bool {
         (at - a) * (at - b) <= 0
@@ -85,8 +86,9 @@ const NATURAL: [u32; 27] = {
     natural
 };
 
-/// The moves that a shortest path needs after `arrival`, if it makes its most diagonal moves first. That is
-/// the pruning of jump point search: any other turn has a way that is as short, unless something blocks that.
+/// The moves that a shortest path needs after `arrival`, if it makes its most diagonal moves first.
+/// This is the pruning rule of jump point search: any other turn has an equally short alternative,
+/// unless that alternative is blocked.
 #[inline]
 pub(super) fn canonical(arrival: usize, blocked: u32) -> u32 {
     if blocked == 0 {

@@ -1,4 +1,5 @@
-//! A voxel search's nodes, a brick to a page, so that its memory follows the search and not the map.
+//! Stores a voxel search's nodes in one page per brick, so that memory grows with the search and
+//! not with the map.
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use crate::voxel::{BitGrid, Brick, Voxel};
 
 const UNKNOWN: u32 = u32::MAX;
 
-/// A page's number, times 512, plus the voxel's place in its brick.
+/// A page's number times 512, plus the voxel's index in its brick.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct NodeId(u32);
 
@@ -51,7 +52,7 @@ struct NodePage {
     brick: IVec3,
     costs: [u32; 512],
     flags: [NodeFlags; 512],
-    /// The pages round this one, as far as they have been looked up.
+    /// The numbers of the neighbouring pages, or `UNKNOWN` until they are looked up.
     around: [u32; 27],
     /// The blocked voxels of the brick and the layer round it: 10 × 10 rows of 10 bits.
     rows: Option<[u16; 100]>,
@@ -107,7 +108,7 @@ impl NodePages {
         NodeId((page << 9 | Brick::index(local)) as u32)
     }
 
-    /// A node's cost from the start, `u32::MAX` until it is reached, and its mark.
+    /// A node's cost from the start, which is `u32::MAX` until the node is reached, and its flags.
     #[inline]
     pub fn state(&mut self, node: NodeId) -> (&mut u32, &mut NodeFlags) {
         let (page, index) = node.split();
@@ -115,7 +116,7 @@ impl NodePages {
         (&mut page.costs[index], &mut page.flags[index])
     }
 
-    /// The voxels round a node that are blocked or outside the map.
+    /// A mask of the voxels round a node that are blocked or outside the map.
     #[inline]
     pub fn blocked_around(&mut self, node: NodeId, blocked: &BitGrid) -> u32 {
         let (page, index) = node.split();
@@ -129,8 +130,9 @@ impl NodePages {
         })
     }
 
-    /// Frees a batch of pages, as all those of a large search at once would make a frame late.
-    /// It returns whether there was a whole batch. No node may be used afterwards.
+    /// Frees one batch of pages, because freeing a large search at once would make a frame late.
+    /// Returns whether the batch was full, so that more pages may remain. No node may be used
+    /// afterwards.
     pub fn free_some(&mut self) -> bool {
         let left = self.pages.len().checked_sub(256);
         self.pages.truncate(left.unwrap_or(0));

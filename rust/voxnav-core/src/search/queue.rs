@@ -1,4 +1,5 @@
-//! A voxel search's open nodes: by estimated total cost, and among equals nearest the goal first.
+//! A voxel search's open list, ordered by estimated total cost. Ties go to the node nearest the
+//! goal.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,8 +12,8 @@ type OpenEntry = (u64, NodeId);
 
 pub(super) struct OpenList {
     heap: BinaryHeap<Reverse<OpenEntry>>,
-    /// Nodes that tie with the last one taken and are nearer the goal, the first last. They seldom
-    /// wait long, so sorting them here is cheaper than the heap.
+    /// Nodes that tie with the last node taken and are nearer the goal, with the best at the end.
+    /// They seldom wait long, so sorting them here is cheaper than using the heap.
     stack: Vec<OpenEntry>,
     /// The key of the last node that was taken from the heap.
     taken: u64,
@@ -52,7 +53,7 @@ impl OpenList {
         Some(node)
     }
 
-    /// The highest estimate that the search has had to accept.
+    /// The highest estimate of any node that was taken so far.
     #[inline]
     pub fn highest_estimate(&self) -> u64 {
         self.highest >> REST_BITS

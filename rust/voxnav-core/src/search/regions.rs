@@ -1,8 +1,8 @@
 //! A* over regions.
 //!
-//! A node is a region and the voxel where it was entered: the one of the gate that is nearest the
-//! way to the goal. Costs are straight lines between those voxels, so they follow the real path
-//! far better than regions' centres would.
+//! A node is a region together with the voxel where it was entered. That voxel is the portal's
+//! nearest to the line toward the goal. Costs are measured along straight lines between those
+//! voxels, so they follow the real path far better than lines between regions' centres would.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -17,7 +17,8 @@ use crate::exec::StepCounter;
 use crate::view::{CostField, Place, RegionId, Regions, View};
 use crate::voxel::Voxel;
 
-/// With its places in the table and the queue, and their room to grow.
+/// A node's memory, including its entries in the hash table and the open list, and their spare
+/// capacity.
 const BYTES_PER_NODE: usize = 80;
 
 #[derive(Clone, Copy)]
@@ -26,7 +27,8 @@ struct RegionNode {
     number: u16,
     closed: bool,
     cost: f32,
-    /// The cost plus the straight line to the goal. It decides between two ways into a region.
+    /// The cost plus the straight-line distance to the goal. It decides between two entries into
+    /// one region.
     estimate: f32,
     parent: u32,
 }
@@ -34,11 +36,11 @@ struct RegionNode {
 #[derive(Clone, Copy)]
 pub enum Goal {
     Place(Place),
-    /// The nearest wholly free cell that is no dearer than this to get to, in voxels.
+    /// The nearest wholly free cell that costs at most this to reach, in voxels.
     WholeCell(f32),
 }
 
-/// The start, the voxel at which each region on the way is entered, and the goal.
+/// Finds a path as the start, the voxel at which each region on the way is entered, and the goal.
 pub async fn search_regions(
     view: &View,
     (start, goal): (Place, Goal),
@@ -59,7 +61,7 @@ pub async fn search_regions(
     .await
 }
 
-/// The ids of the hops on the way, in order.
+/// Finds a path that may use links, and returns the ids of the link edges on it, in order.
 pub async fn search_links(
     view: &View,
     (start, goal): (Place, Place),
@@ -90,7 +92,7 @@ struct RegionProblem<'a> {
     costs: Option<&'a CostField>,
 }
 
-/// `read` is given the node that the search ends at, and the voxel.
+/// Runs the search. `read` builds the result from the final node's index and the final voxel.
 async fn run<T>(
     problem: RegionProblem<'_>,
     edges: &impl LinkEdges,
@@ -148,7 +150,7 @@ async fn run<T>(
     outcome
 }
 
-/// The least that the way from a voxel to the goal can cost.
+/// A lower bound on the cost from a voxel to the goal.
 fn least_from(Voxel(at): Voxel, goal: Vec3A, edges: &impl LinkEdges) -> f32 {
     let (next, rest) = edges.via(at.as_vec3a()).unwrap_or((goal, 0.0));
     at.as_vec3a().distance(next) + rest
@@ -160,9 +162,11 @@ struct RegionSearch<'a> {
     weight: f32,
     nodes: Vec<RegionNode>,
     index_of: FxHashMap<u64, u32>,
-    /// The bits of a weighted estimate, above a node's index.
+    /// The open list. Each entry has the bits of a weighted estimate in its high half, and a node's
+    /// index in its low half.
     open: BinaryHeap<Reverse<u64>>,
-    /// The hop that led to a node from its parent, if it still has that parent and entry.
+    /// For a node that was reached by a link: its parent, its entry voxel and the link edge's id.
+    /// The record is valid only while the node still has that parent and entry.
     link_taken: FxHashMap<u32, (u32, Voxel, u32)>,
 }
 
@@ -227,7 +231,7 @@ impl<'a> RegionSearch<'a> {
         let goal = self.cost_model.goal;
         edges.for_each_from(region, |edge| self.take_link(parent, edge, edges));
         self.regions.for_each_portal(region, |portal| {
-            // The gates into one region come together, the largest first.
+            // The portals into one region are consecutive, with the largest first.
             let is_lesser = last.replace(portal.into) == Some(portal.into);
             if portal.into == came_from || is_lesser && self.cost_model.blocked.is_none() {
                 return;

@@ -16,7 +16,7 @@ pub(super) fn read_brick(reader: &mut Reader) -> Result<Brick, StoreError> {
     Ok(brick)
 }
 
-/// One bit for each brick of a chunk that passes `test`, which is given its [`Brick::index`].
+/// A mask of the bricks of a chunk whose [`Brick::index`] passes `test`.
 pub(super) fn mask(test: impl Fn(usize) -> bool) -> Brick {
     let mut mask = Brick::EMPTY;
     for index in (0..512).filter(|&index| test(index)) {

@@ -1,9 +1,9 @@
 //! The format's limits, and the reasons why bytes are refused.
 
-/// The newest version of the format, and the one that is written.
+/// The newest version of the format. Maps are always written in this version.
 pub const VERSION: u32 = 1;
 
-/// The most that a map may unpack to.
+/// The largest uncompressed size of a map, in bytes.
 pub const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

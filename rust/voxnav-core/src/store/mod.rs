@@ -22,7 +22,7 @@ pub fn decode(bytes: &[u8]) -> Result<StoredMap, StoreError> {
     sections::read(&envelope::open(bytes)?)
 }
 
-/// A short digest of some settings, the same in every release.
+/// A short hash of some settings, which is the same in every release.
 pub fn fingerprint(settings: &[u8]) -> u32 {
     crc32fast::hash(settings)
 }

@@ -1,4 +1,5 @@
-//! The contents of a stored map: tagged sections, of which a reader skips those it does not know.
+//! The contents of a stored map: a list of tagged sections. A reader skips the sections that it
+//! doesn't know.
 
 use std::sync::Arc;
 

@@ -12,8 +12,9 @@ pub struct StoredMap {
     pub map: Arc<BakedMap>,
     /// From map space to the space of whatever the map is anchored to.
     pub anchor_from_map: DAffine3,
-    /// The [`super::fingerprint`] of the settings that it was baked with.
+    /// The [`super::fingerprint`] of the settings that the map was baked with.
     pub settings: u32,
-    /// The [`crate::bake::digest`] of the colliders that it was baked from, if it was.
+    /// The [`crate::bake::digest`] of the colliders that the map was baked from, if it was baked
+    /// from colliders.
     pub level: Option<u32>,
 }

@@ -1,4 +1,5 @@
-//! The ground under a straight flight. The agent is taken as a square, as wide as it is.
+//! Tests a straight flight against the ground under it. The agent's footprint is a square as wide
+//! as its diameter.
 
 use std::sync::Arc;
 
@@ -13,15 +14,15 @@ pub struct Airspace {
 }
 
 impl Airspace {
-    /// How many cells it reaches beyond the one whose centre it is over.
+    /// How many cells the agent covers on each side of a cell, when it is over that cell's centre.
     pub fn reach(&self) -> IVec2 {
         (self.radius / self.terrain.lattice().cell - 0.499)
             .ceil()
             .as_ivec2()
     }
 
-    /// Offers `test` the index of each cell that the agent is over on its way, with the part of the way from
-    /// 0 to 1 for which it is, until that says no.
+    /// Calls `test` with the index of each cell that the agent passes over, and the part of the
+    /// flight, from 0 to 1, that is over it. Stops and returns false as soon as `test` does.
     #[inline]
     pub(super) fn all_under(
         &self,
@@ -58,13 +59,13 @@ impl Airspace {
         })
     }
 
-    /// Whether the way keeps off the cells that are closed.
+    /// Whether the flight stays off the closed cells.
     pub fn is_open(&self, from: Vec2, to: Vec2) -> bool {
         self.terrain.is_all_open()
             || self.all_under(from, to, |cell, _, _| self.terrain.is_open(cell))
     }
 
-    /// The highest ground under the way, or minus infinity.
+    /// The highest ground under the flight, or negative infinity if there is none.
     pub fn ground(&self, from: Vec2, to: Vec2) -> f32 {
         let (heights, mut highest) = (&self.terrain.heights().values, f32::NEG_INFINITY);
         self.all_under(from, to, |cell, _, _| {
@@ -74,12 +75,12 @@ impl Airspace {
         highest
     }
 
-    /// How far above the ground the agent's centre is.
+    /// The height of the agent's centre above the ground, in metres.
     pub fn altitude(&self, point: Vec3) -> f32 {
         point.y - self.ground(point.xz(), point.xz())
     }
 
-    /// Whether the way stays `clearance` above the ground, and enters no closed cell.
+    /// Whether the flight stays `clearance` metres above the ground, and enters no closed cell.
     pub fn is_clear(&self, from: Vec3, to: Vec3, clearance: f32) -> bool {
         let (heights, rise) = (&self.terrain.heights().values, to.y - from.y);
         self.all_under(from.xz(), to.xz(), |cell, enter, leave| {
@@ -88,8 +89,9 @@ impl Airspace {
         })
     }
 
-    /// The same, for an agent that may be lower than that already, and then must not sink. Under a cell's
-    /// highest ground nothing is known of the slopes, so from there the only way is up.
+    /// As [`Self::is_clear`], for an agent that may already be lower than `clearance`. Such an
+    /// agent must not lose altitude. Below a cell's highest ground the slopes are unknown, so from
+    /// there the agent may only move up.
     pub fn allows_move(&self, from: Vec3, to: Vec3, clearance: f32) -> bool {
         let altitude = self.altitude(from);
         let is_up = || to.y >= from.y && from.xz().distance(to.xz()) <= self.radius.max(0.1);

@@ -1,8 +1,9 @@
-//! What a step costs, and a lower bound on what is left of a way.
+//! The cost of a step over the height grid, and the heuristic for the remaining cost.
 //!
-//! Distance alone is a poor bound where height costs as much, so the exact costs from eight landmarks on
-//! the border are kept, and the triangle inequality gives a far better one. Closing cells only makes ways
-//! dearer, so it keeps that bound true.
+//! Distance alone is a weak heuristic where height costs as much as distance. So the exact costs
+//! from eight landmarks on the border are stored, and the triangle inequality gives a far better
+//! bound (the ALT heuristic). Closing cells only makes routes more costly, so the bound stays
+//! valid.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,7 +15,7 @@ use super::Heights;
 use crate::exec::WorkersHandle;
 use crate::exec::parallel::{IntoParallelRefIterator, ParallelIterator};
 
-/// A larger grid has no landmarks: they take 32 bytes a cell.
+/// The most cells along the side of a grid that has landmarks. They take 32 bytes per cell.
 const MAX_LANDMARK_GRID: i32 = 2048;
 
 /// The steps along the axes come first.
@@ -29,7 +30,7 @@ pub(super) const STEPS: [IVec2; 8] = [
     IVec2::new(-1, 1),
 ];
 
-/// None is negative.
+/// The weights of the cost terms. No weight is negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights {
     pub altitude: f32,
@@ -37,21 +38,22 @@ pub struct Weights {
     pub descent: f32,
 }
 
-/// A cell's cost from each landmark, or NaN.
+/// A cell's cost from each landmark, or NaN if it is unreachable.
 pub(super) type LandmarkCosts = [Vec4; 2];
 
-/// Heights with their prices.
+/// A height grid with its cost weights and landmarks.
 pub struct CostGrid {
     pub heights: Heights,
     pub weights: Weights,
-    /// What a metre of height adds to the price of a metre of way.
+    /// What one metre of ground height adds to the cost of one metre of travel.
     altitude_rate: f32,
     landmarks: OnceLock<Vec<LandmarkCosts>>,
 }
 
 impl CostGrid {
     pub fn new(heights: Heights, weights: Weights) -> Self {
-        // Or the least bump on a plain would count as a mountain.
+        // Use at least a cell's size as the range, or the smallest bump on a plain would cost as
+        // much as a mountain.
         let span = (heights.highest - heights.lowest).max(heights.lattice.cell.max_element());
         Self {
             altitude_rate: weights.altitude / span,
@@ -61,13 +63,13 @@ impl CostGrid {
         }
     }
 
-    /// The price of a level metre over ground of this height.
+    /// The cost of one horizontal metre over ground of this height.
     #[inline]
     pub fn rate(&self, height: f32) -> f32 {
         1.0 + self.altitude_rate * (height - self.heights.lowest)
     }
 
-    /// Of going `length` from over one height to over another.
+    /// The cost of flying `length` metres from ground of height `from` to ground of height `to`.
     #[inline]
     pub fn cost(&self, length: f32, from: f32, to: f32) -> f32 {
         length * self.rate((from + to) * 0.5) + self.cost_of_rise(to - from)
@@ -78,13 +80,15 @@ impl CostGrid {
         (self.weights.climb * rise).max(-self.weights.descent * rise)
     }
 
-    /// Ground that is this much higher than the cells of a way is a cliff beside that way.
+    /// Ground that is this much higher than the cells of a route counts as a cliff beside that
+    /// route.
     #[inline]
     pub(super) fn cliff_height(&self) -> f32 {
         self.heights.lattice.cell.max_element()
     }
 
-    /// Of passing over ground that is `rise` higher than both ends of a step: nothing, unless it is a cliff.
+    /// The cost of passing over ground that is `rise` higher than both ends of a step. It is 0
+    /// unless that ground is a cliff.
     #[inline]
     pub(super) fn cost_of_cliff(&self, rise: f32) -> f32 {
         (self.weights.climb + self.weights.descent) * (rise - self.cliff_height()).max(0.0)
@@ -94,7 +98,8 @@ impl CostGrid {
         STEPS.map(|step| (step.as_vec2() * self.heights.lattice.cell).length())
     }
 
-    /// The landmarks' costs, which are empty for a grid that has none. It works them out if nobody has.
+    /// Each cell's landmark costs, computed on first use. The slice is empty for a grid that is too
+    /// large for landmarks.
     pub(super) fn landmarks(&self) -> &[LandmarkCosts] {
         self.landmarks.get_or_init(|| {
             self.landmark_costs(|landmarks| {
@@ -107,7 +112,7 @@ impl CostGrid {
         self.landmarks.get().is_some()
     }
 
-    /// Works the landmarks out on the current thread pool.
+    /// Computes the landmark costs on the current thread pool.
     pub fn with_landmarks(self) -> Self {
         let landmarks = self.landmark_costs(|landmarks| {
             landmarks
@@ -121,7 +126,8 @@ impl CostGrid {
         }
     }
 
-    /// Has a worker do that, unless the slopes are dropped first.
+    /// Computes the landmark costs on a worker, unless the grid is dropped first. Without workers,
+    /// it computes them at once.
     pub fn build_landmarks_on(self: &Arc<Self>, workers: &WorkersHandle) {
         let cost_grid = Arc::downgrade(self);
         workers.spawn_copies(1, move || {
@@ -152,8 +158,8 @@ impl CostGrid {
             .collect()
     }
 
-    /// Dijkstra's, from the ground nearest a cell. A step costs the mean of its two directions: what they
-    /// differ by adds up to the same on any way.
+    /// Dijkstra's algorithm, from the ground nearest a cell. A step costs the mean of its two
+    /// directions, since the difference between them sums to the same value on any route.
     fn costs_from(&self, near: IVec2) -> Vec<f32> {
         let Heights {
             lattice, values, ..
@@ -196,7 +202,8 @@ impl CostGrid {
         costs
     }
 
-    /// The least that a way can cost between two cells with these bearings, whose heights differ by `rise`.
+    /// A lower bound on the cost between two cells with these landmark costs, whose heights differ
+    /// by `rise`.
     #[inline]
     pub(super) fn least_between(&self, from: &LandmarkCosts, to: &LandmarkCosts, rise: f32) -> f32 {
         let gap = |half: usize| {
@@ -206,7 +213,7 @@ impl CostGrid {
         gap(0).max(gap(1)).max_element() + (self.weights.climb - self.weights.descent) * 0.5 * rise
     }
 
-    /// The length of the shortest chain of steps across so many cells.
+    /// The length of the shortest chain of steps across `offset` cells, in metres.
     #[inline]
     pub(super) fn distance(&self, offset: IVec2, diagonal: f32) -> f32 {
         let (offset, both) = (offset.abs(), offset.abs().min_element());

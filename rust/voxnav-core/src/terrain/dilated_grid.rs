@@ -1,5 +1,5 @@
-//! The grid as it is to agents of one size: each cell has the highest ground that the agent is over at
-//! its centre, and is open if all of that is.
+//! The height grid, dilated for agents of one size. Each cell has the highest ground under an agent
+//! at its centre, and is open if every cell under that agent is open.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ pub struct DilatedGrid {
     pub(super) reach: IVec2,
     pub(super) lattice: Lattice,
     pub(super) heights: Arc<[f32]>,
-    /// Each cell's connected component, from 1, or 0 if it is closed. Empty if all are open.
+    /// Each cell's connected component, counted from 1, or 0 for a closed cell. Empty if all cells
+    /// are open.
     labels: Vec<u32>,
 }
 
@@ -21,7 +22,8 @@ fn grow<T: Copy>(values: &mut Vec<T>, lattice: Lattice, reach: IVec2, greater: i
     for axis in IVec2::AXES {
         let (mut grown, wanted) = (0, reach.dot(axis));
         while grown < wanted {
-            // What has been grown by g can be grown by up to g + 1 more, without a gap at the border.
+            // Values dilated by g cells can be dilated by up to g + 1 more in one pass, without a
+            // gap at the border.
             let by = (grown + 1).min(wanted - grown);
             let at = |cell: IVec2| {
                 values[lattice.index(cell.clamp(IVec2::ZERO, IVec2::splat(lattice.count - 1)))]
@@ -63,7 +65,8 @@ impl DilatedGrid {
         }
     }
 
-    /// 0 for a cell that is closed. Equal labels mean that a way exists.
+    /// A cell's connected component, or 0 for a closed cell. A route exists between cells of the
+    /// same component.
     #[inline]
     pub fn label(&self, cell: IVec2) -> u32 {
         if self.labels.is_empty() {
@@ -82,8 +85,8 @@ impl DilatedGrid {
         self.heights[self.lattice.index(cell)]
     }
 
-    /// The point nearest another, within `limit`, in a cell with a `wanted` label, from which an agent of this
-    /// radius gets to that cell's centre.
+    /// The point nearest `point`, within `limit` metres, that lies in a cell of a `wanted`
+    /// component, and from which an agent of this radius can reach that cell's centre.
     pub fn nearest(
         &self,
         point: Vec2,
@@ -114,7 +117,8 @@ impl DilatedGrid {
         best
     }
 
-    /// The number of steps of about a cell along a straight way, and the cell after so many of them.
+    /// Divides a straight line into steps of about one cell. Returns their number, and a function
+    /// that gives the cell after a number of steps.
     pub(super) fn steps(&self, from: Vec2, to: Vec2) -> (i32, impl Fn(i32) -> IVec2) {
         let (first, last) = (self.lattice.cell_at(from), self.lattice.cell_at(to));
         let count = (last - first).abs().max_element().max(1);
@@ -128,14 +132,14 @@ impl DilatedGrid {
         })
     }
 
-    /// What a diagonal step pays for the corners of the two cells that it passes between.
+    /// The extra cost of a diagonal step, for the corners of the two cells that it passes between.
     #[inline]
     pub(super) fn cost_of_corners(&self, cost_grid: &CostGrid, from: IVec2, to: IVec2) -> f32 {
         let highest = |a, b| self.height(a).max(self.height(b));
         cost_grid.cost_of_cliff(highest(to.with_x(from.x), to.with_y(from.y)) - highest(from, to))
     }
 
-    /// What the straight way costs, taken in steps of about a cell.
+    /// The cost of a straight line, summed over steps of about one cell.
     pub fn cost(&self, cost_grid: &CostGrid, from: Vec2, to: Vec2) -> f32 {
         let (count, cell_after) = self.steps(from, to);
         let length = from.distance(to) / count as f32;
@@ -157,7 +161,8 @@ impl DilatedGrid {
     }
 }
 
-/// No step cuts a corner, so those along the axes connect all that can be.
+/// Labels the connected components. No step cuts a corner, so steps along the axes find every
+/// connection.
 fn label(lattice: Lattice, closed: &[bool]) -> Vec<u32> {
     let (mut labels, mut count, mut open) = (vec![0; closed.len()], 0, Vec::new());
     for first in 0..closed.len() {

@@ -9,9 +9,9 @@ pub type Cells = (IVec2, IVec2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lattice {
-    /// The cells along each side.
+    /// The number of cells along each side.
     pub count: i32,
-    /// A cell's sides, along x and z.
+    /// A cell's size along x and z, in metres.
     pub cell: Vec2,
 }
 
@@ -90,14 +90,14 @@ impl Lattice {
 pub struct Heights {
     pub lattice: Lattice,
     pub values: Arc<[f32]>,
-    /// Both are 0 if there is no ground at all.
+    /// `lowest` and `highest` are both 0 if there is no ground at all.
     pub lowest: f32,
     pub highest: f32,
     pub has_holes: bool,
 }
 
 impl Heights {
-    /// Takes them row by row.
+    /// `values` are in row order.
     pub fn new(lattice: Lattice, values: Vec<f32>) -> Self {
         assert_eq!(values.len(), lattice.area());
         let extreme = |pick| {
@@ -114,7 +114,7 @@ impl Heights {
         }
     }
 
-    /// With the values of some cells replaced.
+    /// A copy with the heights of a rectangle of cells replaced.
     pub fn patched(&self, (low, high): Cells, values: &[f32]) -> Self {
         let mut all = self.values.to_vec();
         for (z, row) in (low.y..).zip(values.chunks((high.x - low.x + 1) as usize)) {
@@ -123,7 +123,7 @@ impl Heights {
         Self::new(self.lattice, all)
     }
 
-    /// NaN outside the grid.
+    /// A cell's height, or NaN outside the grid.
     pub fn at(&self, cell: IVec2) -> f32 {
         if self.lattice.contains(cell) {
             self.values[self.lattice.index(cell)]

@@ -1,4 +1,5 @@
-//! Lifts a track over the ground: gives its corners heights, and adds points where the ground needs them.
+//! Turns a 2D track into a flight over the ground: gives its corners heights, and adds points where
+//! the ground requires them.
 
 use std::collections::BinaryHeap;
 
@@ -7,16 +8,17 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::Airspace;
 use crate::exec::StepCounter;
 
-/// A point of a path, and how far along the track it is: the leg's index, plus the share of that leg.
+/// A point of a path. `along` is its position on the track: the leg's index plus the fraction of
+/// that leg.
 #[derive(Clone, Copy)]
 pub struct Corner {
     pub point: Vec3,
     pub along: f32,
 }
 
-/// A path along `track`, between two `ends` heights that are high enough, which stays `clearance` above the
-/// ground. It never dives under the straight slope between them. Unless it `follows_ground`, a leg that can
-/// be straight is.
+/// A path along `track` that stays `clearance` metres above the ground. `ends` are the heights of
+/// its two ends, which must be high enough. The path never dips under the straight slope between
+/// them. Unless `follows_ground` is set, each leg is straight where the ground allows.
 pub async fn lifted(
     air: &Airspace,
     track: &[Vec2],
@@ -73,11 +75,14 @@ pub async fn lifted(
 
 #[derive(Default)]
 struct GroundProfile {
-    /// Where the agent comes over each cell and leaves it, and that cell's height.
+    /// For each cell under the leg: where the agent enters it, where the agent leaves it, and its
+    /// height.
     spans: Vec<[f32; 3]>,
-    /// The bits of the height over the lowest, and of where it is left, of the cells that it has come over.
+    /// A max-heap of the cells entered so far. Each entry has the float bits of the cell's height
+    /// above the lowest ground, and of where the agent leaves it.
     under: BinaryHeap<(u32, u32)>,
-    /// Shares of the leg with heights, in order. No ground is above the line through them.
+    /// Points of (fraction of the leg, height), in order. No ground is above the polyline through
+    /// them.
     line: Vec<Vec2>,
 }
 
@@ -96,7 +101,8 @@ impl GroundProfile {
             true
         });
         spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-        // The highest ground under the agent changes only where a cell is entered, or the highest is left.
+        // The highest ground under the agent changes only where the agent enters a cell, or leaves
+        // the highest cell.
         let mut add = |share: f32, over: u32| {
             let point = Vec2::new(share, heights.lowest + f32::from_bits(over));
             match line.last_mut() {
@@ -126,8 +132,8 @@ impl GroundProfile {
     }
 }
 
-/// Offers `keep` the points before the last that a line from `first` needs, to be above all of them and by
-/// no more than `slack`.
+/// Simplifies a polyline from `first` through `points`, so that it stays above every point by at
+/// most `slack`. Calls `keep` with each point that remains, except the last.
 fn simplify(mut first: Vec2, mut points: &[Vec2], slack: f32, mut keep: impl FnMut(Vec2)) {
     loop {
         let (mut least, mut most, mut reached) = (f32::NEG_INFINITY, f32::INFINITY, 0);

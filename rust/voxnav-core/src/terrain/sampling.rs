@@ -1,16 +1,17 @@
-//! Takes the cells' heights from a function, a few samples at a time.
+//! Samples the cells' heights from a function, a few samples at a time.
 
 use glam::{DVec2, IVec2};
 
 use super::{Cells, Lattice};
 
-/// The samples lie on a finer lattice, and those on a cell's border count for its neighbours too.
+/// The samples lie on a finer grid. A sample on a cell's border also counts for the neighbouring
+/// cells.
 pub struct Sampling {
     cells: Cells,
     cell: DVec2,
-    /// The gaps between samples along a cell's side.
+    /// The number of gaps between samples along a cell's side.
     gaps: i32,
-    /// The next sample, from the first cell's corner.
+    /// The next sample's coordinates on the finer grid, from the first cell's corner.
     next: IVec2,
     heights: Vec<f32>,
 }
@@ -31,14 +32,14 @@ impl Sampling {
         self.cells.1 - self.cells.0 + 1
     }
 
-    /// Where the next sample is wanted, until all are there.
+    /// The position of the next sample, or `None` once all samples are taken.
     pub fn wanted(&self) -> Option<DVec2> {
         (self.next.y <= self.size().y * self.gaps).then(|| {
             (self.cells.0.as_dvec2() + self.next.as_dvec2() / f64::from(self.gaps)) * self.cell
         })
     }
 
-    /// A height that is not finite is no ground.
+    /// Records the next sample. A height that is not finite means that there is no ground.
     pub fn give(&mut self, height: f32) {
         let size = self.size();
         let (low, high) = (

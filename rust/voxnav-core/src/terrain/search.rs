@@ -1,4 +1,4 @@
-//! A* over the cells, and the shortcuts that a straight line can take.
+//! A* over the height grid's cells, and string pulling of its result.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,21 +10,22 @@ use super::{Airspace, CostGrid, DilatedGrid};
 use crate::exec::StepCounter;
 use crate::search::{Effort, NoPath, SearchOptions};
 
-/// Scratch memory comes in pages of 8 × 8 cells, so that it follows the search and not the grid.
+/// Scratch memory is allocated in pages of 8 × 8 cells, so that it grows with the search and not
+/// with the grid.
 const PAGE_SHIFT: i32 = 3;
 const PAGE: usize = 1 << (2 * PAGE_SHIFT);
 
 #[derive(Clone, Copy)]
 struct CellNode {
     cost: f32,
-    /// The step that led to it.
+    /// The index in [`STEPS`] of the step that led to this node.
     step: u8,
     is_closed: bool,
 }
 
 struct CellNodes {
     width: i32,
-    /// Each page's place in `pages`, plus 1, or 0.
+    /// Each page's index in `pages` plus 1, or 0 if it is not allocated.
     slots: Vec<u32>,
     pages: Vec<[CellNode; PAGE]>,
 }
@@ -57,7 +58,8 @@ pub async fn search(
     counter: &StepCounter,
 ) -> Result<Vec<IVec2>, NoPath> {
     let (lattice, lengths) = (dilated_grid.lattice, cost_grid.step_lengths());
-    // The landmarks are those of the bare heights. For a wider agent they are a good guess, but no bound.
+    // The landmarks are computed on the undilated heights. For a wider agent they give a good
+    // estimate, but not a lower bound.
     let uses_landmarks = dilated_grid.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
     while uses_landmarks && !cost_grid.has_landmarks() && !counter.is_immediate() {
         counter.wait().await;
@@ -165,7 +167,8 @@ pub async fn search(
     Ok(cells)
 }
 
-/// Those of `points` that a track needs, if a straight line that is open and no dearer may skip any.
+/// Removes points from a track wherever a straight line that is open and no more costly can skip
+/// them.
 pub async fn pulled(
     air: &Airspace,
     dilated_grid: &DilatedGrid,
@@ -180,7 +183,7 @@ pub async fn pulled(
     (1..points.len()).for_each(|to| costs.push(costs[to - 1] + cost(to - 1, to)));
     let (mut track, mut at, last) = (vec![points[0]], 0, points.len() - 1);
     while at < last {
-        // The stride doubles until the line is refused, and is then bisected.
+        // Double the stride until the line is rejected, and then bisect.
         let (mut seen, mut hidden) = (at + 1, last + 1);
         while hidden - seen > 1 {
             let next = if hidden > last {
@@ -200,7 +203,7 @@ pub async fn pulled(
     track
 }
 
-/// Whether a straight way clips a cliff between the steps that [`DilatedGrid::cost`] prices.
+/// Whether a straight line clips a cliff between the cells that [`DilatedGrid::cost`] samples.
 fn hides_cliff(air: &Airspace, dilated_grid: &DilatedGrid, from: Vec2, to: Vec2) -> bool {
     let (count, cell_after) = dilated_grid.steps(from, to);
     let (heights, cliff) = (air.terrain.heights(), air.terrain.cost_grid.cliff_height());

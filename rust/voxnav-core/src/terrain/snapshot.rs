@@ -9,7 +9,7 @@ use super::{CostGrid, DilatedGrid, Heights, Lattice};
 /// The most cells that an agent's radius may span.
 pub const MAX_REACH: i32 = 32;
 
-/// The reliefs that are kept, for as many sizes of agent.
+/// How many dilated grids are cached. Each serves one size of agent.
 const MOST_KEPT: usize = 4;
 
 /// The grid at one moment.
@@ -56,7 +56,7 @@ impl Terrain {
         self.closed.is_none() && !self.heights().has_holes
     }
 
-    /// The grid as it is to an agent that reaches so many cells beyond the one whose centre it is over.
+    /// The grid for an agent that covers `reach` cells on each side of its own.
     pub fn dilated_grid(&self, reach: IVec2) -> Arc<DilatedGrid> {
         let mut dilated_grids = self
             .dilated_grids

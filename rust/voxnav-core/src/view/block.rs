@@ -1,4 +1,5 @@
-//! The regions and crossings of 8 × 8 × 8 cells: the unit in which they are built and shared.
+//! The regions and crossings of a block of 8 × 8 × 8 cells. Blocks are the unit in which they are
+//! built and shared.
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -11,13 +12,14 @@ use super::layout::{Layout, with_cell_side};
 use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell};
 
-/// A rectangle of voxels in a neighbouring cell that a region can step into.
+/// A crossing, or stored portal: a rectangle of voxels in a neighbouring cell that can be entered
+/// from a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PackedPortal {
-    /// Its corners, measured from the lowest voxel of the region's own cell.
+    /// The rectangle's corners, relative to the lowest voxel of the region's own cell.
     pub low: I8Vec3,
     pub high: I8Vec3,
-    /// Which of the neighbour's regions it belongs to.
+    /// The number of the neighbouring cell's region that the rectangle belongs to.
     pub region: u16,
 }
 
@@ -27,12 +29,12 @@ pub(super) struct RegionBlock {
     pub whole: Brick,
     /// The whole cells whose neighbours are whole too. Their crossings are not stored.
     pub open: Brick,
-    /// Where each cell's regions begin, and where the last one's end.
+    /// The index of each cell's first region, followed by the total count.
     first_region: [u32; 513],
-    /// Where each region's crossings begin, and where the last one's end.
+    /// The index of each region's first crossing, followed by the total count.
     first_crossing: Box<[u32]>,
     crossings: Box<[PackedPortal]>,
-    /// For each region, its group: the regions that are connected within this block.
+    /// Each region's group. A group is a set of regions that are connected within this block.
     groups: Box<[u32]>,
     pub group_count: u32,
 }
@@ -47,7 +49,7 @@ static SOLID: LazyLock<Arc<RegionBlock>> = LazyLock::new(|| {
 static OPEN: LazyLock<RegionBlock> = LazyLock::new(|| RegionBlock::open(Brick::FULL));
 
 impl RegionBlock {
-    /// A block whose `cells` are open, and which has no others.
+    /// A block in which `cells` are open and all other cells are solid.
     fn open(cells: Brick) -> Self {
         let mut block = Self {
             whole: cells,
@@ -74,8 +76,8 @@ impl RegionBlock {
         }
     }
 
-    /// The block at these block coordinates, or `None` if all its cells are open. Only its `stale`
-    /// cells are cut: the others are as in `old`.
+    /// Builds the block at these block coordinates, or returns `None` if all its cells are open.
+    /// Only the `stale` cells are partitioned into regions; the others come from `old`.
     pub fn partition(
         blocked: &BitGrid,
         layout: Layout,
@@ -133,13 +135,15 @@ struct CellRegions {
     range: Range<u32>,
 }
 
-/// Cuts the cells of one block, and the layer of cells round it, each at most once.
+/// Partitions the cells of one block, and the layer of cells round it, into regions. Each cell is
+/// partitioned at most once.
 struct RegionBuilder<'a, const N: usize> {
     blocked: &'a BitGrid,
     layout: Layout,
     origin: IVec3,
     parts: Vec<Option<CellRegions>>,
-    /// What each region has on each side. The first is a whole cell away from the map's border.
+    /// Each region's voxels on the six sides of its cell. Index 0 is shared by all whole cells that
+    /// the map's border doesn't cut.
     faces: Vec<[FaceBits<N>; 6]>,
 }
 
@@ -154,8 +158,8 @@ impl<'a, const N: usize> RegionBuilder<'a, N> {
         }
     }
 
-    /// The regions of the cell at `local`, from -1 to 8. A cell outside the map has none, and
-    /// counts as whole so that it doesn't keep its neighbours from being open.
+    /// The regions of the cell at `local`, whose coordinates are from -1 to 8. A cell outside the
+    /// map has no regions, and counts as whole so that its neighbours can be open.
     fn parts(&mut self, local: IVec3) -> CellRegions {
         let index = (local + 1).dot(IVec3::new(1, 10, 100)) as usize;
         if let Some(parts) = &self.parts[index] {
@@ -260,7 +264,8 @@ impl<'a, const N: usize> RegionBuilder<'a, N> {
         }
     }
 
-    /// Whole cells that share a face are connected, so those are joined by a flood over their bits.
+    /// Finds the block's groups. Whole cells that share a face are connected, so a flood fill of
+    /// their mask joins them.
     fn group(&self, block: &mut RegionBlock) {
         let mut groups = UnionFind::new(block.first_region[512] as usize);
         let mut unjoined = block.whole;
@@ -289,14 +294,14 @@ impl<'a, const N: usize> RegionBuilder<'a, N> {
     }
 }
 
-/// A block's crossings, as they are gathered.
+/// A block's crossings, while the block is being built.
 struct CrossingLists {
     first_crossing: Vec<u32>,
     crossings: Vec<PackedPortal>,
 }
 
 impl CrossingLists {
-    /// Gives `block` the regions that a run of cells has in `old`.
+    /// Copies the regions of a range of cells from `old` to `block`.
     fn copy(&mut self, old: &RegionBlock, cells: Range<usize>, block: &mut RegionBlock) {
         let regions = old.first_region[cells.start] as usize..old.first_region[cells.end] as usize;
         let crossings =

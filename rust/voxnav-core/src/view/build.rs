@@ -1,9 +1,10 @@
-//! Builds a view as a list of small pieces of work that any thread can help with.
+//! Builds a view as a list of small pieces of work that any thread can take.
 //!
-//! So a waiting search helps within the frame's budget, workers help in the background, an
-//! immediate query helps until it is done, and none of them ever waits behind a bake.
+//! A waiting search works on the build within the frame's budget, workers do so in the background,
+//! and an immediate query does so until the build is done. So none of them waits behind a bake that
+//! occupies the workers.
 //!
-//! A build starts from an earlier view, or from an empty map, and redoes only what differs.
+//! A build starts from an earlier view, or from an empty map, and recomputes only what differs.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,7 +21,7 @@ use crate::floor::Floors;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Masks};
 
-/// Marks a piece as no longer in hand, even if it panics: waiting threads must not hang.
+/// Counts a piece as ended when dropped, even after a panic, so that waiting threads don't hang.
 struct RunningPiece<'a>(&'a ViewBuild);
 
 impl Drop for RunningPiece<'_> {
@@ -43,8 +44,8 @@ impl ViewBuild {
         Self::on_top_of(None, snapshot, floors, kind, layout)
     }
 
-    /// The build for a later snapshot of the same bake. It skips this one if that is a mending that
-    /// hasn't begun, so a map that changes faster than it is asked about costs nothing more.
+    /// The build for a later snapshot of the same bake. If this build is an update that hasn't
+    /// started, it is skipped. So changes that no query observes cost no extra work.
     pub fn followed_by(self: &Arc<Self>, snapshot: Snapshot) -> Arc<Self> {
         let base = self.base().unwrap_or_else(|| self.clone());
         let floors = self
@@ -61,7 +62,8 @@ impl ViewBuild {
         }
     }
 
-    /// The build that has to finish before this one can begin. It has no such build itself.
+    /// The build that must finish before this build can start. A base never has an unfinished base
+    /// of its own.
     fn unfinished_base(&self) -> Option<Arc<Self>> {
         self.base().filter(|base| base.view().is_none())
     }
@@ -88,7 +90,7 @@ impl ViewBuild {
         })
     }
 
-    /// Whether its view holds for a later snapshot too.
+    /// Whether this build's view is also valid for a later snapshot.
     pub fn is_for(&self, map: &Snapshot) -> bool {
         match self.floors {
             Some(_) => self.snapshot.has_same_floors(map),
@@ -96,7 +98,7 @@ impl ViewBuild {
         }
     }
 
-    /// A walker's floors, which serve before the view is built.
+    /// A walker's floors, which are usable before the view is built.
     #[inline]
     pub fn floors(&self) -> Option<&Arc<Floors>> {
         self.floors.as_ref()
@@ -111,12 +113,14 @@ impl ViewBuild {
         self.view.get()
     }
 
-    /// Whether one piece could make a frame late: growing a chunk takes time with the radius squared.
+    /// Whether one piece could make a frame late. The time to dilate a chunk grows with the square
+    /// of the radius.
     pub(super) fn has_long_pieces(&self) -> bool {
         self.kind.reach() > 8
     }
 
-    /// Has the pool's threads help. They give up once nobody else wants the view.
+    /// Starts the pool's spare threads on the build. They stop once all other references to the
+    /// build are dropped.
     pub fn start_on(self: &Arc<Self>, workers: &WorkersHandle) {
         self.is_left_to_workers.store(
             self.has_long_pieces() && workers.spare_threads() > 0,
@@ -128,7 +132,8 @@ impl ViewBuild {
         });
     }
 
-    /// The view, once it is built. Sliced work helps a piece at a time, and immediate work to the end.
+    /// Waits for the view. A sliced task builds one piece at a time meanwhile, and an immediate
+    /// task builds to the end.
     pub async fn finished(&self, counter: &StepCounter) -> &Arc<View> {
         loop {
             if let Some(view) = self.view() {
@@ -147,7 +152,7 @@ impl ViewBuild {
         }
     }
 
-    /// Helps until the view is there.
+    /// Works on the build until the view is ready.
     pub fn finish(&self) -> &Arc<View> {
         while self.view().is_none() && self.help_or_wait() {}
         self.view()
@@ -159,7 +164,7 @@ impl ViewBuild {
         self.work(self.lock()).is_none()
     }
 
-    /// Passes on the panic of a piece that another thread had, so that nobody waits for ever.
+    /// Panics if a piece panicked on another thread, so that no task waits forever.
     fn assert_not_failed(&self) {
         let is_over = matches!(self.lock().stage, BuildStage::Over);
         assert!(
@@ -168,7 +173,8 @@ impl ViewBuild {
         );
     }
 
-    /// Does one piece of work or waits for another thread's. False once the build is over.
+    /// Does one piece of work, or waits for another thread's piece to end. Returns false once the
+    /// build is over.
     fn help_or_wait(&self) -> bool {
         if let Some(base) = self.unfinished_base() {
             return base.help_or_wait() || base.view().is_some();
@@ -185,7 +191,7 @@ impl ViewBuild {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Does a piece outside the lock, or gives the lock back if there is none to do.
+    /// Does one piece of work outside the lock. Returns the lock if there is no piece to do.
     fn work<'a>(
         &'a self,
         mut state: MutexGuard<'a, BuildState>,
@@ -257,7 +263,8 @@ impl ViewBuild {
                     (None, _, ViewKind::Open(_)) => {
                         near(&mut solid.differences(&blocked), self.kind.reach())
                     }
-                    // On an empty map a crawler or a walker is free nowhere, so every chunk differs from an empty one.
+                    // An empty map has no free voxels for a crawler or a walker, so every chunk
+                    // must be computed.
                     (None, ..) => near(
                         &mut std::iter::once((IVec3::ZERO, dimensions.size() - 1)),
                         0,
@@ -273,7 +280,8 @@ impl ViewBuild {
                     Some(view) => (&view.blocked, view.regions.clone()),
                     None => (&empty(), Regions::open(dimensions, self.layout)),
                 };
-                // A cell's crossings name its neighbours' regions, so those are stale too.
+                // A cell's crossings refer to its neighbours' regions, so a changed cell's
+                // neighbours are stale too.
                 let changed = Masks::near(
                     blocked.differences(before),
                     0,

@@ -1,4 +1,4 @@
-//! The free voxels of one cell, and how they hang together.
+//! The free voxels of one cell, and their connectivity.
 
 use glam::IVec3;
 use smallvec::SmallVec;
@@ -76,7 +76,7 @@ impl<const N: usize> CellBits<N> {
         }
     }
 
-    /// Reads the bit for a place in the cell: never set outside it.
+    /// Reads the bit at `at`, relative to the cell. Bits outside the cell are never set.
     pub fn get(&self, at: IVec3) -> bool {
         let (x, y, z) = (at.x as usize, at.y as usize, at.z as usize);
         ((x | y | z) < N) & (self.0[z % N][y % N] >> (x % N) & 1 != 0)
@@ -88,8 +88,8 @@ impl<const N: usize> CellBits<N> {
         bits
     }
 
-    /// The connected parts, in the order of their first voxels. Only faces connect: a diagonal
-    /// move needs its whole box free, so it joins nothing that faces don't.
+    /// The connected parts, in the order of their first voxels. Only face neighbours connect: a
+    /// diagonal move needs its whole bounding box free, so it connects nothing more.
     pub fn parts(mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let (index, row) = self
@@ -124,7 +124,7 @@ impl<const N: usize> CellBits<N> {
         let mut filled = Self::single(seed);
         loop {
             let before = filled;
-            // Up and down again, so that one round carries the flood through every layer.
+            // Sweep up and then down, so that one pass carries the flood through every layer.
             for z in (0..N).chain((0..N).rev()) {
                 filled.0[z] = filled.spread_layer(z, self);
             }
@@ -149,8 +149,8 @@ impl<const N: usize> CellBits<N> {
         })
     }
 
-    /// A shortest chain of face neighbours from `from` to `to`, which must be connected. Of
-    /// equally short ones it takes one that keeps near the straight line.
+    /// A shortest chain of face neighbours from `from` to `to`, which must be connected. Ties are
+    /// broken toward the straight line.
     pub fn walk(&self, from: IVec3, to: IVec3) -> Vec<IVec3> {
         let mut waves = SmallVec::<[Self; 16]>::new();
         let mut wave = Self::single(to);
@@ -163,7 +163,7 @@ impl<const N: usize> CellBits<N> {
         let mut at = from;
         chain.push(at);
         for wave in waves.iter().rev() {
-            // Without branches, which would be missed at every step.
+            // Branchless, because a branch here would be mispredicted at every step.
             let keys = std::array::from_fn::<_, 6, _>(|side| {
                 let step = at + SIDES[side];
                 let off_line = (step - from).cross(to - from).length_squared() as u32;
@@ -175,7 +175,8 @@ impl<const N: usize> CellBits<N> {
         chain
     }
 
-    /// Keeps of a chain only the voxels where the box back to the last one kept stops being free.
+    /// Simplifies a chain. A voxel is dropped if the bounding box of the last kept voxel and the
+    /// next voxel is free.
     pub fn keep_corners(&self, chain: &mut Vec<IVec3>) {
         let is_free = |a: IVec3, b: IVec3| {
             let (low, high) = (a.min(b).as_usizevec3(), a.max(b).as_usizevec3());

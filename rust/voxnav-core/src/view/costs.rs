@@ -1,8 +1,8 @@
-//! What a unit of length costs an agent of one size, voxel by voxel.
+//! The cost per unit of length for an agent of one size, voxel by voxel.
 //!
-//! A voxel's rate is `1 / (1 - value)`, for the highest value that the agent's body overlaps at
-//! the voxel's centre. A path costs the integral of the rates of the voxels that it runs through.
-//! Rates are worked out a brick at a time, when a search first comes by.
+//! A voxel's rate is `1 / (1 - value)`, for the highest blocking value that the agent's body
+//! overlaps at the voxel's centre. A path's cost is the integral of the rates along it. Rates are
+//! computed one brick at a time, when a search first needs them.
 
 use std::sync::{Arc, OnceLock};
 
@@ -21,7 +21,7 @@ pub struct SharedCosts {
     layers: Arc<Layers>,
     overlap: Dilation,
     dimensions: Dimensions,
-    /// None for a chunk with no cost near it.
+    /// `None` for a chunk with no cost near it.
     chunks: Table<ChunkRates>,
 }
 
@@ -43,7 +43,7 @@ impl SharedCosts {
         self.overlap
     }
 
-    /// The rates for other layers, which keep what has been worked out away from the differences.
+    /// The rates for changed layers. Computed rates that the differences can't affect are reused.
     pub(super) fn updated_for(&self, layers: Arc<Layers>) -> Self {
         let changes = layers.cost_differences(&self.layers);
         let stale = Masks::near(changes, self.overlap.reach(), self.dimensions, Brick::SHIFT);
@@ -93,7 +93,8 @@ impl SharedCosts {
                 (self.layers.of(at).iter()).filter(|layer| layer.is_cost() && counts(layer));
             layers.extend(costs.map(|layer| ((at - brick) * Brick::SIDE, layer)));
         }
-        // Dearest first, and of those the nearest, which often covers the whole brick.
+        // The most costly layers first, and among those the nearest, which often covers the whole
+        // brick.
         layers.sort_by_key(|(offset, layer)| (!layer.value.to_bits(), offset.length_squared()));
         let (mut groups, mut unset) = (Vec::new(), Brick::FULL);
         for alike in layers.chunk_by(|a, b| a.1.value == b.1.value) {
@@ -112,7 +113,8 @@ impl SharedCosts {
     }
 }
 
-/// The bricks round an obstacle that one request ignores, which have rates of their own.
+/// The bricks round an obstacle that one request ignores. They have their own rates, without that
+/// obstacle.
 struct IgnoredObstacle {
     owner: Owner,
     low: IVec3,

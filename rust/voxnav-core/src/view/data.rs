@@ -31,7 +31,7 @@ impl View {
         &self.snapshot
     }
 
-    /// Whether it is a walker's.
+    /// Whether this is a walker's view.
     pub fn is_of_floors(&self) -> bool {
         self.floors.is_some()
     }
@@ -57,7 +57,8 @@ impl View {
         self.dimensions().contains(voxel.0) && !self.blocked.get(voxel)
     }
 
-    /// The view of a grid that has a voxel for each cell of this one, free if the whole cell is.
+    /// A coarser view with one voxel for each cell of this view. The voxel is free if the whole
+    /// cell is free.
     pub fn cells(&self) -> &ViewBuild {
         self.cells.get_or_init(|| {
             let map = Snapshot::new(Arc::new(BakedMap::from_solid(
@@ -67,7 +68,7 @@ impl View {
         })
     }
 
-    /// Where a free voxel belongs.
+    /// The region and component of a free voxel.
     pub fn place(&self, voxel: Voxel) -> Place {
         let region = self.regions.region_of(&self.blocked, voxel);
         Place {
@@ -77,13 +78,14 @@ impl View {
         }
     }
 
-    /// A chain of voxels from `from` to `to`, both included, that keeps to the cell of `from`. Both
-    /// must be in one region. The box between neighbours is free, and if `is_axial` they share a face.
+    /// A chain of voxels from `from` to `to`, both included, that stays in the cell of `from`. Both
+    /// ends must be in one region. The bounding box of consecutive voxels is free, and with
+    /// `is_axial` they share a face.
     pub fn walk_in_cell(&self, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
         self.regions.walk(&self.blocked, from, to, is_axial)
     }
 
-    /// What the view adds to the map's own memory.
+    /// The memory that the view uses beyond the map's own, in bytes.
     pub fn memory_bytes(&self) -> usize {
         let own = self.blocked.memory_beyond(self.snapshot.solid());
         own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
@@ -91,12 +93,12 @@ impl View {
             + self.labels.memory_bytes()
     }
 
-    /// Whether it was mended from `other`, or that from it, with no need to label it again.
+    /// Whether one of the two views was updated from the other without relabelling its components.
     pub fn shares_labels_with(&self, other: &Self) -> bool {
         self.labels.is_shared_with(&other.labels)
     }
 
-    /// Whether both have the same free voxels, regions, crossings and labels.
+    /// Whether both views have the same free voxels, regions, crossings and components.
     pub fn has_same_content(&self, other: &Self) -> bool {
         self.blocked == other.blocked
             && self.regions == other.regions
@@ -104,7 +106,8 @@ impl View {
     }
 }
 
-/// A free voxel, with its region and its component. Equal labels mean that a path exists.
+/// A free voxel, with its region and its component. A path exists between places with equal
+/// components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub voxel: Voxel,
@@ -127,14 +130,15 @@ pub struct ViewBuild {
 #[derive(Default)]
 pub(super) struct BuildState {
     pub stage: BuildStage,
-    /// The chunks or blocks of this stage that nobody has begun, each with its stale bricks or cells.
+    /// The chunks or blocks of this stage that no thread has started, each with its stale bricks or
+    /// cells.
     pub waiting: Vec<(IVec3, Brick)>,
     pub running: usize,
 }
 
 #[derive(Default)]
 pub(super) enum BuildStage {
-    /// With the build whose view is to be mended, which may not have finished.
+    /// Holds the build of the view to update, if any. That build may not have finished.
     Planning(Option<Arc<ViewBuild>>),
     Dilating {
         earlier: Option<Arc<View>>,
@@ -145,9 +149,9 @@ pub(super) enum BuildStage {
         blocked: Arc<BitGrid>,
         regions: Regions,
     },
-    /// One thread has taken the stage, to make the next of it.
+    /// One thread has taken the stage's data, and is preparing the next stage.
     #[default]
     Between,
-    /// Finished, or a piece panicked.
+    /// The build has finished, or a piece has panicked.
     Over,
 }

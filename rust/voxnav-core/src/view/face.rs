@@ -2,7 +2,8 @@
 
 use glam::{IVec2, IVec3};
 
-/// The ways out of a cell. Side `s` lies along axis `s / 2`, and side `s ^ 1` faces it.
+/// The directions to a cell's neighbours. Side `s` lies along axis `s / 2`, and side `s ^ 1` is
+/// opposite it.
 pub(super) const SIDES: [IVec3; 6] = [
     IVec3::NEG_X,
     IVec3::X,
@@ -12,8 +13,8 @@ pub(super) const SIDES: [IVec3; 6] = [
     IVec3::Z,
 ];
 
-/// A square of `N`² bits. The two axes that lie in it keep their order: a bit's place in its row
-/// is the lower of them, and the row's place the higher.
+/// A square of `N`² bits. The lower of the square's two axes gives a bit's index in its row, and
+/// the higher axis gives the row's index.
 #[derive(Clone, Copy)]
 pub(super) struct FaceBits<const N: usize>(pub [u16; N]);
 
@@ -92,7 +93,7 @@ fn longest_run(mut bits: u16) -> (i32, i32) {
     (bits.trailing_zeros() as i32, length)
 }
 
-/// A place on a face as a place in space, at `layer` along `axis`.
+/// Converts coordinates on a face to 3D coordinates, at `layer` along `axis`.
 pub(super) fn lift(at: IVec2, axis: usize, layer: i32) -> IVec3 {
     match axis {
         0 => IVec3::new(layer, at.x, at.y),

@@ -10,12 +10,12 @@ use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ViewKind {
-    /// Wherever the agent fits.
+    /// A flyer's view: free wherever the agent fits.
     Open(Dilation),
-    /// Where it fits, and doesn't at one of the 26 neighbours: a shell, one voxel thick, that
-    /// stays connected round edges and corners.
+    /// A crawler's view: free where the agent fits, but doesn't fit at one of the 26 neighbours.
+    /// That is a shell, one voxel thick, that stays connected round edges and corners.
     Surface(Dilation),
-    /// On the floors. Those give its blocked voxels.
+    /// A walker's view, whose blocked voxels come from its floors.
     Floor(WalkerSize),
 }
 
@@ -29,7 +29,8 @@ impl ViewKind {
         }
     }
 
-    /// The blocked voxels of the chunk at these chunk coordinates: as in `old`, but for its `stale` bricks.
+    /// The blocked voxels of the chunk at these chunk coordinates. Only the `stale` bricks are
+    /// recomputed; the others come from `old`.
     pub(super) fn blocked_chunk(
         self,
         solid: &BitGrid,

@@ -1,7 +1,8 @@
-//! Which regions can reach each other.
+//! Connected components: which regions can reach each other.
 //!
-//! Each block knows the groups of regions that are connected within it, so labelling only joins
-//! groups across the blocks' faces. A change that leaves those joins alone leaves the labels alone.
+//! Each block knows the groups of regions that are connected within it, so labelling the components
+//! only joins groups across the blocks' faces. A change that affects none of those joins keeps the
+//! existing labels.
 
 use std::sync::Arc;
 
@@ -17,10 +18,10 @@ use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ComponentId(u32);
 
-/// Pairs of a block's group and a neighbour's that meet, in order.
+/// The sorted pairs of a block's group and a neighbouring block's group that are connected.
 type GroupPairs = SmallVec<[(u32, u32); 2]>;
 
-/// How a block hangs together with the ones before it along each axis.
+/// How a block connects to its lower neighbour along each axis.
 #[derive(PartialEq, Eq)]
 struct BlockJoins {
     groups: u32,
@@ -29,22 +30,23 @@ struct BlockJoins {
 
 #[derive(PartialEq, Eq)]
 pub(super) struct ComponentLabels {
-    /// None for a block of one group that meets the first group of each of those neighbours.
+    /// `None` for a block that has one group, which connects to group 0 of each lower neighbour.
     joins: Table<BlockJoins>,
     components: Arc<ComponentTable>,
 }
 
 #[derive(PartialEq, Eq)]
 struct ComponentTable {
-    /// Where each block's groups begin in `of_group`, and where the last one's end.
+    /// The index in `of_group` of each block's first group, followed by the total count.
     first_group: Vec<u32>,
     of_group: Vec<u32>,
-    /// For each label, the lowest and the highest block that has it.
+    /// For each component, the lowest and the highest block of its bounding box.
     bounds: Vec<(IVec3, IVec3)>,
 }
 
 impl ComponentLabels {
-    /// `earlier` has other regions and their labels: by default, those of an empty map.
+    /// Updates the labels of `earlier` regions. Without `earlier`, it starts from those of an empty
+    /// map.
     pub fn new(regions: &Regions, earlier: Option<(&Regions, &Self)>) -> Self {
         let blocks = regions.blocks.dimensions();
         let (before, mut joins) = match earlier {
@@ -105,7 +107,7 @@ impl ComponentLabels {
 }
 
 impl BlockJoins {
-    /// Takes from `old` the seams that have no new block on either side.
+    /// Reuses the pairs of `old` for each face that has no new block on either side.
     fn of(
         regions: &Regions,
         at: IVec3,

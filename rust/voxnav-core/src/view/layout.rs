@@ -1,9 +1,10 @@
-//! How a view is cut into cells and joined by crossings.
+//! How a view is divided into cells, and how many crossings connect them.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     shift: u32,
-    /// Keep only the largest crossing between two regions: a faster search, for longer paths.
+    /// Keep only the largest crossing between two regions. Searches are faster, and paths are
+    /// longer.
     pub single_crossings: bool,
 }
 

@@ -1,7 +1,9 @@
-//! Where an agent of one size may be, cut into regions, with reachability labels.
+//! A view: the voxels where an agent of one size may be, divided into regions and connected
+//! components.
 //!
-//! A free voxel promises that the agent fits at its centre, and anywhere in the box spanned by
-//! neighbouring free centres. Any other point needs the true distance to the solid voxels.
+//! A free voxel guarantees that the agent fits at its centre, and anywhere in the box spanned by
+//! neighbouring free centres. Any other point must be tested by its true distance to the solid
+//! voxels.
 
 mod block;
 mod build;

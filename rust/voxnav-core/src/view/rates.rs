@@ -1,4 +1,4 @@
-//! The rates of cost within one brick, and what they add to a segment.
+//! The cost rates within one brick, and what they add to a segment's cost.
 
 use std::sync::Arc;
 
@@ -9,14 +9,14 @@ use crate::voxel::{Brick, MapPoint, walk};
 /// Voxels that share a rate above 1.
 pub(super) struct RateGroup {
     rate: f32,
-    /// The corners of the box round its voxels.
+    /// The lowest and the highest corner of the voxels' bounding box.
     bounds: [U8Vec3; 2],
     fills_bounds: bool,
     voxels: Brick,
 }
 
 impl RateGroup {
-    /// `None` if it has no voxel.
+    /// `None` if `voxels` is empty.
     pub fn new(voxels: Brick, rate: f32) -> Option<Self> {
         let (low, high) = voxels.bounds()?;
         Some(Self {
@@ -28,7 +28,7 @@ impl RateGroup {
     }
 }
 
-/// Patches that don't overlap. The other voxels have a rate of 1.
+/// The rates of one brick. Groups don't overlap, and voxels in no group have a rate of 1.
 #[derive(Clone)]
 pub(super) enum Rates {
     Plain,
@@ -45,7 +45,7 @@ impl Rates {
         }
     }
 
-    /// Of the voxel with these low three bits.
+    /// The rate of the voxel given by the low three bits of each coordinate.
     #[inline]
     pub fn at(&self, at: IVec3) -> f32 {
         match self {
@@ -74,7 +74,7 @@ impl Rates {
     }
 }
 
-/// Its parts run from 0 at its start to 1 at its end.
+/// A line segment, with a parameter that runs from 0 at its start to 1 at its end.
 pub(super) struct Segment {
     from: MapPoint,
     to: MapPoint,
@@ -85,13 +85,15 @@ impl Segment {
     #[inline]
     pub fn new(from: MapPoint, to: MapPoint) -> Self {
         let delta = to.0.as_dvec3() - from.0.as_dvec3();
-        // With a tiny step for none, a segment on a voxel's face is in the voxel above, as a point is.
+        // Replace a zero step by a tiny one. A segment on a voxel's face then lies in the upper
+        // voxel, as a point does.
         let delta = DVec3::select(delta.cmpeq(DVec3::ZERO), DVec3::splat(1e-30), delta);
         let inverse = delta.recip();
         Self { from, to, inverse }
     }
 
-    /// Where it enters and leaves a box of voxels. If it misses, the first is the greater.
+    /// The parameters at which the segment enters and leaves a box of voxels. If it misses the box,
+    /// the first is the greater.
     #[inline]
     fn within(&self, low: IVec3, high: IVec3) -> (f64, f64) {
         let crossing = |planes: IVec3| (planes.as_dvec3() - self.from.0.as_dvec3()) * self.inverse;

@@ -11,12 +11,12 @@ use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Table, Vox
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionId {
     pub cell: Cell,
-    /// Which of the cell's regions it is.
+    /// The region's index within its cell.
     pub number: u16,
 }
 
 impl RegionId {
-    /// A value that no other region has.
+    /// A hash key that is unique to this region.
     #[inline]
     pub fn key(self) -> u64 {
         let at = self.cell.0.as_u64vec3();
@@ -24,7 +24,8 @@ impl RegionId {
     }
 }
 
-/// A way into a neighbouring region: a flat box of its voxels, each one step from the region left.
+/// An entrance to a neighbouring region: a rectangle of that region's voxels, each one step from
+/// the region that is being left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Portal {
     pub low: Voxel,
@@ -52,7 +53,7 @@ pub struct Regions {
 }
 
 impl Regions {
-    /// The regions of a map with nothing in it.
+    /// The regions of an empty map.
     pub(super) fn open(voxels: Dimensions, layout: Layout) -> Self {
         Self {
             layout,
@@ -104,7 +105,8 @@ impl Regions {
         self.block(cell).is_none_or(|block| block.whole.get(cell.0))
     }
 
-    /// One bit a cell. A block's cells are one brick of it.
+    /// A grid with one bit per cell, set if the cell has a blocked voxel. Each block becomes one
+    /// brick.
     pub(super) fn cells_not_whole(&self) -> BitGrid {
         let cells = self.cell_dimensions();
         let brick = |at: IVec3| {
@@ -144,7 +146,7 @@ impl Regions {
         })
     }
 
-    /// Calls `visit` with every way out of a region.
+    /// Calls `visit` with every portal out of a region.
     #[inline]
     pub fn for_each_portal(&self, region: RegionId, mut visit: impl FnMut(Portal)) {
         let RegionId { cell, number } = region;
@@ -177,7 +179,8 @@ impl Regions {
         }
     }
 
-    /// The region of a free voxel. Regions' voxels are not stored: a cell with several is cut again.
+    /// The region of a free voxel. Regions' voxels are not stored, so a cell with several regions
+    /// is partitioned again.
     pub(super) fn region_of(&self, blocked: &BitGrid, voxel: Voxel) -> RegionId {
         let cell = self.cell_of(voxel);
         let local = voxel.0 & (self.layout.lod_ratio() - 1);

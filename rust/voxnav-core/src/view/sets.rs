@@ -1,4 +1,4 @@
-//! The sets of voxels in which queries look for the nearest.
+//! The sets of voxels that nearest-voxel queries search.
 
 use glam::IVec3;
 
@@ -38,7 +38,7 @@ impl VoxelSet for UnsetVoxels<'_> {
     }
 }
 
-/// The free voxels of a view that have one of some labels, which are in order.
+/// The free voxels of a view that belong to one of some components. The components must be sorted.
 pub struct ComponentVoxels<'a>(pub &'a View, pub &'a [ComponentId]);
 
 impl ComponentVoxels<'_> {

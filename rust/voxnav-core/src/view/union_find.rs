@@ -16,7 +16,7 @@ impl UnionFind {
         item
     }
 
-    /// Puts an item that was never joined under an earlier one.
+    /// Sets the parent of an item that was never joined. `parent` must not come after `item`.
     #[inline]
     pub fn attach(&mut self, item: u32, parent: u32) {
         self.0[item as usize] = parent;
@@ -28,7 +28,8 @@ impl UnionFind {
         self.0[a.max(b) as usize] = a.min(b);
     }
 
-    /// Each item's group, numbered from 0 in the order of their first items, and their count.
+    /// Each item's group, and the number of groups. Groups are numbered from 0 in the order of
+    /// their first items.
     pub fn into_groups(mut self) -> (Vec<u32>, u32) {
         let mut count = 0;
         for item in 0..self.0.len() {

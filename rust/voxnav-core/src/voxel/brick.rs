@@ -89,7 +89,7 @@ impl Brick {
         (!*self).is_empty()
     }
 
-    /// Moved along x, without the bits that leave the brick.
+    /// The brick shifted along x. Bits that leave the brick are dropped.
     #[inline]
     pub fn shifted_x(&self, by: i32) -> Self {
         match by {
@@ -102,7 +102,7 @@ impl Brick {
         }
     }
 
-    /// Moved by up to 7 along y and z, without the bits that leave the brick.
+    /// The brick shifted by up to 7 along y and z. Bits that leave the brick are dropped.
     #[inline]
     pub fn shifted_yz(&self, y: i32, z: i32) -> Self {
         Self(std::array::from_fn(|layer| {
@@ -115,7 +115,7 @@ impl Brick {
         }))
     }
 
-    /// The set bits and their neighbours across a face.
+    /// The set bits and their six face neighbours.
     #[inline]
     pub fn widened(&self) -> Self {
         *self
@@ -127,14 +127,14 @@ impl Brick {
             | self.shifted_yz(0, -1)
     }
 
-    /// The set bits that faces connect to the one at `seed`.
+    /// The set bits that are face-connected to the bit at `seed`.
     pub fn flooded_from(&self, seed: IVec3) -> Self {
         let mut filled = Self::EMPTY;
         let first = seed.z as usize & 7;
         filled.0[first] = flood_layer(1 << (Self::index(seed) & 63), self.0[first]);
         loop {
             let mut has_grown = false;
-            // Up and down again, so that one round carries the flood through every layer.
+            // Sweep up and then down, so that one pass carries the flood through every layer.
             for (z, from) in (1..8)
                 .map(|z| (z, z - 1))
                 .chain((0..7).rev().map(|z| (z, z + 1)))
@@ -155,7 +155,7 @@ impl Brick {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The set bits before the one for the low three bits of each coordinate.
+    /// The number of set bits before the bit for the low three bits of each coordinate.
     #[inline]
     pub fn count_before(&self, at: IVec3) -> u32 {
         let index = Self::index(at);
@@ -163,7 +163,7 @@ impl Brick {
         layers.sum::<u32>() + (self.0[index >> 6] & !(u64::MAX << (index & 63))).count_ones()
     }
 
-    /// The lowest and the highest corner of the box round the set bits.
+    /// The lowest and the highest corner of the set bits' bounding box.
     pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
         let first_z = self.0.iter().position(|layer| *layer != 0)?;
         let last_z = self.0.iter().rposition(|layer| *layer != 0)?;
@@ -200,7 +200,7 @@ impl Brick {
     }
 }
 
-/// The bits of `free` that sides connect to those of `filled`, within one layer.
+/// The bits of `free` that are 4-connected to those of `filled`, within one layer.
 #[inline]
 fn flood_layer(mut filled: u64, free: u64) -> u64 {
     const FIRST_COLUMN: u64 = Brick::rectangle(0, 0, 0, 7);
@@ -216,7 +216,7 @@ fn flood_layer(mut filled: u64, free: u64) -> u64 {
 }
 
 impl PartialEq for Brick {
-    /// The derived one is a call.
+    /// Written out because the derived comparison compiles to a function call.
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         (*self ^ *other).is_empty()

@@ -1,4 +1,4 @@
-//! One type for each space, so that they can't be mixed up.
+//! One type for each coordinate space, so that spaces can't be mixed up.
 
 use glam::{IVec3, Vec3, Vec3A};
 
@@ -51,7 +51,8 @@ impl MapPoint {
     }
 }
 
-/// 1.5 × 2²³. Adding it rounds a small float, and leaves the integer in its low bits.
+/// 1.5 × 2²³. Adding this to a small float rounds the float, and leaves the integer in the sum's
+/// low bits.
 pub(super) const ROUNDER: f32 = 12_582_912.0;
 
 /// Rounds coordinates of at most a million to the nearest integers, ties going either way.

@@ -4,7 +4,7 @@ use glam::{I64Vec3, IVec3, Vec3A};
 
 use super::{MapPoint, Voxel};
 
-/// At least one along each axis, and within [`Self::MAX_SIDE`] and [`Self::MAX_VOXELS`].
+/// A size of at least 1 along each axis, and within [`Self::MAX_SIDE`] and [`Self::MAX_VOXELS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dimensions(IVec3);
 
@@ -27,7 +27,8 @@ pub enum DimensionsError {
 }
 
 impl Dimensions {
-    /// Up to here an `f32` places a point to 0.002 voxels, far inside a path's margin.
+    /// Up to this size an `f32` position is accurate to 0.002 voxels, far less than a path's
+    /// margin.
     pub const MAX_SIDE: i32 = 32_768;
     pub const MAX_VOXELS: u64 = 1 << 33;
 
@@ -72,7 +73,7 @@ impl Dimensions {
         MapPoint(point.0.clamp(Vec3A::ZERO, self.0.as_vec3a()))
     }
 
-    /// The voxel of the volume that holds a point, or else is nearest it.
+    /// The voxel that contains a point or, for a point outside the volume, the nearest voxel.
     #[inline]
     pub fn voxel_of(self, point: MapPoint) -> Voxel {
         Voxel(point.0.as_ivec3().clamp(IVec3::ZERO, self.0 - 1))
@@ -84,7 +85,7 @@ impl Dimensions {
         Self(((self.0 - 1) >> shift) + 1)
     }
 
-    /// The place of `at`, which must be inside, in a flat array with x changing fastest.
+    /// The index of `at`, which must be inside, in a flat array with x changing fastest.
     #[inline]
     pub fn index(self, at: IVec3) -> usize {
         (at.z as usize * self.0.y as usize + at.y as usize) * self.0.x as usize + at.x as usize

@@ -1,4 +1,4 @@
-//! One bit a voxel, stored so that empty and solid space cost nothing.
+//! One bit per voxel, stored sparsely so that empty and solid space take almost no memory.
 //!
 //! Bricks of 8³ voxels sit in chunks of 8³ bricks. Copies of a grid share their chunks.
 
@@ -13,7 +13,7 @@ use super::{Brick, Dimensions, Table, Voxel, box_coords};
 #[derive(Debug, PartialEq, Eq)]
 pub struct Chunk {
     occupied: Brick,
-    /// Each brick's place in `bricks`, which begins with the empty and the full one.
+    /// Each brick's index in `bricks`. Index 0 is the empty brick, and index 1 the full brick.
     slots: [u16; 512],
     bricks: Box<[Brick]>,
 }
@@ -30,8 +30,8 @@ impl Chunk {
     pub const SHIFT: u32 = 6;
     pub const SIDE: i32 = 64;
 
-    /// Packs the bricks that `brick_at` gives for each place from (0, 0, 0) to (7, 7, 7).
-    /// Equal bits always pack to equal chunks, and no bits to `None`.
+    /// Packs the bricks that `brick_at` returns for each coordinate from (0, 0, 0) to (7, 7, 7).
+    /// Equal bits always pack to equal chunks. Returns `None` if no bit is set.
     pub fn pack(brick_at: impl FnMut(IVec3) -> Brick) -> Option<Arc<Self>> {
         Self::pack_among(Brick::FULL, brick_at)
     }
@@ -83,8 +83,9 @@ impl Chunk {
         }
     }
 
-    /// Boxes of voxels round some `bricks` of the chunk at these chunk coordinates: one round the
-    /// `voxels` of each, or, if they are many, one round all.
+    /// Bounding boxes, in voxels, for some `bricks` of the chunk at chunk coordinates `at`. Each
+    /// brick gets a box round its `voxels`, unless there are more than 128 bricks: those share one
+    /// box.
     pub fn boxes_round(
         at: IVec3,
         bricks: Brick,
@@ -127,7 +128,7 @@ impl Chunk {
     }
 }
 
-/// A box of bits. No bit outside its dimensions is set.
+/// A sparse 3D array of bits. No bit outside its dimensions is set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitGrid {
     dimensions: Dimensions,
@@ -201,20 +202,20 @@ impl BitGrid {
         self.chunks.set(at, chunk);
     }
 
-    /// The brick at these brick coordinates: empty outside.
+    /// The brick at these brick coordinates. Bricks outside the grid are empty.
     #[inline]
     pub fn brick(&self, at: IVec3) -> &Brick {
         self.chunk(at >> 3)
             .map_or(&Brick::EMPTY, |chunk| chunk.brick(at))
     }
 
-    /// Whether this voxel is set: never outside.
+    /// Whether this voxel is set. Voxels outside the grid are not.
     #[inline]
     pub fn get(&self, Voxel(at): Voxel) -> bool {
         self.brick(at >> Brick::SHIFT).get(at)
     }
 
-    /// The height of the first set voxel from `from` upward, if one is below `limit`.
+    /// The y of the first set voxel at or above `from`, if that is below `limit`.
     #[inline]
     pub fn first_above(&self, Voxel(mut from): Voxel, limit: i32) -> Option<i32> {
         while from.y < limit.min(self.dimensions.size().y) {
@@ -253,8 +254,8 @@ impl BitGrid {
             .all(|at| self.chunk(at).is_some_and(|chunk| chunk.is_full()))
     }
 
-    /// The lowest and the highest voxel of some boxes that hold all the differences from `other`,
-    /// which must have the same dimensions.
+    /// Boxes that contain every difference from `other`, each as its lowest and highest voxel. Both
+    /// grids must have the same dimensions.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
         self.chunks.unshared(&other.chunks).flat_map(move |at| {
             let pair = [self.chunks.at(at), other.chunks.at(at)];
@@ -270,7 +271,7 @@ impl BitGrid {
         })
     }
 
-    /// The memory of this grid, without the chunks that it shares with `other`.
+    /// The memory of this grid in bytes, without the chunks that it shares with `other`.
     pub fn memory_beyond(&self, other: &Self) -> usize {
         let own = self
             .chunks

@@ -17,7 +17,7 @@ impl BitGrid {
         !self.any_in_sweep(from, to, Vec3A::splat(clearance), |voxel| {
             let start = from.0 - voxel.centre().0;
             let t = (-start.dot(along)).clamp(0.0, 1.0);
-            // The segment's point that is nearest the voxel's centre settles most cases.
+            // The segment's point that is nearest the voxel's centre decides most cases.
             let nearest = start + delta * t;
             let outside = (nearest.abs() - 0.5).max(Vec3A::ZERO);
             outside.length_squared() < clearance * clearance
@@ -38,7 +38,8 @@ impl BitGrid {
         !self.any_touched(from, to, half, clearance, |_| true)
     }
 
-    /// Whether such a box comes within `clearance` of a set voxel that `counts`.
+    /// Whether a box of half extents `half`, moving from `from` to `to`, comes within `clearance`
+    /// of a set voxel for which `counts` is true.
     pub fn any_touched(
         &self,
         from: MapPoint,
@@ -57,9 +58,9 @@ impl BitGrid {
 
 /// The squared distance between a segment and a box of half extents `half` about the origin.
 ///
-/// Along the segment that distance is convex, and its slope is linear except where the segment
-/// crosses the plane of a face. So its least value lies where the slope, interpolated between
-/// two such places, is 0.
+/// The distance is convex along the segment, and its derivative is linear between the points where
+/// the segment crosses the plane of a face. So the minimum is found by interpolating the derivative
+/// to 0 between two such points.
 pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
     let outside = |t: f32| {
         let at = start + delta * t;

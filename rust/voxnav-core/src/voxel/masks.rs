@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{BitGrid, Brick, Dimensions, box_coords};
 
-/// Some cubes of a grid, as one mask for each group of 8 × 8 × 8 of them that has any.
+/// A set of cubes of a grid, stored as one bit mask for each non-empty group of 8 × 8 × 8 cubes.
 #[derive(Default)]
 pub struct Masks(FxHashMap<IVec3, Brick>);
 
@@ -27,7 +27,7 @@ impl Masks {
         masks
     }
 
-    /// These cubes, and those of a grid of such `cubes` that share a face with one.
+    /// These cubes and their face neighbours, within a grid of `cubes`.
     pub fn widened(self, cubes: Dimensions) -> Self {
         let mut wider = Self::default();
         for (at, mask) in self.0 {

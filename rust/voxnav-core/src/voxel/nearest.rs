@@ -1,4 +1,5 @@
-//! Lists the voxels of a set, nearest first, by opening ever smaller cubes round a point.
+//! Lists the voxels of a set in order of distance from a point, by best-first search of an implicit
+//! octree.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,7 +9,7 @@ use glam::{IVec3, Vec3A};
 use super::{Brick, Dimensions, MapPoint, Voxel, box_coords};
 use crate::exec::StepCounter;
 
-/// A set of voxels that can be asked for a brick at a time.
+/// A set of voxels that can be read one brick at a time.
 pub trait VoxelSet {
     /// False only if no member is in the aligned cube of side `1 << shift` at `origin`.
     fn may_have(&self, origin: IVec3, shift: u32) -> bool;
@@ -17,14 +18,15 @@ pub trait VoxelSet {
     fn members(&self, brick: IVec3) -> Brick;
 }
 
-/// Field order is priority: at equal distances cubes are opened before a voxel is given out,
-/// and the higher voxel wins, which lifts a point on a floor rather than sinking it.
+/// An octree node in the open list. The fields are in order of priority: at equal distances, cubes
+/// are split before a voxel is returned, and the higher voxel wins. So a point on a floor is lifted
+/// instead of sunk.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Cube {
     distance_squared: Reverse<u32>,
     shift: u8,
     yzx: [u16; 3],
-    /// From a brick down, its place in `bricks`.
+    /// For a cube of a brick's size or smaller, the index of its brick in `bricks`.
     brick: u32,
 }
 
@@ -59,7 +61,7 @@ impl<S: VoxelSet> NearestFirst<S> {
         this
     }
 
-    /// The next member, and how far its centre is.
+    /// The next member, and the distance to its centre in voxels.
     pub async fn next(&mut self, counter: &StepCounter) -> Option<(Voxel, f32)> {
         loop {
             let cube = self.open.pop()?;

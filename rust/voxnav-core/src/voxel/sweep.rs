@@ -1,6 +1,6 @@
 //! Finds the set voxels that a box touches while it moves along a segment.
 //!
-//! The walk is the same at each level (chunks, a chunk's bricks, a brick's voxels): narrow the
+//! The traversal is the same for chunks, for a chunk's bricks and for a brick's voxels: clip the
 //! segment to a layer, then to a row, and mask the bits that remain in reach.
 
 use glam::{IVec3, Vec3A, Vec4};
@@ -8,10 +8,10 @@ use glam::{IVec3, Vec3A, Vec4};
 use super::coords::ROUNDER;
 use super::{BitGrid, Brick, Chunk, MapPoint, Voxel, round_small};
 
-/// The most bricks round a sweep that are looked at one by one.
+/// A sweep whose bounding box has at most this many bricks tests them one by one.
 const FEW_BRICKS: u64 = 18;
 
-/// A layer's bits from one column, or row, to another, at 8 times the first plus the second.
+/// Masks of a layer's columns (or rows) from `low` to `high`, at index `8 * low + high`.
 static COLUMNS: [u64; 64] = ranges(true);
 static ROWS: [u64; 64] = ranges(false);
 
@@ -30,7 +30,7 @@ const fn ranges(are_columns: bool) -> [u64; 64] {
     masks
 }
 
-/// The part of the segment, from 0 at its start to 1 at its end, that is still in question.
+/// A part of the motion, which runs from 0 at the segment's start to 1 at its end.
 #[derive(Clone, Copy)]
 struct TimeRange(f32, f32);
 
@@ -49,7 +49,7 @@ struct SweptBox {
 impl SweptBox {
     #[inline]
     fn new(from: Vec3A, to: Vec3A, reach: Vec3A) -> Self {
-        // A tiny step stands in for none, which keeps infinities and NaNs out of the spans.
+        // Replace a zero step by a tiny one, to keep infinities and NaNs out of the time ranges.
         let tiny = Vec3A::splat(1e-12);
         let delta = to - from;
         let delta = Vec3A::select(delta.abs().cmplt(tiny), tiny, delta);
@@ -117,8 +117,9 @@ impl SweptBox {
         (index(a.min(b) - self.reach), index(a.max(b) + self.reach))
     }
 
-    /// Each layer's bits within the rectangle that the box covers while it touches that layer, and
-    /// one bit for each layer that has any. It has no branches: their misses would cost more.
+    /// For each layer, the set bits in the rectangle that the box covers while it touches that
+    /// layer. Also returns a mask of the layers that have any. This is branchless, because
+    /// mispredictions would cost more than the extra work.
     #[inline(always)]
     fn in_reach(&self, bits: &Brick, times: TimeRange) -> ([u64; 8], u32) {
         let (mut layers, mut wanted) = ([0; 8], 0);
@@ -147,7 +148,8 @@ impl SweptBox {
         (layers, wanted)
     }
 
-    /// Offers `test` each set bit that the box touches during `times`, until it says yes.
+    /// Calls `test` with each set bit that the box touches during `times`, until `test` returns
+    /// true.
     #[inline]
     fn any_bit(
         &self,
@@ -182,8 +184,9 @@ impl SweptBox {
 }
 
 impl BitGrid {
-    /// Offers `test` every set voxel that a box of half extents `reach` touches on its way from
-    /// `from` to `to`, in no particular order, until it says yes. It may be offered a few more.
+    /// Calls `test` with every set voxel that a box of half extents `reach` touches on its way from
+    /// `from` to `to`, until `test` returns true. The order is unspecified, and a few untouched
+    /// voxels may be included.
     #[inline]
     pub fn any_in_sweep(
         &self,
@@ -200,7 +203,7 @@ impl BitGrid {
                 .within(origin)
                 .any_bit(bits, times, |at, _| test(Voxel(origin + at)))
         };
-        // Most sweeps are short, and then it is faster to look at each brick round them.
+        // Most sweeps are short, and then it is faster to test each brick of their bounding box.
         let last = (self.chunk_dimensions().size() * 8 - 1).as_vec3a();
         let (low, high) = bricks.cubes(TimeRange(0.0, 1.0), last);
         if (high - low + 1).as_u64vec3().element_product() <= FEW_BRICKS {

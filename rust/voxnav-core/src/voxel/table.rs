@@ -1,4 +1,4 @@
-//! A box of shared values that is cheap to copy, change and compare.
+//! A copy-on-write 3D array of shared values, which is cheap to copy, change and compare.
 
 use std::sync::Arc;
 
@@ -10,7 +10,8 @@ const PAGE: usize = 32;
 
 type TablePage<T> = [Option<Arc<T>>; PAGE];
 
-/// Copies share their pages, so a change takes time with its own size and hardly with the box's.
+/// Copies share their pages, so the cost of a change depends on its own size and hardly on the
+/// table's.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Table<T> {
     dimensions: Dimensions,
@@ -38,7 +39,7 @@ impl<T> Table<T> {
         }
     }
 
-    /// Takes one entry for each place, in the order of [`Dimensions::index`].
+    /// Takes one entry for each coordinate, in the order of [`Dimensions::index`].
     pub fn from_entries(dimensions: Dimensions, entries: Vec<Option<Arc<T>>>) -> Self {
         assert_eq!(entries.len() as u64, dimensions.count());
         let mut table = Self::empty(dimensions);
@@ -63,19 +64,19 @@ impl<T> Table<T> {
         self.pages[index / PAGE][index % PAGE].as_ref()
     }
 
-    /// The value at a place that is inside.
+    /// The value at `at`, which must be inside the table.
     #[inline]
     pub fn at(&self, at: IVec3) -> Option<&Arc<T>> {
         self.at_index(self.dimensions.index(at))
     }
 
-    /// The value at any place: none outside.
+    /// The value at `at`, or `None` outside the table.
     #[inline]
     pub fn get(&self, at: IVec3) -> Option<&Arc<T>> {
         self.dimensions.contains(at).then(|| self.at(at))?
     }
 
-    /// Replaces the value at a place that is inside, and returns the one that was there.
+    /// Replaces the value at `at`, which must be inside the table, and returns the old value.
     pub fn set(&mut self, at: IVec3, value: Option<Arc<T>>) -> Option<Arc<T>> {
         let index = self.dimensions.index(at);
         if is_same(self.at_index(index), value.as_ref()) {
@@ -94,7 +95,8 @@ impl<T> Table<T> {
         entries.filter_map(|(index, entry)| Some((index, entry.as_ref()?)))
     }
 
-    /// The places whose values are not shared with `other`, which has the same dimensions.
+    /// The coordinates whose values are not shared with `other`, which must have the same
+    /// dimensions.
     pub fn unshared(&self, other: &Self) -> impl Iterator<Item = IVec3> {
         let pairs = self.pages.iter().zip(&other.pages).enumerate();
         pairs
@@ -104,7 +106,7 @@ impl<T> Table<T> {
             .map(|index| self.dimensions.coords(index))
     }
 
-    /// The memory of the table itself, with that of each value as `of` gives it.
+    /// The table's memory in bytes, including each value's as `of` reports it.
     pub fn memory_bytes(&self, of: impl Fn(&T) -> usize) -> usize {
         let is_used = |page: &&Arc<TablePage<T>>| page.iter().any(Option::is_some);
         size_of_val(&*self.pages)

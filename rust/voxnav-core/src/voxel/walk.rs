@@ -1,4 +1,4 @@
-//! Follows a line through the cubes of a grid, in order.
+//! Traverses the cubes of a grid along a line, in order.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use glam::{DVec3, IVec3, Vec3A};
 
 use super::{Brick, MapPoint, round_small};
 
-/// The cubes of side `1 << shift` that a part of a segment passes through, each with its own part.
-/// Parts run from 0 at the segment's start to 1 at its end.
+/// The cubes of side `1 << shift` that `part` of a segment passes through, each with the part that
+/// lies in it. Parts run from 0 at the segment's start to 1 at its end.
 pub fn walk(
     from: MapPoint,
     to: MapPoint,
@@ -27,7 +27,8 @@ pub fn walk(
             let (axis, here, began) = (exits.min_position(), cube.as_ivec3(), at);
             cube[axis] += delta[axis].signum();
             at = exits[axis].clamp(at, part.end);
-            // Through an edge or a corner, the cubes beside it get no part.
+            // Where the line passes through an edge or a corner, skip the cubes that it only
+            // touches.
             if at > began {
                 return Some((here, began..at));
             }
@@ -36,8 +37,8 @@ pub fn walk(
     })
 }
 
-/// Calls `visit` with each brick that a segment passes through. It is several times faster than
-/// [`walk`], as it has single precision and one branch a step.
+/// Calls `visit` with each brick that a segment passes through. This is several times faster than
+/// [`walk`], because it uses single precision and one branch per step.
 #[inline]
 pub fn for_each_brick(from: MapPoint, to: MapPoint, mut visit: impl FnMut(IVec3)) {
     let side = Brick::SIDE as f32;

@@ -80,7 +80,7 @@ proptest! {
             paths += usize::from(pulled.outcome.has_path());
             prop_assert!(pulled.cost() <= raw.cost() * 1.001, "{grid_type:?}: {} for {}", pulled.cost(), raw.cost());
             let [plain, curved] = [points(&pulled), smoothed(&pulled)].map(|path| sampled_cost(&nav_map, &path, settings.agent_radius));
-            // A sample at the edge of the dearest value can be off by half its length times 20.
+            // A sample at the edge of the most costly value can be off by half its length times 20.
             let error = 2.0 + 0.02 * plain;
             prop_assert!((plain - f64::from(pulled.cost())).abs() <= error, "{plain} for {}", pulled.cost());
             prop_assert!(curved <= plain + error, "{grid_type:?}: {curved} for {plain}");
@@ -167,7 +167,7 @@ fn an_end_deep_in_a_cost_floods_neither_the_map_nor_the_cost() {
     for (from, to) in [(outside, inside), (inside, outside)] {
         let answer = found(request(from, to, radius(0.0)), &nav_map);
         assert_eq!(points(&answer)[0], from.into());
-        // It is 15.5 voxels from the nearest side, at 100 each.
+        // The inner end is 15.5 voxels from the nearest side, at a cost of 100 each.
         assert!(answer.cost() < 1.1 * (1550.0 + 411.0), "{}", answer.cost());
         assert!(answer.effort.closed < 500, "{:?}", answer.effort);
     }

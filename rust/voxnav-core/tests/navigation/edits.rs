@@ -25,7 +25,8 @@ fn a_box_takes_the_voxels_that_it_enters() {
         140 * 140 * 140
     );
     assert_eq!(count([200.0; 3], [210.0; 3], DAffine3::IDENTITY), 0);
-    // Askew, it is the box's own volume and a skin of about a voxel, not that of the box round it.
+    // Rotated, the box selects its own volume plus a shell of about a voxel, not its whole bounding
+    // box.
     let askew = DAffine3::from_rotation_y(0.7) * DAffine3::from_translation(DVec3::splat(-70.0));
     assert!((40 * 40 * 40..42 * 40 * 42).contains(&count([-20.0; 3], [20.0; 3], askew)));
 }

@@ -89,7 +89,7 @@ impl Land {
         ) as f32
     }
 
-    /// By the manual's formula, with no queue and no estimate.
+    /// The least cost by the manual's formula, with no priority queue and no heuristic.
     fn least_cost(&self, start: IVec2, goal: IVec2) -> f64 {
         let (lattice, heights, weights) = (
             self.terrain.lattice(),

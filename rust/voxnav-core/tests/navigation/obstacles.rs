@@ -67,7 +67,7 @@ fn is_cost(value: f32) -> bool {
 /// The same map, kept the slow and obvious way.
 struct Twin {
     baked: BitGrid,
-    /// Those of 0 and of 1.
+    /// The edits with a value of 0 or 1.
     edits: FxHashMap<IVec3, f32>,
     costs: FxHashMap<IVec3, f32>,
     trails: FxHashMap<IVec3, Vec<Effect>>,
@@ -204,7 +204,7 @@ proptest! {
                 prop_assert!(here.any(|change| is_closed && change.may_close || !is_closed && change.may_open));
             }
             let build = views.get(&map, room, &WorkersHandle::default()).clone();
-            // A view that nobody waits for is skipped.
+            // Sometimes leave a view unfinished, so that the next build skips it.
             if rng.u8(0..4) > 0 {
                 prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
             }

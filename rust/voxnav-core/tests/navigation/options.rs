@@ -83,7 +83,7 @@ proptest! {
     fn immediate_sliced_and_threaded_searches_give_the_same_answer(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let (solid, layout, edits) = (random_grid(rng), random_layout(rng), rng.u64(..));
-        // Each has its own site, so each also builds the views in its own way.
+        // Each mode has its own map, so each also builds the views in its own way.
         let [now, sliced, threaded] = [(); 3].map(|()| {
             let nav_map = nav_map_with(&solid, layout);
             scatter_edits(&mut Rng::with_seed(edits), &nav_map, &[0.0, 0.6, 1.0]);

@@ -114,7 +114,8 @@ fn a_hole_lets_an_agent_through_when_it_is_wide_enough_and_never_when_it_is_too_
             let passes = request([8.0, 30.0, 30.0], [32.0, 30.0, 30.0], radius(agent_radius))
                 .is_reachable(&nav_map)
                 .unwrap();
-            // The promise of 3.25 voxels, less the two that a bake can round away.
+            // The documented 3.25 voxels of spare width, less the two voxels that a bake can round
+            // away.
             let spare = side as f32 - 2.0 * agent_radius;
             assert!(passes || spare < 1.25, "radius {agent_radius}, hole {side}");
             assert!(

@@ -9,7 +9,7 @@ use voxnav_core::exec::{
     Budget, Clock, Limits, Scheduler, ScratchMemory, Task, TaskOptions, Ticket, Workers,
 };
 
-/// Microseconds. Each step of a task takes one.
+/// A clock in microseconds. Each step of a task advances it by one.
 #[derive(Clone, Default)]
 struct FakeClock(Arc<AtomicU64>);
 

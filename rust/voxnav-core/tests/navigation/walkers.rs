@@ -142,7 +142,7 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
                 let settings = if rng.bool() { walker(rng) } else { radius(0.3) };
                 request(point(rng), point(rng), settings)
             });
-            // They race for the views and floors that they share.
+            // The requests race to build the views and floors that they share.
             let paths: Vec<_> = workers.run(|| {
                 requests
                     .par_iter()

@@ -1,6 +1,6 @@
-//! The part of one flat face that lies in one brick, in 16 bytes.
+//! A facet: the part of one flat face that lies in one brick, stored in 16 bytes.
 //!
-//! Points are in voxels, from the brick's centre.
+//! Points are in voxels, relative to the brick's centre.
 
 use glam::{I16Vec3, U8Vec3, Vec3A};
 
@@ -14,12 +14,12 @@ pub enum FacetKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facet {
-    /// Points to the front: the side that a point on the facet counts as being on.
+    /// Points to the front. A point on the facet counts as being in front of it.
     normal: I16Vec3,
     offset: i16,
     low: U8Vec3,
     high: U8Vec3,
-    /// How far the faces that were merged into this one stray from its plane.
+    /// How far the faces that were merged into this facet deviate from its plane.
     slack: u8,
     kind: FacetKind,
 }
@@ -27,7 +27,7 @@ pub struct Facet {
 impl Facet {
     pub const BYTES: usize = 16;
     pub const MAX_SLACK: f32 = 0.45;
-    /// A point this near a face, in voxels, is on it.
+    /// A point this near a face, in voxels, counts as lying on it.
     pub const CONTACT: f32 = 0.02;
 
     const NORMAL_STEPS: f32 = 32_767.0;
@@ -67,19 +67,19 @@ impl Facet {
         self.normal.as_vec3a() * Self::NORMAL_STEPS.recip()
     }
 
-    /// How far in front of the plane `point` is.
+    /// The signed distance of `point` from the plane, positive in front.
     #[inline]
     pub fn height(&self, point: Vec3A) -> f32 {
         self.normal().dot(point) - f32::from(self.offset) * Self::OFFSET_STEPS.recip()
     }
 
-    /// The greatest [`Self::height`], either way, of a point that is on the facet.
+    /// The greatest absolute [`Self::height`] of a point that counts as lying on the facet.
     #[inline]
     pub fn tolerance(&self) -> f32 {
         Self::CONTACT + f32::from(self.slack) * Self::SLACK_STEPS.recip()
     }
 
-    /// Whether the point of the plane that is nearest `point` belongs to the facet.
+    /// Whether the projection of `point` onto the plane lies within the facet's box.
     #[inline]
     pub fn covers(&self, point: Vec3A) -> bool {
         let projected = (point - self.normal() * self.height(point) + 4.0) * Self::BOX_STEPS;
@@ -89,7 +89,7 @@ impl Facet {
         .all()
     }
 
-    /// Orders facets by the size of their boxes. It is at least 1.
+    /// A measure for comparing the sizes of facets' boxes. It is at least 1.
     pub(super) fn size(&self) -> u32 {
         (self.high - self.low).as_uvec3().element_sum() + 1
     }
@@ -105,7 +105,7 @@ impl Facet {
         bytes
     }
 
-    /// The inverse of [`Self::to_bytes`], or `None` for bytes that it never gives.
+    /// The inverse of [`Self::to_bytes`], or `None` for invalid bytes.
     pub fn from_bytes(bytes: [u8; Self::BYTES]) -> Option<Self> {
         let word = |index: usize| i16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]);
         let facet = Self {

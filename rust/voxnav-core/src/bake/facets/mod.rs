@@ -1,7 +1,8 @@
 //! The flat faces that pass through each brick.
 //!
-//! An endpoint often lies inside a blocked voxel: on a floor, or a centimetre from a thin wall.
-//! Bits can't tell which side of that wall it is on. Facets can: see [`Facets::separates`].
+//! A path's endpoint often lies inside a blocked voxel: on a floor, or a centimetre from a thin
+//! wall. Voxels can't tell which side of that wall the point is on, but facets can: see
+//! [`Facets::separates`].
 
 mod facet;
 mod separates;
@@ -13,7 +14,7 @@ use glam::IVec3;
 
 use crate::voxel::{Brick, Chunk, Dimensions, Table};
 
-/// The facets of one chunk's bricks, of which there is at least one.
+/// The facets of one chunk's bricks. A chunk has at least one facet.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FacetChunk {
     /// Brick `i` has `facets[starts[i]..starts[i + 1]]`.
@@ -24,8 +25,8 @@ pub struct FacetChunk {
 impl FacetChunk {
     pub const MAX_PER_BRICK: usize = 16;
 
-    /// Packs the first [`Self::MAX_PER_BRICK`] facets that `facets_of` gives for each
-    /// [`Brick::index`], in order. No facets pack to `None`.
+    /// Packs the first [`Self::MAX_PER_BRICK`] facets that `facets_of` returns for each
+    /// [`Brick::index`], in order. Returns `None` if there are no facets.
     pub fn pack<I: IntoIterator<Item = Facet>>(
         mut facets_of: impl FnMut(usize) -> I,
     ) -> Option<Arc<Self>> {
@@ -76,7 +77,7 @@ impl Facets {
         self.0.set(at, chunk);
     }
 
-    /// The facets of the brick at these brick coordinates: none outside.
+    /// The facets of the brick at these brick coordinates. Bricks outside the map have none.
     #[inline]
     pub fn brick(&self, at: IVec3) -> &[Facet] {
         let chunk = self.0.get(at >> (Chunk::SHIFT - Brick::SHIFT));

@@ -8,19 +8,21 @@ use crate::voxel::{Brick, Dimensions, MapPoint};
 
 /// How far outside its brick a facet may count, in voxels.
 const REACH: f32 = Facet::CONTACT + Facet::MAX_SLACK + 0.01;
-/// How far a point is lifted off the faces that it lies on, to clear the seams between them.
+/// How far a point is lifted off the faces that it lies on, to clear the seams between them. In
+/// voxels.
 const LIFT: f32 = 0.25;
-/// How much longer than the shortest a way out of a solid may be.
+/// How much longer than the shortest exit from a solid another exit may be, in voxels.
 const DETOUR: f32 = 0.25;
-/// Normals whose dot product is beyond this, either way, are parallel.
+/// Two normals are parallel if the absolute value of their dot product is above this.
 const PARALLEL: f32 = 0.9;
 /// Normals whose dot product is above this belong to one side of a curved surface.
 const SAME_WAY: f32 = 0.3;
 /// How far above a curved surface the facet of a neighbouring triangle may pass, in voxels.
 const OVERHANG: f32 = 1.5;
-/// A way from a point on a face that ends this far behind the face has gone through it.
+/// A segment that starts on a face and ends this many voxels behind it has passed through the face.
 const BEHIND: f32 = 0.25;
-/// Two opposed faces that are closer than this are one seam, not the sides of a thin wall.
+/// Two opposed faces that are closer than this, in voxels, are a seam and not the two sides of a
+/// thin wall.
 const SEAM: f32 = 0.004;
 
 /// A facet that a point lies on.
@@ -33,7 +35,7 @@ struct Contact {
 }
 
 impl Contact {
-    /// Of two opposed faces, the one that the point is likelier to belong in front of.
+    /// Chooses, of two opposed faces, the face that the point is more likely to be in front of.
     fn or_opposed(self, other: Self) -> Self {
         let seam = self.height + other.height >= -SEAM;
         let other_wins = match seam {
@@ -46,14 +48,17 @@ impl Contact {
 }
 
 impl Facets {
-    /// Whether the way from `from`, which may be in a blocked voxel, to `to`, the centre of a
-    /// voxel that is not blocked, crosses a sheet or enters a solid.
+    /// Whether the segment from `from` to `to` crosses a sheet or enters a solid. `from` may be in
+    /// a blocked voxel, and `to` is the centre of a free voxel.
     ///
-    /// A `from` that lies on a face counts as being in front of it. One inside a solid may leave
-    /// it by the nearest face only. Facets are boxes around faces, so near a face's edge the
-    /// answer may be `true` for a way that just misses it, and for every way from a point that is
-    /// exactly on a slanted seam between two solids. The cost grows with the cube of the
-    /// distance: this is for some tens of voxels at most.
+    /// If `from` lies on a face, it counts as being in front of it. If `from` is inside a solid, it
+    /// may leave by the nearest face only.
+    ///
+    /// Facets are bounding boxes of faces, so the answer may be `true` for a segment that just
+    /// misses a face's edge. It may also be `true` for every segment from a point that is exactly
+    /// on a slanted seam between two solids.
+    ///
+    /// The cost grows with the cube of the distance, so use this for some tens of voxels at most.
     pub fn separates(&self, from: MapPoint, to: MapPoint) -> bool {
         let (from, to) = (from.0, to.0);
         let away = self.away_from_contacts(from);
@@ -68,7 +73,7 @@ impl Facets {
             let height = facet.height(from - centre);
             let (first, last) = (facet.height(start), facet.height(to));
             let on_plane = height.abs() <= facet.tolerance();
-            // The lift may be too short to get out of a facet that stands for a rough surface.
+            // The lift may be too short to leave a thick facet, which approximates a rough surface.
             let is_thick = facet.tolerance() > LIFT / 2.0;
             let in_front = match on_plane {
                 true => first >= 0.0 || is_thick && facet.normal().dot(away) > SAME_WAY,
@@ -87,7 +92,7 @@ impl Facets {
             } else {
                 first / (first - last)
             };
-            // The lift must not carry the way round the foot of a wall.
+            // Also test the unlifted segment, or the lift could carry it round the base of a wall.
             let unlifted = || (from - centre).lerp(to, height / (height - last));
             (facet.covers(start.lerp(to, share)) || !on_plane && facet.covers(unlifted()))
                 && (in_front
@@ -111,8 +116,8 @@ impl Facets {
         first.0.is_finite().then_some(first)
     }
 
-    /// Whether a point's brick has more faces than its facets can tell apart. They then have gaps
-    /// and overhangs, and a point near ground is taken to be on it.
+    /// Whether a point's brick has reached the limit on facets. Its facets then have gaps and
+    /// overhangs, so a point near the ground is assumed to be on it.
     fn is_rough(&self, point: Vec3A) -> bool {
         self.brick(self.brick_of(point)).len() == FacetChunk::MAX_PER_BRICK
     }
@@ -125,8 +130,9 @@ impl Facets {
         brick.min(self.0.dimensions().size() * 8 - 1)
     }
 
-    /// Whether `point` is behind `facet` only because that reaches beyond its triangles. On a hill
-    /// it then hangs over its neighbours, which face the same way and have the point in front.
+    /// Whether `point` is behind `facet` only because the facet extends beyond its triangles. On a
+    /// hill, such a facet hangs over its neighbours, which face the same way and have the point in
+    /// front.
     fn is_overhang(&self, point: Vec3A, facet: &Facet, height: f32, is_rough: bool) -> bool {
         height > -OVERHANG
             && facet.normal().y > SAME_WAY
@@ -177,14 +183,15 @@ impl Facets {
         if let [only] = sums[..] {
             return only.normalize_or_zero();
         }
-        // In a corner, one face of a seam ends and the other goes on: open space is before that one.
+        // In a corner, one face of a seam ends and the other continues. The open space is in front
+        // of the face that continues.
         let ways = sums.iter().map(|sum| sum.normalize_or_zero());
         ways.min_by_key(|&way| self.largest_contact_over(point, way))
             .unwrap_or_default()
     }
 
-    /// The [`Facet::size`] of the largest face, in a plane with `point`, that lifting it this way
-    /// takes it behind: 0 if there is none.
+    /// The [`Facet::size`] of the largest face whose plane contains `point`, and that the point
+    /// ends up behind when it is lifted along `way`. Returns 0 if there is no such face.
     fn largest_contact_over(&self, point: Vec3A, way: Vec3A) -> u32 {
         let (lifted, mut largest) = (point + way * LIFT, 0);
         self.any_between(lifted - LIFT, lifted + LIFT, |facet, centre| {
@@ -209,7 +216,8 @@ impl Facets {
         })
     }
 
-    /// Offers `test` each facet that may reach into a box, with the centre of its brick.
+    /// Calls `test` with each facet that may reach into a box, and the centre of the facet's brick,
+    /// until `test` returns true.
     #[inline]
     fn any_between(
         &self,

@@ -15,15 +15,15 @@ pub struct Climb {
     pub step: f32,
     /// In degrees.
     pub max_slope: f32,
-    /// The layers of voxels that a large probe may have put over a surface.
+    /// How many extra layers of voxels a large probe may have blocked above a surface.
     pub padding: u32,
 }
 
-// No number is NaN: they come from checked settings, or through the store's checks.
+// No field is NaN: the values come from validated settings or a validated file.
 impl Eq for Climb {}
 
 impl Climb {
-    /// In metres.
+    /// The default step height, in metres.
     pub const DEFAULT_STEP: f64 = 0.4;
     pub const DEFAULT_SLOPE: f64 = 45.0;
     pub const MAX_STEP: f32 = 64.0;
@@ -42,19 +42,21 @@ impl Climb {
         Self::new(Self::DEFAULT_STEP, Self::DEFAULT_SLOPE, voxel_size, 1.0)
     }
 
-    /// The steepest rise that can be walked, with room for a ramp that is built at the very limit.
+    /// The steepest walkable gradient, with a tolerance for a ramp that is built exactly at the
+    /// limit.
     pub fn max_gradient(self) -> f32 {
         (self.max_slope + 0.05).min(89.9).to_radians().tan()
     }
 }
 
-/// The treads of one chunk's bricks, of which there is at least one.
+/// The floor samples of one chunk's bricks. A chunk has at least one sample.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FloorSampleChunk {
-    /// Each brick's place in `voxels`, plus 1, or 0.
+    /// Each brick's index in `bricks` plus 1, or 0 if it has no samples.
     slots: [u16; 512],
     voxels: Box<[Brick]>,
-    /// Where each brick's treads begin, and where the last one's end. A level floor has one for all.
+    /// The index of each brick's first sample, followed by the total count. A brick whose samples
+    /// are all equal, as on a level floor, stores only one.
     starts: Box<[u32]>,
     floor_samples: Box<[FloorSample]>,
 }
@@ -67,7 +69,8 @@ impl FloorSampleChunk {
             + size_of_val(&*self.floor_samples)
     }
 
-    /// For each [`Brick::index`], `fill` adds that brick's treads in the order of its voxels, which it returns.
+    /// Calls `fill` with each [`Brick::index`]. It must append that brick's samples in voxel order,
+    /// and return the voxels that have them.
     pub fn pack(mut fill: impl FnMut(usize, &mut Vec<FloorSample>) -> Brick) -> Option<Arc<Self>> {
         let (mut slots, mut voxels, mut starts, mut floor_samples) =
             ([0; 512], Vec::new(), vec![0], Vec::new());
@@ -96,8 +99,8 @@ impl FloorSampleChunk {
         })
     }
 
-    /// The voxels that have treads in the brick with this [`Brick::index`], and those treads: one
-    /// for each, or one for all.
+    /// For the brick with this [`Brick::index`], the voxels that have samples, and those samples:
+    /// one for each voxel, or one that all share.
     #[inline]
     pub fn brick(&self, index: usize) -> (&Brick, &[FloorSample]) {
         match usize::from(self.slots[index]) {
@@ -110,7 +113,7 @@ impl FloorSampleChunk {
     }
 }
 
-/// The treads of a whole map. Copies share their chunks.
+/// The floor samples of a whole map. Copies share their chunks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FloorSamples(Table<FloorSampleChunk>);
 
@@ -136,7 +139,8 @@ impl FloorSamples {
         self.0.set(at, chunk);
     }
 
-    /// As [`FloorSampleChunk::brick`], for these brick coordinates: none outside.
+    /// As [`FloorSampleChunk::brick`], for these brick coordinates. Bricks outside the map have no
+    /// samples.
     #[inline]
     pub fn brick(&self, at: IVec3) -> (&Brick, &[FloorSample]) {
         self.0

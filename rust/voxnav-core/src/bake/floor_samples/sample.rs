@@ -1,29 +1,29 @@
-//! The upward faces in one voxel, in 8 bytes.
+//! A floor sample: a summary of the upward faces in one voxel, stored in 8 bytes.
 
 use glam::{I8Vec2, Vec2};
 
-/// Heights are in voxels, from the voxel's underside.
+/// Heights are in voxels, measured from the bottom of the voxel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FloorSample {
     top: u8,
-    /// This and the plane are of the highest face that can be walked on.
+    /// The top of the highest walkable face. `centre` and `gradient` describe that face's plane.
     walk_top: u8,
     centre: i16,
     gradient: I8Vec2,
-    /// A bit for each corner of the column: those over any face that can be walked on, and above
-    /// them those over the plane's own faces.
+    /// Two masks with a bit for each corner of the column. The low four bits mark corners over any
+    /// walkable face, and the high four mark corners over faces in the stored plane.
     corners: u8,
     flags: u8,
 }
 
-/// The part of a face that can be walked on, in one column.
+/// The plane of a walkable face, within one column.
 #[derive(Clone, Copy)]
 pub struct WalkablePlane {
-    /// The height of its plane at the column's centre.
+    /// The plane's height at the column's centre.
     pub centre: f32,
-    /// The rise along x and z.
+    /// The rise per voxel along x and z.
     pub gradient: Vec2,
-    /// A bit for each corner of the column that it covers.
+    /// One bit for each corner of the column that the face covers.
     pub corners: u8,
     pub starts_links: bool,
 }
@@ -37,7 +37,8 @@ impl FloorSample {
     const WALKABLE: u8 = 1;
     const STARTS_LINKS: u8 = 2;
 
-    /// One face that reaches up to `top`. Without a foothold it is too steep.
+    /// The sample of one face that reaches up to `top`. `walkable_plane` is `None` if the face is
+    /// too steep.
     #[inline]
     pub fn new(top: f32, walkable_plane: Option<WalkablePlane>) -> Self {
         let top = (top * Self::HEIGHT_STEPS + 0.5) as u8;
@@ -92,7 +93,8 @@ impl FloorSample {
         f32::from(self.top) / Self::HEIGHT_STEPS
     }
 
-    /// The highest point that can be walked on, with the corners that are over any such face.
+    /// The highest walkable point and its plane. The plane's `corners` are those over any walkable
+    /// face.
     #[inline]
     pub fn walkable_plane(self) -> Option<(f32, WalkablePlane)> {
         (self.flags & Self::WALKABLE != 0).then(|| {
@@ -106,7 +108,7 @@ impl FloorSample {
         })
     }
 
-    /// Whether the foothold's plane is the surface all over the column.
+    /// Whether the walkable plane is the surface over the whole column.
     #[inline]
     pub fn is_planar(self) -> bool {
         self.corners >> 4 == Self::ALL_CORNERS && self.top == self.walk_top
@@ -126,7 +128,7 @@ impl FloorSample {
         ]
     }
 
-    /// The inverse of [`Self::to_bytes`], or `None` for bytes that it never gives.
+    /// The inverse of [`Self::to_bytes`], or `None` for invalid bytes.
     pub fn from_bytes(
         [top, walk_top, low, high, x, z, corners, flags]: [u8; Self::BYTES],
     ) -> Option<Self> {

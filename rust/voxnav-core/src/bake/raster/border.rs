@@ -1,7 +1,8 @@
-//! Geometry on or just beyond a volume's border, which an agent inside could touch or stand on.
+//! Handles geometry on or just beyond a volume's border, which an agent inside could touch or stand
+//! on.
 //!
-//! What lies beyond a side blocks the voxels along that side. A floor needs its true height, so the
-//! volume is first lowered to take in one that lies just under it.
+//! Geometry beyond a side blocks the voxels along that side. A floor needs its true height, so the
+//! volume is first extended down to include a floor that lies just under it.
 
 use glam::{DAffine3, DVec3, IVec3};
 
@@ -13,8 +14,8 @@ use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
 use crate::exec::parallel::{ParallelIterator, ParallelSlice};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
 
-/// A layer of cells across `axis`, one for each column of the volume. Along that axis it begins at
-/// `low` and is `depth` thick, in voxels.
+/// One layer of cells perpendicular to `axis`, with a cell for each column of the volume. Along
+/// that axis the layer begins at `low` and is `depth` thick, in voxels.
 struct BorderLayer {
     axis: usize,
     low: f64,
@@ -68,7 +69,7 @@ fn with(mut at: IVec3, axis: usize, value: i32) -> IVec3 {
     at
 }
 
-/// `volume`, made deeper if something lies just under it in a column whose lowest voxel is free.
+/// `volume`, extended down if geometry lies just under it in a column whose lowest voxel is free.
 pub fn lowered_to_floor(
     colliders: &[Collider],
     volume: &Volume,

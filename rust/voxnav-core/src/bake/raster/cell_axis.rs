@@ -1,18 +1,18 @@
-//! Which voxels, bricks or chunks a stretch of an axis enters.
+//! Which voxels, bricks or chunks an interval of an axis enters.
 //!
 //! A shape must enter a voxel by more than [`TOUCH`] to block it, which leaves a thin gap between
-//! layers. Whatever lies wholly in that gap is given to the layer on one side of it.
+//! layers. Geometry that lies entirely in that gap is assigned to the layer on one side of it.
 
 use glam::IVec3;
 
 use crate::bake::Bounds;
 use crate::voxel::{Brick, Chunk};
 
-/// How deep, in voxels, a shape may reach into a voxel and still be merely touching it. That is
-/// twice the rounding of an `f32` position 10 km from the origin, at 0.25 m a voxel.
+/// How deep, in voxels, a shape may reach into a voxel without blocking it. This is twice the
+/// rounding error of an `f32` position 10 km from the origin, at 0.25 m per voxel.
 pub const TOUCH: f64 = 1.0 / 128.0;
 
-/// The stretch of an axis from `low` to `high`: empty if `low` is the greater.
+/// The interval from `low` to `high`. It is empty if `low` is the greater.
 #[derive(Clone, Copy, Debug)]
 pub struct Interval {
     pub low: f64,
@@ -124,12 +124,13 @@ impl CellAxis {
         }
     }
 
-    /// Voxels, each tested by a box of side `probe` at its centre.
+    /// An axis of voxels, each tested by a box of side `probe` at its centre.
     pub fn voxels(probe: f64) -> Self {
         Self::new(1.0, 0.5 - probe / 2.0 + TOUCH, 0.5 + probe / 2.0 - TOUCH)
     }
 
-    /// Chunks, each with all the room from which a shape may give it a voxel or a facet.
+    /// An axis of chunks, each extended by the margin from which a shape can give it a voxel or a
+    /// facet.
     pub fn chunks(probe: f64) -> Self {
         let (side, margin) = (
             f64::from(Chunk::SIDE),
@@ -138,7 +139,7 @@ impl CellAxis {
         Self::new(side, -margin, side + margin)
     }
 
-    /// The same cells, each of which also owns the gap above it.
+    /// The same cells, each extended over the gap above it.
     #[inline]
     pub fn closed(self) -> Self {
         Self {
@@ -147,13 +148,13 @@ impl CellAxis {
         }
     }
 
-    /// Whether there is more than a hair between one cell and the next, as with a small probe.
+    /// Whether the gaps between cells are wider than [`TOUCH`] explains, as with a small probe.
     #[inline]
     pub fn is_sparse(self) -> bool {
         self.to - self.from < self.step - 2.5 * TOUCH
     }
 
-    /// The stretch of the cells from `first` to `last`.
+    /// The interval that the cells from `first` to `last` cover.
     #[inline]
     pub fn extent_of(self, first: i32, last: i32) -> Interval {
         Interval::new(
@@ -162,7 +163,7 @@ impl CellAxis {
         )
     }
 
-    /// The first and last cell that `interval` enters. The first is the greater if it enters none.
+    /// The first and last cell that `interval` enters. If it enters none, the first is the greater.
     #[inline]
     pub fn cells(self, interval: Interval) -> (i32, i32) {
         (
@@ -171,7 +172,8 @@ impl CellAxis {
         )
     }
 
-    /// As [`Self::cells`], but a span in a gap is given to the cell below it, or else above.
+    /// As [`Self::cells`], but an interval that lies in a gap is assigned to a cell: the lower cell
+    /// if `below` is set, and otherwise the upper.
     #[inline]
     pub fn cells_or_beside(self, interval: Interval, below: bool) -> (i32, i32) {
         match self.cells(interval) {
@@ -181,7 +183,7 @@ impl CellAxis {
         }
     }
 
-    /// The cells that a box enters, with a lattice for each axis.
+    /// The cells that a box enters, given the cells along x, y and z.
     #[inline]
     pub fn block(cell_axes: [Self; 3], bounds: Bounds) -> CellBox {
         let [x, y, z] = [0, 1, 2].map(|axis| cell_axes[axis].cells(Interval::of(bounds, axis)));
@@ -189,7 +191,8 @@ impl CellAxis {
     }
 }
 
-/// Rounds down, and clamps to well outside any map. [`f64::floor`] is a call on baseline x86-64.
+/// Rounds down, and clamps to well outside any map. [`f64::floor`] is a function call on baseline
+/// x86-64.
 #[inline]
 fn floor(value: f64) -> i32 {
     const LIMIT: f64 = 65_536.0;

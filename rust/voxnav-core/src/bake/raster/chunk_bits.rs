@@ -1,4 +1,4 @@
-//! The bits of the one chunk that a thread is working on.
+//! The voxels of the chunk that a thread is rasterising.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::voxel::{Brick, Chunk};
 
 pub struct ChunkBits {
     bricks: Box<[Brick; 512]>,
-    /// The chunk's voxels that are inside the map. Nothing is drawn outside them.
+    /// The chunk's voxels that are inside the map. Nothing is drawn outside this window.
     window: CellBox,
     full: bool,
 }
@@ -34,7 +34,7 @@ impl ChunkBits {
         self.window
     }
 
-    /// Whether one shape has filled the window, so that others can add nothing.
+    /// Whether one shape has filled the window, so that other shapes can add nothing.
     #[inline]
     pub fn is_full(&self) -> bool {
         self.full

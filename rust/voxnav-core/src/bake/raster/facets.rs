@@ -11,12 +11,12 @@ use crate::voxel::Brick;
 
 /// Faces within this many voxels of one plane are always merged.
 const COPLANAR: f32 = 0.005;
-/// A brick with this many patches merges faces that are only roughly in one plane, too.
+/// A brick with this many facets also merges faces that are only roughly coplanar.
 const CROWDED: usize = 8;
-/// How far such faces may stray from that plane, in voxels.
+/// How far roughly coplanar faces may deviate from their plane, in voxels.
 const ROUGH: f32 = 0.1;
 
-/// A facet in the making, in voxels from its brick's centre.
+/// A facet that can still absorb faces. Positions are in voxels, relative to the brick's centre.
 #[derive(Clone, Copy)]
 struct DraftFacet {
     normal: Vec3A,
@@ -29,7 +29,8 @@ struct DraftFacet {
 }
 
 impl DraftFacet {
-    /// Takes in `piece` if none of it is farther than `limit` from this patch's plane.
+    /// Merges `piece` into this facet, if no part of it is farther than `limit` from this facet's
+    /// plane. Returns whether it did.
     #[inline]
     fn absorb(&mut self, piece: &Self, limit: f32) -> bool {
         let alignment = self.normal.dot(piece.normal);
@@ -53,7 +54,8 @@ impl DraftFacet {
         true
     }
 
-    /// Whether one box round both would be mostly open space, as round two walls' feet in a corner.
+    /// Whether a bounding box of both would be mostly open space, as for the bases of two walls
+    /// that meet in a corner.
     #[inline]
     fn is_wasteful_to_merge(&self, piece: &Self) -> bool {
         let apart =
@@ -68,7 +70,7 @@ impl DraftFacet {
 }
 
 pub struct FacetBuilder {
-    /// By [`Brick::index`].
+    /// The facets of each brick, by [`Brick::index`].
     bricks: Vec<Vec<DraftFacet>>,
 }
 
@@ -104,7 +106,7 @@ impl FacetBuilder {
         });
     }
 
-    /// Packs the patches of each brick, and forgets them all.
+    /// Packs the facets of each brick, and clears the builder.
     pub fn take(&mut self) -> Option<Arc<FacetChunk>> {
         let chunk = FacetChunk::pack(|brick| self.bricks[brick].iter().map(|draft| draft.facet()));
         self.bricks.iter_mut().for_each(Vec::clear);
@@ -124,9 +126,10 @@ fn merge(facets: &mut Vec<DraftFacet>, piece: DraftFacet) {
         ..CROWDED => COPLANAR,
         _ => ROUGH,
     };
-    // A mesh's small triangles sprawl at first, and then fill the box in.
+    // Only for solids: a mesh's small triangles are far apart at first, but later ones fill the box
+    // in.
     let avoids_waste = facets.len() < CROWDED && piece.kind == FacetKind::Solid;
-    // Neighbours in a mesh come one after another, so the newest patch is the likeliest.
+    // Neighbouring triangles are usually consecutive in a mesh, so try the newest facet first.
     if facets.iter_mut().rev().any(|draft| {
         !(avoids_waste && draft.is_wasteful_to_merge(&piece)) && draft.absorb(&piece, limit)
     }) {
@@ -135,7 +138,8 @@ fn merge(facets: &mut Vec<DraftFacet>, piece: DraftFacet) {
     if facets.len() < FacetChunk::MAX_PER_BRICK {
         return facets.push(piece);
     }
-    // A thick facet says less than a thin one, but a hole in the ground would say something wrong.
+    // Prefer a thick facet to dropping one: a thick facet is only imprecise, but a hole in the
+    // ground is wrong.
     facets.push(piece);
     let spare = [2.0 * ROUGH, Facet::MAX_SLACK]
         .into_iter()
@@ -146,7 +150,7 @@ fn merge(facets: &mut Vec<DraftFacet>, piece: DraftFacet) {
     }
 }
 
-/// Has one patch take in another, and gives the index of the one that was taken in.
+/// Merges one facet into another, and returns the index of the facet that was absorbed.
 fn merge_pair(facets: &mut [DraftFacet], limit: f32) -> Option<usize> {
     (0..facets.len()).rev().find(|&taken| {
         let piece = facets[taken];

@@ -10,7 +10,8 @@ use super::triangle::Triangle;
 use crate::bake::{Climb, FloorSample, FloorSampleChunk, WalkablePlane};
 use crate::voxel::{Brick, box_coords};
 
-/// A column's corners, from its centre. They are drawn in, so that a floor on the grid covers them.
+/// A column's corners, relative to its centre. They are inset, so that a floor aligned with the
+/// grid covers them.
 const CORNERS: [DVec2; 4] = [
     DVec2::new(-0.47, -0.47),
     DVec2::new(0.47, -0.47),
@@ -18,7 +19,7 @@ const CORNERS: [DVec2; 4] = [
     DVec2::new(0.47, 0.47),
 ];
 
-/// A face that rises more steeply than this is a wall, and has no top of its own.
+/// A face with a steeper gradient than this is a wall, and produces no sample.
 const UPRIGHT: f64 = 50.0;
 
 /// The part of an upward face that lies over one column. Lengths are in voxels.
@@ -35,7 +36,7 @@ pub struct FloorSampleBuilder {
     max_gradient: f64,
     /// Whether links may start on the collider that is being drawn.
     pub starts_links: bool,
-    /// Each brick's place in `bricks`, plus 1, or 0.
+    /// Each brick's index in `bricks` plus 1, or 0 if it has no samples.
     slots: [u16; 512],
     bricks: Vec<(Brick, [FloorSample; 512])>,
 }
@@ -123,7 +124,7 @@ impl FloorSampleBuilder {
                     gradient: DVec2::new(b + d - a - c, c + d - a - b) / (4.0 * CORNERS[3]),
                     corners: FloorSample::ALL_CORNERS,
                 },
-                // At its rim a solid is steep, unless that is the rim of a cylinder's end.
+                // A round solid is steep at its silhouette, except at the edge of a cylinder's cap.
                 false => ColumnFace {
                     centre: top,
                     gradient: DVec2::splat(if level == 0 { UPRIGHT } else { 0.0 }),
@@ -134,7 +135,7 @@ impl FloorSampleBuilder {
         }
     }
 
-    /// A face is given by its height at the column's centre, its gradient and the corners that it covers.
+    /// Merges a face whose highest point in the column is `top` into that voxel's sample.
     #[inline]
     fn add(&mut self, column: IVec2, top: f64, face: ColumnFace, window: CellBox) {
         let ColumnFace {
@@ -169,7 +170,7 @@ impl FloorSampleBuilder {
         floor_samples[Brick::index(voxel)] = floor_samples[Brick::index(voxel)].merged(sample);
     }
 
-    /// Packs the treads, and forgets them.
+    /// Packs the samples, and clears the builder.
     pub fn take(&mut self) -> Option<Arc<FloorSampleChunk>> {
         let chunk = FloorSampleChunk::pack(|index, packed| {
             let Some(slot) = std::mem::take(&mut self.slots[index]).checked_sub(1) else {

@@ -1,4 +1,4 @@
-//! The voxels that an obstacle enters, found on the calling thread.
+//! The voxels that an obstacle covers, rasterised on the calling thread.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ impl Footprint {
     pub fn of(colliders: &[Collider], volume: &Volume) -> Result<Self, TooLarge> {
         let progress = Progress::default();
         let scene = Scene::new(colliders, volume, &progress);
-        // Nobody can cancel this, so it stops only when it runs out of memory.
+        // No caller can cancel `progress`, so planning fails only when it runs out of memory.
         let tasks = plan::plan_serially(&scene)
             .map_err(|_| TooLarge(scene.chunk_dimensions.count() as usize))?;
         let by_chunk = || tasks.chunk_by(|a, b| a.chunk == b.chunk);
@@ -62,12 +62,12 @@ impl Footprint {
         })
     }
 
-    /// Its chunks, with their coordinates.
+    /// The non-empty chunks, with their coordinates.
     pub fn chunks(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
         self.chunks.iter().map(|(at, chunk)| (*at, &**chunk))
     }
 
-    /// Its lowest and its highest voxel, unless it has none.
+    /// The lowest and the highest voxel of the bounding box, or `None` if the footprint is empty.
     pub fn bounds(&self) -> Option<(Voxel, Voxel)> {
         self.bounds
     }

@@ -1,4 +1,5 @@
-//! Fills what lies under a height map: the voxels whose centres do. Its triangles block the rest.
+//! Fills the voxels whose centres lie under a height map. The surface itself is rasterised as
+//! triangles.
 
 use glam::{DAffine3, DVec3, IVec3, Vec3Swizzles};
 
@@ -20,14 +21,15 @@ impl<'a> HeightMapFill<'a> {
         }
     }
 
-    /// A box in map space round the surface and as much under it as lies within `reach`.
+    /// The bounding box, in map space, of the surface and of the space under it that lies within
+    /// `reach`.
     pub fn bounds(&self, reach: Bounds) -> Option<Bounds> {
         let mut bounds = self.heights.bounds()?;
         bounds.low.y = bounds.low.y.min(self.in_shape(reach).low.y);
         Some(bounds.transformed(self.shape_from_map.inverse()))
     }
 
-    /// A box in the height map's own space round one in map space.
+    /// The bounding box, in the height map's own space, of a box in map space.
     pub fn in_shape(&self, bounds: Bounds) -> Bounds {
         bounds.transformed(self.shape_from_map)
     }
@@ -57,7 +59,7 @@ impl<'a> HeightMapFill<'a> {
         }
     }
 
-    /// Where the height map's y is the map's, one height serves a whole column.
+    /// The fast path for a height map whose y axis is the map's: one height serves a whole column.
     fn draw_upright(&self, chunk_bits: &mut ChunkBits) {
         let CellBox { low, high } = chunk_bits.window();
         let rise = self.shape_from_map.matrix3.y_axis.y;
@@ -76,7 +78,8 @@ impl<'a> HeightMapFill<'a> {
         }
     }
 
-    /// Settles a block at once if it is wholly above the surface or wholly under it.
+    /// Handles a whole box at once if it is entirely above or entirely under the surface. Returns
+    /// whether it was.
     fn fill_if_uniform(&self, block: CellBox, chunk_bits: &mut ChunkBits) -> bool {
         let centres = Bounds::new(block.low.as_dvec3() + 0.5, block.high.as_dvec3() + 0.5);
         let bounds = self.in_shape(centres);

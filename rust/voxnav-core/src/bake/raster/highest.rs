@@ -10,14 +10,14 @@ use crate::exec::parallel::{
     IndexedParallelIterator, ParallelIterator, ParallelSliceMut, current_num_threads,
 };
 
-/// What enters a cell by less than this share of its side only touches it.
+/// Geometry that enters a cell by less than this share of the cell's side is ignored there.
 const TOUCH: f64 = 1e-4;
 
-/// No ground is higher or lower than this.
+/// Heights of this magnitude or more are ignored.
 const FARTHEST: f64 = 1e9;
 
-/// The heights of the cells from `low` to `high`, row by row: NaN where there is nothing. In the grid's
-/// space a cell is a unit along x and z. It runs on the current thread pool.
+/// The heights of the cells from `low` to `high`, row by row, with NaN where there is no geometry.
+/// In the grid's space a cell is one unit wide along x and z. Runs on the current thread pool.
 pub fn highest(
     colliders: &[Collider],
     grid_from_world: DAffine3,
@@ -56,7 +56,7 @@ struct Band<'a> {
 
 type Polygon = SmallVec<[DVec3; 8]>;
 
-/// The part of a polygon that is in a row or a column of cells.
+/// Clips a polygon to one row or column of cells.
 fn within(polygon: &[DVec3], axis: usize, cell: i32) -> Polygon {
     let cut = |polygon: &[DVec3], depth: &dyn Fn(DVec3) -> f64| {
         let mut kept = Polygon::new();
@@ -126,7 +126,7 @@ impl Band<'_> {
         else {
             return;
         };
-        // An upright face on the line between two cells must count in one of them.
+        // A vertical face on the line between two cells must count in one of them.
         for axis in [0, 2] {
             if bounds.size()[axis] < 2.0 * TOUCH {
                 let middle = bounds.low[axis].floor() + 0.5;

@@ -1,8 +1,8 @@
-//! Rasterises colliders, a chunk at a time on each thread.
+//! Rasterises colliders, one chunk at a time on each thread.
 //!
-//! Only chunks that a shape touches are visited, and solid blocks are filled at once, so time and
-//! memory follow the level's surface. A chunk draws its shapes in their given order, so the result
-//! is the same on any number of threads.
+//! Only chunks that a shape touches are visited, and solid boxes are filled at once, so time and
+//! memory grow with the level's surface area. A chunk draws its shapes in their given order, so the
+//! result is the same on any number of threads.
 
 mod border;
 mod cell_axis;
@@ -41,7 +41,7 @@ use crate::voxel::{BitGrid, Chunk};
 
 /// Blocks each voxel of `volume` whose probe a collider enters by more than [`TOUCH`].
 ///
-/// It runs on the current thread pool: see [`crate::exec::Workers::run`].
+/// Runs on the current thread pool: see [`crate::exec::Workers::run`].
 pub fn rasterise(
     colliders: &[Collider],
     volume: &Volume,
@@ -76,7 +76,7 @@ pub(super) enum Border {
     Closed,
 }
 
-/// Draws only the chunks that some boxes of voxels enter.
+/// Rasterises only the chunks that overlap some boxes of voxels.
 pub(super) fn rasterise_boxes(
     colliders: &[Collider],
     volume: &Volume,
@@ -102,7 +102,7 @@ pub(super) fn rasterise_boxes(
     }
     progress.begin(tasks.iter().map(RasterTask::weight).sum());
     let by_chunk: Vec<_> = tasks.chunk_by(|a, b| a.chunk == b.chunk).collect();
-    // Chunks differ a thousandfold in cost, so no thread may keep a long run of them to itself.
+    // Chunks differ a thousandfold in cost, so limit how many one thread takes at a time.
     let run = (by_chunk.len() / (32 * current_num_threads())).max(1);
     let drawn: Vec<_> = by_chunk
         .par_iter()

@@ -13,10 +13,10 @@ use crate::exec::parallel::{
 };
 use crate::voxel::box_coords;
 
-/// A mesh is shared out between threads in runs of this many triangles.
+/// A mesh is divided between threads in batches of this many triangles.
 const BATCH: usize = 4096;
 
-/// Each collider's index with that of the first triangle of each of its batches.
+/// Every batch, as the index of its collider and of its first triangle.
 fn batches(scene: &Scene) -> impl Iterator<Item = (usize, usize)> {
     scene
         .colliders
@@ -43,7 +43,7 @@ fn reaches_window(scene: &Scene, mesh: &Mesh, map_from_mesh: DAffine3) -> bool {
     })
 }
 
-/// Of the meshes that reach the chunks to draw.
+/// The number of triangles in the meshes that reach the chunks to draw.
 pub fn triangle_count(scene: &Scene) -> usize {
     let count = |collider: &Collider| match &*collider.shape {
         Shape::Mesh(mesh)
@@ -71,7 +71,7 @@ pub fn plan_serially(scene: &Scene) -> Result<Vec<RasterTask>, Cancelled> {
     Ok(tasks)
 }
 
-/// Every task, in an order that depends only on the colliders: chunk by chunk.
+/// Every task, sorted by chunk, in an order that depends only on the colliders.
 pub fn plan(scene: &Scene) -> Result<Vec<RasterTask>, Cancelled> {
     let lists: Vec<Vec<RasterTask>> = Vec::from_iter(batches(scene))
         .into_par_iter()
@@ -113,7 +113,7 @@ fn plan_batch(
             _ => {
                 tasks.push(task);
                 if tasks.len().is_multiple_of(BATCH) {
-                    // The next check of the progress sees a refusal.
+                    // If this exceeds the memory limit, the next `progress.check()` fails.
                     let _ = scene.progress.claim(BATCH * size_of::<RasterTask>());
                 }
             }

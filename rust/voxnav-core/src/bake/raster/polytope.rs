@@ -1,6 +1,7 @@
-//! The heights that a convex solid with flat faces covers over a rectangle.
+//! The range of heights that a convex polytope covers over a rectangle.
 //!
-//! It meets a box unless one of its faces, or a side of its outline along an axis, separates them.
+//! By the separating axis theorem, the polytope meets a box unless one of its faces, or an edge of
+//! its silhouette along an axis, separates them.
 
 use glam::{DAffine3, DVec3};
 
@@ -8,7 +9,7 @@ use super::cell_axis::{Interval, lesser};
 use crate::bake::Bounds;
 use crate::bake::shapes::{ConvexHull, outline};
 
-/// `offset - x * along_x - z * along_z`
+/// The linear function `offset - x * along_x - z * along_z`.
 #[derive(Clone, Copy)]
 struct PlaneBound {
     along_x: f64,
@@ -19,11 +20,11 @@ struct PlaneBound {
 /// A convex solid in map space.
 #[derive(Default)]
 pub struct Polytope {
-    /// Each is at least y.
+    /// Upper bounds on y: inside the solid, each function is at least y.
     ceilings: Vec<PlaneBound>,
-    /// Each is at least -y.
+    /// Lower bounds on y: inside the solid, each function is at least -y.
     floors: Vec<PlaneBound>,
-    /// Each is at least 0.
+    /// Vertical planes: inside the solid, each function is at least 0.
     walls: Vec<PlaneBound>,
 }
 
@@ -35,7 +36,8 @@ impl Polytope {
         polytope
     }
 
-    /// A hull in map space, and its least thickness. `bounds` is the tight box round it there.
+    /// Transforms a hull into map space, and also returns its least thickness. `bounds` is its
+    /// tight bounding box in map space.
     pub fn new(hull: &ConvexHull, map_from_shape: DAffine3, bounds: Bounds) -> (Self, f64) {
         let mut polytope = Self::default();
         for (axis, direction) in DVec3::AXES.into_iter().enumerate() {
@@ -60,7 +62,8 @@ impl Polytope {
                 [point[(axis + 1) % 3], point[(axis + 2) % 3]]
             });
             for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
-                // A side too short for its direction to be more than noise is left to its neighbours.
+                // Skip an edge that is too short to have a reliable direction. Its neighbours bound
+                // the solid.
                 let normal = (to - from).cross(direction);
                 if normal.length_squared() > 1e-12 {
                     polytope.cut_oblique(normal, normal.dot(from));
@@ -70,7 +73,8 @@ impl Polytope {
         (polytope, thickness)
     }
 
-    /// As [`Self::cut`], but for planes square to an axis, which the bounds have given already.
+    /// As [`Self::cut`], but skips planes perpendicular to an axis, which the bounding box already
+    /// provides.
     fn cut_oblique(&mut self, normal: DVec3, distance: f64) {
         if normal.cmpne(DVec3::ZERO).bitmask().count_ones() > 1 {
             self.cut(normal, distance);

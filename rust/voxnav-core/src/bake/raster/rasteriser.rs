@@ -27,14 +27,14 @@ pub(super) fn memory_bytes((voxels, faces, floors): &RasterisedChunk) -> usize {
         + floors.as_deref().map_or(0, FloorSampleChunk::memory_bytes)
 }
 
-/// One thread's scratch space, in which it draws one chunk after another.
+/// One thread's scratch memory, reused for each chunk that the thread rasterises.
 pub(super) struct ChunkRasteriser<'a> {
     scene: &'a Scene<'a>,
     voxels: CellAxis,
     chunk_bits: ChunkBits,
     /// `None` if only the voxels are wanted.
     faces: Option<(FacetBuilder, FloorSampleBuilder)>,
-    /// The room from which a shape may reach the chunk.
+    /// The box, in map space, that a shape must enter to affect the current chunk.
     reach: Bounds,
 }
 
@@ -49,7 +49,7 @@ impl<'a> ChunkRasteriser<'a> {
         }
     }
 
-    /// Draws all the tasks of one chunk, and counts them as progress.
+    /// Draws all the tasks of one chunk, and reports them as progress.
     pub fn rasterise_chunk(&mut self, tasks: &[RasterTask]) -> Result<RasterisedChunk, Cancelled> {
         let progress = self.scene.progress;
         self.draw_all(tasks, |weight| progress.advance(weight))
@@ -71,7 +71,7 @@ impl<'a> ChunkRasteriser<'a> {
         for task in tasks {
             progress.check()?;
             self.draw(task);
-            // Reporting each small task would have the threads fight over the counter.
+            // Report in batches, to avoid contention on the shared counter.
             unreported += task.weight();
             if unreported > 4096 {
                 report(std::mem::take(&mut unreported));

@@ -1,8 +1,9 @@
-//! The heights that a sphere, capsule or cylinder, under any transform, covers over a rectangle.
+//! The range of heights that a sphere, capsule or cylinder, under any transform, covers over a
+//! rectangle.
 //!
-//! A convex solid's highest point in a column is its own top, or the top of its cut through one of
-//! the column's sides, or where one of the column's edges leaves it. Each has a closed form for
-//! the unit ball and the unit cylinder, so nothing is tessellated.
+//! A convex solid's highest point in a column is one of three: the solid's own top, the top of its
+//! cross-section with a side of the column, or the point where an edge of the column leaves it.
+//! Each has a closed form for the unit ball and the unit cylinder, so nothing is tessellated.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
@@ -10,9 +11,9 @@ use super::cell_axis::Interval;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum UnitSolid {
-    /// Of radius 1.
+    /// A ball of radius 1.
     Ball,
-    /// Of radius 1, from -1 to 1 along y.
+    /// A cylinder of radius 1, from -1 to 1 along y.
     Cylinder,
 }
 
@@ -36,7 +37,7 @@ impl RoundSolid {
         }
     }
 
-    /// Its least thickness across its own axes.
+    /// The solid's least thickness along its own axes.
     pub fn thickness(&self) -> f64 {
         let rows = self.inverse.transpose();
         let densest = [rows.x_axis, rows.y_axis, rows.z_axis].map(DVec3::length);
@@ -80,7 +81,8 @@ impl RoundSolid {
         Interval::new(heights.low + self.centre.y, heights.high + self.centre.y)
     }
 
-    /// The heights of the upright line through `(x, z)` that are inside, all from the centre.
+    /// The heights at which the vertical line through `(x, z)` is inside the solid. All values are
+    /// relative to the solid's centre.
     #[inline]
     fn along_edge(&self, x: f64, z: f64) -> Interval {
         let origin = self.inverse.x_axis * x + self.inverse.z_axis * z;
@@ -92,7 +94,8 @@ impl RoundSolid {
         }
     }
 
-    /// Visits points of the unit solid's cut `normal · q = offset`, its highest and lowest among them.
+    /// Visits points of the unit solid's cross-section `normal · q = offset`, including its highest
+    /// and lowest.
     #[inline]
     fn visit_cut_extremes(&self, normal: DVec3, offset: f64, mut visit: impl FnMut(DVec3)) {
         let up = self.rows[1];
@@ -107,7 +110,8 @@ impl RoundSolid {
             }
             return;
         }
-        // A cut along the axis, or square to it, divides by zero here and fails the tests that follow.
+        // A plane parallel or perpendicular to the axis divides by zero here, and fails the tests
+        // that follow.
         let radial = normal.xz();
         for y in [-1.0, 1.0] {
             let middle = radial * ((offset - normal.y * y) / radial.length_squared());

@@ -8,7 +8,7 @@ use super::cell_axis::CellBox;
 use crate::bake::{Collider, Progress, Volume};
 use crate::voxel::{Chunk, Dimensions};
 
-/// What every thread reads.
+/// The read-only input that all threads share.
 pub(super) struct Scene<'a> {
     pub colliders: &'a [Collider],
     pub volume: &'a Volume,
@@ -52,7 +52,7 @@ impl RasterTask {
         self.first as usize..(self.first + self.count) as usize
     }
 
-    /// Its share of the bake, roughly.
+    /// A rough estimate of the task's cost, for reporting progress.
     pub fn weight(&self) -> u64 {
         8 + u64::from(self.count)
     }

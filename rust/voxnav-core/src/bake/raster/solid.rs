@@ -1,4 +1,5 @@
-//! Fills convex solids. Each only has to say which heights it covers over a rectangle.
+//! Fills convex solids. Each kind of solid only has to report the heights that it covers over a
+//! rectangle.
 
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -25,9 +26,9 @@ enum SolidKind {
 pub struct Solid<'a> {
     form: SolidKind,
     bounds: Bounds,
-    /// Whether it could lie in the gap between two layers of voxels.
+    /// Whether the solid could fit in the gap between two layers of voxels.
     thin: bool,
-    /// Its flat faces, clockwise from outside, for `to_map` to put into map space.
+    /// The flat faces, clockwise from outside. `to_map` transforms them into map space.
     pub faces: Cow<'a, [[DVec3; 3]]>,
     pub to_map: TriangleTransform,
 }
@@ -52,7 +53,7 @@ impl<'a> Solid<'a> {
             let (polytope, thickness) = Polytope::new(hull, transform, bounds);
             (SolidKind::Flat(polytope), thickness)
         };
-        // A size of 0 has no inverse, so round shapes are at least a speck in size.
+        // A size of 0 has no inverse, so round shapes get a tiny minimum size.
         let min_size = 1e-4
             / transform
                 .matrix3
@@ -118,7 +119,7 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// Visits the cells of `window` that it enters.
+    /// Visits the cells of `window` that the solid enters.
     pub fn visit_cells(&self, cells: CellAxis, window: CellBox, mut visit: impl FnMut(IVec3)) {
         let block = CellAxis::block([cells; 3], self.bounds).intersection(window);
         for column in box_coords(block.low, block.high.with_y(block.low.y)) {
@@ -131,7 +132,8 @@ impl<'a> Solid<'a> {
     }
 
     pub fn draw(&self, voxels: CellAxis, chunk_bits: &mut ChunkBits) {
-        // Along an axis that a thin solid is flat in, the gap between layers goes to the lower one.
+        // Along an axis in which a thin solid is flat, the gap between two layers belongs to the
+        // lower layer.
         let size = self.bounds.size();
         let flat = (size.max_element() / 20.0).max(1.0);
         let cell_axes = size.to_array().map(|side| match self.thin && side < flat {
@@ -166,8 +168,9 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// Settles a block at once if all its columns are alike. By convexity, they are if its four
-    /// corner columns each reach as far as the whole block does.
+    /// Handles a whole box at once if all its columns are alike, and returns whether they were. By
+    /// convexity, they are alike if each of the four corner columns reaches as far as the whole box
+    /// does.
     fn fill_if_uniform(
         &self,
         cell_axes: [CellAxis; 3],
@@ -203,7 +206,7 @@ impl<'a> Solid<'a> {
         self.bounds
     }
 
-    /// The heights that it covers over a rectangle.
+    /// The heights that the solid covers over a rectangle.
     #[inline]
     pub fn heights(&self, x: Interval, z: Interval) -> Interval {
         match &self.form {
@@ -230,7 +233,7 @@ impl<'a> Solid<'a> {
     }
 }
 
-/// A cylinder's two ends, as octagons drawn round them.
+/// A cylinder's two caps, as circumscribed octagons.
 fn caps(radius: f64, half_height: f64) -> Cow<'static, [[DVec3; 3]]> {
     const SIDES: u32 = 8;
     let step = TAU / f64::from(SIDES);

@@ -1,7 +1,8 @@
-//! The cells that a triangle enters, found column by column along the axis that it faces.
+//! Finds the cells that a triangle enters, column by column along the dominant axis of its normal.
 //!
-//! By the separating axis theorem, its stretch within a column is what its plane and its two side
-//! outlines have in common there. The same walk serves voxels, bricks and chunks.
+//! By the separating axis theorem, the triangle's interval within a column is the intersection of
+//! the intervals of its plane and of its two side projections. The same traversal serves voxels,
+//! bricks and chunks.
 
 use glam::{DAffine3, DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
@@ -17,7 +18,7 @@ pub struct Triangle {
     pub bounds: Bounds,
 }
 
-/// Puts a shape's triangles into map space.
+/// Transforms a shape's triangles into map space.
 #[derive(Clone, Copy)]
 pub struct TriangleTransform {
     map_from_shape: DAffine3,
@@ -33,7 +34,8 @@ impl TriangleTransform {
         }
     }
 
-    /// Takes corners that run clockwise as seen from the front. `None` if one is not finite.
+    /// `corners` must run clockwise as seen from the front. Returns `None` if a corner is not
+    /// finite.
     #[inline]
     pub fn place(&self, corners: [DVec3; 3]) -> Option<Triangle> {
         let [a, b, c] = corners.map(|corner| self.map_from_shape.transform_point3(corner));
@@ -58,13 +60,13 @@ impl Triangle {
         self.corners[0]
     }
 
-    /// Its corners as seen from above.
+    /// The corners as seen from above, as x and z.
     pub fn plan(&self) -> [DVec2; 3] {
         self.corners.map(DVec3::xz)
     }
 
-    /// Visits each upright column of voxels in `window` that it enters, with its highest point there.
-    /// It must not be upright itself.
+    /// Visits each vertical column of voxels in `window` that the triangle enters, with the
+    /// triangle's highest y in that column. The triangle must not be vertical.
     #[inline]
     pub fn visit_columns(&self, window: CellBox, mut visit: impl FnMut(IVec2, f64)) {
         let voxels = CellAxis::voxels(1.0);
@@ -105,14 +107,15 @@ impl Triangle {
         }
     }
 
-    /// Makes the upper side the front, if it is nearer level than upright.
+    /// Makes the upper side the front, if the triangle is within 60° of horizontal.
     pub fn face_up(&mut self) {
         if self.normal.y < -0.5 * self.normal.length() {
             self.normal = -self.normal;
         }
     }
 
-    /// Blocks the voxels that it enters. Where it lies between two layers, it blocks the one behind.
+    /// Blocks the voxels that the triangle enters. Where it lies between two layers, it blocks the
+    /// layer behind it.
     pub fn draw(&self, voxels: CellAxis, chunk_bits: &mut ChunkBits) {
         match self.facing() {
             0 => self.draw_along::<1, 2, 0>(voxels, chunk_bits),
@@ -121,7 +124,8 @@ impl Triangle {
         }
     }
 
-    /// Visits each cell of `window` that it enters, with a box round the part in that cell's column.
+    /// Visits each cell of `window` that the triangle enters, with a bounding box of the part in
+    /// that cell's column.
     #[inline]
     pub fn visit_cells(&self, cells: CellAxis, window: CellBox, visit: impl FnMut(IVec3, Bounds)) {
         match self.facing() {
@@ -140,7 +144,8 @@ impl Triangle {
         }
     }
 
-    /// The lattices for the two axes across the columns, and the cells that the bounds enter.
+    /// The cell axes `U` and `V`, which run across the columns, and the cells that the triangle's
+    /// bounding box enters.
     #[inline]
     fn extent<const U: usize, const V: usize>(&self, cells: CellAxis) -> ([CellAxis; 2], CellBox) {
         let mut block = CellAxis::block([cells; 3], self.bounds);
@@ -170,7 +175,7 @@ impl Triangle {
         if block.is_empty() {
             return;
         }
-        // What is within one voxel enters it, unless it can pass beside a small probe.
+        // A triangle that lies within one voxel blocks it, unless it can pass beside a small probe.
         let whole = !voxels.is_sparse();
         if whole && extent.low == extent.high {
             return chunk_bits.set(block.low);
@@ -200,7 +205,8 @@ impl Triangle {
                 let strip_v = along_v.extent_of(v, v);
                 let interval = row_depth.intersection(slope.over(strip_u, strip_v));
                 let (mut first, mut last) = voxels.cells(interval);
-                // The last outline can only narrow the span, which within one voxel changes nothing.
+                // The last projection can only narrow the interval, which changes nothing within
+                // one voxel.
                 if first != last || !whole {
                     let interval = interval.intersection(w_by_v.over(strip_v));
                     (first, last) = voxels.cells_or_beside(interval, below);
@@ -263,7 +269,7 @@ impl Triangle {
 struct DepthPlane {
     at_origin: f64,
     gradient: DVec2,
-    /// Endless for a triangle with no area, which has no plane.
+    /// Infinite for a triangle with no area, which has no plane. Otherwise 0.
     thickness: f64,
 }
 
@@ -292,7 +298,7 @@ impl DepthPlane {
     }
 }
 
-/// A triangle seen along one axis, with its corners in order of x.
+/// A triangle projected along one axis, with its corners in order of x.
 struct Projection {
     corners: [DVec2; 3],
     /// The gradients from the first corner to the second, the second to the third, and the first
@@ -317,7 +323,7 @@ impl Projection {
         }
     }
 
-    /// The y that it covers over a strip of x, which must overlap it.
+    /// The interval of y that the triangle covers over a strip of x, which must overlap it.
     #[inline]
     fn over(&self, strip: Interval) -> Interval {
         let ([a, b, c], [ab, bc, ac]) = (self.corners, self.gradients);

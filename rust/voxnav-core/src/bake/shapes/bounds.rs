@@ -1,4 +1,4 @@
-//! A box along the axes, in whatever space its user works in.
+//! An axis-aligned bounding box, in any space.
 
 use glam::{BVec3, DAffine3, DVec3};
 
@@ -13,7 +13,7 @@ impl Bounds {
         Self { low, high }
     }
 
-    /// The least box that holds these points, if there are any.
+    /// The smallest box that contains these points, if there are any.
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
         let boxes = points.into_iter().map(|point| Self::new(point, point));
         boxes.reduce(Self::union)
@@ -46,7 +46,7 @@ impl Bounds {
         (self.low.cmple(other.high) & other.low.cmple(self.high)).all()
     }
 
-    /// The least box that holds this one after a transform.
+    /// The smallest axis-aligned box that contains this box after a transform.
     pub fn transformed(self, transform: DAffine3) -> Self {
         let centre = transform.transform_point3(self.centre());
         let half = transform.matrix3.abs() * (self.size() / 2.0);

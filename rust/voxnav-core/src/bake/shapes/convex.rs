@@ -31,7 +31,7 @@ impl ConvexPoints {
     }
 }
 
-/// A convex solid as the slabs that it lies in, and its faces.
+/// A convex solid, as an intersection of slabs and as a list of faces.
 #[derive(Clone, Debug, Default)]
 pub struct ConvexHull {
     pub vertices: Vec<DVec3>,
@@ -73,7 +73,8 @@ impl ConvexHull {
         }
     }
 
-    /// Slabs are measured on every point, so a flaw in the hull never cuts anything off.
+    /// Slabs are measured over every point, so an error in the computed hull never cuts anything
+    /// off.
     fn around(points: &[Vec3]) -> Self {
         let vertices: Vec<_> = points.iter().map(|point| point.as_dvec3()).collect();
         let Some(bounds) = Bounds::around(vertices.iter().copied()) else {
@@ -106,7 +107,8 @@ impl HullSlab {
     }
 }
 
-/// Both sides of the polygon that the points span, if they have no volume: none for a line.
+/// If the points have no volume, the triangles of both sides of their polygon, which are none for a
+/// line. `None` if they have a volume.
 fn flat_face(points: &[DVec3], bounds: Bounds) -> Option<Vec<[DVec3; 3]>> {
     let farthest = |measure: &dyn Fn(DVec3) -> f64| {
         let by_measure = |a: &DVec3, b: &DVec3| measure(*a).total_cmp(&measure(*b));
@@ -137,13 +139,14 @@ fn flat_face(points: &[DVec3], bounds: Bounds) -> Option<Vec<[DVec3; 3]>> {
 }
 
 fn solid_faces(points: &[DVec3], bounds: Bounds) -> Vec<[DVec3; 3]> {
-    // The hull is found in `f32`, which a cloud about the origin in a unit cube suits best.
+    // The hull is computed in `f32`, which is most accurate for points in a unit cube about the
+    // origin.
     let (centre, size) = (bounds.centre(), bounds.size());
     let cloud: Vec<_> = points
         .iter()
         .map(|p| ((p - centre) / size).as_vec3())
         .collect();
-    // With no faces the solid is still bounded, by its outlines along the three axes.
+    // If the hull fails, the solid is still bounded by its silhouettes along the three axes.
     let (corners, faces) = parry3d::transformation::try_convex_hull(&cloud).unwrap_or_default();
     let corner = |index: u32| corners[index as usize].as_dvec3() * size + centre;
     faces

@@ -1,4 +1,5 @@
-//! Scales as Jolt applies them. It can't stretch a round shape or shear any, and evens such a scale out.
+//! Applies scales as Jolt does. Jolt can't stretch a round shape or shear any shape, and makes such
+//! a scale uniform.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -7,7 +8,8 @@ use super::{Collider, Shape};
 /// Relative differences under this are rounding.
 const TOLERANCE: f64 = 1e-4;
 
-/// Changes the shapes of one body, which are in its own space, to what Jolt collides under `world_from_body`.
+/// Changes one body's shapes, given in the body's space, to the shapes that Jolt collides with
+/// under `world_from_body`.
 pub fn even_out_scales(shapes: &mut [Collider], world_from_body: DMat3) {
     let (turn, scale) = decompose(world_from_body);
     let is_plain = |matrix: DMat3| {
@@ -27,7 +29,7 @@ pub fn even_out_scales(shapes: &mut [Collider], world_from_body: DMat3) {
     {
         return;
     }
-    // Each shape's own scale is evened out first, and then the body's for all of them together.
+    // First make each shape's own scale uniform, and then the body's scale for all shapes together.
     let parts: Vec<_> = shapes
         .iter()
         .map(|it| {
@@ -68,7 +70,7 @@ fn decompose(matrix: DMat3) -> (DMat3, DVec3) {
     )
 }
 
-/// A scale along the axes of a turned frame, unless it would shear that frame.
+/// Expresses a scale along the axes of a rotated frame. `None` if the scale would shear that frame.
 fn along(turn: DMat3, scale: DVec3) -> Option<DVec3> {
     let seen = turn.transpose() * DMat3::from_diagonal(scale) * turn;
     let diagonal = DVec3::new(seen.x_axis.x, seen.y_axis.y, seen.z_axis.z);

@@ -14,7 +14,7 @@ pub struct HeightMap {
     tiles: OnceLock<Vec<HeightRange>>,
 }
 
-/// The heights of some cells, at least.
+/// Conservative bounds on the heights of some cells.
 #[derive(Clone, Copy, Debug)]
 pub struct HeightRange {
     pub low: f64,
@@ -44,7 +44,8 @@ impl HeightMap {
     /// Engines mark a hole with NaN, or with the greatest `f32`.
     const HOLE: f32 = 1e30;
 
-    /// Takes `depth` rows of `width` heights: `None` unless there are that many, and 2 × 2 or more.
+    /// Takes `depth` rows of `width` heights. Returns `None` if the count is wrong, or the size is
+    /// under 2 × 2.
     pub fn new(width: usize, depth: usize, heights: Vec<f32>) -> Option<Self> {
         let size = IVec2::new(width.try_into().ok()?, depth.try_into().ok()?);
         let sound = size.min_element() >= 2 && width.checked_mul(depth) == Some(heights.len());
@@ -61,7 +62,7 @@ impl HeightMap {
         points.filter(|point| !point.y.is_nan())
     }
 
-    /// A box round the surface, unless it is all holes.
+    /// The surface's bounding box, or `None` if every sample is a hole.
     pub fn bounds(&self) -> Option<Bounds> {
         let HeightRange { low, high, .. } =
             self.tiles().iter().copied().reduce(HeightRange::union)?;
@@ -89,7 +90,8 @@ impl HeightMap {
         }
     }
 
-    /// The heights over and under a box. What lies beyond the edge counts as a hole.
+    /// The range of heights within a box's extent along x and z. Space beyond the edge counts as a
+    /// hole.
     pub(in crate::bake) fn height_range(&self, bounds: Bounds) -> HeightRange {
         let reach = bounds.low.abs().max(bounds.high.abs()).xz();
         let beyond = HeightRange {

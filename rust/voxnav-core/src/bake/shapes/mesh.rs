@@ -1,4 +1,4 @@
-//! A soup of triangles.
+//! A triangle soup.
 
 use std::sync::OnceLock;
 
@@ -14,9 +14,9 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// Each triangle's corners run clockwise as seen from its front. A triangle blocks the way
-    /// from both sides whatever `two_sided` says: that only tells a floor from a ceiling.
-    /// One with a corner that is not finite is left out of the bake.
+    /// Each triangle's corners run clockwise as seen from its front. Triangles always block from
+    /// both sides: `two_sided` only helps to tell a floor from a ceiling. A triangle with a corner
+    /// that is not finite is left out of the bake.
     pub fn new(triangles: Vec<[Vec3; 3]>, two_sided: bool) -> Self {
         Self {
             triangles,

@@ -1,7 +1,7 @@
-//! Plain collision shapes, as a physics engine describes them, and their places in the world.
+//! Plain collision shapes, as a physics engine describes them, and their transforms.
 //!
-//! Making one only moves its data in. Whatever is derived from it is worked out once, by the
-//! first thread that needs it, and shared by all its instances.
+//! Constructing a shape only moves its data in. Derived data is computed once, by the first thread
+//! that needs it, and is shared by all the shape's instances.
 
 mod bounds;
 mod convex;
@@ -19,7 +19,7 @@ use glam::{DAffine3, DVec3, Vec3};
 pub use height_map::HeightMap;
 pub use mesh::Mesh;
 
-/// A shape about its own origin. Round shapes stand along y.
+/// A shape centred on its own origin. The axis of a capsule or cylinder is y.
 #[derive(Debug)]
 pub enum Shape {
     /// Every point with `normal · point <= distance`.
@@ -66,20 +66,20 @@ impl Shape {
             Self::Capsule { radius, height } | Self::Cylinder { radius, height } => {
                 is_length(radius) && is_length(height)
             }
-            // These leave out their own points that are not finite.
+            // These shapes ignore their own points that are not finite.
             Self::Convex(_) | Self::Mesh(_) | Self::HeightMap(_) => true,
         }
     }
 }
 
-/// One instance of a shape, under any move, turn, scale, shear or mirror.
+/// One instance of a shape, under any translation, rotation, scale, shear or mirror.
 #[derive(Clone, Debug)]
 pub struct Collider {
     pub shape: Arc<Shape>,
     pub world_from_shape: DAffine3,
     /// Whether generated links may start on it.
     pub starts_links: bool,
-    /// Whether a volume that grows to cover its level has to cover it.
+    /// Whether a volume that grows to cover its level must cover this collider.
     pub is_in_level: bool,
 }
 
@@ -93,16 +93,16 @@ impl Collider {
         }
     }
 
-    /// False if its size or transform is not finite, or it is scaled to nothing. Such a collider
-    /// is never baked.
+    /// False if the size or transform is not finite, or the scale is zero. An invalid collider is
+    /// never baked.
     pub fn is_valid(&self) -> bool {
         self.shape.has_finite_size()
             && self.world_from_shape.is_finite()
             && self.world_from_shape.matrix3.determinant().is_normal()
     }
 
-    /// The tight box round it in another frame, unless it is endless, empty or not sound.
-    /// That of a height map holds its surface.
+    /// The tight bounding box in another frame, or `None` if the collider is infinite, empty or
+    /// invalid. A height map's box contains only its surface.
     pub fn bounds(&self, frame_from_world: DAffine3) -> Option<Bounds> {
         if !self.is_valid() {
             return None;

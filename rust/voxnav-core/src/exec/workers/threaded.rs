@@ -22,12 +22,13 @@ pub struct Workers {
     _threads: JoinOnDrop,
 }
 
-/// A way to ask a pool for help that doesn't keep it alive. The default has no pool.
+/// A weak reference to a pool, for starting background jobs. The default handle has no pool.
 #[derive(Clone, Default)]
 pub struct WorkersHandle(Weak<ThreadPool>);
 
 impl WorkersHandle {
-    /// How many threads can help and still leave one core to the caller: at least one, if there is a pool.
+    /// How many threads can work while leaving one core to the caller. It is at least 1 if there is
+    /// a pool, and otherwise 0.
     pub fn spare_threads(&self) -> usize {
         self.0
             .upgrade()
@@ -47,7 +48,7 @@ struct JoinOnDrop(Vec<JoinHandle<()>>);
 impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         for thread in self.0.drain(..) {
-            // A panic has been reported by the panic hook already.
+            // The panic hook has already reported any panic.
             let _ = thread.join();
         }
     }
@@ -83,7 +84,7 @@ impl Workers {
         self.pool.spawn(job);
     }
 
-    /// Runs `job` on the pool, which its parallel iterators then use, and waits for it.
+    /// Runs `job` on the pool and waits for it. Parallel iterators inside `job` use this pool.
     pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
         self.pool.install(job)
     }
