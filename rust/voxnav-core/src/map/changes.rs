@@ -38,7 +38,7 @@ pub struct Change {
 }
 
 pub struct Changes {
-    /// Oldest first, each with the revision that it led to.
+    /// The changes, oldest first, each with the revision that it produced.
     recent: VecDeque<(Revision, Change)>,
     /// The log has every change after this revision.
     complete_after: Revision,

@@ -191,7 +191,7 @@ impl BitGrid {
         &self.chunks
     }
 
-    /// The chunk at these chunk coordinates, unless it is empty or outside.
+    /// The chunk at these chunk coordinates, or `None` if it is empty or outside the grid.
     #[inline]
     pub fn chunk(&self, at: IVec3) -> Option<&Arc<Chunk>> {
         self.chunks.get(at)

@@ -214,12 +214,12 @@ fn only_a_change_across_the_path_brings_a_new_search() {
     drone.fly(20);
     drone
         .nav_map
-        .update(Ok(nav_map_map(&two_ways(54..60), Layout::default())));
+        .update(Ok(placed_bake(&two_ways(54..60), Layout::default())));
     drone.fly(20);
     assert_eq!(drone.searches, 1);
     drone
         .nav_map
-        .update(Ok(nav_map_map(&two_ways(0..6), Layout::default())));
+        .update(Ok(placed_bake(&two_ways(0..6), Layout::default())));
     drone.fly(400);
     assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
 }
@@ -235,7 +235,7 @@ fn after_stopping_short_it_tries_again_when_the_map_changes() {
     );
     drone
         .nav_map
-        .update(Ok(nav_map_map(&two_ways(0..0), Layout::default())));
+        .update(Ok(placed_bake(&two_ways(0..0), Layout::default())));
     drone.fly(200);
     assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
 }
@@ -254,7 +254,7 @@ fn a_drone_that_is_pushed_behind_a_wall_searches_again() {
 fn the_path_and_the_target_move_with_the_level() {
     let solid = two_ways(0..0);
     let mut drone = Drone::new(&solid, WEST, EAST);
-    let map = nav_map_map(&solid, Layout::default());
+    let map = placed_bake(&solid, Layout::default());
     let baked = map.baked.clone();
     drone.nav_map.update(Ok(map));
     drone.fly(20);

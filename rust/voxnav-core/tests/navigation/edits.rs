@@ -43,7 +43,7 @@ fn an_edit_of_costs_keeps_the_views_and_a_new_bake_drops_the_edits() {
         request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&nav_map),
         Ok(true)
     );
-    nav_map.update(Ok(nav_map_map(&solid, Default::default())));
+    nav_map.update(Ok(placed_bake(&solid, Default::default())));
     assert_eq!(
         request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&nav_map),
         Ok(false)

@@ -271,7 +271,7 @@ fn obstacles_outlive_a_bake_and_move_with_the_level_but_their_trails_end() {
     let place = |x| nav_map.place(Owner(1), obstacle(cuboid([x, 5.0, 5.0], [1.0; 3]), effect));
     let blocked = || [5, 15].map(|x| nav_map.blocking(Voxel::new(x, 5, 5)));
     place(5.0).unwrap();
-    let first = nav_map_map(&solid, Layout::default()).baked;
+    let first = placed_bake(&solid, Layout::default()).baked;
     let serve = |baked: &Arc<_>, x| {
         nav_map.update(Ok(PlacedBake {
             baked: Arc::clone(baked),
@@ -283,7 +283,7 @@ fn obstacles_outlive_a_bake_and_move_with_the_level_but_their_trails_end() {
     place(15.0).unwrap();
     assert_eq!(blocked(), [1.0, 1.0]);
     serve(&first, 1000.0);
-    serve(&nav_map_map(&solid, Layout::default()).baked, 1000.0);
+    serve(&placed_bake(&solid, Layout::default()).baked, 1000.0);
     assert_eq!(blocked(), [0.0, 1.0]);
 }
 

@@ -206,7 +206,7 @@ fn a_level_that_is_moved_turned_mirrored_and_scaled_gives_the_same_path() {
     let nav_map = nav_map(&solid);
     nav_map.update(Ok(PlacedBake {
         placement: Placement::new(motion),
-        ..nav_map_map(&solid, Layout::default())
+        ..placed_bake(&solid, Layout::default())
     }));
     let answer = request(moved(from), moved(to), radius(3.0)).answer_now(&nav_map);
     assert_eq!(answer.path.len(), plain.path.len());
@@ -227,9 +227,9 @@ fn a_sliced_request_waits_for_the_first_bake_and_answers_for_the_newest_one() {
     assert_eq!(request.answer_now(&nav_map).outcome.code(), Code::NoMap);
     let mut task = request.into_task(nav_map.clone());
     assert!(task.advance(1000).is_none() && task.counter().is_waiting());
-    nav_map.update(Ok(nav_map_map(&wall_with_hole(4), Layout::default())));
+    nav_map.update(Ok(placed_bake(&wall_with_hole(4), Layout::default())));
     assert!((0..20).all(|_| task.advance(1).is_none()));
-    nav_map.update(Ok(nav_map_map(&wall_with_hole(0), Layout::default())));
+    nav_map.update(Ok(placed_bake(&wall_with_hole(0), Layout::default())));
     let answer = run_to_end(&mut task, 100);
     assert_eq!(answer.outcome.code(), Code::Incomplete);
 }

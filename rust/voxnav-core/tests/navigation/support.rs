@@ -82,7 +82,7 @@ pub fn random_point(rng: &mut Rng, solid: &BitGrid) -> Vec3 {
     solid.dimensions().size().as_vec3() * Vec3::new(rng.f32(), rng.f32(), rng.f32())
 }
 
-pub fn nav_map_map(solid: &BitGrid, layout: Layout) -> PlacedBake {
+pub fn placed_bake(solid: &BitGrid, layout: Layout) -> PlacedBake {
     PlacedBake {
         baked: Arc::new(BakedMap::from_solid(solid.clone())),
         layout,
@@ -92,7 +92,7 @@ pub fn nav_map_map(solid: &BitGrid, layout: Layout) -> PlacedBake {
 
 pub fn nav_map_with(solid: &BitGrid, layout: Layout) -> NavMap {
     let nav_map = NavMap::new(WorkersHandle::default(), None);
-    nav_map.update(Ok(nav_map_map(solid, layout)));
+    nav_map.update(Ok(placed_bake(solid, layout)));
     nav_map
 }
 

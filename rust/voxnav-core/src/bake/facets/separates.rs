@@ -101,7 +101,8 @@ impl Facets {
         })
     }
 
-    /// Where a short segment first meets a face, from 0 at its start to 1 at its end, and that face's normal.
+    /// Where a short segment first meets a face, from 0 at the segment's start to 1 at its end, and
+    /// that face's normal.
     pub fn first_hit(&self, from: MapPoint, to: MapPoint) -> Option<(f32, Vec3A)> {
         let mut first = (f32::INFINITY, Vec3A::ZERO);
         self.any_between(from.0.min(to.0), from.0.max(to.0), |facet, centre| {

@@ -52,7 +52,7 @@ impl Climb {
 /// The floor samples of one chunk's bricks. A chunk has at least one sample.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FloorSampleChunk {
-    /// Each brick's index in `bricks` plus 1, or 0 if it has no samples.
+    /// Each brick's index in `voxels` plus 1, or 0 if it has no samples.
     slots: [u16; 512],
     voxels: Box<[Brick]>,
     /// The index of each brick's first sample, followed by the total count. A brick whose samples

@@ -43,9 +43,9 @@ pub enum Shape {
         height: f64,
     },
     Convex(ConvexPoints),
-    /// Hollow, even if it is closed.
+    /// A mesh is hollow, even if it is closed.
     Mesh(Mesh),
-    /// Solid all the way down.
+    /// A height map is solid all the way down.
     HeightMap(HeightMap),
 }
 
@@ -77,7 +77,7 @@ impl Shape {
 pub struct Collider {
     pub shape: Arc<Shape>,
     pub world_from_shape: DAffine3,
-    /// Whether generated links may start on it.
+    /// Whether generated links may start on this collider.
     pub starts_links: bool,
     /// Whether a volume that grows to cover its level must cover this collider.
     pub is_in_level: bool,
