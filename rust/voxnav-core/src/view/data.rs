@@ -16,6 +16,7 @@ use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Dimensions, Voxel};
 
 pub struct View {
+    /// The map that this view was derived from.
     pub(super) snapshot: Snapshot,
     pub(super) floors: Option<Arc<Floors>>,
     pub(super) blocked: BitGrid,
@@ -25,12 +26,6 @@ pub struct View {
 }
 
 impl View {
-    /// The map that this view was derived from.
-    #[inline]
-    pub fn snapshot(&self) -> &Snapshot {
-        &self.snapshot
-    }
-
     /// Whether this is a walker's view.
     pub fn is_of_floors(&self) -> bool {
         self.floors.is_some()
