@@ -69,7 +69,7 @@ enum Task {
     BenchTerrain,
     /// Shake 500 agents and their level at random for a long time, and check that all holds
     Soak(soak::Options),
-    /// Check the format, lints and static types of the Rust and GDScript code, and the workflow
+    /// Check the format, lints, imports and static types of the Rust and GDScript code, and the workflow
     Lint,
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask lint`: runs every linter, and names the ones that objected.
 
+mod imports;
 mod static_types;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +13,12 @@ use crate::{addon, files, process, workspace};
 type Linter = fn() -> Result<()>;
 
 pub fn run() -> Result<()> {
-    let linters: [(&str, Linter); 6] = [
+    let linters: [(&str, Linter); 7] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("actionlint", actionlint),
+        ("imports", imports::check),
         ("clippy", clippy),
         ("static types", static_types::check),
     ];
