@@ -19,7 +19,8 @@ Third-party notices for VoxNav
 VoxNav's library contains the software listed here. Ship this file, and LICENSE, with your game.
 
 The crates marked MPL-2.0 are used unmodified. Their source code is available under that
-licence at the address given for each, and from Cargo by name and version.
+licence at the address given for each, and from Cargo by name and version. In place of
+their dependency godot-cell, VoxNav has its own crate of that name, which LICENSE covers.
 
 ";
 
@@ -124,6 +125,7 @@ mod tests {
             "Mozilla Public License Version 2.0",
             "\nparry3d ",
             "\nrayon-core ",
+            "\nlock_api ",
             "Permission is hereby granted",
         ] {
             assert!(notices.contains(wanted), "{wanted}");
@@ -133,6 +135,7 @@ mod tests {
             "proptest",
             "pathfinding",
             "godot-macros",
+            "godot-cell",
             "voxnav-core",
         ] {
             assert!(!notices.contains(&format!("\n{unlinked} ")), "{unlinked}");
