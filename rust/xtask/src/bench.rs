@@ -52,8 +52,16 @@ pub fn frames(map: &Path) -> Result<()> {
     process::run(script("res://bench/frame_budget.gd")?.arg(std::path::absolute(map)?))
 }
 
-pub fn crowd() -> Result<()> {
-    process::run(&mut script("res://bench/crowd.gd")?)
+pub fn crowd(filter: &[String]) -> Result<()> {
+    let (flyers, walkers): (Vec<_>, Vec<_>) = filter.iter().partition(|word| *word == "flyers");
+    if filter.is_empty() || !flyers.is_empty() {
+        process::run(&mut script("res://bench/crowd.gd")?)?;
+        println!();
+    }
+    if filter.is_empty() || !walkers.is_empty() {
+        process::run(script("res://bench/crowd_peers.gd")?.args(walkers))?;
+    }
+    Ok(())
 }
 
 pub fn terrain() -> Result<()> {

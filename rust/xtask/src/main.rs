@@ -58,8 +58,11 @@ enum Task {
         /// A .3dmap file, with its .3dscen beside it
         map: PathBuf,
     },
-    /// Measure in Godot what 1,000 navigators with avoidance cost among moving obstacles
-    BenchCrowd,
+    /// Measure in Godot what crowds cost: flyers alone, and walkers beside NavigationAgent3D
+    BenchCrowd {
+        /// `flyers`, or words that pick rows of walkers; `voxnav` or `godot` picks one side
+        filter: Vec<String>,
+    },
     /// Compare walkers with Godot's navigation mesh
     BenchWalkers {
         /// A folder of levels as .obj files
@@ -94,7 +97,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Reference => reference::run()?,
         Task::Bench { args } => bench::all(&args)?,
         Task::BenchFrames { map } => bench::frames(&map)?,
-        Task::BenchCrowd => bench::crowd()?,
+        Task::BenchCrowd { filter } => bench::crowd(&filter)?,
         Task::BenchWalkers { folder } => bench::walkers(&folder)?,
         Task::BenchTerrain => bench::terrain()?,
         Task::Soak(options) => soak::run(&options)?,
