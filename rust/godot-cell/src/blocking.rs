@@ -327,7 +327,8 @@ mod tests {
 
     #[test]
     fn ending_a_suspension_before_a_later_guard_panics_and_poisons() {
-        let misuses: [fn(&GdCell<u8>, InaccessibleGuard<u8>); 3] = [
+        type Misuse = fn(&GdCell<u8>, InaccessibleGuard<u8>);
+        let misuses: [Misuse; 3] = [
             |cell, suspension| {
                 let _reader = cell.borrow();
                 drop(suspension);
