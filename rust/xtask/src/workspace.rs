@@ -4,6 +4,10 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
+/// Cargo's arguments for the core with none of its features. With `--workspace`, the crates that
+/// depend on the core would turn them on again.
+pub const CORE_WITHOUT_THREADS: [&str; 2] = ["--package=voxnav-core", "--no-default-features"];
+
 /// The repository's top folder.
 pub fn root() -> PathBuf {
     // Cargo's word at run time stays right when the repository moves with its build folder.

@@ -13,13 +13,16 @@ use crate::{addon, files, process, workspace};
 type Linter = fn() -> Result<()>;
 
 pub fn run() -> Result<()> {
-    let linters: [(&str, Linter); 7] = [
+    let linters: [(&str, Linter); 8] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("actionlint", actionlint),
         ("imports", imports::check),
-        ("clippy", clippy),
+        ("clippy", || clippy(&["--workspace"])),
+        ("clippy without threads", || {
+            clippy(&workspace::CORE_WITHOUT_THREADS)
+        }),
         ("static types", static_types::check),
     ];
     let mut failed = Vec::new();
@@ -43,9 +46,9 @@ fn rustfmt() -> Result<()> {
     process::run(workspace::cargo("fmt").args(["--all", "--check"]))
 }
 
-fn clippy() -> Result<()> {
-    let arguments = ["--workspace", "--all-targets", "--", "--deny", "warnings"];
-    process::run(workspace::cargo("clippy").args(arguments))
+fn clippy(packages: &[&str]) -> Result<()> {
+    let arguments = ["--all-targets", "--", "--deny", "warnings"];
+    process::run(workspace::cargo("clippy").args(packages).args(arguments))
 }
 
 fn actionlint() -> Result<()> {

@@ -3,15 +3,44 @@
 //! Rust's harness can't skip a test once it runs. A test that lacks its data writes one line
 //! that begins with `SKIPPED` straight to stderr, past the capture, and returns.
 
+use std::process::Command;
+
 use anyhow::Result;
 
 use super::tally::Tally;
 use crate::process::Watched;
 use crate::workspace;
 
+/// The tests with one of these in their name run again on a core that is built without threads.
+/// That feature changes only where work runs, so the other tests would show nothing new.
+const WITHOUT_THREADS: [&str; 4] = ["exec::", "jobs::", "scheduling::", "thread"];
+
 pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
     let mut cargo = workspace::cargo("test");
     cargo.args(["--workspace", "--no-fail-fast", "--", filter]);
+    run_cargo(cargo, "", tally)?;
+    if filter.is_empty() {
+        run_without_threads(&WITHOUT_THREADS, tally)?;
+    } else if WITHOUT_THREADS.iter().any(|word| filter.contains(word)) {
+        run_without_threads(&[filter], tally)?;
+    }
+    Ok(())
+}
+
+fn run_without_threads(filters: &[&str], tally: &mut Tally) -> Result<()> {
+    let mut cargo = workspace::cargo("test");
+    cargo
+        .args(workspace::CORE_WITHOUT_THREADS)
+        // Optimising the core and its tests again would take 2 CPU minutes, to save 20 seconds.
+        .args(["--config", "profile.dev.package.voxnav-core.opt-level=0"])
+        .args(["--tests", "--no-fail-fast", "--"])
+        .args(filters)
+        .env("PROPTEST_CASES", "4");
+    run_cargo(cargo, " [without threads]", tally)
+}
+
+/// `suffix` follows the name of each test that fails.
+fn run_cargo(cargo: Command, suffix: &str, tally: &mut Tally) -> Result<()> {
     let mut process = Watched::spawn(cargo, None)?;
     let mut counts = Counts::default();
     while let Some(line) = process.next_line() {
@@ -22,8 +51,9 @@ pub fn run(filter: &str, tally: &mut Tally) -> Result<()> {
     if let Some(problem) = process.finish()?.problem()
         && counts.failed.is_empty()
     {
-        tally.fail("cargo test", problem);
+        tally.fail(&format!("cargo test{suffix}"), problem);
     }
+    counts.failed.iter_mut().for_each(|name| *name += suffix);
     counts.add_to(tally);
     Ok(())
 }
