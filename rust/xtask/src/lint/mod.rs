@@ -1,5 +1,6 @@
 //! `cargo xtask lint`: runs every linter, and names the ones that objected.
 
+mod imports;
 mod static_types;
 
 use std::path::{Path, PathBuf};
@@ -12,12 +13,16 @@ use crate::{addon, files, process, workspace};
 type Linter = fn() -> Result<()>;
 
 pub fn run() -> Result<()> {
-    let linters: [(&str, Linter); 6] = [
+    let linters: [(&str, Linter); 8] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
         ("actionlint", actionlint),
-        ("clippy", clippy),
+        ("imports", imports::check),
+        ("clippy", || clippy(&["--workspace"])),
+        ("clippy without threads", || {
+            clippy(&workspace::CORE_WITHOUT_THREADS)
+        }),
         ("static types", static_types::check),
     ];
     let mut failed = Vec::new();
@@ -41,9 +46,9 @@ fn rustfmt() -> Result<()> {
     process::run(workspace::cargo("fmt").args(["--all", "--check"]))
 }
 
-fn clippy() -> Result<()> {
-    let arguments = ["--workspace", "--all-targets", "--", "--deny", "warnings"];
-    process::run(workspace::cargo("clippy").args(arguments))
+fn clippy(packages: &[&str]) -> Result<()> {
+    let arguments = ["--all-targets", "--", "--deny", "warnings"];
+    process::run(workspace::cargo("clippy").args(packages).args(arguments))
 }
 
 fn actionlint() -> Result<()> {
