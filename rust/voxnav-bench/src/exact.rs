@@ -1,6 +1,6 @@
 //! Checks the exact search against the listed lengths.
 
-use voxnav_core::query::Outcome;
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 
 use crate::maps::{Map, Scenario};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::IVec3;
-use voxnav_core::query::Outcome;
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, box_coords};
 

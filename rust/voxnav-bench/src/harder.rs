@@ -9,7 +9,7 @@ use voxnav_bench::maps::{Map, Scenario};
 use voxnav_bench::subject::{Subject, default_search};
 use voxnav_core::bake::BakedMap;
 use voxnav_core::map::Selection;
-use voxnav_core::query::{Outcome, Settings};
+use voxnav_core::request::{Outcome, Settings};
 use voxnav_core::store::{self, StoredMap};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{Voxel, box_coords};

@@ -8,7 +8,7 @@ use voxnav_bench::flat::Flat;
 use voxnav_bench::maps::{Map, Scenario};
 use voxnav_bench::peer::Peer;
 use voxnav_bench::subject::{Subject, default_search, exact_search};
-use voxnav_core::query::Outcome;
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::Voxel;
 

@@ -5,7 +5,7 @@ use voxnav_bench::maps::Map;
 use voxnav_bench::subject::{Subject, default_search};
 use voxnav_core::bake::{Collider, Shape};
 use voxnav_core::map::{Effect, Obstacle, Owner};
-use voxnav_core::query::Settings;
+use voxnav_core::request::Settings;
 use voxnav_core::view::Layout;
 
 use crate::measure::{mean, seconds};

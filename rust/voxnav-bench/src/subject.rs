@@ -5,7 +5,8 @@ use std::sync::Arc;
 use voxnav_core::bake::BakedMap;
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Answer, GridType, NavMap, PlacedBake, Request, Settings};
+use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::request::{Answer, GridType, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel};
 

@@ -2,7 +2,7 @@
 
 use voxnav_bench::maps::Map;
 use voxnav_bench::subject::{Subject, default_search, exact_search};
-use voxnav_core::query::{GridType, Settings};
+use voxnav_core::request::{GridType, Settings};
 use voxnav_core::view::Layout;
 
 use crate::measure::{mean, seconds};

@@ -7,7 +7,7 @@ use std::alloc::System;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use voxnav_bench::generate;
 use voxnav_bench::subject::{Subject, default_search};
-use voxnav_core::query::Outcome;
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 
 #[global_allocator]

@@ -7,7 +7,7 @@ use voxnav_bench::maps::{self, Map};
 use voxnav_bench::peer::Peer;
 use voxnav_bench::subject::{Subject, default_search};
 use voxnav_bench::{exact, generate};
-use voxnav_core::query::Outcome;
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 
 fn shared_maps(test: &str) -> impl Iterator<Item = Map> {

@@ -24,12 +24,24 @@ pub mod search;
 
 pub mod terrain;
 
+pub mod space;
+
 pub mod path;
+
+pub mod request;
+
+pub mod plan;
+
+pub mod navmap;
 
 pub mod query;
 
+pub mod places;
+
+pub mod pick;
+
 pub mod debug;
 
-pub mod tracker;
-
 pub mod agent;
+
+pub mod world;

@@ -1,38 +1,23 @@
 //! The VoxNav GDExtension: nodes and resources over `voxnav-core`.
 //!
-//! A class here converts values, holds handles and emits signals. Geometry and decisions belong
-//! in the core.
+//! A class here converts values, holds a key into the core's world and emits signals. Geometry and decisions
+//! belong in the core. The modules are layers: each uses only those declared above it.
 
-mod complaints;
-mod convert;
-mod drawing;
-mod editor;
-mod follower;
-mod height_mapper;
-mod link;
-mod manager;
-mod map_data;
-mod map_link;
-mod mapper;
-mod names;
-mod navigator;
-mod node_ref;
-mod obstacle;
-mod optional;
-mod own_resource;
-mod own_settings;
-mod path_result;
-mod path_settings;
-mod path_solver;
+mod support;
+
 mod physics;
-mod quitting;
-mod registry;
-mod requests;
-mod roof;
-mod runtime;
-mod signals;
-mod threads;
-mod vetting;
+
+mod resources;
+
+mod server;
+
+mod baking;
+
+mod drawing;
+
+mod nodes;
+
+mod editor;
 
 use godot::init::InitStage;
 use godot::prelude::*;
@@ -44,15 +29,15 @@ struct VoxNav;
 unsafe impl ExtensionLibrary for VoxNav {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
-            threads::mark_as_main();
-            own_resource::settle_defaults();
-            runtime::start();
+            support::threads::mark_as_main();
+            nodes::own_resource::settle_defaults();
+            server::start(nodes::NodeHooks::default());
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            runtime::shut_down();
+            server::shut_down();
         }
     }
 }

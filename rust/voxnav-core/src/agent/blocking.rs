@@ -5,6 +5,7 @@ use glam::{DAffine3, Vec3};
 use super::route::carried;
 use crate::bake::{Collider, Shape};
 use crate::map::{Effect, Obstacle};
+use crate::request::BodySize;
 
 /// How deep into a block a path may dip without entering it, as a share of the two radii.
 const BRUSH: f32 = 0.02;
@@ -20,6 +21,8 @@ pub struct BlockingParams {
     pub distance_reduction_threshold: f32,
     pub unblock_at_speed: bool,
     pub unblock_speed_threshold: f32,
+    /// The blocking value of the block, below 1.
+    pub block_value: f32,
 }
 
 impl Default for BlockingParams {
@@ -33,38 +36,36 @@ impl Default for BlockingParams {
             distance_reduction_threshold: 0.5,
             unblock_at_speed: true,
             unblock_speed_threshold: 1.0,
+            block_value: 0.95,
         }
     }
 }
 
-/// The sphere of an agent, or the capsule of one that has a height, whose centre is its feet.
+/// The body of an agent that blocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
-    pub centre: Vec3,
-    pub radius: f32,
-    pub height: Option<f32>,
+    /// A flyer's centre or a walker's feet.
+    pub position: Vec3,
+    pub size: BodySize,
 }
 
 impl Block {
-    /// What it puts on the map. `value` is below 1.
+    /// What the block puts on the map. `value` is below 1.
     pub fn obstacle(self, value: f32) -> Obstacle {
-        let radius = f64::from(self.radius).max(1e-3);
-        let (shape, lift) = match self.height {
-            Some(height) => (
-                Shape::Capsule {
-                    radius,
-                    height: f64::from(height).max(2.0 * radius),
-                },
-                height / 2.0,
-            ),
-            None => (Shape::Sphere { radius }, 0.0),
+        let radius = f64::from(self.size.radius).max(1e-3);
+        let shape = match self.size.is_walker() {
+            true => Shape::Capsule {
+                radius,
+                height: f64::from(self.size.height).max(2.0 * radius),
+            },
+            false => Shape::Sphere { radius },
         };
-        let body = Collider::new(
-            shape,
-            DAffine3::from_translation((self.centre + Vec3::Y * lift).as_dvec3()),
-        );
+        let centre = self.position + self.size.centre_offset();
         Obstacle {
-            colliders: vec![body],
+            colliders: vec![Collider::new(
+                shape,
+                DAffine3::from_translation(centre.as_dvec3()),
+            )],
             effect: Effect::plain(value),
             margin: 0.0,
         }
@@ -72,17 +73,18 @@ impl Block {
 
     /// Whether it is so like another that the map need not be told.
     pub fn stands_for(self, other: Self) -> bool {
-        self.centre.distance(other.centre) + (self.radius - other.radius).abs() <= self.radius / 5.0
+        self.position.distance(other.position) + (self.size.radius - other.size.radius).abs()
+            <= self.size.radius / 5.0
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum State {
+enum BlockState {
     Free { slow_for: f32 },
     Blocking { since_look: f32 },
 }
 
-impl Default for State {
+impl Default for BlockState {
     fn default() -> Self {
         Self::Free { slow_for: 0.0 }
     }
@@ -90,7 +92,7 @@ impl Default for State {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Blocking {
-    state: State,
+    state: BlockState,
     position: Option<Vec3>,
     /// The target, as it was when it was new or when the block began.
     destination: Option<Vec3>,
@@ -98,12 +100,12 @@ pub(super) struct Blocking {
 
 impl Blocking {
     pub fn is_blocking(&self) -> bool {
-        matches!(self.state, State::Blocking { .. })
+        matches!(self.state, BlockState::Blocking { .. })
     }
 
     /// It must then be slow for the whole time again before it blocks.
     pub fn release(&mut self) {
-        self.state = State::default();
+        self.state = BlockState::default();
     }
 
     /// A target that is `far` from the destination is a new one.
@@ -125,7 +127,8 @@ impl Blocking {
     pub fn observe(
         &mut self,
         rules: &BlockingParams,
-        (position, target): (Vec3, Option<Vec3>),
+        position: Vec3,
+        target: Option<Vec3>,
         seconds: f32,
     ) -> bool {
         if !rules.block_after_duration {
@@ -140,14 +143,15 @@ impl Blocking {
         match &mut self.state {
             // Also when free, or a speed between two crossed thresholds would flicker.
             _ if is_fast => self.release(),
-            State::Free { .. } if speed >= rules.block_speed_threshold => self.release(),
-            State::Free { slow_for } => {
+            BlockState::Free { .. } if speed >= rules.block_speed_threshold => self.release(),
+            BlockState::Free { slow_for } => {
                 *slow_for += seconds;
                 if *slow_for >= rules.time_to_block {
-                    (self.state, self.destination) = (State::Blocking { since_look: 0.0 }, target);
+                    (self.state, self.destination) =
+                        (BlockState::Blocking { since_look: 0.0 }, target);
                 }
             }
-            State::Blocking { since_look } => {
+            BlockState::Blocking { since_look } => {
                 *since_look += seconds;
                 if *since_look >= rules.time_to_unblock {
                     *since_look = 0.0;
@@ -168,17 +172,17 @@ impl Blocking {
 /// Where an agent that sets out along `path` first enters one of `blocks`. It may leave or pass
 /// along one that it overlaps already.
 pub(super) fn first_entry(agent: Block, path: &[Vec3], blocks: &[Block]) -> Option<Vec3> {
-    let starts = [agent.centre].into_iter().chain(path.iter().copied());
+    let starts = [agent.position].into_iter().chain(path.iter().copied());
     starts.zip(path).find_map(|(from, to)| {
         let (direction, length) = (*to - from).normalize_and_length();
         let entries = blocks.iter().filter_map(|block| {
-            let (offset, touching) = (block.centre - from, block.radius + agent.radius);
+            let (offset, touching) = (block.position - from, block.size.radius + agent.size.radius);
             let along = offset.dot(direction);
             let aside = offset.length_squared() - along * along;
             if along <= 0.0 || aside >= touching * touching {
                 return None;
             }
-            let reach = touching.min(block.centre.distance(agent.centre)) - touching * BRUSH;
+            let reach = touching.min(block.position.distance(agent.position)) - touching * BRUSH;
             (reach > 0.0 && aside < reach * reach).then(|| along - (reach * reach - aside).sqrt())
         });
         let first = entries.fold(f32::INFINITY, f32::min);

@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::pursuit::STILL;
+use super::params::STILL;
 
 /// The counts of frames and of physics ticks. A script may assign in either.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,6 +96,11 @@ impl FinishSignal {
         if self.due == Due::Never {
             self.due = Due::OnReturn;
         }
+    }
+
+    /// Whether no signal is waiting to be given.
+    pub fn is_idle(&self) -> bool {
+        self.due == Due::Never
     }
 
     pub fn pass_time(&mut self, seconds: f32) {

@@ -1,39 +1,106 @@
-//! What the map knows of the floor round a walker's feet, for a character controller that takes steps.
+//! What the map knows of the floor round a walker's feet. For a flyer, there is no floor.
 
 use std::sync::Arc;
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
-use super::Surroundings;
-use crate::floor::Floors;
-use crate::map::Placement;
-use crate::voxel::{MapPoint, WorldPoint};
+use super::{RouteLink, Surroundings};
+use crate::bake::{Link, LinkKind};
+use crate::links;
+use crate::space::Margin;
+use crate::voxel::MapPoint;
 
+impl Surroundings {
+    /// The highest step that a walker takes, in metres.
+    pub fn step_height(&self) -> f32 {
+        self.space
+            .floors()
+            .map_or(0.0, |floors| self.placement.to_metres(floors.step_height()))
+    }
+
+    /// The height of the floor that a walker is over, at the point where it is after going `ahead`.
+    pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
+        let floors = self.space.floors()?;
+        let [from, to] = [feet, feet + ahead].map(|point| self.to_map(point));
+        if let Some(open) = floors
+            .open_point(from)
+            .filter(|open| floors.is_open_to(*open, to.0.xz()))
+        {
+            return Some(
+                self.placement
+                    .to_world(MapPoint(to.0.with_y(open.level)))
+                    .0
+                    .y,
+            );
+        }
+        let under = floors.span_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
+        let reached = floors.walk(under, (from.0.xz(), to.0.xz()), |_, _, _| true);
+        let point = reached.map_or_else(
+            || floors.surface(under, from.0.xz()),
+            |foot| floors.surface(foot, to.0.xz()),
+        );
+        Some(self.placement.to_world(point).0.y)
+    }
+
+    /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.
+    pub fn is_airborne(&self, feet: Vec3) -> bool {
+        let Some(floors) = self.space.floors() else {
+            return false;
+        };
+        let (solid, at) = (floors.map().solid(), self.to_map(feet));
+        let inside = solid.dimensions().clamp(at);
+        let radius = self.radius.max(self.space.clearance(0.0, Margin::Graze));
+        let is_free_down_to = |y: f32| {
+            let centre = |y: f32| MapPoint(inside.0.with_y(y.min(inside.0.y).max(0.0) + radius));
+            solid.is_clear(centre(at.0.y), centre(y), radius / 2.0)
+        };
+        inside.0.xz() == at.0.xz()
+            && is_free_down_to(at.0.y - floors.step_height() - radius)
+            && !solid.is_clear(inside, MapPoint(inside.0.with_y(0.0)), radius)
+    }
+
+    /// Whether the agent has room on the way through a drop or a jump. Manual links are never checked.
+    pub fn can_take(&self, link: &RouteLink) -> bool {
+        self.space
+            .floors()
+            .filter(|_| link.kind != LinkKind::Manual)
+            .is_none_or(|floors| {
+                let link = Link {
+                    kind: link.kind,
+                    start: self.to_map(link.start),
+                    end: self.to_map(link.end),
+                    is_two_way: false,
+                };
+                links::is_clear(
+                    floors,
+                    &link,
+                    self.space.clearance(self.radius, Margin::Graze),
+                )
+            })
+    }
+}
+
+/// The floor at one position, for a character controller that takes steps.
 pub struct Footing {
-    floors: Arc<Floors>,
-    placement: Placement,
+    around: Arc<Surroundings>,
     feet: Vec3,
     /// The height of the first floor under the feet.
     floor: Option<f32>,
 }
 
-impl Surroundings<'_> {
+impl Footing {
     /// `None` for a flyer, and with no map.
-    pub fn footing(&self, feet: Vec3) -> Option<Footing> {
-        let (floors, placement) = self.floors()?;
-        Some(Footing {
-            floors,
-            placement,
+    pub fn at(around: &Arc<Surroundings>, feet: Vec3) -> Option<Self> {
+        around.space.floors().map(|_| Self {
+            around: around.clone(),
             feet,
-            floor: self.floor_height(feet, Vec3::ZERO),
+            floor: around.floor_height(feet, Vec3::ZERO),
         })
     }
-}
 
-impl Footing {
     /// In metres.
     pub fn step_height(&self) -> f32 {
-        self.placement.to_metres(self.floors.step_height())
+        self.around.step_height()
     }
 
     /// Whether the feet are on the floor, or on the edge of a step over it.
@@ -45,22 +112,28 @@ impl Footing {
     /// Whether the walker may be lifted on to a point that its body meets. `spare` is allowed beyond a step's height.
     pub fn may_step_on(&self, point: Vec3, spare: f32) -> bool {
         let is_within_step = |base: f32| point.y - base <= self.step_height() + spare;
-        let floor = self.floor.filter(|_| self.is_near_floor());
-        if floor.is_some_and(is_within_step) {
+        if self.is_near_floor() && self.floor.is_some_and(is_within_step) {
             return true;
         }
         // On stairs, a round body rides on the edges, high over the floor under its centre. The map must then
         // know the next step, or the body would work its way up any steep slope.
-        let [from, edge] = [self.feet, point].map(|at| self.placement.to_map(WorldPoint(at)));
+        let [from, edge] = [self.feet, point].map(|at| self.around.to_map(at));
         let ahead = ((edge.0 - from.0) * Vec3A::new(1.0, 0.0, 1.0)).normalize_or_zero();
         let beyond = MapPoint(edge.0 + ahead);
-        let tread = match is_within_step(self.feet.y) {
-            true => self.floors.span_under(beyond, 1.0),
-            false => self.floors.span_at(from).and_then(|foot| {
-                self.floors
-                    .walk(foot, (from.0.xz(), beyond.0.xz()), |_, _, _| true)
-            }),
-        };
-        tread.is_some_and(|tread| tread.span().top + self.placement.to_voxels(spare) >= edge.0.y)
+        let tread =
+            self.around
+                .space
+                .floors()
+                .and_then(|floors| match is_within_step(self.feet.y) {
+                    true => floors.span_under(beyond, 1.0),
+                    false => floors.walk(
+                        floors.span_at(from)?,
+                        (from.0.xz(), beyond.0.xz()),
+                        |_, _, _| true,
+                    ),
+                });
+        tread.is_some_and(|tread| {
+            tread.span().top + self.around.placement.to_voxels(spare) >= edge.0.y
+        })
     }
 }

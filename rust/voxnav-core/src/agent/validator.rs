@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3A};
 
 use super::{Route, RouteLink, Surroundings};
 use crate::map::{Change, Owner, Revision};
-use crate::query::{MapStatus, NavMap};
+use crate::navmap::{MapKind, MapStatus, NavMap};
 use crate::voxel::{Voxel, WorldPoint};
 
 /// The share by which a path must have become dearer, or another might be cheaper, to be worth a search.
@@ -12,9 +12,9 @@ const WORTHWHILE: f32 = 0.05;
 
 /// What changes mean for a path.
 #[derive(Clone, Copy, Default)]
-pub(super) struct News {
+pub(super) struct PathChanges {
     /// It is blocked, or has become dearer.
-    pub is_spoilt: bool,
+    pub is_invalid: bool,
     /// Something has opened, anywhere.
     pub has_opening: bool,
     /// Something has opened where a cheaper way could lead.
@@ -22,21 +22,21 @@ pub(super) struct News {
 }
 
 pub(super) struct PathValidator<'a> {
-    pub around: &'a Surroundings<'a>,
+    pub around: &'a Surroundings,
     pub nav_map: &'a NavMap,
-    pub now: MapStatus,
+    pub now: &'a MapStatus,
     /// The obstacles that the agent's searches ignore.
     pub ignored: [Option<Owner>; 2],
 }
 
 impl PathValidator<'_> {
     /// For an agent at `position` on a route.
-    pub fn since(&self, revision: Revision, way: Option<(&Route, Vec3)>) -> News {
+    pub fn since(&self, revision: Revision, way: Option<(&Route, Vec3)>) -> PathChanges {
         // A height grid keeps no list of its changes.
-        if self.nav_map.is_of_terrain() {
-            return News {
-                is_spoilt: true,
-                ..News::default()
+        if self.nav_map.kind() == MapKind::Terrain {
+            return PathChanges {
+                is_invalid: true,
+                ..PathChanges::default()
             };
         }
         let anything = || Change {
@@ -55,20 +55,20 @@ impl PathValidator<'_> {
             .iter()
             .filter(|change| change.owner.is_none() || !self.ignored.contains(&change.owner));
         let mut openings = changes.clone().filter(|change| change.may_open);
-        let mut news = News {
+        let mut found = PathChanges {
             has_opening: openings.clone().next().is_some(),
-            ..News::default()
+            ..PathChanges::default()
         };
-        let Some(((route, position), radius)) = way.zip(self.around.radius) else {
-            return news;
+        let size = self.around.size;
+        let Some((route, position)) = way.filter(|_| self.around.has_space) else {
+            return found;
         };
         let placement = &self.now.placement;
         let to_map = |point| placement.to_map(WorldPoint(point)).0;
         // A path keeps a margin, and a voxel's cost is judged at its centre.
         // A drop swings out from its leg.
-        let reach =
-            (placement.to_voxels(radius) + 1.0) * if route.has_link_ahead() { 4.0 } else { 1.0 };
-        let height = Vec3A::Y * placement.to_voxels(self.around.height.unwrap_or(0.0));
+        let reach = (self.around.radius + 1.0) * if route.has_link_ahead() { 4.0 } else { 1.0 };
+        let height = Vec3A::Y * placement.to_voxels(2.0 * size.centre_offset().y);
         let bounds = |change: &Change| {
             let (low, high) = (change.low.0.as_vec3a(), change.high.0.as_vec3a() + 1.0);
             (low - reach - height, high + reach)
@@ -94,33 +94,30 @@ impl PathValidator<'_> {
                     })
             })
         };
-        news.is_spoilt = route.links_ahead().any(is_withdrawn)
-            || is_touched && (!route.is_clear(self.around) || self.is_costlier(route, radius));
+        found.is_invalid = route.links_ahead().any(is_withdrawn)
+            || is_touched && (!route.is_clear(self.around) || self.is_costlier(route));
 
         let to_beat = placement.to_voxels(route.cost_from(position)) * (1.0 - WORTHWHILE) - 1.0;
-        news.has_shortcut = openings.clone().any(|change| change.is_link)
+        found.has_shortcut = openings.clone().any(|change| change.is_link)
             || start.distance(end) < to_beat
                 && openings.any(|change| {
                     let (low, high) = bounds(change);
                     let distance = |point: Vec3A| point.distance(point.max(low).min(high));
                     distance(start) + distance(end) < to_beat
                 });
-        news
+        found
     }
 
-    fn is_costlier(&self, route: &Route, radius: f32) -> bool {
-        let Some(costs) = self
-            .nav_map
-            .costs((radius, self.around.height), self.ignored)
-        else {
+    fn is_costlier(&self, route: &Route) -> bool {
+        let Some(costs) = self.nav_map.costs(self.around.size, self.ignored) else {
             return false;
         };
         let placement = &self.now.placement;
         let (points, known) = route.legs_ahead();
-        let floors = self.around.floors().map(|(floors, _)| floors);
+
         let legs = points.windows(2).map(|leg| {
             let [from, to] = [leg[0], leg[1]].map(|end| placement.to_map(WorldPoint(end)));
-            from.distance(to) * costs.mean_rate_on(floors.as_deref(), from, to)
+            from.distance(to) * self.around.space.mean_rate(&costs, from, to)
         });
         legs.sum::<f32>() > placement.to_voxels(known) * (1.0 + WORTHWHILE)
     }

@@ -1,5 +1,7 @@
 //! The lazily built tiles of a whole map, and look-ups of spans in them.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
@@ -9,13 +11,39 @@ use super::walker::{WalkerMetrics, WalkerSize};
 use crate::map::Snapshot;
 use crate::voxel::{Brick, Chunk, Masks, Table, Voxel};
 
-type ChunkTiles = OnceLock<Box<[OnceLock<Option<Arc<FloorTile>>>; 512]>>;
+/// What is known of the bricks of one chunk.
+pub(super) struct ChunkTiles {
+    tiles: [OnceLock<Option<Arc<FloorTile>>>; 512],
+    /// Each brick's [open level](Floors::open_level), as the bits of an `f32`, or 0 if that is not known yet. These are
+    /// kept apart from the tiles, so that a crowd on open floor reads little memory.
+    pub open_levels: [AtomicU32; 512],
+}
+
+impl ChunkTiles {
+    fn unknown() -> Box<Self> {
+        Box::new(Self {
+            tiles: [const { OnceLock::new() }; 512],
+            open_levels: [const { AtomicU32::new(0) }; 512],
+        })
+    }
+
+    fn without(&self, stale: Brick) -> Box<Self> {
+        let mut copy = Box::new(Self {
+            tiles: self.tiles.clone(),
+            open_levels: std::array::from_fn(|index| self.open_levels[index].load(Relaxed).into()),
+        });
+        for index in stale.ones().map(Brick::index) {
+            (copy.tiles[index], copy.open_levels[index]) = Default::default();
+        }
+        copy
+    }
+}
 
 pub struct Floors {
     pub(super) map: Snapshot,
     pub(super) metrics: WalkerMetrics,
     /// `None` for a chunk that can't have a floor.
-    chunks: Table<ChunkTiles>,
+    chunks: Table<OnceLock<Box<ChunkTiles>>>,
 }
 
 impl Floors {
@@ -71,13 +99,8 @@ impl Floors {
             Brick::SHIFT,
         );
         for (at, bricks) in stale.into_groups() {
-            let known = self.chunks.at(at).and_then(|chunk| chunk.get()).cloned();
-            let kept = known.map_or_else(OnceLock::new, |mut known| {
-                for brick in bricks.ones() {
-                    known[Brick::index(brick)].take();
-                }
-                known.into()
-            });
+            let known = self.chunks.at(at).and_then(|chunk| chunk.get());
+            let kept = known.map_or_else(OnceLock::new, |known| known.without(bricks).into());
             updated.chunks.set(at, Some(Arc::new(kept)));
         }
         updated
@@ -130,12 +153,17 @@ impl Floors {
     }
 
     #[inline]
+    pub(super) fn chunk_of(&self, brick: IVec3) -> Option<&ChunkTiles> {
+        Some(
+            self.chunks
+                .get(brick >> 3)?
+                .get_or_init(ChunkTiles::unknown),
+        )
+    }
+
+    #[inline]
     pub(super) fn tile(&self, brick: IVec3) -> Option<&FloorTile> {
-        let tiles = self
-            .chunks
-            .get(brick >> 3)?
-            .get_or_init(|| Box::new([const { OnceLock::new() }; 512]));
-        tiles[Brick::index(brick)]
+        self.chunk_of(brick)?.tiles[Brick::index(brick)]
             .get_or_init(|| self.build_tile(brick).map(Arc::new))
             .as_deref()
     }
@@ -161,7 +189,7 @@ impl Floors {
     pub(crate) fn memory_bytes(&self) -> usize {
         self.chunks.memory_bytes(|chunk| {
             chunk.get().map_or(0, |tiles| {
-                let known = tiles.iter().filter_map(|tile| tile.get()?.as_deref());
+                let known = tiles.tiles.iter().filter_map(|tile| tile.get()?.as_deref());
                 size_of_val(&**tiles) + known.map(FloorTile::memory_bytes).sum::<usize>()
             })
         })

@@ -12,6 +12,7 @@ mod floors;
 mod hazard_table;
 mod hazards;
 mod line;
+mod open;
 mod places;
 mod span;
 mod tile;
@@ -19,5 +20,6 @@ mod walk;
 mod walker;
 
 pub use floors::Floors;
+pub use open::OpenPoint;
 pub use tile::{SIDES, SpanRef};
 pub use walker::WalkerSize;

@@ -1,10 +1,10 @@
 //! Finds the floor under a point, and follows it along a straight line.
 
-use glam::{IVec2, IVec3, Vec2, Vec3A, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
 
 use super::line::ColumnWalk;
 use super::{Floors, SpanRef};
-use crate::voxel::{MapPoint, Voxel, distance_squared};
+use crate::voxel::{Brick, MapPoint, Voxel, distance_squared};
 
 impl Floors {
     /// The span under feet at this point. The feet may be above it by up to the walker's height
@@ -20,18 +20,24 @@ impl Floors {
     #[inline]
     pub fn span_under(&self, point: MapPoint, depth: f32) -> Option<SpanRef<'_>> {
         let (Voxel(at), y) = (self.map.dimensions().voxel_of(point), point.0.y);
-        let mut sunk = None;
-        for span_ref in self.column_down(
-            Voxel(at + IVec3::Y * (self.metrics.layers + 1)),
-            (y - depth) as i32,
-        ) {
-            let span = span_ref.span();
-            if span.top <= y {
-                return Some(span_ref)
-                    .filter(|_| y < f32::from(span.ceiling) || self.is_open_up_to(span_ref, at.y))
-                    .or(sunk);
-            } else if span.top - y <= self.metrics.rise {
-                sunk = Some(span_ref);
+        let highest = (at.y + self.metrics.layers + 1).min(self.map.dimensions().size().y - 1);
+        let (lowest, mut sunk) = ((y - depth) as i32, None);
+        // This is `column_down` as plain loops. Every agent comes here several times a tick.
+        for layer in (lowest.max(0) >> Brick::SHIFT..(highest >> Brick::SHIFT) + 1).rev() {
+            let Some(tile) = self.tile((at >> Brick::SHIFT).with_y(layer)) else {
+                continue;
+            };
+            for span_ref in tile.column(at).rev() {
+                let span = span_ref.span();
+                if span_ref.at.y > highest || span_ref.at.y < lowest {
+                    continue;
+                }
+                if span.top <= y {
+                    let is_open = y < f32::from(span.ceiling) || self.is_open_up_to(span_ref, at.y);
+                    return if is_open { Some(span_ref) } else { sunk };
+                } else if span.top - y <= self.metrics.rise {
+                    sunk = Some(span_ref);
+                }
             }
         }
         sunk
@@ -82,7 +88,10 @@ impl Floors {
         (from, to): (Vec2, Vec2),
         mut visit: impl FnMut(SpanRef<'a>, f32, f32) -> bool,
     ) -> Option<SpanRef<'a>> {
-        let (mut line, mut entered) = (self.line(span_ref, from, to), 0.0);
+        let (mut line, mut entered) = (
+            ColumnWalk::new(span_ref.at.xz(), self.last_column(to), from, to),
+            0.0,
+        );
         while let Some((side, exit)) = line.advance() {
             let exit = exit.clamp(entered, 1.0);
             if !visit(span_ref, entered, exit) {
@@ -94,9 +103,9 @@ impl Floors {
     }
 
     #[inline]
-    fn line(&self, span_ref: SpanRef, from: Vec2, to: Vec2) -> ColumnWalk {
-        let last = (to.as_ivec2()).clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1);
-        ColumnWalk::new(span_ref.at.xz(), last, from, to)
+    fn last_column(&self, to: Vec2) -> IVec2 {
+        to.as_ivec2()
+            .clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1)
     }
 
     /// The point of the floor at which a straight walk from `from` toward `to` ends, or `None` if
@@ -124,9 +133,22 @@ impl Floors {
     #[inline]
     pub fn sweep<'a>(
         &'a self,
-        mut span_ref: SpanRef<'a>,
+        span_ref: SpanRef<'a>,
         (from, to): (Vec2, Vec2),
         clearance: f32,
+    ) -> Option<SpanRef<'a>> {
+        self.sweep_keeping(span_ref, from, to, clearance, |_| clearance)
+    }
+
+    /// `kept` gives the distance to keep from the hazard with this centre, which is at most `clearance`.
+    #[inline]
+    fn sweep_keeping<'a>(
+        &'a self,
+        mut span_ref: SpanRef<'a>,
+        from: Vec2,
+        to: Vec2,
+        clearance: f32,
+        kept: impl Fn(Vec2) -> f32,
     ) -> Option<SpanRef<'a>> {
         let normal = (to - from).perp().normalize_or_zero();
         let surely_missed = clearance + normal.abs().element_sum() / 2.0;
@@ -135,12 +157,16 @@ impl Floors {
             let start = from - middle;
             start.dot(normal).abs() >= surely_missed
                 || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
-                    >= clearance * clearance
+                    >= kept(middle).powi(2)
         };
-        let mut line = self.line(span_ref, from, to);
+        let last = self.last_column(to);
+        let mut line = ColumnWalk::new(span_ref.at.xz(), last, from, to);
         loop {
+            if let Some(skipped) = self.skip_open(span_ref, last, from, to) {
+                (span_ref, line) = (skipped, ColumnWalk::new(skipped.at.xz(), last, from, to));
+            }
             let (tile, hazard_table) = (span_ref.tile, self.hazard_table(span_ref));
-            // Most tiles have no hazard near the line, and then their spans can be skipped.
+            // Most other tiles have no hazard near the line, and then their spans can be skipped.
             let is_free = hazard_table.is_line_clear(from, normal, surely_missed);
             while std::ptr::eq(span_ref.tile, tile) {
                 if is_free {
@@ -168,19 +194,14 @@ impl Floors {
         clearance: f32,
     ) -> Option<SpanRef<'a>> {
         let room = self.room(span_ref, from) - 2e-3;
-        let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
         // The relaxed distance applies to hazards within about one clearance of the start.
         let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
-        self.walk(span_ref, (from, to), |span_ref, _, _| {
-            self.hazard_corners(span_ref).all(|low| {
-                let kept = if from.distance(from.clamp(low, low + 1.0)) < near {
-                    least
-                } else {
-                    clearance
-                };
-                distance_squared(flat(from - low - 0.5), flat(to - from), Vec3A::splat(0.5))
-                    >= kept * kept
-            })
+        self.sweep_keeping(span_ref, from, to, clearance, |middle| {
+            if from.distance(from.clamp(middle - 0.5, middle + 0.5)) < near {
+                least
+            } else {
+                clearance
+            }
         })
     }
 

@@ -3,7 +3,7 @@
 use crate::bake::Collider;
 
 /// Identifies an obstacle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Owner(pub u64);
 
 #[derive(Clone, Debug)]

@@ -1,15 +1,13 @@
-//! Turns a raw path into one worth flying.
+//! Shapes a raw path: pulls it taut, pushes it from walls and rounds its corners.
 
-mod drape;
 mod floor;
 mod pull;
 mod push;
 mod sight;
 mod smooth;
 mod tighten;
-mod walking;
+mod walker_casts;
 
-pub use drape::drape;
 pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;

@@ -32,7 +32,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
             let pushed = MapPoint(at.0 + (at.0 - nearest.0).normalize_or_zero() * stride);
             let new = [
                 path[index - 1],
-                sight.toward(at, sight.map.dimensions().clamp(pushed)),
+                sight.space.toward(at, sight.map.dimensions().clamp(pushed)),
                 path[index + 1],
             ];
             let new_wall = nearest_wall(sight, new[1], wanted).await;
@@ -51,7 +51,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 
 /// The nearest point of a solid voxel, if one is within `limit`.
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
-    if let Some(floors) = sight.floors {
+    if let Some(floors) = sight.space.floors() {
         sight.counter.step().await;
         let nearest = floors.nearest_hazard(floors.span_at(point)?, point.0.xz(), limit)?;
         return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));

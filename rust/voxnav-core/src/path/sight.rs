@@ -5,10 +5,10 @@ use glam::{Vec3, Vec3A};
 use super::length;
 use crate::air::MARGIN;
 use crate::exec::StepCounter;
-use crate::floor::Floors;
 use crate::map::{Placement, Snapshot};
+use crate::space::{Purpose, Space, Sweep};
 use crate::view::{CostField, View};
-use crate::voxel::{BitGrid, Cell, MapPoint, WorldPoint};
+use crate::voxel::{BitGrid, Cell, MapPoint, Voxel, WorldPoint};
 
 /// The reach of a line that has no thickness.
 const HAIR: f32 = 1e-3;
@@ -62,8 +62,7 @@ pub struct Sight<'a> {
     /// The agent's radius and the margin, in voxels.
     pub clearance: f32,
     pub constraint: Constraint<'a>,
-    /// For a walker, whose points are its feet and whose lines follow the floor.
-    pub floors: Option<&'a Floors>,
+    pub space: &'a dyn Space,
     /// Of a box that shortcuts sweep as well, unless they are zero.
     pub half_extents: Vec3A,
     pub costs: Option<&'a CostField>,
@@ -75,22 +74,66 @@ impl Sight<'_> {
     /// Whether the agent fits all the way, by the voxels alone.
     pub async fn fits(&self, from: MapPoint, to: MapPoint) -> bool {
         self.counter.step().await;
-        match self.floors {
-            Some(floors) => floors.is_clear(from, to, self.clearance),
-            None => {
-                self.map.solid().is_clear(from, to, self.clearance) && self.is_confined(from, to)
-            }
+        self.sweep(from, to, self.clearance) && self.is_confined(from, to)
+    }
+
+    #[inline]
+    fn sweep(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
+        self.space.is_clear(Sweep {
+            from,
+            to,
+            radius: self.clearance - MARGIN,
+            clearance,
+            purpose: Purpose::Path,
+        })
+    }
+
+    /// Where the agent is when it is at a free voxel.
+    #[inline]
+    pub fn centre(&self, voxel: Voxel) -> MapPoint {
+        self.space.settle(voxel.centre()).unwrap_or(voxel.centre())
+    }
+
+    /// Puts the inner points of a walker's path on the floor.
+    #[inline]
+    pub fn settle(&self, path: &mut Vec<MapPoint>) {
+        if self.space.floors().is_some()
+            && let [_, inner @ .., end] = &mut path[..]
+        {
+            inner
+                .iter_mut()
+                .for_each(|point| *point = self.space.settle(*point).unwrap_or(*point));
+            let end = *end;
+            path.dedup();
+            path.resize(path.len().max(2), end);
         }
+    }
+
+    /// Adds the points that keep the legs of a walker's path on the floor.
+    pub async fn drape(&self, path: &mut Vec<MapPoint>) {
+        if self.space.floors().is_none() {
+            return;
+        }
+        let mut draped = Vec::with_capacity(2 * path.len());
+        draped.extend(path.first());
+        for leg in path.windows(2) {
+            self.space
+                .shape_leg(leg[0], leg[1], self.clearance, &mut draped);
+            self.counter.step().await;
+        }
+        *path = draped;
     }
 
     /// Whether the segment passes every test of sight that the request asks for.
     pub async fn is_clear(&self, from: MapPoint, to: MapPoint) -> bool {
-        self.counter.step().await;
-        if let Some(floors) = self.floors {
-            return floors.is_clear(from, to, self.clearance)
-                && (!self.has_other_tests()
-                    || Box::pin(self.passes_other_tests(floors, from, to)).await);
+        if self.physics.is_none() && self.half_extents == Vec3A::ZERO {
+            return self.fits(from, to).await;
         }
+        if let Some(floors) = self.space.floors() {
+            return self.fits(from, to).await
+                && Box::pin(self.passes_walker_casts(floors, from, to)).await;
+        }
+        self.counter.step().await;
         let Some(physics) = &self.physics else {
             return self.misses(self.map.solid(), from, to) && self.is_confined(from, to);
         };
@@ -128,20 +171,24 @@ impl Sight<'_> {
     #[inline]
     pub fn mean_rate(&self, from: MapPoint, to: MapPoint) -> f32 {
         self.costs
-            .map_or(1.0, |costs| costs.mean_rate_on(self.floors, from, to))
+            .map_or(1.0, |costs| self.space.mean_rate(costs, from, to))
     }
 
     /// Whether a path that was found on an earlier map is clear on this one. It takes no steps, so
     /// that the map can't change again meanwhile.
     pub fn is_still_clear(&self, from: MapPoint, to: MapPoint) -> bool {
-        if let Some(floors) = self.floors {
-            return floors.is_clear(from, to, self.clearance - MARGIN / 10.0);
-        }
-        let solid = self
+        let clearance = self.clearance - MARGIN / 10.0;
+        // Casts can let a flyer nearer to the level than the voxels do.
+        match self
             .physics
             .as_ref()
-            .map_or(Some(self.map.solid()), |physics| self.unknown_to(physics));
-        solid.is_none_or(|solid| solid.is_clear(from, to, self.clearance - MARGIN / 10.0))
+            .filter(|_| self.space.floors().is_none())
+        {
+            Some(physics) => self
+                .unknown_to(physics)
+                .is_none_or(|solid| solid.is_clear(from, to, clearance)),
+            None => self.sweep(from, to, clearance),
+        }
     }
 
     /// The solid voxels that a cast can't see.
@@ -177,7 +224,7 @@ impl Sight<'_> {
     }
 
     #[inline]
-    fn is_confined(&self, from: MapPoint, to: MapPoint) -> bool {
+    pub fn is_confined(&self, from: MapPoint, to: MapPoint) -> bool {
         let hair = Vec3A::splat(HAIR);
         match self.constraint {
             Constraint::Anywhere => true,

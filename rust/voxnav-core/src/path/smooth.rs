@@ -23,7 +23,7 @@ impl SegmentValidator for Sight<'_> {
     }
 
     fn toward(&self, from: MapPoint, to: MapPoint) -> MapPoint {
-        Sight::toward(self, from, to)
+        self.space.toward(from, to)
     }
 }
 

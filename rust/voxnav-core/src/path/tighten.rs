@@ -73,7 +73,7 @@ impl Corner {
             .before
             .lerp(self.after, arriving / (arriving + leaving));
         for share in [0.5, 0.2] {
-            let at = sight.toward(self.at, self.at.lerp(on_chord, share));
+            let at = sight.space.toward(self.at, self.at.lerp(on_chord, share));
             if sight
                 .allows(&[self.before, at, self.after], &self.points())
                 .await
@@ -91,7 +91,7 @@ impl Corner {
                 break;
             }
             let ends = [self.before, self.after]
-                .map(|end| sight.toward(self.at, self.at.lerp(end, share)));
+                .map(|end| sight.space.toward(self.at, self.at.lerp(end, share)));
             if sight.allows(&ends, &[ends[0], self.at, ends[1]]).await {
                 return Some(ends);
             }

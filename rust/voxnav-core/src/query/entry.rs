@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Answer, End, NavMap, Outcome, Request};
 use crate::bake::Climb;
 use crate::exec::StepCounter;
+use crate::navmap::NavMap;
 use crate::path::Cast;
+use crate::request::{Answer, End, Outcome, Request};
 use crate::voxel::WorldPoint;
 
 /// The share of the agent's radius that is cast, so that a body which rests against something can leave it.
@@ -16,7 +17,7 @@ const LEAST_RADIUS: f32 = 0.01;
 
 impl Request {
     /// Passes an answer on, unless its path begins behind a collider as seen from the true start.
-    pub(super) async fn check_entry(
+    pub(crate) async fn check_entry(
         &self,
         nav_map: &NavMap,
         answer: Answer,

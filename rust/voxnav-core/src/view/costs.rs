@@ -6,11 +6,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{IVec3, Vec3Swizzles};
+use glam::IVec3;
 
 use super::rates::{RateGroup, Rates, Segment};
 use crate::air::Dilation;
-use crate::floor::Floors;
 use crate::map::{Layer, Layers, Owner};
 use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, for_each_brick};
 
@@ -157,23 +156,6 @@ impl CostField {
     #[inline]
     pub fn rate(&self, Voxel(at): Voxel) -> f32 {
         self.rates(at >> Brick::SHIFT).at(at)
-    }
-
-    /// The mean rate along a segment or, for a walker, along the floor under it.
-    pub fn mean_rate_on(&self, floors: Option<&Floors>, from: MapPoint, to: MapPoint) -> f32 {
-        let on_floor = floors.and_then(|floors| {
-            let mut sum = 0.0;
-            floors.walk(
-                floors.span_at(from)?,
-                (from.0.xz(), to.0.xz()),
-                |foot, entered, left| {
-                    sum += f64::from((self.rate(Voxel(foot.at)) - 1.0) * (left - entered));
-                    true
-                },
-            )?;
-            Some(1.0 + sum as f32)
-        });
-        on_floor.unwrap_or_else(|| self.mean_rate(from, to))
     }
 
     /// The mean rate along a segment.

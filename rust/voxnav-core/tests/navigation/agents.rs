@@ -3,73 +3,80 @@
 use fastrand::Rng;
 use glam::{DAffine3, DVec3, Vec3};
 use proptest::prelude::*;
-use voxnav_core::agent::{Agent, Event, Surroundings};
+use voxnav_core::agent::{Agent, FollowParams};
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Answer, NavMap, PlacedBake};
+use voxnav_core::navmap::PlacedBake;
+use voxnav_core::request::Answer;
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, WorldPoint};
+use voxnav_core::world::AgentKey;
 
+use crate::sim::{Body, Sim};
 use crate::support::*;
 use crate::twins;
 
-const TICK: f32 = 1.0 / 60.0;
-
+/// The only agent of a world, and the places that it has been at.
 struct Drone {
-    nav_map: NavMap,
-    radius: f32,
-    stride: f32,
-    position: Vec3,
-    pursuit: Agent,
-    /// The ticks that an answer takes, and those since one was asked for.
-    latency: usize,
-    waited: usize,
-    pending: Option<Answer>,
-    searches: usize,
-    events: Vec<Event>,
+    sim: Sim,
+    key: AgentKey,
     trail: Vec<Vec3>,
+}
+
+impl std::ops::Deref for Drone {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.sim[self.key]
+    }
+}
+
+impl std::ops::DerefMut for Drone {
+    fn deref_mut(&mut self) -> &mut Body {
+        &mut self.sim[self.key]
+    }
 }
 
 impl Drone {
     fn new(solid: &BitGrid, position: impl Into<Vec3>, target: impl Into<Vec3>) -> Self {
-        let mut pursuit = Agent::default();
-        pursuit.set_target(target.into());
-        Self {
-            nav_map: nav_map(solid),
-            radius: 1.0,
-            stride: 0.4,
-            position: position.into(),
-            pursuit,
-            latency: 1,
-            waited: 0,
-            pending: None,
-            searches: 0,
-            events: Vec::new(),
+        let mut sim = Sim::new(solid);
+        let mut drone = Self {
+            key: sim.add(position, target, radius(1.0)),
+            sim,
             trail: Vec::new(),
-        }
+        };
+        drone.set_stride(0.4);
+        drone
+    }
+
+    /// Of any size and speed, at a random place where it fits. `None` if the map has no such place.
+    fn random(rng: &mut Rng, solid: &BitGrid) -> Option<Self> {
+        let mut drone = Self::new(solid, Vec3::ZERO, random_point(rng, solid));
+        drone.settings = radius(0.5 + 2.0 * rng.f32());
+        drone.set_stride(0.05 + 0.3 * rng.f32());
+        drone.position = drone
+            .sim
+            .nav_map
+            .closest_point(WorldPoint(random_point(rng, solid)), &drone.settings)
+            .ok()?
+            .0;
+        Some(drone)
+    }
+
+    fn set_stride(&mut self, metres: f32) {
+        self.speed = Some(metres / self.sim.tick);
+    }
+
+    fn configure(&mut self, change: impl FnOnce(&mut FollowParams)) {
+        self.sim
+            .configure(self.key, |params| change(&mut params.following));
+    }
+
+    fn state(&self) -> &Agent {
+        self.sim.state(self.key)
     }
 
     fn tick(&mut self) {
-        let around = Surroundings {
-            height: None,
-            nav_map: Some(&self.nav_map),
-            radius: Some(self.radius),
-        };
-        self.pursuit.pass_time(TICK);
-        self.pursuit.watch_map(&around);
-        self.waited += 1;
-        if let Some(answer) = self.pending.take_if(|_| self.waited >= self.latency) {
-            self.pursuit
-                .take_answer(&answer, Some(self.position), &around);
-        }
-        self.pursuit
-            .update(self.position, &around, &mut self.events);
-        if let Some((from, to)) = self.pursuit.begin_search(self.position) {
-            self.pending = Some(request(from, to, radius(self.radius)).answer_now(&self.nav_map));
-            (self.searches, self.waited) = (self.searches + 1, 0);
-        }
-        if let Some(route) = self.pursuit.route().filter(|_| !self.pursuit.is_finished()) {
-            self.position += (route.aim() - self.position).normalize_or_zero() * self.stride;
-        }
+        self.sim.step();
         self.trail.push(self.position);
     }
 
@@ -77,16 +84,31 @@ impl Drone {
         (0..ticks).for_each(|_| self.tick());
     }
 
-    fn can_reach_target(&self) -> bool {
-        self.pursuit.is_target_reachable(&Surroundings {
-            height: None,
-            nav_map: Some(&self.nav_map),
-            radius: Some(self.radius),
-        })
+    fn can_reach_target(&mut self) -> bool {
+        self.sim.agent(self.key).prospect().is_reachable
     }
 
-    fn count(&self, event: Event) -> usize {
-        self.events.iter().filter(|other| **other == event).count()
+    fn best_path(&self) -> Answer {
+        request(self.position, self.target, self.settings).answer_now(&self.sim.nav_map)
+    }
+
+    /// Whether it has finished where it should: at its target, or else about as near to that as any path leads.
+    fn is_done(&self) -> bool {
+        let (best, slack) = (
+            self.best_path(),
+            self.params.following.target_desired_distance,
+        );
+        let gap = best.points().last().unwrap().0.distance(self.target);
+        let may_give_up = gap > slack && self.position.distance(self.target) <= gap + slack + 0.1;
+        self.state().is_target_reached() || self.state().is_finished() && may_give_up
+    }
+
+    fn least_clearance(&mut self, solid: &BitGrid) -> f32 {
+        self.trail.dedup();
+        self.trail
+            .iter()
+            .map(|at| twins::clearance(solid, *at, *at, 4.0))
+            .fold(f32::MAX, f32::min)
     }
 }
 
@@ -107,43 +129,26 @@ proptest! {
     fn a_drone_arrives_with_one_search_and_touches_nothing(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
-        (drone.radius, drone.stride) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.35 * rng.f32());
-        let Ok(start) = drone.nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
-            return Ok(());
-        };
-        drone.position = start.0;
-        let answer = request(start.0, drone.pursuit.target(), radius(drone.radius)).answer_now(&drone.nav_map);
-        drone.fly(10 + (1.1 * answer.length / drone.stride) as usize);
-        prop_assert!(drone.pursuit.is_finished());
-        prop_assert_eq!((drone.searches, drone.count(Event::Finished)), (1, 1));
-        let closest = drone.trail.iter().map(|at| twins::clearance(&solid, *at, *at, 4.0)).fold(f32::MAX, f32::min);
-        prop_assert!(closest >= drone.radius, "{closest} for radius {}", drone.radius);
+        let mut drone = assume(Drone::random(rng, &solid))?;
+        drone.fly(10 + (1.1 * drone.best_path().length / drone.speed.unwrap() / drone.sim.tick) as usize);
+        prop_assert!(drone.is_done(), "at {} for {}", drone.position, drone.target);
+        prop_assert_eq!((drone.searches, drone.finishes), (1, 1));
+        prop_assert!(drone.least_clearance(&solid) >= drone.settings.agent_radius);
     }
-}
-
-proptest! {
-    #![proptest_config(cases(150))]
 
     #[test]
     fn a_drone_whose_paths_come_late_joins_them_without_touching_anything(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
-        let mut drone = Drone::new(&solid, Vec3::ZERO, random_point(rng, &solid));
-        (drone.radius, drone.stride, drone.latency) = (0.5 + 2.0 * rng.f32(), 0.05 + 0.3 * rng.f32(), rng.usize(1..90));
-        let Ok(start) = drone.nav_map.closest_point(WorldPoint(random_point(rng, &solid)), &radius(drone.radius)) else {
-            return Ok(());
-        };
-        drone.position = start.0;
+        let mut drone = assume(Drone::random(rng, &solid))?;
+        drone.sim.latency = rng.u64(1..90);
         for _ in 0..8 {
-            drone.pursuit.set_target(random_point(rng, &solid));
+            drone.target = random_point(rng, &solid);
             drone.fly(rng.usize(20..150));
         }
         drone.fly(9000);
-        prop_assert!(drone.pursuit.is_finished());
-        drone.trail.dedup();
-        let closest = drone.trail.iter().map(|at| twins::clearance(&solid, *at, *at, 4.0)).fold(f32::MAX, f32::min);
-        prop_assert!(closest >= drone.radius, "{closest} for radius {}", drone.radius);
+        prop_assert!(drone.is_done(), "at {} for {}", drone.position, drone.target);
+        prop_assert!(drone.least_clearance(&solid) >= drone.settings.agent_radius);
     }
 }
 
@@ -151,27 +156,25 @@ proptest! {
 fn a_target_outside_the_map_is_not_reached_at_the_border() {
     let mut drone = Drone::new(&two_ways(0..0), EAST, [60.0, 5.0, 20.0]);
     drone.fly(100);
-    assert!(drone.pursuit.is_finished() && drone.position.x >= 39.0);
-    assert!(!drone.pursuit.is_target_reached() && !drone.can_reach_target());
+    assert!(drone.state().is_finished() && drone.position.x >= 39.0);
+    assert!(!drone.state().is_target_reached() && !drone.can_reach_target());
 }
 
 #[test]
 fn a_fast_drone_overshoots_its_waypoints_without_turning_back() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
-    drone.stride = 1.9;
+    drone.set_stride(1.9);
     drone.fly(40);
-    assert!(drone.pursuit.is_target_reached());
+    assert!(drone.state().is_target_reached());
     assert!(drone.trail.windows(2).all(|leg| leg[1].x >= leg[0].x));
 }
 
 #[test]
 fn a_target_that_moves_every_tick_is_searched_for_once_an_interval() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
-    drone.stride = 0.0;
+    drone.set_stride(0.0);
     for tick in 0..120 {
-        drone
-            .pursuit
-            .set_target(Vec3::from(EAST) + Vec3::Z * 0.3 * tick as f32);
+        drone.target = Vec3::from(EAST) + Vec3::Z * 0.3 * tick as f32;
         drone.tick();
     }
     assert!((7..=8).contains(&drone.searches), "{}", drone.searches);
@@ -180,29 +183,24 @@ fn a_target_that_moves_every_tick_is_searched_for_once_an_interval() {
 #[test]
 fn it_starts_again_when_the_target_leaves_even_by_less_than_the_repath_distance() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
-    (drone.pursuit.rules.target_desired_distance, drone.stride) = (0.2, 0.1);
+    drone.configure(|params| params.target_desired_distance = 0.2);
+    drone.set_stride(0.1);
     drone.fly(600);
-    assert_eq!(drone.count(Event::TargetReached), 1);
-    drone.pursuit.set_target(Vec3::from(EAST) + Vec3::Y * 0.7);
+    assert_eq!(drone.arrivals, 1);
+    drone.target = Vec3::from(EAST) + Vec3::Y * 0.7;
     drone.tick();
-    assert!(!drone.pursuit.is_finished());
+    assert!(!drone.state().is_finished());
     drone.fly(60);
-    assert_eq!(
-        (
-            drone.count(Event::TargetReached),
-            drone.count(Event::Finished)
-        ),
-        (2, 2)
-    );
+    assert_eq!((drone.arrivals, drone.finishes), (2, 2));
 }
 
 #[test]
 fn a_target_just_behind_a_wall_is_not_reached_through_it() {
     let mut drone = Drone::new(&two_ways(0..0), [18.5, 5.0, 20.0], [22.5, 5.0, 20.0]);
-    drone.pursuit.rules.target_desired_distance = 5.0;
+    drone.configure(|params| params.target_desired_distance = 5.0);
     drone.fly(200);
     assert!(
-        drone.pursuit.is_target_reached() && drone.position.x > 20.0,
+        drone.state().is_target_reached() && drone.position.x > 20.0,
         "{}",
         drone.position
     );
@@ -213,15 +211,17 @@ fn only_a_change_across_the_path_brings_a_new_search() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, EAST);
     drone.fly(20);
     drone
+        .sim
         .nav_map
         .update(Ok(placed_bake(&two_ways(54..60), Layout::default())));
     drone.fly(20);
     assert_eq!(drone.searches, 1);
     drone
+        .sim
         .nav_map
         .update(Ok(placed_bake(&two_ways(0..6), Layout::default())));
     drone.fly(400);
-    assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
+    assert!(drone.state().is_target_reached() && drone.searches == 2);
 }
 
 #[test]
@@ -229,23 +229,25 @@ fn after_stopping_short_it_tries_again_when_the_map_changes() {
     let mut drone = Drone::new(&two_ways(0..60), WEST, EAST);
     drone.fly(200);
     assert!(
-        drone.pursuit.is_finished()
-            && !drone.pursuit.is_target_reached()
+        drone.state().is_finished()
+            && !drone.state().is_target_reached()
             && !drone.can_reach_target()
     );
     drone
+        .sim
         .nav_map
         .update(Ok(placed_bake(&two_ways(0..0), Layout::default())));
     drone.fly(200);
-    assert!(drone.pursuit.is_target_reached() && drone.searches == 2);
+    assert!(drone.state().is_target_reached() && drone.searches == 2);
 }
 
 #[test]
 fn a_drone_that_is_pushed_behind_a_wall_searches_again() {
     let mut drone = Drone::new(&two_ways(0..0), WEST, [18.0, 5.0, 50.0]);
-    drone.pursuit.rules.path_max_distance = 100.0;
+    drone.configure(|params| params.path_max_distance = 100.0);
     drone.fly(30);
-    (drone.position.x, drone.stride) = (23.0, 0.0);
+    drone.position.x = 23.0;
+    drone.set_stride(0.0);
     drone.fly(30);
     assert_eq!(drone.searches, 2);
 }
@@ -254,13 +256,15 @@ fn a_drone_that_is_pushed_behind_a_wall_searches_again() {
 fn the_path_and_the_target_move_with_the_level() {
     let solid = two_ways(0..0);
     let mut drone = Drone::new(&solid, WEST, EAST);
+    drone.sim.agent(drone.key).stop();
+    drone.sim.agent(drone.key).set_target(EAST.into());
     let map = placed_bake(&solid, Layout::default());
     let baked = map.baked.clone();
-    drone.nav_map.update(Ok(map));
+    drone.sim.nav_map.update(Ok(map));
     drone.fly(20);
     let shift = DVec3::new(-5000.0, 0.0, 300.0);
     let placement = Placement::new(DAffine3::from_translation(shift));
-    drone.nav_map.update(Ok(PlacedBake {
+    drone.sim.nav_map.update(Ok(PlacedBake {
         baked,
         placement,
         layout: Layout::default(),

@@ -1,18 +1,43 @@
 //! Agents pass each other, and keep off the map while they do.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 use proptest::prelude::*;
-use voxnav_core::agent::{Avoider, avoid};
+use voxnav_core::agent::{Avoider, Surroundings, avoid};
+use voxnav_core::request::{AgentType, BodySize, Settings};
 use voxnav_core::voxel::{BitGrid, MapPoint, WorldPoint};
 
-use crate::crowd::{Crowd, avoider};
+use crate::sim::Sim;
 use crate::support::*;
 
 const MIDDLE: Vec3 = Vec3::splat(30.0);
 
 fn open() -> BitGrid {
     grid([60; 3], |_| false)
+}
+
+fn avoider(centre: impl Into<Vec3>, radius: f32, wanted: impl Into<Vec3>) -> Avoider {
+    let wanted = wanted.into();
+    Avoider {
+        centre: centre.into(),
+        size: BodySize::flyer(radius),
+        velocity: wanted,
+        wanted,
+        observed: wanted,
+        top_speed: f32::INFINITY,
+        is_patient: false,
+        params: Default::default(),
+        map: Some(0),
+    }
+}
+
+fn surroundings(solid: &BitGrid, radius: f32) -> [Arc<Surroundings>; 1] {
+    [Arc::new(Surroundings::new(
+        Some(&nav_map(solid)),
+        BodySize::flyer(radius),
+    ))]
 }
 
 fn unmapped(agents: &[Avoider]) -> Vec<Vec3> {
@@ -30,33 +55,35 @@ fn head_on() -> [Avoider; 2] {
     [-1.0, 1.0].map(|side| avoider(Vec3::X * 2.0 * side, 0.5, Vec3::X * -3.0 * side))
 }
 
-/// Runs until all have arrived, which must be within `seconds` and with no one touching the map.
-fn finish(crowd: &mut Crowd, seconds: f32) {
-    let (map, _) = crowd.nav_map.snapshot().unwrap();
-    while !crowd.have_all_arrived() {
+/// Runs until all have arrived, which must be within `seconds` and with no one touching the map or another.
+fn finish(crowd: &mut Sim, seconds: f32) {
+    let ((map, _), keys) = (crowd.nav_map.snapshot().unwrap(), crowd.keys());
+    while !keys.iter().all(|key| crowd.state(*key).is_target_reached()) {
         crowd.step();
         assert!(crowd.time < seconds, "not all have arrived");
-        for member in &crowd.members {
-            let at = MapPoint(member.body.centre.into());
-            assert!(map.solid().is_clear(at, at, member.body.radius));
+        for (index, body) in keys.iter().map(|key| &crowd[*key]).enumerate() {
+            let size = BodySize::of(&body.settings);
+            let at = MapPoint((body.position + size.centre_offset()).into());
+            assert!(map.solid().is_clear(at, at, size.radius));
+            for other in &keys[..index] {
+                let overlap = 2.0 - body.position.distance(crowd[*other].position) / size.radius;
+                assert!(overlap < 0.1, "they overlapped by {overlap} of a radius");
+            }
         }
     }
-
-    assert!(crowd.overlap < 0.1, "they overlapped by {}", crowd.overlap);
 }
 
 #[test]
 fn two_that_meet_exactly_head_on_pass_along_any_axis() {
     for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE.normalize()] {
         for (tick, priority) in [(1.0 / 60.0, 1.0), (0.1, 1.0), (1.0 / 60.0, 0.5)] {
-            let mut crowd = Crowd::new(&open());
+            let mut crowd = Sim::new(&open());
             crowd.tick = tick;
-            crowd.add(MIDDLE - axis * 10.0, MIDDLE + axis * 10.0, 0.5);
-            crowd
-                .add(MIDDLE + axis * 10.0, MIDDLE - axis * 10.0, 0.5)
-                .body
-                .params
-                .priority = priority;
+            crowd.add_avoiding(MIDDLE - axis * 10.0, MIDDLE + axis * 10.0, radius(0.5));
+            let other = crowd.add_avoiding(MIDDLE + axis * 10.0, MIDDLE - axis * 10.0, radius(0.5));
+            crowd.configure(other, |params| {
+                params.avoidance.as_mut().unwrap().priority = priority
+            });
             finish(&mut crowd, 5.0);
         }
     }
@@ -74,31 +101,39 @@ fn forty_swap_sides_from_a_ring_and_from_two_ranks() {
         let offset = vec3(20.0 * side - 10.0, 1.5 * row, 1.5 * column);
         (offset, offset * vec3(-1.0, 1.0, 1.0))
     };
-    for (layout, height) in [
-        (&ring as &dyn Fn(usize) -> (Vec3, Vec3), None),
-        (&ranks, None),
-        (&ring, Some(1.8)),
+    for (layout, agent_type) in [
+        (&ring as &dyn Fn(usize) -> (Vec3, Vec3), AgentType::Flyer),
+        (&ranks, AgentType::Flyer),
+        (&ring, AgentType::Walker),
     ] {
+        let is_walker = agent_type == AgentType::Walker;
         for tick in [1.0 / 60.0, 0.1] {
-            let mut crowd = Crowd::new(&open());
+            let mut crowd = Sim::new(&grid([60; 3], |at| is_walker && at.y < 30));
             crowd.tick = tick;
             for (from, to) in (0..40).map(layout) {
-                crowd.add(MIDDLE + from, MIDDLE + to, 0.5).body.height = height;
+                crowd.add_avoiding(
+                    MIDDLE + from,
+                    MIDDLE + to,
+                    Settings {
+                        agent_type,
+                        ..radius(0.5)
+                    },
+                );
             }
-            finish(&mut crowd, if height.is_some() { 60.0 } else { 15.0 });
+            finish(&mut crowd, if is_walker { 60.0 } else { 15.0 });
         }
     }
 }
 
 #[test]
 fn an_agent_gets_through_a_wall_of_idle_ones() {
-    let mut crowd = Crowd::new(&open());
+    let mut crowd = Sim::new(&open());
     for index in 0..49 {
         let at = MIDDLE + vec3(0.0, (index % 7 - 3) as f32, (index / 7 - 3) as f32) * 1.1;
-        crowd.add(at, at, 0.5);
+        crowd.add_avoiding(at, at, radius(0.5));
     }
     let gap = MIDDLE + vec3(0.0, 0.55, 0.55);
-    crowd.add(gap - Vec3::X * 0.8, gap + Vec3::X * 5.0, 0.5);
+    crowd.add_avoiding(gap - Vec3::X * 0.8, gap + Vec3::X * 5.0, radius(0.5));
     finish(&mut crowd, 15.0);
 }
 
@@ -107,21 +142,18 @@ fn two_streams_pass_in_a_tunnel_without_touching_it() {
     let solid = grid([80, 24, 24], |at| {
         (30..50).contains(&at.x) && !((8..16).contains(&at.y) && (8..16).contains(&at.z))
     });
-    let mut crowd = Crowd::new(&solid);
+    let mut crowd = Sim::new(&solid);
     for index in 0..18 {
         let [side, row, column] = [index % 2, index / 2 % 3, index / 6].map(|at| at as f32);
         let from = vec3(10.0 + 60.0 * side, 6.0 + 6.0 * row, 6.0 + 6.0 * column);
-        crowd.add(from, from.with_x(80.0 - from.x), 1.2);
+        crowd.add_avoiding(from, from.with_x(80.0 - from.x), radius(1.2));
     }
     finish(&mut crowd, 40.0);
 }
 
 #[test]
 fn an_agent_slides_along_a_wall_even_from_too_near_it() {
-    let map = [nav_map(&grid([60; 3], |at| at.y < 10))
-        .snapshot()
-        .unwrap()
-        .into()];
+    let map = surroundings(&grid([60; 3], |at| at.y < 10), 2.0);
     for height in [12.06, 12.0, 11.5] {
         let agent = avoider([30.3, height, 30.0], 2.0, [6.0, -3.0, 0.0]);
         let velocity = avoid(&[agent], &map, 1.0 / 60.0)[0];
@@ -134,7 +166,7 @@ fn an_agent_slides_along_a_wall_even_from_too_near_it() {
 
 #[test]
 fn nobody_is_pushed_out_of_the_volume_but_anyone_may_leave() {
-    let map = [nav_map(&open()).snapshot().unwrap().into()];
+    let map = surroundings(&open(), 0.5);
     let edge = avoider([0.0, 30.0, 30.0], 0.5, Vec3::ZERO);
     let pusher = avoider([1.1, 30.0, 30.0], 0.5, Vec3::NEG_X * 5.0);
     assert!(avoid(&[edge, pusher], &map, 0.1)[0].x > -1e-3);
@@ -184,7 +216,7 @@ fn agents_in_one_place_part() {
 #[test]
 fn upright_agents_avoid_in_the_plane_and_only_on_their_own_storey() {
     let mut agents = head_on().map(|agent| Avoider {
-        height: Some(1.8),
+        size: BodySize::walker(0.5, 1.8),
         ..agent
     });
     (agents[0].centre.y, agents[0].wanted.y) = (1.5, -20.0);
@@ -211,7 +243,8 @@ proptest! {
                 agents.push(avoider(at.0, size, Vec3::ZERO));
             }
         }
-        let (map, goal) = ([nav_map.snapshot().unwrap().into()], random_point(rng, &solid));
+        prop_assume!(agents.len() > 1);
+        let (map, goal) = (surroundings(&solid, size), random_point(rng, &solid));
         for _ in 0..300 {
             for agent in &mut agents {
                 agent.wanted = (goal - agent.centre) * 10.0;
@@ -221,6 +254,7 @@ proptest! {
             for (agent, velocity) in agents.iter_mut().zip(velocities) {
                 let from = MapPoint(agent.centre.into());
                 (agent.centre, agent.velocity) = (agent.centre + velocity * tick, velocity);
+                agent.observed = velocity;
                 prop_assert!(velocity.length() <= 10.01);
                 prop_assert!(solid.is_clear(from, MapPoint(agent.centre.into()), size));
             }

@@ -3,31 +3,34 @@
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 
-use crate::crowd::Crowd;
+use crate::sim::Sim;
 use crate::support::*;
 
 const MIDDLE: Vec3 = Vec3::splat(60.0);
 
 /// Twenty agents come from one side, in single file or as a cloud. A voxel is half their radius.
-fn pack(seed: u64) -> Crowd {
+fn pack(seed: u64) -> Sim {
     let rng = &mut Rng::with_seed(seed);
-    let mut crowd = Crowd::new(&grid([200, 120, 120], |at| seed % 3 == 2 && at.y < 57));
+    let mut crowd = Sim::new(&grid([200, 120, 120], |at| seed % 3 == 2 && at.y < 57));
     for index in 0..20 {
         let spread = vec3(0.0, rng.f32(), rng.f32() - 0.5) * 20.0 * (seed % 3).min(1) as f32;
-        let member = crowd.add(
+        let key = crowd.add_avoiding(
             MIDDLE + Vec3::X * (30.0 + 5.0 * index as f32) + spread,
             MIDDLE,
-            2.0,
+            radius(2.0),
         );
-        (member.speed, member.body.params.max_speed) = (20.0, 40.0);
-        let (rules, blocks) = (&mut member.pursuit.rules, &mut member.pursuit.block_rules);
-        (rules.target_desired_distance, rules.path_desired_distance) = (4.0, 4.0);
-        (rules.repath_distance, rules.path_max_distance) = (4.0, 20.0);
-        (blocks.block_speed_threshold, blocks.unblock_speed_threshold) = (4.0, 4.0);
-        (
-            blocks.block_after_duration,
-            blocks.distance_reduction_threshold,
-        ) = (true, 2.0);
+        crowd[key].speed = Some(20.0);
+        crowd.configure(key, |params| {
+            params.avoidance.as_mut().unwrap().max_speed = 40.0;
+            let (rules, blocks) = (&mut params.following, &mut params.blocking);
+            (rules.target_desired_distance, rules.path_desired_distance) = (4.0, 4.0);
+            (rules.repath_distance, rules.path_max_distance) = (4.0, 20.0);
+            (blocks.block_speed_threshold, blocks.unblock_speed_threshold) = (4.0, 4.0);
+            (
+                blocks.block_after_duration,
+                blocks.distance_reduction_threshold,
+            ) = (true, 2.0);
+        });
     }
     crowd
 }
@@ -38,16 +41,16 @@ fn twenty_sent_to_one_point_settle_round_it_and_none_flickers() {
         let mut crowd = pack(seed);
         crowd.run(22.0);
         let centres = crowd
-            .members
-            .iter()
-            .map(|member| member.body.centre - MIDDLE);
+            .keys()
+            .into_iter()
+            .map(|key| crowd[key].position - MIDDLE);
         // A queue would be 80 long.
         assert!(centres.clone().all(|offset| offset.length() < 12.0));
         assert!((5..=15).contains(&centres.filter(|offset| offset.x < 0.0).count()));
-        for member in &crowd.members {
-            let switches = &member.switches;
+        for key in crowd.keys() {
+            let switches = &crowd[key].switches;
             assert!(
-                member.pursuit.is_blocking() && switches.len() <= 9,
+                crowd.state(key).is_blocking() && switches.len() <= 9,
                 "{switches:?}"
             );
             assert!(switches.iter().all(|time| *time < 18.0), "{switches:?}");
@@ -57,14 +60,14 @@ fn twenty_sent_to_one_point_settle_round_it_and_none_flickers() {
 
 #[test]
 fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
-    let mut crowd = Crowd::new(&grid([40, 10, 60], |at| at.x == 20 && at.z < 40));
-    crowd.add([5.0, 5.0, 20.0], [35.0, 5.0, 20.0], 1.0).speed = 0.0;
+    let mut crowd = Sim::new(&grid([40, 10, 60], |at| at.x == 20 && at.z < 40));
+    let key = crowd.add([5.0, 5.0, 20.0], [35.0, 5.0, 20.0], radius(1.0));
     crowd.run(1.0);
     let mut searches_after = |low: [i32; 3], high: [i32; 3], value| {
-        let before = crowd.members[0].searches;
+        let before = crowd[key].searches;
         edit(&crowd.nav_map, low, high, value);
         crowd.run(2.0);
-        crowd.members[0].searches - before
+        crowd[key].searches - before
     };
     assert_eq!(
         searches_after([12, 0, 16], [14, 9, 18], Some(1.0)),
@@ -99,5 +102,5 @@ fn only_changes_that_bear_on_its_path_bring_an_agent_to_search() {
         1,
         "a hole in the wall"
     );
-    assert!(crowd.members[0].pursuit.route().unwrap().length() < 35.0);
+    assert!(crowd.state(key).route().unwrap().length() < 35.0);
 }

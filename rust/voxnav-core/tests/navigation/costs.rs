@@ -4,7 +4,8 @@ use fastrand::Rng;
 use glam::{IVec3, Vec3};
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
-use voxnav_core::query::{GridType, NavMap, Outcome, Settings};
+use voxnav_core::navmap::NavMap;
+use voxnav_core::request::{GridType, Outcome, Settings};
 use voxnav_core::voxel::{Voxel, box_coords};
 
 use crate::support::*;

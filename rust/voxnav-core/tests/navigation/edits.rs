@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{DAffine3, DVec3};
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Selection;
-use voxnav_core::query::{Code, GridType, Outcome, Settings};
+use voxnav_core::request::{Code, GridType, Outcome, Settings};
 
 use crate::support::*;
 use crate::twins;
@@ -50,7 +50,7 @@ fn an_edit_of_costs_keeps_the_views_and_a_new_bake_drops_the_edits() {
     );
 }
 
-fn slow_request() -> voxnav_core::query::Request {
+fn slow_request() -> voxnav_core::request::Request {
     let settings = Settings {
         grid_type: GridType::Normal,
         heuristic_weight: 1.0,

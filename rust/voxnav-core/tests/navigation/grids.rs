@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use glam::{IVec3, Vec3};
-use voxnav_core::query::{CellState, Code, GridType, Outcome, Settings};
+use voxnav_core::places::CellState;
+use voxnav_core::request::{Code, GridType, Outcome, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel};
 

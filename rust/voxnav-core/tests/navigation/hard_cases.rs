@@ -1,7 +1,7 @@
 //! Faults that are common in navigation systems, as far as voxels alone can show them.
 
 use glam::{IVec3, Vec3};
-use voxnav_core::query::{Code, GridType, Outcome, Settings};
+use voxnav_core::request::{Code, GridType, Outcome, Settings};
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, box_coords};
 
 use crate::support::*;

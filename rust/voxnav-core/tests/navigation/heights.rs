@@ -7,7 +7,8 @@ use glam::{DAffine3, DVec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use voxnav_core::bake::{self, Collider, HeightMap, Progress, Shape};
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Code, NavMap, Settings};
+use voxnav_core::navmap::NavMap;
+use voxnav_core::request::{Code, Settings};
 use voxnav_core::terrain::{CostGrid, Heights, Lattice, Terrain, Weights};
 
 use crate::support::*;

@@ -11,7 +11,8 @@ use voxnav_core::air::Dilation;
 use voxnav_core::bake::{self, Bounds, Collider, Patch, Progress, Region, Shape, Volume};
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::{Effect, Obstacle, Owner, Placement};
-use voxnav_core::query::{NavMap, Outcome, PlacedBake, Settings};
+use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::request::{Outcome, Settings};
 use voxnav_core::view::{Layout, ViewBuild, ViewKind, Views};
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, box_coords};
 
@@ -209,7 +210,7 @@ proptest! {
                 prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
             }
             for ignored in [None, Some(1)] {
-                let costs = nav_map.costs((0.6, None), [ignored.map(Owner), None]);
+                let costs = nav_map.costs(voxnav_core::request::BodySize::flyer(0.6), [ignored.map(Owner), None]);
                 let rate = |voxel| costs.as_ref().map_or(1.0, |costs| costs.rate(voxel));
                 prop_assert!(voxels(dimensions).step_by(23).all(|voxel| twin.rate(voxel, ignored).is_none_or(|expected| rate(voxel) == expected)));
             }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use proptest::prelude::*;
 use voxnav_core::exec::{Scheduler, TaskOptions, Workers};
-use voxnav_core::query::{Answer, Code, GridType, Outcome, Settings, SightBy};
+use voxnav_core::request::{Answer, Code, GridType, Outcome, Settings, SightBy};
 use voxnav_core::voxel::BitGrid;
 
 use crate::support::*;

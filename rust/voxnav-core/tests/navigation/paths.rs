@@ -3,7 +3,8 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 use proptest::prelude::*;
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{Code, GridType, NavMap, NoMap, Outcome, PlacedBake, Settings};
+use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::request::{Code, GridType, NoMap, Outcome, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel, WorldPoint};
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{IVec3, Vec3};
-use proptest::test_runner::{Config, RngSeed};
+use proptest::test_runner::{Config, RngSeed, TestCaseError};
 use voxnav_core::bake::BakedMap;
 use voxnav_core::exec::{Task, WorkersHandle};
 use voxnav_core::map::{Placement, Selection};
-use voxnav_core::query::{Answer, NavMap, Outcome, PlacedBake, Request, Settings};
+use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::request::{Answer, Outcome, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Dimensions, Voxel, WorldPoint, box_coords};
 
@@ -168,4 +169,9 @@ pub fn smoothed(answer: &Answer) -> Vec<Vec3> {
 
 pub fn points(answer: &Answer) -> Vec<Vec3> {
     answer.points().map(|point| point.0).collect()
+}
+
+/// Discards a case whose setup is impossible. Too many of those fail the test.
+pub fn assume<T>(setup: Option<T>) -> Result<T, TestCaseError> {
+    setup.ok_or_else(|| TestCaseError::reject("the setup is impossible"))
 }

@@ -9,7 +9,8 @@ use voxnav_core::bake::{
 };
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Placement;
-use voxnav_core::query::{NavMap, Outcome, PlacedBake};
+use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::request::Outcome;
 use voxnav_core::view::Layout;
 
 use crate::support::*;

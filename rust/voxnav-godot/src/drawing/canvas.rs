@@ -1,4 +1,4 @@
-//! Keeps sketches on screen, and makes them again only when they change.
+//! Keeps debug meshes on screen, and makes them again only when they change.
 
 use std::collections::HashMap;
 use std::fmt::Debug;
@@ -10,23 +10,23 @@ use godot::prelude::*;
 use voxnav_core::bake::{Cancelled, Progress};
 use voxnav_core::debug::DebugMesh;
 
-use super::mesh::Paints;
-use crate::mapper::Work;
-use crate::{convert, runtime};
+use super::mesh::Materials;
+use crate::baking::BackgroundWork;
+use crate::support::{convert, engine};
 
 /// The editor's render layer for gizmos, which its View menu switches.
 const GIZMO_LAYER: u32 = 1 << 26;
 
-/// One sketch of one node.
+/// One debug mesh of one node.
 struct Layer {
     instance: Rid,
     mesh: Option<Gd<ArrayMesh>>,
     /// The scenario and the transform that the server was last given. Each call would make the editor draw a frame.
     placed: Option<(Rid, Transform3D)>,
-    /// What it shows: a small sketch itself, or what a large one was made from.
-    sketch: DebugMesh,
+    /// What it shows: a small debug mesh itself, or what a large one was made from.
+    debug_mesh: DebugMesh,
     basis: String,
-    work: Option<Work<DebugMesh>>,
+    work: Option<BackgroundWork<DebugMesh>>,
     is_used: bool,
 }
 
@@ -35,14 +35,14 @@ impl Layer {
         let mut server = RenderingServer::singleton();
         let instance = server.instance_create();
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
-        if runtime::is_editor() {
+        if engine::is_editor() {
             server.instance_set_layer_mask(instance, GIZMO_LAYER);
         }
         Self {
             instance,
             mesh: None,
             placed: None,
-            sketch: DebugMesh::default(),
+            debug_mesh: DebugMesh::default(),
             basis: String::new(),
             work: None,
             is_used: true,
@@ -61,10 +61,10 @@ impl Drop for Layer {
     }
 }
 
-pub(super) struct Canvas {
+pub struct Canvas {
     layers: HashMap<(InstanceId, &'static str), Layer>,
-    /// For large sketches, and for the small ones that must show through those.
-    paints: [Paints; 2],
+    /// For large debug meshes, and for the small ones that must show through those.
+    materials: [Materials; 2],
 }
 
 /// Where one node draws in one frame. What it doesn't draw again goes away.
@@ -74,15 +74,18 @@ pub struct DebugDraw<'a> {
     scenario: Rid,
 }
 
+// SAFETY: only the main thread makes, uses and drops a canvas. It is `Send` so that the server's hooks can own it.
+unsafe impl Send for Canvas {}
+
 impl Canvas {
     pub fn new() -> Self {
         Self {
             layers: HashMap::new(),
-            paints: [0, 1].map(Paints::new),
+            materials: [0, 1].map(Materials::new),
         }
     }
 
-    pub fn easel(&mut self, node: &Gd<Node3D>) -> Option<DebugDraw<'_>> {
+    pub fn draw(&mut self, node: &Gd<Node3D>) -> Option<DebugDraw<'_>> {
         Some(DebugDraw {
             scenario: node.get_world_3d()?.get_scenario(),
             node: node.instance_id(),
@@ -100,28 +103,33 @@ impl DebugDraw<'_> {
     fn layer(
         &mut self,
         name: &'static str,
-        world_from_sketch: DAffine3,
-    ) -> (&mut Layer, &[Paints; 2]) {
+        world_from_debug_mesh: DAffine3,
+    ) -> (&mut Layer, &[Materials; 2]) {
         let layer = self
             .canvas
             .layers
             .entry((self.node, name))
             .or_insert_with(Layer::new);
-        let placed = (self.scenario, convert::transform(world_from_sketch));
+        let placed = (self.scenario, convert::transform(world_from_debug_mesh));
         if placed.1.is_finite() && layer.placed.replace(placed) != Some(placed) {
             RenderingServer::singleton().instance_set_scenario(layer.instance, placed.0);
             RenderingServer::singleton().instance_set_transform(layer.instance, placed.1);
         }
         layer.is_used = true;
-        (layer, &self.canvas.paints)
+        (layer, &self.canvas.materials)
     }
 
-    /// Shows a small sketch.
-    pub fn draw(&mut self, name: &'static str, world_from_sketch: DAffine3, sketch: DebugMesh) {
-        let (layer, paints) = self.layer(name, world_from_sketch);
-        if layer.sketch != sketch {
-            layer.show(paints[1].mesh(&sketch));
-            layer.sketch = sketch;
+    /// Shows a small debug mesh.
+    pub fn draw(
+        &mut self,
+        name: &'static str,
+        world_from_debug_mesh: DAffine3,
+        debug_mesh: DebugMesh,
+    ) {
+        let (layer, materials) = self.layer(name, world_from_debug_mesh);
+        if layer.debug_mesh != debug_mesh {
+            layer.show(materials[1].mesh(&debug_mesh));
+            layer.debug_mesh = debug_mesh;
         }
     }
 
@@ -130,19 +138,22 @@ impl DebugDraw<'_> {
     pub fn draw_later(
         &mut self,
         name: &'static str,
-        world_from_sketch: DAffine3,
+        world_from_debug_mesh: DAffine3,
         basis: impl Debug,
         make: impl FnOnce(&Progress) -> Result<DebugMesh, Cancelled> + Send + 'static,
     ) {
-        let ((layer, paints), basis) = (self.layer(name, world_from_sketch), format!("{basis:?}"));
-        if let Some(outcome) = layer.work.as_ref().and_then(Work::outcome) {
+        let ((layer, materials), basis) = (
+            self.layer(name, world_from_debug_mesh),
+            format!("{basis:?}"),
+        );
+        if let Some(outcome) = layer.work.as_ref().and_then(BackgroundWork::outcome) {
             layer.work = None;
-            layer.show(paints[0].mesh(&outcome.unwrap_or_default()));
+            layer.show(materials[0].mesh(&outcome.unwrap_or_default()));
         }
         if layer.work.is_none() && layer.basis != basis {
             (layer.basis, layer.work) = (
                 basis,
-                Work::spawned(true, move |progress| Ok(make(progress)?)).ok(),
+                BackgroundWork::spawned(true, move |progress| Ok(make(progress)?)).ok(),
             );
         }
     }

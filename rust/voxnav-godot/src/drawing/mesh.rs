@@ -1,4 +1,4 @@
-//! Turns a sketch into a mesh.
+//! Turns the core's debug mesh into one of the engine's.
 
 use glam::Vec3;
 use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
@@ -7,9 +7,9 @@ use godot::classes::{ArrayMesh, Material, Shader, ShaderMaterial, StandardMateri
 use godot::prelude::*;
 use voxnav_core::debug::{DebugColor, DebugMesh, Face};
 
-use crate::convert;
+use crate::support::convert;
 
-pub(super) struct Paints {
+pub(super) struct Materials {
     lines: Gd<Material>,
     faces: Gd<Material>,
 }
@@ -17,21 +17,21 @@ pub(super) struct Paints {
 #[derive(Default)]
 struct Vertices {
     points: Vec<Vector3>,
-    colours: Vec<Color>,
+    colors: Vec<Color>,
 }
 
 impl Vertices {
     fn add(&mut self, points: &[Vec3], DebugColor([r, g, b, a]): DebugColor) {
         self.points
             .extend(points.iter().copied().map(convert::vector));
-        self.colours
+        self.colors
             .resize(self.points.len(), Color::from_rgba(r, g, b, a.min(1.0)));
     }
 
     fn add_to(
         self,
         mesh: &mut Gd<ArrayMesh>,
-        (primitive, paint): (PrimitiveType, &Gd<Material>),
+        (primitive, material): (PrimitiveType, &Gd<Material>),
         more: &[(ArrayType, Variant)],
     ) {
         if self.points.is_empty() || !self.points.iter().all(|point| point.is_finite()) {
@@ -46,7 +46,7 @@ impl Vertices {
             ),
             (
                 ArrayType::COLOR,
-                PackedColorArray::from(self.colours).to_variant(),
+                PackedColorArray::from(self.colors).to_variant(),
             ),
         ];
         own.iter()
@@ -54,11 +54,11 @@ impl Vertices {
             .for_each(|(slot, array)| arrays.set(slot.ord() as usize, array));
         let surface = mesh.get_surface_count();
         mesh.add_surface_from_arrays(primitive, &arrays);
-        mesh.surface_set_material(surface, paint);
+        mesh.surface_set_material(surface, material);
     }
 }
 
-impl Paints {
+impl Materials {
     /// What has the higher `priority` is drawn over the other.
     pub fn new(priority: i32) -> Self {
         let mut lines = StandardMaterial3D::new_gd();
@@ -82,13 +82,13 @@ impl Paints {
         }
     }
 
-    pub fn mesh(&self, sketch: &DebugMesh) -> Gd<ArrayMesh> {
+    pub fn mesh(&self, debug_mesh: &DebugMesh) -> Gd<ArrayMesh> {
         let (mut mesh, mut lines, mut faces) = (
             ArrayMesh::new_gd(),
             Vertices::default(),
             Vertices::default(),
         );
-        sketch
+        debug_mesh
             .lines
             .iter()
             .for_each(|(ends, color)| lines.add(ends, *color));
@@ -98,7 +98,7 @@ impl Paints {
             sides: [u, v],
             grid: [low, high],
             color,
-        } in &sketch.faces
+        } in &debug_mesh.faces
         {
             indices.extend([0, 1, 2, 0, 2, 3].map(|offset| faces.points.len() as i32 + offset));
             faces.add(&[corner, corner + u, corner + u + v, corner + v], color);

@@ -5,8 +5,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::actions::State;
 use super::handles::{self, Handle};
+use super::snapshot::State;
 
 const CLASSES: [&str; 6] = [
     "NavigationMapper3D",

@@ -3,8 +3,8 @@
 use godot::classes::Camera3D;
 use godot::prelude::*;
 
-use super::actions::{data_of, own_data};
-use crate::navigator::Navigator3D;
+use super::snapshot::{data_of, own_data};
+use crate::nodes::navigator::Navigator3D;
 
 /// Handles move in steps of this many metres.
 const SNAP: f32 = 0.05;

@@ -11,8 +11,8 @@ use godot::prelude::*;
 
 use super::toolbar::button;
 use super::{actions, summary};
-use crate::mapper::NavigationMapper3D;
-use crate::node_ref::NodeRef;
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::support::node_ref::NodeRef;
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorInspectorPlugin)]
@@ -88,7 +88,7 @@ impl VoxNavEditorInspector {
         {
             figures.set_text(&summary::of(&mapper));
             keep.set_visible(
-                actions::data_of(&mapper.upcast()).is_some_and(|data| {
+                super::snapshot::data_of(&mapper.upcast()).is_some_and(|data| {
                     data.bind().is_baked() && !data.get_path().ends_with(".res")
                 }),
             );

@@ -1,9 +1,10 @@
 //! The editor plugin. Its classes extend the editor's own, so an exported game doesn't register them.
 
-pub mod actions;
+mod actions;
 mod gizmos;
 mod handles;
 mod inspector;
+mod snapshot;
 mod summary;
 mod toolbar;
 
@@ -17,9 +18,10 @@ use godot::prelude::*;
 use inspector::VoxNavEditorInspector;
 use toolbar::Toolbar;
 
-use crate::mapper::NavigationMapper3D;
-use crate::navigator::Navigator3D;
-use crate::{drawing, mapper};
+use crate::drawing;
+use crate::nodes::mapper;
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::nodes::navigator::Navigator3D;
 
 /// Seconds between looks at the nodes. The colliders are read only once the scene has rested for as long.
 const INTERVAL: f64 = 0.4;
@@ -57,6 +59,7 @@ impl IEditorPlugin for VoxNavEditorPlugin {
         );
         base.add_node_3d_gizmo_plugin(&parts.gizmos);
         base.add_inspector_plugin(&parts.inspector);
+        mapper::BAKE_BUTTON_HANDLERS.add(base.instance_id());
         let note_edit = base.callable("note_edit");
         base.connect_flags(
             "scene_changed",
@@ -86,6 +89,7 @@ impl IEditorPlugin for VoxNavEditorPlugin {
             );
             base.remove_node_3d_gizmo_plugin(&gizmos);
             base.remove_inspector_plugin(&inspector);
+            mapper::BAKE_BUTTON_HANDLERS.remove(base.instance_id());
             toolbar.bar.free();
         }
     }
@@ -105,6 +109,11 @@ impl IEditorPlugin for VoxNavEditorPlugin {
 #[godot_api]
 impl VoxNavEditorPlugin {
     #[func]
+    fn bake(mapper: Gd<Node3D>) {
+        actions::bake(mapper);
+    }
+
+    #[func]
     fn note_edit(&mut self) {
         self.edits = [true; 2];
     }
@@ -116,7 +125,7 @@ impl VoxNavEditorPlugin {
             mapper::MAPPERS
                 .nodes()
                 .filter(|node| node.is_inside_tree())
-                .for_each(|mut node| node.bind_mut().begin_survey(true));
+                .for_each(|mut node| node.bind_mut().begin_staleness_check(true));
         }
         let before = std::mem::take(&mut self.seen);
         for mut node in drawing::NODES.nodes() {
@@ -147,13 +156,4 @@ impl VoxNavEditorPlugin {
             .iter_mut()
             .for_each(|parts| parts.inspector.bind_mut().refresh());
     }
-}
-
-/// Whether a resource of this path is saved inside a scene, and that is not the one that is being edited.
-pub fn is_part_of_another_scene(path: &GString) -> bool {
-    let edited = godot::classes::EditorInterface::singleton().get_edited_scene_root();
-    path.to_string()
-        .split_once("::")
-        .zip(edited)
-        .is_some_and(|((scene, _), root)| root.get_scene_file_path() != scene)
 }

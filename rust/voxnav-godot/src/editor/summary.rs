@@ -2,8 +2,8 @@
 
 use godot::prelude::*;
 
-use crate::map_data::NavigationMapData;
-use crate::mapper::NavigationMapper3D;
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::resources::map_data::NavigationMapData;
 
 /// A bake follows the level's surface, which isn't known beforehand. It is taken to be so many times the
 /// volume's largest side, with so many bytes and seconds for each of its voxels.
@@ -54,7 +54,7 @@ pub(super) fn estimate(data: &NavigationMapData) -> String {
 }
 
 pub(super) fn of(mapper: &Gd<NavigationMapper3D>) -> String {
-    let Some(data) = super::actions::data_of(&mapper.clone().upcast()) else {
+    let Some(data) = super::snapshot::data_of(&mapper.clone().upcast()) else {
         return "It has no data. Give it a new NavigationMapData.".into();
     };
     let data = data.bind();

@@ -5,8 +5,8 @@ use godot::classes::{Button, Control, EditorInterface, HBoxContainer, ProgressBa
 use godot::prelude::*;
 
 use super::actions;
-use crate::mapper::NavigationMapper3D;
-use crate::signals;
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::support::signals;
 
 pub(super) struct Toolbar {
     pub bar: Gd<HBoxContainer>,
@@ -118,7 +118,7 @@ impl Toolbar {
             node.call("is_baking", &[]).booleanize(),
             node.call("is_baked", &[]).booleanize(),
         );
-        let has_data = actions::data_of(&node).is_some();
+        let has_data = super::snapshot::data_of(&node).is_some();
         let ratio = node
             .try_cast::<NavigationMapper3D>()
             .ok()

@@ -9,12 +9,15 @@ use godot::prelude::*;
 use voxnav_core::path::{Cast, Caster};
 use voxnav_core::voxel::WorldPoint;
 
-use super::{Filter, is_never_baked};
-use crate::height_mapper::NavHeightMapper3D;
-use crate::mapper::NavigationMapper3D;
-use crate::{convert, threads};
+use super::ColliderFilter;
+use super::filter::is_never_baked;
+use crate::support::{convert, threads};
 
-pub struct MapperCaster(pub InstanceId);
+pub struct MapperCaster {
+    pub mapper: InstanceId,
+    /// Gives the colliders that the mapper's map is baked from.
+    pub filter_of: fn(Gd<Node3D>) -> Option<ColliderFilter>,
+}
 
 impl Caster for MapperCaster {
     fn is_ready(&self) -> bool {
@@ -22,19 +25,15 @@ impl Caster for MapperCaster {
     }
 
     fn is_clear(&self, from: WorldPoint, to: WorldPoint, cast: &Cast) -> Option<bool> {
-        let mapper = Gd::<Node3D>::try_from_instance_id(self.0)
+        let mapper = Gd::<Node3D>::try_from_instance_id(self.mapper)
             .ok()
             .filter(|mapper| mapper.is_inside_tree())?;
         let filter = match cast.mask {
-            Some(mask) => Filter {
+            Some(mask) => ColliderFilter {
                 dynamic_bodies: true,
-                ..Filter::statics(mask)
+                ..ColliderFilter::statics(mask)
             },
-            None => match_class! { mapper.clone(),
-                voxels @ NavigationMapper3D => voxels.bind().filter()?,
-                heights @ NavHeightMapper3D => heights.bind().filter(),
-                _ => return None,
-            },
+            None => (self.filter_of)(mapper.clone())?,
         };
         let mut sweep = Sweep {
             state: mapper.get_world_3d()?.get_direct_space_state()?,
@@ -60,7 +59,7 @@ impl Caster for MapperCaster {
 struct Sweep {
     state: Gd<PhysicsDirectSpaceState3D>,
     ends: [Vector3; 2],
-    filter: Filter,
+    filter: ColliderFilter,
     ignored: Array<Rid>,
 }
 

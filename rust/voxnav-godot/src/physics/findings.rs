@@ -9,8 +9,8 @@ use godot::classes::{PhysicsServer3D, Shape3D, World3D};
 use godot::prelude::*;
 use voxnav_core::bake::{Collider, Shape};
 
-use super::{Filter, Switch, disabled_by, engine, shapes};
-use crate::convert;
+use super::{ColliderFilter, Toggle, disabled_by, engine, shapes};
+use crate::support::convert;
 
 /// The outcome of a reading.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Found {
     pub colliders: Vec<Collider>,
     /// Each node that the walk began at, with the index of its first collider.
     pub roots: Vec<(InstanceId, usize)>,
-    pub switches: Vec<Switch>,
+    pub toggles: Vec<Toggle>,
     /// What could not be read as the user meant it, in sentences.
     pub warnings: Vec<String>,
 }
@@ -27,7 +27,7 @@ pub(super) struct Findings {
     /// Held so that its space outlives the reading.
     pub world: Gd<World3D>,
     pub space: Rid,
-    pub filter: Filter,
+    pub filter: ColliderFilter,
     pub then_from_now: DAffine3,
     /// Whether CSG is known to be built.
     pub is_settled: bool,
@@ -55,7 +55,7 @@ pub(super) struct Part {
 }
 
 impl Findings {
-    pub fn new(mapper: &Node3D, world: Gd<World3D>, filter: Filter) -> Self {
+    pub fn new(mapper: &Node3D, world: Gd<World3D>, filter: ColliderFilter) -> Self {
         Self {
             space: world.get_space(),
             world,
@@ -176,15 +176,15 @@ impl Findings {
         self.shapes.entry(part.rid).or_insert_with(read).clone()
     }
 
-    /// Takes the colliders of a body that the process mode of `switch` has disabled.
-    pub fn add_disabled(&mut self, switch: InstanceId, mut colliders: Vec<Collider>) {
+    /// Takes the colliders of a body that the process mode of `toggle` has disabled.
+    pub fn add_disabled(&mut self, toggle: InstanceId, mut colliders: Vec<Collider>) {
         // The mapper waits with its level, as behind a loading screen.
-        if self.mapper_disabled_by == Some(switch) {
+        if self.mapper_disabled_by == Some(toggle) {
             self.found.colliders.append(&mut colliders);
         }
-        match self.disabled.last_mut().filter(|(last, _)| *last == switch) {
+        match self.disabled.last_mut().filter(|(last, _)| *last == toggle) {
             Some((_, all)) => all.append(&mut colliders),
-            None => self.disabled.push((switch, colliders)),
+            None => self.disabled.push((toggle, colliders)),
         }
     }
 
@@ -193,8 +193,8 @@ impl Findings {
     pub fn finish(&mut self, is_whole_world: bool) -> Found {
         let mut found = std::mem::take(&mut self.found);
         let is_waiting = is_whole_world && found.colliders.is_empty();
-        for (switch, colliders) in self.disabled.drain(..) {
-            found.switches.push(Switch::Disabled(switch));
+        for (toggle, colliders) in self.disabled.drain(..) {
+            found.toggles.push(Toggle::Disabled(toggle));
             found
                 .colliders
                 .extend(colliders.into_iter().filter(|_| is_waiting));

@@ -7,8 +7,8 @@ use godot::classes::{GridMap, Shape3D};
 use godot::prelude::*;
 
 use super::findings::{Findings, Part};
-use crate::convert;
-use crate::node_ref::NodeRef;
+use crate::support::convert;
+use crate::support::node_ref::NodeRef;
 
 /// Cells in one step.
 const BATCH: usize = 128;

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use voxnav_core::bake::{Collider, ConvexPoints, HeightMap, Mesh, Shape};
 
 use super::{engine, plane_sign};
-use crate::convert;
+use crate::support::convert;
 
 /// A shape whose data is in a form that is not known here.
 #[derive(Clone, Copy)]

@@ -15,10 +15,10 @@ use godot::classes::{BoxShape3D, PhysicsServer3D, PhysicsShapeQueryParameters3D}
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 
+use super::filter::is_never_baked;
 use super::findings::Findings;
-use super::is_never_baked;
 use super::tree_walk::TreeWalk;
-use crate::convert;
+use crate::support::convert;
 
 /// The shapes in one query's box from which its tile is split. It is well under 2,048, because a
 /// shape is counted at one point.

@@ -4,7 +4,7 @@ use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use voxnav_core::agent::Footing;
 
-use crate::convert;
+use crate::support::convert;
 
 /// Allowed beyond a step's height, for the engine's margins. In metres.
 const SPARE: f32 = 0.03;

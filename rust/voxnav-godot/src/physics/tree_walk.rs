@@ -7,11 +7,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::filter::is_never_baked;
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
-use super::{Switch, disabled_by, is_never_baked, shapes};
-use crate::complaints::complain;
-use crate::convert;
+use super::{Toggle, disabled_by, shapes};
+use crate::support::convert;
+use crate::support::log::log_error;
 
 #[derive(Default)]
 pub(super) struct TreeWalk {
@@ -142,7 +143,7 @@ fn check_csg_children(shape: &Gd<Node>, findings: &mut Findings) {
 fn call_private(node: &mut Gd<Node3D>, method: &str) -> Option<Variant> {
     let answer = node.has_method(method).then(|| node.call(method, &[]));
     if answer.is_none() {
-        complain!(
+        log_error!(
             "VoxNav can't bake CSG in this Godot, which lacks {method}(). Convert the CSG to a collision shape."
         );
     }
@@ -154,10 +155,10 @@ fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings
     let is_in_space = PhysicsServer3D::singleton().body_get_space(body) == findings.space;
     // A body that its process mode disables is in no space.
     let is_here = || node.get_world_3d().as_ref() == Some(&findings.world);
-    let switch = (!is_in_space && is_here())
+    let toggle = (!is_in_space && is_here())
         .then(|| disabled_by(plain.clone()))
         .flatten();
-    if !is_in_space && switch.is_none() || !findings.meet(body) {
+    if !is_in_space && toggle.is_none() || !findings.meet(body) {
         return;
     }
     let rigid = node
@@ -189,11 +190,11 @@ fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings
     if rigid.is_some() {
         findings
             .found
-            .switches
-            .push(Switch::Frozen(node.instance_id(), colliders.clone()));
+            .toggles
+            .push(Toggle::Frozen(node.instance_id(), colliders.clone()));
     }
-    match switch {
-        Some(switch) => findings.add_disabled(switch.instance_id(), colliders),
+    match toggle {
+        Some(toggle) => findings.add_disabled(toggle.instance_id(), colliders),
         None => findings.found.colliders.extend(colliders),
     }
 }

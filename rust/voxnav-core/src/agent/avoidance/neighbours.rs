@@ -19,7 +19,7 @@ pub(super) struct Neighbour {
     pub index: usize,
 }
 
-struct Node {
+struct KdNode {
     low: Vec3A,
     high: Vec3A,
     /// Every avoidance layer that a member is on.
@@ -29,12 +29,12 @@ struct Node {
     second_child: Option<usize>,
 }
 
-pub(super) struct Index {
+pub(super) struct KdTree {
     members: Vec<(Vec3A, usize)>,
-    nodes: Vec<Node>,
+    nodes: Vec<KdNode>,
 }
 
-struct Search<'a> {
+struct NearestSearch<'a> {
     agents: &'a [Avoider],
     index: usize,
     centre: Vec3A,
@@ -45,7 +45,7 @@ struct Search<'a> {
     found: &'a mut Vec<Neighbour>,
 }
 
-impl Index {
+impl KdTree {
     pub fn new(agents: &[Avoider]) -> Self {
         let centres = agents.iter().map(|agent| Vec3A::from(agent.centre));
         let mut this = Self {
@@ -63,7 +63,7 @@ impl Index {
             (low, high) = (low.min(centre), high.max(centre));
             layers |= agents[index].params.layers;
         }
-        self.nodes.push(Node {
+        self.nodes.push(KdNode {
             low,
             high,
             layers,
@@ -89,7 +89,7 @@ impl Index {
         found: &mut Vec<Neighbour>,
     ) {
         found.clear();
-        let mut search = Search {
+        let mut search = NearestSearch {
             agents,
             index,
             centre: agents[index].centre.into(),
@@ -102,7 +102,7 @@ impl Index {
         }
     }
 
-    fn visit(&self, at: usize, search: &mut Search) {
+    fn visit(&self, at: usize, search: &mut NearestSearch) {
         let node = &self.nodes[at];
         if node.layers & search.agents[search.index].params.mask == 0 {
             return;
@@ -114,7 +114,7 @@ impl Index {
             return;
         };
         let mut children = [at + 1, second].map(|child| {
-            let Node { low, high, .. } = self.nodes[child];
+            let KdNode { low, high, .. } = self.nodes[child];
             let nearest = search.centre.max(low).min(high);
             (nearest.distance_squared(search.centre), child)
         });
@@ -129,7 +129,7 @@ impl Index {
     }
 }
 
-impl Search<'_> {
+impl NearestSearch<'_> {
     #[inline]
     fn offer(&mut self, distance_squared: f32, index: usize) {
         let agent = &self.agents[self.index];
@@ -175,16 +175,22 @@ mod tests {
 
     use super::super::AvoidanceParams;
     use super::*;
+    use crate::request::BodySize;
 
     #[test]
     fn the_tree_finds_what_a_look_at_everyone_does() {
         let rng = &mut fastrand::Rng::with_seed(1);
         let agent = |_| Avoider {
             centre: Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 30.0,
-            radius: 0.5,
-            height: rng.bool().then_some(4.0),
+            size: if rng.bool() {
+                BodySize::walker(0.5, 4.0)
+            } else {
+                BodySize::flyer(0.5)
+            },
             velocity: Vec3::ZERO,
             wanted: Vec3::ZERO,
+            observed: Vec3::ZERO,
+            top_speed: f32::INFINITY,
             is_patient: false,
             params: AvoidanceParams {
                 neighbor_distance: 20.0 * rng.f32(),
@@ -197,7 +203,7 @@ mod tests {
             map: None,
         };
         let agents: Vec<_> = (0..500).map(agent).collect();
-        let (tree, mut found) = (Index::new(&agents), Vec::new());
+        let (tree, mut found) = (KdTree::new(&agents), Vec::new());
         for (index, agent) in agents.iter().enumerate() {
             let distance = |other: &usize| agents[*other].centre.distance(agent.centre);
             let mut expected: Vec<_> = (0..agents.len())

@@ -27,14 +27,14 @@ impl HalfSpace {
 }
 
 #[derive(Clone, Copy)]
-enum Goal {
+enum Objective {
     Nearest(Vec3A),
     /// As far as possible along a unit vector.
     Along(Vec3A),
 }
 
 #[derive(Default)]
-pub(super) struct Program {
+pub(super) struct LinearProgram {
     max_speed: f32,
     /// The required ones come first.
     limits: Vec<HalfSpace>,
@@ -42,10 +42,14 @@ pub(super) struct Program {
     scratch: Vec<HalfSpace>,
 }
 
-impl Program {
+impl LinearProgram {
     pub fn reset(&mut self, max_speed: f32) {
         (self.max_speed, self.required) = (max_speed, 0);
         self.limits.clear();
+    }
+
+    pub fn limit_speed(&mut self, speed: f32) {
+        self.max_speed = self.max_speed.min(speed);
     }
 
     /// Adds a limit that is always kept. It must allow standing still.
@@ -62,7 +66,7 @@ impl Program {
     }
 
     pub fn solve(&mut self, wanted: Vec3A) -> Vec3A {
-        match in_ball(&self.limits, self.max_speed, Goal::Nearest(wanted)) {
+        match in_ball(&self.limits, self.max_speed, Objective::Nearest(wanted)) {
             Ok(velocity) => velocity,
             Err((failed, _)) if failed < self.required => Vec3A::ZERO,
             Err((failed, velocity)) => self.least_bad(failed, velocity),
@@ -90,8 +94,12 @@ impl Program {
             self.scratch.clear();
             self.scratch.extend(&self.limits[..self.required]);
             self.scratch.extend(no_worse);
-            velocity = in_ball(&self.scratch, self.max_speed, Goal::Along(limit.normal))
-                .unwrap_or(velocity);
+            velocity = in_ball(
+                &self.scratch,
+                self.max_speed,
+                Objective::Along(limit.normal),
+            )
+            .unwrap_or(velocity);
             worst = limit.shortfall(velocity);
         }
         velocity
@@ -99,10 +107,10 @@ impl Program {
 }
 
 /// Failing, it gives the first limit that can't be kept, and the best for those before it.
-fn in_ball(limits: &[HalfSpace], radius: f32, goal: Goal) -> Result<Vec3A, (usize, Vec3A)> {
+fn in_ball(limits: &[HalfSpace], radius: f32, goal: Objective) -> Result<Vec3A, (usize, Vec3A)> {
     let mut best = match goal {
-        Goal::Nearest(point) => point.clamp_length_max(radius),
-        Goal::Along(direction) => direction * radius,
+        Objective::Nearest(point) => point.clamp_length_max(radius),
+        Objective::Along(direction) => direction * radius,
     };
     for (index, limit) in limits.iter().enumerate() {
         if limit.shortfall(best) > SLACK {
@@ -112,17 +120,22 @@ fn in_ball(limits: &[HalfSpace], radius: f32, goal: Goal) -> Result<Vec3A, (usiz
     Ok(best)
 }
 
-fn on_plane(plane: &HalfSpace, limits: &[HalfSpace], radius: f32, goal: Goal) -> Option<Vec3A> {
+fn on_plane(
+    plane: &HalfSpace,
+    limits: &[HalfSpace],
+    radius: f32,
+    goal: Objective,
+) -> Option<Vec3A> {
     let (centre, disc) = (
         plane.normal * plane.least,
         rest(radius, plane.least.powi(2))?,
     );
     let mut best = centre
         + match goal {
-            Goal::Nearest(point) => point
+            Objective::Nearest(point) => point
                 .reject_from_normalized(plane.normal)
                 .clamp_length_max(disc),
-            Goal::Along(direction) => {
+            Objective::Along(direction) => {
                 let within = direction.reject_from_normalized(plane.normal);
                 match within.length_squared() > PARALLEL {
                     true => within.normalize() * disc,
@@ -138,7 +151,7 @@ fn on_plane(plane: &HalfSpace, limits: &[HalfSpace], radius: f32, goal: Goal) ->
             }
             let foot = centre + across * (limit.shortfall(centre) / across.length_squared());
             let along = plane.normal.cross(across).normalize();
-            best = on_line((foot, along), &limits[..index], radius, goal)?;
+            best = on_line(foot, along, &limits[..index], radius, goal)?;
         }
     }
     Some(best)
@@ -146,10 +159,11 @@ fn on_plane(plane: &HalfSpace, limits: &[HalfSpace], radius: f32, goal: Goal) ->
 
 /// `foot` is the line's point nearest the origin.
 fn on_line(
-    (foot, along): (Vec3A, Vec3A),
+    foot: Vec3A,
+    along: Vec3A,
     limits: &[HalfSpace],
     radius: f32,
-    goal: Goal,
+    goal: Objective,
 ) -> Option<Vec3A> {
     let mut high = rest(radius, foot.length_squared())?;
     let mut low = -high;
@@ -166,10 +180,10 @@ fn on_line(
         }
     }
     let best = match goal {
-        Goal::Nearest(point) => point.dot(along),
+        Objective::Nearest(point) => point.dot(along),
         // If the whole line is as good, the slowest is best.
-        Goal::Along(direction) if direction.dot(along).powi(2) <= PARALLEL => 0.0,
-        Goal::Along(direction) => radius.copysign(direction.dot(along)),
+        Objective::Along(direction) if direction.dot(along).powi(2) <= PARALLEL => 0.0,
+        Objective::Along(direction) => radius.copysign(direction.dot(along)),
     };
     (low <= high).then(|| foot + along * best.max(low).min(high))
 }
@@ -189,7 +203,7 @@ mod tests {
         let rng = &mut fastrand::Rng::with_seed(1);
         let mut vector = || Vec3A::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
         for case in 0..400 {
-            let mut program = Program::default();
+            let mut program = LinearProgram::default();
             program.reset(1.0);
             for index in 0..case % 12 {
                 let (normal, least) = (vector().normalize(), vector().x * 0.7 - 0.2);

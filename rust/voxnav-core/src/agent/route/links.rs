@@ -4,22 +4,14 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use super::{ON_LINE, Route};
-use crate::agent::{Event, FollowParams, Surroundings};
+use super::Route;
+use super::progress::ON_LINE;
+use crate::agent::{FollowParams, PathEvent, RouteLink, Surroundings};
 use crate::bake::LinkKind;
-use crate::map::Owner;
-use crate::query::PathLink;
+use crate::request::PathLink;
 
 /// How near the end of a drop or a jump counts as there, as a share of the agent's radius.
 const NEAR_SHARE: f32 = 0.5;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RouteLink {
-    pub kind: LinkKind,
-    pub owner: Option<Owner>,
-    pub start: Vec3,
-    pub end: Vec3,
-}
 
 impl Route {
     fn describe(&self, link: &PathLink) -> RouteLink {
@@ -77,7 +69,7 @@ impl Route {
     }
 
     fn nearness(stride: f32, rules: &FollowParams, around: &Surroundings) -> f32 {
-        (NEAR_SHARE * around.radius.unwrap_or(0.0))
+        (NEAR_SHARE * around.size.radius)
             .min(rules.path_desired_distance)
             .max(1.5 * stride + ON_LINE)
     }
@@ -89,7 +81,7 @@ impl Route {
         stride: f32,
         rules: &FollowParams,
         around: &Surroundings,
-        events: &mut Vec<Event>,
+        events: &mut Vec<PathEvent>,
     ) {
         let Some(link) = self.links_ahead().next() else {
             return;
@@ -105,7 +97,10 @@ impl Route {
                 (self.index + 1, self.links_entered + 1, true);
             (self.leg_start, self.aim, self.is_past, self.track) =
                 (link.start, link.end, false, None);
-            events.extend([Event::WaypointReached(link.start), Event::LinkReached(link)]);
+            events.extend([
+                PathEvent::WaypointReached(link.start),
+                PathEvent::LinkReached(link),
+            ]);
         }
     }
 
@@ -124,7 +119,10 @@ impl Route {
             return false;
         };
         let (offset, near) = (position - end, Self::nearness(stride, rules, around));
-        let (aside, step) = (offset * around.freedom(), around.step_height().max(near));
+        let (aside, step) = (
+            offset * around.size.freedom(),
+            around.step_height().max(near),
+        );
         let is_past = aside.dot(end - start) >= 0.0
             && aside.length() <= rules.path_desired_distance
             && around.can_see(position, end);

@@ -1,0 +1,124 @@
+//! Moves an agent's state along its path as the body moves.
+
+use glam::Vec3;
+
+use super::Agent;
+use super::agent::{Progress, WATCH_INTERVAL};
+use crate::agent::{PathEvent, Route, RouteLink, Surroundings};
+
+/// An agent that touched its target's body is there until it is this much farther off, in metres.
+const CONTACT_SLACK: f32 = 0.1;
+
+impl Agent {
+    pub fn route(&self) -> Option<&Route> {
+        self.route.as_ref()
+    }
+
+    /// The link that the agent is in.
+    pub fn link(&self) -> Option<RouteLink> {
+        self.route.as_ref()?.link()
+    }
+
+    /// Takes the agent to be through the link that it is in.
+    pub fn complete_link(&mut self) {
+        self.is_carried = false;
+        if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
+            route.complete_link();
+            // Wherever it has landed, it must see its way from there.
+            (self.position, self.watch_in) = (Some(route.aim()), 0.0);
+        }
+    }
+
+    /// The route, while the agent is under way, doesn't block and is in no link.
+    pub(in crate::agent) fn route_to_steer(&mut self) -> Option<&mut Route> {
+        let is_under_way = self.is_under_way() && self.link().is_none();
+        self.route.as_mut().filter(|_| is_under_way)
+    }
+
+    /// Follows the agent to `position`, and reports what that brings about.
+    pub fn update(&mut self, position: Vec3, around: &Surroundings, events: &mut Vec<PathEvent>) {
+        if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
+            self.outdated |=
+                !self.is_carried && route.watch_link(position, self.stride, &self.rules, around);
+            self.position = Some(around.settled(position));
+            if route.link().is_some() {
+                return;
+            }
+        }
+        let (unsettled, position) = (position, around.settled(position));
+        self.hover = unsettled.y - position.y;
+        if let Some(before) = self
+            .position
+            .replace(position)
+            .filter(|before| *before != position)
+        {
+            self.stride = before.distance(position);
+        }
+        let Some(searched) = self.searched else {
+            return;
+        };
+        let is_under_way = self.is_under_way();
+        if let Some(route) = &mut self.route {
+            if is_under_way || !route.has_link_ahead() {
+                route.advance(position, self.stride, &self.rules, around, events);
+            }
+            if route.link().is_some() {
+                return;
+            }
+            if self.progress == Progress::Travelling && self.running.is_none() {
+                self.outdated |= route.deviation(position) > self.rules.path_max_distance;
+                if self.watch_in <= 0.0 {
+                    self.watch_in = WATCH_INTERVAL;
+                    self.outdated |= route.is_lost(position, around);
+                }
+            }
+        }
+        let distance = (unsettled + self.lift).distance(self.target);
+        self.contact_distance
+            .take_if(|contact| distance > *contact + CONTACT_SLACK);
+        let judged = self.judge(position, distance, searched, around);
+        // Where it lands decides whether it can go on.
+        self.awaits_landing = (self.progress, judged) == (Progress::Travelling, Progress::GaveUp)
+            && !self.is_supported
+            && (self.fell_from.is_some() || around.is_airborne(unsettled));
+        let progress = if self.awaits_landing {
+            Progress::Travelling
+        } else {
+            judged
+        };
+        self.is_beside_target = progress == Progress::Arrived;
+        if std::mem::replace(&mut self.progress, progress) != progress
+            && progress != Progress::GaveUp
+        {
+            self.finish.expect_return();
+        }
+        if self.is_finished() && self.finish.take(self.now, position) {
+            events.extend(self.is_target_reached().then_some(PathEvent::TargetReached));
+            events.push(PathEvent::Finished);
+        }
+        // Or it would jitter about the end of the old path, which may be right by a wall.
+        let awaits_path =
+            !self.is_finished() && (self.running.is_some() || self.needs_search(position));
+        if let Some(route) = self.route.as_mut().filter(|_| awaits_path) {
+            route.hold(position, self.stride);
+        }
+    }
+
+    /// Notes a move along a straight part of the path, unless the agent needs a whole [update](Self::update).
+    #[inline]
+    pub fn cruise_to(&mut self, position: Vec3) -> bool {
+        let reach = self.rules.target_desired_distance + self.stride;
+        let is_plain = self.is_under_way()
+            && !self.is_new_destination
+            && (position + self.lift).distance_squared(self.target) > reach * reach;
+        if is_plain {
+            self.position = Some(position);
+        }
+        is_plain
+    }
+
+    /// Whether the agent has a way to go, and doesn't block.
+    fn is_under_way(&self) -> bool {
+        self.progress == Progress::Travelling && !self.is_blocking()
+    }
+}

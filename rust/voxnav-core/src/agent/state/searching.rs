@@ -1,0 +1,142 @@
+//! When an agent searches, and what it does with the answer.
+
+use glam::Vec3;
+
+use super::Agent;
+use super::agent::{Ends, Searched, WATCH_INTERVAL};
+use crate::agent::params::STILL;
+use crate::agent::{Route, Surroundings};
+use crate::request::{Answer, Code, End, Outcome};
+
+/// Seconds that are added to the interval before a search that only might find a better way.
+const SHORTCUT_DELAY: f32 = 0.5;
+
+/// What became of a search's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acceptance {
+    Yes,
+    /// The agent can't get on to the path, so it keeps the old one and searches again.
+    No,
+    /// It failed only because the walker is falling, which is no news. It searches again.
+    Void,
+}
+
+impl Agent {
+    /// Searches again as soon as no search is running, whatever the interval.
+    pub fn repath(&mut self) {
+        (self.is_asked, self.cooldown) = (true, 0.0);
+    }
+
+    /// Searches again when the interval allows, unless a search is running.
+    pub(in crate::agent) fn lose_way(&mut self) {
+        self.outdated |= self.running.is_none();
+    }
+
+    /// Whether a search should begin, going by where the agent was last seen.
+    pub fn is_search_due(&self) -> bool {
+        self.has_target()
+            && self.running.is_none()
+            && self.link().is_none()
+            && (self.cooldown <= 0.0 || self.is_new_destination)
+            && (self.is_asked
+                || self.is_new_destination
+                || !self.is_blocking()
+                    && self
+                        .position
+                        .is_none_or(|position| self.needs_search(position)))
+    }
+
+    /// The ends of a search, if one is due. Its answer must be given to [`Self::take_answer`].
+    pub fn begin_search(&mut self, position: Vec3) -> Option<(Vec3, Vec3)> {
+        if !self.is_search_due() {
+            return None;
+        }
+        let (from, to) = (position, self.target);
+        self.running = Some(Ends { from, to });
+        (self.outdated, self.is_asked, self.is_new_destination) = (false, false, false);
+        (self.has_missed_changes, self.has_shortcut) = (false, false);
+        self.seen = self.map.as_ref().map(|map| map.revision);
+        self.cooldown = self.rules.repath_interval;
+        Some((from, to))
+    }
+
+    pub(super) fn needs_search(&self, position: Vec3) -> bool {
+        let Some(searched) = self.searched else {
+            return true;
+        };
+        let falls_short = match &self.route {
+            None => {
+                let body = position + Vec3::Y * self.hover;
+                self.is_far(body, searched.ends.from)
+                    || self
+                        .fell_from
+                        .is_some_and(|from| from.distance(body) > STILL)
+            }
+            Some(route) => {
+                route.is_at_end()
+                    && !self.is_target_reached()
+                    && self.target.distance(searched.ends.to) > STILL
+            }
+        };
+        let may_do_better =
+            !self.is_finished() && self.has_shortcut && self.cooldown <= -SHORTCUT_DELAY
+                || !self.is_target_reached() && self.has_missed_changes;
+        self.outdated
+            || self.is_asked
+            || may_do_better
+            || falls_short
+            || self.is_far(self.target, searched.ends.to)
+    }
+
+    pub(super) fn is_far(&self, a: Vec3, b: Vec3) -> bool {
+        a.distance(b) >= self.rules.repath_distance.max(STILL)
+    }
+
+    /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.
+    ///
+    /// The agent has moved on to `position` meanwhile.
+    pub fn take_answer(
+        &mut self,
+        answer: &Answer,
+        position: Option<Vec3>,
+        around: &Surroundings,
+    ) -> Acceptance {
+        let Some(ends) = self.running.take() else {
+            return Acceptance::No;
+        };
+        self.has_dropped_search = false;
+        // A walker that hangs still in the air is told why it has no path.
+        let is_in_air = answer.outcome.code() == Code::StartBlocked
+            && !self.is_supported
+            && around.is_airborne(ends.from);
+        let before = std::mem::replace(&mut self.fell_from, is_in_air.then_some(ends.from));
+        if is_in_air && before.is_none_or(|before| before.distance(ends.from) > STILL) {
+            self.outdated = true;
+            return Acceptance::Void;
+        }
+        let (mut route, position) = (
+            Route::new(answer, around.settled(ends.from)),
+            position.map(|position| around.settled(position)),
+        );
+        if self.link().is_some()
+            || route
+                .as_mut()
+                .zip(position)
+                .is_some_and(|(route, position)| !route.join(position, self.stride, around))
+        {
+            self.outdated = true;
+            return Acceptance::No;
+        }
+        let complete = is_complete(answer);
+        self.is_answer_for_another = self.is_new_destination;
+        (self.searched, self.route) = (Some(Searched { ends, complete }), route);
+        self.outdated |= answer.is_outdated;
+        self.watch_in = WATCH_INTERVAL;
+        Acceptance::Yes
+    }
+}
+
+/// A target outside the map is not reached by getting to the border.
+pub(super) fn is_complete(answer: &Answer) -> bool {
+    answer.outcome == Outcome::Found && answer.clamps.iter().all(|clamp| clamp.end != End::Target)
+}

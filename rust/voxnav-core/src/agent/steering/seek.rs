@@ -1,0 +1,195 @@
+//! The velocity that takes a follower along its path, within its acceleration and off the walls.
+
+use glam::Vec3;
+
+use super::acceleration::Acceleration;
+use super::boundary::LocalBoundary;
+use super::{Motion, Steering, Strategy, speed_limit};
+use crate::agent::route::{Track, TrackPoint};
+use crate::agent::{Agent, Surroundings};
+use crate::space::Margin;
+
+/// The share of its speed at which an agent goes where the voxels can't vouch for the way.
+const CRAWL: f32 = 0.2;
+
+/// About the seconds in which an agent at rest eases away from a solid.
+const BACK_OFF_TIME: f32 = 0.25;
+
+/// The velocity that a path asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct DesiredVelocity {
+    pub velocity: Vec3,
+    /// The way is too near the voxels for them to judge it, and the path is trusted instead.
+    is_blind: bool,
+    /// How far the agent can go before it has to look at the next corner, waypoint or stop, in metres.
+    pub straight: f32,
+}
+
+impl Steering {
+    /// `is_cast` says that physics casts shaped the path, so that it may run through the voxels' rim.
+    pub(super) fn desired_velocity(
+        &self,
+        agent: &mut Agent,
+        around: &Surroundings,
+        boundary: &LocalBoundary,
+        motion: &Motion,
+        is_cast: bool,
+    ) -> DesiredVelocity {
+        let waypoint_reach = agent.rules.path_desired_distance;
+        let stop_within = agent.stopping_distance(motion.position, around);
+        // Casts may have led it into the voxels' rim on purpose.
+        let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
+        let Some(route) = agent.route_to_steer() else {
+            return match may_back_off {
+                true => self.back_off(boundary, motion),
+                false => DesiredVelocity::default(),
+            };
+        };
+
+        let waypoint = route.aim();
+        let stop_within = if route.has_link_ahead() {
+            0.0
+        } else {
+            stop_within
+        };
+        let way_to = |point: Vec3| (point - motion.position) * around.size.freedom();
+        let track = route.track(self.strategy == Strategy::Smoothed, around.size.freedom());
+        track.advance(motion.position);
+        let is_on_path = track.distance(motion.position) < boundary.voxel() / 2.0;
+        let mut place = self.aim(track, boundary, motion);
+        if place.is_none() && !(is_cast && is_on_path) {
+            // It may have cut inside a corner, or been knocked back round one.
+            track.step_back(motion.position);
+            place = self.aim(track, boundary, motion);
+        }
+        let is_headway = |place: &TrackPoint| {
+            place.is_end || way_to(place.point).length() > boundary.voxel() / 100.0
+        };
+        let sighted = place.filter(is_headway).map(|place| place.point);
+        let is_blind = sighted.is_none();
+        // The navigator asks for less of a margin, which may be the only way on to a new path.
+        let narrow_aim = || {
+            (track.is_on_approach() && around.can_move(motion.position, waypoint))
+                .then_some(waypoint)
+        };
+        let blind_aim = || {
+            let lead = (2.0 * CRAWL * self.speed * motion.seconds).max(boundary.voxel() / 4.0);
+            let leaves_wall = track.is_on_approach() && boundary.is_touching();
+            let aim = track.ahead(lead).point;
+            // A start that the search had to move may be a squeeze to get to.
+            let is_trusted =
+                (is_cast || track.is_on_approach() && boundary.is_inside()) && is_on_path;
+            let is_open =
+                || around.can_see(motion.position, aim) || is_cast && boundary.is_only_in_rim(aim);
+            (leaves_wall || is_trusted && is_open()).then_some(aim)
+        };
+        let Some(aim) = sighted.or_else(narrow_aim).or_else(blind_aim) else {
+            agent.lose_way();
+            return DesiredVelocity::default();
+        };
+        let way = way_to(aim);
+        let speed = speed_limit::allowed(self, track, motion, stop_within)
+            .min(way.length() / motion.seconds)
+            .min(if is_blind { CRAWL } else { 1.0 } * self.speed);
+        let to_corner = track.left_of_leg().min(track.left() - stop_within) - self.look_ahead();
+        let to_waypoint = motion.position.distance(waypoint) - waypoint_reach;
+        DesiredVelocity {
+            velocity: way.normalize_or_zero() * speed,
+            is_blind,
+            straight: if is_blind {
+                0.0
+            } else {
+                to_corner.min(to_waypoint)
+            },
+        }
+    }
+
+    /// For an agent with no way to go: it doesn't rest against what has come up to it.
+    fn back_off(&self, boundary: &LocalBoundary, motion: &Motion) -> DesiredVelocity {
+        let way = boundary.way_off();
+        DesiredVelocity {
+            velocity: (way / BACK_OFF_TIME.max(motion.seconds))
+                .clamp_length_max(CRAWL * self.speed),
+            ..DesiredVelocity::default()
+        }
+    }
+
+    /// The velocity nearest the desired one that the body can have after this tick, and still stop in time.
+    pub(super) fn safe_velocity(
+        &self,
+        desired: DesiredVelocity,
+        boundary: &LocalBoundary,
+        motion: &Motion,
+    ) -> Vec3 {
+        let acceleration = Acceleration::new(self.acceleration, motion);
+        if desired.is_blind {
+            return acceleration.straight_toward(desired.velocity);
+        }
+        if desired.velocity == Vec3::ZERO && motion.velocity == Vec3::ZERO {
+            return Vec3::ZERO;
+        }
+
+        let is_clear = |way: Vec3| boundary.reaches(motion.position + way, Margin::Braking);
+        let safe = acceleration.choices(desired.velocity).find(|velocity| {
+            let way = acceleration.way_to_stop(*velocity);
+            boundary.is_within_border(motion.position + way) && is_clear(way)
+        });
+        safe.unwrap_or_else(|| {
+            let braked = acceleration.brake();
+            match motion.is_kinematic && !is_clear(braked * motion.seconds) {
+                true => Vec3::ZERO,
+                false => braked,
+            }
+        })
+    }
+
+    /// How far along its path an agent looks. It begins to turn and to brake only within this distance.
+    fn look_ahead(&self) -> f32 {
+        2.5 * self.braking_distance()
+    }
+
+    /// The point of the track to head for, if any can be reached.
+    fn aim(
+        &self,
+        track: &mut Track,
+        boundary: &LocalBoundary,
+        motion: &Motion,
+    ) -> Option<TrackPoint> {
+        let stride = motion.velocity.length() * motion.seconds;
+        let least = (1.5 * stride).max(boundary.voxel() / 2.0);
+        let far = self.look_ahead().max(2.0 * least);
+        let lead = match self.strategy {
+            Strategy::Smoothed => (far / 4.0).min(8.0 * boundary.voxel()).max(least),
+            _ => track.left_of_leg().clamp(least, far),
+        };
+        let farthest = |from: f32, to: f32, margin| {
+            let reaches = |lead| boundary.reaches(track.ahead(lead).point, margin);
+            farthest_that(from, to, reaches)
+        };
+        let shortcut = (self.strategy == Strategy::LookAhead && lead < far)
+            .then(|| farthest(lead, far, boundary.wide_margin()))
+            .flatten();
+        let mut ever_nearer = [lead, lead / 32.0, 0.0].into_iter();
+        let on_path = || ever_nearer.find_map(|lead| farthest(0.0, lead, Margin::Path));
+        let aim = track.ahead(shortcut.or_else(on_path)?);
+        track.head_for(aim);
+        Some(aim)
+    }
+}
+
+/// About the highest value above `low`, and up to `high`, that passes `test`, by bisection.
+fn farthest_that(mut low: f32, mut high: f32, test: impl Fn(f32) -> bool) -> Option<f32> {
+    if test(high) {
+        return Some(high);
+    }
+    let mut best = None;
+    for _ in 0..5 {
+        let middle = low.midpoint(high);
+        if test(middle) {
+            (low, best) = (middle, Some(middle));
+        } else {
+            high = middle;
+        }
+    }
+    best
+}

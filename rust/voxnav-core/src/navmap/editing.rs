@@ -1,0 +1,170 @@
+//! The changes that can be made to a map.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{NavMap, PlacedBake};
+use crate::bake::{Patch, TooLarge};
+use crate::map::{LiveMap, Obstacle, Owner, Placement, Revision, Selection};
+use crate::plan::ManualLink;
+use crate::request::NoMap;
+use crate::terrain::Terrain;
+use crate::view::Views;
+use crate::voxel::Voxel;
+
+/// Seconds between checks of which views are still in use.
+const USE_CHECK_INTERVAL: f32 = 1.0;
+
+impl NavMap {
+    /// A new bake drops the edits and the trails, and keeps the obstacles.
+    pub fn update(&self, map: Result<PlacedBake, NoMap>) {
+        let state = &mut *self.editor_for_change();
+        let PlacedBake {
+            baked,
+            layout,
+            placement,
+        } = match map {
+            Ok(map) => map,
+            Err(reason) => return (state.map, state.placement) = (None, Err(reason)),
+        };
+        let was_usable =
+            std::mem::replace(&mut state.placement, placement.map_err(NoMap::Misplaced)).is_ok();
+        let is_new = match &mut state.map {
+            Some((live, views)) if Arc::ptr_eq(live.original(), &baked) => {
+                if views.layout() != layout {
+                    *views = Views::new(layout);
+                    live.changes.forget();
+                }
+                false
+            }
+            map => {
+                *map = Some((LiveMap::new(baked), Views::new(layout)));
+                state.bake = Revision::now();
+                true
+            }
+        };
+        if let Ok(placement) = placement {
+            let before = state.last_placement.replace(placement);
+            if is_new || !was_usable {
+                state.rasterise_all(before);
+            }
+        }
+    }
+
+    /// Moves an obstacle, adds it, or with `None` takes it away. One that is too large is left off the map.
+    pub fn place(&self, owner: Owner, obstacle: Option<Obstacle>) -> Result<(), TooLarge> {
+        let state = &mut *self.editor_for_change();
+        let Some(obstacle) = obstacle else {
+            state.obstacles.remove(&owner);
+            state
+                .map
+                .iter_mut()
+                .for_each(|(live, _)| live.place(owner, None));
+            return Ok(());
+        };
+        let outcome = state.rasterise(owner, &obstacle);
+        state
+            .obstacles
+            .insert(owner, (obstacle, state.placement.ok()));
+        outcome
+    }
+
+    /// Puts newly baked regions in the place of the old ones, unless the map is no longer of that `bake`.
+    pub fn rebake(&self, bake: Revision, patch: &Patch) {
+        let state = &mut *self.editor_for_change();
+        if let Some((live, _)) = state.map.as_mut().filter(|_| state.bake == bake) {
+            live.rebake(patch);
+        }
+    }
+
+    /// Replaces the manual links. Those that differ count as changes, unless they have only moved with the level.
+    pub fn set_links(&self, links: Arc<[ManualLink]>, has_level_moved: bool) {
+        let state = &mut *self.editor_for_change();
+        let before = std::mem::replace(&mut state.links, links.clone());
+        let (Some((live, _)), Ok(placement)) = (&mut state.map, state.placement) else {
+            return;
+        };
+        let by_owner = |links: &[ManualLink]| {
+            links
+                .iter()
+                .map(|link| (link.owner, *link))
+                .collect::<FxHashMap<_, _>>()
+        };
+        for (these, others, is_new) in [
+            (&before, by_owner(&links), false),
+            (&links, by_owner(&before), true),
+        ] {
+            let differs = |link: &&ManualLink| {
+                others
+                    .get(&link.owner)
+                    .is_none_or(|other| other != *link && !has_level_moved)
+            };
+            for link in these.iter().filter(differs) {
+                if link.is_on(&placement, live.original().solid().dimensions()) {
+                    state.links_revision += 1;
+                    live.changes.add_link(link.owner, is_new);
+                }
+            }
+        }
+    }
+
+    /// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
+    /// whether anything may have changed.
+    pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
+        self.editor_for_change()
+            .map
+            .as_mut()
+            .is_some_and(|(live, _)| live.edit(selection, value))
+    }
+
+    /// Replaces a height grid. Its placement must be a pure translation.
+    pub fn update_terrain(&self, grid: Result<(Arc<Terrain>, Placement), NoMap>) {
+        let is_same = match (&grid, self.terrain()) {
+            (Ok((new, new_placement)), Ok((old, placement))) => {
+                Arc::ptr_eq(new, &old) && *new_placement == placement
+            }
+            (Err(new), Err(old)) => *new == old,
+            _ => false,
+        };
+        if is_same {
+            return;
+        }
+        let state = &mut *self.editor_for_change();
+        state.placement = grid
+            .as_ref()
+            .map(|(_, placement)| *placement)
+            .map_err(|reason| *reason);
+        let before = state.terrain.take();
+        state.terrain = grid.ok().map(|(terrain, _)| {
+            before
+                .filter(|(old, _)| Arc::ptr_eq(old, &terrain))
+                .unwrap_or_else(|| (terrain, Revision::now()))
+        });
+    }
+
+    /// The box round all that has changed in this bake since this was last called.
+    pub fn take_changed(&self) -> Option<(Voxel, Voxel)> {
+        self.editor_mut()
+            .map
+            .as_mut()?
+            .0
+            .changes
+            .take_changed_bounds()
+    }
+
+    /// Lets time pass, and drops the views that have long gone unused.
+    pub fn age(&self, seconds: f32) {
+        let mut state = self.editor_mut();
+        state.since_use_check += seconds;
+        if state.since_use_check >= USE_CHECK_INTERVAL {
+            let seconds = std::mem::take(&mut state.since_use_check);
+            state
+                .map
+                .iter_mut()
+                .for_each(|(_, views)| views.age(seconds));
+            // Whoever still uses a view then fetches it again, which counts as a use.
+            self.withdraw();
+        }
+    }
+}

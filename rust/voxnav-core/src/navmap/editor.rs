@@ -1,0 +1,148 @@
+//! The mutable state of a map: its bake, edits, obstacles, links and caches.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::MapStatus;
+use super::published::{Derived, Published};
+use crate::bake::{BakedMap, Footprint, TooLarge, Volume};
+use crate::exec::WorkersHandle;
+use crate::map::{LiveMap, Obstacle, Owner, Placement, PlacementError, Revision};
+use crate::plan::{LinkNetworks, ManualLink};
+use crate::request::{AgentMetrics, NoMap};
+use crate::terrain::Terrain;
+use crate::view::{Layout, Views};
+
+/// A bake, and where it lies in the world.
+pub struct PlacedBake {
+    pub baked: Arc<BakedMap>,
+    pub layout: Layout,
+    pub placement: Result<Placement, PlacementError>,
+}
+
+pub(super) struct Editor {
+    /// Kept while the map is misplaced, for when that is put right.
+    pub map: Option<(LiveMap, Views)>,
+    /// With its revision.
+    pub terrain: Option<(Arc<Terrain>, Revision)>,
+    pub placement: Result<Placement, NoMap>,
+    /// The last placement that was usable.
+    pub last_placement: Option<Placement>,
+    pub bake: Revision,
+    pub links: Arc<[ManualLink]>,
+    /// Counts the changes of `links`.
+    pub links_revision: u64,
+    pub networks: LinkNetworks,
+    /// Kept for the next bake, each with where the map lay when it was placed.
+    pub obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
+    /// Seconds since the views were last checked for use.
+    pub since_use_check: f32,
+}
+
+impl Editor {
+    pub fn new() -> Self {
+        Self {
+            map: None,
+            terrain: None,
+            placement: Err(NoMap::NotBaked),
+            last_placement: None,
+            bake: Revision::now(),
+            links: Arc::default(),
+            links_revision: 0,
+            networks: LinkNetworks::default(),
+            obstacles: FxHashMap::default(),
+            since_use_check: 0.0,
+        }
+    }
+
+    pub fn status(&self) -> Option<MapStatus> {
+        Some(MapStatus {
+            placement: self.placement.ok()?,
+            bake: self.bake,
+            revision: match &self.terrain {
+                Some((_, revision)) => *revision,
+                None => self.map.as_ref()?.0.changes.revision(),
+            },
+        })
+    }
+
+    pub fn publish(&mut self) -> Result<Published, NoMap> {
+        self.placement?;
+        let (status, (live, _)) = self
+            .status()
+            .zip(self.map.as_mut())
+            .ok_or(NoMap::NotBaked)?;
+        Ok(Published {
+            status,
+            snapshot: live.snapshot().clone(),
+            links_revision: self.links_revision,
+            derived: Default::default(),
+        })
+    }
+
+    /// Brings an agent's view, costs and links up to date. `state` must be the newest published one.
+    pub fn derive(
+        &mut self,
+        state: &Published,
+        metrics: AgentMetrics,
+        workers: &WorkersHandle,
+    ) -> Result<Derived, NoMap> {
+        let (_, views) = self.map.as_mut().ok_or(NoMap::NotBaked)?;
+        let build = views
+            .get(&state.snapshot, metrics.view_kind, workers)
+            .clone();
+        let generated = state.snapshot.baked().links();
+        let network = (metrics.layers != 0).then(|| {
+            self.networks.get(
+                &build,
+                metrics,
+                generated,
+                &self.links,
+                state.status.placement,
+            )
+        });
+        Ok(Derived {
+            costs: views.costs(&state.snapshot, metrics.overlap),
+            network: network.flatten(),
+            build,
+        })
+    }
+
+    /// Draws an obstacle on the map, if there is one to use.
+    pub fn rasterise(&mut self, owner: Owner, obstacle: &Obstacle) -> Result<(), TooLarge> {
+        let (Some((live, _)), Ok(placement)) = (&mut self.map, self.placement) else {
+            return Ok(());
+        };
+        let volume = Volume::of_map(
+            live.original().solid().dimensions(),
+            placement.world_from_map(),
+            1.0 + 2.0 * obstacle.margin,
+        );
+        let footprint = Footprint::of(&obstacle.colliders, &volume);
+        let outcome = footprint.as_ref().map(drop).map_err(|error| *error);
+        live.place(
+            owner,
+            footprint.ok().map(|footprint| (footprint, obstacle.effect)),
+        );
+        outcome
+    }
+
+    /// Draws every obstacle, as far along as the level had carried it `before` this update.
+    pub fn rasterise_all(&mut self, before: Option<Placement>) {
+        let mut obstacles = std::mem::take(&mut self.obstacles);
+        for (owner, (obstacle, then)) in &mut obstacles {
+            if let Some((before, then)) = before.zip(*then).filter(|(before, then)| before != then)
+            {
+                let carry = before.world_from_map() * then.map_from_world();
+                for collider in &mut obstacle.colliders {
+                    collider.world_from_shape = carry * collider.world_from_shape;
+                }
+            }
+            *then = self.placement.ok();
+            // Its owner hears of a refusal when it next places it.
+            let _ = self.rasterise(*owner, obstacle);
+        }
+        self.obstacles = obstacles;
+    }
+}

@@ -1,0 +1,155 @@
+//! What agents and queries read from a map.
+
+use std::sync::Arc;
+
+use super::{MapKind, NavMap};
+use crate::air::{Dilation, MAX_RADIUS};
+use crate::bake::MAX_WALKER_HEIGHT;
+use crate::map::{Change, Owner, Placement, Revision, Snapshot};
+use crate::plan::{ManualLink, PreparedMap};
+use crate::request::{AgentType, BodySize, NoMap, Outcome, Settings};
+use crate::space::{Sky, Space};
+use crate::terrain::Terrain;
+use crate::view::{CostField, SharedCosts};
+use crate::voxel::Voxel;
+
+impl NavMap {
+    /// `None` while there is no voxel map to use.
+    pub fn snapshot(&self) -> Option<(Snapshot, Placement)> {
+        let state = self.published().ok()?;
+        Some((state.snapshot.clone(), state.status.placement))
+    }
+
+    /// The newest space of an agent of this size, unless the map has none for it.
+    pub fn space(&self, size: BodySize) -> Option<Arc<dyn Space>> {
+        match (self.kind(), size.agent_type) {
+            (MapKind::Terrain, _) => Some(Arc::new(Sky(self.terrain().ok()?.0))),
+            (MapKind::Voxels, AgentType::Flyer) => Some(Arc::new(self.snapshot()?.0)),
+            (MapKind::Voxels, AgentType::Walker) => {
+                let settings = Settings {
+                    agent_type: size.agent_type,
+                    agent_radius: size.radius,
+                    agent_height: size.height,
+                    ..Settings::default()
+                };
+                let state = &mut *self.editor_mut();
+                let kind = settings.metrics(&state.placement.ok()?).ok()?.view_kind;
+                let (live, views) = state.map.as_mut()?;
+                Some(
+                    views
+                        .get(live.snapshot(), kind, self.workers())
+                        .floors()?
+                        .clone(),
+                )
+            }
+        }
+    }
+
+    /// The costs, if there are any, for an agent that ignores some obstacles.
+    pub fn costs(&self, size: BodySize, ignored: [Option<Owner>; 2]) -> Option<CostField> {
+        let mut state = self.editor_mut();
+        let placement = state.placement.ok()?;
+        let mut overlap = Dilation::for_overlap(placement.to_voxels(size.radius).min(MAX_RADIUS));
+        if size.is_walker() {
+            overlap = overlap.upright(placement.to_voxels(size.height).min(MAX_WALKER_HEIGHT));
+        }
+        let (live, views) = state.map.as_mut()?;
+        let shared = views.costs(live.snapshot(), overlap)?;
+        drop(state);
+        Some(self.costs_without(shared, ignored))
+    }
+
+    fn costs_without(&self, shared: Arc<SharedCosts>, ignored: [Option<Owner>; 2]) -> CostField {
+        let bounds_of = |owner| self.editor().map.as_ref()?.0.bounds_of(owner);
+        CostField::new(
+            shared,
+            ignored
+                .into_iter()
+                .flatten()
+                .filter_map(|owner| Some((owner, bounds_of(owner)?))),
+        )
+    }
+
+    /// All that a query with these settings needs. Only the first after a change takes the editor's lock.
+    pub(crate) fn prepared(&self, settings: &Settings) -> Result<PreparedMap, Outcome> {
+        if settings.agent_type == AgentType::Walker {
+            self.note_walker();
+        }
+        let mut state = self.published().map_err(Outcome::NoMap)?;
+        let mut metrics = settings.metrics(&state.status.placement)?;
+        let derived = match state.derived_for(&metrics) {
+            Some(derived) => derived,
+            None => {
+                let editor = &mut *self.editor_mut();
+                // The map may have changed before the lock was taken.
+                state = self.publish(editor).map_err(Outcome::NoMap)?;
+                metrics = settings.metrics(&state.status.placement)?;
+                let derived = editor
+                    .derive(&state, metrics, self.workers())
+                    .map_err(Outcome::NoMap)?;
+                state.remember(metrics, derived.clone());
+                derived
+            }
+        };
+        Ok(PreparedMap {
+            map: state.snapshot.clone(),
+            build: derived.build,
+            costs: derived
+                .costs
+                .map(|shared| self.costs_without(shared, settings.ignored)),
+            network: derived.network,
+            caster: metrics.cast.and_then(|_| self.caster()),
+            placement: state.status.placement,
+            metrics,
+            bake: state.status.bake,
+            revision: state.status.revision,
+            links_revision: state.links_revision,
+        })
+    }
+
+    pub fn terrain(&self) -> Result<(Arc<Terrain>, Placement), NoMap> {
+        let state = self.editor();
+        let placement = state.placement?;
+        Ok((
+            state.terrain.as_ref().ok_or(NoMap::NotBaked)?.0.clone(),
+            placement,
+        ))
+    }
+
+    pub fn link(&self, owner: Owner) -> Option<ManualLink> {
+        self.editor()
+            .links
+            .iter()
+            .find(|link| link.owner == owner)
+            .copied()
+    }
+
+    /// Whether the map holds edits, which a new bake would drop.
+    pub fn has_edits(&self) -> bool {
+        self.editor()
+            .map
+            .as_ref()
+            .is_some_and(|(live, _)| live.has_edits())
+    }
+
+    /// What has changed since a [`MapStatus::revision`], oldest first. `None` if that may be anything.
+    pub fn changes_since(&self, revision: Revision) -> Option<Vec<Change>> {
+        Some(
+            self.editor()
+                .map
+                .as_ref()?
+                .0
+                .changes
+                .since(revision)?
+                .collect(),
+        )
+    }
+
+    /// From 0, free, to 1, solid. Outside the map, and with none, it is 0.
+    pub fn blocking(&self, voxel: Voxel) -> f32 {
+        self.editor()
+            .map
+            .as_ref()
+            .map_or(0.0, |(live, _)| live.blocking(voxel))
+    }
+}

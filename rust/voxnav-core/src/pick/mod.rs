@@ -1,0 +1,7 @@
+//! Turns a click into a place to stand.
+
+mod floor_pick;
+mod roof;
+
+pub use floor_pick::{Pick, Picked};
+pub use roof::Roof;

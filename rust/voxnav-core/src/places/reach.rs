@@ -1,0 +1,42 @@
+//! Whether one point can be reached from another, at all or in a straight line.
+
+use crate::exec;
+use crate::navmap::NavMap;
+use crate::request::{End, Outcome, Request};
+
+impl Request {
+    /// Whether the answer would be a complete path, given all the depth that it needs.
+    pub fn is_reachable(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
+        let (prepared, settings) = (self.prepared(nav_map)?, &self.settings);
+        let (from, clamp) = prepared.locate(End::Start, self.from, settings)?;
+        if clamp.is_some() {
+            // Whether the way into the map is clear depends on where the path begins.
+            return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
+        }
+        let (to, _) = prepared.locate(End::Target, self.to, settings)?;
+        let endpoints = prepared.probe(settings, async |context| context.endpoints(from, to).await);
+        let endpoints = endpoints
+            .map_err(|reason| prepared.explain(reason, (self.from, self.to), settings.grid_type))?;
+        Ok(endpoints.is_connected)
+    }
+
+    /// Whether the agent can go straight from one end to the other, as they are: neither is
+    /// snapped. Outside the volume nothing is in the way, unless such ends are refused.
+    pub fn has_line_of_sight(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
+        let prepared = self.prepared(nav_map)?;
+        prepared.locate(End::Start, self.from, &self.settings)?;
+        prepared.locate(End::Target, self.to, &self.settings)?;
+        let reach = prepared.metrics.clearance + prepared.metrics.half_extents.max_element();
+        let Some((from, to)) =
+            prepared
+                .placement
+                .clip(self.from, self.to, prepared.map.dimensions(), reach)
+        else {
+            return Ok(true);
+        };
+        let placement = || prepared.placement;
+        Ok(exec::finish(async |counter| {
+            prepared.sight(&placement, counter).is_clear(from, to).await
+        }))
+    }
+}

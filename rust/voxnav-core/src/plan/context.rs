@@ -1,0 +1,17 @@
+//! What every stage of one query works with.
+
+use super::link_graph::LinkGraph;
+use crate::path::Sight;
+use crate::request::AgentMetrics;
+use crate::view::View;
+
+#[derive(Clone, Copy)]
+pub(crate) struct QueryContext<'a> {
+    pub view: &'a View,
+    /// For a search over wholly free cells, the view that has a voxel for each.
+    pub cell_view: Option<&'a View>,
+    pub sight: Sight<'a>,
+    pub metrics: AgentMetrics,
+    /// The links, if the request takes any.
+    pub graph: Option<&'a LinkGraph>,
+}

@@ -1,0 +1,113 @@
+//! Decides where a path begins and ends, and whether it gets to the target at all.
+
+use super::{Anchor, QueryContext};
+use crate::view::{ComponentId, ComponentVoxels};
+use crate::voxel::{MapPoint, NearestFirst};
+
+/// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
+/// a pocket. More would let it slip between bars.
+const SECOND_CHOICE: f32 = 1.5;
+
+/// Why a request has no endpoints.
+#[derive(Clone, Copy)]
+pub(crate) enum NoEndpoints {
+    BlockedStart,
+    /// With the start's anchor.
+    BlockedTarget(Anchor),
+    /// The start is too far from every wholly free cell.
+    NoWholeCell,
+}
+
+/// The two ends, as the grid that is searched sees them.
+#[derive(Clone, Copy)]
+pub(crate) struct Endpoints {
+    pub start: Anchor,
+    pub target: Anchor,
+    pub is_connected: bool,
+}
+
+impl QueryContext<'_> {
+    /// An anchor for each end, in one component if they can be.
+    pub async fn endpoints(&self, from: MapPoint, to: MapPoint) -> Result<Endpoints, NoEndpoints> {
+        let mut start = self.anchor(from).await.ok_or(NoEndpoints::BlockedStart)?;
+        let mut target = self
+            .anchor(to)
+            .await
+            .ok_or(NoEndpoints::BlockedTarget(start))?;
+        let is_linked =
+            self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
+        if !is_linked && start.place.label != target.place.label {
+            match self.second_choice(to, target, start.place.label).await {
+                Some(anchor) => target = anchor,
+                None => {
+                    start = self
+                        .second_choice(from, start, target.place.label)
+                        .await
+                        .unwrap_or(start)
+                }
+            }
+        }
+        let is_connected = match self.cells() {
+            None => is_linked || start.place.label == target.place.label,
+            Some(cells) => {
+                let label = cells
+                    .join(start)
+                    .await
+                    .ok_or(NoEndpoints::NoWholeCell)?
+                    .cell
+                    .label;
+                match cells.join(target).await {
+                    Some(join) => self.leads(label, join.cell.label).await,
+                    None => false,
+                }
+            }
+        };
+        Ok(Endpoints {
+            start,
+            target,
+            is_connected,
+        })
+    }
+
+    /// In a tight spot the nearest free voxel can be cut off from others that are almost as near.
+    async fn second_choice(
+        &self,
+        point: MapPoint,
+        first: Anchor,
+        label: ComponentId,
+    ) -> Option<Anchor> {
+        if self.own_voxel(point).await.is_some() {
+            return None;
+        }
+        let limit = point.distance(first.place.voxel.centre()) + SECOND_CHOICE;
+        self.nearest(point, limit, |place| place.label == label)
+            .await
+    }
+
+    /// The point nearest `to` that can be reached from `start`.
+    pub async fn closest_reachable(&self, start: Anchor, to: MapPoint) -> Anchor {
+        let nearest = match self.cells() {
+            Some(cells) => cells.closest_voxel(start, to).await,
+            None => {
+                let labels = self.reachable(start.place.label, None).await;
+                let component = ComponentVoxels(self.view, &labels);
+                let mut voxels =
+                    NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
+                voxels
+                    .next(self.sight.counter)
+                    .await
+                    .map(|(voxel, _)| voxel)
+            }
+        };
+        let closest = self
+            .approach(
+                nearest.map_or(start.place, |voxel| self.view.place(voxel)),
+                to,
+            )
+            .await;
+        match start.point.distance(to) <= closest.point.distance(to) {
+            true => start,
+            false => closest,
+        }
+    }
+}

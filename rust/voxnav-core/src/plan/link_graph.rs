@@ -1,0 +1,74 @@
+//! The directed graph of links that one kind of agent can use on one view.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Anchor;
+use crate::bake::{Link, LinkKind};
+use crate::links;
+use crate::map::Owner;
+use crate::request::AgentMetrics;
+use crate::search::LinkEdge;
+use crate::space::Space;
+use crate::view::{ComponentId, RegionId};
+
+/// One direction of a link, for one kind of agent.
+pub(crate) struct DirectedLink {
+    pub kind: LinkKind,
+    pub owner: Option<Owner>,
+    pub start: Anchor,
+    pub end: Anchor,
+    /// In voxels, without the map's costs.
+    pub cost: f32,
+    pub layers: u32,
+    /// On the grid that is searched.
+    pub hop: LinkEdge,
+    /// The component that it starts in.
+    pub label: ComponentId,
+    /// Whether the agent has room on a drop or a jump. It is tested when first needed.
+    pub is_clear: OnceLock<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct LinkGraph {
+    pub edges: Vec<DirectedLink>,
+    pub by_region: FxHashMap<u64, SmallVec<[u32; 2]>>,
+    /// The edges between different components, in the order of their labels.
+    pub bridges: Vec<u32>,
+    /// The edges that cost less than their length.
+    pub cheap: Vec<u32>,
+}
+
+impl LinkGraph {
+    pub fn from(&self, region: RegionId) -> impl Iterator<Item = &DirectedLink> {
+        self.by_region
+            .get(&region.key())
+            .into_iter()
+            .flatten()
+            .map(|id| &self.edges[*id as usize])
+    }
+}
+
+impl DirectedLink {
+    pub fn link(&self) -> Link {
+        Link {
+            kind: self.kind,
+            start: self.start.point,
+            end: self.end.point,
+            is_two_way: false,
+        }
+    }
+
+    /// Whether a request may take this link: it shares a navigation layer, and the agent has room.
+    pub fn is_open(&self, space: &dyn Space, metrics: &AgentMetrics) -> bool {
+        let is_clear = || {
+            space
+                .floors()
+                .is_some_and(|floors| links::is_clear(floors, &self.link(), metrics.clearance))
+        };
+        self.layers & metrics.layers != 0
+            && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
+    }
+}

@@ -1,0 +1,117 @@
+//! A path in map space: stretches that are flown or walked, with a link between each and the next.
+
+use smallvec::SmallVec;
+
+use crate::bake::{Link, LinkKind};
+use crate::links;
+use crate::map::Owner;
+use crate::path::Sight;
+use crate::request::Outcome;
+use crate::voxel::MapPoint;
+
+/// With the index of its start in the path, and in the smoothed path.
+type IndexedLink = (TakenLink, usize, usize);
+
+pub(crate) struct Stretch {
+    /// At least two points.
+    pub path: Vec<MapPoint>,
+    /// Empty unless it was asked for.
+    pub smoothed: Vec<MapPoint>,
+    /// Where corners were before they were pushed from the walls, and after.
+    pub pushes: Vec<[MapPoint; 2]>,
+    /// The link that leads on to the next.
+    pub exit: Option<TakenLink>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TakenLink {
+    pub link: Link,
+    pub owner: Option<Owner>,
+    /// In voxels.
+    pub cost: f32,
+}
+
+/// Empty if there is no path.
+#[derive(Default)]
+pub(crate) struct ShapedPath(pub SmallVec<[Stretch; 1]>);
+
+/// A stretch, and the index in its path of the last point that can still be got to.
+pub(crate) type Break = (usize, usize);
+
+impl ShapedPath {
+    /// Where the path ceases to be clear. If only a curve isn't, at its stretch's last leg.
+    pub fn first_break(
+        &self,
+        sight: &Sight,
+        is_gone: impl Fn(&TakenLink) -> bool,
+    ) -> Option<Break> {
+        let blocked = |points: &[MapPoint]| {
+            points
+                .windows(2)
+                .position(|leg| !sight.is_still_clear(leg[0], leg[1]))
+        };
+        let is_shut = |exit @ TakenLink { link, .. }| {
+            is_gone(&exit)
+                || link.kind != LinkKind::Manual
+                    && sight
+                        .space
+                        .floors()
+                        .is_some_and(|floors| !links::is_clear(floors, &link, sight.clearance))
+        };
+        self.0.iter().enumerate().find_map(
+            |(
+                index,
+                Stretch {
+                    path,
+                    smoothed,
+                    exit,
+                    ..
+                },
+            )| {
+                let point = blocked(path)
+                    .or_else(|| blocked(smoothed).map(|_| path.len() - 2))
+                    .or_else(|| exit.is_some_and(is_shut).then_some(path.len() - 1));
+                Some((index, point?))
+            },
+        )
+    }
+
+    /// Keeps the part before a break, if there is one and it is wanted.
+    pub fn cut_short(&mut self, (mut stretch, mut point): Break, is_wanted: bool) -> Outcome {
+        if point == 0 && stretch > 0 {
+            (stretch, point) = (stretch - 1, self.0[stretch - 1].path.len() - 1);
+        }
+        let has_path = is_wanted && point > 0;
+        self.0.truncate(if has_path { stretch + 1 } else { 0 });
+        if let Some(last) = self.0.last_mut() {
+            last.path.truncate(point + 1);
+            last.exit = None;
+            if !last.smoothed.is_empty() {
+                last.smoothed.clone_from(&last.path);
+            }
+        }
+        Outcome::Overtaken { has_path }
+    }
+
+    /// The stretches as one, and each link with the indices of its start in the path and the smoothed path.
+    pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<IndexedLink>) {
+        let (mut path, mut smoothed, mut exits) = (Vec::new(), Vec::new(), Vec::new());
+        for stretch in self.0 {
+            for (all, mut part) in [(&mut path, stretch.path), (&mut smoothed, stretch.smoothed)] {
+                // The first stretch keeps both of its ends, as the start may be left out.
+                if all.is_empty() {
+                    *all = part;
+                } else {
+                    part.dedup();
+                    all.append(&mut part);
+                }
+            }
+            exits.extend(
+                stretch
+                    .exit
+                    .map(|exit| (exit, path.len() - 1, smoothed.len().saturating_sub(1))),
+            );
+        }
+        (path, smoothed, exits)
+    }
+}

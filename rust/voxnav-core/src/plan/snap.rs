@@ -1,0 +1,218 @@
+//! Joins any point to the grid: finds a free voxel that it can get to without passing a wall.
+
+use glam::Vec3A;
+
+use super::{Anchor, QueryContext};
+use crate::space::{ON_FLOOR, Snapped};
+use crate::view::{Place, UnsetVoxels};
+use crate::voxel::{MapPoint, NearestFirst, Voxel};
+
+/// Voxel centres this near a point include all those of the box of centres that it is in, and
+/// their neighbours across a face.
+pub(crate) const LINK_REACH: f32 = 2.5;
+
+/// The clearance of a line that need only not pass through anything.
+const THREAD: f32 = 0.02;
+
+/// How far a point may have sunk under a floor and still count as on it, in voxels.
+const SUNK: f32 = 0.25;
+
+/// The most voxels tried for one point, which bounds the time that a huge snap distance can take.
+const MOST_TRIES: u32 = 20_000;
+
+impl QueryContext<'_> {
+    /// The nearest anchor for a point of the volume.
+    pub async fn anchor(&self, point: MapPoint) -> Option<Anchor> {
+        let anchor = match self.own_voxel(point).await {
+            None => self.nearest(point, f32::INFINITY, |_| true).await?,
+            Some(anchor) => anchor,
+        };
+        // Feet that hang over a ledge are nearer to its floor than to the one below.
+        if self
+            .sight
+            .space
+            .floors()
+            .is_some_and(|floors| point.0.y - anchor.point.0.y > floors.rise())
+            && let Some(nearer) =
+                Box::pin(self.snap(point, point, anchor.point.distance(point), |_| true)).await
+            && nearer.point.0.y > anchor.point.0.y + 1.0
+            && nearer.point.distance(point) < anchor.point.distance(point)
+        {
+            return Some(nearer);
+        }
+        Some(anchor)
+    }
+
+    /// An anchor at the voxel that the point is in, or at the floor under it, if the agent fits there.
+    pub async fn own_voxel(&self, asked: MapPoint) -> Option<Anchor> {
+        if asked != asked.voxel().centre() {
+            self.sight.counter.step().await;
+        }
+        let Snapped {
+            point,
+            voxel,
+            moved,
+        } = self.sight.space.snap(asked, self.sight.clearance)?;
+        let fits = self.view.is_free(voxel)
+            && point.distance(asked) <= self.metrics.snap_reach.max(ON_FLOOR)
+            && (point == voxel.centre() || self.sight.is_confined(point, voxel.centre()));
+        fits.then(|| Anchor {
+            point,
+            place: self.view.place(voxel),
+            moved,
+        })
+    }
+
+    /// The nearest anchor with a `wanted` place whose voxel's centre is within `limit`.
+    pub async fn nearest(
+        &self,
+        point: MapPoint,
+        limit: f32,
+        wanted: impl Fn(Place) -> bool,
+    ) -> Option<Anchor> {
+        if self.sight.space.floors().is_some() {
+            if let Some(anchor) = Box::pin(self.nearest_on_floor(point, limit, &wanted)).await {
+                return Some(anchor);
+            }
+        } else if self.sight.fits(point, point).await {
+            let mut free = self.free_near(point, limit.min(LINK_REACH));
+            while let Some((voxel, _)) = free.next(self.sight.counter).await {
+                if self.sight.fits(point, voxel.centre()).await
+                    && let place = self.view.place(voxel)
+                    && wanted(place)
+                {
+                    return Some(Anchor {
+                        point,
+                        place,
+                        moved: false,
+                    });
+                }
+            }
+        }
+        let snapped = self.snap(point, point, limit, &wanted).await;
+        if snapped.is_some()
+            || !self
+                .sight
+                .map
+                .solid()
+                .get(self.view.dimensions().voxel_of(point))
+        {
+            return snapped;
+        }
+        let lifted = self
+            .view
+            .dimensions()
+            .clamp(MapPoint(point.0 + Vec3A::Y * SUNK));
+        self.snap(point, lifted, limit, &wanted).await
+    }
+
+    /// The nearest anchor to `point` among those on the same side of every wall as `side`.
+    async fn snap(
+        &self,
+        point: MapPoint,
+        side: MapPoint,
+        limit: f32,
+        wanted: impl Fn(Place) -> bool,
+    ) -> Option<Anchor> {
+        // The adjusted point lies short of its voxel's centre, so that may be out of reach.
+        let limit = limit.min(self.metrics.snap_reach + LINK_REACH);
+        let mut eye = self.emerge(side, limit).await?;
+        if let Some(floors) = self.sight.space.floors() {
+            // From the top of a crate, the floor beside it is seen only from some height. So is that of a ledge
+            // from feet that hang over it.
+            let is_standing = floors.span_under(eye, 1.5).is_some();
+            let raised = MapPoint(
+                eye.0
+                    + Vec3A::Y
+                        * if is_standing {
+                            floors.height() / 2.0 - 0.5
+                        } else {
+                            floors.step_height()
+                        },
+            );
+            if self.sight.map.solid().is_clear(eye, raised, THREAD) {
+                eye = raised;
+            }
+        }
+        let mut free = self.free_near(point, limit);
+        for _ in 0..MOST_TRIES {
+            let (voxel, _) = free.next(self.sight.counter).await?;
+            self.sight.counter.step().await;
+            if self.sight.map.solid().is_clear(eye, voxel.centre(), THREAD)
+                && let place = self.view.place(voxel)
+                && wanted(place)
+                && let anchor = self.approach(place, point).await
+                && anchor.point.distance(point) <= self.metrics.snap_reach
+            {
+                return Some(anchor);
+            }
+        }
+        None
+    }
+
+    /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so
+    /// which side of it a point inside that voxel is on is a question for the bake's facets.
+    async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
+        let map = self.sight.map;
+        let inside = |Voxel(at): Voxel| {
+            let low = at.as_vec3a();
+            MapPoint(point.0.clamp(low + 2.0 * THREAD, low + 1.0 - 2.0 * THREAD))
+        };
+        // On the face of a solid voxel, rounding decides which voxel holds the point.
+        let own = self.view.dimensions().voxel_of(point);
+        if !map.solid().get(own) && map.solid().is_clear(point, point, THREAD) {
+            return Some(point);
+        }
+        let mut empty = NearestFirst::new(UnsetVoxels(map.solid()), map.dimensions(), point, limit);
+        for _ in 0..MOST_TRIES {
+            let (voxel, _) = empty.next(self.sight.counter).await?;
+            if !map.facets().separates(point, voxel.centre()) {
+                return Some(inside(voxel));
+            }
+        }
+        None
+    }
+
+    /// The nearest anchor, whatever lies between.
+    pub async fn anywhere(&self, point: MapPoint) -> Option<Anchor> {
+        let (voxel, _) = self
+            .free_near(point, f32::INFINITY)
+            .next(self.sight.counter)
+            .await?;
+        Some(self.approach(self.view.place(voxel), point).await)
+    }
+
+    /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
+    pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
+        let centre = self.sight.centre(place.voxel);
+        let way = point.0 - centre.0;
+        let mut stride = if self.sight.space.floors().is_some() {
+            way.with_y(0.0)
+        } else {
+            way
+        }
+        .clamp_length_max(2.0);
+        let mut at = centre;
+        for _ in 0..4 {
+            stride /= 2.0;
+            let next = self.sight.space.toward(centre, MapPoint(at.0 + stride));
+            if self.sight.fits(centre, next).await {
+                at = next;
+            }
+        }
+        Anchor {
+            point: at,
+            place,
+            moved: true,
+        }
+    }
+
+    pub fn free_near(&self, point: MapPoint, limit: f32) -> NearestFirst<UnsetVoxels<'_>> {
+        NearestFirst::new(
+            UnsetVoxels(self.view.blocked()),
+            self.view.dimensions(),
+            point,
+            limit,
+        )
+    }
+}

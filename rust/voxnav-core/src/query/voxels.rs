@@ -1,0 +1,211 @@
+//! Answers a request on a voxel map, and searches again when changes overtake the path.
+
+use crate::exec::StepCounter;
+use crate::navmap::NavMap;
+use crate::path;
+use crate::plan::{NoEndpoints, Planner, PreparedMap, ShapedPath, Stage, Stretch, TakenLink};
+use crate::request::{Answer, End, GridType, NoMap, Outcome, Request};
+use crate::search::NoPath;
+
+/// The most searches for one request, when edits keep landing across its path.
+const ATTEMPTS: u32 = 4;
+
+impl Request {
+    pub(crate) fn prepared(&self, nav_map: &NavMap) -> Result<PreparedMap, Outcome> {
+        End::Start.require_finite(self.from)?;
+        End::Target.require_finite(self.to)?;
+        nav_map.prepared(&self.settings)
+    }
+
+    /// Searches, and searches again if the map has changed so that the answer no longer holds.
+    pub(super) async fn answer(
+        mut self,
+        nav_map: &NavMap,
+        mut prepared: Result<PreparedMap, Outcome>,
+        counter: &StepCounter,
+    ) -> Result<Answer, Outcome> {
+        while matches!(prepared, Err(Outcome::NoMap(NoMap::Baking))) {
+            prepared = self.prepared(nav_map);
+            if matches!(prepared, Err(Outcome::NoMap(NoMap::Baking))) {
+                counter.wait().await;
+            }
+        }
+        let (mut on, mut attempt) = (prepared?, 1);
+        // All the requests that waited for their turn share the newest map's views.
+        if nav_map
+            .status()
+            .is_some_and(|now| now.bake == on.bake && now.revision != on.revision)
+            && let Ok(now) = self.prepared(nav_map)
+            && now.bake == on.bake
+        {
+            on = PreparedMap {
+                placement: on.placement,
+                ..now
+            };
+        }
+        loop {
+            let (mut answer, mut shaped) = self.search(nav_map, &on, counter).await;
+            // Nothing pauses from here to the answer, so the map can't change in between.
+            counter.go_to_main_thread().await;
+            let mut now = self.prepared(nav_map)?;
+            let placement = now.placement;
+            if now.bake == on.bake {
+                let is_same = on.build.is_for(&now.map);
+                let here = || placement;
+                let has_new_links = now.links_revision != on.links_revision;
+                let is_gone = |exit: &TakenLink| {
+                    has_new_links
+                        && exit
+                            .owner
+                            .is_some_and(|owner| nav_map.link(owner).is_none())
+                };
+                let blocked_leg = (!is_same || has_new_links)
+                    .then(|| shaped.first_break(&now.sight(&here, counter), is_gone))
+                    .flatten();
+                // An opening may have been made. That is worth one more search, but not a chase.
+                answer.is_outdated =
+                    (!is_same || has_new_links) && answer.outcome != Outcome::Found;
+                if let Some(leg) = blocked_leg.filter(|_| attempt == ATTEMPTS) {
+                    answer.outcome = shaped.cut_short(leg, self.settings.accept_incomplete_path);
+                    answer.is_outdated = true;
+                }
+                if attempt == ATTEMPTS
+                    || blocked_leg.is_none() && (!answer.is_outdated || attempt > 1)
+                {
+                    return Ok(answer.with_path(shaped, &self, &on, &placement));
+                }
+                // The ends stay where they were in the level, wherever that has moved.
+                now.placement = on.placement;
+            }
+            counter.leave_main_thread();
+            (on, attempt) = (now, (attempt + 1).min(ATTEMPTS));
+            // The slowest search is the likeliest to be overtaken again.
+            if attempt == ATTEMPTS && self.settings.grid_type == GridType::Normal {
+                self.settings.grid_type = GridType::Hybrid;
+            }
+        }
+    }
+
+    /// All of the answer but its path, which comes in map space.
+    pub(super) async fn search(
+        &self,
+        nav_map: &NavMap,
+        prepared: &PreparedMap,
+        counter: &StepCounter,
+    ) -> (Answer, ShapedPath) {
+        let mut answer = Answer::from(Outcome::Found);
+        let first_step = counter.taken();
+        let shaped = self
+            .shape(nav_map, prepared, &mut answer, counter)
+            .await
+            .unwrap_or_else(|outcome| {
+                answer.outcome = outcome;
+                ShapedPath::default()
+            });
+        answer.steps = counter.taken() - first_step;
+        (answer, shaped)
+    }
+
+    async fn shape(
+        &self,
+        nav_map: &NavMap,
+        prepared: &PreparedMap,
+        answer: &mut Answer,
+        counter: &StepCounter,
+    ) -> Result<ShapedPath, Outcome> {
+        let settings = &self.settings;
+        let (from, start_clamp) = prepared.locate(End::Start, self.from, settings)?;
+        let (to, target_clamp) = prepared.locate(End::Target, self.to, settings)?;
+        answer
+            .clamps
+            .extend(start_clamp.into_iter().chain(target_clamp));
+        let placement = || {
+            nav_map
+                .status()
+                .map_or(prepared.placement, |status| status.placement)
+        };
+        let context = prepared
+            .context(settings.grid_type, prepared.sight(&placement, counter))
+            .await;
+        let (grid, agent) = (settings.grid_type, settings.agent_type);
+        let explain = |reason| prepared.explain(reason, (self.from, self.to), grid);
+        let (start, target) = match context.endpoints(from, to).await {
+            Ok(endpoints) if !endpoints.is_connected && !settings.accept_incomplete_path => {
+                return Err(Outcome::Unreachable { grid, agent });
+            }
+            Ok(endpoints) => (
+                endpoints.start,
+                Some((endpoints.target, endpoints.is_connected)),
+            ),
+            Err(NoEndpoints::BlockedTarget(start)) if settings.accept_incomplete_path => {
+                let joined = context.grid_place(start).await;
+                joined.ok_or_else(|| explain(NoEndpoints::NoWholeCell))?;
+                (start, None)
+            }
+            Err(reason) => return Err(explain(reason)),
+        };
+        answer.start_adjusted = start.moved || start_clamp.is_some();
+        answer.target_adjusted =
+            target.is_some_and(|(anchor, _)| anchor.moved) || target_clamp.is_some();
+        let end = match target {
+            Some((anchor, true)) => anchor,
+            _ => {
+                let closest = context.closest_reachable(start, to).await;
+                let gap = prepared.placement.to_metres(closest.point.distance(to));
+                answer.outcome = match target {
+                    Some(_) => Outcome::Incomplete { gap, grid, agent },
+                    None => Outcome::NoRoomAtTarget { gap },
+                };
+                closest
+            }
+        };
+        let mut planner = Planner {
+            context,
+            settings,
+            effort: &mut answer.effort,
+        };
+        let explain = |reason| match reason {
+            NoPath::TooMuchMemory => Outcome::TooMuchMemory,
+            NoPath::TooManySteps => Outcome::TooDeep {
+                depth: settings.search_depth,
+            },
+            NoPath::Exhausted => Outcome::Unreachable {
+                grid: settings.grid_type,
+                agent: settings.agent_type,
+            },
+        };
+        let mut shaped = ShapedPath::default();
+        for Stage { mut path, edge, .. } in planner.journey(start, end).await.map_err(explain)? {
+            let mut pushes = Vec::new();
+            if prepared.metrics.avoidance > 0.0 {
+                let before = path.clone();
+                path::push_from_walls(context.sight, &mut path, prepared.metrics.avoidance).await;
+                pushes.extend(
+                    before
+                        .into_iter()
+                        .zip(&path)
+                        .filter(|(from, to)| from != *to)
+                        .map(|(from, to)| [from, *to]),
+                );
+            }
+            let mut smoothed = Vec::new();
+            if settings.include_smoothed_path {
+                smoothed = path::smooth(&context.sight, &path, settings.smoothness as usize).await;
+                context.sight.drape(&mut smoothed).await;
+            }
+            context.sight.drape(&mut path).await;
+            let exit = edge.map(|edge| TakenLink {
+                link: edge.link(),
+                owner: edge.owner,
+                cost: context.price(edge),
+            });
+            shaped.0.push(Stretch {
+                path,
+                smoothed,
+                pushes,
+                exit,
+            });
+        }
+        Ok(shaped)
+    }
+}

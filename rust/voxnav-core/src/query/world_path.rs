@@ -1,0 +1,85 @@
+//! Converts a path from map space to the world, and prices its waypoints.
+
+use crate::map::Placement;
+use crate::path;
+use crate::plan::{PreparedMap, ShapedPath, TakenLink};
+use crate::request::{AgentType, Answer, GridType, Outcome, PathLink, Request, Waypoint};
+use crate::voxel::MapPoint;
+
+impl Answer {
+    /// Adds a path that was searched `on` a map, which lies where `now` says.
+    pub(crate) fn with_path(
+        mut self,
+        shaped: ShapedPath,
+        request: &Request,
+        on: &PreparedMap,
+        now: &Placement,
+    ) -> Self {
+        self.pushes.extend(
+            shaped
+                .0
+                .iter()
+                .flat_map(|stretch| &stretch.pushes)
+                .map(|push| push.map(|point| now.to_world(point))),
+        );
+        let ((mut path, mut smoothed, exits), settings) = (shaped.joined(), &request.settings);
+        let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
+        let Some(view) = on.build.view().filter(|_| !path.is_empty()) else {
+            return self;
+        };
+        if is_floored {
+            for point in path.iter_mut().chain(&mut smoothed) {
+                *point = path::surface_below(&on.map, *point, now.down()).unwrap_or(*point);
+            }
+        }
+        // The trip through map space rounds, and an end that wasn't moved is promised exactly.
+        let is_unmoved = on.placement == *now && !is_floored;
+        let exact_start = (is_unmoved && !self.start_adjusted).then_some(request.from);
+        let exact_end = (is_unmoved && !self.target_adjusted && self.outcome == Outcome::Found)
+            .then_some(request.to);
+        let position = |points: &[MapPoint], index: usize| {
+            let exact = exact_start
+                .filter(|_| index == 0)
+                .or(exact_end.filter(|_| index + 1 == points.len()));
+            exact.unwrap_or_else(|| now.to_world(points[index]))
+        };
+        let first = usize::from(!settings.include_start);
+        self.smoothed = (first..smoothed.len())
+            .map(|index| position(&smoothed, index))
+            .collect();
+        self.length = now.to_metres(path::length(&path[first..]));
+        let passage = |&(exit, index, smoothed_index): &(TakenLink, usize, usize)| PathLink {
+            index: index - first,
+            smoothed_index: smoothed_index.saturating_sub(first),
+            kind: exit.link.kind,
+            owner: exit.owner,
+        };
+        self.links = exits.iter().map(passage).collect();
+        let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
+        let mut cost = 0.0;
+        let nodes = (first..path.len()).map(|index| {
+            let (from, to) = (path[index.saturating_sub(1).max(first)], path[index]);
+
+            cost += f64::from(
+                match exits.binary_search_by_key(&index, |(_, start, _)| start + 1) {
+                    Ok(link) => exits[link].0.cost,
+                    Err(_) => {
+                        from.distance(to)
+                            * on.costs
+                                .as_ref()
+                                .map_or(1.0, |costs| on.space().mean_rate(costs, from, to))
+                    }
+                },
+            );
+            let voxel = view.dimensions().voxel_of(to);
+            Waypoint {
+                position: position(&path, index),
+                voxel,
+                is_coarse: has_cells && view.regions().is_whole(view.regions().cell_of(voxel)),
+                cost: now.to_metres(cost as f32),
+            }
+        });
+        self.path = nodes.collect();
+        self
+    }
+}

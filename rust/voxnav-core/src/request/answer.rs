@@ -1,0 +1,92 @@
+//! What a request comes back with.
+
+use smallvec::SmallVec;
+
+use super::{End, Outcome};
+use crate::bake::LinkKind;
+use crate::map::Owner;
+use crate::search::Effort;
+use crate::voxel::{Voxel, WorldPoint};
+
+/// An end that was outside the map, and where it was put.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clamp {
+    pub end: End,
+    pub original: WorldPoint,
+    pub clamped: WorldPoint,
+}
+
+/// A point of a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Waypoint {
+    pub position: WorldPoint,
+    pub voxel: Voxel,
+    /// Whether the search took the space round it as one wholly free cell.
+    pub is_coarse: bool,
+    /// The cost of the path up to it, in metres.
+    pub cost: f32,
+}
+
+/// A link that a path takes, from one of its points to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PathLink {
+    /// Of its start in the path.
+    pub index: usize,
+    /// The same in the smoothed path, if there is one.
+    pub smoothed_index: usize,
+    pub kind: LinkKind,
+    /// Of a manual link.
+    pub owner: Option<Owner>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub outcome: Outcome,
+    /// Empty if there is no path.
+    pub path: Vec<Waypoint>,
+    /// Empty unless it was asked for.
+    pub smoothed: Vec<WorldPoint>,
+    pub links: Vec<PathLink>,
+    /// Where corners were before they were pushed from the walls, and after.
+    pub pushes: Vec<[WorldPoint; 2]>,
+    /// Of `path`, in metres.
+    pub length: f32,
+    pub start_adjusted: bool,
+    pub target_adjusted: bool,
+    pub clamps: SmallVec<[Clamp; 2]>,
+    pub effort: Effort,
+    /// Every step of the search: expansions, tests of sight, and looks for a free voxel.
+    pub steps: u64,
+    /// It falls short of the target, and the map has changed since it was searched.
+    pub is_outdated: bool,
+}
+
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            path: Vec::new(),
+            smoothed: Vec::new(),
+            links: Vec::new(),
+            pushes: Vec::new(),
+            length: 0.0,
+            start_adjusted: false,
+            target_adjusted: false,
+            clamps: SmallVec::new(),
+            effort: Effort::default(),
+            steps: 0,
+            is_outdated: false,
+        }
+    }
+}
+
+impl Answer {
+    /// The cost of the whole path, in metres.
+    pub fn cost(&self) -> f32 {
+        self.path.last().map_or(0.0, |node| node.cost)
+    }
+
+    pub fn points(&self) -> impl ExactSizeIterator<Item = WorldPoint> {
+        self.path.iter().map(|node| node.position)
+    }
+}

@@ -1,0 +1,133 @@
+//! An agent's settings in the units of one map.
+
+use glam::Vec3A;
+
+use super::{AgentType, GridType, NoMap, Outcome, Settings, SightBy};
+use crate::air::{Dilation, MARGIN, MAX_RADIUS};
+use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
+use crate::floor::WalkerSize;
+use crate::map::Placement;
+use crate::path::Cast;
+use crate::view::ViewKind;
+
+/// Lengths are in voxels.
+#[derive(Clone, Copy)]
+pub(crate) struct AgentMetrics {
+    pub view_kind: ViewKind,
+    /// What the body overlaps, for costs.
+    pub overlap: Dilation,
+    pub half_extents: Vec3A,
+    pub avoidance: f32,
+    pub cast: Option<Cast>,
+    /// How far paths keep from solid voxels.
+    pub clearance: f32,
+    /// How far a blocked end may be moved.
+    pub snap_reach: f32,
+    /// The navigation layers of the links that it takes.
+    pub layers: u32,
+    pub is_on_cells: bool,
+}
+
+impl AgentMetrics {
+    /// Whether both give every point the same anchor.
+    pub fn snaps_like(&self, other: &Self) -> bool {
+        let key = |metrics: &Self| {
+            (
+                metrics.view_kind,
+                metrics.clearance,
+                metrics.snap_reach,
+                metrics.is_on_cells,
+            )
+        };
+        key(self) == key(other)
+    }
+}
+
+impl Settings {
+    /// Why these settings make no sense together, and what to do.
+    fn conflict(&self) -> Option<&'static str> {
+        if self.agent_type == AgentType::Walker
+            && matches!(self.grid_type, GridType::LowLod | GridType::Surface)
+        {
+            Some(
+                "GRID_LOW_LOD and GRID_SURFACE are for flyers. Give a walker GRID_HYBRID or GRID_NORMAL",
+            )
+        } else if self.grid_type == GridType::Surface && self.obstacle_avoidance_distance > 0.0 {
+            Some(
+                "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
+                 away from them. Set that to 0, or use a larger agent_radius",
+            )
+        } else if self.sight_by == SightBy::Layers(0) {
+            Some(
+                "los_collision_mask is empty, so casts would see through everything. Choose some \
+                 layers, or turn on los_use_map_mask",
+            )
+        } else {
+            None
+        }
+    }
+
+    /// The agent's measures on a map.
+    pub(crate) fn metrics(&self, placement: &Placement) -> Result<AgentMetrics, Outcome> {
+        self.validate().map_err(Outcome::BadSetting)?;
+        if let Some(conflict) = self.conflict() {
+            return Err(Outcome::Conflict(conflict));
+        }
+        let radius = placement.to_voxels(self.agent_radius);
+        let height = self
+            .walker_height()
+            .map(|height| placement.to_voxels(height));
+        if height.is_some() {
+            if !placement.is_upright() {
+                return Err(Outcome::NoMap(NoMap::Tilted));
+            }
+            for (name, value, most) in [
+                ("agent_radius", self.agent_radius, MAX_WALKER_RADIUS),
+                ("agent_height", self.agent_height, MAX_WALKER_HEIGHT),
+            ] {
+                if placement.to_voxels(value) > most {
+                    return Err(Outcome::WalkerTooLarge {
+                        name,
+                        value,
+                        most: placement.to_metres(most),
+                    });
+                }
+            }
+        } else if radius > MAX_RADIUS {
+            return Err(Outcome::RadiusTooLarge {
+                radius: self.agent_radius,
+                most: placement.to_metres(MAX_RADIUS),
+            });
+        }
+        let cast = |mask| Cast {
+            radius: self.agent_radius + placement.to_metres(MARGIN),
+            half_extents: self.los_half_extents,
+            mask,
+        };
+        Ok(AgentMetrics {
+            is_on_cells: self.grid_type == GridType::LowLod,
+            layers: if self.use_links {
+                self.navigation_layers
+            } else {
+                0
+            },
+            view_kind: match (height, self.grid_type) {
+                (Some(height), _) => ViewKind::Floor(WalkerSize::new(radius, height)),
+                (_, GridType::Surface) => ViewKind::Surface(Dilation::for_radius(radius)),
+                _ => ViewKind::Open(Dilation::for_radius(radius)),
+            },
+            overlap: height
+                .into_iter()
+                .fold(Dilation::for_overlap(radius), Dilation::upright),
+            half_extents: placement.box_to_map(self.los_half_extents),
+            avoidance: placement.to_voxels(self.obstacle_avoidance_distance),
+            cast: match self.sight_by {
+                SightBy::Voxels => None,
+                SightBy::MapColliders => Some(cast(None)),
+                SightBy::Layers(mask) => Some(cast(Some(mask))),
+            },
+            clearance: radius + MARGIN,
+            snap_reach: radius + placement.to_voxels(self.max_snap_distance),
+        })
+    }
+}

@@ -1,0 +1,15 @@
+//! What a caller asks for and gets back, as plain data.
+
+mod answer;
+mod body_size;
+mod metrics;
+mod options;
+mod outcome;
+mod settings;
+
+pub use answer::{Answer, Clamp, PathLink, Waypoint};
+pub use body_size::BodySize;
+pub(crate) use metrics::AgentMetrics;
+pub use options::{Options, Request};
+pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
+pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};

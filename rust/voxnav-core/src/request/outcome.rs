@@ -1,0 +1,261 @@
+//! How a request ended: a code for scripts, and a sentence for people.
+
+use glam::Vec3;
+
+use super::{AgentType, GridType, SettingsError};
+use crate::map::PlacementError;
+use crate::voxel::WorldPoint;
+
+/// The most searches that may be under way or waiting. Each holds some kilobytes.
+pub const MOST_REQUESTS: usize = 32_768;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Found,
+    Incomplete,
+    Unreachable,
+    StartBlocked,
+    TargetBlocked,
+    OutOfBounds,
+    SearchLimit,
+    NoMap,
+    InvalidRequest,
+    Cancelled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum End {
+    #[error("start")]
+    Start,
+    #[error("target")]
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum NoMap {
+    #[error(
+        "there is no mapper in this world: add a NavigationMapper3D or a NavHeightMapper3D to the level"
+    )]
+    NoMapper,
+    #[error("the mapper was freed: ask one that still exists")]
+    Gone,
+    #[error(
+        "the mapper has no bake: press Bake or call bake(), and read get_bake_message() if that fails"
+    )]
+    NotBaked,
+    #[error(
+        "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
+    )]
+    Baking,
+    #[error(
+        "the map is tilted, and a walker needs an upright one: set the level upright, or bake again"
+    )]
+    Tilted,
+    #[error(transparent)]
+    Misplaced(PlacementError),
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Outcome {
+    #[error("A path was found.")]
+    Found,
+    #[error(
+        "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
+         from it. {}.", grid.why_unreachable(*agent)
+    )]
+    Incomplete {
+        gap: f32,
+        grid: GridType,
+        agent: AgentType,
+    },
+    #[error(
+        "The agent has no place near the target, which is inside a solid or far from any floor. The path \
+         ends at the closest point that can be reached, {gap:.2} m from it."
+    )]
+    NoRoomAtTarget { gap: f32 },
+    #[error(
+        "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
+         possible.", grid.why_unreachable(*agent)
+    )]
+    Unreachable { grid: GridType, agent: AgentType },
+    #[error(
+        "Changes kept blocking the path while it was searched, so the search gave up at the first of \
+         them. Ask again, or raise batch_size or priority so that it ends sooner."
+    )]
+    Overtaken { has_path: bool },
+    #[error(
+        "No surface that the agent fits beside is within {reach:.2} m of the {end} {at}. Move the \
+         {end}, raise max_snap_distance, or use another grid_type than GRID_SURFACE."
+    )]
+    NoSurface { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
+         raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height."
+    )]
+    NoFloor { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
+         a larger voxel_size."
+    )]
+    WalkerTooLarge {
+        name: &'static str,
+        value: f32,
+        most: f32,
+    },
+    #[error(
+        "No wholly free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, \
+         or a smaller lod_ratio."
+    )]
+    NoWholeCell { at: Vec3 },
+    #[error(
+        "The search gave up after {depth} of the volume. Raise search_depth or heuristic_weight."
+    )]
+    TooDeep { depth: f32 },
+    #[error("The settings contradict each other: {0}.")]
+    Conflict(&'static str),
+    #[error(
+        "The agent doesn't fit at the {end} {at}, or anywhere within {reach:.2} m on that side of \
+         the walls. Move the {end}, raise max_snap_distance, or use a smaller agent_radius."
+    )]
+    Blocked { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "The {end} {at} is outside the map. Move it, make the mapper's volume larger, or turn on \
+         clamp_out_of_bounds."
+    )]
+    OutOfBounds { end: End, at: Vec3 },
+    #[error(
+        "The start {at} is outside the map, and a collider blocks the straight way in. Make the mapper's \
+         volume larger, or move the start."
+    )]
+    EntryBlocked { at: Vec3 },
+    #[error(
+        "The start {at} is outside the map, and physics can't be asked from here whether the way in is \
+         clear. Make the mapper's volume larger, or use a NavPathSolver."
+    )]
+    EntryUnchecked { at: Vec3 },
+    #[error(
+        "The search gave up when it needed over 1 GiB of memory. Use GRID_HYBRID, or a higher \
+         heuristic_weight."
+    )]
+    TooMuchMemory,
+    #[error(
+        "{MOST_REQUESTS} searches are under way or waiting, which is the limit. Await some answers before asking for more."
+    )]
+    TooManyRequests,
+    #[error("There is no map, because {0}.")]
+    NoMap(NoMap),
+    #[error("The {end} {at} is not finite. Look for a division by zero where it is worked out.")]
+    NotFinite { end: End, at: Vec3 },
+    #[error(
+        "The ray from {origin} along {direction}, for the feet at {feet}, makes no sense. All three must be finite, \
+         and the direction not zero."
+    )]
+    BadRay {
+        origin: Vec3,
+        direction: Vec3,
+        feet: Vec3,
+    },
+    #[error(
+        "The {end} {at} is over a cell that is unwalkable or has no ground, and no other is within {reach:.2} m. \
+         Move the {end}, or raise max_snap_distance."
+    )]
+    ClosedCell { end: End, at: Vec3, reach: f32 },
+    #[error(
+        "Cells that are unwalkable or have no ground cut the target off{}. Open some, or use a \
+         smaller agent_radius.",
+        gap.map(closest_point).unwrap_or_default()
+    )]
+    CutOff { gap: Option<f32> },
+    #[error(
+        "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Use fewer samples_per_dimension."
+    )]
+    RadiusOverCells { radius: f32, most: f32 },
+    #[error("The settings are not valid: {0}.")]
+    BadSetting(SettingsError),
+    #[error(
+        "An agent_radius of {radius} m is too large for this map, whose limit is {most} m \
+         (128 voxels). Bake with a larger voxel_size."
+    )]
+    RadiusTooLarge { radius: f32, most: f32 },
+    #[error(
+        "The request was cancelled before it was answered. Ask again if the path is still needed."
+    )]
+    Cancelled,
+    #[error(
+        "The search failed because of a fault in VoxNav. Please report it, with the error in the log."
+    )]
+    Fault,
+}
+
+fn closest_point(gap: f32) -> String {
+    format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")
+}
+
+impl GridType {
+    fn why_unreachable(self, agent: AgentType) -> &'static str {
+        match self {
+            _ if agent == AgentType::Walker => {
+                "No floor or link leads there: check step_height, max_slope and the agent's size, or add links"
+            }
+            Self::Normal | Self::Hybrid => {
+                "If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size"
+            }
+            Self::LowLod => {
+                "No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio"
+            }
+            Self::Surface => {
+                "No connected surface leads there: use GRID_HYBRID to cross open space"
+            }
+        }
+    }
+}
+
+impl Outcome {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Found => Code::Found,
+            Self::Incomplete { .. }
+            | Self::NoRoomAtTarget { .. }
+            | Self::CutOff { gap: Some(_) }
+            | Self::Overtaken { has_path: true } => Code::Incomplete,
+            Self::Unreachable { .. } | Self::CutOff { gap: None } => Code::Unreachable,
+            Self::Blocked { end, .. }
+            | Self::NoSurface { end, .. }
+            | Self::ClosedCell { end, .. }
+            | Self::NoFloor { end, .. } => match end {
+                End::Start => Code::StartBlocked,
+                End::Target => Code::TargetBlocked,
+            },
+            Self::NoWholeCell { .. } => Code::StartBlocked,
+            Self::OutOfBounds { .. } | Self::EntryBlocked { .. } | Self::EntryUnchecked { .. } => {
+                Code::OutOfBounds
+            }
+            Self::TooMuchMemory
+            | Self::TooManyRequests
+            | Self::TooDeep { .. }
+            | Self::Overtaken { has_path: false } => Code::SearchLimit,
+            Self::NoMap(_) => Code::NoMap,
+            Self::NotFinite { .. }
+            | Self::RadiusOverCells { .. }
+            | Self::BadRay { .. }
+            | Self::BadSetting(_)
+            | Self::Conflict(_)
+            | Self::WalkerTooLarge { .. }
+            | Self::RadiusTooLarge { .. } => Code::InvalidRequest,
+            Self::Cancelled | Self::Fault => Code::Cancelled,
+        }
+    }
+
+    pub fn has_path(&self) -> bool {
+        matches!(self.code(), Code::Found | Code::Incomplete)
+    }
+}
+
+impl End {
+    pub(crate) fn require_finite(self, WorldPoint(at): WorldPoint) -> Result<(), Outcome> {
+        match at.is_finite() {
+            true => Ok(()),
+            false => Err(Outcome::NotFinite { end: self, at }),
+        }
+    }
+}

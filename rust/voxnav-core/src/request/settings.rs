@@ -1,0 +1,146 @@
+//! One kind of agent and how it searches.
+
+use glam::Vec3;
+
+use crate::map::Owner;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AgentType {
+    /// A sphere about its position.
+    #[default]
+    Flyer,
+    /// An upright capsule whose position is its feet.
+    Walker,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GridType {
+    /// Every voxel.
+    Normal,
+    /// Regions first, and voxels where needed.
+    #[default]
+    Hybrid,
+    /// Wholly free cells.
+    LowLod,
+    /// As `Hybrid`, over the voxels beside a surface.
+    Surface,
+}
+
+/// What tests the shortcuts and curves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SightBy {
+    #[default]
+    Voxels,
+    /// Casts against the colliders that the map is baked from.
+    MapColliders,
+    /// Casts against these physics layers.
+    Layers(u32),
+}
+
+/// Lengths are in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub agent_type: AgentType,
+    pub agent_radius: f32,
+    pub agent_height: f32,
+    pub grid_type: GridType,
+    pub heuristic_weight: f32,
+    pub accept_incomplete_path: bool,
+    pub max_snap_distance: f32,
+    pub clamp_out_of_bounds: bool,
+    pub reduce_directions: bool,
+    pub search_depth: f32,
+    pub los_optimization: bool,
+    pub los_half_extents: Vec3,
+    pub sight_by: SightBy,
+    pub obstacle_avoidance_distance: f32,
+    pub include_smoothed_path: bool,
+    pub smoothness: i32,
+    pub floor_path: bool,
+    pub include_start: bool,
+    pub use_links: bool,
+    pub navigation_layers: u32,
+    /// Obstacles whose costs don't count: an agent's own block, and its target's.
+    pub ignored: [Option<Owner>; 2],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            agent_type: AgentType::default(),
+            agent_radius: 0.5,
+            agent_height: 1.8,
+            grid_type: GridType::default(),
+            heuristic_weight: 1.2,
+            accept_incomplete_path: true,
+            max_snap_distance: 2.0,
+            clamp_out_of_bounds: true,
+            reduce_directions: false,
+            search_depth: 1.0,
+            los_optimization: true,
+            los_half_extents: Vec3::ZERO,
+            sight_by: SightBy::default(),
+            obstacle_avoidance_distance: 0.0,
+            include_smoothed_path: false,
+            smoothness: 10,
+            floor_path: false,
+            include_start: true,
+            use_links: true,
+            navigation_layers: 1,
+            ignored: [None; 2],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("{name} can't be {value}: it must be from {least} to {most}")]
+pub struct SettingsError {
+    pub name: &'static str,
+    pub value: f32,
+    pub least: f32,
+    pub most: f32,
+}
+
+impl SettingsError {
+    /// A bound for lengths that is far beyond any map, and whose square an `f32` still holds.
+    pub const LONGEST: f32 = 1e6;
+
+    /// Refuses NaN too.
+    pub fn check(name: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Self> {
+        match (least..=most).contains(&value) {
+            true => Ok(value),
+            false => Err(Self {
+                name,
+                value,
+                least,
+                most,
+            }),
+        }
+    }
+}
+
+impl Settings {
+    pub fn validate(&self) -> Result<(), SettingsError> {
+        const LONGEST: f32 = SettingsError::LONGEST;
+        SettingsError::check("agent_radius", self.agent_radius, 0.0, LONGEST)?;
+        SettingsError::check("agent_height", self.agent_height, 0.0, LONGEST)?;
+        SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
+        SettingsError::check("max_snap_distance", self.max_snap_distance, 0.0, LONGEST)?;
+        SettingsError::check("search_depth", self.search_depth, 0.01, 1.0)?;
+        for half in self.los_half_extents.to_array() {
+            SettingsError::check("los_half_extents", half, 0.0, LONGEST)?;
+        }
+        SettingsError::check(
+            "obstacle_avoidance_distance",
+            self.obstacle_avoidance_distance,
+            0.0,
+            LONGEST,
+        )?;
+        SettingsError::check("smoothness", self.smoothness as f32, 1.0, 1000.0)?;
+        Ok(())
+    }
+
+    pub fn walker_height(&self) -> Option<f32> {
+        (self.agent_type == AgentType::Walker).then_some(self.agent_height)
+    }
+}

@@ -1,0 +1,20 @@
+//! One interface, [`Space`], over the places where each kind of agent can be.
+//!
+//! | Agent | Implemented for |
+//! |---|---|
+//! | A flyer among voxels | [`Snapshot`](crate::map::Snapshot) |
+//! | A walker | [`Floors`](crate::floor::Floors) |
+//! | A flyer over a height grid | [`Sky`] |
+//! | Any agent with no map | [`Void`] |
+
+mod air;
+mod drape;
+mod floor;
+mod interface;
+mod sky;
+
+pub(crate) use floor::{ON_FLOOR, landed};
+pub use interface::{
+    Margin, Purpose, Snapped, Space, Sweep, Void, WALL_TOLERANCE, Wall, WallProbe,
+};
+pub use sky::Sky;

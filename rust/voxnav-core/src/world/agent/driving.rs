@@ -1,0 +1,242 @@
+//! An agent's velocity: what its driver plans, what it asks of avoidance, and the move that results.
+
+use glam::Vec3;
+
+use super::AgentMut;
+use super::slot::{Cruise, PathNeeds};
+use crate::agent::Avoider;
+use crate::agent::steering::{BodyKind, BodyState, DriverParams, Gait, Motion, Move, Strategy};
+use crate::navmap::NavMap;
+use crate::world::{Pose, TargetNode};
+
+/// A walker that rises or sinks slower than this, in metres a second, is on its floor but for rounding.
+const LEVEL_SPEED: f32 = 0.01;
+
+/// A driven body between planning and moving.
+#[derive(Clone, Copy)]
+pub(in crate::world) struct Plan {
+    body: BodyState,
+    motion: Motion,
+}
+
+impl AgentMut<'_> {
+    /// The velocity that the agent asks of avoidance. It holds until it is set again, or navigation finishes.
+    pub fn set_preferred_velocity(&mut self, velocity: Vec3) {
+        self.slot.preferred_velocity = velocity;
+    }
+
+    /// Replaces the velocity that avoidance takes the agent to have, which is otherwise the last safe one.
+    pub fn force_velocity(&mut self, velocity: Vec3) {
+        self.slot.velocity = velocity;
+    }
+
+    /// Gives the agent a driver, or changes it. Searches suit the driver from now on, also while it isn't running.
+    pub fn set_driver(&mut self, params: DriverParams, is_running: bool) {
+        if std::mem::replace(&mut self.slot.driver.get_or_insert_default().params, params) != params
+            || !is_running
+        {
+            self.slot.outdate();
+        }
+        self.world.are_lists_outdated |=
+            std::mem::replace(&mut self.slot.is_driver_running, is_running) != is_running;
+    }
+
+    pub fn remove_driver(&mut self) {
+        self.release_body();
+        (
+            self.slot.driver,
+            self.slot.is_driver_running,
+            self.world.are_lists_outdated,
+        ) = (None, false, true);
+    }
+
+    /// For a driver that stops moving the body: other agents must not go on expecting it to move.
+    pub fn release_body(&mut self) {
+        self.slot.outdate();
+        (self.slot.preferred_velocity, self.slot.agent.is_carried) = (Vec3::ZERO, false);
+        self.slot
+            .driver
+            .iter_mut()
+            .for_each(|driver| driver.velocity = Vec3::ZERO);
+    }
+
+    pub(super) fn path_needs(&self) -> Option<PathNeeds> {
+        let steering = &self.slot.driver.as_ref()?.params.steering;
+        Some(PathNeeds {
+            curves: steering.strategy == Strategy::Smoothed,
+            wall_distance: steering.wall_distance,
+        })
+    }
+
+    /// The next move of a body that goes straight on, unless anything has happened that calls for steering.
+    #[inline]
+    pub(in crate::world) fn cruise(&mut self, seconds: f32) -> Option<Move> {
+        let Cruise {
+            ticks_left,
+            expected,
+            velocity,
+            map_version,
+        } = self.slot.cruise.take()?;
+        match self.target_node() {
+            TargetNode::At(target) => self.slot.agent.set_target(target),
+            TargetNode::Absent => {}
+            TargetNode::Freed => return None,
+        }
+        let position = self.pose()?.position;
+        let rounding = 1e-4 + 4.0 * f32::EPSILON * position.abs().max_element();
+        if !position.abs_diff_eq(expected, rounding)
+            || self
+                .world
+                .maps
+                .get(self.slot.map)
+                .map_or(0, NavMap::version)
+                != map_version
+            || !self
+                .slot
+                .agent
+                .cruise_to(position + Vec3::Y * self.slot.params.height_offset)
+        {
+            return None;
+        }
+        self.slot.cruise = (ticks_left > 1).then_some(Cruise {
+            ticks_left: ticks_left - 1,
+            expected: position + velocity * seconds,
+            velocity,
+            map_version,
+        });
+        Some(Move {
+            pivot: position,
+            velocity,
+            gait: Gait::Free,
+            turn: None,
+            seconds,
+        })
+    }
+
+    /// Brings a driven agent up to date, with a path that suits its driver.
+    pub(in crate::world) fn poll_for_driver(&mut self, seconds: f32) -> Option<Pose> {
+        self.pass_time(seconds);
+        let needs = self.path_needs();
+        if std::mem::replace(&mut self.slot.needs, needs) != needs {
+            self.repath();
+        }
+        self.poll()
+    }
+
+    /// Works out the driver's velocity for this tick, as if nobody were in the way. `None` if it won't move the body.
+    pub(in crate::world) fn plan(&mut self, pose: Pose, seconds: f32) -> Option<Plan> {
+        let is_in_link = self.slot.agent.link().is_some();
+        if is_in_link && self.slot.driver.as_ref()?.params.has_manual_traversal {
+            self.release_body();
+            return None;
+        }
+        let body = self.host.body_state(self.key, pose.position)?;
+        let motion = Motion {
+            position: pose.position,
+            velocity: body.velocity.unwrap_or(self.slot.driven_velocity()),
+            seconds,
+            is_kinematic: body.kind != BodyKind::Rigid,
+        };
+        if seconds <= 0.0 || !motion.position.is_finite() || !motion.velocity.is_finite() {
+            return None;
+        }
+        if !is_in_link {
+            // Only a plain node goes exactly where it is sent.
+            self.plan_along_path(
+                motion,
+                body.kind == BodyKind::Plain && !self.slot.is_avoiding(),
+            );
+        }
+        Some(Plan { body, motion })
+    }
+
+    fn plan_along_path(&mut self, mut motion: Motion, may_cruise: bool) {
+        motion.position.y += self.slot.params.height_offset;
+        if self.size().is_walker() {
+            self.keep_map(motion.seconds);
+            motion.velocity.y = 0.0;
+        }
+        let index = self.path_surroundings();
+        let (slot, around) = (&mut *self.slot, &self.world.surroundings.all[index]);
+        motion.position = around.settled(motion.position);
+        if let Some(driver) = &mut slot.driver {
+            let is_cast = slot.basis.is_some_and(|basis| basis.is_cast);
+            slot.preferred_velocity =
+                driver.plan(&mut slot.agent, around, &motion, is_cast, may_cruise);
+            slot.velocity = motion.velocity;
+        }
+    }
+
+    /// `None` for an agent that is nowhere: it must not spoil its neighbours' velocities.
+    pub(in crate::world) fn avoider(&mut self, pose: Pose, seconds: f32) -> Option<Avoider> {
+        self.keep_map(seconds);
+        let (size, index) = (self.size(), self.body_surroundings());
+        let centre = pose.position + size.centre_offset();
+        let tick = self.world.now.tick;
+        let (before, then) = std::mem::replace(&mut self.slot.last_seen, (centre, tick));
+        // A teleport, or a move of the whole level, says nothing about the next tick.
+        let observed = Some((centre - before) / seconds).filter(|moved| {
+            then + 1 == tick && moved.length_squared() <= 4.0 * self.slot.velocity.length_squared()
+        });
+        (centre.is_finite() && size.radius.is_finite()).then_some(Avoider {
+            centre,
+            size,
+            velocity: self.slot.velocity,
+            wanted: self.slot.preferred_velocity,
+            observed: observed.unwrap_or_default(),
+            top_speed: self
+                .slot
+                .driver
+                .as_ref()
+                .filter(|_| self.slot.is_driver_running)
+                .map_or(f32::INFINITY, |driver| driver.top_speed()),
+            is_patient: self.slot.params.blocking.block_after_duration,
+            params: self.slot.params.avoidance?,
+            // A link leads off the floor, or through a wall.
+            map: self.slot.agent.link().is_none().then_some(index),
+        })
+    }
+
+    /// The move of a plan, once avoidance has had its turn.
+    pub(in crate::world) fn carry_out(&mut self, Plan { body, motion }: &Plan) -> Option<Move> {
+        let (index, slot) = (self.body_surroundings(), &mut *self.slot);
+        let safe = if slot.is_avoiding() {
+            slot.velocity
+        } else {
+            slot.preferred_velocity
+        };
+        let (around, driver) = (
+            &self.world.surroundings.all[index],
+            slot.driver.as_mut().filter(|_| slot.is_driver_running)?,
+        );
+        let step = match slot.agent.link() {
+            None => driver.steer(around, body, motion, safe),
+            Some(link) => {
+                let manual = self
+                    .world
+                    .maps
+                    .get(slot.map)
+                    .zip(link.owner)
+                    .and_then(|(map, owner)| map.link(owner));
+                let travel_cost = manual.map_or(1.0, |manual| manual.travel_cost);
+                slot.followed = None;
+                driver.traverse(
+                    &mut slot.agent,
+                    &link,
+                    travel_cost,
+                    around.size.is_walker(),
+                    body,
+                    motion,
+                )
+            }
+        };
+        let is_level = !around.size.is_walker() || step.velocity.y.abs() < LEVEL_SPEED;
+        slot.cruise = (driver.cruise_ticks > 0 && is_level).then(|| Cruise {
+            ticks_left: driver.cruise_ticks,
+            expected: motion.position + step.velocity * motion.seconds,
+            velocity: step.velocity * around.size.freedom(),
+            map_version: self.world.maps.get(slot.map).map_or(0, NavMap::version),
+        });
+        Some(step)
+    }
+}

@@ -1,0 +1,106 @@
+//! Access to one agent, with the world and the host round it.
+
+use std::ops::Deref;
+
+use super::{Activity, AgentParams, AgentSlot};
+use crate::agent::{Agent, Surroundings};
+use crate::request::BodySize;
+use crate::world::shared::Shared;
+use crate::world::{AgentEvent, AgentKey, Event, Host, MapKey, SceneId};
+
+pub struct AgentMut<'a> {
+    pub(in crate::world) key: AgentKey,
+    pub(in crate::world) slot: &'a mut AgentSlot,
+    pub(in crate::world) world: &'a mut Shared,
+    pub(in crate::world) host: &'a mut dyn Host,
+}
+
+impl Deref for AgentMut<'_> {
+    type Target = AgentSlot;
+
+    fn deref(&self) -> &AgentSlot {
+        self.slot
+    }
+}
+
+impl AgentMut<'_> {
+    pub fn set_params(&mut self, params: AgentParams) {
+        let (target, slot) = (self.slot.target_position(), &mut *self.slot);
+        let before = std::mem::replace(&mut slot.params, params);
+        (slot.agent.rules, slot.agent.block_rules) = (params.following, params.blocking);
+        slot.outdate();
+        if before.target_offset != params.target_offset {
+            slot.agent.move_target(target + params.target_offset);
+        }
+        if (before.radius, before.height) != (params.radius, params.height) {
+            slot.measured = None;
+            slot.agent.repath();
+        }
+        if before.avoidance.is_some() != params.avoidance.is_some() {
+            (slot.velocity, self.world.are_lists_outdated) = (Default::default(), true);
+        }
+        if before.blocking.block_after_duration != params.blocking.block_after_duration {
+            slot.agent.unblock();
+            (self.world.has_blockers, self.world.are_lists_outdated) = (true, true);
+        }
+    }
+
+    /// Puts the agent into a scene, or with `None` takes it out.
+    pub fn set_scene(&mut self, scene: Option<SceneId>) {
+        let slot = &mut *self.slot;
+        (slot.scene, slot.measured, slot.last_tick) = (scene, None, None);
+        slot.outdate();
+        if scene.is_none() {
+            slot.agent.unblock();
+            self.lift_block();
+            self.set_activity(Activity::Inactive);
+        }
+    }
+
+    pub fn set_activity(&mut self, activity: Activity) {
+        if std::mem::replace(&mut self.slot.activity, activity) != activity {
+            (self.slot.last_tick, self.world.are_lists_outdated) = (None, true);
+        }
+    }
+
+    /// Has every search use this map. With `None`, each takes the best map of the agent's scene.
+    pub fn choose_map(&mut self, map: Option<MapKey>) {
+        if std::mem::replace(&mut self.slot.chosen_map, map) != map {
+            self.repath();
+        }
+    }
+
+    pub(super) fn emit(&mut self, event: AgentEvent) {
+        self.world.events.push(Event::Agent(self.key, event));
+    }
+
+    pub(super) fn emit_later(&mut self, event: AgentEvent) {
+        self.world.deferred.push(Event::Agent(self.key, event));
+    }
+
+    /// The agent's state, and the map as its latest search met it.
+    #[inline]
+    pub(super) fn on_path(&mut self) -> (&mut Agent, &Surroundings) {
+        let index = self.path_surroundings();
+        (&mut self.slot.agent, &self.world.surroundings.all[index])
+    }
+
+    /// The index of those surroundings in the cache.
+    #[inline]
+    pub(super) fn path_surroundings(&mut self) -> usize {
+        let basis = self.slot.basis.filter(|basis| !basis.is_floored);
+        let size = basis.map_or(BodySize::flyer(0.0), |basis| basis.size);
+        self.world
+            .surroundings
+            .index(&self.world.maps, self.slot.map, size, basis.is_none())
+    }
+
+    /// The index of the surroundings of the body as it is now. A walker stands on the floor before its first search too.
+    #[inline]
+    pub(super) fn body_surroundings(&mut self) -> usize {
+        let size = self.size();
+        self.world
+            .surroundings
+            .index(&self.world.maps, self.slot.map, size, false)
+    }
+}

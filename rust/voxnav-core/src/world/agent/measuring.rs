@@ -1,0 +1,172 @@
+//! An agent's size and position, and its body's contacts.
+
+use glam::Vec3;
+
+use super::AgentMut;
+use super::slot::Measured;
+use crate::agent::{Footing, Hull};
+use crate::request::{AgentType, BodySize, Settings};
+use crate::world::Pose;
+
+/// Seconds between looks at the body's shapes and contacts.
+const CHECK_INTERVAL: f32 = 0.2;
+
+/// Seconds between looks at which map an agent with no target is in.
+const MAP_CHECK_INTERVAL: f32 = 0.5;
+
+/// Sizes that differ by less than this share are the same. A body that leans measures a little differently.
+const SAME_SIZE: f32 = 0.02;
+
+/// How far beyond the agent's radius the origin of a body that it touches is looked for, in metres.
+const CONTACT_RANGE: f32 = 5.0;
+
+impl AgentMut<'_> {
+    /// The size that the agent's searches use.
+    #[inline]
+    pub fn size(&mut self) -> BodySize {
+        self.measured().size
+    }
+
+    /// `None` for an agent that is nowhere.
+    #[inline]
+    pub fn pose(&mut self) -> Option<Pose> {
+        self.slot.scene?;
+        let Measured { hull, size, .. } = self.measured();
+        let anchor = hull.as_ref().map(|hull| {
+            if size.is_walker() {
+                hull.feet
+            } else {
+                hull.centre
+            }
+        });
+        self.host.pose(self.key, anchor)
+    }
+
+    /// A flyer's centre or a walker's feet. It is zero for an agent that is nowhere.
+    pub fn position(&mut self) -> Vec3 {
+        self.pose().map_or(Vec3::ZERO, |pose| pose.position)
+    }
+
+    /// Has the body measured again when it is next needed.
+    pub fn remeasure(&mut self) {
+        self.slot.measured = None;
+    }
+
+    /// The floor at a walker's feet, for a script that moves it for `seconds`.
+    pub fn footing(&mut self, seconds: f32) -> Option<Footing> {
+        self.keep_map(seconds);
+        let (feet, index) = (self.position(), self.body_surroundings());
+        Footing::at(&self.world.surroundings.all[index], feet)
+    }
+
+    #[inline]
+    fn measured(&mut self) -> &Measured {
+        let revision = self.world.size_revision;
+        let measured = match self.slot.measured {
+            Some(ref measured) if measured.revision == revision => None,
+            _ => Some(self.measure()),
+        };
+        if measured.is_some() {
+            self.slot.measured = measured;
+        }
+        self.slot.measured.as_ref().expect("it was just measured")
+    }
+
+    #[cold]
+    fn measure(&mut self) -> Measured {
+        let hull = self.host.hull(self.key);
+        let mut settings = self.host.options(self.key, self.slot.map).search;
+        self.resize(&mut settings, hull);
+        Measured {
+            hull,
+            size: BodySize::of(&settings),
+            revision: self.world.size_revision,
+        }
+    }
+
+    /// Puts the agent's own size, or else that of its shapes, in the place of the settings' one.
+    pub(super) fn apply_size(&mut self, settings: &mut Settings) {
+        let hull = self.measured().hull;
+        self.resize(settings, hull);
+    }
+
+    fn resize(&self, settings: &mut Settings, hull: Option<Hull>) {
+        // Equal bodies that are turned differently must get equal sizes, so that they share their surroundings.
+        let rounded = |metres: f32| ((f64::from(metres) * 1e5).round() / 1e5) as f32;
+        if let Some(hull) = hull {
+            settings.agent_radius = rounded(match settings.agent_type {
+                AgentType::Walker => hull.girth,
+                AgentType::Flyer => hull.radius,
+            });
+            settings.agent_height = rounded(hull.height);
+        }
+        let params = &self.slot.params;
+        for (own, size) in [
+            (params.radius, &mut settings.agent_radius),
+            (params.height, &mut settings.agent_height),
+        ] {
+            if own > 0.0 {
+                *size = own;
+            }
+        }
+    }
+
+    /// An agent with no target makes no searches, but avoids, blocks and stands on the map that it is in.
+    #[inline]
+    pub(super) fn keep_map(&mut self, seconds: f32) {
+        self.slot.map_check_in -= seconds;
+        if !self.slot.agent.has_target() && self.slot.map_check_in <= 0.0 {
+            (self.slot.map_check_in, self.slot.measured) = (MAP_CHECK_INTERVAL, None);
+            let at = self.position();
+            self.slot.map = self.map_for(at, at);
+        }
+    }
+
+    /// Looks, a few times a second, for what the host doesn't report: a new size, and contact with the ground or the target.
+    #[inline]
+    pub(super) fn watch_body(&mut self, seconds: f32) {
+        self.slot.body_check_in -= seconds;
+        if self.slot.body_check_in <= 0.0
+            && self.slot.agent.has_target()
+            && !self.slot.agent.is_target_reached()
+        {
+            self.check_body();
+        }
+    }
+
+    fn check_body(&mut self) {
+        (self.slot.body_check_in, self.slot.measured) = (CHECK_INTERVAL, None);
+        let size = self.size();
+        let differs = |a: f32, b: f32| (a - b).abs() > SAME_SIZE * a.max(b);
+        let is_resized = |old: BodySize| {
+            old.agent_type != size.agent_type
+                || differs(size.radius, old.radius)
+                || differs(size.height, old.height)
+        };
+        if self.slot.request.is_none()
+            && self.slot.basis.is_some_and(|basis| is_resized(basis.size))
+        {
+            self.repath();
+        }
+        if self.slot.agent.seems_airborne() {
+            let (feet, index) = (self.position(), self.body_surroundings());
+            self.slot.outdate();
+            self.slot.agent.is_supported = self.host.is_supported(self.key)
+                && self.world.surroundings.all[index].is_airborne(feet);
+        }
+        if self.slot.agent.is_closing_in()
+            && let Some(pose) = self.pose()
+        {
+            let target = self.target_position();
+            let way = target - pose.origin;
+            if way.length() <= size.radius + CONTACT_RANGE
+                && self
+                    .host
+                    .touches_target(self.key, target, way * size.freedom())
+            {
+                self.slot.agent.touch_target();
+                self.slot.outdate();
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! An agent in a world: its stored state, and an [`AgentMut`] with the methods for each job.
+
+mod blocking;
+mod driving;
+mod following;
+mod handle;
+mod measuring;
+mod searching;
+mod slot;
+mod target;
+
+pub(super) use driving::Plan;
+pub use handle::AgentMut;
+pub use slot::{Activity, AgentParams, AgentSlot, Prospect};

@@ -1,0 +1,198 @@
+//! All that a world stores for one agent.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::agent::steering::Driver;
+use crate::agent::{Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment};
+use crate::map::Owner;
+use crate::request::BodySize;
+use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};
+
+/// What a host sets on an agent. Lengths are in metres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct AgentParams {
+    pub following: FollowParams,
+    pub blocking: BlockingParams,
+    /// `None` for an agent that takes no part in avoidance.
+    pub avoidance: Option<AvoidanceParams>,
+    /// At 0 the body's shapes give the radius, or else the settings do.
+    pub radius: f32,
+    /// The same for a walker's height.
+    pub height: f32,
+    /// How far under its path the agent travels.
+    pub height_offset: f32,
+    /// Added to each target.
+    pub target_offset: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Activity {
+    /// The agent takes part in no phase, and makes no search.
+    #[default]
+    Inactive,
+    /// The agent searches, but no time passes for it.
+    Paused,
+    Running,
+}
+
+/// Where the way to a target ends, if there is one, and whether that is at the target.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Prospect {
+    pub end: Option<Vec3>,
+    pub is_reachable: bool,
+}
+
+/// The last measurement of the body.
+#[derive(Clone, Copy)]
+pub(super) struct Measured {
+    pub hull: Option<Hull>,
+    pub size: BodySize,
+    pub revision: u64,
+}
+
+/// What the latest search was made for.
+#[derive(Clone, Copy)]
+pub(super) struct SearchBasis {
+    pub size: BodySize,
+    /// Whether its path was dropped on to the floor, and so doesn't keep off the map.
+    pub is_floored: bool,
+    /// Whether it tested sight by physics casts.
+    pub is_cast: bool,
+}
+
+/// What a driver needs from a path.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PathNeeds {
+    pub curves: bool,
+    pub wall_distance: f32,
+}
+
+/// The input of a computation on an agent's way to its target. With the same input it needn't be repeated.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Situation {
+    pub pose: Pose,
+    pub target: Vec3,
+    pub now: Moment,
+}
+
+/// A driven body that goes straight on without steering.
+#[derive(Clone, Copy)]
+pub(super) struct Cruise {
+    pub ticks_left: u32,
+    /// Where the agent will be in the next tick, unless something else moves it.
+    pub expected: Vec3,
+    pub velocity: Vec3,
+    /// The version of the map on which the way was clear.
+    pub map_version: u64,
+}
+
+#[derive(Default)]
+pub struct AgentSlot {
+    pub(in crate::world) owner: Owner,
+    pub(in crate::world) scene: Option<SceneId>,
+    pub(in crate::world) activity: Activity,
+    pub(in crate::world) agent: Agent,
+    pub(super) params: AgentParams,
+    pub(super) follows_node: bool,
+    /// The situation that `agent` is up to date for.
+    pub(super) followed: Option<Situation>,
+    /// The tick in which its timers last ran.
+    pub(super) last_tick: Option<u64>,
+    /// Whether a script has assigned a target since then, and whether it has brought the agent up to date.
+    pub(super) was_retargeted: bool,
+    pub(super) was_polled: bool,
+
+    pub(super) measured: Option<Measured>,
+    /// Seconds until the body is next measured, and until an agent with no target next looks for its map.
+    pub(super) body_check_in: f32,
+    pub(super) map_check_in: f32,
+
+    /// The map that the host has chosen, and the one of the latest search.
+    pub(super) chosen_map: Option<MapKey>,
+    pub(super) map: Option<MapKey>,
+    pub(super) request: Option<RequestKey>,
+    pub(super) basis: Option<SearchBasis>,
+    pub(super) needs: Option<PathNeeds>,
+    pub(super) reply: Option<Arc<Reply>>,
+    /// The last one that took a search of its own.
+    pub(super) prospect: Option<Box<(Situation, Prospect)>>,
+
+    pub(super) preferred_velocity: Vec3,
+    /// The velocity that avoidance takes the agent to have.
+    pub(in crate::world) velocity: Vec3,
+    /// Where avoidance last saw the agent, and in which tick.
+    pub(super) last_seen: (Vec3, u64),
+    pub(super) driver: Option<Driver>,
+    pub(super) is_driver_running: bool,
+    pub(super) cruise: Option<Cruise>,
+
+    /// What the last [`BlockingChanged`](crate::world::AgentEvent::BlockingChanged) said.
+    pub(super) announced_blocking: bool,
+    /// What a map was last told, with the block's value.
+    pub(super) placed_block: Option<Box<(MapKey, Block, f32)>>,
+}
+
+impl AgentSlot {
+    pub(in crate::world) fn new(owner: Owner) -> Self {
+        Self {
+            owner,
+            ..Self::default()
+        }
+    }
+
+    /// Has the agent's progress and its driver's velocity worked out anew.
+    pub(super) fn outdate(&mut self) {
+        (self.followed, self.cruise) = (None, None);
+    }
+
+    /// The agent's state, as of its last update.
+    pub fn state(&self) -> &Agent {
+        &self.agent
+    }
+
+    /// The target as it was given, without the offset.
+    pub fn target_position(&self) -> Vec3 {
+        self.agent.target() - self.params.target_offset
+    }
+
+    /// The map of the latest search.
+    pub fn map(&self) -> Option<MapKey> {
+        self.map
+    }
+
+    /// The answer of the latest search for the target.
+    pub fn reply(&self) -> Option<&Arc<Reply>> {
+        self.reply.as_ref()
+    }
+
+    pub fn preferred_velocity(&self) -> Vec3 {
+        self.preferred_velocity
+    }
+
+    /// The velocity of the driver's last move.
+    pub fn driven_velocity(&self) -> Vec3 {
+        self.driver
+            .as_ref()
+            .map_or(Vec3::ZERO, |driver| driver.velocity)
+    }
+
+    pub(in crate::world) fn is_driven(&self) -> bool {
+        self.is_driver_running && self.activity != Activity::Inactive
+    }
+
+    pub(in crate::world) fn is_avoiding(&self) -> bool {
+        self.params.avoidance.is_some() && self.activity == Activity::Running
+    }
+
+    /// Whether the agent may block, or has yet to say that it ceased to.
+    pub(in crate::world) fn may_block(&self) -> bool {
+        self.params.blocking.block_after_duration || self.announced_blocking
+    }
+
+    /// Whether the agent has a target, or may get one without being told.
+    pub(in crate::world) fn is_seeking(&self) -> bool {
+        self.agent.has_target() || self.follows_node
+    }
+}

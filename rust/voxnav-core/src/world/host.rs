@@ -1,0 +1,78 @@
+//! What a world reads from the engine.
+
+use glam::Vec3;
+
+use super::{AgentKey, MapKey};
+use crate::agent::Hull;
+use crate::agent::steering::BodyState;
+use crate::exec::WorkersHandle;
+use crate::map::Owner;
+use crate::request::Options;
+
+/// Where an agent is, in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// A flyer's centre or a walker's feet.
+    pub position: Vec3,
+    /// The origin of its body, from which distances to the target are measured.
+    pub origin: Vec3,
+}
+
+/// The state of the node that an agent follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetNode {
+    At(Vec3),
+    /// The node has no position for now. The agent keeps the last one.
+    Absent,
+    /// The node is gone for good, so the agent stops.
+    Freed,
+}
+
+/// The engine's side of each agent. No method may call back into the world.
+///
+/// The provided methods are right for bodies that have no shapes and no physics.
+pub trait Host {
+    /// `anchor` is the agent's position in its body's own space, if the body has shapes. `None` if the agent is nowhere.
+    fn pose(&mut self, agent: AgentKey, anchor: Option<Vec3>) -> Option<Pose>;
+
+    /// The agent's own options, or else the default ones of `map`.
+    fn options(&mut self, agent: AgentKey, map: Option<MapKey>) -> Options;
+
+    /// For an agent that has a driver, and is at `position`. `None` if its body can't be moved now.
+    fn body_state(&mut self, agent: AgentKey, position: Vec3) -> Option<BodyState>;
+
+    /// Measures the body's collision shapes.
+    fn hull(&mut self, _agent: AgentKey) -> Option<Hull> {
+        None
+    }
+
+    /// For an agent that [follows a node](super::AgentMut::follow_node).
+    fn target_node(&mut self, _agent: AgentKey) -> TargetNode {
+        TargetNode::Absent
+    }
+
+    /// The agent, if any, that belongs to the node which this one follows.
+    fn target_agent(&mut self, _agent: AgentKey) -> Option<Owner> {
+        None
+    }
+
+    /// Whether the body stands on something.
+    fn is_supported(&mut self, _agent: AgentKey) -> bool {
+        false
+    }
+
+    /// Whether the body is against the body at `target`, which lies along `way` from its origin.
+    fn touches_target(&mut self, _agent: AgentKey, _target: Vec3, _way: Vec3) -> bool {
+        false
+    }
+
+    /// Whether physics casts work only during a physics tick.
+    fn casts_only_in_tick(&mut self) -> bool {
+        false
+    }
+
+    /// The threads for searches. It is called only while searches are to run on threads.
+    fn search_workers(&mut self) -> WorkersHandle {
+        WorkersHandle::default()
+    }
+}

@@ -1,0 +1,299 @@
+//! Advances a world through a phase.
+
+use std::time::Duration;
+
+use super::agent_lists::{AgentLists, Round};
+use super::phase::{Crowd, Run, Stage};
+use super::{Activity, AgentEvent, AgentKey, Event, Host, NavWorld, Phase};
+use crate::agent;
+
+/// Agents between looks at the clock.
+const STRIDE: usize = 16;
+
+/// Frames after which the cached surroundings are dropped, so that unused ones hold no old map for long.
+const CACHE_FRAMES: u64 = 64;
+
+/// Whether a stage has ended, or has events to hand over first.
+#[derive(PartialEq, Eq)]
+enum Status {
+    Done,
+    Interrupted,
+}
+
+impl NavWorld {
+    /// Begins a phase, which [`Self::step`] then runs. `seconds` is the length of a physics tick.
+    pub fn begin(&mut self, phase: Phase, seconds: f32) {
+        let shared = &mut self.shared;
+        shared.now.frame += u64::from(phase == Phase::Frame);
+        shared.now.tick += u64::from(phase == Phase::Tick);
+        if phase == Phase::Frame && shared.now.frame.is_multiple_of(CACHE_FRAMES) {
+            shared.surroundings.clear();
+        }
+        let began = shared.requests.now();
+        let time = match phase {
+            Phase::Search => shared.requests.begin_budget(began),
+            _ => shared.requests.budget.time_ahead(),
+        };
+        shared.maps.sync_all_links();
+        self.run = Run::new(phase, seconds, began, time);
+    }
+
+    /// Runs the phase until there are events, and returns true, or to its end, and returns false.
+    pub fn step(&mut self, host: &mut dyn Host) -> bool {
+        while !self.has_events()
+            && let [stage, rest @ ..] = self.run.stages
+        {
+            if self.run_stage(*stage, host) == Status::Done {
+                (self.run.stages, self.run.visited) = (rest, 0);
+            }
+        }
+        self.has_events()
+    }
+
+    fn run_stage(&mut self, stage: Stage, host: &mut dyn Host) -> Status {
+        // A list must not change while a stage goes through it.
+        if self.run.visited == 0 && std::mem::take(&mut self.shared.are_lists_outdated) {
+            self.lists.update(&self.agents);
+            self.shared.has_blockers = !self.lists.blocking.is_empty();
+        }
+        match stage {
+            Stage::Obstacles => {
+                let seconds = if self.run.phase == Phase::Steer {
+                    self.run.seconds
+                } else {
+                    0.0
+                };
+                self.obstacles
+                    .update(&self.shared.maps, seconds, &mut self.shared.events);
+            }
+            Stage::BeginSearches => self.begin_searches(host),
+            Stage::BeginTurns => self.run.has_searches = self.shared.requests.begin_turns(host),
+            Stage::WakeCasts => self.run.has_searches = self.shared.requests.wake_casts(host),
+            Stage::Deferred => {
+                self.flush_deferred();
+                self.run.is_busy |= self.has_events();
+            }
+            Stage::RunSearches => return self.run_searches(host),
+            Stage::FollowPaths => return self.follow_paths(host),
+            Stage::Plan => return self.plan(host),
+            Stage::Avoid => self.avoid(host),
+            Stage::WatchSpeeds => self.watch_speeds(host),
+            Stage::Charge => self.charge(),
+        }
+        Status::Done
+    }
+
+    /// The next agent of a round. If the deadline passes first, the round ends, and its
+    /// cursor moves to where the next one should begin.
+    #[inline]
+    fn next_in_round(
+        &mut self,
+        round: fn(&mut AgentLists) -> &mut Round,
+        deadline: Option<Duration>,
+    ) -> Option<AgentKey> {
+        let Round { keys, cursor } = round(&mut self.lists);
+        let (count, visited) = (keys.len(), self.run.visited);
+        if visited >= count {
+            return None;
+        }
+        let index = *cursor + visited;
+        let index = if index < count { index } else { index % count };
+        if visited > 0
+            && visited.is_multiple_of(STRIDE)
+            && deadline.is_some_and(|deadline| self.shared.requests.now() > deadline)
+        {
+            *cursor = index;
+            return None;
+        }
+        self.run.visited += 1;
+        Some(keys[index])
+    }
+
+    fn begin_searches(&mut self, host: &mut dyn Host) {
+        let deadline = self.run.time.map(|time| self.run.began + time / 2);
+        while let Some(key) = self.next_in_round(|lists| &mut lists.searching, deadline) {
+            if !self.shared.requests.is_full()
+                && let Some(mut agent) = self.agent_mut(key, host)
+                && agent.state().is_search_due()
+            {
+                agent.begin_search();
+            }
+        }
+    }
+
+    fn run_searches(&mut self, host: &mut dyn Host) -> Status {
+        if let Some(mut agent) = self
+            .run
+            .interrupted
+            .take()
+            .and_then(|key| self.agent_mut(key, host))
+        {
+            agent.follow();
+            return Status::Interrupted;
+        }
+        self.run.is_busy |= self.run.has_searches;
+        let deadline = self.run.time.map(|time| self.run.began + time);
+        let Some(ended) = self
+            .run
+            .has_searches
+            .then(|| self.shared.requests.run(deadline))
+            .flatten()
+        else {
+            return Status::Done;
+        };
+        // The lists are not in use, and needn't be made again after each answer.
+        self.run.visited = 1;
+        let event = match ended.agent {
+            None => Some(Event::Answered(ended.key, ended.reply)),
+            Some(key) => {
+                let event = self
+                    .agent_mut(key, host)
+                    .and_then(|mut agent| agent.take_reply(ended.reply));
+                self.run.interrupted = event.is_some().then_some(key);
+                event.map(|event| Event::Agent(key, event))
+            }
+        };
+        self.shared.events.extend(event);
+        Status::Interrupted
+    }
+
+    /// When time is short the agents take turns. One that is polled is brought up to date in any case.
+    fn follow_paths(&mut self, host: &mut dyn Host) -> Status {
+        let (seconds, deadline) = (
+            self.run.seconds,
+            self.run.time.map(|time| self.run.began + time),
+        );
+        while let Some(key) = self.next_in_round(|lists| &mut lists.following, deadline) {
+            let Some(mut agent) = self.agent_mut(key, host) else {
+                continue;
+            };
+            let is_busy = agent.activity == Activity::Running && !agent.state().is_finished();
+            agent.tick(seconds);
+            self.run.is_busy |= is_busy;
+            if self.has_events() {
+                return Status::Interrupted;
+            }
+        }
+        Status::Done
+    }
+
+    /// Reads each body once, has its driver plan, and notes what it asks of avoidance.
+    fn plan(&mut self, host: &mut dyn Host) -> Status {
+        let seconds = self.run.seconds;
+        loop {
+            let resumed = self.run.interrupted.take();
+            let Some(key) = resumed.or_else(|| self.lists.steered.get(self.run.visited).copied())
+            else {
+                return Status::Done;
+            };
+            self.run.visited += usize::from(resumed.is_none());
+            let Some(mut agent) = self.agent_mut(key, host) else {
+                continue;
+            };
+            if let Some(step) = agent.cruise(seconds) {
+                self.planned
+                    .moves
+                    .push(Event::Agent(key, AgentEvent::Move(step)));
+                continue;
+            }
+            let pose = match agent.is_driven() && resumed.is_none() {
+                true => agent.poll_for_driver(seconds),
+                false => agent.pose(),
+            };
+            // A handler may move the body or end a link, so the plan comes after the events.
+            if !agent.world.events.is_empty() {
+                self.run.interrupted = Some(key);
+                return Status::Interrupted;
+            }
+            let plan = pose
+                .filter(|_| agent.is_driven())
+                .and_then(|pose| agent.plan(pose, seconds));
+            let avoider = pose
+                .filter(|_| agent.is_avoiding())
+                .and_then(|pose| agent.avoider(pose, seconds));
+            let (scene, is_avoiding) = (agent.scene, avoider.is_some());
+            match plan {
+                // With no avoidance to wait for, the move is made while the agent's data is in the cache.
+                Some(plan) if !is_avoiding => {
+                    let step = agent.carry_out(&plan);
+                    self.planned
+                        .moves
+                        .extend(step.map(|step| Event::Agent(key, AgentEvent::Move(step))));
+                }
+                Some(plan) => self.planned.plans.push((key, plan)),
+                None => {}
+            }
+            if let Some(avoider) = avoider {
+                let crowds = &mut self.planned.crowds;
+                let index = crowds
+                    .iter()
+                    .position(|crowd| crowd.scene == scene)
+                    .unwrap_or_else(|| {
+                        crowds.push(Crowd {
+                            scene,
+                            keys: Vec::new(),
+                            avoiders: Vec::new(),
+                        });
+                        crowds.len() - 1
+                    });
+                crowds[index].keys.push(key);
+                crowds[index].avoiders.push(avoider);
+            }
+        }
+    }
+
+    /// Only the solving is charged. Moving bodies is the game's work, and must not starve the searches.
+    fn avoid(&mut self, host: &mut dyn Host) {
+        let shared = &mut self.shared;
+        self.planned.crowds.retain(|crowd| !crowd.keys.is_empty());
+        for Crowd { keys, avoiders, .. } in &mut self.planned.crowds {
+            let began = shared.requests.now();
+            let velocities = agent::avoid(avoiders, &shared.surroundings.all, self.run.seconds);
+            for (key, velocity) in keys.drain(..).zip(velocities) {
+                if let Some(slot) = self.agents.get_mut(key) {
+                    slot.velocity = velocity;
+                    shared
+                        .events
+                        .push(Event::Agent(key, AgentEvent::VelocityComputed(velocity)));
+                }
+            }
+            avoiders.clear();
+            let time = shared.requests.now() - began;
+            shared.requests.budget.charge_ahead(time);
+        }
+        shared.events.append(&mut self.planned.moves);
+        let mut plans = std::mem::take(&mut self.planned.plans);
+        for (key, plan) in plans.drain(..) {
+            let step = self
+                .agent_mut(key, host)
+                .and_then(|mut agent| agent.carry_out(&plan));
+            self.shared
+                .events
+                .extend(step.map(|step| Event::Agent(key, AgentEvent::Move(step))));
+        }
+        self.planned.plans = plans;
+    }
+
+    fn watch_speeds(&mut self, host: &mut dyn Host) {
+        let seconds = self.run.seconds;
+        for index in 0..self.lists.blocking.len() {
+            if let Some(mut agent) = self
+                .agent_mut(self.lists.blocking[index], host)
+                .filter(|agent| agent.activity == Activity::Running)
+            {
+                agent.watch_speed(seconds);
+                self.run.is_busy = true;
+            }
+        }
+    }
+
+    fn charge(&mut self) {
+        let requests = &mut self.shared.requests;
+        let time = requests.now() - self.run.began;
+        match self.run.phase {
+            _ if !self.run.is_busy => {}
+            Phase::Search => requests.budget.charge(time),
+            _ => requests.budget.charge_ahead(time),
+        }
+    }
+}

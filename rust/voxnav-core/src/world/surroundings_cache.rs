@@ -1,0 +1,67 @@
+//! The surroundings that agents of one size on one map share.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{MapKey, Maps};
+use crate::agent::Surroundings;
+use crate::request::BodySize;
+
+/// The map, the bits of the radius and the height, whether it is a walker, and whether the map is passable.
+type Key = (Option<MapKey>, [u32; 2], bool, bool);
+
+#[derive(Default)]
+pub(super) struct SurroundingsCache {
+    pub all: Vec<Arc<Surroundings>>,
+    indices: FxHashMap<Key, usize>,
+    /// The last one that was looked up. A crowd's agents mostly ask for the same.
+    last: Option<(Key, usize)>,
+}
+
+impl SurroundingsCache {
+    /// The index in `all` of the newest surroundings. It holds until [`Self::clear`].
+    #[inline]
+    pub fn index(
+        &mut self,
+        maps: &Maps,
+        map: Option<MapKey>,
+        size: BodySize,
+        is_passable: bool,
+    ) -> usize {
+        let key = (
+            map,
+            [size.radius, size.height].map(f32::to_bits),
+            size.is_walker(),
+            is_passable,
+        );
+        match self.last {
+            Some((last, index)) if last == key && self.all[index].is_current() => index,
+            _ => self.look_up(maps, key, size),
+        }
+    }
+
+    fn look_up(&mut self, maps: &Maps, key @ (map, .., is_passable): Key, size: BodySize) -> usize {
+        let make = || {
+            Arc::new(if is_passable {
+                Surroundings::passable
+            } else {
+                Surroundings::new
+            }(maps.get(map), size))
+        };
+        let index = *self.indices.entry(key).or_insert_with(|| {
+            self.all.push(make());
+            self.all.len() - 1
+        });
+        if !self.all[index].is_current() {
+            self.all[index] = make();
+        }
+        self.last = Some((key, index));
+        index
+    }
+
+    /// Lets go of the snapshots that no agent may need any more.
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads colliders on the main thread, then has the workers make something of them.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use glam::DAffine3;
+use godot::obj::InstanceId;
+use voxnav_core::bake::{Collider, Progress};
+
+use super::BakeError;
+use crate::physics::{self, ColliderReader, Found, Toggle};
+use crate::server;
+use crate::support::log::{Level, Once, log_once};
+
+/// How long reading may hold the main thread in one frame.
+const SLICE: Duration = Duration::from_millis(2);
+
+pub struct ReadColliders {
+    pub colliders: Vec<Collider>,
+    /// How many of them, at the end, are unknown to physics.
+    sources: usize,
+    pub time: Duration,
+    /// Each node that reading began at, with the index of its first collider.
+    pub roots: Vec<(InstanceId, usize)>,
+    pub toggles: Vec<Toggle>,
+}
+
+impl ReadColliders {
+    pub fn has_sources(&self) -> bool {
+        self.sources > 0
+    }
+
+    pub fn known_to_physics(&self) -> &[Collider] {
+        &self.colliders[..self.colliders.len() - self.sources]
+    }
+}
+
+type Draw<T> = Box<dyn FnOnce(ReadColliders, &Progress) -> Result<T, BakeError> + Send>;
+
+/// Dropping it cancels it.
+pub struct BackgroundWork<T> {
+    /// With the time that it has taken, and what comes next.
+    reading: Option<(Box<ColliderReader>, Duration, Draw<T>)>,
+    drawing: Option<Receiver<Result<T, BakeError>>>,
+    /// Where the level was when the work began. The colliders are given as they were then.
+    world_from_anchor: DAffine3,
+    on_thread: bool,
+    progress: Arc<Progress>,
+    reported: f32,
+}
+
+impl<T> Drop for BackgroundWork<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+impl<T: Send + 'static> BackgroundWork<T> {
+    pub fn new(
+        reader: ColliderReader,
+        world_from_anchor: DAffine3,
+        on_thread: bool,
+        draw: impl FnOnce(ReadColliders, &Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Self {
+        Self {
+            reading: Some((Box::new(reader), Duration::ZERO, Box::new(draw))),
+            drawing: None,
+            world_from_anchor,
+            on_thread,
+            progress: Arc::default(),
+            reported: -1.0,
+        }
+    }
+
+    /// Work that has no colliders to read.
+    pub fn spawned(
+        on_thread: bool,
+        draw: impl FnOnce(&Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Result<Self, BakeError> {
+        let mut work = Self {
+            reading: None,
+            drawing: None,
+            world_from_anchor: DAffine3::IDENTITY,
+            on_thread,
+            progress: Arc::default(),
+            reported: -1.0,
+        };
+        work.spawn(draw).map(|()| work)
+    }
+
+    /// Goes on with it, and gives the outcome once there is one. `sources` gives the geometry that has no collider.
+    pub fn advance(
+        &mut self,
+        world_from_anchor: DAffine3,
+        sources: impl FnOnce(DAffine3) -> Vec<Collider>,
+    ) -> Option<Result<T, BakeError>> {
+        if self.is_reading()
+            && physics::can_query_now()
+            && let Err(error) = self.read(world_from_anchor, sources)
+        {
+            return Some(Err(error));
+        }
+        self.outcome()
+    }
+
+    pub fn is_reading(&self) -> bool {
+        self.reading.is_some()
+    }
+
+    /// Reads a slice of the colliders, and once all are there hands them to the workers.
+    fn read(
+        &mut self,
+        world_from_anchor: DAffine3,
+        sources: impl FnOnce(DAffine3) -> Vec<Collider>,
+    ) -> Result<(), BakeError> {
+        let Some((mut reader, time, draw)) = self.reading.take() else {
+            return Ok(());
+        };
+        let began = Instant::now();
+        let then_from_now = match world_from_anchor == self.world_from_anchor {
+            true => DAffine3::IDENTITY,
+            false => self.world_from_anchor * world_from_anchor.inverse(),
+        };
+        let found = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
+        let time = time + began.elapsed();
+        let Some(Found {
+            mut colliders,
+            roots,
+            toggles,
+            warnings,
+        }) = found
+        else {
+            self.reading = Some((reader, time, draw));
+            return Ok(());
+        };
+        for warning in warnings {
+            log_once(Level::Warning, Once::PerText, format!("VoxNav: {warning}"));
+        }
+        let sources = sources(self.world_from_anchor);
+        let count = sources.len();
+        colliders.extend(sources);
+        let read = ReadColliders {
+            colliders,
+            sources: count,
+            roots,
+            toggles,
+            time,
+        };
+        self.spawn(move |progress| draw(read, progress))
+    }
+
+    fn spawn(
+        &mut self,
+        draw: impl FnOnce(&Progress) -> Result<T, BakeError> + Send + 'static,
+    ) -> Result<(), BakeError> {
+        let ((sender, receiver), progress) = (mpsc::channel(), self.progress.clone());
+        server::workers().ok_or(BakeError::Worker)?.spawn(move || {
+            // Nobody listens to work that was dropped.
+            let _ = sender.send(draw(&progress));
+        });
+        self.drawing = Some(receiver);
+        Ok(())
+    }
+
+    /// The outcome, once there is one. Work that is not `on_thread` waits for it.
+    pub fn outcome(&self) -> Option<Result<T, BakeError>> {
+        let receiver = self.drawing.as_ref()?;
+        let received = match self.on_thread {
+            true => receiver.try_recv(),
+            false => receiver.recv().map_err(TryRecvError::from),
+        };
+        match received {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Err(BakeError::Worker)),
+        }
+    }
+
+    pub fn ratio(&self) -> f32 {
+        self.progress.ratio()
+    }
+
+    /// How far it is, if that has changed since it was last asked.
+    pub fn new_progress(&mut self) -> Option<f32> {
+        let ratio = self.progress.ratio();
+        (ratio < 1.0 && std::mem::replace(&mut self.reported, ratio) != ratio).then_some(ratio)
+    }
+}

@@ -1,0 +1,92 @@
+//! The values that an editor action can change, kept for its undo.
+
+use godot::classes::EditorInterface;
+use godot::prelude::*;
+
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::resources::map_data::NavigationMapData;
+use crate::support::node_ref::NodeRef;
+
+/// The values of some properties.
+#[derive(Clone)]
+pub struct State(Vec<(NodeRef<Object>, &'static str, Variant)>);
+
+pub fn data_of(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
+    node.get("data").try_to().ok()
+}
+
+/// A mapper's data, which is first copied if a change would reach another mapper or be lost.
+pub fn own_data(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
+    node.clone()
+        .try_cast::<NavigationMapper3D>()
+        .ok()?
+        .bind_mut()
+        .own_data()
+        .ok()
+}
+
+impl State {
+    /// All that a button or a handle can change, but for the bake.
+    pub fn of(node: &Gd<Node3D>) -> Self {
+        let own = [
+            "data",
+            "position",
+            "size",
+            "start_position",
+            "end_position",
+            "target_position",
+        ]
+        .map(|name| (node.clone().upcast::<Object>(), name));
+        let properties = own
+            .into_iter()
+            .chain(data_of(node).map(|data| (data.upcast(), "size")));
+        Self(
+            properties
+                .map(|(object, name)| (NodeRef::to(&object), name, object.get(name)))
+                .filter(|(.., value)| !value.is_nil())
+                .collect(),
+        )
+    }
+
+    pub fn with_bake(node: &Gd<Node3D>) -> Self {
+        let mut state = Self::of(node);
+        state.0.extend(data_of(node).map(|data| {
+            (
+                NodeRef::to(&data.clone().upcast()),
+                "baked_bytes",
+                data.get("baked_bytes"),
+            )
+        }));
+        state
+    }
+
+    fn values(&self) -> impl Iterator<Item = (Gd<Object>, &'static str, &Variant)> {
+        self.0
+            .iter()
+            .filter_map(|(object, name, value)| Some((object.get()?, *name, value)))
+    }
+
+    pub fn restore(&self) {
+        self.values()
+            .for_each(|(mut object, name, value)| object.set(name, value));
+    }
+
+    /// Records the change from this state to one that the node has been given already.
+    pub fn record(&self, after: &Self, title: &str, node: &Gd<Node3D>) {
+        let Some(mut history) = EditorInterface::singleton()
+            .get_editor_undo_redo()
+            .filter(|_| !self.values().eq(after.values()))
+        else {
+            return;
+        };
+        history.create_action_ex(title).custom_context(node).done();
+        // A resource that has a file of its own would go into another history than the node.
+        history.force_fixed_history();
+        after
+            .values()
+            .for_each(|(object, name, value)| history.add_do_property(&object, name, value));
+        self.values()
+            .for_each(|(object, name, value)| history.add_undo_property(&object, name, value));
+        history.commit_action_ex().execute(false).done();
+    }
+}

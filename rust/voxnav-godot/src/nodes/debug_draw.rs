@@ -1,0 +1,59 @@
+//! Has each node that is to be shown draw itself.
+
+use godot::prelude::*;
+
+use super::height_mapper::NavHeightMapper3D;
+use super::link::NavLink3D;
+use super::mapper::NavigationMapper3D;
+use super::navigator::Navigator3D;
+use super::obstacle::NavObstacle3D;
+use super::roof::NavRoof3D;
+use crate::drawing::{Canvas, DEBUGGED, DebugDraw, NODES};
+use crate::support::engine;
+
+fn shown_nodes() -> Vec<Gd<Node3D>> {
+    if NODES.len() > 0
+        && (engine::is_editor()
+            || engine::scene_tree().is_some_and(|tree| tree.is_debugging_navigation_hint()))
+    {
+        return NODES.nodes().collect();
+    }
+    let mut nodes: Vec<_> = DEBUGGED.nodes().collect();
+    // The nodes that have no switch of their own are drawn with any mapper.
+    if nodes.iter().any(|node| node.is_class("NavigationMapper3D")) {
+        let classes = ["NavLink3D", "NavRoof3D", "NavObstacle3D"];
+        nodes.extend(
+            NODES
+                .nodes()
+                .filter(|node| classes.iter().any(|class| node.is_class(*class))),
+        );
+    }
+    nodes
+}
+
+/// Takes the last frame's canvas, and gives this one's. With nothing to show there is none.
+pub(super) fn draw_all(canvas: Option<Canvas>) -> Option<Canvas> {
+    let nodes = Some(shown_nodes()).filter(|nodes| !nodes.is_empty())?;
+    let mut canvas = canvas.unwrap_or_else(Canvas::new);
+    for node in nodes
+        .into_iter()
+        .filter(|node| node.is_instance_valid() && node.is_visible_in_tree())
+    {
+        if let Some(mut draw) = canvas.draw(&node) {
+            draw_node(node, &mut draw);
+        }
+    }
+    canvas.drop_unused();
+    Some(canvas)
+}
+
+fn draw_node(node: Gd<Node3D>, draw: &mut DebugDraw) {
+    match_class! { node,
+        mut node @ NavigationMapper3D => node.bind_mut().draw(draw),
+        mut node @ NavHeightMapper3D => node.bind_mut().draw(draw),
+        mut node @ Navigator3D => node.bind_mut().draw(draw),
+        mut node @ NavObstacle3D => node.bind_mut().draw(draw),
+        node @ NavLink3D => node.bind().draw(draw),
+        node @ NavRoof3D => node.bind().draw(draw),
+    }
+}

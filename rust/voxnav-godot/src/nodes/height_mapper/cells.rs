@@ -1,0 +1,142 @@
+//! NavHeightMapper3D's members for cells and paths.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec3Swizzles};
+use godot::prelude::*;
+
+use super::NavHeightMapper3D;
+use crate::resources::path_result::NavPathResult;
+use crate::resources::path_settings::{NavPathSettings, options_of};
+use crate::server;
+use crate::support::log::log_error;
+use crate::support::optional::Optional;
+use crate::support::{convert, threads};
+
+#[godot_api(secondary)]
+impl NavHeightMapper3D {
+    /// Finds a path at once, whatever the frame's budget. An end that is too low is lifted.
+    #[func(gd_self)]
+    fn find_path(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Gd<NavPathResult> {
+        server::answer_now(this, from, to, |this| {
+            let mut mapper = this.bind_mut();
+            let options = options_of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
+            (mapper.refreshed_nav_map().clone(), options)
+        })
+    }
+
+    /// The cell under a global position: x is the world's x, and y its z. Outside the grid, the nearest cell.
+    #[func]
+    fn world_to_cell(&mut self, position: Vector3) -> Vector2i {
+        Vector2i::from_array(
+            self.lattice()
+                .cell_at((convert::vec3(position) - self.corner()).xz())
+                .into(),
+        )
+    }
+
+    /// The global position of a cell's centre, at [method get_cell_height], or else at this node's height.
+    #[func]
+    fn cell_to_world(&mut self, cell: Vector2i) -> Vector3 {
+        let height = Some(self.height(cell))
+            .filter(|height| !height.is_nan())
+            .unwrap_or(0.0);
+        convert::vector(self.corner() + self.lattice().centre(coords(cell)).extend(height).xzy())
+    }
+
+    /// A cell's sides along x and z.
+    #[func]
+    fn get_cell_size(&mut self) -> Vector2 {
+        Vector2::from_array(self.lattice().cell.into())
+    }
+
+    /// The global height of the highest ground in a cell. NAN if it has none, is outside the grid or isn't baked.
+    #[func]
+    fn get_cell_height(&mut self, cell: Vector2i) -> f32 {
+        self.corner().y + self.height(cell)
+    }
+
+    /// What a level metre over a cell costs: from 1 to 1 + [member altitude_weight]. NAN if it has no height.
+    #[func]
+    fn get_cell_cost(&mut self, cell: Vector2i) -> f32 {
+        self.terrain().map_or(f32::NAN, |terrain| {
+            terrain.cost_grid.rate(self.height(cell))
+        })
+    }
+
+    /// Opens or closes a cell to flight, at any height. It lasts until a bake changes the number of cells.
+    #[func]
+    fn set_cell_walkable(&mut self, cell: Vector2i, walkable: bool) {
+        if !threads::require_access(self, "NavHeightMapper3D.set_cell_walkable()") {
+            return;
+        }
+        let lattice = self.lattice();
+        if !lattice.contains(coords(cell)) {
+            return log_error!(
+                "NavHeightMapper3D: the cell {cell} is outside the grid: each number must be from 0 to {}.",
+                lattice.count - 1
+            );
+        }
+        if self.is_closed(cell) == walkable {
+            self.grid.outdate();
+            self.grid
+                .closed
+                .take_if(|(count, _)| *count != lattice.count);
+            let (_, cells) = self
+                .grid
+                .closed
+                .get_or_insert_with(|| (lattice.count, Arc::new(vec![false; lattice.area()])));
+            Arc::make_mut(cells)[lattice.index(coords(cell))] = !walkable;
+        }
+    }
+
+    /// Whether paths may cross a cell. One with no ground, or outside the grid, can't be crossed.
+    #[func]
+    fn is_cell_walkable(&mut self, cell: Vector2i) -> bool {
+        self.lattice().contains(coords(cell))
+            && !self.is_closed(cell)
+            && !(self.is_baked() && self.height(cell).is_nan())
+    }
+
+    /// The global box round the grid, from its lowest cell to its highest.
+    #[func]
+    fn get_bounds(&mut self) -> Aabb {
+        let (low, high) = self
+            .grid
+            .cost_grid
+            .as_ref()
+            .map_or((0.0, 0.0), |cost_grid| {
+                (cost_grid.heights.lowest, cost_grid.heights.highest)
+            });
+        Aabb::new(
+            convert::vector(self.corner()) + Vector3::UP * low,
+            convert::vector(self.lattice().size().extend(high - low).xzy()),
+        )
+    }
+}
+
+fn coords(cell: Vector2i) -> IVec2 {
+    cell.to_array().into()
+}
+
+impl NavHeightMapper3D {
+    fn height(&self, cell: Vector2i) -> f32 {
+        self.grid
+            .cost_grid
+            .as_ref()
+            .map_or(f32::NAN, |cost_grid| cost_grid.heights.at(coords(cell)))
+    }
+
+    /// For a cell of the grid.
+    fn is_closed(&self, cell: Vector2i) -> bool {
+        let lattice = self.lattice();
+        self.grid.closed.as_ref().is_some_and(|(count, cells)| {
+            *count == lattice.count && cells[lattice.index(coords(cell))]
+        })
+    }
+}

@@ -1,0 +1,291 @@
+//! NavLink3D: a ladder, a lift or a portal.
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, Node3D};
+use godot::prelude::*;
+use voxnav_core::bake::LinkKind;
+use voxnav_core::debug::{DebugColor, DebugMesh};
+use voxnav_core::plan::ManualLink;
+use voxnav_core::world::LinkKey;
+
+use crate::drawing::{self, DebugDraw};
+use crate::server;
+use crate::server::Registry;
+use crate::support::validate::Validator;
+use crate::support::{convert, threads};
+
+const CHECK: Validator = Validator("NavLink3D");
+
+const IN_WORLD: Registry<NavLink3D> = Registry::new("NavLink3D");
+
+/// Joins two places for any agent: a ladder, a lift or a portal.
+///
+/// It serves every map that holds both of its ends, needs no bake, and may be moved or switched while
+/// the game runs. Each end is moved to where the agent fits, as a path's ends are. Nothing checks the
+/// way between them: [signal Navigator3D.link_reached] lets the game take the agent across.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct NavLink3D {
+    base: Base<Node3D>,
+    /// Off, no path takes it, and the navigators that meant to search again.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+    /// Off, it leads only from its start to its end.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    bidirectional: bool,
+    /// A path may take it if [member NavPathSettings.navigation_layers] has one of these.
+    #[export(flags_3d_navigation)]
+    #[var(set)]
+    #[init(val = 1)]
+    navigation_layers: i64,
+    /// Where it starts, relative to this node.
+    #[export]
+    #[var(set)]
+    start_position: Vector3,
+    /// Where it ends, relative to this node.
+    #[export]
+    #[var(set)]
+    end_position: Vector3,
+    /// What taking it costs besides its length, in metres.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    enter_cost: f64,
+    /// What each of its metres counts as. At 0 it is a portal, and a [NavFollower3D] is through at once.
+    #[export(range = (0.0, 10.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    travel_cost: f64,
+
+    /// While it is in a world.
+    key: Option<LinkKey>,
+}
+
+#[godot_api]
+impl INode3D for NavLink3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => drawing::register(&self.to_gd().upcast(), false),
+            Node3DNotification::EXIT_TREE => drawing::unregister(&self.to_gd().upcast()),
+            Node3DNotification::ENTER_WORLD => {
+                IN_WORLD.add(self.base().instance_id());
+                self.key = Some(server::with(|state| state.world.maps_mut().add_link()));
+                self.base_mut().set_notify_transform(true);
+            }
+            Node3DNotification::EXIT_WORLD => {
+                IN_WORLD.remove(self.base().instance_id());
+                if let Some(key) = self.key.take() {
+                    server::with(|state| state.world.maps_mut().remove_link(key));
+                }
+            }
+            Node3DNotification::TRANSFORM_CHANGED => {}
+            _ => return,
+        }
+        server::links_changed();
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let problem = "It leads nowhere. Move its start_position or its end_position.";
+        (self.start_position == self.end_position)
+            .then(|| GString::from(problem))
+            .into_iter()
+            .collect()
+    }
+}
+
+#[godot_api]
+impl NavLink3D {
+    /// The type of a link that is a NavLink3D.
+    #[constant]
+    const LINK_MANUAL: i64 = LinkKind::Manual as i64;
+    /// The type of a link down from a ledge, which the bake made.
+    #[constant]
+    const LINK_DROP: i64 = LinkKind::Drop as i64;
+    /// The type of a link across a gap, which the bake made.
+    #[constant]
+    const LINK_JUMP: i64 = LinkKind::Jump as i64;
+
+    /// Gives [member enabled], under the name that [NavigationLink3D] has.
+    #[func]
+    fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+
+    /// Gives [member bidirectional], under the name that [NavigationLink3D] has.
+    #[func]
+    fn is_bidirectional(&self) -> bool {
+        self.bidirectional
+    }
+
+    /// Whether a layer, from 1 to 32, is in [member navigation_layers].
+    #[func]
+    fn get_navigation_layer_value(&self, layer_number: i64) -> bool {
+        CHECK.has_layer(self.navigation_layers, layer_number)
+    }
+
+    /// Puts a layer, from 1 to 32, into [member navigation_layers], or takes it out.
+    #[func]
+    fn set_navigation_layer_value(&mut self, layer_number: i64, value: bool) {
+        if !threads::require_access(self, "NavLink3D.set_navigation_layer_value()") {
+            return;
+        }
+        self.set_navigation_layers(CHECK.with_layer(self.navigation_layers, layer_number, value));
+    }
+
+    /// [member start_position], as a global position.
+    #[func]
+    fn get_global_start_position(&self) -> Vector3 {
+        if !threads::require_access(self, "NavLink3D.get_global_start_position()") {
+            return Vector3::ZERO;
+        }
+        self.frame() * self.start_position
+    }
+
+    /// [member end_position], as a global position.
+    #[func]
+    fn get_global_end_position(&self) -> Vector3 {
+        if !threads::require_access(self, "NavLink3D.get_global_end_position()") {
+            return Vector3::ZERO;
+        }
+        self.frame() * self.end_position
+    }
+
+    /// Sets [member start_position] from a global position.
+    #[func]
+    fn set_global_start_position(&mut self, position: Vector3) {
+        if !threads::require_access(self, "NavLink3D.set_global_start_position()") {
+            return;
+        }
+        self.set_start_position(self.local(position));
+    }
+
+    /// Sets [member end_position] from a global position.
+    #[func]
+    fn set_global_end_position(&mut self, position: Vector3) {
+        if !threads::require_access(self, "NavLink3D.set_global_end_position()") {
+            return;
+        }
+        self.set_end_position(self.local(position));
+    }
+
+    #[func]
+    fn set_enabled(&mut self, value: bool) {
+        self.change("enabled", |this| &mut this.enabled, value);
+    }
+
+    #[func]
+    fn set_bidirectional(&mut self, value: bool) {
+        self.change("bidirectional", |this| &mut this.bidirectional, value);
+    }
+
+    #[func]
+    fn set_navigation_layers(&mut self, layers: i64) {
+        self.change(
+            "navigation_layers",
+            |this| &mut this.navigation_layers,
+            convert::layers(layers),
+        );
+    }
+
+    #[func]
+    fn set_start_position(&mut self, position: Vector3) {
+        if CHECK.is_finite("start_position", position) {
+            self.change("start_position", |this| &mut this.start_position, position);
+        }
+    }
+
+    #[func]
+    fn set_end_position(&mut self, position: Vector3) {
+        if CHECK.is_finite("end_position", position) {
+            self.change("end_position", |this| &mut this.end_position, position);
+        }
+    }
+
+    #[func]
+    fn set_enter_cost(&mut self, value: f64) {
+        if CHECK.is_amount("enter_cost", value) {
+            self.change("enter_cost", |this| &mut this.enter_cost, value);
+        }
+    }
+
+    #[func]
+    fn set_travel_cost(&mut self, value: f64) {
+        if CHECK.is_amount("travel_cost", value) {
+            self.change("travel_cost", |this| &mut this.travel_cost, value);
+        }
+    }
+}
+
+impl NavLink3D {
+    pub(crate) fn draw(&self, draw: &mut DebugDraw) {
+        let (mut mesh, [start, end]) = (
+            DebugMesh::default(),
+            [
+                self.get_global_start_position(),
+                self.get_global_end_position(),
+            ]
+            .map(convert::vec3),
+        );
+        mesh.link(
+            (start, end),
+            LinkKind::Manual,
+            self.bidirectional,
+            0.05,
+            (!self.enabled).then_some(DebugColor::OFF),
+        );
+        draw.draw("link", glam::DAffine3::IDENTITY, mesh);
+    }
+
+    fn frame(&self) -> Transform3D {
+        convert::global_transform(&self.to_gd().upcast())
+    }
+
+    fn local(&self, position: Vector3) -> Vector3 {
+        convert::vector(
+            convert::affine(self.frame())
+                .inverse()
+                .transform_point3(convert::vec3(position).as_dvec3())
+                .as_vec3(),
+        )
+    }
+
+    fn change<T: PartialEq>(&mut self, name: &str, field: fn(&mut Self) -> &mut T, value: T) {
+        if *field(self) != value && threads::require_access(self, format_args!("NavLink3D.{name}"))
+        {
+            *field(self) = value;
+            server::links_changed();
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+
+    fn plain(&self) -> Option<ManualLink> {
+        let [start, end] = [
+            self.get_global_start_position(),
+            self.get_global_end_position(),
+        ]
+        .map(convert::world_point);
+        (self.enabled && start.0.is_finite() && end.0.is_finite()).then(|| ManualLink {
+            owner: convert::owner(self.base().instance_id()),
+            start,
+            end,
+            is_two_way: self.bidirectional,
+            enter_cost: self.enter_cost as f32,
+            travel_cost: self.travel_cost as f32,
+            layers: self.navigation_layers as u32,
+        })
+    }
+}
+
+/// Tells the world how each link is now. A link that has moved with its level hears of that only later in the frame.
+pub fn publish_all() {
+    for node in IN_WORLD.nodes() {
+        let link = node.bind();
+        if let Some(key) = link.key {
+            let placed = convert::scene_of(&link.base()).zip(link.plain());
+            server::with(|state| state.world.maps_mut().set_link(key, placed));
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! NavigatorManager: the budget that all searches share.
+
+use godot::classes::notify::NodeNotification;
+use godot::classes::{INode, Node, Performance};
+use godot::prelude::*;
+use voxnav_core::world::Requests;
+
+use super::path_solver::{NavPathSolver, SOLVERS};
+use crate::server::{self, ManagerSettings};
+use crate::support::validate::Validator;
+use crate::support::{engine, threads};
+
+const CHECK: Validator = Validator("NavigatorManager");
+
+type Change = Box<dyn Fn(&mut ManagerSettings)>;
+
+/// The budget that all searches share.
+///
+/// It works with no node: [method get_singleton] always answers. Adding one to a scene is optional,
+/// and sets and shows the same shared state in the inspector: the values that were
+/// changed on it apply when it enters the tree. Its figures are among the debugger's
+/// monitors too.
+#[derive(GodotClass)]
+#[class(tool, base = Node)]
+pub struct NavigatorManager {
+    base: Base<Node>,
+
+    /// While this is on, requests wait. Immediate queries still work.
+    #[export]
+    #[var(get, set)]
+    halt_solvers: PhantomVar<bool>,
+
+    /// Keeps searches within [member max_compute_load]. When time is short, all batches shrink by the
+    /// same proportion. Off, only [member NavPathSettings.batch_size] and [member max_frame_time_usec]
+    /// limit them.
+    #[export_group(name = "Budget")]
+    #[export]
+    #[var(get, set)]
+    dynamic_load_balancing: PhantomVar<bool>,
+
+    /// The most of a frame that navigation may take on the main thread, in percent.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "%"))]
+    #[var(get, set)]
+    max_compute_load: PhantomVar<f64>,
+
+    /// The most time in one frame, in microseconds, or 0 for no such limit.
+    #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "µs"))]
+    #[var(get, set)]
+    max_frame_time_usec: PhantomVar<i64>,
+
+    /// Runs searches on worker threads. They give the same paths, and signals still come on the main thread.
+    #[export]
+    #[var(get, set)]
+    use_threads: PhantomVar<bool>,
+
+    /// As [method get_active_count].
+    #[export_group(name = "Statistics")]
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    active_count: PhantomVar<i64>,
+
+    /// As [method get_solver_count].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    solver_count: PhantomVar<i64>,
+
+    /// As [method get_solver_time_usec].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    solver_time_usec: PhantomVar<i64>,
+
+    /// As [method get_frame_time_usec].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    frame_time_usec: PhantomVar<i64>,
+
+    /// As [method get_compute_load].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    compute_load: PhantomVar<f64>,
+
+    /// As [method get_average_compute_load].
+    #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
+    average_compute_load: PhantomVar<f64>,
+
+    /// Values that were set but don't apply yet, by property. A scene that is only instantiated,
+    /// or is open in the editor, must not change the game that is running.
+    held: Vec<(&'static str, Change)>,
+    is_singleton: bool,
+}
+
+#[godot_api]
+impl INode for NavigatorManager {
+    fn init(base: Base<Node>) -> Self {
+        Self {
+            base,
+            halt_solvers: PhantomVar::default(),
+            dynamic_load_balancing: PhantomVar::default(),
+            max_compute_load: PhantomVar::default(),
+            max_frame_time_usec: PhantomVar::default(),
+            use_threads: PhantomVar::default(),
+            active_count: PhantomVar::default(),
+            solver_count: PhantomVar::default(),
+            solver_time_usec: PhantomVar::default(),
+            frame_time_usec: PhantomVar::default(),
+            compute_load: PhantomVar::default(),
+            average_compute_load: PhantomVar::default(),
+            held: Vec::new(),
+            is_singleton: false,
+        }
+    }
+
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::ENTER_TREE && !engine::is_editor() {
+            self.held
+                .drain(..)
+                .for_each(|(_, change)| server::with(|state| state.change_settings(change)));
+        }
+    }
+}
+
+#[godot_api]
+impl NavigatorManager {
+    /// The manager, whether or not a scene has a node for it. It is not in the tree.
+    #[func]
+    fn get_singleton() -> Gd<Self> {
+        let known =
+            server::with(|state| state.manager).and_then(|id| Gd::try_from_instance_id(id).ok());
+        known.unwrap_or_else(|| {
+            let mut manager = Self::new_alloc();
+            manager.bind_mut().is_singleton = true;
+            server::with(|state| state.manager = Some(manager.instance_id()));
+            manager
+        })
+    }
+
+    /// Every [NavPathSolver] that exists. Navigators search without one.
+    #[func]
+    fn get_solvers(&self) -> Array<Gd<NavPathSolver>> {
+        SOLVERS.nodes().collect()
+    }
+
+    /// The size of [method get_solvers].
+    #[func]
+    fn get_solver_count(&self) -> i64 {
+        SOLVERS.len() as i64
+    }
+
+    /// The searches that are under way or waiting: those of solvers and those of navigators.
+    #[func]
+    fn get_active_count(&self) -> i64 {
+        figure("get_active_count", Requests::active_count) as i64
+    }
+
+    /// What navigation took on the main thread in the last frame, in microseconds: searching, preparing
+    /// maps, following paths, and delivering results, with their signal handlers.
+    #[func]
+    fn get_solver_time_usec(&self) -> i64 {
+        figure("get_solver_time_usec", |requests| {
+            requests.budget().solver_time()
+        })
+        .as_micros() as i64
+    }
+
+    /// How long the last frame took, waiting included, in microseconds.
+    #[func]
+    fn get_frame_time_usec(&self) -> i64 {
+        figure("get_frame_time_usec", |requests| {
+            requests.budget().frame_time()
+        })
+        .as_micros() as i64
+    }
+
+    /// [method get_solver_time_usec] as a percentage of [method get_frame_time_usec].
+    #[func]
+    fn get_compute_load(&self) -> f64 {
+        figure("get_compute_load", |requests| requests.budget().load()).into()
+    }
+
+    /// The mean of the last 120 loads that were not zero.
+    #[func]
+    fn get_average_compute_load(&self) -> f64 {
+        figure("get_average_compute_load", |requests| {
+            requests.budget().average_load()
+        })
+        .into()
+    }
+
+    #[func]
+    fn get_halt_solvers(&self) -> bool {
+        self.settings().halt_solvers
+    }
+
+    #[func]
+    fn set_halt_solvers(&mut self, value: bool) {
+        self.change("halt_solvers", move |settings| {
+            settings.halt_solvers = value
+        });
+    }
+
+    #[func]
+    fn get_dynamic_load_balancing(&self) -> bool {
+        self.settings().dynamic_load_balancing
+    }
+
+    #[func]
+    fn set_dynamic_load_balancing(&mut self, value: bool) {
+        self.change("dynamic_load_balancing", move |settings| {
+            settings.dynamic_load_balancing = value
+        });
+    }
+
+    #[func]
+    fn get_max_compute_load(&self) -> f64 {
+        self.settings().max_compute_load
+    }
+
+    #[func]
+    fn set_max_compute_load(&mut self, value: f64) {
+        if CHECK.is_within("max_compute_load", value, 0.0, 100.0) {
+            self.change("max_compute_load", move |settings| {
+                settings.max_compute_load = value
+            });
+        }
+    }
+
+    #[func]
+    fn get_max_frame_time_usec(&self) -> i64 {
+        self.settings().max_frame_time_usec
+    }
+
+    #[func]
+    fn set_max_frame_time_usec(&mut self, value: i64) {
+        if CHECK.is_within("max_frame_time_usec", value as f64, 0.0, 1e9) {
+            self.change("max_frame_time_usec", move |settings| {
+                settings.max_frame_time_usec = value
+            });
+        }
+    }
+
+    #[func]
+    fn get_use_threads(&self) -> bool {
+        self.settings().use_threads
+    }
+
+    #[func]
+    fn set_use_threads(&mut self, value: bool) {
+        self.change("use_threads", move |settings| settings.use_threads = value);
+    }
+}
+
+impl NavigatorManager {
+    fn settings(&self) -> ManagerSettings {
+        let mut settings = if engine::is_editor() && !self.is_singleton {
+            ManagerSettings::default()
+        } else {
+            server::with(|state| state.settings())
+        };
+        self.held
+            .iter()
+            .for_each(|(_, change)| change(&mut settings));
+        settings
+    }
+
+    fn change(&mut self, name: &'static str, change: impl Fn(&mut ManagerSettings) + 'static) {
+        if self.is_singleton || self.base().is_inside_tree() && !engine::is_editor() {
+            server::with(|state| state.change_settings(change));
+        } else {
+            self.held.retain(|(other, _)| *other != name);
+            self.held.push((name, Box::new(change)));
+        }
+    }
+}
+
+/// Reads a figure of the searches, which only the main thread may.
+fn figure<T: Default>(getter: &str, read: impl FnOnce(&Requests) -> T) -> T {
+    match threads::require_main(format_args!("NavigatorManager.{getter}()")) {
+        true => server::with(|state| read(state.world.requests())),
+        false => T::default(),
+    }
+}
+
+/// Each monitor's name, and the manager's getter for it.
+const MONITORS: [(&str, &str); 6] = [
+    ("VoxNav/Active searches", "get_active_count"),
+    ("VoxNav/Solvers", "get_solver_count"),
+    ("VoxNav/Solver time (usec)", "get_solver_time_usec"),
+    ("VoxNav/Frame time (usec)", "get_frame_time_usec"),
+    ("VoxNav/Compute load (%)", "get_compute_load"),
+    (
+        "VoxNav/Average compute load (%)",
+        "get_average_compute_load",
+    ),
+];
+
+/// Puts the manager's figures among the engine's monitors. They are read through `reader`, which
+/// must pass its argument on to [`read_figure`].
+pub fn add_monitors(reader: &Callable) {
+    for (name, getter) in MONITORS {
+        Performance::singleton().call(
+            "add_custom_monitor",
+            vslice![name, reader.bind(vslice![getter])],
+        );
+    }
+}
+
+pub fn remove_monitors() {
+    let mut performance = Performance::singleton();
+    for (name, _) in MONITORS {
+        if performance.has_custom_monitor(name) {
+            performance.remove_custom_monitor(name);
+        }
+    }
+}
+
+pub fn read_figure(getter: &StringName) -> Variant {
+    NavigatorManager::get_singleton().call(getter, &[])
+}
+
+pub fn free_singleton() {
+    let id = server::with(|state| state.manager.take());
+    if let Some(singleton) = id.and_then(|id| Gd::<NavigatorManager>::try_from_instance_id(id).ok())
+    {
+        singleton.free();
+    }
+}

@@ -1,0 +1,362 @@
+//! NavigationMapper3D's members for baking.
+
+use std::sync::Arc;
+
+use godot::classes::EditorInterface;
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::bake::Volume;
+use voxnav_core::store::StoredMap;
+
+use super::extent::Extent;
+use super::job::{Baked, Job, Plan};
+use super::{BAKE_BUTTON_HANDLERS, MAPPERS, NavigationMapper3D};
+use crate::baking::{self, BackgroundWork, BakeError};
+use crate::resources::map_data::{BakeSettings, NavigationMapData};
+use crate::support::log::{Level, Once, log_once};
+use crate::support::{convert, engine, threads};
+use crate::{physics, server};
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Bakes the colliders in the volume into [member data]. The old map serves until the new one is
+    /// ready. If it returns [code]OK[/code], [signal bake_finished] follows exactly once, and never
+    /// inside this call.
+    ///
+    /// Without [param on_thread] it waits for the bake, so the map is there when it returns, unless
+    /// physics runs on a separate thread: the bake then takes place in the next physics step.
+    #[func]
+    fn bake(&mut self, #[opt(default = true)] on_thread: bool) -> Error {
+        if !threads::require_main("NavigationMapper3D.bake()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let begun = self.begin_job(on_thread, false);
+        if begun.is_ok() && !on_thread {
+            self.advance_job();
+        }
+        self.error_code("bake", begun)
+    }
+
+    /// Stops the bake, and keeps the old map. [signal bake_finished] reports [code]ERR_SKIP[/code].
+    #[func]
+    fn cancel_bake(&mut self) {
+        if !threads::require_access(self, "NavigationMapper3D.cancel_bake()") {
+            return;
+        }
+        let waiting = usize::from(self.wants_automatic_job());
+        self.bakes
+            .cancel(&self.title(), "cancel_bake() was called", waiting);
+    }
+
+    /// Whether a bake is running, or [member auto_bake] is about to begin one.
+    #[func(rename = is_baking)]
+    fn is_baking_on_any_thread(&mut self) -> bool {
+        self.is_baking()
+    }
+
+    /// Whether [member data] holds a map.
+    #[func(rename = is_baked)]
+    fn is_baked_on_any_thread(&mut self) -> bool {
+        self.is_baked()
+    }
+
+    /// Moves the mapper and sizes its volume to hold every collider that would be baked, with a
+    /// margin of a metre. The map stays as it is until the next bake.
+    #[func]
+    fn fit_to_colliders(&mut self) -> Error {
+        if !threads::require_main("NavigationMapper3D.fit_to_colliders()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let fitted = self.fit();
+        self.error_code("fit its volume", fitted)
+    }
+
+    /// A sentence on how the last bake went, or why it was refused.
+    #[func]
+    fn get_bake_message(&mut self) -> GString {
+        self.bakes.message.clone()
+    }
+}
+
+impl NavigationMapper3D {
+    pub(super) fn is_baking(&self) -> bool {
+        self.bakes.is_running() || self.wants_automatic_job()
+    }
+
+    pub(super) fn is_baked(&self) -> bool {
+        self.data
+            .as_ref()
+            .is_some_and(|data| data.bind().is_baked())
+    }
+
+    pub(super) fn bake_from_button(&mut self) {
+        let mut node = self.to_gd();
+        let _reentrant = self.base_mut();
+        match BAKE_BUTTON_HANDLERS.nodes().next() {
+            Some(mut plugin) => plugin.call("bake", vslice![node]),
+            None => node.call("bake", &[]),
+        };
+    }
+
+    /// How far the bake is, from 0 to 1.
+    pub(crate) fn progress(&self) -> f32 {
+        self.bakes.job().map_or(0.0, |job| job.work.ratio())
+    }
+
+    pub(super) fn plan(&self) -> Result<Plan, BakeError> {
+        let world_from_anchor = convert::affine(convert::parent_transform(&self.base()));
+        let world_from_mapper = world_from_anchor * convert::affine(self.base().get_transform());
+        let data = self.data.as_ref().ok_or(BakeError::NoData)?;
+        let settings = data.bind().settings();
+        let is_tilted = world_from_mapper
+            .matrix3
+            .y_axis
+            .try_normalize()
+            .is_some_and(|up| up.y < 1.0 - 1e-5);
+        Ok(Plan {
+            is_righted: is_tilted && (settings.walking.has_links() || self.has_walkers()),
+            extent: self.extent(&settings),
+            settings,
+            world_from_mapper,
+            world_from_anchor,
+        })
+    }
+
+    /// A box that was never set grows over the level. That is the whole world for its only mapper, and
+    /// otherwise what is under the mapper's parent, unless another mapper is there too.
+    fn extent(&self, settings: &BakeSettings) -> Extent {
+        if self.auto_fit {
+            return Extent::Fitted;
+        } else if settings.is_size_set {
+            return Extent::Given;
+        }
+        let world = (threads::is_main() && self.base().is_inside_tree())
+            .then(|| self.base().get_world_3d())
+            .flatten();
+        let is_rival = |other: &Gd<Self>| {
+            other.instance_id() != self.base().instance_id()
+                && other.is_inside_tree()
+                && other.get_world_3d() == world
+                && !std::iter::successors(Some(other.clone().upcast::<Node>()), |node| {
+                    node.get_parent()
+                })
+                .any(|node| node.is_queued_for_deletion())
+        };
+        let rivals: Vec<_> = MAPPERS
+            .nodes()
+            .take_while(|_| world.is_some())
+            .filter(is_rival)
+            .collect();
+        match self.base().get_parent().filter(|_| !rivals.is_empty()) {
+            None => Extent::Covering(None),
+            Some(level) if rivals.iter().any(|rival| level.is_ancestor_of(rival)) => Extent::Given,
+            Some(level) => Extent::Covering(Some(level.instance_id())),
+        }
+    }
+
+    fn begin_job(&mut self, on_thread: bool, is_automatic: bool) -> Result<(), BakeError> {
+        self.bakes.require_idle()?;
+        let job = Job::new(self.plan()?, &self.base(), on_thread)?;
+        let resolution = job.plan.settings.resolution;
+        if resolution.probe()? < 1.0 {
+            godot_warn!(
+                "{}: probe_size is under voxel_size, so the bake can miss thin walls and agents can touch them.",
+                self.title()
+            );
+        }
+        self.bakes.start(job, 1, is_automatic);
+        self.bakes.pass_start(true);
+        self.upkeep.begin_bake();
+        Ok(())
+    }
+
+    pub(super) fn wants_automatic_job(&self) -> bool {
+        self.bakes
+            .wants_automatic(&self.base(), self.auto_bake, || self.is_baked())
+    }
+
+    pub(super) fn begin_automatic_job(&mut self) {
+        if let Err(error) = self.begin_job(true, true) {
+            let code = self.error_code("bake", Err(error));
+            self.bakes.announce(code, 1);
+        }
+        self.bakes.pass_start(true);
+    }
+
+    pub(super) fn advance_job(&mut self) {
+        let Some(mut job) = self.bakes.take_job() else {
+            return;
+        };
+        if job.work.is_reading() && !self.base().is_inside_tree() {
+            return self.stop_job("the mapper left the scene tree");
+        }
+        match self.advance(&mut job.work) {
+            Some(_) if job.is_refresh && self.refreshed_nav_map().has_edits() => {
+                self.stop_job("it would have ended the map's edits")
+            }
+            Some(outcome) => {
+                // Installing emits the data's `changed` signal, whose handler may begin the next bake.
+                let calls = self.bakes.end();
+                let installed = outcome.and_then(|baked| self.install(job.plan.clone(), baked));
+                let code = self.error_code("bake", installed);
+                self.bakes.announce(code, calls);
+            }
+            None => self.bakes.put_back(job),
+        }
+    }
+
+    /// Gives the outcome, once there is one.
+    pub(super) fn advance<T: Send + 'static>(
+        &self,
+        work: &mut BackgroundWork<T>,
+    ) -> Option<Result<T, BakeError>> {
+        let anchor = convert::affine(convert::parent_transform(&self.base()));
+        work.advance(anchor, |anchor| self.source_colliders(anchor))
+    }
+
+    pub(super) fn stop_job(&mut self, reason: &str) {
+        self.bakes.cancel(&self.title(), reason, 0);
+    }
+
+    /// Makes a finished bake the map of `data`.
+    pub(super) fn install(
+        &mut self,
+        mut plan: Plan,
+        Baked {
+            map,
+            volume,
+            is_whole,
+            toggles,
+            level,
+            time,
+        }: Baked,
+    ) -> Result<(), BakeError> {
+        self.note_anchor();
+        let mut data = self.own_data()?;
+        if !is_whole {
+            self.warn_of_large_level();
+        }
+        self.upkeep.end_bake(toggles, plan.world_from_anchor);
+        if plan.extent == Extent::Fitted {
+            plan.settings.size = self.take_on(&plan, &volume, &mut data);
+        }
+        let (size, blocked) = (volume.dimensions().size(), map.solid().count());
+        let advice = if blocked == 0 {
+            " Only colliders are baked: check the volume, collision_mask, exclusion_groups and CSG's use_collision."
+        } else {
+            ""
+        };
+        self.bakes.message = format!(
+            "Baked {} × {} × {} voxels, of which {blocked} are blocked.{advice}",
+            size.x, size.y, size.z
+        )
+        .to_godot();
+        let stored = StoredMap {
+            map: Arc::new(map),
+            anchor_from_map: plan.world_from_anchor.inverse() * volume.world_from_map(),
+            settings: plan.settings.fingerprint(),
+            level,
+        };
+        let report = format!("{}: {}", self.title(), self.bakes.message);
+        // A handler of the resource's `changed` signal may call this mapper.
+        let _reentrant = self.base_mut();
+        data.bind_mut().replace_bake(Some(stored), time);
+        if engine::is_editor() {
+            // Only a change through `set` makes the editor save a resource that has its own file.
+            let voxel_size = data.get("voxel_size");
+            data.set("voxel_size", &voxel_size);
+            EditorInterface::singleton().mark_scene_as_unsaved();
+            godot_print!("{report}");
+        }
+        Ok(())
+    }
+
+    /// `data`, duplicated first if a change would reach another mapper of a running game, or of
+    /// the scene that is being edited, or if it is saved inside another scene than that.
+    pub(crate) fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
+        let data = self.data.clone().ok_or(BakeError::NoData)?;
+        // One count is the resource's own, and one this mapper's.
+        let others = Arc::strong_count(data.bind().revision()) - 2;
+        // In the editor, a bake is meant to reach the instances of this scene in other open ones.
+        let is_twin = |other: Gd<Self>| {
+            other.instance_id() != self.base().instance_id()
+                && other.is_inside_tree()
+                && other.bind().data.as_ref() == Some(&data)
+        };
+        let is_shared = match engine::is_editor() {
+            true => {
+                MAPPERS.nodes().any(is_twin) || engine::is_part_of_another_scene(&data.get_path())
+            }
+            false => others > 0,
+        };
+        if !is_shared {
+            return Ok(data);
+        }
+        let copy = data.duplicate_resource();
+        self.use_data(Some(copy.clone()));
+        Ok(copy)
+    }
+
+    fn fit(&mut self) -> Result<(), BakeError> {
+        let plan = Plan {
+            extent: Extent::Fitted,
+            ..self.plan()?
+        };
+        let mut reader = plan.reader(&self.base())?;
+        if !physics::can_query_now() {
+            return Err(BakeError::PhysicsThread);
+        }
+        let mut colliders = reader
+            .read(glam::DAffine3::IDENTITY, None)
+            .unwrap_or_default()
+            .colliders;
+        colliders.extend(self.source_colliders(plan.world_from_anchor));
+        let wanted = plan.volume();
+        let workers = server::workers().ok_or(BakeError::Worker)?;
+        let volume = workers.run(|| wanted.fitted(&colliders))?;
+        let mut data = self.own_data()?;
+        self.take_on(&plan, &volume, &mut data);
+        Ok(())
+    }
+
+    /// Gives the mapper a volume's centre, and `data` its size, which it returns.
+    fn take_on(
+        &mut self,
+        plan: &Plan,
+        volume: &Volume,
+        data: &mut Gd<NavigationMapData>,
+    ) -> Vector3 {
+        let centre = plan
+            .world_from_anchor
+            .inverse()
+            .transform_point3(volume.centre());
+        let size = convert::vector(volume.size().as_vec3());
+        let mut base = self.base_mut();
+        if volume.centre().distance(plan.world_from_mapper.translation) > 1e-6 {
+            base.set_position(convert::vector(centre.as_vec3()));
+        }
+        data.set("size", &size.to_variant());
+        size
+    }
+
+    pub(super) fn warn_of_large_level(&self) {
+        log_once(
+            Level::Warning,
+            Once::PerText,
+            format!(
+                "{}: its level is too large for the volume to grow over all of it, so the map covers only a part. \
+             Set data.size to the part that agents use, or use a larger voxel_size.",
+                self.title()
+            ),
+        );
+    }
+
+    /// Prints an error, and keeps it for `get_bake_message`.
+    pub(super) fn error_code(&mut self, action: &str, outcome: Result<(), BakeError>) -> Error {
+        self.bakes.report(&self.title(), action, outcome)
+    }
+
+    pub(super) fn title(&self) -> String {
+        baking::title(&self.base())
+    }
+}

@@ -1,0 +1,149 @@
+//! NavigationMapper3D's immediate queries.
+
+use godot::prelude::*;
+use voxnav_core::navmap::NavMap;
+use voxnav_core::request::{Code, Options, Outcome, Request, Settings};
+
+use super::NavigationMapper3D;
+use crate::resources::path_result::NavPathResult;
+use crate::resources::path_settings::{NavPathSettings, options_of};
+use crate::server;
+use crate::support::convert;
+use crate::support::log::{Level, Once, log_once};
+use crate::support::optional::Optional;
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Finds a path at once, whatever the frame's budget. The first query for an agent's size also
+    /// prepares the map for that size.
+    #[func(gd_self)]
+    fn find_path(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Gd<NavPathResult> {
+        server::answer_now(this, from, to, |this| {
+            let mut mapper = this.bind_mut();
+            (
+                mapper.refreshed_nav_map().clone(),
+                mapper.options(settings.0.as_ref()),
+            )
+        })
+    }
+
+    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. It needs no search.
+    #[func(gd_self)]
+    fn is_reachable(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> bool {
+        let ask = |nav_map: &NavMap, settings| request(from, to, settings).is_reachable(nav_map);
+        Self::ask(this, "is_reachable", settings, ask).unwrap_or(false)
+    }
+
+    /// Whether the agent can go straight from one point to the other. Neither is moved out of a wall.
+    #[func(gd_self)]
+    fn has_line_of_sight(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> bool {
+        let ask =
+            |nav_map: &NavMap, settings| request(from, to, settings).has_line_of_sight(nav_map);
+        Self::ask(this, "has_line_of_sight", settings, ask).unwrap_or(false)
+    }
+
+    /// The nearest point of the map at which the agent fits. One on the same side of the walls, within
+    /// [member NavPathSettings.max_snap_distance], comes first. If there is none at all, [param position].
+    #[func(gd_self)]
+    fn get_closest_point(
+        this: Gd<Self>,
+        position: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Vector3 {
+        let ask = |nav_map: &NavMap, settings| {
+            nav_map.closest_point(convert::world_point(position), &settings)
+        };
+        Self::ask(this, "get_closest_point", settings, ask)
+            .map_or(position, |point| convert::vector(point.0))
+    }
+
+    /// A random point within [param radius] of [param from] that the agent can get to from there, or
+    /// [param from] if it fits nowhere near. It follows [method @GlobalScope.seed].
+    #[func(gd_self)]
+    fn get_random_reachable_point(
+        this: Gd<Self>,
+        from: Vector3,
+        radius: f32,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Vector3 {
+        let random = || godot::global::randf() as f32;
+        let ask = |nav_map: &NavMap, settings| {
+            nav_map.random_reachable_point(convert::world_point(from), radius, &settings, random)
+        };
+        Self::ask(this, "get_random_reachable_point", settings, ask)
+            .map_or(from, |point| convert::vector(point.0))
+    }
+}
+
+impl NavigationMapper3D {
+    pub(crate) fn options(&self, settings: Option<&Gd<NavPathSettings>>) -> Options {
+        options_of(settings.or(self.default_settings.as_ref()))
+    }
+
+    /// Runs a query with the mapper let go of, as a physics cast looks it up.
+    pub(super) fn ask<T>(
+        mut this: Gd<Self>,
+        name: &'static str,
+        settings: Optional<NavPathSettings>,
+        query: impl FnOnce(&NavMap, Settings) -> Result<T, Outcome>,
+    ) -> Option<T> {
+        server::guarded(|| {
+            let mut mapper = this.bind_mut();
+            let settings = mapper.options(settings.0.as_ref()).search;
+            let nav_map = mapper.refreshed_nav_map().clone();
+            drop(mapper);
+            let answer = query(&nav_map, settings);
+            // The main thread may have freed the mapper meanwhile.
+            match this.is_instance_valid() {
+                true => this.bind_mut().answer_or_complain(name, answer),
+                false => answer.ok(),
+            }
+        })?
+    }
+
+    /// For a query that has no result to explain a failure in. A caller's mistake is printed
+    /// instead, once for each bake, as the query may be made in every frame.
+    pub(super) fn answer_or_complain<T>(
+        &mut self,
+        name: &'static str,
+        answer: Result<T, Outcome>,
+    ) -> Option<T> {
+        let outcome = match answer {
+            Ok(value) => return Some(value),
+            Err(outcome) => outcome,
+        };
+        if matches!(outcome.code(), Code::NoMap | Code::InvalidRequest) {
+            let bake = self.map.inputs.map(|inputs| inputs.data);
+            let once = Once::per((self.base().instance_id(), bake, name, outcome.code() as u8));
+            log_once(
+                Level::Error,
+                once,
+                format!("{}: {name}() has no answer. {outcome}", self.title()),
+            );
+        }
+        None
+    }
+}
+
+fn request(from: Vector3, to: Vector3, settings: Settings) -> Request {
+    Request {
+        from: convert::world_point(from),
+        to: convert::world_point(to),
+        settings,
+    }
+}

@@ -1,0 +1,171 @@
+//! NavigationMapper3D's members for baking a region again.
+
+use glam::{DAffine3, DVec3};
+use godot::global::Error;
+use godot::prelude::*;
+use voxnav_core::bake::{Bounds, Patch, Progress, Region, Volume};
+use voxnav_core::links;
+
+use super::NavigationMapper3D;
+use super::rebakes::Rebakes;
+use crate::baking::{BackgroundWork, BakeError, ReadColliders};
+use crate::physics::{self, ColliderReader};
+use crate::support::{convert, threads};
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Bakes the colliders within a box in global coordinates again, after something was destroyed
+    /// or built there. Nodes that are queued for deletion are left out. It takes a few frames, and
+    /// ends in [signal region_rebaked]. Calls queue and merge, and wait for a bake that is running.
+    ///
+    /// It changes this mapper's map and never [member data]. Edits and obstacles stay. A box that is
+    /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
+    #[func]
+    fn rebake_region(&mut self, aabb: Aabb) -> Error {
+        if !threads::require_main("NavigationMapper3D.rebake_region()") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let queued = self.queue_rebake(aabb);
+        self.error_code("bake a region", queued)
+    }
+
+    /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked].
+    #[func]
+    fn is_rebaking(&mut self) -> bool {
+        let Rebakes {
+            fresh,
+            ready,
+            begun,
+            ..
+        } = &self.rebakes;
+        !begun.is_empty() || fresh.iter().chain(ready).any(|(aabb, ..)| aabb.is_some())
+    }
+}
+
+impl NavigationMapper3D {
+    fn queue_rebake(&mut self, aabb: Aabb) -> Result<(), BakeError> {
+        let bounds = convert::bounds(aabb).map_err(BakeError::BadArgument)?;
+        let plan = self.plan()?;
+        if !self.base().is_inside_tree() {
+            return Err(BakeError::NotInTree);
+        } else if !self.is_baking() {
+            Region::round(bounds, &self.map_volume()?).ok_or(BakeError::Outside(aabb))?;
+        }
+        self.rebakes
+            .fresh
+            .push((Some(aabb), bounds, plan.world_from_anchor));
+        Ok(())
+    }
+
+    /// The volume that the map fills now.
+    pub(super) fn map_volume(&self) -> Result<Volume, BakeError> {
+        let grid = self.grid().filter(|_| self.is_baked());
+        let (world_from_map, dimensions) = grid.ok_or(BakeError::NoMap)?;
+        let probe = self.plan()?.settings.resolution.probe()?;
+        Ok(Volume::of_map(dimensions, world_from_map, probe))
+    }
+
+    pub(super) fn tick_rebakes(&mut self) {
+        let is_idle = self.rebakes.running.is_none()
+            && !self.is_baking()
+            && !self.refreshed_nav_map().is_unchecked();
+        if is_idle && !self.rebakes.ready.is_empty() && self.base().is_inside_tree() {
+            let begun = self.begin_rebake();
+            self.error_code("bake a region", begun);
+        }
+        self.advance_rebake();
+        let Rebakes { fresh, ready, .. } = &mut self.rebakes;
+        ready.append(fresh);
+    }
+
+    fn begin_rebake(&mut self) -> Result<(), BakeError> {
+        let asked = std::mem::take(&mut self.rebakes.ready);
+        self.rebakes
+            .begun
+            .extend(asked.iter().filter_map(|(aabb, ..)| *aabb));
+        // The map may have been cleared or swapped since.
+        if !self.is_baked() {
+            return Ok(());
+        }
+        let (plan, volume) = (self.plan()?, self.map_volume()?);
+        let status = self.refreshed_nav_map().status().ok_or(BakeError::NoMap)?;
+        let mut regions: Vec<Region> = Vec::new();
+        for (_, bounds, then) in asked {
+            let now = bounds.transformed(plan.world_from_anchor * then.inverse());
+            if let Some(region) = Region::round(now, &volume)
+                && !regions.iter().any(|other| other.contains(region))
+            {
+                regions.push(region);
+            }
+        }
+        let reaches = regions.iter().map(|region| region.reach(&volume));
+        let Some(reach) = reaches.reduce(Bounds::union) else {
+            return Ok(());
+        };
+        let baked = self
+            .refreshed_nav_map()
+            .snapshot()
+            .ok_or(BakeError::NoMap)?
+            .0
+            .baked()
+            .clone();
+        // No query finds a body that is disabled.
+        let is_disabled = self
+            .base()
+            .get_parent()
+            .and_then(physics::disabled_by)
+            .is_some();
+        let read = if is_disabled || self.upkeep.has_disabled_bodies() {
+            ColliderReader::new
+        } else {
+            ColliderReader::within
+        };
+        let reader = read(&self.base(), plan.settings.filter, column(reach, &volume));
+        let draw = move |read: ReadColliders, progress: &Progress| {
+            let patch = Patch::bake(
+                &read.colliders,
+                &volume.with_climb(baked.climb()),
+                regions,
+                progress,
+            )?;
+            Ok(links::renew(
+                patch.with_sources(read.has_sources()),
+                &baked,
+                progress,
+            )?)
+        };
+        let reader = reader.ok_or(BakeError::NotInTree)?;
+        let work = BackgroundWork::new(reader, plan.world_from_anchor, true, draw);
+        self.rebakes.running = Some((work, status.bake));
+        Ok(())
+    }
+
+    pub(super) fn advance_rebake(&mut self) {
+        let in_tree = self.base().is_inside_tree();
+        let Some((mut work, bake)) = self.rebakes.running.take_if(|_| in_tree) else {
+            return;
+        };
+        match self.advance(&mut work) {
+            Some(outcome) => {
+                let applied = outcome.map(|patch| {
+                    let nav_map = self.refreshed_nav_map().clone();
+                    nav_map.rebake(bake, &patch);
+                    self.upkeep.note_rebake(&nav_map, bake, &patch);
+                });
+                self.error_code("bake a region", applied);
+            }
+            None => self.rebakes.running = Some((work, bake)),
+        }
+    }
+}
+
+/// What takes the cube from -1 to 1 to a box of map space and the column above it. A height map
+/// fills what is under it, but a query finds only its surface.
+fn column(reach: Bounds, volume: &Volume) -> DAffine3 {
+    let up = volume.world_from_map().matrix3.inverse() * DVec3::Y;
+    let rise = up.normalize() * 2.0 * volume.reach().size();
+    let column = reach.union(Bounds::new(reach.low + rise, reach.high + rise));
+    volume.world_from_map()
+        * DAffine3::from_translation(column.centre())
+        * DAffine3::from_scale(column.size() / 2.0)
+}

@@ -1,0 +1,162 @@
+//! Whether a NavigationMapper3D's bake still fits its level, and what else is wrong with its setup.
+
+use glam::DVec3;
+use godot::prelude::*;
+use voxnav_core::bake::{self, Progress};
+use voxnav_core::map::Placement;
+
+use super::NavigationMapper3D;
+use crate::baking::{BackgroundWork, BakeError, ReadColliders};
+use crate::physics;
+use crate::support::threads;
+
+/// A map that takes more memory than this should not be saved as text.
+const LARGE_BYTES: usize = 1 << 20;
+
+const NO_BAKE_EVER: &str = "It has no bake, so no path is found. Press Bake, or call bake().";
+const NO_BAKE_YET: &str =
+    "It has no bake, so agents will wait for one when the game starts. Press Bake.";
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Why the bake no longer fits: a setting has changed, the mapper has moved, or the colliders in the volume
+    /// have. It is empty if the bake is up to date, or there is none. It reads all the colliders, so don't call it
+    /// in every frame. With physics on a separate thread, it sees them only in the physics step.
+    #[func]
+    fn get_stale_reason(&mut self) -> GString {
+        if !threads::require_main("NavigationMapper3D.get_stale_reason()") {
+            return GString::new();
+        }
+        if physics::can_query_now() {
+            self.begin_staleness_check(false);
+            self.advance_staleness_check();
+        }
+        self.stale_reason().unwrap_or_default().to_godot()
+    }
+}
+
+impl NavigationMapper3D {
+    /// Of the colliders that the map was baked from, if that is known.
+    pub(super) fn baked_digest(&self) -> Option<u32> {
+        self.data.as_ref()?.bind().stored()?.level
+    }
+
+    pub(crate) fn begin_staleness_check(&mut self, on_thread: bool) {
+        let work = || -> Result<_, BakeError> {
+            let (plan, volume) = (self.plan()?, self.map_volume()?);
+            let digest = move |read: ReadColliders, _: &Progress| {
+                Ok(bake::digest(read.known_to_physics(), &volume))
+            };
+            Ok(BackgroundWork::new(
+                plan.reader(&self.base())?,
+                plan.world_from_anchor,
+                on_thread,
+                digest,
+            ))
+        };
+        self.staleness_check.work = self.baked_digest().and_then(|_| work().ok());
+    }
+
+    pub(super) fn advance_staleness_check(&mut self) {
+        if let Some(mut work) = self
+            .staleness_check
+            .work
+            .take()
+            .filter(|_| self.base().is_inside_tree())
+        {
+            match self.advance(&mut work) {
+                Some(digest) => self.staleness_check.digests = digest.ok().zip(self.baked_digest()),
+                None => self.staleness_check.work = Some(work),
+            }
+        }
+    }
+
+    /// Whether the mapper is no longer where its map was baked.
+    pub(super) fn has_moved(&self) -> bool {
+        let Some(((world_from_map, dimensions), plan)) = self
+            .grid()
+            .filter(|_| self.is_baked())
+            .zip(self.plan().ok())
+        else {
+            return false;
+        };
+        let map_from_mapper = world_from_map.inverse() * plan.world_from_mapper;
+        // A tilted mapper's map may be upright, so only its heading counts.
+        let heading = map_from_mapper
+            .matrix3
+            .x_axis
+            .with_y(0.0)
+            .normalize_or_zero();
+        let (size, at) = (dimensions.size().as_dvec3(), map_from_mapper.translation);
+        let has_left = match self.map_volume().ok().zip(plan.volume().given().ok()) {
+            // The map may be larger than the box on any side.
+            Some((baked, given)) if !plan.settings.is_size_set => !baked.holds(&given),
+            volumes => {
+                // It may have been made deeper, to take in a floor.
+                let lowered = volumes.map_or(0.0, |(baked, _)| baked.border());
+                [0.0, lowered]
+                    .iter()
+                    .all(|by| at.distance((size + DVec3::Y * by) / 2.0) > 0.1)
+            }
+        };
+        has_left || heading.distance(DVec3::X) > 1e-3
+    }
+
+    /// What has changed about the mapper itself since the bake.
+    pub(super) fn settings_change(&self) -> Option<&'static str> {
+        if self.data.as_ref()?.bind().is_stale() {
+            Some("A setting has changed since the bake.")
+        } else {
+            self.has_moved()
+                .then_some("The mapper has moved since the bake, and the map has stayed behind.")
+        }
+    }
+
+    /// As of the last survey.
+    pub(crate) fn stale_reason(&self) -> Option<String> {
+        let has_changed = self
+            .staleness_check
+            .digests
+            .is_some_and(|(now, then)| now != then && Some(then) == self.baked_digest());
+        let change = self
+            .settings_change()
+            .or(has_changed.then_some("The level's colliders have changed since the bake."))?;
+        Some(format!("{change} Bake again."))
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let Some(data) = &self.data else {
+            return vec!["It has no data. Give it a new NavigationMapData.".into()];
+        };
+        let mut warnings = Vec::from_iter(
+            self.plan()
+                .and_then(|plan| plan.check())
+                .err()
+                .map(|error| format!("It can't bake, because {error}.")),
+        );
+        let bound = data.bind();
+        let Some(stored) = bound.stored() else {
+            warnings.push(match bound.refusal() {
+                Some(error) => format!(
+                    "Its saved map can't be read, because {error}. Restore the file, or bake again."
+                ),
+                None if self.auto_bake == Self::BAKE_NEVER => NO_BAKE_EVER.into(),
+                None => NO_BAKE_YET.into(),
+            });
+            return warnings;
+        };
+        if stored.map.solid().chunks().is_empty() {
+            warnings.push("Its bake is empty. Only colliders are baked: check the volume, collision_mask, exclusion_groups and CSG's use_collision.".into());
+        }
+        warnings.extend(
+            self.grid()
+                .and_then(|(world_from_map, _)| Placement::new(world_from_map).err())
+                .map(|error| format!("It serves no path, because {error}.")),
+        );
+        warnings.extend(self.stale_reason());
+        if stored.map.memory_bytes() > LARGE_BYTES && !data.get_path().ends_with(".res") {
+            warnings.push("Its bake is large, and loads slowly as text. Press \"Keep in a .res File\" in the inspector.".into());
+        }
+        warnings
+    }
+}

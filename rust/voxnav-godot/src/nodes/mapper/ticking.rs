@@ -1,0 +1,109 @@
+//! What every mapper does in each frame, whether the tree is paused or not.
+
+use godot::prelude::*;
+use voxnav_core::bake::Bounds;
+
+use super::{MAPPERS, NavigationMapper3D};
+use crate::physics::arrivals::TreeChanges;
+use crate::support::{convert, signals};
+use crate::{baking, physics, server};
+
+pub fn tick(changes: &TreeChanges) {
+    let seconds = server::with(|state| state.world.requests().budget().frame_time()).as_secs_f32();
+
+    for mut mapper in MAPPERS.nodes() {
+        let due = mapper.bind_mut().tick(seconds, changes);
+        for (signal, argument) in due {
+            signals::emit(&mapper, signal, &[argument]);
+        }
+    }
+}
+
+/// With physics on its own thread, colliders can be read only now.
+pub fn physics_tick() {
+    for mut mapper in MAPPERS.nodes() {
+        let mut mapper = mapper.bind_mut();
+        if mapper.bakes.job().is_some_and(|job| job.work.is_reading()) && physics::has_own_thread()
+        {
+            mapper.advance_job();
+        }
+        if mapper.rebakes.is_reading() && physics::has_own_thread() {
+            mapper.advance_rebake();
+        }
+        if mapper.upkeep.is_reading() && physics::has_own_thread() {
+            mapper.advance_check();
+        }
+    }
+}
+
+/// For the mappers that a game leaks.
+pub fn cancel_all() {
+    for mut mapper in MAPPERS.nodes() {
+        let mut mapper = mapper.bind_mut();
+        (
+            mapper.bakes,
+            mapper.rebakes,
+            mapper.staleness_check,
+            mapper.upkeep,
+        ) = Default::default();
+    }
+}
+
+impl NavigationMapper3D {
+    pub(super) fn unregister(&mut self) {
+        MAPPERS.remove(self.base().instance_id());
+        self.stop_job("the mapper was freed");
+        self.close_map();
+        let mut signals = self.bakes.take_signals();
+        signals.extend(
+            self.rebakes
+                .abandon()
+                .into_iter()
+                .map(|aabb| ("region_rebaked", aabb.to_variant())),
+        );
+        baking::emit_on_free(self, signals);
+    }
+
+    /// Returns the signals to emit.
+    fn tick(&mut self, seconds: f32, changes: &TreeChanges) -> Vec<(&'static str, Variant)> {
+        self.note_changes(changes);
+        if self.wants_automatic_job() {
+            self.begin_automatic_job();
+        }
+        self.bakes.pass_start(self.base().is_inside_tree());
+        let progress = self.bakes.job_mut().and_then(|job| job.work.new_progress());
+        self.advance_job();
+        self.tick_rebakes();
+        self.tick_upkeep();
+        self.advance_staleness_check();
+        self.serve();
+        let nav_map = self.refreshed_nav_map().clone();
+        nav_map.age(seconds);
+
+        let mut due = Vec::from_iter(progress.map(|ratio| ("bake_progress", ratio.to_variant())));
+        if self.bakes.has_succeeded() {
+            due.push(("bake_progress", 1.0.to_variant()));
+        }
+        let rebaked = self.rebakes.take_ended().into_iter();
+        due.extend(rebaked.map(|aabb| ("region_rebaked", aabb.to_variant())));
+        let bake = nav_map.status().map(|status| status.bake);
+        if std::mem::replace(&mut self.announced, bake) != bake {
+            nav_map.take_changed();
+            due.extend(
+                self.bounds()
+                    .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
+            );
+        }
+        if let Some((low, high)) = nav_map.take_changed()
+            && let Some((world_from_map, _)) = self.grid()
+        {
+            let edited = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());
+            due.push((
+                "map_changed",
+                convert::aabb(edited.transformed(world_from_map)).to_variant(),
+            ));
+        }
+        due.extend(self.bakes.take_signals());
+        due
+    }
+}

@@ -1,0 +1,199 @@
+//! NavigationMapper3D's members for reading and editing voxels.
+
+use glam::DAffine3;
+use godot::prelude::*;
+use voxnav_core::map::Selection;
+use voxnav_core::places::CellState;
+use voxnav_core::request::{Settings, SettingsError};
+use voxnav_core::voxel::{Dimensions, Voxel};
+
+use super::NavigationMapper3D;
+use crate::resources::path_settings::NavPathSettings;
+use crate::support::convert;
+use crate::support::log::log_error;
+use crate::support::optional::Optional;
+
+const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9));
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// The voxel that holds a global position. For one outside the map, it is outside
+    /// [method NavigationMapData.get_dimensions] too.
+    #[func]
+    fn world_to_voxel(&mut self, position: Vector3) -> Vector3i {
+        if !position.is_finite() {
+            log_error!(
+                "{}: the position {position} has no voxel: it must be finite.",
+                self.title()
+            );
+        }
+        self.grid().filter(|_| position.is_finite()).map_or(
+            -Vector3i::ONE,
+            |(world_from_map, _)| {
+                let at = world_from_map
+                    .inverse()
+                    .transform_point3(convert::vec3(position).as_dvec3());
+                convert::vector_i(at.floor().as_ivec3())
+            },
+        )
+    }
+
+    /// The global position of a voxel's centre.
+    #[func]
+    fn voxel_to_world(&mut self, voxel: Vector3i) -> Vector3 {
+        self.grid().map_or(Vector3::ZERO, |(world_from_map, _)| {
+            let centre = convert::ivec3(voxel).as_dvec3() + 0.5;
+            convert::vector(world_from_map.transform_point3(centre).as_vec3())
+        })
+    }
+
+    /// How blocked a voxel is, from 0 (free) to 1 (solid). Outside the map, and with no map, it is 0.
+    #[func]
+    fn get_blocking(&mut self, voxel: Vector3i) -> f64 {
+        self.refreshed_nav_map()
+            .blocking(Voxel(convert::ivec3(voxel)))
+            .into()
+    }
+
+    /// Opens a voxel with 0, or makes it solid with 1. A value between them is a cost, which leaves what is solid
+    /// as it is: a metre then costs [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
+    /// never [member data], and they end with the next bake.
+    #[func]
+    fn set_blocking(&mut self, voxel: Vector3i, value: f32) {
+        let voxel = Voxel(convert::ivec3(voxel));
+        self.edit("set_blocking", Some(value), |_, dimensions| {
+            let outside = || {
+                format!(
+                    "the voxel {} is outside the map's {}",
+                    voxel.0,
+                    dimensions.size()
+                )
+            };
+            Selection::between(voxel, voxel, dimensions)
+                .map(Some)
+                .ok_or_else(outside)
+        });
+    }
+
+    /// As [method set_blocking], for every voxel that a box in global coordinates enters.
+    #[func]
+    fn set_blocking_in_box(&mut self, aabb: Aabb, value: f32) {
+        self.edit(
+            "set_blocking_in_box",
+            Some(value),
+            |world_from_map, dimensions| select(aabb, world_from_map, dimensions),
+        );
+    }
+
+    /// Gives every voxel that a box in global coordinates enters its baked value again, and wipes
+    /// obstacles' trails there. Without a box, every voxel of the map.
+    #[func]
+    fn clear_edits(&mut self, #[opt(default = EVERYWHERE)] aabb: Aabb) {
+        if self.is_baked() {
+            self.edit("clear_edits", None, |world_from_map, dimensions| {
+                select(aabb, world_from_map, dimensions)
+            });
+        }
+    }
+
+    /// What the map holds at a global position, or nothing outside it: [code]voxel[/code],
+    /// [code]center[/code] and [code]blocking[/code]; its coarse [code]cell[/code], that cell's
+    /// [code]cell_state[/code] ([constant CELL_FREE], [constant CELL_MIXED] or [constant CELL_SOLID]),
+    /// and the cell's [code]region[/code] that the voxel is in, or -1.
+    ///
+    /// [code]crossings[/code] lists the ways out of the cell. Each leads from its [code]region[/code]
+    /// to [code]to_region[/code] of [code]to_cell[/code], through the voxels from [code]first_voxel[/code]
+    /// to [code]last_voxel[/code]. Cells are as the agent of [param settings] sees them, else as a point does.
+    #[func]
+    fn get_voxel_info(
+        &mut self,
+        position: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> VarDictionary {
+        let point = Settings {
+            agent_radius: 0.0,
+            ..Settings::default()
+        };
+        let settings = settings
+            .0
+            .map_or(point, |settings| self.options(Some(&settings)).search);
+        let voxel = self.world_to_voxel(position);
+        let info = self
+            .refreshed_nav_map()
+            .cell_info(Voxel(convert::ivec3(voxel)), &settings);
+        let Some(info) = self.answer_or_complain("get_voxel_info", info).flatten() else {
+            return VarDictionary::new();
+        };
+        let crossings = info.portals.iter().map(|(from, portal)| {
+            vdict! {
+                "region" => from.number,
+                "to_cell" => convert::vector_i(portal.into.cell.0),
+                "to_region" => portal.into.number,
+                "first_voxel" => convert::vector_i(portal.low.0),
+                "last_voxel" => convert::vector_i(portal.high.0),
+            }
+        });
+        vdict! {
+            "voxel" => voxel,
+            "center" => self.voxel_to_world(voxel),
+            "blocking" => self.get_blocking(voxel),
+            "cell" => convert::vector_i(info.cell.0),
+            "cell_state" => match info.state {
+                CellState::Free => Self::CELL_FREE,
+                CellState::Mixed => Self::CELL_MIXED,
+                CellState::Solid => Self::CELL_SOLID,
+            },
+            "region" => info.region.map_or(-1, i32::from),
+            "crossings" => &crossings.collect::<Array<VarDictionary>>(),
+        }
+    }
+
+    /// The box round the map, in global coordinates. With no map, round the volume that would be baked.
+    #[func]
+    fn get_bounds(&mut self) -> Aabb {
+        self.bounds().map(convert::aabb).unwrap_or_default()
+    }
+}
+
+/// An edit's voxels, if it has any in the map, or what is wrong with it.
+type Selected = Result<Option<Selection>, String>;
+
+fn select(aabb: Aabb, world_from_map: DAffine3, dimensions: Dimensions) -> Selected {
+    Ok(Selection::entered_by(
+        convert::bounds(aabb)?,
+        world_from_map,
+        dimensions,
+    ))
+}
+
+impl NavigationMapper3D {
+    fn edit(
+        &mut self,
+        name: &str,
+        value: Option<f32>,
+        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
+    ) {
+        if let Err(problem) = self.try_edit(value, select) {
+            log_error!(
+                "{}: {name}() changed nothing, because {problem}.",
+                self.title()
+            );
+        }
+    }
+
+    fn try_edit(
+        &mut self,
+        value: Option<f32>,
+        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
+    ) -> Result<(), String> {
+        SettingsError::check("the value", value.unwrap_or(0.0), 0.0, 1.0)
+            .map_err(|error| error.to_string())?;
+        let grid = self.grid().filter(|_| self.is_baked());
+        let (world_from_map, dimensions) =
+            grid.ok_or("there is no map yet: bake first, or await bake_finished")?;
+        if let Some(selection) = select(world_from_map, dimensions)? {
+            self.refreshed_nav_map().edit(&selection, value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! A mapper of either kind.
+
+use godot::prelude::*;
+use voxnav_core::request::Options;
+use voxnav_core::world::MapKey;
+
+use super::height_mapper::{self, NavHeightMapper3D};
+use super::mapper::{self, NavigationMapper3D};
+use crate::resources::path_settings::{NavPathSettings, options_of};
+
+/// Brings a mapper's map up to date in the world, and gives its key. `None` for a node that is no mapper.
+pub fn serve(node: Gd<Node3D>) -> Option<MapKey> {
+    match_class! { node,
+        mut mapper @ NavigationMapper3D => Some(mapper.bind_mut().serve()),
+        mut mapper @ NavHeightMapper3D => Some(mapper.bind_mut().serve()),
+        _ => None,
+    }
+}
+
+pub fn serve_all() {
+    for mut mapper in mapper::MAPPERS.nodes() {
+        mapper.bind_mut().serve();
+    }
+    for mut mapper in height_mapper::MAPPERS.nodes() {
+        mapper.bind_mut().serve();
+    }
+}
+
+/// The options of a request with these settings, or else with the mapper's default ones.
+pub fn options(mapper: &Gd<Node3D>, settings: Option<Gd<NavPathSettings>>) -> Options {
+    options_of(
+        settings
+            .or_else(|| mapper.get("default_settings").try_to().ok())
+            .as_ref(),
+    )
+}

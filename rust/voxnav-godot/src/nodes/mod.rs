@@ -1,0 +1,17 @@
+//! The classes that users put into scenes, and the solver.
+
+mod debug_draw;
+mod follower;
+mod height_mapper;
+mod hooks;
+mod link;
+mod manager;
+pub mod mapper;
+mod mappers;
+pub mod navigator;
+mod obstacle;
+pub mod own_resource;
+mod path_solver;
+mod roof;
+
+pub use hooks::NodeHooks;

@@ -1,0 +1,56 @@
+//! Navigator3D's members for searching.
+
+use godot::prelude::*;
+
+use super::Navigator3D;
+use crate::resources::path_result::NavPathResult;
+use crate::server::{self, Maps};
+use crate::support::{convert, threads};
+
+#[godot_api(secondary)]
+impl Navigator3D {
+    /// Forgets the target, [member target_node] included, and the path.
+    #[func]
+    pub(super) fn stop(&mut self) {
+        if !threads::require_access(self, "Navigator3D.stop()") {
+            return;
+        }
+        self.followed_node.set(None);
+        server::with(|state| {
+            state.source(self.key)?.target.set(None);
+            state.agent(self.key).map(|mut agent| agent.stop())
+        });
+    }
+
+    /// Searches again now, whatever [member repath_interval] is. The old path is kept until the new
+    /// one is there.
+    #[func]
+    fn repath(&mut self) {
+        server::with_agent(self.key, |agent| agent.repath());
+    }
+
+    /// The result of the navigator's latest search for its target, or null before the first.
+    #[func]
+    pub(super) fn get_result(&self) -> Option<Gd<NavPathResult>> {
+        self.preview
+            .clone()
+            .or_else(|| server::with(|state| state.latest_result(self.key)))
+    }
+
+    /// Searches between any two points for this agent, and answers with [signal path_ready] or
+    /// [signal path_failed]. The path that is being followed is left alone.
+    #[func]
+    fn request_path(&mut self, from: Vector3, to: Vector3) {
+        if !threads::require_main("Navigator3D.request_path()") {
+            return;
+        }
+        let (map, options) = server::with_agent_on(Maps::All, self.key, |agent| {
+            let map = agent.map_for(convert::vec3(from), convert::vec3(to));
+            (map, agent.options(map))
+        });
+        let this = self.to_gd().upcast();
+        server::submit(map, from, to, options, move |delivery| {
+            server::announce_answer(&this, &delivery.reply, &delivery.result)
+        });
+    }
+}

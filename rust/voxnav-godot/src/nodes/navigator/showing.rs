@@ -1,0 +1,181 @@
+//! What a Navigator3D shows of itself: its path, its figures and its warnings.
+
+use glam::{DAffine3, Vec3};
+use godot::prelude::*;
+use voxnav_core::debug::{DebugColor, DebugMesh};
+use voxnav_core::request::Options;
+
+use super::{Navigator3D, USUAL_POINT_SIZE};
+use crate::drawing::DebugDraw;
+use crate::nodes::mapper::NavigationMapper3D;
+use crate::resources::path_result::NavPathResult;
+use crate::server::{self, Maps};
+use crate::support::{convert, engine};
+
+/// A path's width as a share of the agent's radius, and its least width in metres.
+const WIDTH: (f32, f32) = (0.08, 0.04);
+
+impl Navigator3D {
+    pub(crate) fn draw(&mut self, draw: &mut DebugDraw) {
+        if engine::is_editor() {
+            self.update_preview();
+        }
+        let (mut mesh, width) = (
+            DebugMesh::default(),
+            (WIDTH.0 * server::with_agent(self.key, |agent| agent.size().radius)).max(WIDTH.1),
+        );
+        let Some((result, target)) = self.get_result().zip(self.target()) else {
+            return;
+        };
+        let result = result.bind();
+        let points: Vec<_> = match engine::is_editor() {
+            true => result.points(),
+            false => server::read_agent(self.key, |agent| {
+                agent
+                    .state()
+                    .route()
+                    .map_or(Vec::new(), |route| route.points().to_vec())
+            }),
+        };
+        let Color { r, g, b, a } = self.debug_path_custom_color;
+        let (color, scale) = match self.debug_use_custom {
+            true => (
+                DebugColor([r, g, b, a]),
+                self.debug_path_custom_point_size / USUAL_POINT_SIZE,
+            ),
+            false => (DebugColor::PATH, 1.0),
+        };
+        mesh.path(&points, width, 3.0 * width * scale as f32, color);
+        mesh.polyline(&result.smoothed_points(), width, DebugColor::SMOOTHED);
+        for [from, to] in result.pushes() {
+            mesh.beam(from, to, width, DebugColor::PUSH);
+            mesh.dot(from, 2.0 * width, DebugColor::PUSH);
+        }
+        mesh.dot(
+            target,
+            4.0 * width,
+            if result.is_found() {
+                DebugColor::TRAVELABLE.faded(3.0)
+            } else {
+                DebugColor::PUSH
+            },
+        );
+        draw.draw("path", DAffine3::IDENTITY, mesh);
+    }
+
+    fn target(&self) -> Option<Vec3> {
+        let node = self
+            .followed_node
+            .peek()
+            .filter(|node| node.is_inside_tree());
+        node.map(|node| convert::vec3(node.get_global_position() + self.target_offset))
+            .or_else(|| {
+                server::read_agent(self.key, |agent| {
+                    agent.state().has_target().then_some(agent.state().target())
+                })
+            })
+    }
+
+    /// Where its target is, if that is a position and not a node.
+    pub(crate) fn movable_target(&self) -> Option<Vector3> {
+        (server::read_agent(self.key, |agent| agent.state().has_target())
+            && !self.followed_node.is_set())
+        .then(|| self.get_target_position())
+    }
+
+    /// In the editor, searches whenever anything that the path depends on has changed. It emits no signal.
+    fn update_preview(&mut self) {
+        let Some(to) = self.target() else {
+            return self.previewed.clear();
+        };
+        let (from, map, options) = server::with_agent_on(Maps::All, self.key, |agent| {
+            agent.remeasure();
+            let from = agent.position();
+            let map = agent.map_for(from, to);
+            (from, map, agent.options(map))
+        });
+        let status = server::with(|state| state.world.maps().get(map).map(|map| map.status()));
+        let basis = format!("{:?}", (from, to, options.search, status));
+        if !self.is_previewing && basis != self.previewed {
+            (self.previewed, self.is_previewing) = (basis, true);
+            let (mut this, options) = (
+                self.to_gd(),
+                Options {
+                    debug: false,
+                    clamp_warnings: false,
+                    ..options
+                },
+            );
+            server::submit(
+                map,
+                convert::vector(from),
+                convert::vector(to),
+                options,
+                move |delivery| {
+                    if this.is_instance_valid() {
+                        let mut navigator = this.bind_mut();
+                        (navigator.is_previewing, navigator.preview) =
+                            (false, Some(delivery.result));
+                    }
+                },
+            );
+        }
+    }
+
+    pub(super) fn state(&self) -> &'static str {
+        if self.target().is_none() {
+            return "No target";
+        }
+        server::read_agent(self.key, |agent| match agent.state() {
+            _ if engine::is_editor() => "Preview",
+            agent if agent.link().is_some() => "In a link",
+            agent if agent.is_blocking() => "Blocking",
+            agent if agent.is_target_reached() => "At the target",
+            agent if agent.is_finished() => "Gave up",
+            agent if agent.route().is_none() => "Waiting for a path",
+            _ => "Under way",
+        })
+    }
+
+    pub(super) fn figure<T: Default>(&self, read: impl FnOnce(&NavPathResult) -> T) -> T {
+        self.get_result()
+            .map(|result| read(&result.bind()))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn warnings(&mut self) -> Vec<String> {
+        self.warned = self.find_warnings();
+        self.warned.clone()
+    }
+
+    /// A scene that has no mapper gets none: it may be an agent's own, to be put into a level.
+    fn find_warnings(&mut self) -> Vec<String> {
+        let placed = server::with_agent_on(Maps::All, self.key, |agent| {
+            agent.remeasure();
+            let at = agent.pose()?.position;
+            let map = agent.map_for(at, at)?;
+            Some((at, map, agent.options(Some(map)).search.agent_radius))
+        });
+        let Some((at, map, radius)) = placed else {
+            return Vec::new();
+        };
+        let (is_inside, mapper) =
+            server::with(|state| (state.world.maps().holds(map, at), state.mapper(Some(map))));
+        let voxel_size = mapper
+            .and_then(|node| node.try_cast::<NavigationMapper3D>().ok())
+            .and_then(|mapper| mapper.bind().voxel_size())
+            .unwrap_or(0.0) as f32;
+        let mut warnings = Vec::new();
+        if !is_inside {
+            warnings.push("The agent is outside every map that it may use. Move it, or make a mapper's volume larger.".into());
+        }
+        if radius > 0.0 && voxel_size >= 2.0 * radius {
+            warnings.push(format!(
+                "Voxels of {voxel_size} m are too coarse for an agent of radius {radius:.2} m: \
+                 openings that it fits through will be closed. \
+                 Bake with a voxel_size of {radius:.2} m or less."
+            ));
+        }
+        warnings
+    }
+}

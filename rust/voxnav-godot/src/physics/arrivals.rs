@@ -1,0 +1,48 @@
+//! Notes the static colliders that enter and leave the tree, for the mappers to look at in their next tick.
+
+use godot::classes::{
+    CollisionPolygon3D, CollisionShape3D, CsgShape3D, GridMap, RigidBody3D, StaticBody3D,
+};
+use godot::prelude::*;
+
+#[derive(Default)]
+pub struct TreeChanges {
+    pub entered: Vec<InstanceId>,
+    pub has_any_left: bool,
+}
+
+impl TreeChanges {
+    pub fn note_entered(&mut self, node: Gd<Node>) {
+        self.entered.extend(static_body_of(node));
+    }
+
+    pub fn note_left(&mut self, node: Gd<Node>) {
+        self.has_any_left |= static_body_of(node).is_some();
+    }
+}
+
+/// The node that holds the collider which this one is, or is part of, if a bake may take that.
+fn static_body_of(node: Gd<Node>) -> Option<InstanceId> {
+    match_class! { node.clone(),
+        _ @ CollisionShape3D => static_body_of(node.get_parent()?),
+        _ @ CollisionPolygon3D => static_body_of(node.get_parent()?),
+        _ @ StaticBody3D => Some(node.instance_id()),
+        _ @ GridMap => Some(node.instance_id()),
+        body @ RigidBody3D => body.is_freeze_enabled().then(|| node.instance_id()),
+        csg @ CsgShape3D => match csg.is_root_shape() {
+            true => csg.is_using_collision().then(|| node.instance_id()),
+            false => static_body_of(node.get_parent()?),
+        },
+        _ => None,
+    }
+}
+
+/// Whether a node hangs under a character or a rigid body that doesn't carry the mapper too, as a shield does.
+pub fn is_carried(node: InstanceId, mapper: &Gd<Node>) -> bool {
+    let parent = Gd::<Node>::try_from_instance_id(node)
+        .ok()
+        .and_then(|node| node.get_parent());
+    std::iter::successors(parent, |node| node.get_parent()).any(|it| {
+        (it.is_class("CharacterBody3D") || it.is_class("RigidBody3D")) && !it.is_ancestor_of(mapper)
+    })
+}

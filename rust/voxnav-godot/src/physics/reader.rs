@@ -1,0 +1,82 @@
+//! Turns what is in a physics space into plain shapes.
+//!
+//! No query can list a space's bodies reliably, so the scene tree is walked first, and queries
+//! only look for the bodies that no node accounts for. Both go a step at a time.
+
+use std::time::Instant;
+
+use glam::DAffine3;
+use godot::classes::World3D;
+use godot::prelude::*;
+
+use super::findings::Findings;
+use super::space_scan::SpaceScan;
+use super::tree_walk::TreeWalk;
+use super::{ColliderFilter, Found};
+
+pub struct ColliderReader {
+    walk: TreeWalk,
+    scan: Option<SpaceScan>,
+    findings: Findings,
+}
+
+impl ColliderReader {
+    /// Reads the world of `node`, which must be in the tree. Bodies with no node are looked for in
+    /// the box that `region` makes of the cube from -1 to 1.
+    pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
+        let world: Gd<World3D> = node.get_world_3d()?;
+        Some(Self {
+            walk: TreeWalk::new(vec![node.get_tree().get_root()?.instance_id()]),
+            scan: Some(SpaceScan::new(region)),
+            findings: Findings::new(node, world, filter),
+        })
+    }
+
+    /// Reads only what queries find in that box, which takes time with the box and not with the
+    /// scene. They miss what was added or moved in this frame.
+    pub fn within(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
+        Some(Self {
+            walk: TreeWalk::default(),
+            scan: Some(SpaceScan::new(region).with_nodes()),
+            findings: Findings::new(node, node.get_world_3d()?, filter),
+        })
+    }
+
+    /// Reads only these nodes and those under them.
+    pub fn under(node: &Node3D, filter: ColliderFilter, roots: Vec<InstanceId>) -> Option<Self> {
+        Some(Self {
+            walk: TreeWalk::new(roots),
+            scan: None,
+            findings: Findings::new(node, node.get_world_3d()?, filter),
+        })
+    }
+
+    /// For a reading that begins after the frame in which CSG was changed. That saves rebuilding it.
+    pub fn settled(mut self) -> Self {
+        self.findings.is_settled = true;
+        self
+    }
+
+    /// Marks the colliders that are not under `level` as no part of it.
+    pub fn of_level(mut self, level: Option<InstanceId>) -> Self {
+        self.findings.level = level;
+        self
+    }
+
+    /// Reads until `deadline`, and gives the colliders once all are read. The level may move between
+    /// calls: `then_from_now` takes it back to where it was when reading began.
+    pub fn read(&mut self, then_from_now: DAffine3, deadline: Option<Instant>) -> Option<Found> {
+        self.findings.then_from_now = then_from_now;
+        while self.walk.step(&mut self.findings)
+            || self
+                .scan
+                .as_mut()
+                .is_some_and(|scan| scan.step(&mut self.findings))
+        {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return None;
+            }
+        }
+        Some(self.findings.finish(self.scan.is_some()))
+    }
+}

@@ -1,0 +1,6 @@
+//! The classes that are no nodes: map data, settings and results.
+
+pub mod map_data;
+pub mod own_settings;
+pub mod path_result;
+pub mod path_settings;

@@ -1,0 +1,411 @@
+//! NavPathSettings: one kind of agent and how it searches.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use godot::classes::{IResource, Resource};
+use godot::prelude::*;
+use voxnav_core::exec::TaskOptions;
+use voxnav_core::request::{AgentType, GridType, Options, Settings, SettingsError, SightBy};
+
+use crate::support::convert::{self, decimal};
+use crate::support::log::log_error;
+
+/// One kind of agent, and how its paths are searched.
+///
+/// One bake serves agents of any size. Share a NavPathSettings file among all agents of a kind. A
+/// request copies it, so a change never affects a search that is under way.
+#[derive(GodotClass)]
+#[class(tool, base = Resource)]
+pub struct NavPathSettings {
+    base: Base<Resource>,
+
+    /// [constant AGENT_FLYER] or [constant AGENT_WALKER].
+    #[export_group(name = "Agent")]
+    #[var(set, hint = ENUM, hint_string = "Flyer,Walker", usage_flags = [DEFAULT])]
+    agent_type: i64,
+
+    /// The radius of the sphere or the capsule that the agent fits in. Paths keep this far from everything baked,
+    /// and a tenth of a voxel more. 0 is a point. A [Navigator3D] uses its own
+    /// [member Navigator3D.radius] or its parent's shapes instead, if it has either.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    agent_radius: f64,
+
+    /// The height of a walker's capsule. A [Navigator3D] uses its own [member Navigator3D.height] or its
+    /// parent's shapes instead, if it has either.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    agent_height: f64,
+
+    /// Which grid is searched: one of the [code]GRID_[/code] constants.
+    #[export_group(name = "Search")]
+    #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
+    grid_type: i64,
+
+    /// Trades shortness for speed: the higher, the more greedily the search heads for the target.
+    /// At 1, [constant GRID_NORMAL] finds the shortest path that the voxels allow.
+    #[export(range = (0.0, 5.0, 0.01, or_greater))]
+    #[var(set)]
+    heuristic_weight: f64,
+
+    /// Move to 6 neighbours instead of 26. It is faster, and without [member los_optimization] the
+    /// path runs along the axes.
+    #[export]
+    reduce_directions: bool,
+
+    /// Give up with [constant NavPathResult.SEARCH_LIMIT] after searching this share of the volume.
+    #[export(range = (0.01, 1.0, 0.01))]
+    #[var(set)]
+    search_depth: f64,
+
+    /// If the target can't be reached, or is inside a solid or far from any floor, go to the closest point that can
+    /// ([constant NavPathResult.INCOMPLETE]) instead of failing
+    /// ([constant NavPathResult.UNREACHABLE]).
+    #[export_group(name = "Endpoints")]
+    #[export]
+    accept_incomplete_path: bool,
+
+    /// How far, beyond the agent's radius, a start or target where the agent doesn't fit may be
+    /// moved to free space. It is never moved through a wall.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    max_snap_distance: f64,
+
+    /// Move a start or target that is outside the map to the nearest point inside, instead of
+    /// failing with [constant NavPathResult.OUT_OF_BOUNDS].
+    #[export]
+    clamp_out_of_bounds: bool,
+
+    /// Print a warning whenever a start or target is clamped.
+    #[export]
+    clamp_warnings: bool,
+
+    /// Drop the waypoints that a straight line can skip, and pull the path taut round corners.
+    #[export_group(name = "Shaping")]
+    #[export]
+    los_optimization: bool,
+
+    /// If not zero, shortcuts and curves also sweep a box of these half extents, along the world's axes.
+    #[export]
+    #[var(set)]
+    los_half_extents: Vector3,
+
+    /// Test shortcuts and curves by physics casts instead of voxels, so that they can pass nearer to
+    /// the level. It is far slower, and takes place on the main thread. Edits and costs still count.
+    /// An immediate query that can't reach physics uses the voxels.
+    #[export]
+    los_use_physics: bool,
+
+    /// Cast against the colliders that the map is baked from. Off, against [member los_collision_mask],
+    /// and the agent may then touch what that mask leaves out.
+    #[export]
+    los_use_map_mask: bool,
+
+    /// The physics layers that casts test when [member los_use_map_mask] is off. Agents never count.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    los_collision_mask: i64,
+
+    /// Push the path's corners until the agent's body is this far from obstacles, where there is room.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    obstacle_avoidance_distance: f64,
+
+    /// Also give a [member NavPathResult.smoothed_path], whose corners are quadratic Bézier curves. A
+    /// curve is only as wide as stays clear, so [member obstacle_avoidance_distance] makes them wider.
+    #[export]
+    include_smoothed_path: bool,
+
+    /// The points of the smoothed path for each corner.
+    #[export(range = (1.0, 50.0, 1.0, or_greater))]
+    #[var(set)]
+    smoothness: i64,
+
+    /// Drop the points of both paths on to the surface below them. The agent then touches it.
+    #[export]
+    floor_path: bool,
+
+    /// Whether the first point of both paths is the start.
+    #[export]
+    include_start: bool,
+
+    /// Whether paths may take links: [NavLink3D]s and, for a walker, the bake's drops and jumps.
+    #[export_group(name = "Links")]
+    #[export]
+    use_links: bool,
+
+    /// The layers of the links that paths may take. Drops and jumps are on the first.
+    #[export(flags_3d_navigation)]
+    #[var(set)]
+    navigation_layers: i64,
+
+    /// The most search steps in one frame, or 0 to leave that to the shared budget. When time is
+    /// short, searches share it in proportion to their batches. See [NavigatorManager].
+    #[export_group(name = "Request")]
+    #[export(range = (0.0, 10_000.0, 1.0, or_greater))]
+    #[var(set)]
+    batch_size: i64,
+
+    /// Searches of a higher priority go first. Lower ones still get a turn now and then.
+    #[export]
+    #[var(set)]
+    priority: i64,
+
+    /// Comes back as [member NavPathResult.id], to tell results apart.
+    #[export]
+    id: GString,
+
+    /// Print the statistics of each search.
+    #[export]
+    debug: bool,
+}
+
+/// Counts the changes, in any settings, of the agent's type and size.
+static SIZE_REVISION: AtomicU64 = AtomicU64::new(0);
+
+pub(crate) fn size_revision() -> u64 {
+    SIZE_REVISION.load(Relaxed)
+}
+
+/// In the order of the `GRID_` constants.
+pub(crate) const GRID_TYPES: [GridType; 4] = [
+    GridType::Normal,
+    GridType::Hybrid,
+    GridType::LowLod,
+    GridType::Surface,
+];
+
+pub(crate) fn grid_constant(grid_type: GridType) -> i64 {
+    (0..)
+        .zip(GRID_TYPES)
+        .find(|(_, other)| *other == grid_type)
+        .map_or(0, |(constant, _)| constant)
+}
+
+#[godot_api]
+impl IResource for NavPathSettings {
+    fn init(base: Base<Resource>) -> Self {
+        let defaults = Settings::default();
+        Self {
+            base,
+            agent_type: Self::AGENT_FLYER,
+            agent_height: decimal(defaults.agent_height),
+            use_links: defaults.use_links,
+            navigation_layers: defaults.navigation_layers.into(),
+            agent_radius: decimal(defaults.agent_radius),
+            grid_type: grid_constant(defaults.grid_type),
+            heuristic_weight: decimal(defaults.heuristic_weight),
+            accept_incomplete_path: defaults.accept_incomplete_path,
+            max_snap_distance: decimal(defaults.max_snap_distance),
+            clamp_out_of_bounds: defaults.clamp_out_of_bounds,
+            clamp_warnings: false,
+            los_optimization: defaults.los_optimization,
+            reduce_directions: defaults.reduce_directions,
+            search_depth: decimal(defaults.search_depth),
+            los_half_extents: convert::vector(defaults.los_half_extents),
+            los_use_physics: false,
+            los_use_map_mask: true,
+            los_collision_mask: 1,
+            obstacle_avoidance_distance: decimal(defaults.obstacle_avoidance_distance),
+            include_smoothed_path: defaults.include_smoothed_path,
+            smoothness: defaults.smoothness.into(),
+            floor_path: defaults.floor_path,
+            include_start: defaults.include_start,
+            batch_size: 0,
+            priority: 0,
+            id: GString::new(),
+            debug: false,
+        }
+    }
+}
+
+#[godot_api]
+impl NavPathSettings {
+    /// A sphere about its position, which goes wherever it fits.
+    #[constant]
+    const AGENT_FLYER: i64 = 0;
+
+    /// An upright capsule whose position is its feet. It keeps to floors, and takes drops and jumps.
+    #[constant]
+    const AGENT_WALKER: i64 = 1;
+
+    /// Searches every voxel. It is exact at a [member heuristic_weight] of 1, and far slower.
+    #[constant]
+    const GRID_NORMAL: i64 = 0;
+
+    /// Searches coarse cells first, and voxels only where needed. It finds a path whenever
+    /// [constant GRID_NORMAL] does.
+    #[constant]
+    const GRID_HYBRID: i64 = 1;
+
+    /// Searches only coarse cells that are wholly free, so it keeps to wide spaces. The ends join the
+    /// nearest such cells by voxels.
+    #[constant]
+    const GRID_LOW_LOD: i64 = 2;
+
+    /// Stays beside a surface, walls and ceilings too: for whatever crawls. Ends in open space are
+    /// snapped to one.
+    #[constant]
+    const GRID_SURFACE: i64 = 3;
+
+    #[func]
+    fn set_agent_type(&mut self, value: i64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        match value {
+            Self::AGENT_FLYER | Self::AGENT_WALKER => self.agent_type = value,
+            _ => log_error!(
+                "NavPathSettings: agent_type can't be {value}: use AGENT_FLYER or AGENT_WALKER."
+            ),
+        }
+    }
+
+    #[func]
+    fn set_agent_height(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        self.change(|this| &mut this.agent_height, value);
+    }
+
+    #[func]
+    fn set_navigation_layers(&mut self, layers: i64) {
+        self.navigation_layers = convert::layers(layers);
+    }
+
+    #[func]
+    fn set_search_depth(&mut self, value: f64) {
+        self.change(|this| &mut this.search_depth, value);
+    }
+
+    #[func]
+    fn set_los_half_extents(&mut self, value: Vector3) {
+        self.change(|this| &mut this.los_half_extents, value);
+    }
+
+    #[func]
+    fn set_los_collision_mask(&mut self, mask: i64) {
+        self.los_collision_mask = convert::layers(mask);
+    }
+
+    #[func]
+    fn set_obstacle_avoidance_distance(&mut self, value: f64) {
+        self.change(|this| &mut this.obstacle_avoidance_distance, value);
+    }
+
+    #[func]
+    fn set_smoothness(&mut self, value: i64) {
+        self.change(|this| &mut this.smoothness, value);
+    }
+
+    #[func]
+    fn set_batch_size(&mut self, value: i64) {
+        self.change(|this| &mut this.batch_size, value);
+    }
+
+    #[func]
+    fn set_priority(&mut self, value: i64) {
+        self.change(|this| &mut this.priority, value);
+    }
+
+    #[func]
+    fn set_agent_radius(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        self.change(|this| &mut this.agent_radius, value);
+    }
+
+    #[func]
+    fn set_grid_type(&mut self, value: i64) {
+        match (0..GRID_TYPES.len() as i64).contains(&value) {
+            true => self.grid_type = value,
+            false => log_error!(
+                "NavPathSettings: grid_type can't be {value}: use one of the GRID_ constants."
+            ),
+        }
+    }
+
+    #[func]
+    fn set_heuristic_weight(&mut self, value: f64) {
+        self.change(|this| &mut this.heuristic_weight, value);
+    }
+
+    #[func]
+    fn set_max_snap_distance(&mut self, value: f64) {
+        self.change(|this| &mut this.max_snap_distance, value);
+    }
+}
+
+impl NavPathSettings {
+    /// Sets a field, unless the value is out of range.
+    fn change<T: Copy>(&mut self, field: fn(&mut Self) -> &mut T, value: T) {
+        let before = std::mem::replace(field(self), value);
+        if let Err(error) = self.validate() {
+            *field(self) = before;
+            log_error!("NavPathSettings: {error}.");
+        }
+    }
+
+    fn validate(&self) -> Result<(), SettingsError> {
+        SettingsError::check("batch_size", self.batch_size as f32, 0.0, 4e9)?;
+        SettingsError::check("priority", self.priority as f32, -2e9, 2e9)?;
+        self.search().validate()
+    }
+
+    fn search(&self) -> Settings {
+        Settings {
+            agent_type: if self.is_walker() {
+                AgentType::Walker
+            } else {
+                AgentType::Flyer
+            },
+            agent_radius: self.agent_radius as f32,
+            agent_height: self.agent_height as f32,
+            use_links: self.use_links,
+            navigation_layers: self.navigation_layers as u32,
+            grid_type: GRID_TYPES[self.grid_type as usize],
+            heuristic_weight: self.heuristic_weight as f32,
+            accept_incomplete_path: self.accept_incomplete_path,
+            max_snap_distance: self.max_snap_distance as f32,
+            clamp_out_of_bounds: self.clamp_out_of_bounds,
+            reduce_directions: self.reduce_directions,
+            search_depth: self.search_depth as f32,
+            los_optimization: self.los_optimization,
+            los_half_extents: convert::vec3(self.los_half_extents),
+            sight_by: match (self.los_use_physics, self.los_use_map_mask) {
+                (false, _) => SightBy::Voxels,
+                (true, true) => SightBy::MapColliders,
+                (true, false) => SightBy::Layers(self.los_collision_mask as u32),
+            },
+            obstacle_avoidance_distance: self.obstacle_avoidance_distance as f32,
+            include_smoothed_path: self.include_smoothed_path,
+            smoothness: self.smoothness.clamp(i32::MIN.into(), i32::MAX.into()) as i32,
+            floor_path: self.floor_path,
+            include_start: self.include_start,
+            ignored: [None; 2],
+        }
+    }
+
+    pub(crate) fn is_walker(&self) -> bool {
+        self.agent_type == Self::AGENT_WALKER
+    }
+
+    fn options(&self) -> Options {
+        Options {
+            search: self.search(),
+            id: if self.id.is_empty() {
+                String::new()
+            } else {
+                self.id.to_string()
+            },
+            task: TaskOptions {
+                batch_size: self.batch_size as u32,
+                priority: self.priority as i32,
+            },
+            clamp_warnings: self.clamp_warnings,
+            debug: self.debug,
+        }
+    }
+}
+
+/// The options of some settings, or the default ones.
+pub(crate) fn options_of(settings: Option<&Gd<NavPathSettings>>) -> Options {
+    settings.map_or_else(Options::default, |settings| settings.bind().options())
+}

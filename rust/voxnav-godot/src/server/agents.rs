@@ -1,0 +1,138 @@
+//! How a node reaches its agent.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use voxnav_core::world::{AgentKey, AgentMut, AgentSlot};
+
+use super::emit::Outbox;
+use super::instance::with;
+use super::maps::serve_maps;
+use super::sources::{AgentNode, AgentSource, Mount};
+use super::state::State;
+use crate::resources::path_settings::NavPathSettings;
+use crate::support::node_ref::NodeRef;
+use crate::support::{convert, threads};
+
+/// Which maps a call needs to be up to date.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Maps {
+    /// The agent's own, and the others too if it is about to choose one.
+    Own,
+    All,
+}
+
+pub fn add_agent(node: &Gd<Node3D>, settings: Option<Gd<NavPathSettings>>) -> AgentKey {
+    let source = AgentSource {
+        node: Arc::new(AgentNode {
+            node: NodeRef::to(node),
+            live: Default::default(),
+        }),
+        body: NodeRef::NONE,
+        live_body: Default::default(),
+        mount: Mount::Unknown,
+        has_collider: false,
+        settings,
+        target: NodeRef::NONE,
+        driver: None,
+
+        result: None,
+    };
+    with(|state| {
+        let key = state.world.add_agent(convert::owner(node.instance_id()));
+        state.sources.agents.insert(key, source);
+        state.sources.agent_nodes.insert(node.instance_id());
+        key
+    })
+}
+
+pub fn remove_agent(key: AgentKey) {
+    let _dropped_outside_the_lock = with(|state| {
+        state.detach_driver(key);
+        state.world.remove_agent(key, &mut state.sources);
+        let source = state.sources.agents.remove(key)?;
+        state.sources.agent_nodes.remove(&source.node.node.id()?);
+        Some(source)
+    });
+}
+
+#[inline]
+pub fn read_agent<R: Default>(key: AgentKey, read: impl FnOnce(&AgentSlot) -> R) -> R {
+    with(|state| state.world.agent(key).map(read).unwrap_or_default())
+}
+
+/// For work that doesn't use a map.
+#[inline]
+pub fn with_agent<R: Default>(key: AgentKey, work: impl FnOnce(&mut AgentMut) -> R) -> R {
+    with(|state| {
+        state
+            .agent(key)
+            .map(|mut agent| work(&mut agent))
+            .unwrap_or_default()
+    })
+}
+
+/// For work that does. Only the main thread can look at a mapper, so others get the maps as that last saw them.
+pub fn with_agent_on<R: Default>(
+    maps: Maps,
+    key: AgentKey,
+    work: impl FnOnce(&mut AgentMut) -> R,
+) -> R {
+    with_fresh(maps, key, |state| {
+        state
+            .agent(key)
+            .map(|mut agent| work(&mut agent))
+            .unwrap_or_default()
+    })
+}
+
+/// Brings an agent up to date, emits the signals that are due, and then reads it. `None` if a handler frees it.
+#[inline]
+pub fn poll<R>(key: AgentKey, read: impl Fn(&mut AgentMut) -> R) -> Option<R> {
+    let ready = with(|state| {
+        state
+            .agent(key)
+            .and_then(|mut agent| agent.is_up_to_date().then(|| read(&mut agent)))
+    });
+    ready.or_else(|| {
+        let updated = with_fresh(Maps::Own, key, |state| {
+            let value = state.agent(key).map(|mut agent| {
+                agent.poll();
+                read(&mut agent)
+            });
+            if state.world.has_events() {
+                Err(Outbox::take(state))
+            } else {
+                Ok(value)
+            }
+        });
+        updated.unwrap_or_else(|outbox| {
+            outbox.send();
+            with(|state| state.agent(key).map(|mut agent| read(&mut agent)))
+        })
+    })
+}
+
+fn with_fresh<R>(maps: Maps, key: AgentKey, work: impl FnOnce(&mut State) -> R) -> R {
+    let is_outdated = |state: &mut State| {
+        let own = state
+            .agent(key)
+            .filter(|agent| maps == Maps::Own && !agent.may_search_now())
+            .and_then(|agent| agent.map());
+        own.map_or_else(
+            || state.is_any_map_outdated(),
+            |map| state.is_map_outdated(map),
+        )
+    };
+    let done = with(|state| {
+        if threads::is_main() && is_outdated(state) {
+            Err(work)
+        } else {
+            Ok(work(state))
+        }
+    });
+    done.unwrap_or_else(|work| {
+        serve_maps();
+        with(work)
+    })
+}

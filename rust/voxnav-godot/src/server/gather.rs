@@ -1,0 +1,138 @@
+//! Gather: reads from the scene what the world asks about an agent.
+
+use glam::Vec3;
+use godot::classes::{CollisionObject3D, PhysicsBody3D};
+use godot::prelude::*;
+use voxnav_core::agent::Hull;
+use voxnav_core::agent::steering::BodyState;
+use voxnav_core::exec::WorkersHandle;
+use voxnav_core::map::Owner;
+use voxnav_core::request::Options;
+use voxnav_core::world::{AgentKey, Host, MapKey, Pose, TargetNode};
+
+use super::sources::{Mount, Sources};
+use crate::physics::{self, contact};
+use crate::resources::path_settings::options_of;
+use crate::support::convert;
+
+impl Host for Sources {
+    fn pose(&mut self, agent: AgentKey, anchor: Option<Vec3>) -> Option<Pose> {
+        let source = self.agents.get_mut(agent)?;
+        if let Mount::Unknown = source.mount {
+            source.mount = mount_of(source.node.node.peek()?);
+        }
+        let frame = source.live_body.global_transform();
+        let position = match (frame, anchor.map(convert::vector), source.mount) {
+            (Some(frame), Some(point), _) | (Some(frame), _, Mount::Fixed(point)) => frame * point,
+            _ => source.node.live.global_transform()?.origin,
+        };
+        Some(Pose {
+            position: convert::vec3(position),
+            origin: convert::vec3(frame.map_or(position, |frame| frame.origin)),
+        })
+    }
+
+    fn options(&mut self, agent: AgentKey, map: Option<MapKey>) -> Options {
+        let own = self
+            .agents
+            .get(agent)
+            .and_then(|source| source.settings.as_ref());
+        options_of(own.or_else(|| self.maps.get(map?)?.default_settings.as_ref()))
+    }
+
+    fn body_state(&mut self, agent: AgentKey, position: Vec3) -> Option<BodyState> {
+        self.agents
+            .get(agent)?
+            .driver
+            .as_ref()?
+            .body
+            .state(position)
+    }
+
+    fn hull(&mut self, agent: AgentKey) -> Option<Hull> {
+        let body = self
+            .agents
+            .get(agent)
+            .filter(|source| source.has_collider)?
+            .body
+            .get()?;
+        let frame = convert::global_transform(&body);
+        Hull::around(
+            &physics::shapes_of(&body.cast(), frame),
+            convert::affine(frame),
+        )
+    }
+
+    fn target_node(&mut self, agent: AgentKey) -> TargetNode {
+        match self
+            .agents
+            .get(agent)
+            .and_then(|source| source.target.peek())
+        {
+            None => TargetNode::Freed,
+            Some(node) if node.is_inside_tree() => {
+                TargetNode::At(convert::vec3(node.get_global_position()))
+            }
+            Some(_) => TargetNode::Absent,
+        }
+    }
+
+    /// The agent that the target is, or has as a child, or that the body which it is part of has as a child.
+    fn target_agent(&mut self, agent: AgentKey) -> Option<Owner> {
+        let target = self.agents.get(agent)?.target.get()?.upcast::<Node>();
+        let mut ancestors = std::iter::successors(target.get_parent(), |node| node.get_parent());
+        let body = ancestors.find(|node| node.clone().try_cast::<CollisionObject3D>().is_ok());
+        let children = |node: &Gd<Node>| node.get_children().iter_shared().collect::<Vec<_>>();
+        let near = [target.clone()]
+            .into_iter()
+            .chain(children(&target))
+            .chain(body.iter().flat_map(children));
+        near.map(|node| node.instance_id())
+            .find(|id| self.agent_nodes.contains(id))
+            .map(convert::owner)
+    }
+
+    fn is_supported(&mut self, agent: AgentKey) -> bool {
+        self.physics_body(agent).is_some_and(contact::is_supported)
+    }
+
+    fn touches_target(&mut self, agent: AgentKey, target: Vec3, way: Vec3) -> bool {
+        let Some((body, direction)) = self.physics_body(agent).zip(way.try_normalize()) else {
+            return false;
+        };
+        // The other body is looked for first, as that is far cheaper than a test of motion in a crowd.
+        let other = match self.agents[agent].target.get() {
+            Some(node) => contact::moving_body_of(node.upcast()),
+            None => contact::moving_body_at(&body, convert::vector(target)),
+        };
+        other.is_some_and(|other| contact::touches(body, other, convert::vector(direction)))
+    }
+
+    fn casts_only_in_tick(&mut self) -> bool {
+        physics::has_own_thread()
+    }
+
+    fn search_workers(&mut self) -> WorkersHandle {
+        (self.search_workers)()
+    }
+}
+
+impl Sources {
+    fn physics_body(&self, agent: AgentKey) -> Option<Gd<PhysicsBody3D>> {
+        self.agents
+            .get(agent)
+            .filter(|source| source.has_collider)?
+            .body
+            .get()?
+            .try_cast()
+            .ok()
+    }
+}
+
+/// A node that reports its own moves needn't be read in each tick: its parent's transform gives its position.
+fn mount_of(node: &Node3D) -> Mount {
+    match node.is_local_transform_notification_enabled() && !node.is_set_as_top_level() {
+        true => Mount::Fixed(node.get_position()),
+        false => Mount::Loose,
+    }
+}

@@ -1,0 +1,40 @@
+//! What the server has the nodes do.
+
+use godot::prelude::*;
+
+/// All but the two about the tree are called on the main thread, with the world let go of.
+pub trait Hooks: Send + Sync {
+    /// Brings every map up to date with its mapper.
+    fn serve_maps(&self);
+
+    /// Tells the world where each obstacle is. Once in a tick, their shapes are checked too.
+    fn gather_obstacles(&self, checks_shapes: bool);
+
+    /// Advances the mappers' bakes in a frame, whether the tree is paused or not.
+    fn frame(&self);
+
+    /// Reads colliders, where that can be done only in a physics tick.
+    fn physics_tick(&self);
+
+    /// Has the followers that have no navigator look for one.
+    fn attach_drivers(&self);
+
+    fn draw(&self);
+
+    fn node_entered(&self, node: Gd<Node>);
+
+    fn node_left(&self, node: Gd<Node>);
+
+    /// Adds the debugger's monitors. They are read through `reader`, which leads to [`Self::read_monitor`].
+    fn add_monitors(&self, reader: &Callable);
+
+    fn read_monitor(&self, name: &StringName) -> Variant;
+
+    fn remove_monitors(&self);
+
+    /// The game quits: cancels what scripts may be awaiting.
+    fn cancel_requests(&self);
+
+    /// Lets go of every engine object that the nodes' classes hold.
+    fn release(&self);
+}

@@ -1,0 +1,37 @@
+//! The one owner of the core's [`NavWorld`](voxnav_core::world::NavWorld), and the tick that drives it.
+//!
+//! In each phase of a frame or physics tick, the world *gathers* what it needs from bodies, and *steps*. The server then
+//! lets go of the world, *scatters* the moves to the bodies, and *emits* the signals. No lock and no node is held
+//! meanwhile, so a handler may call, change or free anything.
+//!
+//! The server names no node class. Nodes register with it, and it reaches them through [`Hooks`].
+
+mod agents;
+mod emit;
+mod gather;
+mod hooks;
+mod instance;
+mod lifecycle;
+mod maps;
+mod pools;
+mod quit;
+mod registry;
+mod requests;
+mod sources;
+mod state;
+mod task_gate;
+mod tick;
+
+pub use agents::{Maps, add_agent, poll, read_agent, remove_agent, with_agent, with_agent_on};
+pub use emit::announce_answer;
+pub use hooks::Hooks;
+pub use instance::{
+    guarded, is_settling_defaults, links_changed, links_revision, outdate_maps, settling_defaults,
+    with, workers, workers_handle,
+};
+pub use lifecycle::{shut_down, start};
+pub use maps::{map_of, publish_map, remove_map};
+pub use registry::Registry;
+pub use requests::{answer_now, submit};
+pub use sources::{DriverSource, MapSource};
+pub use state::{Delivery, ManagerSettings};

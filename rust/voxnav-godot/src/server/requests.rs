@@ -1,0 +1,76 @@
+//! Requests that belong to no agent's target: those of solvers and mappers.
+
+use std::time::Instant;
+
+use godot::prelude::*;
+use voxnav_core::exec::Usage;
+use voxnav_core::navmap::NavMap;
+use voxnav_core::request::{NoMap, Options, Outcome, Request};
+use voxnav_core::world::{MapKey, RequestKey};
+
+use super::Delivery;
+use super::instance::{guarded, with};
+use super::maps::{map_of, refresh_maps};
+use crate::resources::path_result::NavPathResult;
+use crate::support::{convert, signals, threads};
+
+/// Begins a search. `receive` is called in a later tick, whatever becomes of it.
+pub fn submit(
+    map: Option<MapKey>,
+    from: Vector3,
+    to: Vector3,
+    options: Options,
+    receive: impl FnOnce(Delivery) + 'static,
+) -> RequestKey {
+    with(|state| {
+        let key = state.world.request_path(
+            map,
+            convert::world_point(from),
+            convert::world_point(to),
+            options,
+        );
+        state.receivers.insert(key, Box::new(receive));
+        key
+    })
+}
+
+/// Searches at once, outside the budget and the world's lock. `prepare` gives the map of `mapper`, and the options.
+pub fn answer_now<T: Inherits<Object>>(
+    mut mapper: Gd<T>,
+    from: Vector3,
+    to: Vector3,
+    prepare: impl FnOnce(&mut Gd<T>) -> (NavMap, Options),
+) -> Gd<NavPathResult> {
+    let answered = guarded(|| {
+        let (began, id) = (Instant::now(), mapper.instance_id());
+        let (map, options) = prepare(&mut mapper);
+        let [from, to] = [from, to].map(convert::world_point);
+        let answer = Request {
+            from,
+            to,
+            settings: options.search,
+        }
+        .answer_now(&map);
+        let other_map = |point| {
+            threads::is_main().then(refresh_maps)?;
+            let key = map_of(id)?;
+            with(|state| state.other_map(key, point))
+        };
+        let result = NavPathResult::report(
+            &answer,
+            &options,
+            Usage::at_once(began.elapsed()),
+            other_map,
+        );
+        signals::announce_clamps(&mapper, &answer);
+        result
+    });
+    answered.unwrap_or_else(|| {
+        NavPathResult::report(
+            &Outcome::NoMap(NoMap::Gone).into(),
+            &Options::default(),
+            Usage::default(),
+            |_| None,
+        )
+    })
+}

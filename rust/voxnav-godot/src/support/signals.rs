@@ -1,0 +1,51 @@
+//! Emits signals while no object is borrowed, so that a handler may call, change or free anything.
+
+use godot::classes::object::ConnectFlags;
+use godot::obj::EngineBitfield;
+use godot::prelude::*;
+use voxnav_core::request::Answer;
+
+use crate::support::{convert, threads};
+
+/// Does nothing if an earlier handler has freed the emitter. From another thread, it is deferred to the main one.
+pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Variant]) {
+    if !emitter.is_instance_valid() {
+        return;
+    }
+    let mut emitter = emitter.clone().upcast::<Object>();
+    if threads::is_main() {
+        emitter.emit_signal(signal, arguments);
+    } else {
+        emitter.call_deferred("emit_signal", &[vslice![signal], arguments].concat());
+    }
+}
+
+/// Connects a closure. In the editor, the binding's own `connect` would warn of hot reloading at each exit,
+/// which this extension doesn't allow.
+pub fn connect<T: Inherits<Object>>(
+    emitter: &Gd<T>,
+    signal: &str,
+    closure: &Callable,
+    is_one_shot: bool,
+) {
+    emitter.clone().upcast::<Object>().call(
+        "connect",
+        vslice![
+            signal,
+            *closure,
+            if is_one_shot {
+                ConnectFlags::ONE_SHOT.ord() as i64
+            } else {
+                0
+            }
+        ],
+    );
+}
+
+/// Emits `boundary_violated` for each end of a request that was clamped into the map.
+pub fn announce_clamps<T: Inherits<Object>>(emitter: &Gd<T>, answer: &Answer) {
+    for clamp in &answer.clamps {
+        let [original, clamped] = [clamp.original, clamp.clamped].map(|at| convert::vector(at.0));
+        emit(emitter, "boundary_violated", vslice![original, clamped]);
+    }
+}
