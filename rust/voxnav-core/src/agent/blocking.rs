@@ -126,12 +126,12 @@ impl Blocking {
     /// Measures a tick's movement, and returns whether a look for a better path is due.
     pub fn observe(
         &mut self,
-        rules: &BlockingParams,
+        params: &BlockingParams,
         position: Vec3,
         target: Option<Vec3>,
         seconds: f32,
     ) -> bool {
-        if !rules.block_after_duration {
+        if !params.block_after_duration {
             *self = Self::default();
             return false;
         }
@@ -139,23 +139,23 @@ impl Blocking {
             return false;
         };
         let speed = before.distance(position) / seconds;
-        let is_fast = rules.unblock_at_speed && speed > rules.unblock_speed_threshold;
+        let is_fast = params.unblock_at_speed && speed > params.unblock_speed_threshold;
         match &mut self.state {
             // Also when free, or a speed between two crossed thresholds would flicker.
             _ if is_fast => self.release(),
-            BlockState::Free { .. } if speed >= rules.block_speed_threshold => self.release(),
+            BlockState::Free { .. } if speed >= params.block_speed_threshold => self.release(),
             BlockState::Free { slow_for } => {
                 *slow_for += seconds;
-                if *slow_for >= rules.time_to_block {
+                if *slow_for >= params.time_to_block {
                     (self.state, self.destination) =
                         (BlockState::Blocking { since_look: 0.0 }, target);
                 }
             }
             BlockState::Blocking { since_look } => {
                 *since_look += seconds;
-                if *since_look >= rules.time_to_unblock {
+                if *since_look >= params.time_to_unblock {
                     *since_look = 0.0;
-                    return rules.unblock_after_duration;
+                    return params.unblock_after_duration;
                 }
             }
         }

@@ -37,7 +37,7 @@ impl Surroundings {
         let reached = floors.walk(under, (from.0.xz(), to.0.xz()), |_, _, _| true);
         let point = reached.map_or_else(
             || floors.surface(under, from.0.xz()),
-            |foot| floors.surface(foot, to.0.xz()),
+            |span_ref| floors.surface(span_ref, to.0.xz()),
         );
         Some(self.placement.to_world(point).0.y)
     }

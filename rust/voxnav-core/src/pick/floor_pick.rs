@@ -80,7 +80,7 @@ impl Pick<'_> {
         Ok(chosen.map(|Hit { anchor, .. }| {
             let rise = floors
                 .span_at(anchor.point)
-                .map_or(Vec3A::ZERO.xz(), |foot| foot.span().gradient);
+                .map_or(Vec3A::ZERO.xz(), |span_ref| span_ref.span().gradient);
             let normal = placement
                 .world_from_map()
                 .transform_vector3(Vec3::new(-rise.x, 1.0, -rise.y).as_dvec3());
@@ -102,11 +102,11 @@ impl Pick<'_> {
         let (feet, floors) = (placement.to_map(self.feet), context.sight.space.floors()?);
         let has_ceiling = |point: MapPoint| {
             self.roofs.is_empty()
-                && floors.span_at(point).is_some_and(|foot| {
+                && floors.span_at(point).is_some_and(|span_ref| {
                     floors
                         .map()
                         .solid()
-                        .first_above(Voxel(foot.at), floors.map().dimensions().size().y)
+                        .first_above(Voxel(span_ref.at), floors.map().dimensions().size().y)
                         .is_some()
                 })
         };
@@ -142,7 +142,7 @@ async fn is_rooftop(context: QueryContext<'_>, hit: &Hit, feet: MapPoint) -> boo
     let is_over_floor = context.sight.space.floors().is_some_and(|floors| {
         floors
             .column_down(hit.point.voxel(), 0)
-            .any(|foot| foot.span().top < hit.point.0.y - floors.height())
+            .any(|span_ref| span_ref.span().top < hit.point.0.y - floors.height())
     });
     if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 {
         return false;
@@ -167,21 +167,21 @@ fn crossings(floors: &Floors, (from, to): (MapPoint, MapPoint)) -> Vec<MapPoint>
             entry.0.y.min(exit.0.y) as i32 - 1,
             (entry.0.y.max(exit.0.y) + floors.rise()) as i32 + 2,
         );
-        for foot in floors.column_down(Voxel(column.with_y(highest)), lowest) {
+        for span_ref in floors.column_down(Voxel(column.with_y(highest)), lowest) {
             let inside = |point: MapPoint| {
                 point
                     .0
                     .xz()
-                    .clamp(foot.middle() - 0.499, foot.middle() + 0.499)
+                    .clamp(span_ref.middle() - 0.499, span_ref.middle() + 0.499)
             };
             let [before, after] =
-                [entry, exit].map(|point| point.0.y - floors.surface(foot, inside(point)).0.y);
+                [entry, exit].map(|point| point.0.y - floors.surface(span_ref, inside(point)).0.y);
             // It was over a joined floor when it came into the column, and is under this one.
             let is_riser = || {
                 (0..4)
-                    .filter_map(|side| floors.step(foot, side))
+                    .filter_map(|side| floors.step(span_ref, side))
                     .any(|last| {
-                        (last.middle() - foot.middle()).dot((to.0 - from.0).xz()) < 0.0
+                        (last.middle() - span_ref.middle()).dot((to.0 - from.0).xz()) < 0.0
                             && entry.0.y
                                 >= floors
                                     .surface(
@@ -197,11 +197,12 @@ fn crossings(floors: &Floors, (from, to): (MapPoint, MapPoint)) -> Vec<MapPoint>
                     })
             };
             if before >= 0.0 && after < 0.0 {
-                points.push(
-                    floors.surface(foot, inside(entry.lerp(exit, before / (before - after)))),
-                );
+                points.push(floors.surface(
+                    span_ref,
+                    inside(entry.lerp(exit, before / (before - after))),
+                ));
             } else if before < 0.0 && is_riser() {
-                points.push(floors.surface(foot, inside(entry)));
+                points.push(floors.surface(span_ref, inside(entry)));
             }
         }
     }

@@ -29,11 +29,11 @@ pub fn drape(
     let (ends, mut samples) = ((from.0.xz(), to.0.xz()), Vec::<Sample>::new());
     let length = ends.0.distance(ends.1);
     let mut last = (from, Vec2::ZERO);
-    let walked = floors.span_at(from).and_then(|foot| {
-        floors.walk(foot, ends, |foot, entered, left| {
-            let (share, span) = (entered.midpoint(left), foot.span());
+    let walked = floors.span_at(from).and_then(|span_ref| {
+        floors.walk(span_ref, ends, |span_ref, entered, left| {
+            let (share, span) = (entered.midpoint(left), span_ref.span());
 
-            let point = floors.surface(foot, ends.0.lerp(ends.1, share));
+            let point = floors.surface(span_ref, ends.0.lerp(ends.1, share));
             let moved = point.0 - last.0.0;
             let slope = last
                 .1

@@ -68,9 +68,9 @@ impl Route {
         ]
     }
 
-    fn nearness(stride: f32, rules: &FollowParams, around: &Surroundings) -> f32 {
+    fn nearness(stride: f32, params: &FollowParams, around: &Surroundings) -> f32 {
         (NEAR_SHARE * around.size.radius)
-            .min(rules.path_desired_distance)
+            .min(params.path_desired_distance)
             .max(1.5 * stride + ON_LINE)
     }
 
@@ -79,7 +79,7 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &FollowParams,
+        params: &FollowParams,
         around: &Surroundings,
         events: &mut Vec<PathEvent>,
     ) {
@@ -88,9 +88,9 @@ impl Route {
         };
         let distance = position.distance(link.start);
         // A drop or a jump has room only from the very edge.
-        let is_there = distance <= Self::nearness(stride, rules, around)
+        let is_there = distance <= Self::nearness(stride, params, around)
             || link.kind == LinkKind::Manual
-                && distance <= rules.path_desired_distance
+                && distance <= params.path_desired_distance
                 && around.can_move(position, link.start);
         if is_there {
             (self.index, self.links_entered, self.is_in_link) =
@@ -109,7 +109,7 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &FollowParams,
+        params: &FollowParams,
         around: &Surroundings,
     ) -> bool {
         let Some(RouteLink {
@@ -118,19 +118,19 @@ impl Route {
         else {
             return false;
         };
-        let (offset, near) = (position - end, Self::nearness(stride, rules, around));
+        let (offset, near) = (position - end, Self::nearness(stride, params, around));
         let (aside, step) = (
             offset * around.size.freedom(),
             around.step_height().max(near),
         );
         let is_past = aside.dot(end - start) >= 0.0
-            && aside.length() <= rules.path_desired_distance
+            && aside.length() <= params.path_desired_distance
             && around.can_see(position, end);
         let is_through = (offset - aside).length() <= step && (aside.length() <= near || is_past);
         let has_fallen = kind != LinkKind::Manual && position.y < start.y.min(end.y) - 2.0 * step;
         let is_astray = !is_through
             && (has_fallen
-                || self.deviation(position) > rules.path_max_distance.max(start.distance(end)));
+                || self.deviation(position) > params.path_max_distance.max(start.distance(end)));
         if is_through || is_astray {
             self.complete_link();
         }

@@ -177,11 +177,11 @@ impl Route {
         &mut self,
         position: Vec3,
         stride: f32,
-        rules: &FollowParams,
+        params: &FollowParams,
         around: &Surroundings,
         events: &mut Vec<PathEvent>,
     ) {
-        let desired_distance = rules.path_desired_distance;
+        let desired_distance = params.path_desired_distance;
         self.aim = self.points[self.index];
         while !self.at_end && !self.is_in_link {
             let waypoint = self.points[self.index];
@@ -200,7 +200,7 @@ impl Route {
                 .next_link()
                 .is_some_and(|link| link.index == self.index)
             {
-                return self.try_link(position, stride, rules, around, events);
+                return self.try_link(position, stride, params, around, events);
             }
             let distance = position.distance(waypoint);
             let passed = self.is_past

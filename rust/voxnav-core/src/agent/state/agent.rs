@@ -39,8 +39,8 @@ pub(super) struct Searched {
 /// Goes after a target: decides when to search, follows the path, and knows when it has arrived.
 #[derive(Default)]
 pub struct Agent {
-    pub rules: FollowParams,
-    pub block_rules: BlockingParams,
+    pub params: FollowParams,
+    pub blocking_params: BlockingParams,
     /// The obstacles that its searches ignore.
     pub ignored: [Option<Owner>; 2],
     /// A follower is taking it through a link, and will say when it is through.
@@ -98,8 +98,8 @@ impl Agent {
     pub fn stop(&mut self) {
         self.blocking.forget_destination();
         *self = Self {
-            rules: self.rules,
-            block_rules: self.block_rules,
+            params: self.params,
+            blocking_params: self.blocking_params,
             blocking: self.blocking,
             map: self.map.take(),
             now: self.now,

@@ -24,7 +24,7 @@ impl Agent {
         let target = self.has_target().then_some(self.target);
         let is_look_due = self
             .blocking
-            .observe(&self.block_rules, position, target, seconds);
+            .observe(&self.blocking_params, position, target, seconds);
         self.is_asked |=
             is_look_due && target.is_some() && !self.is_target_reached() && self.running.is_none();
     }
@@ -40,11 +40,11 @@ impl Agent {
         // It would count as being at that end already, and not move.
         let is_there = self.is_target_reached()
             || !searched.complete
-                && agent.position.distance(route.end()) <= self.rules.path_desired_distance;
+                && agent.position.distance(route.end()) <= self.params.path_desired_distance;
         let gain = agent.position.distance(self.target) - end.distance(self.target);
-        if self.block_rules.unblock_after_duration
+        if self.blocking_params.unblock_after_duration
             && !is_there
-            && gain >= self.block_rules.distance_reduction_threshold.max(STILL)
+            && gain >= self.blocking_params.distance_reduction_threshold.max(STILL)
         {
             self.unblock();
         }

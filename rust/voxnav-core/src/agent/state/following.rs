@@ -39,7 +39,7 @@ impl Agent {
     pub fn update(&mut self, position: Vec3, around: &Surroundings, events: &mut Vec<PathEvent>) {
         if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
             self.outdated |=
-                !self.is_carried && route.watch_link(position, self.stride, &self.rules, around);
+                !self.is_carried && route.watch_link(position, self.stride, &self.params, around);
             self.position = Some(around.settled(position));
             if route.link().is_some() {
                 return;
@@ -60,13 +60,13 @@ impl Agent {
         let is_under_way = self.is_under_way();
         if let Some(route) = &mut self.route {
             if is_under_way || !route.has_link_ahead() {
-                route.advance(position, self.stride, &self.rules, around, events);
+                route.advance(position, self.stride, &self.params, around, events);
             }
             if route.link().is_some() {
                 return;
             }
             if self.progress == Progress::Travelling && self.running.is_none() {
-                self.outdated |= route.deviation(position) > self.rules.path_max_distance;
+                self.outdated |= route.deviation(position) > self.params.path_max_distance;
                 if self.watch_in <= 0.0 {
                     self.watch_in = WATCH_INTERVAL;
                     self.outdated |= route.is_lost(position, around);
@@ -107,7 +107,7 @@ impl Agent {
     /// Notes a move along a straight part of the path, unless the agent needs a whole [update](Self::update).
     #[inline]
     pub fn cruise_to(&mut self, position: Vec3) -> bool {
-        let reach = self.rules.target_desired_distance + self.stride;
+        let reach = self.params.target_desired_distance + self.stride;
         let is_plain = self.is_under_way()
             && !self.is_new_destination
             && (position + self.lift).distance_squared(self.target) > reach * reach;

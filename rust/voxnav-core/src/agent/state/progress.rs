@@ -44,7 +44,7 @@ impl Agent {
             point,
             target: self.target,
             lift: self.lift + Vec3::Y * self.hover.clamp(0.0, MOST_HOVER),
-            desired_distance: self.rules.target_desired_distance,
+            desired_distance: self.params.target_desired_distance,
             stride: self.stride,
             is_complete,
         }
@@ -55,9 +55,9 @@ impl Agent {
         match self.goal() {
             Some(goal) if goal.is_reachable(around) => goal.radius(position),
             _ => self
-                .rules
+                .params
                 .path_desired_distance
-                .min(self.rules.target_desired_distance),
+                .min(self.params.target_desired_distance),
         }
     }
 
@@ -86,7 +86,7 @@ impl Agent {
         searched: Searched,
         around: &Surroundings,
     ) -> Progress {
-        let is_within = distance <= self.rules.target_desired_distance;
+        let is_within = distance <= self.params.target_desired_distance;
         if self.contact_distance.is_some() {
             return Progress::Arrived;
         } else if self.is_answer_for_another {

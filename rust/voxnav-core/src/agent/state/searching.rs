@@ -56,7 +56,7 @@ impl Agent {
         (self.outdated, self.is_asked, self.is_new_destination) = (false, false, false);
         (self.has_missed_changes, self.has_shortcut) = (false, false);
         self.seen = self.map.as_ref().map(|map| map.revision);
-        self.cooldown = self.rules.repath_interval;
+        self.cooldown = self.params.repath_interval;
         Some((from, to))
     }
 
@@ -89,7 +89,7 @@ impl Agent {
     }
 
     pub(super) fn is_far(&self, a: Vec3, b: Vec3) -> bool {
-        a.distance(b) >= self.rules.repath_distance.max(STILL)
+        a.distance(b) >= self.params.repath_distance.max(STILL)
     }
 
     /// Takes the answer to the search that was begun. [`Self::watch_map`] must be up to date.

@@ -24,7 +24,7 @@ impl Agent {
             self.finish.expect();
         }
         self.blocking
-            .aim(target, self.rules.repath_distance.max(STILL));
+            .aim(target, self.params.repath_distance.max(STILL));
     }
 
     /// Takes a target that a script has given, which is answered by [`PathEvent::Finished`]. If it returns true,

@@ -82,7 +82,7 @@ impl<'a> LocalBoundary<'a> {
 
     /// Whether a short way enters only the empty parts of solid voxels: it meets no baked face, and nothing that
     /// physics casts can't see.
-    pub fn is_only_in_rim(&self, point: Vec3) -> bool {
+    pub fn crosses_only_voxel_margin(&self, point: Vec3) -> bool {
         let snapshot = self
             .around
             .map

@@ -35,7 +35,7 @@ impl Steering {
         motion: &Motion,
         is_cast: bool,
     ) -> DesiredVelocity {
-        let waypoint_reach = agent.rules.path_desired_distance;
+        let waypoint_reach = agent.params.path_desired_distance;
         let stop_within = agent.stopping_distance(motion.position, around);
         // Casts may have led it into the voxels' rim on purpose.
         let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
@@ -79,8 +79,10 @@ impl Steering {
             // A start that the search had to move may be a squeeze to get to.
             let is_trusted =
                 (is_cast || track.is_on_approach() && boundary.is_inside()) && is_on_path;
-            let is_open =
-                || around.can_see(motion.position, aim) || is_cast && boundary.is_only_in_rim(aim);
+            let is_open = || {
+                around.can_see(motion.position, aim)
+                    || is_cast && boundary.crosses_only_voxel_margin(aim)
+            };
             (leaves_wall || is_trusted && is_open()).then_some(aim)
         };
         let Some(aim) = sighted.or_else(narrow_aim).or_else(blind_aim) else {

@@ -27,7 +27,7 @@ impl AgentMut<'_> {
     pub fn set_params(&mut self, params: AgentParams) {
         let (target, slot) = (self.slot.target_position(), &mut *self.slot);
         let before = std::mem::replace(&mut slot.params, params);
-        (slot.agent.rules, slot.agent.block_rules) = (params.following, params.blocking);
+        (slot.agent.params, slot.agent.blocking_params) = (params.following, params.blocking);
         slot.outdate();
         if before.target_offset != params.target_offset {
             slot.agent.move_target(target + params.target_offset);
