@@ -85,7 +85,7 @@ impl Budget {
         // uses the whole budget still gets its paths.
         time.map(|time| {
             time.saturating_sub(debt)
-                .max(MIN_BUDGET.max(time / 4).min(time))
+                .max(MIN_BUDGET.max(time / 2).min(time))
         })
     }
 

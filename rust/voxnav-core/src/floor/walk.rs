@@ -102,6 +102,31 @@ impl Floors {
         visit(span_ref, entered, 1.0).then_some(span_ref)
     }
 
+    /// As [`Self::walk`], but faster. Of each stretch of open floor, `accept` is given only the first span.
+    #[inline]
+    pub fn walk_while<'a>(
+        &'a self,
+        mut span_ref: SpanRef<'a>,
+        (from, to): (Vec2, Vec2),
+        accept: impl Fn(SpanRef<'a>) -> bool,
+    ) -> Option<SpanRef<'a>> {
+        let last = self.last_column(to);
+        let (mut line, mut tile) = (ColumnWalk::new(span_ref.at.xz(), last, from, to), None);
+        while accept(span_ref) {
+            if !tile.is_some_and(|tile| std::ptr::eq(tile, span_ref.tile))
+                && let Some(skipped) = self.skip_open(span_ref, last, from, to)
+            {
+                (span_ref, line) = (skipped, ColumnWalk::new(skipped.at.xz(), last, from, to));
+            }
+            tile = Some(span_ref.tile);
+            let Some((side, _)) = line.advance() else {
+                return Some(span_ref);
+            };
+            span_ref = self.step(span_ref, side)?;
+        }
+        None
+    }
+
     #[inline]
     fn last_column(&self, to: Vec2) -> IVec2 {
         to.as_ivec2()
@@ -111,9 +136,7 @@ impl Floors {
     /// The point of the floor at which a straight walk from `from` toward `to` ends, or `None` if
     /// the floor ends first.
     pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
-        let span_ref = self.walk(self.span_at(from)?, (from.0.xz(), to.0.xz()), |_, _, _| {
-            true
-        })?;
+        let span_ref = self.walk_while(self.span_at(from)?, (from.0.xz(), to.0.xz()), |_| true)?;
         Some(self.surface(span_ref, to.0.xz()))
     }
 

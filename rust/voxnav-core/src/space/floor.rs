@@ -142,7 +142,7 @@ impl Space for Floors {
             || self
                 .span_at(from)
                 .and_then(|span| {
-                    self.walk(span, (from.0.xz(), to.0.xz()), |span, _, _| is_level(span))
+                    self.walk_while(span, (from.0.xz(), to.0.xz()), is_level)
                 })
                 .is_some()
     }
