@@ -1,8 +1,8 @@
-//! Whether a path gets an agent to its target, and how near the path's end it must come for that.
+//! Whether a path takes an agent to its target, and how near the path's end counts as arrived.
 //!
-//! As with NavigationAgent3D, `target_desired_distance` is measured from the body's origin to the target.
-//! Where no origin can come that near, as that of a tall body over a target on the floor, it is enough to
-//! stand at the target.
+//! As with NavigationAgent3D, `target_desired_distance` is measured from the body's origin to the
+//! target. Sometimes the origin can't come that near, as with a tall body and a target on the
+//! floor. Then it is enough to stand at the target.
 
 use glam::Vec3;
 
@@ -11,21 +11,22 @@ use super::Surroundings;
 /// How near the path's end counts as standing at it, as a share of the desired distance.
 const STANDING_SHARE: f32 = 0.25;
 
-/// A path keeps a margin from solids, so its end can be this much farther off than the body could be. In metres.
+/// A path keeps a margin from solids, so its end may be this much farther from the target than the
+/// body could get. In metres.
 const TOLERANCE: f32 = 0.02;
 
-/// The end of a path, as it lies to the target.
+/// The end of a path, and its relation to the target.
 #[derive(Clone, Copy)]
 pub(super) struct Goal {
-    /// For a flyer's centre or a walker's feet.
+    /// The path's end: a position for a flyer's centre or a walker's feet.
     pub point: Vec3,
     pub target: Vec3,
-    /// From that centre or those feet to the body's origin.
+    /// The offset from the flyer's centre or the walker's feet to the body's origin.
     pub lift: Vec3,
     pub desired_distance: f32,
     /// How far the agent moves in a tick.
     pub stride: f32,
-    /// Whether the search found the target, or a place for the agent beside it.
+    /// Whether the search reached the target, or the nearby point that the target was snapped to.
     pub is_complete: bool,
 }
 
@@ -37,7 +38,7 @@ impl Goal {
             || self.is_complete && gap <= around.resting_distance()
     }
 
-    /// How near the goal an agent that comes from `position` has arrived.
+    /// The distance from the goal at which an agent that comes from `position` has arrived.
     pub fn radius(&self, position: Vec3) -> f32 {
         let offset = self.point + self.lift - self.target;
         let spare = self.desired_distance.powi(2) - offset.length_squared();
@@ -50,14 +51,16 @@ impl Goal {
         radius.max(self.least_radius(spare))
     }
 
-    /// Whether an agent at `position` stands at a goal that leaves its origin little or no room to spare.
+    /// Whether an agent at `position` has arrived by standing at the goal. This applies only if the
+    /// origin can barely come within the desired distance, or can't at all.
     pub fn is_stood_at(&self, position: Vec3) -> bool {
         let spare =
             self.desired_distance.powi(2) - (self.point + self.lift).distance_squared(self.target);
         position.distance(self.point) <= self.least_radius(spare)
     }
 
-    /// `spare` is what the square of the desired distance leaves beyond that of the origin's least.
+    /// The smallest arrival radius, or 0 if none is needed. `spare` is the squared desired distance
+    /// minus the squared distance from the origin to the target when the agent is at the goal.
     fn least_radius(&self, spare: f32) -> f32 {
         // A smaller radius than half a stride could be stepped over.
         let radius = (0.6 * self.stride).clamp(

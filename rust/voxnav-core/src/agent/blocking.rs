@@ -1,4 +1,4 @@
-//! When an agent that has stopped blocks others' paths, and when it gives that up.
+//! When a stopped agent starts to block other agents' paths, and when it stops blocking.
 
 use glam::{DAffine3, Vec3};
 
@@ -71,7 +71,7 @@ impl Block {
         }
     }
 
-    /// Whether it is so like another that the map need not be told.
+    /// Whether two blocks are so alike that the map needs no update.
     pub fn stands_for(self, other: Self) -> bool {
         self.position.distance(other.position) + (self.size.radius - other.size.radius).abs()
             <= self.size.radius / 5.0
@@ -94,7 +94,7 @@ impl Default for BlockState {
 pub(super) struct Blocking {
     state: BlockState,
     position: Option<Vec3>,
-    /// The target, as it was when it was new or when the block began.
+    /// The target's position when it was last new, or when blocking began.
     destination: Option<Vec3>,
 }
 
@@ -103,12 +103,12 @@ impl Blocking {
         matches!(self.state, BlockState::Blocking { .. })
     }
 
-    /// It must then be slow for the whole time again before it blocks.
+    /// Stops blocking. The agent must be slow for the whole `time_to_block` before it blocks again.
     pub fn release(&mut self) {
         self.state = BlockState::default();
     }
 
-    /// A target that is `far` from the destination is a new one.
+    /// Stops blocking if the target is at least `far` from the destination.
     pub fn aim(&mut self, target: Vec3, far: f32) {
         if self
             .destination
@@ -123,7 +123,7 @@ impl Blocking {
         self.destination = None;
     }
 
-    /// Measures a tick's movement, and returns whether a look for a better path is due.
+    /// Measures a tick's movement, and returns whether a search for a better path is due.
     pub fn observe(
         &mut self,
         params: &BlockingParams,
@@ -141,7 +141,8 @@ impl Blocking {
         let speed = before.distance(position) / seconds;
         let is_fast = params.unblock_at_speed && speed > params.unblock_speed_threshold;
         match &mut self.state {
-            // Also when free, or a speed between two crossed thresholds would flicker.
+            // This also applies to a free agent. Otherwise, with the unblock threshold below the
+            // block threshold, a speed between them would switch blocking on and off.
             _ if is_fast => self.release(),
             BlockState::Free { .. } if speed >= params.block_speed_threshold => self.release(),
             BlockState::Free { slow_for } => {
@@ -169,8 +170,8 @@ impl Blocking {
     }
 }
 
-/// Where an agent that sets out along `path` first enters one of `blocks`. It may leave or pass
-/// along one that it overlaps already.
+/// The point where an agent that follows `path` first enters one of `blocks`. The agent may leave,
+/// or pass along, a block that it already overlaps.
 pub(super) fn first_entry(agent: Block, path: &[Vec3], blocks: &[Block]) -> Option<Vec3> {
     let starts = [agent.position].into_iter().chain(path.iter().copied());
     starts.zip(path).find_map(|(from, to)| {

@@ -1,8 +1,9 @@
-//! Decides when to tell a script that navigation has finished.
+//! Decides when to signal that navigation has finished.
 //!
-//! Each assignment of a target is answered once, also if the agent is there already. A script that assigns in
-//! every tick is answered only when the agent really arrives. The two look alike when the assignment follows
-//! an answer at once, so that one is answered only if no other comes after it.
+//! Each assignment of a target gets one signal, even if the agent is already there. A script that
+//! assigns in every tick gets a signal only when the agent really arrives. An assignment straight
+//! after a signal could be of either kind, so it gets a signal only if no further assignment
+//! follows.
 
 use glam::Vec3;
 
@@ -25,11 +26,13 @@ impl Moment {
 /// From this many assignments in a row, a script is taken to assign in every tick.
 const STREAM: u32 = 3;
 
-/// A target that moves this far between two assignments, in metres, is another point and not a body that moves.
+/// A target that moves this far between two assignments, in metres, is a new point and not a moving
+/// body.
 const ANOTHER_POINT: f32 = 0.15;
 
-/// A target at the edge of the desired distance leaves and is reached again every few ticks. Such arrivals are
-/// announced this many seconds apart at most, unless the agent has moved this many metres.
+/// A target at the edge of the desired distance is lost and reached again every few ticks. Such an
+/// arrival is signalled only after this many seconds, or after the agent has moved this many
+/// metres.
 const REPEAT_INTERVAL: f32 = 0.5;
 const REPEAT_DISTANCE: f32 = 0.5;
 
@@ -39,11 +42,12 @@ enum Due {
     Never,
     /// As soon as the agent has finished.
     OnFinish,
-    /// The same, but not straight after the last time.
+    /// As `OnFinish`, but not straight after the last signal.
     OnReturn,
-    /// As soon as it has finished, but not at the moment of the assignment, so that the script can still await it.
+    /// As `OnFinish`, but not at the moment of the assignment, so that the script can still await
+    /// the signal.
     After(Moment),
-    /// If no assignment follows the one at this moment.
+    /// Only if the assignment at this moment is not followed by another.
     IfQuiet(Moment),
 }
 
@@ -52,16 +56,18 @@ pub(super) struct FinishSignal {
     due: Due,
     /// The last assignment, and how many came in a row up to it.
     assigned: Option<(Moment, u32)>,
-    /// Whether the agent had finished at each of those. A script that polls for that assigns so, and a chaser doesn't.
+    /// Whether the agent had finished at each assignment in the row. That is true of a script that
+    /// polls for the finish, and false of a script that chases a target.
     is_polled: bool,
-    /// Whether it was given since the last assignment.
+    /// Whether the signal was emitted since the last assignment.
     was_given: bool,
-    /// Where the agent was when it was last given, and the seconds since.
+    /// The agent's position at the last signal, and the seconds since then.
     given: Option<(Vec3, f32)>,
 }
 
 impl FinishSignal {
-    /// Takes note of an assignment that moves the target by `shift`. It returns false for one of a stream.
+    /// Records an assignment that moves the target by `shift`. Returns false if the script is
+    /// assigning in every tick.
     pub fn assign(&mut self, now: Moment, shift: f32, is_finished: bool) -> bool {
         let before = self.assigned.filter(|(then, _)| now.follows(*then));
         let is_later = before.is_none_or(|(then, _)| then != now);
@@ -91,14 +97,14 @@ impl FinishSignal {
         }
     }
 
-    /// The agent is under way again, or has got to a target that it had given up on.
+    /// The agent is travelling again, or has reached a target that it had given up on.
     pub fn expect_return(&mut self) {
         if self.due == Due::Never {
             self.due = Due::OnReturn;
         }
     }
 
-    /// Whether no signal is waiting to be given.
+    /// Whether no signal is pending.
     pub fn is_idle(&self) -> bool {
         self.due == Due::Never
     }
@@ -109,7 +115,7 @@ impl FinishSignal {
             .for_each(|(_, since)| *since += seconds);
     }
 
-    /// For an agent that has finished at `position`: whether to say so now.
+    /// Whether to emit the signal now, for an agent that has finished at `position`.
     pub fn take(&mut self, now: Moment, position: Vec3) -> bool {
         let is_due = match self.due {
             Due::Never => false,

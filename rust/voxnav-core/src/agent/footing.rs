@@ -1,4 +1,4 @@
-//! What the map knows of the floor round a walker's feet. For a flyer, there is no floor.
+//! Queries about the floor round a walker's feet. A flyer has no floor.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ impl Surroundings {
             .map_or(0.0, |floors| self.placement.to_metres(floors.step_height()))
     }
 
-    /// The height of the floor that a walker is over, at the point where it is after going `ahead`.
+    /// The height of the floor under a walker after it has moved by `ahead`.
     pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
         let floors = self.space.floors()?;
         let [from, to] = [feet, feet + ahead].map(|point| self.to_map(point));
@@ -109,14 +109,15 @@ impl Footing {
             .is_some_and(|floor| self.feet.y - floor <= 2.0 * self.step_height())
     }
 
-    /// Whether the walker may be lifted on to a point that its body meets. `spare` is allowed beyond a step's height.
+    /// Whether the walker may be lifted on to a point that its body hits. The lift may exceed the
+    /// step height by `spare`.
     pub fn may_step_on(&self, point: Vec3, spare: f32) -> bool {
         let is_within_step = |base: f32| point.y - base <= self.step_height() + spare;
         if self.is_near_floor() && self.floor.is_some_and(is_within_step) {
             return true;
         }
-        // On stairs, a round body rides on the edges, high over the floor under its centre. The map must then
-        // know the next step, or the body would work its way up any steep slope.
+        // On stairs, a round body rests on the edges, high over the floor under its centre. So the
+        // map must have the next step, or the body could climb any steep slope.
         let [from, edge] = [self.feet, point].map(|at| self.around.to_map(at));
         let ahead = ((edge.0 - from.0) * Vec3A::new(1.0, 0.0, 1.0)).normalize_or_zero();
         let beyond = MapPoint(edge.0 + ahead);

@@ -1,4 +1,4 @@
-//! A map as an agent of one size meets it between searches.
+//! The map as an agent of one size sees it between searches.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::request::BodySize;
 use crate::space::{Margin, Purpose, Space, Sweep, Void};
 use crate::voxel::{MapPoint, WorldPoint};
 
-/// A [`Space`] at its place in the world. It is a snapshot, which agents of one size share.
+/// A [`Space`] with its transform in the world. It is a snapshot, which agents of one size share.
 pub struct Surroundings {
     pub size: BodySize,
     /// The agent's radius in the units of the space.
@@ -38,10 +38,12 @@ impl Surroundings {
         this
     }
 
-    /// For an agent whose paths are not meant to keep off the map, as those of `floor_path` are not.
+    /// Surroundings with no obstacles, for an agent whose paths may pass through solids, as with
+    /// `floor_path`.
     pub fn passable(map: Option<&NavMap>, size: BodySize) -> Self {
         Self {
-            // First, so that a change on another thread makes this outdated and is not missed.
+            // Read the version first, so that a change on another thread outdates this snapshot
+            // instead of being missed.
             version: map.map_or(0, NavMap::version),
             status: map.and_then(NavMap::status).map(Arc::new),
             map: map.cloned(),
@@ -53,7 +55,7 @@ impl Surroundings {
         }
     }
 
-    /// Whether the map is still as it was when this was made.
+    /// Whether the map is unchanged since this snapshot was taken.
     #[inline]
     pub fn is_current(&self) -> bool {
         self.map
@@ -128,7 +130,8 @@ impl Surroundings {
         }
     }
 
-    /// How far from a point on a surface a flyer's path can end, if it comes as near as it may.
+    /// How far from a point on a surface a flyer's path may end, when the path comes as near as it
+    /// can.
     pub(super) fn resting_distance(&self) -> f32 {
         match self
             .map
@@ -138,7 +141,8 @@ impl Surroundings {
         {
             None => 0.0,
             Some(MapKind::Terrain) => f32::INFINITY,
-            // The surface lies somewhere in a blocked voxel, and the path keeps a margin from that.
+            // The surface lies somewhere in a blocked voxel, and the path keeps a margin from that
+            // voxel.
             Some(MapKind::Voxels) => {
                 self.size.radius
                     + self

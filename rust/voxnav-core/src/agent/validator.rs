@@ -7,17 +7,18 @@ use crate::map::{Change, Owner, Revision};
 use crate::navmap::{MapKind, MapStatus, NavMap};
 use crate::voxel::{Voxel, WorldPoint};
 
-/// The share by which a path must have become dearer, or another might be cheaper, to be worth a search.
+/// A new search is worthwhile if the path's cost has risen by this share, or another path might be
+/// cheaper by this share.
 const WORTHWHILE: f32 = 0.05;
 
 /// What changes mean for a path.
 #[derive(Clone, Copy, Default)]
 pub(super) struct PathChanges {
-    /// It is blocked, or has become dearer.
+    /// The path is blocked, or its cost has risen.
     pub is_invalid: bool,
     /// Something has opened, anywhere.
     pub has_opening: bool,
-    /// Something has opened where a cheaper way could lead.
+    /// Something has opened where a cheaper path could lead.
     pub has_shortcut: bool,
 }
 
@@ -30,7 +31,8 @@ pub(super) struct PathValidator<'a> {
 }
 
 impl PathValidator<'_> {
-    /// For an agent at `position` on a route.
+    /// The effect of the changes since `revision`. `way` is the agent's route and position, if it
+    /// has a route.
     pub fn since(&self, revision: Revision, way: Option<(&Route, Vec3)>) -> PathChanges {
         // A height grid keeps no list of its changes.
         if self.nav_map.kind() == MapKind::Terrain {
@@ -65,8 +67,8 @@ impl PathValidator<'_> {
         };
         let placement = &self.now.placement;
         let to_map = |point| placement.to_map(WorldPoint(point)).0;
-        // A path keeps a margin, and a voxel's cost is judged at its centre.
-        // A drop swings out from its leg.
+        // A path keeps a margin, and a voxel's cost is judged at its centre. A drop curves away
+        // from its segment.
         let reach = (self.around.radius + 1.0) * if route.has_link_ahead() { 4.0 } else { 1.0 };
         let height = Vec3A::Y * placement.to_voxels(2.0 * size.centre_offset().y);
         let bounds = |change: &Change| {
@@ -123,7 +125,7 @@ impl PathValidator<'_> {
     }
 }
 
-/// Whether a segment meets a box. `inverse` is 1 over its extent on each axis.
+/// Whether a segment meets a box. `inverse` is 1 over the segment's extent on each axis.
 fn crosses(from: Vec3A, inverse: Vec3A, (low, high): (Vec3A, Vec3A)) -> bool {
     let (a, b) = ((low - from) * inverse, (high - from) * inverse);
     a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)

@@ -70,7 +70,7 @@ impl NavMap {
         outcome
     }
 
-    /// Puts newly baked regions in the place of the old ones, unless the map is no longer of that `bake`.
+    /// Replaces regions with newly baked ones, unless the map's bake is not `bake` any more.
     pub fn rebake(&self, bake: Revision, patch: &Patch) {
         let state = &mut *self.editor_for_change();
         if let Some((live, _)) = state.map.as_mut().filter(|_| state.bake == bake) {
@@ -78,7 +78,8 @@ impl NavMap {
         }
     }
 
-    /// Replaces the manual links. Those that differ count as changes, unless they have only moved with the level.
+    /// Replaces the manual links. A link that differs counts as a change, unless it has only moved
+    /// with the level.
     pub fn set_links(&self, links: Arc<[ManualLink]>, has_level_moved: bool) {
         let state = &mut *self.editor_for_change();
         let before = std::mem::replace(&mut state.links, links.clone());
@@ -109,8 +110,8 @@ impl NavMap {
         }
     }
 
-    /// Gives voxels a blocking value from 0 to 1, or with `None` their baked one again. It returns
-    /// whether anything may have changed.
+    /// Gives voxels a blocking value from 0 to 1, or with `None` restores their baked value.
+    /// Returns whether anything may have changed.
     pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
         self.editor_for_change()
             .map
@@ -163,7 +164,7 @@ impl NavMap {
                 .map
                 .iter_mut()
                 .for_each(|(_, views)| views.age(seconds));
-            // Whoever still uses a view then fetches it again, which counts as a use.
+            // A query that still uses a view then fetches it again, which counts as a use.
             self.withdraw();
         }
     }

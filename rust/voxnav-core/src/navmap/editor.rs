@@ -22,9 +22,9 @@ pub struct PlacedBake {
 }
 
 pub(super) struct Editor {
-    /// Kept while the map is misplaced, for when that is put right.
+    /// Kept while the placement is invalid, in case it becomes valid again.
     pub map: Option<(LiveMap, Views)>,
-    /// With its revision.
+    /// The height grid, with its revision.
     pub terrain: Option<(Arc<Terrain>, Revision)>,
     pub placement: Result<Placement, NoMap>,
     /// The last placement that was usable.
@@ -34,7 +34,8 @@ pub(super) struct Editor {
     /// Counts the changes of `links`.
     pub links_revision: u64,
     pub networks: LinkNetworks,
-    /// Kept for the next bake, each with where the map lay when it was placed.
+    /// Kept for the next bake. Each has the map's placement at the time that the obstacle was
+    /// placed.
     pub obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
     /// Seconds since the views were last checked for use.
     pub since_use_check: f32,
@@ -81,7 +82,8 @@ impl Editor {
         })
     }
 
-    /// Brings an agent's view, costs and links up to date. `state` must be the newest published one.
+    /// Brings an agent's view, costs and links up to date. `state` must be the newest published
+    /// state.
     pub fn derive(
         &mut self,
         state: &Published,
@@ -128,7 +130,8 @@ impl Editor {
         outcome
     }
 
-    /// Draws every obstacle, as far along as the level had carried it `before` this update.
+    /// Draws every obstacle. Each is first moved with the level, up to the placement `before` this
+    /// update.
     pub fn rasterise_all(&mut self, before: Option<Placement>) {
         let mut obstacles = std::mem::take(&mut self.obstacles);
         for (owner, (obstacle, then)) in &mut obstacles {
@@ -140,7 +143,7 @@ impl Editor {
                 }
             }
             *then = self.placement.ok();
-            // Its owner hears of a refusal when it next places it.
+            // The obstacle's owner gets the refusal when it next places the obstacle.
             let _ = self.rasterise(*owner, obstacle);
         }
         self.obstacles = obstacles;

@@ -1,7 +1,8 @@
 //! The handle to a map, and how threads share it.
 //!
-//! A change takes the editor's lock, and withdraws the published state. The next query publishes a new one.
-//! Until the change after that, queries only read the published state, so they run side by side.
+//! A change takes the editor's lock, and withdraws the published state. The next query publishes a
+//! new state. Until the next change, queries only read the published state, so they run side by
+//! side.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -64,7 +65,7 @@ impl NavMap {
         self.0.kind
     }
 
-    /// What was read from the map is up to date for as long as this number stays the same.
+    /// Anything read from the map is up to date for as long as this number stays the same.
     #[inline]
     pub fn version(&self) -> u64 {
         self.0.version.load(Acquire)

@@ -20,7 +20,7 @@ impl NavMap {
         Some((state.snapshot.clone(), state.status.placement))
     }
 
-    /// The newest space of an agent of this size, unless the map has none for it.
+    /// The newest space for an agent of this size, if the map has such a space.
     pub fn space(&self, size: BodySize) -> Option<Arc<dyn Space>> {
         match (self.kind(), size.agent_type) {
             (MapKind::Terrain, _) => Some(Arc::new(Sky(self.terrain().ok()?.0))),
@@ -70,7 +70,8 @@ impl NavMap {
         )
     }
 
-    /// All that a query with these settings needs. Only the first after a change takes the editor's lock.
+    /// All that a query with these settings needs. Only the first such call after a change takes
+    /// the editor's lock.
     pub(crate) fn prepared(&self, settings: &Settings) -> Result<PreparedMap, Outcome> {
         if settings.agent_type == AgentType::Walker {
             self.note_walker();
@@ -132,7 +133,8 @@ impl NavMap {
             .is_some_and(|(live, _)| live.has_edits())
     }
 
-    /// What has changed since a [`MapStatus::revision`], oldest first. `None` if that may be anything.
+    /// What has changed since a [`MapStatus::revision`], oldest first. `None` if anything may have
+    /// changed.
     pub fn changes_since(&self, revision: Revision) -> Option<Vec<Change>> {
         Some(
             self.editor()
@@ -145,7 +147,8 @@ impl NavMap {
         )
     }
 
-    /// From 0, free, to 1, solid. Outside the map, and with none, it is 0.
+    /// A voxel's blocking value, from 0 (free) to 1 (solid). It is 0 outside the map, and when
+    /// there is no map.
     pub fn blocking(&self, voxel: Voxel) -> f32 {
         self.editor()
             .map

@@ -5,7 +5,7 @@ use glam::Vec3A;
 use crate::map::Snapshot;
 use crate::voxel::{Brick, MapPoint, Voxel, walk};
 
-/// How far into the solid voxels the true surface is looked for.
+/// How deep into the solid voxels to search for the true surface.
 const DEPTH: f32 = 2.0;
 
 /// Where a line from `point` along the unit vector `down` meets the level, if it does.

@@ -4,18 +4,18 @@ use super::Sight;
 use crate::view::View;
 use crate::voxel::{MapPoint, Voxel};
 
-/// What to make of a corridor's legs.
+/// What to make of a corridor's segments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Legs {
-    /// Skip as many as sight allows.
+    /// Skip as many segments as line of sight allows.
     Pulled,
-    /// Keep each, straight where the agent fits.
+    /// Keep each segment, straight where the agent fits.
     Straight,
-    /// Keep each, as steps along the axes.
+    /// Keep each segment, as steps along the axes.
     Axial,
 }
 
-/// Those of `points` that the path needs. The agent must fit between each of them and the next.
+/// The subset of `points` that the path needs. The agent must fit between each point and the next.
 pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint]) -> Vec<MapPoint> {
     let (mut path, mut at) = (vec![points[0]], 0);
     while at + 1 < points.len() {
@@ -25,9 +25,9 @@ pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint]) -> Vec<MapPoint> {
     path
 }
 
-/// Makes a safe path of a corridor: `points` are the start, the centres of the voxels that the
-/// region search gave, and the end. Where one of those can't see the next, the way between them
-/// is found inside its cell.
+/// Turns a corridor into a safe path. `points` are the start, the voxel centres from the region
+/// search, and the end. Where a point can't see the next, a path between them is found inside its
+/// cell.
 pub async fn pull_corridor(
     view: &View,
     sight: Sight<'_>,
@@ -36,7 +36,8 @@ pub async fn pull_corridor(
 ) -> Vec<MapPoint> {
     let mut path = Vec::with_capacity(16);
     path.push(points[0]);
-    // The legs up to this point are known to be safe. So is the last: an end sees its own voxel.
+    // The segments up to `safe_until` are known to be safe. So is the last segment: an end sees its
+    // own voxel.
     let (mut at, mut safe_until) = (0, 1);
     while at + 1 < points.len() {
         let is_safe = at < safe_until || at + 2 == points.len();
@@ -63,7 +64,7 @@ pub async fn pull_corridor(
     path
 }
 
-/// From a voxel to one of the same region, or to one that is a step beyond it.
+/// A voxel path from `from` to `to`, which is in the same region or one step outside it.
 fn way_through_cell(view: &View, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
     let (low, high) = view.regions().cell_bounds(view.regions().cell_of(from));
     let exit = Voxel(to.0.clamp(low.0, high.0));
@@ -72,8 +73,9 @@ fn way_through_cell(view: &View, from: Voxel, to: Voxel, is_axial: bool) -> Vec<
     way
 }
 
-/// The index of a far point that the first one may go straight to, and at least `seen`, which it
-/// is known to. It doubles its stride and then bisects, so it may miss one beyond a hidden stretch.
+/// The index of a far point that is in sight of the first point. It is at least `seen`, which is
+/// known to be in sight. The search doubles its stride and then bisects, so it may miss a point
+/// beyond a hidden stretch.
 async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usize) -> usize {
     let last = points.len() - 1;
     let mut hidden = last + 1;

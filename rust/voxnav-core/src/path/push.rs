@@ -6,7 +6,8 @@ use super::{Sight, length};
 use crate::view::SetVoxels;
 use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst};
 
-/// In a corner each push is off one wall, and in a passage they shrink toward the middle.
+/// The most pushes for one point. In a corner each push clears one wall, and in a passage the
+/// pushes converge on the middle.
 const PUSHES: usize = 12;
 
 /// A push shorter than this, in voxels, isn't worth making.
@@ -15,7 +16,7 @@ const NEGLIGIBLE: f32 = 0.02;
 /// Tries to give each inner point `distance` voxels of room beyond the agent's clearance.
 pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: f32) {
     let wanted = sight.clearance + distance;
-    // A push makes the path longer, which is its purpose, but it must not lead into a cost.
+    // A push may make the path longer, but must not move it into a costly area.
     let surcharge = |points: &[MapPoint]| sight.cost(points) - length(points);
     for index in 1..path.len() - 1 {
         let mut wall = nearest_wall(sight, path[index], wanted).await;

@@ -10,12 +10,12 @@ use crate::space::{Purpose, Space, Sweep};
 use crate::view::{CostField, View};
 use crate::voxel::{BitGrid, Cell, MapPoint, Voxel, WorldPoint};
 
-/// The reach of a line that has no thickness.
+/// The radius used for a line that has no thickness.
 const HAIR: f32 = 1e-3;
 
 /// A physics engine's casts.
 pub trait Caster: Send + Sync {
-    /// Whether it can cast on this thread, now. If not, it will be able to on the main thread soon.
+    /// Whether casts work on this thread right now. If not, they will soon work on the main thread.
     fn is_ready(&self) -> bool;
 
     /// Whether a body can move between two points and touch nothing, or `None` if there is no
@@ -27,7 +27,7 @@ pub trait Caster: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cast {
     pub radius: f32,
-    /// Of a box along the world's axes that is swept as well, unless they are zero.
+    /// The half extents of an axis-aligned box that is also swept. Zero means no box.
     pub half_extents: Vec3,
     /// `None` for the colliders that the map is baked from.
     pub mask: Option<u32>,
@@ -37,7 +37,7 @@ pub struct Cast {
 pub struct Physics<'a> {
     pub caster: &'a dyn Caster,
     pub cast: Cast,
-    /// Where the map is now.
+    /// Gives the map's current placement.
     pub placement: &'a (dyn Fn() -> Placement + Sync),
 }
 
@@ -48,7 +48,8 @@ pub enum Constraint<'a> {
     Anywhere,
     /// Beside a surface, given a crawler's view.
     Surface(&'a View),
-    /// In the cells of side `1 << shift` that `not_whole` lacks, and in the ones listed.
+    /// In the cells of side `1 << shift` that are not set in `not_whole`, and in the cells listed
+    /// in `also`.
     Cells {
         not_whole: &'a BitGrid,
         shift: u32,
@@ -63,7 +64,7 @@ pub struct Sight<'a> {
     pub clearance: f32,
     pub constraint: Constraint<'a>,
     pub space: &'a dyn Space,
-    /// Of a box that shortcuts sweep as well, unless they are zero.
+    /// The half extents of a box that shortcuts also sweep. Zero means no box.
     pub half_extents: Vec3A,
     pub costs: Option<&'a CostField>,
     pub physics: Option<Physics<'a>>,
@@ -88,7 +89,7 @@ impl Sight<'_> {
         })
     }
 
-    /// Where the agent is when it is at a free voxel.
+    /// The agent's position when it occupies a free voxel.
     #[inline]
     pub fn centre(&self, voxel: Voxel) -> MapPoint {
         self.space.settle(voxel.centre()).unwrap_or(voxel.centre())
@@ -109,7 +110,7 @@ impl Sight<'_> {
         }
     }
 
-    /// Adds the points that keep the legs of a walker's path on the floor.
+    /// Adds the points that keep the segments of a walker's path on the floor.
     pub async fn drape(&self, path: &mut Vec<MapPoint>) {
         if self.space.floors().is_none() {
             return;
@@ -147,7 +148,7 @@ impl Sight<'_> {
                 .unwrap_or_else(|| self.misses(self.map.solid(), from, to))
     }
 
-    /// Whether the polyline `new` may take the place of `old`: it is clear, and no dearer.
+    /// Whether the polyline `new` may replace `old`: it is clear, and costs no more.
     pub async fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> bool {
         for leg in new.windows(2) {
             if !self.is_clear(leg[0], leg[1]).await {
@@ -155,7 +156,8 @@ impl Sight<'_> {
             }
         }
         self.costs.is_none() || {
-            // No rate is under 1, so a way that costs less than the old one's length needs no more.
+            // No rate is under 1, so if `new` costs less than the length of `old`, the cost of
+            // `old` isn't needed.
             let cost = self.cost(new) / (1.0 + 1e-6);
             cost <= length(old) || cost <= self.cost(old)
         }
@@ -174,8 +176,8 @@ impl Sight<'_> {
             .map_or(1.0, |costs| self.space.mean_rate(costs, from, to))
     }
 
-    /// Whether a path that was found on an earlier map is clear on this one. It takes no steps, so
-    /// that the map can't change again meanwhile.
+    /// Whether a segment that was found on an earlier snapshot is clear on this snapshot. The test
+    /// never pauses, so the map can't change meanwhile.
     pub fn is_still_clear(&self, from: MapPoint, to: MapPoint) -> bool {
         let clearance = self.clearance - MARGIN / 10.0;
         // Casts can let a flyer nearer to the level than the voxels do.

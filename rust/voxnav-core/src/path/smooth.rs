@@ -6,7 +6,7 @@ use crate::voxel::MapPoint;
 /// How often a curve that doesn't fit is halved before its corner is left sharp.
 const HALVINGS: i32 = 7;
 
-/// Says which curves will do.
+/// Decides which curves are acceptable.
 pub trait SegmentValidator: Sync {
     /// Whether the polyline `new` may take the place of `old`.
     fn allows(&self, new: &[MapPoint], old: &[MapPoint]) -> impl Future<Output = bool> + Send;
@@ -27,8 +27,9 @@ impl SegmentValidator for Sight<'_> {
     }
 }
 
-/// The path with `count` points in place of each inner one. Each curve is the widest that is
-/// clear and no dearer than its corner, and it reaches at most to the middles of the two legs.
+/// Replaces each inner point of the path with a curve of `count` points. Each curve is the widest
+/// that is clear and costs no more than its corner. It reaches at most to the middles of the two
+/// segments.
 pub async fn smooth(
     sight: &impl SegmentValidator,
     path: &[MapPoint],

@@ -8,7 +8,7 @@ const ROUNDS: usize = 2;
 /// A corner is left alone when straightening it would save less than this share of the path.
 const NEGLIGIBLE_SHARE: f32 = 0.003;
 
-/// The same in voxels, for short paths.
+/// The same threshold in voxels, for short paths.
 const NEGLIGIBLE_LENGTH: f32 = 0.1;
 
 pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
@@ -34,7 +34,7 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
                 corner.slide(sight).await;
                 path[index] = corner.at;
             }
-            // A cut adds a corner, which only pays if another round follows to slide both.
+            // A cut adds a corner, which only helps if another round follows to slide both corners.
             if round < ROUNDS
                 && let Some([first, second]) = corner.cut(sight, negligible).await
             {
@@ -62,7 +62,7 @@ impl Corner {
         [self.before, self.at, self.after]
     }
 
-    /// How much longer the way round the corner is than its chord.
+    /// How much longer the path round the corner is than its chord.
     fn excess(&self) -> f32 {
         length(&self.points()) - self.before.distance(self.after)
     }
@@ -84,7 +84,7 @@ impl Corner {
         }
     }
 
-    /// A point on each leg, in sight of each other.
+    /// A point on each segment, in sight of each other.
     async fn cut(&self, sight: Sight<'_>, negligible: f32) -> Option<[MapPoint; 2]> {
         for share in [0.5, 0.2] {
             if self.excess() * share < negligible {

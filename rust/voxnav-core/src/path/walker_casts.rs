@@ -8,8 +8,8 @@ use crate::floor::Floors;
 use crate::voxel::MapPoint;
 
 impl Sight<'_> {
-    /// The box and the casts can only refuse a walker's shortcut: ledges are known to the floors
-    /// alone. Both keep above the steps and slopes that it stands on.
+    /// The box and the casts can only reject a walker's shortcut, never allow it: only the floors
+    /// know about ledges. Both tests stay above the steps and slopes that the walker stands on.
     pub(super) async fn passes_walker_casts(
         &self,
         floors: &Floors,

@@ -25,7 +25,7 @@ pub struct Pick<'a> {
 pub struct Picked {
     pub position: WorldPoint,
     pub normal: Vec3,
-    /// The one that the feet are under.
+    /// The roof that the feet are under.
     pub roof: Option<Owner>,
 }
 
@@ -137,7 +137,8 @@ impl Pick<'_> {
     }
 }
 
-/// The map can't tell a roof from a terrace or a bridge, except that the walker can't get up there.
+/// Whether a hit is on a roof. On the map, a roof differs from a terrace or a bridge only in that
+/// the walker can't get up there.
 async fn is_rooftop(context: QueryContext<'_>, hit: &Hit, feet: MapPoint) -> bool {
     let is_over_floor = context.sight.space.floors().is_some_and(|floors| {
         floors
@@ -176,7 +177,8 @@ fn crossings(floors: &Floors, (from, to): (MapPoint, MapPoint)) -> Vec<MapPoint>
             };
             let [before, after] =
                 [entry, exit].map(|point| point.0.y - floors.surface(span_ref, inside(point)).0.y);
-            // It was over a joined floor when it came into the column, and is under this one.
+            // The ray hits a step's face if it enters the column above a connected span, but below
+            // this span.
             let is_riser = || {
                 (0..4)
                     .filter_map(|side| floors.step(span_ref, side))

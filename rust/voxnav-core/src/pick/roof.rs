@@ -14,7 +14,7 @@ pub struct Roof {
 }
 
 impl Roof {
-    /// Feet on a floor that is level with the box's underside are in it. In metres.
+    /// Feet on a floor that is level with the box's underside count as inside. In metres.
     const SLACK: f32 = 0.05;
 
     /// How far outside the box a point is, along each of its axes.

@@ -20,12 +20,12 @@ pub struct CellInfo {
     pub state: CellState,
     /// Which of the cell's regions the voxel is in, if the agent fits there.
     pub region: Option<u16>,
-    /// Every way out of the cell, with the region that it leaves.
+    /// Every portal out of the cell, with the region that it leaves.
     pub portals: Vec<(RegionId, Portal)>,
 }
 
 impl NavMap {
-    /// Where an agent may be. It is built now, if need be.
+    /// The view for an agent with these settings. It is built now if needed.
     pub fn view(&self, settings: &Settings) -> Result<Arc<View>, Outcome> {
         Ok(self.prepared(settings)?.build.finish().clone())
     }

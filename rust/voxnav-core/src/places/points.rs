@@ -8,12 +8,13 @@ use crate::request::{End, Outcome, Settings, SettingsError};
 use crate::view::ComponentVoxels;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 
-/// Random points tried before settling for the reachable one nearest a random point.
+/// The number of random points to try. If all fail, the result is the reachable point nearest to a
+/// random point.
 const RANDOM_TRIES: usize = 256;
 
 impl NavMap {
-    /// The nearest point at which the agent fits: on the same side of the walls if there is one
-    /// within the snap distance, else anywhere.
+    /// The nearest point at which the agent fits. A point within the snap distance and on the same
+    /// side of the walls is preferred.
     pub fn closest_point(
         &self,
         point: WorldPoint,
@@ -35,8 +36,9 @@ impl NavMap {
         }
     }
 
-    /// A point within `radius` of `from` that the agent can get to from there. `random` gives
-    /// numbers from 0 to 1. If there is none so near, it is where a path from `from` would begin.
+    /// A random point within `radius` of `from` that the agent can reach from there. `random` gives
+    /// numbers from 0 to 1. If no point is so near, the result is where a path from `from` would
+    /// begin.
     pub fn random_reachable_point(
         &self,
         from: WorldPoint,

@@ -5,12 +5,12 @@ use crate::navmap::NavMap;
 use crate::request::{End, Outcome, Request};
 
 impl Request {
-    /// Whether the answer would be a complete path, given all the depth that it needs.
+    /// Whether a search with no depth limit would find a complete path.
     pub fn is_reachable(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
         let (prepared, settings) = (self.prepared(nav_map)?, &self.settings);
         let (from, clamp) = prepared.locate(End::Start, self.from, settings)?;
         if clamp.is_some() {
-            // Whether the way into the map is clear depends on where the path begins.
+            // Whether the segment into the map is clear depends on where the path begins.
             return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
         }
         let (to, _) = prepared.locate(End::Target, self.to, settings)?;
@@ -20,8 +20,8 @@ impl Request {
         Ok(endpoints.is_connected)
     }
 
-    /// Whether the agent can go straight from one end to the other, as they are: neither is
-    /// snapped. Outside the volume nothing is in the way, unless such ends are refused.
+    /// Whether the agent can go straight from one end to the other. Neither end is snapped. Space
+    /// outside the volume counts as clear, unless the settings refuse ends there.
     pub fn has_line_of_sight(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
         let prepared = self.prepared(nav_map)?;
         prepared.locate(End::Start, self.from, &self.settings)?;

@@ -7,19 +7,20 @@ use crate::search::{self, Effort, Goal, SearchOptions};
 use crate::view::{ComponentVoxels, Place, View};
 use crate::voxel::{Cell, MapPoint, NearestFirst, Voxel};
 
-/// How many cells' lengths, beyond the snap distance, an end may go by voxels to a free cell.
+/// How far an end may travel by voxels to reach a free cell, in cell lengths beyond the snap
+/// distance.
 const JOIN_CELLS: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct CellGrid<'a> {
     context: QueryContext<'a>,
-    /// Its voxels are the cells of the context's view.
+    /// The view that has one voxel for each cell of the context's view.
     pub view: &'a View,
 }
 
-/// The way from an anchor to the nearest wholly free cell.
+/// The path from an anchor to the nearest wholly free cell.
 pub(crate) struct Join {
-    /// The anchor's voxel, and the one at which each region on the way is entered.
+    /// The anchor's voxel, and the entry voxel of each region on the path.
     pub entries: Vec<Voxel>,
     pub cell: Place,
 }

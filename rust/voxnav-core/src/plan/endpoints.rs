@@ -4,15 +4,15 @@ use super::{Anchor, QueryContext};
 use crate::view::{ComponentId, ComponentVoxels};
 use crate::voxel::{MapPoint, NearestFirst};
 
-/// How much farther than its nearest anchor an end may be joined, in voxels, when that one is in
-/// a pocket. More would let it slip between bars.
+/// If an end's nearest anchor is in a sealed pocket, another anchor may be this many voxels farther
+/// away. More would let the end slip between bars.
 const SECOND_CHOICE: f32 = 1.5;
 
 /// Why a request has no endpoints.
 #[derive(Clone, Copy)]
 pub(crate) enum NoEndpoints {
     BlockedStart,
-    /// With the start's anchor.
+    /// The target is blocked. Holds the start's anchor.
     BlockedTarget(Anchor),
     /// The start is too far from every wholly free cell.
     NoWholeCell,
@@ -27,7 +27,7 @@ pub(crate) struct Endpoints {
 }
 
 impl QueryContext<'_> {
-    /// An anchor for each end, in one component if they can be.
+    /// An anchor for each end, in the same connected component if possible.
     pub async fn endpoints(&self, from: MapPoint, to: MapPoint) -> Result<Endpoints, NoEndpoints> {
         let mut start = self.anchor(from).await.ok_or(NoEndpoints::BlockedStart)?;
         let mut target = self

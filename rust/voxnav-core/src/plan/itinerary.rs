@@ -10,30 +10,30 @@ use crate::search::{self, LinkEdge, LinkEdges, LinkHeuristic, NoPath};
 use crate::view::{ComponentId, Place, RegionId, View};
 use crate::voxel::MapPoint;
 
-/// The most other links that are tried in the place of one.
+/// The most alternatives that are tried for one link.
 const MOST_TRIES: usize = 2;
 
-/// Another link is tried only if it might cost less than this share.
+/// An alternative is tried only if it might cost less than this share of the current cost.
 const WORTHWHILE: f32 = 0.97;
 
 type Stages<'a> = SmallVec<[Stage<'a>; 1]>;
 
-/// In order.
+/// Connected components, sorted.
 pub(crate) type ComponentIds = SmallVec<[ComponentId; 8]>;
 
 impl<'a> QueryContext<'a> {
-    /// The view whose regions and labels the request's grid has.
+    /// The view whose regions and connected components the request searches.
     pub fn grid(&self) -> &'a View {
         self.cell_view.unwrap_or(self.view)
     }
 
-    /// The side of that view's voxels, in the map's.
+    /// The side of a voxel of [`Self::grid`], in map voxels.
     pub fn grid_side(&self) -> f32 {
         self.cell_view
             .map_or(1.0, |_| self.view.regions().layout().lod_ratio() as f32)
     }
 
-    /// Where an anchor joins that view.
+    /// Where an anchor joins [`Self::grid`].
     pub async fn grid_place(&self, anchor: Anchor) -> Option<Place> {
         match self.cells() {
             None => Some(anchor.place),
@@ -41,7 +41,8 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    /// The components of that view that can be reached from one, or enough of them to include `wanted`.
+    /// The components of [`Self::grid`] that are reachable from `from`. Stops early once `wanted`
+    /// is found.
     pub async fn reachable(&self, from: ComponentId, wanted: Option<ComponentId>) -> ComponentIds {
         let (mut found, mut open): (ComponentIds, ComponentIds) =
             (smallvec![from], smallvec![from]);
@@ -77,7 +78,7 @@ impl<'a> QueryContext<'a> {
         edge.is_open(self.sight.space, &self.metrics)
     }
 
-    /// What a link costs, in voxels. A manual link has its own price, whatever it passes through.
+    /// A link's cost, in voxels. A manual link has its own cost, whatever it passes through.
     pub fn price(&self, edge: &DirectedLink) -> f32 {
         let costs = self.sight.costs.filter(|_| edge.kind != LinkKind::Manual);
         edge.cost
@@ -168,8 +169,8 @@ impl<'a> Planner<'a> {
         Ok(stages)
     }
 
-    /// Regions are too coarse to choose well between links, so the likeliest others are tried in the place
-    /// of the one after a stage, and so is none.
+    /// Tries the most promising alternatives to the link after a stage, including no link. Regions
+    /// are too coarse to choose well between links.
     async fn reconsider(&mut self, stages: &mut Stages<'a>, index: usize) {
         let (context, start, end) = (self.context, stages[index].start, stages[index + 1].end);
         let cost = |stages: &[Stage]| {
@@ -233,7 +234,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The links on the way between two connected anchors.
+    /// The links that the path between two connected anchors takes.
     async fn itinerary(
         &mut self,
         start: Anchor,

@@ -23,9 +23,9 @@ pub(crate) struct DirectedLink {
     /// In voxels, without the map's costs.
     pub cost: f32,
     pub layers: u32,
-    /// On the grid that is searched.
+    /// The link as an edge of the grid that is searched.
     pub hop: LinkEdge,
-    /// The component that it starts in.
+    /// The connected component in which the link starts.
     pub label: ComponentId,
     /// Whether the agent has room on a drop or a jump. It is tested when first needed.
     pub is_clear: OnceLock<bool>,
@@ -35,7 +35,7 @@ pub(crate) struct DirectedLink {
 pub(crate) struct LinkGraph {
     pub edges: Vec<DirectedLink>,
     pub by_region: FxHashMap<u64, SmallVec<[u32; 2]>>,
-    /// The edges between different components, in the order of their labels.
+    /// The edges between different components, sorted by the component in which they start.
     pub bridges: Vec<u32>,
     /// The edges that cost less than their length.
     pub cheap: Vec<u32>,

@@ -11,11 +11,11 @@ use crate::search::LinkEdge;
 use crate::view::{Place, ViewBuild};
 use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 
-/// The networks that a map keeps, for as many kinds of agent.
+/// The most networks that a map keeps. Each serves one kind of agent.
 const MOST_KEPT: usize = 8;
 
-/// How far a walker that is wider than links were made for may stand back from a link's end: so many
-/// voxels, or this share of their radius.
+/// How far back from a link's end a walker may stand, if it is wider than the links were made for:
+/// a number of voxels, and a share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
 
 /// The navigation layers of drops and jumps.
@@ -30,7 +30,7 @@ pub struct ManualLink {
     pub is_two_way: bool,
     /// In metres.
     pub enter_cost: f32,
-    /// What each metre counts as.
+    /// The cost of each metre of the link.
     pub travel_cost: f32,
     pub layers: u32,
 }
@@ -47,12 +47,13 @@ impl ManualLink {
 
 type Ends = Option<[(Anchor, Place); 2]>;
 
-/// Worked out by the requests that need it, which share each other's work.
+/// A view's links, built on demand. The requests that need the network share the work of building
+/// it.
 pub(crate) struct LinkNetwork {
     build: Weak<ViewBuild>,
     metrics: AgentMetrics,
     generated: Option<Arc<Links>>,
-    /// With where the map lay.
+    /// The manual links, and the map's placement when they were read.
     manual: Option<(Arc<[ManualLink]>, Placement)>,
     ends: Box<[OnceLock<Ends>]>,
     graph: OnceLock<LinkGraph>,
@@ -111,7 +112,7 @@ impl LinkNetworks {
 }
 
 impl LinkNetwork {
-    /// Each link in map space, with what else is known of a manual one.
+    /// Each link in map space. A manual link comes with its settings and the map's placement.
     fn links(&self) -> impl Iterator<Item = (Link, Option<(ManualLink, Placement)>)> + Send {
         let generated = self.generated.as_ref().map_or(&[][..], |links| &links.list);
         let (manual, placement) = self
@@ -175,7 +176,7 @@ impl LinkNetwork {
         Some((anchor, context.grid_place(anchor).await?))
     }
 
-    /// `side` is that of the searched grid's voxels.
+    /// `side` is the side of a voxel of the searched grid.
     fn connect(&self, side: f32) -> LinkGraph {
         let mut graph = LinkGraph::default();
         for ((link, manual), slot) in self.links().zip(&self.ends) {

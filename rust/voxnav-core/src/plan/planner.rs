@@ -11,22 +11,26 @@ use crate::search::{self, Effort, FineOptions, Goal, NoPath, Rate, SearchOptions
 use crate::view::CostField;
 use crate::voxel::{Dimensions, MapPoint, Voxel};
 
-/// Regions are too coarse for short paths, in voxels, so those get a second look…
+/// Regions are too coarse for paths shorter than this, in voxels, so such paths get a second
+/// search.
 const SHORT: f32 = 96.0;
 
-/// …unless they are surely within this factor of the best that the grid allows.
+/// A path that is surely within this factor of the grid's best path needs no second search.
 const GOOD_ENOUGH: f32 = 1.15;
 
-/// The most expansions that the second look spends on single voxels.
+/// The most voxels that the second search expands.
 const SHORT_LOOK_EXPANSIONS: u64 = 2_000;
 
-/// The same for a path that pays for a cost: regions don't show a narrow way round one.
+/// The same limit for a path that crosses a costly area: regions don't show a narrow way round the
+/// area.
 const COSTLY_LOOK_EXPANSIONS: u64 = 20_000;
 
-/// The least that such a look is taken to expand for each region that the first search did.
+/// A low estimate of the voxels that the second search expands, for each region that the first
+/// search expanded.
 const VOXELS_PER_REGION: u64 = 64;
 
-/// From this many voxels inside a cost, such a look would be spent before it had got out.
+/// From this many voxels inside a costly area, the second search would reach its limit before it
+/// got out.
 const DEEP: i32 = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,7 +118,8 @@ impl Planner<'_> {
         let first = match sight.costs {
             None => self.by_regions(start, end, Form::Pulled).await?,
             Some(costs) => {
-                // Costs are settled before any shortcut is taken, so that none can make the path dearer.
+                // Choose the route by cost before taking any shortcut, so that no shortcut can
+                // raise the path's cost.
                 let raw = self.among_costs(costs, start, end).await?;
                 self.shaped(sight, raw, Form::Pulled).await
             }
@@ -131,7 +136,8 @@ impl Planner<'_> {
                     .await;
             }
         }
-        // More crossings mislead a greedy search about as often as they help, so they get one of their own.
+        // Extra crossings mislead a greedy search about as often as they help, so they get a
+        // separate search.
         if !self.context.view.regions().layout().single_crossings
             && let Ok(other) = self.by_crossings(start, end, Form::Pulled, true).await
         {
@@ -140,11 +146,13 @@ impl Planner<'_> {
         Ok(best.path)
     }
 
-    /// A raw path over regions, with a second look if it pays much for costs and that can help.
+    /// A raw path over regions. If costs add much to the path, a second search runs where it can
+    /// help.
     async fn among_costs(&mut self, costs: &CostField, start: Anchor, end: Anchor) -> Planned {
         let sight = self.context.sight;
         let [first_rate, last_rate] = [start, end].map(|end| costs.rate(end.place.voxel));
-        // A search floods all that is cheaper before it enters a cost, so it begins at the dearer end.
+        // A search floods all cheaper space before it enters a costly area, so it begins at the
+        // costlier end.
         let is_reversed = last_rate > first_rate;
         let ends = if is_reversed {
             (end, start)
@@ -189,7 +197,7 @@ impl Planner<'_> {
         let mut options = self.options(self.context.view.dimensions());
         options.most_expansions = options.most_expansions.min(most_expansions);
         if self.context.sight.costs.is_none() {
-            // The bound keeps it small, and at weight 1 it can prune most moves.
+            // The cost bound keeps this search small, and at weight 1 it can prune most moves.
             options.heuristic_weight = 1.0;
         }
         let max_cost = best.cost / GOOD_ENOUGH;
@@ -200,7 +208,8 @@ impl Planner<'_> {
         }
     }
 
-    /// A raw path. Without costs a search can prune most moves, and a shortest path that meets none is the cheapest.
+    /// A raw path. A search that ignores costs can prune most moves, and if its shortest path meets
+    /// no cost, that path is also the cheapest.
     async fn by_all_voxels(&mut self, start: Anchor, end: Anchor) -> Planned {
         let (sight, options) = (
             self.context.sight,

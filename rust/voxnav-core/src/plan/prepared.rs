@@ -77,7 +77,7 @@ impl PreparedMap {
         }
     }
 
-    /// `placement` says where the map is by the time of a cast.
+    /// `placement` gives the map's placement at the time of a cast.
     pub fn sight<'a>(
         &'a self,
         placement: &'a (dyn Fn() -> Placement + Sync),

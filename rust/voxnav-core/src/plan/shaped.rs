@@ -9,7 +9,7 @@ use crate::path::Sight;
 use crate::request::Outcome;
 use crate::voxel::MapPoint;
 
-/// With the index of its start in the path, and in the smoothed path.
+/// A link, with the index of its start in the path and in the smoothed path.
 type IndexedLink = (TakenLink, usize, usize);
 
 pub(crate) struct Stretch {
@@ -19,7 +19,7 @@ pub(crate) struct Stretch {
     pub smoothed: Vec<MapPoint>,
     /// Where corners were before they were pushed from the walls, and after.
     pub pushes: Vec<[MapPoint; 2]>,
-    /// The link that leads on to the next.
+    /// The link that leads to the next stretch.
     pub exit: Option<TakenLink>,
 }
 
@@ -35,11 +35,12 @@ pub(crate) struct TakenLink {
 #[derive(Default)]
 pub(crate) struct ShapedPath(pub SmallVec<[Stretch; 1]>);
 
-/// A stretch, and the index in its path of the last point that can still be got to.
+/// A stretch's index, and the index of the last point in its path that is still reachable.
 pub(crate) type Break = (usize, usize);
 
 impl ShapedPath {
-    /// Where the path ceases to be clear. If only a curve isn't, at its stretch's last leg.
+    /// The first point after which the path is blocked. If only a smoothed path is blocked, this is
+    /// the start of that stretch's last segment.
     pub fn first_break(
         &self,
         sight: &Sight,
@@ -76,7 +77,8 @@ impl ShapedPath {
         )
     }
 
-    /// Keeps the part before a break, if there is one and it is wanted.
+    /// Keeps the part before a break, if `is_wanted` and there is such a part. Otherwise drops the
+    /// path.
     pub fn cut_short(&mut self, (mut stretch, mut point): Break, is_wanted: bool) -> Outcome {
         if point == 0 && stretch > 0 {
             (stretch, point) = (stretch - 1, self.0[stretch - 1].path.len() - 1);
@@ -93,7 +95,8 @@ impl ShapedPath {
         Outcome::Overtaken { has_path }
     }
 
-    /// The stretches as one, and each link with the indices of its start in the path and the smoothed path.
+    /// Joins the stretches into one path and one smoothed path, and gives each link's start index
+    /// in both.
     pub fn joined(self) -> (Vec<MapPoint>, Vec<MapPoint>, Vec<IndexedLink>) {
         let (mut path, mut smoothed, mut exits) = (Vec::new(), Vec::new(), Vec::new());
         for stretch in self.0 {

@@ -1,4 +1,5 @@
-//! Joins any point to the grid: finds a free voxel that it can get to without passing a wall.
+//! Joins any point to the grid: finds a free voxel that is reachable without passing through a
+//! wall.
 
 use glam::Vec3A;
 
@@ -7,8 +8,8 @@ use crate::space::{ON_FLOOR, Snapped};
 use crate::view::{Place, UnsetVoxels};
 use crate::voxel::{MapPoint, NearestFirst, Voxel};
 
-/// Voxel centres this near a point include all those of the box of centres that it is in, and
-/// their neighbours across a face.
+/// The voxel centres within this distance of a point include the eight that surround the point, and
+/// their face neighbours.
 pub(crate) const LINK_REACH: f32 = 2.5;
 
 /// The clearance of a line that need only not pass through anything.
@@ -27,7 +28,7 @@ impl QueryContext<'_> {
             None => self.nearest(point, f32::INFINITY, |_| true).await?,
             Some(anchor) => anchor,
         };
-        // Feet that hang over a ledge are nearer to its floor than to the one below.
+        // Feet that hang over a ledge may be nearer to the ledge's floor than to the floor below.
         if self
             .sight
             .space
@@ -114,12 +115,13 @@ impl QueryContext<'_> {
         limit: f32,
         wanted: impl Fn(Place) -> bool,
     ) -> Option<Anchor> {
-        // The adjusted point lies short of its voxel's centre, so that may be out of reach.
+        // The adjusted point lies short of its voxel's centre, so the centre may be beyond the snap
+        // distance.
         let limit = limit.min(self.metrics.snap_reach + LINK_REACH);
         let mut eye = self.emerge(side, limit).await?;
         if let Some(floors) = self.sight.space.floors() {
-            // From the top of a crate, the floor beside it is seen only from some height. So is that of a ledge
-            // from feet that hang over it.
+            // Raise the eye: from the top of a crate, the floor beside it is visible only from some
+            // height. The same holds for a ledge's floor, from feet that hang over the ledge.
             let is_standing = floors.span_under(eye, 1.5).is_some();
             let raised = MapPoint(
                 eye.0
@@ -150,8 +152,8 @@ impl QueryContext<'_> {
         None
     }
 
-    /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so
-    /// which side of it a point inside that voxel is on is a question for the bake's facets.
+    /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so the
+    /// bake's facets decide which side of the wall a point in that voxel is on.
     async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
         let map = self.sight.map;
         let inside = |Voxel(at): Voxel| {

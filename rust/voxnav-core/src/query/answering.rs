@@ -21,9 +21,11 @@ impl Request {
         answer.unwrap_or_else(Answer::from)
     }
 
-    /// The same answer, a few steps at a time. It waits for a first bake that is under way.
+    /// A task that gives the same answer as [`Self::answer_now`], a few steps at a time. It waits
+    /// for a first bake that is under way.
     pub fn into_task(self, nav_map: NavMap) -> Task<Answer> {
-        // Taken now, so that the ends move with the level if that moves before the first step.
+        // Prepare now, so that the ends move with the level if the level moves before the first
+        // step.
         let prepared = (nav_map.kind() == MapKind::Voxels).then(|| self.prepared(&nav_map));
         Task::new(async move |counter| {
             let answer = async {

@@ -1,4 +1,5 @@
-//! Checks the way into the map for a start that is outside it. No map knows that way, so physics is asked.
+//! Checks the segment into the map from a start that is outside it. No map covers that segment, so
+//! a physics cast tests it.
 
 use glam::Vec3;
 

@@ -14,10 +14,11 @@ use crate::space::{Purpose, Sky, Space, Sweep};
 use crate::terrain::{self, Airspace, Corner, DilatedGrid, MAX_REACH, Terrain};
 use crate::voxel::{MapPoint, Voxel, WorldPoint};
 
-/// Kept beyond the radius, and for rounding above the flight height: this share of a cell, up to so many metres.
+/// The margin beyond the radius, and above the flight height for rounding: a share of a cell, and
+/// an upper limit in metres.
 const MARGIN: (f32, f32) = (0.02, 0.1);
 
-/// An end that is this little too low, in metres, is left where it is.
+/// An end that is too low by less than this, in metres, is not moved.
 const ROUNDING: f32 = 1e-3;
 
 /// The searches that may be spread over frames, when the grid keeps changing across the path.
@@ -53,7 +54,7 @@ impl FlightContext<'_> {
     }
 }
 
-/// In the grid's space.
+/// A path in the grid's space.
 #[derive(Default)]
 struct Flight {
     path: Vec<MapPoint>,
@@ -62,7 +63,8 @@ struct Flight {
 }
 
 impl Request {
-    /// It waits for a first bake, unless it is immediate.
+    /// Answers the request over the height grid. Waits for a first bake, unless the request is
+    /// immediate.
     pub(crate) async fn fly(
         &self,
         nav_map: &NavMap,
@@ -87,7 +89,7 @@ impl Request {
             counter.leave_main_thread();
             on = now;
         }
-        // The last try doesn't pause, so that nothing can overtake it.
+        // The last attempt doesn't pause, so the grid can't change during it.
         counter.go_to_main_thread().await;
         let (now, placed) = nav_map.terrain().map_err(Outcome::NoMap)?;
         let (answer, flight) = exec::finish(async |counter| {
@@ -177,7 +179,8 @@ impl Request {
             let reach = sky.air.radius + self.settings.max_snap_distance;
             match dilated_grid.nearest(at, sky.air.radius, reach, |label| label != 0) {
                 Some(open) => at = open,
-                // It stays over its closed cell, so the path ends at the closest point that can be reached.
+                // The target stays over its closed cell, so the path ends at the closest reachable
+                // point.
                 None if end == End::Target && self.settings.accept_incomplete_path => {
                     answer.outcome = Outcome::CutOff { gap: None };
                 }
@@ -293,7 +296,8 @@ impl Request {
         })
     }
 
-    /// Puts a flight into the world. The grid has moved from the first placement to the second meanwhile.
+    /// Converts a flight to world space. The grid has moved from the first placement to the second
+    /// during the search.
     fn land(
         &self,
         mut answer: Answer,
@@ -350,7 +354,7 @@ impl Request {
 }
 
 impl FlightContext<'_> {
-    /// The point over `at` that is nearest a height, and high enough.
+    /// The point over `at` that is nearest to `height`, but not below the clearance.
     fn raised(&self, at: Vec2, height: f32) -> Vec3 {
         let lowest = self.air.ground(at, at) + self.clearance;
         at.extend(if height >= lowest - ROUNDING {

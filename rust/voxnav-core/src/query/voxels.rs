@@ -1,4 +1,4 @@
-//! Answers a request on a voxel map, and searches again when changes overtake the path.
+//! Answers a request on a voxel map, and searches again when a change invalidates the path.
 
 use crate::exec::StepCounter;
 use crate::navmap::NavMap;
@@ -62,7 +62,7 @@ impl Request {
                 let blocked_leg = (!is_same || has_new_links)
                     .then(|| shaped.first_break(&now.sight(&here, counter), is_gone))
                     .flatten();
-                // An opening may have been made. That is worth one more search, but not a chase.
+                // A change may have opened a passage. That is worth one more search, but no more.
                 answer.is_outdated =
                     (!is_same || has_new_links) && answer.outcome != Outcome::Found;
                 if let Some(leg) = blocked_leg.filter(|_| attempt == ATTEMPTS) {
@@ -79,14 +79,14 @@ impl Request {
             }
             counter.leave_main_thread();
             (on, attempt) = (now, (attempt + 1).min(ATTEMPTS));
-            // The slowest search is the likeliest to be overtaken again.
+            // The exact search is slowest, so a change is most likely to invalidate it again.
             if attempt == ATTEMPTS && self.settings.grid_type == GridType::Normal {
                 self.settings.grid_type = GridType::Hybrid;
             }
         }
     }
 
-    /// All of the answer but its path, which comes in map space.
+    /// Returns the answer without a path, and the path in map space.
     pub(super) async fn search(
         &self,
         nav_map: &NavMap,

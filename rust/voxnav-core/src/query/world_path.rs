@@ -1,4 +1,4 @@
-//! Converts a path from map space to the world, and prices its waypoints.
+//! Converts a path from map space to world space, and computes the cost at each waypoint.
 
 use crate::map::Placement;
 use crate::path;
@@ -7,7 +7,7 @@ use crate::request::{AgentType, Answer, GridType, Outcome, PathLink, Request, Wa
 use crate::voxel::MapPoint;
 
 impl Answer {
-    /// Adds a path that was searched `on` a map, which lies where `now` says.
+    /// Adds a path that was searched `on` a map. `now` is the map's current placement.
     pub(crate) fn with_path(
         mut self,
         shaped: ShapedPath,
@@ -32,7 +32,8 @@ impl Answer {
                 *point = path::surface_below(&on.map, *point, now.down()).unwrap_or(*point);
             }
         }
-        // The trip through map space rounds, and an end that wasn't moved is promised exactly.
+        // Converting to map space and back rounds, but an end that wasn't moved must be returned
+        // exactly.
         let is_unmoved = on.placement == *now && !is_floored;
         let exact_start = (is_unmoved && !self.start_adjusted).then_some(request.from);
         let exact_end = (is_unmoved && !self.target_adjusted && self.outcome == Outcome::Found)

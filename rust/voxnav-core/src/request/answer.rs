@@ -21,21 +21,21 @@ pub struct Clamp {
 pub struct Waypoint {
     pub position: WorldPoint,
     pub voxel: Voxel,
-    /// Whether the search took the space round it as one wholly free cell.
+    /// Whether the search treated the space round the point as one wholly free cell.
     pub is_coarse: bool,
-    /// The cost of the path up to it, in metres.
+    /// The cost of the path up to this point, in metres.
     pub cost: f32,
 }
 
 /// A link that a path takes, from one of its points to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PathLink {
-    /// Of its start in the path.
+    /// The index of the link's start in the path.
     pub index: usize,
-    /// The same in the smoothed path, if there is one.
+    /// The index of the link's start in the smoothed path, if there is one.
     pub smoothed_index: usize,
     pub kind: LinkKind,
-    /// Of a manual link.
+    /// The owner of a manual link.
     pub owner: Option<Owner>,
 }
 
@@ -49,15 +49,15 @@ pub struct Answer {
     pub links: Vec<PathLink>,
     /// Where corners were before they were pushed from the walls, and after.
     pub pushes: Vec<[WorldPoint; 2]>,
-    /// Of `path`, in metres.
+    /// The length of `path`, in metres.
     pub length: f32,
     pub start_adjusted: bool,
     pub target_adjusted: bool,
     pub clamps: SmallVec<[Clamp; 2]>,
     pub effort: Effort,
-    /// Every step of the search: expansions, tests of sight, and looks for a free voxel.
+    /// Every step of the search: expansions, line-of-sight tests, and voxels tried in snapping.
     pub steps: u64,
-    /// It falls short of the target, and the map has changed since it was searched.
+    /// Whether the path falls short of the target, and the map has changed since the search.
     pub is_outdated: bool,
 }
 

@@ -9,7 +9,7 @@ use super::{AgentType, Settings};
 pub struct BodySize {
     pub agent_type: AgentType,
     pub radius: f32,
-    /// A flyer's is its diameter.
+    /// A flyer's height is its diameter.
     pub height: f32,
 }
 

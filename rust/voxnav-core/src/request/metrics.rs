@@ -23,13 +23,13 @@ pub(crate) struct AgentMetrics {
     pub clearance: f32,
     /// How far a blocked end may be moved.
     pub snap_reach: f32,
-    /// The navigation layers of the links that it takes.
+    /// The navigation layers of the links that the agent takes.
     pub layers: u32,
     pub is_on_cells: bool,
 }
 
 impl AgentMetrics {
-    /// Whether both give every point the same anchor.
+    /// Whether both metrics snap every point to the same anchor.
     pub fn snaps_like(&self, other: &Self) -> bool {
         let key = |metrics: &Self| {
             (

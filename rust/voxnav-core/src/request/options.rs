@@ -16,7 +16,7 @@ pub struct Request {
 pub struct Options {
     pub search: Settings,
     pub task: TaskOptions,
-    /// Comes back with the answer, to tell it from others.
+    /// Returned with the answer, to identify the request.
     pub id: String,
     /// Whether the receiver should warn of ends that were clamped into the map.
     pub clamp_warnings: bool,

@@ -67,7 +67,7 @@ impl WallSearch<'_> {
         }
         if !self.is_clear(at) {
             let voxel = self.nearest(at, |_| true)?;
-            // A centre inside a solid has no side to keep to. The agent's path leads out.
+            // A centre inside a solid has no side to stay on. The agent's path leads it out.
             self.probe.clearance =
                 Some(self.away(voxel).length()).filter(|gap| *gap > WALL_TOLERANCE)?;
             if self.is_approached(voxel, step, 1e-4) {
@@ -94,7 +94,7 @@ impl WallSearch<'_> {
             .is_clear(self.probe.at, end, self.probe.clearance - WALL_TOLERANCE)
     }
 
-    /// The nearest of the wanted voxels round the way to `end`.
+    /// The nearest voxel that passes `is_wanted`, round the segment to `end`.
     fn nearest(&self, end: MapPoint, is_wanted: impl Fn(Voxel) -> bool) -> Option<Voxel> {
         let (mut least, mut nearest) = (f32::INFINITY, None);
         let reach = Vec3A::splat(self.probe.clearance);

@@ -5,21 +5,21 @@ use glam::{Vec2, Vec3Swizzles};
 use crate::floor::Floors;
 use crate::voxel::MapPoint;
 
-/// How far a leg may be above or below a floor that has no steps, in voxels.
+/// How far a segment may be above or below a floor that has no steps, in voxels.
 const TOLERANCE: f32 = 0.2;
 
-/// The floor under the way through one column.
+/// The floor under the path in one column.
 #[derive(Clone, Copy)]
 struct Sample {
     along: f32,
     point: MapPoint,
-    /// The step from the sample before, beyond what the slope explains.
+    /// The change of height since the previous sample, beyond what the slope explains.
     step: f32,
     slack: f32,
 }
 
 /// Adds the points after `from` up to `to`, which are both on the floor. Within `radius` of a step,
-/// a leg may leave the floor by that step's height: it runs straight up a flight of stairs.
+/// a segment may leave the floor by that step's height: it runs straight up a flight of stairs.
 pub fn drape(
     floors: &Floors,
     (from, to): (MapPoint, MapPoint),
@@ -67,8 +67,8 @@ pub fn drape(
     path.push(to);
 }
 
-/// Keeps the sample that is farthest beyond its slack from the line between two ends, each a
-/// distance and a height, and so on to both sides of it.
+/// Douglas-Peucker simplification: keeps the sample that most exceeds its tolerance from the line
+/// between two ends, and recurses on both sides. Each end is a distance and a height.
 fn simplify(
     mut samples: &[Sample],
     mut first: (f32, f32),

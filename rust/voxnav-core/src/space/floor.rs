@@ -32,7 +32,8 @@ impl Space for Floors {
         };
         let line = (from.0.xz(), to.0.xz());
         let end = match purpose {
-            // Nothing holds a body back from a ledge, or from a wall's voxels, so it is often too near one.
+            // Physics doesn't keep a body from a ledge or from a wall's voxels, so a body often
+            // starts too near them.
             Purpose::Move => self.sweep_away(span, line, clearance),
             _ => self.sweep(span, line, clearance.max(0.0)),
         };
@@ -82,7 +83,7 @@ impl Space for Floors {
         Some(self.map().dimensions())
     }
 
-    /// The floors know of no hazard beyond a path's margin, whatever the reach.
+    /// Ignores the reach: the floors record no hazard beyond a path's margin.
     fn nearest_obstacle(&self, point: MapPoint, _: f32) -> Option<Vec3A> {
         if self.open_point(point).is_some() {
             return None;

@@ -9,7 +9,7 @@ use crate::voxel::{Dimensions, MapPoint, Voxel};
 /// The rounding that avoidance allows for at a wall, in voxels.
 pub const WALL_TOLERANCE: f32 = 0.01;
 
-/// What an agent keeps between itself and the map. All but the last are less than a path's own margin, so
+/// The gap that an agent keeps from obstacles. All but `Wide` are less than a path's own margin, so
 /// that rounding never stops an agent that is on its path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Margin {
@@ -28,11 +28,12 @@ pub enum Margin {
 /// Why a straight line is tested. It decides how ends that are not quite valid are treated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// A leg of a path. Both ends must be valid places.
+    /// A segment of a path. Both ends must be valid positions.
     Path,
     /// A move from where a body is. It may start too near a wall or too low, but must get no nearer.
     Move,
-    /// A follower's aim. Where the map has no place for the start, every way is a way out.
+    /// A move to a follower's aim point. If the start is no valid position on the map, any move is
+    /// allowed, to let the body out.
     Aim,
     /// As `Aim`, but only the horizontal position of a walker's end counts.
     Brake,
@@ -63,7 +64,8 @@ pub struct Snapped {
 pub struct WallProbe {
     pub at: MapPoint,
     pub radius: f32,
-    /// For a body that is too near a wall already, it shrinks to how near.
+    /// The clearance to keep. For a body that is already too near a wall, it shrinks to the current
+    /// distance.
     pub clearance: f32,
 }
 
@@ -113,7 +115,7 @@ pub trait Space: Send + Sync {
         false
     }
 
-    /// How far a point is beyond the border, along the axis on which that is most. Inside, it is negative.
+    /// How far a point is beyond the border, on the axis where it is farthest. Negative inside.
     fn overshoot(&self, MapPoint(at): MapPoint) -> f32 {
         self.volume().map_or(f32::NEG_INFINITY, |volume| {
             (-at).max(at - volume.size().as_vec3a()).max_element()
@@ -135,17 +137,17 @@ pub trait Space: Send + Sync {
         to
     }
 
-    /// Whether a body needn't follow the ground up or down on a straight way.
+    /// Whether a body can go straight without following the ground up or down.
     fn is_level(&self, _from: MapPoint, _to: MapPoint) -> bool {
         true
     }
 
-    /// Appends the points of one leg after its first, with any that keep it on the ground.
+    /// Appends the points of one segment after its first, with any that keep it on the ground.
     fn shape_leg(&self, _from: MapPoint, to: MapPoint, _radius: f32, path: &mut Vec<MapPoint>) {
         path.push(to);
     }
 
-    /// The mean cost of a unit of length along a leg.
+    /// The mean cost of a unit of length along a segment.
     fn mean_rate(&self, costs: &CostField, from: MapPoint, to: MapPoint) -> f32 {
         costs.mean_rate(from, to)
     }

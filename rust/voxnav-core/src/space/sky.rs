@@ -32,7 +32,8 @@ impl Space for Sky {
         }
     }
 
-    /// A step that leads too near the ground must first stop sinking, and then stop going on.
+    /// For a step that leads too near the ground: a descending step hits a horizontal wall, and any
+    /// other step a vertical wall.
     fn wall_ahead(&self, probe: &mut WallProbe, step: Vec3A) -> Option<Wall> {
         let away = match step.y < -1.5e-4 {
             true => Vec3A::Y,

@@ -17,7 +17,8 @@ pub(super) struct Round {
 pub(super) struct AgentLists {
     /// The agents that have a target.
     pub searching: Round,
-    /// Those of them that have no running driver. A driven agent is followed when it is steered.
+    /// The agents that have a target and no running driver. A driven agent's progress is updated
+    /// when it is steered.
     pub following: Round,
     /// The agents that have a running driver, or avoid.
     pub steered: Vec<AgentKey>,

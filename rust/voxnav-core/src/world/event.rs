@@ -11,7 +11,7 @@ use crate::bake::TooLarge;
 use crate::exec::Usage;
 use crate::request::{Answer, Options};
 
-/// The answer to a request, with what the request was.
+/// The answer to a request, with the request's details.
 pub struct Reply {
     pub answer: Answer,
     pub usage: Usage,

@@ -32,13 +32,15 @@ pub enum TargetNode {
 ///
 /// The provided methods are right for bodies that have no shapes and no physics.
 pub trait Host {
-    /// `anchor` is the agent's position in its body's own space, if the body has shapes. `None` if the agent is nowhere.
+    /// `anchor` is the agent's position in its body's own space, if the body has shapes. `None` if
+    /// the agent has no position.
     fn pose(&mut self, agent: AgentKey, anchor: Option<Vec3>) -> Option<Pose>;
 
     /// The agent's own options, or else the default ones of `map`.
     fn options(&mut self, agent: AgentKey, map: Option<MapKey>) -> Options;
 
-    /// For an agent that has a driver, and is at `position`. `None` if its body can't be moved now.
+    /// The state of the body of a driven agent at `position`. `None` if the body can't be moved
+    /// now.
     fn body_state(&mut self, agent: AgentKey, position: Vec3) -> Option<BodyState>;
 
     /// Measures the body's collision shapes.
@@ -51,7 +53,7 @@ pub trait Host {
         TargetNode::Absent
     }
 
-    /// The agent, if any, that belongs to the node which this one follows.
+    /// The agent, if any, that belongs to the node which `agent` follows.
     fn target_agent(&mut self, _agent: AgentKey) -> Option<Owner> {
         None
     }

@@ -1,4 +1,4 @@
-//! The names by which a host refers to what a world owns.
+//! The keys by which a host refers to what a world owns.
 
 slotmap::new_key_type! {
     pub struct MapKey;

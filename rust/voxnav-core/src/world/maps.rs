@@ -29,7 +29,7 @@ impl Coverage {
     }
 }
 
-/// What the choice of a map goes by.
+/// The facts by which a map is chosen for a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MapInfo {
     /// A map that is in no scene serves only the requests that name it.
@@ -44,7 +44,7 @@ struct MapEntry {
     info: MapInfo,
     /// The order in which the maps were added, which breaks ties.
     serial: u64,
-    /// The revision of the links that the map was last given, and the scene that they were of.
+    /// The revision of the links that the map was last given, and their scene.
     links: Option<(u64, Option<SceneId>)>,
 }
 
@@ -91,8 +91,9 @@ impl Maps {
             .is_some_and(|entry| entry.distance(point) < 1e-3)
     }
 
-    /// The map of a scene that suits a request best. One that has a bake or will have comes first, then the one
-    /// nearest the start, and then the one nearest the target. Voxels win a tie.
+    /// The best map of a scene for a request. Maps are ranked by whether they have or expect a
+    /// bake, then by distance from the start, then by distance from the target. A voxel map wins a
+    /// tie.
     pub fn best_for(&self, scene: SceneId, from: Vec3, to: Vec3) -> Option<MapKey> {
         // Distances are not negative, so their bits sort as they do.
         let rank = |entry: &MapEntry| {

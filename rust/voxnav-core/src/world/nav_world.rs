@@ -83,7 +83,7 @@ impl NavWorld {
         self.shared.size_revision = revision;
     }
 
-    /// Begins a search. Whatever becomes of it, one [`Event::Answered`] follows in a later phase.
+    /// Begins a search. However it ends, exactly one [`Event::Answered`] follows in a later phase.
     pub fn request_path(
         &mut self,
         map: Option<MapKey>,

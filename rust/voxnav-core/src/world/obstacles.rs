@@ -13,7 +13,7 @@ use crate::map::Owner;
 #[derive(Clone)]
 pub struct ObstacleState {
     pub scene: SceneId,
-    /// Give the same `Arc` for as long as the shapes stay the same.
+    /// Pass the same `Arc` for as long as the shapes stay the same.
     pub shapes: Arc<ObstacleShapes>,
     pub params: ObstacleParams,
     pub world_from_obstacle: DAffine3,

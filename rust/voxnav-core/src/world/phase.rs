@@ -127,8 +127,8 @@ pub(super) struct Crowd {
 #[derive(Default)]
 pub(super) struct Planned {
     pub crowds: Vec<Crowd>,
-    /// Of the driven agents that avoid.
+    /// The plans of the driven agents that use avoidance.
     pub plans: Vec<(AgentKey, Plan)>,
-    /// Of those that do not.
+    /// The moves of the driven agents that don't use avoidance.
     pub moves: Vec<Event>,
 }

@@ -11,10 +11,11 @@ use crate::exec::{Budget, Clock, Finished, Limits, Scheduler, Task, Ticket, Usag
 use crate::request::{Answer, MOST_REQUESTS, NoMap, Options, Outcome, Request};
 use crate::voxel::WorldPoint;
 
-/// The steps that searches for new destinations may take at once in any frame: under a millisecond.
+/// The steps that immediate searches for new destinations may always take in a frame. They take
+/// under a millisecond.
 const SURE_STEPS: u64 = 4096;
 
-/// What setting a search up takes, counted as steps.
+/// The cost of setting up a search, in steps.
 const STEPS_PER_REQUEST: u64 = 128;
 
 /// How searches are run.
@@ -140,7 +141,7 @@ impl Requests {
         self.active_count() >= MOST_REQUESTS
     }
 
-    /// Whether this frame has time left for a search ahead of its turn.
+    /// Whether this frame has time left for an immediate search.
     pub(super) fn can_run_now(&self) -> bool {
         !self.controls.is_halted
             && !self.is_full()
@@ -148,7 +149,8 @@ impl Requests {
                 || self.budget.time_ahead().is_none_or(|time| !time.is_zero()))
     }
 
-    /// What is left of the steps that new destinations get however short frames are. A set time limit is kept to.
+    /// What is left of the steps that new destinations get even in a short frame. An explicit time
+    /// limit overrides them.
     fn spare_steps(&self) -> u64 {
         match self.controls.limits.time {
             None => SURE_STEPS.saturating_sub(self.immediate_steps),
@@ -181,7 +183,8 @@ impl Requests {
         self.finish(finished?)
     }
 
-    /// Ends the budget's frame, and gives the time for the next one: `None` if there is no limit.
+    /// Ends the budget's frame, and returns the time for the next frame. `None` if there is no
+    /// limit.
     pub(super) fn begin_budget(&mut self, now: Duration) -> Option<Duration> {
         self.immediate_steps = 0;
         self.budget.begin_frame(now, self.controls.limits)

@@ -24,6 +24,6 @@ pub(super) struct Shared {
     pub events: Vec<Event>,
     /// Events of calls that must emit nothing. The next phase hands them over.
     pub deferred: Vec<Event>,
-    /// Empty between uses. It saves an allocation.
+    /// A reused buffer, empty between uses.
     pub path_events: Vec<PathEvent>,
 }

@@ -7,7 +7,7 @@ use super::phase::{Crowd, Run, Stage};
 use super::{Activity, AgentEvent, AgentKey, Event, Host, NavWorld, Phase};
 use crate::agent;
 
-/// Agents between looks at the clock.
+/// The number of agents between reads of the clock.
 const STRIDE: usize = 16;
 
 /// Frames after which the cached surroundings are dropped, so that unused ones hold no old map for long.
@@ -38,7 +38,7 @@ impl NavWorld {
         self.run = Run::new(phase, seconds, began, time);
     }
 
-    /// Runs the phase until there are events, and returns true, or to its end, and returns false.
+    /// Runs the phase until there are events or the phase ends. Returns whether there are events.
     pub fn step(&mut self, host: &mut dyn Host) -> bool {
         while !self.has_events()
             && let [stage, rest @ ..] = self.run.stages
@@ -83,8 +83,8 @@ impl NavWorld {
         Status::Done
     }
 
-    /// The next agent of a round. If the deadline passes first, the round ends, and its
-    /// cursor moves to where the next one should begin.
+    /// The next agent of a round. If the deadline has passed, the round ends, and its cursor moves
+    /// to where the next round should begin.
     #[inline]
     fn next_in_round(
         &mut self,
@@ -141,7 +141,7 @@ impl NavWorld {
         else {
             return Status::Done;
         };
-        // The lists are not in use, and needn't be made again after each answer.
+        // This stage doesn't use the agent lists, so don't rebuild them after each answer.
         self.run.visited = 1;
         let event = match ended.agent {
             None => Some(Event::Answered(ended.key, ended.reply)),
@@ -157,7 +157,7 @@ impl NavWorld {
         Status::Interrupted
     }
 
-    /// When time is short the agents take turns. One that is polled is brought up to date in any case.
+    /// When time is short, the agents take turns. A polled agent is always brought up to date.
     fn follow_paths(&mut self, host: &mut dyn Host) -> Status {
         let (seconds, deadline) = (
             self.run.seconds,
@@ -177,7 +177,7 @@ impl NavWorld {
         Status::Done
     }
 
-    /// Reads each body once, has its driver plan, and notes what it asks of avoidance.
+    /// Reads each body once, runs its driver's planning, and collects its input to avoidance.
     fn plan(&mut self, host: &mut dyn Host) -> Status {
         let seconds = self.run.seconds;
         loop {
@@ -242,7 +242,8 @@ impl NavWorld {
         }
     }
 
-    /// Only the solving is charged. Moving bodies is the game's work, and must not starve the searches.
+    /// Only the solver's time counts against the budget. Moving bodies is the game's work, and must
+    /// not starve the searches.
     fn avoid(&mut self, host: &mut dyn Host) {
         let shared = &mut self.shared;
         self.planned.crowds.retain(|crowd| !crowd.keys.is_empty());

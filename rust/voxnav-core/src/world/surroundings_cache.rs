@@ -15,7 +15,7 @@ type Key = (Option<MapKey>, [u32; 2], bool, bool);
 pub(super) struct SurroundingsCache {
     pub all: Vec<Arc<Surroundings>>,
     indices: FxHashMap<Key, usize>,
-    /// The last one that was looked up. A crowd's agents mostly ask for the same.
+    /// The last lookup. The agents of a crowd mostly use the same key.
     last: Option<(Key, usize)>,
 }
 
@@ -60,7 +60,7 @@ impl SurroundingsCache {
         index
     }
 
-    /// Lets go of the snapshots that no agent may need any more.
+    /// Drops all snapshots, so that unused ones are freed.
     pub fn clear(&mut self) {
         *self = Self::default();
     }

@@ -11,7 +11,8 @@ use crate::bake::{Bounds, Collider, Resolution, Shape, TooLarge};
 use crate::map::{Effect, Obstacle, Owner, Placement, Revision};
 use crate::navmap::NavMap;
 
-/// A trail is filled in between two looks in at most this many steps. A longer move is a jump.
+/// The most steps in which a trail is filled in between two updates. A longer move counts as a
+/// teleport.
 const TRAIL_STEPS: f64 = 64.0;
 /// Less movement than this, in voxels, is rounding.
 const NOISE: f64 = 0.01;
@@ -48,7 +49,7 @@ impl ObstacleShapes {
         })
     }
 
-    /// The box round it, if it has one.
+    /// Replaces the shapes with their bounding box, if they have one.
     pub fn boxed(self) -> Self {
         let Some(bounds) = self.bounds else {
             return self;
@@ -60,7 +61,7 @@ impl ObstacleShapes {
         )])
     }
 
-    /// The farthest that any part of it is from one pose to another.
+    /// The farthest that any part of the obstacle moves between two poses.
     fn distance(&self, a: DAffine3, b: DAffine3) -> f64 {
         let unit = Bounds::new(glam::DVec3::NEG_ONE, glam::DVec3::ONE);
         let corners = (0..8).map(|index| self.bounds.unwrap_or(unit).corner(index));
@@ -75,22 +76,24 @@ impl ObstacleShapes {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ObstacleParams {
     pub effect: Effect,
-    /// How far any part of it may move, while it keeps moving, before it is drawn again. In metres.
+    /// How far any part of a moving obstacle may move before the obstacle is drawn again, in
+    /// metres.
     pub move_threshold: f64,
-    /// If set, it is on the map only after it has not moved for this many seconds.
+    /// If set, the obstacle is on the map only after it has been still for this many seconds.
     pub time_to_stationary: Option<f64>,
 }
 
-/// Poses take an obstacle's own space to map space. Dropping it takes the obstacle off the map.
+/// A pose is a transform from the obstacle's own space to map space. Dropping the tracker takes the
+/// obstacle off the map.
 pub(super) struct ObstacleTracker {
     nav_map: NavMap,
     owner: Owner,
     bake: Option<Revision>,
-    /// Where it last counted as having moved to, and for how many seconds it has been near there.
+    /// The pose after the last move beyond the threshold, and the seconds since that move.
     anchor: Option<(DAffine3, f64)>,
-    /// Where it was when time last passed, and whether it had moved in that tick.
+    /// The pose in the last tick, and whether the obstacle moved in that tick.
     last_tick: Option<(DAffine3, bool)>,
-    /// Where it is drawn, and how far from there it may be, in voxels.
+    /// The pose that is drawn, and how far the obstacle may move from it, in voxels.
     drawn: Option<(DAffine3, f64)>,
     is_stale: bool,
 }
@@ -114,12 +117,12 @@ impl ObstacleTracker {
         }
     }
 
-    /// Has it drawn again, as its outline or its effect has changed.
+    /// Marks the obstacle to be drawn again, because its shapes or its effect have changed.
     pub fn invalidate(&mut self) {
         self.is_stale = true;
     }
 
-    /// Says where it is now, and how much time has passed, if any.
+    /// Updates the obstacle's pose after `seconds`, which may be 0, and draws it again if needed.
     pub fn follow(
         &mut self,
         shapes: &ObstacleShapes,
@@ -143,7 +146,8 @@ impl ObstacleTracker {
         } else {
             *still_for += seconds;
         }
-        // One step is a nudge or a teleport. It is under way from the second on.
+        // A move in one tick is a nudge or a teleport. The obstacle counts as moving from the
+        // second tick on.
         let (last, was_moving) = self.last_tick.unwrap_or((pose, false));
         let has_stepped = shapes.distance(last, pose) > NOISE;
         let is_under_way = was_moving && (has_stepped || seconds == 0.0);
@@ -163,7 +167,7 @@ impl ObstacleTracker {
             return Ok(());
         }
         let is_solid = params.effect.value == 1.0;
-        // A trail would keep the margin for good.
+        // A trail gets no margin, as the margin would stay on the map.
         let slack = if is_under_way && !(is_solid && params.effect.leaves_trail) {
             threshold.min(MAX_MARGIN)
         } else {
@@ -200,7 +204,7 @@ impl ObstacleTracker {
 
     fn erase(&mut self) {
         if self.drawn.take().is_some() {
-            // Only an obstacle that is placed can be refused.
+            // Removing an obstacle is never refused.
             let _ = self.nav_map.place(self.owner, None);
         }
     }

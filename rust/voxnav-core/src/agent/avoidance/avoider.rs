@@ -4,8 +4,8 @@ use glam::{Vec3, Vec3A};
 
 use crate::request::BodySize;
 
-/// How much of the velocity that an agent wants, but lacks, others reckon with. With none, agents
-/// that stand still would never make way for one that they have brought to a halt.
+/// The weight of an agent's preferred velocity in the velocity that others expect of it. At 0,
+/// standing agents would never make way for an agent that they have stopped.
 const PREFERRED_WEIGHT: f32 = 0.05;
 
 /// How one agent avoids others. The defaults are NavigationAgent3D's.
@@ -18,7 +18,7 @@ pub struct AvoidanceParams {
     pub time_horizon: f32,
     pub layers: u32,
     pub mask: u32,
-    /// It doesn't give way to agents whose priority is lower.
+    /// The agent doesn't give way to agents with a lower priority.
     pub priority: f32,
 }
 
@@ -43,17 +43,17 @@ pub struct Avoider {
     /// A walker counts as an upright cylinder. It avoids in the horizontal plane, among the agents whose heights
     /// overlap its own, and keeps its vertical velocity.
     pub size: BodySize,
-    /// What it has now.
+    /// The current velocity.
     pub velocity: Vec3,
     pub wanted: Vec3,
-    /// The velocity at which it was seen to move in the last tick. A script may not do as it is told.
+    /// The velocity measured over the last tick. A script may ignore the safe velocity.
     pub observed: Vec3,
-    /// The speed to which its driver will cut the safe velocity, or infinity.
+    /// The speed to which the agent's driver will limit the safe velocity, or infinity.
     pub top_speed: f32,
-    /// Once it is held up it waits, and doesn't press others to make way.
+    /// Whether the agent waits when it is held up, instead of pressing others to make way.
     pub is_patient: bool,
     pub params: AvoidanceParams,
-    /// The map to keep off, as an index into those that are given with it.
+    /// The map whose walls to avoid, as an index into the maps that `avoid` is given.
     pub map: Option<usize>,
 }
 
@@ -68,7 +68,7 @@ impl Avoider {
                     < self.half_height() + other.half_height())
     }
 
-    /// The velocity that it and its neighbours plan round.
+    /// The velocity that this agent and its neighbours assume it will have.
     #[inline]
     pub(super) fn expected(&self) -> Vec3A {
         let wanted = Vec3A::from(self.wanted).clamp_length_max(self.params.max_speed);
@@ -87,7 +87,7 @@ impl Avoider {
         self.size.height / 2.0
     }
 
-    /// 1 on the axes along which it avoids, and 0 on the other.
+    /// 1 on each axis along which the agent avoids, and otherwise 0.
     #[inline]
     pub(super) fn freedom(&self) -> Vec3A {
         self.size.freedom().into()

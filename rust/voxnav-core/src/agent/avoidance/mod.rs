@@ -1,9 +1,9 @@
 //! Reciprocal avoidance (ORCA) that knows the map.
 //!
-//! Each neighbour and each wall rules out a half-space of velocities, and an agent takes the allowed
-//! velocity nearest the one that it wants. In a crush none may be allowed. Then looking ahead gives
-//! way, but not the firm limits: no wall is approached too fast, and no neighbour is run into within
-//! the tick. Standing still always keeps those.
+//! Each neighbour and each wall rules out a half-space of velocities, and an agent takes the
+//! allowed velocity nearest its preferred velocity. In a dense crowd, no velocity may be allowed.
+//! The look-ahead limits are then relaxed, but two hard limits stay: don't approach a wall too
+//! fast, and don't hit a neighbour within this tick. Standing still always satisfies both.
 
 mod avoider;
 mod neighbours;

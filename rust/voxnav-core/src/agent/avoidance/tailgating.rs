@@ -1,16 +1,16 @@
-//! Lets an agent follow closely behind one that moves away, and still never run into it.
+//! Lets an agent follow closely behind a neighbour that moves away, without ever hitting it.
 //!
-//! A contact limit keeps an agent to its share of the gap, in case the neighbour stands still. That alone would
-//! slow a dense crowd to a crawl. So an agent is also allowed the speed at which the neighbour moved away in the
-//! last tick. Once all velocities are known, an agent that counted on more than it got is slowed down. That may slow
-//! the one behind it in turn.
+//! A contact limit keeps an agent to its share of the gap, in case the neighbour stands still. That
+//! alone would slow a dense crowd to a crawl. So an agent may add the speed at which the neighbour
+//! moved away in the last tick. Once all velocities are known, an agent whose neighbour is slower
+//! than expected is slowed down. That may slow the agent behind it in turn.
 
 use glam::Vec3A;
 
 use super::Avoider;
 
-/// Rounds in which agents are slowed only as much as needed. After those, one that is still too fast keeps to its
-/// share of the gap, so the rounds always end.
+/// The number of rounds in which agents are slowed only as much as needed. After that, an agent
+/// that is still too fast is limited to its share of the gap, so the rounds always end.
 const GENTLE_ROUNDS: usize = 12;
 
 /// In metres a second.
@@ -23,7 +23,7 @@ pub(super) struct Tailgater {
     pub leader: usize,
     /// A unit vector from the agent to the leader.
     pub toward: Vec3A,
-    /// The speed along that which uses up the agent's share of the gap in one tick.
+    /// The speed along `toward` that uses up the agent's share of the gap in one tick.
     pub gap_speed: f32,
 }
 

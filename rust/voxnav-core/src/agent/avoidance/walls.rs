@@ -33,7 +33,7 @@ impl<'a> Walls<'a> {
         }
     }
 
-    /// A limit that rules out this velocity, unless it is safe.
+    /// The half-space that rules out this velocity, or `None` if the velocity is safe.
     pub fn in_the_way(&mut self, velocity: Vec3A) -> Option<HalfSpace> {
         if velocity == Vec3A::ZERO {
             return None;
@@ -56,7 +56,8 @@ impl<'a> Walls<'a> {
             .as_vec3a()
     }
 
-    /// What lies outside the volume is unknown, so an agent leaves it only if it wants to.
+    /// Space outside the volume is unknown, so the border is a wall unless the preferred velocity
+    /// leads out.
     fn border_ahead(&self, step: Vec3A) -> Option<Wall> {
         let (at, size) = (
             self.probe.at.0,

@@ -10,7 +10,8 @@ use crate::agent::{FollowParams, PathEvent, RouteLink, Surroundings};
 use crate::bake::LinkKind;
 use crate::request::PathLink;
 
-/// How near the end of a drop or a jump counts as there, as a share of the agent's radius.
+/// The distance from the end of a drop or a jump that counts as reaching it, as a share of the
+/// agent's radius.
 const NEAR_SHARE: f32 = 0.5;
 
 impl Route {
@@ -50,12 +51,13 @@ impl Route {
         links.find(|link| link.start == point || link.end == point)
     }
 
-    /// Whether the leg that ends at a point is a link.
+    /// Whether the segment that ends at a point is a link.
     pub(in crate::agent) fn is_link_to(&self, index: usize) -> bool {
         self.links.iter().any(|link| link.index + 1 == index)
     }
 
-    /// The points between the last link and the next: of the path, and of the smoothed path.
+    /// The index ranges between the previous link and the next: in the path, and in the smoothed
+    /// path.
     pub(super) fn stretch(&self) -> [RangeInclusive<usize>; 2] {
         let (last, next) = (self.links[..self.links_entered].last(), self.next_link());
         [
@@ -74,7 +76,8 @@ impl Route {
             .max(1.5 * stride + ON_LINE)
     }
 
-    /// For an agent whose waypoint is the start of a link.
+    /// Enters the next link if the agent is near enough. The current waypoint must be the link's
+    /// start.
     pub(super) fn try_link(
         &mut self,
         position: Vec3,
@@ -87,7 +90,7 @@ impl Route {
             return;
         };
         let distance = position.distance(link.start);
-        // A drop or a jump has room only from the very edge.
+        // A drop or a jump is clear only from the very edge.
         let is_there = distance <= Self::nearness(stride, params, around)
             || link.kind == LinkKind::Manual
                 && distance <= params.path_desired_distance
@@ -104,7 +107,8 @@ impl Route {
         }
     }
 
-    /// For an agent in a link: leaves it if the agent is through, and returns whether it has gone astray.
+    /// Leaves the current link if the agent is through it or has strayed. Returns whether the agent
+    /// has strayed.
     pub(in crate::agent) fn watch_link(
         &mut self,
         position: Vec3,

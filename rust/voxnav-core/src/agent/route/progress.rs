@@ -6,41 +6,44 @@ use super::Track;
 use crate::agent::{FollowParams, PathEvent, Surroundings};
 use crate::request::{Answer, PathLink};
 
-/// Nearer to its line than this, in metres, an agent is on it.
+/// An agent within this many metres of its segment is on the segment.
 pub(super) const ON_LINE: f32 = 0.01;
 
-/// How far ahead, at least, an agent that keeps close to its path aims, in metres.
+/// The shortest look-ahead of an agent that keeps close to its path, in metres.
 const LEAST_LEAD: f32 = 0.1;
 
-/// The most places at which an agent tries to join a path that has come late.
+/// The most points at which an agent tries to join a path that arrived late.
 const JOIN_TRIES: usize = 24;
 
 pub struct Route {
     pub(super) points: Vec<Vec3>,
-    /// What the path cost up to each point when it was found.
+    /// The cost up to each point, at the time of the search.
     pub(super) costs: Vec<f32>,
     /// The waypoint that the agent is heading for.
     pub(super) index: usize,
-    /// Where the agent set out for that waypoint.
+    /// The agent's position when it started toward the current waypoint.
     pub(super) leg_start: Vec3,
-    /// Where it should head now: the waypoint, or a point on the leg after it.
+    /// The point to head for: the waypoint, or a point on the segment after it.
     pub(super) aim: Vec3,
-    /// Where it joins the leg to that waypoint, if it came from aside and can't see the waypoint yet.
+    /// The point where the agent joins the current segment, if it came from the side and can't see
+    /// the waypoint yet.
     pub(super) join_at: Option<Vec3>,
-    /// Whether it is on the leg after that waypoint already, but can't see that leg's end yet.
+    /// Whether the agent is already on the segment after the waypoint, but can't see that segment's
+    /// end yet.
     pub(super) is_past: bool,
     pub(super) at_end: bool,
-    /// Empty unless the search was asked for it.
+    /// Empty unless the request asked for a smoothed path.
     pub(super) smoothed: Vec<Vec3>,
     pub(super) links: Vec<PathLink>,
     pub(super) links_entered: usize,
     pub(super) is_in_link: bool,
-    /// Of the stretch up to the next link. Made when a follower first needs it.
+    /// The track of the stretch up to the next link. Built when a follower first needs it.
     pub(super) track: Option<Track>,
 }
 
 impl Route {
-    /// `asked_from` is where the agent was when it asked. `None` for an answer with no path.
+    /// `asked_from` is the agent's position at the time of the request. `None` for an answer with
+    /// no path.
     pub(in crate::agent) fn new(answer: &Answer, asked_from: Vec3) -> Option<Self> {
         let points: Vec<_> = answer.points().map(|point| point.0).collect();
         Some(Self {
@@ -60,8 +63,8 @@ impl Route {
         })
     }
 
-    /// For an agent that has moved on since it asked: heads for the nearest point of the path that it
-    /// can get to, and returns whether there is one.
+    /// Heads for the nearest reachable point of the path, as the agent may have moved since the
+    /// request. Returns whether there is such a point.
     pub(in crate::agent) fn join(
         &mut self,
         position: Vec3,
@@ -94,7 +97,7 @@ impl Route {
             .take(JOIN_TRIES)
             .find(|(_, point)| around.can_move(position, *point))
         else {
-            // Against a wall no way counts as clear, and a new search would begin no nearer.
+            // Against a wall no move counts as clear, and a new search would start no nearer.
             return is_at_start;
         };
         (self.index, self.leg_start, self.aim, self.join_at) =
@@ -124,7 +127,8 @@ impl Route {
             .fold(0.0, |sum, leg| sum + leg[0].distance(leg[1]))
     }
 
-    /// The points from the start of the agent's leg up to the next link, and what they cost when the path was found.
+    /// The points from the start of the current segment to the next link, and their cost at the
+    /// time of the search.
     pub(in crate::agent) fn legs_ahead(&self) -> (&[Vec3], f32) {
         let (first, last) = self.stretch()[0].clone().into_inner();
         let first = self.index.saturating_sub(1).max(first);
@@ -134,7 +138,7 @@ impl Route {
         )
     }
 
-    /// About what the rest of the path cost when it was found.
+    /// The approximate cost of the rest of the path, at the time of the search.
     pub(in crate::agent) fn cost_from(&self, position: Vec3) -> f32 {
         let (before, waypoint) = (self.index.saturating_sub(1), self.points[self.index]);
         let leg = self.costs[self.index] - self.costs[before];
@@ -232,7 +236,8 @@ impl Route {
                 self.is_past = false;
                 return;
             } else if beside.distance(next) > near.max(LEAST_LEAD) {
-                // The path is too near a wall for any way to count as clear, so keep close to it.
+                // The path is too near a wall for any move to count as clear, so keep close to the
+                // path.
                 (self.aim, self.is_past) = (beside.move_towards(next, near.max(LEAST_LEAD)), true);
                 return;
             } else {
@@ -244,14 +249,14 @@ impl Route {
         }
     }
 
-    /// Has an agent that would overshoot the end stay where it is, until it is next advanced.
+    /// Holds an agent in place if it would overshoot the end, until the next [`Self::advance`].
     pub(in crate::agent) fn hold(&mut self, position: Vec3, stride: f32) {
         if self.is_on_last_leg() && position.distance(self.end()) < stride {
             self.aim = position;
         }
     }
 
-    /// The line that the agent should be on.
+    /// The segment that the agent should be on.
     fn leg(&self) -> (Vec3, Vec3) {
         match self.is_past {
             true => (self.points[self.index], self.points[self.index + 1]),
@@ -262,14 +267,14 @@ impl Route {
         }
     }
 
-    /// How far the agent is from that line.
+    /// The agent's distance from the segment that it should be on.
     pub(in crate::agent) fn deviation(&self, position: Vec3) -> f32 {
         let (from, to) = self.leg();
         position.distance(nearest_on_leg(position, from, to))
     }
 
-    /// Whether the agent was pushed to where a wall hides its way. On a leg that the voxels
-    /// themselves don't allow, as physics casts can make, that takes a real push.
+    /// Whether the agent was pushed to where a wall hides its aim point. Physics casts can make a
+    /// segment that the voxels don't allow. On such a segment, only a large deviation counts.
     pub(in crate::agent) fn is_lost(&self, position: Vec3, around: &Surroundings) -> bool {
         let (deviation, (from, to)) = (self.deviation(position), self.leg());
         deviation > ON_LINE
@@ -280,7 +285,7 @@ impl Route {
     /// Whether what remains of the path is still clear.
     pub(in crate::agent) fn is_clear(&self, around: &Surroundings) -> bool {
         let ahead = &self.points[self.index..];
-        // A start that was moved out of a wall is the first point, and the way there was never clear.
+        // If the start was moved out of a wall, the segment to that first point was never clear.
         let leaves_wall = self.index == 0 && !around.can_move(self.leg_start, self.leg_start);
         let this_leg = [self.join_at.unwrap_or(self.leg_start), ahead[0]];
         let later = ahead
@@ -316,7 +321,8 @@ pub(in crate::agent) fn nearest_on_leg(point: Vec3, from: Vec3, to: Vec3) -> Vec
     from + leg * ((point - from).dot(leg) / leg.length_squared().max(1e-12)).clamp(0.0, 1.0)
 }
 
-/// A point ahead on a leg that the agent can get to, though it can't yet get to the leg's end.
+/// A point ahead on a segment that the agent can reach, although it can't yet reach the segment's
+/// end.
 fn rejoin(
     position: Vec3,
     stride: f32,

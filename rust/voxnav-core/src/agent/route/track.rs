@@ -1,4 +1,4 @@
-//! The line that a follower flies along, and the point of it that the follower is beside.
+//! The polyline that a follower moves along, and the follower's projection on to it.
 
 use glam::Vec3;
 
@@ -9,19 +9,21 @@ pub(in crate::agent) struct TrackPoint {
     pub is_end: bool,
 }
 
-/// Leg `n` runs from point `n` to the next. Leg 0 is the approach to the path's first point.
+/// Segment `n` runs from point `n` to the next point. Segment 0 is the approach to the path's first
+/// point.
 pub(in crate::agent) struct Track {
     points: Vec<Vec3>,
-    /// From the first point to each.
+    /// The distance along the track to each point.
     lengths: Vec<f32>,
-    /// For each of the route's waypoints, the leg that ends nearest to it.
+    /// For each of the route's waypoints, the segment that ends nearest to it.
     marks: Vec<usize>,
     leg: usize,
-    /// From the first point to the one that the agent is beside.
+    /// The distance along the track to the agent's projection.
     travelled: f32,
-    /// The last leg that it has headed for. A later one may be near, but behind a wall.
+    /// The last segment that the agent has aimed at. A later segment may be near, but behind a
+    /// wall.
     sighted: usize,
-    /// 1 on the axes that count in finding the point that the agent is beside.
+    /// 1 on the axes that count when the agent is projected on to the track.
     freedom: Vec3,
     pub is_smoothed: bool,
 }
@@ -75,12 +77,12 @@ impl Track {
         let distance =
             |leg| ((self.beside(leg, position) - position) * self.freedom).length_squared();
         let last = (self.sighted + 1).min(self.points.len() - 2);
-        // One more than was sighted counts only if the agent is past the end of that.
+        // The segment after `sighted` counts only if the agent is past the end of `sighted`.
         let is_open = |leg: &usize| {
             let (from, to) = (self.points[leg.saturating_sub(1)], self.points[*leg]);
             *leg <= self.sighted || (position - to).dot((to - from) * self.freedom) >= 0.0
         };
-        // Of two that are as near, the later wins.
+        // Of two equally near segments, the later wins.
         let legs = (self.leg..=last).rev().filter(is_open);
         let nearest = legs.min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
         self.settle(nearest.unwrap_or(self.leg), position);
@@ -102,7 +104,7 @@ impl Track {
             * ((position - from).dot(seen) / seen.length_squared().max(1e-12)).clamp(0.0, 1.0)
     }
 
-    /// How far a point is from the one that the agent is beside.
+    /// The distance from `position` to the agent's projection on the track.
     pub(in crate::agent) fn distance(&self, position: Vec3) -> f32 {
         ((self.ahead(0.0).point - position) * self.freedom).length()
     }

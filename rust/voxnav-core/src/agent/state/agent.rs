@@ -10,7 +10,7 @@ use crate::agent::{BlockingParams, FollowParams, Moment, Route};
 use crate::map::{Owner, Revision};
 use crate::navmap::MapStatus;
 
-/// Seconds between looks at whether the agent can still see its way.
+/// Seconds between checks of whether the agent can still see its aim point.
 pub(super) const WATCH_INTERVAL: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,36 +41,38 @@ pub(super) struct Searched {
 pub struct Agent {
     pub params: FollowParams,
     pub blocking_params: BlockingParams,
-    /// The obstacles that its searches ignore.
+    /// The obstacles that the agent's searches ignore.
     pub ignored: [Option<Owner>; 2],
-    /// A follower is taking it through a link, and will say when it is through.
+    /// Whether a follower is moving the agent through a link. The follower reports when the link
+    /// ends.
     pub is_carried: bool,
-    /// From the position that [`Self::update`] is given to the body's origin.
+    /// The offset from the position given to [`Self::update`] to the body's origin.
     pub lift: Vec3,
     pub now: Moment,
     pub(super) finish: FinishSignal,
-    /// The target is a new one, which no search has begun for.
+    /// Whether the target is new, and no search for it has begun.
     pub(super) is_new_destination: bool,
     /// Whether the last assignment moved the target by the repath distance.
     pub(super) has_jumped: bool,
     /// The last answer is for an earlier destination.
     pub(super) is_answer_for_another: bool,
-    /// Whether the agent has reached this destination, so that no wall lies between them.
+    /// Whether the agent has reached this destination, which proves that no wall lies between them.
     pub(super) is_beside_target: bool,
     /// Since the last answer, a running search was given up for a new destination.
     pub(super) has_dropped_search: bool,
     /// The origin's distance from the target when the agent touched the target's body.
     pub(super) contact_distance: Option<f32>,
-    /// How far a walker's feet are over the floor that `position` is on.
+    /// The height of a walker's feet over the floor at `position`.
     pub(super) hover: f32,
-    /// Where the last search found no floor under a walker in the air.
+    /// The walker's position when the last search failed because the walker was in the air.
     pub(super) fell_from: Option<Vec3>,
-    /// Whether it would have finished, but for being in the air.
+    /// Whether the agent would have given up if it were not in the air.
     pub(super) awaits_landing: bool,
-    /// Whether physics has a walker standing on something, such as a lift, where the map has it in the air.
+    /// Whether physics says that a walker stands on something, such as a lift, where the map has
+    /// only air.
     pub is_supported: bool,
     pub(super) blocking: Blocking,
-    /// A search was asked for outright. An agent that blocks makes no others.
+    /// Whether a search was explicitly requested. A blocking agent makes no other searches.
     pub(super) is_asked: bool,
     pub(super) target: Vec3,
     pub(super) progress: Progress,
@@ -79,11 +81,11 @@ pub struct Agent {
     pub(super) route: Option<Route>,
     /// The last answer no longer holds: the agent strayed, or the map changed.
     pub(super) outdated: bool,
-    /// The revision of the map whose changes have all been looked at.
+    /// The map revision up to which the path has been validated.
     pub(super) seen: Option<Revision>,
     /// The map changed while the agent was at rest.
     pub(super) has_missed_changes: bool,
-    /// A cheaper way may have opened.
+    /// A cheaper path may have opened.
     pub(super) has_shortcut: bool,
     /// Seconds until the next search may begin.
     pub(super) cooldown: f32,
@@ -94,7 +96,7 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// Forgets the target and the path. The answer to a running search must not be given to it.
+    /// Forgets the target and the path. The caller must discard the answer of any running search.
     pub fn stop(&mut self) {
         self.blocking.forget_destination();
         *self = Self {
@@ -112,7 +114,8 @@ impl Agent {
         self.progress != Progress::Travelling
     }
 
-    /// Whether the agent has finished and said so. Only a move of itself, its target or its map can change that.
+    /// Whether the agent has finished and signalled that. Only a move of the agent, its target or
+    /// its map can change this.
     pub fn is_at_rest(&self) -> bool {
         self.is_finished() && self.finish.is_idle() && self.link().is_none()
     }

@@ -16,7 +16,7 @@ impl Agent {
         self.blocking.release();
     }
 
-    /// Tells of the agent's real movement, once in each tick. [`Self::watch_map`] must be up to date.
+    /// Records the agent's real movement. Call it once in each tick, after [`Self::watch_map`].
     pub fn watch_speed(&mut self, position: Vec3, seconds: f32) {
         if self.link().is_some() {
             self.unblock();
@@ -29,15 +29,15 @@ impl Agent {
             is_look_due && target.is_some() && !self.is_target_reached() && self.running.is_none();
     }
 
-    /// Has an agent that blocks set out again, if the path that it has just taken ends nearer its
-    /// target. For that purpose a path ends where it first enters the block of one of the `others`.
+    /// Unblocks the agent if its new path ends nearer the target. For this test, a path ends where
+    /// it first enters one of the `others`.
     pub fn weigh_path(&mut self, agent: Block, others: &[Block]) {
         let Some((route, searched)) = self.route.as_ref().zip(self.searched) else {
             return;
         };
         let entry = blocking::first_entry(agent, route.points(), others);
         let end = entry.unwrap_or(route.end());
-        // It would count as being at that end already, and not move.
+        // An agent that already counts as being at the path's end would not move.
         let is_there = self.is_target_reached()
             || !searched.complete
                 && agent.position.distance(route.end()) <= self.params.path_desired_distance;

@@ -6,7 +6,8 @@ use super::Agent;
 use super::agent::{Progress, WATCH_INTERVAL};
 use crate::agent::{PathEvent, Route, RouteLink, Surroundings};
 
-/// An agent that touched its target's body is there until it is this much farther off, in metres.
+/// An agent that touched its target's body stays arrived until it is this much farther away, in
+/// metres.
 const CONTACT_SLACK: f32 = 0.1;
 
 impl Agent {
@@ -19,12 +20,12 @@ impl Agent {
         self.route.as_ref()?.link()
     }
 
-    /// Takes the agent to be through the link that it is in.
+    /// Marks the current link as completed.
     pub fn complete_link(&mut self) {
         self.is_carried = false;
         if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
             route.complete_link();
-            // Wherever it has landed, it must see its way from there.
+            // Check at once that the next waypoint is visible from where the agent has landed.
             (self.position, self.watch_in) = (Some(route.aim()), 0.0);
         }
     }
@@ -35,7 +36,8 @@ impl Agent {
         self.route.as_mut().filter(|_| is_under_way)
     }
 
-    /// Follows the agent to `position`, and reports what that brings about.
+    /// Records that the agent is at `position`, advances along the path, and appends the resulting
+    /// events.
     pub fn update(&mut self, position: Vec3, around: &Surroundings, events: &mut Vec<PathEvent>) {
         if let Some(route) = self.route.as_mut().filter(|route| route.link().is_some()) {
             self.outdated |=
@@ -77,7 +79,7 @@ impl Agent {
         self.contact_distance
             .take_if(|contact| distance > *contact + CONTACT_SLACK);
         let judged = self.judge(position, distance, searched, around);
-        // Where it lands decides whether it can go on.
+        // A walker in the air doesn't give up: whether it can go on depends on where it lands.
         self.awaits_landing = (self.progress, judged) == (Progress::Travelling, Progress::GaveUp)
             && !self.is_supported
             && (self.fell_from.is_some() || around.is_airborne(unsettled));
@@ -96,7 +98,8 @@ impl Agent {
             events.extend(self.is_target_reached().then_some(PathEvent::TargetReached));
             events.push(PathEvent::Finished);
         }
-        // Or it would jitter about the end of the old path, which may be right by a wall.
+        // Hold an agent that waits for a new path. It would otherwise jitter about the end of the
+        // old path, which may be next to a wall.
         let awaits_path =
             !self.is_finished() && (self.running.is_some() || self.needs_search(position));
         if let Some(route) = self.route.as_mut().filter(|_| awaits_path) {
@@ -104,7 +107,8 @@ impl Agent {
         }
     }
 
-    /// Notes a move along a straight part of the path, unless the agent needs a whole [update](Self::update).
+    /// Records a move along a straight part of the path. Returns false if the agent needs a full
+    /// [update](Self::update).
     #[inline]
     pub fn cruise_to(&mut self, position: Vec3) -> bool {
         let reach = self.params.target_desired_distance + self.stride;
@@ -117,7 +121,7 @@ impl Agent {
         is_plain
     }
 
-    /// Whether the agent has a way to go, and doesn't block.
+    /// Whether the agent is travelling, and not blocking.
     fn is_under_way(&self) -> bool {
         self.progress == Progress::Travelling && !self.is_blocking()
     }

@@ -32,7 +32,7 @@ impl Agent {
             return is_changed;
         };
         if self.running.is_some() {
-            // A running search moves to a new bake by itself.
+            // A running search switches to a new bake by itself.
             if !is_same_bake {
                 self.seen = Some(now.revision);
             }
@@ -64,7 +64,7 @@ impl Agent {
         let is_under_way = !self.is_target_reached() && !self.is_blocking();
         self.outdated = match seen {
             None => true,
-            // Whatever has changed, it searches anew when it sets out again.
+            // The agent will search again when it next sets out, whatever has changed.
             Some(_) if !is_under_way => {
                 self.has_missed_changes = true;
                 false

@@ -10,7 +10,8 @@ use crate::agent::{Route, Surroundings};
 use crate::request::Answer;
 use crate::voxel::WorldPoint;
 
-/// Round feet ride this high at most over the floor under them, on a slope or an edge. More is a jump. In metres.
+/// The greatest height of round feet over the floor on a slope or an edge, in metres. Anything
+/// higher is a jump.
 const MOST_HOVER: f32 = 0.4;
 
 impl Agent {
@@ -19,7 +20,7 @@ impl Agent {
         self.goal().is_some_and(|goal| goal.is_reachable(around))
     }
 
-    /// Whether an answer for the target as it is now leads to it.
+    /// Whether an answer's path leads to the current target.
     pub fn is_reached_by(&self, answer: &Answer, around: &Surroundings) -> bool {
         let goal = |end: WorldPoint| self.goal_at(end.0, is_complete(answer));
         answer
@@ -50,7 +51,7 @@ impl Agent {
         }
     }
 
-    /// How far before the path's end an agent that comes from `position` has finished.
+    /// The distance from the path's end at which an agent that comes from `position` finishes.
     pub(in crate::agent) fn stopping_distance(&self, position: Vec3, around: &Surroundings) -> f32 {
         match self.goal() {
             Some(goal) if goal.is_reachable(around) => goal.radius(position),
@@ -61,17 +62,18 @@ impl Agent {
         }
     }
 
-    /// Whether the agent is under way, and has nothing left to go round.
+    /// Whether the agent is travelling on the last segment of its path.
     pub fn is_closing_in(&self) -> bool {
         !self.is_finished() && self.route.as_ref().is_some_and(Route::is_on_last_leg)
     }
 
-    /// Whether the map has a walker in the air, so that it matters if it [stands on something](Self::is_supported).
+    /// Whether a walker is in the air according to the map. Only then does [`Self::is_supported`]
+    /// matter.
     pub fn seems_airborne(&self) -> bool {
         self.awaits_landing || self.fell_from.is_some() || self.is_supported
     }
 
-    /// Tells that the agent's body touches the target's, so that it can come no nearer.
+    /// Records that the agent's body touches the target's body, so it can come no nearer.
     pub fn touch_target(&mut self) {
         self.contact_distance = self
             .position

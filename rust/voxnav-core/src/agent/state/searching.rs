@@ -8,16 +8,17 @@ use crate::agent::params::STILL;
 use crate::agent::{Route, Surroundings};
 use crate::request::{Answer, Code, End, Outcome};
 
-/// Seconds that are added to the interval before a search that only might find a better way.
+/// Seconds added to the repath interval before a search that only might find a cheaper path.
 const SHORTCUT_DELAY: f32 = 0.5;
 
 /// What became of a search's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Acceptance {
     Yes,
-    /// The agent can't get on to the path, so it keeps the old one and searches again.
+    /// The agent can't join the new path, so it keeps the old path and searches again.
     No,
-    /// It failed only because the walker is falling, which is no news. It searches again.
+    /// The search failed only because the walker is falling. No event reports this, and the agent
+    /// searches again.
     Void,
 }
 
@@ -32,7 +33,7 @@ impl Agent {
         self.outdated |= self.running.is_none();
     }
 
-    /// Whether a search should begin, going by where the agent was last seen.
+    /// Whether a search should begin, judging by the agent's last known position.
     pub fn is_search_due(&self) -> bool {
         self.has_target()
             && self.running.is_none()
@@ -46,7 +47,8 @@ impl Agent {
                         .is_none_or(|position| self.needs_search(position)))
     }
 
-    /// The ends of a search, if one is due. Its answer must be given to [`Self::take_answer`].
+    /// Begins a search if one is due, and returns its ends. Pass the answer to
+    /// [`Self::take_answer`].
     pub fn begin_search(&mut self, position: Vec3) -> Option<(Vec3, Vec3)> {
         if !self.is_search_due() {
             return None;
@@ -105,7 +107,7 @@ impl Agent {
             return Acceptance::No;
         };
         self.has_dropped_search = false;
-        // A walker that hangs still in the air is told why it has no path.
+        // A falling walker retries silently. A walker that hangs still in the air gets the failure.
         let is_in_air = answer.outcome.code() == Code::StartBlocked
             && !self.is_supported
             && around.is_airborne(ends.from);
@@ -136,7 +138,8 @@ impl Agent {
     }
 }
 
-/// A target outside the map is not reached by getting to the border.
+/// Whether the path reaches the target. A path to the border doesn't reach a target outside the
+/// map.
 pub(super) fn is_complete(answer: &Answer) -> bool {
     answer.outcome == Outcome::Found && answer.clamps.iter().all(|clamp| clamp.end != End::Target)
 }

@@ -27,12 +27,14 @@ impl Agent {
             .aim(target, self.params.repath_distance.max(STILL));
     }
 
-    /// Takes a target that a script has given, which is answered by [`PathEvent::Finished`]. If it returns true,
-    /// the running search is for an earlier destination, and its answer must not be given.
+    /// Sets a target that a script has assigned. [`PathEvent::Finished`] will follow. Returns true
+    /// if the running search is for an earlier destination: the caller must then discard its
+    /// answer.
     pub fn assign_target(&mut self, target: Vec3) -> bool {
         let shift = target.distance(self.target);
         let is_deliberate = self.finish.assign(self.now, shift, self.is_finished());
-        // A target that is too fast would be a new destination in every tick.
+        // Only the first of a series of jumps counts, or a fast target would be a new destination
+        // in every tick.
         let has_jumped = self.is_far(target, self.target) && (is_deliberate || !self.has_jumped);
         self.has_jumped = self.is_far(target, self.target);
         let is_new = has_jumped || is_deliberate && shift > STILL && self.is_finished();
@@ -48,7 +50,8 @@ impl Agent {
                 |route: &mut Route| (route.end() - position).dot(target - position) <= 0.0;
             self.route.take_if(|route| has_jumped && leads_away(route));
         }
-        // Only once, or an agent whose targets change faster than they are searched would never get a path.
+        // Drop only one search in a row, or an agent whose target changes faster than a search
+        // takes would never get a path.
         self.running.is_some()
             && !std::mem::replace(&mut self.has_dropped_search, true)
             && self.running.take().is_some()
@@ -64,7 +67,7 @@ impl Agent {
         self.has_target() && (self.is_answer_for_another || self.searched.is_none())
     }
 
-    /// Whether the last answer is for the target as it is now.
+    /// Whether the last answer is for the target's current position.
     pub fn is_answered(&self) -> bool {
         !self.is_answer_for_another
             && self
@@ -72,7 +75,7 @@ impl Agent {
                 .is_some_and(|searched| searched.ends.to.distance(self.target) <= STILL)
     }
 
-    /// Changes the target without setting out for it, if there is none yet.
+    /// Changes the target's position. An agent that has no target doesn't start travelling.
     pub fn move_target(&mut self, target: Vec3) {
         self.target = target;
     }

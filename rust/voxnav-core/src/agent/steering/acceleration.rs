@@ -6,7 +6,7 @@ use super::Motion;
 
 pub(super) struct Acceleration {
     velocity: Vec3,
-    /// The most that the velocity changes by in a tick.
+    /// The largest change of velocity in one tick.
     change: f32,
     seconds: f32,
 }
@@ -24,7 +24,8 @@ impl Acceleration {
         self.velocity - self.velocity.clamp_length_max(self.change)
     }
 
-    /// Never on a curve: it brakes until it can take the new course within one tick.
+    /// Accelerates toward `wanted` without curving: brakes until the body can take the new
+    /// direction within one tick.
     pub fn straight_toward(&self, wanted: Vec3) -> Vec3 {
         let drift = self
             .velocity
@@ -35,7 +36,7 @@ impl Acceleration {
         }
     }
 
-    /// Ever more cautious ways to answer a wish.
+    /// Velocities that approach `wanted`, from the boldest to the most cautious.
     pub fn choices(&self, wanted: Vec3) -> impl Iterator<Item = Vec3> {
         let speed = wanted.length();
         let held = self
@@ -62,7 +63,7 @@ impl Acceleration {
         steered.clamp_length_max(speed.max(self.velocity.length()))
     }
 
-    /// How far a tick at `velocity` takes it, with all the ticks of braking after that.
+    /// The displacement from one tick at `velocity`, followed by braking to a stop.
     pub fn way_to_stop(&self, velocity: Vec3) -> Vec3 {
         let speed = velocity.length();
         let ticks = (speed / self.change).floor();

@@ -1,4 +1,4 @@
-//! Where an agent can go straight from where it is, and keep off the map.
+//! Where an agent can go in a straight line without touching an obstacle.
 
 use glam::{Vec3, Vec3A};
 
@@ -17,9 +17,10 @@ pub(super) struct LocalBoundary<'a> {
     around: &'a Surroundings,
     position: Vec3,
     at: MapPoint,
-    /// What the agent keeps beyond its radius when it cuts a corner.
+    /// The margin beyond its radius that the agent keeps when it cuts a corner.
     wide_margin: f32,
-    /// From the nearest obstacle to the agent, if one is within the radius and that margin.
+    /// The offset from the nearest obstacle to the agent, if an obstacle is within the radius plus
+    /// `wide_margin`.
     away: Option<Vec3A>,
     /// The length of `away`, or infinity.
     nearest: f32,
@@ -31,7 +32,8 @@ impl<'a> LocalBoundary<'a> {
         let (at, voxels) = (around.to_map(position), |metres| {
             around.placement.to_voxels(metres)
         });
-        // A wider margin would cost time, and change little. A walker's floors know of nothing beyond a path's.
+        // A wider margin would cost time, and change little. A walker's floors record no hazard
+        // beyond a path's margin.
         let wide_margin =
             voxels(wall_distance / 2.0).clamp(0.1, if around.size.is_walker() { 0.1 } else { 4.0 });
         let away = around
@@ -60,13 +62,14 @@ impl<'a> LocalBoundary<'a> {
             .map_or(NO_VOXEL, |_| self.around.placement.to_metres(1.0))
     }
 
-    /// Whether the agent is nearer to a solid than it would fly, as one that rests on a floor is.
+    /// Whether the agent is nearer to a solid than a path would be, as when it rests on a floor.
     pub fn is_touching(&self) -> bool {
         self.nearest < self.around.radius + 0.05
             || self.around.space.is_too_low(self.at, self.around.radius)
     }
 
-    /// The move, in metres, that takes an agent which is too near a solid well clear of it. Zero for any other.
+    /// The move, in metres, that takes the agent well clear of a solid. Zero unless the agent is
+    /// too near a solid.
     pub fn way_off(&self) -> Vec3 {
         self.away
             .filter(|_| self.nearest < self.around.radius + 0.085)
@@ -80,8 +83,8 @@ impl<'a> LocalBoundary<'a> {
             })
     }
 
-    /// Whether a short way enters only the empty parts of solid voxels: it meets no baked face, and nothing that
-    /// physics casts can't see.
+    /// Whether a short move enters only the empty parts of solid voxels: it meets no baked face,
+    /// and no solid that physics casts can't see.
     pub fn crosses_only_voxel_margin(&self, point: Vec3) -> bool {
         let snapshot = self
             .around
@@ -109,14 +112,15 @@ impl<'a> LocalBoundary<'a> {
         self.around.space.overshoot(self.at) <= BORDER_SLACK
     }
 
-    /// Whether a point is about inside the volume, or no farther outside than the agent is.
-    /// Nothing is known of what lies out there.
+    /// Whether a point is roughly inside the volume, or no farther outside than the agent is. Space
+    /// outside the volume is unknown.
     pub fn is_within_border(&self, point: Vec3) -> bool {
         let overshoot = self.around.space.overshoot(self.around.to_map(point)) - self.rounding;
         overshoot <= BORDER_SLACK || overshoot <= self.around.space.overshoot(self.at)
     }
 
-    /// Whether the agent can go straight to a point. If it has less than the margin already, it may get no nearer.
+    /// Whether the agent can go straight to a point. An agent that is already within the margin of
+    /// an obstacle may get no nearer.
     pub fn reaches(&self, point: Vec3, margin: Margin) -> bool {
         let (slack, purpose) = match margin {
             Margin::Wide(_) => (0.0, Purpose::Aim),

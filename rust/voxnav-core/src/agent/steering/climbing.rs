@@ -1,4 +1,4 @@
-//! Keeps a walker that no character controller moves on the floor.
+//! Keeps a walker on the floor when no character controller moves it.
 
 use std::f32::consts::FRAC_PI_4;
 
@@ -7,13 +7,14 @@ use glam::Vec3;
 use super::Motion;
 use crate::agent::Surroundings;
 
-/// The least speed at which it rises on to a step or sinks from one, in metres a second.
+/// The lowest speed at which a walker steps up or down, in metres a second.
 const LEAST_CLIMB: f32 = 3.0;
 
-/// Seconds ahead that a body which collides looks for a step, so that it is up there in time.
+/// How many seconds ahead a colliding body checks for a step, so that it rises in time.
 const LOOK_AHEAD: f32 = 0.15;
 
-/// The vertical velocity that goes with a `level` one. `motion` has the feet where they really are.
+/// The vertical velocity that goes with the horizontal velocity `level`. `motion` has the true
+/// position of the feet.
 pub(super) fn climb_rate(around: &Surroundings, motion: &Motion, level: Vec3, gravity: f32) -> f32 {
     let (feet, seconds) = (motion.position, motion.seconds);
     let falling = motion.velocity.y.min(0.0) - gravity * seconds;

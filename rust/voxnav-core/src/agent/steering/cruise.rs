@@ -1,7 +1,7 @@
 //! Decides for how many ticks a follower can keep its velocity without steering.
 //!
-//! Most of a path is straight. There, steering gives the same velocity in every tick, so one longer test of the way
-//! ahead does the work of many short ones.
+//! Most of a path is straight. There, steering gives the same velocity in every tick, so one long
+//! sweep ahead replaces many short sweeps.
 
 use glam::Vec3;
 
@@ -14,10 +14,11 @@ use crate::space::Margin;
 /// The longest time without steering, in seconds.
 const LONGEST: f32 = 0.25;
 
-/// The share of its speed by which steering would have changed the velocity over the whole time.
+/// The most that steering may be expected to change the velocity during a cruise, as a share of the
+/// speed.
 const MOST_DRIFT: f32 = 0.03;
 
-/// The ticks after this one for which `velocity` stays right and safe.
+/// The number of later ticks for which `velocity` stays correct and safe.
 pub(super) fn ticks(
     steering: &Steering,
     desired: DesiredVelocity,
@@ -38,7 +39,7 @@ pub(super) fn ticks(
     if ticks < 2.0 || velocity.length() <= 0.99 * steering.speed {
         return 0;
     }
-    // The body must still be able to brake to a stop after the last of them.
+    // The body must still be able to brake to a stop after the last tick.
     let end = motion.position
         + velocity * motion.seconds * ticks
         + Acceleration::new(steering.acceleration, motion).way_to_stop(velocity);

@@ -13,7 +13,8 @@ use super::{Motion, Steering, Turning, cruise};
 use crate::agent::{Agent, Footing, RouteLink, Surroundings};
 use crate::bake::LinkKind;
 
-/// A body that turns slower than this, in radians a second, is within two degrees of facing its way.
+/// A body that turns slower than this, in radians a second, faces within two degrees of its
+/// direction of travel.
 const STILL_TURN_RATE: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,9 +53,9 @@ pub struct BodyState {
 pub enum Gait {
     /// On all three axes.
     Free,
-    /// The same, in a drop or a jump. A character lands at rest.
+    /// On all three axes, in a drop or a jump. A character lands at rest.
     Leaping { is_over: bool },
-    /// For a character, whose vertical velocity is its own.
+    /// For a character, which keeps its own vertical velocity.
     Walking(Option<Footing>),
     /// By position, whatever kind the body is.
     Carried { is_teleport: bool },
@@ -81,14 +82,16 @@ pub struct Driver {
 
     traversal: Option<LinkTraversal>,
     preferred: PreferredVelocity,
-    /// The ticks after the last planned one for which its velocity holds, if nothing changes meanwhile.
+    /// The number of ticks after the planned tick for which its velocity holds, if nothing changes.
     pub(crate) cruise_ticks: u32,
 }
 
 impl Driver {
-    /// Works out this tick's velocity with nobody in the way, and returns the one to ask of avoidance.
+    /// Computes this tick's velocity without regard to other agents, and returns the preferred
+    /// velocity for avoidance.
     ///
-    /// `is_cast` says that physics casts shaped the path, so that it may run through the edges of solid voxels.
+    /// `is_cast` says that physics casts shaped the path, so the path may run through the edges of
+    /// solid voxels.
     pub(crate) fn plan(
         &mut self,
         agent: &mut Agent,
@@ -111,7 +114,7 @@ impl Driver {
         self.preferred.wanted
     }
 
-    /// The most speed that the body will take on in the planned tick.
+    /// The highest speed that the body can reach in the planned tick.
     pub(crate) fn top_speed(&self) -> f32 {
         self.preferred.dodge
     }
@@ -147,7 +150,8 @@ impl Driver {
         }
     }
 
-    /// The move through a link, each metre of which counts as `travel_cost`. It ends the link when the body is through.
+    /// The move through a link, where each metre counts as `travel_cost`. Completes the link when
+    /// the body is through.
     pub(crate) fn traverse(
         &mut self,
         agent: &mut Agent,
@@ -177,7 +181,7 @@ impl Driver {
         let velocity = (next - position) / seconds;
         let gait;
         (self.velocity, gait) = match link.kind {
-            // The body leaves a manual link at the speed at which it can go on.
+            // The body leaves a manual link at a speed at which it can continue.
             LinkKind::Manual => (
                 velocity.clamp_length_max(speed.speed),
                 Gait::Carried {

@@ -1,10 +1,11 @@
 //! Steers a body along its path, for an agent that has no script.
 //!
-//! In each tick a [`Driver`] works out the velocity that the path asks for, and comes as near to that as the
-//! body's acceleration and the walls allow. Avoidance may then change it, and the result is a [`Move`].
+//! In each tick a [`Driver`] computes the desired velocity along the path, and gets as near to it
+//! as the body's acceleration and the walls allow. Avoidance may then change the velocity, and the
+//! result is a [`Move`].
 //!
-//! One rule keeps the body off walls: it takes no velocity from which it could not brake to a
-//! stop in a straight line. Braking keeps that rule, so there is always a safe choice.
+//! One rule keeps the body off walls: it takes no velocity from which it could not brake to a stop
+//! in a straight line. Braking obeys that rule, so there is always a safe choice.
 
 mod acceleration;
 mod boundary;

@@ -1,4 +1,4 @@
-//! Turns a body to face the way that it moves, and leans it into bends. Forward is -Z, up is +Y.
+//! Turns a body to face its direction of travel, and leans it into bends. Forward is -Z, up is +Y.
 
 use std::f32::consts::{PI, TAU};
 
@@ -6,7 +6,7 @@ use glam::{EulerRot, Quat, Vec3};
 
 use super::{Motion, Steering};
 
-/// Seconds in which a turn closes all but 1/e of what is left.
+/// The time constant of a turn, in seconds: the remaining angle falls to 1/e in this time.
 const EASING: f32 = 0.12;
 
 /// Below this share of its speed, a body's heading counts for less and less.
@@ -15,7 +15,7 @@ const SLOW: f32 = 0.25;
 /// In radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turning {
-    /// Per second.
+    /// The turning speed, in radians a second.
     pub speed: f32,
     pub most_bank: f32,
     pub most_pitch: f32,

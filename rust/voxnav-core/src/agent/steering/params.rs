@@ -6,7 +6,7 @@ use glam::Vec3;
 pub enum Strategy {
     /// Straight at each waypoint.
     Waypoints,
-    /// At a point some way along the path, so that it begins to turn before a corner.
+    /// At a point farther along the path, so that the body begins to turn before a corner.
     #[default]
     LookAhead,
     /// Along the smoothed path.
@@ -20,7 +20,7 @@ pub struct Steering {
     pub speed: f32,
     /// Above 0.
     pub acceleration: f32,
-    /// The room that its paths should have at corners, beyond its radius.
+    /// The clearance beyond the body's radius that paths should have at corners.
     pub wall_distance: f32,
 }
 
@@ -36,7 +36,7 @@ impl Default for Steering {
 }
 
 impl Steering {
-    /// How far it takes to stop from full speed. The other lengths of steering are shares of it.
+    /// The distance needed to stop from full speed. Steering's other lengths are multiples of this.
     pub(super) fn braking_distance(&self) -> f32 {
         self.speed * self.speed / (2.0 * self.acceleration)
     }
@@ -49,6 +49,7 @@ pub struct Motion {
     pub velocity: Vec3,
     /// The tick's length, above 0.
     pub seconds: f32,
-    /// Whether it can stop dead where braking is too late. A body that physics moves can't.
+    /// Whether the body can stop instantly when it is too late to brake. A body that physics moves
+    /// can't.
     pub is_kinematic: bool,
 }

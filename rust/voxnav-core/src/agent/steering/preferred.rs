@@ -1,7 +1,8 @@
-//! What a follower asks of avoidance, and how it takes the answer.
+//! A follower's preferred velocity, and how the follower applies the safe velocity.
 //!
-//! Avoidance keeps agents apart only if they take its direction as it is. Any lower speed in that
-//! direction is as safe, so the follower's acceleration can still limit how it speeds up.
+//! Avoidance keeps agents apart only if they keep the safe velocity's direction. Any lower speed in
+//! that direction is just as safe, so the follower's acceleration can still limit how fast it
+//! speeds up.
 
 use glam::Vec3;
 
@@ -11,18 +12,18 @@ use super::{Motion, Steering};
 /// In metres a second. Velocities that differ by less are the same but for rounding.
 const SAME: f32 = 1e-3;
 
-/// The speed that a body was given from outside, and has yet to brake away.
+/// The speed that a body got from an outside push, and has yet to lose by braking.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Knockback {
-    /// The velocity that it was last driven at.
+    /// The velocity at which the body was last driven.
     pub driven: Vec3,
     left: f32,
 }
 
 impl Knockback {
-    /// Takes a tick's braking off it, and returns whether any is left.
+    /// Subtracts one tick of braking, and returns whether any knockback is left.
     pub fn lasts(&mut self, steering: &Steering, motion: &Motion) -> bool {
-        // Sliding along something only takes speed away, and so is no knock.
+        // Sliding along a surface only reduces the speed, so it doesn't count as a push.
         let (direction, speed) = motion.velocity.normalize_and_length();
         let gained = (speed - self.driven.dot(direction).max(0.0)).max(0.0);
         self.left =
@@ -33,19 +34,20 @@ impl Knockback {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct PreferredVelocity {
-    /// Its course, at the speed that it is working up to: a bid of what one tick adds would be too
-    /// faint to get it past anybody.
+    /// The preferred velocity for avoidance. It uses the desired speed: from rest, one tick's speed
+    /// is too low to steer round a neighbour.
     pub wanted: Vec3,
-    /// Its velocity with nobody in the way.
+    /// The velocity that the body would take with no other agents near.
     alone: Vec3,
-    /// The most speed at which it gives way.
+    /// The highest speed at which the body gives way.
     pub dodge: f32,
-    /// Avoidance would stop it dead, so it has no say.
+    /// Whether the body is being knocked back. Avoidance would stop it instantly, so the safe
+    /// velocity is ignored.
     is_knocked: bool,
 }
 
 impl PreferredVelocity {
-    /// `alone` is what [`Steering::safe_velocity`] made of the wish.
+    /// `alone` is the result of [`Steering::safe_velocity`] for `desired`.
     pub fn new(
         steering: &Steering,
         motion: &Motion,
@@ -70,7 +72,7 @@ impl PreferredVelocity {
         }
     }
 
-    /// The velocity for this tick, given the safe one.
+    /// The velocity for this tick, given the safe velocity from avoidance.
     pub fn settle(&self, safe: Vec3) -> Vec3 {
         match self.is_knocked || safe.distance(self.wanted) < SAME {
             true => self.alone,

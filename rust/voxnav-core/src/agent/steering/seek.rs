@@ -9,24 +9,27 @@ use crate::agent::route::{Track, TrackPoint};
 use crate::agent::{Agent, Surroundings};
 use crate::space::Margin;
 
-/// The share of its speed at which an agent goes where the voxels can't vouch for the way.
+/// The share of its speed at which an agent moves where the voxels can't confirm that the path is
+/// clear.
 const CRAWL: f32 = 0.2;
 
-/// About the seconds in which an agent at rest eases away from a solid.
+/// Roughly how many seconds an agent at rest takes to move away from a solid.
 const BACK_OFF_TIME: f32 = 0.25;
 
 /// The velocity that a path asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct DesiredVelocity {
     pub velocity: Vec3,
-    /// The way is too near the voxels for them to judge it, and the path is trusted instead.
+    /// Whether the agent is too near solid voxels to test its move, so the path is trusted instead.
     is_blind: bool,
-    /// How far the agent can go before it has to look at the next corner, waypoint or stop, in metres.
+    /// How far the agent can go before it must steer for the next corner, waypoint or stop, in
+    /// metres.
     pub straight: f32,
 }
 
 impl Steering {
-    /// `is_cast` says that physics casts shaped the path, so that it may run through the voxels' rim.
+    /// `is_cast` says that physics casts shaped the path, so the path may run through the edges of
+    /// solid voxels.
     pub(super) fn desired_velocity(
         &self,
         agent: &mut Agent,
@@ -37,7 +40,7 @@ impl Steering {
     ) -> DesiredVelocity {
         let waypoint_reach = agent.params.path_desired_distance;
         let stop_within = agent.stopping_distance(motion.position, around);
-        // Casts may have led it into the voxels' rim on purpose.
+        // Casts may have led the agent into the edge of a solid voxel on purpose.
         let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
         let Some(route) = agent.route_to_steer() else {
             return match may_back_off {
@@ -58,7 +61,7 @@ impl Steering {
         let is_on_path = track.distance(motion.position) < boundary.voxel() / 2.0;
         let mut place = self.aim(track, boundary, motion);
         if place.is_none() && !(is_cast && is_on_path) {
-            // It may have cut inside a corner, or been knocked back round one.
+            // The agent may have cut inside a corner, or been knocked back round it.
             track.step_back(motion.position);
             place = self.aim(track, boundary, motion);
         }
@@ -67,7 +70,8 @@ impl Steering {
         };
         let sighted = place.filter(is_headway).map(|place| place.point);
         let is_blind = sighted.is_none();
-        // The navigator asks for less of a margin, which may be the only way on to a new path.
+        // The route's own aim point needs a smaller margin, and may be the only way to join a new
+        // path.
         let narrow_aim = || {
             (track.is_on_approach() && around.can_move(motion.position, waypoint))
                 .then_some(waypoint)
@@ -76,7 +80,7 @@ impl Steering {
             let lead = (2.0 * CRAWL * self.speed * motion.seconds).max(boundary.voxel() / 4.0);
             let leaves_wall = track.is_on_approach() && boundary.is_touching();
             let aim = track.ahead(lead).point;
-            // A start that the search had to move may be a squeeze to get to.
+            // If the search had to move the start, the gap that leads to it may be tight.
             let is_trusted =
                 (is_cast || track.is_on_approach() && boundary.is_inside()) && is_on_path;
             let is_open = || {
@@ -106,7 +110,7 @@ impl Steering {
         }
     }
 
-    /// For an agent with no way to go: it doesn't rest against what has come up to it.
+    /// Moves an agent that is not travelling away from a solid that has come too near.
     fn back_off(&self, boundary: &LocalBoundary, motion: &Motion) -> DesiredVelocity {
         let way = boundary.way_off();
         DesiredVelocity {
@@ -116,7 +120,8 @@ impl Steering {
         }
     }
 
-    /// The velocity nearest the desired one that the body can have after this tick, and still stop in time.
+    /// The velocity nearest `desired` that the body can reach in this tick, and from which it can
+    /// still stop in time.
     pub(super) fn safe_velocity(
         &self,
         desired: DesiredVelocity,
@@ -145,7 +150,8 @@ impl Steering {
         })
     }
 
-    /// How far along its path an agent looks. It begins to turn and to brake only within this distance.
+    /// The look-ahead distance along the path. The agent begins to turn and to brake only within
+    /// this distance.
     fn look_ahead(&self) -> f32 {
         2.5 * self.braking_distance()
     }
@@ -179,7 +185,7 @@ impl Steering {
     }
 }
 
-/// About the highest value above `low`, and up to `high`, that passes `test`, by bisection.
+/// Bisects for roughly the highest value that passes `test`, above `low` and up to `high`.
 fn farthest_that(mut low: f32, mut high: f32, test: impl Fn(f32) -> bool) -> Option<f32> {
     if test(high) {
         return Some(high);

@@ -3,10 +3,10 @@
 use super::{Motion, Steering, Strategy};
 use crate::agent::route::Track;
 
-/// The share of its acceleration that it plans to brake with. The rest is left for steering.
+/// The share of the acceleration that is planned for braking. The rest is left for steering.
 const BRAKING: f32 = 0.6;
 
-/// How far into the distance that counts as arriving it comes to rest.
+/// How far inside the arrival distance the agent comes to rest, as a share of that distance.
 const OVERRUN: f32 = 0.2;
 
 pub(super) fn allowed(
@@ -16,7 +16,7 @@ pub(super) fn allowed(
     stop_within: f32,
 ) -> f32 {
     let braking = BRAKING * steering.acceleration;
-    // The speed from which it slows to `speed` within `distance`, in whole ticks.
+    // The speed from which the agent can slow to `speed` within `distance`, in whole ticks.
     let approach = |speed: f32, distance: f32| {
         let half_tick = braking * motion.seconds / 2.0;
         ((speed + half_tick).powi(2) + 2.0 * braking * distance).sqrt() - half_tick
@@ -29,7 +29,8 @@ pub(super) fn allowed(
         };
     let window = steering.braking_distance();
     let left = track.left() + track.distance(motion.position);
-    // A wall may hide a target that is near enough, so it never quite stops short of the end.
+    // A wall may hide a target that is near enough, so the agent never quite stops before the
+    // path's end.
     let to_rest = (left - (1.0 - OVERRUN) * stop_within).max(OVERRUN * left);
     track
         .corners(window)

@@ -6,10 +6,10 @@ use crate::agent::RouteLink;
 use crate::bake::LinkKind;
 use crate::links::jump_apex;
 
-/// It first goes to the link's very start.
+/// A body's progress through a link. The body first moves to the link's exact start.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LinkTraversal {
-    /// From the start to where it began.
+    /// The offset from the link's start to the body's position when it entered the link.
     offset: Vec3,
     seconds: f32,
 }
@@ -19,7 +19,7 @@ pub(super) struct TraversalSpeed {
     pub speed: f32,
     /// Above 0.
     pub gravity: f32,
-    /// How many times as long as flying or walking a manual link takes.
+    /// The time that a manual link takes, as a multiple of the time to fly or walk its length.
     pub travel_cost: f32,
 }
 
@@ -37,7 +37,7 @@ impl LinkTraversal {
         link.kind == LinkKind::Manual && length * pace.travel_cost < pace.speed * seconds
     }
 
-    /// Where it is after a tick, and whether that is the end.
+    /// The body's position after a tick, and whether that is the link's end.
     pub fn advance(
         &mut self,
         &RouteLink {

@@ -1,4 +1,4 @@
-//! Keeps the block of an agent that has stopped on its map.
+//! Keeps a stopped agent's block on the agent's map.
 
 use super::AgentMut;
 use crate::agent::Block;
@@ -73,7 +73,7 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Lets an agent that blocks judge whether the path that it has just taken is worth setting out on.
+    /// Lets a blocking agent decide whether its new path is worth unblocking for.
     pub(super) fn weigh_path(&mut self) {
         if self.slot.agent.is_blocking()
             && let Some(block) = self.block()

@@ -1,4 +1,5 @@
-//! An agent's velocity: what its driver plans, what it asks of avoidance, and the move that results.
+//! An agent's velocity: the driver's plan, the preferred velocity for avoidance, and the resulting
+//! move.
 
 use glam::Vec3;
 
@@ -9,7 +10,7 @@ use crate::agent::steering::{BodyKind, BodyState, DriverParams, Gait, Motion, Mo
 use crate::navmap::NavMap;
 use crate::world::{Pose, TargetNode};
 
-/// A walker that rises or sinks slower than this, in metres a second, is on its floor but for rounding.
+/// A walker whose vertical speed is below this, in metres a second, counts as moving level.
 const LEVEL_SPEED: f32 = 0.01;
 
 /// A driven body between planning and moving.
@@ -20,17 +21,20 @@ pub(in crate::world) struct Plan {
 }
 
 impl AgentMut<'_> {
-    /// The velocity that the agent asks of avoidance. It holds until it is set again, or navigation finishes.
+    /// Sets the preferred velocity for avoidance. It holds until it is set again, or navigation
+    /// finishes.
     pub fn set_preferred_velocity(&mut self, velocity: Vec3) {
         self.slot.preferred_velocity = velocity;
     }
 
-    /// Replaces the velocity that avoidance takes the agent to have, which is otherwise the last safe one.
+    /// Overrides the current velocity that avoidance assumes. By default that is the last safe
+    /// velocity.
     pub fn force_velocity(&mut self, velocity: Vec3) {
         self.slot.velocity = velocity;
     }
 
-    /// Gives the agent a driver, or changes it. Searches suit the driver from now on, also while it isn't running.
+    /// Gives the agent a driver, or changes its parameters. Later searches suit the driver, even
+    /// while it isn't running.
     pub fn set_driver(&mut self, params: DriverParams, is_running: bool) {
         if std::mem::replace(&mut self.slot.driver.get_or_insert_default().params, params) != params
             || !is_running
@@ -50,7 +54,8 @@ impl AgentMut<'_> {
         ) = (None, false, true);
     }
 
-    /// For a driver that stops moving the body: other agents must not go on expecting it to move.
+    /// Call this when a driver stops moving the body, so that other agents stop expecting it to
+    /// move.
     pub fn release_body(&mut self) {
         self.slot.outdate();
         (self.slot.preferred_velocity, self.slot.agent.is_carried) = (Vec3::ZERO, false);
@@ -68,7 +73,7 @@ impl AgentMut<'_> {
         })
     }
 
-    /// The next move of a body that goes straight on, unless anything has happened that calls for steering.
+    /// The next move of a body that goes straight on. `None` if the body needs steering.
     #[inline]
     pub(in crate::world) fn cruise(&mut self, seconds: f32) -> Option<Move> {
         let Cruise {
@@ -123,7 +128,8 @@ impl AgentMut<'_> {
         self.poll()
     }
 
-    /// Works out the driver's velocity for this tick, as if nobody were in the way. `None` if it won't move the body.
+    /// Computes the driver's velocity for this tick, without regard to other agents. `None` if the
+    /// driver won't move the body.
     pub(in crate::world) fn plan(&mut self, pose: Pose, seconds: f32) -> Option<Plan> {
         let is_in_link = self.slot.agent.link().is_some();
         if is_in_link && self.slot.driver.as_ref()?.params.has_manual_traversal {
@@ -167,7 +173,8 @@ impl AgentMut<'_> {
         }
     }
 
-    /// `None` for an agent that is nowhere: it must not spoil its neighbours' velocities.
+    /// The agent's input to avoidance. `None` if its position or radius is not finite, which would
+    /// spoil its neighbours' velocities.
     pub(in crate::world) fn avoider(&mut self, pose: Pose, seconds: f32) -> Option<Avoider> {
         self.keep_map(seconds);
         let (size, index) = (self.size(), self.body_surroundings());
@@ -192,12 +199,12 @@ impl AgentMut<'_> {
                 .map_or(f32::INFINITY, |driver| driver.top_speed()),
             is_patient: self.slot.params.blocking.block_after_duration,
             params: self.slot.params.avoidance?,
-            // A link leads off the floor, or through a wall.
+            // A link may lead off the floor or through a wall, so walls are ignored in a link.
             map: self.slot.agent.link().is_none().then_some(index),
         })
     }
 
-    /// The move of a plan, once avoidance has had its turn.
+    /// Turns a plan into a move, after avoidance has run.
     pub(in crate::world) fn carry_out(&mut self, Plan { body, motion }: &Plan) -> Option<Move> {
         let (index, slot) = (self.body_surroundings(), &mut *self.slot);
         let safe = if slot.is_avoiding() {

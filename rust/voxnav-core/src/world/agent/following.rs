@@ -10,7 +10,7 @@ use crate::agent::PathEvent;
 use crate::world::{AgentEvent, Pose, TargetNode};
 
 impl AgentMut<'_> {
-    /// Whether [`Self::poll`] would change nothing. It doesn't look at the map.
+    /// Whether [`Self::poll`] would change nothing. It doesn't check the map.
     #[inline]
     pub fn is_up_to_date(&mut self) -> bool {
         let is_target_same = match self.target_node() {
@@ -33,8 +33,8 @@ impl AgentMut<'_> {
         self.follow_path()
     }
 
-    /// Where the body's origin should go next. With no path, and while the agent blocks, that is where it is.
-    /// The agent must be up to date.
+    /// Where the body's origin should go next. With no path, and while the agent blocks, this is
+    /// the origin's current position. The agent must be up to date.
     pub fn next_position(&mut self) -> Vec3 {
         let Some(Pose { position, origin }) = self
             .slot
@@ -54,7 +54,7 @@ impl AgentMut<'_> {
         })
     }
 
-    /// Takes the agent to be through the link that it is in.
+    /// Marks the current link as completed.
     pub fn complete_link(&mut self) {
         self.slot.agent.complete_link();
         self.slot.followed = None;
@@ -66,7 +66,8 @@ impl AgentMut<'_> {
             return;
         }
         self.pass_time(seconds);
-        // A script that assigns the target and then polls in each tick would have this done twice.
+        // A script that assigns the target and polls in each tick advances the path itself; don't
+        // advance it twice.
         if !(std::mem::take(&mut self.slot.was_polled)
             & std::mem::take(&mut self.slot.was_retargeted))
         {
@@ -74,7 +75,7 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Runs the agent's timers, unless it is paused. It makes up for the ticks that it has missed.
+    /// Runs the agent's timers unless the agent is paused, and catches up on any missed ticks.
     pub(super) fn pass_time(&mut self, seconds: f32) {
         if self.slot.activity == Activity::Running {
             let tick = self.world.now.tick;
@@ -139,7 +140,8 @@ impl AgentMut<'_> {
         Some(pose)
     }
 
-    /// Tells the agent where its body's origin is, and gives the point that is to be on the path.
+    /// Records the offset to the body's origin, and returns the point of the body that follows the
+    /// path.
     #[inline]
     pub(super) fn path_position(
         &mut self,

@@ -78,14 +78,14 @@ impl AgentMut<'_> {
         self.world.deferred.push(Event::Agent(self.key, event));
     }
 
-    /// The agent's state, and the map as its latest search met it.
+    /// The agent's state, and the surroundings for the size and settings of its latest search.
     #[inline]
     pub(super) fn on_path(&mut self) -> (&mut Agent, &Surroundings) {
         let index = self.path_surroundings();
         (&mut self.slot.agent, &self.world.surroundings.all[index])
     }
 
-    /// The index of those surroundings in the cache.
+    /// The cache index of the surroundings that [`Self::on_path`] gives.
     #[inline]
     pub(super) fn path_surroundings(&mut self) -> usize {
         let basis = self.slot.basis.filter(|basis| !basis.is_floored);
@@ -95,7 +95,8 @@ impl AgentMut<'_> {
             .index(&self.world.maps, self.slot.map, size, basis.is_none())
     }
 
-    /// The index of the surroundings of the body as it is now. A walker stands on the floor before its first search too.
+    /// The cache index of the surroundings for the body's current size. A walker needs its floor
+    /// before its first search too.
     #[inline]
     pub(super) fn body_surroundings(&mut self) -> usize {
         let size = self.size();

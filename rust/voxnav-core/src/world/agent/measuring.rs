@@ -8,16 +8,16 @@ use crate::agent::{Footing, Hull};
 use crate::request::{AgentType, BodySize, Settings};
 use crate::world::Pose;
 
-/// Seconds between looks at the body's shapes and contacts.
+/// Seconds between checks of the body's shapes and contacts.
 const CHECK_INTERVAL: f32 = 0.2;
 
-/// Seconds between looks at which map an agent with no target is in.
+/// Seconds between checks of which map an agent with no target is in.
 const MAP_CHECK_INTERVAL: f32 = 0.5;
 
 /// Sizes that differ by less than this share are the same. A body that leans measures a little differently.
 const SAME_SIZE: f32 = 0.02;
 
-/// How far beyond the agent's radius the origin of a body that it touches is looked for, in metres.
+/// How far beyond the agent's radius the origin of a touched body may be, in metres.
 const CONTACT_RANGE: f32 = 5.0;
 
 impl AgentMut<'_> {
@@ -27,7 +27,7 @@ impl AgentMut<'_> {
         self.measured().size
     }
 
-    /// `None` for an agent that is nowhere.
+    /// `None` if the host has no position for the agent.
     #[inline]
     pub fn pose(&mut self) -> Option<Pose> {
         self.slot.scene?;
@@ -42,12 +42,12 @@ impl AgentMut<'_> {
         self.host.pose(self.key, anchor)
     }
 
-    /// A flyer's centre or a walker's feet. It is zero for an agent that is nowhere.
+    /// A flyer's centre or a walker's feet. Zero if the host has no position for the agent.
     pub fn position(&mut self) -> Vec3 {
         self.pose().map_or(Vec3::ZERO, |pose| pose.position)
     }
 
-    /// Has the body measured again when it is next needed.
+    /// Marks the body to be measured again when its size is next needed.
     pub fn remeasure(&mut self) {
         self.slot.measured = None;
     }
@@ -84,7 +84,8 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Puts the agent's own size, or else that of its shapes, in the place of the settings' one.
+    /// Replaces the size in `settings` with the agent's own size, or else with the size of its
+    /// shapes.
     pub(super) fn apply_size(&mut self, settings: &mut Settings) {
         let hull = self.measured().hull;
         self.resize(settings, hull);
@@ -122,7 +123,8 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Looks, a few times a second, for what the host doesn't report: a new size, and contact with the ground or the target.
+    /// Checks a few times a second for what the host doesn't report: a new size, and contact with
+    /// the ground or the target.
     #[inline]
     pub(super) fn watch_body(&mut self, seconds: f32) {
         self.slot.body_check_in -= seconds;

@@ -1,4 +1,4 @@
-//! An agent's searches: choosing a map, asking, and taking the answer.
+//! An agent's searches: choosing a map, submitting a request, and taking the answer.
 
 use std::sync::Arc;
 
@@ -39,7 +39,8 @@ impl AgentMut<'_> {
         ];
         self.apply_size(settings);
         if let Some(needs) = self.path_needs() {
-            // A start that was moved out of a wall is the only sure way on to the path.
+            // If the start was moved out of a wall, it is the only sure point at which to join the
+            // path.
             settings.include_start = true;
             settings.include_smoothed_path |= needs.curves;
             // A crawler keeps to the walls.
@@ -73,8 +74,8 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Where the path to the target as it is now ends. If the path that is being followed is for an earlier
-    /// position of the target, this takes a search of its own.
+    /// Where the path to the current target ends. If the agent's path is for an earlier position of
+    /// the target, this runs a separate search.
     pub fn prospect(&mut self) -> Prospect {
         self.track_target();
         self.search_if_new();
@@ -120,7 +121,8 @@ impl AgentMut<'_> {
                 &Surroundings::new(Some(nav_map), BodySize::of(&settings)),
             ),
         };
-        // The map is prepared now, so the path that is followed can agree with this answer.
+        // The map is prepared now, so search at once: the agent's own path then agrees with this
+        // answer.
         if self.slot.agent.awaits_first_answer() && answer.outcome.has_path() {
             self.search_now(true);
         }
@@ -209,7 +211,8 @@ impl AgentMut<'_> {
         }
     }
 
-    /// Takes the answer to the agent's search, and gives the event that announces it. `None` if it is no news.
+    /// Takes the answer to the agent's search, and returns the event that announces it. `None` if
+    /// there is nothing to announce.
     pub(in crate::world) fn take_reply(&mut self, reply: Arc<Reply>) -> Option<AgentEvent> {
         let had_path = self.slot.agent.route().is_some();
         self.slot.request = None;

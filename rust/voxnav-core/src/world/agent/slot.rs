@@ -19,7 +19,7 @@ pub struct AgentParams {
     pub avoidance: Option<AvoidanceParams>,
     /// At 0 the body's shapes give the radius, or else the settings do.
     pub radius: f32,
-    /// The same for a walker's height.
+    /// A walker's height. At 0 it is found in the same way as the radius.
     pub height: f32,
     /// How far under its path the agent travels.
     pub height_offset: f32,
@@ -37,7 +37,7 @@ pub enum Activity {
     Running,
 }
 
-/// Where the way to a target ends, if there is one, and whether that is at the target.
+/// Where the path to a target ends, if there is a path, and whether it reaches the target.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Prospect {
     pub end: Option<Vec3>,
@@ -56,9 +56,9 @@ pub(super) struct Measured {
 #[derive(Clone, Copy)]
 pub(super) struct SearchBasis {
     pub size: BodySize,
-    /// Whether its path was dropped on to the floor, and so doesn't keep off the map.
+    /// Whether the path was dropped on to the floor, and so may pass through solids.
     pub is_floored: bool,
-    /// Whether it tested sight by physics casts.
+    /// Whether the search tested line of sight by physics casts.
     pub is_cast: bool,
 }
 
@@ -69,7 +69,7 @@ pub(super) struct PathNeeds {
     pub wall_distance: f32,
 }
 
-/// The input of a computation on an agent's way to its target. With the same input it needn't be repeated.
+/// The inputs of an update of an agent's progress. An update with the same inputs can be skipped.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Situation {
     pub pose: Pose,
@@ -84,7 +84,7 @@ pub(super) struct Cruise {
     /// Where the agent will be in the next tick, unless something else moves it.
     pub expected: Vec3,
     pub velocity: Vec3,
-    /// The version of the map on which the way was clear.
+    /// The version of the map on which the line ahead was clear.
     pub map_version: u64,
 }
 
@@ -98,9 +98,10 @@ pub struct AgentSlot {
     pub(super) follows_node: bool,
     /// The situation that `agent` is up to date for.
     pub(super) followed: Option<Situation>,
-    /// The tick in which its timers last ran.
+    /// The tick in which the agent's timers last ran.
     pub(super) last_tick: Option<u64>,
-    /// Whether a script has assigned a target since then, and whether it has brought the agent up to date.
+    /// Whether a script has assigned a target since the last tick, and whether it has polled the
+    /// agent.
     pub(super) was_retargeted: bool,
     pub(super) was_polled: bool,
 
@@ -109,18 +110,18 @@ pub struct AgentSlot {
     pub(super) body_check_in: f32,
     pub(super) map_check_in: f32,
 
-    /// The map that the host has chosen, and the one of the latest search.
+    /// The map that the host has chosen, and the map of the latest search.
     pub(super) chosen_map: Option<MapKey>,
     pub(super) map: Option<MapKey>,
     pub(super) request: Option<RequestKey>,
     pub(super) basis: Option<SearchBasis>,
     pub(super) needs: Option<PathNeeds>,
     pub(super) reply: Option<Arc<Reply>>,
-    /// The last one that took a search of its own.
+    /// The last prospect that needed a separate search.
     pub(super) prospect: Option<Box<(Situation, Prospect)>>,
 
     pub(super) preferred_velocity: Vec3,
-    /// The velocity that avoidance takes the agent to have.
+    /// The current velocity that avoidance assumes.
     pub(in crate::world) velocity: Vec3,
     /// Where avoidance last saw the agent, and in which tick.
     pub(super) last_seen: (Vec3, u64),
@@ -130,7 +131,7 @@ pub struct AgentSlot {
 
     /// What the last [`BlockingChanged`](crate::world::AgentEvent::BlockingChanged) said.
     pub(super) announced_blocking: bool,
-    /// What a map was last told, with the block's value.
+    /// The block that is on a map, with the map's key and the block's value.
     pub(super) placed_block: Option<Box<(MapKey, Block, f32)>>,
 }
 
@@ -142,7 +143,7 @@ impl AgentSlot {
         }
     }
 
-    /// Has the agent's progress and its driver's velocity worked out anew.
+    /// Marks the agent's progress and its driver's velocity to be computed again.
     pub(super) fn outdate(&mut self) {
         (self.followed, self.cruise) = (None, None);
     }
@@ -186,12 +187,12 @@ impl AgentSlot {
         self.params.avoidance.is_some() && self.activity == Activity::Running
     }
 
-    /// Whether the agent may block, or has yet to say that it ceased to.
+    /// Whether the agent may block, or has yet to announce that it stopped blocking.
     pub(in crate::world) fn may_block(&self) -> bool {
         self.params.blocking.block_after_duration || self.announced_blocking
     }
 
-    /// Whether the agent has a target, or may get one without being told.
+    /// Whether the agent has a target, or follows a node that may give it one.
     pub(in crate::world) fn is_seeking(&self) -> bool {
         self.agent.has_target() || self.follows_node
     }

@@ -55,7 +55,7 @@ impl AgentMut<'_> {
         }
     }
 
-    /// With the offset added.
+    /// The state of the followed node, with the target offset added to its position.
     #[inline]
     pub(super) fn target_node(&mut self) -> TargetNode {
         match self
