@@ -14,8 +14,8 @@ use crate::voxel::{Dimensions, MapPoint, WorldPoint};
 /// The most networks that a map keeps. Each serves one kind of agent.
 const MOST_KEPT: usize = 8;
 
-/// How far back from a link's end a walker may stand, if it is wider than the links were made for:
-/// a number of voxels, and a share of the links' radius.
+/// How far back from a link's end a walker may stand, if it is wider than the links were made for.
+/// The limit is the larger of this many voxels and this share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
 
 /// The navigation layers of drops and jumps.

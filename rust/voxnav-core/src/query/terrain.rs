@@ -354,7 +354,7 @@ impl Request {
 }
 
 impl FlightContext<'_> {
-    /// The point over `at` that is nearest to `height`, but not below the clearance.
+    /// The point over `at` at `height`, raised if it is too near the ground.
     fn raised(&self, at: Vec2, height: f32) -> Vec3 {
         let lowest = self.air.ground(at, at) + self.clearance;
         at.extend(if height >= lowest - ROUNDING {

@@ -1,4 +1,5 @@
-//! The life of a mapper's bakes: when one begins by itself, and which signal and message each ends in.
+//! Tracks a mapper's bakes: when a bake starts automatically, and which signal and message end each
+//! bake.
 
 use std::rc::{Rc, Weak};
 
@@ -19,7 +20,7 @@ impl AutoBake {
     pub const NEVER: i64 = 1;
     pub const ALWAYS: i64 = 2;
 
-    /// Whether a script's value is one of those. If not, it says so.
+    /// Whether a script's value is one of these constants. Logs an error if not.
     pub fn is_valid(class: &str, mode: i64) -> bool {
         let is_valid = (Self::IF_MISSING..=Self::ALWAYS).contains(&mode);
         match is_valid {
@@ -33,21 +34,21 @@ impl AutoBake {
 }
 
 struct RunningBake<J> {
-    /// `None` while the mapper works on it.
+    /// `None` while the mapper has taken the job out to work on it.
     job: Option<J>,
-    /// How many `bake_finished` signals it owes.
+    /// How many `bake_finished` signals are due when the bake ends.
     calls: usize,
-    /// Begun by `auto_bake`, so a bake that a script asks for replaces it.
+    /// Whether `auto_bake` began this bake. A bake that a script requests replaces such a bake.
     is_automatic: bool,
     alive: Rc<()>,
 }
 
-/// `J` is the mapper's kind of job.
+/// The state of one mapper's bakes. `J` is the mapper's kind of job.
 pub struct BakeDriver<J> {
-    /// Whether the moment for `auto_bake` has gone by.
+    /// Whether `auto_bake` has had its chance to begin a bake.
     has_started: bool,
     running: Option<RunningBake<J>>,
-    /// What `bake_finished` has yet to announce.
+    /// The codes that `bake_finished` has yet to announce.
     finished: Vec<Error>,
     /// How the last bake went, or why it was refused.
     pub message: GString,
@@ -65,13 +66,13 @@ impl<J> Default for BakeDriver<J> {
 }
 
 impl<J> BakeDriver<J> {
-    /// The editor never bakes by itself.
+    /// Call this when the mapper enters the tree. The editor never bakes automatically.
     pub fn enter_tree(&mut self) {
         self.has_started |= engine::is_editor();
         server::outdate_maps();
     }
 
-    /// Notes that the moment for `auto_bake` has gone by, if the mapper is in the tree.
+    /// Records that `auto_bake` has had its chance, if the mapper is in the tree.
     pub fn pass_start(&mut self, is_inside_tree: bool) {
         self.has_started |= is_inside_tree;
     }
@@ -92,7 +93,8 @@ impl<J> BakeDriver<J> {
         self.running.is_some()
     }
 
-    /// A bake that a script asks for replaces one that `auto_bake` began, and no other.
+    /// Fails if a bake is running, unless `auto_bake` began it. A script's bake replaces an
+    /// automatic bake.
     pub fn require_idle(&self) -> Result<(), BakeError> {
         match &self.running {
             Some(running) if !running.is_automatic => Err(BakeError::Busy),
@@ -100,7 +102,7 @@ impl<J> BakeDriver<J> {
         }
     }
 
-    /// Makes `job` the running one. It will end in `calls` signals.
+    /// Makes `job` the running bake, which will end in `calls` signals.
     pub fn start(&mut self, job: J, calls: usize, is_automatic: bool) {
         self.running = Some(RunningBake {
             job: Some(job),
@@ -124,7 +126,8 @@ impl<J> BakeDriver<J> {
         self.running.as_mut()?.job.take()
     }
 
-    /// Has no strong count once the running bake has ended, even if the mapper has been freed by then.
+    /// A token whose strong count falls to 0 when the running bake ends. It can be checked even
+    /// after the mapper is freed.
     pub fn liveness(&self) -> Option<Weak<()>> {
         Some(Rc::downgrade(&self.running.as_ref()?.alive))
     }
@@ -135,7 +138,7 @@ impl<J> BakeDriver<J> {
         }
     }
 
-    /// Ends the running bake, if there is one, and gives the number of signals that it owes.
+    /// Ends the running bake, if there is one, and returns the number of signals that are due.
     pub fn end(&mut self) -> usize {
         self.running.take().map_or(0, |running| running.calls)
     }
@@ -146,13 +149,13 @@ impl<J> BakeDriver<J> {
         self.announce(code, calls);
     }
 
-    /// Has `bake_finished` come so many times with a code.
+    /// Queues `calls` emissions of `bake_finished` with a code.
     pub fn announce(&mut self, code: Error, calls: usize) {
         self.finished.extend(std::iter::repeat_n(code, calls));
         server::outdate_maps();
     }
 
-    /// Ends the running bake, and answers `waiting` more calls, with `ERR_SKIP`.
+    /// Ends the running bake with `ERR_SKIP`, and answers `waiting` more calls with the same code.
     pub fn cancel(&mut self, title: &str, reason: &str, waiting: usize) {
         if self.is_running() || waiting > 0 {
             self.has_started = true;
@@ -171,7 +174,8 @@ impl<J> BakeDriver<J> {
             return Error::OK;
         };
         self.message = format!("{title} can't {action}, because {error}.").to_godot();
-        // A script may well try again until the mapper is free, or tell every mapper of an explosion.
+        // These errors are routine: a script may retry until the mapper is free, or report an
+        // explosion to every mapper.
         if !matches!(error, BakeError::Busy | BakeError::Outside(_)) {
             log_error!("{}", self.message);
         }
@@ -191,8 +195,8 @@ impl<J> BakeDriver<J> {
     }
 }
 
-/// Emits the last signals of a mapper that is being freed. When a whole scene is freed, the scripts that wait are
-/// being freed too, and must not resume.
+/// Emits the last signals of a mapper that is being freed. It emits nothing when a whole scene is
+/// freed: the awaiting scripts are being freed too, and must not resume.
 pub fn emit_on_free<T: WithBaseField<Base = Node3D>>(
     mapper: &mut T,
     signals: Vec<(&'static str, Variant)>,

@@ -1,4 +1,4 @@
-//! Reads colliders on the main thread, then has the workers make something of them.
+//! Reads colliders on the main thread, and then processes them on the worker threads.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
@@ -18,10 +18,10 @@ const SLICE: Duration = Duration::from_millis(2);
 
 pub struct ReadColliders {
     pub colliders: Vec<Collider>,
-    /// How many of them, at the end, are unknown to physics.
+    /// How many colliders, at the end of the list, are source geometry that physics doesn't know.
     sources: usize,
     pub time: Duration,
-    /// Each node that reading began at, with the index of its first collider.
+    /// Each node at which reading began, with the index of its first collider.
     pub roots: Vec<(InstanceId, usize)>,
     pub toggles: Vec<Toggle>,
 }
@@ -38,12 +38,12 @@ impl ReadColliders {
 
 type Draw<T> = Box<dyn FnOnce(ReadColliders, &Progress) -> Result<T, BakeError> + Send>;
 
-/// Dropping it cancels it.
+/// Work that runs over several frames. Dropping this value cancels the work.
 pub struct BackgroundWork<T> {
-    /// With the time that it has taken, and what comes next.
+    /// The reader, the time that it has taken so far, and the function that gets the colliders.
     reading: Option<(Box<ColliderReader>, Duration, Draw<T>)>,
     drawing: Option<Receiver<Result<T, BakeError>>>,
-    /// Where the level was when the work began. The colliders are given as they were then.
+    /// The level's transform when the work began. All colliders are placed relative to it.
     world_from_anchor: DAffine3,
     on_thread: bool,
     progress: Arc<Progress>,
@@ -89,7 +89,8 @@ impl<T: Send + 'static> BackgroundWork<T> {
         work.spawn(draw).map(|()| work)
     }
 
-    /// Goes on with it, and gives the outcome once there is one. `sources` gives the geometry that has no collider.
+    /// Continues the work, and returns the outcome once it is ready. `sources` gives the geometry
+    /// that has no collider.
     pub fn advance(
         &mut self,
         world_from_anchor: DAffine3,
@@ -108,7 +109,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
         self.reading.is_some()
     }
 
-    /// Reads a slice of the colliders, and once all are there hands them to the workers.
+    /// Reads colliders for one time slice. Once all are read, hands them to the workers.
     fn read(
         &mut self,
         world_from_anchor: DAffine3,
@@ -156,14 +157,14 @@ impl<T: Send + 'static> BackgroundWork<T> {
     ) -> Result<(), BakeError> {
         let ((sender, receiver), progress) = (mpsc::channel(), self.progress.clone());
         server::workers().ok_or(BakeError::Worker)?.spawn(move || {
-            // Nobody listens to work that was dropped.
+            // Sending fails if the work was dropped, and then nobody needs the outcome.
             let _ = sender.send(draw(&progress));
         });
         self.drawing = Some(receiver);
         Ok(())
     }
 
-    /// The outcome, once there is one. Work that is not `on_thread` waits for it.
+    /// The outcome, once it is ready. Without `on_thread`, this call waits for it.
     pub fn outcome(&self) -> Option<Result<T, BakeError>> {
         let receiver = self.drawing.as_ref()?;
         let received = match self.on_thread {
@@ -181,7 +182,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
         self.progress.ratio()
     }
 
-    /// How far it is, if that has changed since it was last asked.
+    /// The progress from 0 to 1, if it has changed since the last call.
     pub fn new_progress(&mut self) -> Option<f32> {
         let ratio = self.progress.ratio();
         (ratio < 1.0 && std::mem::replace(&mut self.reported, ratio) != ratio).then_some(ratio)

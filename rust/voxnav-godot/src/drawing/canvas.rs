@@ -21,9 +21,10 @@ const GIZMO_LAYER: u32 = 1 << 26;
 struct Layer {
     instance: Rid,
     mesh: Option<Gd<ArrayMesh>>,
-    /// The scenario and the transform that the server was last given. Each call would make the editor draw a frame.
+    /// The scenario and the transform last sent to the rendering server. Sending them again would
+    /// make the editor redraw.
     placed: Option<(Rid, Transform3D)>,
-    /// What it shows: a small debug mesh itself, or what a large one was made from.
+    /// What the layer shows: a small mesh itself, or in `basis` the inputs of a large mesh.
     debug_mesh: DebugMesh,
     basis: String,
     work: Option<BackgroundWork<DebugMesh>>,
@@ -63,11 +64,12 @@ impl Drop for Layer {
 
 pub struct Canvas {
     layers: HashMap<(InstanceId, &'static str), Layer>,
-    /// For large debug meshes, and for the small ones that must show through those.
+    /// The materials for large meshes, and for small meshes, which must show through the large
+    /// ones.
     materials: [Materials; 2],
 }
 
-/// Where one node draws in one frame. What it doesn't draw again goes away.
+/// Where one node draws in one frame. A mesh that the node doesn't draw again is removed.
 pub struct DebugDraw<'a> {
     canvas: &'a mut Canvas,
     node: InstanceId,
@@ -133,8 +135,8 @@ impl DebugDraw<'_> {
         }
     }
 
-    /// Shows a large one, which a worker makes whenever its `basis` has changed. One that has been begun is
-    /// finished first, or a map that changes in every frame would never be drawn.
+    /// Shows a large debug mesh, which a worker builds whenever `basis` has changed. A running
+    /// build is finished first, or a map that changes in every frame would never be drawn.
     pub fn draw_later(
         &mut self,
         name: &'static str,

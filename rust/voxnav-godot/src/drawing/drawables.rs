@@ -7,7 +7,7 @@ use crate::server::Registry;
 /// Every node in the tree that can be drawn.
 pub const NODES: Registry<Node3D> = Registry::new("drawable");
 
-/// Those whose `debug_enabled` is on.
+/// The nodes whose `debug_enabled` is on.
 pub const DEBUGGED: Registry<Node3D> = Registry::new("debugged");
 
 pub fn register(node: &Gd<Node3D>, is_debugged: bool) {

@@ -59,7 +59,7 @@ impl Vertices {
 }
 
 impl Materials {
-    /// What has the higher `priority` is drawn over the other.
+    /// Materials with a higher `priority` are drawn over those with a lower one.
     pub fn new(priority: i32) -> Self {
         let mut lines = StandardMaterial3D::new_gd();
         lines.set_shading_mode(ShadingMode::UNSHADED);

@@ -91,10 +91,11 @@ pub fn grow(node: Gd<Node3D>, axis: usize, cells: f32) {
     before.record(&State::of(&node), "Resize Navigation Volume", &node);
 }
 
-/// Asks where, and moves the mapper's data into a binary file.
+/// Asks for a path, and moves the mapper's data into a binary file there.
 pub fn keep_in_file(node: Gd<Node3D>) {
     let mut dialog = EditorFileDialog::new_alloc();
-    // The editor's dialog has had two different base classes, so it is set up by names that both have.
+    // The dialog's base class differs between Godot versions, so it is set up by property names
+    // that all have.
     dialog.set(
         "file_mode",
         &editor_file_dialog::FileMode::SAVE_FILE.to_variant(),

@@ -1,4 +1,5 @@
-//! Gives nodes their drag handles. What they look like is drawn by the code that a running game uses too.
+//! Gives nodes their drag handles. The nodes themselves are drawn by the same code as in a running
+//! game.
 
 use godot::classes::{
     Camera3D, EditorNode3DGizmo, EditorNode3DGizmoPlugin, IEditorNode3DGizmoPlugin,
@@ -22,7 +23,7 @@ const CLASSES: [&str; 6] = [
 pub(super) struct VoxNavEditorGizmos {
     base: Base<EditorNode3DGizmoPlugin>,
     has_material: bool,
-    /// From before the drag that is under way.
+    /// The node's state before the current drag.
     before: Option<State>,
 }
 

@@ -20,7 +20,7 @@ enum Grip {
 }
 
 pub(super) struct Handle {
-    /// The property that it changes.
+    /// The property that the handle changes.
     pub name: &'static str,
     /// In the node's space.
     pub position: Vector3,
@@ -31,12 +31,13 @@ fn unit(axis: usize) -> Vector3 {
     [Vector3::RIGHT, Vector3::UP, Vector3::BACK][axis]
 }
 
-/// The object whose `size` is the node's.
+/// The object that holds the node's `size` property.
 fn sized(node: &Gd<Node3D>) -> Gd<Object> {
     data_of(node).map_or_else(|| node.clone().upcast(), Gd::upcast)
 }
 
-/// The space that a node's size is in. A mapper's volume is not scaled with it, and a height grid not turned.
+/// The space in which a node's size is measured. A mapper's volume ignores the node's scale, and a
+/// height grid ignores its rotation.
 fn frame(node: &Gd<Node3D>) -> Transform3D {
     let own = node.get_global_transform();
     match () {
@@ -107,7 +108,7 @@ impl Handle {
             camera.project_ray_normal(pixel),
         );
         let (frame, at) = (frame(node), node.get_global_transform() * self.position);
-        // How far along an axis of the frame the handle's line comes nearest to the ray.
+        // The position along an axis of the frame at which the handle's line is nearest to the ray.
         let slide = |axis: usize| {
             let along = frame.basis * unit(axis);
             let across = along - ray * along.dot(ray);

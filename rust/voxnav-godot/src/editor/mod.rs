@@ -23,7 +23,8 @@ use crate::nodes::mapper;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::nodes::navigator::Navigator3D;
 
-/// Seconds between looks at the nodes. The colliders are read only once the scene has rested for as long.
+/// Seconds between checks of the nodes. The colliders are read only after the scene has been
+/// unchanged for this long.
 const INTERVAL: f64 = 0.4;
 
 #[derive(GodotClass)]
@@ -32,9 +33,10 @@ struct VoxNavEditorPlugin {
     base: Base<EditorPlugin>,
     parts: Option<Parts>,
     until_look: f64,
-    /// Whether the scene has been edited since the last look, and since the colliders were last read.
+    /// Whether the scene has been edited since the last check, and since the colliders were last
+    /// read.
     edits: [bool; 2],
-    /// What each node last warned of, and where its handles were.
+    /// Each node's warnings and handle positions at the last check.
     seen: HashMap<InstanceId, (Vec<String>, Vec<Vector3>)>,
 }
 

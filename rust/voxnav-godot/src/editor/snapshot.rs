@@ -26,7 +26,7 @@ pub fn own_data(node: &Gd<Node3D>) -> Option<Gd<NavigationMapData>> {
 }
 
 impl State {
-    /// All that a button or a handle can change, but for the bake.
+    /// Everything that a button or a handle can change, except the bake.
     pub fn of(node: &Gd<Node3D>) -> Self {
         let own = [
             "data",
@@ -71,7 +71,7 @@ impl State {
             .for_each(|(mut object, name, value)| object.set(name, value));
     }
 
-    /// Records the change from this state to one that the node has been given already.
+    /// Records the change from this state to `after`, which the node already has.
     pub fn record(&self, after: &Self, title: &str, node: &Gd<Node3D>) {
         let Some(mut history) = EditorInterface::singleton()
             .get_editor_undo_redo()
@@ -80,7 +80,8 @@ impl State {
             return;
         };
         history.create_action_ex(title).custom_context(node).done();
-        // A resource that has a file of its own would go into another history than the node.
+        // A resource that has its own file would otherwise go into a different undo history from
+        // the node.
         history.force_fixed_history();
         after
             .values()

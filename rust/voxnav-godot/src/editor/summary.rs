@@ -5,8 +5,9 @@ use godot::prelude::*;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::resources::map_data::NavigationMapData;
 
-/// A bake follows the level's surface, which isn't known beforehand. It is taken to be so many times the
-/// volume's largest side, with so many bytes and seconds for each of its voxels.
+/// A bake's cost depends on the level's surface area, which isn't known beforehand. These are the
+/// estimates: the area as a multiple of the volume's largest face, and the bytes and seconds for
+/// each surface voxel.
 const GUESS: (f64, f64, f64) = (3.0, 4.0, 6e-8);
 
 /// Colliders are read over a few frames.

@@ -1,4 +1,4 @@
-//! Has each node that is to be shown draw itself.
+//! Calls the drawing code of each node that is shown.
 
 use godot::prelude::*;
 
@@ -31,7 +31,7 @@ fn shown_nodes() -> Vec<Gd<Node3D>> {
     nodes
 }
 
-/// Takes the last frame's canvas, and gives this one's. With nothing to show there is none.
+/// Takes the last frame's canvas, and returns this frame's. `None` if there is nothing to show.
 pub(super) fn draw_all(canvas: Option<Canvas>) -> Option<Canvas> {
     let nodes = Some(shown_nodes()).filter(|nodes| !nodes.is_empty())?;
     let mut canvas = canvas.unwrap_or_else(Canvas::new);

@@ -60,7 +60,7 @@ pub struct NavLink3D {
     #[init(val = 1.0)]
     travel_cost: f64,
 
-    /// While it is in a world.
+    /// `None` unless the link is in a world.
     key: Option<LinkKey>,
 }
 
@@ -279,7 +279,8 @@ impl NavLink3D {
     }
 }
 
-/// Tells the world how each link is now. A link that has moved with its level hears of that only later in the frame.
+/// Sends each link's current state to the world. A link that moves with its level gets its
+/// notification only later in the frame.
 pub fn publish_all() {
     for node in IN_WORLD.nodes() {
         let link = node.bind();

@@ -267,7 +267,7 @@ impl NavigatorManager {
     }
 }
 
-/// Reads a figure of the searches, which only the main thread may.
+/// Reads a statistic of the searches. Main thread only.
 fn figure<T: Default>(getter: &str, read: impl FnOnce(&Requests) -> T) -> T {
     match threads::require_main(format_args!("NavigatorManager.{getter}()")) {
         true => server::with(|state| read(state.world.requests())),

@@ -26,13 +26,15 @@ use crate::support::{signals, threads};
 pub struct NavPathSolver {
     base: Base<RefCounted>,
     request: Option<RequestKey>,
-    /// Kept for when it is dropped, and can no longer be asked.
+    /// The solver's own id. It is stored because a solver that is being dropped can't be asked for
+    /// it.
     id: InstanceId,
 }
 
 pub(crate) const SOLVERS: Registry<NavPathSolver> = Registry::new("NavPathSolver");
 
-/// For a game that quits: a script that still awaited a solver would be leaked with it.
+/// Cancels all solvers when the game quits. A script that still awaited a solver would be leaked
+/// with it.
 pub(crate) fn cancel_all() {
     SOLVERS
         .nodes()

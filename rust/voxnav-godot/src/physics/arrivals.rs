@@ -1,4 +1,5 @@
-//! Notes the static colliders that enter and leave the tree, for the mappers to look at in their next tick.
+//! Records the static colliders that enter and leave the tree, for the mappers to check in their
+//! next tick.
 
 use godot::classes::{
     CollisionPolygon3D, CollisionShape3D, CsgShape3D, GridMap, RigidBody3D, StaticBody3D,
@@ -21,7 +22,7 @@ impl TreeChanges {
     }
 }
 
-/// The node that holds the collider which this one is, or is part of, if a bake may take that.
+/// The static body, GridMap or CSG root that a node is or belongs to, if a bake may include it.
 fn static_body_of(node: Gd<Node>) -> Option<InstanceId> {
     match_class! { node.clone(),
         _ @ CollisionShape3D => static_body_of(node.get_parent()?),
@@ -37,7 +38,8 @@ fn static_body_of(node: Gd<Node>) -> Option<InstanceId> {
     }
 }
 
-/// Whether a node hangs under a character or a rigid body that doesn't carry the mapper too, as a shield does.
+/// Whether a node is under a character or a rigid body, as a shield is. A body that also carries
+/// the mapper doesn't count.
 pub fn is_carried(node: InstanceId, mapper: &Gd<Node>) -> bool {
     let parent = Gd::<Node>::try_from_instance_id(node)
         .ok()

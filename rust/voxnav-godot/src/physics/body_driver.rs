@@ -17,10 +17,10 @@ const EARTH: f32 = 9.8;
 pub struct BodyDriver {
     node: NodeRef<Node3D>,
     kind: BodyKind,
-    /// The physics tick before whose step the follower entered the tree.
+    /// The number of the first physics step after the follower entered the tree.
     first_tick: u64,
-    /// The same node, while the follower is enabled. A signal's handler may switch it off or free it between the
-    /// planning of a move and the move.
+    /// The same node, while the follower is enabled. A signal handler may disable or free the
+    /// follower after a move is planned and before it is applied.
     live: LiveNode,
 }
 
@@ -66,7 +66,7 @@ impl BodyDriver {
             rotation: rotation_of(&frame),
             gravity: EARTH,
         };
-        // Under a parent with a scale of 0, no place can be given to the node.
+        // Under a parent with a scale of 0, the node's global position can't be set.
         if state.rotation.is_none()
             && convert::parent_transform(self.node.peek()?)
                 .basis

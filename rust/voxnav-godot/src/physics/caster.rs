@@ -74,8 +74,8 @@ impl Sweep {
         query
     }
 
-    /// A cast passes through what it starts in and through the back of a face, so each goes both
-    /// ways, and the ends are tested as they stand.
+    /// A cast ignores the shapes that it starts in and the backs of faces. So each cast goes both
+    /// ways, and both ends are also tested for overlap.
     fn is_clear(&mut self, shapes: &[Gd<Shape3D>]) -> bool {
         let [from, to] = self.ends;
         shapes.iter().all(|shape| {
@@ -101,7 +101,8 @@ impl Sweep {
         })
     }
 
-    /// Finds the bodies within `reach` of the way that don't count, and returns whether there are any.
+    /// Finds the bodies within `reach` of the segment that the cast should ignore, and returns
+    /// whether there are any.
     fn find_ignored(&mut self, reach: f32) -> bool {
         let [from, to] = self.ends;
         let mut capsule = CapsuleShape3D::new_gd();

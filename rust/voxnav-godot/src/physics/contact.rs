@@ -51,7 +51,7 @@ fn is_moving(node: &Gd<Node>) -> bool {
 }
 
 fn contact(mut body: Gd<PhysicsBody3D>, direction: Vector3) -> Option<Gd<KinematicCollision3D>> {
-    // With physics on its own thread, this also makes the server take in a body that was just added.
+    // With physics on its own thread, this call also flushes a body that was just added.
     if !PhysicsServer3D::singleton()
         .body_get_space(body.get_rid())
         .is_valid()

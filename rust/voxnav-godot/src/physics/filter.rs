@@ -23,14 +23,15 @@ impl ColliderFilter {
         }
     }
 
-    /// Whether links may start on the colliders of this node, or on those that have none.
+    /// Whether links may start on this node's colliders. `None` stands for colliders that have no
+    /// node.
     pub fn starts_links(&self, node: Option<Gd<Node>>) -> bool {
         self.link_group.is_empty()
             || std::iter::successors(node, |node| node.get_parent())
                 .any(|node| node.is_in_group(&self.link_group))
     }
 
-    /// Whether a node keeps itself, and all under it, out of the bake.
+    /// Whether a node excludes itself and its descendants from the bake.
     pub(super) fn excludes(&self, node: &Gd<Node>) -> bool {
         node.is_queued_for_deletion()
             || self
@@ -39,7 +40,7 @@ impl ColliderFilter {
                 .any(|group| node.is_in_group(group))
     }
 
-    /// Whether a node, or one above it, does so.
+    /// Whether a node or any of its ancestors is excluded from the bake.
     pub(super) fn excludes_under(&self, node: Option<Gd<Node>>) -> bool {
         std::iter::successors(node, |node| node.get_parent()).any(|node| self.excludes(&node))
     }

@@ -19,12 +19,12 @@ pub struct Found {
     /// Each node that the walk began at, with the index of its first collider.
     pub roots: Vec<(InstanceId, usize)>,
     pub toggles: Vec<Toggle>,
-    /// What could not be read as the user meant it, in sentences.
+    /// A sentence for each collider that could not be read as the user intended.
     pub warnings: Vec<String>,
 }
 
 pub(super) struct Findings {
-    /// Held so that its space outlives the reading.
+    /// Held so that the physics space outlives the reading.
     pub world: Gd<World3D>,
     pub space: Rid,
     pub filter: ColliderFilter,
@@ -34,7 +34,7 @@ pub(super) struct Findings {
     /// The node that the mapper's own level is under, unless the whole world is its level.
     pub level: Option<InstanceId>,
     pub found: Found,
-    /// The bodies that are dealt with, whether they are baked or not.
+    /// The bodies that have been handled, whether they are baked or not.
     pub known: Array<Rid>,
     known_set: HashSet<Rid>,
     /// Roughly where each shape of the space is, baked or not.
@@ -89,14 +89,15 @@ impl Findings {
         is_new
     }
 
-    /// Whether a body's layers and mode are ones that are baked.
+    /// Whether a body's layers and mode qualify it for the bake.
     pub fn accepts(&self, body: Rid) -> bool {
         let server = PhysicsServer3D::singleton();
         server.body_get_collision_layer(body) & self.filter.mask != 0
             && (self.filter.dynamic_bodies || server.body_get_mode(body) == BodyMode::STATIC)
     }
 
-    /// The colliders of a body's shapes whose index `is_baked` picks. The others only count as crowd.
+    /// The colliders of the shapes whose index passes `is_baked`. The other shapes are only added
+    /// to `crowd`.
     pub fn read_body(
         &mut self,
         body: Rid,
@@ -178,7 +179,8 @@ impl Findings {
 
     /// Takes the colliders of a body that the process mode of `toggle` has disabled.
     pub fn add_disabled(&mut self, toggle: InstanceId, mut colliders: Vec<Collider>) {
-        // The mapper waits with its level, as behind a loading screen.
+        // The mapper is disabled together with its level, as behind a loading screen, so these
+        // colliders are baked.
         if self.mapper_disabled_by == Some(toggle) {
             self.found.colliders.append(&mut colliders);
         }
@@ -188,8 +190,9 @@ impl Findings {
         }
     }
 
-    /// `is_whole_world` says that all colliders were read. If all of them are disabled, they are a level that waits.
-    /// Otherwise those that are have been switched off on purpose.
+    /// `is_whole_world` says that all colliders were read. If all of those are disabled, the level
+    /// is only waiting to start, and they are baked. Otherwise disabled colliders were switched off
+    /// on purpose, and are left out.
     pub fn finish(&mut self, is_whole_world: bool) -> Found {
         let mut found = std::mem::take(&mut self.found);
         let is_waiting = is_whole_world && found.colliders.is_empty();

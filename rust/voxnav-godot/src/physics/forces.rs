@@ -8,7 +8,8 @@ use voxnav_core::agent::steering::Move;
 
 use crate::support::convert;
 
-/// The velocity of a point of a body. It also makes the physics server take in what scripts have queued for the body.
+/// The velocity of a point of a body. It also flushes the changes that scripts have queued for the
+/// body.
 pub fn velocity_at(body: &Gd<RigidBody3D>, point: Vector3) -> Option<Vector3> {
     // With physics on its own thread a script's push is only queued, until a getter flushes it.
     PhysicsServer3D::singleton().body_get_mode(body.get_rid());
@@ -29,7 +30,8 @@ fn spin_of(step: &Move) -> Option<Vector3> {
     Some(convert::vector(axis / step.seconds))
 }
 
-/// From the centre of mass to `centre`. The server hears late of a node that a script has moved.
+/// The offset from the centre of mass to `centre`. It uses the node's position, because the server
+/// learns late of a move by a script.
 fn arm(body: &RigidBody3D, state: &Gd<PhysicsDirectBodyState3D>, centre: Vector3) -> Vector3 {
     centre - body.get_global_position() - state.get_center_of_mass()
 }
@@ -73,7 +75,7 @@ pub fn push(mut body: Gd<RigidBody3D>, step: &Move, is_first: bool) {
     let swing = convert::vector(Quat::from_scaled_axis(turn) * arm - arm) / step.seconds;
     let coasting = state.get_linear_velocity() * kept(state.get_total_linear_damp());
     let gravity = match state.get_total_gravity() {
-        // The engines work it out in their step, so before the first there is none.
+        // The engines compute gravity in their step, so it is zero before the first step.
         Vector3::ZERO if is_first => default_gravity(&body),
         gravity => gravity,
     };

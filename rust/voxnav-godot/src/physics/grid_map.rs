@@ -1,5 +1,5 @@
-//! Reads a GridMap's colliders from its cells. Its bodies can't be asked for, and exist only a
-//! frame after the cells were set.
+//! Reads a GridMap's colliders from its cells. A GridMap doesn't expose its bodies, and they exist
+//! only a frame after the cells were set.
 
 use std::collections::HashMap;
 

@@ -21,8 +21,8 @@ pub struct ColliderReader {
 }
 
 impl ColliderReader {
-    /// Reads the world of `node`, which must be in the tree. Bodies with no node are looked for in
-    /// the box that `region` makes of the cube from -1 to 1.
+    /// Reads the world of `node`, which must be in the tree. Bodies with no node are searched for
+    /// in a box: the cube from -1 to 1, transformed by `region`.
     pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         let world: Gd<World3D> = node.get_world_3d()?;
         Some(Self {
@@ -32,8 +32,8 @@ impl ColliderReader {
         })
     }
 
-    /// Reads only what queries find in that box, which takes time with the box and not with the
-    /// scene. They miss what was added or moved in this frame.
+    /// Reads only what physics queries find in the box `region`, so the time depends on the box and
+    /// not on the scene. Queries miss what was added or moved in this frame.
     pub fn within(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         Some(Self {
             walk: TreeWalk::default(),
@@ -51,20 +51,20 @@ impl ColliderReader {
         })
     }
 
-    /// For a reading that begins after the frame in which CSG was changed. That saves rebuilding it.
+    /// Skips rebuilding CSG, for a reading that begins after the frame in which CSG was changed.
     pub fn settled(mut self) -> Self {
         self.findings.is_settled = true;
         self
     }
 
-    /// Marks the colliders that are not under `level` as no part of it.
+    /// Marks the colliders that are not under `level` as outside the level.
     pub fn of_level(mut self, level: Option<InstanceId>) -> Self {
         self.findings.level = level;
         self
     }
 
-    /// Reads until `deadline`, and gives the colliders once all are read. The level may move between
-    /// calls: `then_from_now` takes it back to where it was when reading began.
+    /// Reads until `deadline`, and returns the colliders once all are read. The level may move
+    /// between calls: `then_from_now` transforms it back to where it was when reading began.
     pub fn read(&mut self, then_from_now: DAffine3, deadline: Option<Instant>) -> Option<Found> {
         self.findings.then_from_now = then_from_now;
         while self.walk.step(&mut self.findings)

@@ -20,7 +20,8 @@ pub struct Unreadable;
 /// `None` for an empty shape.
 pub type ShapeData = Result<Option<Shape>, Unreadable>;
 
-/// A resource means the same under every physics engine, and each engine's server has forms of its own.
+/// Prefer this to the server: a resource is the same under every physics engine, but each engine's
+/// server has its own formats.
 pub fn from_resource(resource: &Gd<Shape3D>) -> ShapeData {
     Ok(match_class! { resource.clone(),
         it @ BoxShape3D => Some(cuboid(it.get_size() / 2.0)),
@@ -147,7 +148,8 @@ pub fn faces_to_mesh(faces: &PackedVector3Array, two_sided: bool) -> Shape {
     ))
 }
 
-/// Each shape of a node that is enabled or, if not `enabled`, disabled: its owner, and its number there.
+/// A node's enabled shapes, or if not `enabled` its disabled shapes. Each is given as its shape
+/// owner and its index in that owner.
 pub(super) fn owned_shapes(
     node: &Gd<CollisionObject3D>,
     enabled: bool,
@@ -164,7 +166,7 @@ pub(super) fn owned_shapes(
     })
 }
 
-/// A node's enabled shapes, each with its place in the node's space.
+/// A node's enabled shapes, each with its transform in the node's space.
 pub fn shape_resources(
     node: &Gd<CollisionObject3D>,
 ) -> impl Iterator<Item = (Gd<Shape3D>, Transform3D)> {
@@ -176,7 +178,8 @@ pub fn shape_resources(
     })
 }
 
-/// The same as plain shapes, as the physics engine collides them under `world_from_node`.
+/// A node's enabled shapes as plain shapes, scaled as the physics engine scales them under
+/// `world_from_node`.
 pub fn shapes_of(node: &Gd<CollisionObject3D>, world_from_node: Transform3D) -> Vec<Collider> {
     let colliders = shape_resources(node).filter_map(|(shape, transform)| {
         Some(Collider::new(

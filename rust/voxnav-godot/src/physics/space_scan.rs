@@ -20,11 +20,11 @@ use super::findings::Findings;
 use super::tree_walk::TreeWalk;
 use crate::support::convert;
 
-/// The shapes in one query's box from which its tile is split. It is well under 2,048, because a
-/// shape is counted at one point.
+/// A tile is split if one query's box holds this many shapes. The limit is well under 2,048,
+/// because each shape is counted at only one point.
 const CROWDED: usize = 1400;
 
-/// No tile is split whose longest side is under this, in metres.
+/// A tile whose longest side is under this, in metres, is never split.
 const SMALLEST_TILE: f64 = 0.5;
 
 const MOST_RESULTS: i32 = 512;
@@ -33,9 +33,9 @@ const MOST_RESULTS: i32 = 512;
 #[derive(Clone)]
 struct Tile {
     bounds: Bounds,
-    /// The corners that have been asked about.
+    /// The number of corners that have been queried.
     corners_done: usize,
-    /// The part of the findings' crowd that is near, as far as it has been looked through.
+    /// The nearby points among the first `crowd_seen` of the findings' `crowd`.
     crowd: Vec<DVec3>,
     crowd_seen: usize,
 }
@@ -58,7 +58,7 @@ impl Tile {
             && (0..8).any(|corner| count(self.query_box(corner)) >= CROWDED)
     }
 
-    /// Its two halves along its longest side.
+    /// The tile's two halves along its longest side.
     fn halves(mut self) -> [Self; 2] {
         let axis = self.bounds.size().max_position();
         let middle = self.bounds.centre()[axis];
@@ -76,7 +76,7 @@ pub(super) struct SpaceScan {
     probe: Gd<BoxShape3D>,
     /// How many of the known bodies the query excludes.
     excluded: usize,
-    /// Whether the bodies of nodes are wanted too, as no walk of the tree has found them.
+    /// Whether to read bodies that have nodes too, because no tree walk has found them.
     wants_nodes: bool,
 }
 
@@ -147,7 +147,7 @@ impl SpaceScan {
         true
     }
 
-    /// Returns whether it met a new body.
+    /// Queries one box, and returns whether it found a new body.
     fn ask(&mut self, bounds: Bounds, findings: &mut Findings) -> bool {
         let Some(mut state) = findings.world.get_direct_space_state() else {
             return false;
@@ -191,7 +191,8 @@ impl SpaceScan {
         {
             TreeWalk::default().visit(node, is_excluded, findings);
         }
-        // After a walk, a node came too late and a GridMap was read from its cells. A soft body has no shapes.
+        // After a tree walk, an unknown node was added too late, and a GridMap was already read
+        // from its cells. A soft body has no shapes.
         if !findings.meet(body)
             || is_node
             || is_a("SoftBody3D")

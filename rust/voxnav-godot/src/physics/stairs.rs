@@ -6,16 +6,16 @@ use voxnav_core::agent::Footing;
 
 use crate::support::convert;
 
-/// Allowed beyond a step's height, for the engine's margins. In metres.
+/// The allowance beyond a step's height for the engine's margins, in metres.
 const SPARE: f32 = 0.03;
 
-/// The share of its way that a body must make for nothing to have stopped it.
+/// A body that makes at least this share of its move counts as unobstructed.
 const UNHINDERED: f32 = 0.9;
 
 /// How far over a step's edge a slow body is put, in metres. With less, the engine's margin slides it off again.
 const FOOTHOLD: f32 = 0.04;
 
-/// A scaled body sinks in moves of this many metres, and in at most so many.
+/// A scaled body sinks in moves of this many metres, and in at most `MOST_MOVES` of them.
 const SHORT_MOVE: f32 = 0.03;
 const MOST_MOVES: f32 = 32.0;
 
@@ -28,8 +28,8 @@ const LIFT_OFF: f32 = 0.01;
 /// A body that sinks faster than this, in metres a second, is falling and not stepping down.
 const FALLING: f32 = 1.5;
 
-/// Moves by the body's velocity, as `move_and_slide` does, and returns whether it collided. Without a
-/// `footing`, that is all.
+/// Moves by the body's velocity, as `move_and_slide` does, and returns whether the body collided.
+/// With a `footing`, it also takes steps.
 pub fn move_and_climb(
     body: &mut Gd<CharacterBody3D>,
     footing: Option<&Footing>,
@@ -66,7 +66,7 @@ pub fn move_and_climb(
     has_collided
 }
 
-/// One tick's move in the plane.
+/// One tick's horizontal move.
 struct Stride<'a> {
     footing: &'a Footing,
     before: Transform3D,
@@ -78,20 +78,21 @@ impl Stride<'_> {
         self.footing.step_height() + SPARE
     }
 
-    /// The share of the way that the body has made.
+    /// The share of the move that the body has made.
     fn headway(&self, body: &CharacterBody3D) -> f32 {
         (body.get_global_position() - self.before.origin).dot(self.way) / self.way.length_squared()
     }
 
-    /// Makes the move again from a step's height, and keeps that if it gets the body farther.
+    /// Repeats the move from a step's height, and keeps the result if the body gets farther.
     fn step_up(&self, body: &mut Gd<CharacterBody3D>) -> bool {
         let (slid, made) = (body.get_global_transform(), self.headway(body));
         let longer = (self.way.length() < FOOTHOLD).then(|| self.way.normalized() * FOOTHOLD);
         for way in [self.way].into_iter().chain(longer) {
-            // From contact, the engine can take the very floor for what stops the lift.
+            // If the body starts in contact with the floor, the engine can report the floor as
+            // blocking the lift.
             body.set_global_position(self.before.origin + Vector3::UP * LIFT_OFF);
             move_upright(body, self.height() - LIFT_OFF);
-            // A wall beside the step must not stop it.
+            // A wall beside the step must not stop the body.
             if let Some(wall) = body.move_and_collide(way) {
                 let along = wall.get_remainder().slide(wall.get_normal().normalized());
                 body.move_and_collide(Vector3 { y: 0.0, ..along });
@@ -113,7 +114,8 @@ impl Stride<'_> {
     }
 }
 
-/// Puts it straight down on what is within `depth`, if anything is, and gives the point that it rests on.
+/// Lowers the body on to whatever is within `depth`, and returns the contact point, if there is
+/// one.
 fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> Option<Vector3> {
     let before = body.get_global_position();
     // Jolt sweeps a scaled body too short or too far, which matters little in short moves.
@@ -134,8 +136,8 @@ fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> Option<Vector3> {
     support
 }
 
-/// Moves it up or down until it meets something, and gives that point. The engine's own move would also push it
-/// off an edge that it rests against.
+/// Moves the body up or down until it hits something, and returns the contact point. The engine's
+/// own move would also push the body off an edge that it rests against.
 fn move_upright(body: &mut Gd<CharacterBody3D>, rise: f32) -> Option<Vector3> {
     let contact = body
         .move_and_collide_ex(Vector3::UP * rise)

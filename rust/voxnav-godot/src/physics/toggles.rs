@@ -13,7 +13,7 @@ pub enum Toggle {
 }
 
 impl Toggle {
-    /// Equal for the same switch from another reading.
+    /// Identifies the same toggle across readings.
     pub fn key(&self) -> (InstanceId, bool) {
         match *self {
             Self::Frozen(id, _) => (id, true),
@@ -21,7 +21,7 @@ impl Toggle {
         }
     }
 
-    /// Whether it is still frozen or disabled. `None` once it has been freed.
+    /// Whether the node is still frozen or disabled. `None` once the node has been freed.
     pub fn is_off(&self) -> Option<bool> {
         Some(match *self {
             Self::Frozen(id, _) => Gd::<RigidBody3D>::try_from_instance_id(id)
@@ -37,7 +37,7 @@ impl Toggle {
     }
 }
 
-/// The node, or the one above it, whose process mode disables it.
+/// The node, or its ancestor, whose process mode disables `node`.
 pub fn disabled_by(node: Gd<Node>) -> Option<Gd<Node>> {
     std::iter::successors(Some(node), |node| node.get_parent())
         .find(|node| node.get_process_mode() != ProcessMode::INHERIT)

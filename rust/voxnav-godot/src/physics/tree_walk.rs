@@ -18,7 +18,8 @@ use crate::support::log::log_error;
 pub(super) struct TreeWalk {
     /// The nodes whose subtrees have yet to be walked.
     roots: Vec<InstanceId>,
-    /// Nodes to visit, each with whether one above it is excluded. Any may be freed meanwhile.
+    /// Nodes to visit, each with whether an ancestor is excluded. Any of them may be freed
+    /// meanwhile.
     pending: Vec<(InstanceId, bool)>,
     cells: Option<GridMapCells>,
 }
@@ -153,7 +154,7 @@ fn call_private(node: &mut Gd<Node3D>, method: &str) -> Option<Variant> {
 fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings) {
     let (body, plain) = (node.get_rid(), node.clone().upcast::<Node>());
     let is_in_space = PhysicsServer3D::singleton().body_get_space(body) == findings.space;
-    // A body that its process mode disables is in no space.
+    // A body that is disabled by its process mode is in no physics space.
     let is_here = || node.get_world_3d().as_ref() == Some(&findings.world);
     let toggle = (!is_in_space && is_here())
         .then(|| disabled_by(plain.clone()))
@@ -166,7 +167,8 @@ fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings
         .try_cast::<RigidBody3D>()
         .ok()
         .filter(|_| !findings.filter.dynamic_bodies);
-    // The server takes these for static: a bone that isn't simulated, and a body that is static while it is disabled.
+    // The server reports these as static: a bone that isn't simulated, and a body that is static
+    // while it is disabled.
     let is_dynamic = !findings.filter.dynamic_bodies && node.is_class("PhysicalBone3D")
         || rigid
             .as_ref()
@@ -180,7 +182,7 @@ fn add_body(node: Gd<CollisionObject3D>, excluded: bool, findings: &mut Findings
     let resources = resources
         .map(|(shape, _)| (shape.get_rid(), shape))
         .collect();
-    // The node's transform, as the server hears of a move only at the end of the frame.
+    // Use the node's transform: the server learns of a move only at the end of the frame.
     let colliders = findings.read_body(body, node.get_global_transform(), &resources, |index| {
         is_baked && !disabled.contains(&index)
     });

@@ -1,4 +1,4 @@
-//! The classes that are no nodes: map data, settings and results.
+//! The classes that are not nodes: map data, settings and results.
 
 pub mod map_data;
 pub mod own_settings;

@@ -15,7 +15,8 @@ fn is_saved_in_a_scene(settings: &Gd<NavPathSettings>) -> bool {
     settings.get_path().contains("::")
 }
 
-/// The settings for a node that is given these. A scene gives them while the node is outside the tree.
+/// The settings that a node should keep when it is given `given`. A scene assigns its settings
+/// while the node is outside the tree.
 pub fn for_instance(node: &Node, given: Settings) -> Settings {
     let is_copied =
         |settings| is_saved_in_a_scene(settings) && !node.is_inside_tree() && !engine::is_editor();
@@ -34,7 +35,8 @@ pub fn prepare_for_copy(property: &mut PropertyInfo, name: &str, settings: &Sett
     if is_unsaved || is_saved_in_a_scene(&settings) {
         property.usage |= PropertyUsageFlags::ALWAYS_DUPLICATE;
     }
-    // A scene that is packed in memory has no path by which `for_instance` could tell its settings.
+    // A scene that is packed in memory has no path, so `for_instance` could not recognise its
+    // settings as built-in.
     if is_unsaved && !engine::is_editor() {
         settings.set_local_to_scene(true);
     }

@@ -286,7 +286,8 @@ impl NavPathResult {
 
     /// Makes the result of a request, and prints what its options ask for.
     ///
-    /// If another map holds a point, `other_map` gives the names of the mapper that was searched and of that one.
+    /// If another map holds a point, `other_map` gives the names of the searched mapper and of the
+    /// other mapper.
     pub(crate) fn report(
         answer: &Answer,
         options: &Options,

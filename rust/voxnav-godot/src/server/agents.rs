@@ -17,7 +17,7 @@ use crate::support::{convert, threads};
 /// Which maps a call needs to be up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Maps {
-    /// The agent's own, and the others too if it is about to choose one.
+    /// The agent's own map, and the other maps too if the agent is about to choose one.
     Own,
     All,
 }
@@ -61,7 +61,7 @@ pub fn read_agent<R: Default>(key: AgentKey, read: impl FnOnce(&AgentSlot) -> R)
     with(|state| state.world.agent(key).map(read).unwrap_or_default())
 }
 
-/// For work that doesn't use a map.
+/// Runs `work` on an agent, for work that doesn't use a map.
 #[inline]
 pub fn with_agent<R: Default>(key: AgentKey, work: impl FnOnce(&mut AgentMut) -> R) -> R {
     with(|state| {
@@ -72,7 +72,8 @@ pub fn with_agent<R: Default>(key: AgentKey, work: impl FnOnce(&mut AgentMut) ->
     })
 }
 
-/// For work that does. Only the main thread can look at a mapper, so others get the maps as that last saw them.
+/// Runs `work` on an agent, after bringing `maps` up to date. Only the main thread can read a
+/// mapper, so other threads get the maps as they last were.
 pub fn with_agent_on<R: Default>(
     maps: Maps,
     key: AgentKey,
@@ -86,7 +87,8 @@ pub fn with_agent_on<R: Default>(
     })
 }
 
-/// Brings an agent up to date, emits the signals that are due, and then reads it. `None` if a handler frees it.
+/// Brings an agent up to date, emits the signals that are due, and then reads the agent. `None` if
+/// a handler frees it.
 #[inline]
 pub fn poll<R>(key: AgentKey, read: impl Fn(&mut AgentMut) -> R) -> Option<R> {
     let ready = with(|state| {

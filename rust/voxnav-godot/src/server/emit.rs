@@ -27,7 +27,7 @@ enum Message {
     Call(Box<dyn FnOnce()>),
 }
 
-/// Events with all that they need from the world, to be sent once that is let go of.
+/// Events with all the data that they need from the world, to be sent after the world is unlocked.
 #[must_use]
 pub(super) struct Outbox(Vec<Message>);
 

@@ -77,7 +77,8 @@ impl Host for Sources {
         }
     }
 
-    /// The agent that the target is, or has as a child, or that the body which it is part of has as a child.
+    /// Searches the target node, its children, and the children of the body that the target is part
+    /// of.
     fn target_agent(&mut self, agent: AgentKey) -> Option<Owner> {
         let target = self.agents.get(agent)?.target.get()?.upcast::<Node>();
         let mut ancestors = std::iter::successors(target.get_parent(), |node| node.get_parent());
@@ -100,7 +101,7 @@ impl Host for Sources {
         let Some((body, direction)) = self.physics_body(agent).zip(way.try_normalize()) else {
             return false;
         };
-        // The other body is looked for first, as that is far cheaper than a test of motion in a crowd.
+        // Find the other body first: in a crowd, that is far cheaper than a motion test.
         let other = match self.agents[agent].target.get() {
             Some(node) => contact::moving_body_of(node.upcast()),
             None => contact::moving_body_at(&body, convert::vector(target)),

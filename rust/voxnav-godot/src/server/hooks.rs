@@ -1,8 +1,9 @@
-//! What the server has the nodes do.
+//! The calls from the server to the nodes.
 
 use godot::prelude::*;
 
-/// All but the two about the tree are called on the main thread, with the world let go of.
+/// All hooks except `node_entered` and `node_left` are called on the main thread, with the world
+/// unlocked.
 pub trait Hooks: Send + Sync {
     /// Brings every map up to date with its mapper.
     fn serve_maps(&self);
@@ -16,7 +17,7 @@ pub trait Hooks: Send + Sync {
     /// Reads colliders, where that can be done only in a physics tick.
     fn physics_tick(&self);
 
-    /// Has the followers that have no navigator look for one.
+    /// Lets each follower that has no navigator look for one.
     fn attach_drivers(&self);
 
     fn draw(&self);
@@ -35,6 +36,6 @@ pub trait Hooks: Send + Sync {
     /// The game quits: cancels what scripts may be awaiting.
     fn cancel_requests(&self);
 
-    /// Lets go of every engine object that the nodes' classes hold.
+    /// Releases every engine object that the node classes hold.
     fn release(&self);
 }

@@ -109,7 +109,8 @@ fn handle(pool: Pool) -> WorkersHandle {
     workers.map(|workers| workers.handle()).unwrap_or_default()
 }
 
-/// Runs a query that uses a mapper. On another thread, once the game quits, it gives `None` instead.
+/// Runs a query that uses a mapper. On another thread, returns `None` instead once the game is
+/// quitting.
 pub fn guarded<T>(query: impl FnOnce() -> T) -> Option<T> {
     match threads::is_main() {
         true => Some(query()),
@@ -117,7 +118,7 @@ pub fn guarded<T>(query: impl FnOnce() -> T) -> Option<T> {
     }
 }
 
-/// Has every mapper publish its map again before an agent next uses one.
+/// Makes every mapper publish its map again before an agent next uses a map.
 pub fn outdate_maps() {
     SERVER.are_maps_outdated.store(true, Relaxed);
 }

@@ -10,7 +10,7 @@ use super::{Hooks, quit};
 
 pub fn start(hooks: impl Hooks + 'static) {
     let mut ticker = VoxNavTicker::new_alloc();
-    // There is no scene tree yet. There is by the time that deferred calls are made.
+    // There is no scene tree yet, but there will be when deferred calls run.
     ticker.call_deferred("attach", &[]);
     *lock(&SERVER.running) = Some(Running {
         hooks: Arc::new(hooks),

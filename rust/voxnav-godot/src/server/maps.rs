@@ -57,7 +57,7 @@ impl State {
     }
 }
 
-/// Has every mapper publish its map.
+/// Makes every mapper publish its map.
 pub(super) fn serve_maps() {
     SERVER.are_maps_outdated.store(false, Relaxed);
     hook(|hooks| hooks.serve_maps());

@@ -1,8 +1,9 @@
-//! The one owner of the core's [`NavWorld`](voxnav_core::world::NavWorld), and the tick that drives it.
+//! The one owner of the core's [`NavWorld`](voxnav_core::world::NavWorld), and the tick that drives
+//! it.
 //!
-//! In each phase of a frame or physics tick, the world *gathers* what it needs from bodies, and *steps*. The server then
-//! lets go of the world, *scatters* the moves to the bodies, and *emits* the signals. No lock and no node is held
-//! meanwhile, so a handler may call, change or free anything.
+//! In each phase of a frame or physics tick, the world *gathers* what it needs from bodies, and
+//! *steps*. The server then unlocks the world, *scatters* the moves to the bodies, and *emits* the
+//! signals. No lock and no node is held meanwhile, so a handler may call, change or free anything.
 //!
 //! The server names no node class. Nodes register with it, and it reaches them through [`Hooks`].
 

@@ -1,7 +1,8 @@
 //! Ends the server's work in time when a game quits.
 //!
-//! The extension is shut down only after the script languages, and freeing an object that has a script or a lambda
-//! then would corrupt the heap. So the server lets go of all objects when the tree's root is freed.
+//! The extension is shut down only after the script languages. Freeing an object that has a script
+//! or a lambda would then corrupt the heap. So the server releases all objects when the tree's root
+//! is freed.
 
 use godot::classes::Window;
 use godot::prelude::*;
@@ -22,7 +23,8 @@ impl Drop for ReleaseOnDrop {
     }
 }
 
-/// Lets go of every request, and of the engine's objects that they and the nodes' classes keep alive.
+/// Releases every request, and the engine objects that the requests and the node classes keep
+/// alive.
 pub(super) fn release_objects() {
     hook(|hooks| hooks.release());
     let _dropped_outside_the_lock = with(|state| {
@@ -49,7 +51,8 @@ pub(super) fn watch(root: &Gd<Window>) {
     signals::connect(root, "tree_exiting", &on_quit, false);
 }
 
-/// For an extension that is unloaded while the game goes on. The closure's code is about to be gone.
+/// For an extension that is unloaded while the game continues: the closure's code is about to be
+/// unloaded too.
 pub(super) fn unwatch(mut root: Gd<Window>) {
     for connection in root
         .get_signal_connection_list("tree_exiting")

@@ -37,7 +37,7 @@ impl<T: GodotClass> Registry<T> {
         self.with(|members| members.len())
     }
 
-    /// Each is looked up only when its turn comes, as a handler may have freed it by then.
+    /// Each node is looked up only when its turn comes, as a handler may have freed it by then.
     pub fn nodes(&self) -> impl Iterator<Item = Gd<T>> + use<T> {
         let (ids, this): (Vec<_>, _) = (
             self.with(|members| members.keys().copied().collect()),
@@ -46,7 +46,8 @@ impl<T: GodotClass> Registry<T> {
         ids.into_iter().filter_map(move |id| this.object(id))
     }
 
-    /// A node is remembered, as looking one up by its id is slow. A counted object is not: that would keep it alive.
+    /// A node is cached, as a lookup by id is slow. A reference-counted object is not cached: that
+    /// would keep it alive.
     fn object(&self, id: InstanceId) -> Option<Gd<T>> {
         let look_up = || Gd::try_from_instance_id(id).ok();
         if id.is_ref_counted() || !threads::is_main() {

@@ -14,7 +14,7 @@ use super::maps::{map_of, refresh_maps};
 use crate::resources::path_result::NavPathResult;
 use crate::support::{convert, signals, threads};
 
-/// Begins a search. `receive` is called in a later tick, whatever becomes of it.
+/// Begins a search. `receive` is called in a later tick, however the search ends.
 pub fn submit(
     map: Option<MapKey>,
     from: Vector3,

@@ -35,7 +35,7 @@ pub struct AgentNode {
 /// How the position of an agent's node follows from its body's transform.
 #[derive(Clone, Copy)]
 pub enum Mount {
-    /// It has to be read again.
+    /// The mount must be read again.
     Unknown,
     /// The node is at this point of the body's own space.
     Fixed(Vector3),
@@ -45,7 +45,7 @@ pub enum Mount {
 
 pub struct AgentSource {
     pub node: Arc<AgentNode>,
-    /// The node's parent, while the node is in the tree and that is a Node3D.
+    /// The node's parent, if that is a Node3D and the node is in the tree.
     pub body: NodeRef<Node3D>,
     pub live_body: LiveNode,
     pub mount: Mount,
@@ -103,13 +103,13 @@ impl DriverSource {
     }
 }
 
-/// A mapper, and what it was like when it last published its map.
+/// A mapper, and its state when it last published its map.
 pub struct MapSource {
     pub node: NodeRef<Node3D>,
     pub default_settings: Option<Gd<NavPathSettings>>,
     /// The node's global transform, if it was in the tree.
     transform: Option<Transform3D>,
-    /// The count of its data's changes, and that count's value.
+    /// The revision counter of the mapper's data, and its value at that time.
     data_revision: Option<(Weak<AtomicU64>, u64)>,
 }
 

@@ -12,7 +12,7 @@ use voxnav_core::world::{AgentKey, AgentMut, Controls, MapKey, NavWorld, Reply, 
 use super::sources::{AgentSource, Sources};
 use crate::resources::path_result::NavPathResult;
 
-/// An answer, as the one who asked receives it.
+/// An answer, as the requester receives it.
 pub struct Delivery {
     pub request: RequestKey,
     pub reply: Arc<Reply>,
@@ -105,7 +105,7 @@ impl State {
         };
     }
 
-    /// Takes an agent's follower away, and has that look for an agent again.
+    /// Detaches an agent's follower, which then looks for an agent again.
     pub fn detach_driver(&mut self, key: AgentKey) {
         if let Some(driver) = self.source(key).and_then(|source| source.driver.take()) {
             driver.detach();
@@ -146,7 +146,7 @@ impl State {
         })
     }
 
-    /// If another map holds a point, the names of the mappers of `map` and of that one.
+    /// If another map holds a point, the names of the mapper of `map` and of the other mapper.
     pub(super) fn other_map(&self, map: MapKey, point: Vec3) -> Option<[StringName; 2]> {
         let other = self.world.maps().neighbour_at(map, point);
         Some([

@@ -1,4 +1,4 @@
-//! Keeps a game's own threads off the mappers while a game that quits frees them.
+//! Keeps a game's own threads from using the mappers while the game quits and frees them.
 //!
 //! The engine frees the scene tree first, and waits for its tasks only afterwards.
 
@@ -8,11 +8,12 @@ use std::time::Duration;
 /// Time for a task that is between two queries to begin the next.
 const GRACE: Duration = Duration::from_millis(5);
 
-/// The longest that tasks are held. A script that waits for one as it is freed would otherwise wait for ever.
+/// The longest time that tasks are held. A script that waits for a task while it is freed would
+/// otherwise wait for ever.
 const LONGEST_HOLD: Duration = Duration::from_secs(2);
 
 struct Tasks {
-    /// The queries that other threads are in.
+    /// The number of queries running on other threads.
     running: usize,
     has_tasks: bool,
     is_quitting: bool,
@@ -54,7 +55,8 @@ impl TaskGate {
         self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs a query on another thread than the main one. Once the game quits, it gives `None` instead.
+    /// Runs a query from a thread other than the main thread. Returns `None` instead once the game
+    /// is quitting.
     pub fn pass<T>(&self, query: impl FnOnce() -> T) -> Option<T> {
         let mut before = self.tasks();
         before.has_tasks = true;
@@ -64,7 +66,7 @@ impl TaskGate {
         });
         drop(before);
         let answer = running.map(|_running| query());
-        // Back in its script, the task could call a mapper that is half freed.
+        // Hold the task here: back in its script, it could call a mapper that is half freed.
         let waited = self
             .changed
             .wait_timeout_while(self.tasks(), LONGEST_HOLD, |tasks| tasks.is_holding);
@@ -72,7 +74,7 @@ impl TaskGate {
         answer
     }
 
-    /// Comes before the tree is freed. It waits for the queries that are running.
+    /// Call this before the tree is freed. It waits for the running queries.
     pub fn close(&self) {
         let mut tasks = self.tasks();
         (tasks.is_quitting, tasks.is_holding) = (true, true);
@@ -82,7 +84,7 @@ impl TaskGate {
         }
     }
 
-    /// Comes once the tree is freed.
+    /// Call this after the tree is freed.
     pub fn release(&self) {
         self.tasks().is_holding = false;
         self.changed.notify_all();

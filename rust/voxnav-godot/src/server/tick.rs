@@ -9,7 +9,7 @@ use super::maps::refresh_maps;
 use super::quit;
 use crate::support::engine;
 
-/// Gather and step with the world locked; scatter and emit with it let go of.
+/// Gathers and steps with the world locked, and scatters and emits with the world unlocked.
 fn run(phase: Phase) {
     let root = engine::scene_tree().and_then(|tree| tree.get_root());
     let seconds = root.map_or(0.0, |root| root.get_physics_process_delta_time());

@@ -57,8 +57,8 @@ pub fn bounds(aabb: Aabb) -> Result<Bounds, String> {
         .ok_or_else(|| format!("the box {aabb} is not finite"))
 }
 
-/// A node's global transform. Outside the tree, where Godot has none, the one that it would have
-/// if its topmost ancestor were put under the root.
+/// A node's global transform. Godot has none outside the tree, so there this acts as if the node's
+/// topmost ancestor were under the root.
 pub fn global_transform(node: &Gd<Node3D>) -> Transform3D {
     if node.is_inside_tree() {
         return node.get_global_transform();
@@ -72,12 +72,12 @@ pub fn parent_transform(node: &Node3D) -> Transform3D {
         .map_or(Transform3D::IDENTITY, |parent| global_transform(&parent))
 }
 
-/// How the core knows a node.
+/// The core's id for a node.
 pub fn owner(node: InstanceId) -> Owner {
     Owner(node.to_i64() as u64)
 }
 
-/// How the core knows a node's World3D. `None` outside the tree.
+/// The core's id for a node's World3D. `None` outside the tree.
 pub fn scene_of(node: &Node3D) -> Option<SceneId> {
     let world = node.is_inside_tree().then(|| node.get_world_3d())??;
     Some(SceneId(world.instance_id().to_i64() as u64))
@@ -88,7 +88,7 @@ pub fn node_of(Owner(id): Owner) -> Option<Gd<Node>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
 }
 
-/// That node, or null if there is none or it has been freed.
+/// The node of `owner`, or null if there is none or it has been freed.
 pub fn owner_variant(owner: Option<Owner>) -> Variant {
     owner.and_then(node_of).to_variant()
 }

@@ -12,7 +12,7 @@ pub fn scene_tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
-/// Whether a resource of this path is saved inside a scene, and that is not the one that is being edited.
+/// Whether the resource at this path is saved inside a scene other than the edited scene.
 pub fn is_part_of_another_scene(path: &GString) -> bool {
     let edited = godot::classes::EditorInterface::singleton().get_edited_scene_root();
     path.to_string()

@@ -1,4 +1,4 @@
-//! Prints each error and warning once, although its cause comes up again and again.
+//! Prints an error or a warning once, even if its cause repeats.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
@@ -64,7 +64,7 @@ pub fn log_once(level: Level, once: Once, text: String) {
 /// The counts of frames and of physics ticks.
 type Counts = [u64; 2];
 
-/// The frames in which a message is printed while only its numbers change.
+/// The most consecutive frames in which a message is printed if only its numbers change.
 const MOST_VARIANTS: u32 = 3;
 
 struct History {
@@ -89,7 +89,8 @@ impl History {
         };
         let is_of_number = |letter: char| letter.is_ascii_digit() || matches!(letter, '-' | '.');
         let variants = earlier(text.replace("-inf", "minus inf").replace(is_of_number, ""));
-        // Beside a part that is not finite, a vector's other parts make no new mistake.
+        // If a vector has a component that is not finite, changes in its other components are not a
+        // new mistake.
         let mut words = text.split(|letter: char| !letter.is_alphabetic());
         match words.any(|word| matches!(word, "NaN" | "inf")) {
             true => variants == 0,

@@ -15,7 +15,7 @@ impl Default for Names {
 }
 
 impl Names {
-    /// Those of its elements that are strings.
+    /// The elements that are strings.
     pub fn iter(&self) -> impl Iterator<Item = StringName> {
         self.0
             .iter_shared()

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 
-/// It keeps the `Gd`, as making one from an id compares class names, which is slow.
+/// Keeps the `Gd`, because making one from an id compares class names, which is slow.
 pub struct NodeRef<T: GodotClass>(Option<Gd<T>>);
 
 // SAFETY: it only names an object, and its count of references, if it has one, is atomic. The engine itself refuses
@@ -29,7 +29,7 @@ impl<T: GodotClass> NodeRef<T> {
         self.peek().cloned()
     }
 
-    /// The same, for a use during which nothing can free it.
+    /// As [`Self::get`], for a use during which nothing can free the node.
     pub fn peek(&self) -> Option<&Gd<T>> {
         self.0.as_ref().filter(|node| node.is_instance_valid())
     }
@@ -40,7 +40,7 @@ impl<T: GodotClass> NodeRef<T> {
         before.id() != node.map(Gd::instance_id_unchecked)
     }
 
-    /// It stays the same after the node has been freed.
+    /// The node's id, which stays the same after the node has been freed.
     pub fn id(&self) -> Option<InstanceId> {
         self.0.as_ref().map(Gd::instance_id_unchecked)
     }

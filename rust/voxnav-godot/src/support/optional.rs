@@ -5,7 +5,8 @@ use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 
-/// `Option<Gd<T>>` can't have a default value in the binding. This can, and stays typed.
+/// The binding allows no default value for `Option<Gd<T>>`. This type can have a default, and stays
+/// typed.
 pub struct Optional<T: GodotClass>(pub Option<Gd<T>>);
 
 impl<T: GodotClass> Optional<T> {

@@ -20,8 +20,8 @@ pub fn emit<T: Inherits<Object>>(emitter: &Gd<T>, signal: &str, arguments: &[Var
     }
 }
 
-/// Connects a closure. In the editor, the binding's own `connect` would warn of hot reloading at each exit,
-/// which this extension doesn't allow.
+/// Connects a closure. In the editor, the binding's own `connect` would warn about hot reloading at
+/// each exit, although this extension doesn't allow hot reloading.
 pub fn connect<T: Inherits<Object>>(
     emitter: &Gd<T>,
     signal: &str,

@@ -19,7 +19,7 @@ pub fn is_main() -> bool {
     IS_MAIN.get()
 }
 
-/// Whether this is the main thread. If not, it says that `member` is refused.
+/// Whether this is the main thread. If not, logs that `member` is refused.
 pub fn require_main(member: impl Display) -> bool {
     if !is_main() {
         log_error!(

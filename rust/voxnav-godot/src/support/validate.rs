@@ -5,7 +5,7 @@ use voxnav_core::request::SettingsError;
 
 use crate::support::log::log_error;
 
-/// For the class of this name.
+/// Validates the properties of the class with this name.
 pub struct Validator(pub &'static str);
 
 impl Validator {

@@ -30,7 +30,8 @@ impl NavFollower3D {
         }
     }
 
-    /// Returns whether it now drives an agent. An agent has one driver, and an enabled follower displaces any other kind.
+    /// Returns whether the follower drives an agent afterwards. An agent has one driver, and an
+    /// enabled follower displaces a disabled follower.
     pub(super) fn attach(&mut self) -> bool {
         let Some((navigator, node)) = self
             .find_navigator()
@@ -59,7 +60,7 @@ impl NavFollower3D {
         self.attached.is_some()
     }
 
-    /// Lets go of the agent. In the tree, it looks for one again in the next tick.
+    /// Releases the agent. A follower in the tree looks for an agent again in the next tick.
     pub(super) fn detach(&mut self) {
         if self.with_agent(|_| true)
             && let Some((key, _)) = self.attached.take()
@@ -81,7 +82,7 @@ impl NavFollower3D {
         });
     }
 
-    /// Runs `work` on the agent that it drives, if it still drives one.
+    /// Runs `work` on the follower's agent, if the follower still drives it.
     pub(super) fn with_agent<R: Default>(&self, work: impl FnOnce(&mut AgentMut) -> R) -> R {
         let worked = self.attached.as_ref().and_then(|(key, body)| {
             server::with(|state| {

@@ -106,13 +106,13 @@ pub struct NavFollower3D {
     pitch_angle: f64,
 
     chosen_navigator: NodeRef<Navigator3D>,
-    /// The agent that it was last attached to, and the body that it moves for that.
+    /// The agent that the follower was last attached to, and the body that it moves.
     attached: Option<(AgentKey, Arc<BodyDriver>)>,
-    /// Whether it has listed the problems of its setup since that last changed.
+    /// Whether the setup's problems have been reported since the setup last changed.
     is_checked: bool,
-    /// The physics tick before whose step it entered the tree.
+    /// The number of the first physics step after the follower entered the tree.
     first_tick: u64,
-    /// Whether it is in the tree, and not paused.
+    /// Whether the follower is in the tree, and not paused.
     is_processing: bool,
 }
 
@@ -159,7 +159,7 @@ impl INode for NavFollower3D {
                 self.is_processing = self.base().can_process();
                 WAITING.add(self.base().instance_id());
             }
-            // Before the first search, which may come before the first tick.
+            // Attach now, because the first search may come before the first tick.
             NodeNotification::READY if !engine::is_editor() => {
                 self.attach();
             }

@@ -31,7 +31,7 @@ pub fn tick() {
     }
 }
 
-/// With physics on its own thread, colliders can be read only now.
+/// With physics on its own thread, colliders can be read only during a physics tick.
 pub fn physics_tick() {
     for mut node in MAPPERS.nodes() {
         let is_reading =
@@ -42,7 +42,7 @@ pub fn physics_tick() {
     }
 }
 
-/// For the mappers that a game leaks.
+/// Cancels the bakes of the mappers that a game has leaked.
 pub fn cancel_all() {
     MAPPERS
         .nodes()
@@ -179,7 +179,8 @@ impl NavHeightMapper3D {
         self.bakes.pass_start(self.base().is_inside_tree());
     }
 
-    /// All cells are sampled if the others' heights are missing, or belong to another grid.
+    /// Samples all cells instead of `cells` if the other heights are missing, or belong to another
+    /// grid.
     fn begin_job(&mut self, cells: Option<Cells>, on_thread: bool) -> Result<Job, BakeError> {
         let lattice = self.planned_lattice();
         let patch = cells
@@ -201,7 +202,8 @@ impl NavHeightMapper3D {
         Ok(job)
     }
 
-    /// The mapper is let go of while a provider runs, as that may use it, cancel the bake, or even free it.
+    /// The mapper is not borrowed while a provider runs: the provider may use the mapper, cancel
+    /// the bake, or even free the mapper.
     fn advance(this: &mut Gd<Self>) {
         let mut mapper = this.bind_mut();
         let Some((job, is_wanted)) = mapper.bakes.take_job().zip(mapper.bakes.liveness()) else {

@@ -132,7 +132,7 @@ impl NavHeightMapper3D {
             .map_or(f32::NAN, |cost_grid| cost_grid.heights.at(coords(cell)))
     }
 
-    /// For a cell of the grid.
+    /// Whether a cell is not walkable. The cell must be in the grid.
     fn is_closed(&self, cell: Vector2i) -> bool {
         let lattice = self.lattice();
         self.grid.closed.as_ref().is_some_and(|(count, cells)| {

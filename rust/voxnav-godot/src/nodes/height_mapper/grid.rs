@@ -12,15 +12,15 @@ use crate::server;
 
 pub(super) struct Grid {
     pub nav_map: NavMap,
-    /// Once the map is in the world.
+    /// `None` until the map is added to the world.
     pub key: Option<MapKey>,
-    /// Where the grid was last seen. Godot tells that only to the main thread.
+    /// The grid's last known corner. Godot gives global transforms only to the main thread.
     pub corner: Vec3,
     /// The heights, which are measured from the node.
     pub cost_grid: Option<Arc<CostGrid>>,
-    /// The cells that are not walkable, for a grid of so many along a side.
+    /// The number of cells along a side, and which cells are not walkable.
     pub closed: Option<(i32, Arc<Vec<bool>>)>,
-    /// `None` if it has to be made again.
+    /// `None` if the terrain must be rebuilt.
     pub terrain: Option<Arc<Terrain>>,
 }
 

@@ -13,12 +13,12 @@ use crate::baking::{BackgroundWork, BakeError};
 /// How long a provider may hold the main thread in one frame.
 const SLICE: Duration = Duration::from_millis(2);
 
-/// What new heights become part of.
+/// The grid and the cells that new heights are sampled for.
 #[derive(Clone)]
 pub(super) struct Target {
     pub lattice: Lattice,
     pub cells: Cells,
-    /// `None` if the cells are all of them.
+    /// The grid that keeps the other cells' heights. `None` if all cells are sampled.
     pub base: Option<Arc<CostGrid>>,
     pub weights: Weights,
 }
@@ -62,8 +62,8 @@ pub(super) enum Job {
 }
 
 impl ProviderJob {
-    /// Asks for a frame's share of the samples, with the grid's corner where it is now. The mapper must not be
-    /// borrowed, as the provider may use it.
+    /// Takes one frame's share of the samples, given the grid's current corner. The mapper must not
+    /// be borrowed, as the provider may use it.
     pub fn advance(
         mut self: Box<Self>,
         corner: Vec3,

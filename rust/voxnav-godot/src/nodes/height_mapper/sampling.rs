@@ -10,7 +10,8 @@ use super::job::{Job, ProviderJob, Target};
 use crate::baking::{BackgroundWork, BakeError, ReadColliders, height_map};
 use crate::physics::{ColliderFilter, ColliderReader};
 
-/// How far above and below the node, at least, bodies that have no node are looked for. In metres.
+/// The least distance above and below the node within which bodies that have no node are found, in
+/// metres.
 const REACH: f64 = 2000.0;
 
 impl NavHeightMapper3D {

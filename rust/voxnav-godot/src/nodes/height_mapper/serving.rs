@@ -90,7 +90,7 @@ impl NavHeightMapper3D {
         }
     }
 
-    /// The one that the next bake will have.
+    /// The lattice that the next bake will have.
     pub(super) fn planned_lattice(&self) -> Lattice {
         Lattice {
             count: self.samples_per_dimension as i32,
@@ -98,7 +98,7 @@ impl NavHeightMapper3D {
         }
     }
 
-    /// That of the heights or, with none, the planned one.
+    /// The lattice of the current heights, or the planned lattice if there are no heights.
     pub(crate) fn lattice(&self) -> Lattice {
         self.grid.cost_grid.as_ref().map_or_else(
             || self.planned_lattice(),

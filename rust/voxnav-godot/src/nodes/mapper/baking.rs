@@ -122,8 +122,9 @@ impl NavigationMapper3D {
         })
     }
 
-    /// A box that was never set grows over the level. That is the whole world for its only mapper, and
-    /// otherwise what is under the mapper's parent, unless another mapper is there too.
+    /// The extent of the bake. A box whose size was never set grows to cover the level. For a
+    /// world's only mapper, the level is the whole world. Otherwise it is everything under the
+    /// mapper's parent. If another mapper is under that parent too, the box doesn't grow.
     fn extent(&self, settings: &BakeSettings) -> Extent {
         if self.auto_fit {
             return Extent::Fitted;
@@ -205,7 +206,7 @@ impl NavigationMapper3D {
         }
     }
 
-    /// Gives the outcome, once there is one.
+    /// Continues the work, and returns the outcome once it is ready.
     pub(super) fn advance<T: Send + 'static>(
         &self,
         work: &mut BackgroundWork<T>,
@@ -271,13 +272,14 @@ impl NavigationMapper3D {
         Ok(())
     }
 
-    /// `data`, duplicated first if a change would reach another mapper of a running game, or of
-    /// the scene that is being edited, or if it is saved inside another scene than that.
+    /// Returns `data`, duplicated first if it is shared. In a game, shared means used by another
+    /// mapper. In the editor, it means used by another mapper of the edited scene, or saved inside
+    /// another scene.
     pub(crate) fn own_data(&mut self) -> Result<Gd<NavigationMapData>, BakeError> {
         let data = self.data.clone().ok_or(BakeError::NoData)?;
         // One count is the resource's own, and one this mapper's.
         let others = Arc::strong_count(data.bind().revision()) - 2;
-        // In the editor, a bake is meant to reach the instances of this scene in other open ones.
+        // In the editor, a bake should reach this scene's instances in other open scenes.
         let is_twin = |other: Gd<Self>| {
             other.instance_id() != self.base().instance_id()
                 && other.is_inside_tree()
@@ -319,7 +321,8 @@ impl NavigationMapper3D {
         Ok(())
     }
 
-    /// Gives the mapper a volume's centre, and `data` its size, which it returns.
+    /// Moves the mapper to a volume's centre, and gives `data` the volume's size. Returns that
+    /// size.
     fn take_on(
         &mut self,
         plan: &Plan,

@@ -11,9 +11,11 @@ use crate::baking::BakeError;
 pub(super) enum Extent {
     /// The box of the settings.
     Given,
-    /// That box, grown over the colliders under this node, or without one, over those of the whole world.
+    /// The box of the settings, grown to cover the colliders under this node, or with `None` those
+    /// of the whole world.
     Covering(Option<InstanceId>),
-    /// The box round the colliders, which the mapper and its data then take on.
+    /// The bounding box of the colliders. The mapper's position and its data's size are then set to
+    /// it.
     Fitted,
 }
 
@@ -27,7 +29,7 @@ impl Extent {
     }
 }
 
-/// The part of a plan that decides its volume. Workers can hold it.
+/// The part of a plan that decides its volume. It can be sent to worker threads.
 #[derive(Clone, Copy)]
 pub(super) struct VolumePlan {
     pub size: DVec3,

@@ -21,7 +21,7 @@ const FIT_REACH: f64 = 2000.0;
 pub(super) struct Plan {
     pub settings: BakeSettings,
     pub extent: Extent,
-    /// Whether the mapper is tilted, and its map must not be, as walkers use it.
+    /// Whether the mapper is tilted, but its map must be upright because walkers use it.
     pub is_righted: bool,
     pub world_from_mapper: DAffine3,
     pub world_from_anchor: DAffine3,
@@ -73,7 +73,7 @@ pub(super) struct Baked {
     /// False if the level was too large for the volume to grow over it.
     pub is_whole: bool,
     pub toggles: Vec<Toggle>,
-    /// The digest of the colliders, if it was baked from any.
+    /// The digest of the colliders, if the map was baked from colliders.
     pub level: Option<u32>,
     /// The time spent working, without the waits between frames.
     pub time: Duration,
@@ -82,7 +82,8 @@ pub(super) struct Baked {
 /// A bake of the whole volume.
 pub(super) struct Job {
     pub plan: Plan,
-    /// It replaces a map that nobody asked to replace, so it must not end that map's edits.
+    /// Whether this is an automatic refresh of a stale map. Such a bake is cancelled if it would
+    /// discard the map's edits.
     pub is_refresh: bool,
     pub work: BackgroundWork<Baked>,
 }

@@ -149,7 +149,7 @@ pub struct NavigationMapper3D {
     rebakes: Rebakes,
     upkeep: upkeep::Upkeep,
     map: MapHandle,
-    /// The bake that `map_changed` last told of.
+    /// The bake that `map_changed` last announced.
     announced: Option<Revision>,
 }
 

@@ -95,7 +95,7 @@ impl NavigationMapper3D {
         options_of(settings.or(self.default_settings.as_ref()))
     }
 
-    /// Runs a query with the mapper let go of, as a physics cast looks it up.
+    /// Runs a query while the mapper is not borrowed, because a physics cast borrows the mapper.
     pub(super) fn ask<T>(
         mut this: Gd<Self>,
         name: &'static str,
@@ -116,8 +116,8 @@ impl NavigationMapper3D {
         })?
     }
 
-    /// For a query that has no result to explain a failure in. A caller's mistake is printed
-    /// instead, once for each bake, as the query may be made in every frame.
+    /// For a query whose result can't explain a failure. A caller's mistake is logged instead, once
+    /// for each bake, as the query may run in every frame.
     pub(super) fn answer_or_complain<T>(
         &mut self,
         name: &'static str,

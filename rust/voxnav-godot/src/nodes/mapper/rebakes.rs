@@ -7,17 +7,17 @@ use voxnav_core::map::Revision;
 
 use crate::baking::BackgroundWork;
 
-/// A box in the world, as a script gave it and as bounds, with where the level was at the time.
+/// A box in the world: as a script gave it, as bounds, and with the level's transform at the time.
 pub(super) type RegionRequest = (Option<Aabb>, Bounds, DAffine3);
 
 #[derive(Default)]
 pub(super) struct Rebakes {
-    /// Asked for since the last tick. Physics may not know of their colliders yet.
+    /// The requests made since the last tick. Physics may not know their colliders yet.
     pub fresh: Vec<RegionRequest>,
     pub ready: Vec<RegionRequest>,
-    /// With the bake that it is for.
+    /// The running rebake, with the revision of the bake that it patches.
     pub running: Option<(BackgroundWork<Patch>, Revision)>,
-    /// The boxes that were taken up, and have yet to be announced.
+    /// The boxes whose rebakes have begun, and have yet to be announced.
     pub begun: Vec<Aabb>,
 }
 
@@ -30,7 +30,7 @@ impl Rebakes {
         }
     }
 
-    /// Drops them all, and gives their boxes.
+    /// Drops all rebakes, and returns their boxes.
     pub fn abandon(&mut self) -> Vec<Aabb> {
         let Self {
             fresh,
@@ -42,7 +42,7 @@ impl Rebakes {
         begun
     }
 
-    /// Has a box baked again, with no signal.
+    /// Queues a rebake of a box that emits no signal.
     pub fn add_unasked(&mut self, bounds: Bounds, world_from_anchor: DAffine3) {
         self.fresh.push((None, bounds, world_from_anchor));
     }

@@ -159,8 +159,8 @@ impl NavigationMapper3D {
     }
 }
 
-/// What takes the cube from -1 to 1 to a box of map space and the column above it. A height map
-/// fills what is under it, but a query finds only its surface.
+/// The transform from the cube between -1 and 1 to a box of map space plus the column above it. A
+/// height map fills the space under it, but a physics query finds only its surface.
 fn column(reach: Bounds, volume: &Volume) -> DAffine3 {
     let up = volume.world_from_map().matrix3.inverse() * DVec3::Y;
     let rise = up.normalize() * 2.0 * volume.reach().size();

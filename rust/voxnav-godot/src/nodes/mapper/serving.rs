@@ -60,7 +60,8 @@ impl NavigationMapper3D {
         })
     }
 
-    /// Where the level is. Godot tells that only to the main thread, so others get what that last saw.
+    /// The level's transform. Godot gives it only to the main thread, so other threads get the last
+    /// known value.
     fn anchor(&self) -> Transform3D {
         match threads::is_main() || !self.base().is_inside_tree() {
             true => convert::parent_transform(&self.base()),
@@ -123,7 +124,7 @@ impl NavigationMapper3D {
         self.map.key.take().into_iter().for_each(server::remove_map);
     }
 
-    /// Whether a walker has asked it for a path, or one would by default.
+    /// Whether a walker has requested a path on this map, or the default settings are a walker's.
     pub(super) fn has_walkers(&self) -> bool {
         self.map.nav_map.get().is_some_and(NavMap::has_walkers)
             || self
@@ -132,7 +133,8 @@ impl NavigationMapper3D {
                 .is_some_and(|settings| settings.bind().is_walker())
     }
 
-    /// Where the map lies in the world, or, with none, the one that would be baked now.
+    /// The map's transform and dimensions. With no map, those of the map that a bake would make
+    /// now.
     pub(super) fn grid(&self) -> Option<(DAffine3, Dimensions)> {
         let data = self.data.as_ref()?.bind();
         if let Some(stored) = data.stored() {

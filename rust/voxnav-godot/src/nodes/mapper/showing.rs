@@ -13,7 +13,7 @@ use crate::drawing::DebugDraw;
 use crate::resources::path_settings::GRID_TYPES;
 use crate::support::convert;
 
-/// Of a link, in voxels.
+/// The width of a drawn link, in voxels.
 const LINK_WIDTH: f32 = 0.15;
 
 fn whole(dimensions: Dimensions) -> Bounds {
@@ -111,7 +111,7 @@ impl NavigationMapper3D {
         }
     }
 
-    /// The one that would be baked and, if that is another, the one that was.
+    /// Draws the volume that would be baked now, and the baked volume if it differs.
     fn draw_volumes(&self, draw: &mut DebugDraw) {
         let planned = self
             .plan()

@@ -123,7 +123,7 @@ impl NavigationMapper3D {
                 format!("the voxel {outside} is outside the dimensions {size}: they count from 0");
             return Err(BakeError::BadArgument(problem));
         }
-        // As a fitted volume does, this one sets the size.
+        // This volume sets the data's size, as a fitted volume does.
         let plan = Plan {
             extent: Extent::Fitted,
             ..self.plan()?
@@ -147,7 +147,8 @@ impl NavigationMapper3D {
                 .ok_or(BakeError::Worker)?
                 .run(|| links::generate(map, rules, &Progress::default()))?;
         }
-        // Whoever awaits the automatic bake that this replaces must not wait for ever.
+        // This bake replaces the automatic bake. A script that awaits that bake must not wait for
+        // ever.
         self.bakes.finish(Error::OK);
         self.bakes.pass_start(true);
         self.install(

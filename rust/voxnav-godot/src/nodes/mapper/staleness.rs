@@ -36,7 +36,7 @@ impl NavigationMapper3D {
 }
 
 impl NavigationMapper3D {
-    /// Of the colliders that the map was baked from, if that is known.
+    /// The digest of the colliders that the map was baked from, if it is known.
     pub(super) fn baked_digest(&self) -> Option<u32> {
         self.data.as_ref()?.bind().stored()?.level
     }
@@ -92,7 +92,7 @@ impl NavigationMapper3D {
             // The map may be larger than the box on any side.
             Some((baked, given)) if !plan.settings.is_size_set => !baked.holds(&given),
             volumes => {
-                // It may have been made deeper, to take in a floor.
+                // The volume may have been extended downward to include a floor.
                 let lowered = volumes.map_or(0.0, |(baked, _)| baked.border());
                 [0.0, lowered]
                     .iter()
@@ -112,7 +112,7 @@ impl NavigationMapper3D {
         }
     }
 
-    /// As of the last survey.
+    /// Why the bake is stale, as of the last check.
     pub(crate) fn stale_reason(&self) -> Option<String> {
         let has_changed = self
             .staleness_check

@@ -1,4 +1,4 @@
-//! The parts of a NavigationMapper3D's state that are no properties.
+//! The parts of a NavigationMapper3D's state that are not properties.
 
 use std::sync::OnceLock;
 
@@ -13,24 +13,25 @@ use crate::server;
 #[derive(Default)]
 pub(super) struct MapHandle {
     pub nav_map: OnceLock<NavMap>,
-    /// Once the map is in the world.
+    /// `None` until the map is added to the world.
     pub key: Option<MapKey>,
-    /// Where the level was last seen.
+    /// The level's last known transform.
     pub anchor: Transform3D,
     pub inputs: Option<MapInputs>,
-    /// The revision of the links that the map was last given, and where the level was.
+    /// The revision of the links that the map was last given, and the level's transform at that
+    /// time.
     pub links: Option<(u64, Transform3D)>,
 }
 
 impl MapHandle {
-    /// For a mapper that may have other data, or be in another world.
+    /// Call this when the mapper may have different data, or be in another world.
     pub fn outdate(&mut self) {
         self.links = None;
         server::outdate_maps();
     }
 }
 
-/// All that decides which bake a map has, and where.
+/// Everything that decides which bake a map has, and where the map lies.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct MapInputs {
     /// The data, and its revision.
@@ -43,6 +44,6 @@ pub(super) struct MapInputs {
 #[derive(Default)]
 pub(super) struct StalenessCheck {
     pub work: Option<BackgroundWork<u32>>,
-    /// Their digest, and that of the bake that it was taken for.
+    /// The colliders' current digest, and the digest of the bake that it was computed for.
     pub digests: Option<(u32, u32)>,
 }

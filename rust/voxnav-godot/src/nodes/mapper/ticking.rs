@@ -19,7 +19,7 @@ pub fn tick(changes: &TreeChanges) {
     }
 }
 
-/// With physics on its own thread, colliders can be read only now.
+/// With physics on its own thread, colliders can be read only during a physics tick.
 pub fn physics_tick() {
     for mut mapper in MAPPERS.nodes() {
         let mut mapper = mapper.bind_mut();
@@ -36,7 +36,7 @@ pub fn physics_tick() {
     }
 }
 
-/// For the mappers that a game leaks.
+/// Cancels the bakes of the mappers that a game has leaked.
 pub fn cancel_all() {
     for mut mapper in MAPPERS.nodes() {
         let mut mapper = mapper.bind_mut();

@@ -33,7 +33,8 @@ impl Navigator3D {
             true => body.get_physics_process_delta_time(),
             false => body.get_process_delta_time(),
         } as f32;
-        // The navigator is let go of, as moving a node runs its script's notifications, which may call it.
+        // Don't keep the navigator borrowed: moving a node runs its script's notifications, which
+        // may call the navigator.
         let key = this.bind().key;
         let footing = server::with_agent_on(Maps::Own, key, |agent| agent.footing(seconds));
         stairs::move_and_climb(&mut body, footing.as_ref(), seconds)

@@ -269,11 +269,11 @@ pub struct Navigator3D {
     key: AgentKey,
     chosen_mapper: NodeRef<Node3D>,
     followed_node: NodeRef<Node3D>,
-    /// All that the editor's preview was searched for.
+    /// The inputs of the editor's last preview search.
     previewed: String,
     is_previewing: bool,
     preview: Option<Gd<NavPathResult>>,
-    /// As of the editor's last look.
+    /// The warnings at the editor's last check.
     warned: Vec<String>,
 }
 
@@ -347,7 +347,7 @@ impl INode3D for Navigator3D {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         own_settings::prepare_for_copy(property, "settings", &self.settings);
         own_resource::hide_from_defaults(property, "settings");
-        // Or `duplicate()` would send the copy of a navigator that has no target to the origin.
+        // Otherwise `duplicate()` of a navigator with no target would send the copy to the origin.
         if property.property_name == "target_position"
             && !server::read_agent(self.key, |agent| agent.state().has_target())
         {

@@ -1,8 +1,9 @@
-//! A return value that is worked out after the binding has let go of the navigator.
+//! A return value that is computed after the binding has released the navigator.
 //!
-//! Polling an agent may emit signals, and their handlers may free its node, so the node must not be borrowed then.
-//! A method that takes `Gd<Self>` would do, but making that costs three times as much as the rest of the call. So the
-//! method borrows the node only to read its key, and the poll happens when the binding converts the return value.
+//! Polling an agent may emit signals, and their handlers may free its node, so the node must not be
+//! borrowed then. A method that takes `Gd<Self>` would work, but making the `Gd` costs three times
+//! as much as the rest of the call. So the method borrows the node only to read its key, and the
+//! poll happens when the binding converts the return value.
 
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;

@@ -76,7 +76,7 @@ impl Navigator3D {
             })
     }
 
-    /// Where its target is, if that is a position and not a node.
+    /// The navigator's target, if it is a position and not a node.
     pub(crate) fn movable_target(&self) -> Option<Vector3> {
         (server::read_agent(self.key, |agent| agent.state().has_target())
             && !self.followed_node.is_set())
@@ -148,7 +148,8 @@ impl Navigator3D {
         self.warned.clone()
     }
 
-    /// A scene that has no mapper gets none: it may be an agent's own, to be put into a level.
+    /// A scene with no mapper gets no warning: it may be an agent's own scene, to be put into a
+    /// level.
     fn find_warnings(&mut self) -> Vec<String> {
         let placed = server::with_agent_on(Maps::All, self.key, |agent| {
             agent.remeasure();

@@ -17,7 +17,8 @@ use crate::support::{convert, engine};
 
 const IN_WORLD: Registry<NavObstacle3D> = Registry::new("NavObstacle3D");
 
-/// Tweens, physics and scripts each move obstacles at a time of their own, so this comes several times in a tick.
+/// Runs several times in each tick, because tweens, physics and scripts move obstacles at different
+/// times.
 pub fn gather_all(checks_shapes: bool) {
     for mut obstacle in IN_WORLD.nodes() {
         obstacle.bind_mut().gather(checks_shapes);
@@ -87,7 +88,7 @@ impl NavObstacle3D {
         Ok(())
     }
 
-    /// Where the space of its shapes is.
+    /// The global transform of the space that the obstacle's shapes are in.
     fn pose(&self) -> DAffine3 {
         convert::affine(match self.has_own_box() {
             true => self.base().get_global_transform(),
@@ -111,7 +112,7 @@ impl NavObstacle3D {
         }
     }
 
-    /// A box round each of its shapes.
+    /// Draws a box round each of the obstacle's shapes.
     pub(crate) fn draw(&mut self, draw: &mut DebugDraw) {
         if engine::is_editor() {
             // A problem shows as a configuration warning.

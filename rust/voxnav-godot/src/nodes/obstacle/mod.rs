@@ -82,10 +82,10 @@ pub struct NavObstacle3D {
     #[init(val = 0.5)]
     time_to_stationary: f64,
 
-    /// What `shapes` was read from. `None` if it has to be read again.
+    /// What `shapes` was read from. `None` if the shapes must be read again.
     source: Option<Source>,
     shapes: Arc<ObstacleShapes>,
-    /// While it is in a world of a running game.
+    /// `None` unless the obstacle is in a world of a running game.
     key: Option<ObstacleKey>,
     scene: Option<SceneId>,
 }

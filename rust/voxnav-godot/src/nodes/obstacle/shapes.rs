@@ -24,7 +24,8 @@ impl NavObstacle3D {
         self.size != Vector3::ZERO
     }
 
-    /// Its shapes, in its own space if it has a box and else in its parent's, or what is wrong.
+    /// The obstacle's shapes, or the reason why it has none. A box is in the obstacle's own space,
+    /// and other shapes are in the parent's.
     pub(super) fn read_shapes(&self) -> Result<ObstacleShapes, &'static str> {
         let parent = self.base().get_parent();
         if parent.as_ref().is_some_and(physics::is_agent) {

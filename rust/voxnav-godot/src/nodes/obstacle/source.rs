@@ -10,7 +10,7 @@ use godot::prelude::*;
 use crate::physics;
 use crate::support::{convert, signals};
 
-/// The resources that give a parent its volume, each with its place.
+/// The resources that give a parent its volume, each with its transform.
 type Parts = Vec<(Gd<Resource>, Transform3D)>;
 
 /// All that the shapes depend on, besides the obstacle's own properties.

@@ -126,7 +126,7 @@ impl NavigationMapData {
         }
     }
 
-    /// Why the map that it was saved with could not be read.
+    /// Why the saved map could not be read.
     pub(crate) fn refusal(&self) -> Option<StoreError> {
         self.unreadable.as_ref().map(|(_, error)| *error)
     }

@@ -147,7 +147,7 @@ pub struct NavigationMapData {
 #[godot_api]
 impl IResource for NavigationMapData {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        // Or `duplicate()` would set the size of the copy.
+        // Otherwise `duplicate()` would mark the copy's size as set.
         if property.property_name == "size" && !self.is_size_set {
             property.usage = PropertyUsageFlags::EDITOR;
         }
@@ -360,7 +360,7 @@ impl NavigationMapData {
         }
     }
 
-    /// Along each axis. They may be beyond the limits.
+    /// The number of voxels along each axis. It may exceed the limits.
     pub(crate) fn planned_voxels(&self) -> glam::DVec3 {
         self.settings()
             .resolution

@@ -1,4 +1,4 @@
-//! One comparison of a map with colliders: reading them, and acting on what it finds.
+//! One comparison of a map with the level: reads the colliders, and acts on the differences.
 
 use godot::prelude::*;
 use voxnav_core::bake::{self, Overlay, Progress};
@@ -52,7 +52,7 @@ impl NavigationMapper3D {
                 }
                 _ => overlay.update(colliders, current, &volume, progress)?,
             };
-            // With nothing to fit to, no bake would be larger.
+            // If no volume fits the colliders, a new bake would be no larger.
             let needed = wanted.volume_for(&read.colliders, progress).ok();
             let is_too_small = needed.is_some_and(|(needed, _)| !volume.holds(&needed));
             let wants_bake =
@@ -104,7 +104,7 @@ impl NavigationMapper3D {
         }
     }
 
-    /// A map that can't be checked serves as it is.
+    /// Logs a check's error. A map that can't be checked is used as it is.
     pub(super) fn end_check(&mut self, error: Option<BakeError>) {
         if let Some(error) = error {
             self.upkeep.is_checked = true;
@@ -122,7 +122,7 @@ impl NavigationMapper3D {
             nav_map.rebake(*bake, patch);
         }
         if let Some((map, _)) = nav_map.snapshot().filter(|_| scope == Scope::First) {
-            // What was there from the start stays, as it would in a bake.
+            // Colliders that were there from the start stay on the map, as they would in a bake.
             *overlay = Overlay::over(map.baked().clone());
             self.upkeep.forget_read();
         }
@@ -139,7 +139,8 @@ impl NavigationMapper3D {
         if checked.is_level_too_large {
             self.warn_of_large_level();
         }
-        // A script that has moved the mapper or changed a setting bakes when it sees fit.
+        // After a script has moved the mapper or changed a setting, the script decides when to
+        // bake.
         let may_bake = self.auto_bake != Self::BAKE_NEVER
             && (scope == Scope::First || self.settings_change().is_none());
         let will_bake = may_bake && checked.is_all_present && !nav_map.has_edits();

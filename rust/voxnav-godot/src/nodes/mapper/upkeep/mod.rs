@@ -1,8 +1,8 @@
-//! Keeps a NavigationMapper3D's map from lacking a collider while the game runs.
+//! Adds missing colliders to a NavigationMapper3D's map while the game runs.
 //!
-//! A saved map is compared with the whole level once. After that, only the static colliders that enter the
-//! tree are read. What the map lacks is added to it. A collider that is absent may only not be loaded, so a
-//! saved map is baked anew only if every collider in it is there.
+//! A saved map is compared with the whole level once. After that, only the static colliders that
+//! enter the tree are read, and any that the map lacks are added. An absent collider may simply not
+//! be loaded yet, so a saved map is baked again only if all of its colliders are present.
 
 mod check;
 mod state;

@@ -11,13 +11,14 @@ use voxnav_core::navmap::NavMap;
 use crate::baking::BackgroundWork;
 use crate::physics::Toggle;
 
-/// Frames from a change to its reading. Nodes come in bunches, and scripts place them after adding them.
+/// Frames to wait before reading a change. Nodes arrive in groups, and scripts position them after
+/// adding them.
 pub(super) const DELAY: u32 = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
     LateColliders,
-    /// All colliders, as the newcomers reach beyond the map.
+    /// All colliders, because the late colliders reach beyond the map.
     Growth,
     /// All colliders, for a saved map.
     First,
@@ -30,34 +31,36 @@ pub(super) struct Checked {
     pub needless: Vec<InstanceId>,
     pub toggles: Vec<Toggle>,
     pub world_from_anchor: DAffine3,
-    /// Whether a bake would cover room that the map doesn't.
+    /// Whether a new bake would cover space that the map doesn't.
     pub is_too_small: bool,
     pub is_level_too_large: bool,
-    /// Whether a new bake would open nothing. It is worked out only if that matters.
+    /// Whether a new bake would keep every solid of the map. Computed only if a new bake is wanted.
     pub is_all_present: bool,
 }
 
 #[derive(Default)]
 pub struct Upkeep {
-    /// With the bake that it lies over.
+    /// The late colliders' overlay, with the revision of the bake under it.
     pub(super) overlay: Option<(Overlay, Revision)>,
-    /// Whether the next bake to be seen, and the present one, are the mapper's own and not saved ones.
+    /// Whether the next bake, and the current bake, were made by this mapper and not loaded.
     pub(super) is_next_own: bool,
     pub(super) is_own: bool,
-    /// Whether the present one has been compared with the level.
+    /// Whether the current bake has been compared with the level.
     pub(super) is_checked: bool,
-    /// The nodes that came after the bake, and that the map may lack. Each has its place in the level at the last look.
+    /// The nodes that were added after the bake, and that the map may lack. Each has its last known
+    /// transform in the level.
     pub(super) late_colliders: BTreeMap<InstanceId, Option<DAffine3>>,
-    /// Those of them that came since the last reading began.
+    /// The late colliders that were added since the last reading began.
     pub(super) unread: BTreeSet<InstanceId>,
     pub(super) due: Option<(Scope, u32)>,
     pub(super) running: Option<(BackgroundWork<Checked>, Scope)>,
-    /// Each with whether it was last seen frozen or disabled, and where the level was when it was read.
+    /// Each toggle, whether it was frozen or disabled at the last check, and the level's transform
+    /// when it was read.
     pub(super) toggles: Vec<(Toggle, bool, DAffine3)>,
 }
 
 impl Upkeep {
-    /// A bake reads all that is there.
+    /// A bake reads all current colliders, so none stays unread.
     pub fn begin_bake(&mut self) {
         self.unread.clear();
         self.restart();
@@ -100,7 +103,7 @@ impl Upkeep {
             .is_some_and(|(work, _)| work.is_reading())
     }
 
-    /// Has a check that is under way begin again, as the map that it is for has changed.
+    /// Restarts a running check, because its map has changed.
     pub(super) fn restart(&mut self) {
         if let Some((_, scope)) = self.running.take() {
             self.schedule(scope);
@@ -112,7 +115,7 @@ impl Upkeep {
         *due = scope.max(*due);
     }
 
-    /// Drops the newcomers that the last reading saw, as they are part of the map now.
+    /// Drops the late colliders that the last reading saw, as they are part of the map.
     pub(super) fn forget_read(&mut self) {
         self.late_colliders
             .retain(|node, _| self.unread.contains(node));

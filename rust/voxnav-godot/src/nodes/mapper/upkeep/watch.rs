@@ -13,7 +13,7 @@ use crate::server;
 use crate::support::log::{Level, Once, log_once};
 use crate::support::{convert, engine};
 
-/// Frames between looks at whether a newcomer has moved.
+/// Frames between checks of whether a late collider has moved.
 const LOOK_INTERVAL: u64 = 30;
 
 /// A smaller change of a transform's numbers is rounding.
@@ -48,7 +48,7 @@ impl NavigationMapper3D {
         self.follow_bake();
         self.watch_toggles();
         self.watch_late_colliders();
-        // Region rebakes wait for the first check, and later checks for them.
+        // Region rebakes wait for the first check, and later checks wait for region rebakes.
         let is_first = self.refreshed_nav_map().is_unchecked();
         let is_idle = self.upkeep.running.is_none()
             && !self.is_baking()
@@ -92,7 +92,7 @@ impl NavigationMapper3D {
         })
     }
 
-    /// Begins afresh if the map is another one.
+    /// Resets the upkeep state if the map has a different bake.
     fn follow_bake(&mut self) {
         let nav_map = self.refreshed_nav_map().clone();
         let upkeep = &mut self.upkeep;
@@ -111,7 +111,7 @@ impl NavigationMapper3D {
         }
     }
 
-    /// Has the newcomers read again if one has moved within the level.
+    /// Schedules another reading of the late colliders if any has moved within the level.
     fn watch_late_colliders(&mut self) {
         if self.upkeep.late_colliders.is_empty()
             || !server::with(|state| state.world.now())
