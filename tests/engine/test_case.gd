@@ -88,7 +88,7 @@ func _record(passed: bool, problem: String, message: String) -> bool:
 func _caller() -> String:
 	for frame in get_stack():
 		if frame.source != "res://test_case.gd":
-			return "%s:%d: " % [frame.source.replace("res://", "tests/"), frame.line]
+			return "%s:%d: " % [frame.source.replace("res://", "tests/engine/"), frame.line]
 	return ""
 
 

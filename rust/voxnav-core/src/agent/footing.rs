@@ -34,7 +34,7 @@ impl Surroundings {
             );
         }
         let under = floors.span_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
-        let reached = floors.walk(under, (from.0.xz(), to.0.xz()), |_, _, _| true);
+        let reached = floors.walk_while(under, (from.0.xz(), to.0.xz()), |_| true);
         let point = reached.map_or_else(
             || floors.surface(under, from.0.xz()),
             |span_ref| floors.surface(span_ref, to.0.xz()),

@@ -142,9 +142,7 @@ impl Space for Floors {
             .is_some_and(|open| self.is_open_to(open, to.0.xz()))
             || self
                 .span_at(from)
-                .and_then(|span| {
-                    self.walk_while(span, (from.0.xz(), to.0.xz()), is_level)
-                })
+                .and_then(|span| self.walk_while(span, (from.0.xz(), to.0.xz()), is_level))
                 .is_some()
     }
 

@@ -92,12 +92,9 @@ impl Drone {
         request(self.position, self.target, self.settings).answer_now(&self.sim.nav_map)
     }
 
-    /// Whether it has finished where it should: at its target, or else about as near to that as any path leads.
-    fn is_done(&self) -> bool {
-        let (best, slack) = (
-            self.best_path(),
-            self.params.following.target_desired_distance,
-        );
+    /// Whether it has finished at its target, or else as near to that as `best` leads.
+    fn is_done(&self, best: &Answer) -> bool {
+        let slack = self.params.following.target_desired_distance;
         let gap = best.points().last().unwrap().0.distance(self.target);
         let may_give_up = gap > slack && self.position.distance(self.target) <= gap + slack + 0.1;
         self.state().is_target_reached() || self.state().is_finished() && may_give_up
@@ -130,8 +127,9 @@ proptest! {
         let rng = &mut Rng::with_seed(seed);
         let solid = random_grid(rng);
         let mut drone = assume(Drone::random(rng, &solid))?;
-        drone.fly(10 + (1.1 * drone.best_path().length / drone.speed.unwrap() / drone.sim.tick) as usize);
-        prop_assert!(drone.is_done(), "at {} for {}", drone.position, drone.target);
+        let best = drone.best_path();
+        drone.fly(10 + (1.1 * best.length / drone.speed.unwrap() / drone.sim.tick) as usize);
+        prop_assert!(drone.is_done(&best), "at {} for {}", drone.position, drone.target);
         prop_assert_eq!((drone.searches, drone.finishes), (1, 1));
         prop_assert!(drone.least_clearance(&solid) >= drone.settings.agent_radius);
     }
@@ -146,8 +144,9 @@ proptest! {
             drone.target = random_point(rng, &solid);
             drone.fly(rng.usize(20..150));
         }
+        let best = drone.best_path();
         drone.fly(9000);
-        prop_assert!(drone.is_done(), "at {} for {}", drone.position, drone.target);
+        prop_assert!(drone.is_done(&best), "at {} for {}", drone.position, drone.target);
         prop_assert!(drone.least_clearance(&solid) >= drone.settings.agent_radius);
     }
 }

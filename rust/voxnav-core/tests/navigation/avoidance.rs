@@ -208,6 +208,26 @@ fn each_setting_decides_who_gives_way() {
 }
 
 #[test]
+fn a_tight_queue_keeps_its_speed_and_stops_without_contact_when_its_leader_does() {
+    const GAP: f32 = 0.05;
+    let mut queue: Vec<_> = (0..30)
+        .map(|index| avoider(Vec3::X * -(1.0 + GAP) * index as f32, 0.5, Vec3::X * 5.0))
+        .collect();
+    assert!(unmapped(&queue).iter().all(|velocity| velocity.x > 4.9));
+
+    // The others still see the leader move, and expect it to go on.
+    queue[0].params.max_speed = 0.0;
+    let moved: Vec<_> = (queue.iter().zip(unmapped(&queue)))
+        .map(|(agent, velocity)| agent.centre + velocity / 60.0)
+        .collect();
+    assert!(
+        moved
+            .windows(2)
+            .all(|pair| pair[0].distance(pair[1]) > 0.999)
+    );
+}
+
+#[test]
 fn agents_in_one_place_part() {
     let safe = unmapped(&[avoider(Vec3::ZERO, 0.5, Vec3::ZERO); 2]);
     assert!(safe[0].length() > 1.0 && safe[0].dot(safe[1]) < -1.0);

@@ -251,6 +251,31 @@ fn a_sweep_away_may_stay_as_near_to_nearby_hazards_as_it_starts() {
 }
 
 #[test]
+fn a_walk_that_skips_open_floor_ends_where_the_floor_leads() {
+    let mut climbed = 0;
+    for seed in 0..LEVELS {
+        let rng = &mut Rng::with_seed(seed);
+        let floors = &random_floors(rng);
+        let spans = all_spans(floors);
+        for _ in 0..CASES_PER_LEVEL {
+            let start = spans[rng.usize(..spans.len())];
+            let (from, to) = random_line(rng, start);
+            let way = spans_along(floors, start, from, to);
+            let end = way.as_ref().map(|way| way[way.len() - 1].at);
+            let walked = floors.walk_while(start, (from, to), |_| true);
+            assert_eq!(walked.map(|span| span.at), end, "seed {seed}");
+
+            let is_level = |span: SpanRef| span.span().top == start.span().top;
+            let stays_level = way.is_some_and(|way| way.into_iter().all(is_level));
+            let walked = floors.walk_while(start, (from, to), is_level);
+            assert_eq!(walked.is_some(), stays_level, "seed {seed}");
+            climbed += usize::from(end.is_some() && !stays_level);
+        }
+    }
+    assert!(climbed > 300, "{climbed}");
+}
+
+#[test]
 fn a_point_is_on_the_open_span_under_it_or_else_on_one_just_above() {
     let (mut above, mut sunk, mut off_floor) = (0, 0, 0);
     for seed in 0..LEVELS {

@@ -71,7 +71,7 @@ pub struct NavPathResult {
     target_adjusted: bool,
 
     /// The steps that the search took, as [member NavPathSettings.batch_size] counts them: expansions,
-    /// tests of sight, and looks for a free voxel.
+    /// tests of sight, and searches for a free voxel.
     #[var(no_set)]
     pub(crate) iterations: i64,
 

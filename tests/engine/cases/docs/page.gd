@@ -114,5 +114,5 @@ func _record(passed: bool, problem: String, message: String) -> bool:
 func _caller() -> String:
 	for frame in get_stack():
 		if frame.source.contains("/pages/"):
-			return "%s:%d: " % [frame.source.replace("res://", "tests/"), frame.line]
+			return "%s:%d: " % [frame.source.replace("res://", "tests/engine/"), frame.line]
 	return ""

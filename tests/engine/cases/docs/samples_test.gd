@@ -65,7 +65,7 @@ func _mismatch(page: String, sample_count: int) -> String:
 		scene_count += 1
 	if scene_count == sample_count:
 		return ""
-	var values = [page, sample_count, path.replace("res://", "tests/"), scene_count]
+	var values = [page, sample_count, path.replace("res://", "tests/engine/"), scene_count]
 	return "%s has %d samples, but %s has %d scenes; give each sample a method sample_N" % values
 
 

@@ -34,20 +34,27 @@ func test_ten_million_triangles_are_baked_and_over_fifty_are_refused():
 	check_eq([await mapper.bake_finished, mapper.is_baked()], [ERR_INVALID_PARAMETER, true])
 
 
-func test_ten_thousand_agents_all_get_their_paths():
+func test_ten_thousand_agents_all_get_their_paths_and_fly_them():
 	World.walled_yard(self)
 	await World.baked(self)
 	var found = []
-	var flock = Node3D.new()
-	add_child(flock)
+	var finished = []
 	for index in 10000:
+		var body = Node3D.new()
+		body.position = FROM + Vector3(0, index % 100, index / 100) / 100
 		var navigator = Navigator3D.new()
-		navigator.position = FROM + Vector3(0, index % 100, index / 100) / 100
 		navigator.target_position = TO
 		navigator.path_ready.connect(func(result): found.append(result.code), CONNECT_ONE_SHOT)
-		flock.add_child(navigator)
-	await _unhurried(func(): return found.size() == 10000)
+		navigator.navigation_finished.connect(func(): finished.append(body.position))
+		body.add_child(navigator)
+		var follower = NavFollower3D.new()
+		follower.speed = 20.0
+		follower.acceleration = 200.0
+		body.add_child(follower)
+		add_child(body)
+	await _unhurried(func(): return finished.size() == 10000)
 	check_eq(found.count(NavPathResult.FOUND), 10000)
+	check_eq(finished.filter(func(end): return end.distance_to(TO) > 1.5), [])
 
 
 func test_a_request_past_the_limit_is_refused_and_navigators_wait_for_room():

@@ -56,6 +56,11 @@ impl KdTree {
         this
     }
 
+    /// The agents in an order in which each is near the last. That keeps the tree and the map in the cache.
+    pub fn spatial_order(&self) -> Vec<usize> {
+        self.members.iter().map(|(_, index)| *index).collect()
+    }
+
     fn split(&mut self, agents: &[Avoider], range: Range<usize>) -> usize {
         let (at, members) = (self.nodes.len(), &mut self.members[range.clone()]);
         let (mut low, mut high, mut layers) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, 0);

@@ -32,11 +32,10 @@ pub fn avoid(agents: &[Avoider], maps: &[Arc<Surroundings>], seconds: f32) -> Ve
         tailgaters: Vec::new(),
         program: LinearProgram::default(),
     };
-    let mut velocities: Vec<_> = agents
-        .iter()
-        .enumerate()
-        .map(|(index, agent)| solver.velocity_of(index, agent.map.map(|map| &*maps[map])))
-        .collect();
+    let mut velocities = vec![Vec3A::ZERO; agents.len()];
+    for index in solver.index.spatial_order() {
+        velocities[index] = solver.velocity_of(index, agents[index].map.map(|map| &*maps[map]));
+    }
     tailgating::slow_down(&solver.tailgaters, agents, &mut velocities);
     let with_vertical = |(agent, velocity): (&Avoider, Vec3A)| {
         Vec3::from(velocity + Vec3A::from(agent.wanted) * (1.0 - agent.freedom()))

@@ -197,7 +197,7 @@ pub struct Navigator3D {
     #[var(set)]
     unblock_after_duration: bool,
 
-    /// The time between those looks.
+    /// The time between those checks.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     time_to_unblock: f64,

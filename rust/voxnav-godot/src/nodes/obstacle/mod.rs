@@ -19,7 +19,7 @@ use crate::support::{engine, threads};
 
 const CHECK: Validator = Validator("NavObstacle3D");
 
-/// Blocks, makes dearer or opens the voxels of its parent's collision shapes, on every map that
+/// Blocks, raises the cost of or opens the voxels of its parent's collision shapes, on every map that
 /// they overlap, and follows them as they move and turn.
 ///
 /// A voxel has the highest of its baked value and its obstacles' values. A body that has an obstacle
