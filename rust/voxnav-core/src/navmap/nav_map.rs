@@ -198,7 +198,7 @@ mod tests {
 
         let _locked = nav_map.editor_mut();
         let ((sender, receiver), other) = (mpsc::channel(), nav_map.clone());
-        std::thread::spawn(move || sender.send(request.answer_now(&other)));
+        std::thread::spawn(move || sender.send(request.answer_now(&other)).is_ok());
         assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(expected));
     }
 }

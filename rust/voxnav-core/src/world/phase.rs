@@ -7,9 +7,10 @@ use super::{AgentKey, Event, SceneId};
 use crate::agent::Avoider;
 
 /// A part of the world's work. The game's own code runs between them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub enum Phase {
     /// Begins a frame, and updates obstacles.
+    #[default]
     Frame,
     /// Begins the searches that are due, and runs searches for the frame's budget.
     Search,
@@ -74,6 +75,7 @@ pub(super) enum Stage {
 }
 
 /// The phase that is under way.
+#[derive(Default)]
 pub(super) struct Run {
     pub phase: Phase,
     pub seconds: f32,
@@ -103,15 +105,6 @@ impl Run {
             interrupted: None,
             has_searches: false,
             is_busy: false,
-        }
-    }
-}
-
-impl Default for Run {
-    fn default() -> Self {
-        Self {
-            stages: &[],
-            ..Self::new(Phase::Frame, 0.0, Duration::ZERO, None)
         }
     }
 }

@@ -136,7 +136,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
             return Ok(());
         };
         for warning in warnings {
-            log_once(Level::Warning, Once::PerText, format!("VoxNav: {warning}"));
+            log_once(Level::Warning, Once::Text, format!("VoxNav: {warning}"));
         }
         let sources = sources(self.world_from_anchor);
         let count = sources.len();

@@ -301,7 +301,7 @@ impl NavPathResult {
                 convert::vector(clamp.original.0),
                 convert::vector(clamp.clamped.0),
             );
-            log_once(Level::Warning, Once::PerStreak, text);
+            log_once(Level::Warning, Once::Streak, text);
         }
         let result = Self {
             remarks: remarks(answer, other_map),

@@ -156,7 +156,7 @@ impl State {
                     "{}: its block is left off the map: {refusal}.",
                     source.node.node.peek()?.get_class()
                 );
-                log(Level::Warning, Once::PerStreak, text)
+                log(Level::Warning, Once::Streak, text)
             }
             AgentEvent::FirstMap(map) => {
                 let (node, mapper) = (source.node.node.peek()?, self.mapper(Some(map))?);

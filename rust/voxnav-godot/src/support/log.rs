@@ -11,7 +11,7 @@ use godot::obj::Singleton;
 /// Prints an error, unless it has come up in every frame since it was last printed.
 macro_rules! log_error {
     ($($format:tt)+) => {
-        $crate::support::log::log_once($crate::support::log::Level::Error, $crate::support::log::Once::PerStreak, format!($($format)+))
+        $crate::support::log::log_once($crate::support::log::Level::Error, $crate::support::log::Once::Streak, format!($($format)+))
     };
 }
 pub(crate) use log_error;
@@ -24,16 +24,16 @@ pub enum Level {
 /// What counts as a repeat of a message.
 pub enum Once {
     /// The same text in every frame or tick since it was printed, as from a script that repeats a mistake.
-    PerStreak,
+    Streak,
     /// The same text, at any time.
-    PerText,
+    Text,
     /// Any message with the same key, at any time. Make it with [`Once::per`].
-    PerKey(u64),
+    Key(u64),
 }
 
 impl Once {
     pub fn per(key: impl Hash) -> Self {
-        Self::PerKey(hash(key))
+        Self::Key(hash(key))
     }
 }
 
@@ -49,9 +49,9 @@ pub fn log_once(level: Level, once: Once, text: String) {
     });
     let mut history = HISTORY.lock().unwrap_or_else(PoisonError::into_inner);
     let is_new = match once {
-        Once::PerStreak => history.begins_streak(&text),
-        Once::PerText => history.keys.insert(hash(&text)),
-        Once::PerKey(key) => history.keys.insert(key),
+        Once::Streak => history.begins_streak(&text),
+        Once::Text => history.keys.insert(hash(&text)),
+        Once::Key(key) => history.keys.insert(key),
     };
     drop(history);
     match level {

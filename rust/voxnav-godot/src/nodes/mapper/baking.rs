@@ -345,7 +345,7 @@ impl NavigationMapper3D {
     pub(super) fn warn_of_large_level(&self) {
         log_once(
             Level::Warning,
-            Once::PerText,
+            Once::Text,
             format!(
                 "{}: its level is too large for the volume to grow over all of it, so the map covers only a part. \
              Set data.size to the part that agents use, or use a larger voxel_size.",
