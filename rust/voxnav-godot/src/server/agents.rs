@@ -94,7 +94,7 @@ pub fn poll<R>(key: AgentKey, read: impl Fn(&mut AgentMut) -> R) -> Option<R> {
     let ready = with(|state| {
         state
             .agent(key)
-            .and_then(|mut agent| agent.is_up_to_date().then(|| read(&mut agent)))
+            .and_then(|mut agent| agent.try_quick_poll().then(|| read(&mut agent)))
     });
     ready.or_else(|| {
         let updated = with_fresh(Maps::Own, key, |state| {

@@ -10,9 +10,11 @@ use crate::agent::PathEvent;
 use crate::world::{AgentEvent, Pose, TargetNode};
 
 impl AgentMut<'_> {
-    /// Whether [`Self::poll`] would change nothing. It doesn't check the map.
+    /// Records a script's poll, and returns whether the agent is up to date already. If not, call
+    /// [`Self::poll`]. This doesn't check the map.
     #[inline]
-    pub fn is_up_to_date(&mut self) -> bool {
+    pub fn try_quick_poll(&mut self) -> bool {
+        self.slot.was_polled = true;
         let is_target_same = match self.target_node() {
             TargetNode::At(target) => {
                 self.slot.agent.has_target() && target == self.slot.agent.target()
