@@ -211,7 +211,10 @@ fn each_setting_decides_who_gives_way() {
 fn a_tight_queue_keeps_its_speed_and_stops_without_contact_when_its_leader_does() {
     const GAP: f32 = 0.05;
     let mut queue: Vec<_> = (0..30)
-        .map(|index| avoider(Vec3::X * -(1.0 + GAP) * index as f32, 0.5, Vec3::X * 5.0))
+        .map(|index| Avoider {
+            size: BodySize::walker(0.5, 2.0),
+            ..avoider(Vec3::X * -(1.0 + GAP) * index as f32, 0.5, Vec3::X * 5.0)
+        })
         .collect();
     assert!(unmapped(&queue).iter().all(|velocity| velocity.x > 4.9));
 
@@ -224,6 +227,41 @@ fn a_tight_queue_keeps_its_speed_and_stops_without_contact_when_its_leader_does(
         moved
             .windows(2)
             .all(|pair| pair[0].distance(pair[1]) > 0.999)
+    );
+}
+
+#[test]
+fn walkers_that_swerve_at_random_in_a_crush_never_overlap() {
+    let rng = &mut Rng::with_seed(1);
+    let mut crowd: Vec<_> = (0..100)
+        .map(|index| Vec3::new((index % 10) as f32, 0.0, (index / 10) as f32) * 1.05)
+        .map(|centre| Avoider {
+            size: BodySize::walker(0.5, 2.0),
+            ..avoider(centre, 0.5, Vec3::ZERO)
+        })
+        .collect();
+    for tick in 0..600 {
+        let middle = Vec3::new(5.0 + tick as f32 / 20.0, 0.0, 5.0);
+        for agent in &mut crowd {
+            let swerve = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * 8.0;
+            agent.wanted = (middle - agent.centre).normalize_or_zero() * 5.0 + swerve;
+        }
+        let velocities = unmapped(&crowd);
+        for (agent, velocity) in crowd.iter_mut().zip(velocities) {
+            (agent.velocity, agent.observed) = (velocity, velocity);
+            agent.centre += velocity / 60.0;
+        }
+        for (index, agent) in crowd.iter().enumerate() {
+            assert!(
+                crowd[..index]
+                    .iter()
+                    .all(|other| other.centre.distance(agent.centre) > 0.995)
+            );
+        }
+    }
+    assert!(
+        crowd.iter().all(|agent| agent.centre.x > 15.0),
+        "the crowd has stuck"
     );
 }
 

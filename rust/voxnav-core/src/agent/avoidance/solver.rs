@@ -15,8 +15,9 @@ use crate::agent::Surroundings;
 /// to one side, no meeting is symmetric.
 const KEEP_RIGHT: f32 = 0.15;
 
-/// How many times the speed lost to others an agent tries to make up straight ahead. It then rather goes round a
-/// neighbour than brakes for it, which keeps a crowd flowing.
+/// How many times the speed lost to others a walker tries to make up straight ahead. It then goes
+/// round a neighbour instead of braking, which keeps a crowd flowing. Flyers neither push on nor
+/// tailgate: they can pass over and under each other.
 const PUSH_ON: f32 = 2.0;
 
 /// The most walls that are slid along at once. Past that, the agent brakes.
@@ -72,10 +73,12 @@ impl Solver<'_> {
         if lost > 0.0 {
             let right = pair::right_of(heading);
             let aside = right + right.cross(heading) * bias(index);
-            let push = if agent.is_patient { 0.0 } else { PUSH_ON };
-            aim += (aside * agent.freedom() * KEEP_RIGHT + heading * push) * lost;
-            // That must turn the agent, and not speed it up.
-            program.limit_speed(wanted.length().max(velocity.length()));
+            aim += aside * agent.freedom() * KEEP_RIGHT * lost;
+            if agent.size.is_walker() && !agent.is_patient {
+                aim += heading * PUSH_ON * lost;
+                // That must turn the agent, and not speed it up.
+                program.limit_speed(wanted.length().max(velocity.length()));
+            }
             velocity = program.solve(aim);
         }
         let Some(around) = map else {
@@ -107,7 +110,10 @@ impl Solver<'_> {
             let pair = pair::Pair::new(agent, other, bias(index) - bias(neighbour.index));
             let (toward, gap_speed) = (pair.toward, pair.gap_speed(self.seconds));
             if gap_speed < agent.params.max_speed {
-                let receding = Vec3A::from(other.observed).dot(toward).max(0.0);
+                let receding = match agent.size.is_walker() {
+                    true => Vec3A::from(other.observed).dot(toward).max(0.0),
+                    false => 0.0,
+                };
                 self.program.require(HalfSpace {
                     normal: -toward,
                     least: -(gap_speed + receding),

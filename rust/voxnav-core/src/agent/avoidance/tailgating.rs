@@ -1,4 +1,4 @@
-//! Lets an agent follow closely behind a neighbour that moves away, without ever hitting it.
+//! Lets a walker follow closely behind a neighbour that moves away, without ever hitting it.
 //!
 //! A contact limit keeps an agent to its share of the gap, in case the neighbour stands still. That
 //! alone would slow a dense crowd to a crawl. So an agent may add the speed at which the neighbour
