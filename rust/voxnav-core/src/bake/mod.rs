@@ -1,6 +1,9 @@
 //! Turns plain shapes into a baked map: solid voxels, the flat faces inside them, and floor heights.
 //!
 //! [`Collider`]s and a [`Volume`] go into [`rasterise`], and a [`BakedMap`] comes out.
+//!
+//! A bake has the same bytes on every system. So it takes trigonometry from the `libm` crate: the
+//! standard library calls the system's, whose last digits differ.
 
 mod baked_map;
 mod digest;

@@ -2,6 +2,7 @@
 
 mod facets;
 mod jobs;
+mod portable;
 mod shapes;
 mod store;
 mod support;

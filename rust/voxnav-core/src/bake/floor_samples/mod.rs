@@ -45,7 +45,7 @@ impl Climb {
     /// The steepest walkable gradient, with a tolerance for a ramp that is built exactly at the
     /// limit.
     pub fn max_gradient(self) -> f32 {
-        (self.max_slope + 0.05).min(89.9).to_radians().tan()
+        libm::tanf((self.max_slope + 0.05).min(89.9).to_radians())
     }
 }
 

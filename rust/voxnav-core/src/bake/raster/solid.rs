@@ -238,7 +238,8 @@ fn caps(radius: f64, half_height: f64) -> Cow<'static, [[DVec3; 3]]> {
     const SIDES: u32 = 8;
     let step = TAU / f64::from(SIDES);
     let corner = |index: u32, y: f64| {
-        let at = DVec2::from_angle((f64::from(index) + 0.5) * step) * radius / (step / 2.0).cos();
+        let (sin, cos) = libm::sincos((f64::from(index) + 0.5) * step);
+        let at = DVec2::new(cos, sin) * radius / libm::cos(step / 2.0);
         DVec3::new(at.x, y, at.y)
     };
     let both_ends = |index: u32| {

@@ -15,7 +15,7 @@ pub use bounds::Bounds;
 pub use convex::ConvexPoints;
 pub(super) use convex::{ConvexHull, outline};
 pub use even_scale::even_out_scales;
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 pub use height_map::HeightMap;
 pub use mesh::Mesh;
 
@@ -126,7 +126,7 @@ impl Collider {
                 radius * row.length() + (height / 2.0 - radius).max(0.0) * row.y.abs()
             }),
             Shape::Cylinder { radius, height } => {
-                symmetric(&|row| radius * row.x.hypot(row.z) + height / 2.0 * row.y.abs())
+                symmetric(&|row| radius * row.xz().length() + height / 2.0 * row.y.abs())
             }
             Shape::Convex(convex) => Bounds::around(convex.points().iter().copied().map(place)),
             Shape::Mesh(mesh) => Bounds::around(mesh.corners().map(place)),
