@@ -109,7 +109,7 @@ impl Materials {
                     (high.x, high.y),
                     (low.x, high.y),
                 ]
-                .map(Vector2::from_tuple),
+                .map(|corner| convert::vector2(corner.into())),
             );
         }
         let more = [

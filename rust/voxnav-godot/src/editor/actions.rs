@@ -1,7 +1,7 @@
 //! What the editor's buttons do to a mapper, each as one step of the scene's history.
 
 use godot::classes::{
-    ConfirmationDialog, EditorFileDialog, EditorInterface, ResourceSaver, editor_file_dialog,
+    ConfirmationDialog, EditorFileDialog, EditorInterface, ResourceSaver, file_dialog,
 };
 use godot::global::Error;
 use godot::prelude::*;
@@ -78,13 +78,13 @@ pub fn fit(mut node: Gd<Node3D>) {
 }
 
 /// Adds coarse cells to the volume along an axis, as many on each side.
-pub fn grow(node: Gd<Node3D>, axis: usize, cells: f32) {
+pub fn grow(node: Gd<Node3D>, axis: usize, cells: real) {
     let (before, Some(mut data)) = (State::of(&node), own_data(&node)) else {
         return;
     };
     let (settings, ratio) = (data.bind().settings(), data.bind().layout().lod_ratio());
     let mut size = settings.size.to_array();
-    size[axis] += 2.0 * cells * ratio as f32 * settings.resolution.voxel_size as f32;
+    size[axis] += 2.0 * cells * ratio as real * settings.resolution.voxel_size as real;
     if size[axis] > 0.0 {
         data.set("size", &Vector3::from_array(size).to_variant());
     }
@@ -96,10 +96,7 @@ pub fn keep_in_file(node: Gd<Node3D>) {
     let mut dialog = EditorFileDialog::new_alloc();
     // The dialog's base class differs between Godot versions, so it is set up by property names
     // that all have.
-    dialog.set(
-        "file_mode",
-        &editor_file_dialog::FileMode::SAVE_FILE.to_variant(),
-    );
+    dialog.set("file_mode", &file_dialog::FileMode::SAVE_FILE.to_variant());
     dialog.set(
         "filters",
         &PackedStringArray::from(["*.res ; Binary resource".into()]).to_variant(),

@@ -7,12 +7,12 @@ use super::snapshot::{data_of, own_data};
 use crate::nodes::navigator::Navigator3D;
 
 /// Handles move in steps of this many metres.
-const SNAP: f32 = 0.05;
+const SNAP: real = 0.05;
 
 #[derive(Clone, Copy)]
 enum Grip {
     /// A side of the box that is centred on the node. The opposite side stays where it is.
-    Side { axis: usize, sign: f32 },
+    Side { axis: usize, sign: real },
     /// A far side of a height grid.
     Edge { axis: usize },
     /// A property that is a position.
@@ -114,7 +114,7 @@ impl Handle {
             let across = along - ray * along.dot(ray);
             Some((eye - at).dot(across) / across.length_squared()).filter(|by| by.is_finite())
         };
-        let resized = |length: f32, by: f32| (((length + by) / SNAP).round() * SNAP).max(SNAP);
+        let resized = |length: real, by: real| (((length + by) / SNAP).round() * SNAP).max(SNAP);
         match self.grip {
             Grip::Side { axis, sign } => {
                 if let (Some(by), Ok(size)) = (slide(axis), self.value(node).try_to::<Vector3>()) {

@@ -6,7 +6,7 @@ use godot::prelude::*;
 
 use super::actions;
 use crate::nodes::mapper::NavigationMapper3D;
-use crate::support::signals;
+use crate::support::{convert, signals};
 
 pub(super) struct Toolbar {
     pub bar: Gd<HBoxContainer>,
@@ -89,7 +89,7 @@ impl Toolbar {
             ),
         };
         this.progress.set_custom_minimum_size(Vector2::new(
-            120.0 * EditorInterface::singleton().get_editor_scale(),
+            120.0 * convert::real(EditorInterface::singleton().get_editor_scale()),
             0.0,
         ));
         this.progress.set_v_size_flags(SizeFlags::SHRINK_CENTER);

@@ -97,7 +97,7 @@ impl BodyDriver {
         };
         state.velocity = velocity.map(convert::vec3);
         if -gravity.y > 0.1 {
-            state.gravity = -gravity.y;
+            state.gravity = convert::single(-gravity.y);
         }
         Some(state)
     }
@@ -165,8 +165,8 @@ fn slide(mut body: Gd<CharacterBody3D>, step: &Move) {
         body.set_global_transform(frame);
     }
     if let Gait::Walking(footing) = &step.gait {
-        let y = body.get_velocity().y + body.get_gravity().y * step.seconds;
-        body.set_velocity(convert::vector(step.velocity.with_y(y)));
+        let y = body.get_velocity().y + body.get_gravity().y * convert::real(step.seconds);
+        body.set_velocity(convert::vector(step.velocity.with_y(convert::single(y))));
         stairs::move_and_climb(&mut body, footing.as_ref(), step.seconds);
         return;
     }

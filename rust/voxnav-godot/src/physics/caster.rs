@@ -107,10 +107,11 @@ impl Sweep {
         let [from, to] = self.ends;
         let mut capsule = CapsuleShape3D::new_gd();
         capsule.set_radius(reach * 1.05);
-        capsule.set_height(from.distance_to(to) + reach * 2.1);
+        capsule.set_height(convert::single(from.distance_to(to)) + reach * 2.1);
         let along = convert::vec3(to - from).normalize_or(glam::Vec3::Y);
         let turn = glam::Quat::from_rotation_arc(glam::Vec3::Y, along).normalize();
-        let basis = Basis::from_quaternion(Quaternion::new(turn.x, turn.y, turn.z, turn.w));
+        let [x, y, z, w] = turn.to_array().map(convert::real);
+        let basis = Basis::from_quaternion(Quaternion::new(x, y, z, w));
         let mut query = self.query(&capsule.upcast());
         query.set_transform(Transform3D::new(basis, from.lerp(to, 0.5)));
         // One mesh can fill the results, so ask again without the bodies that were seen.

@@ -6,7 +6,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 /// A body that is this near counts as touched, in metres.
-const GAP: f32 = 0.1;
+const GAP: real = 0.1;
 
 /// Whether a body stands on something.
 pub fn is_supported(body: Gd<PhysicsBody3D>) -> bool {

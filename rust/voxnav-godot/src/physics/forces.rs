@@ -39,15 +39,15 @@ fn arm(body: &RigidBody3D, state: &Gd<PhysicsDirectBodyState3D>, centre: Vector3
 fn default_gravity(body: &RigidBody3D) -> Vector3 {
     let server = PhysicsServer3D::singleton();
     let space = server.body_get_space(body.get_rid());
-    let strength = server
+    let strength: real = server
         .area_get_param(space, AreaParameter::GRAVITY)
         .try_to()
-        .unwrap_or(0.0_f32);
+        .unwrap_or(0.0);
     let direction = server
         .area_get_param(space, AreaParameter::GRAVITY_VECTOR)
         .try_to()
         .unwrap_or(Vector3::ZERO);
-    direction * strength * body.get_gravity_scale()
+    direction * strength * convert::real(body.get_gravity_scale())
 }
 
 /// Applies the force after which the engine's next step leaves the body at the move's velocity.
@@ -58,7 +58,8 @@ pub fn push(mut body: Gd<RigidBody3D>, step: &Move, is_first: bool) {
     let Some(state) = state_of(&body) else {
         return;
     };
-    let kept = |damping: f32| (1.0 - damping * step.seconds).max(0.0);
+    let seconds = convert::real(step.seconds);
+    let kept = |damping| (1.0 - convert::real(damping) * seconds).max(0.0);
     let spin_kept = kept(state.get_total_angular_damp());
     let spin = match spin_of(step).filter(|_| spin_kept > 0.0) {
         Some(spin) => {
@@ -70,17 +71,17 @@ pub fn push(mut body: Gd<RigidBody3D>, step: &Move, is_first: bool) {
     // Along the chord of the arc that the centre swings through.
     let (arm, turn) = (
         convert::vec3(arm(&body, &state, convert::vector(step.pivot))),
-        convert::vec3(spin * step.seconds),
+        convert::vec3(spin * seconds),
     );
-    let swing = convert::vector(Quat::from_scaled_axis(turn) * arm - arm) / step.seconds;
+    let swing = convert::vector(Quat::from_scaled_axis(turn) * arm - arm) / seconds;
     let coasting = state.get_linear_velocity() * kept(state.get_total_linear_damp());
     let gravity = match state.get_total_gravity() {
         // The engines compute gravity in their step, so it is zero before the first step.
         Vector3::ZERO if is_first => default_gravity(&body),
         gravity => gravity,
     };
-    let acceleration = (convert::vector(step.velocity) - swing - coasting) / step.seconds - gravity;
-    let force = acceleration * body.get_mass() - body.get_constant_force();
+    let acceleration = (convert::vector(step.velocity) - swing - coasting) / seconds - gravity;
+    let force = acceleration * convert::real(body.get_mass()) - body.get_constant_force();
     if force != Vector3::ZERO {
         body.apply_central_force(force);
     }

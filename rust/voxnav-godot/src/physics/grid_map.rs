@@ -51,7 +51,7 @@ impl GridMapCells {
             return false;
         };
         let world_from_grid = convert::affine(grid_map.get_global_transform());
-        let scale = Vector3::splat(grid_map.get_cell_scale());
+        let scale = Vector3::splat(convert::real(grid_map.get_cell_scale()));
         let cells = self.cells.drain(self.cells.len().saturating_sub(BATCH)..);
         let parts = cells.flat_map(|cell| {
             let basis = grid_map.get_cell_item_basis(cell).scaled(scale);

@@ -10,7 +10,7 @@ use godot::classes::{PhysicsRayQueryParameters3D, PhysicsServer3D};
 use godot::prelude::*;
 
 /// The distance along its normal at which the engine puts a plane with this `d`.
-pub(super) fn true_distance(d: f32) -> f32 {
+pub(super) fn true_distance(d: real) -> real {
     static NEGATES: OnceLock<bool> = OnceLock::new();
     let negates =
         d != 0.0 && super::can_query_now() && *NEGATES.get_or_init(|| measure() == Some(true));

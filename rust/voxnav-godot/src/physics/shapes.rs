@@ -134,8 +134,9 @@ fn mesh(faces: &PackedVector3Array, two_sided: bool) -> Option<Shape> {
     (!faces.is_empty()).then(|| faces_to_mesh(faces, two_sided))
 }
 
-fn height_map(width: f64, depth: f64, heights: &PackedFloat32Array) -> Option<Shape> {
-    HeightMap::new(width as usize, depth as usize, heights.to_vec()).map(Shape::HeightMap)
+fn height_map(width: f64, depth: f64, heights: &PackedArray<real>) -> Option<Shape> {
+    let heights = heights.as_slice().iter().copied().map(convert::single);
+    HeightMap::new(width as usize, depth as usize, heights.collect()).map(Shape::HeightMap)
 }
 
 pub fn faces_to_mesh(faces: &PackedVector3Array, two_sided: bool) -> Shape {

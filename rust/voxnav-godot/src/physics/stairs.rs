@@ -7,26 +7,26 @@ use voxnav_core::agent::Footing;
 use crate::support::convert;
 
 /// The allowance beyond a step's height for the engine's margins, in metres.
-const SPARE: f32 = 0.03;
+const SPARE: real = 0.03;
 
 /// A body that makes at least this share of its move counts as unobstructed.
-const UNHINDERED: f32 = 0.9;
+const UNHINDERED: real = 0.9;
 
 /// How far over a step's edge a slow body is put, in metres. With less, the engine's margin slides it off again.
-const FOOTHOLD: f32 = 0.04;
+const FOOTHOLD: real = 0.04;
 
 /// A scaled body sinks in moves of this many metres, and in at most `MOST_MOVES` of them.
-const SHORT_MOVE: f32 = 0.03;
-const MOST_MOVES: f32 = 32.0;
+const SHORT_MOVE: real = 0.03;
+const MOST_MOVES: real = 32.0;
 
 /// A wall whose normal points up by more than this holds a body up, as an edge under a round foot does.
-const LEAST_SUPPORT: f32 = 0.2;
+const LEAST_SUPPORT: real = 0.2;
 
 /// The first part of a lift, in metres, which is made without asking the engine.
-const LIFT_OFF: f32 = 0.01;
+const LIFT_OFF: real = 0.01;
 
 /// A body that sinks faster than this, in metres a second, is falling and not stepping down.
-const FALLING: f32 = 1.5;
+const FALLING: real = 1.5;
 
 /// Moves by the body's velocity, as `move_and_slide` does, and returns whether the body collided.
 /// With a `footing`, it also takes steps.
@@ -35,6 +35,7 @@ pub fn move_and_climb(
     footing: Option<&Footing>,
     seconds: f32,
 ) -> bool {
+    let seconds = convert::real(seconds);
     let (before, velocity) = (body.get_global_transform(), body.get_velocity());
     // On a step's edge the engine sees no floor. A script's own jump is left to run its course.
     let is_grounded = |footing: &&Footing| {
@@ -74,12 +75,12 @@ struct Stride<'a> {
 }
 
 impl Stride<'_> {
-    fn height(&self) -> f32 {
-        self.footing.step_height() + SPARE
+    fn height(&self) -> real {
+        convert::real(self.footing.step_height()) + SPARE
     }
 
     /// The share of the move that the body has made.
-    fn headway(&self, body: &CharacterBody3D) -> f32 {
+    fn headway(&self, body: &CharacterBody3D) -> real {
         (body.get_global_position() - self.before.origin).dot(self.way) / self.way.length_squared()
     }
 
@@ -102,8 +103,10 @@ impl Stride<'_> {
             let has_slid_off = way == self.way
                 && longer.is_some()
                 && body.get_global_position().y < slid.origin.y + 2e-3;
-            if support.is_some_and(|at| self.footing.may_step_on(convert::vec3(at), SPARE))
-                && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
+            if support.is_some_and(|at| {
+                self.footing
+                    .may_step_on(convert::vec3(at), convert::single(SPARE))
+            }) && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
                 && !has_slid_off
             {
                 return true;
@@ -116,7 +119,7 @@ impl Stride<'_> {
 
 /// Lowers the body on to whatever is within `depth`, and returns the contact point, if there is
 /// one.
-fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> Option<Vector3> {
+fn sink(body: &mut Gd<CharacterBody3D>, depth: real) -> Option<Vector3> {
     let before = body.get_global_position();
     // Jolt sweeps a scaled body too short or too far, which matters little in short moves.
     let is_scaled = body
@@ -138,7 +141,7 @@ fn sink(body: &mut Gd<CharacterBody3D>, depth: f32) -> Option<Vector3> {
 
 /// Moves the body up or down until it hits something, and returns the contact point. The engine's
 /// own move would also push the body off an edge that it rests against.
-fn move_upright(body: &mut Gd<CharacterBody3D>, rise: f32) -> Option<Vector3> {
+fn move_upright(body: &mut Gd<CharacterBody3D>, rise: real) -> Option<Vector3> {
     let contact = body
         .move_and_collide_ex(Vector3::UP * rise)
         .test_only(true)

@@ -1,14 +1,32 @@
 //! Between Godot's types and the core's.
+//!
+//! The core computes in `f32`. Godot's `real` is that too, or `f64` in a double-precision build.
 
-use glam::{DAffine3, DMat3, IVec3, Vec3};
+use glam::{DAffine3, DMat3, IVec3, Vec2, Vec3};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Owner;
 use voxnav_core::voxel::WorldPoint;
 use voxnav_core::world::SceneId;
 
+pub fn real(value: impl Into<f64>) -> real {
+    value.into() as real
+}
+
+pub fn single(value: impl Into<f64>) -> f32 {
+    value.into() as f32
+}
+
+pub fn vec2(vector: Vector2) -> Vec2 {
+    vector.to_array().map(single).into()
+}
+
+pub fn vector2(vec: Vec2) -> Vector2 {
+    Vector2::from_array(vec.to_array().map(real))
+}
+
 pub fn vec3(vector: Vector3) -> Vec3 {
-    vector.to_array().into()
+    vector.to_array().map(single).into()
 }
 
 pub fn world_point(position: Vector3) -> WorldPoint {
@@ -16,7 +34,7 @@ pub fn world_point(position: Vector3) -> WorldPoint {
 }
 
 pub fn vector(vec: Vec3) -> Vector3 {
-    Vector3::from_array(vec.into())
+    Vector3::from_array(vec.to_array().map(real))
 }
 
 pub fn ivec3(vector: Vector3i) -> IVec3 {
@@ -38,7 +56,7 @@ pub fn affine(transform: Transform3D) -> DAffine3 {
 pub fn transform(affine: DAffine3) -> Transform3D {
     let [x, y, z, origin] = affine
         .to_cols_array_2d()
-        .map(|column| Vector3::from_array(column.map(|value| value as f32)));
+        .map(|column| Vector3::from_array(column.map(real)));
     Transform3D::from_cols(x, y, z, origin)
 }
 

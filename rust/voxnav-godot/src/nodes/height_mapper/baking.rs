@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec2, Vec3Swizzles};
+use glam::{DAffine3, Vec3Swizzles};
 use godot::global::Error;
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
@@ -88,8 +88,8 @@ impl NavHeightMapper3D {
                 "the area {area} is not finite"
             ))));
         }
-        let [a, b] = [area.position, area.end()]
-            .map(|corner| Vec2::from(corner.to_array()) - self.corner().xz());
+        let [a, b] =
+            [area.position, area.end()].map(|corner| convert::vec2(corner) - self.corner().xz());
         let cells = if area == Rect2::default() {
             Some(self.lattice().all())
         } else {
@@ -280,7 +280,7 @@ impl NavHeightMapper3D {
         let size = bounds.size().xz().as_vec2();
         Lattice::new(size, self.samples_per_dimension)
             .map_err(|error| BakeError::BadArgument(error.to_string()))?;
-        self.size = Vector2::from_array(size.into());
+        self.size = convert::vector2(size);
         let corner = convert::vector(bounds.low.as_vec3().with_y(self.corner().y));
         self.base_mut().set_global_position(corner);
         Ok(())

@@ -52,7 +52,7 @@ impl NavHeightMapper3D {
     /// A cell's sides along x and z.
     #[func]
     fn get_cell_size(&mut self) -> Vector2 {
-        Vector2::from_array(self.lattice().cell.into())
+        convert::vector2(self.lattice().cell)
     }
 
     /// The global height of the highest ground in a cell. NAN if it has none, is outside the grid or isn't baked.
@@ -114,7 +114,7 @@ impl NavHeightMapper3D {
                 (cost_grid.heights.lowest, cost_grid.heights.highest)
             });
         Aabb::new(
-            convert::vector(self.corner()) + Vector3::UP * low,
+            convert::vector(self.corner()) + Vector3::UP * convert::real(low),
             convert::vector(self.lattice().size().extend(high - low).xzy()),
         )
     }

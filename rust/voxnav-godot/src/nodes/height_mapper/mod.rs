@@ -249,7 +249,7 @@ impl NavHeightMapper3D {
 
 impl NavHeightMapper3D {
     fn is_lattice(&self, size: Vector2, count: i64) -> bool {
-        Lattice::new(size.to_array().into(), count)
+        Lattice::new(convert::vec2(size), count)
             .inspect_err(|error| log_error!("NavHeightMapper3D: {error}."))
             .is_ok()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::debug::{self, DebugColor, DebugMesh};
@@ -94,7 +94,7 @@ impl NavHeightMapper3D {
     pub(super) fn planned_lattice(&self) -> Lattice {
         Lattice {
             count: self.samples_per_dimension as i32,
-            cell: Vec2::from(self.size.to_array()) / self.samples_per_dimension as f32,
+            cell: convert::vec2(self.size) / self.samples_per_dimension as f32,
         }
     }
 

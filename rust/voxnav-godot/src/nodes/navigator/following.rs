@@ -64,7 +64,7 @@ impl Navigator3D {
             return Vector3::ZERO;
         }
         match server::with_agent_on(Maps::All, self.key, |agent| agent.prospect().end) {
-            Some(end) => convert::vector(end) - Vector3::UP * self.path_height_offset as f32,
+            Some(end) => convert::vector(end) - Vector3::UP * self.path_height_offset as real,
             None => self.get_agent_position(),
         }
     }
