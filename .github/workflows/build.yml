@@ -10,15 +10,19 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 env:
   RUSTUP_TOOLCHAIN: "1.94"
 
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - name: Install a virtual screen
         run: |
@@ -27,75 +31,76 @@ jobs:
             libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2 libxkbcommon0
       - run: .ci/run
 
-  library:
+  windows-and-macos:
     strategy:
       fail-fast: false
       matrix:
-        # Each name is the one in addons/voxnav/voxnav.gdextension.
-        # Linux is built on an old system, so that the library asks for an old glibc.
-        include:
-          - os: ubuntu-22.04
-            target: x86_64-unknown-linux-gnu
-            built: libvoxnav.so
-            name: libvoxnav.linux.x86_64.so
-          - os: ubuntu-22.04-arm
-            target: aarch64-unknown-linux-gnu
-            built: libvoxnav.so
-            name: libvoxnav.linux.arm64.so
-          - os: windows-latest
-            target: x86_64-pc-windows-msvc
-            built: voxnav.dll
-            name: voxnav.windows.x86_64.dll
-            # Players then need no Visual C++ runtime.
-            rustflags: -C target-feature=+crt-static
-          - os: windows-latest
-            target: aarch64-pc-windows-msvc
-            built: voxnav.dll
-            name: voxnav.windows.arm64.dll
-            rustflags: -C target-feature=+crt-static
-          - os: macos-latest
-            target: x86_64-apple-darwin
-            built: libvoxnav.dylib
-            name: libvoxnav.macos.x86_64.dylib
-          - os: macos-latest
-            target: aarch64-apple-darwin
-            built: libvoxnav.dylib
-            name: libvoxnav.macos.arm64.dylib
-    name: ${{ matrix.name }}
+        os: [windows-2025, macos-26]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
-    defaults:
-      run:
-        shell: bash
-    env:
-      TARGET: ${{ matrix.target }}
-      RUSTFLAGS: ${{ matrix.rustflags }}
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
-      - run: cargo build --locked --release --package voxnav-godot --target "$TARGET"
-      - run: cp "target/$TARGET/release/${{ matrix.built }}" "${{ matrix.name }}"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: library-${{ matrix.target }}
-          path: ${{ matrix.name }}
-          if-no-files-found: error
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo xtask test --rust
+      - run: cargo xtask test --engine
+        if: ${{ !cancelled() }}
 
   package:
-    needs: [test, library]
     runs-on: ubuntu-24.04
-    timeout-minutes: 15
+    timeout-minutes: 150
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: library-*
-          path: libraries
-          merge-multiple: true
-      - run: cargo xtask package --libraries libraries
-      - uses: actions/upload-artifact@v4
+      - name: Install Wine and QEMU
+        run: |
+          sudo apt-get -qq update
+          sudo apt-get -qq install --no-install-recommends wine wine64 qemu-user libc6-arm64-cross
+      - run: cargo xtask package --all
+      - uses: actions/upload-artifact@v7
         with:
           name: voxnav
           path: target/dist/voxnav-*.zip
           if-no-files-found: error
+      - run: cargo xtask test-platforms
+
+  # The tests above use a library that each system built for itself. This uses the one that ships.
+  zip:
+    needs: package
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04-arm, windows-2025, windows-11-arm, macos-26, macos-15-intel]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: actions/download-artifact@v8
+        with:
+          name: voxnav
+      - run: cargo xtask test-platforms readme --zip voxnav-*.zip
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [linux, windows-and-macos, zip]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+      TAG: ${{ github.ref_name }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: voxnav
+      - name: Attach the zip to the tag's release
+        run: |
+          zip=voxnav-${TAG#v}.zip
+          if [[ ! -f $zip ]]; then
+            echo "::error::The tag $TAG doesn't match the version in Cargo.toml. Change one of them."
+            exit 1
+          fi
+          gh release view "$TAG" >/dev/null 2>&1 || gh release create "$TAG" --verify-tag --title "VoxNav ${TAG#v}" --notes "See CHANGELOG.md."
+          gh release upload "$TAG" "$zip" --clobber

@@ -1,7 +1,7 @@
 //! The user's cache folder, in which an installation is either whole or absent.
 
+use std::env;
 use std::env::consts::OS;
-use std::env::{self};
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 
@@ -35,10 +35,7 @@ pub fn fill_once(home: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<
     if home.is_dir() {
         return Ok(());
     }
-    eprintln!(
-        "Found no Godot. Installing one, once, into {}",
-        home.display()
-    );
+    eprintln!("Installing, once, into {}", home.display());
     let staging = home.with_added_extension("partial");
     if staging.exists() {
         fs::remove_dir_all(&staging)?;

@@ -2,11 +2,14 @@
 
 mod addon;
 mod bench;
+mod cache;
+mod cross;
 mod demo;
 mod files;
 mod godot;
 mod lint;
 mod package;
+mod platform;
 mod process;
 mod reference;
 mod soak;
@@ -20,6 +23,7 @@ use std::process::ExitCode;
 use addon::Profile;
 use anyhow::Result;
 use clap::Parser;
+use package::Package;
 
 /// Builds, tests and installs VoxNav.
 #[derive(Parser)]
@@ -34,16 +38,21 @@ enum Task {
     Demo(demo::Options),
     /// Run the Rust tests, the engine tests, and those of the demo, editor, manual and package
     Test(test::Options),
+    /// Test the zip for all systems: inspect each library, and run what Wine and QEMU can
+    TestPlatforms(test::platforms::Options),
     /// Put an optimised build of the addon into a Godot project
     Install {
         /// The folder that holds project.godot
         dir: PathBuf,
+        /// Build for the editor that $GODOT names, which was compiled with precision=double
+        #[arg(long)]
+        double: bool,
     },
     /// Write the addon's zip to target/dist
     Package {
-        /// Pack the libraries in this folder, named as in voxnav.gdextension, and build none
-        #[arg(long, value_name = "DIR")]
-        libraries: Option<PathBuf>,
+        /// Build for Linux, Windows and macOS, on x86-64 and arm64, and not only for this system
+        #[arg(long)]
+        all: bool,
     },
     /// Write docs/reference from the editor's help
     Reference,
@@ -86,14 +95,26 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<ExitCode> {
     match task {
         Task::Test(options) => return Ok(test::run(&options)),
+        Task::TestPlatforms(options) => return test::platforms::run(&options),
         Task::Demo(options) => demo::run(&options)?,
-        Task::Install { dir } => {
-            addon::install(&dir, Profile::Release)?;
+        Task::Install { dir, double } => {
+            if double {
+                addon::install_double(&dir)?;
+            } else {
+                addon::install(&dir, Profile::Release)?;
+            }
             package::notices::write(&dir.join(addon::FOLDER))?;
             println!("Installed VoxNav in {}.", dir.join(addon::FOLDER).display());
             println!("If the project is open in Godot, choose Project > Reload Current Project.");
         }
-        Task::Package { libraries } => package::run(libraries.as_deref())?,
+        Task::Package { all } => {
+            let package = if all {
+                Package::for_all()?
+            } else {
+                Package::for_host(Profile::Release)?
+            };
+            package.write()?;
+        }
         Task::Reference => reference::run()?,
         Task::Bench { args } => bench::all(&args)?,
         Task::BenchFrames { map } => bench::frames(&map)?,

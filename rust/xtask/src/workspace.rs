@@ -1,6 +1,7 @@
 //! Where the repository is, and how to run Cargo on it.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -18,10 +19,15 @@ pub fn root() -> PathBuf {
     folder
 }
 
+/// The Cargo that started this program.
+pub fn cargo_program() -> OsString {
+    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
 /// A Cargo command on this workspace. It keeps the caller's working directory, so that
 /// relative paths in arguments and in `CARGO_TARGET_DIR` mean what the caller meant.
 pub fn cargo(subcommand: &str) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = Command::new(cargo_program());
     command
         .arg(subcommand)
         .arg("--manifest-path")

@@ -1,18 +1,28 @@
 //! Builds the extension and puts the addon into a Godot project.
 
-use std::env::consts::{ARCH, DLL_EXTENSION, DLL_PREFIX, OS};
+mod double;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::platform::Platform;
 use crate::{files, process, workspace};
 
 /// Where the addon lies, in the repository and in any project.
 pub const FOLDER: &str = "addons/voxnav";
-const MANIFEST: &str = "res://addons/voxnav/voxnav.gdextension";
+pub const MANIFEST: &str = "voxnav.gdextension";
+/// The function by which Godot starts the library.
+pub const ENTRY_SYMBOL: &str = "gdext_rust_init";
+/// Cargo's arguments to build the library, and to tell [`built_by`] where it is.
+pub const BUILD_ARGUMENTS: [&str; 2] = [
+    "--package=voxnav-godot",
+    "--message-format=json-render-diagnostics",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
@@ -22,66 +32,77 @@ pub enum Profile {
 
 /// Builds the extension and installs the addon in `project`.
 pub fn install(project: &Path, profile: Profile) -> Result<()> {
+    ensure_project(project)?;
+    place(&build(profile)?, &Platform::host()?.library_path(), project)
+}
+
+/// The same, optimised, for the double-precision Godot that `$GODOT` names.
+pub fn install_double(project: &Path) -> Result<()> {
+    ensure_project(project)?;
+    place(
+        &double::build()?,
+        &double::library_path(Platform::host()?),
+        project,
+    )
+}
+
+fn ensure_project(project: &Path) -> Result<()> {
     ensure!(
         project.join("project.godot").is_file(),
         "{} has no project.godot; name the top folder of a Godot project",
         project.display()
     );
-    place(&build(profile)?, project)
+    Ok(())
 }
 
-/// Returns the path of the built library, wherever Cargo is set up to put it.
+/// Builds the library for this system, and returns its path.
 pub fn build(profile: Profile) -> Result<PathBuf> {
     let mut cargo = workspace::cargo("build");
-    cargo.args(["--package", "voxnav-godot"]);
-    cargo.arg("--message-format=json-render-diagnostics");
+    cargo.args(BUILD_ARGUMENTS);
     if profile == Profile::Release {
         cargo.arg("--release");
     }
-    process::output(&mut cargo)
-        .context("cannot build the extension")?
+    built_by(&mut cargo, Platform::host()?).context("cannot build the extension")
+}
+
+/// Runs a build, and returns the path of the library, wherever Cargo is set up to put it.
+pub fn built_by(cargo: &mut Command, platform: Platform) -> Result<PathBuf> {
+    process::output(cargo)?
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
         .filter(|message| message["target"]["name"] == "voxnav")
         .filter_map(|message| message["filenames"].as_array().cloned())
         .flatten()
         .filter_map(|file| file.as_str().map(PathBuf::from))
-        .find(|file| file.extension().is_some_and(|end| end == DLL_EXTENSION))
+        .find(|file| file.extension() == Some(platform.library_extension().as_ref()))
         .context("Cargo built no library for this system; unset any cross-compilation target")
 }
 
-fn place(library: &Path, project: &Path) -> Result<()> {
-    let addon = project.join(FOLDER);
+/// `path` is the library's place in the addon.
+fn place(library: &Path, path: &str, project: &Path) -> Result<()> {
+    let (source, addon) = (workspace::root().join(FOLDER), project.join(FOLDER));
     // The library goes first, so that an open editor never finds a manifest without it.
-    files::copy(library, &addon.join(library_path()))?;
-    files::copy_folder(&workspace::root().join(FOLDER), &addon, &["bin"])?;
+    files::copy(library, &addon.join(path))?;
+    files::copy_folder(&source, &addon, &["bin", MANIFEST])?;
+    let manifest = double::name_libraries(&files::read_text(&source.join(MANIFEST))?, &addon);
+    files::replace(&addon.join(MANIFEST), manifest.as_bytes())?;
     register(project)
-}
-
-/// Where the manifest looks for this system's library.
-pub fn library_path() -> String {
-    let arch = architecture();
-    format!("bin/{DLL_PREFIX}voxnav.{OS}.{arch}.{DLL_EXTENSION}")
-}
-
-/// Godot's name for this system's processor.
-pub fn architecture() -> &'static str {
-    if ARCH == "aarch64" { "arm64" } else { ARCH }
 }
 
 /// Lists the extension as the editor would. A project then runs with no import, and its
 /// first headless import doesn't crash (godotengine/godot#111048).
-fn register(project: &Path) -> Result<()> {
+pub fn register(project: &Path) -> Result<()> {
     let path = project.join(".godot/extension_list.cfg");
     let listed = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };
+    let manifest = format!("res://{FOLDER}/{MANIFEST}");
     let mut lines: Vec<&str> = listed.lines().collect();
-    if lines.contains(&MANIFEST) {
+    if lines.contains(&manifest.as_str()) {
         return Ok(());
     }
-    lines.push(MANIFEST);
+    lines.push(&manifest);
     files::replace(&path, (lines.join("\n") + "\n").as_bytes())
 }
 
@@ -89,10 +110,14 @@ fn register(project: &Path) -> Result<()> {
 mod tests {
     use super::*;
 
+    fn library_path() -> String {
+        Platform::host().unwrap().library_path()
+    }
+
     fn place_library(project: &Path, content: &str) {
         let library = project.join("built");
         fs::write(&library, content).unwrap();
-        place(&library, project).unwrap();
+        place(&library, &library_path(), project).unwrap();
     }
 
     #[test]
@@ -114,6 +139,22 @@ mod tests {
     }
 
     #[test]
+    fn a_double_precision_library_stays_named_beside_the_others() {
+        let project = tempfile::tempdir().unwrap();
+        let path = double::library_path(Platform::WINDOWS_X86_64);
+        files::replace(&project.path().join(FOLDER).join(path), b"double").unwrap();
+        place_library(project.path(), "single");
+        let manifest = fs::read_to_string(project.path().join(FOLDER).join(MANIFEST)).unwrap();
+        let doubles: Vec<&str> = manifest
+            .lines()
+            .filter(|it| it.contains("double"))
+            .collect();
+        let line = "windows.x86_64.double = \"bin/voxnav.windows.x86_64.double.dll\"";
+        assert_eq!(doubles, [line]);
+        assert_eq!(manifest.matches(".single = ").count(), Platform::ALL.len());
+    }
+
+    #[test]
     fn other_files_and_extensions_are_kept() {
         let project = tempfile::tempdir().unwrap();
         let notes = project.path().join(FOLDER).join("notes.txt");
@@ -123,7 +164,7 @@ mod tests {
         place_library(project.path(), "old");
         place_library(project.path(), "new");
         assert_eq!(fs::read(notes).unwrap(), b"mine");
-        let expected = format!("res://other.gdextension\n{MANIFEST}\n");
+        let expected = "res://other.gdextension\nres://addons/voxnav/voxnav.gdextension\n";
         assert_eq!(fs::read_to_string(list).unwrap(), expected);
     }
 

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 
 use super::release::Release;
-use super::{cache, debian, version};
+use super::{debian, version};
+use crate::cache;
 
 pub fn find() -> Result<PathBuf> {
     if let Some(named) = env::var_os("GODOT").filter(|name| !name.is_empty()) {

@@ -1,6 +1,5 @@
 //! Gets hold of a Godot, and starts it on a project.
 
-mod cache;
 mod debian;
 pub mod diagnostic;
 mod locate;
@@ -8,6 +7,7 @@ mod release;
 mod supervise;
 mod version;
 
+use std::env::consts::OS;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -87,14 +87,13 @@ impl Godot {
 }
 
 /// Keeps an editor's settings and caches in `folder`, apart from the user's own.
-/// Godot reads these variables on Linux, and the first also on Windows.
 pub fn keep_settings_in(folder: &Path, command: &mut Command) {
-    for variable in [
-        "APPDATA",
-        "XDG_CONFIG_HOME",
-        "XDG_DATA_HOME",
-        "XDG_CACHE_HOME",
-    ] {
+    let variables: &[&str] = match OS {
+        "windows" => &["APPDATA", "LOCALAPPDATA"],
+        "macos" => &["HOME"],
+        _ => &["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"],
+    };
+    for variable in variables {
         command.env(variable, folder);
     }
 }

@@ -56,7 +56,7 @@ pub fn check() -> Result<()> {
 /// What Godot printed about a script, if it found fault with it.
 fn objection(godot: &Godot, project: &Path, script: &Path) -> Result<Option<String>> {
     let mut command = godot.headless(project, Setup::default());
-    command.args(["--check-only", "--script"]).arg(script);
+    command.args(["--check-only", "--script", &files::with_slashes(script)]);
     let mut process = Watched::spawn(command, Some(Duration::from_secs(60)))?;
     let mut lines: Vec<String> = std::iter::from_fn(|| process.next_line()).collect();
     let problem = process.finish()?.problem();

@@ -3,150 +3,167 @@
 pub mod notices;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::addon::{self, Profile};
+use crate::addon::{self, MANIFEST, Profile};
+use crate::cross::Toolchain;
+use crate::platform::Platform;
 use crate::{files, workspace};
 
-/// Built libraries, by their place in the addon.
-pub type Libraries = BTreeMap<String, PathBuf>;
+/// The one file outside `addons`. If a zip has a single top folder, the Asset Library installs that
+/// folder's contents, and the addon would land in `res://voxnav`. One more folder round `addons`
+/// would be wrong for those who unpack or import the zip.
+const NOTE: (&str, &str) = (
+    "voxnav-readme.txt",
+    "VoxNav is the folder addons/voxnav. Put addons beside your project.godot.\n\
+     You can delete this file.\n",
+);
 
-pub fn run(folder: Option<&Path>) -> Result<()> {
-    let libraries = match folder {
-        Some(folder) => libraries_in(folder)?,
-        None => build(Profile::Release)?,
-    };
-    let name = concat!("target/dist/voxnav-", env!("CARGO_PKG_VERSION"), ".zip");
-    let path = workspace::root().join(name);
-    files::replace(&path, &archive(&libraries)?)?;
-    println!("Wrote {}, with:", path.display());
-    for place in libraries.keys() {
-        println!("  {place}");
-    }
-    Ok(())
+/// What was built for a zip.
+pub struct Package {
+    libraries: BTreeMap<Platform, PathBuf>,
+    /// The names and licence texts of the code that cross-linking adds.
+    runtime_licences: Vec<(String, String)>,
 }
 
-/// Builds this system's library.
-pub fn build(profile: Profile) -> Result<Libraries> {
-    Ok([(addon::library_path(), addon::build(profile)?)].into())
-}
-
-/// Takes every file in `folder`. A misnamed one is refused, or its system would silently be missing.
-fn libraries_in(folder: &Path) -> Result<Libraries> {
-    let manifest = workspace::root()
-        .join(addon::FOLDER)
-        .join("voxnav.gdextension");
-    let manifest = files::read_text(&manifest)?;
-    let names: Vec<&str> = manifest
-        .split('"')
-        .filter_map(|text| text.strip_prefix("bin/"))
-        .collect();
-    let remedy = format!(
-        "give a folder with only some of these: {}",
-        names.join(", ")
-    );
-    let mut libraries = Libraries::new();
-    for file in files::list(folder, &[])? {
-        let (name, path) = (file.to_string_lossy(), folder.join(&file));
-        let shown = path.display();
-        ensure!(
-            names.contains(&&*name),
-            "voxnav.gdextension doesn't name {shown}; {remedy}"
-        );
-        let size = path
-            .metadata()
-            .with_context(|| format!("cannot read {shown}"))?
-            .len();
-        ensure!(size > 0, "{shown} is empty; build it again");
-        libraries.insert(format!("bin/{name}"), path);
+impl Package {
+    pub fn for_host(profile: Profile) -> Result<Self> {
+        Ok(Self {
+            libraries: [(Platform::host()?, addon::build(profile)?)].into(),
+            runtime_licences: Vec::new(),
+        })
     }
-    ensure!(
-        !libraries.is_empty(),
-        "{} holds no library; {remedy}",
-        folder.display()
-    );
-    Ok(libraries)
-}
 
-/// The zip's bytes. It has no dates, so the same files give the same bytes.
-pub fn archive(libraries: &Libraries) -> Result<Vec<u8>> {
-    let source = workspace::root().join(addon::FOLDER);
-    let mut entries = libraries.clone();
-    for file in files::list(&source, &["bin"])? {
-        entries.insert(file.to_string_lossy().replace('\\', "/"), source.join(file));
+    pub fn for_all() -> Result<Self> {
+        let toolchain = Toolchain::install(&Platform::ALL)?;
+        let build = |platform| Ok((platform, toolchain.build(platform)?));
+        Ok(Self {
+            libraries: Platform::ALL
+                .into_iter()
+                .map(build)
+                .collect::<Result<_>>()?,
+            runtime_licences: toolchain.runtime_licences()?,
+        })
     }
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |place: &str, bytes: &[u8]| -> Result<()> {
-        let mode = if libraries.contains_key(place) {
-            0o755
-        } else {
-            0o644
+
+    /// Writes the zip to `target/dist`, and returns its path.
+    pub fn write(&self) -> Result<PathBuf> {
+        let name = concat!("voxnav-", env!("CARGO_PKG_VERSION"), ".zip");
+        let path = workspace::root().join("target").join("dist").join(name);
+        files::replace(&path, &self.archive()?)?;
+        println!("Wrote {}, with:", path.display());
+        for platform in self.libraries.keys() {
+            println!("  {}", platform.library_path());
+        }
+        Ok(path)
+    }
+
+    /// The zip's bytes. It has no dates, so the same files give the same bytes.
+    pub fn archive(&self) -> Result<Vec<u8>> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let mut add = |path: &str, mode: u32, bytes: &[u8]| -> Result<()> {
+            zip.start_file(path, SimpleFileOptions::default().unix_permissions(mode))?;
+            Ok(zip.write_all(bytes)?)
         };
-        let options = SimpleFileOptions::default().unix_permissions(mode);
-        zip.start_file(format!("{}/{place}", addon::FOLDER), options)?;
-        Ok(zip.write_all(bytes)?)
-    };
-    for (place, path) in &entries {
-        add(
-            place,
-            &fs::read(path).with_context(|| format!("cannot read {}", path.display()))?,
-        )?;
+        let in_addon = |path: &str| format!("{}/{path}", addon::FOLDER);
+        let source = workspace::root().join(addon::FOLDER);
+        for file in files::list(&source, &["bin", MANIFEST])? {
+            let bytes = files::read(&source.join(&file))?;
+            add(&in_addon(&files::with_slashes(&file)), 0o644, &bytes)?;
+        }
+        let manifest = self.manifest(&files::read_text(&source.join(MANIFEST))?);
+        add(&in_addon(MANIFEST), 0o644, manifest.as_bytes())?;
+        let notices = notices::text(&self.runtime_licences)?;
+        add(&in_addon(notices::FILE), 0o644, notices.as_bytes())?;
+        for (platform, library) in &self.libraries {
+            add(
+                &in_addon(&platform.library_path()),
+                0o755,
+                &files::read(library)?,
+            )?;
+        }
+        add(NOTE.0, 0o644, NOTE.1.as_bytes())?;
+        Ok(zip.finish()?.into_inner())
     }
-    add(notices::FILE, notices::text()?.as_bytes())?;
-    Ok(zip.finish()?.into_inner())
+
+    /// `full` without the libraries that weren't built. Godot then says that a platform has no
+    /// library, and doesn't look for a file.
+    fn manifest(&self, full: &str) -> String {
+        let absent: Vec<String> = Platform::ALL
+            .into_iter()
+            .filter(|platform| !self.libraries.contains_key(platform))
+            .map(Platform::library_path)
+            .collect();
+        full.split_inclusive('\n')
+            .filter(|line| !absent.iter().any(|path| line.contains(path)))
+            .collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+    use std::{fs, io};
+
+    use zip::ZipArchive;
+
     use super::*;
 
-    fn libraries(files: &[(&str, &str)]) -> Result<Vec<String>, String> {
+    /// The zip's files as text. Each stand-in for a library holds its platform's name.
+    fn packed(platforms: &[Platform]) -> BTreeMap<String, String> {
         let folder = tempfile::tempdir().unwrap();
-        for (name, content) in files {
-            fs::write(folder.path().join(name), content).unwrap();
+        let library = |platform: &Platform| {
+            let path = folder.path().join(platform.to_string());
+            fs::write(&path, platform.to_string()).unwrap();
+            (*platform, path)
+        };
+        let package = Package {
+            libraries: platforms.iter().map(library).collect(),
+            runtime_licences: Vec::new(),
+        };
+        let mut zip = ZipArchive::new(Cursor::new(package.archive().unwrap())).unwrap();
+        let count = zip.len();
+        let entry = |index| {
+            let file = zip.by_index(index).unwrap();
+            let name = files::with_slashes(&file.enclosed_name().unwrap());
+            (name, io::read_to_string(file).unwrap())
+        };
+        (0..count).map(entry).collect()
+    }
+
+    #[test]
+    fn the_manifest_names_each_packed_library_for_single_precision_and_no_other() {
+        for platforms in [&Platform::ALL[..], &[Platform::WINDOWS_X86_64]] {
+            let zip = packed(platforms);
+            let manifest = &zip["addons/voxnav/voxnav.gdextension"];
+            let named: Vec<(&str, &str)> = manifest
+                .lines()
+                .filter(|line| line.contains("bin/"))
+                .filter_map(|line| line.split_once(" = "))
+                .collect();
+            assert_eq!(named.len(), platforms.len());
+            for (tags, path) in named {
+                let library = &zip[&format!("addons/voxnav/{}", path.trim_matches('"'))];
+                assert_eq!(tags, format!("{library}.single"));
+            }
+            assert!(manifest.contains(addon::ENTRY_SYMBOL) && manifest.contains("[icons]"));
         }
-        let found = libraries_in(folder.path()).map_err(|error| error.to_string())?;
-        Ok(found.into_keys().collect())
     }
 
     #[test]
-    fn libraries_of_any_system_go_where_the_manifest_looks() {
-        let found = libraries(&[
-            ("voxnav.windows.x86_64.dll", "a"),
-            ("libvoxnav.macos.arm64.dylib", "b"),
-        ]);
-        assert_eq!(
-            found.unwrap(),
-            [
-                "bin/libvoxnav.macos.arm64.dylib",
-                "bin/voxnav.windows.x86_64.dll"
-            ]
-        );
-    }
-
-    #[test]
-    fn a_missing_misnamed_or_empty_library_is_refused() {
-        let refusal = |files| libraries(files).unwrap_err();
-        assert!(refusal(&[]).contains("holds no library"));
-        assert!(refusal(&[("libvoxnav.so", "a")]).contains("libvoxnav.linux.x86_64.so"));
-        assert!(refusal(&[("voxnav.windows.x86_64.dll", "")]).contains("is empty"));
-    }
-
-    #[test]
-    fn the_workflow_builds_every_library_that_the_manifest_names() {
-        let read = |path| files::read_text(&workspace::root().join(path)).unwrap();
-        let workflow = read(".github/workflows/build.yml");
-        let manifest = read("addons/voxnav/voxnav.gdextension");
-        for name in manifest
-            .split('"')
-            .filter_map(|text| text.strip_prefix("bin/"))
-        {
-            assert!(workflow.contains(&format!("name: {name}\n")), "{name}");
+    fn the_asset_library_finds_no_single_root_to_leave_out() {
+        let zip = packed(&[]);
+        let tops: BTreeSet<&str> = zip
+            .keys()
+            .filter_map(|name| name.split('/').next())
+            .collect();
+        assert_eq!(tops, ["addons", NOTE.0].into());
+        for file in ["LICENSE", "README.md", notices::FILE] {
+            assert!(zip.contains_key(&format!("addons/voxnav/{file}")), "{file}");
         }
     }
 }

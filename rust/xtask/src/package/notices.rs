@@ -25,10 +25,11 @@ their dependency godot-cell, VoxNav has its own crate of that name, which LICENS
 ";
 
 pub fn write(addon: &Path) -> Result<()> {
-    files::replace(&addon.join(FILE), text()?.as_bytes())
+    files::replace(&addon.join(FILE), text(&[])?.as_bytes())
 }
 
-pub fn text() -> Result<String> {
+/// `runtimes` holds the names and licence texts of the code that the linker added.
+pub fn text(runtimes: &[(String, String)]) -> Result<String> {
     let mut notices = PREFACE.to_owned();
     notices += "The Rust standard library (MIT OR Apache-2.0)\n    Source: https://github.com/rust-lang/rust\n";
     // Many crates carry the same text, which is then given once.
@@ -36,6 +37,11 @@ pub fn text() -> Result<String> {
         APACHE.trim().to_owned(),
         vec!["the Rust standard library".to_owned()],
     )]);
+    for (name, text) in runtimes {
+        notices += &format!("{name}\n");
+        let users = users.entry(text.trim().to_owned()).or_default();
+        users.push(name.clone());
+    }
     for package in linked_packages()? {
         let field = |key: &str| package[key].as_str().unwrap_or_default();
         let title = format!("{} {}", field("name"), field("version"));
@@ -119,10 +125,12 @@ mod tests {
 
     #[test]
     fn linked_crates_are_listed_with_their_licences_and_tools_are_not() {
-        let notices = text().unwrap();
+        let notices = text(&[("A runtime".into(), "Its terms".into())]).unwrap();
         for wanted in [
             "(MPL-2.0)\n    Source: https://github.com/godot-rust/gdext",
             "Mozilla Public License Version 2.0",
+            "\nA runtime\n",
+            "\nIts terms\n",
             "\nparry3d ",
             "\nrayon-core ",
             "\nlock_api ",

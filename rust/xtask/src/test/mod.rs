@@ -3,6 +3,7 @@
 mod editor;
 mod engine;
 mod help;
+pub mod platforms;
 mod rust;
 mod shipping;
 mod tally;

@@ -40,7 +40,7 @@ fn run_without_threads(filters: &[&str], tally: &mut Tally) -> Result<()> {
 }
 
 /// `suffix` follows the name of each test that fails.
-fn run_cargo(cargo: Command, suffix: &str, tally: &mut Tally) -> Result<()> {
+pub fn run_cargo(cargo: Command, suffix: &str, tally: &mut Tally) -> Result<()> {
     let mut process = Watched::spawn(cargo, None)?;
     let mut counts = Counts::default();
     while let Some(line) = process.next_line() {

@@ -11,6 +11,8 @@ use super::tally::Outcome;
 use crate::addon::{self, Profile};
 use crate::godot::diagnostic::Diagnostic;
 use crate::godot::{self, Godot, HANG_LIMIT, Setup, supervise};
+use crate::package::Package;
+use crate::platform::Platform;
 use crate::process::{self, Watched};
 use crate::{demo, files, package, workspace};
 
@@ -19,11 +21,15 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 pub fn unpack_and_play(godot: &Godot) -> Result<Outcome> {
-    let scratch = tempfile::tempdir()?;
-    let project = &scratch.path().join("project");
+    let project = tempfile::tempdir()?;
+    readme_project(&Package::for_host(Profile::Dev)?.archive()?, project.path())?;
+    Ok(import_and_play(godot, project.path()).into())
+}
+
+/// Makes a project of one level, the README's script and the addon's zip.
+pub fn readme_project(zip: &[u8], project: &Path) -> Result<()> {
     files::copy_folder(&fixture("first_five_minutes"), project, &[])?;
     files::replace(&project.join("enemy.gd"), readme_script()?.as_bytes())?;
-    let zip = package::archive(&package::build(Profile::Dev)?)?;
     ZipArchive::new(Cursor::new(zip))?.extract(project)?;
     for file in ["LICENSE", package::notices::FILE] {
         ensure!(
@@ -31,7 +37,11 @@ pub fn unpack_and_play(godot: &Godot) -> Result<Outcome> {
             "the zip has no {file}"
         );
     }
+    Ok(())
+}
 
+pub fn import_and_play(godot: &Godot, project: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
     // The editor must find the extension by itself. A first headless import may crash as it
     // exits (godotengine/godot#111048), so it is judged by whether the game then runs.
     let mut import = godot.headless(project, Setup::default());
@@ -44,8 +54,7 @@ pub fn unpack_and_play(godot: &Godot) -> Result<Outcome> {
         godot.headless(project, Setup::default()),
         "Success: ",
         |_| true,
-    )?;
-    Ok(Outcome::Passed)
+    )
 }
 
 fn readme_script() -> Result<String> {
@@ -80,7 +89,7 @@ pub fn export_and_play(godot: &Godot) -> Result<Outcome> {
     )?;
     let options = format!(
         "custom_template/release={template:?}\nbinary_format/architecture=\"{}\"",
-        addon::architecture()
+        Platform::host()?.arch.godot_name()
     );
     append(&project.join("export_presets.cfg"), &options)?;
     let shipped = tempfile::tempdir()?;
@@ -136,8 +145,9 @@ pub fn compare_with_clone() -> Result<Outcome> {
                 "clone",
                 "--quiet",
                 "--depth=1",
+                "--no-local",
             ])
-            .arg(format!("file://{}", root.display()))
+            .arg(&root)
             .arg(clone.path()),
     )?;
     let mut needed = Vec::from(["Cargo.toml", "Cargo.lock"].map(PathBuf::from));

@@ -18,6 +18,11 @@ impl Outcome {
             Self::Failed(problems)
         }
     }
+
+    /// The same, of a test that may also break off.
+    pub fn of_search(problems: anyhow::Result<Vec<String>>) -> Self {
+        Self::of(problems.unwrap_or_else(|error| vec![format!("{error:#}")]))
+    }
 }
 
 impl From<anyhow::Result<()>> for Outcome {

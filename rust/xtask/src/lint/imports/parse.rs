@@ -46,7 +46,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn load(&mut self, path: &Path, layer: Option<usize>) -> Result<(FileId, syn::File)> {
-        let name = path.to_string_lossy().replace('\\', "/");
+        let name = files::with_slashes(path);
         let text = files::read_text(&self.src.join(path))?;
         let syntax = syn::parse_file(&text).map_err(|error| {
             anyhow!("cannot parse {name}:{}: {error}", error.span().start().line)
