@@ -8,12 +8,13 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::{addon, files, process, workspace};
+use crate::platform::Platform;
+use crate::{addon, cross, files, process, workspace};
 
 type Linter = fn() -> Result<()>;
 
 pub fn run() -> Result<()> {
-    let linters: [(&str, Linter); 8] = [
+    let linters: [(&str, Linter); 9] = [
         ("rustfmt", rustfmt),
         ("gdformat", || gdtoolkit("gdformat", &["--check"])),
         ("gdlint", || gdtoolkit("gdlint", &[])),
@@ -23,6 +24,7 @@ pub fn run() -> Result<()> {
         ("clippy without threads", || {
             clippy(&workspace::CORE_WITHOUT_THREADS)
         }),
+        ("clippy for Windows", clippy_for_windows),
         ("static types", static_types::check),
     ];
     let mut failed = Vec::new();
@@ -49,6 +51,16 @@ fn rustfmt() -> Result<()> {
 fn clippy(packages: &[&str]) -> Result<()> {
     let arguments = ["--all-targets", "--", "--deny", "warnings"];
     process::run(workspace::cargo("clippy").args(packages).args(arguments))
+}
+
+/// Compiles what only Windows would. Nothing is linked, so its standard library is all that it needs.
+fn clippy_for_windows() -> Result<()> {
+    let windows = Platform::WINDOWS_X86_64;
+    if let Err(error) = cross::add_targets(&[windows]) {
+        eprintln!("SKIPPED clippy for Windows: {error:#}");
+        return Ok(());
+    }
+    clippy(&["--workspace", "--target", &windows.target()])
 }
 
 fn actionlint() -> Result<()> {
