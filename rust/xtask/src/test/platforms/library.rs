@@ -11,6 +11,9 @@ use crate::addon::ENTRY_SYMBOL;
 use crate::cross::{OLDEST_GLIBC, OLDEST_MACOS};
 use crate::platform::{Arch, Os, Platform};
 
+/// godot-rust defines this in each extension for Linux. In a release build, it calls glibc's own.
+const RELOAD_HOOK: &str = "__cxa_thread_atexit_impl";
+
 pub fn problems(platform: Platform, bytes: &[u8]) -> Result<Vec<String>> {
     let file = File::parse(bytes).context("it is no library")?;
     let wanted = (
@@ -95,7 +98,8 @@ fn wrong_exports(os: Os, file: &File) -> Result<Vec<String>> {
         names.push(text(export?.name().into_name().unwrap_or(b"an ordinal")));
     }
     let lacks = (!names.contains(&entry)).then(|| format!("it doesn't export {entry}"));
-    let others = names.iter().filter(|name| **name != entry);
+    let is_expected = |name: &str| name == entry || (os == Os::Linux && name == RELOAD_HOOK);
+    let others = names.iter().filter(|name| !is_expected(name));
     let others = others.map(|name| format!("it exports {name}"));
     Ok(lacks.into_iter().chain(others).collect())
 }
