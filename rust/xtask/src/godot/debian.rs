@@ -19,7 +19,8 @@ const GODOT_PACKAGES: [&str; 3] = ["godot", "godot-template-debug", "godot-templ
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 pub fn is_host() -> bool {
-    fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|l| l == "ID=debian"))
+    let is_debian = |text: String| text.lines().any(|line| line == "ID=debian");
+    cfg!(target_os = "linux") && fs::read_to_string("/etc/os-release").is_ok_and(is_debian)
 }
 
 /// Fills `staging` with a Godot that runs once the folder has been renamed to `home`.
