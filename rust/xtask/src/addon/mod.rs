@@ -78,13 +78,19 @@ pub fn built_by(cargo: &mut Command, platform: Platform) -> Result<PathBuf> {
         .context("Cargo built no library for this system; unset any cross-compilation target")
 }
 
+/// The manifest for all platforms, under a comment that tells users which version they have.
+pub fn manifest() -> Result<String> {
+    let text = files::read_text(&workspace::root().join(FOLDER).join(MANIFEST))?;
+    Ok(format!("; VoxNav {}\n\n{text}", env!("CARGO_PKG_VERSION")))
+}
+
 /// `path` is the library's place in the addon.
 fn place(library: &Path, path: &str, project: &Path) -> Result<()> {
     let (source, addon) = (workspace::root().join(FOLDER), project.join(FOLDER));
     // The library goes first, so that an open editor never finds a manifest without it.
     files::copy(library, &addon.join(path))?;
     files::copy_folder(&source, &addon, &["bin", MANIFEST])?;
-    let manifest = double::name_libraries(&files::read_text(&source.join(MANIFEST))?, &addon);
+    let manifest = double::name_libraries(&manifest()?, &addon);
     files::replace(&addon.join(MANIFEST), manifest.as_bytes())?;
     register(project)
 }

@@ -75,7 +75,7 @@ impl Package {
             let bytes = files::read(&source.join(&file))?;
             add(&in_addon(&files::with_slashes(&file)), 0o644, &bytes)?;
         }
-        let manifest = self.manifest(&files::read_text(&source.join(MANIFEST))?);
+        let manifest = self.manifest(&addon::manifest()?);
         add(&in_addon(MANIFEST), 0o644, manifest.as_bytes())?;
         let notices = notices::text(&self.runtime_licences)?;
         add(&in_addon(notices::FILE), 0o644, notices.as_bytes())?;
@@ -151,6 +151,7 @@ mod tests {
                 assert_eq!(tags, format!("{library}.single"));
             }
             assert!(manifest.contains(addon::ENTRY_SYMBOL) && manifest.contains("[icons]"));
+            assert!(manifest.starts_with(concat!("; VoxNav ", env!("CARGO_PKG_VERSION"), "\n")));
         }
     }
 
