@@ -107,7 +107,8 @@ fn arm64_root() -> PathBuf {
     env::var_os(ARM64_ROOT.0).map_or_else(|| ARM64_ROOT.1.into(), PathBuf::from)
 }
 
-fn missing_dlls(toolchain: &Toolchain) -> Result<PathBuf> {
+/// A folder with the DLLs of Windows 10 that an old Wine lacks.
+pub fn missing_dlls(toolchain: &Toolchain) -> Result<PathBuf> {
     let folder = cache::root()?.join("wine-dlls");
     cache::fill_once(&folder, |staging| {
         let (source, dll) = (

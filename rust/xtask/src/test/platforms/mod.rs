@@ -144,6 +144,11 @@ fn test_zip(options: &Options, toolchain: Option<&Toolchain>, tally: &mut Tally)
 fn play_under_wine(toolchain: &Toolchain, godot: &Path, project: &Path) -> Result<()> {
     ensure!(godot.is_file(), "there is no file {}", godot.display());
     addon::register(project)?;
+    let classes = project.join(".godot/global_script_class_cache.cfg");
+    files::replace(&classes, b"list=[]\n")?;
+    // Godot looks for a library's imports beside it, and not on the PATH.
+    let bin = project.join(addon::FOLDER).join("bin");
+    files::copy_folder(&emulator::missing_dlls(toolchain)?, &bin, &[])?;
     let mut play = Emulator::Wine.command(toolchain, godot)?;
     play.args(["--headless", "--fixed-fps", "60", "--path"]);
     play.arg(project);
