@@ -115,6 +115,29 @@ pub fn poll<R>(key: AgentKey, read: impl Fn(&mut AgentMut) -> R) -> Option<R> {
     })
 }
 
+/// [`poll`]s for where the body's origin should go next.
+///
+/// A body that should stay gets its origin to the last digit. In double precision, the core's is
+/// rounded, and a script's `direction_to()` would turn the difference into a step at full speed.
+pub fn poll_next_position(key: AgentKey) -> Option<Vector3> {
+    let next = poll(key, |agent| agent.next_position())?;
+    let origin = cfg!(feature = "double-precision").then(|| origin_of(key));
+    let stay = origin.flatten().filter(|at| convert::vec3(*at) == next);
+    Some(stay.unwrap_or_else(|| convert::vector(next)))
+}
+
+fn origin_of(key: AgentKey) -> Option<Vector3> {
+    with(|state| {
+        let source = state.sources.agents.get(key)?;
+        let frame = source.live_body.global_transform();
+        Some(
+            frame
+                .or_else(|| source.node.live.global_transform())?
+                .origin,
+        )
+    })
+}
+
 fn with_fresh<R>(maps: Maps, key: AgentKey, work: impl FnOnce(&mut State) -> R) -> R {
     let is_outdated = |state: &mut State| {
         let own = state

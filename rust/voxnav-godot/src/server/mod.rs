@@ -23,7 +23,9 @@ mod state;
 mod task_gate;
 mod tick;
 
-pub use agents::{Maps, add_agent, poll, read_agent, remove_agent, with_agent, with_agent_on};
+pub use agents::{
+    Maps, add_agent, poll, poll_next_position, read_agent, remove_agent, with_agent, with_agent_on,
+};
 pub use emit::announce_answer;
 pub use hooks::Hooks;
 pub use instance::{

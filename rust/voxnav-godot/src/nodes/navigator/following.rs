@@ -17,7 +17,7 @@ impl Navigator3D {
         Polled {
             key: self.key,
             member: "Navigator3D.get_next_path_position()",
-            read: |agent| convert::vector(agent.next_position()),
+            poll: server::poll_next_position,
             fallback: Vector3::ZERO,
         }
     }
@@ -30,7 +30,7 @@ impl Navigator3D {
         Polled {
             key: self.key,
             member: "Navigator3D.is_navigation_finished()",
-            read: |agent| agent.state().is_finished(),
+            poll: |key| server::poll(key, |agent| agent.state().is_finished()),
             fallback: true,
         }
     }
@@ -43,7 +43,7 @@ impl Navigator3D {
         Polled {
             key: self.key,
             member: "Navigator3D.is_target_reached()",
-            read: |agent| agent.state().is_target_reached(),
+            poll: |key| server::poll(key, |agent| agent.state().is_target_reached()),
             fallback: false,
         }
     }

@@ -8,9 +8,8 @@
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
-use voxnav_core::world::{AgentKey, AgentMut};
+use voxnav_core::world::AgentKey;
 
-use crate::server;
 use crate::support::threads;
 
 #[derive(Debug)]
@@ -18,7 +17,7 @@ pub(super) struct Polled<T> {
     pub key: AgentKey,
     /// The method's name, for the message that refuses it on another thread.
     pub member: &'static str,
-    pub read: fn(&mut AgentMut) -> T,
+    pub poll: fn(AgentKey) -> Option<T>,
     /// The value if the call is refused, or a handler frees the navigator.
     pub fallback: T,
 }
@@ -36,7 +35,7 @@ impl<T: GodotConvert<Via = T> + godot::meta::GodotType + Copy> ToGodot for Polle
 
     #[inline]
     fn to_godot(&self) -> T {
-        let polled = threads::require_main(self.member).then(|| server::poll(self.key, self.read));
+        let polled = threads::require_main(self.member).then(|| (self.poll)(self.key));
         polled.flatten().unwrap_or(self.fallback)
     }
 }
