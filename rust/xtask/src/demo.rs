@@ -17,6 +17,8 @@ pub enum Demo {
     /// Drones of two sizes chase a light through a building
     #[default]
     DroneChase,
+    /// A drone that patrols a flat at real scale, through a hatch and a duct
+    Flat,
     /// Sliding doors and a wall that is blown open
     Doors,
     /// A swarm whose members avoid each other
@@ -38,6 +40,7 @@ impl Demo {
     fn folder(self) -> &'static str {
         match self {
             Self::DroneChase => "drone_chase",
+            Self::Flat => "flat",
             Self::Doors => "doors",
             Self::Swarm => "swarm",
             Self::Pack => "pack",
@@ -52,6 +55,7 @@ impl Demo {
     fn check(self) -> &'static str {
         match self {
             Self::DroneChase => "flight_check",
+            Self::Flat => "flat_check",
             Self::Doors => "doors_check",
             Self::Swarm => "swarm_check",
             Self::Pack => "pack_check",
@@ -65,6 +69,7 @@ impl Demo {
     pub fn test_name(self) -> &'static str {
         match self {
             Self::DroneChase => "demo::drones_catch_the_target",
+            Self::Flat => "demo::the_drone_patrols_the_flat",
             Self::Doors => "demo::couriers_use_the_doors_and_the_breach",
             Self::Swarm => "demo::the_swarm_keeps_up",
             Self::Pack => "demo::the_pack_surrounds_its_target",
