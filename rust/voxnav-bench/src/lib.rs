@@ -1,6 +1,12 @@
-//! Benchmark maps, and VoxNav and its peers set up to search them.
+//! Benchmark maps and levels, and VoxNav and its peers set up to search them.
 
 pub mod maps;
+
+pub mod levels;
+
+pub mod components;
+
+pub mod pairs;
 
 pub mod subject;
 

@@ -1,6 +1,8 @@
 //! The command behind `cargo xtask bench`.
 
 mod chart;
+mod chosen;
+mod flyer;
 mod harder;
 mod measure;
 mod obstacles;
@@ -10,10 +12,11 @@ mod variants;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use chosen::Chosen;
 use options::Options;
-use voxnav_bench::maps::{self, Map};
-use voxnav_bench::{exact, generate};
+use voxnav_bench::exact;
+use voxnav_bench::maps::Map;
 
 fn main() -> ExitCode {
     match Options::parse().and_then(|options| run(&options)) {
@@ -26,9 +29,17 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let maps = chosen_maps(options)?;
+    let chosen = Chosen::new(options)?;
+    let maps = chosen.maps.iter().map(|source| source.load(options));
     if options.verify {
         return verify(maps);
+    }
+    if !chosen.levels.is_empty() {
+        flyer::print_table(&chosen.levels, options)?;
+        if chosen.maps.is_empty() {
+            return Ok(());
+        }
+        println!();
     }
     measure::print_header(options);
     let (mut columns, mut moves, mut harder, mut means) =
@@ -61,40 +72,6 @@ fn run(options: &Options) -> Result<()> {
     }
     obstacles::print_table(&moves);
     scaling::print_table()
-}
-
-fn chosen_maps(options: &Options) -> Result<Box<dyn Iterator<Item = Result<Map>> + '_>> {
-    let folder = options.folder.clone().or_else(maps::shared_folder);
-    let files = folder.as_deref().map(maps::list).unwrap_or_default();
-    let names: Vec<String> = match files.is_empty() {
-        true => generate::NAMES.map(String::from).into(),
-        false => files.iter().map(|file| maps::name_of(file)).collect(),
-    };
-    match folder {
-        _ if !files.is_empty() => {}
-        Some(folder) if options.verify && options.folder.is_some() => bail!(
-            "there is no .3dmap file in {}: give a folder that has some",
-            folder.display()
-        ),
-        Some(folder) => println!(
-            "There is no .3dmap file in {}: generating maps.",
-            folder.display()
-        ),
-        None => println!("No folder of maps was given: generating some."),
-    }
-    for name in &options.maps {
-        ensure!(
-            names.contains(name),
-            "there is no map `{name}`: choose from {}",
-            names.join(", ")
-        );
-    }
-    let chosen = (0..names.len())
-        .filter(move |index| options.maps.is_empty() || options.maps.contains(&names[*index]));
-    Ok(Box::new(chosen.map(move |index| match files.get(index) {
-        Some(file) => maps::load(file),
-        None => Ok(generate::map(index, options.count)),
-    })))
 }
 
 fn verify(maps: impl Iterator<Item = Result<Map>>) -> Result<()> {

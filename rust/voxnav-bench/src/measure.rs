@@ -15,7 +15,7 @@ use voxnav_core::voxel::Voxel;
 use crate::options::Options;
 
 /// Passes over the scenarios. Each scenario's time is its median, so one interruption doesn't count.
-const PASSES: usize = 3;
+pub const PASSES: usize = 3;
 
 /// A map's mean times: VoxNav's, the flat-array A*'s and `pathfinding`'s.
 pub struct Means {
@@ -25,7 +25,8 @@ pub struct Means {
 
 pub fn print_header(options: &Options) {
     println!(
-        "Times are over the first {} scenarios of each map, on one thread; lengths are over all.\n\
+        "Voxel maps, for a point: the radius is 0.\n\
+Times are over the first {} scenarios of each map, on one thread; lengths are over all.\n\
 Each peer gets {} s a map, and a speed-up compares the scenarios that it began in that time, whose\nnumber is in brackets.\n",
         options.count,
         options.peer_time.as_secs_f64()
@@ -76,10 +77,6 @@ pub fn print_row(map: &Map, options: &Options) -> Result<(Means, Vec<f64>)> {
         .iter()
         .map(|it| seconds(|| subject.search(it.start, it.goal, exact_search())))
         .collect();
-    let speed_up = |peer: &[f64], own: &[f64]| match mean(peer) / mean(&own[..peer.len()]) {
-        _ if peer.is_empty() => String::new(),
-        ratio => format!("{ratio:.0$}× ({1})", usize::from(ratio < 10.0), peer.len()),
-    };
     println!(
         "| {} | {} | {} | {} | {} | {expansions} | {:.3}, {:.3}, {:.3} | {} | {} | {} |",
         map.name,
@@ -103,20 +100,42 @@ pub fn print_row(map: &Map, options: &Options) -> Result<(Means, Vec<f64>)> {
     ))
 }
 
-/// A peer's time for each scenario that it starts. A search that is cut off counts with the time
-/// that it had used.
+/// How many times faster VoxNav is over the cases that a peer began, and their number.
+pub fn speed_up(peer: &[f64], own: &[f64]) -> String {
+    match mean(peer) / mean(&own[..peer.len()]) {
+        _ if peer.is_empty() => String::new(),
+        ratio => format!("{ratio:.0$}× ({1})", usize::from(ratio < 10.0), peer.len()),
+    }
+}
+
+/// A peer's time and length for each case that it starts. A search that is cut off counts with the
+/// time that it had used, and has no length.
+pub fn run_peer<C>(
+    cases: &[C],
+    options: &Options,
+    mut search: impl FnMut(&C, Instant) -> Option<f64>,
+) -> (Vec<f64>, Vec<Option<f64>>) {
+    let deadline = Instant::now() + options.peer_time;
+    let begun = cases.iter().take_while(|_| Instant::now() < deadline);
+    begun
+        .map(|case| {
+            let mut length = None;
+            (seconds(|| length = search(case, deadline)), length)
+        })
+        .unzip()
+}
+
+/// The times of [`run_peer`], if its lengths are the listed ones.
 fn time_peer(
     map: &Map,
     scenarios: &[Scenario],
     options: &Options,
     mut search: impl FnMut(Voxel, Voxel, Instant) -> Option<f64>,
 ) -> Result<Vec<f64>> {
-    let (mut times, deadline) = (Vec::new(), Instant::now() + options.peer_time);
-    for scenario in scenarios.iter().take_while(|_| Instant::now() < deadline) {
-        let mut length = None;
-        times.push(seconds(|| {
-            length = search(scenario.start, scenario.goal, deadline)
-        }));
+    let (times, lengths) = run_peer(scenarios, options, |it, deadline| {
+        search(it.start, it.goal, deadline)
+    });
+    for (scenario, length) in scenarios.iter().zip(lengths) {
         ensure!(
             length.is_none_or(|length| (length - scenario.optimum).abs() < 0.01),
             "{}: from {} to {} a peer's length is {}, not {}: correct the scenario",
@@ -153,7 +172,7 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-fn quantile(values: &[f64], share: f64) -> f64 {
+pub fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
     let index = (sorted.len().saturating_sub(1) as f64 * share).round() as usize;

@@ -3,23 +3,26 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lexopt::prelude::*;
 
 const HELP: &str = "\
 Usage: cargo xtask bench [FOLDER] [OPTIONS]
 
-Runs VoxNav's default search beside the `pathfinding` crate's A* and a flat-array one, then harder
-requests, each speed option, a moving obstacle and a town. Last come the peers in Godot.
+Runs a flyer and a point on levels, beside the `pathfinding` crate's A*. Then runs a point on voxel
+maps, beside that A* and a flat-array one, then harder requests, each speed option, a moving
+obstacle and a town. Last come the peers in Godot.
 FOLDER holds NAME.3dmap and NAME.3dscen files. Without it, the public maps beside the repository
-are used if they are there, and otherwise some are generated.
+are used if they are there, and otherwise some are generated. The levels are the NAME.obj files of
+the folder `levels` beside FOLDER.
 
-  --maps A,B          only these maps
-  --count N           time the first N scenarios of each map [300]
+  --maps A,B          only these levels and maps
+  --count N           time the first N scenarios of each level and map [300]
   --peer-seconds S    the most time that a peer gets on one map; 0 leaves it out [10]
-  --only-search       only the first table
+  --only-levels       only the table of levels
+  --only-search       only the first table of the voxel maps
   --no-engine         leave out the benchmarks that run in Godot
-  --chart FILE        also draw the first table, as SVG
+  --chart FILE        also draw the first table of the voxel maps, as SVG
   --verify            instead, check the exact search against every listed length";
 
 pub struct Options {
@@ -28,6 +31,7 @@ pub struct Options {
     pub count: usize,
     pub peer_time: Duration,
     pub verify: bool,
+    pub only_levels: bool,
     pub only_search: bool,
     pub chart: Option<PathBuf>,
 }
@@ -44,6 +48,7 @@ impl Options {
             count: 300,
             peer_time: Duration::from_secs(10),
             verify: false,
+            only_levels: false,
             only_search: false,
             chart: None,
         };
@@ -69,6 +74,7 @@ impl Options {
                         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
                         .context("--peer-seconds needs a number of seconds, from 0 up")?;
                 }
+                Long("only-levels") => options.only_levels = true,
                 Long("only-search") => options.only_search = true,
                 // `cargo xtask bench` handles this option.
                 Long("no-engine") => {}
@@ -81,6 +87,10 @@ impl Options {
                 other => return Err(other.unexpected().into()),
             }
         }
+        ensure!(
+            !(options.only_levels && (options.only_search || options.verify)),
+            "--only-levels can't go with --only-search or --verify"
+        );
         Ok(options)
     }
 }

@@ -1,4 +1,4 @@
-//! VoxNav on a benchmark map: a voxel to the metre, through the same requests that a game makes.
+//! VoxNav on a benchmark map, through the same requests that a game makes.
 
 use std::sync::Arc;
 
@@ -10,7 +10,10 @@ use voxnav_core::request::{Answer, GridType, Request, Settings};
 use voxnav_core::view::Layout;
 use voxnav_core::voxel::{BitGrid, Voxel};
 
-pub struct Subject(NavMap);
+pub struct Subject {
+    nav_map: NavMap,
+    placement: Placement,
+}
 
 /// The default settings, for the point agent that the listed lengths are for.
 pub fn default_search() -> Settings {
@@ -31,27 +34,33 @@ pub fn exact_search() -> Settings {
 }
 
 impl Subject {
+    /// A voxel to the metre.
     pub fn new(solid: &BitGrid, layout: Layout) -> Self {
+        let baked = Arc::new(BakedMap::from_solid(solid.clone()));
+        Self::placed(baked, Placement::IDENTITY, layout)
+    }
+
+    pub fn placed(baked: Arc<BakedMap>, placement: Placement, layout: Layout) -> Self {
         let nav_map = NavMap::new(WorkersHandle::default(), None);
         nav_map.update(Ok(PlacedBake {
-            baked: Arc::new(BakedMap::from_solid(solid.clone())),
+            baked,
             layout,
-            placement: Ok(Placement::IDENTITY),
+            placement: Ok(placement),
         }));
-        Self(nav_map)
+        Self { nav_map, placement }
     }
 
     pub fn nav_map(&self) -> &NavMap {
-        &self.0
+        &self.nav_map
     }
 
     /// Builds or updates the view for an agent.
     pub fn prepare(&self, settings: &Settings) {
-        std::hint::black_box(self.0.cell_info(Voxel::default(), settings).ok());
+        std::hint::black_box(self.nav_map.cell_info(Voxel::default(), settings).ok());
     }
 
     pub fn search(&self, start: Voxel, goal: Voxel, settings: Settings) -> Answer {
-        let [from, to] = [start, goal].map(|voxel| Placement::IDENTITY.to_world(voxel.centre()));
-        Request { from, to, settings }.answer_now(&self.0)
+        let [from, to] = [start, goal].map(|voxel| self.placement.to_world(voxel.centre()));
+        Request { from, to, settings }.answer_now(&self.nav_map)
     }
 }

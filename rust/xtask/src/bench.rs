@@ -11,7 +11,14 @@ use crate::godot::{Godot, Physics};
 use crate::{process, workspace};
 
 /// The options of `voxnav-bench` with which nothing runs in Godot.
-const WITHOUT_ENGINE: [&str; 5] = ["--no-engine", "--only-search", "--verify", "--help", "-h"];
+const WITHOUT_ENGINE: [&str; 6] = [
+    "--no-engine",
+    "--only-levels",
+    "--only-search",
+    "--verify",
+    "--help",
+    "-h",
+];
 
 pub fn all(arguments: &[OsString]) -> Result<()> {
     process::run(
