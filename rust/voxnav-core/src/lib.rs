@@ -10,6 +10,8 @@ pub mod bake;
 
 pub mod store;
 
+pub mod geometry;
+
 pub mod map;
 
 pub mod air;

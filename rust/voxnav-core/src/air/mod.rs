@@ -31,6 +31,36 @@ pub struct Dilation {
     layers: i32,
 }
 
+/// A flyer's radius, rounded up to one of the sizes that share a view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlyerSize {
+    pub dilation: Dilation,
+    /// The clearance of its passages, in steps.
+    clearance: u32,
+}
+
+impl FlyerSize {
+    const STEPS: f32 = 32.0;
+
+    /// Passages are found for no less clearance than this, in voxels: the voxels are too coarse a
+    /// guide to smaller openings.
+    const LEAST_CLEARANCE: f32 = 0.46;
+
+    /// The size for a radius in voxels, from 0 to [`MAX_RADIUS`].
+    pub fn new(radius: f32) -> Self {
+        let clearance = (radius + MARGIN + ROUNDING).max(Self::LEAST_CLEARANCE);
+        Self {
+            dilation: Dilation::for_radius(radius),
+            clearance: (clearance * Self::STEPS).ceil() as u32,
+        }
+    }
+
+    /// How far its passages keep from every surface, in voxels.
+    pub fn clearance(self) -> f32 {
+        self.clearance as f32 / Self::STEPS
+    }
+}
+
 fn axis_term(offset: i32) -> i32 {
     (2 * offset.abs() - 1).max(0).pow(2)
 }

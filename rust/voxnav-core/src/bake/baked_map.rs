@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Climb, Facets, FloorSamples, Links};
+use super::{Climb, Detail, Facets, FloorSamples, Links};
 use crate::voxel::BitGrid;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BakedMap {
     solid: BitGrid,
     facets: Facets,
+    detail: Detail,
     /// `None` for a map that was made from voxels. The floors of such a map are the voxels' tops.
     floor_samples: Option<FloorSamples>,
     climb: Climb,
@@ -19,6 +20,7 @@ pub struct BakedMap {
 impl BakedMap {
     pub fn new(solid: BitGrid, facets: Facets) -> Self {
         Self {
+            detail: Detail::empty(solid.dimensions()),
             solid,
             facets,
             floor_samples: None,
@@ -41,6 +43,15 @@ impl BakedMap {
             has_sources,
             ..self
         }
+    }
+
+    pub fn with_detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
+
+    #[inline]
+    pub fn detail(&self) -> &Detail {
+        &self.detail
     }
 
     pub fn with_floors(self, floor_samples: Option<FloorSamples>, climb: Climb) -> Self {
@@ -90,6 +101,7 @@ impl BakedMap {
     pub fn memory_bytes(&self) -> usize {
         self.solid.memory_bytes()
             + self.facets.memory_bytes()
+            + self.detail.memory_bytes()
             + self.floor_samples().map_or(0, FloorSamples::memory_bytes)
             + size_of_val(&*self.links.list)
     }

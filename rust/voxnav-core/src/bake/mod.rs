@@ -1,4 +1,4 @@
-//! Turns plain shapes into a baked map: solid voxels, the flat faces inside them, and floor heights.
+//! Turns plain shapes into a baked map: solid voxels, the surfaces inside them, and floor heights.
 //!
 //! [`Collider`]s and a [`Volume`] go into [`rasterise`], and a [`BakedMap`] comes out.
 //!
@@ -6,6 +6,7 @@
 //! standard library calls the system's, whose last digits differ.
 
 mod baked_map;
+mod detail;
 mod digest;
 mod facets;
 mod floor_samples;
@@ -19,6 +20,7 @@ mod shapes;
 mod volume;
 
 pub use baked_map::BakedMap;
+pub use detail::{Detail, DetailChunk, OVERLAP, Outline, PackedPolygon};
 pub use digest::{digest, is_digested};
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
 pub use floor_samples::{Climb, FloorSample, FloorSampleChunk, FloorSamples, WalkablePlane};
@@ -30,7 +32,8 @@ pub use overlay::Overlay;
 pub use patch::{Patch, Region};
 pub use progress::Progress;
 pub use raster::{
-    Footprint, TOUCH, TooLarge, highest, lowered_to_floor, rasterise, rasterise_level,
+    Cutter, CutterFace, Footprint, TOUCH, TooLarge, TrueShape, highest, lowered_to_floor,
+    rasterise, rasterise_level,
 };
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape, even_out_scales};
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

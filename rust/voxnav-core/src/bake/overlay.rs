@@ -5,15 +5,16 @@
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
+use rustc_hash::FxHashSet;
 
 use super::{
-    BakedMap, Collider, FacetChunk, FloorSample, FloorSampleChunk, FloorSamples, Patch, Progress,
-    RasteriseError, Region, Shape, Volume, rasterise_level,
+    BakedMap, Collider, FacetChunk, FloorSample, FloorSampleChunk, FloorSamples, PackedPolygon,
+    Patch, Progress, RasteriseError, Region, Shape, Volume, rasterise_level,
 };
 use crate::voxel::{Brick, Chunk, Voxel};
 
-/// Floors that differ by less than this, in voxels, differ only by rounding.
+/// Surfaces that differ by less than this, in voxels, differ only by rounding.
 const SAME_HEIGHT: f32 = 0.05;
 
 /// What has been added to a map.
@@ -64,6 +65,7 @@ impl Overlay {
             let [old, new] = [current, &merged].map(|map| {
                 (
                     map.solid().chunk(at),
+                    map.detail().chunks().at(at),
                     map.floor_samples()
                         .and_then(|floor_samples| floor_samples.chunks().at(at)),
                 )
@@ -99,6 +101,43 @@ impl Overlay {
     }
 }
 
+/// The polygons of a brick of `extra` that `base` lacks. Rounding may have moved those that it has.
+fn new_polygons<'a>(
+    brick: IVec3,
+    base: &BakedMap,
+    extra: &'a BakedMap,
+) -> impl Iterator<Item = PackedPolygon<'a>> + use<'a> {
+    let known: FxHashSet<_> = base
+        .detail()
+        .polygons(brick)
+        .map(|it| it.corners())
+        .collect();
+    let mut new: Vec<_> = extra.detail().polygons(brick).collect();
+    new.retain(|polygon| !known.contains(polygon.corners()));
+    if !new.is_empty() {
+        let old: Vec<_> = (base.detail().polygons(brick).map(|it| it.unpacked(brick))).collect();
+        let is_on_old = |at: Vec3A| {
+            old.iter()
+                .any(|it| it.nearest(at).distance(at) < SAME_HEIGHT)
+        };
+        new.retain(|packed| {
+            let corners = packed.unpacked(brick).corners;
+            let middle = corners.iter().sum::<Vec3A>() / corners.len() as f32;
+            // A pane that fills a frame has all its corners on the frame.
+            !(is_on_old(middle) && corners.into_iter().all(is_on_old))
+        });
+    }
+    new.into_iter()
+}
+
+/// Whether `extra` has a surface inside the solid voxels of a brick of `base`, where `base` has none.
+fn adds_detail(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> bool {
+    let cubes = |map: &BakedMap| map.detail().cubes_among(map.solid().brick(brick), brick);
+    !base.detail().words(brick).is_empty()
+        && (!(cubes(extra) & !cubes(base)).is_empty()
+            || new_polygons(brick, base, extra).next().is_some())
+}
+
 /// The voxels of a brick in which `extra` adds something to `base`: a solid voxel, or a higher
 /// floor.
 fn additions_in(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> Brick {
@@ -124,12 +163,13 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
         base.facets().clone(),
         base.floor_samples().cloned(),
     );
-    let mut regions = Vec::new();
+    let (mut detail, mut regions) = (base.detail().clone(), Vec::new());
     for (index, chunk) in extra.solid().chunks().iter() {
         let at = extra.solid().chunk_dimensions().coords(index);
-        let bricks = chunk
-            .occupied()
-            .filtered(|brick| !additions_in(at * 8 + brick, base, extra).is_empty());
+        let bricks = chunk.occupied().filtered(|brick| {
+            !additions_in(at * 8 + brick, base, extra).is_empty()
+                || adds_detail(at * 8 + brick, base, extra)
+        });
         let Some((low, high)) = bricks.bounds() else {
             continue;
         };
@@ -140,6 +180,12 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
         ));
         let voxels = |brick| *base.solid().brick(at * 8 + brick) | *chunk.brick(brick);
         solid.set_chunk(at, Chunk::patched(base.solid().chunk(at), bricks, voxels));
+        detail.rewrite(at, bricks, |brick, words| {
+            words.extend(base.detail().words(brick));
+            new_polygons(brick, base, extra).for_each(|polygon| polygon.append_to(words));
+            let cubes = |map: &BakedMap| map.detail().cubes_among(map.solid().brick(brick), brick);
+            cubes(base) | cubes(extra)
+        });
         let faces = |index| {
             let brick = Brick::coords(index);
             let old = base.facets().brick(at * 8 + brick);
@@ -165,7 +211,9 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
         }
     }
     (
-        BakedMap::new(solid, facets).with_floors(floor_samples, base.climb()),
+        BakedMap::new(solid, facets)
+            .with_detail(detail)
+            .with_floors(floor_samples, base.climb()),
         regions,
     )
 }

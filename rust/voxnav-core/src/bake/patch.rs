@@ -136,12 +136,19 @@ impl Patch {
             map.facets().clone(),
             map.floor_samples().cloned(),
         );
+        let mut detail = map.detail().clone();
         for (at, bricks) in self.bricks() {
             let voxels = |brick| {
                 let (brick, new) = (at * 8 + brick, self.voxels_in(at * 8 + brick));
                 *map.solid().brick(brick) & !new | *self.baked.solid().brick(brick) & new
             };
             solid.set_chunk(at, Chunk::patched(map.solid().chunk(at), bricks, voxels));
+            detail.rewrite(at, bricks, |brick, words| {
+                let (new, drawn) = (self.baked.detail(), self.baked.solid().brick(brick));
+                words.extend(new.words(brick));
+                // The new polygons don't describe an old voxel that is outside the regions.
+                *solid.brick(brick) & (!*drawn | *new.marked_cubes().brick(brick))
+            });
             let faces = |index| {
                 let brick = Brick::coords(index);
                 let source = if bricks.get(brick) { &self.baked } else { map };
@@ -168,6 +175,7 @@ impl Patch {
             }
         }
         BakedMap::new(solid, facets)
+            .with_detail(detail)
             .with_floors(floor_samples, map.climb())
             .with_links(self.links.as_ref().unwrap_or(map.links()).clone())
             .with_sources(map.has_sources() || self.baked.has_sources())

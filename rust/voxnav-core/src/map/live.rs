@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
+use super::layered_geometry::LayeredGeometry;
 use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
 use crate::bake::{BakedMap, Footprint, Patch};
 use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
@@ -21,6 +22,8 @@ pub struct LiveMap {
     obstacles: FxHashMap<Owner, (Footprint, Effect)>,
     /// The bricks that were touched since the snapshot was taken.
     dirty: Masks,
+    /// Whether an edit or an obstacle has ever freed voxels.
+    has_cuts: bool,
     pub changes: Changes,
 }
 
@@ -34,6 +37,7 @@ impl LiveMap {
             marks: none,
             obstacles: FxHashMap::default(),
             dirty: Masks::default(),
+            has_cuts: false,
             changes: Changes::default(),
         }
     }
@@ -67,6 +71,7 @@ impl LiveMap {
     /// erases the trails there. A cost leaves solid voxels solid. Returns whether anything may have
     /// changed.
     pub fn edit(&mut self, selection: &Selection, value: Option<f32>) -> bool {
+        self.has_cuts |= value == Some(0.0);
         let mut has_changed = false;
         let mut touch = |at, bricks: Brick| {
             if !bricks.is_empty() {
@@ -132,6 +137,7 @@ impl LiveMap {
             }
         }
         if let Some((footprint, effect)) = new {
+            self.has_cuts |= effect.carves;
             self.mark(&footprint, |voxels, layers| {
                 layers.push(Layer {
                     voxels,
@@ -184,6 +190,7 @@ impl LiveMap {
             let dirty = std::mem::take(&mut self.dirty).into_groups();
             self.update_solid(&dirty);
             self.update_costs(&dirty);
+            self.update_geometry(dirty);
         }
         &self.snapshot
     }
@@ -220,6 +227,31 @@ impl LiveMap {
             settled(&self.snapshot.solid, Self::solid),
             settled(&self.snapshot.added, Self::added),
         );
+    }
+
+    /// Keeps the same geometry if nothing in it changed, so that the views stay valid.
+    fn update_geometry(&mut self, mut dirty: Vec<(IVec3, Brick)>) {
+        let has_cuts = self.has_cuts && !self.snapshot.baked.detail().is_empty();
+        if has_cuts {
+            // A cut lays bare the inside of a solid, in the next brick too.
+            let mut masks = Masks::default();
+            dirty
+                .into_iter()
+                .for_each(|(at, bricks)| masks.add_group(at, bricks));
+            dirty = masks
+                .widened(self.snapshot.dimensions().coarser(Brick::SHIFT))
+                .into_groups();
+        }
+        let layered = LayeredGeometry {
+            snapshot: &self.snapshot,
+            edits: &self.edits,
+            marks: &self.marks,
+            obstacles: &self.obstacles,
+            has_cuts,
+        };
+        if let Some(geometry) = layered.updated(&dirty) {
+            self.snapshot.geometry = Arc::new(geometry);
+        }
     }
 
     fn update_costs(&mut self, dirty: &[(IVec3, Brick)]) {

@@ -1,6 +1,8 @@
 //! The live map, its immutable snapshots, and its transform in the world.
 
+mod carving;
 mod changes;
+mod layered_geometry;
 mod layers;
 mod live;
 mod obstacle;

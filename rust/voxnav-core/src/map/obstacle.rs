@@ -1,6 +1,6 @@
 //! Obstacles: shapes that temporarily change a map's blocking values.
 
-use crate::bake::Collider;
+use crate::bake::{Collider, TrueShape};
 
 /// Identifies an obstacle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,6 +28,15 @@ pub struct Effect {
 }
 
 impl Effect {
+    /// What the map needs of the obstacle's shape besides its voxels.
+    pub fn true_shape(self) -> TrueShape {
+        match self.value {
+            1.0 => TrueShape::Surface,
+            _ if self.carves => TrueShape::Volume,
+            _ => TrueShape::Nothing,
+        }
+    }
+
     pub const fn plain(value: f32) -> Self {
         Self {
             value,

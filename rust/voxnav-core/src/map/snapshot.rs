@@ -6,6 +6,7 @@ use glam::IVec3;
 
 use super::Layers;
 use crate::bake::{BakedMap, Facets};
+use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Dimensions};
 
 /// An immutable map that searches on any thread can hold. Copies are cheap.
@@ -14,6 +15,7 @@ pub struct Snapshot {
     pub(super) baked: Arc<BakedMap>,
     pub(super) solid: Arc<BitGrid>,
     pub(super) added: Arc<BitGrid>,
+    pub(super) geometry: Arc<Geometry>,
     pub(super) costs: Arc<Layers>,
 }
 
@@ -23,6 +25,10 @@ impl Snapshot {
         Self {
             solid: Arc::new(baked.solid().clone()),
             added: Arc::new(BitGrid::empty(dimensions)),
+            geometry: Arc::new(Geometry {
+                voxels: baked.solid().clone(),
+                detail: baked.detail().clone(),
+            }),
             costs: Arc::new(Layers::none(dimensions)),
             baked,
         }
@@ -31,6 +37,17 @@ impl Snapshot {
     #[inline]
     pub fn solid(&self) -> &BitGrid {
         &self.solid
+    }
+
+    /// What a flyer must not touch.
+    #[inline]
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// Whether both snapshots are known to have the same geometry.
+    pub fn has_same_geometry(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.geometry, &other.geometry)
     }
 
     /// The solid voxels that edits and obstacles made, if there are any.

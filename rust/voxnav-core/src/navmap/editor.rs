@@ -121,7 +121,7 @@ impl Editor {
             placement.world_from_map(),
             1.0 + 2.0 * obstacle.margin,
         );
-        let footprint = Footprint::of(&obstacle.colliders, &volume);
+        let footprint = Footprint::of(&obstacle.colliders, &volume, obstacle.effect.true_shape());
         let outcome = footprint.as_ref().map(drop).map_err(|error| *error);
         live.place(
             owner,

@@ -1,6 +1,7 @@
 //! Drops the points of a raw path that a straight line can skip.
 
 use super::Sight;
+use crate::search::Corridor;
 use crate::view::View;
 use crate::voxel::{MapPoint, Voxel};
 
@@ -25,22 +26,23 @@ pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint]) -> Vec<MapPoint> {
     path
 }
 
-/// Turns a corridor into a safe path. `points` are the start, the voxel centres from the region
-/// search, and the end. Where a point can't see the next, a path between them is found inside its
+/// Turns a corridor into a safe path. Its points are the start, those from the region search, and
+/// the end. Where a point can't see the next, a path between them is found inside its
 /// cell.
 pub async fn pull_corridor(
     view: &View,
     sight: Sight<'_>,
-    mut points: Vec<MapPoint>,
+    mut corridor: Corridor,
     legs: Legs,
 ) -> Vec<MapPoint> {
     let mut path = Vec::with_capacity(16);
-    path.push(points[0]);
+    path.push(corridor.points[0]);
     // The segments up to `safe_until` are known to be safe. So is the last segment: an end sees its
     // own voxel.
     let (mut at, mut safe_until) = (0, 1);
-    while at + 1 < points.len() {
-        let is_safe = at < safe_until || at + 2 == points.len();
+    while at + 1 < corridor.points.len() {
+        let is_safe = at < safe_until || at + 2 == corridor.points.len() || corridor.is_passage(at);
+        let points = &mut corridor.points;
         let steps = match legs {
             Legs::Pulled => farthest_in_sight(sight, &points[at..], is_safe.into()).await,
             Legs::Straight => (is_safe || sight.fits(points[at], points[at + 1]).await).into(),

@@ -50,28 +50,23 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
     }
 }
 
-/// The nearest point of a solid voxel, if one is within `limit`.
-async fn nearest_wall(sight: Sight<'_>, point: MapPoint, mut limit: f32) -> Option<MapPoint> {
+/// The nearest point of a wall, if one is within `limit`.
+async fn nearest_wall(sight: Sight<'_>, point: MapPoint, limit: f32) -> Option<MapPoint> {
     if let Some(floors) = sight.space.floors() {
         sight.counter.step().await;
         let nearest = floors.nearest_hazard(floors.span_at(point)?, point.0.xz(), limit)?;
         return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
     }
-    // Voxels come in the order of their centres, which can be half a diagonal farther than their corners.
+    // Find the nearest solid voxel first, so that a large limit doesn't measure all that is within
+    // it. Its surface is at most half a diagonal from its centre.
+    let geometry = sight.map.geometry();
     let mut voxels = NearestFirst::new(
-        SetVoxels(sight.map.solid()),
+        SetVoxels(&geometry.voxels),
         sight.map.dimensions(),
         point,
         limit + HALF_DIAGONAL,
     );
-    let mut nearest = None;
-    while let Some((voxel, distance)) = voxels.next(sight.counter).await
-        && distance < limit + HALF_DIAGONAL
-    {
-        let on_voxel = MapPoint(point.0.clamp(voxel.0.as_vec3a(), voxel.0.as_vec3a() + 1.0));
-        if on_voxel.distance(point) < limit {
-            (nearest, limit) = (Some(on_voxel), on_voxel.distance(point));
-        }
-    }
-    nearest
+    let (_, distance) = voxels.next(sight.counter).await?;
+    let away = geometry.offset_from_nearest(point, limit.min(distance + HALF_DIAGONAL + 0.1))?;
+    Some(MapPoint(point.0 - away))
 }

@@ -72,7 +72,7 @@ pub struct Sight<'a> {
 }
 
 impl Sight<'_> {
-    /// Whether the agent fits all the way, by the voxels alone.
+    /// Whether the agent fits all the way, by the map alone.
     pub async fn fits(&self, from: MapPoint, to: MapPoint) -> bool {
         self.counter.step().await;
         self.sweep(from, to, self.clearance) && self.is_confined(from, to)
@@ -136,16 +136,16 @@ impl Sight<'_> {
         }
         self.counter.step().await;
         let Some(physics) = &self.physics else {
-            return self.misses(self.map.solid(), from, to) && self.is_confined(from, to);
+            return self.misses(from, to) && self.is_confined(from, to);
         };
         self.is_confined(from, to)
             && self
                 .unknown_to(physics)
-                .is_none_or(|solid| self.misses(solid, from, to))
+                .is_none_or(|solid| self.misses_cubes(solid, from, to) || self.misses(from, to))
             && self
                 .cast(physics, from, to)
                 .await
-                .unwrap_or_else(|| self.misses(self.map.solid(), from, to))
+                .unwrap_or_else(|| self.misses(from, to))
     }
 
     /// Whether the polyline `new` may replace `old`: it is clear, and costs no more.
@@ -186,9 +186,9 @@ impl Sight<'_> {
             .as_ref()
             .filter(|_| self.space.floors().is_none())
         {
-            Some(physics) => self
-                .unknown_to(physics)
-                .is_none_or(|solid| solid.is_clear(from, to, clearance)),
+            Some(physics) => self.unknown_to(physics).is_none_or(|solid| {
+                solid.is_clear(from, to, clearance) || self.sweep(from, to, clearance)
+            }),
             None => self.sweep(from, to, clearance),
         }
     }
@@ -196,7 +196,7 @@ impl Sight<'_> {
     /// The solid voxels that a cast can't see.
     fn unknown_to(&self, physics: &Physics) -> Option<&BitGrid> {
         match physics.cast.mask.is_none() && self.map.has_sources() {
-            true => Some(self.map.solid()),
+            true => Some(&self.map.geometry().voxels),
             false => self.map.added(),
         }
     }
@@ -219,10 +219,18 @@ impl Sight<'_> {
     }
 
     #[inline]
-    fn misses(&self, solid: &BitGrid, from: MapPoint, to: MapPoint) -> bool {
-        solid.is_clear(from, to, self.clearance)
-            && (self.half_extents == Vec3A::ZERO
-                || solid.is_clear_for_box(from, to, self.half_extents, MARGIN))
+    fn misses(&self, from: MapPoint, to: MapPoint) -> bool {
+        let geometry = self.map.geometry();
+        geometry.is_clear(from, to, self.clearance) && self.box_misses(&geometry.voxels, from, to)
+    }
+
+    fn misses_cubes(&self, solid: &BitGrid, from: MapPoint, to: MapPoint) -> bool {
+        solid.is_clear(from, to, self.clearance) && self.box_misses(solid, from, to)
+    }
+
+    fn box_misses(&self, solid: &BitGrid, from: MapPoint, to: MapPoint) -> bool {
+        self.half_extents == Vec3A::ZERO
+            || solid.is_clear_for_box(from, to, self.half_extents, MARGIN)
     }
 
     #[inline]
@@ -232,9 +240,11 @@ impl Sight<'_> {
             Constraint::Anywhere => true,
             // The view blocks voxels for being too near a surface, and others for being too far.
             Constraint::Surface(view) => !view.blocked().any_in_sweep(from, to, hair, |voxel| {
-                self.map
-                    .solid()
-                    .is_clear(voxel.centre(), voxel.centre(), self.clearance + 0.02)
+                (self.map.geometry().voxels).is_clear(
+                    voxel.centre(),
+                    voxel.centre(),
+                    self.clearance + 0.02,
+                )
             }),
             Constraint::Cells {
                 not_whole,

@@ -94,7 +94,7 @@ impl QueryContext<'_> {
         }
         let labels = [start.place.label];
         let mut nearest = NearestFirst::new(
-            ComponentVoxels(self.view, &labels),
+            ComponentVoxels::new(self.view, &labels),
             dimensions,
             sample(),
             f32::INFINITY,

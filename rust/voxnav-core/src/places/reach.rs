@@ -34,6 +34,12 @@ impl Request {
         else {
             return Ok(true);
         };
+        if prepared.build.floors().is_none()
+            && prepared.caster.is_none()
+            && prepared.map.geometry().is_buried(from)
+        {
+            return Ok(false);
+        }
         let placement = || prepared.placement;
         Ok(exec::finish(async |counter| {
             prepared.sight(&placement, counter).is_clear(from, to).await

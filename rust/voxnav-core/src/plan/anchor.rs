@@ -3,10 +3,10 @@
 use crate::view::Place;
 use crate::voxel::{MapPoint, Voxel};
 
-/// An end of a path, and the free voxel at which it joins the grid.
+/// An end of a path, and the free voxel or the passage's node at which it joins the grid.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Anchor {
-    /// The agent fits here, and all the way to the voxel's centre.
+    /// The agent fits here, and all the way to the place's point.
     pub point: MapPoint,
     pub place: Place,
     /// Whether `point` is not the point that was asked for.

@@ -1,9 +1,8 @@
 //! The grid of wholly free cells, and how a path's ends join it.
 
-use super::anchor::between;
 use super::{Anchor, QueryContext};
 use crate::path::{self, Legs};
-use crate::search::{self, Effort, Goal, SearchOptions};
+use crate::search::{self, Corridor, Effort, Goal, SearchOptions};
 use crate::view::{ComponentVoxels, Place, View};
 use crate::voxel::{Cell, MapPoint, NearestFirst, Voxel};
 
@@ -20,8 +19,8 @@ pub(crate) struct CellGrid<'a> {
 
 /// The path from an anchor to the nearest wholly free cell.
 pub(crate) struct Join {
-    /// The anchor's voxel, and the entry voxel of each region on the path.
-    pub entries: Vec<Voxel>,
+    /// From the anchor's place to the cell.
+    pub corridor: Corridor,
     pub cell: Place,
 }
 
@@ -57,7 +56,7 @@ impl CellGrid<'_> {
             most_expansions: u64::MAX,
         };
         let uncounted = &mut Effort::default();
-        let entries = search::search_regions(
+        let corridor = search::search_regions(
             view,
             (anchor.place, goal),
             (options, None),
@@ -66,13 +65,18 @@ impl CellGrid<'_> {
         )
         .await
         .ok()?;
-        let cell = self.view.place(Voxel(regions.cell_of(*entries.last()?).0));
-        Some(Join { entries, cell })
+        let cell = self
+            .view
+            .place(Voxel(regions.cell_of(corridor.points.last()?.voxel()).0));
+        Some(Join { corridor, cell })
     }
 
     /// A safe path from an anchor to the centre of the cell that it joins.
     pub async fn join_path(&self, anchor: Anchor, join: &Join) -> Vec<MapPoint> {
-        let corridor = between(anchor.point, &join.entries, self.centre(join.cell.voxel));
+        let corridor = join
+            .corridor
+            .clone()
+            .between(anchor.point, self.centre(join.cell.voxel));
         path::pull_corridor(
             self.context.view,
             self.context.sight,
@@ -89,7 +93,7 @@ impl CellGrid<'_> {
             .context
             .reachable(self.join(start).await?.cell.label, None)
             .await;
-        let component = ComponentVoxels(self.view, &labels);
+        let component = ComponentVoxels::new(self.view, &labels);
         let in_cells = MapPoint(to.0 / regions.layout().lod_ratio() as f32);
         let mut cells =
             NearestFirst::new(component, self.view.dimensions(), in_cells, f32::INFINITY);

@@ -3,7 +3,7 @@
 use super::link_graph::LinkGraph;
 use crate::path::Sight;
 use crate::request::AgentMetrics;
-use crate::view::View;
+use crate::view::{View, ViewKind};
 
 #[derive(Clone, Copy)]
 pub(crate) struct QueryContext<'a> {
@@ -14,4 +14,11 @@ pub(crate) struct QueryContext<'a> {
     pub metrics: AgentMetrics,
     /// The links, if the request takes any.
     pub graph: Option<&'a LinkGraph>,
+}
+
+impl QueryContext<'_> {
+    /// Whether the agent may be anywhere that its sphere fits.
+    pub fn is_in_flight(&self) -> bool {
+        matches!(self.metrics.view_kind, ViewKind::Flight(_))
+    }
 }

@@ -36,6 +36,7 @@ impl QueryContext<'_> {
             .ok_or(NoEndpoints::BlockedTarget(start))?;
         let is_linked =
             self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
+        let is_linked = is_linked || self.is_straight_only(start, target).await;
         if !is_linked && start.place.label != target.place.label {
             match self.second_choice(to, target, start.place.label).await {
                 Some(anchor) => target = anchor,
@@ -79,32 +80,35 @@ impl QueryContext<'_> {
         if self.own_voxel(point).await.is_some() {
             return None;
         }
-        let limit = point.distance(first.place.voxel.centre()) + SECOND_CHOICE;
+        let limit = point.distance(self.view.point_of(first.place)) + SECOND_CHOICE;
         self.nearest(point, limit, |place| place.label == label)
             .await
     }
 
     /// The point nearest `to` that can be reached from `start`.
     pub async fn closest_reachable(&self, start: Anchor, to: MapPoint) -> Anchor {
+        let place = |voxel: Option<_>| voxel.map_or(start.place, |it| self.view.place(it));
         let nearest = match self.cells() {
-            Some(cells) => cells.closest_voxel(start, to).await,
+            Some(cells) => place(cells.closest_voxel(start, to).await),
             None => {
                 let labels = self.reachable(start.place.label, None).await;
-                let component = ComponentVoxels(self.view, &labels);
+                let component = ComponentVoxels::new(self.view, &labels);
                 let mut voxels =
                     NearestFirst::new(component, self.view.dimensions(), to, f32::INFINITY);
-                voxels
-                    .next(self.sight.counter)
-                    .await
-                    .map(|(voxel, _)| voxel)
+                let free = place(
+                    voxels
+                        .next(self.sight.counter)
+                        .await
+                        .map(|(voxel, _)| voxel),
+                );
+                let reach = self.view.point_of(free).distance(to);
+                let mut nodes = self.nodes_near(to, reach);
+                nodes
+                    .find(|it| labels.binary_search(&it.label).is_ok())
+                    .unwrap_or(free)
             }
         };
-        let closest = self
-            .approach(
-                nearest.map_or(start.place, |voxel| self.view.place(voxel)),
-                to,
-            )
-            .await;
+        let closest = self.approach(nearest, to).await;
         match start.point.distance(to) <= closest.point.distance(to) {
             true => start,
             false => closest,

@@ -74,6 +74,16 @@ impl<'a> QueryContext<'a> {
         from == to || self.reachable(from, Some(to)).await.contains(&to)
     }
 
+    /// Whether a flyer can go straight between two anchors that the view doesn't connect. It can,
+    /// through an opening that has too little to spare to be a passage.
+    pub async fn is_straight_only(&self, start: Anchor, end: Anchor) -> bool {
+        start.place.label != end.place.label
+            && self.is_in_flight()
+            && self.cell_view.is_none()
+            && !self.leads(start.place.label, end.place.label).await
+            && self.sight.fits(start.point, end.point).await
+    }
+
     pub fn is_open(&self, edge: &DirectedLink) -> bool {
         edge.is_open(self.sight.space, &self.metrics)
     }
@@ -129,13 +139,19 @@ pub(crate) struct Stage<'a> {
 impl<'a> Planner<'a> {
     /// The stages between two connected anchors.
     pub async fn journey(&mut self, start: Anchor, end: Anchor) -> Result<Stages<'a>, NoPath> {
-        if self.context.graph.is_none() {
-            return Ok(smallvec![Stage {
+        let only = |path| {
+            Ok(smallvec![Stage {
                 start,
                 end,
-                path: self.plan(start, end).await?,
+                path,
                 edge: None
-            }]);
+            }])
+        };
+        if self.context.is_straight_only(start, end).await {
+            return only(vec![start.point, end.point]);
+        }
+        if self.context.graph.is_none() {
+            return only(self.plan(start, end).await?);
         }
         Box::pin(async {
             let edges = self.itinerary(start, end).await?;

@@ -11,6 +11,7 @@ mod planner;
 mod prepared;
 mod shaped;
 mod snap;
+mod snap_in_air;
 mod snap_to_floor;
 
 pub(crate) use anchor::Anchor;

@@ -76,7 +76,7 @@ impl Planner<'_> {
         let (sight, straight) = (self.context.sight, [start.point, end.point]);
         let may_go_straight = self.settings.los_optimization
             && self.settings.grid_type != GridType::LowLod
-            || start.place.voxel == end.place.voxel;
+            || start.place == end.place;
         let is_clear = may_go_straight && sight.is_clear(start.point, end.point).await;
         if is_clear
             && (sight.costs.is_none() || sight.cost(&straight) <= path::length(&straight) * 1.0001)
@@ -86,7 +86,7 @@ impl Planner<'_> {
         let mut path = match (self.context.cells(), self.settings.grid_type) {
             (Some(cells), _) => self.by_cells(cells, start, end).await?,
             (None, GridType::Normal) => {
-                let raw = self.by_all_voxels(start, end).await?;
+                let raw = self.by_voxels_and_passages(start, end).await?;
                 self.shaped(sight, raw, Form::Pulled).await
             }
             (None, _) => self.hybrid(start, end).await?,
@@ -194,6 +194,13 @@ impl Planner<'_> {
         form: Form,
         most_expansions: u64,
     ) {
+        if !self
+            .context
+            .view
+            .is_joined_by_voxels(start.place, end.place)
+        {
+            return;
+        }
         let mut options = self.options(self.context.view.dimensions());
         options.most_expansions = options.most_expansions.min(most_expansions);
         if self.context.sight.costs.is_none() {
@@ -206,6 +213,52 @@ impl Planner<'_> {
             let exact = self.shaped(self.context.sight, raw, form).await;
             best.offer(&self.context.sight, exact);
         }
+    }
+
+    /// A raw path. The search over regions chooses the passages, if any help, and the way between
+    /// them is searched by voxels.
+    async fn by_voxels_and_passages(&mut self, start: Anchor, end: Anchor) -> Planned {
+        let QueryContext { view, sight, .. } = self.context;
+        if view.passages().is_empty() {
+            return self.by_all_voxels(start, end).await;
+        }
+        let options = SearchOptions {
+            most_expansions: u64::MAX,
+            ..self.options(view.dimensions())
+        };
+        let (ends, how) = (
+            (start.place, Goal::Place(end.place)),
+            (options, sight.costs),
+        );
+        let corridor = search::search_regions(view, ends, how, self.effort, sight.counter).await?;
+        let is_optional = view.is_joined_by_voxels(start.place, end.place);
+        if is_optional && corridor.passage_legs.is_empty() {
+            return self.by_all_voxels(start, end).await;
+        }
+        let (points, mut raw, mut first) = (&corridor.points, vec![start.point], 0);
+        for last in
+            (0..points.len()).filter(|it| it + 1 == points.len() || corridor.is_passage(*it))
+        {
+            let anchor = |point: MapPoint| Anchor {
+                point,
+                place: view.place(point.voxel()),
+                moved: false,
+            };
+            match first == last {
+                true => raw.push(points[last]),
+                false => raw.extend(
+                    self.by_all_voxels(anchor(points[first]), anchor(points[last]))
+                        .await?,
+                ),
+            }
+            first = last + 1;
+        }
+        raw.push(end.point);
+        let mut best = Best::new(&sight, raw);
+        if is_optional && let Ok(other) = self.by_all_voxels(start, end).await {
+            best.offer(&sight, other);
+        }
+        Ok(best.path)
     }
 
     /// A raw path. A search that ignores costs can prune most moves, and if its shortest path meets
@@ -255,8 +308,8 @@ impl Planner<'_> {
             ..self.options(view.regions().cell_dimensions())
         };
         let how = (options, sight.costs);
-        let entries = search::search_regions(view, ends, how, self.effort, sight.counter).await?;
-        let corridor = between(start.point, &entries, end.point);
+        let corridor = search::search_regions(view, ends, how, self.effort, sight.counter).await?;
+        let corridor = corridor.between(start.point, end.point);
         // With costs, a shortcut is weighed against a path that is safe already, whose cost is known.
         if form == Form::Pulled && self.settings.los_optimization && sight.costs.is_none() {
             let mut path = path::pull_corridor(view, sight, corridor, Legs::Pulled).await;
@@ -314,12 +367,9 @@ impl Planner<'_> {
         raw.extend(between.iter().map(|cell| cells.centre(*cell)));
         raw.extend(cells.join_path(end, &last).await.iter().rev());
         raw.dedup();
-        let near_ends = first
-            .entries
-            .iter()
-            .chain(&last.entries)
-            .copied()
-            .chain([start, end].map(|end| end.point.voxel()));
+        let near_ends = (first.corridor.points.iter().chain(&last.corridor.points))
+            .chain([&start.point, &end.point])
+            .map(|point| point.voxel());
         let also: Vec<_> = near_ends
             .map(|voxel| view.regions().cell_of(voxel))
             .collect();

@@ -13,7 +13,7 @@ use crate::voxel::{MapPoint, NearestFirst, Voxel};
 pub(crate) const LINK_REACH: f32 = 2.5;
 
 /// The clearance of a line that need only not pass through anything.
-const THREAD: f32 = 0.02;
+pub(super) const THREAD: f32 = 0.02;
 
 /// How far a point may have sunk under a floor and still count as on it, in voxels.
 const SUNK: f32 = 0.25;
@@ -75,21 +75,28 @@ impl QueryContext<'_> {
             if let Some(anchor) = Box::pin(self.nearest_on_floor(point, limit, &wanted)).await {
                 return Some(anchor);
             }
-        } else if self.sight.fits(point, point).await {
-            let mut free = self.free_near(point, limit.min(LINK_REACH));
-            while let Some((voxel, _)) = free.next(self.sight.counter).await {
-                if self.sight.fits(point, voxel.centre()).await
-                    && let place = self.view.place(voxel)
-                    && wanted(place)
-                {
-                    return Some(Anchor {
-                        point,
-                        place,
-                        moved: false,
-                    });
-                }
-            }
+        } else if let Some(anchor) = Box::pin(self.nearest_in_air(point, limit, &wanted)).await {
+            return Some(anchor);
         }
+        let free = Box::pin(self.nearest_free(point, limit, &wanted)).await;
+        let reach = free.map_or(limit, |it| self.view.point_of(it.place).distance(point));
+        match Box::pin(self.nearest_node(point, reach, &wanted)).await {
+            Some(node)
+                if free.is_none_or(|it| node.point.distance(point) < it.point.distance(point)) =>
+            {
+                Some(node)
+            }
+            _ => free,
+        }
+    }
+
+    /// The nearest anchor at a free voxel, for a point that must be moved.
+    async fn nearest_free(
+        &self,
+        point: MapPoint,
+        limit: f32,
+        wanted: impl Fn(Place) -> bool,
+    ) -> Option<Anchor> {
         let snapped = self.snap(point, point, limit, &wanted).await;
         if snapped.is_some()
             || !self
@@ -140,7 +147,7 @@ impl QueryContext<'_> {
         for _ in 0..MOST_TRIES {
             let (voxel, _) = free.next(self.sight.counter).await?;
             self.sight.counter.step().await;
-            if self.sight.map.solid().is_clear(eye, voxel.centre(), THREAD)
+            if self.sees(eye, voxel.centre())
                 && let place = self.view.place(voxel)
                 && wanted(place)
                 && let anchor = self.approach(place, point).await
@@ -152,20 +159,32 @@ impl QueryContext<'_> {
         None
     }
 
+    /// Whether no wall is between a point that is in no solid voxel and another point.
+    fn sees(&self, eye: MapPoint, point: MapPoint) -> bool {
+        match self.sight.space.floors() {
+            Some(_) => self.sight.map.solid().is_clear(eye, point, THREAD),
+            None => self.sight.map.geometry().is_clear(eye, point, THREAD),
+        }
+    }
+
     /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so the
     /// bake's facets decide which side of the wall a point in that voxel is on.
     async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
         let map = self.sight.map;
+        let solid = match self.sight.space.floors() {
+            Some(_) => map.solid(),
+            None => &map.geometry().voxels,
+        };
         let inside = |Voxel(at): Voxel| {
             let low = at.as_vec3a();
             MapPoint(point.0.clamp(low + 2.0 * THREAD, low + 1.0 - 2.0 * THREAD))
         };
         // On the face of a solid voxel, rounding decides which voxel holds the point.
         let own = self.view.dimensions().voxel_of(point);
-        if !map.solid().get(own) && map.solid().is_clear(point, point, THREAD) {
+        if !solid.get(own) && solid.is_clear(point, point, THREAD) {
             return Some(point);
         }
-        let mut empty = NearestFirst::new(UnsetVoxels(map.solid()), map.dimensions(), point, limit);
+        let mut empty = NearestFirst::new(UnsetVoxels(solid), map.dimensions(), point, limit);
         for _ in 0..MOST_TRIES {
             let (voxel, _) = empty.next(self.sight.counter).await?;
             if !map.facets().separates(point, voxel.centre()) {
@@ -186,7 +205,10 @@ impl QueryContext<'_> {
 
     /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
     pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
-        let centre = self.sight.centre(place.voxel);
+        let centre = match place.region.is_node() {
+            true => self.view.point_of(place),
+            false => self.sight.centre(place.voxel),
+        };
         let way = point.0 - centre.0;
         let mut stride = if self.sight.space.floors().is_some() {
             way.with_y(0.0)

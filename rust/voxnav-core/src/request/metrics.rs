@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::{AgentType, GridType, NoMap, Outcome, Settings, SightBy};
-use crate::air::{Dilation, MARGIN, MAX_RADIUS};
+use crate::air::{Dilation, FlyerSize, MARGIN, MAX_RADIUS};
 use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
 use crate::floor::WalkerSize;
 use crate::map::Placement;
@@ -19,7 +19,7 @@ pub(crate) struct AgentMetrics {
     pub half_extents: Vec3A,
     pub avoidance: f32,
     pub cast: Option<Cast>,
-    /// How far paths keep from solid voxels.
+    /// How far paths keep from what is solid.
     pub clearance: f32,
     /// How far a blocked end may be moved.
     pub snap_reach: f32,
@@ -114,7 +114,7 @@ impl Settings {
             view_kind: match (height, self.grid_type) {
                 (Some(height), _) => ViewKind::Floor(WalkerSize::new(radius, height)),
                 (_, GridType::Surface) => ViewKind::Surface(Dilation::for_radius(radius)),
-                _ => ViewKind::Open(Dilation::for_radius(radius)),
+                _ => ViewKind::Flight(FlyerSize::new(radius)),
             },
             overlap: height
                 .into_iter()

@@ -12,10 +12,10 @@ use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
 use super::cost_model::{CostModel, PortalStep};
-use super::{Effort, LinkEdge, LinkEdges, NoPath, SearchOptions};
+use super::{Corridor, Effort, LinkEdges, NoPath, SearchOptions};
 use crate::exec::StepCounter;
-use crate::view::{CostField, Place, RegionId, Regions, View};
-use crate::voxel::Voxel;
+use crate::view::{CostField, Passage, Passages, Place, RegionId, Regions, View};
+use crate::voxel::{MapPoint, Voxel};
 
 /// A node's memory, including its entries in the hash table and the open list, and their spare
 /// capacity.
@@ -40,14 +40,14 @@ pub enum Goal {
     WholeCell(f32),
 }
 
-/// Finds a path as the start, the voxel at which each region on the way is entered, and the goal.
+/// Finds a path as the start, the point at which each region on the way is entered, and the goal.
 pub async fn search_regions(
     view: &View,
     (start, goal): (Place, Goal),
     (options, costs): (SearchOptions, Option<&CostField>),
     effort: &mut Effort,
     counter: &StepCounter,
-) -> Result<Vec<Voxel>, NoPath> {
+) -> Result<Corridor, NoPath> {
     let problem = RegionProblem {
         view,
         start,
@@ -56,7 +56,7 @@ pub async fn search_regions(
         costs,
     };
     run(problem, &(), effort, counter, |search, index, goal| {
-        search.trace_back(index, goal)
+        search.trace_back(index, [view.point_of(start), goal])
     })
     .await
 }
@@ -92,13 +92,13 @@ struct RegionProblem<'a> {
     costs: Option<&'a CostField>,
 }
 
-/// Runs the search. `read` builds the result from the final node's index and the final voxel.
+/// Runs the search. `read` builds the result from the final node's index and the final point.
 async fn run<T>(
     problem: RegionProblem<'_>,
     edges: &impl LinkEdges,
     effort: &mut Effort,
     counter: &StepCounter,
-    read: impl Fn(&RegionSearch, u32, Voxel) -> T,
+    read: impl Fn(&RegionSearch, u32, MapPoint) -> T,
 ) -> Result<T, NoPath> {
     let RegionProblem {
         view,
@@ -118,7 +118,7 @@ async fn run<T>(
         costs,
         blocked: options.every_crossing.then(|| view.blocked()),
     };
-    let mut search = RegionSearch::new(regions, start, cost_model, weight);
+    let mut search = RegionSearch::new(view, start, cost_model, weight);
     let mut expansions = 0;
     let outcome = loop {
         let Some(index) = search.pop() else {
@@ -127,11 +127,11 @@ async fn run<T>(
         let (node, region) = (search.nodes[index as usize], search.region(index));
         match goal {
             Goal::Place(place) if place.region == region => {
-                break Ok(read(&search, index, place.voxel));
+                break Ok(read(&search, index, view.point_of(place)));
             }
             Goal::WholeCell(max_cost) if node.cost > max_cost => break Err(NoPath::Exhausted),
-            Goal::WholeCell(_) if regions.is_whole(region.cell) => {
-                break Ok(read(&search, index, node.entry));
+            Goal::WholeCell(_) if !region.is_node() && regions.is_whole(region.cell) => {
+                break Ok(read(&search, index, node.entry.centre()));
             }
             _ if expansions >= options.most_expansions => break Err(NoPath::TooManySteps),
             _ => search.expand(index, edges),
@@ -158,6 +158,7 @@ fn least_from(Voxel(at): Voxel, goal: Vec3A, edges: &impl LinkEdges) -> f32 {
 
 struct RegionSearch<'a> {
     regions: &'a Regions,
+    passages: Option<&'a Passages>,
     cost_model: CostModel<'a>,
     weight: f32,
     nodes: Vec<RegionNode>,
@@ -165,22 +166,31 @@ struct RegionSearch<'a> {
     /// The open list. Each entry has the bits of a weighted estimate in its high half, and a node's
     /// index in its low half.
     open: BinaryHeap<Reverse<u64>>,
-    /// For a node that was reached by a link: its parent, its entry voxel and the link edge's id.
+    /// For a node that was reached by a shortcut: its parent, its entry voxel and the shortcut.
     /// The record is valid only while the node still has that parent and entry.
-    link_taken: FxHashMap<u32, (u32, Voxel, u32)>,
+    shortcut_taken: FxHashMap<u32, (u32, Voxel, Shortcut<'a>)>,
+}
+
+/// A way into a region that is no portal.
+#[derive(Clone, Copy)]
+enum Shortcut<'a> {
+    /// A link edge's id.
+    Link(u32),
+    Passage(&'a Passage),
 }
 
 impl<'a> RegionSearch<'a> {
-    fn new(regions: &'a Regions, start: Place, cost_model: CostModel<'a>, weight: f32) -> Self {
+    fn new(view: &'a View, start: Place, cost_model: CostModel<'a>, weight: f32) -> Self {
         const USUAL_NODES: usize = 224;
         let mut search = Self {
-            regions,
+            regions: view.regions(),
+            passages: Some(view.passages()).filter(|it| !it.is_empty()),
             cost_model,
             weight,
             nodes: Vec::with_capacity(USUAL_NODES),
             index_of: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             open: BinaryHeap::with_capacity(USUAL_NODES),
-            link_taken: FxHashMap::default(),
+            shortcut_taken: FxHashMap::default(),
         };
         search.nodes.push(RegionNode {
             entry: start.voxel,
@@ -229,7 +239,28 @@ impl<'a> RegionSearch<'a> {
             ..self.cost_model
         };
         let goal = self.cost_model.goal;
-        edges.for_each_from(region, |edge| self.take_link(parent, edge, edges));
+        edges.for_each_from(region, |edge| {
+            let to = (edge.to.voxel, edge.to.region);
+            self.take(
+                parent,
+                (edge.from, to, edge.cost),
+                Shortcut::Link(edge.id),
+                edges,
+            );
+        });
+        for passage in self.passages.map_or(&[][..], |it| it.from(region)) {
+            let (from, to) = (passage.from(), passage.to());
+            let rate = (self.cost_model.costs).map_or(1.0, |it| it.mean_rate(from.point, to.point));
+            // A node's voxel stands for it in estimates, so the step is at least as long as that says.
+            let length = passage
+                .length()
+                .max(from.voxel.centre().distance(to.voxel.centre()));
+            let step = (from.voxel, (to.voxel, to.region), length * rate);
+            self.take(parent, step, Shortcut::Passage(passage), edges);
+        }
+        if region.is_node() {
+            return;
+        }
         self.regions.for_each_portal(region, |portal| {
             // The portals into one region are consecutive, with the largest first.
             let is_lesser = last.replace(portal.into) == Some(portal.into);
@@ -277,61 +308,85 @@ impl<'a> RegionSearch<'a> {
         });
     }
 
-    fn take_link(&mut self, parent: u32, edge: LinkEdge, edges: &impl LinkEdges) {
+    /// Goes from a node's entry to the voxel `from`, and by a shortcut of some cost into a region.
+    fn take(
+        &mut self,
+        parent: u32,
+        (from, (entry, into), cost): (Voxel, (Voxel, RegionId), f32),
+        shortcut: Shortcut<'a>,
+        edges: &impl LinkEdges,
+    ) {
         let before = self.nodes[parent as usize];
-        let cost = before.cost + self.cost_model.cost(before.entry, edge.from) + edge.cost;
-        let rest = least_from(edge.to.voxel, self.cost_model.goal, edges);
+        let cost = before.cost + self.cost_model.cost(before.entry, from) + cost;
+        let rest = least_from(entry, self.cost_model.goal, edges);
         let node = RegionNode {
-            entry: edge.to.voxel,
-            number: edge.to.region.number,
+            entry,
+            number: into.number,
             closed: false,
             cost,
             estimate: cost + rest,
             parent,
         };
-        let index = *self
-            .index_of
-            .entry(edge.to.region.key())
-            .or_insert(self.nodes.len() as u32);
+        let index = *(self.index_of.entry(into.key())).or_insert(self.nodes.len() as u32);
         match self.nodes.get_mut(index as usize) {
             Some(known) if known.closed || known.estimate <= node.estimate => return,
             Some(known) => *known = node,
             None => self.nodes.push(node),
         }
-        self.link_taken.insert(index, (parent, node.entry, edge.id));
+        self.shortcut_taken.insert(index, (parent, entry, shortcut));
         self.open.push(Reverse(
             u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index),
         ));
     }
 
-    fn links_to(&self, mut index: u32) -> Vec<u32> {
-        let mut ids = Vec::new();
-        while index != 0 {
+    /// The nodes from `index` back to the start, without the start, each with the shortcut that
+    /// leads to it.
+    fn back_from(&self, index: u32) -> impl Iterator<Item = (RegionNode, Option<Shortcut<'a>>)> {
+        let indices =
+            std::iter::successors(Some(index), |it| Some(self.nodes[*it as usize].parent));
+        indices.take_while(|index| *index != 0).map(|index| {
             let node = self.nodes[index as usize];
-            ids.extend(
-                self.link_taken
-                    .get(&index)
-                    .filter(|(parent, entry, _)| (*parent, *entry) == (node.parent, node.entry))
-                    .map(|(.., id)| id),
-            );
-            index = node.parent;
-        }
+            let taken = self.shortcut_taken.get(&index);
+            let taken =
+                taken.filter(|(parent, entry, _)| (*parent, *entry) == (node.parent, node.entry));
+            (node, taken.map(|(.., shortcut)| *shortcut))
+        })
+    }
+
+    fn links_to(&self, index: u32) -> Vec<u32> {
+        let ids = self
+            .back_from(index)
+            .filter_map(|(_, shortcut)| match shortcut {
+                Some(Shortcut::Link(id)) => Some(id),
+                _ => None,
+            });
+        let mut ids: Vec<_> = ids.collect();
         ids.reverse();
         ids
     }
 
-    fn trace_back(&self, mut index: u32, goal: Voxel) -> Vec<Voxel> {
-        let mut path = Vec::with_capacity(32);
-        path.push(goal);
-        loop {
-            let node = self.nodes[index as usize];
-            path.push(node.entry);
-            if index == 0 {
-                path.reverse();
-                path.dedup();
-                return path;
+    fn trace_back(&self, index: u32, [start, goal]: [MapPoint; 2]) -> Corridor {
+        let (mut points, mut passage_legs) = (Vec::with_capacity(32), Vec::new());
+        points.push(goal);
+        let mut add = |point: MapPoint, is_passage: bool| {
+            if points.last() != Some(&point) {
+                passage_legs.extend(is_passage.then_some(points.len() - 1));
+                points.push(point);
             }
-            index = node.parent;
+        };
+        for (node, shortcut) in self.back_from(index) {
+            match shortcut {
+                Some(Shortcut::Passage(passage)) => {
+                    (passage.points().rev().enumerate()).for_each(|(index, it)| add(it, index > 0));
+                }
+                _ => add(node.entry.centre(), false),
+            }
+        }
+        add(start, false);
+        points.reverse();
+        Corridor {
+            points,
+            passage_legs,
         }
     }
 }

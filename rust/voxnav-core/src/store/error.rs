@@ -1,7 +1,7 @@
 //! The format's limits, and the reasons why bytes are refused.
 
 /// The newest version of the format. Maps are always written in this version.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The largest uncompressed size of a map, in bytes.
 pub const MAX_BYTES: u64 = 1 << 30;

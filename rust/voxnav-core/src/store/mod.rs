@@ -3,6 +3,7 @@
 //! Decoding trusts nothing: no length is used before it is checked against the bytes that are there.
 
 mod bricks;
+mod detail;
 mod envelope;
 mod error;
 mod reader;

@@ -7,8 +7,8 @@ use glam::{DAffine3, I64Vec3};
 
 use super::bricks::{mask, read_brick, write_brick};
 use super::reader::Reader;
-use super::{StoreError, StoredMap, walking};
-use crate::bake::{BakedMap, Climb, Facet, FacetChunk, Facets, FloorSamples};
+use super::{StoreError, StoredMap, detail, walking};
+use crate::bake::{BakedMap, Climb, Detail, Facet, FacetChunk, Facets, FloorSamples};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, Table};
 
 type Tag = [u8; 4];
@@ -19,8 +19,9 @@ const SOURCES: Tag = *b"SRCE";
 const CLIMB: Tag = *b"CLMB";
 const TREADS: Tag = *b"TRED";
 const LINKS: Tag = *b"LINK";
-
 const LEVEL: Tag = *b"LEVL";
+const POLYGONS: Tag = *b"POLY";
+const CUBES: Tag = *b"CUBE";
 
 pub fn write(stored: &StoredMap) -> Vec<u8> {
     let (solid, facets) = (stored.map.solid(), stored.map.facets());
@@ -38,6 +39,15 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
     write_section(&mut out, FACETS, |out| {
         write_chunks(out, facets.chunks(), write_facets)
     });
+    let polygons = stored.map.detail();
+    if !polygons.is_empty() {
+        write_section(&mut out, POLYGONS, |out| {
+            write_chunks(out, polygons.chunks(), detail::write)
+        });
+        write_section(&mut out, CUBES, |out| {
+            write_chunks(out, polygons.marked_cubes().chunks(), write_solid)
+        });
+    }
     if stored.map.has_sources() {
         write_section(&mut out, SOURCES, |_| {});
     }
@@ -64,13 +74,15 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
 
 pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
-    let mut found = [None; 8];
+    let mut found = [None; 10];
     while !reader.is_empty() {
         let (tag, length) = (reader.array::<4>()?, reader.u32()?);
         let section = reader.take(length as usize)?;
-        if let Some(known) = [HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS, LEVEL]
-            .iter()
-            .position(|known| *known == tag)
+        if let Some(known) = [
+            HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS, LEVEL, POLYGONS, CUBES,
+        ]
+        .iter()
+        .position(|known| *known == tag)
             && found[known].replace(section).is_some()
         {
             return Err(StoreError::Damaged("a section appears twice"));
@@ -85,6 +97,8 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         floor_samples,
         links,
         level,
+        polygons,
+        cubes,
     ] = found
     else {
         return Err(StoreError::Damaged("a section is missing"));
@@ -96,6 +110,12 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     })?;
     let facets = read_chunks(facets.unwrap_or_default(), chunks, |reader, _| {
         read_facets(reader)
+    })?;
+    let polygons = read_chunks(polygons.unwrap_or_default(), chunks, |reader, _| {
+        detail::read(reader)
+    })?;
+    let cubes = read_chunks(cubes.unwrap_or_default(), chunks, |reader, index| {
+        read_solid(reader, dimensions, index)
     })?;
     let climb = climb
         .map(|section| walking::read_climb(Reader(section)))
@@ -114,6 +134,10 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         BitGrid::from_chunks(dimensions, solid),
         Facets::from_chunks(dimensions, facets),
     )
+    .with_detail(Detail::new(
+        Table::from_entries(chunks, polygons),
+        BitGrid::from_chunks(dimensions, cubes),
+    ))
     .with_floors(
         floor_samples.map(|floor_samples| FloorSamples::from_chunks(dimensions, floor_samples)),
         climb.unwrap_or_else(|| default_climb(&anchor_from_map)),

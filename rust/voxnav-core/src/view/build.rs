@@ -15,11 +15,12 @@ use glam::IVec3;
 use super::block::RegionBlock;
 use super::data::{BuildStage, BuildState};
 use super::labels::ComponentLabels;
-use super::{Layout, Regions, View, ViewBuild, ViewKind};
+use super::passages::{JoinedLabels, PassageBuild, Source};
+use super::{Layout, Passages, Regions, View, ViewBuild, ViewKind};
 use crate::exec::{StepCounter, WorkersHandle};
 use crate::floor::Floors;
 use crate::map::Snapshot;
-use crate::voxel::{BitGrid, Brick, Masks};
+use crate::voxel::{BitGrid, Brick, Chunk, Masks, box_coords};
 
 /// Counts a piece as ended when dropped, even after a panic, so that waiting threads don't hang.
 struct RunningPiece<'a>(&'a ViewBuild);
@@ -94,7 +95,7 @@ impl ViewBuild {
     pub fn is_for(&self, map: &Snapshot) -> bool {
         match self.floors {
             Some(_) => self.snapshot.has_same_floors(map),
-            None => self.snapshot.has_same_solid(map),
+            None => self.snapshot.has_same_geometry(map),
         }
     }
 
@@ -222,12 +223,23 @@ impl ViewBuild {
                 drop(state);
                 let chunk = match &self.floors {
                     Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale),
-                    None => self
-                        .kind
-                        .blocked_chunk(self.snapshot.solid(), at, old.as_ref(), stale),
+                    None => self.kind.blocked_chunk(
+                        &self.snapshot.geometry().voxels,
+                        at,
+                        old.as_ref(),
+                        stale,
+                    ),
                 };
                 if let BuildStage::Dilating { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
+                }
+            }
+            (Some(piece), BuildStage::FindingPassages { build, .. }) => {
+                let job = build.job(piece);
+                drop(state);
+                let made = job();
+                if let BuildStage::FindingPassages { build, .. } = &mut self.lock().stage {
+                    build.take(piece, made);
                 }
             }
             _ => {
@@ -242,7 +254,7 @@ impl ViewBuild {
     }
 
     fn next_stage(&self, finished: BuildStage) -> (BuildStage, Vec<(IVec3, Brick)>) {
-        let (solid, dimensions) = (self.snapshot.solid(), self.snapshot.dimensions());
+        let (solid, dimensions) = (&self.snapshot.geometry().voxels, self.snapshot.dimensions());
         let empty = || BitGrid::empty(dimensions);
         match finished {
             BuildStage::Planning(base) => {
@@ -257,10 +269,11 @@ impl ViewBuild {
                     (Some(view), Some(floors), _) => {
                         near(&mut floors.differences(&view.snapshot), 0)
                     }
-                    (Some(view), None, kind) => {
-                        near(&mut solid.differences(view.snapshot.solid()), kind.reach())
-                    }
-                    (None, _, ViewKind::Open(_)) => {
+                    (Some(view), None, kind) => near(
+                        &mut solid.differences(&view.snapshot.geometry().voxels),
+                        kind.reach(),
+                    ),
+                    (None, _, ViewKind::Open(_) | ViewKind::Flight(_)) => {
                         near(&mut solid.differences(&blocked), self.kind.reach())
                     }
                     // An empty map has no free voxels for a crawler or a walker, so every chunk
@@ -304,20 +317,92 @@ impl ViewBuild {
                 blocked,
                 regions,
             } => {
-                let earlier = earlier.as_deref().map(|view| (&view.regions, &view.labels));
-                self.view.get_or_init(|| {
-                    Arc::new(View {
-                        snapshot: self.snapshot.clone(),
-                        floors: self.floors.clone(),
-                        blocked: Arc::unwrap_or_clone(blocked),
-                        labels: ComponentLabels::new(&regions, earlier),
+                let passages = earlier.as_ref().map_or_else(
+                    || Passages::none(dimensions, self.layout),
+                    |view| view.passages.clone(),
+                );
+                let ViewKind::Flight(size) = self.kind else {
+                    return self.complete(
+                        earlier,
+                        Arc::unwrap_or_clone(blocked),
                         regions,
-                        cells: OnceLock::new(),
-                    })
-                });
-                (BuildStage::Over, Vec::new())
+                        passages,
+                    );
+                };
+                let geometry = self.snapshot.geometry();
+                let changes = match &earlier {
+                    Some(view) => geometry.differences(view.snapshot.geometry()).collect(),
+                    None => solid.differences(&empty()).collect(),
+                };
+                let source = Source {
+                    map: self.snapshot.clone(),
+                    size,
+                    blocked,
+                    regions,
+                };
+                let (build, pieces) = PassageBuild::new(source, passages, changes);
+                let build = Box::new(build);
+                (BuildStage::FindingPassages { earlier, build }, pieces)
             }
+            BuildStage::FindingPassages { earlier, mut build } => match build.next_stage() {
+                Some(pieces) => (BuildStage::FindingPassages { earlier, build }, pieces),
+                None => {
+                    let (source, passages) = build.finish();
+                    let (blocked, regions) =
+                        (BitGrid::clone(&source.blocked), source.regions.clone());
+                    self.complete(earlier, blocked, regions, passages)
+                }
+            },
             BuildStage::Between | BuildStage::Over => (BuildStage::Over, Vec::new()),
         }
+    }
+
+    /// Labels the components, and publishes the view.
+    fn complete(
+        &self,
+        earlier: Option<Arc<View>>,
+        blocked: BitGrid,
+        regions: Regions,
+        passages: Passages,
+    ) -> (BuildStage, Vec<(IVec3, Brick)>) {
+        let labels = ComponentLabels::new(
+            &regions,
+            earlier.as_deref().map(|view| (&view.regions, &view.labels)),
+        );
+        let block_shift = self.layout.shift() + 3;
+        let chunks_of = |block: IVec3| {
+            box_coords(
+                (block << block_shift) >> Chunk::SHIFT,
+                (((block + 1) << block_shift) - 1) >> Chunk::SHIFT,
+            )
+        };
+        let kept = earlier.filter(|view| {
+            labels.is_shared_with(&view.labels)
+                && passages.joins_like(
+                    &view.passages,
+                    regions
+                        .blocks
+                        .unshared(&view.regions.blocks)
+                        .flat_map(chunks_of),
+                    |region| labels.of(&regions, region) == view.labels.of(&view.regions, region),
+                )
+        });
+        let joined = kept.map_or_else(
+            || JoinedLabels::new(&passages, |region| labels.of(&regions, region)),
+            |view| view.joined.clone(),
+        );
+        self.view.get_or_init(|| {
+            Arc::new(View {
+                snapshot: self.snapshot.clone(),
+                floors: self.floors.clone(),
+                blocked,
+                regions,
+                labels,
+                passages,
+                joined,
+                cells: OnceLock::new(),
+            })
+        });
+        (BuildStage::Over, Vec::new())
     }
 }

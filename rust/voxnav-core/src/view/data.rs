@@ -8,12 +8,13 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use glam::IVec3;
 
 use super::labels::ComponentLabels;
-use super::{ComponentId, Layout, RegionId, Regions, ViewKind};
+use super::passages::{JoinedLabels, PassageBuild};
+use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKind};
 use crate::air::Dilation;
 use crate::bake::BakedMap;
 use crate::floor::Floors;
 use crate::map::Snapshot;
-use crate::voxel::{BitGrid, Brick, Dimensions, Voxel};
+use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Voxel};
 
 pub struct View {
     /// The map that this view was derived from.
@@ -21,7 +22,10 @@ pub struct View {
     pub(super) floors: Option<Arc<Floors>>,
     pub(super) blocked: BitGrid,
     pub(super) regions: Regions,
+    /// The components of the free voxels alone.
     pub(super) labels: ComponentLabels,
+    pub(super) passages: Passages,
+    pub(super) joined: Arc<JoinedLabels>,
     pub(super) cells: OnceLock<Arc<ViewBuild>>,
 }
 
@@ -69,8 +73,44 @@ impl View {
         Place {
             voxel,
             region,
-            label: self.labels.of(&self.regions, region),
+            label: self.joined.of_voxels(self.labels.of(&self.regions, region)),
         }
+    }
+
+    #[inline]
+    pub fn passages(&self) -> &Passages {
+        &self.passages
+    }
+
+    /// The place of a passage's end. `None` for a node that no open passage leads to.
+    pub fn place_of(&self, &PassageEnd { region, voxel, .. }: &PassageEnd) -> Option<Place> {
+        let label = match region.is_node() {
+            true => self.joined.of_node(&self.passages, region)?,
+            false => self.joined.of_voxels(self.labels.of(&self.regions, region)),
+        };
+        Some(Place {
+            voxel,
+            region,
+            label,
+        })
+    }
+
+    /// The point of a place at which the agent fits: a free voxel's centre, or a node's own point.
+    #[inline]
+    pub fn point_of(&self, place: Place) -> MapPoint {
+        let passage = place
+            .region
+            .is_node()
+            .then(|| self.passages.from(place.region).first());
+        passage
+            .flatten()
+            .map_or(place.voxel.centre(), |it| it.from().point)
+    }
+
+    /// Whether a chain of free voxels leads from one place to the other, with no passage.
+    pub fn is_joined_by_voxels(&self, a: Place, b: Place) -> bool {
+        !(a.region.is_node() || b.region.is_node())
+            && self.labels.of(&self.regions, a.region) == self.labels.of(&self.regions, b.region)
     }
 
     /// A chain of voxels from `from` to `to`, both included, that stays in the cell of `from`. Both
@@ -82,7 +122,8 @@ impl View {
 
     /// The memory that the view uses beyond the map's own, in bytes.
     pub fn memory_bytes(&self) -> usize {
-        let own = self.blocked.memory_beyond(self.snapshot.solid());
+        let own = self.blocked.memory_beyond(self.snapshot.solid())
+            + self.passages.memory_beyond(self.snapshot.solid());
         own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
             + self.regions.memory_bytes()
             + self.labels.memory_bytes()
@@ -93,15 +134,17 @@ impl View {
         self.labels.is_shared_with(&other.labels)
     }
 
-    /// Whether both views have the same free voxels, regions, crossings and components.
+    /// Whether both views have the same free voxels, regions, crossings, passages and components.
     pub fn has_same_content(&self, other: &Self) -> bool {
         self.blocked == other.blocked
             && self.regions == other.regions
             && self.labels == other.labels
+            && self.passages == other.passages
+            && self.joined == other.joined
     }
 }
 
-/// A free voxel, with its region and its component. A path exists between places with equal
+/// A free voxel or a passage's node, with its region and its component. A path exists between places with equal
 /// components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -143,6 +186,10 @@ pub(super) enum BuildStage {
         earlier: Option<Arc<View>>,
         blocked: Arc<BitGrid>,
         regions: Regions,
+    },
+    FindingPassages {
+        earlier: Option<Arc<View>>,
+        build: Box<PassageBuild>,
     },
     /// One thread has taken the stage's data, and is preparing the next stage.
     #[default]

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use crate::air::Dilation;
+use crate::air::{Dilation, FlyerSize};
 use crate::floor::WalkerSize;
 use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ViewKind {
-    /// A flyer's view: free wherever the agent fits.
+    /// A flyer's view: [`Self::Open`], with passages where it fits between the voxels' centres.
+    Flight(FlyerSize),
+    /// Free wherever the agent fits among whole cubes.
     Open(Dilation),
     /// A crawler's view: free where the agent fits, but doesn't fit at one of the 26 neighbours.
     /// That is a shell, one voxel thick, that stays connected round edges and corners.
@@ -23,7 +25,7 @@ impl ViewKind {
     /// How many voxels along an axis a solid voxel's effect reaches.
     pub(super) fn reach(self) -> i32 {
         match self {
-            Self::Open(dilation) => dilation.reach(),
+            Self::Open(dilation) | Self::Flight(FlyerSize { dilation, .. }) => dilation.reach(),
             Self::Surface(dilation) => dilation.padded().reach(),
             Self::Floor(walker_size) => walker_size.reach(),
         }
@@ -45,6 +47,7 @@ impl ViewKind {
         };
         match self {
             Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
+            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(solid, at, old, stale),
             Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
             Self::Open(dilation) => {
                 let grown = dilation.grow_chunk(solid, at, stale);

@@ -15,8 +15,8 @@ use super::union_find::UnionFind;
 use crate::voxel::{BitGrid, Brick, Cell, Table, box_coords};
 
 /// A connected component of a view's free voxels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ComponentId(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ComponentId(pub(super) u32);
 
 /// The sorted pairs of a block's group and a neighbouring block's group that are connected.
 type GroupPairs = SmallVec<[(u32, u32); 2]>;
@@ -87,6 +87,11 @@ impl ComponentLabels {
         self.components.of_group[first[block] as usize..first[block + 1] as usize]
             .iter()
             .any(|label| labels.binary_search(&ComponentId(*label)).is_ok())
+    }
+
+    /// Whether this is the label of any free voxel.
+    pub fn has(&self, label: ComponentId) -> bool {
+        (label.0 as usize) < self.components.bounds.len()
     }
 
     pub fn block_bounds(&self, label: ComponentId) -> (IVec3, IVec3) {

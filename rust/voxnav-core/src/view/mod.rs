@@ -2,8 +2,8 @@
 //! components.
 //!
 //! A free voxel guarantees that the agent fits at its centre, and anywhere in the box spanned by
-//! neighbouring free centres. Any other point must be tested by its true distance to the solid
-//! voxels.
+//! neighbouring free centres. Any other point must be tested by its true distance to the map's
+//! geometry.
 
 mod block;
 mod build;
@@ -16,6 +16,7 @@ mod face;
 mod kind;
 mod labels;
 mod layout;
+mod passages;
 mod rates;
 mod regions;
 mod sets;
@@ -27,5 +28,6 @@ pub use data::{Place, View, ViewBuild};
 pub use kind::ViewKind;
 pub use labels::ComponentId;
 pub use layout::Layout;
+pub use passages::{Passage, PassageEnd, Passages};
 pub use regions::{Portal, RegionId, RegionStats, Regions};
 pub use sets::{ComponentVoxels, SetVoxels, UnsetVoxels};

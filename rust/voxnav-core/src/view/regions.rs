@@ -8,6 +8,7 @@ use super::face::SIDES;
 use super::layout::{Layout, with_cell_side};
 use crate::voxel::{BitGrid, Brick, Cell, Chunk, Dimensions, MapPoint, Table, Voxel, box_coords};
 
+/// A region, or a node of a passage, which a search treats as a region of one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegionId {
     pub cell: Cell,
@@ -15,7 +16,25 @@ pub struct RegionId {
     pub number: u16,
 }
 
+impl Layout {
+    /// The id of the node that is named by this voxel.
+    pub(super) fn node_id(self, Voxel(at): Voxel) -> RegionId {
+        RegionId {
+            cell: Cell(at >> self.shift()),
+            number: RegionId::NODE | (at & 15).dot(IVec3::new(1, 16, 256)) as u16,
+        }
+    }
+}
+
 impl RegionId {
+    /// The bit that marks the number of a node.
+    const NODE: u16 = 1 << 15;
+
+    #[inline]
+    pub fn is_node(self) -> bool {
+        self.number >= Self::NODE
+    }
+
     /// A hash key that is unique to this region.
     #[inline]
     pub fn key(self) -> u64 {

@@ -1,6 +1,7 @@
 //! The sets of voxels that nearest-voxel queries search.
 
 use glam::IVec3;
+use smallvec::SmallVec;
 
 use super::cell_bits::CellBits;
 use super::layout::with_cell_side;
@@ -38,10 +39,21 @@ impl VoxelSet for UnsetVoxels<'_> {
     }
 }
 
-/// The free voxels of a view that belong to one of some components. The components must be sorted.
-pub struct ComponentVoxels<'a>(pub &'a View, pub &'a [ComponentId]);
+/// The free voxels of a view that belong to one of some components.
+pub struct ComponentVoxels<'a>(&'a View, SmallVec<[ComponentId; 8]>);
 
-impl ComponentVoxels<'_> {
+impl<'a> ComponentVoxels<'a> {
+    /// The components must be sorted.
+    pub fn new(view: &'a View, labels: &[ComponentId]) -> Self {
+        let own = labels
+            .iter()
+            .copied()
+            .filter(|label| view.labels.has(*label));
+        let mut parts: SmallVec<_> = own.chain(view.joined.joined_to(labels)).collect();
+        parts.sort_unstable();
+        Self(view, parts)
+    }
+
     fn has(&self, region: RegionId) -> bool {
         self.1
             .binary_search(&self.0.labels.of(&self.0.regions, region))
@@ -54,7 +66,7 @@ impl ComponentVoxels<'_> {
 
 impl VoxelSet for ComponentVoxels<'_> {
     fn may_have(&self, origin: IVec3, shift: u32) -> bool {
-        let Self(view, labels) = *self;
+        let Self(view, labels) = self;
         let cell_shift = view.regions.layout().shift();
         let block_shift = cell_shift + 3;
         let (first, last) = (

@@ -178,6 +178,26 @@ impl Brick {
         Some((low.as_ivec3(), high.as_ivec3()))
     }
 
+    /// Boxes that together hold exactly the set bits, each as its lowest and highest corner.
+    pub fn boxes(mut self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        std::iter::from_fn(move || {
+            let low = self.ones().next()?;
+            let run = (self.row(low.y, low.z) >> low.x).trailing_ones() as i32;
+            let mut high = low.with_x(low.x + run - 1);
+            let has = |z: i32, top: i32, x: i32| {
+                Self::rectangle(low.x, x, low.y, top) & !self.0[z as usize] == 0
+            };
+            while high.y < 7 && has(low.z, high.y + 1, high.x) {
+                high.y += 1;
+            }
+            while high.z < 7 && has(high.z + 1, high.y, high.x) {
+                high.z += 1;
+            }
+            self = self & !Self::filled(low, high);
+            Some((low, high))
+        })
+    }
+
     /// The set bits whose coordinates pass `test`.
     pub fn filtered(mut self, mut test: impl FnMut(IVec3) -> bool) -> Self {
         self.ones().for_each(|at| self.put(at, test(at)));

@@ -57,11 +57,17 @@ impl BitGrid {
 }
 
 /// The squared distance between a segment and a box of half extents `half` about the origin.
+#[inline]
+pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
+    box_approach(start, delta, half).0
+}
+
+/// As [`distance_squared`], and where the segment is nearest, from 0 at its start to 1 at its end.
 ///
 /// The distance is convex along the segment, and its derivative is linear between the points where
 /// the segment crosses the plane of a face. So the minimum is found by interpolating the derivative
 /// to 0 between two such points.
-pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
+pub fn box_approach(start: Vec3A, delta: Vec3A, half: Vec3A) -> (f32, f32) {
     let outside = |t: f32| {
         let at = start + delta * t;
         at - at.clamp(-half, half)
@@ -69,10 +75,10 @@ pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
     let slope = |t: f32| outside(t).dot(delta);
     let (mut low, mut high) = ((0.0, slope(0.0)), (1.0, slope(1.0)));
     if low.1 >= 0.0 {
-        return outside(0.0).length_squared();
+        return (outside(0.0).length_squared(), 0.0);
     }
     if high.1 <= 0.0 {
-        return outside(1.0).length_squared();
+        return (outside(1.0).length_squared(), 1.0);
     }
     let planes = [(-half - start) / delta, (half - start) / delta];
     for t in planes.iter().flat_map(|t| t.to_array()) {
@@ -84,5 +90,6 @@ pub fn distance_squared(start: Vec3A, delta: Vec3A, half: Vec3A) -> f32 {
             }
         }
     }
-    outside(low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1)).length_squared()
+    let t = low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1);
+    (outside(t).length_squared(), t)
 }

@@ -12,6 +12,8 @@ mod hard_cases;
 mod heights;
 mod levels;
 mod obstacles;
+mod opening_shapes;
+mod openings;
 mod options;
 mod paths;
 mod scheduling;

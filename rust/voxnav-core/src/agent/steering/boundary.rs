@@ -96,9 +96,10 @@ impl<'a> LocalBoundary<'a> {
             let to = self.around.to_map(point);
             !map.has_sources()
                 && !map.facets().separates(self.at, to)
-                && map
-                    .added()
-                    .is_none_or(|added| added.is_clear(self.at, to, self.around.radius))
+                && map.added().is_none_or(|added| {
+                    added.is_clear(self.at, to, self.around.radius)
+                        || map.geometry().is_clear(self.at, to, self.around.radius)
+                })
         })
     }
 

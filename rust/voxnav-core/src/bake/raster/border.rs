@@ -10,7 +10,7 @@ use super::cell_axis::CellBox;
 use super::plan;
 use super::rasteriser::ChunkRasteriser;
 use super::scene::Scene;
-use crate::bake::{Bounds, Cancelled, Collider, Progress, Volume};
+use crate::bake::{Bounds, Cancelled, Collider, Detail, Progress, Volume};
 use crate::exec::parallel::{ParallelIterator, ParallelSlice};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions};
 
@@ -52,7 +52,10 @@ impl BorderLayer {
             .map_init(
                 || ChunkRasteriser::new(&scene, None),
                 |rasteriser, tasks| {
-                    Ok((scene.chunk_of(tasks), rasteriser.draw_all(tasks, |_| {})?.0))
+                    Ok((
+                        scene.chunk_of(tasks),
+                        rasteriser.draw_all(tasks, |_| {})?.voxels,
+                    ))
                 },
             )
             .collect::<Result<Vec<_>, Cancelled>>()?;
@@ -97,9 +100,10 @@ pub fn lowered_to_floor(
         .unwrap_or(*volume))
 }
 
-/// Blocks the outermost voxels of `solid`, in the chunks of `window`, that have a collider just beyond them.
+/// Blocks the outermost voxels of `solid`, in the chunks of `window`, that have a collider just beyond
+/// them. They are whole cubes, as no polygon describes that collider.
 pub(super) fn close(
-    solid: &mut BitGrid,
+    (solid, detail): (&mut BitGrid, &mut Detail),
     colliders: &[Collider],
     volume: &Volume,
     window: CellBox,
@@ -124,18 +128,18 @@ pub(super) fn close(
                     bits.ones().for_each(|bit| moved.set(with(bit, axis, to)));
                     moved
                 };
-                let closed = Chunk::patched(
-                    solid.chunk(at),
-                    moved(cells.occupied(), layer >> Brick::SHIFT),
-                    |brick| {
-                        let own = *solid.brick(at * 8 + brick);
-                        match own.is_full() {
-                            true => own,
-                            false => own | moved(cells.brick(with(brick, axis, 0)), layer),
-                        }
-                    },
-                );
+                let bricks = moved(cells.occupied(), layer >> Brick::SHIFT);
+                let closed = Chunk::patched(solid.chunk(at), bricks, |brick| {
+                    let own = *solid.brick(at * 8 + brick);
+                    match own.is_full() {
+                        true => own,
+                        false => own | moved(cells.brick(with(brick, axis, 0)), layer),
+                    }
+                });
                 solid.set_chunk(at, closed);
+                detail.mark_cubes(at, bricks, |brick| {
+                    moved(cells.brick(with(brick, axis, 0)), layer)
+                });
             }
         }
     }

@@ -4,16 +4,29 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use super::cutter::Cutter;
 use super::plan;
 use super::rasteriser::ChunkRasteriser;
 use super::scene::Scene;
-use crate::bake::{Collider, Progress, Volume};
+use crate::bake::{Collider, DetailChunk, Progress, Volume};
 use crate::voxel::{Brick, Chunk, Voxel};
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Footprint {
     chunks: Vec<(IVec3, Arc<Chunk>)>,
+    detail: Vec<(IVec3, Arc<DetailChunk>)>,
+    cutters: Option<Vec<Cutter>>,
     bounds: Option<(Voxel, Voxel)>,
+}
+
+/// What a footprint keeps of its colliders besides their voxels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TrueShape {
+    Nothing,
+    /// Their polygons, for a solid obstacle.
+    Surface,
+    /// Their [`Cutter`]s, for an obstacle that carves.
+    Volume,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +41,7 @@ impl Footprint {
     pub const MAX_CHUNKS: usize = 1024;
 
     /// The voxels of `volume` that a bake of these colliders would block.
-    pub fn of(colliders: &[Collider], volume: &Volume) -> Result<Self, TooLarge> {
+    pub fn of(colliders: &[Collider], volume: &Volume, shape: TrueShape) -> Result<Self, TooLarge> {
         let progress = Progress::default();
         let scene = Scene::new(colliders, volume, &progress);
         // No caller can cancel `progress`, so planning fails only when it runs out of memory.
@@ -40,14 +53,17 @@ impl Footprint {
             1..=Self::MAX_CHUNKS => {}
             count => return Err(TooLarge(count)),
         }
-        let mut rasteriser = ChunkRasteriser::new(&scene, None);
-        let rasterised = |tasks| {
-            Some((
-                scene.chunk_of(tasks),
-                rasteriser.rasterise_chunk(tasks).ok()?.0?,
-            ))
-        };
-        let chunks: Vec<_> = by_chunk().filter_map(rasterised).collect();
+        let mut rasteriser =
+            ChunkRasteriser::new(&scene, None).with_detail(shape == TrueShape::Surface);
+        let (mut chunks, mut detail) = (Vec::new(), Vec::new());
+        for tasks in by_chunk() {
+            if let Ok(chunk) = rasteriser.rasterise_chunk(tasks) {
+                chunks.extend(chunk.voxels.map(|it| (scene.chunk_of(tasks), it)));
+                detail.extend(chunk.detail.map(|it| (scene.chunk_of(tasks), it)));
+            }
+        }
+        let cutter = |collider| Cutter::new(collider, scene.map_from_world);
+        let cutters = || colliders.iter().map(cutter).collect();
         let boxes = chunks.iter().flat_map(|(at, chunk)| {
             chunk.occupied().ones().filter_map(|brick| {
                 let (low, high) = chunk.brick(brick).bounds()?;
@@ -59,7 +75,20 @@ impl Footprint {
         Ok(Self {
             bounds: bounds.map(|(low, high)| (Voxel(low), Voxel(high))),
             chunks,
+            detail,
+            cutters: (shape == TrueShape::Volume).then(cutters).flatten(),
         })
+    }
+
+    /// The packed polygons of the brick at these brick coordinates.
+    pub fn words(&self, brick: IVec3) -> &[u32] {
+        let chunk = self.detail.iter().find(|(at, _)| *at == brick >> 3);
+        chunk.map_or(&[], |(_, chunk)| chunk.brick(brick))
+    }
+
+    /// The solids that it carves out. `None` if it carves whole voxels.
+    pub fn cutters(&self) -> Option<&[Cutter]> {
+        self.cutters.as_deref()
     }
 
     /// The non-empty chunks, with their coordinates.

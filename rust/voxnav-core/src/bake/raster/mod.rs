@@ -7,6 +7,8 @@
 mod border;
 mod cell_axis;
 mod chunk_bits;
+mod cutter;
+mod detail;
 mod facets;
 mod floor_samples;
 mod footprint;
@@ -18,26 +20,32 @@ mod rasteriser;
 mod round;
 mod scene;
 mod solid;
+mod tessellation;
 mod triangle;
 
 pub use border::lowered_to_floor;
 pub use cell_axis::TOUCH;
-pub use footprint::{Footprint, TooLarge};
+pub use cutter::{Cutter, CutterFace};
+pub use footprint::{Footprint, TooLarge, TrueShape};
 use glam::IVec3;
 pub use highest::highest;
 
 use self::cell_axis::CellBox;
 use self::facets::FacetBuilder;
 use self::floor_samples::FloorSampleBuilder;
-use self::rasteriser::{ChunkRasteriser, memory_bytes};
+use self::rasteriser::ChunkRasteriser;
 use self::scene::{RasterTask, Scene};
 use super::{
-    BakedMap, Collider, Facets, FloorSamples, Progress, RasteriseError, Volume, check_triangles,
+    BakedMap, Collider, Detail, Facets, FloorSamples, Progress, RasteriseError, Volume,
+    check_triangles,
 };
 use crate::exec::parallel::{
     IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator, current_num_threads,
 };
-use crate::voxel::{BitGrid, Chunk};
+use crate::voxel::{BitGrid, Chunk, Table};
+
+/// A bake of more triangles than this keeps no detail, which would take it past its limit on memory.
+const MOST_DETAILED_TRIANGLES: usize = 16_000_000;
 
 /// Blocks each voxel of `volume` whose probe a collider enters by more than [`TOUCH`].
 ///
@@ -92,7 +100,8 @@ pub(super) fn rasterise_boxes(
         .clone()
         .reduce(CellBox::union)
         .unwrap_or(scene.window);
-    check_triangles(plan::triangle_count(&scene))?;
+    let triangles = plan::triangle_count(&scene);
+    check_triangles(triangles)?;
     let mut tasks = plan::plan(&scene).map_err(|_| progress.reason())?;
     if boxes.len() > 1 {
         tasks.retain(|task| {
@@ -113,11 +122,12 @@ pub(super) fn rasterise_boxes(
                     &scene,
                     Some((FacetBuilder::new(), FloorSampleBuilder::new(volume.climb()))),
                 )
+                .with_detail(triangles <= MOST_DETAILED_TRIANGLES)
             },
             |rasteriser, tasks| {
                 let rasterised = rasteriser.rasterise_chunk(tasks)?;
                 progress
-                    .claim(memory_bytes(&rasterised))
+                    .claim(rasterised.memory_bytes())
                     .map(|()| rasterised)
             },
         )
@@ -126,14 +136,26 @@ pub(super) fn rasterise_boxes(
     let dimensions = volume.dimensions();
     let (mut solid, mut facets) = (BitGrid::empty(dimensions), Facets::empty(dimensions));
     let mut floor_samples = FloorSamples::empty(dimensions);
-    for (tasks, (voxels, faces, floors)) in by_chunk.iter().zip(drawn) {
-        solid.set_chunk(scene.chunk_of(tasks), voxels);
-        facets.set_chunk(scene.chunk_of(tasks), faces);
-        floor_samples.set_chunk(scene.chunk_of(tasks), floors);
+    let mut polygons = Table::empty(solid.chunk_dimensions());
+    for (tasks, chunk) in by_chunk.iter().zip(drawn) {
+        let at = scene.chunk_of(tasks);
+        solid.set_chunk(at, chunk.voxels);
+        facets.set_chunk(at, chunk.facets);
+        floor_samples.set_chunk(at, chunk.floor_samples);
+        polygons.set(at, chunk.detail);
     }
+    let mut detail = Detail::new(polygons, BitGrid::empty(dimensions));
     if border == Border::Closed {
-        border::close(&mut solid, colliders, volume, scene.window, progress)
-            .map_err(|_| progress.reason())?;
+        border::close(
+            (&mut solid, &mut detail),
+            colliders,
+            volume,
+            scene.window,
+            progress,
+        )
+        .map_err(|_| progress.reason())?;
     }
-    Ok(BakedMap::new(solid, facets).with_floors(Some(floor_samples), volume.climb()))
+    Ok(BakedMap::new(solid, facets)
+        .with_detail(detail)
+        .with_floors(Some(floor_samples), volume.climb()))
 }

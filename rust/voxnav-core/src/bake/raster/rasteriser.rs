@@ -1,4 +1,4 @@
-//! Rasterises the tasks of one chunk into voxels, facets and floor samples.
+//! Rasterises the tasks of one chunk into voxels, facets, floor samples and detail.
 
 use std::sync::Arc;
 
@@ -6,25 +6,33 @@ use glam::Vec3;
 
 use super::cell_axis::{CellAxis, CellBox};
 use super::chunk_bits::ChunkBits;
+use super::detail::DetailBuilder;
 use super::facets::FacetBuilder;
 use super::floor_samples::FloorSampleBuilder;
 use super::ground::HeightMapFill;
 use super::scene::{RasterTask, Scene};
 use super::solid::Solid;
+use super::tessellation::Tessellation;
 use super::triangle::{Triangle, TriangleTransform};
-use crate::bake::{Bounds, Cancelled, Collider, FacetChunk, FacetKind, FloorSampleChunk, Shape};
+use crate::bake::{
+    Bounds, Cancelled, Collider, DetailChunk, FacetChunk, FacetKind, FloorSampleChunk, Shape,
+};
 use crate::voxel::Chunk;
 
-pub(super) type RasterisedChunk = (
-    Option<Arc<Chunk>>,
-    Option<Arc<FacetChunk>>,
-    Option<Arc<FloorSampleChunk>>,
-);
+pub(super) struct RasterisedChunk {
+    pub voxels: Option<Arc<Chunk>>,
+    pub facets: Option<Arc<FacetChunk>>,
+    pub floor_samples: Option<Arc<FloorSampleChunk>>,
+    pub detail: Option<Arc<DetailChunk>>,
+}
 
-pub(super) fn memory_bytes((voxels, faces, floors): &RasterisedChunk) -> usize {
-    voxels.as_deref().map_or(0, Chunk::memory_bytes)
-        + faces.as_deref().map_or(0, FacetChunk::memory_bytes)
-        + floors.as_deref().map_or(0, FloorSampleChunk::memory_bytes)
+impl RasterisedChunk {
+    pub fn memory_bytes(&self) -> usize {
+        self.voxels.as_deref().map_or(0, Chunk::memory_bytes)
+            + self.facets.as_deref().map_or(0, FacetChunk::memory_bytes)
+            + (self.floor_samples.as_deref()).map_or(0, FloorSampleChunk::memory_bytes)
+            + self.detail.as_deref().map_or(0, DetailChunk::memory_bytes)
+    }
 }
 
 /// One thread's scratch memory, reused for each chunk that the thread rasterises.
@@ -34,6 +42,7 @@ pub(super) struct ChunkRasteriser<'a> {
     chunk_bits: ChunkBits,
     /// `None` if only the voxels are wanted.
     faces: Option<(FacetBuilder, FloorSampleBuilder)>,
+    detail: Option<DetailBuilder>,
     /// The box, in map space, that a shape must enter to affect the current chunk.
     reach: Bounds,
 }
@@ -45,7 +54,18 @@ impl<'a> ChunkRasteriser<'a> {
             voxels: CellAxis::voxels(scene.volume.probe()),
             chunk_bits: ChunkBits::new(),
             faces,
+            detail: None,
             reach: scene.volume.reach(),
+        }
+    }
+
+    /// Also keeps the surfaces, if `is_wanted`. A probe that is not the voxel itself asks for
+    /// another shape than the true one, so it gets no detail.
+    pub fn with_detail(self, is_wanted: bool) -> Self {
+        let is_true = (self.scene.volume.probe() - 1.0).abs() < 1e-3;
+        Self {
+            detail: (is_wanted && is_true).then(DetailBuilder::new),
+            ..self
         }
     }
 
@@ -78,13 +98,15 @@ impl<'a> ChunkRasteriser<'a> {
             }
         }
         report(unreported);
-        Ok((
-            self.chunk_bits.pack(),
-            self.faces.as_mut().and_then(|(facets, _)| facets.take()),
-            self.faces
-                .as_mut()
-                .and_then(|(_, floor_samples)| floor_samples.take()),
-        ))
+        let (facets, floor_samples) = (self.faces.as_mut())
+            .map(|(facets, floor_samples)| (facets.take(), floor_samples.take()))
+            .unwrap_or_default();
+        Ok(RasterisedChunk {
+            voxels: self.chunk_bits.pack(),
+            facets,
+            floor_samples,
+            detail: self.detail.as_mut().and_then(DetailBuilder::take),
+        })
     }
 
     fn draw(&mut self, task: &RasterTask) {
@@ -125,6 +147,9 @@ impl<'a> ChunkRasteriser<'a> {
         if !self.chunk_bits.is_full() {
             triangle.draw(self.voxels, &mut self.chunk_bits);
         }
+        if let Some(detail) = &mut self.detail {
+            detail.add(triangle, kind, self.chunk_bits.window());
+        }
         if let Some((facets, floor_samples)) = &mut self.faces {
             facets.add(triangle, kind, self.chunk_bits.window());
             floor_samples.add_triangle(triangle, is_two_sided, self.chunk_bits.window());
@@ -137,6 +162,22 @@ impl<'a> ChunkRasteriser<'a> {
         };
         if !self.chunk_bits.is_full() {
             solid.draw(self.voxels, &mut self.chunk_bits);
+        }
+        if let Some(detail) = &mut self.detail {
+            let mut add = |corners| {
+                let face = solid.to_map.place(corners);
+                if let Some(face) = face.filter(|face| face.bounds.overlaps(self.reach)) {
+                    detail.add(&face, FacetKind::Solid, self.chunk_bits.window());
+                }
+            };
+            let map_from_shape = self.scene.map_from_world * collider.world_from_shape;
+            if let Some([from, to]) = collider.shape.as_segment() {
+                add([from, to, to]);
+            } else if let Some(round) = Tessellation::new(&collider.shape, map_from_shape) {
+                round.visit(self.reach, &mut add);
+            } else {
+                solid.faces.iter().copied().for_each(add);
+            }
         }
         let Some((facets, floor_samples)) = &mut self.faces else {
             return;

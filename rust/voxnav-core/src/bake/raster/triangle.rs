@@ -8,7 +8,7 @@ use glam::{DAffine3, DVec2, DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::cell_axis::{CellAxis, CellBox, Interval, greater, lesser};
 use super::chunk_bits::ChunkBits;
-use crate::bake::Bounds;
+use crate::bake::{Bounds, Outline};
 
 /// A finite triangle in map space. It may have no area.
 pub struct Triangle {
@@ -58,6 +58,19 @@ impl Triangle {
 
     pub fn corner(&self) -> DVec3 {
         self.corners[0]
+    }
+
+    pub fn corners(&self) -> [DVec3; 3] {
+        self.corners
+    }
+
+    /// The corners, clockwise as seen from the front.
+    #[inline]
+    pub fn outline(&self) -> Outline {
+        let [a, b, c] = self.corners;
+        let is_clockwise = (c - a).cross(b - a).dot(self.normal) >= 0.0;
+        let corners = if is_clockwise { [a, b, c] } else { [a, c, b] };
+        Outline(corners[..].into())
     }
 
     /// The corners as seen from above, as x and z.

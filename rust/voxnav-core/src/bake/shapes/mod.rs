@@ -55,6 +55,32 @@ impl Shape {
         Self::Mesh(Mesh::new(vec![[Vec3::ZERO, end, end]], true))
     }
 
+    /// The ends of a solid that is only a line or a point, and so has no faces.
+    pub(super) fn as_segment(&self) -> Option<[DVec3; 2]> {
+        match self {
+            Self::Sphere { radius: 0.0 } => Some([DVec3::ZERO; 2]),
+            Self::Capsule {
+                radius: 0.0,
+                height,
+            }
+            | Self::Cylinder {
+                radius: 0.0,
+                height,
+            } => Some([-0.5, 0.5].map(|share| DVec3::Y * height * share)),
+            Self::Convex(convex) if convex.hull().faces.is_empty() => {
+                let points = &convex.hull().vertices;
+                let farthest = |from: DVec3| {
+                    let by_distance =
+                        |a: &DVec3, b: &DVec3| a.distance(from).total_cmp(&b.distance(from));
+                    points.iter().copied().max_by(by_distance)
+                };
+                let first = farthest(*points.first()?)?;
+                Some([first, farthest(first)?])
+            }
+            _ => None,
+        }
+    }
+
     fn has_finite_size(&self) -> bool {
         let is_length = |value: f64| value.is_finite() && value >= 0.0;
         match *self {

@@ -1,0 +1,10 @@
+//! What a flyer must not touch, exactly: polygons where a map has them, and whole cubes elsewhere.
+
+mod nearby;
+mod piece;
+mod solids;
+mod widen;
+
+pub use nearby::{Contact, Nearby};
+pub use solids::Geometry;
+pub use widen::{Gap, Widened};

@@ -1,0 +1,169 @@
+//! Tests segments and points against a map's cubes and polygons.
+
+use glam::{IVec3, Vec3A};
+
+use super::piece::Piece;
+use crate::bake::{Detail, FacetKind};
+use crate::voxel::{BitGrid, Brick, HALF_DIAGONAL, MapPoint, box_coords, distance_squared};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    /// The voxels that hold anything solid.
+    pub voxels: BitGrid,
+    pub detail: Detail,
+}
+
+/// The voxels of one brick that a sweep has come near, and whose polygons are yet to be tested.
+struct NearVoxels<'a> {
+    brick: IVec3,
+    has_polygons: bool,
+    cubes: &'a Brick,
+    low: IVec3,
+    high: IVec3,
+}
+
+impl Geometry {
+    /// Whether every point from `from` to `to` is at least `clearance`, which must be above 0, away
+    /// from every surface. A segment that stays inside a solid may be: see [`Self::is_buried`].
+    ///
+    /// Polygons are read only where the sweep comes near a solid voxel, so open space costs no more
+    /// than it does without them.
+    #[inline]
+    pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
+        match self.detail.is_empty() {
+            true => self.voxels.is_clear(from, to, clearance),
+            false => !self.is_touched(from, to, clearance),
+        }
+    }
+
+    fn is_touched(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
+        let delta = to.0 - from.0;
+        let along = delta / delta.length_squared().max(1e-12);
+        let surely_missed = (clearance + HALF_DIAGONAL).powi(2);
+        let surely_hit = (clearance - HALF_DIAGONAL - 0.03).max(0.0).powi(2);
+        let touches_polygon = |near: &NearVoxels| {
+            near.low.x <= near.high.x
+                && self.detail.polygons(near.brick).any(|polygon| {
+                    polygon.may_touch(near.low, near.high)
+                        && (polygon
+                            .unpacked(near.brick)
+                            .approach(from.0, to.0, clearance))
+                        .is_some()
+                })
+        };
+        let mut near = NearVoxels {
+            brick: IVec3::MIN,
+            has_polygons: false,
+            cubes: &Brick::EMPTY,
+            low: IVec3::MAX,
+            high: IVec3::MIN,
+        };
+        let reach = Vec3A::splat(clearance);
+        // A sweep gives one brick's voxels after another's.
+        self.voxels.any_in_sweep(from, to, reach, |voxel| {
+            let start = from.0 - voxel.centre().0;
+            let nearest = start + delta * (-start.dot(along)).clamp(0.0, 1.0);
+            match nearest.length_squared() {
+                far if far >= surely_missed => return false,
+                close if close < surely_hit => return true,
+                _ => {}
+            }
+            let brick = voxel.0 >> Brick::SHIFT;
+            if brick != near.brick {
+                if touches_polygon(&near) {
+                    return true;
+                }
+                near = NearVoxels {
+                    brick,
+                    has_polygons: !self.detail.words(brick).is_empty(),
+                    cubes: self.detail.marked_cubes().brick(brick),
+                    low: IVec3::MAX,
+                    high: IVec3::MIN,
+                };
+            }
+            if near.has_polygons && !near.cubes.get(voxel.0) {
+                (near.low, near.high) = (near.low.min(voxel.0 & 7), near.high.max(voxel.0 & 7));
+                return false;
+            }
+            distance_squared(start, delta, Vec3A::splat(0.5)) < clearance * clearance
+        }) || touches_polygon(&near)
+    }
+
+    /// The offset of a point from the nearest surface, if one is within `reach`.
+    pub fn offset_from_nearest(&self, at: MapPoint, reach: f32) -> Option<Vec3A> {
+        let (mut least, mut away) = (reach * reach, None);
+        self.for_each_piece(at, at, reach, |piece| {
+            let offset = at.0 - piece.nearest(at.0);
+            if offset.length_squared() < least {
+                (least, away) = (offset.length_squared(), Some(offset));
+            }
+        });
+        away
+    }
+
+    /// Whether a point is in a whole cube, or behind the nearest face of a solid.
+    pub fn is_buried(&self, at: MapPoint) -> bool {
+        let (voxel, mut nearest) = (at.voxel(), (4.0, true));
+        if !self.voxels.get(voxel) {
+            return false;
+        }
+        if self
+            .detail
+            .cubes_among(&Brick::FULL, voxel.0 >> Brick::SHIFT)
+            .get(voxel.0)
+        {
+            return true;
+        }
+        for brick in box_coords((voxel.0 - 2) >> Brick::SHIFT, (voxel.0 + 2) >> Brick::SHIFT) {
+            for packed in self.detail.polygons(brick) {
+                let polygon = packed.unpacked(brick);
+                let distance = polygon.nearest(at.0).distance(at.0);
+                // Seen from inside, the nearest point is within a face, and not on an edge.
+                let is_behind = packed.kind() == FacetKind::Solid
+                    && -polygon.height(at.0) > (distance - 0.01).max(0.01);
+                if distance < nearest.0 {
+                    nearest = (distance, is_behind);
+                }
+            }
+        }
+        nearest.1
+    }
+
+    /// Visits at least the polygons and boxes of cubes that are within `reach` of the box between
+    /// two points.
+    #[inline]
+    pub(super) fn for_each_piece(
+        &self,
+        a: MapPoint,
+        b: MapPoint,
+        reach: f32,
+        mut visit: impl FnMut(Piece),
+    ) {
+        let last = (self.voxels.dimensions().size() - 1).as_vec3a();
+        let (low, high) = (a.0.min(b.0) - reach, a.0.max(b.0) + reach);
+        let [low, high] = [low, high].map(|at| at.clamp(Vec3A::ZERO, last).as_ivec3());
+        for brick in box_coords(low >> Brick::SHIFT, high >> Brick::SHIFT) {
+            let (solid, origin) = (self.voxels.brick(brick), brick * Brick::SIDE);
+            let solid = *solid & Brick::filled(low - origin, high - origin);
+            let Some((first, last)) = solid.bounds() else {
+                continue;
+            };
+            for polygon in self.detail.polygons(brick) {
+                if polygon.may_touch(first, last) {
+                    visit(Piece::Polygon(polygon.unpacked(brick)));
+                }
+            }
+            for (low, high) in self.detail.cubes_among(&solid, brick).boxes() {
+                visit(Piece::Box(
+                    (origin + low).as_vec3a(),
+                    (origin + high + 1).as_vec3a(),
+                ));
+            }
+        }
+    }
+
+    /// Boxes of voxels that contain every difference from `other`, which has the same dimensions.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        (self.voxels.differences(&other.voxels)).chain(self.detail.differences(&other.detail))
+    }
+}

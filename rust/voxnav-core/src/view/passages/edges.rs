@@ -1,0 +1,215 @@
+//! Joins the nodes of one brick to the nodes and the free voxels round them.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Source;
+use super::graph::{BrickLists, Edge, PassageEnd};
+use super::nodes::{DRIFT, Node};
+use super::window::Window;
+use crate::geometry::Nearby;
+use crate::voxel::{BitGrid, MapPoint, Voxel};
+
+/// The most steps through the voxels from a node to a free one.
+const GATE_STEPS: usize = 7;
+
+/// How many free voxels of one part are tried by a straight line, and then by a line that bends.
+const STRAIGHT_TRIES: usize = 6;
+const BENT_TRIES: usize = 3;
+
+/// How far from a node's point its edges depend on the voxels and the geometry, besides the
+/// clearance.
+pub(super) const REACH: f32 = 9.0;
+
+/// The corners between two points, or the point at which the way between them is too tight.
+type Way = Result<Vec<MapPoint>, Option<MapPoint>>;
+
+struct Joiner<'a> {
+    source: &'a Source,
+    nearby: Nearby,
+    /// The ways between nodes that have been tried, by the nodes' voxels.
+    ways: FxHashMap<[Voxel; 2], Way>,
+}
+
+/// An order of nodes. The first of two nodes owns the edge between them.
+fn rank(node: &Node) -> [i32; 3] {
+    node.voxel.0.to_array()
+}
+
+pub(super) fn join(
+    source: &Source,
+    (shut, nodes): (&BitGrid, &BrickLists<Node>),
+    brick: IVec3,
+    edges: &mut Vec<Arc<Edge>>,
+) {
+    let own = nodes.brick(brick);
+    let corners = own.iter().map(|node| (node.point.0, node.point.0));
+    let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
+        return;
+    };
+    let reach = source.edge_reach();
+    let around: Vec<_> = nodes
+        .between(low - reach - DRIFT, high + reach + DRIFT)
+        .collect();
+    let mut joiner = Joiner {
+        source,
+        nearby: (source.map.geometry()).nearby(
+            MapPoint(low),
+            MapPoint(high),
+            source.size.clearance() + REACH,
+        ),
+        ways: FxHashMap::default(),
+    };
+    for node in own {
+        let distance = |other: &Node| other.point.distance(node.point);
+        let mut near: SmallVec<[&Node; 32]> = around.iter().copied().collect();
+        near.retain(|other| other.voxel != node.voxel && distance(other) < reach);
+        near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        for (index, other) in near
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| rank(it) > rank(node))
+        {
+            // Leave out an edge that two shorter ones make up for.
+            let is_spare = near[..index].iter().any(|third| {
+                distance(third).max(third.point.distance(other.point)) < distance(other) - 0.01
+                    && joiner.way(node, third).is_ok()
+                    && joiner.way(third, other).is_ok()
+            });
+            if !is_spare {
+                let way = joiner.way(node, other).clone();
+                edges.extend(joiner.edge(node, joiner.end_at(other), way));
+            }
+        }
+        joiner.add_gates(shut, node, edges);
+    }
+}
+
+impl Joiner<'_> {
+    fn bend(&self, from: MapPoint, to: MapPoint) -> Way {
+        let mut corners = Vec::new();
+        self.nearby
+            .bend([from, to], self.source.size.clearance(), &mut corners)?;
+        Ok(corners)
+    }
+
+    /// The way from the first of two nodes to the other.
+    fn way(&mut self, a: &Node, b: &Node) -> &Way {
+        let (a, b) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
+        let key = [a.voxel, b.voxel];
+        if !self.ways.contains_key(&key) {
+            self.ways.insert(key, self.bend(a.point, b.point));
+        }
+        &self.ways[&key]
+    }
+
+    fn end_at(&self, node: &Node) -> PassageEnd {
+        PassageEnd {
+            region: self.source.regions.layout().node_id(node.voxel),
+            voxel: node.voxel,
+            point: node.point,
+        }
+    }
+
+    /// The edge for a way. A way that is too tight gives a closed edge, for messages.
+    fn edge(&self, node: &Node, to: PassageEnd, way: Way) -> Option<Arc<Edge>> {
+        let (geometry, ends) = (self.source.map.geometry(), [self.end_at(node), to]);
+        let edge = match way {
+            Ok(corners) => Edge::open(ends, corners),
+            Err(at) => return Some(Arc::new(Edge::closed(ends, at?))),
+        };
+        // A way may have bent out of the volume, or beyond the geometry that was gathered.
+        let is_sound = |leg: &[MapPoint]| {
+            geometry.voxels.dimensions().holds(leg[1])
+                && geometry.is_clear(leg[0], leg[1], self.source.size.clearance() - 0.004)
+        };
+        edge.points.windows(2).all(is_sound).then(|| Arc::new(edge))
+    }
+
+    /// Joins a node to each part of the free space that is near it.
+    fn add_gates(&self, shut: &BitGrid, node: &Node, edges: &mut Vec<Arc<Edge>>) {
+        let Source {
+            blocked, regions, ..
+        } = self.source;
+        let origin = (node.point.0 - 7.5).floor().as_ivec3();
+        let mut free = Window::unset(blocked, origin);
+        if free.is_empty() {
+            return;
+        }
+        let open = Window::unset(shut, origin);
+        let start = Window::single(node.point.voxel().0 - origin).grown(&!Window::EMPTY);
+        let mut reached = vec![start & open];
+        for step in 1..GATE_STEPS {
+            reached.push(reached[step - 1].grown(&open));
+        }
+        let all = reached[GATE_STEPS - 1];
+        while let Some(seed) = { (all & free).ones().next() } {
+            let part = free.flooded_from(seed);
+            free = free & !part;
+            let first = reached.partition_point(|it| (*it & part).is_empty());
+            let near = reached[(first + 1).min(GATE_STEPS - 1)];
+            let way_to = |gates: Window| {
+                self.way_to_any(node.point, gates.ones().map(|at| Voxel(origin + at)))
+            };
+            let mut best = way_to(part & near);
+            // The nearest voxels may be round the rim of a pipe, or beyond a thin wall.
+            if best.as_ref().is_none_or(|(_, way)| way.is_err()) {
+                best = way_to(part & all & !near)
+                    .filter(|(_, way)| way.is_ok())
+                    .or(best);
+            }
+            if let Some((voxel, way)) = best {
+                let end = PassageEnd {
+                    region: regions.region_of(blocked, voxel),
+                    voxel,
+                    point: voxel.centre(),
+                };
+                edges.extend(self.edge(node, end, way));
+            }
+        }
+    }
+
+    /// The way to one of some free voxels, if there are any. The first to be tried are those that lie
+    /// along the walls that are next to the node.
+    fn way_to_any(
+        &self,
+        from: MapPoint,
+        gates: impl Iterator<Item = Voxel>,
+    ) -> Option<(Voxel, Way)> {
+        let clearance = self.source.size.clearance();
+        let walls: SmallVec<[_; 16]> = self.nearby.contacts(from, clearance + 1.0).collect();
+        let unlikeliness = |gate: Voxel| {
+            let way = gate.centre().0 - from.0;
+            let lacks = walls
+                .iter()
+                .map(|it| clearance - it.distance - it.away.dot(way));
+            (lacks.fold(0.0, f32::max) + 0.05 * way.length()).to_bits()
+        };
+        let mut gates: Vec<_> = gates
+            .map(|gate| (unlikeliness(gate), gate.0.to_array()))
+            .collect();
+        if gates.len() > STRAIGHT_TRIES {
+            gates.select_nth_unstable(STRAIGHT_TRIES);
+            gates.truncate(STRAIGHT_TRIES);
+        }
+        gates.sort_unstable();
+        let mut tried = SmallVec::<[(f32, Voxel); STRAIGHT_TRIES]>::new();
+        for gate in gates.into_iter().map(|(_, at)| Voxel(at.into())) {
+            match self.nearby.tightest(from, gate.centre(), clearance) {
+                None => return Some((gate, Ok(Vec::new()))),
+                Some((room, _)) => tried.push((room, gate)),
+            }
+        }
+        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ways = (tried.iter().take(BENT_TRIES))
+            .map(|(_, gate)| (*gate, self.bend(from, gate.centre())));
+        let best = ways.next()?;
+        match best.1 {
+            Ok(_) => Some(best),
+            Err(_) => ways.find(|(_, way)| way.is_ok()).or(Some(best)),
+        }
+    }
+}

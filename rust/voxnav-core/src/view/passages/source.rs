@@ -1,0 +1,28 @@
+//! What passages are derived from.
+
+use std::sync::Arc;
+
+use crate::air::FlyerSize;
+use crate::map::Snapshot;
+use crate::view::Regions;
+use crate::voxel::BitGrid;
+
+pub(in crate::view) struct Source {
+    pub map: Snapshot,
+    pub size: FlyerSize,
+    pub blocked: Arc<BitGrid>,
+    pub regions: Regions,
+}
+
+impl Source {
+    /// How far apart the nodes along a passage lie, in voxels. A line between two of them must not
+    /// cut through the inner wall of a bend.
+    pub(super) fn spacing(&self) -> f32 {
+        (1.3 * self.size.clearance()).clamp(0.9, 3.0)
+    }
+
+    /// The longest edge between two nodes, in voxels.
+    pub(super) fn edge_reach(&self) -> f32 {
+        2.0 * self.spacing() + 2.0
+    }
+}
