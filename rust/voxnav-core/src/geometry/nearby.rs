@@ -1,14 +1,23 @@
 //! The geometry round one place, unpacked once for many measurements.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::Vec3A;
+use smallvec::SmallVec;
 
 use super::Geometry;
 use super::piece::Piece;
 use crate::voxel::MapPoint;
 
+/// The least cosine between the way off one wall and the way to another that is opposite it.
+const OPPOSED: f32 = 0.15;
+
 pub struct Nearby {
     /// Each piece, after the corners of its bounding box.
     pieces: Vec<(Vec3A, Vec3A, Piece)>,
+    /// The index of the piece that was nearest to the last point.
+    likely: AtomicUsize,
 }
 
 /// A piece of geometry as seen from a point. The piece is convex, so all of it lies behind the
@@ -18,6 +27,14 @@ pub struct Contact {
     pub distance: f32,
     /// The unit vector from the piece to the point, or zero if the point is on it.
     pub away: Vec3A,
+}
+
+impl Contact {
+    #[inline]
+    fn at(offset: Vec3A) -> Self {
+        let distance = offset.length();
+        Self { distance, away: offset / distance.max(1e-9) }
+    }
 }
 
 impl Geometry {
@@ -30,7 +47,7 @@ impl Geometry {
                 pieces.push((low, high, piece));
             }
         });
-        Nearby { pieces }
+        Nearby { pieces, likely: AtomicUsize::new(0) }
     }
 }
 
@@ -51,24 +68,58 @@ impl Nearby {
 
     /// The pieces that are within `reach` of a point.
     #[inline]
-    pub fn contacts(&self, MapPoint(at): MapPoint, reach: f32) -> impl Iterator<Item = Contact> {
-        self.within(at, at, reach).filter_map(move |piece| {
-            let (away, distance) = (at - piece.nearest(at)).normalize_and_length();
-            let away = if distance > 0.0 { away } else { Vec3A::ZERO };
-            (distance < reach).then_some(Contact { distance, away })
-        })
+    pub fn contacts(&self, MapPoint(at): MapPoint, reach: f32) -> SmallVec<[Contact; 16]> {
+        let mut contacts = SmallVec::new();
+        for piece in self.within(at, at, reach) {
+            let offset = at - piece.nearest(at);
+            if offset.length_squared() < reach * reach {
+                contacts.push(Contact::at(offset));
+            }
+        }
+        contacts
     }
 
-    /// Whether any piece is within `reach` of a point.
+    /// The nearest piece within `reach` of a point. The search stops at one that is within `enough`.
     #[inline]
-    pub fn is_within(&self, MapPoint(at): MapPoint, reach: f32) -> bool {
-        (self.within(at, at, reach)).any(|it| it.nearest(at).distance_squared(at) < reach * reach)
+    pub fn nearest(&self, MapPoint(at): MapPoint, enough: f32, mut reach: f32) -> Option<Contact> {
+        let mut nearest = None;
+        // Points are asked for in order, so the last point's piece is likely to rule most others out.
+        let (before, after) = self.pieces.split_at(self.likely.load(Relaxed));
+        for (index, (low, high, piece)) in (before.len()..).zip(after).chain((0..).zip(before)) {
+            if gap_squared((*low, *high), (at, at)) < reach * reach
+                && !piece.is_surely_beyond(at, reach)
+                && let offset = at - piece.nearest(at)
+                && offset.length_squared() < reach * reach
+            {
+                (reach, nearest) = (offset.length(), Some(offset));
+                self.likely.store(index, Relaxed);
+                if reach < enough {
+                    break;
+                }
+            }
+        }
+        nearest.map(Contact::at)
+    }
+
+    /// Whether a piece within `reach` of a point lies on the other side of it than a `contact` does.
+    #[inline]
+    pub fn is_opposed(&self, MapPoint(at): MapPoint, contact: Contact, reach: f32) -> bool {
+        let is_beyond = |offset: Vec3A, distance: f32| offset.dot(contact.away) > OPPOSED * distance;
+        let is_forward = contact.away.cmpgt(Vec3A::ZERO);
+        self.pieces.iter().any(|(low, high, piece)| {
+            let may_be = is_beyond(Vec3A::select(is_forward, *high, *low) - at, contact.distance)
+                && gap_squared((*low, *high), (at, at)) < reach * reach
+                && !piece.is_surely_beyond(at, reach);
+            may_be && {
+                let offset = piece.nearest(at) - at;
+                offset.length_squared() < reach * reach && is_beyond(offset, offset.length())
+            }
+        })
     }
 
     /// The distance from a point to the nearest piece, or `reach` if that is less.
     pub fn room(&self, at: MapPoint, reach: f32) -> f32 {
-        self.contacts(at, reach)
-            .fold(reach, |least, it| least.min(it.distance))
+        self.nearest(at, 0.0, reach).map_or(reach, |it| it.distance)
     }
 
     pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {

@@ -18,6 +18,12 @@ impl Piece {
         }
     }
 
+    /// Whether a point is at least `reach` from a polygon's plane, which is quick to tell.
+    #[inline]
+    pub fn is_surely_beyond(&self, point: Vec3A, reach: f32) -> bool {
+        matches!(self, Self::Polygon(polygon) if polygon.height(point).abs() >= reach)
+    }
+
     #[inline]
     pub fn nearest(&self, point: Vec3A) -> Vec3A {
         match self {

@@ -109,7 +109,7 @@ impl Nearby {
 
     /// The step from a point, whose length is at most `stride`. `None` if nothing is within `reach`.
     fn step(&self, at: MapPoint, reach: f32, stride: f32, fixed: Vec3A) -> Option<Step> {
-        let contacts: SmallVec<[Contact; 16]> = self.contacts(at, reach).collect();
+        let contacts = self.contacts(at, reach);
         let mut step = (!contacts.is_empty()).then(|| Step::from(&contacts, stride, fixed))?;
         step.room = step.room.min(reach - stride * step.direction.length());
         Some(step)

@@ -54,7 +54,7 @@ fn wall_ahead(geometry: &Geometry, probe: &mut WallProbe, step: Vec3A) -> Option
         return None;
     }
     let nearby = geometry.nearby(at, end, probe.clearance);
-    let mut contacts: Vec<_> = nearby.contacts(at, f32::INFINITY).collect();
+    let mut contacts = nearby.contacts(at, f32::INFINITY);
     contacts.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
     let crosses = |it: &Contact, clearance: f32, tolerance: f32| {
         -step.dot(it.away) > (it.distance - clearance).max(0.0) + tolerance

@@ -1,6 +1,6 @@
 //! A flat convex polygon, and its distance from points and segments.
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 /// A polygon that is narrower than about this, in voxels, has no reliable plane. Its edges stand
@@ -55,13 +55,27 @@ impl Polygon {
     /// short edge so far that its half-plane would cut the polygon.
     #[inline]
     fn contains(&self, point: Vec3A) -> bool {
-        let axis = self.normal.abs().max_position();
-        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
-        self.edges().fold(false, |is_inside, (a, b)| {
-            let (a, b) = (a - point, b - point);
-            let straddles = (a[v] > 0.0) != (b[v] > 0.0);
-            is_inside ^ (straddles & ((a[u] * b[v] > a[v] * b[u]) == (b[v] > 0.0)))
-        })
+        let along = self.normal.abs();
+        if along.y >= along.x.max(along.z) {
+            self.is_round(point, Vec3A::zx)
+        } else if along.x >= along.z {
+            self.is_round(point, Vec3A::yz)
+        } else {
+            self.is_round(point, Vec3A::xy)
+        }
+    }
+
+    /// Whether the edges go round a point, in a projection.
+    #[inline]
+    fn is_round(&self, point: Vec3A, project: impl Fn(Vec3A) -> Vec2) -> bool {
+        let (mut a, mut is_inside) = (project(self.corners[self.corners.len() - 1] - point), false);
+        for corner in &self.corners {
+            let b = project(*corner - point);
+            let straddles = (a.y > 0.0) != (b.y > 0.0);
+            is_inside ^= straddles & ((a.x * b.y > a.y * b.x) == (b.y > 0.0));
+            a = b;
+        }
+        is_inside
     }
 
     /// The polygon's point that is nearest `point`.
@@ -71,14 +85,13 @@ impl Polygon {
         if self.normal != Vec3A::ZERO && self.contains(foot) {
             return foot;
         }
-        let mut best = (f32::INFINITY, point);
+        let mut best = (Vec3A::INFINITY, point);
         for (a, b) in self.edges() {
             let edge = b - a;
             let share = (point - a).dot(edge) / edge.length_squared().max(1e-12);
             let at = a + edge * share.clamp(0.0, 1.0);
-            if at.distance_squared(point) < best.0 {
-                best = (at.distance_squared(point), at);
-            }
+            let distance = Vec3A::splat(at.distance_squared(point));
+            best = (best.0.min(distance), Vec3A::select(distance.cmplt(best.0), at, best.1));
         }
         best.1
     }

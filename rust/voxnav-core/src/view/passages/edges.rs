@@ -8,10 +8,13 @@ use smallvec::SmallVec;
 
 use super::Source;
 use super::graph::{BrickLists, Edge, PassageEnd};
-use super::nodes::{DRIFT, Node};
+use super::nodes::{DRIFT, Node, SLAB_SPACING};
 use super::window::Window;
 use crate::geometry::Nearby;
 use crate::voxel::{BitGrid, MapPoint, Voxel};
+
+/// How much farther apart than their spacing allows two nodes may be joined, in voxels.
+const SLACK: f32 = 1.5;
 
 /// The most steps through the voxels from a node to a free one.
 const GATE_STEPS: usize = 7;
@@ -50,7 +53,7 @@ pub(super) fn join(
     let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
         return;
     };
-    let reach = source.edge_reach();
+    let reach = 2.0 * SLAB_SPACING + SLACK;
     let around: Vec<_> = nodes
         .between(low - reach - DRIFT, high + reach + DRIFT)
         .collect();
@@ -66,7 +69,7 @@ pub(super) fn join(
     for node in own {
         let distance = |other: &Node| other.point.distance(node.point);
         let mut near: SmallVec<[&Node; 32]> = around.iter().copied().collect();
-        near.retain(|other| other.voxel != node.voxel && distance(other) < reach);
+        near.retain(|other| other.voxel != node.voxel && distance(other) < node.spacing + other.spacing + SLACK);
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         for (index, other) in near
             .iter()
@@ -76,6 +79,7 @@ pub(super) fn join(
             // Leave out an edge that two shorter ones make up for.
             let is_spare = near[..index].iter().any(|third| {
                 distance(third).max(third.point.distance(other.point)) < distance(other) - 0.01
+                    && third.point.distance(other.point) < third.spacing + other.spacing + SLACK
                     && joiner.way(node, third).is_ok()
                     && joiner.way(third, other).is_ok()
             });
@@ -157,7 +161,7 @@ impl Joiner<'_> {
             let mut best = way_to(part & near);
             // The nearest voxels may be round the rim of a pipe, or beyond a thin wall.
             if best.as_ref().is_none_or(|(_, way)| way.is_err()) {
-                best = way_to(part & all & !near)
+                best = way_to(part & reached[(first + 3).min(GATE_STEPS - 1)] & !near)
                     .filter(|(_, way)| way.is_ok())
                     .or(best);
             }
@@ -180,7 +184,7 @@ impl Joiner<'_> {
         gates: impl Iterator<Item = Voxel>,
     ) -> Option<(Voxel, Way)> {
         let clearance = self.source.size.clearance();
-        let walls: SmallVec<[_; 16]> = self.nearby.contacts(from, clearance + 1.0).collect();
+        let walls = self.nearby.contacts(from, clearance + 0.6);
         let unlikeliness = |gate: Voxel| {
             let way = gate.centre().0 - from.0;
             let lacks = walls

@@ -10,10 +10,19 @@ use crate::geometry::{Nearby, Widened};
 use crate::voxel::{BitGrid, Brick, MapPoint, Voxel, box_coords};
 
 /// A point that gains room faster than this is in a corner or before a wall, and no passage.
-const TIGHT_RATE: f32 = 0.62;
+const TIGHT_RATE: f32 = 0.67;
 
 /// A flyer with less clearance than this fits openings that one start in each voxel would miss.
 const SMALL: f32 = 1.0;
+
+/// A place with this much more room than the flyer needs has free voxels, however it is turned.
+const WIDEST: f32 = 2.0;
+
+/// Walls are parallel if the absolute value of their normals' dot product is above this.
+const FLAT: f32 = 0.995;
+
+/// How far apart the nodes between two parallel walls lie, in voxels.
+pub(super) const SLAB_SPACING: f32 = 4.5;
 
 /// The farthest that a node lies from its voxel's centre.
 pub(super) const DRIFT: f32 = 3.0;
@@ -23,6 +32,10 @@ pub(super) struct Node {
     /// The voxel from which the node was found. It has no other, so this names the node.
     pub voxel: Voxel,
     pub point: MapPoint,
+    /// The direction away from its nearest wall.
+    across: Vec3A,
+    /// How far from it are the points that it stands for, in voxels.
+    pub spacing: f32,
 }
 
 /// The voxels of a brick at which a passage may be: those that lie between two parts of the free
@@ -39,7 +52,7 @@ fn seeds(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
         Window::unset(shut, origin),
     );
     // Over a flat wall, this many steps lead from every unsure voxel to a free one.
-    let depth = if source.size.clearance() < 2.35 { 2 } else { 3 };
+    let depth = if source.size.clearance() < 1.6 { 2 } else { 3 };
     // The open part of a solid voxel may lie on either side of a thin wall.
     let empty = match may_enter_solid_voxels(source.size.clearance()) {
         true => Window::unset(&source.map.geometry().voxels, origin),
@@ -68,30 +81,45 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
     let nearby = (source.map.geometry()).nearby(low, high, clearance + Nearby::WIDENING_REACH);
     let first = nodes.len();
     for voxel in seeds.ones().map(|at| Voxel(origin + at)) {
-        let is_covered = |point: MapPoint, within: f32, clearance: f32| {
-            nodes[first..].iter().any(|node| {
-                node.point.distance(point) < within && nearby.is_clear(node.point, point, clearance)
-            })
+        let (centre, least) = (voxel.centre(), clearance - OFF_CENTRE);
+        let Some(wall) = nearby.nearest(centre, least, clearance + WIDEST).filter(|it| it.distance >= least) else {
+            continue;
         };
-        if nearby.is_within(voxel.centre(), clearance - OFF_CENTRE)
-            || is_covered(voxel.centre(), spacing / 2.0, 0.1)
-        {
+        // Between two flat walls, one node serves for all that it can see.
+        let spacing_of = |node: &Node| match node.across.dot(wall.away).abs() > FLAT {
+            true => SLAB_SPACING,
+            false => 0.8 * spacing,
+        };
+        let covers = |node: &&mut Node| {
+            node.point.distance(centre) < spacing_of(node)
+                && nearby.is_clear(node.point, centre, least.max(0.02))
+        };
+        if let Some(node) = nodes[first..].iter_mut().rev().find(covers) {
+            node.spacing = node.spacing.max(node.point.distance(centre));
             continue;
         }
         let found = starts(voxel, clearance).into_iter().find_map(|start| {
-            if clearance < SMALL && nearby.is_within(start, clearance - OFF_CENTRE / 2.0) {
+            let wall = match start == centre {
+                true => wall,
+                false => (nearby.nearest(start, least + OFF_CENTRE / 2.0, clearance + WIDEST))
+                    .filter(|it| it.distance >= least + OFF_CENTRE / 2.0)?,
+            };
+            if !nearby.is_opposed(start, wall, 2.0 * (clearance + WIDEST) - wall.distance) {
                 return None;
             }
             let Widened { point, room, rate } = nearby.widen(start, clearance, Vec3A::ZERO);
+            let covers = |node: &Node| {
+                node.point.distance(point) < 0.6 * spacing && nearby.is_clear(node.point, point, clearance)
+            };
             (rate < TIGHT_RATE
                 && room >= clearance
-                && point.distance(voxel.centre()) <= DRIFT
+                && point.distance(centre) <= DRIFT
                 && shut.dimensions().clamp(point) == point
-                && !is_covered(point, spacing, clearance))
-            .then_some(point)
+                && !nodes[first..].iter().any(covers))
+            .then_some((point, wall.away))
         });
-        if let Some(point) = found.filter(|point| !source.map.geometry().is_buried(*point)) {
-            nodes.push(Node { voxel, point });
+        if let Some((point, across)) = found.filter(|it| !source.map.geometry().is_buried(it.0)) {
+            nodes.push(Node { voxel, point, across, spacing });
         }
     }
 }

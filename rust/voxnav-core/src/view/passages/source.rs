@@ -20,9 +20,4 @@ impl Source {
     pub(super) fn spacing(&self) -> f32 {
         (1.3 * self.size.clearance()).clamp(0.9, 3.0)
     }
-
-    /// The longest edge between two nodes, in voxels.
-    pub(super) fn edge_reach(&self) -> f32 {
-        2.0 * self.spacing() + 2.0
-    }
 }
