@@ -11,7 +11,7 @@ use super::piece::Piece;
 use crate::voxel::MapPoint;
 
 /// The least cosine between the way off one wall and the way to another that is opposite it.
-const OPPOSED: f32 = 0.15;
+const OPPOSED: f32 = 0.3;
 
 pub struct Nearby {
     /// Each piece, after the corners of its bounding box.
@@ -101,20 +101,23 @@ impl Nearby {
         nearest.map(Contact::at)
     }
 
-    /// Whether a piece within `reach` of a point lies on the other side of it than a `contact` does.
+    /// The nearest piece within `reach` of a point that is on its other side than `wall` is.
     #[inline]
-    pub fn is_opposed(&self, MapPoint(at): MapPoint, contact: Contact, reach: f32) -> bool {
-        let is_beyond = |offset: Vec3A, distance: f32| offset.dot(contact.away) > OPPOSED * distance;
-        let is_forward = contact.away.cmpgt(Vec3A::ZERO);
-        self.pieces.iter().any(|(low, high, piece)| {
-            let may_be = is_beyond(Vec3A::select(is_forward, *high, *low) - at, contact.distance)
+    pub fn opposite(&self, MapPoint(at): MapPoint, wall: Contact, mut reach: f32) -> Option<Contact> {
+        let is_beyond = |offset: Vec3A, distance: f32| offset.dot(wall.away) > OPPOSED * distance;
+        let (is_forward, mut nearest) = (wall.away.cmpgt(Vec3A::ZERO), None);
+        for (low, high, piece) in &self.pieces {
+            if is_beyond(Vec3A::select(is_forward, *high, *low) - at, wall.distance)
                 && gap_squared((*low, *high), (at, at)) < reach * reach
-                && !piece.is_surely_beyond(at, reach);
-            may_be && {
-                let offset = piece.nearest(at) - at;
-                offset.length_squared() < reach * reach && is_beyond(offset, offset.length())
+                && !piece.is_surely_beyond(at, reach)
+                && let contact = Contact::at(at - piece.nearest(at))
+                && contact.distance < reach
+                && is_beyond(-contact.away, 1.0)
+            {
+                (reach, nearest) = (contact.distance, Some(contact));
             }
-        })
+        }
+        nearest
     }
 
     /// The distance from a point to the nearest piece, or `reach` if that is less.

@@ -339,6 +339,7 @@ impl ViewBuild {
                     size,
                     blocked,
                     regions,
+                    barren: Mutex::default(),
                 };
                 let (build, pieces) = PassageBuild::new(source, passages, changes);
                 let build = Box::new(build);

@@ -10,7 +10,7 @@ use super::Source;
 use super::graph::{BrickLists, Edge, PassageEnd};
 use super::nodes::{DRIFT, Node, SLAB_SPACING};
 use super::window::Window;
-use crate::geometry::Nearby;
+use crate::geometry::Contact;
 use crate::voxel::{BitGrid, MapPoint, Voxel};
 
 /// How much farther apart than their spacing allows two nodes may be joined, in voxels.
@@ -19,20 +19,21 @@ const SLACK: f32 = 1.5;
 /// The most steps through the voxels from a node to a free one.
 const GATE_STEPS: usize = 7;
 
-/// How many free voxels of one part are tried by a straight line, and then by a line that bends.
-const STRAIGHT_TRIES: usize = 6;
-const BENT_TRIES: usize = 3;
+/// How many free voxels of one part are tried at a time.
+const TRIES: usize = 3;
+
+/// The most room that a straight line may lack and still be bent, in voxels.
+const MOST_BEND: f32 = 1.5;
 
 /// How far from a node's point its edges depend on the voxels and the geometry, besides the
 /// clearance.
-pub(super) const REACH: f32 = 9.0;
+pub(super) const REACH: f32 = 2.0 * SLAB_SPACING + SLACK;
 
 /// The corners between two points, or the point at which the way between them is too tight.
 type Way = Result<Vec<MapPoint>, Option<MapPoint>>;
 
 struct Joiner<'a> {
     source: &'a Source,
-    nearby: Nearby,
     /// The ways between nodes that have been tried, by the nodes' voxels.
     ways: FxHashMap<[Voxel; 2], Way>,
 }
@@ -53,17 +54,11 @@ pub(super) fn join(
     let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
         return;
     };
-    let reach = 2.0 * SLAB_SPACING + SLACK;
-    let around: Vec<_> = nodes
-        .between(low - reach - DRIFT, high + reach + DRIFT)
+        let around: Vec<_> = nodes
+        .between(low - REACH - DRIFT, high + REACH + DRIFT)
         .collect();
     let mut joiner = Joiner {
         source,
-        nearby: (source.map.geometry()).nearby(
-            MapPoint(low),
-            MapPoint(high),
-            source.size.clearance() + REACH,
-        ),
         ways: FxHashMap::default(),
     };
     for node in own {
@@ -94,10 +89,25 @@ pub(super) fn join(
 
 impl Joiner<'_> {
     fn bend(&self, from: MapPoint, to: MapPoint) -> Way {
-        let mut corners = Vec::new();
-        self.nearby
-            .bend([from, to], self.source.size.clearance(), &mut corners)?;
-        Ok(corners)
+        let (geometry, clearance) = (self.source.map.geometry(), self.source.size.clearance());
+        if geometry.is_clear(from, to, clearance) {
+            return Ok(Vec::new());
+        }
+        // A line that runs this near a wall cuts a corner that other nodes lead round.
+        if !geometry.is_clear(from, to, (clearance - MOST_BEND).max(clearance / 4.0)) {
+            return Err(None);
+        }
+        let mut points = vec![from];
+        (geometry.nearby(from, to, clearance + MOST_BEND + 0.5)).bend([from, to], clearance, &mut points)?;
+        points.push(to);
+        // The way may have bent out of the volume, or beyond the geometry that was gathered.
+        let is_sound = |leg: &[MapPoint]| {
+            geometry.voxels.dimensions().holds(leg[1]) && geometry.is_clear(leg[0], leg[1], clearance - 0.004)
+        };
+        match points.windows(2).all(is_sound) {
+            true => Ok(points[1..points.len() - 1].into()),
+            false => Err(None),
+        }
     }
 
     /// The way from the first of two nodes to the other.
@@ -120,17 +130,11 @@ impl Joiner<'_> {
 
     /// The edge for a way. A way that is too tight gives a closed edge, for messages.
     fn edge(&self, node: &Node, to: PassageEnd, way: Way) -> Option<Arc<Edge>> {
-        let (geometry, ends) = (self.source.map.geometry(), [self.end_at(node), to]);
-        let edge = match way {
+        let ends = [self.end_at(node), to];
+        Some(Arc::new(match way {
             Ok(corners) => Edge::open(ends, corners),
-            Err(at) => return Some(Arc::new(Edge::closed(ends, at?))),
-        };
-        // A way may have bent out of the volume, or beyond the geometry that was gathered.
-        let is_sound = |leg: &[MapPoint]| {
-            geometry.voxels.dimensions().holds(leg[1])
-                && geometry.is_clear(leg[0], leg[1], self.source.size.clearance() - 0.004)
-        };
-        edge.points.windows(2).all(is_sound).then(|| Arc::new(edge))
+            Err(at) => Edge::closed(ends, at?),
+        }))
     }
 
     /// Joins a node to each part of the free space that is near it.
@@ -150,13 +154,15 @@ impl Joiner<'_> {
             reached.push(reached[step - 1].grown(&open));
         }
         let all = reached[GATE_STEPS - 1];
+        let reach = self.source.size.clearance() + 0.6;
+        let walls = (self.source.map.geometry().nearby(node.point, node.point, reach)).contacts(node.point, reach);
         while let Some(seed) = { (all & free).ones().next() } {
             let part = free.flooded_from(seed);
             free = free & !part;
             let first = reached.partition_point(|it| (*it & part).is_empty());
             let near = reached[(first + 1).min(GATE_STEPS - 1)];
             let way_to = |gates: Window| {
-                self.way_to_any(node.point, gates.ones().map(|at| Voxel(origin + at)))
+                self.way_to_any((node.point, &walls), gates.ones().map(|at| Voxel(origin + at)))
             };
             let mut best = way_to(part & near);
             // The nearest voxels may be round the rim of a pipe, or beyond a thin wall.
@@ -180,11 +186,10 @@ impl Joiner<'_> {
     /// along the walls that are next to the node.
     fn way_to_any(
         &self,
-        from: MapPoint,
+        (from, walls): (MapPoint, &[Contact]),
         gates: impl Iterator<Item = Voxel>,
     ) -> Option<(Voxel, Way)> {
         let clearance = self.source.size.clearance();
-        let walls = self.nearby.contacts(from, clearance + 0.6);
         let unlikeliness = |gate: Voxel| {
             let way = gate.centre().0 - from.0;
             let lacks = walls
@@ -195,25 +200,24 @@ impl Joiner<'_> {
         let mut gates: Vec<_> = gates
             .map(|gate| (unlikeliness(gate), gate.0.to_array()))
             .collect();
-        if gates.len() > STRAIGHT_TRIES {
-            gates.select_nth_unstable(STRAIGHT_TRIES);
-            gates.truncate(STRAIGHT_TRIES);
+        if gates.len() > TRIES {
+            gates.select_nth_unstable(TRIES);
+            gates.truncate(TRIES);
         }
         gates.sort_unstable();
-        let mut tried = SmallVec::<[(f32, Voxel); STRAIGHT_TRIES]>::new();
-        for gate in gates.into_iter().map(|(_, at)| Voxel(at.into())) {
-            match self.nearby.tightest(from, gate.centre(), clearance) {
-                None => return Some((gate, Ok(Vec::new()))),
-                Some((room, _)) => tried.push((room, gate)),
+        let mut gates = gates.into_iter().map(|(_, at)| Voxel(at.into()));
+        let first = gates.next()?;
+        let mut best = (first, self.bend(from, first.centre()));
+        for gate in gates {
+            if best.1.is_ok() {
+                break;
+            }
+            match self.bend(from, gate.centre()) {
+                Err(None) => {}
+                way if way.is_ok() || best.1 == Err(None) => best = (gate, way),
+                _ => {}
             }
         }
-        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut ways = (tried.iter().take(BENT_TRIES))
-            .map(|(_, gate)| (*gate, self.bend(from, gate.centre())));
-        let best = ways.next()?;
-        match best.1 {
-            Ok(_) => Some(best),
-            Err(_) => ways.find(|(_, way)| way.is_ok()).or(Some(best)),
-        }
+        Some(best)
     }
 }

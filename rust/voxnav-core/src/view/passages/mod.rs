@@ -3,8 +3,8 @@
 //! They are a sparse roadmap that joins a view's regions. It is built in three stages:
 //!
 //! 1. `shut` finds the voxels that surely hold no place for the flyer.
-//! 2. `nodes` floods from the free voxels through those that are not shut. Where two floods meet, or
-//!    none arrives, it moves points to the middle between the true walls.
+//! 2. `seeds` floods from the free voxels through those that are not shut. Where two floods meet, or
+//!    none arrives, `nodes` moves points to the middle between the true walls.
 //! 3. `edges` joins those nodes to each other and to free voxels, by lines that bend where they must.
 //!
 //! Every edge is tested against the true geometry, so a missed node can lose a passage, but can
@@ -15,6 +15,7 @@ mod components;
 mod edges;
 mod graph;
 mod nodes;
+mod seeds;
 mod shut;
 mod source;
 mod window;

@@ -4,9 +4,9 @@ use glam::{IVec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::Source;
-use super::shut::{OFF_CENTRE, may_enter_solid_voxels};
-use super::window::Window;
-use crate::geometry::{Nearby, Widened};
+use super::seeds::seeds;
+use super::shut::OFF_CENTRE;
+use crate::geometry::{Contact, Nearby, Widened};
 use crate::voxel::{BitGrid, Brick, MapPoint, Voxel, box_coords};
 
 /// A point that gains room faster than this is in a corner or before a wall, and no passage.
@@ -17,6 +17,9 @@ const SMALL: f32 = 1.0;
 
 /// A place with this much more room than the flyer needs has free voxels, however it is turned.
 const WIDEST: f32 = 2.0;
+
+/// A place with this much room, in voxels, holds a voxel that is not solid.
+const SOLID_ROOM: f32 = 1.5;
 
 /// Walls are parallel if the absolute value of their normals' dot product is above this.
 const FLAT: f32 = 0.995;
@@ -36,39 +39,6 @@ pub(super) struct Node {
     across: Vec3A,
     /// How far from it are the points that it stands for, in voxels.
     pub spacing: f32,
-}
-
-/// The voxels of a brick at which a passage may be: those that lie between two parts of the free
-/// space, and those that are far from all of it.
-fn seeds(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
-    let inside = BitGrid::inside(shut.dimensions(), brick);
-    let unsure = *source.blocked.brick(brick) & !*shut.brick(brick) & inside;
-    if unsure.is_empty() {
-        return unsure;
-    }
-    let origin = brick * Brick::SIDE - 4;
-    let (free, open) = (
-        Window::unset(&source.blocked, origin),
-        Window::unset(shut, origin),
-    );
-    // Over a flat wall, this many steps lead from every unsure voxel to a free one.
-    let depth = if source.size.clearance() < 1.6 { 2 } else { 3 };
-    // The open part of a solid voxel may lie on either side of a thin wall.
-    let empty = match may_enter_solid_voxels(source.size.clearance()) {
-        true => Window::unset(&source.map.geometry().voxels, origin),
-        false => open,
-    };
-    let (mut near, mut once, mut twice) = (Brick::EMPTY, Brick::EMPTY, Brick::EMPTY);
-    for part in free.parts() {
-        let grown = (0..depth).fold(part, |grown, _| grown.grown(&empty));
-        near |= grown.core();
-        if part != free {
-            let reached = grown.grown(&open).core();
-            twice |= once & reached;
-            once |= reached;
-        }
-    }
-    unsure & (twice | !near)
 }
 
 pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut Vec<Node>) {
@@ -98,13 +68,21 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
             node.spacing = node.spacing.max(node.point.distance(centre));
             continue;
         }
-        let found = starts(voxel, clearance).into_iter().find_map(|start| {
-            let wall = match start == centre {
-                true => wall,
-                false => (nearby.nearest(start, least + OFF_CENTRE / 2.0, clearance + WIDEST))
-                    .filter(|it| it.distance >= least + OFF_CENTRE / 2.0)?,
+        // An opening that has a whole voxel in it has other seeds than the solid voxels at its rim.
+        let widest = 2.0 * match source.map.geometry().voxels.get(voxel) {
+            true => SOLID_ROOM.max(clearance + 0.3),
+            false => clearance + WIDEST,
+        };
+        let opposite = |at: MapPoint, wall: Contact| nearby.opposite(at, wall, widest - wall.distance);
+        let is_tiny = clearance < SMALL && wall.distance < SMALL;
+        let found = starts(voxel, is_tiny).into_iter().find_map(|start| {
+            let least = least + OFF_CENTRE / 2.0;
+            let wall = match is_tiny {
+                true => nearby.nearest(start, least, widest).filter(|it| it.distance >= least)?,
+                false => wall,
             };
-            if !nearby.is_opposed(start, wall, 2.0 * (clearance + WIDEST) - wall.distance) {
+            let other = opposite(start, wall)?;
+            if wall.away.dot(other.away) < -FLAT && wall.distance + other.distance < 2.0 * clearance {
                 return None;
             }
             let Widened { point, room, rate } = nearby.widen(start, clearance, Vec3A::ZERO);
@@ -125,8 +103,8 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
 }
 
 /// The points of a voxel from which to look for the middle of a passage.
-fn starts(voxel: Voxel, clearance: f32) -> SmallVec<[MapPoint; 8]> {
-    let parts = if clearance < SMALL { 2 } else { 1 };
+fn starts(voxel: Voxel, is_tiny: bool) -> SmallVec<[MapPoint; 8]> {
+    let parts = if is_tiny { 2 } else { 1 };
     let centre = |part: IVec3| voxel.0.as_vec3a() + (part.as_vec3a() + 0.5) / parts as f32;
     box_coords(IVec3::ZERO, IVec3::splat(parts - 1))
         .map(centre)

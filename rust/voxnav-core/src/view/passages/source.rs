@@ -1,6 +1,8 @@
 //! What passages are derived from.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashSet;
 
 use crate::air::FlyerSize;
 use crate::map::Snapshot;
@@ -12,6 +14,8 @@ pub(in crate::view) struct Source {
     pub size: FlyerSize,
     pub blocked: Arc<BitGrid>,
     pub regions: Regions,
+    /// The fingerprints of the surroundings of bricks that had no seeds.
+    pub barren: Mutex<FxHashSet<u64>>,
 }
 
 impl Source {
