@@ -33,7 +33,10 @@ impl Contact {
     #[inline]
     fn at(offset: Vec3A) -> Self {
         let distance = offset.length();
-        Self { distance, away: offset / distance.max(1e-9) }
+        Self {
+            distance,
+            away: offset / distance.max(1e-9),
+        }
     }
 }
 
@@ -47,7 +50,10 @@ impl Geometry {
                 pieces.push((low, high, piece));
             }
         });
-        Nearby { pieces, likely: AtomicUsize::new(0) }
+        Nearby {
+            pieces,
+            likely: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -103,7 +109,12 @@ impl Nearby {
 
     /// The nearest piece within `reach` of a point that is on its other side than `wall` is.
     #[inline]
-    pub fn opposite(&self, MapPoint(at): MapPoint, wall: Contact, mut reach: f32) -> Option<Contact> {
+    pub fn opposite(
+        &self,
+        MapPoint(at): MapPoint,
+        wall: Contact,
+        mut reach: f32,
+    ) -> Option<Contact> {
         let is_beyond = |offset: Vec3A, distance: f32| offset.dot(wall.away) > OPPOSED * distance;
         let (is_forward, mut nearest) = (wall.away.cmpgt(Vec3A::ZERO), None);
         for (low, high, piece) in &self.pieces {

@@ -91,7 +91,10 @@ impl Polygon {
             let share = (point - a).dot(edge) / edge.length_squared().max(1e-12);
             let at = a + edge * share.clamp(0.0, 1.0);
             let distance = Vec3A::splat(at.distance_squared(point));
-            best = (best.0.min(distance), Vec3A::select(distance.cmplt(best.0), at, best.1));
+            best = (
+                best.0.min(distance),
+                Vec3A::select(distance.cmplt(best.0), at, best.1),
+            );
         }
         best.1
     }

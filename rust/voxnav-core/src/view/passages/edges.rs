@@ -14,13 +14,13 @@ use crate::geometry::Contact;
 use crate::voxel::{BitGrid, MapPoint, Voxel};
 
 /// How much farther apart than their spacing allows two nodes may be joined, in voxels.
-const SLACK: f32 = 1.5;
+const SLACK: f32 = 2.0;
 
 /// The most steps through the voxels from a node to a free one.
 const GATE_STEPS: usize = 7;
 
 /// How many free voxels of one part are tried at a time.
-const TRIES: usize = 3;
+const TRIES: usize = 4;
 
 /// The most room that a straight line may lack and still be bent, in voxels.
 const MOST_BEND: f32 = 1.5;
@@ -54,7 +54,7 @@ pub(super) fn join(
     let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
         return;
     };
-        let around: Vec<_> = nodes
+    let around: Vec<_> = nodes
         .between(low - REACH - DRIFT, high + REACH + DRIFT)
         .collect();
     let mut joiner = Joiner {
@@ -64,7 +64,9 @@ pub(super) fn join(
     for node in own {
         let distance = |other: &Node| other.point.distance(node.point);
         let mut near: SmallVec<[&Node; 32]> = around.iter().copied().collect();
-        near.retain(|other| other.voxel != node.voxel && distance(other) < node.spacing + other.spacing + SLACK);
+        near.retain(|other| {
+            other.voxel != node.voxel && distance(other) < node.spacing + other.spacing + SLACK
+        });
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         for (index, other) in near
             .iter()
@@ -98,11 +100,16 @@ impl Joiner<'_> {
             return Err(None);
         }
         let mut points = vec![from];
-        (geometry.nearby(from, to, clearance + MOST_BEND + 0.5)).bend([from, to], clearance, &mut points)?;
+        (geometry.nearby(from, to, clearance + MOST_BEND + 0.5)).bend(
+            [from, to],
+            clearance,
+            &mut points,
+        )?;
         points.push(to);
         // The way may have bent out of the volume, or beyond the geometry that was gathered.
         let is_sound = |leg: &[MapPoint]| {
-            geometry.voxels.dimensions().holds(leg[1]) && geometry.is_clear(leg[0], leg[1], clearance - 0.004)
+            geometry.voxels.dimensions().holds(leg[1])
+                && geometry.is_clear(leg[0], leg[1], clearance - 0.004)
         };
         match points.windows(2).all(is_sound) {
             true => Ok(points[1..points.len() - 1].into()),
@@ -155,14 +162,22 @@ impl Joiner<'_> {
         }
         let all = reached[GATE_STEPS - 1];
         let reach = self.source.size.clearance() + 0.6;
-        let walls = (self.source.map.geometry().nearby(node.point, node.point, reach)).contacts(node.point, reach);
+        let walls = (self
+            .source
+            .map
+            .geometry()
+            .nearby(node.point, node.point, reach))
+        .contacts(node.point, reach);
         while let Some(seed) = { (all & free).ones().next() } {
             let part = free.flooded_from(seed);
             free = free & !part;
             let first = reached.partition_point(|it| (*it & part).is_empty());
             let near = reached[(first + 1).min(GATE_STEPS - 1)];
             let way_to = |gates: Window| {
-                self.way_to_any((node.point, &walls), gates.ones().map(|at| Voxel(origin + at)))
+                self.way_to_any(
+                    (node.point, &walls),
+                    gates.ones().map(|at| Voxel(origin + at)),
+                )
             };
             let mut best = way_to(part & near);
             // The nearest voxels may be round the rim of a pipe, or beyond a thin wall.

@@ -35,7 +35,7 @@ pub(super) struct Node {
     /// The voxel from which the node was found. It has no other, so this names the node.
     pub voxel: Voxel,
     pub point: MapPoint,
-    /// The direction away from its nearest wall.
+    /// The normal of the flat walls that it lies between, or zero if it has no room along them.
     across: Vec3A,
     /// How far from it are the points that it stands for, in voxels.
     pub spacing: f32,
@@ -52,42 +52,54 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
     let first = nodes.len();
     for voxel in seeds.ones().map(|at| Voxel(origin + at)) {
         let (centre, least) = (voxel.centre(), clearance - OFF_CENTRE);
-        let Some(wall) = nearby.nearest(centre, least, clearance + WIDEST).filter(|it| it.distance >= least) else {
+        let Some(wall) = nearby
+            .nearest(centre, least, clearance + WIDEST)
+            .filter(|it| it.distance >= least)
+        else {
             continue;
         };
-        // Between two flat walls, one node serves for all that it can see.
-        let spacing_of = |node: &Node| match node.across.dot(wall.away).abs() > FLAT {
-            true => SLAB_SPACING,
-            false => 0.8 * spacing,
-        };
         let covers = |node: &&mut Node| {
-            node.point.distance(centre) < spacing_of(node)
-                && nearby.is_clear(node.point, centre, least.max(0.02))
+            let offset = centre.0 - node.point.0;
+            if node.across.dot(wall.away).abs() > FLAT {
+                // Between two flat walls, one node serves for all of their middle that it can see.
+                let middle = MapPoint(node.point.0 + offset.reject_from_normalized(node.across));
+                offset.length() < SLAB_SPACING
+                    && middle.distance(centre) < wall.distance
+                    && nearby.is_clear(node.point, middle, clearance)
+            } else {
+                offset.length() < spacing / 2.0 && nearby.is_clear(node.point, centre, 0.02)
+            }
         };
         if let Some(node) = nodes[first..].iter_mut().rev().find(covers) {
             node.spacing = node.spacing.max(node.point.distance(centre));
             continue;
         }
         // An opening that has a whole voxel in it has other seeds than the solid voxels at its rim.
-        let widest = 2.0 * match source.map.geometry().voxels.get(voxel) {
-            true => SOLID_ROOM.max(clearance + 0.3),
-            false => clearance + WIDEST,
-        };
-        let opposite = |at: MapPoint, wall: Contact| nearby.opposite(at, wall, widest - wall.distance);
+        let widest = 2.0
+            * match source.map.geometry().voxels.get(voxel) {
+                true => SOLID_ROOM.max(clearance + 0.3),
+                false => clearance + WIDEST,
+            };
+        let opposite =
+            |at: MapPoint, wall: Contact| nearby.opposite(at, wall, widest - wall.distance);
         let is_tiny = clearance < SMALL && wall.distance < SMALL;
         let found = starts(voxel, is_tiny).into_iter().find_map(|start| {
             let least = least + OFF_CENTRE / 2.0;
             let wall = match is_tiny {
-                true => nearby.nearest(start, least, widest).filter(|it| it.distance >= least)?,
+                true => nearby
+                    .nearest(start, least, widest)
+                    .filter(|it| it.distance >= least)?,
                 false => wall,
             };
             let other = opposite(start, wall)?;
-            if wall.away.dot(other.away) < -FLAT && wall.distance + other.distance < 2.0 * clearance {
+            if wall.away.dot(other.away) < -FLAT && wall.distance + other.distance < 2.0 * clearance
+            {
                 return None;
             }
             let Widened { point, room, rate } = nearby.widen(start, clearance, Vec3A::ZERO);
             let covers = |node: &Node| {
-                node.point.distance(point) < 0.6 * spacing && nearby.is_clear(node.point, point, clearance)
+                node.point.distance(point) < 0.8 * spacing
+                    && nearby.is_clear(node.point, point, clearance)
             };
             (rate < TIGHT_RATE
                 && room >= clearance
@@ -97,7 +109,17 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
             .then_some((point, wall.away))
         });
         if let Some((point, across)) = found.filter(|it| !source.map.geometry().is_buried(it.0)) {
-            nodes.push(Node { voxel, point, across, spacing });
+            let (u, v) = across.any_orthonormal_pair();
+            let is_wide = [u, v].into_iter().all(|along| {
+                let [from, to] = [-1.5, 1.5].map(|by| MapPoint(point.0 + along * by));
+                nearby.is_clear(from, to, clearance)
+            });
+            nodes.push(Node {
+                voxel,
+                point,
+                across: if is_wide { across } else { Vec3A::ZERO },
+                spacing,
+            });
         }
     }
 }

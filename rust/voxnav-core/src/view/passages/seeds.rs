@@ -21,7 +21,12 @@ pub(super) fn seeds(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
     let is_small = may_enter_solid_voxels(source.size.clearance());
     // Most bricks lie on a floor or a wall, and look just like others that had no seeds.
     let look = (shut.dimensions().contains(origin) && shut.dimensions().contains(origin + 15))
-        .then(|| fingerprint(&[&source.blocked, shut, solid][..2 + usize::from(is_small)], brick));
+        .then(|| {
+            fingerprint(
+                &[&source.blocked, shut, solid][..2 + usize::from(is_small)],
+                brick,
+            )
+        });
     let barren = || source.barren.lock().unwrap_or_else(PoisonError::into_inner);
     if look.is_some_and(|look| barren().contains(&look)) {
         return Brick::EMPTY;
@@ -60,7 +65,8 @@ fn fingerprint(grids: &[&BitGrid], brick: IVec3) -> u64 {
         let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
         (product >> 64) as u64 ^ (product as u64).wrapping_add(1)
     };
-    let bricks = box_coords(brick - 1, brick + 1).flat_map(|at| grids.iter().map(move |grid| grid.brick(at)));
+    let bricks = box_coords(brick - 1, brick + 1)
+        .flat_map(|at| grids.iter().map(move |grid| grid.brick(at)));
     let of_brick = |bits: &Brick| match bits.is_empty() {
         true => 0,
         false => bits.0.into_iter().fold(0x243f_6a88_85a3_08d3, mix),

@@ -22,6 +22,6 @@ impl Source {
     /// How far apart the nodes along a passage lie, in voxels. A line between two of them must not
     /// cut through the inner wall of a bend.
     pub(super) fn spacing(&self) -> f32 {
-        (1.3 * self.size.clearance()).clamp(0.9, 3.0)
+        (1.3 * self.size.clearance()).clamp(1.2, 3.0)
     }
 }
