@@ -48,11 +48,15 @@ impl FlyerSize {
 
     /// The same for a point. Every crack of a level is a passage for the least clearance, and finding
     /// them all takes ten times as long.
-    const POINT_CLEARANCE: f32 = 1.0;
+    const POINT_CLEARANCE: f32 = 1.3;
 
     /// The size for a radius in voxels, from 0 to [`MAX_RADIUS`].
     pub fn new(radius: f32) -> Self {
-        let least = if radius == 0.0 { Self::POINT_CLEARANCE } else { Self::LEAST_CLEARANCE };
+        let least = if radius == 0.0 {
+            Self::POINT_CLEARANCE
+        } else {
+            Self::LEAST_CLEARANCE
+        };
         let clearance = (radius + MARGIN + ROUNDING).max(least);
         Self {
             dilation: Dilation::for_radius(radius),

@@ -41,11 +41,19 @@ impl Geometry {
         let along = delta / delta.length_squared().max(1e-12);
         let surely_missed = (clearance + HALF_DIAGONAL).powi(2);
         let surely_hit = (clearance - HALF_DIAGONAL - 0.03).max(0.0).powi(2);
+        let may_touch_box = |(low, high): (Vec3A, Vec3A)| {
+            let (start, half) = (from.0 - low.midpoint(high), (high - low) / 2.0);
+            let nearest = start + delta * (-start.dot(along)).clamp(0.0, 1.0);
+            // The box is on one side of the plane across `nearest`, and the segment on the other.
+            let gap = nearest.length_squared() - nearest.abs().dot(half);
+            gap <= 0.0 || gap * gap < clearance * clearance * nearest.length_squared()
+        };
         let touches_polygon = |near: &NearVoxels| {
             near.low.x <= near.high.x
-                && self.detail.polygons(near.brick).any(|polygon| {
-                    polygon.may_touch(near.low, near.high)
-                        && (polygon
+                && self.detail.polygons(near.brick).any(|packed| {
+                    packed.may_touch(near.low, near.high)
+                        && may_touch_box(packed.bounds(near.brick))
+                        && (packed
                             .unpacked(near.brick)
                             .approach(from.0, to.0, clearance))
                         .is_some()

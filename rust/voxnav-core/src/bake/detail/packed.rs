@@ -113,9 +113,23 @@ impl<'a> PackedPolygon<'a> {
     /// The polygon in map space, given its brick's coordinates.
     #[inline]
     pub fn unpacked(self, brick: IVec3) -> Polygon {
+        Polygon::new(self.points(brick).collect())
+    }
+
+    #[inline]
+    fn points(self, brick: IVec3) -> impl Iterator<Item = Vec3A> {
+        const STEP: f32 = 1.0 / STEPS as f32;
         let origin = (brick * Brick::SIDE).as_vec3a();
-        let place = |corner: &u32| origin + (steps_of(*corner) - ZERO).as_vec3a() / STEPS as f32;
-        Polygon::new(self.corners.iter().map(place).collect())
+        (self.corners.iter())
+            .map(move |corner| origin + (steps_of(*corner) - ZERO).as_vec3a() * STEP)
+    }
+
+    /// The lowest and the highest corner of the polygon's bounding box.
+    #[inline]
+    pub fn bounds(self, brick: IVec3) -> (Vec3A, Vec3A) {
+        let none = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        self.points(brick)
+            .fold(none, |(low, high), at| (low.min(at), high.max(at)))
     }
 
     pub fn outline(self, brick: IVec3) -> Outline {

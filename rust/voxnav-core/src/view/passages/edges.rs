@@ -38,7 +38,7 @@ struct Joiner<'a> {
     ways: FxHashMap<[Voxel; 2], Way>,
 }
 
-/// An order of nodes. The first of two nodes owns the edge between them.
+/// An order of nodes.
 fn rank(node: &Node) -> [i32; 3] {
     node.voxel.0.to_array()
 }
@@ -68,20 +68,28 @@ pub(super) fn join(
             other.voxel != node.voxel && distance(other) < node.spacing + other.spacing + SLACK
         });
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        for (index, other) in near
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| rank(it) > rank(node))
-        {
-            // Leave out an edge that two shorter ones make up for.
-            let is_spare = near[..index].iter().any(|third| {
+        // The nodes that were tried, and whether there was a way to each.
+        let mut tried = SmallVec::<[(&Node, bool); 16]>::new();
+        for (index, &other) in near.iter().enumerate() {
+            let is_between = |third: &Node| {
                 distance(third).max(third.point.distance(other.point)) < distance(other) - 0.01
-                    && third.point.distance(other.point) < third.spacing + other.spacing + SLACK
-                    && joiner.way(node, third).is_ok()
-                    && joiner.way(third, other).is_ok()
-            });
-            if !is_spare {
-                let way = joiner.way(node, other).clone();
+            };
+            // A node in between has the better way to it. Two that have none are behind a wall.
+            let between = tried.iter().filter(|(third, _)| is_between(third));
+            if between
+                .map(|(_, is_joined)| 1 + u32::from(*is_joined))
+                .sum::<u32>()
+                >= 2
+            {
+                continue;
+            }
+            let way = joiner.way(node, other);
+            tried.push((other, way.is_ok()));
+            // With no node in between, both ends get here, and only the first makes the edge.
+            if rank(node) < rank(other) {
+                edges.extend(joiner.edge(node, joiner.end_at(other), way));
+            } else if near[..index].iter().any(|third| is_between(third)) {
+                let way = way.map(|corners| corners.into_iter().rev().collect());
                 edges.extend(joiner.edge(node, joiner.end_at(other), way));
             }
         }
@@ -118,13 +126,14 @@ impl Joiner<'_> {
     }
 
     /// The way from the first of two nodes to the other.
-    fn way(&mut self, a: &Node, b: &Node) -> &Way {
+    fn way(&mut self, a: &Node, b: &Node) -> Way {
         let (a, b) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
         let key = [a.voxel, b.voxel];
-        if !self.ways.contains_key(&key) {
-            self.ways.insert(key, self.bend(a.point, b.point));
-        }
-        &self.ways[&key]
+        self.ways.remove(&key).unwrap_or_else(|| {
+            let way = self.bend(a.point, b.point);
+            self.ways.insert(key, way.clone());
+            way
+        })
     }
 
     fn end_at(&self, node: &Node) -> PassageEnd {
