@@ -43,6 +43,7 @@ fn row(file: &Path, options: &Options) -> Result<String> {
     let (baked, placement) = pool.run(|| level.bake())?;
     let bake_time = times(&[()], |()| pool.run(|| level.bake()))[0];
     let stored = StoredMap {
+        is_from_version_1: false,
         map: Arc::new(baked),
         anchor_from_map: placement.world_from_map(),
         settings: 0,

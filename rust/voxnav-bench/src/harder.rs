@@ -61,6 +61,7 @@ pub fn row(map: &Map, count: usize) -> Result<String> {
     let plain = time(timed, default_search());
     let view = subject.nav_map().view(&default_search())?;
     let stored = StoredMap {
+        is_from_version_1: false,
         map: Arc::new(BakedMap::from_solid(map.solid.clone())),
         anchor_from_map: DAffine3::IDENTITY,
         settings: 0,

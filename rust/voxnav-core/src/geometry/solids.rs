@@ -11,6 +11,8 @@ pub struct Geometry {
     /// The voxels that hold anything solid.
     pub voxels: BitGrid,
     pub detail: Detail,
+    /// The lowest and the highest voxel of each solid obstacle that is under way.
+    pub moving: Vec<(IVec3, IVec3)>,
 }
 
 /// The voxels of one brick that a sweep has come near, and whose polygons are yet to be tested.

@@ -42,7 +42,12 @@ impl LayeredGeometry<'_> {
                 has_changed = true;
             }
         }
-        has_changed.then_some(geometry)
+        let moving = self.obstacles.values().filter(|(it, _)| it.has_margin());
+        geometry.moving = moving
+            .filter_map(|(it, _)| it.bounds())
+            .map(|(low, high)| (low.0, high.0))
+            .collect();
+        (has_changed || geometry.moving != self.snapshot.geometry().moving).then_some(geometry)
     }
 
     fn footprint(&self, mark: &Layer) -> Option<&Footprint> {

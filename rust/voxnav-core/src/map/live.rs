@@ -119,7 +119,7 @@ impl LiveMap {
         }
         if let Some((footprint, effect)) = self.obstacles.remove(&owner) {
             let leaves_trail = new.as_ref().is_some_and(|(to, new)| {
-                effect.leaves_trail && new.leaves_trail && *to != footprint
+                effect.leaves_trail && new.leaves_trail && !to.has_same_voxels(&footprint)
             });
             self.mark(&footprint, |_, layers| {
                 if let Some(index) = layers.iter().position(|mark| mark.owner == Some(owner)) {

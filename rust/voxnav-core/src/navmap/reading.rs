@@ -10,7 +10,7 @@ use crate::plan::{ManualLink, PreparedMap};
 use crate::request::{AgentType, BodySize, NoMap, Outcome, Settings};
 use crate::space::{Sky, Space};
 use crate::terrain::Terrain;
-use crate::view::{CostField, SharedCosts};
+use crate::view::{CostField, SharedCosts, ViewBuild, ViewKind};
 use crate::voxel::Voxel;
 
 impl NavMap {
@@ -43,6 +43,13 @@ impl NavMap {
                 )
             }
         }
+    }
+
+    /// The newest view of some kind, unless the map's bake is not `bake` any more.
+    pub(crate) fn view_build(&self, bake: Revision, kind: ViewKind) -> Option<Arc<ViewBuild>> {
+        let state = &mut *self.editor_mut();
+        let (live, views) = state.map.as_mut().filter(|_| state.bake == bake)?;
+        Some(views.get(live.snapshot(), kind, self.workers()).clone())
     }
 
     /// The costs, if there are any, for an agent that ignores some obstacles.

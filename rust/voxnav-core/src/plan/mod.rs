@@ -6,6 +6,7 @@ mod context;
 mod endpoints;
 mod itinerary;
 mod link_graph;
+mod narrow_gap;
 mod network;
 mod planner;
 mod prepared;

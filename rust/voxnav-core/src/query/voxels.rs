@@ -3,9 +3,12 @@
 use crate::exec::StepCounter;
 use crate::navmap::NavMap;
 use crate::path;
-use crate::plan::{NoEndpoints, Planner, PreparedMap, ShapedPath, Stage, Stretch, TakenLink};
-use crate::request::{Answer, End, GridType, NoMap, Outcome, Request};
+use crate::plan::{
+    Anchor, NoEndpoints, Planner, PreparedMap, QueryContext, ShapedPath, Stage, Stretch, TakenLink,
+};
+use crate::request::{Answer, Barrier, End, GridType, NoMap, Outcome, Request};
 use crate::search::NoPath;
+use crate::view::ViewKind;
 
 /// The most searches for one request, when edits keep landing across its path.
 const ATTEMPTS: u32 = 4;
@@ -106,6 +109,29 @@ impl Request {
         (answer, shaped)
     }
 
+    /// Why two anchors are not connected.
+    async fn barrier(
+        &self,
+        nav_map: &NavMap,
+        prepared: &PreparedMap,
+        context: QueryContext<'_>,
+        ends: [Anchor; 2],
+    ) -> Barrier {
+        let general = Barrier::general(&self.settings);
+        let (Barrier::Walls, ViewKind::Flight(size)) = (general, prepared.metrics.view_kind) else {
+            return general;
+        };
+        let sieve = || nav_map.view_build(prepared.bake, ViewKind::Sieve);
+        let (placement, baked) = (&prepared.placement, prepared.map.baked());
+        let gap = context.narrow_gap(ends, size.clearance(), sieve).await;
+        gap.map_or(general, |gap| Barrier::NarrowGap {
+            at: placement.to_world(gap.middle).0,
+            width: placement.to_metres(gap.width),
+            needed: placement.to_metres(2.0 * size.clearance()),
+            is_of_cubes: baked.detail().is_empty() && !baked.facets().chunks().is_empty(),
+        })
+    }
+
     async fn shape(
         &self,
         nav_map: &NavMap,
@@ -127,11 +153,14 @@ impl Request {
         let context = prepared
             .context(settings.grid_type, prepared.sight(&placement, counter))
             .await;
-        let (grid, agent) = (settings.grid_type, settings.agent_type);
+        let grid = settings.grid_type;
+        let barrier = |ends| Box::pin(self.barrier(nav_map, prepared, context, ends));
         let explain = |reason| prepared.explain(reason, (self.from, self.to), grid);
         let (start, target) = match context.endpoints(from, to).await {
             Ok(endpoints) if !endpoints.is_connected && !settings.accept_incomplete_path => {
-                return Err(Outcome::Unreachable { grid, agent });
+                return Err(Outcome::Unreachable(
+                    barrier([endpoints.start, endpoints.target]).await,
+                ));
             }
             Ok(endpoints) => (
                 endpoints.start,
@@ -153,7 +182,10 @@ impl Request {
                 let closest = context.closest_reachable(start, to).await;
                 let gap = prepared.placement.to_metres(closest.point.distance(to));
                 answer.outcome = match target {
-                    Some(_) => Outcome::Incomplete { gap, grid, agent },
+                    Some((target, _)) => Outcome::Incomplete {
+                        gap,
+                        barrier: barrier([start, target]).await,
+                    },
                     None => Outcome::NoRoomAtTarget { gap },
                 };
                 closest
@@ -169,10 +201,7 @@ impl Request {
             NoPath::TooManySteps => Outcome::TooDeep {
                 depth: settings.search_depth,
             },
-            NoPath::Exhausted => Outcome::Unreachable {
-                grid: settings.grid_type,
-                agent: settings.agent_type,
-            },
+            NoPath::Exhausted => Outcome::Unreachable(Barrier::general(settings)),
         };
         let mut shaped = ShapedPath::default();
         for Stage { mut path, edge, .. } in planner.journey(start, end).await.map_err(explain)? {

@@ -1,6 +1,7 @@
 //! What a caller asks for and gets back, as plain data.
 
 mod answer;
+mod barrier;
 mod body_size;
 mod metrics;
 mod options;
@@ -8,6 +9,7 @@ mod outcome;
 mod settings;
 
 pub use answer::{Answer, Clamp, PathLink, Waypoint};
+pub use barrier::Barrier;
 pub use body_size::BodySize;
 pub(crate) use metrics::AgentMetrics;
 pub use options::{Options, Request};

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{AgentType, GridType, SettingsError};
+use super::{Barrier, SettingsError};
 use crate::map::PlacementError;
 use crate::voxel::WorldPoint;
 
@@ -61,23 +61,19 @@ pub enum Outcome {
     Found,
     #[error(
         "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
-         from it. {}.", grid.why_unreachable(*agent)
+         from it. {barrier}."
     )]
-    Incomplete {
-        gap: f32,
-        grid: GridType,
-        agent: AgentType,
-    },
+    Incomplete { gap: f32, barrier: Barrier },
     #[error(
         "The agent has no place near the target, which is inside a solid or far from any floor. The path \
          ends at the closest point that can be reached, {gap:.2} m from it."
     )]
     NoRoomAtTarget { gap: f32 },
     #[error(
-        "The target can't be reached. {}, or turn on accept_incomplete_path to get as close as \
-         possible.", grid.why_unreachable(*agent)
+        "The target can't be reached. {0}, or turn on accept_incomplete_path to get as close as \
+         possible."
     )]
-    Unreachable { grid: GridType, agent: AgentType },
+    Unreachable(Barrier),
     #[error(
         "Changes kept blocking the path while it was searched, so the search gave up at the first of \
          them. Ask again, or raise batch_size or priority so that it ends sooner."
@@ -191,25 +187,6 @@ fn closest_point(gap: f32) -> String {
     format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")
 }
 
-impl GridType {
-    fn why_unreachable(self, agent: AgentType) -> &'static str {
-        match self {
-            _ if agent == AgentType::Walker => {
-                "No floor or link leads there: check step_height, max_slope and the agent's size, or add links"
-            }
-            Self::Normal | Self::Hybrid => {
-                "If there is an opening, it is too narrow: use a smaller agent_radius or voxel_size"
-            }
-            Self::LowLod => {
-                "No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio"
-            }
-            Self::Surface => {
-                "No connected surface leads there: use GRID_HYBRID to cross open space"
-            }
-        }
-    }
-}
-
 impl Outcome {
     pub fn code(&self) -> Code {
         match self {
@@ -218,7 +195,7 @@ impl Outcome {
             | Self::NoRoomAtTarget { .. }
             | Self::CutOff { gap: Some(_) }
             | Self::Overtaken { has_path: true } => Code::Incomplete,
-            Self::Unreachable { .. } | Self::CutOff { gap: None } => Code::Unreachable,
+            Self::Unreachable(_) | Self::CutOff { gap: None } => Code::Unreachable,
             Self::Blocked { end, .. }
             | Self::NoSurface { end, .. }
             | Self::ClosedCell { end, .. }

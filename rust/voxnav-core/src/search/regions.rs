@@ -21,6 +21,10 @@ use crate::voxel::{MapPoint, Voxel};
 /// capacity.
 const BYTES_PER_NODE: usize = 80;
 
+/// The cost of entering a passage, in voxels. An agent must slow down there, so a passage has to save
+/// more than a corner's width.
+const PASSAGE_TOLL: f32 = 2.0;
+
 #[derive(Clone, Copy)]
 struct RegionNode {
     entry: Voxel,
@@ -255,7 +259,8 @@ impl<'a> RegionSearch<'a> {
             let length = passage
                 .length()
                 .max(from.voxel.centre().distance(to.voxel.centre()));
-            let step = (from.voxel, (to.voxel, to.region), length * rate);
+            let toll = if region.is_node() { 0.0 } else { PASSAGE_TOLL };
+            let step = (from.voxel, (to.voxel, to.region), length * rate + toll);
             self.take(parent, step, Shortcut::Passage(passage), edges);
         }
         if region.is_node() {

@@ -17,4 +17,6 @@ pub struct StoredMap {
     /// The [`crate::bake::digest`] of the colliders that the map was baked from, if it was baked
     /// from colliders.
     pub level: Option<u32>,
+    /// Whether it was baked for version 1 of the format, which has no detail finer than a voxel.
+    pub is_from_version_1: bool,
 }

@@ -223,12 +223,10 @@ impl ViewBuild {
                 drop(state);
                 let chunk = match &self.floors {
                     Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale),
-                    None => self.kind.blocked_chunk(
-                        &self.snapshot.geometry().voxels,
-                        at,
-                        old.as_ref(),
-                        stale,
-                    ),
+                    None => {
+                        self.kind
+                            .blocked_chunk(self.snapshot.geometry(), at, old.as_ref(), stale)
+                    }
                 };
                 if let BuildStage::Dilating { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
@@ -269,11 +267,18 @@ impl ViewBuild {
                     (Some(view), Some(floors), _) => {
                         near(&mut floors.differences(&view.snapshot), 0)
                     }
+                    (Some(view), None, ViewKind::Sieve) => near(
+                        &mut self
+                            .snapshot
+                            .geometry()
+                            .differences(view.snapshot.geometry()),
+                        0,
+                    ),
                     (Some(view), None, kind) => near(
                         &mut solid.differences(&view.snapshot.geometry().voxels),
                         kind.reach(),
                     ),
-                    (None, _, ViewKind::Open(_) | ViewKind::Flight(_)) => {
+                    (None, _, ViewKind::Open(_) | ViewKind::Flight(_) | ViewKind::Sieve) => {
                         near(&mut solid.differences(&blocked), self.kind.reach())
                     }
                     // An empty map has no free voxels for a crawler or a walker, so every chunk
@@ -329,11 +334,7 @@ impl ViewBuild {
                         passages,
                     );
                 };
-                let geometry = self.snapshot.geometry();
-                let changes = match &earlier {
-                    Some(view) => geometry.differences(view.snapshot.geometry()).collect(),
-                    None => solid.differences(&empty()).collect(),
-                };
+                let before = earlier.as_ref().map(|view| view.snapshot.geometry());
                 let source = Source {
                     map: self.snapshot.clone(),
                     size,
@@ -341,7 +342,7 @@ impl ViewBuild {
                     regions,
                     barren: Mutex::default(),
                 };
-                let (build, pieces) = PassageBuild::new(source, passages, changes);
+                let (build, pieces) = PassageBuild::new(source, passages, before);
                 let build = Box::new(build);
                 (BuildStage::FindingPassages { earlier, build }, pieces)
             }
@@ -402,6 +403,7 @@ impl ViewBuild {
                 passages,
                 joined,
                 cells: OnceLock::new(),
+                gaps: Mutex::default(),
             })
         });
         (BuildStage::Over, Vec::new())

@@ -3,9 +3,10 @@
 //! The two types share a file because each holds the other: a view owns the build of its cell grid.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::IVec3;
+use rustc_hash::FxHashMap;
 
 use super::labels::ComponentLabels;
 use super::passages::{JoinedLabels, PassageBuild};
@@ -13,6 +14,7 @@ use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKi
 use crate::air::Dilation;
 use crate::bake::BakedMap;
 use crate::floor::Floors;
+use crate::geometry::Gap;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Voxel};
 
@@ -27,7 +29,11 @@ pub struct View {
     pub(super) passages: Passages,
     pub(super) joined: Arc<JoinedLabels>,
     pub(super) cells: OnceLock<Arc<ViewBuild>>,
+    pub(super) gaps: Mutex<KnownGaps>,
 }
+
+/// The gap, if any was found, that parts one component from another.
+type KnownGaps = FxHashMap<[ComponentId; 2], Option<Gap>>;
 
 impl View {
     /// Whether this is a walker's view.
@@ -80,6 +86,10 @@ impl View {
     #[inline]
     pub fn passages(&self) -> &Passages {
         &self.passages
+    }
+
+    pub fn known_gaps(&self) -> MutexGuard<'_, KnownGaps> {
+        self.gaps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The place of a passage's end. `None` for a node that no open passage leads to.

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use super::passages::sieve;
 use crate::air::{Dilation, FlyerSize};
 use crate::floor::WalkerSize;
+use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,8 @@ pub enum ViewKind {
     Flight(FlyerSize),
     /// Free wherever the agent fits among whole cubes.
     Open(Dilation),
+    /// Free wherever a point may get through, to find the gaps that a flyer is too wide for.
+    Sieve,
     /// A crawler's view: free where the agent fits, but doesn't fit at one of the 26 neighbours.
     /// That is a shell, one voxel thick, that stays connected round edges and corners.
     Surface(Dilation),
@@ -27,6 +31,7 @@ impl ViewKind {
         match self {
             Self::Open(dilation) | Self::Flight(FlyerSize { dilation, .. }) => dilation.reach(),
             Self::Surface(dilation) => dilation.padded().reach(),
+            Self::Sieve => 0,
             Self::Floor(walker_size) => walker_size.reach(),
         }
     }
@@ -35,11 +40,12 @@ impl ViewKind {
     /// recomputed; the others come from `old`.
     pub(super) fn blocked_chunk(
         self,
-        solid: &BitGrid,
+        geometry: &Geometry,
         at: IVec3,
         old: Option<&Arc<Chunk>>,
         stale: Brick,
     ) -> Option<Arc<Chunk>> {
+        let solid = &geometry.voxels;
         let brick = |chunk: &Option<Arc<Chunk>>, local| {
             chunk
                 .as_ref()
@@ -47,7 +53,9 @@ impl ViewKind {
         };
         match self {
             Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
-            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(solid, at, old, stale),
+            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(geometry, at, old, stale),
+            Self::Sieve if geometry.detail.is_empty() => solid.chunk(at).cloned(),
+            Self::Sieve => Chunk::patched(old, stale, |local| sieve(geometry, at * 8 + local)),
             Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
             Self::Open(dilation) => {
                 let grown = dilation.grow_chunk(solid, at, stale);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{BitGrid, Brick, Dimensions, box_coords};
 
 /// A set of cubes of a grid, stored as one bit mask for each non-empty group of 8 × 8 × 8 cubes.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Masks(FxHashMap<IVec3, Brick>);
 
 impl Masks {
@@ -58,6 +58,35 @@ impl Masks {
         if !cubes.is_empty() {
             *self.0.entry(at).or_default() |= cubes;
         }
+    }
+
+    /// The cubes of the group at these coordinates.
+    pub fn group(&self, at: IVec3) -> Brick {
+        self.0.get(&at).copied().unwrap_or_default()
+    }
+
+    pub fn or(mut self, other: &Self) -> Self {
+        other
+            .0
+            .iter()
+            .for_each(|(at, cubes)| self.add_group(*at, *cubes));
+        self
+    }
+
+    pub fn and(self, other: &Self) -> Self {
+        self.masked(|at| other.group(at))
+    }
+
+    pub fn without(self, other: &Self) -> Self {
+        self.masked(|at| !other.group(at))
+    }
+
+    fn masked(mut self, mask: impl Fn(IVec3) -> Brick) -> Self {
+        self.0.retain(|at, cubes| {
+            *cubes = *cubes & mask(*at);
+            !cubes.is_empty()
+        });
+        self
     }
 
     pub fn is_empty(&self) -> bool {

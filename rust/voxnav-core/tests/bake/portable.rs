@@ -63,6 +63,7 @@ fn baked_bytes(seed: u64) -> Vec<u8> {
     let count = map.links().list.len();
     assert!(count > 50, "the scene has only {count} links");
     let stored = StoredMap {
+        is_from_version_1: false,
         level: Some(digest(&colliders, &volume)),
         map: Arc::new(map),
         anchor_from_map: volume.world_from_map(),

@@ -18,6 +18,7 @@ use crate::support::*;
 fn stored(size: IVec3, colliders: &[Collider]) -> StoredMap {
     let basis = any_basis(&mut Rng::with_seed(4));
     StoredMap {
+        is_from_version_1: false,
         level: Some(7),
         map: Arc::new(bake_in(&volume(size, 0.0), colliders)),
         anchor_from_map: DAffine3::from_mat3_translation(basis, DVec3::splat(0.1)),

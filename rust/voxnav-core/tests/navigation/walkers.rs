@@ -111,7 +111,7 @@ proptest! {
     #[test]
     fn floors_and_links_are_stored_whole(seed: u64) {
         let map = Arc::new(level(&mut Rng::with_seed(seed)));
-        let stored = StoredMap { level: Some(7), map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
+        let stored = StoredMap { is_from_version_1: false, level: Some(7), map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };
         prop_assert!(store::decode(&store::encode(&stored).unwrap()).unwrap().map == stored.map);
     }
 }
@@ -128,6 +128,7 @@ fn any_number_of_threads_gives_the_same_bytes_and_paths() {
         for _ in 0..6 {
             let baked = Arc::new(workers.run(|| level(rng)));
             let stored = StoredMap {
+                is_from_version_1: false,
                 map: baked.clone(),
                 anchor_from_map: DAffine3::IDENTITY,
                 settings: 0,

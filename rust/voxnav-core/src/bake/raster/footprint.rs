@@ -16,6 +16,7 @@ pub struct Footprint {
     chunks: Vec<(IVec3, Arc<Chunk>)>,
     detail: Vec<(IVec3, Arc<DetailChunk>)>,
     cutters: Option<Vec<Cutter>>,
+    has_margin: bool,
     bounds: Option<(Voxel, Voxel)>,
 }
 
@@ -76,8 +77,18 @@ impl Footprint {
             bounds: bounds.map(|(low, high)| (Voxel(low), Voxel(high))),
             chunks,
             detail,
+            has_margin: volume.probe() > 1.0,
             cutters: (shape == TrueShape::Volume).then(cutters).flatten(),
         })
+    }
+
+    pub fn has_same_voxels(&self, other: &Self) -> bool {
+        self.chunks == other.chunks
+    }
+
+    /// Whether it is larger than its colliders, as that of an obstacle under way is.
+    pub fn has_margin(&self) -> bool {
+        self.has_margin
     }
 
     /// The packed polygons of the brick at these brick coordinates.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::graph::{BrickLists, Edge};
-use super::nodes::{DRIFT, Node};
+use super::nodes::Node;
+use super::stale::Changes;
 use super::{Passages, Source, edges, nodes, shut};
-use crate::geometry::Nearby;
+use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk, Masks};
 
 /// The most bricks of one piece. A brick full of passages takes a fraction of a millisecond.
@@ -26,8 +27,9 @@ enum Stage {
 pub(in crate::view) struct PassageBuild {
     source: Arc<Source>,
     stage: Stage,
-    /// Boxes of voxels that hold every change of the geometry.
-    changes: Vec<(IVec3, IVec3)>,
+    changes: Changes,
+    /// The bricks whose edges are kept if they are still clear.
+    to_check: Masks,
     earlier: Passages,
     passages: Passages,
 }
@@ -38,21 +40,19 @@ pub(in crate::view) struct Made(Part);
 enum Part {
     Shut(Option<Arc<Chunk>>),
     Nodes(Vec<Node>),
-    Edges(Vec<Arc<Edge>>),
+    /// With the bricks in which an edge that was checked is no longer clear.
+    Edges(Vec<Arc<Edge>>, Brick),
 }
 
 impl PassageBuild {
-    /// Begins to update the `earlier` passages for some changes. Also returns the first pieces.
-    pub fn new(
-        source: Source,
-        earlier: Passages,
-        changes: Vec<(IVec3, IVec3)>,
-    ) -> (Self, Vec<Piece>) {
+    /// Begins to update the `earlier` passages of the geometry `before`. Also returns the first pieces.
+    pub fn new(source: Source, earlier: Passages, before: Option<&Geometry>) -> (Self, Vec<Piece>) {
         let clearance = source.size.clearance();
         let mut this = Self {
+            changes: Changes::between(before, source.map.geometry()),
+            to_check: Masks::default(),
             source: Arc::new(source),
             stage: Stage::Shut,
-            changes,
             passages: earlier.clone(),
             earlier,
         };
@@ -62,22 +62,12 @@ impl PassageBuild {
                 this.passages.shut = Arc::new(geometry.voxels.clone());
                 Vec::new()
             }
-            0 => split(this.near_changes(0.0), |brick| {
+            0 => split(this.changes.within(0.0), |brick| {
                 !(*geometry.voxels.brick(brick) | *this.earlier.shut.brick(brick)).is_empty()
             }),
-            reach => this.near_changes(reach as f32).into_groups(),
+            reach => this.changes.within(reach as f32).into_groups(),
         };
         (this, pieces)
-    }
-
-    fn near_changes(&self, reach: f32) -> Masks {
-        let dimensions = self.source.map.dimensions();
-        Masks::near(
-            self.changes.iter().copied(),
-            reach.ceil() as i32,
-            dimensions,
-            Brick::SHIFT,
-        )
     }
 
     /// The work of a piece, which needs no lock.
@@ -86,14 +76,29 @@ impl PassageBuild {
         // Only what the stage doesn't write, so that it need not be copied for writing.
         let shut = (stage != Stage::Shut).then(|| self.passages.shut.clone());
         let nodes = (stage == Stage::Edges).then(|| self.passages.nodes.clone());
+        let (old_edges, to_check) = (
+            self.earlier.edges.0.at(at).cloned(),
+            self.to_check.group(at),
+        );
         move || {
             let (geometry, clearance) = (source.map.geometry(), source.size.clearance());
             let each = bricks.ones().map(|brick| at * 8 + brick);
             Made(match (shut, nodes) {
                 (Some(shut), Some(nodes)) => {
-                    let mut made = Vec::new();
-                    each.for_each(|brick| edges::join(&source, (&shut, &nodes), brick, &mut made));
-                    Part::Edges(made)
+                    let (mut made, mut crossed) = (Vec::new(), Brick::EMPTY);
+                    for brick in each {
+                        let is_own =
+                            |edge: &&Arc<Edge>| edge.ends[0].voxel.0 >> Brick::SHIFT == brick;
+                        let old = old_edges.iter().flat_map(|it| it.iter()).filter(is_own);
+                        match to_check.get(brick).then(|| edges::checked(&source, old)) {
+                            Some(Some(kept)) => made.extend(kept),
+                            failed => {
+                                crossed.put(brick, failed.is_some());
+                                edges::join(&source, (&shut, &nodes), brick, &mut made);
+                            }
+                        }
+                    }
+                    Part::Edges(made, crossed)
                 }
                 (Some(shut), None) => {
                     let mut made = Vec::new();
@@ -118,59 +123,47 @@ impl PassageBuild {
                 shut.set_chunk(at, Chunk::patched(shut.chunk(at), bricks, brick));
             }
             Part::Nodes(new) => Arc::make_mut(&mut self.passages.nodes).replace(at, bricks, new),
-            Part::Edges(new) => self.passages.edges.replace(at, bricks, new),
+            Part::Edges(new, crossed) => {
+                self.passages.edges.replace(at, bricks, new);
+                self.passages.deferred.add_edges(at, crossed);
+            }
         }
     }
 
     /// The pieces of the next stage, or `None` after the last.
     pub fn next_stage(&mut self) -> Option<Vec<Piece>> {
-        let (source, passages) = (&self.source, &self.passages);
-        let (clearance, earlier) = (source.size.clearance(), &self.earlier);
+        let (source, earlier) = (&self.source, &self.earlier);
+        let Passages {
+            shut,
+            nodes,
+            deferred,
+            ..
+        } = &mut self.passages;
         let has_nodes = |of: &BrickLists<Node>, brick| !of.brick(brick).is_empty();
         let (stage, pieces) = match self.stage {
             Stage::Shut => {
-                let stale = self.near_changes(clearance + Nearby::WIDENING_REACH + 1.0);
                 let may_have_nodes = |brick| {
-                    !(*source.blocked.brick(brick) & !*passages.shut.brick(brick)).is_empty()
+                    !(*source.blocked.brick(brick) & !*shut.brick(brick)).is_empty()
                         || has_nodes(&earlier.nodes, brick)
                 };
-                (Stage::Nodes, split(stale, may_have_nodes))
+                (
+                    Stage::Nodes,
+                    split(self.changes.stale_nodes(source, deferred), may_have_nodes),
+                )
             }
+            Stage::Nodes if nodes.0.is_empty() && earlier.nodes.0.is_empty() => return None,
             Stage::Nodes => {
-                let stale = self.with_stale_edges();
-                let had_nodes =
-                    |brick| has_nodes(&passages.nodes, brick) || has_nodes(&earlier.nodes, brick);
+                let stale;
+                (stale, self.to_check) =
+                    self.changes
+                        .stale_edges(source, [&earlier.nodes, nodes], deferred);
+                let had_nodes = |brick| has_nodes(nodes, brick) || has_nodes(&earlier.nodes, brick);
                 (Stage::Edges, split(stale, had_nodes))
             }
             Stage::Edges => return None,
         };
         self.stage = stage;
         Some(pieces)
-    }
-
-    /// The bricks whose edges may differ: those near a change, near a cell whose regions it has
-    /// numbered anew, or near a node that differs.
-    fn with_stale_edges(&self) -> Masks {
-        let (source, now, before) = (&self.source, &self.passages.nodes, &self.earlier.nodes);
-        let cell = source.regions.layout().lod_ratio() - 1;
-        let blocked = source.size.clearance().ceil() as i32 + 1;
-        let cells = (self.changes.iter())
-            .map(|(low, high)| ((low - blocked) & !cell, (high + blocked) | cell));
-        let moved = now.0.unshared(&before.0).flat_map(|at| {
-            let differs = move |node: &&Node| {
-                let brick = node.voxel.0 >> Brick::SHIFT;
-                now.brick(brick) != before.brick(brick)
-            };
-            let nodes = now.chunk(at).iter().chain(before.chunk(at)).filter(differs);
-            nodes.map(|node| (node.point.voxel().0, node.point.voxel().0))
-        });
-        let reach = (edges::REACH + DRIFT) as i32;
-        Masks::near(
-            cells.chain(moved),
-            reach,
-            source.map.dimensions(),
-            Brick::SHIFT,
-        )
     }
 
     pub fn finish(mut self) -> (Arc<Source>, Passages) {

@@ -16,6 +16,9 @@ use crate::voxel::{BitGrid, MapPoint, Voxel};
 /// How much farther apart than their spacing allows two nodes may be joined, in voxels.
 const SLACK: f32 = 2.0;
 
+/// What two ways of measuring one line may differ by, in voxels.
+const ROUNDING: f32 = 0.004;
+
 /// The most steps through the voxels from a node to a free one.
 const GATE_STEPS: usize = 7;
 
@@ -97,6 +100,32 @@ pub(super) fn join(
     }
 }
 
+/// Some edges on a map that has changed, or `None` if one is no longer clear.
+pub(super) fn checked<'a>(
+    source: &Source,
+    edges: impl Iterator<Item = &'a Arc<Edge>>,
+) -> Option<Vec<Arc<Edge>>> {
+    let (geometry, clearance) = (source.map.geometry(), source.size.clearance() - ROUNDING);
+    let check = |edge: &Arc<Edge>| {
+        let [from, mut to] = edge.ends;
+        if !to.region.is_node() {
+            to.region = (!source.blocked.get(to.voxel))
+                .then(|| source.regions.region_of(&source.blocked, to.voxel))?;
+        }
+        let is_clear = |leg: &[MapPoint]| geometry.is_clear(leg[0], leg[1], clearance);
+        (edge.closed_at.is_some() || edge.points.windows(2).all(is_clear)).then(|| {
+            match to == edge.ends[1] {
+                true => edge.clone(),
+                false => Arc::new(Edge {
+                    ends: [from, to],
+                    ..Edge::clone(edge)
+                }),
+            }
+        })
+    };
+    edges.map(check).collect()
+}
+
 impl Joiner<'_> {
     fn bend(&self, from: MapPoint, to: MapPoint) -> Way {
         let (geometry, clearance) = (self.source.map.geometry(), self.source.size.clearance());
@@ -116,8 +145,8 @@ impl Joiner<'_> {
         points.push(to);
         // The way may have bent out of the volume, or beyond the geometry that was gathered.
         let is_sound = |leg: &[MapPoint]| {
-            geometry.voxels.dimensions().holds(leg[1])
-                && geometry.is_clear(leg[0], leg[1], clearance - 0.004)
+            geometry.voxels.dimensions().clamp(leg[1]) == leg[1]
+                && geometry.is_clear(leg[0], leg[1], clearance - ROUNDING)
         };
         match points.windows(2).all(is_sound) {
             true => Ok(points[1..points.len() - 1].into()),

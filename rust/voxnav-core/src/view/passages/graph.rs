@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::components::LocalGroups;
 use super::nodes::{DRIFT, Node};
+use super::stale::Deferred;
 use crate::view::{Layout, RegionId};
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, MapPoint, Table, Voxel, box_coords};
 
@@ -18,7 +19,7 @@ pub struct PassageEnd {
     pub point: MapPoint,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Edge {
     /// The first is the node that owns the edge.
     pub ends: [PassageEnd; 2],
@@ -179,12 +180,14 @@ pub struct Passages {
     pub(super) nodes: Arc<BrickLists<Node>>,
     pub(super) edges: BrickLists<Arc<Edge>>,
     pub(super) departures: Table<Departures>,
+    pub(super) deferred: Deferred,
 }
 
 impl Passages {
     pub(in crate::view) fn none(dimensions: Dimensions, layout: Layout) -> Self {
         Self {
             layout,
+            deferred: Deferred::default(),
             shut: Arc::new(BitGrid::empty(dimensions)),
             nodes: Arc::new(BrickLists::empty(dimensions)),
             edges: BrickLists::empty(dimensions),

@@ -18,9 +18,11 @@ mod nodes;
 mod seeds;
 mod shut;
 mod source;
+mod stale;
 mod window;
 
 pub(super) use build::PassageBuild;
 pub(super) use components::JoinedLabels;
 pub use graph::{Passage, PassageEnd, Passages};
+pub(super) use shut::sieve;
 pub(super) use source::Source;

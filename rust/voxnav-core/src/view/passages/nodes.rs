@@ -64,7 +64,8 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
                 // Between two flat walls, one node serves for all of their middle that it can see.
                 let middle = MapPoint(node.point.0 + offset.reject_from_normalized(node.across));
                 offset.length() < SLAB_SPACING
-                    && (middle.distance(centre) < wall.distance || nearby.is_clear(middle, centre, 0.02))
+                    && (middle.distance(centre) < wall.distance
+                        || nearby.is_clear(middle, centre, 0.02))
                     && nearby.is_clear(node.point, middle, clearance)
             } else {
                 offset.length() < spacing / 2.0 && nearby.is_clear(node.point, centre, 0.02)

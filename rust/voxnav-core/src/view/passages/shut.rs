@@ -30,6 +30,12 @@ pub(super) fn may_enter_solid_voxels(clearance: f32) -> bool {
     clearance - OFF_CENTRE < HALF_DIAGONAL
 }
 
+/// The solid voxels of a brick, without some whose centres are over half a voxel from its surfaces. No
+/// surface lies between two such centres that are neighbours.
+pub(in crate::view) fn sieve(geometry: &Geometry, brick: IVec3) -> Brick {
+    shut_in(geometry, brick, OFF_CENTRE + 0.51)
+}
+
 /// The solid voxels of a brick, without those that a small flyer might pass through.
 pub(super) fn shut_in(geometry: &Geometry, brick: IVec3, clearance: f32) -> Brick {
     let solid = *geometry.voxels.brick(brick);

@@ -253,6 +253,7 @@ impl NavigationMapper3D {
         )
         .to_godot();
         let stored = StoredMap {
+            is_from_version_1: false,
             map: Arc::new(map),
             anchor_from_map: plan.world_from_anchor.inverse() * volume.world_from_map(),
             settings: plan.settings.fingerprint(),
