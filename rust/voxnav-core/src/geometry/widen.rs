@@ -25,6 +25,9 @@ const SPLITS: u32 = 4;
 /// A segment that passes a surface more closely than this, in voxels, has no side to bend to.
 const GRAZE: f32 = 0.03;
 
+/// Anything narrower than this, in voxels, is a crack and not a gap.
+const LEAST_GAP: f32 = 0.5;
+
 /// A point after it has moved away from the walls.
 #[derive(Clone, Copy, Debug)]
 pub struct Widened {
@@ -193,21 +196,22 @@ impl Nearby {
     pub fn gap_at(&self, mut point: MapPoint, reach: f32) -> Option<Gap> {
         for _ in 0..4 * STEPS {
             let stride = (0.6 * self.room(point, reach + 1.0)).max(0.2);
-            for _ in 0..2 {
-                point.0 += self
-                    .step(point, reach + 2.0 * stride + 1.0, stride, Vec3A::ZERO)?
-                    .direction
-                    * stride;
-            }
-            let step = self.step(point, reach + 2.0 * stride + 1.0, stride, Vec3A::ZERO)?;
+            let step_from =
+                |point| self.step(point, reach + 2.0 * stride + 1.0, stride, Vec3A::ZERO);
+            point.0 += step_from(point)?.direction * stride;
+            let step = step_from(point)?;
             if step.direction.length() < 0.05 {
                 let width = 2.0 * step.room;
-                return (width < 2.0 * reach).then_some(Gap {
+                // In a corner, this ends on the walls.
+                return (LEAST_GAP..2.0 * reach).contains(&width).then_some(Gap {
                     middle: point,
                     width,
                 });
             }
-            point.0 -= step.offset;
+            // Before a wall or in a corner, the mean is on the walls, or hardly off them.
+            if step.direction.length() < 0.7 {
+                point.0 -= step.offset;
+            }
         }
         None
     }

@@ -1,6 +1,8 @@
 //! Decides where a path begins and ends, and whether it gets to the target at all.
 
+use super::snap::THREAD;
 use super::{Anchor, QueryContext};
+use crate::air::MARGIN;
 use crate::view::{ComponentId, ComponentVoxels};
 use crate::voxel::{MapPoint, NearestFirst};
 
@@ -81,8 +83,23 @@ impl QueryContext<'_> {
             return None;
         }
         let limit = point.distance(self.view.point_of(first.place)) + SECOND_CHOICE;
-        self.nearest(point, limit, |place| place.label == label)
-            .await
+        let second = self
+            .nearest(point, limit, |place| place.label == label)
+            .await?;
+        if !self.is_in_flight() {
+            return Some(second);
+        }
+        // The way there must be no tighter than the point itself, or it could lead through an opening
+        // that is too narrow.
+        let (geometry, least) = (
+            self.sight.map.geometry(),
+            self.sight.clearance - MARGIN / 2.0,
+        );
+        let room = geometry
+            .offset_from_nearest(point, least)
+            .map_or(least, |away| away.length() - THREAD);
+        (room < THREAD || geometry.is_buried(point) || geometry.is_clear(point, second.point, room))
+            .then_some(second)
     }
 
     /// The point nearest `to` that can be reached from `start`.

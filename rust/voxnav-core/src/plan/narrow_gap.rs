@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::snap::THREAD;
 use super::{Anchor, QueryContext};
 use crate::geometry::{Gap, Nearby};
 use crate::path::{self, Legs};
@@ -43,14 +44,14 @@ impl QueryContext<'_> {
     }
 
     fn gap_at(&self, point: MapPoint, clearance: f32) -> Option<Gap> {
+        let geometry = self.sight.map.geometry();
         let reach = 2.0 * clearance + Nearby::WIDENING_REACH;
-        let gap = self
-            .sight
-            .map
-            .geometry()
+        let gap = geometry
             .nearby(point, point, reach)
             .gap_at(point, clearance)?;
-        (gap.middle.distance(point) < clearance + 1.0).then_some(gap)
+        (gap.middle.distance(point) < clearance + 1.0
+            && geometry.is_clear(point, gap.middle, THREAD))
+        .then_some(gap)
     }
 
     /// The widest of the closed passages that lead from the flyer's `own` components toward the target.

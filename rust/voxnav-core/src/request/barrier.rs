@@ -16,7 +16,7 @@ pub enum Barrier {
     #[error("No connected surface leads there: use GRID_HYBRID to cross open space")]
     NoSurface,
     #[error(
-        "It is walled in, or its openings are too narrow for the agent and under about two voxels wide: \
+        "It is walled in, or its openings are too narrow for the agent and under about three voxels wide: \
          make an opening"
     )]
     Walls,

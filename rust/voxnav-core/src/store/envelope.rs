@@ -10,14 +10,14 @@ const CHECKED_FROM: usize = 12;
 /// No LZ4 block unpacks to more than this many times its size.
 const MAX_RATIO: u64 = 255;
 
-pub fn pack(contents: &[u8]) -> Result<Vec<u8>, StoreError> {
+pub fn pack(version: u32, contents: &[u8]) -> Result<Vec<u8>, StoreError> {
     if contents.len() as u64 > MAX_BYTES {
         return Err(StoreError::Oversized(contents.len() as u64));
     }
     let packed = lz4_flex::block::compress(contents);
     let mut bytes = Vec::with_capacity(HEADER_BYTES + packed.len());
     bytes.extend(MAGIC);
-    for word in [VERSION, 0, packed.len() as u32, contents.len() as u32] {
+    for word in [version, 0, packed.len() as u32, contents.len() as u32] {
         bytes.extend(word.to_le_bytes());
     }
     bytes.extend(packed);
@@ -26,7 +26,8 @@ pub fn pack(contents: &[u8]) -> Result<Vec<u8>, StoreError> {
     Ok(bytes)
 }
 
-pub fn open(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+/// The format's version, and the contents.
+pub fn open(bytes: &[u8]) -> Result<(u32, Vec<u8>), StoreError> {
     let cut_short = |expected: u64| StoreError::CutShort {
         found: bytes.len() as u64,
         expected,
@@ -42,11 +43,11 @@ pub fn open(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
         return Err(cut_short(HEADER_BYTES as u64));
     }
     let mut reader = Reader(&bytes[MAGIC.len()..]);
-    match reader.u32()? {
+    let version = match reader.u32()? {
         0 => return Err(StoreError::Damaged("its version is 0")),
-        1..=VERSION => {}
+        known @ 1..=VERSION => known,
         newer => return Err(StoreError::Newer(newer)),
-    }
+    };
     let checksum = reader.u32()?;
     let (packed, unpacked) = (u64::from(reader.u32()?), u64::from(reader.u32()?));
     if (reader.0.len() as u64) < packed {
@@ -67,7 +68,7 @@ pub fn open(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
     }
     let mut contents = vec![0; unpacked as usize];
     match lz4_flex::block::decompress_into(reader.0, &mut contents) {
-        Ok(length) if length == contents.len() => Ok(contents),
+        Ok(length) if length == contents.len() => Ok((version, contents)),
         _ => Err(unpacks_badly),
     }
 }

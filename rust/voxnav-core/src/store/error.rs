@@ -1,6 +1,6 @@
 //! The format's limits, and the reasons why bytes are refused.
 
-/// The newest version of the format. Maps are always written in this version.
+/// The newest version of the format. New bakes are written in this version.
 pub const VERSION: u32 = 2;
 
 /// The largest uncompressed size of a map, in bytes.

@@ -16,11 +16,13 @@ pub use stored_map::StoredMap;
 
 /// The same map always gives the same bytes. Fails only if it is [`StoreError::Oversized`].
 pub fn encode(stored: &StoredMap) -> Result<Vec<u8>, StoreError> {
-    envelope::pack(&sections::write(stored))
+    let version = if stored.is_from_version_1 { 1 } else { VERSION };
+    envelope::pack(version, &sections::write(stored))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<StoredMap, StoreError> {
-    sections::read(&envelope::open(bytes)?)
+    let (version, contents) = envelope::open(bytes)?;
+    sections::read(version, &contents)
 }
 
 /// A short hash of some settings, which is the same in every release.

@@ -40,7 +40,7 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
         write_chunks(out, facets.chunks(), write_facets)
     });
     let polygons = stored.map.detail();
-    if !stored.is_from_version_1 {
+    if !polygons.is_empty() {
         write_section(&mut out, POLYGONS, |out| {
             write_chunks(out, polygons.chunks(), detail::write)
         });
@@ -72,7 +72,7 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
     out
 }
 
-pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
+pub fn read(version: u32, contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
     let mut found = [None; 10];
     while !reader.is_empty() {
@@ -111,7 +111,6 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
     let facets = read_chunks(facets.unwrap_or_default(), chunks, |reader, _| {
         read_facets(reader)
     })?;
-    let is_from_version_1 = polygons.is_none();
     let polygons = read_chunks(polygons.unwrap_or_default(), chunks, |reader, _| {
         detail::read(reader)
     })?;
@@ -148,7 +147,7 @@ pub fn read(contents: &[u8]) -> Result<StoredMap, StoreError> {
         map: Arc::new(map.with_sources(sources.is_some())),
         anchor_from_map,
         settings,
-        is_from_version_1,
+        is_from_version_1: version == 1,
         level: level.map(|section| Reader(section).u32()).transpose()?,
     })
 }

@@ -18,5 +18,6 @@ pub struct StoredMap {
     /// from colliders.
     pub level: Option<u32>,
     /// Whether it was baked for version 1 of the format, which has no detail finer than a voxel.
+    /// It is then saved in that version again.
     pub is_from_version_1: bool,
 }

@@ -13,6 +13,8 @@ use crate::map::Snapshot;
 const ALWAYS_KEPT: usize = 4;
 /// The most views kept at all, for a script that tries one radius after another.
 const MOST_KEPT: usize = 32;
+/// How many flyers' views count as one toward that limit. Their sizes are finely graded.
+const FLYERS_FOR_ONE: usize = 4;
 /// How long any other view may go unused, in seconds.
 const IDLE_LIMIT: f32 = 30.0;
 
@@ -59,8 +61,15 @@ impl Views {
             None => {
                 let build = ViewBuild::new(map.clone(), room, self.layout);
                 build.start_on(workers);
-                self.entries.truncate(MOST_KEPT - 1);
                 self.entries.insert(0, Entry { build, idle: 0.0 });
+                let mut kept = 0;
+                self.entries.retain(|entry| {
+                    kept += match entry.build.room() {
+                        ViewKind::Flight(_) => 1,
+                        _ => FLYERS_FOR_ONE,
+                    };
+                    kept <= MOST_KEPT * FLYERS_FOR_ONE
+                });
             }
         }
         let entry = &mut self.entries[0];

@@ -46,7 +46,7 @@ fn sealed_as(contents: &[u8], length: usize) -> Vec<u8> {
     let lengths = [packed.len(), length].map(|length| (length as u32).to_le_bytes());
     let checked = [lengths.as_flattened(), &packed].concat();
     let checksum = crc32fast::hash(&checked).to_le_bytes();
-    [b"VXNV\x01\0\0\0".as_slice(), &checksum, &checked].concat()
+    [b"VXNV\x02\0\0\0".as_slice(), &checksum, &checked].concat()
 }
 
 fn sealed(contents: &[u8]) -> Vec<u8> {
@@ -72,6 +72,16 @@ fn a_map_comes_back_as_it_was() {
 }
 
 #[test]
+fn a_map_of_version_1_has_whole_voxels_and_is_saved_as_it_was() {
+    let old = decode(&with_links()).unwrap();
+    assert!(old.is_from_version_1 && old.map.detail().is_empty());
+    assert_eq!(encode(&old).unwrap(), with_links());
+    let new = decode(&sample()).unwrap();
+    assert!(!new.is_from_version_1 && !new.map.detail().is_empty());
+    assert_eq!(sample()[4..8], [2, 0, 0, 0]);
+}
+
+#[test]
 fn each_kind_of_damage_is_named() {
     let bytes = sample();
     assert_eq!(
@@ -83,8 +93,8 @@ fn each_kind_of_damage_is_named() {
         assert!(matches!(error, Err(StoreError::CutShort { found, .. }) if found == length as u64));
     }
     let mut newer = bytes.clone();
-    newer[4] = 2;
-    assert_eq!(decode(&newer), Err(StoreError::Newer(2)));
+    newer[4] = 3;
+    assert_eq!(decode(&newer), Err(StoreError::Newer(3)));
     let oversized = sealed_as(&contents(&bytes), 1 << 31);
     assert_eq!(decode(&oversized), Err(StoreError::Oversized(1 << 31)));
     let twice = contents(&bytes).repeat(2);

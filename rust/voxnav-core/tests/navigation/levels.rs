@@ -6,7 +6,8 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use proptest::prelude::*;
 use voxnav_core::bake::{self, BakedMap, Collider, Overlay, Progress, Shape, Volume};
-use voxnav_core::voxel::{Dimensions, Voxel, box_coords};
+use voxnav_core::map::Snapshot;
+use voxnav_core::voxel::{Dimensions, MapPoint, Voxel, box_coords};
 
 use crate::support::cases;
 
@@ -79,4 +80,32 @@ proptest! {
         }
         prop_assert!(overlay.is_empty());
     }
+}
+
+#[test]
+fn an_overlay_adds_a_surface_that_lies_within_solid_voxels_and_none_that_only_rounding_moved() {
+    let slab = |x: f64| {
+        let half_extents = DVec3::new(0.01, 1.0, 1.0);
+        Collider::new(
+            Shape::Box { half_extents },
+            DAffine3::from_translation(DVec3::new(x, 2.1, 2.1)),
+        )
+    };
+    let volume = volume(IVec3::ZERO, IVec3::splat(16));
+    let map = baked(&[slab(1.03)], &volume);
+    let added = |late: Collider| {
+        Overlay::over(Arc::new(map.clone()))
+            .update(&[late], &map, &volume, &Progress::default())
+            .unwrap()
+    };
+    assert!(added(slab(1.033)).is_none());
+    let thicker = added(slab(1.2)).unwrap().applied_to(&map);
+    assert!(thicker.solid() == map.solid());
+    let point = MapPoint::new(5.5, 8.0, 8.0);
+    let is_clear = |map: &BakedMap| {
+        Snapshot::new(Arc::new(map.clone()))
+            .geometry()
+            .is_clear(point, point, 1.0)
+    };
+    assert!(is_clear(&map) && !is_clear(&thicker));
 }

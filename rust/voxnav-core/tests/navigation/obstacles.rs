@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use proptest::prelude::*;
 use rustc_hash::FxHashMap;
-use voxnav_core::air::Dilation;
+use voxnav_core::air::{Dilation, FlyerSize};
 use voxnav_core::bake::{self, Bounds, Collider, Patch, Progress, Region, Shape, Volume};
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::{Effect, Obstacle, Owner, Placement};
@@ -188,7 +188,8 @@ proptest! {
         let rng = &mut Rng::with_seed(seed);
         let (solid, layout) = (random_grid(rng), random_layout(rng));
         let (nav_map, mut views, dimensions) = (nav_map(&solid), Views::new(layout), solid.dimensions());
-        let room = [ViewKind::Open, ViewKind::Surface][rng.usize(0..2)](Dilation::for_radius(random_radius(rng)));
+        let size = FlyerSize::new(random_radius(rng));
+        let room = [ViewKind::Flight(size), ViewKind::Surface(size.dilation)][rng.usize(0..2)];
         let mut twin = Twin { baked: solid, edits: FxHashMap::default(), costs: FxHashMap::default(), trails: FxHashMap::default(), obstacles: BTreeMap::new() };
         for _ in 0..8 {
             let (before, revision) = (nav_map.snapshot().unwrap().0, nav_map.status().unwrap().revision);

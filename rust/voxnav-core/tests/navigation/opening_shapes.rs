@@ -47,7 +47,6 @@ pub struct Opening {
     /// A point on each side, and one in the narrowest place.
     pub ends: [Vec3; 2],
     pub middle: Vec3,
-    pub pose: DAffine3,
 }
 
 fn cuboid(low: [f64; 3], high: [f64; 3]) -> Collider {
@@ -202,7 +201,6 @@ impl Opening {
         Self {
             nav_map,
             colliders,
-            pose,
             ends: [at([-3.5, 1.5, 2.0]), at([3.6, -2.0, -1.5])],
             middle: at([
                 if matches!(kind, Kind::Pipe | Kind::Elbow | Kind::Duct) {

@@ -69,7 +69,15 @@ proptest! {
         let lengths = twins::dijkstra(view.blocked(), *start, |a, b| Some(a.as_dvec3().distance(b.as_dvec3())));
         for goal in &ends {
             let answer = request(start.centre().0, goal.centre().0, settings).answer_now(&nav_map);
-            if let Some(length) = lengths.get(goal) {
+            let is_on_grid = |point: &Vec3| point.fract() == Vec3::splat(0.5);
+            let path = points(&answer);
+            let is_move = |leg: &[Vec3]| (leg[1] - leg[0]).abs().max_element() <= 1.0;
+            if answer.outcome == Outcome::Found && !(path.iter().all(is_on_grid) && path.windows(2).all(is_move)) {
+                // It takes a passage, which must be worth it.
+                prop_assert!(settings.agent_radius > 0.0);
+                twins::assert_touches_nothing(&solid, &path, settings.agent_radius);
+                prop_assert!(lengths.get(goal).is_none_or(|length| f64::from(answer.length) < length + 1e-3));
+            } else if let Some(length) = lengths.get(goal) {
                 prop_assert_eq!(answer.outcome, Outcome::Found);
                 prop_assert!((f64::from(answer.length) - length).abs() < 1e-3, "{} for {length}", answer.length);
             } else {

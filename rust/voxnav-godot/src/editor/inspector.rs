@@ -21,6 +21,7 @@ pub(super) struct VoxNavEditorInspector {
     mapper: NodeRef<NavigationMapper3D>,
     figures: NodeRef<Label>,
     keep: NodeRef<Button>,
+    renew: NodeRef<Button>,
 }
 
 #[godot_api]
@@ -61,6 +62,13 @@ impl IEditorInspectorPlugin for VoxNavEditorInspector {
             grow.set_h_size_flags(SizeFlags::EXPAND_FILL);
             row.add_child(&grow);
         }
+        let baked = node.clone();
+        let renew = button(
+            "Bake Again",
+            "Bake",
+            "This bake is from an older VoxNav. A new one lets flyers through tight openings.",
+            move || baked.get().into_iter().for_each(actions::bake),
+        );
         let keep = button(
             "Keep in a .res File",
             "Save",
@@ -70,7 +78,9 @@ impl IEditorInspectorPlugin for VoxNavEditorInspector {
         panel.set_name("VoxNavPanel");
         panel.add_child(&figures);
         panel.add_child(&row);
+        panel.add_child(&renew);
         panel.add_child(&keep);
+        self.renew = NodeRef::to(&renew);
         (self.mapper, self.figures, self.keep) = (
             NodeRef::to(&mapper),
             NodeRef::to(&figures),
@@ -87,6 +97,10 @@ impl VoxNavEditorInspector {
             (self.mapper.get(), self.figures.get(), self.keep.get())
         {
             figures.set_text(&summary::of(&mapper));
+            if let Some(mut renew) = self.renew.get() {
+                let data = super::snapshot::data_of(&mapper.clone().upcast());
+                renew.set_visible(data.is_some_and(|data| data.bind().has_old_precision()));
+            }
             keep.set_visible(
                 super::snapshot::data_of(&mapper.upcast()).is_some_and(|data| {
                     data.bind().is_baked() && !data.get_path().ends_with(".res")

@@ -3,7 +3,9 @@ extends EditorPlugin
 ## Runs the steps, and quits.
 
 const Hands := preload("hands.gd")
-const STEPS := [preload("tutorial.gd"), preload("sharing.gd"), preload("gizmos.gd")]
+const STEPS := [
+	preload("tutorial.gd"), preload("sharing.gd"), preload("gizmos.gd"), preload("old_bake.gd")
+]
 
 
 func _ready():

@@ -81,11 +81,11 @@ func test_a_file_that_is_refused_says_why_and_is_saved_again_unchanged() -> void
 	var damaged := good.duplicate()
 	damaged[30] ^= 1
 	var newer := good.duplicate()
-	newer[4] = 2
+	newer[4] = 3
 	var files := {
 		"checksum": damaged,
 		"cut short": good.slice(0, 40),
-		"format version 2": newer,
+		"format version 3": newer,
 		"unpacks to 2147483648 bytes": OVERSIZED.hex_decode(),
 		"does not begin as": "a level".to_utf8_buffer(),
 	}

@@ -67,7 +67,7 @@ func _check_shape(shape):
 
 func _check_descriptions(shape):
 	_rng.seed = shape.hash() + 1
-	var openings = _poses(shape, Opening.TOO_NARROW) + _poses(shape, -0.6, 0.6)
+	var openings = _poses(shape, Opening.TOO_NARROW, 0.3) + _poses(shape, -0.6, 0.6)
 	await Opening.bake_all(self, openings)
 	for opening in openings:
 		var result = opening.mapper.find_path(opening.from, opening.to, _settings(opening))

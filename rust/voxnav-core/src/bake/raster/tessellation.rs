@@ -7,10 +7,11 @@ use glam::{DAffine3, DVec2, DVec3};
 
 use crate::bake::{Bounds, Shape};
 
-/// The most that a face may lie outside the true surface, or inside it, in voxels.
-const SAG: f64 = 0.02;
+/// The most that a ring's corners may lie outside its circle, in voxels. Those of a dome lie twice as
+/// far out. No face is inside the true surface, so each voxel that the shape enters is within them.
+const SAG: f64 = 0.014;
 
-/// The most sides, which a radius of 68,000 voxels needs.
+/// The most sides, which a radius of 48,000 voxels needs.
 const MOST_SIDES: f64 = 4096.0;
 
 /// A surface of revolution about the shape's y axis.
@@ -39,7 +40,8 @@ impl Tessellation {
             let (sin, cos) = libm::sincos(TAU * steps as f64 / (4 * quarter) as f64);
             DVec2::new(cos, sin)
         };
-        let radius = radius / libm::cos(FRAC_PI_2 / quarter as f64 / 2.0);
+        let inward = libm::cos(FRAC_PI_2 / quarter as f64 / 2.0);
+        let radius = radius / if has_domes { inward * inward } else { inward };
         let top: Vec<_> = match has_domes {
             true => (0..=quarter).map(|ring| turned(ring) * radius).collect(),
             false => vec![DVec2::X * radius, DVec2::ZERO],

@@ -17,6 +17,8 @@ const NO_BAKE_EVER: &str = "It has no bake, so no path is found. Press Bake, or 
 const NO_BAKE_YET: &str =
     "It has no bake, so agents will wait for one when the game starts. Press Bake.";
 
+const OLD_PRECISION: &str = "Its bake is from an older VoxNav and has only whole voxels, so flyers need wide openings. It still works. Press \"Bake Again\" in the inspector to let them through tight ones.";
+
 #[godot_api(secondary)]
 impl NavigationMapper3D {
     /// Why the bake no longer fits: a setting has changed, the mapper has moved, or the colliders in the volume
@@ -154,6 +156,7 @@ impl NavigationMapper3D {
                 .map(|error| format!("It serves no path, because {error}.")),
         );
         warnings.extend(self.stale_reason());
+        warnings.extend(bound.has_old_precision().then(|| OLD_PRECISION.into()));
         if stored.map.memory_bytes() > LARGE_BYTES && !data.get_path().ends_with(".res") {
             warnings.push("Its bake is large, and loads slowly as text. Press \"Keep in a .res File\" in the inspector.".into());
         }

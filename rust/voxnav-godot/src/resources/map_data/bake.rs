@@ -98,6 +98,13 @@ impl NavigationMapData {
 }
 
 impl NavigationMapData {
+    /// Whether its map was baked from colliders before maps kept their true surfaces.
+    pub(crate) fn has_old_precision(&self) -> bool {
+        self.stored().is_some_and(|stored| {
+            stored.is_from_version_1 && !stored.map.facets().chunks().is_empty()
+        })
+    }
+
     pub(super) fn encoded(&self) -> PackedByteArray {
         match self.stored().map(store::encode) {
             None => (self.unreadable.as_ref())
