@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::piece::Piece;
 use crate::bake::{Detail, FacetKind};
-use crate::voxel::{BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared};
+use crate::voxel::{
+    BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, Voxel, box_coords, distance_squared,
+};
 
 /// A point within this many voxels of a face is on it.
 const ON_FACE: f32 = 0.01;
@@ -115,31 +117,48 @@ impl Geometry {
         away
     }
 
-    /// Whether a point is in a whole cube, or inside a solid: it can go straight out through a face of
-    /// one, and enters none on the way.
+    /// Whether a point is in a whole cube, deep among solid voxels, or just inside a solid: it can go
+    /// straight out through a face of one, and enters none on the way.
     pub fn is_buried(&self, at: MapPoint) -> bool {
         let voxel = at.voxel();
         if !self.voxels.get(voxel) {
             return false;
         }
-        if (self.detail.cubes_among(&Brick::FULL, voxel.0 >> Brick::SHIFT)).get(voxel.0) {
+        if (self
+            .detail
+            .cubes_among(&Brick::FULL, voxel.0 >> Brick::SHIFT))
+        .get(voxel.0)
+        {
             return true;
         }
-        let (low, high) = (voxel.0 - 2, voxel.0 + 2);
-        let (mut is_at_surface, mut faces) = (false, SmallVec::<[Polygon; 8]>::new());
+        let (low, high) = (voxel.0 - 4, voxel.0 + 4);
+        let mut faces = SmallVec::<[Polygon; 8]>::new();
         for brick in box_coords(low >> Brick::SHIFT, high >> Brick::SHIFT) {
             let origin = brick * Brick::SIDE;
-            for packed in self.detail.polygons(brick).filter(|it| it.may_touch(low - origin, high - origin)) {
-                is_at_surface = true;
+            for packed in self
+                .detail
+                .polygons(brick)
+                .filter(|it| it.may_touch(low - origin, high - origin))
+            {
                 faces.extend((packed.kind() == FacetKind::Solid).then(|| packed.unpacked(brick)));
             }
         }
         let is_way_out = |face: &Polygon| {
             let (height, foot) = (face.height(at.0), face.nearest(at.0));
-            let is_entered = |other: &Polygon| other.normal != Vec3A::ZERO && other.height(at.0) > -ON_FACE && other.approach(at.0, foot, 2.0 * ON_FACE).is_some();
-            (-2.0..-ON_FACE).contains(&height) && foot.distance(at.0) < ON_FACE - height && !faces.iter().any(is_entered)
+            let is_entered = |other: &Polygon| {
+                other.normal != Vec3A::ZERO
+                    && other.height(at.0) > -ON_FACE
+                    && other.approach(at.0, foot, 2.0 * ON_FACE).is_some()
+            };
+            (-3.5..-ON_FACE).contains(&height)
+                && foot.distance(at.0) < ON_FACE - height
+                && !faces.iter().any(is_entered)
         };
-        !is_at_surface || faces.iter().any(is_way_out)
+        let is_deep = || {
+            box_coords(voxel.0 - 2, voxel.0 + 2)
+                .all(|at| self.voxels.get(Voxel(at)) || !self.voxels.dimensions().contains(at))
+        };
+        faces.iter().any(is_way_out) || is_deep()
     }
 
     /// Visits at least the polygons and boxes of cubes that are within `reach` of the box between

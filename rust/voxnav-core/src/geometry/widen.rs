@@ -194,6 +194,11 @@ impl Nearby {
     /// gap lies among the points that are nearest to it, so this goes to the middle between the walls
     /// and to the mean of those points in turn.
     pub fn gap_at(&self, mut point: MapPoint, reach: f32) -> Option<Gap> {
+        for _ in 0..3 {
+            let wall = self.nearest(point, 0.0, reach + 1.0)?;
+            let other = self.opposite(point, wall, 2.0 * reach + 1.0)?;
+            point.0 -= (wall.away * wall.distance + other.away * other.distance) / 2.0;
+        }
         for _ in 0..4 * STEPS {
             let stride = (0.6 * self.room(point, reach + 1.0)).max(0.2);
             let step_from =
@@ -209,7 +214,7 @@ impl Nearby {
                 });
             }
             // Before a wall or in a corner, the mean is on the walls, or hardly off them.
-            if step.direction.length() < 0.7 {
+            if step.direction.length() < 0.55 {
                 point.0 -= step.offset;
             }
         }

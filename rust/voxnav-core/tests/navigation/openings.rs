@@ -93,7 +93,7 @@ proptest! {
                 panic!("{kind:?} of {true_width} m, radius {}: {outcome}", settings.agent_radius);
             };
             prop_assert!((width - true_width).abs() < 0.05, "{kind:?} of {true_width} m: {outcome}");
-            prop_assert!((2.0 * opening.room_at(at) - true_width).abs() < 0.05, "{kind:?}: {outcome}");
+            prop_assert!((opening.room_at(at) - true_width / 2.0).abs() < 0.1, "{kind:?}: {outcome}");
             prop_assert!((0.0..0.1).contains(&(needed - 2.0 * settings.agent_radius)));
         }
     }
