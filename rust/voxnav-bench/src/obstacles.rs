@@ -8,11 +8,13 @@ use voxnav_core::map::{Effect, Obstacle, Owner};
 use voxnav_core::request::Settings;
 use voxnav_core::view::Layout;
 
-use crate::measure::{mean, seconds};
+use crate::measure::{duration, mean, quantile, seconds};
 
 /// At the default of 0.25 m a voxel: a box of 2 m, and the default agent.
 const HALF_SIDE: f64 = 4.0;
 const AGENT_RADIUS: f32 = 2.0;
+/// The default `move_threshold`, by which an obstacle is larger while it is under way.
+const MARGIN: f64 = 0.4;
 /// Moves of one voxel along each scenario's straight line.
 const MOVES: u32 = 20;
 
@@ -27,14 +29,14 @@ pub fn row(map: &Map, count: usize) -> String {
     });
     let rebuild = rebuilds.fold(f64::INFINITY, f64::min);
     let subject = Subject::new(&map.solid, Layout::default());
-    let place = |centre: DVec3| {
+    let place = |centre: DVec3, margin: f64| {
         let half_extents = DVec3::splat(HALF_SIDE);
         let cuboid = Collider::new(
             Shape::Box { half_extents },
             DAffine3::from_translation(centre),
         );
         let obstacle = Obstacle {
-            margin: 0.0,
+            margin,
             colliders: vec![cuboid],
             effect: Effect::plain(1.0),
         };
@@ -42,28 +44,28 @@ pub fn row(map: &Map, count: usize) -> String {
         let _ = subject.nav_map().place(Owner(0), Some(obstacle));
         subject.prepare(&settings);
     };
-    let mut times = Vec::new();
+    let (mut moves, mut stops) = (Vec::new(), Vec::new());
     for scenario in map.scenarios.iter().take(count) {
         let [from, to] = [scenario.start, scenario.goal].map(|at| at.centre().0.as_dvec3());
-        let step = (to - from).normalize_or(DVec3::X);
-        place(from);
-        times.extend((1..=MOVES).map(|index| seconds(|| place(from + step * f64::from(index)))));
+        let along = |index: u32| from + (to - from).normalize_or(DVec3::X) * f64::from(index);
+        place(from, MARGIN);
+        moves.extend((1..=MOVES).map(|index| seconds(|| place(along(index), MARGIN))));
+        stops.push(seconds(|| place(along(MOVES), 0.0)));
     }
-    times.sort_by(f64::total_cmp);
     format!(
-        "| {} | {:.0} µs | {:.0} µs | {:.1} ms | {:.0}× |",
+        "| {} | {} | {} | {} | {} |",
         map.name,
-        mean(&times) * 1e6,
-        times[times.len() * 99 / 100] * 1e6,
-        rebuild * 1e3,
-        rebuild / mean(&times)
+        duration(mean(&moves)),
+        duration(quantile(&moves, 0.99)),
+        duration(mean(&stops)),
+        duration(rebuild)
     )
 }
 
 pub fn print_table(rows: &[String]) {
     println!(
         "\nMoving a solid box of 8 voxels a side by one voxel, and mending the view for a radius of 2 voxels.\n\n\
-         | Map | Mean | 99th percentile | Building the view | Times less |\n|---|--:|--:|--:|--:|\n{}",
+         | Map | A move: mean | 99th | Coming to rest | Building the view |\n|---|--:|--:|--:|--:|\n{}",
         rows.join("\n")
     );
 }

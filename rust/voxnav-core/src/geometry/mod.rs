@@ -7,4 +7,4 @@ mod widen;
 
 pub use nearby::{Contact, Nearby};
 pub use solids::Geometry;
-pub use widen::{Gap, Widened};
+pub use widen::{Bottleneck, Gap, Widened};

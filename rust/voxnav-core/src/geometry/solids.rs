@@ -17,6 +17,8 @@ pub struct Geometry {
     /// The voxels that hold anything solid.
     pub voxels: BitGrid,
     pub detail: Detail,
+    /// The same voxels, without those that only an obstacle under way covers.
+    pub settled: BitGrid,
     /// The lowest and the highest voxel of each solid obstacle that is under way.
     pub moving: Vec<(IVec3, IVec3)>,
 }
@@ -196,6 +198,12 @@ impl Geometry {
 
     /// Boxes of voxels that contain every difference from `other`, which has the same dimensions.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
-        (self.voxels.differences(&other.voxels)).chain(self.detail.differences(&other.detail))
+        (self.voxels.differences(&other.voxels))
+            .chain(self.detail.polygon_differences(&other.detail))
+            .chain(
+                self.detail
+                    .marked_cubes()
+                    .differences(other.detail.marked_cubes()),
+            )
     }
 }

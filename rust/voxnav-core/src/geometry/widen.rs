@@ -47,6 +47,13 @@ pub struct Gap {
     pub width: f32,
 }
 
+/// Where a body is too wide to go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bottleneck {
+    Measured(Gap),
+    Near(MapPoint),
+}
+
 /// One step away from some contacts.
 struct Step {
     /// A weighted mean of the contacts' directions. The step is this times the stride.

@@ -37,9 +37,26 @@ impl LayeredGeometry<'_> {
                     *solid.brick(brick) | rims.get(&brick).copied().unwrap_or_default()
                 }),
             };
-            if voxels.as_ref() != old {
-                geometry.voxels.set_chunk(at, voxels);
-                has_changed = true;
+            let passing = |brick| self.passing(at * 8 + brick);
+            let is_passed = self
+                .marks
+                .occupied(at)
+                .ones()
+                .any(|brick| !passing(brick).is_empty());
+            let settled = match voxels.as_ref().filter(|_| is_passed) {
+                None => voxels.clone(),
+                Some(all) => Chunk::patched(geometry.settled.chunk(at), bricks, |brick| {
+                    *all.brick(brick) & !passing(brick)
+                }),
+            };
+            for (grid, chunk) in [
+                (&mut geometry.voxels, voxels),
+                (&mut geometry.settled, settled),
+            ] {
+                if chunk.as_ref() != grid.chunk(at) {
+                    grid.set_chunk(at, chunk);
+                    has_changed = true;
+                }
             }
         }
         let moving = self.obstacles.values().filter(|(it, _)| it.has_margin());
@@ -52,6 +69,19 @@ impl LayeredGeometry<'_> {
 
     fn footprint(&self, mark: &Layer) -> Option<&Footprint> {
         Some(&self.obstacles.get(&mark.owner?)?.0)
+    }
+
+    /// The voxels of a brick that only obstacles under way make solid.
+    fn passing(&self, brick: IVec3) -> Brick {
+        let (mut passing, mut settled) = (Brick::EMPTY, *self.snapshot.baked.solid().brick(brick));
+        let layers = self.edits.of(brick).iter().chain(self.marks.of(brick));
+        for layer in layers.filter(|layer| layer.value == 1.0) {
+            match self.footprint(layer).is_some_and(Footprint::has_margin) {
+                true => passing |= layer.voxels,
+                false => settled |= layer.voxels,
+            }
+        }
+        passing & !settled
     }
 
     /// The baked voxels of a brick that are no longer solid.

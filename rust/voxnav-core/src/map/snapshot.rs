@@ -28,6 +28,7 @@ impl Snapshot {
             geometry: Arc::new(Geometry {
                 voxels: baked.solid().clone(),
                 detail: baked.detail().clone(),
+                settled: baked.solid().clone(),
                 moving: Vec::new(),
             }),
             costs: Arc::new(Layers::none(dimensions)),

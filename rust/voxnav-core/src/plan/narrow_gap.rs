@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3A;
+
 use super::snap::THREAD;
 use super::{Anchor, QueryContext};
-use crate::geometry::{Gap, Nearby};
+use crate::geometry::{Bottleneck, Gap, Nearby};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
 use crate::view::{ComponentId, PassageEnd, Place, UnsetVoxels, View, ViewBuild};
@@ -24,13 +26,15 @@ impl QueryContext<'_> {
         [start, target]: [Anchor; 2],
         clearance: f32,
         sieve: impl FnOnce() -> Option<Arc<ViewBuild>>,
-    ) -> Option<Gap> {
+    ) -> Option<Bottleneck> {
         let key = [start.place.label, target.place.label];
         if let Some(known) = self.view.known_gaps().get(&key) {
             return *known;
         }
         let own = self.reachable(start.place.label, None).await;
-        let mut gap = self.widest_closed_passage(&own, target.place.label, clearance);
+        let mut gap = self
+            .widest_closed_passage(&own, target.place.label, clearance)
+            .map(Bottleneck::Measured);
         if gap.is_none()
             && let Some(sieve) = sieve()
         {
@@ -46,12 +50,19 @@ impl QueryContext<'_> {
     fn gap_at(&self, point: MapPoint, clearance: f32) -> Option<Gap> {
         let geometry = self.sight.map.geometry();
         let reach = 2.0 * clearance + Nearby::WIDENING_REACH;
-        let gap = geometry
-            .nearby(point, point, reach)
-            .gap_at(point, clearance)?;
-        (gap.middle.distance(point) < clearance + 1.0
-            && geometry.is_clear(point, gap.middle, THREAD))
-        .then_some(gap)
+        let nearby = geometry.nearby(point, point, reach);
+        // In a corner of a window, no wall is opposite another.
+        let moved = Vec3A::AXES
+            .into_iter()
+            .map(|axis| nearby.widen(point, clearance, axis).point);
+        let mut gaps = [point]
+            .into_iter()
+            .chain(moved)
+            .filter_map(|start| nearby.gap_at(start, clearance));
+        gaps.find(|gap| {
+            gap.middle.distance(point) < 2.0 * clearance
+                && geometry.is_clear(point, gap.middle, THREAD)
+        })
     }
 
     /// The widest of the closed passages that lead from the flyer's `own` components toward the target.
@@ -97,7 +108,7 @@ impl QueryContext<'_> {
         [start, target]: [Anchor; 2],
         own: &[ComponentId],
         clearance: f32,
-    ) -> Option<Gap> {
+    ) -> Option<Bottleneck> {
         let (from, to) = (
             self.place_in(sieve, start).await?,
             self.place_in(sieve, target).await?,
@@ -136,10 +147,10 @@ impl QueryContext<'_> {
         {
             self.sight.counter.step().await;
             if let Some(gap) = self.gap_at(*point, clearance) {
-                return Some(gap);
+                return Some(Bottleneck::Measured(gap));
             }
         }
-        None
+        Some(Bottleneck::Near(way[inside]))
     }
 
     async fn place_in(&self, sieve: &View, anchor: Anchor) -> Option<Place> {

@@ -1,6 +1,7 @@
 //! Answers a request on a voxel map, and searches again when a change invalidates the path.
 
 use crate::exec::StepCounter;
+use crate::geometry::Bottleneck;
 use crate::navmap::NavMap;
 use crate::path;
 use crate::plan::{
@@ -123,13 +124,16 @@ impl Request {
         };
         let sieve = || nav_map.view_build(prepared.bake, ViewKind::Sieve);
         let (placement, baked) = (&prepared.placement, prepared.map.baked());
-        let gap = context.narrow_gap(ends, size.clearance(), sieve).await;
-        gap.map_or(general, |gap| Barrier::NarrowGap {
-            at: placement.to_world(gap.middle).0,
-            width: placement.to_metres(gap.width),
-            needed: placement.to_metres(2.0 * size.clearance()),
-            is_of_cubes: baked.detail().is_empty() && !baked.facets().chunks().is_empty(),
-        })
+        match context.narrow_gap(ends, size.clearance(), sieve).await {
+            None => general,
+            Some(Bottleneck::Near(point)) => Barrier::NarrowPlace(placement.to_world(point).0),
+            Some(Bottleneck::Measured(gap)) => Barrier::NarrowGap {
+                at: placement.to_world(gap.middle).0,
+                width: placement.to_metres(gap.width),
+                needed: placement.to_metres(2.0 * size.clearance()),
+                is_of_cubes: baked.detail().is_empty() && !baked.facets().chunks().is_empty(),
+            },
+        }
     }
 
     async fn shape(

@@ -20,6 +20,8 @@ pub enum Barrier {
          make an opening"
     )]
     Walls,
+    #[error("The way there is too narrow near {0:.2}: widen it or use a smaller agent_radius")]
+    NarrowPlace(Vec3),
     /// Lengths are in metres.
     #[error(
         "A gap at {at:.2} is about {width:.2} m wide, and the agent needs {needed:.2} m: {}",

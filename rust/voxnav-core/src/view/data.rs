@@ -14,7 +14,7 @@ use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKi
 use crate::air::Dilation;
 use crate::bake::BakedMap;
 use crate::floor::Floors;
-use crate::geometry::Gap;
+use crate::geometry::Bottleneck;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Voxel};
 
@@ -33,7 +33,7 @@ pub struct View {
 }
 
 /// The gap, if any was found, that parts one component from another.
-type KnownGaps = FxHashMap<[ComponentId; 2], Option<Gap>>;
+type KnownGaps = FxHashMap<[ComponentId; 2], Option<Bottleneck>>;
 
 impl View {
     /// Whether this is a walker's view.

@@ -173,15 +173,14 @@ impl Detail {
         }
     }
 
-    /// Boxes of voxels that contain every difference from `other`, which has the same dimensions.
-    pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
-        let polygons = self.polygons.unshared(&other.polygons).flat_map(move |at| {
+    /// Boxes of voxels that contain every polygon that differs in `other`, which has the same dimensions.
+    pub fn polygon_differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        self.polygons.unshared(&other.polygons).flat_map(move |at| {
             let occupied = |of: &Self| of.polygons.at(at).map_or(Brick::EMPTY, |it| it.occupied);
             let differing = (occupied(self) | occupied(other))
                 .filtered(|brick| self.words(at * 8 + brick) != other.words(at * 8 + brick));
             Chunk::boxes_round(at, differing, |_| Brick::FULL)
-        });
-        polygons.chain(self.cubes.differences(&other.cubes))
+        })
     }
 
     pub fn memory_bytes(&self) -> usize {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
+use super::edges::Joiner;
 use super::graph::{BrickLists, Edge};
 use super::nodes::Node;
-use super::stale::Changes;
+use super::stale::{Changes, StaleEdges};
 use super::{Passages, Source, edges, nodes, shut};
 use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk, Masks};
@@ -28,8 +29,9 @@ pub(in crate::view) struct PassageBuild {
     source: Arc<Source>,
     stage: Stage,
     changes: Changes,
-    /// The bricks whose edges are kept if they are still clear.
-    to_check: Masks,
+    stale_edges: Arc<StaleEdges>,
+    /// The bricks in which nodes were joined again.
+    joined: Masks,
     earlier: Passages,
     passages: Passages,
 }
@@ -40,7 +42,7 @@ pub(in crate::view) struct Made(Part);
 enum Part {
     Shut(Option<Arc<Chunk>>),
     Nodes(Vec<Node>),
-    /// With the bricks in which an edge that was checked is no longer clear.
+    /// With the bricks in which nodes were joined again.
     Edges(Vec<Arc<Edge>>, Brick),
 }
 
@@ -50,7 +52,8 @@ impl PassageBuild {
         let clearance = source.size.clearance();
         let mut this = Self {
             changes: Changes::between(before, source.map.geometry()),
-            to_check: Masks::default(),
+            stale_edges: Arc::default(),
+            joined: Masks::default(),
             source: Arc::new(source),
             stage: Stage::Shut,
             passages: earlier.clone(),
@@ -76,29 +79,28 @@ impl PassageBuild {
         // Only what the stage doesn't write, so that it need not be copied for writing.
         let shut = (stage != Stage::Shut).then(|| self.passages.shut.clone());
         let nodes = (stage == Stage::Edges).then(|| self.passages.nodes.clone());
-        let (old_edges, to_check) = (
+        let (old_edges, stale) = (
             self.earlier.edges.0.at(at).cloned(),
-            self.to_check.group(at),
+            self.stale_edges.clone(),
         );
         move || {
             let (geometry, clearance) = (source.map.geometry(), source.size.clearance());
             let each = bricks.ones().map(|brick| at * 8 + brick);
             Made(match (shut, nodes) {
                 (Some(shut), Some(nodes)) => {
-                    let (mut made, mut crossed) = (Vec::new(), Brick::EMPTY);
-                    for brick in each {
-                        let is_own =
-                            |edge: &&Arc<Edge>| edge.ends[0].voxel.0 >> Brick::SHIFT == brick;
-                        let old = old_edges.iter().flat_map(|it| it.iter()).filter(is_own);
-                        match to_check.get(brick).then(|| edges::checked(&source, old)) {
-                            Some(Some(kept)) => made.extend(kept),
-                            failed => {
-                                crossed.put(brick, failed.is_some());
-                                edges::join(&source, (&shut, &nodes), brick, &mut made);
-                            }
+                    let (mut made, mut joined) = (Vec::new(), Brick::EMPTY);
+                    let mut joiner = Joiner::new(&source, &shut, &nodes);
+                    for node in each.flat_map(|brick| nodes.brick(brick)) {
+                        let old = (old_edges.iter().flat_map(|it| it.iter()))
+                            .filter(|it| it.ends[0].voxel == node.voxel);
+                        if stale.has(node, clearance) {
+                            joined.set(node.voxel.0 >> Brick::SHIFT);
+                            joiner.join(node, &mut made);
+                        } else {
+                            made.extend(old.map(|edge| edges::checked(&source, edge)));
                         }
                     }
-                    Part::Edges(made, crossed)
+                    Part::Edges(made, joined)
                 }
                 (Some(shut), None) => {
                     let mut made = Vec::new();
@@ -123,9 +125,9 @@ impl PassageBuild {
                 shut.set_chunk(at, Chunk::patched(shut.chunk(at), bricks, brick));
             }
             Part::Nodes(new) => Arc::make_mut(&mut self.passages.nodes).replace(at, bricks, new),
-            Part::Edges(new, crossed) => {
+            Part::Edges(new, joined) => {
                 self.passages.edges.replace(at, bricks, new);
-                self.passages.deferred.add_edges(at, crossed);
+                self.joined.add_group(at, joined);
             }
         }
     }
@@ -153,10 +155,10 @@ impl PassageBuild {
             }
             Stage::Nodes if nodes.0.is_empty() && earlier.nodes.0.is_empty() => return None,
             Stage::Nodes => {
-                let stale;
-                (stale, self.to_check) =
+                let (stale, edges) =
                     self.changes
                         .stale_edges(source, [&earlier.nodes, nodes], deferred);
+                self.stale_edges = Arc::new(edges);
                 let had_nodes = |brick| has_nodes(nodes, brick) || has_nodes(&earlier.nodes, brick);
                 (Stage::Edges, split(stale, had_nodes))
             }
@@ -167,6 +169,8 @@ impl PassageBuild {
     }
 
     pub fn finish(mut self) -> (Arc<Source>, Passages) {
+        self.stale_edges
+            .defer(self.joined, &mut self.passages.deferred);
         self.passages.index(&self.earlier.edges);
         (self.source, self.passages)
     }

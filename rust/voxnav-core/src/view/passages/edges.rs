@@ -1,4 +1,4 @@
-//! Joins the nodes of one brick to the nodes and the free voxels round them.
+//! Joins the nodes to each other, and to the free voxels round them.
 
 use std::sync::Arc;
 
@@ -22,21 +22,25 @@ const ROUNDING: f32 = 0.004;
 /// The most steps through the voxels from a node to a free one.
 const GATE_STEPS: usize = 7;
 
+/// How far along an axis from a node the free voxels that it looks at may lie.
+pub(super) const GATE_REACH: f32 = 9.0;
+
 /// How many free voxels of one part are tried at a time.
 const TRIES: usize = 4;
 
 /// The most room that a straight line may lack and still be bent, in voxels.
-const MOST_BEND: f32 = 1.5;
+pub(super) const MOST_BEND: f32 = 1.5;
 
-/// How far from a node's point its edges depend on the voxels and the geometry, besides the
-/// clearance.
+/// The longest edge between two nodes, in voxels.
 pub(super) const REACH: f32 = 2.0 * SLAB_SPACING + SLACK;
 
 /// The corners between two points, or the point at which the way between them is too tight.
 type Way = Result<Vec<MapPoint>, Option<MapPoint>>;
 
-struct Joiner<'a> {
+pub(super) struct Joiner<'a> {
     source: &'a Source,
+    shut: &'a BitGrid,
+    nodes: &'a BrickLists<Node>,
     /// The ways between nodes that have been tried, by the nodes' voxels.
     ways: FxHashMap<[Voxel; 2], Way>,
 }
@@ -46,30 +50,63 @@ fn rank(node: &Node) -> [i32; 3] {
     node.voxel.0.to_array()
 }
 
-pub(super) fn join(
-    source: &Source,
-    (shut, nodes): (&BitGrid, &BrickLists<Node>),
-    brick: IVec3,
-    edges: &mut Vec<Arc<Edge>>,
-) {
-    let own = nodes.brick(brick);
-    let corners = own.iter().map(|node| (node.point.0, node.point.0));
-    let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
-        return;
+/// The farthest that a node's neighbours lie from it.
+pub(super) fn reach_of(node: &Node) -> f32 {
+    node.spacing + SLAB_SPACING + SLACK
+}
+
+/// An edge that no lasting change is near. It is suspended while a moving obstacle is in its way.
+pub(super) fn checked(source: &Source, edge: &Arc<Edge>) -> Arc<Edge> {
+    let (geometry, clearance) = (source.map.geometry(), source.size.clearance() - ROUNDING);
+    let [from, mut to] = edge.ends;
+    let is_covered = !to.region.is_node() && source.blocked.get(to.voxel);
+    if !(to.region.is_node() || is_covered) {
+        to.region = source.regions.region_of(&source.blocked, to.voxel);
+    }
+    let is_clear = |leg: &[MapPoint]| {
+        let (low, high) = (
+            leg[0].0.min(leg[1].0) - clearance - 1.0,
+            leg[0].0.max(leg[1].0) + clearance,
+        );
+        let is_near = |(first, last): &(IVec3, IVec3)| {
+            (first.as_vec3a().cmple(high) & last.as_vec3a().cmpge(low)).all()
+        };
+        !geometry.moving.iter().any(is_near) || geometry.is_clear(leg[0], leg[1], clearance)
     };
-    let around: Vec<_> = nodes
-        .between(low - REACH - DRIFT, high + REACH + DRIFT)
-        .collect();
-    let mut joiner = Joiner {
-        source,
-        ways: FxHashMap::default(),
-    };
-    for node in own {
+    let is_suspended =
+        is_covered || edge.closed_at.is_none() && !edge.points.windows(2).all(is_clear);
+    match (to, is_suspended) == (edge.ends[1], edge.is_suspended) {
+        true => edge.clone(),
+        false => Arc::new(Edge {
+            ends: [from, to],
+            is_suspended,
+            ..Edge::clone(edge)
+        }),
+    }
+}
+
+impl<'a> Joiner<'a> {
+    pub fn new(source: &'a Source, shut: &'a BitGrid, nodes: &'a BrickLists<Node>) -> Self {
+        Self {
+            source,
+            shut,
+            nodes,
+            ways: FxHashMap::default(),
+        }
+    }
+
+    /// Appends the edges that a node owns.
+    pub fn join(&mut self, node: &Node, edges: &mut Vec<Arc<Edge>>) {
+        let (at, reach) = (node.point.0, reach_of(node) + DRIFT);
         let distance = |other: &Node| other.point.distance(node.point);
-        let mut near: SmallVec<[&Node; 32]> = around.iter().copied().collect();
-        near.retain(|other| {
+        let is_near = |other: &&Node| {
             other.voxel != node.voxel && distance(other) < node.spacing + other.spacing + SLACK
-        });
+        };
+        let mut near: SmallVec<[&Node; 32]> = self
+            .nodes
+            .between(at - reach, at + reach)
+            .filter(is_near)
+            .collect();
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         // The nodes that were tried, and whether there was a way to each.
         let mut tried = SmallVec::<[(&Node, bool); 16]>::new();
@@ -86,47 +123,19 @@ pub(super) fn join(
             {
                 continue;
             }
-            let way = joiner.way(node, other);
+            let way = self.way(node, other);
             tried.push((other, way.is_ok()));
             // With no node in between, both ends get here, and only the first makes the edge.
             if rank(node) < rank(other) {
-                edges.extend(joiner.edge(node, joiner.end_at(other), way));
+                edges.extend(self.edge(node, self.end_at(other), way));
             } else if near[..index].iter().any(|third| is_between(third)) {
                 let way = way.map(|corners| corners.into_iter().rev().collect());
-                edges.extend(joiner.edge(node, joiner.end_at(other), way));
+                edges.extend(self.edge(node, self.end_at(other), way));
             }
         }
-        joiner.add_gates(shut, node, edges);
+        self.add_gates(node, edges);
     }
-}
 
-/// Some edges on a map that has changed, or `None` if one is no longer clear.
-pub(super) fn checked<'a>(
-    source: &Source,
-    edges: impl Iterator<Item = &'a Arc<Edge>>,
-) -> Option<Vec<Arc<Edge>>> {
-    let (geometry, clearance) = (source.map.geometry(), source.size.clearance() - ROUNDING);
-    let check = |edge: &Arc<Edge>| {
-        let [from, mut to] = edge.ends;
-        if !to.region.is_node() {
-            to.region = (!source.blocked.get(to.voxel))
-                .then(|| source.regions.region_of(&source.blocked, to.voxel))?;
-        }
-        let is_clear = |leg: &[MapPoint]| geometry.is_clear(leg[0], leg[1], clearance);
-        (edge.closed_at.is_some() || edge.points.windows(2).all(is_clear)).then(|| {
-            match to == edge.ends[1] {
-                true => edge.clone(),
-                false => Arc::new(Edge {
-                    ends: [from, to],
-                    ..Edge::clone(edge)
-                }),
-            }
-        })
-    };
-    edges.map(check).collect()
-}
-
-impl Joiner<'_> {
     fn bend(&self, from: MapPoint, to: MapPoint) -> Way {
         let (geometry, clearance) = (self.source.map.geometry(), self.source.size.clearance());
         if geometry.is_clear(from, to, clearance) {
@@ -183,7 +192,7 @@ impl Joiner<'_> {
     }
 
     /// Joins a node to each part of the free space that is near it.
-    fn add_gates(&self, shut: &BitGrid, node: &Node, edges: &mut Vec<Arc<Edge>>) {
+    fn add_gates(&self, node: &Node, edges: &mut Vec<Arc<Edge>>) {
         let Source {
             blocked, regions, ..
         } = self.source;
@@ -192,7 +201,7 @@ impl Joiner<'_> {
         if free.is_empty() {
             return;
         }
-        let open = Window::unset(shut, origin);
+        let open = Window::unset(self.shut, origin);
         let start = Window::single(node.point.voxel().0 - origin).grown(&!Window::EMPTY);
         let mut reached = vec![start & open];
         for step in 1..GATE_STEPS {

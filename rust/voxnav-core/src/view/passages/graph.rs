@@ -28,6 +28,8 @@ pub(super) struct Edge {
     pub length: f32,
     /// For an edge that the flyer is too wide for: where it is stopped.
     pub closed_at: Option<MapPoint>,
+    /// Whether a moving obstacle is in its way. The region at its end may then no longer exist.
+    pub is_suspended: bool,
 }
 
 impl Edge {
@@ -42,7 +44,12 @@ impl Edge {
             length: points.windows(2).map(|leg| leg[0].distance(leg[1])).sum(),
             points,
             closed_at: None,
+            is_suspended: false,
         }
+    }
+
+    fn is_open(&self) -> bool {
+        self.closed_at.is_none() && !self.is_suspended
     }
 
     pub fn closed(ends: [PassageEnd; 2], at: MapPoint) -> Self {
@@ -100,8 +107,10 @@ impl<T: InBrick> BrickLists<T> {
         let [low, high] =
             [low, high].map(|at| at.clamp(Vec3A::ZERO, last).as_ivec3() >> Brick::SHIFT);
         box_coords(low >> 3, high >> 3).flat_map(move |at| {
-            let wanted = Brick::filled(low - at * 8, high - at * 8);
-            (self.chunk(at).iter()).filter(move |it| wanted.get(it.voxel().0 >> Brick::SHIFT))
+            let (list, wanted) = (self.chunk(at), Brick::filled(low - at * 8, high - at * 8));
+            let layer = |z: i32| list.partition_point(|it| (it.voxel().0.z >> Brick::SHIFT) < z);
+            (list[layer(low.z)..layer(high.z + 1)].iter())
+                .filter(move |it| wanted.get(it.voxel().0 >> Brick::SHIFT))
         })
     }
 
@@ -230,14 +239,16 @@ impl Passages {
     /// The ends of each edge that the flyer is too wide for, and where it is stopped.
     pub fn closed(&self) -> impl Iterator<Item = ([PassageEnd; 2], MapPoint)> {
         let edges = self.edges.0.iter().flat_map(|(_, list)| list.iter());
-        edges.filter_map(|edge| Some((edge.ends, edge.closed_at?)))
+        edges
+            .filter(|edge| !edge.is_suspended)
+            .filter_map(|edge| Some((edge.ends, edge.closed_at?)))
     }
 
     /// The points of each open edge.
     pub fn lines(&self) -> impl Iterator<Item = &[MapPoint]> {
         let edges = self.edges.0.iter().flat_map(|(_, list)| list.iter());
         edges
-            .filter(|edge| edge.closed_at.is_none())
+            .filter(|edge| edge.is_open())
             .map(|edge| &*edge.points)
     }
 
@@ -252,7 +263,7 @@ impl Passages {
         for at in stale {
             let (mut list, mut bricks) = (Vec::new(), Brick::EMPTY);
             let edges = box_coords(at - 1, at + 1).flat_map(|at| self.edges.chunk(at));
-            for edge in edges.filter(|edge| edge.closed_at.is_none()) {
+            for edge in edges.filter(|edge| edge.is_open()) {
                 for (end, is_reversed) in edge.ends.iter().zip([false, true]) {
                     if end.voxel.0 >> Chunk::SHIFT == at {
                         bricks.set((end.region.cell.0 << self.layout.shift()) >> Brick::SHIFT);

@@ -1,32 +1,34 @@
 //! Which bricks' passages a change of the map makes stale.
 //!
 //! An obstacle that is under way changes the map in every tick, and the gaps round it don't last. So
-//! the nodes near it are kept until it has stopped or gone, and the edges near it are only checked,
-//! unless it is in the way of one.
+//! it makes no node and no edge: it only suspends the edges that it is in the way of.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 
 use super::graph::BrickLists;
 use super::nodes::{DRIFT, Node};
 use super::{Source, edges};
 use crate::geometry::{Geometry, Nearby};
-use crate::voxel::{Brick, Chunk, Dimensions, Masks};
+use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks};
+
+/// With more changes than this, all nodes in the bricks near them are joined again.
+const MOST_COMPARED: usize = 512;
 
 /// The lowest and the highest voxel of a box.
 type VoxelBox = (IVec3, IVec3);
 
-/// The bricks whose passages are to be found again once no obstacle moves near them.
+/// The bricks whose nodes or edges were made while an obstacle moved near them. They are made again
+/// once it has stopped or gone.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Deferred {
     nodes: Masks,
-    /// Those whose edges were made with an obstacle near, which may have been in their way.
     edges: Masks,
 }
 
 /// Boxes that hold every change of the geometry.
 pub(super) struct Changes {
     lasting: Vec<VoxelBox>,
-    /// Those at an obstacle that is or was under way.
+    /// Those that may be due to obstacles under way.
     passing: Vec<VoxelBox>,
     dimensions: Dimensions,
 }
@@ -46,10 +48,18 @@ impl Changes {
                 dimensions,
             };
         };
-        let (passing, lasting) = now.differences(before).partition(|(low, high)| {
+        let is_at_mover = |(low, high): &VoxelBox| {
             let mut moving = now.moving.iter().chain(&before.moving);
             moving.any(|(first, last)| (first.cmple(*high) & last.cmpge(*low)).all())
-        });
+        };
+        let cubes = now
+            .detail
+            .marked_cubes()
+            .differences(before.detail.marked_cubes());
+        let (mut passing, mut lasting): (Vec<_>, Vec<_>) = cubes.partition(is_at_mover);
+        passing.extend(now.voxels.differences(&before.voxels));
+        lasting.extend(now.settled.differences(&before.settled));
+        lasting.extend(now.detail.polygon_differences(&before.detail));
         Self {
             lasting,
             passing,
@@ -75,38 +85,50 @@ impl Changes {
     pub fn stale_nodes(&self, source: &Source, deferred: &mut Deferred) -> Masks {
         let reach = source.size.clearance() + Nearby::WIDENING_REACH + 1.0;
         let unsettled = self.near(source.map.geometry().moving.iter().copied(), reach);
-        let all = self.within(reach).or(&deferred.nodes);
-        deferred.nodes = all.clone().and(&unsettled);
-        all.without(&unsettled)
-            .or(&self.near(self.lasting.iter().copied(), reach))
+        let changed = self.near(self.lasting.iter().copied(), reach);
+        let due = deferred.nodes.clone().without(&unsettled);
+        deferred.nodes = std::mem::take(&mut deferred.nodes)
+            .or(&changed)
+            .and(&unsettled);
+        changed.or(&due)
     }
 
-    /// The bricks whose edges may differ, and those of them whose edges may be kept if they are still
-    /// clear. Edges depend on the geometry, on the numbers of the regions at their ends, and on nodes.
+    /// The bricks whose edges may differ, and which of their nodes must be joined again. Edges depend on
+    /// the geometry, on the numbers of the regions at their ends, and on nodes.
     pub fn stale_edges(
         &self,
         source: &Source,
         [before, now]: [&BrickLists<Node>; 2],
-        deferred: &mut Deferred,
-    ) -> (Masks, Masks) {
-        let moved_nodes = now.0.unshared(&before.0).flat_map(|at| {
-            let differs = move |node: &&Node| {
-                let brick = node.voxel.0 >> Brick::SHIFT;
-                now.brick(brick) != before.brick(brick)
-            };
-            let nodes = now.chunk(at).iter().chain(before.chunk(at)).filter(differs);
-            nodes.map(|node| (node.point.voxel().0, node.point.voxel().0))
-        });
-        let lasting = (self.edges_near(source, &self.lasting))
-            .or(&self.near(moved_nodes, edges::REACH + DRIFT));
-        let passing = self.edges_near(source, &self.passing);
+        deferred: &Deferred,
+    ) -> (Masks, StaleEdges) {
+        let mut moved = Vec::new();
+        for at in now.0.unshared(&before.0) {
+            for (these, others) in [(now, before), (before, now)] {
+                let differs =
+                    |node: &&Node| !others.brick(node.voxel.0 >> Brick::SHIFT).contains(node);
+                moved.extend(
+                    these
+                        .chunk(at)
+                        .iter()
+                        .filter(differs)
+                        .map(|node| node.point),
+                );
+            }
+        }
         let unsettled = self.edges_near(source, &source.map.geometry().moving);
-        let lasting = lasting.or(&deferred.edges.clone().without(&unsettled));
-        let to_check = passing.clone().without(&lasting).without(&deferred.edges);
-        deferred.edges = std::mem::take(&mut deferred.edges)
-            .or(&lasting)
-            .and(&unsettled);
-        (lasting.or(&passing), to_check)
+        let voxels = moved.iter().map(|point| (point.voxel().0, point.voxel().0));
+        let bricks = (self.near(voxels, edges::REACH + DRIFT))
+            .or(&self.edges_near(source, &self.lasting))
+            .or(&self.edges_near(source, &self.passing))
+            .or(&deferred.edges.clone().without(&unsettled));
+        let corners = |(low, high): &VoxelBox| [low.as_vec3a(), (high + 1).as_vec3a()];
+        let is_few = self.lasting.len() + moved.len() <= MOST_COMPARED;
+        let stale = StaleEdges {
+            changes: is_few.then(|| (self.lasting.iter().map(corners).collect(), moved)),
+            deferred: deferred.edges.clone(),
+            unsettled,
+        };
+        (bricks, stale)
     }
 
     fn edges_near(&self, source: &Source, boxes: &[VoxelBox]) -> Masks {
@@ -114,13 +136,39 @@ impl Changes {
         let blocked = source.size.clearance().ceil() as i32 + 1;
         let cells =
             (boxes.iter()).map(|(low, high)| ((low - blocked) & !cell, (high + blocked) | cell));
-        self.near(cells, edges::REACH + DRIFT)
+        self.near(cells, edges::REACH + edges::MOST_BEND + DRIFT)
     }
 }
 
-impl Deferred {
-    /// Records that a moving obstacle was in the way of the edges of some `bricks` of a chunk.
-    pub fn add_edges(&mut self, at: IVec3, bricks: Brick) {
-        self.edges.add_group(at, bricks);
+/// Which nodes must be joined again. The edges of the others are only checked.
+#[derive(Default)]
+pub(super) struct StaleEdges {
+    /// The corners of the lasting changes, and the nodes that came or went. `None` if they are many.
+    changes: Option<(Vec<[Vec3A; 2]>, Vec<MapPoint>)>,
+    deferred: Masks,
+    /// The bricks whose edges a moving obstacle may be in the way of.
+    unsettled: Masks,
+}
+
+impl StaleEdges {
+    pub fn has(&self, node: &Node, clearance: f32) -> bool {
+        let (at, brick) = (node.point.0, node.voxel.0 >> Brick::SHIFT);
+        let Some((boxes, nodes)) = &self.changes else {
+            return true;
+        };
+        let reach = edges::reach_of(node);
+        let is_near = |[low, high]: &[Vec3A; 2]| {
+            let gap = (low - at).max(at - high).max(Vec3A::ZERO);
+            gap.max_element() < edges::GATE_REACH + clearance
+                || gap.length() < reach + edges::MOST_BEND + 0.5 + clearance
+        };
+        (self.deferred.group(brick >> 3) & !self.unsettled.group(brick >> 3)).get(brick)
+            || boxes.iter().any(is_near)
+            || nodes.iter().any(|other| other.distance(node.point) < reach)
+    }
+
+    /// Updates `deferred`, given the bricks in which nodes were `joined` again.
+    pub fn defer(&self, joined: Masks, deferred: &mut Deferred) {
+        deferred.edges = joined.or(&self.deferred).and(&self.unsettled);
     }
 }
