@@ -16,6 +16,11 @@ pub struct LinkEdge {
 
 /// The link edges that a search may take.
 pub trait LinkEdges {
+    /// Whether there are surely none.
+    fn is_empty(&self) -> bool {
+        false
+    }
+
     /// Calls `take` with each edge that starts in a region.
     fn for_each_from(&self, region: RegionId, take: impl FnMut(LinkEdge));
 
@@ -26,6 +31,10 @@ pub trait LinkEdges {
 
 /// No links.
 impl LinkEdges for () {
+    fn is_empty(&self) -> bool {
+        true
+    }
+
     #[inline]
     fn for_each_from(&self, _: RegionId, _: impl FnMut(LinkEdge)) {}
 

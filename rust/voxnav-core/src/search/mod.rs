@@ -4,6 +4,7 @@ mod common;
 mod corridor;
 mod cost_model;
 mod fine;
+mod guide;
 mod link_edges;
 mod moves;
 mod pages;

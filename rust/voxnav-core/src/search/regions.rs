@@ -12,6 +12,7 @@ use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
 use super::cost_model::{CostModel, PortalStep};
+use super::guide::Guide;
 use super::{Corridor, Effort, LinkEdges, NoPath, SearchOptions};
 use crate::exec::StepCounter;
 use crate::view::{CostField, Passage, Passages, Place, RegionId, Regions, View};
@@ -123,6 +124,11 @@ async fn run<T>(
         blocked: options.every_crossing.then(|| view.blocked()),
     };
     let mut search = RegionSearch::new(view, start, cost_model, weight);
+    if let Goal::Place(goal) = goal
+        && edges.is_empty()
+    {
+        search.guide = Guide::new(view, goal);
+    }
     let mut expansions = 0;
     let outcome = loop {
         let Some(index) = search.pop() else {
@@ -163,6 +169,7 @@ fn least_from(Voxel(at): Voxel, goal: Vec3A, edges: &impl LinkEdges) -> f32 {
 struct RegionSearch<'a> {
     regions: &'a Regions,
     passages: Option<&'a Passages>,
+    guide: Option<Guide<'a>>,
     cost_model: CostModel<'a>,
     weight: f32,
     nodes: Vec<RegionNode>,
@@ -189,6 +196,7 @@ impl<'a> RegionSearch<'a> {
         let mut search = Self {
             regions: view.regions(),
             passages: Some(view.passages()).filter(|it| !it.is_empty()),
+            guide: None,
             cost_model,
             weight,
             nodes: Vec::with_capacity(USUAL_NODES),
@@ -306,6 +314,9 @@ impl<'a> RegionSearch<'a> {
                 Some(known) => *known = node,
                 None => self.nodes.push(node),
             }
+            let rest = self
+                .guide
+                .map_or(rest, |guide| guide.raise(rest, portal.into, entry));
             let weighted = cost + rest * self.weight;
             self.open.push(Reverse(
                 u64::from(weighted.to_bits()) << 32 | u64::from(index),
@@ -339,6 +350,9 @@ impl<'a> RegionSearch<'a> {
             None => self.nodes.push(node),
         }
         self.shortcut_taken.insert(index, (parent, entry, shortcut));
+        let rest = self
+            .guide
+            .map_or(rest, |guide| guide.raise(rest, into, entry));
         self.open.push(Reverse(
             u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index),
         ));

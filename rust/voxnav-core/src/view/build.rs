@@ -15,6 +15,7 @@ use glam::IVec3;
 use super::block::RegionBlock;
 use super::data::{BuildStage, BuildState};
 use super::labels::ComponentLabels;
+use super::landmarks::Survey;
 use super::passages::{JoinedLabels, PassageBuild, Source};
 use super::{Layout, Passages, Regions, View, ViewBuild, ViewKind};
 use crate::exec::{StepCounter, WorkersHandle};
@@ -355,11 +356,22 @@ impl ViewBuild {
                     self.complete(earlier, blocked, regions, passages)
                 }
             },
+            BuildStage::Surveying(mut survey) => {
+                if !survey.advance() {
+                    return (BuildStage::Surveying(survey), Vec::new());
+                }
+                let (view, landmarks) = survey.finish();
+                self.publish(View {
+                    landmarks: Some(Arc::new(landmarks)),
+                    landmarks_hold: true,
+                    ..view
+                })
+            }
             BuildStage::Between | BuildStage::Over => (BuildStage::Over, Vec::new()),
         }
     }
 
-    /// Labels the components, and publishes the view.
+    /// Labels the components, and publishes the view unless it is to get landmarks first.
     fn complete(
         &self,
         earlier: Option<Arc<View>>,
@@ -378,6 +390,10 @@ impl ViewBuild {
                 (((block + 1) << block_shift) - 1) >> Chunk::SHIFT,
             )
         };
+        let (is_first, landmarks) = (
+            earlier.is_none(),
+            earlier.as_ref().and_then(|view| view.landmarks.clone()),
+        );
         let kept = earlier.filter(|view| {
             labels.is_shared_with(&view.labels)
                 && passages.joins_like(
@@ -393,19 +409,31 @@ impl ViewBuild {
             || JoinedLabels::new(&passages, |region| labels.of(&regions, region)),
             |view| view.joined.clone(),
         );
-        self.view.get_or_init(|| {
-            Arc::new(View {
-                snapshot: self.snapshot.clone(),
-                floors: self.floors.clone(),
-                blocked,
-                regions,
-                labels,
-                passages,
-                joined,
-                cells: OnceLock::new(),
-                gaps: Mutex::default(),
-            })
-        });
+        let view = View {
+            snapshot: self.snapshot.clone(),
+            floors: self.floors.clone(),
+            blocked,
+            regions,
+            labels,
+            passages,
+            joined,
+            cells: OnceLock::new(),
+            landmarks_hold: (landmarks.as_ref())
+                .is_some_and(|it| it.hold_for(&self.snapshot.geometry().voxels)),
+            landmarks,
+            gaps: Mutex::default(),
+        };
+        match is_first && matches!(self.kind, ViewKind::Flight(_)) && Survey::is_wanted(&view) {
+            true => (
+                BuildStage::Surveying(Box::new(Survey::new(view))),
+                Vec::new(),
+            ),
+            false => self.publish(view),
+        }
+    }
+
+    fn publish(&self, view: View) -> (BuildStage, Vec<(IVec3, Brick)>) {
+        self.view.get_or_init(|| Arc::new(view));
         (BuildStage::Over, Vec::new())
     }
 }

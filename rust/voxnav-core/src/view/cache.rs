@@ -59,7 +59,14 @@ impl Views {
         {
             Some(index) => self.entries[..=index].rotate_right(1),
             None => {
-                let build = ViewBuild::new(map.clone(), room, self.layout);
+                // A flyer's view begins as that of the bake alone, which its landmarks are measured on.
+                let first = match room {
+                    ViewKind::Flight(_) if map.added().is_some() => {
+                        Snapshot::new(map.baked().clone())
+                    }
+                    _ => map.clone(),
+                };
+                let build = ViewBuild::new(first, room, self.layout);
                 build.start_on(workers);
                 self.entries.insert(0, Entry { build, idle: 0.0 });
                 let mut kept = 0;

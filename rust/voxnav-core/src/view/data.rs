@@ -9,6 +9,7 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::labels::ComponentLabels;
+use super::landmarks::{Landmarks, Survey};
 use super::passages::{JoinedLabels, PassageBuild};
 use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKind};
 use crate::air::Dilation;
@@ -29,6 +30,8 @@ pub struct View {
     pub(super) passages: Passages,
     pub(super) joined: Arc<JoinedLabels>,
     pub(super) cells: OnceLock<Arc<ViewBuild>>,
+    pub(super) landmarks: Option<Arc<Landmarks>>,
+    pub(super) landmarks_hold: bool,
     pub(super) gaps: Mutex<KnownGaps>,
 }
 
@@ -92,12 +95,23 @@ impl View {
         self.gaps.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The component of a region. `None` for a node that no open passage leads to.
+    pub(super) fn label_of(&self, region: RegionId) -> Option<ComponentId> {
+        match region.is_node() {
+            true => self.joined.of_node(&self.passages, region),
+            false => Some(self.joined.of_voxels(self.labels.of(&self.regions, region))),
+        }
+    }
+
+    /// The landmarks, if the view has any that are of use.
+    #[inline]
+    pub fn landmarks(&self) -> Option<&Landmarks> {
+        self.landmarks.as_deref().filter(|_| self.landmarks_hold)
+    }
+
     /// The place of a passage's end. `None` for a node that no open passage leads to.
     pub fn place_of(&self, &PassageEnd { region, voxel, .. }: &PassageEnd) -> Option<Place> {
-        let label = match region.is_node() {
-            true => self.joined.of_node(&self.passages, region)?,
-            false => self.joined.of_voxels(self.labels.of(&self.regions, region)),
-        };
+        let label = self.label_of(region)?;
         Some(Place {
             voxel,
             region,
@@ -137,6 +151,7 @@ impl View {
         own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
             + self.regions.memory_bytes()
             + self.labels.memory_bytes()
+            + self.landmarks.as_deref().map_or(0, Landmarks::memory_bytes)
     }
 
     /// Whether one of the two views was updated from the other without relabelling its components.
@@ -201,6 +216,7 @@ pub(super) enum BuildStage {
         earlier: Option<Arc<View>>,
         build: Box<PassageBuild>,
     },
+    Surveying(Box<Survey>),
     /// One thread has taken the stage's data, and is preparing the next stage.
     #[default]
     Between,

@@ -15,6 +15,7 @@ mod face;
 
 mod kind;
 mod labels;
+mod landmarks;
 mod layout;
 mod passages;
 mod rates;
@@ -27,6 +28,7 @@ pub use costs::{CostField, SharedCosts};
 pub use data::{Place, View, ViewBuild};
 pub use kind::ViewKind;
 pub use labels::ComponentId;
+pub use landmarks::{Distances, Landmarks};
 pub use layout::Layout;
 pub use passages::{Passage, PassageEnd, Passages};
 pub use regions::{Portal, RegionId, RegionStats, Regions};

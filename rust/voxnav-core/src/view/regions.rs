@@ -113,6 +113,21 @@ impl Regions {
         self.blocks.at(cell.0 >> 3).map(|block| &**block)
     }
 
+    /// Whether a cell's regions are known to be the same in other regions of the same layout.
+    #[inline]
+    pub(super) fn shares_block_with(&self, other: &Self, cell: Cell) -> bool {
+        self.block(cell).map(std::ptr::from_ref) == other.block(cell).map(std::ptr::from_ref)
+    }
+
+    /// The number of cells that have both free and blocked voxels, or are beside one that has.
+    pub(super) fn cells_near_walls(&self) -> u64 {
+        let near = |block: &RegionBlock| {
+            let closed = (!block.open).filtered(|cell| !block.regions(Cell(cell)).is_empty());
+            u64::from(closed.count())
+        };
+        self.blocks.iter().map(|(_, block)| near(block)).sum()
+    }
+
     /// How many groups the block at these block coordinates has.
     pub(super) fn group_count(&self, at: IVec3) -> u32 {
         self.blocks.at(at).map_or(1, |block| block.group_count)

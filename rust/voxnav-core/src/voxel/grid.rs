@@ -231,11 +231,12 @@ impl BitGrid {
 
     /// Whether every voxel that is set in `other`, which has the same dimensions, is set here too.
     pub fn includes(&self, other: &Self) -> bool {
-        other.chunks.iter().all(|(index, chunk)| {
-            let first = other.chunk_dimensions().coords(index) * 8;
-            let is_included =
-                |brick| (*chunk.brick(brick) & !*self.brick(first + brick)).is_empty();
-            chunk.occupied.ones().all(is_included)
+        other.chunks.unshared(&self.chunks).all(|at| {
+            other.chunk(at).is_none_or(|chunk| {
+                let is_included =
+                    |brick| (*chunk.brick(brick) & !*self.brick(at * 8 + brick)).is_empty();
+                chunk.occupied.ones().all(is_included)
+            })
         })
     }
 
