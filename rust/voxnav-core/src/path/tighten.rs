@@ -1,5 +1,7 @@
 //! Pulls a safe path taut: drops a corner, else slides it toward its chord, then cuts it.
 
+use smallvec::SmallVec;
+
 use super::{Sight, length};
 use crate::voxel::MapPoint;
 
@@ -15,6 +17,8 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
     sight.settle(path);
     let mut total = sight.cost(path);
     let negligible = (length(path) * NEGLIGIBLE_SHARE).max(NEGLIGIBLE_LENGTH);
+    // The corners that the last round could do nothing with.
+    let mut taut = SmallVec::<[[MapPoint; 3]; 16]>::new();
     for round in 1..=ROUNDS {
         let mut index = 1;
         while index + 1 < path.len() {
@@ -23,6 +27,11 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
                 at: path[index],
                 after: path[index + 1],
             };
+            let points = corner.points();
+            if round > 1 && taut.contains(&points) {
+                index += 1;
+                continue;
+            }
             if sight
                 .allows(&[corner.before, corner.after], &corner.points())
                 .await
@@ -41,6 +50,8 @@ pub async fn tighten(sight: Sight<'_>, path: &mut Vec<MapPoint>) {
                 path[index] = first;
                 index += 1;
                 path.insert(index, second);
+            } else if corner.at == points[1] {
+                taut.push(points);
             }
             index += 1;
         }

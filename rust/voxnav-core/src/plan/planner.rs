@@ -127,6 +127,13 @@ impl Planner<'_> {
         let mut best = Best::new(&sight, first);
         if settings.los_optimization && !settings.reduce_directions {
             let least = search::octile_distance(start.place.voxel, end.place.voxel);
+            // The landmarks see no detail within a cell, so they err on the short side of a detour.
+            let least = least.max(
+                self.context
+                    .view
+                    .estimate(start.place, end.place)
+                    .unwrap_or(0.0),
+            );
             let is_suspect = |best: &Best| (least * GOOD_ENOUGH..SHORT).contains(&best.cost);
             if is_suspect(&best) {
                 self.look_back(&mut best, (start, end), Form::Pulled).await;

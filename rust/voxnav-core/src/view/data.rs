@@ -109,6 +109,13 @@ impl View {
         self.landmarks.as_deref().filter(|_| self.landmarks_hold)
     }
 
+    /// About the length of the shortest path between two places of one component, by the landmarks.
+    pub fn estimate(&self, a: Place, b: Place) -> Option<f32> {
+        let landmarks = self.landmarks()?;
+        let [a, b] = [a, b].map(|it| landmarks.distances(&self.regions, it.region, it.voxel));
+        Some(landmarks.estimate(a?, b?))
+    }
+
     /// The place of a passage's end. `None` for a node that no open passage leads to.
     pub fn place_of(&self, &PassageEnd { region, voxel, .. }: &PassageEnd) -> Option<Place> {
         let label = self.label_of(region)?;
