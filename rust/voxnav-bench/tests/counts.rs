@@ -16,7 +16,7 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 const SCENARIOS: usize = 60;
 
 /// For each generated map, the most expansions, steps and allocations of a mean search.
-const BOUNDS: [[usize; 3]; 2] = [[28, 66, 10], [780, 930, 47]];
+const BOUNDS: [[usize; 3]; 2] = [[28, 66, 10], [175, 300, 21]];
 
 // The only test of this file, as the allocator counts for all threads.
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! A waiting search works on the build within the frame's budget, workers do so in the background,
 //! and an immediate query does so until the build is done. So none of them waits behind a bake that
-//! occupies the workers.
+//! occupies the workers. Only work that would make a frame late is left to the workers alone.
 //!
 //! A build starts from an earlier view, or from an empty map, and recomputes only what differs.
 
@@ -88,6 +88,7 @@ impl ViewBuild {
             }),
             piece_done: Condvar::new(),
             view: OnceLock::new(),
+            workers: OnceLock::new(),
             is_left_to_workers: AtomicBool::new(false),
         })
     }
@@ -117,21 +118,30 @@ impl ViewBuild {
 
     /// Whether one piece could make a frame late. The time to dilate a chunk grows with the square
     /// of the radius.
-    pub(super) fn has_long_pieces(&self) -> bool {
+    fn has_long_pieces(&self) -> bool {
         self.kind.reach() > 8
     }
 
+    /// Gives the build a pool of threads. They begin now if `is_large` or its pieces are long, and
+    /// otherwise only if the work turns out to be heavy.
+    pub fn start_on(self: &Arc<Self>, workers: &WorkersHandle, is_large: bool) {
+        self.workers
+            .get_or_init(|| (workers.clone(), Arc::downgrade(self)));
+        if is_large || self.has_long_pieces() {
+            self.start_workers(self.has_long_pieces());
+        }
+    }
+
     /// Starts the pool's spare threads on the build. They stop once all other references to the
-    /// build are dropped.
-    pub fn start_on(self: &Arc<Self>, workers: &WorkersHandle) {
-        self.is_left_to_workers.store(
-            self.has_long_pieces() && workers.spare_threads() > 0,
-            Relaxed,
-        );
-        let build = Arc::downgrade(self);
-        workers.spawn_copies(workers.spare_threads(), move || {
-            while build.upgrade().is_some_and(|build| build.help_or_wait()) {}
-        });
+    /// build are dropped. If the work `is_theirs`, a sliced task only waits for it.
+    fn start_workers(&self, is_theirs: bool) {
+        if let Some((workers, build)) = self.workers.get().cloned() {
+            self.is_left_to_workers
+                .fetch_or(is_theirs && workers.spare_threads() > 0, Relaxed);
+            workers.spawn_copies(workers.spare_threads(), move || {
+                while build.upgrade().is_some_and(|build| build.help_or_wait()) {}
+            });
+        }
     }
 
     /// Waits for the view. A sliced task builds one piece at a time meanwhile, and an immediate
@@ -237,8 +247,9 @@ impl ViewBuild {
                 let job = build.job(piece);
                 drop(state);
                 let made = job();
-                if let BuildStage::FindingPassages { build, .. } = &mut self.lock().stage {
-                    build.take(piece, made);
+                let state = &mut *self.lock();
+                if let BuildStage::FindingPassages { build, .. } = &mut state.stage {
+                    state.waiting.extend(build.take(piece, made));
                 }
             }
             _ => {
@@ -348,7 +359,12 @@ impl ViewBuild {
                 (BuildStage::FindingPassages { earlier, build }, pieces)
             }
             BuildStage::FindingPassages { earlier, mut build } => match build.next_stage() {
-                Some(pieces) => (BuildStage::FindingPassages { earlier, build }, pieces),
+                Some(pieces) => {
+                    if build.is_heavy(&pieces) {
+                        self.start_workers(true);
+                    }
+                    (BuildStage::FindingPassages { earlier, build }, pieces)
+                }
                 None => {
                     let (source, passages) = build.finish();
                     let (blocked, regions) =

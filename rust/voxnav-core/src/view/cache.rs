@@ -67,7 +67,7 @@ impl Views {
                     _ => map.clone(),
                 };
                 let build = ViewBuild::new(first, room, self.layout);
-                build.start_on(workers);
+                build.start_on(workers, true);
                 self.entries.insert(0, Entry { build, idle: 0.0 });
                 let mut kept = 0;
                 self.entries.retain(|entry| {
@@ -83,9 +83,7 @@ impl Views {
         entry.idle = 0.0;
         if !entry.build.is_for(map) {
             entry.build = entry.build.followed_by(map.clone());
-            if entry.build.has_long_pieces() {
-                entry.build.start_on(workers);
-            }
+            entry.build.start_on(workers, false);
         }
         &entry.build
     }

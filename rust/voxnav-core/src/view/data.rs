@@ -3,7 +3,7 @@
 //! The two types share a file because each holds the other: a view owns the build of its cell grid.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use glam::IVec3;
 use rustc_hash::FxHashMap;
@@ -14,6 +14,7 @@ use super::passages::{JoinedLabels, PassageBuild};
 use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKind};
 use crate::air::Dilation;
 use crate::bake::BakedMap;
+use crate::exec::WorkersHandle;
 use crate::floor::Floors;
 use crate::geometry::Bottleneck;
 use crate::map::Snapshot;
@@ -194,6 +195,7 @@ pub struct ViewBuild {
     pub(super) state: Mutex<BuildState>,
     pub(super) piece_done: Condvar,
     pub(super) view: OnceLock<Arc<View>>,
+    pub(super) workers: OnceLock<(WorkersHandle, Weak<ViewBuild>)>,
     pub(super) is_left_to_workers: AtomicBool,
 }
 

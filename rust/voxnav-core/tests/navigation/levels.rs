@@ -5,7 +5,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3, IVec3};
 use proptest::prelude::*;
-use voxnav_core::bake::{self, BakedMap, Collider, Overlay, Progress, Shape, Volume};
+use voxnav_core::bake::{
+    self, BakedMap, Bounds, Collider, Overlay, Patch, Progress, Region, Shape, Volume,
+};
 use voxnav_core::map::Snapshot;
 use voxnav_core::voxel::{Dimensions, MapPoint, Voxel, box_coords};
 
@@ -108,4 +110,34 @@ fn an_overlay_adds_a_surface_that_lies_within_solid_voxels_and_none_that_only_ro
             .is_clear(point, point, 1.0)
     };
     assert!(is_clear(&map) && !is_clear(&thicker));
+}
+
+#[test]
+fn a_region_that_is_baked_again_gets_its_new_surfaces_and_loses_its_old() {
+    let volume = volume(IVec3::ZERO, IVec3::splat(48));
+    let part = |low: f64, high: f64| {
+        let half_extents = DVec3::new(0.05, 9.0, (high - low) / 2.0);
+        let centre = DVec3::new(6.1, 6.0, low.midpoint(high));
+        Collider::new(
+            Shape::Box { half_extents },
+            DAffine3::from_translation(centre),
+        )
+    };
+    let (wall, with_slit) = ([part(-3.0, 15.0)], [part(-3.0, 5.07), part(5.77, 15.0)]);
+    let slit = Bounds::new(DVec3::new(6.0, 0.0, 5.0), DVec3::new(6.2, 12.0, 5.8));
+    let passes = |map: &BakedMap, radius: f32| {
+        let [from, to] = [10.0, 40.0].map(|x| MapPoint::new(x, 24.0, 5.42 * 4.0));
+        Snapshot::new(Arc::new(map.clone()))
+            .geometry()
+            .is_clear(from, to, radius * 4.0)
+    };
+    let rebaked = |map: &BakedMap, colliders: &[Collider]| {
+        let regions = Vec::from_iter(Region::round(slit, &volume));
+        Patch::bake(colliders, &volume, regions, &Progress::default())
+            .unwrap()
+            .applied_to(map)
+    };
+    let opened = rebaked(&baked(&wall, &volume), &with_slit);
+    assert!(passes(&opened, 0.34) && !passes(&opened, 0.36));
+    assert!(!passes(&rebaked(&opened, &wall), 0.01));
 }

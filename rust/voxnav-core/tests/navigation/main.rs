@@ -10,6 +10,7 @@ mod floors;
 mod grids;
 mod hard_cases;
 mod heights;
+mod landmarks;
 mod levels;
 mod obstacles;
 mod opening_shapes;

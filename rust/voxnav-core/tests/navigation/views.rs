@@ -114,7 +114,7 @@ fn threads_that_help_build_the_same_view() {
         ViewKind::Open(Dilation::for_radius(1.0)),
         Layout::default(),
     );
-    build.start_on(&workers.handle());
+    build.start_on(&workers.handle(), true);
     assert!(
         build
             .finish()
@@ -135,7 +135,7 @@ fn sliced_work_leaves_the_long_pieces_of_a_wide_agent_to_the_workers() {
             ViewKind::Open(Dilation::for_radius(radius)),
             Layout::default(),
         );
-        build.start_on(&workers.handle());
+        build.start_on(&workers.handle(), true);
         Task::new(async move |counter| build.finished(&counter).await.clone())
     });
     assert!((0..100).any(|_| narrow.advance(1).is_some()));

@@ -1,6 +1,7 @@
 //! Builds or updates a view's passages, in pieces that any thread can take.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::IVec3;
 
@@ -12,8 +13,16 @@ use super::{Passages, Source, edges, nodes, shut};
 use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk, Masks};
 
-/// The most bricks of one piece. A brick full of passages takes a fraction of a millisecond.
+/// The most bricks of one piece.
 const PIECE: usize = 24;
+
+/// A piece that has taken this long leaves its other bricks to a new piece.
+const PIECE_TIME: Duration = Duration::from_micros(300);
+
+/// A stage is heavy if it has more pieces than this, or a brick with more words of polygons. One such
+/// brick can take many milliseconds.
+const MANY_PIECES: usize = 64;
+const MANY_WORDS: usize = 800;
 
 /// Some bricks of the chunk at some chunk coordinates.
 type Piece = (IVec3, Brick);
@@ -36,8 +45,8 @@ pub(in crate::view) struct PassageBuild {
     passages: Passages,
 }
 
-/// What a piece has made.
-pub(in crate::view) struct Made(Part);
+/// What a piece has made, and the bricks that it left undone.
+pub(in crate::view) struct Made(Part, Brick);
 
 enum Part {
     Shut(Option<Arc<Chunk>>),
@@ -85,8 +94,14 @@ impl PassageBuild {
         );
         move || {
             let (geometry, clearance) = (source.map.geometry(), source.size.clearance());
-            let each = bricks.ones().map(|brick| at * 8 + brick);
-            Made(match (shut, nodes) {
+            let (began, mut left) = (Instant::now(), bricks);
+            let each = bricks.ones().map_while(|brick| {
+                (left == bricks || began.elapsed() < PIECE_TIME).then(|| {
+                    left.put(brick, false);
+                    at * 8 + brick
+                })
+            });
+            let part = match (shut, nodes) {
                 (Some(shut), Some(nodes)) => {
                     let (mut made, mut joined) = (Vec::new(), Brick::EMPTY);
                     let mut joiner = Joiner::new(&source, &shut, &nodes);
@@ -113,11 +128,21 @@ impl PassageBuild {
                     }))
                 }
                 _ => Part::Shut(shut::dilation(clearance).grow_chunk(&geometry.voxels, at, bricks)),
-            })
+            };
+            Made(
+                part,
+                if stage == Stage::Shut {
+                    Brick::EMPTY
+                } else {
+                    left
+                },
+            )
         }
     }
 
-    pub fn take(&mut self, (at, bricks): Piece, Made(part): Made) {
+    /// Takes in what a piece has made, and returns what is left of the piece.
+    pub fn take(&mut self, (at, bricks): Piece, Made(part, left): Made) -> Option<Piece> {
+        let bricks = bricks & !left;
         match part {
             Part::Shut(new) => {
                 let shut: &mut BitGrid = Arc::make_mut(&mut self.passages.shut);
@@ -130,6 +155,18 @@ impl PassageBuild {
                 self.joined.add_group(at, joined);
             }
         }
+        (!left.is_empty()).then_some((at, left))
+    }
+
+    /// Whether the work from this stage's `pieces` on could make a frame late.
+    pub fn is_heavy(&self, pieces: &[Piece]) -> bool {
+        let detail = &self.source.map.geometry().detail;
+        let is_dense = |(at, bricks): &Piece| {
+            bricks
+                .ones()
+                .any(|brick| detail.words(at * 8 + brick).len() > MANY_WORDS)
+        };
+        self.stage == Stage::Nodes && (pieces.len() > MANY_PIECES || pieces.iter().any(is_dense))
     }
 
     /// The pieces of the next stage, or `None` after the last.

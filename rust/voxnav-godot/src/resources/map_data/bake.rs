@@ -172,7 +172,7 @@ impl NavigationMapData {
             let workers = Workers::new(0);
             workers
                 .iter()
-                .for_each(|workers| build.start_on(&workers.handle()));
+                .for_each(|workers| build.start_on(&workers.handle(), true));
             let view = build.finish();
             (view.regions().stats(), view.memory_bytes())
         })

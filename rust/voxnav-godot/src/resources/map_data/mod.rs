@@ -41,16 +41,16 @@ pub struct NavigationMapData {
     #[init(val = DEFAULT_SIZE)]
     size: Vector3,
 
-    /// The side of a voxel. An opening wider than an agent by 6 voxels always lets it through, and
-    /// 3.25 voxels are enough if it is square to the grid.
+    /// The side of a voxel. An opening that is 0.4 voxels wider than a flyer lets it through, at any angle.
+    /// A walker needs 6 voxels to spare, or 3.25 if the opening is square to the grid.
     #[export(range = (0.01, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.25)]
     voxel_size: f64,
 
     /// The side of the box that is tested at each voxel's centre, or 0 for [member voxel_size]. A
-    /// larger one pads the level. A smaller one opens tight gaps, but can miss thin walls, and
-    /// agents may then touch things.
+    /// larger one pads the level. A smaller one can miss thin walls, and agents may then touch things.
+    /// With either, the map keeps only whole voxels, and flyers need wider openings.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     probe_size: f64,
