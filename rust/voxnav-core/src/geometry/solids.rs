@@ -4,9 +4,9 @@ use glam::{IVec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::piece::Piece;
-use crate::bake::{Detail, FacetKind};
+use crate::bake::{Detail, FacetKind, PackedPolygon};
 use crate::voxel::{
-    BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, Voxel, box_coords, distance_squared,
+    BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared,
 };
 
 /// A point within this many voxels of a face is on it.
@@ -119,48 +119,63 @@ impl Geometry {
         away
     }
 
-    /// Whether a point is in a whole cube, deep among solid voxels, or just inside a solid: it can go
-    /// straight out through a face of one, and enters none on the way.
+    /// The direction that leads off the fronts of the polygons within `reach` of a point, if there is one.
+    pub fn front_at(&self, at: MapPoint, reach: f32) -> Option<Vec3A> {
+        let mut normals = SmallVec::<[Vec3A; 4]>::new();
+        self.for_each_piece(at, at, reach, |piece| {
+            if let Piece::Polygon(polygon) = piece
+                && polygon.nearest(at.0).distance(at.0) < reach
+                && normals.iter().all(|known| known.dot(polygon.normal) < 0.9)
+            {
+                normals.push(polygon.normal);
+            }
+        });
+        // Where two faces lie back to back, the polygons don't tell which side is open.
+        let is_seam = normals
+            .iter()
+            .any(|a| normals.iter().any(|b| a.dot(*b) < -0.9));
+        normals
+            .into_iter()
+            .sum::<Vec3A>()
+            .try_normalize()
+            .filter(|_| !is_seam)
+    }
+
+    /// Whether a point is inside a solid: it is in a whole cube, or in a solid voxel that is far from any
+    /// surface, or it can go straight out through a face and passes no other surface on the way. Deep
+    /// in solids that touch or overlap, the answer may be false.
     pub fn is_buried(&self, at: MapPoint) -> bool {
         let voxel = at.voxel();
         if !self.voxels.get(voxel) {
             return false;
         }
-        if (self
+        let cubes = self
             .detail
-            .cubes_among(&Brick::FULL, voxel.0 >> Brick::SHIFT))
-        .get(voxel.0)
-        {
+            .cubes_among(&Brick::FULL, voxel.0 >> Brick::SHIFT);
+        if cubes.get(voxel.0) {
             return true;
         }
-        let (low, high) = (voxel.0 - 4, voxel.0 + 4);
-        let mut faces = SmallVec::<[Polygon; 8]>::new();
+        let (low, high) = (voxel.0 - 2, voxel.0 + 2);
+        let mut near = SmallVec::<[(FacetKind, Polygon); 8]>::new();
         for brick in box_coords(low >> Brick::SHIFT, high >> Brick::SHIFT) {
             let origin = brick * Brick::SIDE;
-            for packed in self
-                .detail
-                .polygons(brick)
-                .filter(|it| it.may_touch(low - origin, high - origin))
-            {
-                faces.extend((packed.kind() == FacetKind::Solid).then(|| packed.unpacked(brick)));
-            }
+            let is_near = |it: &PackedPolygon| it.may_touch(low - origin, high - origin);
+            let polygons = self.detail.polygons(brick).filter(is_near);
+            near.extend(polygons.map(|it| (it.kind(), it.unpacked(brick))));
         }
-        let is_way_out = |face: &Polygon| {
+        let is_way_out = |(kind, face): &(FacetKind, Polygon)| {
             let (height, foot) = (face.height(at.0), face.nearest(at.0));
-            let is_entered = |other: &Polygon| {
-                other.normal != Vec3A::ZERO
-                    && other.height(at.0) > -ON_FACE
+            let is_passed = |(kind, other): &(FacetKind, Polygon)| {
+                let faces_point = other.normal != Vec3A::ZERO && other.height(at.0) > -ON_FACE;
+                (*kind == FacetKind::Sheet || faces_point)
                     && other.approach(at.0, foot, 2.0 * ON_FACE).is_some()
             };
-            (-3.5..-ON_FACE).contains(&height)
+            *kind == FacetKind::Solid
+                && (-2.0..-ON_FACE).contains(&height)
                 && foot.distance(at.0) < ON_FACE - height
-                && !faces.iter().any(is_entered)
+                && !near.iter().any(is_passed)
         };
-        let is_deep = || {
-            box_coords(voxel.0 - 2, voxel.0 + 2)
-                .all(|at| self.voxels.get(Voxel(at)) || !self.voxels.dimensions().contains(at))
-        };
-        faces.iter().any(is_way_out) || is_deep()
+        near.is_empty() || near.iter().any(is_way_out)
     }
 
     /// Visits at least the polygons and boxes of cubes that are within `reach` of the box between

@@ -147,15 +147,17 @@ impl Nearby {
 
     /// Moves a point just far enough for a body of this clearance to fit, if it can nearby.
     pub fn push_out(&self, mut point: MapPoint, clearance: f32) -> Option<MapPoint> {
-        for _ in 0..2 * STEPS {
-            let lack = clearance - self.room(point, clearance);
+        for _ in 0..3 * STEPS {
+            let room = self.room(point, clearance);
+            let lack = clearance - room;
             if lack <= 0.0 {
                 return Some(point);
             }
-            let stride = 1.5 * lack + 0.02;
+            // A longer step would be turned aside by the neighbours of a flat wall's polygon.
+            let stride = (1.5 * lack).min(room) + 0.02;
             let step = self.step(point, clearance + 2.0 * stride, stride, Vec3A::ZERO)?;
-            let gain = step.room - (clearance - lack);
-            if gain < lack / 16.0 {
+            let gain = step.room - room;
+            if gain < lack.min(stride) / 16.0 {
                 return None;
             }
             point.0 += step.direction * stride * ((lack + 0.01) / gain).min(1.0);

@@ -80,14 +80,15 @@ impl QueryContext<'_> {
         }
         let free = Box::pin(self.nearest_free(point, limit, &wanted)).await;
         let reach = free.map_or(limit, |it| self.view.point_of(it.place).distance(point));
-        match Box::pin(self.nearest_node(point, reach, &wanted)).await {
+        let anchor = match Box::pin(self.nearest_node(point, reach, &wanted)).await {
             Some(node)
                 if free.is_none_or(|it| node.point.distance(point) < it.point.distance(point)) =>
             {
                 Some(node)
             }
             _ => free,
-        }
+        };
+        Some(Box::pin(self.nearer_on_same_side(point, anchor?)).await)
     }
 
     /// The nearest anchor at a free voxel, for a point that must be moved.

@@ -2,8 +2,9 @@
 
 use glam::Vec3A;
 
-use super::snap::{LINK_REACH, THREAD};
+use super::snap::LINK_REACH;
 use super::{Anchor, QueryContext};
+use crate::bake::Facet;
 use crate::geometry::Nearby;
 use crate::view::Place;
 use crate::voxel::MapPoint;
@@ -16,11 +17,14 @@ const JOIN_REACH: f32 = 6.0;
 const MOST_TRIES: usize = 64;
 
 /// A point that is nearer to a surface than this, in voxels, may be on either side of it.
-const ON_SURFACE: f32 = 0.1;
+const ON_SURFACE: f32 = Facet::CONTACT;
+
+/// How far a point on a surface is moved off it, to look from, in voxels.
+const LIFT: f32 = 0.25;
 
 impl QueryContext<'_> {
     /// An anchor at the point itself if the flyer fits there, or else just as far off the walls as
-    /// it needs. `None` if the point is on or in a wall, or no `wanted` place is within `limit`.
+    /// it needs. `None` if the point is in a wall, or no `wanted` place is within `limit`.
     pub(super) async fn nearest_in_air(
         &self,
         point: MapPoint,
@@ -36,12 +40,10 @@ impl QueryContext<'_> {
                 moved: false,
             });
         }
-        if !self.is_in_flight()
-            || !geometry.is_clear(point, point, ON_SURFACE)
-            || geometry.is_buried(point)
-        {
+        if !self.is_in_flight() {
             return None;
         }
+        let (asked, point) = (point, self.off_surface(point)?);
         let nearby = geometry.nearby(point, point, 2.0 * clearance + Nearby::WIDENING_REACH);
         let pushed = nearby.push_out(point, clearance + 0.005).filter(|_| !fits);
         // From against the wall of a bent duct, only its middle may be in sight of a node.
@@ -50,12 +52,12 @@ impl QueryContext<'_> {
             .into_iter()
             .chain(std::iter::once_with(widened).flatten())
         {
-            if moved.distance(point) <= self.metrics.snap_reach.min(clearance + 1.0)
+            if moved.distance(asked) <= self.metrics.snap_reach.min(clearance + 1.0)
                 && self.view.dimensions().clamp(moved) == moved
-                && geometry.is_clear(point, moved, THREAD)
+                && geometry.is_clear(point, moved, ON_SURFACE / 2.0)
                 && self.sight.fits(moved, moved).await
                 && let Some(place) = self
-                    .place_in_sight(moved, limit - moved.distance(point), &wanted)
+                    .place_in_sight(moved, limit - moved.distance(asked), &wanted)
                     .await
             {
                 return Some(Anchor {
@@ -66,6 +68,38 @@ impl QueryContext<'_> {
             }
         }
         None
+    }
+
+    /// The point itself if it is clear of all surfaces, or a point just in front of those that it is on.
+    fn off_surface(&self, point: MapPoint) -> Option<MapPoint> {
+        let geometry = self.sight.map.geometry();
+        if geometry.is_clear(point, point, ON_SURFACE) {
+            return (!geometry.is_buried(point)).then_some(point);
+        }
+        let front = geometry.front_at(point, ON_SURFACE)?;
+        let [first, lifted] = [3.0 * ON_SURFACE, LIFT].map(|by| MapPoint(point.0 + front * by));
+        (geometry.is_clear(first, lifted, ON_SURFACE / 2.0) && !geometry.is_buried(lifted))
+            .then_some(lifted)
+    }
+
+    /// The anchor that is just off the surface that `point` lies on, on the side of `anchor`, if it is
+    /// nearer than that.
+    pub(super) async fn nearer_on_same_side(&self, point: MapPoint, anchor: Anchor) -> Anchor {
+        let (geometry, distance) = (self.sight.map.geometry(), anchor.point.distance(point));
+        let eye = MapPoint(point.0.move_towards(anchor.point.0, LIFT));
+        let is_connected = |place: Place| place.label == anchor.place.label;
+        if self.is_in_flight()
+            && distance > self.sight.clearance + LIFT
+            && geometry.is_clear(eye, anchor.point, ON_SURFACE)
+            && let Some(nearer) = self.nearest_in_air(eye, f32::INFINITY, is_connected).await
+            && nearer.point.distance(point) < distance
+        {
+            return Anchor {
+                moved: true,
+                ..nearer
+            };
+        }
+        anchor
     }
 
     /// A `wanted` place within `limit` that the agent can go straight to from a point where it fits.
@@ -125,10 +159,10 @@ impl QueryContext<'_> {
             self.sight.counter.step().await;
             // The facets know which side of a surface a point on it belongs to.
             let eye = match is_on_surface {
-                true => MapPoint(point.0.move_towards(node.0, 2.0 * ON_SURFACE)),
+                true => MapPoint(point.0.move_towards(node.0, LIFT)),
                 false => point,
             };
-            if map.geometry().is_clear(eye, node, THREAD)
+            if map.geometry().is_clear(eye, node, ON_SURFACE / 2.0)
                 && !(is_on_surface && map.facets().separates(point, node))
                 && let anchor = self.approach(place, point).await
                 && anchor.point.distance(point) <= reach

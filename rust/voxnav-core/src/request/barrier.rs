@@ -16,8 +16,8 @@ pub enum Barrier {
     #[error("No connected surface leads there: use GRID_HYBRID to cross open space")]
     NoSurface,
     #[error(
-        "It is walled in, or its openings are too narrow for the agent and under about three voxels wide: \
-         make an opening"
+        "It is walled in, or its openings are too narrow for the agent and too small to measure: \
+         widen one, or use a smaller agent_radius"
     )]
     Walls,
     #[error("The way there is too narrow near {0:.2}: widen it or use a smaller agent_radius")]

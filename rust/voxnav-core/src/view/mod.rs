@@ -21,6 +21,7 @@ mod passages;
 mod rates;
 mod regions;
 mod sets;
+mod stages;
 mod union_find;
 
 pub use cache::Views;

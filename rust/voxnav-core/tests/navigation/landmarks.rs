@@ -26,7 +26,11 @@ fn a_search_heads_for_a_far_door_and_does_not_flood_the_hall() {
     let (nav_map, shortest) = (halls(), 2.0 * 10.0_f32.hypot(172.5));
     let answer = across(&nav_map);
     // The first hall has 13 × 6 × 24 cells.
-    assert!(answer.effort.closed < 13 * 6 * 24 / 3, "{:?}", answer.effort);
+    assert!(
+        answer.effort.closed < 13 * 6 * 24 / 3,
+        "{:?}",
+        answer.effort
+    );
     assert!(answer.length < 1.02 * shortest);
     let view = nav_map.view(&radius(1.0)).unwrap();
     let [from, to] = [90, 110].map(|x| view.place(Voxel::new(x, 20, 8)));

@@ -141,3 +141,18 @@ fn a_region_that_is_baked_again_gets_its_new_surfaces_and_loses_its_old() {
     assert!(passes(&opened, 0.34) && !passes(&opened, 0.36));
     assert!(!passes(&rebaked(&opened, &wall), 0.01));
 }
+
+#[test]
+fn a_point_just_inside_a_solid_is_buried_and_one_just_outside_is_not() {
+    let (half_extents, turn) = (DVec3::new(0.1, 1.0, 1.5), DQuat::from_rotation_y(0.4));
+    let pose = DAffine3::from_rotation_translation(turn, DVec3::splat(2.1));
+    let map = baked(
+        &[Collider::new(Shape::Box { half_extents }, pose)],
+        &volume(IVec3::ZERO, IVec3::splat(18)),
+    );
+    let map = Snapshot::new(Arc::new(map));
+    for x in [-0.12, -0.08, 0.0, 0.08, 0.12] {
+        let point = MapPoint((pose.transform_point3(DVec3::new(x, 0.3, 0.2)) * 4.0).as_vec3a());
+        assert_eq!(map.geometry().is_buried(point), x.abs() < 0.1, "{x}");
+    }
+}

@@ -23,6 +23,8 @@ pub enum Kind {
     Elbow,
     /// A square duct with a right-angled bend.
     Duct,
+    /// A long, low gap between two thick blocks.
+    Slot,
     Pillars,
     Balls,
     /// The gap that an obstacle leaves in a wide doorway.
@@ -30,10 +32,10 @@ pub enum Kind {
     Carved,
 }
 
-pub const KINDS: [Kind; 10] = {
+pub const KINDS: [Kind; 11] = {
     use Kind::*;
     [
-        Door, Window, Porthole, Pipe, Elbow, Duct, Pillars, Balls, Left, Carved,
+        Door, Window, Porthole, Pipe, Elbow, Duct, Slot, Pillars, Balls, Left, Carved,
     ]
 };
 
@@ -47,6 +49,8 @@ pub struct Opening {
     /// A point on each side, and one in the narrowest place.
     pub ends: [Vec3; 2],
     pub middle: Vec3,
+    /// The direction from there to the ceiling.
+    pub up: Vec3,
 }
 
 fn cuboid(low: [f64; 3], high: [f64; 3]) -> Collider {
@@ -132,6 +136,7 @@ fn colliders(kind: Kind, half: f64, rng: &mut Rng) -> Vec<Collider> {
             ];
             [wall((-0.1, 0.0), half, half), sides].concat()
         }
+        Kind::Slot => wall((-1.0, 1.0), half, half + 2.0),
         Kind::Pillars => round(
             |radius| Shape::Cylinder {
                 radius,
@@ -201,6 +206,7 @@ impl Opening {
         Self {
             nav_map,
             colliders,
+            up: pose.matrix3.y_axis.as_vec3(),
             ends: [at([-3.5, 1.5, 2.0]), at([3.6, -2.0, -1.5])],
             middle: at([
                 if matches!(kind, Kind::Pipe | Kind::Elbow | Kind::Duct) {

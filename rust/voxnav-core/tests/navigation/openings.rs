@@ -99,6 +99,31 @@ proptest! {
     }
 
     #[test]
+    fn a_point_at_the_wall_of_a_tight_place_is_snapped_to_its_middle(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        // A point on a sheet is on neither side of it.
+        for (kind, off_wall) in [(Kind::Pipe, 0.01), (Kind::Duct, 0.0), (Kind::Slot, 0.0), (Kind::Slot, 0.01)] {
+            let settings = radius(0.15 + 0.4 * rng.f32());
+            let opening = Opening::new(kind, 2.0 * f64::from(settings.agent_radius) + 0.1, rng);
+            let mut point = opening.middle;
+            for _ in 0..40 {
+                point += opening.up * (opening.room_at(point) - off_wall);
+            }
+            let closest = opening.nav_map.closest_point(WorldPoint(point), &settings).unwrap().0;
+            prop_assert!(closest.distance(opening.middle) < 0.15, "{kind:?}: {closest} for {}", opening.middle);
+            prop_assert_eq!(request(point, opening.ends[1], settings).is_reachable(&opening.nav_map), Ok(true));
+        }
+    }
+
+    #[test]
+    fn a_body_between_two_solids_is_not_inside_them(seed: u64) {
+        for (kind, opening, _) in each_kind(&mut Rng::with_seed(seed), 0.1) {
+            let (map, placement) = opening.nav_map.snapshot().unwrap();
+            prop_assert!(!map.geometry().is_buried(placement.to_map(WorldPoint(opening.middle))), "{kind:?}");
+        }
+    }
+
+    #[test]
     fn sight_is_the_true_distance_to_the_surfaces(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
         let kind = KINDS[rng.usize(0..KINDS.len())];
@@ -113,7 +138,9 @@ proptest! {
             let room = room.map(|at| opening.room_at(at)).fold(f32::INFINITY, f32::min);
             let sees = |agent_radius| request(from, to, radius(agent_radius)).has_line_of_sight(&opening.nav_map);
             // The margin is 2.5 cm.
-            prop_assert_eq!(sees((room - 0.015).max(0.0)), Ok(false), "{:?} with {} m", kind, room);
+            // Inside thick solids that touch or overlap, a point may see a little way.
+            let is_in_overlap = room == 0.0 && opening.room_at(from) == 0.0 && opening.room_at(to) == 0.0;
+            prop_assert!(is_in_overlap || sees((room - 0.015).max(0.0)) == Ok(false), "{kind:?} with {room} m");
             if room > 0.035 {
                 // The sides of a carved hole reach to the ends of their voxels.
                 prop_assert!(kind == Kind::Carved || sees(room - 0.035) == Ok(true), "{kind:?}");

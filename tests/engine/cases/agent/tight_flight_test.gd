@@ -83,6 +83,38 @@ func test_a_follower_goes_on_to_a_new_target_from_inside_a_pipe_or_a_duct():
 	await _change_target_inside(2)
 
 
+## The gap holds no free voxel at the first height, so the body is among solid voxels only.
+func test_a_follower_keeps_off_the_ceiling_of_a_low_gap_between_thick_slabs():
+	var level = Node3D.new()
+	add_child(level)
+	var bodies = []
+	for index in 2:
+		var base = Vector3(index * 40 - 20, 0.05 + index * 0.1, 0)
+		World.box(level, Vector3(40, 1, 40), base + Vector3.DOWN * 0.5)
+		World.box(level, Vector3(40, 9, 3), base + Vector3.UP * 4.9)
+	level.rotation.y = 0.2
+	var mapper = await World.baked(self, Vector3(56, 8, 24))
+	mapper.find_path(Vector3.UP, Vector3.ONE, World.settings({agent_radius = 0.15}))
+	await frames(1)
+	for index in 2:
+		var body = CharacterBody3D.new()
+		body.motion_mode = CharacterBody3D.MOTION_MODE_FLOATING
+		body.position = level.transform * Vector3(index * 20 - 11, 2, -4)
+		World.add_shape(body, World.sphere(0.15))
+		body.add_child(Navigator3D.new())
+		body.add_child(NavFollower3D.new())
+		add_child(body)
+		body.get_child(1).target_position = level.transform * Vector3(index * 20 - 9, 3, 3)
+		bodies.append(body)
+	var contacts = 0
+	for _tick in 400:
+		await physics_frames(1)
+		for body in bodies:
+			contacts += body.get_slide_collision_count()
+	check(bodies.all(func(body): return body.get_child(1).is_target_reached()))
+	check_eq(contacts, 0)
+
+
 ## The new target is that point of the opening's axis.
 func _change_target_inside(end):
 	var openings = await _openings(["pipe", "duct"], 4 + end)
