@@ -13,7 +13,7 @@ use crate::view::{ComponentId, RegionId, View};
 use crate::voxel::Cell;
 
 /// A map of more cells than this gets no landmarks, which would take too long to measure.
-const MOST_CELLS: u64 = 400_000;
+const MOST_CELLS: u64 = 100_000;
 
 /// Nor does a map in which less than one cell in this many is near a wall: there the straight line
 /// is a good guide.
