@@ -225,7 +225,7 @@ pub(super) enum BuildStage {
         earlier: Option<Arc<View>>,
         build: Box<PassageBuild>,
     },
-    Surveying(Box<Survey>),
+    Surveying(Box<View>, Box<Survey>),
     /// One thread has taken the stage's data, and is preparing the next stage.
     #[default]
     Between,

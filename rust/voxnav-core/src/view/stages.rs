@@ -117,15 +117,14 @@ impl ViewBuild {
                     self.complete(earlier, blocked, regions, passages)
                 }
             },
-            BuildStage::Surveying(mut survey) => {
-                if !survey.advance() {
-                    return (BuildStage::Surveying(survey), Vec::new());
+            BuildStage::Surveying(view, mut survey) => {
+                if !survey.advance(&view.passages, |region| view.label_of(region)) {
+                    return (BuildStage::Surveying(view, survey), Vec::new());
                 }
-                let (view, landmarks) = survey.finish();
                 self.publish(View {
-                    landmarks: Some(Arc::new(landmarks)),
+                    landmarks: Some(Arc::new(survey.finish())),
                     landmarks_hold: true,
-                    ..view
+                    ..*view
                 })
             }
             BuildStage::Between | BuildStage::Over => (BuildStage::Over, Vec::new()),
@@ -184,11 +183,21 @@ impl ViewBuild {
             landmarks,
             gaps: Mutex::default(),
         };
-        match is_first && matches!(self.kind, ViewKind::Flight(_)) && Survey::is_wanted(&view) {
-            true => (
-                BuildStage::Surveying(Box::new(Survey::new(view))),
-                Vec::new(),
-            ),
+        match is_first
+            && matches!(self.kind, ViewKind::Flight(_))
+            && Survey::is_wanted(&view.regions)
+        {
+            true => {
+                let survey = Survey::new(
+                    &view.snapshot.geometry().voxels,
+                    &view.blocked,
+                    &view.regions,
+                );
+                (
+                    BuildStage::Surveying(Box::new(view), Box::new(survey)),
+                    Vec::new(),
+                )
+            }
             false => self.publish(view),
         }
     }

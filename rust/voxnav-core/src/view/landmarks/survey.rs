@@ -9,8 +9,8 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::{COUNT, Landmarks, STEPS, UNKNOWN};
-use crate::view::{ComponentId, RegionId, View};
-use crate::voxel::Cell;
+use crate::view::{ComponentId, Passages, RegionId, Regions};
+use crate::voxel::{BitGrid, Cell};
 
 /// A map of more cells than this gets no landmarks, which would take too long to measure.
 const MOST_CELLS: u64 = 100_000;
@@ -33,7 +33,6 @@ struct Way {
 }
 
 pub(in crate::view) struct Survey {
-    view: View,
     landmarks: Landmarks,
     /// The regions and nodes that are not the first of their cell.
     others: Vec<RegionId>,
@@ -63,22 +62,21 @@ const UNREACHED: Front = Front {
 };
 
 impl Survey {
-    /// Whether a view is worth its landmarks.
-    pub fn is_wanted(view: &View) -> bool {
-        let cells = view.regions.cell_dimensions().count();
-        cells <= MOST_CELLS && view.regions.cells_near_walls() * OPENNESS >= cells
+    /// Whether a view with these regions is worth its landmarks.
+    pub fn is_wanted(regions: &Regions) -> bool {
+        let cells = regions.cell_dimensions().count();
+        cells <= MOST_CELLS && regions.cells_near_walls() * OPENNESS >= cells
     }
 
-    pub fn new(view: View) -> Self {
+    pub fn new(solid: &BitGrid, blocked: &BitGrid, regions: &Regions) -> Self {
         Self {
             landmarks: Landmarks {
-                solid: view.snapshot.geometry().voxels.clone(),
-                blocked: view.blocked.clone(),
-                regions: view.regions.clone(),
+                solid: solid.clone(),
+                blocked: blocked.clone(),
+                regions: regions.clone(),
                 distances: Vec::new(),
                 others: FxHashMap::default(),
             },
-            view,
             others: Vec::new(),
             first_way: vec![0],
             ways: Vec::new(),
@@ -90,12 +88,16 @@ impl Survey {
     }
 
     /// Does one piece of work, and returns whether that was the last.
-    pub fn advance(&mut self) -> bool {
-        let cells = self.view.regions.cell_dimensions().count() as usize;
+    pub fn advance(
+        &mut self,
+        passages: &Passages,
+        label_of: impl Fn(RegionId) -> Option<ComponentId>,
+    ) -> bool {
+        let cells = self.landmarks.regions.cell_dimensions().count() as usize;
         if self.labels.len() < cells + self.others.len() {
             for _ in 0..PIECE {
                 if self.labels.len() < cells + self.others.len() {
-                    self.list_next(cells);
+                    self.list_next(cells, passages, &label_of);
                 }
             }
         } else if !self.open.is_empty() {
@@ -106,17 +108,22 @@ impl Survey {
         false
     }
 
-    pub fn finish(mut self) -> (View, Landmarks) {
+    pub fn finish(mut self) -> Landmarks {
         self.landmarks.others.shrink_to_fit();
-        (self.view, self.landmarks)
+        self.landmarks
     }
 
     /// Lists the ways from one more region.
-    fn list_next(&mut self, cells: usize) {
-        let (view, index) = (&self.view, self.labels.len());
-        let dimensions = view.regions.cell_dimensions();
+    fn list_next(
+        &mut self,
+        cells: usize,
+        passages: &Passages,
+        label_of: impl Fn(RegionId) -> Option<ComponentId>,
+    ) {
+        let (regions, index) = (&self.landmarks.regions, self.labels.len());
+        let dimensions = regions.cell_dimensions();
         let region = match index.checked_sub(cells) {
-            None => view.regions.in_cell(Cell(dimensions.coords(index))).next(),
+            None => regions.in_cell(Cell(dimensions.coords(index))).next(),
             Some(other) => Some(self.others[other]),
         };
         let mut index_of = |region: RegionId| match region.number {
@@ -131,13 +138,13 @@ impl Survey {
                 }),
         };
         if let Some(region) = region {
-            let side = view.regions.layout().lod_ratio() as f32;
+            let side = regions.layout().lod_ratio() as f32;
             if !region.is_node() {
-                view.regions
+                regions
                     .in_cell(region.cell)
                     .skip(1)
                     .for_each(|other| _ = index_of(other));
-                view.regions.for_each_portal(region, |portal| {
+                regions.for_each_portal(region, |portal| {
                     self.ways.push(Way {
                         to: index_of(portal.into),
                         axis: (portal.into.cell.0 - region.cell.0).abs().max_position() as u16,
@@ -146,15 +153,14 @@ impl Survey {
                 });
             }
             self.ways
-                .extend(view.passages.from(region).iter().map(|passage| Way {
+                .extend(passages.from(region).iter().map(|passage| Way {
                     to: index_of(passage.to().region),
                     axis: 3,
                     length: (passage.length() / side * STEPS) as u16 + 1,
                 }));
         }
         self.first_way.push(self.ways.len() as u32);
-        self.labels
-            .push(region.and_then(|region| view.label_of(region)));
+        self.labels.push(region.and_then(label_of));
     }
 
     /// Records the last round, and puts a landmark in each component. Returns whether all are done.

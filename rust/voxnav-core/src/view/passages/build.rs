@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use glam::IVec3;
 
 use super::edges::Joiner;
-use super::graph::{BrickLists, Edge};
+use super::lists::BrickLists;
 use super::nodes::Node;
+use super::passage::Edge;
 use super::stale::{Changes, StaleEdges};
 use super::{Passages, Source, edges, nodes, shut};
 use crate::geometry::Geometry;

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Source;
-use super::graph::{BrickLists, Edge, PassageEnd};
+use super::lists::BrickLists;
 use super::nodes::{DRIFT, Node, SLAB_SPACING};
+use super::passage::{Edge, PassageEnd};
 use super::window::Window;
 use crate::geometry::Contact;
 use crate::voxel::{BitGrid, MapPoint, Voxel};

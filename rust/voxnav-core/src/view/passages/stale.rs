@@ -5,7 +5,7 @@
 
 use glam::{IVec3, Vec3A};
 
-use super::graph::BrickLists;
+use super::lists::BrickLists;
 use super::nodes::{DRIFT, Node};
 use super::{Source, edges};
 use crate::geometry::{Geometry, Nearby};
