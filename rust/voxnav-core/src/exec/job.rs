@@ -120,8 +120,16 @@ impl<T> Job<T> {
     }
 
     /// Runs up to [`STRIDE`] steps, and then reads the clock into `now`, which must hold the
-    /// current time on entry.
-    pub fn stride(&mut self, frame: u64, now: &mut Duration, clock: &impl Clock) -> JobStatus {
+    /// current time on entry. If the caller `may_block`, so may a task that has no batch size.
+    pub fn stride(
+        &mut self,
+        frame: u64,
+        may_block: bool,
+        now: &mut Duration,
+        clock: &impl Clock,
+    ) -> JobStatus {
+        self.task
+            .set_unlimited(may_block && self.options.batch_size == 0);
         let batch = if self.options.batch_size == 0 {
             u32::MAX
         } else {

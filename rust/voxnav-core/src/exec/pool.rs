@@ -86,7 +86,7 @@ impl<T> Pool<T> {
             let mut now = clock.elapsed();
             let mut next = JobStatus::RestOfTurn;
             while next == JobStatus::RestOfTurn {
-                next = job.stride(self.frame.load(Relaxed), &mut now, &clock);
+                next = job.stride(self.frame.load(Relaxed), false, &mut now, &clock);
             }
             job.task.set_on_worker(false);
             job.last_turn = self.next_in_sequence();

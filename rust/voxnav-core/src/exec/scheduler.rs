@@ -83,11 +83,11 @@ impl<T> Scheduler<T> {
     ) -> Option<Finished<T>> {
         let index = self.deferred.iter().rposition(|job| job.ticket == ticket)?;
         let mut job = self.deferred.remove(index);
-        let mut now = clock.now();
+        let (mut now, may_block) = (clock.now(), self.may_block(deadline));
         while job.task.counter().taken() < least_steps
             || deadline.is_none_or(|deadline| now < deadline)
         {
-            match job.stride(self.frame, &mut now, clock) {
+            match job.stride(self.frame, may_block, &mut now, clock) {
                 JobStatus::Done => {
                     self.open.remove(&ticket);
                     return Some(job.finish(self.frame, now));
@@ -99,6 +99,12 @@ impl<T> Scheduler<T> {
         }
         self.deferred.push(job);
         None
+    }
+
+    /// Whether tasks may take this thread for as long as they need. Tasks are given to threads to
+    /// keep this one free.
+    fn may_block(&self, deadline: Option<Duration>) -> bool {
+        deadline.is_none() && !self.pool.is_open()
     }
 
     /// Cancels a task, unless it has already finished. A task that is in no queue is dropped when
@@ -163,10 +169,10 @@ impl<T> Scheduler<T> {
     /// Runs tasks until one finishes, `deadline` passes, or no task can continue in this frame.
     /// Each frame gets at least one stride of work.
     pub fn run(&mut self, deadline: Option<Duration>, clock: &impl Clock) -> Option<Finished<T>> {
-        let mut now = clock.now();
+        let (mut now, may_block) = (clock.now(), self.may_block(deadline));
         while !self.is_halted && (!self.has_run || deadline.is_none_or(|deadline| now < deadline)) {
             let mut job = self.in_turn.take().or_else(|| self.ready.pop())?;
-            let next = job.stride(self.frame, &mut now, clock);
+            let next = job.stride(self.frame, may_block, &mut now, clock);
             self.has_run |= !job.task.counter().is_waiting();
             if next != JobStatus::RestOfTurn {
                 job.last_turn = self.pool.next_in_sequence();

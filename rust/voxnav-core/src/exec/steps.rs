@@ -23,6 +23,7 @@ pub struct StepCounter {
     waiting: AtomicBool,
     needs_main_thread: AtomicBool,
     is_on_worker: AtomicBool,
+    is_unlimited: AtomicBool,
     memory: OnceLock<MemoryClaim>,
 }
 
@@ -111,6 +112,12 @@ impl StepCounter {
         self.pause_at.load(Relaxed) == u64::MAX
     }
 
+    /// Whether nothing limits the work's time. It should then do a worker's job itself, and not
+    /// [`Self::wait`] for it, so that the frame in which it ends doesn't depend on the threads.
+    pub fn may_block(&self) -> bool {
+        self.is_immediate() || self.is_unlimited.load(Relaxed)
+    }
+
     #[inline]
     pub fn taken(&self) -> u64 {
         self.taken.load(Relaxed)
@@ -170,6 +177,11 @@ impl<T> Task<T> {
     /// Tells the task whether a worker thread or the main thread will advance it.
     pub fn set_on_worker(&self, is_on_worker: bool) {
         self.counter.is_on_worker.store(is_on_worker, Relaxed);
+    }
+
+    /// Tells the task whether it [may block](StepCounter::may_block) when it is next advanced.
+    pub fn set_unlimited(&self, is_unlimited: bool) {
+        self.counter.is_unlimited.store(is_unlimited, Relaxed);
     }
 
     pub fn counter(&self) -> &StepCounter {

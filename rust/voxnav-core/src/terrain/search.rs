@@ -61,7 +61,7 @@ pub async fn search(
     // The landmarks are computed on the undilated heights. For a wider agent they give a good
     // estimate, but not a lower bound.
     let uses_landmarks = dilated_grid.reach == IVec2::ZERO || options.heuristic_weight > 1.0;
-    while uses_landmarks && !cost_grid.has_landmarks() && !counter.is_immediate() {
+    while uses_landmarks && !cost_grid.has_landmarks() && !counter.may_block() {
         counter.wait().await;
     }
     let landmarks = if uses_landmarks {

@@ -138,13 +138,13 @@ impl ViewBuild {
         }
     }
 
-    /// Waits for the view. A sliced task builds one piece at a time meanwhile, and an immediate
-    /// task builds to the end.
+    /// Waits for the view. A task with a budget builds one piece at a time meanwhile, and one with
+    /// none builds to the end.
     pub async fn finished(&self, counter: &StepCounter) -> &Arc<View> {
         loop {
             if let Some(view) = self.view() {
                 return view;
-            } else if counter.is_immediate() {
+            } else if counter.may_block() {
                 return self.finish();
             }
             let base = self.unfinished_base();

@@ -8,7 +8,7 @@ use voxnav_core::air::Dilation;
 use voxnav_core::bake::BakedMap;
 use voxnav_core::exec::WorkersHandle;
 #[cfg(feature = "threads")]
-use voxnav_core::exec::{Task, Workers};
+use voxnav_core::exec::{Scheduler, Task, TaskOptions, Workers};
 use voxnav_core::map::Snapshot;
 use voxnav_core::view::{Layout, RegionStats, View, ViewBuild, ViewKind, Views};
 use voxnav_core::voxel::{BitGrid, Voxel};
@@ -192,4 +192,37 @@ fn radii_that_block_the_same_voxels_share_a_view_and_unused_ones_are_dropped() {
     assert_eq!(use_radii(&[0.8, 1.3], 0.0), 2);
     assert_eq!(use_radii(&[2.0, 3.0, 4.0, 5.0, 6.0, 7.0], 20.0), 8);
     assert_eq!(use_radii(&[0.0, 2.0, 3.0, 4.0, 5.0], 20.0), 5);
+}
+
+/// The frames that a search waits for a wide agent's view while the only worker is busy.
+#[cfg(feature = "threads")]
+fn frames_waited(limit: Option<std::time::Duration>, batch_size: u32) -> Option<usize> {
+    let (workers, clock) = (Workers::new(1).unwrap(), std::time::Instant::now());
+    let (_release, held) = std::sync::mpsc::channel::<()>();
+    workers.spawn(move || _ = held.recv());
+    let build = ViewBuild::new(
+        snapshot(&grid([130, 20, 20], |at| at.y == 0)),
+        ViewKind::Open(Dilation::for_radius(12.0)),
+        Layout::default(),
+    );
+    build.start_on(&workers.handle(), true);
+    let task = Task::new(async move |counter| _ = build.finished(&counter).await);
+    let options = TaskOptions {
+        batch_size,
+        priority: 0,
+    };
+    let mut scheduler = Scheduler::default();
+    scheduler.submit(task, options, &clock);
+    (0..20).position(|_| {
+        scheduler.begin_frame();
+        scheduler.run(limit, &clock).is_some()
+    })
+}
+
+#[cfg(feature = "threads")]
+#[test]
+fn only_a_search_with_no_limit_takes_the_workers_pieces_and_ends_in_its_first_frame() {
+    assert_eq!(frames_waited(None, 0), Some(0));
+    assert_eq!(frames_waited(Some(std::time::Duration::MAX), 0), None);
+    assert_eq!(frames_waited(None, 1000), None);
 }
