@@ -20,7 +20,7 @@ mod shapes;
 mod volume;
 
 pub use baked_map::BakedMap;
-pub use detail::{Detail, DetailChunk, OVERLAP, Outline, PackedPolygon};
+pub use detail::{Detail, DetailChunk, Outline, PackedPolygon};
 pub use digest::{digest, is_digested};
 pub use facets::{Facet, FacetChunk, FacetKind, Facets};
 pub use floor_samples::{Climb, FloorSample, FloorSampleChunk, FloorSamples, WalkablePlane};

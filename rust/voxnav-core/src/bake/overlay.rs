@@ -130,11 +130,15 @@ fn new_polygons<'a>(
     new.into_iter()
 }
 
+/// The voxels of a brick that are solid as whole cubes.
+fn cubes(brick: IVec3, map: &BakedMap) -> Brick {
+    map.detail().cubes_among(map.solid().brick(brick), brick)
+}
+
 /// Whether `extra` has a surface inside the solid voxels of a brick of `base`, where `base` has none.
 fn adds_detail(brick: IVec3, base: &BakedMap, extra: &BakedMap) -> bool {
-    let cubes = |map: &BakedMap| map.detail().cubes_among(map.solid().brick(brick), brick);
     !base.detail().words(brick).is_empty()
-        && (!(cubes(extra) & !cubes(base)).is_empty()
+        && (!(cubes(brick, extra) & !cubes(brick, base)).is_empty()
             || new_polygons(brick, base, extra).next().is_some())
 }
 
@@ -183,8 +187,7 @@ fn merge(base: &BakedMap, extra: &BakedMap) -> (BakedMap, Vec<Region>) {
         detail.rewrite(at, bricks, |brick, words| {
             words.extend(base.detail().words(brick));
             new_polygons(brick, base, extra).for_each(|polygon| polygon.append_to(words));
-            let cubes = |map: &BakedMap| map.detail().cubes_among(map.solid().brick(brick), brick);
-            cubes(base) | cubes(extra)
+            cubes(brick, base) | cubes(brick, extra)
         });
         let faces = |index| {
             let brick = Brick::coords(index);

@@ -84,7 +84,7 @@ impl Snapshot {
     /// Whether both snapshots are known to have the same floors. A floor can change even within a
     /// voxel that stays solid.
     pub fn has_same_floors(&self, other: &Self) -> bool {
-        self.has_same_solid(other)
+        std::ptr::eq(self.solid(), other.solid())
             && Arc::ptr_eq(&self.added, &other.added)
             && Arc::ptr_eq(&self.baked, &other.baked)
     }
@@ -104,10 +104,5 @@ impl Snapshot {
                     .into_iter()
                     .flat_map(|(own, other)| own.differences(other)),
             )
-    }
-
-    /// Whether both snapshots are known to have the same solid voxels.
-    pub fn has_same_solid(&self, other: &Self) -> bool {
-        std::ptr::eq(self.solid(), other.solid())
     }
 }

@@ -36,9 +36,9 @@ impl QueryContext<'_> {
             .anchor(to)
             .await
             .ok_or(NoEndpoints::BlockedTarget(start))?;
-        let is_linked =
-            self.cell_view.is_none() && self.leads(start.place.label, target.place.label).await;
-        let is_linked = is_linked || self.is_straight_only(start, target).await;
+        let is_linked = self.cell_view.is_none()
+            && (self.leads(start.place.label, target.place.label).await
+                || self.is_straight_flight(start, target).await);
         if !is_linked && start.place.label != target.place.label {
             match self.second_choice(to, target, start.place.label).await {
                 Some(anchor) => target = anchor,

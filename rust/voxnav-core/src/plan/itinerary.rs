@@ -74,13 +74,11 @@ impl<'a> QueryContext<'a> {
         from == to || self.reachable(from, Some(to)).await.contains(&to)
     }
 
-    /// Whether a flyer can go straight between two anchors that the view doesn't connect. It can,
-    /// through an opening that has too little to spare to be a passage.
-    pub async fn is_straight_only(&self, start: Anchor, end: Anchor) -> bool {
-        start.place.label != end.place.label
-            && self.is_in_flight()
+    /// Whether a flyer can go straight between two anchors. It can even if the view doesn't connect
+    /// them, through an opening that has too little to spare to be a passage.
+    pub async fn is_straight_flight(&self, start: Anchor, end: Anchor) -> bool {
+        self.is_in_flight()
             && self.cell_view.is_none()
-            && !self.leads(start.place.label, end.place.label).await
             && self.sight.fits(start.point, end.point).await
     }
 
@@ -147,7 +145,11 @@ impl<'a> Planner<'a> {
                 edge: None
             }])
         };
-        if self.context.is_straight_only(start, end).await {
+        let (from, to) = (start.place.label, end.place.label);
+        if from != to
+            && self.context.is_straight_flight(start, end).await
+            && !self.context.leads(from, to).await
+        {
             return only(vec![start.point, end.point]);
         }
         if self.context.graph.is_none() {

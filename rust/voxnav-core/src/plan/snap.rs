@@ -79,6 +79,9 @@ impl QueryContext<'_> {
             return Some(anchor);
         }
         let free = Box::pin(self.nearest_free(point, limit, &wanted)).await;
+        if !self.is_in_flight() {
+            return free;
+        }
         let reach = free.map_or(limit, |it| self.view.point_of(it.place).distance(point));
         let anchor = match Box::pin(self.nearest_node(point, reach, &wanted)).await {
             Some(node)

@@ -88,8 +88,7 @@ impl QueryContext<'_> {
         let (geometry, distance) = (self.sight.map.geometry(), anchor.point.distance(point));
         let eye = MapPoint(point.0.move_towards(anchor.point.0, LIFT));
         let is_connected = |place: Place| place.label == anchor.place.label;
-        if self.is_in_flight()
-            && distance > self.sight.clearance + LIFT
+        if distance > self.sight.clearance + LIFT
             && geometry.is_clear(eye, anchor.point, ON_SURFACE)
             && let Some(nearer) = self.nearest_in_air(eye, f32::INFINITY, is_connected).await
             && nearer.point.distance(point) < distance

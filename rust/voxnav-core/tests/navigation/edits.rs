@@ -37,7 +37,8 @@ fn an_edit_of_costs_keeps_the_views_and_a_new_bake_drops_the_edits() {
     let nav_map = nav_map(&solid);
     let before = nav_map.snapshot().unwrap().0;
     edit(&nav_map, [0; 3], [5; 3], Some(0.5));
-    assert!(nav_map.snapshot().unwrap().0.has_same_solid(&before));
+    let after = nav_map.snapshot().unwrap().0;
+    assert!(after.has_same_geometry(&before) && after.has_same_floors(&before));
     edit(&nav_map, [10, 3, 3], [10, 8, 8], Some(0.0));
     assert_eq!(
         request([2.0; 3], [18.0; 3], radius(1.0)).is_reachable(&nav_map),

@@ -9,7 +9,7 @@ mod packed;
 use std::sync::Arc;
 
 use glam::IVec3;
-pub use outline::{OVERLAP, Outline};
+pub use outline::Outline;
 pub use packed::PackedPolygon;
 
 use crate::voxel::{BitGrid, Brick, Chunk, Dimensions, Table};

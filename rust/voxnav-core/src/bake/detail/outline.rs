@@ -8,7 +8,7 @@ use crate::voxel::Brick;
 
 /// How far beyond its brick or voxel a polygon is kept, in voxels. A face that lies between two
 /// layers of voxels belongs to one of them, and must not be cut away from it.
-pub const OVERLAP: f64 = 1.0 / 60.0;
+const OVERLAP: f64 = 1.0 / 60.0;
 
 /// The corners in map space, clockwise as seen from the front.
 #[derive(Clone, Debug, Default)]

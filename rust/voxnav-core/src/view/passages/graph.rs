@@ -91,14 +91,6 @@ impl Passages {
             .filter_map(|edge| Some((edge.ends, edge.closed_at?)))
     }
 
-    /// The points of each open edge.
-    pub fn lines(&self) -> impl Iterator<Item = &[MapPoint]> {
-        let edges = self.edges.0.iter().flat_map(|(_, list)| list.iter());
-        edges
-            .filter(|edge| edge.is_open())
-            .map(|edge| &*edge.points)
-    }
-
     /// Lists the departures again, in the chunks where the edges that differ from `earlier` end.
     pub(super) fn index(&mut self, earlier: &BrickLists<Arc<Edge>>) {
         let mut stale = FxHashSet::default();
