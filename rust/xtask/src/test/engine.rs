@@ -1,6 +1,9 @@
 //! Runs the cases in `tests/engine` in a real Godot, once for each physics setup.
 
+use std::panic::resume_unwind;
+use std::path::Path;
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,7 +11,7 @@ use anyhow::Result;
 use super::tally::{Outcome, Tally};
 use super::transcript::{self, Transcript};
 use crate::addon::{self, Profile};
-use crate::godot::{Godot, Physics, Setup};
+use crate::godot::{Godot, Physics, Setup, keep_settings_in};
 use crate::process::Watched;
 use crate::workspace;
 
@@ -22,26 +25,52 @@ pub fn run(
     let project = workspace::root().join("tests/engine");
     addon::install(&project, Profile::Dev)?;
     let before = tally.total();
-    for &physics in engines {
-        for separate_thread in [false, true] {
-            let setup = Setup {
-                physics,
-                separate_thread,
-            };
-            let runner = |first: usize| {
-                let mut command = godot.headless(&project, setup);
-                command.args(["--script", "res://runner.gd", "--"]);
-                command.args([format!("--filter={filter}"), format!("--first={first}")]);
-                command
-            };
-            run_all(runner, &setup.to_string(), timeout, tally)?;
-        }
+    // A run keeps little more than one core busy, so the physics engines run side by side.
+    let run_engine = |physics| run_under(godot, &project, physics, filter, timeout);
+    let tallies = thread::scope(|scope| {
+        let runs: Vec<_> = (engines.iter())
+            .map(|&physics| scope.spawn(move || run_engine(physics)))
+            .collect();
+        let ended = runs.into_iter().map(|run| run.join());
+        ended
+            .map(|run| run.unwrap_or_else(|panic| resume_unwind(panic)))
+            .collect::<Vec<_>>()
+    });
+    for part in tallies {
+        tally.add(part?);
     }
     if filter.is_empty() && tally.total() == before {
         let problem = "tests/engine/cases holds no test".to_owned();
         tally.fail("finding engine tests", problem);
     }
     Ok(())
+}
+
+/// Runs the tests under one physics engine: on the main thread, and then on a thread of its own.
+fn run_under(
+    godot: &Godot,
+    project: &Path,
+    physics: Physics,
+    filter: &str,
+    timeout: Duration,
+) -> Result<Tally> {
+    let (user_folder, mut tally) = (tempfile::tempdir()?, Tally::default());
+    for separate_thread in [false, true] {
+        let setup = Setup {
+            physics,
+            separate_thread,
+        };
+        let runner = |first: usize| {
+            let mut command = godot.headless(project, setup);
+            // The other engine's tests write files of the same names to `user://`.
+            keep_settings_in(user_folder.path(), &mut command);
+            command.args(["--script", "res://runner.gd", "--"]);
+            command.args([format!("--filter={filter}"), format!("--first={first}")]);
+            command
+        };
+        run_all(runner, &setup.to_string(), timeout, &mut tally)?;
+    }
+    Ok(tally)
 }
 
 /// Runs every test. After one that crashes or hangs, a new process takes up the rest.

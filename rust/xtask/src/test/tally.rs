@@ -57,6 +57,8 @@ impl Tally {
     /// Counts an outcome and prints it.
     pub fn record(&mut self, name: &str, outcome: Outcome) {
         const MOST_PROBLEMS_SHOWN: usize = 20;
+        // Another thread's lines must not come between those of one outcome.
+        let _whole = std::io::stdout().lock();
         match outcome {
             Outcome::Passed => {
                 println!("ok      {name}");
@@ -81,6 +83,13 @@ impl Tally {
 
     pub fn fail(&mut self, name: &str, problem: String) {
         self.record(name, Outcome::Failed(vec![problem]));
+    }
+
+    /// Counts outcomes that another tally has already printed.
+    pub fn add(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.skipped.extend(other.skipped);
+        self.failed.extend(other.failed);
     }
 
     pub fn total(&self) -> usize {
