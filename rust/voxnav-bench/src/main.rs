@@ -9,6 +9,7 @@ mod obstacles;
 mod options;
 mod scaling;
 mod variants;
+mod walkers;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let Some(folder) = &options.walkers {
+        return walkers::print_tables(folder);
+    }
     let chosen = Chosen::new(options)?;
     let maps = chosen.maps.iter().map(|source| source.load(options));
     if options.verify {

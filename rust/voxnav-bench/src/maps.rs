@@ -33,7 +33,7 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
     files_of(folder, "3dmap")
 }
 
-pub(crate) fn files_of(folder: &Path, extension: &str) -> Vec<PathBuf> {
+pub fn files_of(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
     files.retain(|file| file.extension().is_some_and(|ending| ending == extension));

@@ -34,6 +34,8 @@ pub struct Options {
     pub only_levels: bool,
     pub only_search: bool,
     pub chart: Option<PathBuf>,
+    /// The levels for `cargo xtask bench-walkers`.
+    pub walkers: Option<PathBuf>,
 }
 
 impl Options {
@@ -51,6 +53,7 @@ impl Options {
             only_levels: false,
             only_search: false,
             chart: None,
+            walkers: None,
         };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
@@ -79,6 +82,7 @@ impl Options {
                 // `cargo xtask bench` handles this option.
                 Long("no-engine") => {}
                 Long("chart") => options.chart = Some(parser.value()?.into()),
+                Long("walkers") => options.walkers = Some(parser.value()?.into()),
                 Long("verify") => options.verify = true,
                 Short('h') | Long("help") => {
                     println!("{HELP}");

@@ -81,6 +81,12 @@ pub fn walkers(folder: &Path) -> Result<()> {
         "there is no folder {}: give one that holds levels as .obj files",
         folder.display()
     );
+    process::run(
+        workspace::cargo("run")
+            .args(["--release", "--package", "voxnav-bench", "--", "--walkers"])
+            .arg(std::path::absolute(folder)?),
+    )?;
+    println!();
     process::run(script("res://bench/walkers.gd")?.arg(std::path::absolute(folder)?))
 }
 

@@ -10,6 +10,9 @@ use crate::links;
 use crate::space::Margin;
 use crate::voxel::MapPoint;
 
+/// How far beyond a step's edge its tread is looked for, in voxels.
+const ON_TREAD: f32 = 0.3;
+
 impl Surroundings {
     /// The highest step that a walker takes, in metres.
     pub fn step_height(&self) -> f32 {
@@ -22,24 +25,15 @@ impl Surroundings {
     pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
         let floors = self.space.floors()?;
         let [from, to] = [feet, feet + ahead].map(|point| self.to_map(point));
-        if let Some(open) = floors
-            .open_point(from)
-            .filter(|open| floors.is_open_to(*open, to.0.xz()))
-        {
-            return Some(
-                self.placement
-                    .to_world(MapPoint(to.0.with_y(open.level)))
-                    .0
-                    .y,
-            );
-        }
-        let under = floors.span_under(MapPoint(from.0 + Vec3A::Y * 0.01), from.0.y)?;
-        let reached = floors.walk_while(under, (from.0.xz(), to.0.xz()), |_| true);
-        let point = reached.map_or_else(
-            || floors.surface(under, from.0.xz()),
-            |span_ref| floors.surface(span_ref, to.0.xz()),
+        let (under, line) = (
+            floors.cell_under(from, f32::INFINITY)?,
+            floors.line(from, to),
         );
-        Some(self.placement.to_world(point).0.y)
+        let spot = match floors.walk_to(under, line) {
+            Some(reached) => floors.spot(reached, line.to),
+            None => floors.spot(under, line.from),
+        };
+        Some(self.placement.to_world(spot.point).0.y)
     }
 
     /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.
@@ -120,21 +114,15 @@ impl Footing {
         // map must have the next step, or the body could climb any steep slope.
         let [from, edge] = [self.feet, point].map(|at| self.around.to_map(at));
         let ahead = ((edge.0 - from.0) * Vec3A::new(1.0, 0.0, 1.0)).normalize_or_zero();
-        let beyond = MapPoint(edge.0 + ahead);
+        let beyond = MapPoint(edge.0 + ahead * ON_TREAD);
         let tread =
             self.around
                 .space
                 .floors()
                 .and_then(|floors| match is_within_step(self.feet.y) {
-                    true => floors.span_under(beyond, 1.0),
-                    false => floors.walk(
-                        floors.span_at(from)?,
-                        (from.0.xz(), beyond.0.xz()),
-                        |_, _, _| true,
-                    ),
+                    true => floors.settled(beyond),
+                    false => floors.toward(from, beyond),
                 });
-        tread.is_some_and(|tread| {
-            tread.span().top + self.around.placement.to_voxels(spare) >= edge.0.y
-        })
+        tread.is_some_and(|tread| tread.0.y + self.around.placement.to_voxels(spare) >= edge.0.y)
     }
 }

@@ -28,12 +28,13 @@ impl Surroundings {
     /// With no map, nothing is in the way.
     pub fn new(map: Option<&NavMap>, size: BodySize) -> Self {
         let mut this = Self::passable(map, size);
-        if let Some((space, status)) = map
+        if let Some(((space, revision), status)) = map
             .and_then(|map| map.space(size))
-            .zip(this.status.as_ref())
+            .zip(this.status.as_mut())
         {
             (this.space, this.placement, this.has_space) = (space, status.placement, true);
             this.radius = this.placement.to_voxels(size.radius);
+            Arc::make_mut(status).revision = revision.unwrap_or(status.revision);
         }
         this
     }

@@ -39,8 +39,7 @@ pub struct LinkRulesError {
     most: f32,
 }
 
-/// The largest radius of a walker, in voxels. The time to build its floors grows with the square of
-/// the radius.
+/// The largest radius of a walker, in voxels. A change to the floor affects tiles up to twice as far away.
 pub const MAX_WALKER_RADIUS: f32 = 32.0;
 pub const MAX_WALKER_HEIGHT: f32 = 512.0;
 

@@ -23,7 +23,7 @@ pub struct Slice {
     pub thickness: i32,
 }
 
-fn window(slice: Option<Slice>, dimensions: Dimensions) -> (IVec3, IVec3) {
+pub(super) fn window(slice: Option<Slice>, dimensions: Dimensions) -> (IVec3, IVec3) {
     let (mut low, mut high) = (IVec3::ZERO, dimensions.size() - 1);
     if let Some(Slice {
         axis,
@@ -79,7 +79,7 @@ pub fn travelable(
             })
     };
     // Open air has too many overlapping faces to see through, so draw it fainter.
-    let fade = if slice.is_some() || grid == GridType::Surface || view.is_of_floors() {
+    let fade = if slice.is_some() || grid == GridType::Surface {
         1.0
     } else {
         0.25

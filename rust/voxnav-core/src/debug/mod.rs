@@ -1,9 +1,11 @@
 //! Lines and faces that show a map, a path or a shape, for the editor and for debugging.
 
 mod faces;
+mod floors;
 mod maps;
 mod paths;
 
+pub use floors::walkable;
 use glam::{DAffine3, Vec2, Vec3};
 pub use maps::{Slice, blocked, cell, heights, travelable};
 

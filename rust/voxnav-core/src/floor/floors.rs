@@ -1,232 +1,223 @@
-//! The lazily built tiles of a whole map, and look-ups of spans in them.
+//! The floor as one body sees it: its cells, and the floor under a point.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 
-use super::tile::{FloorTile, SIDES, SpanRef};
-use super::walker::{WalkerMetrics, WalkerSize};
+use super::body::Body;
+use super::cell::{Cell, CellId, Keep, Spot};
+use super::floor_map::{FloorMap, LinkedTile};
+use super::tile::SHIFT;
+use super::variants::Variant;
 use crate::map::Snapshot;
-use crate::voxel::{Brick, Chunk, Masks, Table, Voxel};
+use crate::voxel::{Brick, MapPoint};
 
-/// What is known of the bricks of one chunk.
-pub(super) struct ChunkTiles {
-    tiles: [OnceLock<Option<Arc<FloorTile>>>; 512],
-    /// Each brick's [open level](Floors::open_level), as the bits of an `f32`, or 0 if that is not known yet. These are
-    /// kept apart from the tiles, so that a crowd on open floor reads little memory.
-    pub open_levels: [AtomicU32; 512],
-}
+/// How much deeper than a step feet may be under a floor and still be on it, in voxels.
+const SUNK: f32 = 0.3;
+/// Points outside the map are taken to be this far inside, in voxels.
+const INSIDE: f32 = 0.01;
+/// The clearance of a line that need only not pass through anything.
+const THREAD: f32 = 0.002;
 
-impl ChunkTiles {
-    fn unknown() -> Box<Self> {
-        Box::new(Self {
-            tiles: [const { OnceLock::new() }; 512],
-            open_levels: [const { AtomicU32::new(0) }; 512],
-        })
-    }
-
-    fn without(&self, stale: Brick) -> Box<Self> {
-        let mut copy = Box::new(Self {
-            tiles: self.tiles.clone(),
-            open_levels: std::array::from_fn(|index| self.open_levels[index].load(Relaxed).into()),
-        });
-        for index in stale.ones().map(Brick::index) {
-            (copy.tiles[index], copy.open_levels[index]) = Default::default();
-        }
-        copy
-    }
-}
-
+#[derive(Clone)]
 pub struct Floors {
-    pub(super) map: Snapshot,
-    pub(super) metrics: WalkerMetrics,
-    /// `None` for a chunk that can't have a floor.
-    chunks: Table<OnceLock<Box<ChunkTiles>>>,
+    pub(super) floor_map: Arc<FloorMap>,
+    pub(super) body: Body,
+    /// The share of its clearance that [`crate::space::Space::is_clear`] keeps from ledges.
+    pub(crate) ledge_share: f32,
+    step: f32,
+    /// The far corner of the map, as seen from above.
+    pub(super) extent: Vec2,
 }
 
 impl Floors {
-    pub fn new(map: Snapshot, walker_size: WalkerSize) -> Self {
-        let climb = map.baked().climb();
-        let [clearance, height] = [walker_size.clearance, walker_size.height]
-            .map(|steps| steps as f32 / WalkerSize::STEPS);
-        let rise = (climb.step + 1.5 * climb.max_gradient().min(4.0) + 0.05).min(height);
-        let (layers, reach) = (
-            rise.ceil() as i32 + climb.padding as i32,
-            walker_size.reach(),
-        );
-        let vertical_reach = (1.5 * reach as f32 * rise).ceil() as i32 + 1 + climb.padding as i32;
-        let mut chunks = Table::empty(map.solid().chunk_dimensions());
-        for (index, _) in map.solid().chunks().iter() {
-            let at = chunks.dimensions().coords(index);
-            for at in [at, at + IVec3::Y] {
-                if chunks.dimensions().contains(at)
-                    && !map.solid().chunk(at).is_some_and(|chunk| chunk.is_full())
-                {
-                    chunks.set(at, Some(Arc::default()));
-                }
-            }
-        }
-        let metrics = WalkerMetrics {
-            clearance,
-            height,
-            step: climb.step,
-            rise,
-            layers,
-            reach,
-            vertical_reach: vertical_reach.min(map.dimensions().size().y),
-        };
+    /// The floor map must [serve](FloorMap::serves) the body.
+    pub fn new(floor_map: Arc<FloorMap>, body: Body) -> Self {
         Self {
-            map,
-            metrics,
-            chunks,
+            step: floor_map.map.baked().climb().step,
+            extent: floor_map.map.dimensions().size().xz().as_vec2(),
+            ledge_share: body.ledge_share,
+            floor_map,
+            body,
         }
     }
 
-    /// The floors of a later snapshot of the same bake. Tiles that the differences can't affect are
-    /// reused.
-    pub(crate) fn updated_for(&self, map: Snapshot) -> Self {
-        let mut updated = Self {
-            map,
-            metrics: self.metrics,
-            chunks: self.chunks.clone(),
-        };
-        let stale = Masks::near(
-            updated.differences(&self.map),
-            0,
-            self.map.dimensions(),
-            Brick::SHIFT,
-        );
-        for (at, bricks) in stale.into_groups() {
-            let known = self.chunks.at(at).and_then(|chunk| chunk.get());
-            let kept = known.map_or_else(OnceLock::new, |known| known.without(bricks).into());
-            updated.chunks.set(at, Some(Arc::new(kept)));
+    /// Floors that share nothing with any others.
+    pub fn of(map: Snapshot, body: Body) -> Self {
+        Self::new(Arc::new(FloorMap::new(map, &body)), body)
+    }
+
+    /// The same floors, on which a line is clear only if it keeps the roomy distance from ledges.
+    pub fn roomy(&self) -> Self {
+        Self {
+            ledge_share: self.body.roomy_ledge_share,
+            ..self.clone()
         }
-        updated
     }
 
-    /// Boxes of voxels that contain every span and free voxel that may be different on another
-    /// snapshot.
-    pub fn differences<'a>(
-        &'a self,
-        other: &'a Snapshot,
-    ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
-        let WalkerMetrics {
-            reach,
-            vertical_reach,
-            layers,
-            height,
-            ..
-        } = self.metrics;
-        let down = IVec3::new(
-            reach + 2,
-            2 * vertical_reach + layers + height.ceil() as i32 + 2,
-            reach + 2,
-        );
-        let up = down.with_y(vertical_reach + 3 * layers + 3);
-        self.map
-            .floor_differences(other)
-            .map(move |(low, high)| (low - down, high + up))
+    #[inline]
+    pub fn floor_map(&self) -> &Arc<FloorMap> {
+        &self.floor_map
     }
 
+    #[inline]
     pub fn map(&self) -> &Snapshot {
-        &self.map
+        &self.floor_map.map
     }
 
-    /// The greatest rise from one column to the next, by a step and a slope together, in voxels.
-    pub fn rise(&self) -> f32 {
-        self.metrics.rise
+    #[inline]
+    pub fn body(&self) -> &Body {
+        &self.body
     }
 
+    /// The distances that a path always keeps.
+    #[inline]
+    pub fn keep(&self) -> Keep {
+        Keep {
+            clearance: self.body.clearance,
+            ledge_share: self.body.ledge_share,
+        }
+    }
+
+    /// Those that it keeps where there is room.
+    #[inline]
+    pub fn roomy_keep(&self) -> Keep {
+        Keep {
+            ledge_share: self.body.roomy_ledge_share,
+            ..self.keep()
+        }
+    }
+
+    #[inline]
     pub fn step_height(&self) -> f32 {
-        self.metrics.step.min(self.metrics.height)
-    }
-
-    /// The walker's radius plus the margin, rounded up, in voxels.
-    pub fn clearance(&self) -> f32 {
-        self.metrics.clearance
-    }
-
-    pub fn height(&self) -> f32 {
-        self.metrics.height
+        self.step
     }
 
     #[inline]
-    pub(super) fn chunk_of(&self, brick: IVec3) -> Option<&ChunkTiles> {
-        Some(
-            self.chunks
-                .get(brick >> 3)?
-                .get_or_init(ChunkTiles::unknown),
-        )
+    fn cell_in(variant: &Variant<LinkedTile>, id: CellId) -> Cell<'_> {
+        Cell {
+            id,
+            tile: &variant.value.tile,
+            polygon: &variant.value.tile.polygons[id.polygon as usize],
+            cache: &variant.value.caches[id.polygon as usize],
+            sizes: &variant.sizes,
+        }
     }
 
+    #[inline(always)]
+    pub fn cell(&self, id: CellId) -> Cell<'_> {
+        Self::cell_in(self.floor_map.tile(id.tile, &self.body), id)
+    }
+
+    pub fn cells_of(&self, tile: u32) -> impl Iterator<Item = Cell<'_>> {
+        let variant = self.floor_map.tile(tile, &self.body);
+        (0..variant.value.caches.len() as u32)
+            .map(move |polygon| Self::cell_in(variant, CellId { tile, polygon }))
+    }
+
+    /// The nearest point of the ground plan that is inside the map.
     #[inline]
-    pub(super) fn tile(&self, brick: IVec3) -> Option<&FloorTile> {
-        self.chunk_of(brick)?.tiles[Brick::index(brick)]
-            .get_or_init(|| self.build_tile(brick).map(Arc::new))
-            .as_deref()
+    pub fn inside(&self, at: Vec2) -> Vec2 {
+        at.max(Vec2::splat(INSIDE)).min(self.extent - INSIDE)
     }
 
-    /// The bricks of the chunk at these chunk coordinates that may have a span.
-    pub fn candidates(&self, at: IVec3) -> Brick {
-        let occupied = |at| {
-            self.map
-                .solid()
-                .chunk(at)
-                .map_or(Brick::EMPTY, |chunk: &Arc<Chunk>| *chunk.occupied())
-        };
-        match self.chunks.get(at) {
-            None => Brick::EMPTY,
-            Some(_) => {
-                occupied(at)
-                    | occupied(at).shifted_yz(1, 0)
-                    | occupied(at - IVec3::Y).shifted_yz(-7, 0)
+    /// The cells, of all storeys, that hold a point that is [inside](Self::inside).
+    #[inline]
+    pub fn cells_at(&self, at: Vec2) -> impl Iterator<Item = Cell<'_>> {
+        let tile = self.floor_map.number(at.as_ivec2() >> SHIFT).unwrap_or(0);
+        let variant = self.floor_map.tile(tile, &self.body);
+        let near = variant.value.tile.polygons_near(at).iter();
+        near.map(move |&polygon| Self::cell_in(variant, CellId { tile, polygon }))
+            .filter(move |cell| cell.holds(at))
+    }
+
+    /// The cell under feet at this point, which may be in a jump.
+    #[inline]
+    pub fn cell_at(&self, point: MapPoint) -> Option<Cell<'_>> {
+        self.cell_under(point, self.body.height + self.step + 1.5)
+    }
+
+    /// The first cell within `depth` voxels under a point, with nothing solid in between. The point
+    /// may also be up to a step under the floor, as on a line up a flight of stairs.
+    #[inline]
+    pub fn cell_under(&self, point: MapPoint, depth: f32) -> Option<Cell<'_>> {
+        let (at, y) = (self.inside(point.0.xz()), point.0.y);
+        let (highest, mut best) = (y + self.step + SUNK, (f32::NEG_INFINITY, None));
+        for cell in self.cells_at(at) {
+            let mut height = cell.ground(at).height;
+            if height > highest && height < highest + 2.0 * self.step {
+                height = self.height(cell, at);
+            }
+            if height <= highest && height > best.0 {
+                best = (height, Some(cell));
             }
         }
-    }
-
-    pub(crate) fn memory_bytes(&self) -> usize {
-        self.chunks.memory_bytes(|chunk| {
-            chunk.get().map_or(0, |tiles| {
-                let known = tiles.tiles.iter().filter_map(|tile| tile.get()?.as_deref());
-                size_of_val(&**tiles) + known.map(FloorTile::memory_bytes).sum::<usize>()
-            })
+        let above = |y| MapPoint::new(at.x, y, at.y);
+        let head = best.0 + self.body.height - 0.1;
+        best.1.filter(|_| {
+            y - best.0 <= depth
+                && (y <= head
+                    || self
+                        .map()
+                        .geometry()
+                        .is_clear(above(head), above(y), THREAD))
         })
     }
 
-    /// The span that a walker steps onto, on one of the [`SIDES`].
+    /// Whether a point is on a cell's floor, or over it, and not on another storey.
     #[inline]
-    pub fn step<'a>(&'a self, from: SpanRef<'a>, side: usize) -> Option<SpanRef<'a>> {
-        let at = IVec3::new(
-            from.at.x + SIDES[side].x,
-            from.layer_beside(side)?,
-            from.at.z + SIDES[side].y,
-        );
-        let moved = at ^ from.at;
-        let tile = if (moved.x | moved.y | moved.z) >> Brick::SHIFT == 0 {
-            from.tile
-        } else {
-            self.tile(at >> Brick::SHIFT)?
-        };
-        tile.column(at).find(|span_ref| span_ref.at.y == at.y)
+    pub fn is_on(&self, cell: Cell, point: MapPoint) -> bool {
+        let rise = point.0.y - cell.ground(self.inside(point.0.xz())).height;
+        (-self.step..self.step).contains(&rise)
+            || self.cell_at(point).is_some_and(|own| {
+                let at = self.inside(point.0.xz());
+                (own.ground(at).height - cell.ground(at).height).abs() <= self.step + SUNK
+            })
     }
 
-    /// The spans of a voxel's column, from that voxel's layer down to `lowest`.
+    /// The height of the true surface at a point of a cell.
     #[inline]
-    pub fn column_down(&self, Voxel(at): Voxel, lowest: i32) -> impl Iterator<Item = SpanRef<'_>> {
-        let highest = at.y.min(self.map.dimensions().size().y - 1);
-        let bricks = (lowest.max(0) >> Brick::SHIFT..=highest >> Brick::SHIFT).rev();
-        bricks
-            .filter_map(move |y| self.tile((at >> Brick::SHIFT).with_y(y)))
-            .flat_map(move |tile| tile.column(at).rev())
-            .filter(move |span_ref| (lowest..=highest).contains(&span_ref.at.y))
+    pub fn height(&self, cell: Cell, at: Vec2) -> f32 {
+        let ground = cell.ground(at);
+        match ground.is_exact {
+            true => ground.height,
+            false => self.true_height(at, ground.height),
+        }
     }
 
-    /// The spans of the brick at these brick coordinates.
-    pub fn spans_in(&self, brick: IVec3) -> impl Iterator<Item = SpanRef<'_>> {
-        self.tile(brick)
-            .into_iter()
-            .flat_map(move |tile| tile.spans(brick))
+    /// The highest upward polygon at a point, near a height. Over a crack, it is that height.
+    fn true_height(&self, at: Vec2, near: f32) -> f32 {
+        let (low, high) = (near - 2.0 * self.step - 1.5, near + self.step.max(0.7));
+        let (column, mut highest) = (at.as_ivec2(), None::<f32>);
+        for layer in (low as i32 >> Brick::SHIFT..=high as i32 >> Brick::SHIFT).rev() {
+            let brick = IVec3::new(column.x >> Brick::SHIFT, layer, column.y >> Brick::SHIFT);
+            let [first, last] =
+                [low, high].map(|y| IVec3::new(column.x, y as i32, column.y) - brick * 8);
+            for packed in self.map().geometry().detail.polygons(brick) {
+                if packed.may_touch(first, last)
+                    && let Some(height) = packed.unpacked(brick).top_at(at)
+                    && (low..=high).contains(&height)
+                {
+                    highest = Some(highest.map_or(height, |other| other.max(height)));
+                }
+            }
+        }
+        highest.unwrap_or(near)
+    }
+
+    /// The spot of the true surface at a point of a cell.
+    #[inline]
+    pub fn spot(&self, cell: Cell, at: Vec2) -> Spot {
+        Spot {
+            cell: cell.id,
+            point: MapPoint(Vec3A::new(at.x, self.height(cell, at), at.y)),
+        }
+    }
+
+    /// The point of the floor that [`Self::cell_at`] finds.
+    #[inline]
+    pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
+        let height = self.height(self.cell_at(point)?, self.inside(point.0.xz()));
+        Some(MapPoint(point.0.with_y(height)))
     }
 }

@@ -1,25 +1,34 @@
-//! The floors that a walker of one size can stand on, and how steps and slopes connect them.
+//! The floor of a map: convex polygons whose borders are the true walls and ledges.
 //!
-//! A *span* is the floor under one voxel of air, with headroom for the walker's height. A span's
-//! *hazards* are the nearby columns that the body must keep out of: walls, ledges and low ceilings.
-//! Floor that steps and slopes connect to the span is no hazard, so stairs stay open.
+//! One [`FloorMap`] serves walkers of every size, and [`Floors`] is the view of it for one [`Body`].
+//! Everything is derived when it is first needed, and kept until the map changes there:
 //!
-//! Spans and hazards are computed in tiles of one brick, on first use, so they never wait for a
-//! view.
+//! | Data | For each | Holds |
+//! |---|---|---|
+//! | Tile | 32 × 32 columns | The polygons, called cells, and their heights |
+//! | Sides | Cell | Which parts of its border are portals, walls and ledges |
+//! | [`Clearance`] | Cell | The widths of its portals, the pinches across it, and the walls and corners near it |
+//!
+//! None of these depends on the radius. Each records the heights of body that it is right for, and
+//! has a second variant only where a ceiling lets some walkers through and not others.
 
-mod build;
+mod body;
+mod cell;
+mod floor_map;
 mod floors;
-mod hazard_table;
-mod hazards;
-mod line;
-mod open;
-mod places;
-mod span;
+mod measure;
+mod nearest;
+mod segment;
+mod stitch;
 mod tile;
+mod variants;
 mod walk;
-mod walker;
 
+pub use body::Body;
+pub use cell::{
+    Beyond, Cell, CellId, Clearance, Corner, Gate, Hazard, HazardKind, Keep, Pinch, Side, Spot,
+};
+pub use floor_map::{FloorMap, TileJob};
 pub use floors::Floors;
-pub use open::OpenPoint;
-pub use tile::{SIDES, SpanRef};
-pub use walker::WalkerSize;
+pub use segment::Segment;
+pub use tile::Ground;

@@ -1,238 +1,177 @@
-//! Finds the floor under a point, and follows it along a straight line.
+//! Follows the floor along a straight line, and tests the line against walls and ledges.
 
-use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use super::line::ColumnWalk;
-use super::{Floors, SpanRef};
-use crate::voxel::{Brick, MapPoint, Voxel, distance_squared};
+use super::cell::{Beyond, Cell, CellId, Hazard, Keep, Side};
+use super::floors::Floors;
+use super::segment::Segment;
+use crate::voxel::MapPoint;
+
+/// A walk gives up after this many cells in a row in which it makes no headway.
+const MOST_STALLS: u32 = 64;
+
+/// The side through which a line leaves a cell. If rounding has it miss the cell, that is the nearest.
+#[inline]
+fn exit(sides: &[Side], line: Segment) -> Option<&Side> {
+    let (mut nearest, mut least) = (None, f32::INFINITY);
+    for side in sides {
+        let (first, last) = (line.side(side.segment.from), line.side(side.segment.to));
+        if first <= 0.0 && last > 0.0 {
+            return Some(side);
+        } else if first < last && first.abs().min(last.abs()) < least {
+            (nearest, least) = (Some(side), first.abs().min(last.abs()));
+        }
+    }
+    nearest
+}
 
 impl Floors {
-    /// The span under feet at this point. The feet may be above it by up to the walker's height
-    /// plus [`Self::rise`], as in a jump.
-    #[inline]
-    pub fn span_at(&self, point: MapPoint) -> Option<SpanRef<'_>> {
-        self.span_under(point, self.metrics.height + self.metrics.rise)
-    }
-
-    /// The first span within `depth` voxels under a point, with nothing solid in between. Failing
-    /// that, a span that is less than a step above the point, because a column's top can belong to
-    /// the next stair.
-    #[inline]
-    pub fn span_under(&self, point: MapPoint, depth: f32) -> Option<SpanRef<'_>> {
-        let (Voxel(at), y) = (self.map.dimensions().voxel_of(point), point.0.y);
-        let highest = (at.y + self.metrics.layers + 1).min(self.map.dimensions().size().y - 1);
-        let (lowest, mut sunk) = ((y - depth) as i32, None);
-        // This is `column_down` as plain loops. Every agent comes here several times a tick.
-        for layer in (lowest.max(0) >> Brick::SHIFT..(highest >> Brick::SHIFT) + 1).rev() {
-            let Some(tile) = self.tile((at >> Brick::SHIFT).with_y(layer)) else {
-                continue;
-            };
-            for span_ref in tile.column(at).rev() {
-                let span = span_ref.span();
-                if span_ref.at.y > highest || span_ref.at.y < lowest {
-                    continue;
-                }
-                if span.top <= y {
-                    let is_open = y < f32::from(span.ceiling) || self.is_open_up_to(span_ref, at.y);
-                    return if is_open { Some(span_ref) } else { sunk };
-                } else if span.top - y <= self.metrics.rise {
-                    sunk = Some(span_ref);
-                }
-            }
-        }
-        sunk
-    }
-
-    /// Whether nothing is solid from a span up to `layer`. The stored ceiling can't tell, because
-    /// the search for it stops at a limit.
-    fn is_open_up_to(&self, span_ref: SpanRef, layer: i32) -> bool {
-        self.map
-            .solid()
-            .first_above(Voxel(span_ref.at), layer + 1)
-            .is_none()
-    }
-
-    /// The point of the true surface at `at`, an x and z in the span's column.
-    #[inline]
-    pub fn surface(&self, span_ref: SpanRef, at: Vec2) -> MapPoint {
-        let span = span_ref.span();
-        let point = |y| MapPoint::new(at.x, y, at.y);
-        let on_plane =
-            || point((span.centre + span.gradient.dot(at - span_ref.middle())).min(span.top));
-        if span.is_planar {
-            return on_plane();
-        }
-        let (above, below) = (point(span.top + 0.05), point(span.top - self.metrics.rise));
-        let hit = self
-            .map
-            .facets()
-            .first_hit(above, below)
-            .filter(|(_, normal)| normal.y > 0.0);
-        hit.map_or_else(on_plane, |(share, _)| above.lerp(below, share))
-    }
-
-    /// The point of the floor under `point`, on the span that [`Self::span_at`] finds.
-    pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
-        Some(self.surface(self.span_at(point)?, point.0.xz()))
-    }
-
-    /// Follows the floor from `span_ref`, which is under `from`, and returns the span under `to`.
+    /// Follows a line that starts in `cell`, and returns the cell in which it ends.
     ///
-    /// Calls `visit` with each span and the part of the line that lies over it, from 0 to 1.
-    /// Returns `None` if `visit` returns false or the floor ends. Beyond the map, the walk follows
-    /// the border.
+    /// Calls `visit` with each cell and the part of the line in it, from 0 to 1. Returns `None` if
+    /// `visit` returns false or the floor ends.
     #[inline]
     pub fn walk<'a>(
         &'a self,
-        mut span_ref: SpanRef<'a>,
-        (from, to): (Vec2, Vec2),
-        mut visit: impl FnMut(SpanRef<'a>, f32, f32) -> bool,
-    ) -> Option<SpanRef<'a>> {
-        let (mut line, mut entered) = (
-            ColumnWalk::new(span_ref.at.xz(), self.last_column(to), from, to),
-            0.0,
-        );
-        while let Some((side, exit)) = line.advance() {
-            let exit = exit.clamp(entered, 1.0);
-            if !visit(span_ref, entered, exit) {
-                return None;
-            }
-            (span_ref, entered) = (self.step(span_ref, side)?, exit);
-        }
-        visit(span_ref, entered, 1.0).then_some(span_ref)
-    }
-
-    /// As [`Self::walk`], but faster. Of each stretch of open floor, `accept` is given only the first span.
-    #[inline]
-    pub fn walk_while<'a>(
-        &'a self,
-        mut span_ref: SpanRef<'a>,
-        (from, to): (Vec2, Vec2),
-        accept: impl Fn(SpanRef<'a>) -> bool,
-    ) -> Option<SpanRef<'a>> {
-        let last = self.last_column(to);
-        let (mut line, mut tile) = (ColumnWalk::new(span_ref.at.xz(), last, from, to), None);
-        while accept(span_ref) {
-            if !tile.is_some_and(|tile| std::ptr::eq(tile, span_ref.tile))
-                && let Some(skipped) = self.skip_open(span_ref, last, from, to)
-            {
-                (span_ref, line) = (skipped, ColumnWalk::new(skipped.at.xz(), last, from, to));
-            }
-            tile = Some(span_ref.tile);
-            let Some((side, _)) = line.advance() else {
-                return Some(span_ref);
-            };
-            span_ref = self.step(span_ref, side)?;
-        }
-        None
-    }
-
-    #[inline]
-    fn last_column(&self, to: Vec2) -> IVec2 {
-        to.as_ivec2()
-            .clamp(IVec2::ZERO, self.map.dimensions().size().xz() - 1)
-    }
-
-    /// The point of the floor at which a straight walk from `from` toward `to` ends, or `None` if
-    /// the floor ends first.
-    pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
-        let span_ref = self.walk_while(self.span_at(from)?, (from.0.xz(), to.0.xz()), |_| true)?;
-        Some(self.surface(span_ref, to.0.xz()))
-    }
-
-    /// Whether a walker can go straight from one point to the other, and keep `clearance` voxels
-    /// from every hazard. `clearance` must not exceed [`Self::clearance`]. With 0, the floor only
-    /// has to connect the points.
-    #[inline]
-    pub fn is_clear(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
-        let end = self
-            .span_at(from)
-            .and_then(|span_ref| self.sweep(span_ref, (from.0.xz(), to.0.xz()), clearance));
-        end.is_some_and(|end| self.span_at(to).is_some_and(|wanted| wanted.at == end.at))
-    }
-
-    /// As [`Self::walk`], but also returns `None` if the line comes within `clearance` voxels of a
-    /// hazard.
-    #[inline]
-    pub fn sweep<'a>(
-        &'a self,
-        span_ref: SpanRef<'a>,
-        (from, to): (Vec2, Vec2),
-        clearance: f32,
-    ) -> Option<SpanRef<'a>> {
-        self.sweep_keeping(span_ref, from, to, clearance, |_| clearance)
-    }
-
-    /// `kept` gives the distance to keep from the hazard with this centre, which is at most `clearance`.
-    #[inline]
-    fn sweep_keeping<'a>(
-        &'a self,
-        mut span_ref: SpanRef<'a>,
-        from: Vec2,
-        to: Vec2,
-        clearance: f32,
-        kept: impl Fn(Vec2) -> f32,
-    ) -> Option<SpanRef<'a>> {
-        let normal = (to - from).perp().normalize_or_zero();
-        let surely_missed = clearance + normal.abs().element_sum() / 2.0;
-        let flat = |at: Vec2| Vec3A::new(at.x, 0.0, at.y);
-        let is_missed = |middle: Vec2| {
-            let start = from - middle;
-            start.dot(normal).abs() >= surely_missed
-                || distance_squared(flat(start), flat(to - from), Vec3A::splat(0.5))
-                    >= kept(middle).powi(2)
-        };
-        let last = self.last_column(to);
-        let mut line = ColumnWalk::new(span_ref.at.xz(), last, from, to);
+        mut cell: Cell<'a>,
+        line: Segment,
+        mut visit: impl FnMut(Cell<'a>, f32, f32) -> bool,
+    ) -> Option<Cell<'a>> {
+        let (mut entered, mut stalls) = (0.0, 0);
         loop {
-            if let Some(skipped) = self.skip_open(span_ref, last, from, to) {
-                (span_ref, line) = (skipped, ColumnWalk::new(skipped.at.xz(), last, from, to));
-            }
-            let (tile, hazard_table) = (span_ref.tile, self.hazard_table(span_ref));
-            // Most other tiles have no hazard near the line, and then their spans can be skipped.
-            let is_free = hazard_table.is_line_clear(from, normal, surely_missed);
-            while std::ptr::eq(span_ref.tile, tile) {
-                if is_free {
-                    line.skip_to(tile.edges);
-                    span_ref = tile.span_in(line.column);
-                } else if !(hazard_table.of(span_ref.index).iter())
-                    .all(|by| is_missed(span_ref.middle() + by.as_vec2()))
-                {
-                    return None;
+            let side = exit(self.sides(cell), line);
+            let Some(side) = side.filter(|side| side.segment.side(line.to) < 0.0) else {
+                return visit(cell, entered, 1.0).then_some(cell);
+            };
+            let (inside, outside) = (side.segment.side(line.from), side.segment.side(line.to));
+            let left = (inside / (inside - outside)).max(entered).min(1.0);
+            stalls = if left > entered { 0 } else { stalls + 1 };
+            match side.beyond {
+                Beyond::Cell(next) if stalls < MOST_STALLS && visit(cell, entered, left) => {
+                    (cell, entered) = (self.cell(next), left);
                 }
-                let Some((side, _)) = line.advance() else {
-                    return Some(span_ref);
-                };
-                span_ref = self.step(span_ref, side)?;
+                _ => return None,
             }
         }
     }
 
-    /// As [`Self::sweep`], for a walker that may start closer than `clearance` to a hazard. It may
-    /// stay that close to the hazards near its start.
-    pub fn sweep_away<'a>(
-        &'a self,
-        span_ref: SpanRef<'a>,
-        (from, to): (Vec2, Vec2),
-        clearance: f32,
-    ) -> Option<SpanRef<'a>> {
-        let room = self.room(span_ref, from) - 2e-3;
-        // The relaxed distance applies to hazards within about one clearance of the start.
-        let (near, least) = (clearance.max(1.0) + 1.0, room.clamp(0.0, clearance));
-        self.sweep_keeping(span_ref, from, to, clearance, |middle| {
-            if from.distance(from.clamp(middle - 0.5, middle + 0.5)) < near {
-                least
-            } else {
-                clearance
-            }
+    /// The cell that a straight walk to a point ends in, unless the floor ends first.
+    #[inline]
+    pub fn walk_to<'a>(&'a self, cell: Cell<'a>, line: Segment) -> Option<Cell<'a>> {
+        self.walk(cell, line, |_, _, _| true)
+    }
+
+    /// The line between two points, kept inside the map.
+    #[inline]
+    pub fn line(&self, from: MapPoint, to: MapPoint) -> Segment {
+        Segment::new(self.inside(from.0.xz()), self.inside(to.0.xz()))
+    }
+
+    /// The point of the floor at which a straight walk from `from` toward `to` ends, unless the
+    /// floor ends first.
+    pub fn toward(&self, from: MapPoint, to: MapPoint) -> Option<MapPoint> {
+        let line = self.line(from, to);
+        let cell = self.walk_to(self.cell_at(from)?, line)?;
+        Some(MapPoint(to.0.with_y(self.height(cell, line.to))))
+    }
+
+    /// Whether a part of a line, which lies in a cell, keeps the distance from each hazard that `kept`
+    /// gives. That is at most `most`.
+    #[inline]
+    pub fn keeps_clear(
+        &self,
+        cell: Cell,
+        part: Segment,
+        most: f32,
+        kept: impl Fn(&Hazard) -> f32,
+    ) -> bool {
+        let (low, high) = (part.from.min(part.to) - most, part.from.max(part.to) + most);
+        self.clearance(cell).hazards_within(most).all(|hazard| {
+            let Segment { from, to } = hazard.segment;
+            (from.min(to).cmpgt(high) | from.max(to).cmplt(low)).any()
+                || hazard.segment.gap_squared(part) >= kept(hazard).max(0.0).powi(2)
         })
     }
 
-    /// The distance from a point in a span's column to the nearest hazard, in voxels. A result
-    /// above the clearance may be too large.
-    pub fn room(&self, span_ref: SpanRef, at: Vec2) -> f32 {
-        self.hazard_corners(span_ref)
-            .map(|low| at.distance(at.clamp(low, low + 1.0)))
-            .fold(f32::INFINITY, f32::min)
+    /// As [`Self::walk_to`], but also `None` if the line comes too near a hazard.
+    #[inline]
+    pub fn sweep<'a>(&'a self, cell: Cell<'a>, line: Segment, keep: Keep) -> Option<Cell<'a>> {
+        self.walk(cell, line, |cell, first, last| {
+            keep.clearance <= 0.0
+                || self.keeps_clear(cell, line.part(first, last), keep.most(), |it| {
+                    keep.from(it)
+                })
+        })
+    }
+
+    /// As [`Self::sweep`], for a walker that may start too near a hazard. It may stay that near to
+    /// the hazards round its start.
+    pub fn sweep_away<'a>(&'a self, cell: Cell<'a>, line: Segment, keep: Keep) -> Option<Cell<'a>> {
+        let room = self
+            .clearance(cell)
+            .room(line.from, keep.clearance + 1.0, keep.ledge_share)
+            - 2e-3;
+        if room >= keep.clearance {
+            return self.sweep(cell, line, keep);
+        }
+        let (near, eased) = (
+            keep.most().max(1.0) + 1.0,
+            Keep {
+                clearance: room,
+                ..keep
+            },
+        );
+        let kept = |hazard: &Hazard| match hazard.segment.distance_squared(line.from) < near * near
+        {
+            true => eased.from(hazard),
+            false => keep.from(hazard),
+        };
+        self.walk(cell, line, |cell, first, last| {
+            self.keeps_clear(cell, line.part(first, last), keep.most(), kept)
+        })
+    }
+
+    /// Visits the cells that are in sight of a point of `first` or nearly so, through the portals
+    /// that `is_wanted`.
+    pub fn flood<'a>(
+        &'a self,
+        first: Cell<'a>,
+        from: Vec2,
+        is_wanted: impl Fn(Segment) -> bool,
+        mut visit: impl FnMut(Cell<'a>),
+    ) {
+        let (mut cells, mut next) = (SmallVec::<[CellId; 64]>::from_elem(first.id, 1), 0);
+        while let Some(&id) = cells.get(next) {
+            let cell = self.cell(id);
+            visit(cell);
+            next += 1;
+            for side in self.sides(cell) {
+                if let Beyond::Cell(beyond) = side.beyond
+                    && side.segment.side(from) >= -1e-3
+                    && is_wanted(side.segment)
+                    && !cells.iter().rev().any(|known| *known == beyond)
+                {
+                    cells.push(beyond);
+                }
+            }
+        }
+    }
+
+    /// The nearest point of a wall or a ledge, if one is within `limit` of a point of a cell.
+    pub fn nearest_hazard(&self, cell: Cell, at: Vec2, limit: f32) -> Option<Vec2> {
+        let (least, mut nearest) = (std::cell::Cell::new(limit * limit), None);
+        let is_near = |segment: Segment| segment.distance_squared(at) < least.get();
+        self.flood(cell, at, is_near, |cell| {
+            for side in self.sides(cell) {
+                if matches!(side.beyond, Beyond::Hazard(kind) if kind.share(1.0) > 0.0)
+                    && is_near(side.segment)
+                {
+                    least.set(side.segment.distance_squared(at));
+                    nearest = Some(side.segment.nearest(at));
+                }
+            }
+        });
+        nearest
     }
 }

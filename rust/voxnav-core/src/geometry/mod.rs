@@ -1,4 +1,4 @@
-//! What a flyer must not touch, exactly: polygons where a map has them, and whole cubes elsewhere.
+//! What an agent must not touch, exactly: polygons where a map has them, and whole cubes elsewhere.
 
 mod nearby;
 mod piece;

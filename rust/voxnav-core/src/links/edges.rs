@@ -1,79 +1,45 @@
-//! Finds the candidate links that start at one span on the edge of a floor.
+//! Finds the candidate links that start along the ledges of one cell.
 
-use glam::{Vec2, Vec3Swizzles};
-use smallvec::SmallVec;
+use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 
-use super::trajectory;
-use crate::air::MARGIN;
 use crate::bake::{Link, LinkKind, LinkRules};
-use crate::floor::{Floors, SIDES, SpanRef};
-use crate::voxel::MapPoint;
+use crate::floor::{Beyond, Cell, Floors, HazardKind, Segment};
+use crate::voxel::{MapPoint, Voxel};
 
 /// The step of the search for the far side of a gap, in voxels.
 const GAP_STEP: f32 = 0.5;
-
-/// A direction within about 15° of an axis is taken as that axis.
-const AXIS_SNAP_COSINE: f32 = 0.965;
+/// A link starts this much farther from the ledge than the walker must stand, in voxels. The later
+/// values are for a jagged ledge.
+const STAND_BACK: [f32; 4] = [0.012, 0.4, 0.8, 1.2];
 
 /// How far out from the edge a drop lands, in voxels.
 pub(super) fn drop_reach(rules: LinkRules) -> f32 {
     2.0 * rules.radius + 4.0
 }
 
-/// At most one link of each kind. A link is perpendicular to the edge if there is room for that,
-/// and otherwise follows an axis.
-pub(super) fn links_from(
-    floors: &Floors,
-    rules: LinkRules,
-    span_ref: SpanRef,
-) -> SmallVec<[Link; 2]> {
-    if !span_ref.span().starts_links || !floors.fits_at_centre(span_ref) {
-        return SmallVec::new();
-    }
-    let ends = |side: &usize| {
-        span_ref.is_closed(*side)
-            || floors
-                .step(span_ref, *side)
-                .is_some_and(|next| !floors.fits_at_centre(next))
-    };
-    let mut directions: SmallVec<[Vec2; 5]> = (0..4)
-        .filter(ends)
-        .map(|side| SIDES[side].as_vec2())
-        .collect();
-    if directions.is_empty() {
-        return SmallVec::new();
-    }
-    if let Some(normal) = floors.outward(span_ref) {
-        directions.sort_by(|a, b| b.dot(normal).total_cmp(&a.dot(normal)));
-        if (0.0..AXIS_SNAP_COSINE).contains(&directions[0].dot(normal)) {
-            directions.insert(0, normal);
+/// At most one link of each kind for each voxel of ledge. A link is perpendicular to its ledge.
+pub(super) fn links_from(floors: &Floors, rules: LinkRules, cell: Cell, links: &mut Vec<Link>) {
+    let ledges = floors.sides(cell).iter();
+    for side in ledges.filter(|side| side.beyond == Beyond::Hazard(HazardKind::Ledge)) {
+        let edge = Edge {
+            floors,
+            rules,
+            out: -side.segment.delta().perp().normalize_or_zero(),
+        };
+        let count = side.segment.length().ceil();
+        let points = (0..count as u32).map(|index| side.segment.at((index as f32 + 0.5) / count));
+        for start in points.filter_map(|at| edge.start(cell, at)) {
+            let found = edge.drop(start).into_iter().chain(edge.jump(start));
+            links.extend(found);
         }
     }
-    let edge = Edge {
-        floors,
-        rules,
-        span_ref,
-    };
-    let starts: SmallVec<[_; 5]> = directions
-        .into_iter()
-        .filter_map(|out| Some((edge.limit(out)?, out)))
-        .collect();
-    let first = |make: &dyn Fn(MapPoint, Vec2) -> Option<Link>| {
-        starts
-            .iter()
-            .filter_map(|(start, out)| make(*start, *out))
-            .find(|link| trajectory::is_clear(floors, link, rules.radius + MARGIN))
-    };
-    first(&|start, out| edge.drop(start, out))
-        .into_iter()
-        .chain(first(&|start, out| edge.jump(start, out)))
-        .collect()
 }
 
 struct Edge<'a> {
     floors: &'a Floors,
     rules: LinkRules,
-    span_ref: SpanRef<'a>,
+    /// The unit direction over the ledge.
+    out: Vec2,
 }
 
 /// Bisects for the last value at which `holds` is true. It must be true at `good` and false at
@@ -87,39 +53,51 @@ fn boundary(mut good: f32, mut bad: f32, holds: impl Fn(f32) -> bool) -> f32 {
 }
 
 impl Edge<'_> {
-    /// The last point in direction `out` at which the walker can stand, or `None` if the floor
-    /// continues for 2 voxels.
-    fn limit(&self, out: Vec2) -> Option<MapPoint> {
-        const FAR: f32 = 2.0;
-        let (floors, middle) = (self.floors, self.span_ref.middle());
-        let reached = |by: f32| {
-            floors.sweep(
-                self.span_ref,
-                (middle, middle + out * by),
-                floors.clearance(),
-            )
+    /// Where the walker last stands behind a point of the ledge, if links may start there.
+    fn start(&self, cell: Cell, ledge: Vec2) -> Option<MapPoint> {
+        let (floors, keep) = (self.floors, self.floors.keep());
+        let point = STAND_BACK.into_iter().find_map(|spare| {
+            let at = ledge - self.out * (keep.clearance + spare);
+            let cell = floors.walk_to(cell, Segment::new(ledge, at))?;
+            floors
+                .fits(cell, at, keep)
+                .then(|| floors.spot(cell, at).point)
+        });
+        point.filter(|point| self.starts_links(*point))
+    }
+
+    /// Whether the collider under a point of the floor is a source of links.
+    fn starts_links(&self, point: MapPoint) -> bool {
+        let samples = self.floors.map().baked().floor_samples();
+        let under = MapPoint(point.0 - Vec3A::Y * 0.05).voxel().0;
+        let plane = |rise: i32| {
+            samples?
+                .get(Voxel(under + IVec3::Y * rise))?
+                .walkable_plane()
         };
-        if reached(FAR).is_some() {
-            return None;
-        }
-        let by = boundary(0.0, FAR, |by| reached(by).is_some());
-        Some(floors.surface(reached(by)?, middle + out * by))
+        [0, 1, -1]
+            .into_iter()
+            .find_map(plane)
+            .is_none_or(|(_, plane)| plane.starts_links)
     }
 
-    /// Where the walker lands under a point, and whether links may start there.
-    fn landing(&self, at: Vec2, height: f32, depth: f32) -> Option<(MapPoint, bool)> {
+    /// Where the walker lands under a point.
+    fn landing(&self, at: Vec2, height: f32, depth: f32) -> Option<MapPoint> {
         let (floors, above) = (self.floors, MapPoint::new(at.x, height, at.y));
-        let span_ref = floors
-            .span_under(above, depth + 1.0)
-            .filter(|_| floors.map().dimensions().holds(above))?;
-        (floors.room(span_ref, at) >= floors.clearance())
-            .then(|| (floors.surface(span_ref, at), span_ref.span().starts_links))
+        let cell = (floors.map().dimensions().holds(above))
+            .then(|| floors.cell_under(above, depth + 1.0))??;
+        floors
+            .fits(cell, at, floors.keep())
+            .then(|| floors.spot(cell, at).point)
     }
 
-    fn drop(&self, start: MapPoint, out: Vec2) -> Option<Link> {
+    fn drop(&self, start: MapPoint) -> Option<Link> {
         let most = Some(self.rules.drop_height).filter(|most| *most > 0.0)?;
-        let (end, _) =
-            self.landing(start.0.xz() + out * drop_reach(self.rules), start.0.y, most)?;
+        let end = self.landing(
+            start.0.xz() + self.out * drop_reach(self.rules),
+            start.0.y,
+            most,
+        )?;
         let fall = start.0.y - end.0.y;
         (fall > self.floors.step_height() && fall < most).then_some(Link {
             kind: LinkKind::Drop,
@@ -129,7 +107,7 @@ impl Edge<'_> {
         })
     }
 
-    fn jump(&self, start: MapPoint, out: Vec2) -> Option<Link> {
+    fn jump(&self, start: MapPoint) -> Option<Link> {
         let (
             floors,
             LinkRules {
@@ -138,20 +116,21 @@ impl Edge<'_> {
                 ..
             },
         ) = (self.floors, self.rules);
-        let at = |by: f32| start.0.xz() + out * by;
+        let at = |by: f32| start.0.xz() + self.out * by;
         let landing = |by| {
             self.landing(at(by), start.0.y, 1.0)
-                .filter(|(end, _)| (end.0.y - start.0.y).abs() <= 1.0)
+                .filter(|end| (end.0.y - start.0.y).abs() <= 1.0)
         };
         let is_open = |by: &f32| {
-            !floors.map().solid().get(
-                MapPoint::new(
-                    at(*by).x,
-                    start.0.y + floors.height() / 2.0 + 1.0,
-                    at(*by).y,
-                )
-                .voxel(),
-            )
+            let chest = MapPoint::new(
+                at(*by).x,
+                start.0.y + floors.body().height / 2.0 + 1.0,
+                at(*by).y,
+            );
+            floors
+                .map()
+                .geometry()
+                .is_clear(chest, chest, GAP_STEP.min(radius + 0.05))
         };
         let strides = (1..)
             .map(|count| count as f32 * GAP_STEP)
@@ -160,13 +139,14 @@ impl Edge<'_> {
             .take_while(is_open)
             .find(|by| landing(*by).is_some())?;
         let gap = boundary(over, over - GAP_STEP, |by| landing(by).is_some());
-        let (end, is_two_way) = landing(gap)?;
-        let is_gap = gap > 2.0 * radius && gap < jump_distance && !floors.is_clear(start, end, 0.0);
+        let end = landing(gap + STAND_BACK[0]).or_else(|| landing(gap))?;
+        let is_gap =
+            gap > 2.0 * radius && gap < jump_distance && floors.toward(start, end).is_none();
         is_gap.then_some(Link {
             kind: LinkKind::Jump,
             start,
             end,
-            is_two_way,
+            is_two_way: self.starts_links(end),
         })
     }
 }

@@ -6,14 +6,13 @@ mod trajectory;
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3Swizzles};
 pub use trajectory::{is_clear, jump_apex};
 
 use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
 use crate::exec::parallel::{IntoParallelIterator, ParallelIterator};
-use crate::floor::{Floors, WalkerSize};
+use crate::floor::{Body, Floors};
 use crate::map::Snapshot;
-use crate::voxel::{Brick, Masks};
 
 /// A box of voxels: the lowest and the highest.
 type Zone = (IVec3, IVec3);
@@ -82,32 +81,26 @@ fn found_in(
     links: Vec<Link>,
     progress: &Progress,
 ) -> Result<Vec<Link>, Cancelled> {
-    let floors = Floors::new(
-        Snapshot::new(Arc::new(baked.clone())),
-        WalkerSize::new(rules.radius, rules.height),
-    );
-    let chunks = Masks::near(
-        zones.iter().copied(),
-        0,
-        floors.map().dimensions(),
-        Brick::SHIFT,
-    )
-    .into_groups();
-    let bricks: Vec<_> = chunks
-        .into_iter()
-        .flat_map(|(at, bricks)| {
-            (bricks & floors.candidates(at))
-                .ones()
-                .map(move |brick| at * 8 + brick)
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let candidates = bricks.into_par_iter().map(|brick| {
+    let body = Body::new(rules.radius, rules.height, rules.radius);
+    let floors = Floors::of(Snapshot::new(Arc::new(baked.clone())), body);
+    // A link starts a little way back from its ledge.
+    let back = body.clearance + 2.0;
+    let tiles_of = |(low, high): &Zone| {
+        (floors.floor_map()).tiles_in(low.xz().as_vec2() - back, high.xz().as_vec2() + back)
+    };
+    let mut tiles: Vec<_> = zones.iter().flat_map(tiles_of).collect();
+    tiles.sort_unstable();
+    tiles.dedup();
+    let candidates = tiles.into_par_iter().map(|tile| {
         progress.check()?;
-        Ok(floors
-            .spans_in(brick)
-            .flat_map(|span_ref| edges::links_from(&floors, rules, span_ref))
-            .collect())
+        let mut found = Vec::new();
+        (floors.cells_of(tile))
+            .for_each(|cell| edges::links_from(&floors, rules, cell, &mut found));
+        found.retain(|link| {
+            zones.iter().any(|zone| holds(*zone, link.start.voxel().0))
+                && is_clear(&floors, link, body.clearance)
+        });
+        Ok(found)
     });
     let candidates: Vec<Vec<Link>> = candidates.collect::<Result<_, Cancelled>>()?;
     spacing::thinned(&floors, rules, links, candidates.concat(), progress)

@@ -72,9 +72,12 @@ impl LinkIndex<'_> {
     fn has(&self, link: &Link) -> bool {
         // Links end at the very limit of the clearance, and a straight line along a jagged edge
         // cuts slightly past that limit.
-        let clearance = (self.floors.clearance() - 0.75).max(0.0);
-        let is_near =
-            |a: MapPoint, b| a.distance(b) < self.distance && self.floors.is_clear(a, b, clearance);
+        let (floors, mut keep) = (self.floors, self.floors.keep());
+        keep.clearance -= 0.75;
+        let is_near = |a: MapPoint, b| {
+            let end = || floors.sweep(floors.cell_at(a)?, floors.line(a, b), keep);
+            a.distance(b) < self.distance && end().is_some_and(|end| floors.is_on(end, b))
+        };
         let cube = self.cube(link.start);
         let mut ways = box_coords(cube - 1, cube + 1)
             .filter_map(|at| self.by_start.get(&at))

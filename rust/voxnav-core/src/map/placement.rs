@@ -124,11 +124,6 @@ impl Placement {
             .as_vec3a()
     }
 
-    /// Whether the map's y axis is the world's, as walkers require.
-    pub fn is_upright(&self) -> bool {
-        self.world_from_map.matrix3.y_axis.y > self.voxel_size * (1.0 - 2e-5)
-    }
-
     /// The half extents of the map-space bounding box of a box that is aligned with the world's
     /// axes.
     pub fn box_to_map(&self, half_extents: Vec3) -> Vec3A {

@@ -41,7 +41,7 @@ impl Snapshot {
         &self.solid
     }
 
-    /// What a flyer must not touch.
+    /// What an agent must not touch.
     #[inline]
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
@@ -81,10 +81,9 @@ impl Snapshot {
         self.solid().dimensions()
     }
 
-    /// Whether both snapshots are known to have the same floors. A floor can change even within a
-    /// voxel that stays solid.
+    /// Whether both snapshots are known to have the same floors.
     pub fn has_same_floors(&self, other: &Self) -> bool {
-        std::ptr::eq(self.solid(), other.solid())
+        self.has_same_geometry(other)
             && Arc::ptr_eq(&self.added, &other.added)
             && Arc::ptr_eq(&self.baked, &other.baked)
     }
@@ -96,7 +95,7 @@ impl Snapshot {
         other: &'a Self,
     ) -> impl Iterator<Item = (IVec3, IVec3)> + 'a {
         let floor_samples = self.baked.floor_samples().zip(other.baked.floor_samples());
-        (self.solid.differences(&other.solid))
+        (self.geometry.differences(&other.geometry))
             .chain(self.added.differences(&other.added))
             .chain(self.baked.solid().differences(other.baked.solid()))
             .chain(

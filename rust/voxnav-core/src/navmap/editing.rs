@@ -26,7 +26,10 @@ impl NavMap {
             placement,
         } = match map {
             Ok(map) => map,
-            Err(reason) => return (state.map, state.placement) = (None, Err(reason)),
+            Err(reason) => {
+                self.floor_cache().take();
+                return (state.map, state.placement) = (None, Err(reason));
+            }
         };
         let was_usable =
             std::mem::replace(&mut state.placement, placement.map_err(NoMap::Misplaced)).is_ok();
@@ -41,6 +44,7 @@ impl NavMap {
             map => {
                 *map = Some((LiveMap::new(baked), Views::new(layout)));
                 state.bake = Revision::now();
+                self.floor_cache().take();
                 true
             }
         };

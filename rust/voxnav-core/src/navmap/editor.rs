@@ -12,7 +12,7 @@ use crate::map::{LiveMap, Obstacle, Owner, Placement, PlacementError, Revision};
 use crate::plan::{LinkNetworks, ManualLink};
 use crate::request::{AgentMetrics, NoMap};
 use crate::terrain::Terrain;
-use crate::view::{Layout, Views};
+use crate::view::{Layout, ViewKind, Views};
 
 /// A bake, and where it lies in the world.
 pub struct PlacedBake {
@@ -77,32 +77,27 @@ impl Editor {
         Ok(Published {
             status,
             snapshot: live.snapshot().clone(),
+            links: self.links.clone(),
             links_revision: self.links_revision,
             derived: Default::default(),
         })
     }
 
-    /// Brings an agent's view, costs and links up to date. `state` must be the newest published
+    /// Brings a flyer's view, costs and links up to date. `state` must be the newest published
     /// state.
     pub fn derive(
         &mut self,
         state: &Published,
         metrics: AgentMetrics,
+        kind: ViewKind,
         workers: &WorkersHandle,
     ) -> Result<Derived, NoMap> {
         let (_, views) = self.map.as_mut().ok_or(NoMap::NotBaked)?;
-        let build = views
-            .get(&state.snapshot, metrics.view_kind, workers)
-            .clone();
-        let generated = state.snapshot.baked().links();
+        let build = views.get(&state.snapshot, kind, workers).clone();
+
         let network = (metrics.layers != 0).then(|| {
-            self.networks.get(
-                &build,
-                metrics,
-                generated,
-                &self.links,
-                state.status.placement,
-            )
+            self.networks
+                .get(&build, metrics, &self.links, state.status.placement)
         });
         Ok(Derived {
             costs: views.costs(&state.snapshot, metrics.overlap),

@@ -2,10 +2,13 @@
 
 mod editing;
 mod editor;
+mod floor_cache;
 mod nav_map;
 mod published;
 mod reading;
+mod walking;
 
 pub use editor::PlacedBake;
 pub use nav_map::{MapKind, NavMap};
 pub use published::MapStatus;
+pub(crate) use walking::Freshness;

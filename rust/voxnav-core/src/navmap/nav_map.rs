@@ -6,10 +6,11 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::MapStatus;
 use super::editor::Editor;
+use super::floor_cache::FloorCache;
 use super::published::Published;
 use crate::exec::WorkersHandle;
 use crate::path::Caster;
@@ -33,6 +34,8 @@ struct Shared {
     editor: RwLock<Editor>,
     /// It is written only while the editor is locked for writing.
     published: RwLock<Option<Arc<Published>>>,
+    /// The editor is never locked while this is held.
+    floors: Mutex<Option<FloorCache>>,
     version: AtomicU64,
     has_walkers: AtomicBool,
     is_unchecked: AtomicBool,
@@ -55,6 +58,7 @@ impl NavMap {
             caster,
             editor: RwLock::new(Editor::new()),
             published: RwLock::default(),
+            floors: Mutex::default(),
             version: AtomicU64::new(0),
             has_walkers: AtomicBool::new(false),
             is_unchecked: AtomicBool::new(false),
@@ -134,7 +138,16 @@ impl NavMap {
             .write()
             .unwrap_or_else(PoisonError::into_inner)
             .take();
+        self.outdate();
+    }
+
+    /// Changes the [version](Self::version).
+    pub(super) fn outdate(&self) {
         self.0.version.fetch_add(1, Release);
+    }
+
+    pub(super) fn floor_cache(&self) -> MutexGuard<'_, Option<FloorCache>> {
+        self.0.floors.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn published(&self) -> Result<Arc<Published>, NoMap> {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use crate::map::{Placement, Revision, Snapshot};
-use crate::plan::LinkNetwork;
+use crate::plan::{LinkNetwork, ManualLink};
 use crate::request::AgentMetrics;
 use crate::view::{SharedCosts, ViewBuild};
 
@@ -19,7 +19,7 @@ pub struct MapStatus {
     pub revision: Revision,
 }
 
-/// What one kind of agent needs besides the snapshot.
+/// What one kind of flyer needs besides the snapshot.
 #[derive(Clone)]
 pub(super) struct Derived {
     pub build: Arc<ViewBuild>,
@@ -31,6 +31,7 @@ pub(super) struct Derived {
 pub(super) struct Published {
     pub status: MapStatus,
     pub snapshot: Snapshot,
+    pub links: Arc<[ManualLink]>,
     pub links_revision: u64,
     pub derived: RwLock<Vec<(AgentMetrics, Derived)>>,
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{MapKind, NavMap};
+use super::published::{Derived, Published};
+use super::{Freshness, MapKind, NavMap};
 use crate::air::{Dilation, MAX_RADIUS};
 use crate::bake::MAX_WALKER_HEIGHT;
 use crate::map::{Change, Owner, Placement, Revision, Snapshot};
-use crate::plan::{ManualLink, PreparedMap};
-use crate::request::{AgentType, BodySize, NoMap, Outcome, Settings};
+use crate::plan::{ManualLink, Medium, PreparedMap};
+use crate::request::{AgentMetrics, AgentType, BodySize, Mode, NoMap, Outcome, Settings};
 use crate::space::{Sky, Space};
 use crate::terrain::Terrain;
-use crate::view::{CostField, SharedCosts, ViewBuild, ViewKind};
+use crate::view::{CostField, Layout, SharedCosts, ViewBuild, ViewKind};
 use crate::voxel::Voxel;
 
 impl NavMap {
@@ -20,27 +21,21 @@ impl NavMap {
         Some((state.snapshot.clone(), state.status.placement))
     }
 
-    /// The newest space for an agent of this size, if the map has such a space.
-    pub fn space(&self, size: BodySize) -> Option<Arc<dyn Space>> {
+    /// The space for an agent of this size, if the map has one. A walker's may lag behind the map's
+    /// changes, and comes with the newest revision that it is right for.
+    pub fn space(&self, size: BodySize) -> Option<(Arc<dyn Space>, Option<Revision>)> {
         match (self.kind(), size.agent_type) {
-            (MapKind::Terrain, _) => Some(Arc::new(Sky(self.terrain().ok()?.0))),
-            (MapKind::Voxels, AgentType::Flyer) => Some(Arc::new(self.snapshot()?.0)),
+            (MapKind::Terrain, _) => Some((Arc::new(Sky(self.terrain().ok()?.0)), None)),
+            (MapKind::Voxels, AgentType::Flyer) => Some((Arc::new(self.snapshot()?.0), None)),
             (MapKind::Voxels, AgentType::Walker) => {
-                let settings = Settings {
+                let (floors, revision) = self.ready_floors(&Settings {
                     agent_type: size.agent_type,
                     agent_radius: size.radius,
                     agent_height: size.height,
+                    ledge_margin: size.ledge_margin,
                     ..Settings::default()
-                };
-                let state = &mut *self.editor_mut();
-                let kind = settings.metrics(&state.placement.ok()?).ok()?.view_kind;
-                let (live, views) = state.map.as_mut()?;
-                Some(
-                    views
-                        .get(live.snapshot(), kind, self.workers())
-                        .floors()?
-                        .clone(),
-                )
+                })?;
+                Some((Arc::new(floors), Some(revision)))
             }
         }
     }
@@ -79,40 +74,85 @@ impl NavMap {
 
     /// All that a query with these settings needs. Only the first such call after a change takes
     /// the editor's lock.
-    pub(crate) fn prepared(&self, settings: &Settings) -> Result<PreparedMap, Outcome> {
-        if settings.agent_type == AgentType::Walker {
-            self.note_walker();
-        }
-        let mut state = self.published().map_err(Outcome::NoMap)?;
-        let mut metrics = settings.metrics(&state.status.placement)?;
-        let derived = match state.derived_for(&metrics) {
-            Some(derived) => derived,
-            None => {
-                let editor = &mut *self.editor_mut();
-                // The map may have changed before the lock was taken.
-                state = self.publish(editor).map_err(Outcome::NoMap)?;
-                metrics = settings.metrics(&state.status.placement)?;
-                let derived = editor
-                    .derive(&state, metrics, self.workers())
-                    .map_err(Outcome::NoMap)?;
-                state.remember(metrics, derived.clone());
-                derived
+    pub(crate) fn prepared(
+        &self,
+        settings: &Settings,
+        freshness: Freshness,
+    ) -> Result<PreparedMap, Outcome> {
+        let mut state = self.published().map_err(|reason| {
+            if settings.agent_type == AgentType::Walker {
+                self.note_walker();
             }
-        };
-        Ok(PreparedMap {
+            Outcome::NoMap(reason)
+        })?;
+        loop {
+            let metrics = settings.metrics(&state.status.placement)?;
+            let kind = match metrics.mode {
+                Mode::View(kind) => kind,
+                Mode::Floor(body) => {
+                    let (medium, revision) = self.floor_medium(&state, &metrics, body, freshness);
+                    let costs = state.snapshot.costs().and_then(|_| {
+                        let mut editor = self.editor_mut();
+                        let is_same_bake = editor.bake == state.status.bake;
+                        let (_, views) = editor.map.as_mut().filter(|_| is_same_bake)?;
+                        views.costs(&state.snapshot, metrics.overlap)
+                    });
+                    let prepared = self.assembled(&state, settings, metrics, medium, costs);
+                    return Ok(PreparedMap {
+                        revision,
+                        ..prepared
+                    });
+                }
+            };
+            let Derived {
+                build,
+                costs,
+                network,
+            } = match state.derived_for(&metrics) {
+                Some(derived) => derived,
+                None => {
+                    let editor = &mut *self.editor_mut();
+                    // The map may have changed before the lock was taken.
+                    let newest = self.publish(editor).map_err(Outcome::NoMap)?;
+                    if !Arc::ptr_eq(&state, &newest) {
+                        state = newest;
+                        continue;
+                    }
+                    let derived = (editor.derive(&state, metrics, kind, self.workers()))
+                        .map_err(Outcome::NoMap)?;
+                    state.remember(metrics, derived.clone());
+                    derived
+                }
+            };
+            return Ok(self.assembled(
+                &state,
+                settings,
+                metrics,
+                Medium::Air { build, network },
+                costs,
+            ));
+        }
+    }
+
+    fn assembled(
+        &self,
+        state: &Published,
+        settings: &Settings,
+        metrics: AgentMetrics,
+        medium: Medium,
+        costs: Option<Arc<SharedCosts>>,
+    ) -> PreparedMap {
+        PreparedMap {
             map: state.snapshot.clone(),
-            build: derived.build,
-            costs: derived
-                .costs
-                .map(|shared| self.costs_without(shared, settings.ignored)),
-            network: derived.network,
+            medium,
+            costs: costs.map(|shared| self.costs_without(shared, settings.ignored)),
             caster: metrics.cast.and_then(|_| self.caster()),
             placement: state.status.placement,
             metrics,
             bake: state.status.bake,
             revision: state.status.revision,
             links_revision: state.links_revision,
-        })
+        }
     }
 
     pub fn terrain(&self) -> Result<(Arc<Terrain>, Placement), NoMap> {
@@ -122,6 +162,14 @@ impl NavMap {
             state.terrain.as_ref().ok_or(NoMap::NotBaked)?.0.clone(),
             placement,
         ))
+    }
+
+    /// How the voxels are grouped into cells.
+    pub(crate) fn layout(&self) -> Layout {
+        self.editor()
+            .map
+            .as_ref()
+            .map_or_else(Layout::default, |(_, views)| views.layout())
     }
 
     pub fn link(&self, owner: Owner) -> Option<ManualLink> {

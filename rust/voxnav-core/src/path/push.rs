@@ -54,7 +54,7 @@ pub async fn push_from_walls(sight: Sight<'_>, path: &mut [MapPoint], distance: 
 async fn nearest_wall(sight: Sight<'_>, point: MapPoint, limit: f32) -> Option<MapPoint> {
     if let Some(floors) = sight.space.floors() {
         sight.counter.step().await;
-        let nearest = floors.nearest_hazard(floors.span_at(point)?, point.0.xz(), limit)?;
+        let nearest = floors.nearest_hazard(floors.cell_at(point)?, point.0.xz(), limit)?;
         return Some(MapPoint::new(nearest.x, point.0.y, nearest.y));
     }
     // Find the nearest solid voxel first, so that a large limit doesn't measure all that is within

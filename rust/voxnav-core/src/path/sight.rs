@@ -8,7 +8,7 @@ use crate::exec::StepCounter;
 use crate::map::{Placement, Snapshot};
 use crate::space::{Purpose, Space, Sweep};
 use crate::view::{CostField, View};
-use crate::voxel::{BitGrid, Cell, MapPoint, Voxel, WorldPoint};
+use crate::voxel::{BitGrid, Cell, MapPoint, WorldPoint};
 
 /// The radius used for a line that has no thickness.
 const HAIR: f32 = 1e-3;
@@ -89,12 +89,6 @@ impl Sight<'_> {
         })
     }
 
-    /// The agent's position when it occupies a free voxel.
-    #[inline]
-    pub fn centre(&self, voxel: Voxel) -> MapPoint {
-        self.space.settle(voxel.centre()).unwrap_or(voxel.centre())
-    }
-
     /// Puts the inner points of a walker's path on the floor.
     #[inline]
     pub fn settle(&self, path: &mut Vec<MapPoint>) {
@@ -112,9 +106,6 @@ impl Sight<'_> {
 
     /// Adds the points that keep the segments of a walker's path on the floor.
     pub async fn drape(&self, path: &mut Vec<MapPoint>) {
-        if self.space.floors().is_none() {
-            return;
-        }
         let mut draped = Vec::with_capacity(2 * path.len());
         draped.extend(path.first());
         for leg in path.windows(2) {

@@ -19,12 +19,14 @@ impl Sight<'_> {
         let [from, to] = [from, to].map(|end| floors.settled(end).unwrap_or(end));
         let mut line = vec![from];
         self.space.shape_leg(from, to, self.clearance, &mut line);
-        let lowest = floors.rise() + 1.0 + self.half_extents.y.max(self.clearance);
-        let highest = (floors.height() - self.clearance).max(lowest);
+        // The most that the floor rises under the body, by a step and a slope.
+        let rise = floors.step_height() + 1.5;
+        let lowest = rise + 1.0 + self.half_extents.y.max(self.clearance);
+        let highest = (floors.body().height - self.clearance).max(lowest);
         let gaps = ((highest - lowest) / self.clearance.max(1.0)).ceil();
         for leg in line.windows(2) {
             let lifted = |by: f32| [leg[0], leg[1]].map(|end| MapPoint(end.0 + Vec3A::Y * by));
-            let [from, to] = lifted(floors.rise() + 1.0 + self.half_extents.y);
+            let [from, to] = lifted(rise + 1.0 + self.half_extents.y);
             if self.half_extents != Vec3A::ZERO
                 && !self
                     .map

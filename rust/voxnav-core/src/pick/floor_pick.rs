@@ -1,14 +1,15 @@
 //! Which of the floors along a ray a player meant.
 
-use glam::{Vec3, Vec3A, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::Roof;
-use crate::floor::Floors;
+use super::crossings::crossings;
+use crate::floor::Spot;
 use crate::map::{Owner, Placement};
-use crate::navmap::NavMap;
-use crate::plan::{Anchor, QueryContext};
+use crate::navmap::{Freshness, NavMap};
+use crate::plan::{Searcher, Walker};
 use crate::request::{AgentType, GridType, Outcome, Settings};
-use crate::voxel::{MapPoint, Voxel, WorldPoint, walk};
+use crate::voxel::{MapPoint, WorldPoint};
 
 pub struct Pick<'a> {
     pub origin: WorldPoint,
@@ -34,7 +35,7 @@ struct Hit {
     /// Where the ray meets the floor.
     point: MapPoint,
     /// The nearest place to stand on that floor.
-    anchor: Anchor,
+    anchor: Spot,
 }
 
 impl Pick<'_> {
@@ -53,13 +54,13 @@ impl Pick<'_> {
             grid_type: GridType::Hybrid,
             ..self.settings
         };
-        let prepared = nav_map.prepared(&settings)?;
+        let prepared = nav_map.prepared(&settings, Freshness::Newest)?;
         let (placement, dimensions) = (prepared.placement, prepared.map.dimensions());
-        let Some((floors, ray)) = prepared.build.floors().zip(placement.clip_ray(
-            self.origin,
-            self.direction,
-            dimensions,
-        )) else {
+        let Some((floors, ray)) =
+            prepared
+                .floors()
+                .zip(placement.clip_ray(self.origin, self.direction, dimensions))
+        else {
             return Ok(None);
         };
         let roof = self
@@ -67,20 +68,17 @@ impl Pick<'_> {
             .iter()
             .filter(|roof| roof.covers(self.feet))
             .min_by(|a, b| a.volume().total_cmp(&b.volume()));
-        let chosen = prepared.probe(&settings, async |context| {
-            let mut hits = Vec::new();
-            for point in crossings(floors, ray) {
-                let anchor = context
-                    .anchor_on_same_floor(point, context.metrics.snap_reach)
-                    .await;
-                hits.extend(anchor.map(|anchor| Hit { point, anchor }));
-            }
-            self.choose(hits, roof, context, &placement).await
+        let hit = |point| {
+            let anchor = floors.snap_on_own_floor(point, prepared.metrics.snap_reach)?;
+            Some(Hit { point, anchor })
+        };
+        let hits = crossings(floors, ray).into_iter().filter_map(hit).collect();
+        let chosen = prepared.probe(&settings, async |searcher| match searcher {
+            Searcher::Walker(walker) => self.choose(hits, roof, walker, &placement).await,
+            Searcher::Flyer(_) => None,
         });
         Ok(chosen.map(|Hit { anchor, .. }| {
-            let rise = floors
-                .span_at(anchor.point)
-                .map_or(Vec3A::ZERO.xz(), |span_ref| span_ref.span().gradient);
+            let rise = floors.cell(anchor.cell).ground(anchor.plan()).gradient;
             let normal = placement
                 .world_from_map()
                 .transform_vector3(Vec3::new(-rise.x, 1.0, -rise.y).as_dvec3());
@@ -96,18 +94,19 @@ impl Pick<'_> {
         &self,
         mut hits: Vec<Hit>,
         roof: Option<&Roof>,
-        context: QueryContext<'_>,
+        walker: Walker<'_>,
         placement: &Placement,
     ) -> Option<Hit> {
-        let (feet, floors) = (placement.to_map(self.feet), context.sight.space.floors()?);
+        let (feet, floors) = (placement.to_map(self.feet), walker.floors);
         let has_ceiling = |point: MapPoint| {
             self.roofs.is_empty()
-                && floors.span_at(point).is_some_and(|span_ref| {
-                    floors
-                        .map()
-                        .solid()
-                        .first_above(Voxel(span_ref.at), floors.map().dimensions().size().y)
-                        .is_some()
+                && floors.settled(point).is_some_and(|floor| {
+                    let heights = [
+                        floor.0.y + floors.body().height / 2.0,
+                        floors.map().dimensions().size().y as f32,
+                    ];
+                    let [chest, sky] = heights.map(|y| MapPoint(floor.0.with_y(y)));
+                    !floors.map().geometry().is_clear(chest, sky, 0.01)
                 })
         };
         if roof.is_some() || has_ceiling(feet) {
@@ -125,7 +124,7 @@ impl Pick<'_> {
                         .roofs
                         .iter()
                         .any(|roof| roof.has_in_footprint(placement.to_world(hit.point)))
-                    || self.roofs.is_empty() && is_rooftop(context, hit, feet).await;
+                    || self.roofs.is_empty() && is_rooftop(walker, hit, feet).await;
                 if !is_roofed {
                     return Some(*hit);
                 }
@@ -139,74 +138,15 @@ impl Pick<'_> {
 
 /// Whether a hit is on a roof. On the map, a roof differs from a terrace or a bridge only in that
 /// the walker can't get up there.
-async fn is_rooftop(context: QueryContext<'_>, hit: &Hit, feet: MapPoint) -> bool {
-    let is_over_floor = context.sight.space.floors().is_some_and(|floors| {
-        floors
-            .column_down(hit.point.voxel(), 0)
-            .any(|span_ref| span_ref.span().top < hit.point.0.y - floors.height())
-    });
+async fn is_rooftop(walker: Walker<'_>, hit: &Hit, feet: MapPoint) -> bool {
+    let (floors, at) = (walker.floors, walker.floors.inside(hit.point.0.xz()));
+    let is_over_floor = (floors.cells_at(at))
+        .any(|cell| cell.ground(at).height < hit.point.0.y - floors.body().height);
     if !is_over_floor || hit.point.0.y <= feet.0.y + 1.0 {
         return false;
     }
-    match context.anchor(context.view.dimensions().clamp(feet)).await {
-        Some(start) => {
-            !context
-                .leads(start.place.label, hit.anchor.place.label)
-                .await
-        }
+    match walker.anchor(floors.map().dimensions().clamp(feet)).await {
+        Some(start) => !walker.leads(start, hit.anchor).await,
         None => true,
     }
-}
-
-/// Where a ray goes down through a floor, or into the face of a step, in order. Walls don't stop it.
-fn crossings(floors: &Floors, (from, to): (MapPoint, MapPoint)) -> Vec<MapPoint> {
-    let flat = |point: MapPoint| MapPoint(point.0.with_y(0.5));
-    let mut points = Vec::new();
-    for (column, part) in walk(flat(from), flat(to), 0.0..1.0, 0) {
-        let [entry, exit] = [part.start, part.end].map(|share| from.lerp(to, share as f32));
-        let (lowest, highest) = (
-            entry.0.y.min(exit.0.y) as i32 - 1,
-            (entry.0.y.max(exit.0.y) + floors.rise()) as i32 + 2,
-        );
-        for span_ref in floors.column_down(Voxel(column.with_y(highest)), lowest) {
-            let inside = |point: MapPoint| {
-                point
-                    .0
-                    .xz()
-                    .clamp(span_ref.middle() - 0.499, span_ref.middle() + 0.499)
-            };
-            let [before, after] =
-                [entry, exit].map(|point| point.0.y - floors.surface(span_ref, inside(point)).0.y);
-            // The ray hits a step's face if it enters the column above a connected span, but below
-            // this span.
-            let is_riser = || {
-                (0..4)
-                    .filter_map(|side| floors.step(span_ref, side))
-                    .any(|last| {
-                        (last.middle() - span_ref.middle()).dot((to.0 - from.0).xz()) < 0.0
-                            && entry.0.y
-                                >= floors
-                                    .surface(
-                                        last,
-                                        entry
-                                            .0
-                                            .xz()
-                                            .clamp(last.middle() - 0.499, last.middle() + 0.499),
-                                    )
-                                    .0
-                                    .y
-                                    - 0.01
-                    })
-            };
-            if before >= 0.0 && after < 0.0 {
-                points.push(floors.surface(
-                    span_ref,
-                    inside(entry.lerp(exit, before / (before - after))),
-                ));
-            } else if before < 0.0 && is_riser() {
-                points.push(floors.surface(span_ref, inside(entry)));
-            }
-        }
-    }
-    points
 }

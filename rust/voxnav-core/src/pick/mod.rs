@@ -1,5 +1,6 @@
 //! Turns a click into a place to stand.
 
+mod crossings;
 mod floor_pick;
 mod roof;
 

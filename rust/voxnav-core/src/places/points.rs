@@ -2,8 +2,8 @@
 
 use glam::Vec3A;
 
-use crate::navmap::NavMap;
-use crate::plan::{Anchor, QueryContext};
+use crate::navmap::{Freshness, NavMap};
+use crate::plan::{Anchor, QueryContext, Searcher};
 use crate::request::{End, Outcome, Settings, SettingsError};
 use crate::view::ComponentVoxels;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
@@ -21,16 +21,22 @@ impl NavMap {
         settings: &Settings,
     ) -> Result<WorldPoint, Outcome> {
         End::Target.require_finite(point)?;
-        let prepared = self.prepared(settings)?;
+        let prepared = self.prepared(settings, Freshness::Newest)?;
         let (at, clamp) = prepared.locate(End::Target, point, settings)?;
-        let anchor = prepared.probe(settings, async |context| match context.anchor(at).await {
-            Some(anchor) => Some(anchor),
-            None => context.anywhere(at).await,
+        let closest = prepared.probe(settings, async |searcher| match searcher {
+            Searcher::Flyer(context) => match context.anchor(at).await {
+                Some(anchor) => Some(anchor.point),
+                None => context.anywhere(at).await.map(|anchor| anchor.point),
+            },
+            Searcher::Walker(walker) => match walker.anchor(at).await {
+                Some(spot) => Some(spot.point),
+                None => walker.anywhere(at, |_| true).await.map(|spot| spot.point),
+            },
         });
-        match anchor {
+        match closest {
             None => Err(prepared.explain_blocked(End::Target, point, settings.grid_type)),
-            Some(anchor) if anchor.moved || clamp.is_some() => {
-                Ok(prepared.placement.to_world(anchor.point))
+            Some(closest) if closest != at || clamp.is_some() => {
+                Ok(prepared.placement.to_world(closest))
             }
             Some(_) => Ok(point),
         }
@@ -48,20 +54,32 @@ impl NavMap {
     ) -> Result<WorldPoint, Outcome> {
         End::Start.require_finite(from)?;
         SettingsError::check("radius", radius, 0.0, f32::INFINITY).map_err(Outcome::BadSetting)?;
-        let prepared = self.prepared(settings)?;
+        let prepared = self.prepared(settings, Freshness::Newest)?;
         let (at, _) = prepared.locate(End::Start, from, settings)?;
         let ball = (
             prepared.placement.to_map(from),
             prepared.placement.to_voxels(radius),
         );
-        let point = prepared.probe(settings, async |context| {
-            let start = context.anchor(at).await?;
-            Some(
-                context
-                    .random_point(start, ball, random)
-                    .await
-                    .unwrap_or(start.point),
-            )
+        let point = prepared.probe(settings, async |searcher| match searcher {
+            Searcher::Flyer(context) => {
+                let start = context.anchor(at).await?;
+                Some(
+                    context
+                        .random_point(start, ball, random)
+                        .await
+                        .unwrap_or(start.point),
+                )
+            }
+            Searcher::Walker(walker) => {
+                let start = walker.anchor(at).await?;
+                Some(
+                    walker
+                        .random_spot(start, ball.0, ball.1, random)
+                        .await
+                        .unwrap_or(start)
+                        .point,
+                )
+            }
         });
         let blocked = || prepared.explain_blocked(End::Start, from, settings.grid_type);
         Ok(prepared.placement.to_world(point.ok_or_else(blocked)?))

@@ -2,6 +2,7 @@
 
 use crate::exec;
 use crate::navmap::NavMap;
+use crate::plan::Searcher;
 use crate::request::{End, Outcome, Request};
 
 impl Request {
@@ -14,10 +15,25 @@ impl Request {
             return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
         }
         let (to, _) = prepared.locate(End::Target, self.to, settings)?;
-        let endpoints = prepared.probe(settings, async |context| context.endpoints(from, to).await);
-        let endpoints = endpoints
-            .map_err(|reason| prepared.explain(reason, (self.from, self.to), settings.grid_type))?;
-        Ok(endpoints.is_connected)
+        let (ends, grid) = ((self.from, self.to), settings.grid_type);
+        prepared.probe(settings, async |searcher| match searcher {
+            Searcher::Flyer(context) => match context.endpoints(from, to).await {
+                Ok(endpoints) => Ok(endpoints.is_connected),
+                Err(reason) => Err(prepared.explain(reason, ends, grid)),
+            },
+            Searcher::Walker(walker) => {
+                let blocked = |end, at| prepared.explain_blocked(end, at, grid);
+                let start = walker
+                    .anchor(from)
+                    .await
+                    .ok_or_else(|| blocked(End::Start, self.from))?;
+                let target = walker
+                    .anchor(to)
+                    .await
+                    .ok_or_else(|| blocked(End::Target, self.to))?;
+                Ok(walker.leads(start, target).await)
+            }
+        })
     }
 
     /// Whether the agent can go straight from one end to the other. Neither end is snapped. Space
@@ -34,7 +50,7 @@ impl Request {
         else {
             return Ok(true);
         };
-        if prepared.build.floors().is_none()
+        if prepared.floors().is_none()
             && prepared.caster.is_none()
             && prepared.map.geometry().is_buried(from)
         {

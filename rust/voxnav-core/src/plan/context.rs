@@ -1,8 +1,8 @@
-//! What every stage of one query works with.
+//! What every stage of one flyer's query works with.
 
 use super::link_graph::LinkGraph;
 use crate::path::Sight;
-use crate::request::AgentMetrics;
+use crate::request::{AgentMetrics, Mode};
 use crate::view::{View, ViewKind};
 
 #[derive(Clone, Copy)]
@@ -19,6 +19,6 @@ pub(crate) struct QueryContext<'a> {
 impl QueryContext<'_> {
     /// Whether the agent may be anywhere that its sphere fits.
     pub fn is_in_flight(&self) -> bool {
-        matches!(self.metrics.view_kind, ViewKind::Flight(_))
+        matches!(self.metrics.mode, Mode::View(ViewKind::Flight(_)))
     }
 }

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::link_graph::{DirectedLink, LinkGraph};
 use super::{Anchor, Planner, QueryContext};
-use crate::bake::LinkKind;
+
 use crate::search::{self, LinkEdge, LinkEdges, LinkHeuristic, NoPath};
 use crate::view::{ComponentId, Place, RegionId, View};
 use crate::voxel::MapPoint;
@@ -83,19 +83,7 @@ impl<'a> QueryContext<'a> {
     }
 
     pub fn is_open(&self, edge: &DirectedLink) -> bool {
-        edge.is_open(self.sight.space, &self.metrics)
-    }
-
-    /// A link's cost, in voxels. A manual link has its own cost, whatever it passes through.
-    pub fn price(&self, edge: &DirectedLink) -> f32 {
-        let costs = self.sight.costs.filter(|_| edge.kind != LinkKind::Manual);
-        edge.cost
-            * costs.map_or(1.0, |costs| {
-                costs.mean_rate(
-                    edge.start.place.voxel.centre(),
-                    edge.end.place.voxel.centre(),
-                )
-            })
+        edge.layers & self.metrics.layers != 0
     }
 }
 
@@ -114,7 +102,7 @@ impl LinkEdges for OpenLinks<'_> {
             .filter(|edge| self.context.is_open(edge))
         {
             take(LinkEdge {
-                cost: self.context.price(edge) / self.context.grid_side(),
+                cost: edge.cost / self.context.grid_side(),
                 ..edge.hop
             });
         }
@@ -196,7 +184,7 @@ impl<'a> Planner<'a> {
                 .iter()
                 .map(|stage| context.sight.cost(&stage.path))
                 .sum::<f32>()
-                + stages[0].edge.map_or(0.0, |edge| context.price(edge))
+                + stages[0].edge.map_or(0.0, |edge| edge.cost)
         };
         let mut best = cost(&stages[index..=index + 1]);
         let fits = |edge: &&DirectedLink| {
@@ -225,8 +213,7 @@ impl<'a> Planner<'a> {
                     .then_some((start.point.distance(end.point), None)),
             )
             .filter(|(least, edge)| {
-                *least < best * WORTHWHILE
-                    && edge.is_none_or(|edge| edge.layers & context.metrics.layers != 0)
+                *least < best * WORTHWHILE && edge.is_none_or(|edge| context.is_open(edge))
             })
             .collect();
         others.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -235,13 +222,11 @@ impl<'a> Planner<'a> {
             if tries == MOST_TRIES || least >= best * WORTHWHILE {
                 break;
             }
-            if edge.is_none_or(|edge| context.is_open(edge)) {
-                tries += 1;
-                if let Ok(other) = self.stages(start, edge.as_slice(), end).await
-                    && cost(&other) < best
-                {
-                    (best, better) = (cost(&other), Some(other));
-                }
+            tries += 1;
+            if let Ok(other) = self.stages(start, edge.as_slice(), end).await
+                && cost(&other) < best
+            {
+                (best, better) = (cost(&other), Some(other));
             }
         }
         if let Some(mut better) = better {

@@ -1,34 +1,29 @@
 //! The directed graph of links that one kind of agent can use on one view.
 
-use std::sync::OnceLock;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Anchor;
 use crate::bake::{Link, LinkKind};
-use crate::links;
+
 use crate::map::Owner;
-use crate::request::AgentMetrics;
+
 use crate::search::LinkEdge;
-use crate::space::Space;
+
 use crate::view::{ComponentId, RegionId};
 
 /// One direction of a link, for one kind of agent.
 pub(crate) struct DirectedLink {
-    pub kind: LinkKind,
-    pub owner: Option<Owner>,
+    pub owner: Owner,
     pub start: Anchor,
     pub end: Anchor,
-    /// In voxels, without the map's costs.
+    /// In voxels, whatever the link passes through.
     pub cost: f32,
     pub layers: u32,
     /// The link as an edge of the grid that is searched.
     pub hop: LinkEdge,
     /// The connected component in which the link starts.
     pub label: ComponentId,
-    /// Whether the agent has room on a drop or a jump. It is tested when first needed.
-    pub is_clear: OnceLock<bool>,
 }
 
 #[derive(Default)]
@@ -54,21 +49,10 @@ impl LinkGraph {
 impl DirectedLink {
     pub fn link(&self) -> Link {
         Link {
-            kind: self.kind,
+            kind: LinkKind::Manual,
             start: self.start.point,
             end: self.end.point,
             is_two_way: false,
         }
-    }
-
-    /// Whether a request may take this link: it shares a navigation layer, and the agent has room.
-    pub fn is_open(&self, space: &dyn Space, metrics: &AgentMetrics) -> bool {
-        let is_clear = || {
-            space
-                .floors()
-                .is_some_and(|floors| links::is_clear(floors, &self.link(), metrics.clearance))
-        };
-        self.layers & metrics.layers != 0
-            && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
     }
 }

@@ -94,7 +94,7 @@ impl Planner<'_> {
         if is_clear && sight.cost(&straight) < sight.cost(&path) {
             path = straight.into();
         }
-        sight.settle(&mut path);
+
         path.dedup();
         path.resize(path.len().max(2), end.point);
         Ok(path)
@@ -397,8 +397,7 @@ impl Planner<'_> {
             .await)
     }
 
-    async fn shaped(&self, sight: Sight<'_>, mut raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
-        sight.settle(&mut raw);
+    async fn shaped(&self, sight: Sight<'_>, raw: Vec<MapPoint>, form: Form) -> Vec<MapPoint> {
         if form == Form::Raw || !self.settings.los_optimization {
             return raw;
         }

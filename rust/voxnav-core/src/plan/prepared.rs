@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{LinkNetwork, NoEndpoints, QueryContext};
+use super::{FloorLinks, LinkNetwork, NoEndpoints, QueryContext, Walker};
 use crate::exec::{self, StepCounter};
+use crate::floor::Floors;
 use crate::map::{Placement, Revision, Snapshot};
 use crate::path::{Caster, Constraint, Physics, Sight};
 use crate::request::{AgentMetrics, Clamp, End, GridType, Outcome, Settings};
@@ -11,11 +12,29 @@ use crate::space::Space;
 use crate::view::{CostField, ViewBuild};
 use crate::voxel::{MapPoint, WorldPoint};
 
+/// What a query searches, with the links there if it takes any.
+pub(crate) enum Medium {
+    Air {
+        build: Arc<ViewBuild>,
+        network: Option<Arc<LinkNetwork>>,
+    },
+    Floor {
+        floors: Floors,
+        links: Option<Arc<FloorLinks>>,
+    },
+}
+
+/// What the stages of a query work with.
+pub(crate) enum Searcher<'a> {
+    Flyer(QueryContext<'a>),
+    Walker(Walker<'a>),
+}
+
 pub(crate) struct PreparedMap {
     pub map: Snapshot,
-    pub build: Arc<ViewBuild>,
+    pub medium: Medium,
     pub costs: Option<CostField>,
-    pub network: Option<Arc<LinkNetwork>>,
+
     pub caster: Option<Arc<dyn Caster>>,
     pub placement: Placement,
     pub metrics: AgentMetrics,
@@ -26,22 +45,42 @@ pub(crate) struct PreparedMap {
 
 impl PreparedMap {
     pub fn space(&self) -> &dyn Space {
-        match self.build.floors() {
-            Some(floors) => &**floors,
+        match self.floors() {
+            Some(floors) => floors,
             None => &self.map,
         }
     }
 
-    /// Runs a query that needs no search, at once.
-    pub fn probe<T>(
-        &self,
-        settings: &Settings,
-        work: impl AsyncFnOnce(QueryContext<'_>) -> T,
-    ) -> T {
+    /// `None` for a flyer.
+    pub fn floors(&self) -> Option<&Floors> {
+        match &self.medium {
+            Medium::Floor { floors, .. } => Some(floors),
+            Medium::Air { .. } => None,
+        }
+    }
+
+    /// `None` for a walker.
+    pub fn build(&self) -> Option<&Arc<ViewBuild>> {
+        match &self.medium {
+            Medium::Air { build, .. } => Some(build),
+            Medium::Floor { .. } => None,
+        }
+    }
+
+    /// Whether a path that was found here is also valid on a later state of the same bake.
+    pub fn is_like(&self, later: &Self) -> bool {
+        match self.floors().zip(later.floors()) {
+            Some((own, its)) => Arc::ptr_eq(own.floor_map(), its.floor_map()),
+            None => self.build().is_some_and(|build| build.is_for(&later.map)),
+        }
+    }
+
+    /// Runs a query at once.
+    pub fn probe<T>(&self, settings: &Settings, work: impl AsyncFnOnce(Searcher<'_>) -> T) -> T {
         let placement = || self.placement;
         exec::finish(async |counter| {
             work(
-                self.context(settings.grid_type, self.sight(&placement, counter))
+                self.searcher(settings, self.sight(&placement, counter))
                     .await,
             )
             .await
@@ -101,10 +140,26 @@ impl PreparedMap {
     }
 
     /// Waits for the views that the grid needs.
-    pub async fn context<'a>(&'a self, grid: GridType, mut sight: Sight<'a>) -> QueryContext<'a> {
-        let view = &**self.build.finished(sight.counter).await;
+    pub async fn searcher<'a>(
+        &'a self,
+        settings: &'a Settings,
+        mut sight: Sight<'a>,
+    ) -> Searcher<'a> {
+        let (build, network) = match &self.medium {
+            Medium::Air { build, network } => (build, network),
+            Medium::Floor { floors, links } => {
+                return Searcher::Walker(Walker {
+                    floors,
+                    sight,
+                    metrics: &self.metrics,
+                    settings,
+                    links: links.as_deref(),
+                });
+            }
+        };
+        let view = &**build.finished(sight.counter).await;
         let mut cell_view = None;
-        match grid {
+        match settings.grid_type {
             GridType::Surface => sight.constraint = Constraint::Surface(view),
             GridType::LowLod => cell_view = Some(&**view.cells().finished(sight.counter).await),
             GridType::Normal | GridType::Hybrid => {}
@@ -116,10 +171,10 @@ impl PreparedMap {
             metrics: self.metrics,
             graph: None,
         };
-        if let Some(network) = &self.network {
+        if let Some(network) = network {
             context.graph = Some(Box::pin(network.graph(context)).await);
         }
-        context
+        Searcher::Flyer(context)
     }
 
     /// Says why there is no path between two points.
@@ -141,7 +196,7 @@ impl PreparedMap {
         let reach = self.placement.to_metres(self.metrics.snap_reach);
         match grid {
             GridType::Surface => Outcome::NoSurface { end, at, reach },
-            _ if self.build.floors().is_some() => Outcome::NoFloor { end, at, reach },
+            _ if self.floors().is_some() => Outcome::NoFloor { end, at, reach },
             _ => Outcome::Blocked { end, at, reach },
         }
     }

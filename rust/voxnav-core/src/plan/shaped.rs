@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use crate::bake::{Link, LinkKind};
 use crate::links;
 use crate::map::Owner;
-use crate::path::Sight;
-use crate::request::Outcome;
+use crate::path::{self, Sight};
+use crate::request::{Outcome, Settings};
 use crate::voxel::MapPoint;
 
 /// A link, with the index of its start in the path and in the smoothed path.
@@ -21,6 +21,33 @@ pub(crate) struct Stretch {
     pub pushes: Vec<[MapPoint; 2]>,
     /// The link that leads to the next stretch.
     pub exit: Option<TakenLink>,
+}
+
+impl Stretch {
+    pub fn new(path: Vec<MapPoint>, exit: Option<TakenLink>) -> Self {
+        Self {
+            path,
+            smoothed: Vec::new(),
+            pushes: Vec::new(),
+            exit,
+        }
+    }
+
+    /// Pushes the path `avoidance` voxels from the walls and smooths it, as far as the settings ask.
+    pub async fn refine(&mut self, sight: Sight<'_>, settings: &Settings, avoidance: f32) {
+        if avoidance > 0.0 {
+            let before = self.path.clone();
+            path::push_from_walls(sight, &mut self.path, avoidance).await;
+            let pushes = before
+                .into_iter()
+                .zip(&self.path)
+                .map(|(from, to)| [from, *to]);
+            self.pushes.extend(pushes.filter(|[from, to]| from != to));
+        }
+        if settings.include_smoothed_path {
+            self.smoothed = path::smooth(&sight, &self.path, settings.smoothness as usize).await;
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 use glam::Vec3A;
 
 use super::{Anchor, QueryContext};
-use crate::space::{ON_FLOOR, Snapped};
+
 use crate::view::{Place, UnsetVoxels};
 use crate::voxel::{MapPoint, NearestFirst, Voxel};
 
@@ -24,43 +24,31 @@ const MOST_TRIES: u32 = 20_000;
 impl QueryContext<'_> {
     /// The nearest anchor for a point of the volume.
     pub async fn anchor(&self, point: MapPoint) -> Option<Anchor> {
-        let anchor = match self.own_voxel(point).await {
-            None => self.nearest(point, f32::INFINITY, |_| true).await?,
-            Some(anchor) => anchor,
-        };
-        // Feet that hang over a ledge may be nearer to the ledge's floor than to the floor below.
-        if self
-            .sight
-            .space
-            .floors()
-            .is_some_and(|floors| point.0.y - anchor.point.0.y > floors.rise())
-            && let Some(nearer) =
-                Box::pin(self.snap(point, point, anchor.point.distance(point), |_| true)).await
-            && nearer.point.0.y > anchor.point.0.y + 1.0
-            && nearer.point.distance(point) < anchor.point.distance(point)
-        {
-            return Some(nearer);
+        match self.own_voxel(point).await {
+            None => self.nearest(point, f32::INFINITY, |_| true).await,
+            own => own,
         }
-        Some(anchor)
     }
 
-    /// An anchor at the voxel that the point is in, or at the floor under it, if the agent fits there.
-    pub async fn own_voxel(&self, asked: MapPoint) -> Option<Anchor> {
-        if asked != asked.voxel().centre() {
+    /// An anchor at the voxel that the point is in, if the agent fits there.
+    pub async fn own_voxel(&self, point: MapPoint) -> Option<Anchor> {
+        if point != point.voxel().centre() {
             self.sight.counter.step().await;
         }
-        let Snapped {
-            point,
-            voxel,
-            moved,
-        } = self.sight.space.snap(asked, self.sight.clearance)?;
+        let voxel = self.view.dimensions().voxel_of(point);
+        let centre = voxel.centre();
         let fits = self.view.is_free(voxel)
-            && point.distance(asked) <= self.metrics.snap_reach.max(ON_FLOOR)
-            && (point == voxel.centre() || self.sight.is_confined(point, voxel.centre()));
+            && (point == centre
+                || self
+                    .sight
+                    .map
+                    .geometry()
+                    .is_clear(point, centre, self.sight.clearance)
+                    && self.sight.is_confined(point, centre));
         fits.then(|| Anchor {
             point,
             place: self.view.place(voxel),
-            moved,
+            moved: false,
         })
     }
 
@@ -71,11 +59,7 @@ impl QueryContext<'_> {
         limit: f32,
         wanted: impl Fn(Place) -> bool,
     ) -> Option<Anchor> {
-        if self.sight.space.floors().is_some() {
-            if let Some(anchor) = Box::pin(self.nearest_on_floor(point, limit, &wanted)).await {
-                return Some(anchor);
-            }
-        } else if let Some(anchor) = Box::pin(self.nearest_in_air(point, limit, &wanted)).await {
+        if let Some(anchor) = Box::pin(self.nearest_in_air(point, limit, &wanted)).await {
             return Some(anchor);
         }
         let free = Box::pin(self.nearest_free(point, limit, &wanted)).await;
@@ -129,29 +113,17 @@ impl QueryContext<'_> {
         // The adjusted point lies short of its voxel's centre, so the centre may be beyond the snap
         // distance.
         let limit = limit.min(self.metrics.snap_reach + LINK_REACH);
-        let mut eye = self.emerge(side, limit).await?;
-        if let Some(floors) = self.sight.space.floors() {
-            // Raise the eye: from the top of a crate, the floor beside it is visible only from some
-            // height. The same holds for a ledge's floor, from feet that hang over the ledge.
-            let is_standing = floors.span_under(eye, 1.5).is_some();
-            let raised = MapPoint(
-                eye.0
-                    + Vec3A::Y
-                        * if is_standing {
-                            floors.height() / 2.0 - 0.5
-                        } else {
-                            floors.step_height()
-                        },
-            );
-            if self.sight.map.solid().is_clear(eye, raised, THREAD) {
-                eye = raised;
-            }
-        }
+        let eye = self.emerge(side, limit).await?;
+
         let mut free = self.free_near(point, limit);
         for _ in 0..MOST_TRIES {
             let (voxel, _) = free.next(self.sight.counter).await?;
             self.sight.counter.step().await;
-            if self.sees(eye, voxel.centre())
+            if self
+                .sight
+                .map
+                .geometry()
+                .is_clear(eye, voxel.centre(), THREAD)
                 && let place = self.view.place(voxel)
                 && wanted(place)
                 && let anchor = self.approach(place, point).await
@@ -163,22 +135,11 @@ impl QueryContext<'_> {
         None
     }
 
-    /// Whether no wall is between a point that is in no solid voxel and another point.
-    fn sees(&self, eye: MapPoint, point: MapPoint) -> bool {
-        match self.sight.space.floors() {
-            Some(_) => self.sight.map.solid().is_clear(eye, point, THREAD),
-            None => self.sight.map.geometry().is_clear(eye, point, THREAD),
-        }
-    }
-
     /// The nearest point that is in no solid voxel. A wall can be thinner than a voxel, so the
     /// bake's facets decide which side of the wall a point in that voxel is on.
     async fn emerge(&self, point: MapPoint, limit: f32) -> Option<MapPoint> {
         let map = self.sight.map;
-        let solid = match self.sight.space.floors() {
-            Some(_) => map.solid(),
-            None => &map.geometry().voxels,
-        };
+        let solid = &map.geometry().voxels;
         let inside = |Voxel(at): Voxel| {
             let low = at.as_vec3a();
             MapPoint(point.0.clamp(low + 2.0 * THREAD, low + 1.0 - 2.0 * THREAD))
@@ -209,21 +170,12 @@ impl QueryContext<'_> {
 
     /// An anchor at `place`, moved from the voxel's centre as far toward `point` as the agent fits.
     pub async fn approach(&self, place: Place, point: MapPoint) -> Anchor {
-        let centre = match place.region.is_node() {
-            true => self.view.point_of(place),
-            false => self.sight.centre(place.voxel),
-        };
-        let way = point.0 - centre.0;
-        let mut stride = if self.sight.space.floors().is_some() {
-            way.with_y(0.0)
-        } else {
-            way
-        }
-        .clamp_length_max(2.0);
+        let centre = self.view.point_of(place);
+        let mut stride = (point.0 - centre.0).clamp_length_max(2.0);
         let mut at = centre;
         for _ in 0..4 {
             stride /= 2.0;
-            let next = self.sight.space.toward(centre, MapPoint(at.0 + stride));
+            let next = MapPoint(at.0 + stride);
             if self.sight.fits(centre, next).await {
                 at = next;
             }

@@ -5,6 +5,7 @@
 
 mod answering;
 mod entry;
+mod floor;
 mod terrain;
 mod voxels;
 mod world_path;

@@ -2,14 +2,16 @@
 
 use crate::exec::StepCounter;
 use crate::geometry::Bottleneck;
-use crate::navmap::NavMap;
-use crate::path;
+use crate::navmap::{Freshness, NavMap};
+
 use crate::plan::{
-    Anchor, NoEndpoints, Planner, PreparedMap, QueryContext, ShapedPath, Stage, Stretch, TakenLink,
+    Anchor, NoEndpoints, Planner, PreparedMap, QueryContext, Searcher, ShapedPath, Stage, Stretch,
+    TakenLink,
 };
-use crate::request::{Answer, Barrier, End, GridType, NoMap, Outcome, Request};
+use crate::request::{Answer, Barrier, End, GridType, Mode, NoMap, Outcome, Request};
 use crate::search::NoPath;
 use crate::view::ViewKind;
+use crate::voxel::MapPoint;
 
 /// The most searches for one request, when edits keep landing across its path.
 const ATTEMPTS: u32 = 4;
@@ -18,7 +20,7 @@ impl Request {
     pub(crate) fn prepared(&self, nav_map: &NavMap) -> Result<PreparedMap, Outcome> {
         End::Start.require_finite(self.from)?;
         End::Target.require_finite(self.to)?;
-        nav_map.prepared(&self.settings)
+        nav_map.prepared(&self.settings, Freshness::Newest)
     }
 
     /// Searches, and searches again if the map has changed so that the answer no longer holds.
@@ -35,11 +37,20 @@ impl Request {
             }
         }
         let (mut on, mut attempt) = (prepared?, 1);
+        let is_patient = on.floors().is_some() && !counter.may_block();
+        let freshness = if is_patient {
+            Freshness::Ready
+        } else {
+            Freshness::Newest
+        };
+        if is_patient {
+            Box::pin(nav_map.await_floors(on.bake, on.revision, counter)).await;
+        }
         // All the requests that waited for their turn share the newest map's views.
         if nav_map
             .status()
             .is_some_and(|now| now.bake == on.bake && now.revision != on.revision)
-            && let Ok(now) = self.prepared(nav_map)
+            && let Ok(now) = nav_map.prepared(&self.settings, freshness)
             && now.bake == on.bake
         {
             on = PreparedMap {
@@ -51,10 +62,10 @@ impl Request {
             let (mut answer, mut shaped) = self.search(nav_map, &on, counter).await;
             // Nothing pauses from here to the answer, so the map can't change in between.
             counter.go_to_main_thread().await;
-            let mut now = self.prepared(nav_map)?;
+            let mut now = nav_map.prepared(&self.settings, freshness)?;
             let placement = now.placement;
             if now.bake == on.bake {
-                let is_same = on.build.is_for(&now.map);
+                let is_same = on.is_like(&now);
                 let here = || placement;
                 let has_new_links = now.links_revision != on.links_revision;
                 let is_gone = |exit: &TakenLink| {
@@ -119,7 +130,8 @@ impl Request {
         ends: [Anchor; 2],
     ) -> Barrier {
         let general = Barrier::general(&self.settings);
-        let (Barrier::Walls, ViewKind::Flight(size)) = (general, prepared.metrics.view_kind) else {
+        let (Barrier::Walls, Mode::View(ViewKind::Flight(size))) = (general, prepared.metrics.mode)
+        else {
             return general;
         };
         let sieve = || nav_map.view_build(prepared.bake, ViewKind::Sieve);
@@ -154,10 +166,28 @@ impl Request {
                 .status()
                 .map_or(prepared.placement, |status| status.placement)
         };
-        let context = prepared
-            .context(settings.grid_type, prepared.sight(&placement, counter))
-            .await;
-        let grid = settings.grid_type;
+        answer.start_adjusted = start_clamp.is_some();
+        answer.target_adjusted = target_clamp.is_some();
+        match prepared
+            .searcher(settings, prepared.sight(&placement, counter))
+            .await
+        {
+            Searcher::Flyer(context) => {
+                self.fly_among_voxels((nav_map, prepared), context, (from, to), answer)
+                    .await
+            }
+            Searcher::Walker(walker) => self.walk(prepared, walker, (from, to), answer).await,
+        }
+    }
+
+    async fn fly_among_voxels(
+        &self,
+        (nav_map, prepared): (&NavMap, &PreparedMap),
+        context: QueryContext<'_>,
+        (from, to): (MapPoint, MapPoint),
+        answer: &mut Answer,
+    ) -> Result<ShapedPath, Outcome> {
+        let (settings, grid) = (&self.settings, self.settings.grid_type);
         let barrier = |ends| Box::pin(self.barrier(nav_map, prepared, context, ends));
         let explain = |reason| prepared.explain(reason, (self.from, self.to), grid);
         let (start, target) = match context.endpoints(from, to).await {
@@ -177,9 +207,8 @@ impl Request {
             }
             Err(reason) => return Err(explain(reason)),
         };
-        answer.start_adjusted = start.moved || start_clamp.is_some();
-        answer.target_adjusted =
-            target.is_some_and(|(anchor, _)| anchor.moved) || target_clamp.is_some();
+        answer.start_adjusted |= start.moved;
+        answer.target_adjusted |= target.is_some_and(|(anchor, _)| anchor.moved);
         let end = match target {
             Some((anchor, true)) => anchor,
             _ => {
@@ -208,36 +237,17 @@ impl Request {
             NoPath::Exhausted => Outcome::Unreachable(Barrier::general(settings)),
         };
         let mut shaped = ShapedPath::default();
-        for Stage { mut path, edge, .. } in planner.journey(start, end).await.map_err(explain)? {
-            let mut pushes = Vec::new();
-            if prepared.metrics.avoidance > 0.0 {
-                let before = path.clone();
-                path::push_from_walls(context.sight, &mut path, prepared.metrics.avoidance).await;
-                pushes.extend(
-                    before
-                        .into_iter()
-                        .zip(&path)
-                        .filter(|(from, to)| from != *to)
-                        .map(|(from, to)| [from, *to]),
-                );
-            }
-            let mut smoothed = Vec::new();
-            if settings.include_smoothed_path {
-                smoothed = path::smooth(&context.sight, &path, settings.smoothness as usize).await;
-                context.sight.drape(&mut smoothed).await;
-            }
-            context.sight.drape(&mut path).await;
+        for Stage { path, edge, .. } in planner.journey(start, end).await.map_err(explain)? {
             let exit = edge.map(|edge| TakenLink {
                 link: edge.link(),
-                owner: edge.owner,
-                cost: context.price(edge),
+                owner: Some(edge.owner),
+                cost: edge.cost,
             });
-            shaped.0.push(Stretch {
-                path,
-                smoothed,
-                pushes,
-                exit,
-            });
+            let mut stretch = Stretch::new(path, exit);
+            stretch
+                .refine(context.sight, settings, prepared.metrics.avoidance)
+                .await;
+            shaped.0.push(stretch);
         }
         Ok(shaped)
     }

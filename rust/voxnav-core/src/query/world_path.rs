@@ -24,9 +24,9 @@ impl Answer {
         );
         let ((mut path, mut smoothed, exits), settings) = (shaped.joined(), &request.settings);
         let is_floored = settings.floor_path && settings.agent_type == AgentType::Flyer;
-        let Some(view) = on.build.view().filter(|_| !path.is_empty()) else {
+        if path.is_empty() {
             return self;
-        };
+        }
         if is_floored {
             for point in path.iter_mut().chain(&mut smoothed) {
                 *point = path::surface_below(&on.map, *point, now.down()).unwrap_or(*point);
@@ -57,6 +57,10 @@ impl Answer {
         };
         self.links = exits.iter().map(passage).collect();
         let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
+        let view = on
+            .build()
+            .and_then(|build| build.view())
+            .filter(|_| has_cells);
         let mut cost = 0.0;
         let nodes = (first..path.len()).map(|index| {
             let (from, to) = (path[index.saturating_sub(1).max(first)], path[index]);
@@ -72,11 +76,12 @@ impl Answer {
                     }
                 },
             );
-            let voxel = view.dimensions().voxel_of(to);
+            let voxel = on.map.dimensions().voxel_of(to);
             Waypoint {
                 position: position(&path, index),
                 voxel,
-                is_coarse: has_cells && view.regions().is_whole(view.regions().cell_of(voxel)),
+                is_coarse: view
+                    .is_some_and(|it| it.regions().is_whole(it.regions().cell_of(voxel))),
                 cost: now.to_metres(cost as f32),
             }
         });

@@ -11,6 +11,8 @@ pub struct BodySize {
     pub radius: f32,
     /// A flyer's height is its diameter.
     pub height: f32,
+    /// See [`Settings::ledge_margin`].
+    pub ledge_margin: f32,
 }
 
 impl BodySize {
@@ -19,6 +21,7 @@ impl BodySize {
             agent_type: AgentType::Flyer,
             radius,
             height: 2.0 * radius,
+            ledge_margin: -1.0,
         }
     }
 
@@ -27,13 +30,17 @@ impl BodySize {
             agent_type: AgentType::Walker,
             radius,
             height,
+            ledge_margin: -1.0,
         }
     }
 
     pub fn of(settings: &Settings) -> Self {
         match settings.agent_type {
             AgentType::Flyer => Self::flyer(settings.agent_radius),
-            AgentType::Walker => Self::walker(settings.agent_radius, settings.agent_height),
+            AgentType::Walker => Self {
+                ledge_margin: settings.ledge_margin,
+                ..Self::walker(settings.agent_radius, settings.agent_height)
+            },
         }
     }
 

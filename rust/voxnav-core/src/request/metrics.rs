@@ -2,18 +2,25 @@
 
 use glam::Vec3A;
 
-use super::{AgentType, GridType, NoMap, Outcome, Settings, SightBy};
+use super::{AgentType, GridType, Outcome, Settings, SightBy};
 use crate::air::{Dilation, FlyerSize, MARGIN, MAX_RADIUS};
 use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
-use crate::floor::WalkerSize;
+use crate::floor::Body;
 use crate::map::Placement;
 use crate::path::Cast;
 use crate::view::ViewKind;
 
+/// What an agent's paths are searched on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    View(ViewKind),
+    Floor(Body),
+}
+
 /// Lengths are in voxels.
 #[derive(Clone, Copy)]
 pub(crate) struct AgentMetrics {
-    pub view_kind: ViewKind,
+    pub mode: Mode,
     /// What the body overlaps, for costs.
     pub overlap: Dilation,
     pub half_extents: Vec3A,
@@ -29,11 +36,19 @@ pub(crate) struct AgentMetrics {
 }
 
 impl AgentMetrics {
+    /// `None` for a flyer.
+    pub fn body(&self) -> Option<Body> {
+        match self.mode {
+            Mode::Floor(body) => Some(body),
+            Mode::View(_) => None,
+        }
+    }
+
     /// Whether both metrics snap every point to the same anchor.
     pub fn snaps_like(&self, other: &Self) -> bool {
         let key = |metrics: &Self| {
             (
-                metrics.view_kind,
+                metrics.mode,
                 metrics.clearance,
                 metrics.snap_reach,
                 metrics.is_on_cells,
@@ -78,12 +93,10 @@ impl Settings {
             .walker_height()
             .map(|height| placement.to_voxels(height));
         if height.is_some() {
-            if !placement.is_upright() {
-                return Err(Outcome::NoMap(NoMap::Tilted));
-            }
             for (name, value, most) in [
                 ("agent_radius", self.agent_radius, MAX_WALKER_RADIUS),
                 ("agent_height", self.agent_height, MAX_WALKER_HEIGHT),
+                ("ledge_margin", self.ledge_margin, MAX_WALKER_RADIUS),
             ] {
                 if placement.to_voxels(value) > most {
                     return Err(Outcome::WalkerTooLarge {
@@ -111,10 +124,16 @@ impl Settings {
             } else {
                 0
             },
-            view_kind: match (height, self.grid_type) {
-                (Some(height), _) => ViewKind::Floor(WalkerSize::new(radius, height)),
-                (_, GridType::Surface) => ViewKind::Surface(Dilation::for_radius(radius)),
-                _ => ViewKind::Flight(FlyerSize::new(radius)),
+            mode: match (height, self.grid_type) {
+                (Some(height), _) => Mode::Floor(Body::new(
+                    radius,
+                    height,
+                    placement.to_voxels(self.ledge_margin),
+                )),
+                (_, GridType::Surface) => {
+                    Mode::View(ViewKind::Surface(Dilation::for_radius(radius)))
+                }
+                _ => Mode::View(ViewKind::Flight(FlyerSize::new(radius))),
             },
             overlap: height
                 .into_iter()

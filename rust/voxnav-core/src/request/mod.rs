@@ -11,7 +11,7 @@ mod settings;
 pub use answer::{Answer, Clamp, PathLink, Waypoint};
 pub use barrier::Barrier;
 pub use body_size::BodySize;
-pub(crate) use metrics::AgentMetrics;
+pub(crate) use metrics::{AgentMetrics, Mode};
 pub use options::{Options, Request};
 pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
 pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};

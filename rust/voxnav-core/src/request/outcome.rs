@@ -47,10 +47,6 @@ pub enum NoMap {
         "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
     )]
     Baking,
-    #[error(
-        "the map is tilted, and a walker needs an upright one: set the level upright, or bake again"
-    )]
-    Tilted,
     #[error(transparent)]
     Misplaced(PlacementError),
 }
@@ -90,7 +86,7 @@ pub enum Outcome {
     )]
     NoFloor { end: End, at: Vec3, reach: f32 },
     #[error(
-        "An {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
+        "The {name} of {value} m is too large for a walker on this map, whose limit is {most} m. Bake with \
          a larger voxel_size."
     )]
     WalkerTooLarge {

@@ -43,6 +43,8 @@ pub struct Settings {
     pub agent_type: AgentType,
     pub agent_radius: f32,
     pub agent_height: f32,
+    /// How far a walker's feet stay from a drop. If negative: the radius where there is room.
+    pub ledge_margin: f32,
     pub grid_type: GridType,
     pub heuristic_weight: f32,
     pub accept_incomplete_path: bool,
@@ -70,6 +72,7 @@ impl Default for Settings {
             agent_type: AgentType::default(),
             agent_radius: 0.5,
             agent_height: 1.8,
+            ledge_margin: -1.0,
             grid_type: GridType::default(),
             heuristic_weight: 1.2,
             accept_incomplete_path: true,
@@ -124,6 +127,7 @@ impl Settings {
         const LONGEST: f32 = SettingsError::LONGEST;
         SettingsError::check("agent_radius", self.agent_radius, 0.0, LONGEST)?;
         SettingsError::check("agent_height", self.agent_height, 0.0, LONGEST)?;
+        SettingsError::check("ledge_margin", self.ledge_margin, -1.0, LONGEST)?;
         SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
         SettingsError::check("max_snap_distance", self.max_snap_distance, 0.0, LONGEST)?;
         SettingsError::check("search_depth", self.search_depth, 0.01, 1.0)?;

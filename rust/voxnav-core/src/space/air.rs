@@ -2,15 +2,18 @@
 
 use glam::Vec3A;
 
-use super::{Purpose, Snapped, Space, Sweep, WALL_TOLERANCE, Wall, WallProbe};
+use super::{Purpose, Space, Sweep, WALL_TOLERANCE, Wall, WallProbe};
 use crate::geometry::{Contact, Geometry};
 use crate::map::Snapshot;
 use crate::voxel::{Dimensions, MapPoint};
 
 impl Space for Snapshot {
     fn is_clear(&self, sweep: Sweep) -> bool {
-        let is_buried =
-            sweep.clearance <= 0.0 && matches!(sweep.purpose, Purpose::Aim | Purpose::Brake);
+        let is_buried = sweep.clearance <= 0.0
+            && matches!(
+                sweep.purpose,
+                Purpose::Aim | Purpose::Shortcut | Purpose::Brake
+            );
         is_buried
             || self
                 .geometry()
@@ -30,16 +33,6 @@ impl Space for Snapshot {
             true => Some(Vec3A::ZERO),
             false => self.geometry().offset_from_nearest(at, reach),
         }
-    }
-
-    fn snap(&self, point: MapPoint, clearance: f32) -> Option<Snapped> {
-        let voxel = self.dimensions().voxel_of(point);
-        (point == voxel.centre() || self.geometry().is_clear(point, voxel.centre(), clearance))
-            .then_some(Snapped {
-                point,
-                voxel,
-                moved: false,
-            })
     }
 }
 

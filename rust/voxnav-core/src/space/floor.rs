@@ -1,115 +1,107 @@
-//! The space of a walker: the floors, whose walls and ledges stand for the solids.
+//! The space of a walker: the floor, whose walls and ledges stand for the solids.
 
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
-use super::drape::drape;
-use super::{Purpose, Snapped, Space, Sweep, WALL_TOLERANCE, Wall, WallProbe};
-use crate::floor::{Floors, OpenPoint, SpanRef};
+use super::drape::Profile;
+use super::{Purpose, Space, Sweep, WALL_TOLERANCE, Wall, WallProbe};
+use crate::floor::{Cell, Floors, Hazard, HazardKind, Keep, Segment};
 use crate::view::CostField;
-use crate::voxel::{Dimensions, MapPoint, Voxel};
+use crate::voxel::{Dimensions, MapPoint};
 
 impl Space for Floors {
-    fn is_clear(
-        &self,
-        Sweep {
+    fn is_clear(&self, sweep: Sweep) -> bool {
+        let Sweep {
             from,
             to,
             clearance,
             purpose,
             ..
-        }: Sweep,
-    ) -> bool {
-        let ends_on = |open: &OpenPoint| purpose == Purpose::Brake || open.holds(to.0.y);
-        if self
-            .open_point(from)
-            .filter(ends_on)
-            .is_some_and(|open| self.is_open_to(open, to.0.xz()))
-        {
-            return true;
-        }
-        let Some(span) = self.span_at(from) else {
-            return matches!(purpose, Purpose::Aim | Purpose::Brake);
+        } = sweep;
+        let Some(cell) = self.cell_at(from) else {
+            return matches!(purpose, Purpose::Aim | Purpose::Shortcut | Purpose::Brake);
         };
-        let line = (from.0.xz(), to.0.xz());
+        let ledge_share = match purpose {
+            Purpose::Shortcut => self.body().roomy_ledge_share,
+            _ => self.ledge_share,
+        };
+        let (line, keep) = (
+            self.line(from, to),
+            Keep {
+                clearance,
+                ledge_share,
+            },
+        );
         let end = match purpose {
-            // Physics doesn't keep a body from a ledge or from a wall's voxels, so a body often
-            // starts too near them.
-            Purpose::Move => self.sweep_away(span, line, clearance),
-            _ => self.sweep(span, line, clearance.max(0.0)),
+            // Physics doesn't keep a body from a ledge, or a margin from a wall.
+            Purpose::Move => self.sweep_away(cell, line, keep),
+            _ => self.sweep(cell, line, keep),
         };
-        end.is_some_and(|end| {
-            purpose == Purpose::Brake || self.span_at(to).is_some_and(|wanted| wanted.at == end.at)
-        })
+        end.is_some_and(|end| purpose == Purpose::Brake || self.is_on(end, to))
     }
 
     fn wall_ahead(&self, probe: &mut WallProbe, step: Vec3A) -> Option<Wall> {
-        let (at, step, clearance) = (probe.at.0.xz(), step.xz(), probe.clearance);
-        if self
-            .open_point(probe.at)
-            .is_some_and(|open| self.is_open_to(open, at + step))
-        {
+        let (cell, line) = (
+            self.cell_at(probe.at)?,
+            self.line(probe.at, MapPoint(probe.at.0 + step)),
+        );
+        let keep = Keep {
+            clearance: probe.clearance,
+            ledge_share: self.ledge_share_at(cell, line.from, probe.clearance),
+        };
+        let tolerant = Keep {
+            clearance: keep.clearance - WALL_TOLERANCE,
+            ..keep
+        };
+        if self.sweep_away(cell, line, tolerant).is_some() {
             return None;
         }
-        let span = self.span_at(probe.at)?;
-        if self
-            .sweep_away(span, (at, at + step), clearance - WALL_TOLERANCE)
-            .is_some()
-        {
-            return None;
-        }
-        // On a straight edge, the nearest hazard's plane is the edge's own.
-        let mut nearest = Vec2::INFINITY;
-        self.walk(span, (at, at + step), |span, _, _| {
-            for away in self
-                .hazard_corners(span)
-                .map(|low| at - at.clamp(low, low + 1.0))
-            {
-                let gap = away.length();
-                if gap < nearest.length()
-                    && -step.dot(away) > ((gap - clearance).max(0.0) + 1e-3) * gap
+        // Each hazard is convex, so a body that stays behind the plane through its nearest point
+        // can't touch it.
+        let mut nearest = None::<(f32, Wall)>;
+        self.walk(cell, line, |cell, _, _| {
+            let hazards = self.clearance(cell).hazards_within(keep.most());
+            for hazard in hazards.filter(|it| it.kind != HazardKind::Border) {
+                let away = line.from - hazard.segment.nearest(line.from);
+                let (distance, gap) = (away.length(), away.length() - keep.from(hazard));
+                if nearest.is_none_or(|(least, _)| gap < least)
+                    && -line.delta().dot(away) > (gap.max(0.0) + 1e-3) * distance
                 {
-                    nearest = away;
+                    nearest = Some((
+                        gap,
+                        Wall {
+                            away: level(away),
+                            gap,
+                        },
+                    ));
                 }
             }
             true
         });
-        nearest.is_finite().then(|| Wall {
-            away: level(nearest),
-            gap: nearest.length() - clearance,
-        })
+        nearest.map(|(_, wall)| wall)
     }
 
     fn volume(&self) -> Option<Dimensions> {
         Some(self.map().dimensions())
     }
 
-    /// Ignores the reach: the floors record no hazard beyond a path's margin.
-    fn nearest_obstacle(&self, point: MapPoint, _: f32) -> Option<Vec3A> {
-        if self.open_point(point).is_some() {
-            return None;
-        }
-        let at = point.0.xz();
-        self.hazard_corners(self.span_at(point)?)
-            .map(|low| at - at.clamp(low, low + 1.0))
+    /// A ledge counts as so much farther away as the body may come nearer to it.
+    fn nearest_obstacle(&self, point: MapPoint, reach: f32) -> Option<Vec3A> {
+        let (cell, at, share) = (
+            self.cell_at(point)?,
+            self.inside(point.0.xz()),
+            self.ledge_share,
+        );
+        let offset = |it: &Hazard| (at - it.segment.nearest(at)) / it.kind.share(share);
+        (self.clearance(cell).hazards_within(reach * share.max(1.0)))
+            .filter(|it| it.kind != HazardKind::Border)
+            .map(offset)
             .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+            .filter(|away| away.length() < reach)
             .map(level)
     }
 
-    fn snap(&self, feet: MapPoint, clearance: f32) -> Option<Snapped> {
-        let (span, at) = (self.span_at(feet)?, feet.0.xz());
-        self.sweep(span, (at, span.middle()), clearance)?;
-        let (point, moved) = landed(self.surface(span, at), feet);
-        Some(Snapped {
-            point,
-            voxel: Voxel(span.at),
-            moved,
-        })
-    }
-
     fn settle(&self, point: MapPoint) -> Option<MapPoint> {
-        self.open_point(point)
-            .map(|open| MapPoint(point.0.with_y(open.level)))
-            .or_else(|| self.settled(point))
+        self.settled(point)
     }
 
     fn toward(&self, from: MapPoint, to: MapPoint) -> MapPoint {
@@ -117,33 +109,36 @@ impl Space for Floors {
     }
 
     fn shape_leg(&self, from: MapPoint, to: MapPoint, radius: f32, path: &mut Vec<MapPoint>) {
-        match from.0.y == to.0.y && self.is_level(from, to) {
-            true => path.push(to),
-            false => drape(self, (from, to), radius, path),
-        }
-    }
-
-    fn mean_rate(&self, costs: &CostField, from: MapPoint, to: MapPoint) -> f32 {
-        let mut surcharge = 0.0;
-        let walked = self.span_at(from).and_then(|span| {
-            self.walk(span, (from.0.xz(), to.0.xz()), |span, entered, left| {
-                surcharge += f64::from((costs.rate(Voxel(span.at)) - 1.0) * (left - entered));
+        let line = self.line(from, to);
+        let mut profile = Profile::new(self, line, from.0.y);
+        let end = self.cell_at(from).and_then(|cell| {
+            self.walk(cell, line, |cell, first, last| {
+                profile.add(cell, first, last);
                 true
             })
         });
-        walked.map_or_else(|| costs.mean_rate(from, to), |_| 1.0 + surcharge as f32)
+        if end.is_some() {
+            profile.drape((from.0.y, to.0.y), radius, path);
+        }
+        path.push(to);
+    }
+
+    fn mean_rate(&self, costs: &CostField, from: MapPoint, to: MapPoint) -> f32 {
+        let (line, mut surcharge) = (self.line(from, to), 0.0);
+        let end = self.cell_at(from).and_then(|cell| {
+            self.walk(cell, line, |cell, first, last| {
+                surcharge += (rate_in(cell, costs, line.part(first, last)) - 1.0) * (last - first);
+                true
+            })
+        });
+        end.map_or_else(|| costs.mean_rate(from, to), |_| 1.0 + surcharge)
     }
 
     fn is_level(&self, from: MapPoint, to: MapPoint) -> bool {
-        let is_level = |span: SpanRef| {
-            (span.span().top - from.0.y).abs() < 1e-3 && span.span().gradient == Vec2::ZERO
-        };
-        self.open_point(from)
-            .is_some_and(|open| self.is_open_to(open, to.0.xz()))
-            || self
-                .span_at(from)
-                .and_then(|span| self.walk_while(span, (from.0.xz(), to.0.xz()), is_level))
-                .is_some()
+        let is_level = |cell: Cell, _, _| cell.level().is_some_and(|y| (y - from.0.y).abs() < 1e-3);
+        (self.cell_at(from))
+            .and_then(|cell| self.walk(cell, self.line(from, to), is_level))
+            .is_some()
     }
 
     fn floors(&self) -> Option<&Floors> {
@@ -151,15 +146,46 @@ impl Space for Floors {
     }
 }
 
-/// Feet that are nearer to the floor than this, in voxels, are on it.
-pub(crate) const ON_FLOOR: f32 = 0.2;
-
-/// The point of the floor that feet stand on, and whether they had to be moved for that.
-pub(crate) fn landed(surface: MapPoint, feet: MapPoint) -> (MapPoint, bool) {
-    match (surface.0.y - feet.0.y).abs() <= ON_FLOOR {
-        true => (feet, false),
-        false => (surface, true),
+impl Floors {
+    /// The share of its clearance that a body at a point keeps from ledges: the roomy one, unless it
+    /// is at a narrow place or already nearer.
+    fn ledge_share_at(&self, cell: Cell, at: Vec2, clearance: f32) -> f32 {
+        let (body, near) = (self.body(), self.clearance(cell));
+        let mut berth = clearance * body.roomy_ledge_share;
+        if body.roomy_ledge_share > body.ledge_share {
+            let corners = near
+                .corners
+                .iter()
+                .filter(|it| it.kind == HazardKind::Ledge);
+            for corner in corners.filter(|it| it.at.distance(at) < 4.0 * clearance) {
+                berth = berth.min(near.berth(corner, clearance, body));
+            }
+            for ledge in near
+                .hazards_within(clearance)
+                .filter(|it| it.kind == HazardKind::Ledge)
+            {
+                berth = berth.min(ledge.segment.distance_squared(at).sqrt());
+            }
+        }
+        (berth / clearance).max(body.ledge_share)
     }
+}
+
+/// The mean cost of a unit of length, along a line in a cell.
+pub(crate) fn rate_in(cell: Cell, costs: &CostField, line: Segment) -> f32 {
+    // The rates are those of the first voxel of air over the floor.
+    let point = |share: f32| {
+        let at = line.at(share);
+        MapPoint::new(at.x, cell.ground(at).height + 0.98, at.y)
+    };
+    let count = cell
+        .level()
+        .map_or((line.length() / 4.0).ceil().max(1.0), |_| 1.0);
+    let parts = (0..count as u32).map(|index| index as f32);
+    parts
+        .map(|it| costs.mean_rate(point(it / count), point((it + 1.0) / count)))
+        .sum::<f32>()
+        / count
 }
 
 fn level(offset: Vec2) -> Vec3A {

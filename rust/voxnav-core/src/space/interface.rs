@@ -4,7 +4,7 @@ use glam::Vec3A;
 
 use crate::floor::Floors;
 use crate::view::CostField;
-use crate::voxel::{Dimensions, MapPoint, Voxel};
+use crate::voxel::{Dimensions, MapPoint};
 
 /// The rounding that avoidance allows for at a wall, in voxels.
 pub const WALL_TOLERANCE: f32 = 0.01;
@@ -35,6 +35,8 @@ pub enum Purpose {
     /// A move to a follower's aim point. If the start is no valid position on the map, any move is
     /// allowed, to let the body out.
     Aim,
+    /// As `Aim`, but it leaves the path. So a walker keeps well away from ledges.
+    Shortcut,
     /// As `Aim`, but only the horizontal position of a walker's end counts.
     Brake,
 }
@@ -48,15 +50,6 @@ pub struct Sweep {
     /// The least distance from solids or the ground. It includes the radius.
     pub clearance: f32,
     pub purpose: Purpose,
-}
-
-/// A point that joins the grid at a voxel.
-#[derive(Clone, Copy, Debug)]
-pub struct Snapped {
-    pub point: MapPoint,
-    pub voxel: Voxel,
-    /// Whether `point` differs from the point that was asked for.
-    pub moved: bool,
 }
 
 /// A body for which avoidance looks for walls.
@@ -120,11 +113,6 @@ pub trait Space: Send + Sync {
         self.volume().map_or(f32::NEG_INFINITY, |volume| {
             (-at).max(at - volume.size().as_vec3a()).max_element()
         })
-    }
-
-    /// The voxel at which a point joins the grid directly, if the body fits all the way to that voxel's centre.
-    fn snap(&self, _point: MapPoint, _clearance: f32) -> Option<Snapped> {
-        None
     }
 
     /// Where a body at this point comes to rest. `None` if there is no such place.

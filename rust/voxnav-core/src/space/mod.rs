@@ -13,8 +13,7 @@ mod floor;
 mod interface;
 mod sky;
 
-pub(crate) use floor::{ON_FLOOR, landed};
-pub use interface::{
-    Margin, Purpose, Snapped, Space, Sweep, Void, WALL_TOLERANCE, Wall, WallProbe,
-};
+pub(crate) use drape::Profile;
+pub(crate) use floor::rate_in;
+pub use interface::{Margin, Purpose, Space, Sweep, Void, WALL_TOLERANCE, Wall, WallProbe};
 pub use sky::Sky;

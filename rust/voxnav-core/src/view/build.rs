@@ -14,7 +14,7 @@ use super::block::RegionBlock;
 use super::data::{BuildStage, BuildState};
 use super::{Layout, View, ViewBuild, ViewKind};
 use crate::exec::{StepCounter, WorkersHandle};
-use crate::floor::Floors;
+
 use crate::map::Snapshot;
 
 /// Counts a piece as ended when dropped, even after a panic, so that waiting threads don't hang.
@@ -33,22 +33,14 @@ impl Drop for RunningPiece<'_> {
 
 impl ViewBuild {
     pub fn new(snapshot: Snapshot, kind: ViewKind, layout: Layout) -> Arc<Self> {
-        let floors = match kind {
-            ViewKind::Floor(walker_size) => Some(Floors::new(snapshot.clone(), walker_size)),
-            _ => None,
-        };
-        Self::on_top_of(None, snapshot, floors, kind, layout)
+        Self::on_top_of(None, snapshot, kind, layout)
     }
 
     /// The build for a later snapshot of the same bake. If this build is an update that hasn't
     /// started, it is skipped. So changes that no query observes cost no extra work.
     pub fn followed_by(self: &Arc<Self>, snapshot: Snapshot) -> Arc<Self> {
         let base = self.base().unwrap_or_else(|| self.clone());
-        let floors = self
-            .floors
-            .as_ref()
-            .map(|floors| floors.updated_for(snapshot.clone()));
-        Self::on_top_of(Some(base), snapshot, floors, self.kind, self.layout)
+        Self::on_top_of(Some(base), snapshot, self.kind, self.layout)
     }
 
     fn base(&self) -> Option<Arc<Self>> {
@@ -67,14 +59,14 @@ impl ViewBuild {
     fn on_top_of(
         base: Option<Arc<Self>>,
         snapshot: Snapshot,
-        floors: Option<Floors>,
+
         kind: ViewKind,
         layout: Layout,
     ) -> Arc<Self> {
         Arc::new(Self {
             snapshot,
             kind,
-            floors: floors.map(Arc::new),
+
             layout,
             state: Mutex::new(BuildState {
                 stage: BuildStage::Planning(base),
@@ -89,16 +81,7 @@ impl ViewBuild {
 
     /// Whether this build's view is also valid for a later snapshot.
     pub fn is_for(&self, map: &Snapshot) -> bool {
-        match self.floors {
-            Some(_) => self.snapshot.has_same_floors(map),
-            None => self.snapshot.has_same_geometry(map),
-        }
-    }
-
-    /// A walker's floors, which are usable before the view is built.
-    #[inline]
-    pub fn floors(&self) -> Option<&Arc<Floors>> {
-        self.floors.as_ref()
+        self.snapshot.has_same_geometry(map)
     }
 
     pub fn room(&self) -> ViewKind {
@@ -226,13 +209,9 @@ impl ViewBuild {
             (Some((at, stale)), BuildStage::Dilating { blocked, .. }) => {
                 let old = blocked.chunk(at).cloned();
                 drop(state);
-                let chunk = match &self.floors {
-                    Some(floors) => floors.blocked_chunk(at, old.as_ref(), stale),
-                    None => {
-                        self.kind
-                            .blocked_chunk(self.snapshot.geometry(), at, old.as_ref(), stale)
-                    }
-                };
+                let chunk =
+                    self.kind
+                        .blocked_chunk(self.snapshot.geometry(), at, old.as_ref(), stale);
                 if let BuildStage::Dilating { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }

@@ -11,7 +11,9 @@ use glam::IVec3;
 use super::rates::{RateGroup, Rates, Segment};
 use crate::air::Dilation;
 use crate::map::{Layer, Layers, Owner};
-use crate::voxel::{Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, for_each_brick};
+use crate::voxel::{
+    Brick, Chunk, Dimensions, MapPoint, Masks, Table, Voxel, box_coords, for_each_brick,
+};
 
 type ChunkRates = OnceLock<Box<[OnceLock<Rates>; 512]>>;
 
@@ -156,6 +158,12 @@ impl CostField {
     #[inline]
     pub fn rate(&self, Voxel(at): Voxel) -> f32 {
         self.rates(at >> Brick::SHIFT).at(at)
+    }
+
+    /// Whether any rate in a box may be above 1.
+    pub fn may_cost(&self, low: MapPoint, high: MapPoint) -> bool {
+        let [low, high] = [low, high].map(|at| at.voxel().0 >> Brick::SHIFT);
+        box_coords(low, high).any(|brick| !matches!(self.rates(brick), Rates::Plain))
     }
 
     /// The mean rate along a segment.

@@ -15,7 +15,7 @@ use super::{ComponentId, Layout, PassageEnd, Passages, RegionId, Regions, ViewKi
 use crate::air::Dilation;
 use crate::bake::BakedMap;
 use crate::exec::WorkersHandle;
-use crate::floor::Floors;
+
 use crate::geometry::Bottleneck;
 use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Voxel};
@@ -23,7 +23,7 @@ use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Voxel};
 pub struct View {
     /// The map that this view was derived from.
     pub(super) snapshot: Snapshot,
-    pub(super) floors: Option<Arc<Floors>>,
+
     pub(super) blocked: BitGrid,
     pub(super) regions: Regions,
     /// The components of the free voxels alone.
@@ -40,11 +40,6 @@ pub struct View {
 type KnownGaps = FxHashMap<[ComponentId; 2], Option<Bottleneck>>;
 
 impl View {
-    /// Whether this is a walker's view.
-    pub fn is_of_floors(&self) -> bool {
-        self.floors.is_some()
-    }
-
     /// The voxels at whose centres the agent does not fit.
     #[inline]
     pub fn blocked(&self) -> &BitGrid {
@@ -156,8 +151,7 @@ impl View {
     pub fn memory_bytes(&self) -> usize {
         let own = self.blocked.memory_beyond(self.snapshot.solid())
             + self.passages.memory_beyond(self.snapshot.solid());
-        own + self.floors.as_deref().map_or(0, Floors::memory_bytes)
-            + self.regions.memory_bytes()
+        own + self.regions.memory_bytes()
             + self.labels.memory_bytes()
             + self.landmarks.as_deref().map_or(0, Landmarks::memory_bytes)
     }
@@ -190,7 +184,7 @@ pub struct Place {
 pub struct ViewBuild {
     pub(super) snapshot: Snapshot,
     pub(super) kind: ViewKind,
-    pub(super) floors: Option<Arc<Floors>>,
+
     pub(super) layout: Layout,
     pub(super) state: Mutex<BuildState>,
     pub(super) piece_done: Condvar,

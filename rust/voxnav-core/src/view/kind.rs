@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use super::passages::sieve;
 use crate::air::{Dilation, FlyerSize};
-use crate::floor::WalkerSize;
+
 use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk};
 
@@ -21,8 +21,6 @@ pub enum ViewKind {
     /// A crawler's view: free where the agent fits, but doesn't fit at one of the 26 neighbours.
     /// That is a shell, one voxel thick, that stays connected round edges and corners.
     Surface(Dilation),
-    /// A walker's view, whose blocked voxels come from its floors.
-    Floor(WalkerSize),
 }
 
 impl ViewKind {
@@ -32,7 +30,6 @@ impl ViewKind {
             Self::Open(dilation) | Self::Flight(FlyerSize { dilation, .. }) => dilation.reach(),
             Self::Surface(dilation) => dilation.padded().reach(),
             Self::Sieve => 0,
-            Self::Floor(walker_size) => walker_size.reach(),
         }
     }
 
@@ -52,7 +49,6 @@ impl ViewKind {
                 .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
         };
         match self {
-            Self::Floor(_) => unreachable!("a walker's view is built from its floors"),
             Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(geometry, at, old, stale),
             Self::Sieve if geometry.detail.is_empty() => solid.chunk(at).cloned(),
             Self::Sieve => Chunk::patched(old, stale, |local| sieve(geometry, at * 8 + local)),

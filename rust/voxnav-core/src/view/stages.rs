@@ -25,25 +25,22 @@ impl ViewBuild {
                 let near = |boxes: &mut dyn Iterator<Item = _>, reach| {
                     Masks::near(boxes, reach, dimensions, Brick::SHIFT)
                 };
-                let stale = match (&earlier, &self.floors, self.kind) {
-                    (Some(view), Some(floors), _) => {
-                        near(&mut floors.differences(&view.snapshot), 0)
-                    }
-                    (Some(view), None, ViewKind::Sieve) => near(
+                let stale = match (&earlier, self.kind) {
+                    (Some(view), ViewKind::Sieve) => near(
                         &mut self
                             .snapshot
                             .geometry()
                             .differences(view.snapshot.geometry()),
                         0,
                     ),
-                    (Some(view), None, kind) => near(
+                    (Some(view), kind) => near(
                         &mut solid.differences(&view.snapshot.geometry().voxels),
                         kind.reach(),
                     ),
-                    (None, _, ViewKind::Open(_) | ViewKind::Flight(_) | ViewKind::Sieve) => {
+                    (None, ViewKind::Open(_) | ViewKind::Flight(_) | ViewKind::Sieve) => {
                         near(&mut solid.differences(&blocked), self.kind.reach())
                     }
-                    // An empty map has no free voxels for a crawler or a walker, so every chunk
+                    // An empty map has no free voxels for a crawler, so every chunk
                     // must be computed.
                     (None, ..) => near(
                         &mut std::iter::once((IVec3::ZERO, dimensions.size() - 1)),
@@ -171,7 +168,7 @@ impl ViewBuild {
         );
         let view = View {
             snapshot: self.snapshot.clone(),
-            floors: self.floors.clone(),
+
             blocked,
             regions,
             labels,

@@ -78,6 +78,14 @@ impl Polygon {
         is_inside
     }
 
+    /// The height at an x and a z, if the polygon is there and faces up.
+    #[inline]
+    pub fn top_at(&self, at: Vec2) -> Option<f32> {
+        let point = Vec3A::new(at.x, self.corners[0].y, at.y);
+        (self.normal.y > 0.02 && self.is_round(point, Vec3A::zx))
+            .then(|| point.y - self.height(point) / self.normal.y)
+    }
+
     /// The polygon's point that is nearest `point`.
     #[inline]
     pub fn nearest(&self, point: Vec3A) -> Vec3A {

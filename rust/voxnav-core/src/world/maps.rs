@@ -140,6 +140,12 @@ impl Maps {
             .filter(move |(_, entry)| entry.info.scene == Some(scene))
     }
 
+    pub(super) fn tick_floors(&self) {
+        self.entries
+            .values()
+            .for_each(|entry| entry.map.tick_floors());
+    }
+
     pub fn add_link(&mut self) -> LinkKey {
         self.links.insert(None)
     }

@@ -35,6 +35,9 @@ impl NavWorld {
             _ => shared.requests.budget.time_ahead(),
         };
         shared.maps.sync_all_links();
+        if phase == Phase::Tick {
+            shared.maps.tick_floors();
+        }
         self.run = Run::new(phase, seconds, began, time);
     }
 

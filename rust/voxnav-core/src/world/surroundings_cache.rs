@@ -8,8 +8,8 @@ use super::{MapKey, Maps};
 use crate::agent::Surroundings;
 use crate::request::BodySize;
 
-/// The map, the bits of the radius and the height, whether it is a walker, and whether the map is passable.
-type Key = (Option<MapKey>, [u32; 2], bool, bool);
+/// The map, the bits of the size's lengths, whether it is a walker, and whether the map is passable.
+type Key = (Option<MapKey>, [u32; 3], bool, bool);
 
 #[derive(Default)]
 pub(super) struct SurroundingsCache {
@@ -31,7 +31,7 @@ impl SurroundingsCache {
     ) -> usize {
         let key = (
             map,
-            [size.radius, size.height].map(f32::to_bits),
+            [size.radius, size.height, size.ledge_margin].map(f32::to_bits),
             size.is_walker(),
             is_passable,
         );

@@ -1,322 +1,254 @@
-//! Floor look-ups and sweeps against slow and obvious twins, on levels with stairs and storeys.
-
-use std::sync::Arc;
+//! A walker with 10 cm to spare gets through any part of a building, and touches nothing.
 
 use fastrand::Rng;
-use glam::{DAffine3, DQuat, DVec3, IVec3, Vec2, Vec3Swizzles};
-use voxnav_core::bake::{self, Climb, Collider, Progress, Shape, Volume};
-use voxnav_core::floor::{Floors, SpanRef, WalkerSize};
-use voxnav_core::map::Snapshot;
-use voxnav_core::voxel::{Dimensions, MapPoint, Voxel, box_coords};
+use glam::{DAffine3, DQuat, DVec3, IVec2, Vec3};
+use proptest::prelude::*;
+use voxnav_core::bake::{Collider, Shape};
+use voxnav_core::request::{Code, GridType, Outcome, Settings};
 
-const SIZE: IVec3 = IVec3::new(76, 32, 44);
-const LEVELS: u64 = 40;
-const CASES_PER_LEVEL: usize = 1000;
-/// A distance this close to its limit, in voxels, may be judged either way.
-const TOLERANCE: f32 = 1e-3;
+use crate::buildings::{Building, LOW, NARROW, Part, ground, walker};
+use crate::opening_shapes::{cuboid, room_among};
+use crate::support::*;
 
-/// Ground, storeys, staircases, ramps and pillars. Half of the parts are turned off the grid.
-fn random_floors(rng: &mut Rng) -> Floors {
-    let cuboid = |pose: DAffine3, low: DVec3, size: DVec3| {
-        let centre = DAffine3::from_translation(low + size / 2.0);
-        Collider::new(
-            Shape::Box {
-                half_extents: size / 2.0,
+fn random_walker(rng: &mut Rng) -> Settings {
+    Settings {
+        grid_type: [GridType::Normal, GridType::Hybrid][usize::from(rng.u8(0..4) > 0)],
+        los_optimization: rng.u8(0..6) > 0,
+        reduce_directions: rng.u8(0..3) == 0,
+        include_smoothed_path: rng.bool(),
+        obstacle_avoidance_distance: [0.0, 0.0, 0.5][rng.usize(0..3)],
+        ..walker(0.2 + 0.35 * rng.f32(), 1.5 + 0.6 * rng.f32())
+    }
+}
+
+/// Walls, posts and pillars on level ground. Half of them are turned off the grid.
+fn clutter(rng: &mut Rng) -> Vec<Collider> {
+    let obstacles = (0..rng.usize(10..70)).map(|_| {
+        let shape = match rng.u8(0..3) {
+            0 => Shape::Cylinder {
+                radius: 0.02 + 0.6 * rng.f64().powi(2),
+                height: 20.0,
             },
-            pose * centre,
-        )
-    };
-    let ground = 1.0 + 7.0 * rng.f64();
-    let mut colliders = vec![cuboid(
-        DAffine3::IDENTITY,
-        DVec3::ZERO,
-        SIZE.as_dvec3().with_y(ground),
-    )];
-    for _ in 0..rng.usize(4..20) {
-        let place = DVec3::new(rng.f64(), 0.0, rng.f64()) * SIZE.as_dvec3();
-        let turn = DQuat::from_rotation_y(7.0 * rng.f64() * f64::from(rng.bool()));
-        let pose = DAffine3::from_rotation_translation(turn, place.with_y(ground));
-        let (width, depth) = (4.0 + 24.0 * rng.f64(), 4.0 + 16.0 * rng.f64());
-        match rng.u8(0..5) {
-            // A storey, which may be too low to walk under.
-            0 => colliders.push(cuboid(
-                pose,
-                DVec3::Y * (2.0 + 12.0 * rng.f64()),
-                DVec3::new(width, 0.6, depth),
-            )),
-            // A step or a ledge.
-            1 => colliders.push(cuboid(
-                pose,
-                DVec3::ZERO,
-                DVec3::new(width, 3.0 * rng.f64(), depth),
-            )),
-            // Open stairs, with room to walk under the upper ones.
-            2 => {
-                let (run, rise) = (1.0 + 2.0 * rng.f64(), 0.4 + rng.f64());
-                colliders.extend((0..10).map(|stair| {
-                    cuboid(
-                        pose,
-                        DVec3::new(run, rise, 0.0) * f64::from(stair),
-                        DVec3::new(run, rise, depth),
-                    )
-                }));
+            _ => Shape::Box {
+                half_extents: DVec3::new(
+                    0.01 + 0.4 * rng.f64().powi(3),
+                    10.0,
+                    0.02 + 2.0 * rng.f64(),
+                ),
+            },
+        };
+        let place = DVec3::new(rng.f64() - 0.5, 0.0, rng.f64() - 0.5) * 16.0;
+        let pose = match rng.bool() {
+            true => {
+                DAffine3::from_rotation_translation(DQuat::from_rotation_y(7.0 * rng.f64()), place)
             }
-            // A ramp.
-            3 => colliders.push(cuboid(
-                pose * DAffine3::from_rotation_z(rng.f64()),
-                DVec3::NEG_Y,
-                DVec3::new(width, 1.0, depth),
-            )),
-            // A pillar.
-            _ => colliders.push(cuboid(pose, DVec3::ZERO, DVec3::new(0.8, 20.0, 0.8))),
+            false => DAffine3::from_translation(place.round()),
+        };
+        Collider::new(shape, pose)
+    });
+    obstacles.chain([ground()]).collect()
+}
+
+/// The points of a grid of 4 cm that a disc gets to from the first point where it fits.
+fn flooded(colliders: &[Collider], radius: f32, rng: &mut Rng) -> Vec<Vec3> {
+    const SIDE: i32 = 398;
+    let point =
+        |at: IVec2| Vec3::new(at.x as f32, 0.0, at.y as f32) * 0.04 - Vec3::new(7.94, 0.0, 7.94);
+    let boxes: Vec<_> = colliders
+        .iter()
+        .map(|it| it.bounds(DAffine3::IDENTITY).unwrap().grown(radius.into()))
+        .collect();
+    let fits = |at: IVec2| {
+        let chest = point(at) + Vec3::Y * 2.0;
+        let near = colliders
+            .iter()
+            .zip(&boxes)
+            .filter(|(_, it)| chest.as_dvec3().clamp(it.low, it.high) == chest.as_dvec3());
+        near.map(|(it, _)| room_among(std::slice::from_ref(it), chest))
+            .all(|room| room >= radius)
+    };
+    let starts = std::iter::repeat_with(|| IVec2::new(rng.i32(0..SIDE), rng.i32(0..SIDE)));
+    let mut found = Vec::from_iter(starts.take(100).find(|at| fits(*at)));
+    let (mut seen, mut next) = (vec![false; (SIDE * SIDE) as usize], 0);
+    while let Some(&at) = found.get(next) {
+        next += 1;
+        for at in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|by| at + by) {
+            if at.min_element() >= 0
+                && at.max_element() < SIDE
+                && !std::mem::replace(&mut seen[(at.y * SIDE + at.x) as usize], true)
+                && fits(at)
+            {
+                found.push(at);
+            }
         }
     }
-    let volume = Volume::of_map(Dimensions::new(SIZE).unwrap(), DAffine3::IDENTITY, 1.0)
-        .with_climb(Climb::new(1.6, 45.0, 1.0, 1.0));
-    let map = bake::rasterise(&colliders, &volume, &Progress::default()).unwrap();
-    let size = WalkerSize::new([0.0, 0.3, 1.2, 2.5][rng.usize(0..4)], 2.0 + 3.0 * rng.f32());
-    Floors::new(Snapshot::new(Arc::new(map)), size)
+    found.into_iter().map(point).collect()
 }
 
-fn all_spans(floors: &Floors) -> Vec<SpanRef<'_>> {
-    box_coords(IVec3::ZERO, (SIZE - 1) / 8)
-        .flat_map(|brick| floors.spans_in(brick))
-        .collect()
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn ten_centimetres_to_spare_are_enough(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        for part in NARROW.into_iter().chain(LOW) {
+            // Nothing makes up for a ledge that is too near.
+            let mut settings = random_walker(rng);
+            settings.ledge_margin = [-1.0, settings.agent_radius][rng.usize(0..2)];
+            let building = Building::new(part, &settings, 0.1, rng);
+            for [from, to] in [building.ends, [building.ends[1], building.ends[0]]] {
+                let answer = request(from, to, settings).answer_now(&building.nav_map);
+                prop_assert_eq!(&answer.outcome, &Outcome::Found, "{:?}: {:?} {:?}", part, settings, points(&answer).last());
+                prop_assert!(!answer.start_adjusted && !answer.target_adjusted, "{part:?}");
+                // A path's height is only within 5 cm of a slope's.
+                let least = settings.agent_radius + if LOW.contains(&part) { -0.05 } else { 0.02 };
+                let room = building.least_room(&settings, &answer);
+                prop_assert!(room > least, "{part:?}: {room} for {settings:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn two_centimetres_too_few_never_are(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        for part in NARROW.into_iter().chain(LOW) {
+            let mut settings = random_walker(rng);
+            settings.ledge_margin = settings.agent_radius;
+            // A body sinks a little between the edges of two stairs.
+            let spare = if part == Part::LowStairs { -0.06 } else { -0.02 };
+            let building = Building::new(part, &settings, spare, rng);
+            let asked = request(building.ends[0], building.ends[1], settings);
+            let answer = asked.answer_now(&building.nav_map);
+            prop_assert_eq!(answer.outcome.code(), Code::Incomplete, "{:?}: {:?}", part, settings);
+            prop_assert_eq!(asked.is_reachable(&building.nav_map), Ok(false));
+        }
+    }
+
+    #[test]
+    fn among_clutter_one_floor_gives_each_radius_a_clear_path_wherever_a_disc_gets(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let building = Building::of(clutter(rng), [Vec3::ZERO; 2]);
+        for _ in 0..3 {
+            let settings = Settings { agent_radius: 0.05 + rng.f32().powi(2), agent_height: 3.5, ..random_walker(rng) };
+            let places = flooded(&building.colliders, settings.agent_radius + 0.05, rng);
+            for _ in 0..places.len().min(12) {
+                let [from, to] = [(); 2].map(|()| places[rng.usize(..places.len())]);
+                let answer = request(from, to, settings).answer_now(&building.nav_map);
+                prop_assert_eq!(&answer.outcome, &Outcome::Found, "{} to {}: {:?}", from, to, settings);
+                prop_assert!(!answer.start_adjusted && !answer.target_adjusted);
+                let anywhere = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * 16.0;
+                for answer in [answer, request(from, anywhere, settings).answer_now(&building.nav_map)] {
+                    let room = building.least_room(&settings, &answer);
+                    prop_assert!(room > settings.agent_radius + 0.02, "{room} from {from} to {:?}: {settings:?}", points(&answer).last());
+                }
+            }
+        }
+    }
 }
 
-fn in_unit_square(rng: &mut Rng) -> Vec2 {
-    Vec2::new(rng.f32(), rng.f32()) * 0.99
-}
-
-/// A line from a span's column. Some have no length, follow an axis or pass through corners.
-fn random_line(rng: &mut Rng, start: SpanRef) -> (Vec2, Vec2) {
-    if rng.u8(0..4) == 0 {
-        let direction = Vec2::new(rng.i8(-1..=1).into(), rng.i8(-1..=1).into());
-        return (
-            start.middle(),
-            start.middle() + direction * f32::from(rng.u8(1..30)),
+#[test]
+fn a_path_round_a_corner_is_hardly_longer_than_its_tangents_and_arc() {
+    let wall = cuboid([-0.001, -1.0, -20.0], [0.001, 9.0, 0.0]);
+    let [from, to] = [-3.0, 3.0].map(|x| Vec3::new(x, 0.0, -4.0));
+    let building = Building::of(vec![ground(), wall], [from, to]);
+    for agent_radius in [0.1, 0.5, 1.5] {
+        // Each end is 5 m from the wall's end, and paths keep a margin of 2.5 cm.
+        let radius: f32 = agent_radius + 0.025;
+        let turn = 2.0 * (0.8_f32.asin() + (radius / 5.0).asin());
+        let shortest = 2.0 * (25.0 - radius * radius).sqrt() + radius * turn;
+        let length = found(
+            request(from, to, walker(agent_radius, 3.0)),
+            &building.nav_map,
+        )
+        .length;
+        assert!(
+            (shortest..shortest * 1.02).contains(&length),
+            "{length} for {shortest}"
         );
     }
-    let from = start.at.xz().as_vec2() + in_unit_square(rng);
-    (
-        from,
-        from + Vec2::from_angle(7.0 * rng.f32()) * 50.0 * rng.f32().powi(2),
-    )
 }
 
-/// The spans under a line, unless the floor ends. It sorts the line's crossings of the grid, x first
-/// at a corner, and takes one step for each.
-fn spans_along<'a>(
-    floors: &'a Floors,
-    start: SpanRef<'a>,
-    from: Vec2,
-    to: Vec2,
-) -> Option<Vec<SpanRef<'a>>> {
-    let mut crossings = Vec::new();
-    for axis in 0..2 {
-        let first = start.at.xz()[axis];
-        let last = (to[axis] as i32).clamp(0, SIZE.xz()[axis] - 1);
-        for grid_line in first.min(last) + 1..=first.max(last) {
-            let share = (grid_line as f32 - from[axis]) / (to[axis] - from[axis]);
-            crossings.push((share, 2 * axis + usize::from(last > first)));
-        }
-    }
-    crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut spans = vec![start];
-    for (_, side) in crossings {
-        spans.push(floors.step(spans[spans.len() - 1], side)?);
-    }
-    Some(spans)
-}
-
-fn point_to_column(point: Vec2, low: Vec2) -> f32 {
-    point.distance(point.clamp(low, low + 1.0))
-}
-
-/// By ternary search: the distance to a convex shape is convex along a line.
-fn line_to_column(from: Vec2, to: Vec2, low: Vec2) -> f32 {
-    let distance = |share| point_to_column(from.lerp(to, share), low);
-    let (mut first, mut last) = (0.0, 1.0);
-    for _ in 0..40 {
-        let third = (last - first) / 3.0;
-        match distance(first + third) < distance(last - third) {
-            true => last -= third,
-            false => first += third,
-        }
-    }
-    distance(first)
-}
-
-/// Compares `sweep` with a twin that tests every hazard of every span on the way. `required` gives the
-/// distance to keep from a hazard's column, from the sweep and that column's lowest corner.
-fn assert_sweep_agrees(
-    sweep: impl Fn(&Sweep) -> Option<IVec3>,
-    required: impl Fn(&Sweep, Vec2) -> f32,
-) {
-    let (mut level, mut climbed, mut hit_hazard, mut left_floor) = (0, 0, 0, 0);
-    for seed in 0..LEVELS {
-        let rng = &mut Rng::with_seed(seed);
-        let floors = &random_floors(rng);
-        let spans = all_spans(floors);
-        for _ in 0..CASES_PER_LEVEL {
-            let start = spans[rng.usize(..spans.len())];
-            let (from, to) = random_line(rng, start);
-            let clearance = floors.clearance() * [1.0, 1.0, rng.f32(), 0.0][rng.usize(0..4)];
-            let case = Sweep {
-                floors,
-                start,
-                from,
-                to,
-                clearance,
-            };
-            let label = format!(
-                "seed {seed}: {} {from} to {to}, clearance {clearance}",
-                start.at
-            );
-            let Some(way) = spans_along(floors, start, from, to) else {
-                assert_eq!(sweep(&case), None, "{label}");
-                left_floor += 1;
-                continue;
-            };
-            let spare = way
-                .iter()
-                .flat_map(|span| floors.hazard_corners(*span))
-                .filter(|low| required(&case, *low) > 0.0)
-                .map(|low| line_to_column(from, to, low) - required(&case, low))
-                .fold(f32::INFINITY, f32::min);
-            let end = way[way.len() - 1].at;
-            if spare < -TOLERANCE {
-                assert_eq!(sweep(&case), None, "{label}");
-                hit_hazard += 1;
-            } else if spare > TOLERANCE {
-                assert_eq!(sweep(&case), Some(end), "{label}");
-                *(if end.y == start.at.y {
-                    &mut level
-                } else {
-                    &mut climbed
-                }) += 1;
-            }
-        }
-    }
-    let counts = [level, climbed, hit_hazard, left_floor];
-    assert!(
-        counts.iter().all(|count| *count > 300),
-        "an outcome was too rare to be tested: {counts:?}"
-    );
-}
-
-struct Sweep<'a> {
-    floors: &'a Floors,
-    start: SpanRef<'a>,
-    from: Vec2,
-    to: Vec2,
-    clearance: f32,
+/// The path round a bend of a walkway, and its least distance from the inner corner.
+fn round_a_bend(width: f64, ledge_margin: f32) -> Option<f32> {
+    let walkway = vec![
+        cuboid([-7.0, -0.2, 0.0], [width, 0.0, width]),
+        cuboid([0.0, -0.2, -7.0], [width, 0.0, 0.0]),
+    ];
+    let middle = width as f32 / 2.0;
+    let [from, to] = [Vec3::new(-5.0, 0.0, middle), Vec3::new(middle, 0.0, -5.0)];
+    let settings = Settings {
+        ledge_margin,
+        ..walker(0.4, 1.8)
+    };
+    let answer = request(from, to, settings).answer_now(&Building::of(walkway, [from, to]).nav_map);
+    let path = points(&answer);
+    (answer.outcome == Outcome::Found).then(|| {
+        samples(&path)
+            .map(|(at, _)| at.length())
+            .fold(f32::INFINITY, f32::min)
+    })
 }
 
 #[test]
-fn a_sweep_ends_where_the_floor_leads_unless_it_passes_too_near_a_hazard() {
-    assert_sweep_agrees(
-        |it| {
-            Some(
-                it.floors
-                    .sweep(it.start, (it.from, it.to), it.clearance)?
-                    .at,
-            )
-        },
-        |it, _| it.clearance,
-    );
+fn a_walker_keeps_its_ledge_margin() {
+    for (width, margin, kept) in [
+        (3.0, -1.0, Some(0.425)),
+        (0.6, -1.0, Some(0.3)),
+        (0.4, -1.0, None),
+        (3.0, 1.0, Some(1.025)),
+        (2.0, 1.0, None),
+        (3.0, 0.1, Some(0.125)),
+        (0.1, 0.0, Some(0.025)),
+    ] {
+        let least = round_a_bend(width, margin);
+        let is_right = least
+            .zip(kept)
+            .map_or(least == kept, |(least, kept)| (least - kept).abs() < 0.02);
+        assert!(is_right, "{least:?} on {width} m with a margin of {margin}");
+    }
 }
 
 #[test]
-fn a_sweep_away_may_stay_as_near_to_nearby_hazards_as_it_starts() {
-    assert_sweep_agrees(
-        |it| {
-            Some(
-                it.floors
-                    .sweep_away(it.start, (it.from, it.to), it.clearance)?
-                    .at,
-            )
-        },
-        |it, hazard| {
-            if point_to_column(it.from, hazard) >= it.clearance.max(1.0) + 1.0 {
-                return it.clearance;
-            }
-            let nearest = it
-                .floors
-                .hazard_corners(it.start)
-                .map(|low| point_to_column(it.from, low) - 0.002);
-            nearest.fold(it.clearance, f32::min)
+fn a_small_ledge_margin_brings_no_body_nearer_to_a_wall_beyond_the_ledge() {
+    let level = vec![
+        cuboid([-7.0, -0.2, -7.0], [7.0, 0.0, 0.0]),
+        cuboid([-2.0, -1.0, 0.15], [2.0, 4.0, 1.0]),
+    ];
+    let ends = [-5.0, 5.0].map(|x| Vec3::new(x, 0.0, -0.05));
+    let (building, settings) = (
+        Building::of(level, ends),
+        Settings {
+            ledge_margin: 0.0,
+            ..walker(0.4, 1.8)
         },
     );
+    let answer = found(request(ends[0], ends[1], settings), &building.nav_map);
+    assert!(!answer.start_adjusted && building.least_room(&settings, &answer) > 0.42);
 }
 
 #[test]
-fn a_walk_that_skips_open_floor_ends_where_the_floor_leads() {
-    let mut climbed = 0;
-    for seed in 0..LEVELS {
-        let rng = &mut Rng::with_seed(seed);
-        let floors = &random_floors(rng);
-        let spans = all_spans(floors);
-        for _ in 0..CASES_PER_LEVEL {
-            let start = spans[rng.usize(..spans.len())];
-            let (from, to) = random_line(rng, start);
-            let way = spans_along(floors, start, from, to);
-            let end = way.as_ref().map(|way| way[way.len() - 1].at);
-            let walked = floors.walk_while(start, (from, to), |_| true);
-            assert_eq!(walked.map(|span| span.at), end, "seed {seed}");
-
-            let is_level = |span: SpanRef| span.span().top == start.span().top;
-            let stays_level = way.is_some_and(|way| way.into_iter().all(is_level));
-            let walked = floors.walk_while(start, (from, to), is_level);
-            assert_eq!(walked.is_some(), stays_level, "seed {seed}");
-            climbed += usize::from(end.is_some() && !stays_level);
-        }
-    }
-    assert!(climbed > 300, "{climbed}");
-}
-
-#[test]
-fn a_point_is_on_the_open_span_under_it_or_else_on_one_just_above() {
-    let (mut above, mut sunk, mut off_floor) = (0, 0, 0);
-    for seed in 0..LEVELS {
-        let rng = &mut Rng::with_seed(seed);
-        let floors = random_floors(rng);
-        let spans = all_spans(&floors);
-        for _ in 0..CASES_PER_LEVEL {
-            let near = spans[rng.usize(..spans.len())];
-            let offset = [0.0, 16.0 * rng.f32() - 6.0, 16.0 * rng.f32() - 6.0][rng.usize(0..3)];
-            let y = (near.span().top + offset).clamp(0.0, SIZE.y as f32 - 0.5);
-            let place = near.at.xz().as_vec2() + in_unit_square(rng);
-            let point = MapPoint::new(place.x, y, place.y);
-
-            let column = || spans.iter().filter(|span| span.at.xz() == near.at.xz());
-            let lowest = (y - (floors.height() + floors.rise())) as i32;
-            let is_open = |span: &&SpanRef| {
-                (span.at.y..=y as i32).all(|y| !floors.map().solid().get(Voxel(span.at.with_y(y))))
-            };
-            let under = column()
-                .filter(|span| span.span().top <= y && span.at.y >= lowest)
-                .max_by_key(|span| span.at.y)
-                .filter(is_open);
-            let over = column()
-                .filter(|span| span.span().top > y && span.span().top - y <= floors.rise())
-                .min_by_key(|span| span.at.y);
-
-            assert_eq!(
-                floors.span_at(point).map(|span| span.at),
-                under.or(over).map(|span| span.at),
-                "seed {seed}: {point:?}"
-            );
-            match (under, over) {
-                (Some(_), _) => above += 1,
-                (None, Some(_)) => sunk += 1,
-                (None, None) => off_floor += 1,
-            }
-        }
-    }
-    let counts = [above, sunk, off_floor];
-    assert!(
-        counts.iter().all(|count| *count > 300),
-        "an outcome was too rare to be tested: {counts:?}"
+fn walkers_of_any_radius_and_of_heights_between_two_ceilings_share_their_floor() {
+    let building = Building::new(
+        Part::LowCeiling,
+        &walker(0.3, 2.0),
+        0.1,
+        &mut Rng::with_seed(1),
     );
+    let memory_after = |settings: Settings| {
+        let floors = building.nav_map.floors(&settings).unwrap().unwrap();
+        for cell in floors
+            .floor_map()
+            .tiles()
+            .flat_map(|tile| floors.cells_of(tile))
+        {
+            floors.clearance(cell);
+        }
+        floors.floor_map().memory_bytes()
+    };
+    let first = memory_after(walker(0.3, 1.8));
+    for size in 0..50 {
+        let size = size as f32 / 50.0;
+        assert_eq!(memory_after(walker(0.1 + 0.5 * size, 1.0 + size)), first);
+    }
+    assert!(memory_after(walker(0.3, 2.2)) > first);
 }

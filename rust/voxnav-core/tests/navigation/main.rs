@@ -3,6 +3,7 @@
 mod agents;
 mod avoidance;
 mod blocking;
+mod buildings;
 mod costs;
 
 mod edits;

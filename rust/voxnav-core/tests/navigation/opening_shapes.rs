@@ -53,7 +53,7 @@ pub struct Opening {
     pub up: Vec3,
 }
 
-fn cuboid(low: [f64; 3], high: [f64; 3]) -> Collider {
+pub fn cuboid(low: [f64; 3], high: [f64; 3]) -> Collider {
     let (low, high) = (DVec3::from(low), DVec3::from(high));
     let half_extents = (high - low) / 2.0;
     Collider::new(
@@ -222,33 +222,38 @@ impl Opening {
 
     /// The distance from a point to the nearest collider, by parry.
     pub fn room_at(&self, point: Vec3) -> f32 {
-        use parry3d::shape::{Ball, Cuboid, Cylinder, Triangle};
-        let distance = |collider: &Collider| {
-            let at = collider
-                .world_from_shape
-                .inverse()
-                .transform_point3(point.as_dvec3())
-                .as_vec3();
-            let from = |shape: &dyn PointQuery| shape.distance_to_local_point(at, true);
-            match &*collider.shape {
-                Shape::Box { half_extents } => from(&Cuboid::new(half_extents.as_vec3())),
-                Shape::Sphere { radius } => from(&Ball::new(*radius as f32)),
-                Shape::Cylinder { radius, height } => {
-                    from(&Cylinder::new(*height as f32 / 2.0, *radius as f32))
-                }
-                Shape::Mesh(mesh) => {
-                    let each = mesh
-                        .triangles()
-                        .iter()
-                        .map(|[a, b, c]| from(&Triangle::new(*a, *b, *c)));
-                    each.fold(f32::INFINITY, f32::min)
-                }
-                other => unreachable!("no opening has a {other:?}"),
-            }
-        };
-        self.colliders
-            .iter()
-            .map(distance)
-            .fold(f32::INFINITY, f32::min)
+        room_among(&self.colliders, point)
     }
+}
+
+/// The true distance from a point to some colliders.
+pub fn room_among(colliders: &[Collider], point: Vec3) -> f32 {
+    use parry3d::shape::{Ball, ConvexPolyhedron, Cuboid, Cylinder, Triangle};
+    let distance = |collider: &Collider| {
+        let at = collider
+            .world_from_shape
+            .inverse()
+            .transform_point3(point.as_dvec3())
+            .as_vec3();
+        let from = |shape: &dyn PointQuery| shape.distance_to_local_point(at, true);
+        match &*collider.shape {
+            Shape::Box { half_extents } => from(&Cuboid::new(half_extents.as_vec3())),
+            Shape::Sphere { radius } => from(&Ball::new(*radius as f32)),
+            Shape::Cylinder { radius, height } => {
+                from(&Cylinder::new(*height as f32 / 2.0, *radius as f32))
+            }
+            Shape::Mesh(mesh) => {
+                let each = mesh
+                    .triangles()
+                    .iter()
+                    .map(|[a, b, c]| from(&Triangle::new(*a, *b, *c)));
+                each.fold(f32::INFINITY, f32::min)
+            }
+            Shape::Convex(hull) => {
+                from(&ConvexPolyhedron::from_convex_hull(hull.points()).unwrap())
+            }
+            other => unreachable!("no opening has a {other:?}"),
+        }
+    };
+    colliders.iter().map(distance).fold(f32::INFINITY, f32::min)
 }

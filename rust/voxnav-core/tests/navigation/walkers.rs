@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3Swizzles};
+use glam::{DAffine3, DQuat, DVec3, IVec3, Vec3, Vec3A};
 use proptest::prelude::*;
 use voxnav_core::bake::{self, BakedMap, Climb, Collider, LinkRules, Progress, Shape, Volume};
 use voxnav_core::exec::WorkersHandle;
-use voxnav_core::floor::WalkerSize;
+use voxnav_core::floor::{Floors, Side};
 use voxnav_core::links;
 use voxnav_core::map::Placement;
 use voxnav_core::navmap::{NavMap, PlacedBake};
 use voxnav_core::request::{AgentType, Code, GridType, Settings};
 use voxnav_core::store::{self, StoredMap};
-use voxnav_core::view::{Layout, ViewBuild, ViewKind};
-use voxnav_core::voxel::{Dimensions, Voxel};
+use voxnav_core::view::Layout;
+use voxnav_core::voxel::{Dimensions, MapPoint, Voxel};
 
 use crate::support::*;
 
@@ -79,6 +79,25 @@ fn point(rng: &mut Rng) -> Vec3 {
     Vec3::new(rng.f32(), 0.05 + 0.5 * rng.f32().powi(2), rng.f32()) * SIZE.as_vec3()
 }
 
+/// Each cell's sides, and the clearances of its gates and pinches.
+fn content(floors: &Floors) -> Vec<(Vec<Side>, Vec<f32>)> {
+    let cells = floors
+        .floor_map()
+        .tiles()
+        .flat_map(|tile| floors.cells_of(tile));
+    let each = cells.map(|cell| {
+        let clearance = floors.clearance(cell);
+        let gates = clearance.gates.iter().map(|gate| gate.clearance);
+        (
+            floors.sides(cell).to_vec(),
+            gates
+                .chain(clearance.pinches.iter().map(|it| it.clearance))
+                .collect(),
+        )
+    });
+    each.collect()
+}
+
 proptest! {
     #![proptest_config(cases(40))]
 
@@ -94,17 +113,17 @@ proptest! {
     }
 
     #[test]
-    fn an_updated_view_equals_a_rebuild(seed: u64) {
+    fn an_updated_floor_equals_a_rebuild(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
-        let (nav_map, layout) = (nav_map_of(level(rng), Layout::default()), random_layout(rng));
-        let room = ViewKind::Floor(WalkerSize::new(random_radius(rng), 2.0 + 5.0 * rng.f32()));
-        let mut build = ViewBuild::new(nav_map.snapshot().unwrap().0, room, layout);
+        let nav_map = nav_map_of(level(rng), Layout::default());
+        let sizes = [(); 3].map(|()| Settings { agent_height: 2.0 + 5.0 * rng.f32(), ..walker(rng) });
         for _ in 0..3 {
-            build.finish();
+            for settings in &sizes {
+                let floors = nav_map.floors(settings).unwrap().unwrap();
+                let rebuilt = Floors::of(nav_map.snapshot().unwrap().0, *floors.body());
+                prop_assert!(content(&floors) == content(&rebuilt));
+            }
             scatter_edits(rng, &nav_map, &[0.0, 1.0]);
-            let map = nav_map.snapshot().unwrap().0;
-            build = build.followed_by(map.clone());
-            prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
         }
     }
 
@@ -209,6 +228,7 @@ fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<bool, TestCaseEr
             .map(|link| link.smoothed_index)
             .collect(),
     ));
+    let floors = nav_map.floors(&settings).unwrap().unwrap();
     for (feet, _) in legs.iter().flat_map(|leg| samples(leg).step_by(10)) {
         let column = |low: f32, high: f32| {
             ((feet.y + low) as i32..=(feet.y + high) as i32)
@@ -218,22 +238,15 @@ fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<bool, TestCaseEr
             column(-STEP - 2.0, 0.0).any(|voxel| map.solid().get(voxel)),
             "{feet} is in the air"
         );
-        // Steps and slopes reach no higher than this under the body.
-        let shoulder = feet + Vec3::Y * 4.0;
-        for at in voxnav_core::voxel::box_coords(
-            shoulder.as_ivec3() - IVec3::new(3, 0, 3),
-            shoulder.as_ivec3() + IVec3::new(3, 0, 3),
-        ) {
-            let (low, roof) = (at.as_vec3().xz(), Voxel(at + IVec3::Y * 4));
-            let is_wall = map.solid().get(Voxel(at))
-                && (1..=4).all(|down| map.solid().get(Voxel(roof.0 - IVec3::Y * down)));
-            prop_assert!(
-                !is_wall
-                    || feet.xz().distance(feet.xz().clamp(low, low + 1.0))
-                        >= settings.agent_radius.min(1.0),
-                "{feet} touches {at}"
-            );
-        }
+        // Steps and slopes don't reach up to a head of this size.
+        let radius = settings.agent_radius.clamp(0.01, 1.0);
+        let head = assume(floors.settled(MapPoint(feet.into())))?.0
+            + Vec3A::Y * (settings.agent_height - settings.agent_radius.max(radius));
+        prop_assert!(
+            map.geometry()
+                .is_clear(MapPoint(head), MapPoint(head), radius),
+            "{feet} touches something: {settings:?}"
+        );
     }
     Ok(!legs.is_empty())
 }

@@ -28,6 +28,9 @@ const LIFT_OFF: real = 0.01;
 /// A body that sinks faster than this, in metres a second, is falling and not stepping down.
 const FALLING: real = 1.5;
 
+/// A body goes up or down a step at this speed, in metres a second, or at its own if that is higher.
+const LEAST_CLIMB: real = 3.0;
+
 /// Moves by the body's velocity, as `move_and_slide` does, and returns whether the body collided.
 /// With a `footing`, it also takes steps.
 pub fn move_and_climb(
@@ -55,14 +58,18 @@ pub fn move_and_climb(
         footing,
         before,
         way: level * seconds,
+        most_rise: level.length().max(LEAST_CLIMB) * seconds,
     };
-    let has_stepped = match stride.headway(body) < UNHINDERED {
+    let stepped = match stride.headway(body) < UNHINDERED {
         true => stride.step_up(body),
-        false => !body.is_on_floor() && sink(body, stride.height()).is_some(),
+        false if body.is_on_floor() => None,
+        false => stride.step_down(body),
     };
-    if has_stepped {
+    if let Some(has_landed) = stepped {
         body.set_velocity(level);
-        body.apply_floor_snap();
+        if has_landed {
+            body.apply_floor_snap();
+        }
     }
     has_collided
 }
@@ -72,6 +79,8 @@ struct Stride<'a> {
     footing: &'a Footing,
     before: Transform3D,
     way: Vector3,
+    /// How far the body may be lifted or lowered in this tick.
+    most_rise: real,
 }
 
 impl Stride<'_> {
@@ -84,8 +93,23 @@ impl Stride<'_> {
         (body.get_global_position() - self.before.origin).dot(self.way) / self.way.length_squared()
     }
 
-    /// Repeats the move from a step's height, and keeps the result if the body gets farther.
-    fn step_up(&self, body: &mut Gd<CharacterBody3D>) -> bool {
+    /// Lowers the body toward a floor that is within a step. Returns whether it has landed, or `None` if
+    /// there is no such floor.
+    fn step_down(&self, body: &mut Gd<CharacterBody3D>) -> Option<bool> {
+        sink(body, self.height())?;
+        let (at, lowest) = (
+            body.get_global_position(),
+            self.before.origin.y - self.most_rise,
+        );
+        if at.y < lowest {
+            body.set_global_position(Vector3 { y: lowest, ..at });
+        }
+        Some(at.y >= lowest)
+    }
+
+    /// Repeats the move from a step's height, and keeps the result if the body gets farther. A high step
+    /// takes several ticks, in which the body rises in front of it. Returns as [`Self::step_down`] does.
+    fn step_up(&self, body: &mut Gd<CharacterBody3D>) -> Option<bool> {
         let (slid, made) = (body.get_global_transform(), self.headway(body));
         let longer = (self.way.length() < FOOTHOLD).then(|| self.way.normalized() * FOOTHOLD);
         for way in [self.way].into_iter().chain(longer) {
@@ -109,11 +133,17 @@ impl Stride<'_> {
             }) && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
                 && !has_slid_off
             {
-                return true;
+                let highest = self.before.origin.y + self.most_rise;
+                let has_landed = body.get_global_position().y <= highest;
+                if !has_landed {
+                    body.set_global_transform(slid);
+                    move_upright(body, (highest - slid.origin.y).max(0.0));
+                }
+                return Some(has_landed);
             }
         }
         body.set_global_transform(slid);
-        false
+        None
     }
 }
 

@@ -38,6 +38,12 @@ pub struct NavPathSettings {
     #[var(set)]
     agent_height: f64,
 
+    /// How far a walker's feet stay from a drop. At -1 that is its radius where there is room, and as
+    /// little as half of it on a narrow bridge or ledge.
+    #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    ledge_margin: f64,
+
     /// Which grid is searched: one of the [code]GRID_[/code] constants.
     #[export_group(name = "Search")]
     #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
@@ -191,6 +197,7 @@ impl IResource for NavPathSettings {
             base,
             agent_type: Self::AGENT_FLYER,
             agent_height: decimal(defaults.agent_height),
+            ledge_margin: decimal(defaults.ledge_margin),
             use_links: defaults.use_links,
             navigation_layers: defaults.navigation_layers.into(),
             agent_radius: decimal(defaults.agent_radius),
@@ -307,6 +314,12 @@ impl NavPathSettings {
     }
 
     #[func]
+    fn set_ledge_margin(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        self.change(|this| &mut this.ledge_margin, value);
+    }
+
+    #[func]
     fn set_agent_radius(&mut self, value: f64) {
         SIZE_REVISION.fetch_add(1, Relaxed);
         self.change(|this| &mut this.agent_radius, value);
@@ -358,6 +371,7 @@ impl NavPathSettings {
             },
             agent_radius: self.agent_radius as f32,
             agent_height: self.agent_height as f32,
+            ledge_margin: self.ledge_margin as f32,
             use_links: self.use_links,
             navigation_layers: self.navigation_layers as u32,
             grid_type: GRID_TYPES[self.grid_type as usize],

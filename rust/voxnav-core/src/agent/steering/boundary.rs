@@ -32,7 +32,7 @@ impl<'a> LocalBoundary<'a> {
         let (at, voxels) = (around.to_map(position), |metres| {
             around.placement.to_voxels(metres)
         });
-        // A wider margin would cost time, and change little. A walker's floors record no hazard
+        // A wider margin would cost time, and change little. A walker's floors know of few walls
         // beyond a path's margin.
         let wide_margin =
             voxels(wall_distance / 2.0).clamp(0.1, if around.size.is_walker() { 0.1 } else { 4.0 });
@@ -124,7 +124,7 @@ impl<'a> LocalBoundary<'a> {
     /// an obstacle may get no nearer.
     pub fn reaches(&self, point: Vec3, margin: Margin) -> bool {
         let (slack, purpose) = match margin {
-            Margin::Wide(_) => (0.0, Purpose::Aim),
+            Margin::Wide(_) => (0.0, Purpose::Shortcut),
             Margin::Braking => (2.0 * self.rounding, Purpose::Brake),
             _ => (self.rounding, Purpose::Aim),
         };

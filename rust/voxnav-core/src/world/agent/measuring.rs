@@ -142,6 +142,7 @@ impl AgentMut<'_> {
         let differs = |a: f32, b: f32| (a - b).abs() > SAME_SIZE * a.max(b);
         let is_resized = |old: BodySize| {
             old.agent_type != size.agent_type
+                || old.ledge_margin != size.ledge_margin
                 || differs(size.radius, old.radius)
                 || differs(size.height, old.height)
         };

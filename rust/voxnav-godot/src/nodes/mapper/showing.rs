@@ -49,6 +49,9 @@ impl NavigationMapper3D {
         if self.show_travelable {
             let (nav_map, grid) = (nav_map.clone(), settings.grid_type);
             let make = move |progress: &Progress| {
+                if let Ok(Some(floors)) = nav_map.floors(&settings) {
+                    return debug::walkable(&floors, slice, progress);
+                }
                 nav_map
                     .view(&settings)
                     .map_or(Ok(DebugMesh::default()), |view| {

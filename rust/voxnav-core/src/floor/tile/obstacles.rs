@@ -1,0 +1,145 @@
+//! Finds what is in a body's way on a span: walls, and ceilings that are too low.
+
+use glam::{Vec2, Vec3A, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Square};
+use super::hull::{Hull, on_grid};
+use super::span::{ROUNDING, Relief, Span, Surface};
+use crate::floor::body::{Body, Sizes};
+
+/// A steep face counts from this height over the floor, in voxels.
+const TOE: f32 = 0.1;
+
+pub struct ObstacleFinder<'a> {
+    pub store: &'a Pieces,
+    /// The pieces over the square, highest first.
+    pub pieces: &'a [Piece],
+    pub square: Square,
+    pub body: &'a Body,
+    pub step: f32,
+}
+
+impl ObstacleFinder<'_> {
+    /// Adds the obstacle and the ceiling to a span. `None` if the obstacle leaves nothing of it.
+    pub fn obstructed(&self, mut span: Span, sizes: &mut Sizes) -> Option<Span> {
+        let most = self.step + ROUNDING;
+        let (mut walls, mut overhangs) = (Group::new(), SmallVec::<[(f32, &Piece); 8]>::new());
+        for piece in (self.pieces.iter()).take_while(|it| it.high.y > span.low + TOE.min(most)) {
+            let (low, high) = match span.relief > Relief::Creased || span.plane.is_level() {
+                true => (
+                    piece.low.y - span.heights_at(Vec2::ZERO).1,
+                    piece.high.y - span.heights_at(Vec2::ZERO).1,
+                ),
+                false => (self
+                    .store
+                    .points(piece)
+                    .iter()
+                    .map(|at| at.y - span.plane.at(at.xz())))
+                .fold((f32::INFINITY, f32::NEG_INFINITY), |all, it| {
+                    (all.0.min(it), all.1.max(it))
+                }),
+            };
+            // A slope that goes on to rise past a step is a wall from its foot.
+            let face = self.store.face(piece);
+            let is_bank = face.facing == Facing::Steep && high > TOE && face.high > span.top + most;
+            if low > self.body.overhead() {
+                sizes.keep_overhead(self.body);
+            } else if span.relief == Relief::Winding && !self.is_over_treads(piece, &span) {
+                continue;
+            } else if low > most {
+                // The low end of a sloping ceiling may be over the lower stair. `headroom` judges that.
+                let doubt = if span.relief == Relief::Stepped {
+                    (high - low).min(span.top - span.low)
+                } else {
+                    0.0
+                };
+                overhangs.push((
+                    low + if face.facing == Facing::Upright {
+                        0.0
+                    } else {
+                        doubt
+                    },
+                    piece,
+                ));
+            } else if high > most || is_bank {
+                walls.push(piece);
+            }
+        }
+        overhangs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // The top of a solid with no underside over this floor is the top of a wall.
+        let all = walls.iter().chain(overhangs.iter().map(|(_, piece)| piece));
+        let undersides = all.filter(|piece| self.store.face(piece).is_underside);
+        let underside = undersides.fold(f32::INFINITY, |least, piece| least.min(piece.low.y));
+        let tops = overhangs.iter().map(|(_, piece)| *piece);
+        walls.extend(
+            tops.filter(|it| self.store.face(it).tops_solid && it.high.y < underside - ROUNDING),
+        );
+
+        let mut corners = self.store.corners_of(self.square, &walls);
+        let grid_points = |piece| self.store.plan(piece).into_iter().map(on_grid);
+        if !walls.is_empty() && corners != ALL_CORNERS {
+            span.obstacle = Hull::of(walls.iter().flat_map(|piece| grid_points(piece)));
+        }
+        for (index, &(headroom, piece)) in overhangs.iter().enumerate() {
+            if corners == ALL_CORNERS {
+                break;
+            } else if !span.obstacle.is_empty()
+                && grid_points(piece).all(|at| span.obstacle.holds(at))
+            {
+                continue;
+            } else if sizes.fits_under(self.body, headroom) {
+                span.ceiling = self.ceiling(&overhangs[index..]);
+                break;
+            }
+            corners |= self.store.corners_of(self.square, &[piece]);
+            span.obstacle = Hull::of(span.obstacle.0.iter().copied().chain(grid_points(piece)));
+        }
+        (corners != ALL_CORNERS).then_some(span)
+    }
+
+    /// The first of some overhangs that is not upright, with those that are about as low, and its lowest height.
+    fn ceiling(&self, overhangs: &[(f32, &Piece)]) -> Option<(Surface, f32)> {
+        let flat =
+            (overhangs.iter()).filter(|(_, it)| self.store.face(it).facing != Facing::Upright);
+        let &(least, lowest) = flat.clone().next()?;
+        let face = self.store.face(lowest);
+        let group: Group = flat
+            .take_while(|it| it.0 < least + 0.5)
+            .map(|it| it.1)
+            .collect();
+        let is_whole = group
+            .iter()
+            .all(|it| self.store.face(it).plane == face.plane)
+            && self.store.corners_of(self.square, &group) == ALL_CORNERS;
+        let low = group
+            .iter()
+            .fold(f32::INFINITY, |low, it| low.min(it.low.y));
+        match self.square.side > 1 || is_whole {
+            true => Some((Surface::Whole(face.plane), low)),
+            false => Some((Surface::of(self.store, &group), low)),
+        }
+    }
+
+    /// Whether a piece over a winding span is a wall, or over the span's own treads. Any other is just
+    /// the next stairs.
+    fn is_over_treads(&self, piece: &Piece, span: &Span) -> bool {
+        let face = self.store.face(piece);
+        let points = self.store.points(piece);
+        let middle = on_grid((points.iter().sum::<Vec3A>() / points.len() as f32).xz());
+        // The lowest may be the ground, which is under all of them.
+        let is_tread = |it: &&Piece| {
+            self.store.face(it).facing == Facing::Walkable
+                && (span.low + ROUNDING..=span.top).contains(&it.high.y)
+        };
+        let hull =
+            |tread: &Piece| Hull::of(self.store.points(tread).iter().map(|at| on_grid(at.xz())));
+        match face.facing {
+            Facing::Upright => face.high - face.low > 2.0 * self.step,
+            _ => self.pieces.iter().filter(is_tread).map(hull).any(|hull| {
+                hull.holds(middle)
+                    && hull.nearest(middle.as_vec2()).distance(middle.as_vec2()) > 8.0
+            }),
+        }
+    }
+}

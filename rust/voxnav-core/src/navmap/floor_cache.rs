@@ -1,0 +1,197 @@
+//! The floors of one bake, as they follow its changes.
+//!
+//! Immediate queries use the floor of the newest snapshot, and build what they need of it. Agents and
+//! sliced searches use the *ready* floor, which replaces the one before it only when all the tiles that
+//! were in use have been built again. So a change never stalls a frame, and a map that changes in every
+//! tick still has a floor to search.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::published::Published;
+use crate::exec::WorkersHandle;
+use crate::floor::{Body, FloorMap, Floors, TileJob};
+use crate::map::Revision;
+use crate::plan::{FloorLinks, LinkIndex};
+
+/// The work on tiles that the main thread may do in a tick, in units of about 100 ns.
+const WORK_PER_TICK: usize = 10_000;
+/// On a map of up to this many tiles, workers build them all for the first walker.
+const MOST_BUILT_AHEAD: usize = 1024;
+/// The most bodies whose links are kept.
+const MOST_LINKED: usize = 256;
+
+/// A floor, and the newest revision of the map that it is right for.
+#[derive(Clone)]
+pub(super) struct Stage {
+    pub floor_map: Arc<FloorMap>,
+    pub revision: Revision,
+}
+
+pub(super) struct FloorCache {
+    pub bake: Revision,
+    newest: Stage,
+    ready: Stage,
+    /// The floor that will be ready next, and the tiles that it still lacks.
+    coming: Option<(Stage, Vec<TileJob>)>,
+    /// What is left of this tick's work.
+    allowance: usize,
+    index: Option<Arc<LinkIndex>>,
+    links: Vec<Arc<FloorLinks>>,
+    workers: WorkersHandle,
+}
+
+impl FloorCache {
+    pub fn new(state: &Published, body: &Body, workers: &WorkersHandle) -> Self {
+        let floor_map = Arc::new(FloorMap::new(state.snapshot.clone(), body));
+        let tiles: Vec<_> = floor_map.tiles().take(MOST_BUILT_AHEAD + 1).collect();
+        if tiles.len() <= MOST_BUILT_AHEAD {
+            let jobs = tiles.into_iter().map(|tile| TileJob::first(tile, *body));
+            build_on(workers, &floor_map, jobs.collect());
+        }
+        let stage = Stage {
+            floor_map,
+            revision: state.status.revision,
+        };
+        Self {
+            bake: state.status.bake,
+            newest: stage.clone(),
+            ready: stage,
+            coming: None,
+            allowance: WORK_PER_TICK,
+            index: None,
+            links: Vec::new(),
+            workers: workers.clone(),
+        }
+    }
+
+    pub fn serves(&self, state: &Published, body: &Body) -> bool {
+        self.bake == state.status.bake && self.newest.floor_map.serves(body)
+    }
+
+    pub fn newest(&mut self, state: &Published) -> &Stage {
+        if state.status.revision > self.newest.revision {
+            let Stage {
+                floor_map,
+                revision,
+            } = &mut self.newest;
+            if !floor_map.map().has_same_floors(&state.snapshot) {
+                *floor_map = Arc::new(floor_map.updated_for(state.snapshot.clone()));
+            }
+            *revision = state.status.revision;
+        }
+        &self.newest
+    }
+
+    /// A change that takes little work is ready at once.
+    pub fn ready(&mut self, state: &Published) -> &Stage {
+        if self.coming.is_none() && state.status.revision > self.ready.revision {
+            let stage = self.newest(state).clone();
+            let jobs = stage.floor_map.jobs_to_match(&self.ready.floor_map);
+            if jobs.iter().map(|job| job.work).sum::<usize>() <= self.allowance {
+                self.coming = Some((stage, jobs));
+                while self.coming.is_some() && self.work(usize::MAX) {}
+            } else {
+                build_on(&self.workers, &stage.floor_map, jobs.clone());
+                self.coming = Some((stage, jobs));
+            }
+        }
+        &self.ready
+    }
+
+    pub fn ready_revision(&self) -> Revision {
+        self.ready.revision
+    }
+
+    /// Does a tick's share of the work.
+    pub fn tick(&mut self) {
+        self.allowance = WORK_PER_TICK;
+        while self.allowance > 0 && self.help() {}
+    }
+
+    /// Builds one tile of the coming floor. Returns false if there is none, or those that are left would
+    /// make a frame late and the workers have them.
+    pub fn help(&mut self) -> bool {
+        self.work(match self.workers.spare_threads() {
+            0 => usize::MAX,
+            _ => WORK_PER_TICK,
+        })
+    }
+
+    fn work(&mut self, most: usize) -> bool {
+        let Some((stage, jobs)) = &mut self.coming else {
+            return false;
+        };
+        jobs.retain(|job| !stage.floor_map.is_done(job));
+        // The workers begin at the other end.
+        let job = jobs
+            .iter()
+            .rposition(|job| job.work <= most)
+            .map(|index| jobs.remove(index));
+        if let Some(job) = &job {
+            self.allowance = self.allowance.saturating_sub(stage.floor_map.run(job));
+        }
+        if jobs.is_empty() {
+            (self.ready, self.coming) = (stage.clone(), None);
+        }
+        job.is_some() || self.coming.is_none()
+    }
+
+    /// The links for a body on one of this cache's floors. `None` if the map has none.
+    pub fn links(
+        &mut self,
+        state: &Published,
+        floors: &Floors,
+        snap_reach: f32,
+    ) -> Option<Arc<FloorLinks>> {
+        let (generated, placement) = (state.snapshot.baked().links(), state.status.placement);
+        if generated.list.is_empty() && state.links.is_empty() {
+            return None;
+        }
+        self.index
+            .take_if(|index| !index.is_for(generated, &state.links, placement));
+        let index = self.index.get_or_insert_with(|| {
+            Arc::new(LinkIndex::new(
+                floors.floor_map(),
+                generated,
+                &state.links,
+                placement,
+            ))
+        });
+        let is_on = |links: &FloorLinks, map| Arc::ptr_eq(links.floors.floor_map(), map);
+        let known = self.links.iter().find(|it| {
+            it.floors.body() == floors.body()
+                && it.snap_reach == snap_reach
+                && is_on(it, floors.floor_map())
+                && Arc::ptr_eq(&it.index, index)
+        });
+        if known.is_some() {
+            return known.cloned();
+        }
+        self.links.truncate(MOST_LINKED - 1);
+        self.links.retain(|it| {
+            Arc::ptr_eq(&it.index, index)
+                && (is_on(it, &self.newest.floor_map) || is_on(it, &self.ready.floor_map))
+        });
+        let links = FloorLinks::new(floors.clone(), index.clone(), snap_reach);
+        self.links.insert(0, Arc::new(links));
+        self.links.first().cloned()
+    }
+}
+
+/// Has the spare threads build some tiles, for as long as the floor is in use.
+fn build_on(workers: &WorkersHandle, floor_map: &Arc<FloorMap>, jobs: Vec<TileJob>) {
+    let (floor_map, queue) = (
+        Arc::downgrade(floor_map),
+        Arc::new((jobs, AtomicUsize::new(0))),
+    );
+    workers.spawn_copies(workers.spare_threads(), move || {
+        while let Some((floor_map, job)) = floor_map
+            .upgrade()
+            .zip(queue.0.get(queue.1.fetch_add(1, Relaxed)))
+        {
+            floor_map.run(job);
+        }
+    });
+}
