@@ -5,6 +5,7 @@ extends "res://automation/check.gd"
 const SECONDS: Dictionary[String, float] = {
 	"drone_chase": 1.3,
 	"flat": 22.0,
+	"home": 7.0,
 	"doors": 7.7,
 	"swarm": 7.0,
 	"pack": 15.0,

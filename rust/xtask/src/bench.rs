@@ -87,7 +87,9 @@ pub fn walkers(folder: &Path) -> Result<()> {
             .arg(std::path::absolute(folder)?),
     )?;
     println!();
-    process::run(script("res://bench/walkers.gd")?.arg(std::path::absolute(folder)?))
+    process::run(script("res://bench/walkers.gd")?.arg(std::path::absolute(folder)?))?;
+    println!();
+    process::run(&mut script("res://bench/walker_frames.gd")?)
 }
 
 /// Builds an optimised addon, and gives the command that runs a script with it.

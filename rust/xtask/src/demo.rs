@@ -19,6 +19,8 @@ pub enum Demo {
     DroneChase,
     /// A drone that patrols a flat at real scale, through a hatch and a duct
     Flat,
+    /// People of four sizes in a furnished house, with spiral stairs and a door that swings
+    Home,
     /// Sliding doors and a wall that is blown open
     Doors,
     /// A swarm whose members avoid each other
@@ -41,6 +43,7 @@ impl Demo {
         match self {
             Self::DroneChase => "drone_chase",
             Self::Flat => "flat",
+            Self::Home => "home",
             Self::Doors => "doors",
             Self::Swarm => "swarm",
             Self::Pack => "pack",
@@ -56,6 +59,7 @@ impl Demo {
         match self {
             Self::DroneChase => "flight_check",
             Self::Flat => "flat_check",
+            Self::Home => "home_check",
             Self::Doors => "doors_check",
             Self::Swarm => "swarm_check",
             Self::Pack => "pack_check",
@@ -70,6 +74,7 @@ impl Demo {
         match self {
             Self::DroneChase => "demo::drones_catch_the_target",
             Self::Flat => "demo::the_drone_patrols_the_flat",
+            Self::Home => "demo::the_people_reach_every_room",
             Self::Doors => "demo::couriers_use_the_doors_and_the_breach",
             Self::Swarm => "demo::the_swarm_keeps_up",
             Self::Pack => "demo::the_pack_surrounds_its_target",

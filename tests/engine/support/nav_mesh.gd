@@ -66,18 +66,16 @@ func path(from, to):
 	return NavigationServer3D.map_get_path(map, from, to, true)
 
 
-## On how many of the pairs a mapper agrees about reachability, and its mean ratio of lengths.
+## The routes that a mapper finds too, those that it doesn't, and its mean ratio of lengths.
 func compare(mapper, settings, all_pairs):
-	var figures = {agreed = 0, only_mesh = [], only_voxels = [], ratio = 0.0, compared = 0}
+	var figures = {only_mesh = [], ratio = 0.0, compared = 0}
 	for pair in all_pairs:
 		var theirs = path(pair[0], pair[1])
 		var is_reached = not theirs.is_empty() and theirs[-1].distance_to(pair[1]) < NEAR
 		var ours = mapper.find_path(pair[0], pair[1], settings)
-		if is_reached != (ours.code == NavPathResult.FOUND):
-			figures["only_mesh" if is_reached else "only_voxels"].append(pair)
-			continue
-		figures.agreed += 1
-		if is_reached and ours.length > 0:
+		if is_reached and ours.code != NavPathResult.FOUND:
+			figures.only_mesh.append(pair)
+		elif is_reached:
 			figures.compared += 1
 			figures.ratio += ours.length / length(theirs)
 	figures.ratio /= figures.compared

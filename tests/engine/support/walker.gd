@@ -7,19 +7,25 @@ var body: Node3D
 var navigator := Navigator3D.new()
 var follower := NavFollower3D.new()
 var links: Array
+## Where it has touched anything that is higher than a step over its feet, if `watch` was called.
+var walls := []
+## The most that it has risen or sunk in a tick.
+var jolt := 0.0
+
+var _height := NAN
 
 
 ## Walkers pass through each other.
-func _init(parent, from, to, kind := "CharacterBody3D", radius := 0.4):
+func _init(parent, from, to, kind := "CharacterBody3D", radius := 0.4, height := 1.8):
 	body = ClassDB.instantiate(kind)
 	body.position = from
 	if body is CollisionObject3D:
 		var capsule = CapsuleShape3D.new()
 		capsule.radius = radius
-		capsule.height = 1.8
-		World.add_shape(body, capsule, Vector3.UP * 0.9)
+		capsule.height = height
+		World.add_shape(body, capsule, Vector3.UP * height / 2)
 		body.collision_layer = 0
-	navigator.settings = World.walker({agent_radius = radius})
+	navigator.settings = World.walker({agent_radius = radius, agent_height = height})
 	navigator.target_desired_distance = 0.5
 	links = World.record(navigator.link_reached)
 	body.add_child(navigator)
@@ -32,10 +38,23 @@ func _init(parent, from, to, kind := "CharacterBody3D", radius := 0.4):
 static func arrive(test, walkers, seconds):
 	for _tick in int(seconds * Engine.physics_ticks_per_second):
 		await test.physics_frames(1)
+		for walker in walkers.filter(func(it): return it.has_method("watch")):
+			walker.watch()
 		if walkers.all(func(walker): return walker.navigator.is_target_reached()):
 			break
 	for walker in walkers:
 		test.check(walker.navigator.is_target_reached(), walker.describe())
+
+
+## Call it in each tick.
+func watch():
+	if not is_nan(_height):
+		jolt = maxf(jolt, absf(body.position.y - _height))
+	_height = body.position.y
+	for index in body.get_slide_collision_count() if body is CharacterBody3D else 0:
+		var contact = body.get_slide_collision(index)
+		if contact.get_position().y > body.position.y + 0.45:
+			walls.append(contact.get_position())
 
 
 func describe() -> String:

@@ -7,7 +7,7 @@ use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 use super::body::Body;
 use super::cell::{Cell, CellId, Keep, Spot};
 use super::floor_map::{FloorMap, LinkedTile};
-use super::tile::SHIFT;
+use super::tile::{Relief, SHIFT};
 use super::variants::Variant;
 use crate::map::Snapshot;
 use crate::voxel::{Brick, MapPoint};
@@ -179,7 +179,7 @@ impl Floors {
     #[inline]
     pub fn height(&self, cell: Cell, at: Vec2) -> f32 {
         let ground = cell.ground(at);
-        match ground.is_exact {
+        match ground.relief == Relief::Planar {
             true => ground.height,
             false => self.true_height(at, ground.height),
         }

@@ -67,6 +67,31 @@ impl Floors {
         (sizes, clearance)
     }
 
+    /// Whether two sides of cells are near enough in height to be on one storey. Round the axis of spiral
+    /// stairs, a straight line goes up or down much of a turn.
+    fn is_same_storey(&self, (cell, own): (Cell, Segment), (other, its): (Cell, Segment)) -> bool {
+        let (heights, most) = (
+            [cell, other].map(Cell::heights),
+            2.0 * self.step_height() + 1.0,
+        );
+        if (heights[0].1 - heights[1].0).max(heights[1].1 - heights[0].0) <= most {
+            return true;
+        }
+        let ends = [its.from, its.to, its.nearest(own.from), its.nearest(own.to)].into_iter();
+        let there = ends
+            .min_by(|a, b| {
+                own.distance_squared(*a)
+                    .total_cmp(&own.distance_squared(*b))
+            })
+            .unwrap_or(its.from);
+        let (here, gradient) = (
+            own.nearest(there),
+            self.map().baked().climb().max_gradient().max(1.0),
+        );
+        (cell.ground(here).height - other.ground(there).height).abs()
+            <= most + gradient * here.distance(there)
+    }
+
     /// The hazards within twice the reach, nearest first. From each portal, only the cells that a
     /// straight line could enter are searched. So the search never winds round to another storey.
     fn hazards_round(&self, cell: Cell, sizes: &mut Sizes) -> Hazards {
@@ -102,7 +127,8 @@ impl Floors {
             let mut next = 0;
             while let Some(&id) = cells.get(next) {
                 next += 1;
-                for side in sides_of(self.cell(id)) {
+                let near = self.cell(id);
+                for side in sides_of(near) {
                     let Segment { from, to } = side.segment;
                     if (from.min(to).cmpgt(high) | from.max(to).cmplt(low)).any() {
                         continue;
@@ -110,7 +136,9 @@ impl Floors {
                     match side.beyond {
                         Beyond::Hazard(kind) => {
                             let gap = side.segment.gap_squared(portal);
-                            if gap < range * range {
+                            if gap < range * range
+                                && self.is_same_storey((cell, portal), (near, side.segment))
+                            {
                                 add(side, kind, gap.sqrt());
                             }
                         }

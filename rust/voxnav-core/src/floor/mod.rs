@@ -31,4 +31,4 @@ pub use cell::{
 pub use floor_map::{FloorMap, TileJob};
 pub use floors::Floors;
 pub use segment::Segment;
-pub use tile::Ground;
+pub use tile::{Ground, Relief};

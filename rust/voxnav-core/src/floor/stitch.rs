@@ -7,7 +7,7 @@ use super::body::Sizes;
 use super::cell::{Beyond, Cell, CellId, HazardKind, Side};
 use super::floors::Floors;
 use super::segment::Segment;
-use super::tile::{SHIFT, SIDE};
+use super::tile::{Relief, SHIFT, SIDE, joins};
 use crate::voxel::MapPoint;
 
 /// The longest part of an outline that is judged as a whole to be a wall or a ledge, in voxels.
@@ -115,7 +115,7 @@ impl Stitcher<'_> {
             return openings;
         };
         self.sizes.keep(&map.tile(tile, &floors.body).sizes);
-        let step = floors.step_height() + 0.02;
+        let step = floors.step_height() + 1.0;
         let is_opposite = |other: &Cell| {
             let (low, high) = other.bounds();
             (if outward[axis] > 0.0 { low } else { high })[axis] == line
@@ -137,13 +137,7 @@ impl Stitcher<'_> {
                         (first.floor() + 1.0).min(end)
                     };
                     let at = Vec2::AXES[axis] * line + along * first.midpoint(last);
-                    let (here, there) = (at - outward * BESIDE, at + outward * BESIDE);
-                    let (own, its) = (self.cell.ground(here), other.ground(there));
-                    let slope = BESIDE * (own.gradient.length() + its.gradient.length());
-                    if (own.height - its.height).abs() <= step + slope
-                        || (floors.height(self.cell, here) - floors.height(other, there)).abs()
-                            <= step
-                    {
+                    if self.joins(other, at, outward) {
                         match openings.last_mut() {
                             Some(open) if (open.1, open.2) == (first, other.id) => open.1 = last,
                             _ => openings.push((first, last, other.id)),
@@ -154,6 +148,23 @@ impl Stitcher<'_> {
             }
         }
         openings
+    }
+
+    /// Whether a walker can step to another cell at a point of their seam.
+    fn joins(&self, other: Cell, at: Vec2, outward: Vec2) -> bool {
+        let sides = [(self.cell, -outward), (other, outward)].map(|(cell, inward)| {
+            let (beside, ground) = (at + inward * BESIDE, cell.ground(at + inward * BESIDE));
+            let height = match ground.relief {
+                Relief::Stepped | Relief::Winding => self.floors.height(cell, beside),
+                _ => ground.height - ground.gradient.dot(inward) * BESIDE,
+            };
+            ((height - ground.drop, height), ground.relief)
+        });
+        joins(
+            sides.map(|it| it.0),
+            sides[0].1.max(sides[1].1),
+            self.floors.step_height(),
+        )
     }
 
     /// Adds a closed edge, in parts that are walls and parts that are ledges.

@@ -81,7 +81,10 @@ impl<'a> Profile<'a> {
                 let corner = ((at / BRICK).as_ivec2() + IVec2::from(way.cmpgt(Vec2::ZERO)))
                     .as_vec2()
                     * BRICK;
-                let run = ((corner - at) / way).abs().min_element().min(end - along) - INSET;
+                let run = ((corner - at).abs() / way.abs().max(Vec2::splat(1e-9)))
+                    .min_element()
+                    .min(end - along)
+                    - INSET;
                 if run > 0.0 {
                     self.sample(cell, along + run, height + slope * run, slope);
                     stride = run + 2.0 * INSET;

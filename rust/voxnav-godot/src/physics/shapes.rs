@@ -139,14 +139,26 @@ fn height_map(width: f64, depth: f64, heights: &PackedArray<real>) -> Option<Sha
     HeightMap::new(width as usize, depth as usize, heights.collect()).map(Shape::HeightMap)
 }
 
-pub fn faces_to_mesh(faces: &PackedVector3Array, two_sided: bool) -> Shape {
-    let triangles = faces.as_slice().as_chunks().0.iter();
-    Shape::Mesh(Mesh::new(
+/// A reference to an array of faces that may go to another thread.
+struct SharedFaces(PackedVector3Array);
+
+// SAFETY: Godot counts the references to a packed array atomically, and copies it before a write if there
+// are several. So nothing changes this one, which is only read.
+unsafe impl Send for SharedFaces {}
+
+impl SharedFaces {
+    fn triangles(self) -> Vec<[Vec3; 3]> {
+        let triangles = self.0.as_slice().as_chunks().0.iter();
         triangles
             .map(|corners| corners.map(convert::vec3))
-            .collect(),
-        two_sided,
-    ))
+            .collect()
+    }
+}
+
+/// The faces are copied later, on the thread that bakes them. A million take longer than a frame.
+pub fn faces_to_mesh(faces: &PackedVector3Array, two_sided: bool) -> Shape {
+    let faces = SharedFaces(faces.clone());
+    Shape::Mesh(Mesh::deferred(move || faces.triangles(), two_sided))
 }
 
 /// A node's enabled shapes, or if not `enabled` its disabled shapes. Each is given as its shape

@@ -100,7 +100,7 @@ func test_one_bake_serves_each_height_and_radius():
 		check_eq(mapper.is_reachable(WEST, EAST, settings), size[2], str(size))
 
 
-func test_it_keeps_its_radius_from_ledges():
+func test_it_keeps_its_radius_from_ledges_where_there_is_room():
 	for x in [-8, 8]:
 		World.slab(self, Vector3(6, 1, 10), Vector3(x, 0, 0))
 	World.slab(self, Vector3(10, 1, 1.5), Vector3(0, 0, 3))
@@ -109,10 +109,13 @@ func test_it_keeps_its_radius_from_ledges():
 	check_eq(result.code, NavPathResult.FOUND)
 	for point in result.path:
 		check(absf(point.x) >= 5 or point.z >= 2.65, str(point))
-	check(not mapper.is_reachable(WEST, EAST, World.walker({agent_radius = 0.8})))
+	var wide = World.walker({agent_radius = 0.8})
+	check(mapper.is_reachable(WEST, EAST, wide))
+	wide.ledge_margin = 0.8
+	check(not mapper.is_reachable(WEST, EAST, wide))
 	check(mapper.get_closest_point(Vector3(-5.05, 0, 0), World.walker()).x <= -5.4)
 	for _try in 20:
-		var point = mapper.get_random_reachable_point(WEST, 30, World.walker({agent_radius = 0.8}))
+		var point = mapper.get_random_reachable_point(WEST, 30, wide)
 		check(point.x <= -5.8 and absf(point.y) < 0.06, str(point))
 
 
@@ -154,13 +157,13 @@ func test_edits_and_costs_count_for_the_whole_body():
 	check_near(mapper.find_path(WEST, EAST, World.walker()).cost, 16, 0.01)
 
 
-func test_a_tilted_level_has_no_map_for_walkers_until_the_next_bake():
+func test_a_tilted_level_serves_walkers_before_and_after_the_next_bake():
 	_ground()
 	var mapper = await World.baked_with(self, {})
 	rotation.z = 0.2
 	var ends = [basis * WEST, basis * EAST]
 	var result = mapper.find_path(ends[0], ends[1], World.walker())
-	check(result.code == NavPathResult.NO_MAP and "tilted" in result.description)
+	check_eq([result.code, result.path], [NavPathResult.FOUND, PackedVector3Array(ends)])
 	mapper.bake(false)
 	await mapper.bake_finished
 	check_near(mapper.find_path(ends[0], ends[1], World.walker()).length, 16, 0.02)

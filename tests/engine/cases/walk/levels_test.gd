@@ -6,6 +6,9 @@ const World := preload("res://support/world.gd")
 const Levels := preload("res://support/levels.gd")
 const NavMesh := preload("res://support/nav_mesh.gd")
 const Walker := preload("res://support/walker.gd")
+const TRIPS := 200
+## In metres.
+const LONGEST_TRIP := 30.0
 
 
 # Frames that wait for nothing are so short that their share would starve the searches.
@@ -29,30 +32,65 @@ func test_undulating():
 	await _compare_and_walk("undulating")
 
 
+func test_dutility():
+	await _compare_and_walk("dutility")
+
+
+func test_zdm2():
+	await _compare_and_walk("zdm2")
+
+
 func _compare_and_walk(level):
 	var faces = Levels.faces(self, level)
 	if faces.is_empty():
 		return
-	var mapper = await Levels.baked(self, faces, 0.2)
-	var mesh = NavMesh.new(faces, 0.4, 0.2)
+	var mapper = await Levels.baked(self, faces)
+	var mesh = NavMesh.new(faces, 0.5, 0.25)
 	await mesh.become_ready(get_tree())
 	var pairs = mesh.pairs(1000)
-	var settings = World.walker()
-	var figures = mesh.compare(mapper, settings, pairs)
-	var disputes = [figures.agreed, figures.only_mesh.slice(0, 5), figures.only_voxels.slice(0, 5)]
-	check(figures.agreed >= 980, "%d agree; only the mesh: %s; only voxels: %s" % disputes)
+	var figures = mesh.compare(mapper, World.walker({agent_radius = 0.5}), pairs)
+	var routes = figures.compared + figures.only_mesh.size()
+	check(figures.compared >= 0.995 * routes, "only the mesh: %s" % [figures.only_mesh.slice(0, 5)])
 	check_near(figures.ratio, 1.0, 0.05, "the mean ratio of lengths")
+	await _walk(_walkers(mapper, pairs))
+
+
+## Bodies of many sizes, each on a trip of its own.
+func _walkers(mapper, pairs):
+	var random = RandomNumberGenerator.new()
+	random.seed = 3
 	var walkers = []
 	for pair in pairs:
+		var size = [random.randf_range(0.2, 0.55), random.randf_range(1.2, 2.1)]
+		var settings = World.walker({agent_radius = size[0], agent_height = size[1]})
 		var result = mapper.find_path(pair[0], pair[1], settings)
-		if result.code == NavPathResult.FOUND and result.length < 50 and walkers.size() < 100:
+		if result.path.size() > 1 and result.length > 2 and walkers.size() < TRIPS:
+			var end = _point_along(result.path, LONGEST_TRIP)
 			var from = result.path[0] + Vector3.UP * 0.25
-			walkers.append(Walker.new(self, from, result.path[-1]))
-	check_eq(walkers.size(), 100)
-	# Those that have arrived make room, which halves the time that this takes.
-	for _round in 30:
-		await physics_frames(60 if walkers else 0)
-		for walker in walkers.filter(func(each): return each.navigator.is_target_reached()):
-			walkers.erase(walker)
-			walker.body.free()
+			walkers.append(Walker.new(self, from, end, "CharacterBody3D", size[0], size[1]))
+	check_eq(walkers.size(), TRIPS)
+	return walkers
+
+
+func _point_along(path, distance):
+	for index in range(1, path.size()):
+		var leg = path[index - 1].distance_to(path[index])
+		if leg > distance:
+			return path[index - 1].move_toward(path[index], distance)
+		distance -= leg
+	return path[-1]
+
+
+func _walk(walkers):
+	var touches = []
+	for _tick in 30 * 60:
+		await physics_frames(1 if walkers else 0)
+		for walker in walkers.duplicate():
+			walker.watch()
+			# Those that have arrived make room, which halves the time that this takes.
+			if walker.navigator.is_target_reached():
+				touches.append_array(walker.walls.slice(0, 1))
+				walkers.erase(walker)
+				walker.body.free()
 	check_eq(walkers.map(func(walker): return walker.describe()), [], "these never arrived")
+	check_eq(touches, [], "walls were touched here")

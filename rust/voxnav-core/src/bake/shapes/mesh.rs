@@ -1,14 +1,16 @@
 //! A triangle soup.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::Vec3;
 
 use super::Bounds;
 
+type Triangles = Vec<[Vec3; 3]>;
+
 #[derive(Debug)]
 pub struct Mesh {
-    triangles: Vec<[Vec3; 3]>,
+    triangles: LazyLock<Triangles, Box<dyn FnOnce() -> Triangles + Send>>,
     two_sided: bool,
     bounds: OnceLock<Option<Bounds>>,
 }
@@ -18,8 +20,13 @@ impl Mesh {
     /// both sides: `two_sided` only helps to tell a floor from a ceiling. A triangle with a corner
     /// that is not finite is left out of the bake.
     pub fn new(triangles: Vec<[Vec3; 3]>, two_sided: bool) -> Self {
+        Self::deferred(move || triangles, two_sided)
+    }
+
+    /// As [`Self::new`], but the triangles are fetched by the first thread that needs them.
+    pub fn deferred(fetch: impl FnOnce() -> Triangles + Send + 'static, two_sided: bool) -> Self {
         Self {
-            triangles,
+            triangles: LazyLock::new(Box::new(fetch)),
             two_sided,
             bounds: OnceLock::new(),
         }

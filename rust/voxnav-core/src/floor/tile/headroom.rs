@@ -4,16 +4,16 @@
 //! that are g apart in height and d apart in plan, if h is at most g + 2r - √(4r² - d²). Where it
 //! doesn't, that part of the floor counts as an obstacle.
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::columns::{Columns, SIDE};
 use super::faces::{Square, lifted};
-use super::hull::UNIT;
+
 use super::nodes::{Node, Nodes, middle_of_side};
 use super::span::{Relief, Span};
 use crate::floor::body::Sizes;
-use crate::voxel::{Brick, Voxel, box_coords};
+use crate::voxel::{Brick, MapPoint, Voxel, box_coords};
 
 /// A tile is first tried with ends of this radius, in voxels. If they fit, all smaller ones do.
 const GENEROUS_DOME: f32 = 2.5;
@@ -112,11 +112,10 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f32 {
     let top = crest.iter().fold(0.0, |top: f32, at| top.max(at.y));
     let near = downhill(columns, column, span, top, width.ceil() as i32);
     // No body is between two points if a wall is, as the pole of spiral stairs may be.
-    let is_open = |middle: Vec2, radius: f32| {
-        let (middle, radius) = (middle * UNIT as f32, radius * UNIT as f32);
-        near.iter().all(|(_, it)| {
-            it.obstacle.is_empty() || it.obstacle.nearest(middle).distance(middle) >= radius
-        })
+    let is_open = |below: Vec3A, above: Vec3A| {
+        let middle = MapPoint(below.midpoint(above) + lifted(columns.origin, 0).as_vec3a());
+        let radius = ((above - below).xz().length() / 2.0).min((above.y - below.y) / 3.0);
+        radius <= 0.0 || columns.map.geometry().is_clear(middle, middle, radius)
     };
     let mut least = columns.body.height + LOOK_ABOVE;
     for &(at, span) in &near {
@@ -135,7 +134,7 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f32 {
                 if spare > 0.0
                     && rise < least
                     && rise + width - spare.sqrt() < least
-                    && is_open(below.xz() + across / 2.0, across.length() / 2.0)
+                    && is_open(*below, above)
                 {
                     least = rise + width - spare.sqrt();
                 }

@@ -10,6 +10,7 @@ use super::stack::column_index;
 use crate::voxel::{Brick, box_coords};
 
 const HEIGHT_STEPS: f32 = 128.0;
+const DROP_STEPS: f32 = 64.0;
 const GRADIENT_STEPS: f32 = 64.0;
 
 /// The floor at one point.
@@ -18,8 +19,10 @@ pub struct Ground {
     pub height: f32,
     /// The rise for each voxel along x and z.
     pub gradient: Vec2,
-    /// Whether this is the true surface. If not, it is that of the highest part of the column.
-    pub is_exact: bool,
+    /// Unless it is planar, the height may not be that of the true surface.
+    pub relief: Relief,
+    /// For a riser, how far under that height its foot is. Otherwise 0.
+    pub drop: f32,
     /// Whether the plane is the same all over the brick.
     pub is_even: bool,
 }
@@ -28,7 +31,8 @@ pub struct Ground {
 struct PackedColumn {
     centre: i16,
     gradient: I8Vec2,
-    is_exact: bool,
+    relief: Relief,
+    drop: u8,
 }
 
 #[derive(Default)]
@@ -84,8 +88,14 @@ impl Heights {
                 columns[column_index(node.column)] = Some(PackedColumn {
                     centre: ((centre(node) - *low) * HEIGHT_STEPS + 0.5) as i16,
                     gradient: (gradient + Vec2::splat(0.5).copysign(gradient)).as_i8vec2(),
-                    is_exact: node.span.relief == Relief::Planar
-                        && gradient.abs().max_element() < 127.0,
+                    relief: match gradient.abs().max_element() < 127.0 {
+                        true => node.span.relief,
+                        false => node.span.relief.max(Relief::Stepped),
+                    },
+                    drop: match node.span.relief {
+                        Relief::Riser => ((node.span.top - node.span.low) * DROP_STEPS) as u8,
+                        _ => 0,
+                    },
                 });
             }
         }
@@ -99,7 +109,8 @@ impl Heights {
             Patch::Plane(plane) => Some(Ground {
                 height: plane.at(at),
                 gradient: plane.gradient,
-                is_exact: true,
+                relief: Relief::Planar,
+                drop: 0.0,
                 is_even: true,
             }),
             Patch::Columns { low, columns, .. } => {
@@ -109,7 +120,8 @@ impl Heights {
                 Some(Ground {
                     height: low + f32::from(packed.centre) / HEIGHT_STEPS + rise,
                     gradient,
-                    is_exact: packed.is_exact,
+                    relief: packed.relief,
+                    drop: f32::from(packed.drop) / DROP_STEPS,
                     is_even: false,
                 })
             }

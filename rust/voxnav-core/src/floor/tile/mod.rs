@@ -37,7 +37,8 @@ pub use self::heights::Ground;
 use self::heights::Heights;
 use self::hull::UNIT;
 use self::nodes::Nodes;
-use self::span::Relief;
+pub use self::span::Relief;
+pub(super) use self::span::joins;
 use super::body::{Body, Sizes};
 use super::segment::Segment;
 use crate::map::Snapshot;
@@ -217,7 +218,8 @@ impl Tile {
         let level = Ground {
             height: polygon.heights.1,
             gradient: Vec2::ZERO,
-            is_exact: true,
+            relief: Relief::Planar,
+            drop: 0.0,
             is_even: false,
         };
         match &self.sheets[polygon.sheet as usize] {

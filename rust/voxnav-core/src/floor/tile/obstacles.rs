@@ -8,8 +8,8 @@ use super::hull::{Hull, on_grid};
 use super::span::{ROUNDING, Relief, Span, Surface};
 use crate::floor::body::{Body, Sizes};
 
-/// A steep face counts from this height over the floor, in voxels.
-const TOE: f32 = 0.1;
+/// A steep face counts from this height over the floor, in voxels. A round foot is clear of what is lower.
+const TOE: f32 = 0.6;
 
 pub struct ObstacleFinder<'a> {
     pub store: &'a Pieces,
@@ -76,10 +76,21 @@ impl ObstacleFinder<'_> {
             tops.filter(|it| self.store.face(it).tops_solid && it.high.y < underside - ROUNDING),
         );
 
-        let mut corners = self.store.corners_of(self.square, &walls);
+        let is_whole = |piece: &&Piece| {
+            self.store.face(piece).facing != Facing::Steep || piece.low.y > span.top + TOE
+        };
+        let mut corners = self.store.corners_of(
+            self.square,
+            &walls.iter().copied().filter(is_whole).collect::<Group>(),
+        );
         let grid_points = |piece| self.store.plan(piece).into_iter().map(on_grid);
         if !walls.is_empty() && corners != ALL_CORNERS {
-            span.obstacle = Hull::of(walls.iter().flat_map(|piece| grid_points(piece)));
+            span.obstacle = Hull::of(
+                walls
+                    .iter()
+                    .flat_map(|piece| self.above_toe(piece, &span))
+                    .map(on_grid),
+            );
         }
         for (index, &(headroom, piece)) in overhangs.iter().enumerate() {
             if corners == ALL_CORNERS {
@@ -96,6 +107,24 @@ impl ObstacleFinder<'_> {
             span.obstacle = Hull::of(span.obstacle.0.iter().copied().chain(grid_points(piece)));
         }
         (corners != ALL_CORNERS).then_some(span)
+    }
+
+    /// A piece as seen from above, without the foot of a slope.
+    fn above_toe(&self, piece: &Piece, span: &Span) -> SmallVec<[Vec2; 8]> {
+        if self.store.face(piece).facing != Facing::Steep {
+            return self.store.plan(piece);
+        }
+        let (points, toe) = (self.store.points(piece), TOE.min(self.step));
+        let height = |at: &Vec3A| at.y - span.heights_at(at.xz()).1 - toe;
+        let edges = points.iter().zip(points.iter().cycle().skip(1));
+        let kept = edges.flat_map(|(from, to)| {
+            let (first, last) = (height(from), height(to));
+            [
+                (first >= 0.0).then_some(*from),
+                (first * last < 0.0).then(|| from.lerp(*to, first / (first - last))),
+            ]
+        });
+        kept.flatten().map(Vec3Swizzles::xz).collect()
     }
 
     /// The first of some overhangs that is not upright, with those that are about as low, and its lowest height.

@@ -28,6 +28,16 @@ pub enum Relief {
     Riser,
 }
 
+/// Whether a walker can step between two ranges of height. `relief` is the rougher of their two.
+#[inline]
+pub fn joins([own, its]: [(f32, f32); 2], relief: Relief, step: f32) -> bool {
+    match relief {
+        Relief::Riser => own.1.max(its.1) - own.0.min(its.0) <= step + ROUNDING,
+        Relief::Creased => (own.1 - its.1).abs() <= step.max(CREASE_GAP) + ROUNDING,
+        _ => (own.0 - its.1).max(its.0 - own.1) <= step + ROUNDING,
+    }
+}
+
 /// A surface over a span's square.
 #[derive(Clone)]
 pub enum Surface {
@@ -90,14 +100,11 @@ impl Span {
     /// Whether a walker can step to a span of the next column, at a point between the two.
     #[inline]
     pub fn joins(&self, other: &Self, at: Vec2, step: f32) -> bool {
-        let (own, its) = (self.heights_at(at), other.heights_at(at));
-        let rise = match (self.relief == Relief::Riser, other.relief == Relief::Riser) {
-            (false, false) => (own.0 - its.1).max(its.0 - own.1),
-            (true, true) => own.1.max(its.1) - own.0.min(its.0),
-            _ => (own.1 - its.1).abs().max((own.0 - its.0).abs()),
-        };
-        let is_creased = self.relief.max(other.relief) == Relief::Creased;
-        rise <= step.max(if is_creased { CREASE_GAP } else { 0.0 }) + ROUNDING
+        joins(
+            [self.heights_at(at), other.heights_at(at)],
+            self.relief.max(other.relief),
+            step,
+        )
     }
 
     #[inline]

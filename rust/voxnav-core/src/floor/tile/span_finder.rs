@@ -192,7 +192,7 @@ impl<'a> SpanFinder<'a> {
             .filter(is_same_step)
             .chain([highest])
             .collect();
-        let plane = Plane::through(highest.high, Vec2::ZERO);
+        let plane = Plane::through(highest.high.with_y(face.high), Vec2::ZERO);
         Span {
             plane,
             low: face.low,
