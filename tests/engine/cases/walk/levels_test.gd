@@ -44,15 +44,26 @@ func _compare_and_walk(level):
 	var faces = Levels.faces(self, level)
 	if faces.is_empty():
 		return
-	var mapper = await Levels.baked(self, faces)
-	var mesh = NavMesh.new(faces, 0.5, 0.25)
+	var fine = await Levels.baked(self, faces, 0.2)
+	await _compare(fine, faces, 0.4)
+	fine.free()
+	var mapper = World.mapper(self)
+	mapper.auto_fit = true
+	mapper.bake()
+	await _walk(_walkers(mapper, await _compare(mapper, faces, 0.5)))
+
+
+## Compares routes with those of Godot's mesh for the same agent. Returns their ends.
+func _compare(mapper, faces, radius):
+	var mesh = NavMesh.new(faces, radius, mapper.data.voxel_size)
 	await mesh.become_ready(get_tree())
 	var pairs = mesh.pairs(1000)
-	var figures = mesh.compare(mapper, World.walker({agent_radius = 0.5}), pairs)
+	var figures = mesh.compare(mapper, World.walker({agent_radius = radius}), pairs)
 	var routes = figures.compared + figures.only_mesh.size()
-	check(figures.compared >= 0.995 * routes, "only the mesh: %s" % [figures.only_mesh.slice(0, 5)])
+	var lost = [radius, figures.only_mesh.size(), figures.only_mesh.slice(0, 5)]
+	check(figures.compared >= 0.995 * routes, "radius %s: only the mesh finds %d: %s" % lost)
 	check_near(figures.ratio, 1.0, 0.05, "the mean ratio of lengths")
-	await _walk(_walkers(mapper, pairs))
+	return pairs
 
 
 ## Bodies of many sizes, each on a trip of its own.

@@ -65,6 +65,8 @@ pub struct Face {
     pub plane: Plane,
     pub low: f32,
     pub high: f32,
+    /// The corners of the box round it, as seen from above.
+    pub bounds: (Vec2, Vec2),
     /// Whether there is solid under the face.
     pub tops_solid: bool,
     /// Whether it leans downward at all, as an upright face may.
@@ -74,6 +76,15 @@ pub struct Face {
 }
 
 impl Face {
+    /// Whether it reaches `height` straight uphill from a point. A log that lies aslant is higher than
+    /// that only farther along.
+    pub fn rises_to(&self, height: f32, from: Vec2) -> bool {
+        let gradient = self.plane.gradient;
+        let run = (height - self.plane.at(from)).max(0.0) / gradient.length_squared().max(SLIVER);
+        let uphill = from + gradient * run;
+        self.high > height && uphill.distance(uphill.clamp(self.bounds.0, self.bounds.1)) < SLIVER
+    }
+
     /// Whether it is steep, but no higher than a step.
     #[inline]
     pub fn is_riser(&self, step: f32) -> bool {
@@ -199,6 +210,7 @@ impl Pieces {
             },
             low: low.y,
             high: high.y,
+            bounds: (low.xz(), high.xz()),
             tops_solid: kind == FacetKind::Solid && normal.y > 0.02,
             is_underside: normal.y < -0.002,
             diagonal: (normal.y.abs() <= 0.002 && normal != Vec3A::ZERO)

@@ -42,7 +42,10 @@ impl ObstacleFinder<'_> {
             };
             // A slope that goes on to rise past a step is a wall from its foot.
             let face = self.store.face(piece);
-            let is_bank = face.facing == Facing::Steep && high > TOE && face.high > span.top + most;
+            let is_bank = face.facing == Facing::Steep
+                && high > TOE
+                && (self.store.points(piece).iter())
+                    .any(|at| face.rises_to(span.top + most, at.xz()));
             if low > self.body.overhead() {
                 sizes.keep_overhead(self.body);
             } else if span.relief == Relief::Winding && !self.is_over_treads(piece, &span) {

@@ -32,7 +32,7 @@ impl NavigationMapper3D {
         })
     }
 
-    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. It needs no search.
+    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. For a flyer it needs no search.
     #[func(gd_self)]
     fn is_reachable(
         this: Gd<Self>,

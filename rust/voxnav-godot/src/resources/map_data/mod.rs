@@ -41,8 +41,8 @@ pub struct NavigationMapData {
     #[init(val = DEFAULT_SIZE)]
     size: Vector3,
 
-    /// The side of a voxel. An opening that is 0.4 voxels wider than a flyer lets it through, at any angle.
-    /// A walker needs 6 voxels to spare, or 3.25 if the opening is square to the grid.
+    /// The side of a voxel. An opening that is 0.4 voxels wider than a flyer or a walker lets it through, at
+    /// any angle. A crawler needs 6 voxels to spare, or 3.25 if the opening is square to the grid.
     #[export(range = (0.01, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.25)]
