@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::MapStatus;
 use super::published::{Derived, Published};
-use crate::bake::{BakedMap, Footprint, TooLarge, Volume};
+use crate::bake::{BakedMap, Footprint, TooLarge};
 use crate::exec::WorkersHandle;
 use crate::map::{LiveMap, Obstacle, Owner, Placement, PlacementError, Revision};
 use crate::plan::{LinkNetworks, ManualLink};
@@ -111,12 +111,13 @@ impl Editor {
         let (Some((live, _)), Ok(placement)) = (&mut self.map, self.placement) else {
             return Ok(());
         };
-        let volume = Volume::of_map(
+        let footprint = Footprint::with_margin(
+            &obstacle.colliders,
             live.original().solid().dimensions(),
             placement.world_from_map(),
-            1.0 + 2.0 * obstacle.margin,
+            obstacle.effect.true_shape(),
+            obstacle.margin,
         );
-        let footprint = Footprint::of(&obstacle.colliders, &volume, obstacle.effect.true_shape());
         let outcome = footprint.as_ref().map(drop).map_err(|error| *error);
         live.place(
             owner,

@@ -116,7 +116,9 @@ func test_it_keeps_its_radius_from_ledges_where_there_is_room():
 	check(mapper.get_closest_point(Vector3(-5.05, 0, 0), World.walker()).x <= -5.4)
 	for _try in 20:
 		var point = mapper.get_random_reachable_point(WEST, 30, wide)
-		check(point.x <= -5.8 and absf(point.y) < 0.06, str(point))
+		# The bridge's mouth is no ledge, so a point may be nearer to it than the margin.
+		var limit = -5.3 if absf(point.z - 3) < 0.75 else -5.8
+		check(point.x <= limit and absf(point.y) < 0.06, str(point))
 
 
 func test_ends_are_put_on_the_floor_and_never_through_a_wall():

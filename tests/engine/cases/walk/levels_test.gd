@@ -50,6 +50,7 @@ func _compare_and_walk(level):
 	var mapper = World.mapper(self)
 	mapper.auto_fit = true
 	mapper.bake()
+	await mapper.bake_finished
 	await _walk(_walkers(mapper, await _compare(mapper, faces, 0.5)))
 
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{DAffine3, IVec3};
 
 use super::cutter::Cutter;
 use super::plan;
 use super::rasteriser::ChunkRasteriser;
 use super::scene::Scene;
 use crate::bake::{Collider, DetailChunk, Progress, Volume};
-use crate::voxel::{Brick, Chunk, Voxel};
+use crate::voxel::{Brick, Chunk, Dimensions, Voxel};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Footprint {
@@ -77,8 +77,33 @@ impl Footprint {
             bounds: bounds.map(|(low, high)| (Voxel(low), Voxel(high))),
             chunks,
             detail,
-            has_margin: volume.probe() > 1.0,
+            has_margin: false,
             cutters: (shape == TrueShape::Volume).then(cutters).flatten(),
+        })
+    }
+
+    /// The same, grown by `margin` voxels. Simple shapes keep their polygons, so that a door that swings
+    /// takes no more of its doorway than the margin. Others become whole voxels.
+    pub fn with_margin(
+        colliders: &[Collider],
+        dimensions: Dimensions,
+        world_from_map: DAffine3,
+        shape: TrueShape,
+        margin: f64,
+    ) -> Result<Self, TooLarge> {
+        let volume = |probe| Volume::of_map(dimensions, world_from_map, probe);
+        if margin == 0.0 {
+            return Self::of(colliders, &volume(1.0), shape);
+        }
+        let metres = margin * world_from_map.matrix3.x_axis.length();
+        let grown: Option<Vec<_>> = colliders.iter().map(|it| it.grown(metres)).collect();
+        let footprint = match grown {
+            Some(grown) => Self::of(&grown, &volume(1.0), shape),
+            None => Self::of(colliders, &volume(1.0 + 2.0 * margin), shape),
+        }?;
+        Ok(Self {
+            has_margin: true,
+            ..footprint
         })
     }
 

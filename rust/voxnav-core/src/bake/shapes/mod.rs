@@ -6,6 +6,7 @@
 mod bounds;
 mod convex;
 mod even_scale;
+mod growth;
 mod height_map;
 mod mesh;
 

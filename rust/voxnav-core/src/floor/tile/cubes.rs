@@ -70,7 +70,6 @@ fn level(facing: Facing, height: f32) -> Face {
         plane: Plane::through(Vec3A::Y * height, Vec2::ZERO),
         low: height,
         high: height,
-        bounds: (Vec2::MIN, Vec2::MAX),
         tops_solid: facing != Facing::Down,
         is_underside: facing == Facing::Down,
         diagonal: None,

@@ -65,8 +65,6 @@ pub struct Face {
     pub plane: Plane,
     pub low: f32,
     pub high: f32,
-    /// The corners of the box round it, as seen from above.
-    pub bounds: (Vec2, Vec2),
     /// Whether there is solid under the face.
     pub tops_solid: bool,
     /// Whether it leans downward at all, as an upright face may.
@@ -76,15 +74,6 @@ pub struct Face {
 }
 
 impl Face {
-    /// Whether it reaches `height` straight uphill from a point. A log that lies aslant is higher than
-    /// that only farther along.
-    pub fn rises_to(&self, height: f32, from: Vec2) -> bool {
-        let gradient = self.plane.gradient;
-        let run = (height - self.plane.at(from)).max(0.0) / gradient.length_squared().max(SLIVER);
-        let uphill = from + gradient * run;
-        self.high > height && uphill.distance(uphill.clamp(self.bounds.0, self.bounds.1)) < SLIVER
-    }
-
     /// Whether it is steep, but no higher than a step.
     #[inline]
     pub fn is_riser(&self, step: f32) -> bool {
@@ -182,8 +171,14 @@ impl Pieces {
         self.finish_piece(self.faces.len() as u32 - 1, first);
     }
 
-    /// Adds a polygon that was unpacked for a brick at this offset from the tile's corner.
-    pub fn push_polygon(&mut self, polygon: &Polygon, kind: FacetKind, max_gradient: f32) {
+    /// Adds a polygon that was unpacked for a brick at its offset from the tile's corner.
+    pub fn push_polygon(
+        &mut self,
+        polygon: &Polygon,
+        kind: FacetKind,
+        max_gradient: f32,
+        step: f32,
+    ) {
         let (normal, (low, high)) = (polygon.normal, polygon.bounds());
         let gradient = match high.y - low.y {
             0.0 => Vec2::ZERO,
@@ -201,6 +196,25 @@ impl Pieces {
             _ if gradient.length() <= max_gradient || is_walkable() => Facing::Walkable,
             _ => Facing::Steep,
         };
+        // The side of a tapering heap is a step at one end, and a wall at the other.
+        if facing == Facing::Steep && high.y - low.y > step && longest_rise(polygon) <= 1.5 * step {
+            let level = normal.cross(Vec3A::Y).normalize();
+            let along = polygon.corners.iter().map(|at| at.dot(level));
+            let (first, last) = (
+                along.clone().fold(f32::MAX, f32::min),
+                along.fold(f32::MIN, f32::max),
+            );
+            if last - first > 2.0 {
+                for side in [-1.0, 1.0] {
+                    let corners = kept_part(&polygon.corners, |at| {
+                        side * (at.dot(level) - first.midpoint(last))
+                    })
+                    .collect();
+                    self.push_polygon(&Polygon { corners, normal }, kind, max_gradient, step);
+                }
+                return;
+            }
+        }
         let middle = polygon.corners.iter().sum::<Vec3A>() / polygon.corners.len() as f32;
         let face = Face {
             facing,
@@ -210,7 +224,6 @@ impl Pieces {
             },
             low: low.y,
             high: high.y,
-            bounds: (low.xz(), high.xz()),
             tops_solid: kind == FacetKind::Solid && normal.y > 0.02,
             is_underside: normal.y < -0.002,
             diagonal: (normal.y.abs() <= 0.002 && normal != Vec3A::ZERO)
@@ -320,4 +333,30 @@ impl Square {
 #[inline]
 pub fn lifted(at: IVec2, y: i32) -> IVec3 {
     IVec3::new(at.x, y, at.y)
+}
+
+/// The corners of the part of a convex polygon in which `measure`, a linear function, is not negative.
+pub fn kept_part(corners: &[Vec3A], measure: impl Fn(Vec3A) -> f32) -> impl Iterator<Item = Vec3A> {
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    let kept = edges.flat_map(move |(from, to)| {
+        let (first, last) = (measure(*from), measure(*to));
+        [
+            (first >= 0.0).then_some(*from),
+            (first * last < 0.0).then(|| from.lerp(*to, first / (first - last))),
+        ]
+    });
+    kept.flatten()
+}
+
+/// The most that a sloping polygon rises along any line straight uphill.
+fn longest_rise(polygon: &Polygon) -> f32 {
+    let level = polygon.normal.cross(Vec3A::Y);
+    let rise = |corner: Vec3A, (from, to): (Vec3A, Vec3A)| {
+        let [first, last] = [from, to].map(|at| (at - corner).dot(level));
+        (first * last <= 0.0 && first != last)
+            .then(|| (from.lerp(to, first / (first - last)).y - corner.y).abs())
+    };
+    let rises = (polygon.corners.iter())
+        .flat_map(|corner| polygon.edges().filter_map(|edge| rise(*corner, edge)));
+    rises.fold(0.0, f32::max)
 }

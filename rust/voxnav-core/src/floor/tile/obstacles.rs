@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Square};
+use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Square, kept_part};
 use super::hull::{Hull, on_grid};
 use super::span::{ROUNDING, Relief, Span, Surface};
 use crate::floor::body::{Body, Sizes};
@@ -42,10 +42,7 @@ impl ObstacleFinder<'_> {
             };
             // A slope that goes on to rise past a step is a wall from its foot.
             let face = self.store.face(piece);
-            let is_bank = face.facing == Facing::Steep
-                && high > TOE
-                && (self.store.points(piece).iter())
-                    .any(|at| face.rises_to(span.top + most, at.xz()));
+            let is_bank = face.facing == Facing::Steep && high > TOE && face.high > span.top + most;
             if low > self.body.overhead() {
                 sizes.keep_overhead(self.body);
             } else if span.relief == Relief::Winding && !self.is_over_treads(piece, &span) {
@@ -118,16 +115,8 @@ impl ObstacleFinder<'_> {
             return self.store.plan(piece);
         }
         let (points, toe) = (self.store.points(piece), TOE.min(self.step));
-        let height = |at: &Vec3A| at.y - span.heights_at(at.xz()).1 - toe;
-        let edges = points.iter().zip(points.iter().cycle().skip(1));
-        let kept = edges.flat_map(|(from, to)| {
-            let (first, last) = (height(from), height(to));
-            [
-                (first >= 0.0).then_some(*from),
-                (first * last < 0.0).then(|| from.lerp(*to, first / (first - last))),
-            ]
-        });
-        kept.flatten().map(Vec3Swizzles::xz).collect()
+        let height = |at: Vec3A| at.y - span.heights_at(at.xz()).1 - toe;
+        kept_part(points, height).map(Vec3Swizzles::xz).collect()
     }
 
     /// The first of some overhangs that is not upright, with those that are about as low, and its lowest height.

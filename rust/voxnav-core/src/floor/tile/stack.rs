@@ -119,7 +119,7 @@ impl<'a> StackReader<'a> {
             {
                 for packed in geometry.detail.polygons(brick) {
                     let polygon = packed.unpacked(lifted(offset, brick.y));
-                    pieces.push_polygon(&polygon, packed.kind(), max_gradient);
+                    pieces.push_polygon(&polygon, packed.kind(), max_gradient, self.step);
                 }
                 let whole = (geometry.detail).cubes_among(geometry.voxels.brick(brick), brick);
                 let above = || geometry.voxels.brick(brick + IVec3::Y).0;

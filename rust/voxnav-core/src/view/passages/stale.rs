@@ -56,10 +56,18 @@ impl Changes {
             .detail
             .marked_cubes()
             .differences(before.detail.marked_cubes());
-        let (mut passing, mut lasting): (Vec<_>, Vec<_>) = cubes.partition(is_at_mover);
+        let polygons = now.detail.polygon_differences(&before.detail);
+        let (mut passing, mut lasting): (Vec<_>, Vec<_>) =
+            cubes.chain(polygons).partition(is_at_mover);
         passing.extend(now.voxels.differences(&before.voxels));
         lasting.extend(now.settled.differences(&before.settled));
-        lasting.extend(now.detail.polygon_differences(&before.detail));
+        // What comes to rest inside other solids changes no voxel.
+        let stopped = |it: &&VoxelBox| {
+            !now.moving
+                .iter()
+                .any(|(first, last)| (first.cmple(it.1) & last.cmpge(it.0)).all())
+        };
+        lasting.extend(before.moving.iter().filter(stopped));
         Self {
             lasting,
             passing,
