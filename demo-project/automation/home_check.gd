@@ -26,7 +26,7 @@ func _initialize() -> void:
 		shut_seconds += int(not _demo.door.is_open)
 	var values := [_demo.arrivals, seconds, shut_seconds, _demo.contacts]
 	print("%d arrivals in %d simulated seconds, %d with the door shut, and %d contacts." % values)
-	for fault in _faults.slice(0, 5) + _due:
+	for fault: String in _faults.slice(0, 5) + _due:
 		print(fault)
 	conclude(
 		_due.is_empty() and _faults.is_empty() and shut_seconds > 0,

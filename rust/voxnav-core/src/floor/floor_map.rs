@@ -98,7 +98,7 @@ impl FloorMap {
     pub(super) fn number(&self, at: IVec2) -> Option<u32> {
         let page = (at.y >> 3) * ((self.size.x + 7) >> 3) + (at.x >> 3);
         (at.as_uvec2().cmplt(self.size.as_uvec2()).all())
-            .then(|| (page << 6 | (at.y & 7) << 3 | at.x & 7) as u32)
+            .then_some((page << 6 | (at.y & 7) << 3 | at.x & 7) as u32)
     }
 
     pub(super) fn coords(&self, number: u32) -> IVec2 {

@@ -67,9 +67,9 @@ impl Floors {
         (sizes, clearance)
     }
 
-    /// Whether two sides of cells are near enough in height to be on one storey. Round the axis of spiral
+    /// Whether a cell and a side of another are near enough in height to be on one storey. Round the axis of spiral
     /// stairs, a straight line goes up or down much of a turn.
-    fn is_same_storey(&self, (cell, own): (Cell, Segment), (other, its): (Cell, Segment)) -> bool {
+    fn is_same_storey(&self, cell: Cell, other: Cell, its: Segment) -> bool {
         let (heights, most) = (
             [cell, other].map(Cell::heights),
             2.0 * self.step_height() + 1.0,
@@ -77,15 +77,13 @@ impl Floors {
         if (heights[0].1 - heights[1].0).max(heights[1].1 - heights[0].0) <= most {
             return true;
         }
-        let ends = [its.from, its.to, its.nearest(own.from), its.nearest(own.to)].into_iter();
-        let there = ends
-            .min_by(|a, b| {
-                own.distance_squared(*a)
-                    .total_cmp(&own.distance_squared(*b))
-            })
+        let gap = |at: &Vec2| cell.nearest(*at).distance_squared(*at);
+        let places = [its.from, its.to, its.nearest(cell.nearest(its.at(0.5)))].into_iter();
+        let there = places
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
             .unwrap_or(its.from);
         let (here, gradient) = (
-            own.nearest(there),
+            cell.nearest(there),
             self.map().baked().climb().max_gradient().max(1.0),
         );
         (cell.ground(here).height - other.ground(there).height).abs()
@@ -136,12 +134,12 @@ impl Floors {
                     match side.beyond {
                         Beyond::Hazard(kind) => {
                             let gap = side.segment.gap_squared(portal);
-                            if gap < range * range
-                                && self.is_same_storey((cell, portal), (near, side.segment))
+                            if gap < range * range && self.is_same_storey(cell, near, side.segment)
                             {
                                 add(side, kind, gap.sqrt());
                             }
                         }
+
                         Beyond::Cell(beyond) => {
                             let faces = side
                                 .segment

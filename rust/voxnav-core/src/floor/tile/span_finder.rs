@@ -48,13 +48,14 @@ impl<'a> SpanFinder<'a> {
             step,
         };
         let (mut is_continued, mut lowest) = (false, f32::INFINITY);
+        let mut covered = SmallVec::new();
         for (index, piece) in self.pieces.iter().enumerate() {
-            if piece.high.y >= below {
+            if piece.high.y >= below || covered.contains(&index) {
                 continue;
             } else if self.is_riser(piece) {
                 riser = riser.or((piece.high.y < lowest - self.step).then_some(piece));
             } else if self.store.face(piece).facing == Facing::Walkable {
-                let (mut span, goes_on) = self.floor_from(index);
+                let (mut span, goes_on) = self.floor_from(index, &mut covered);
                 if (std::mem::replace(&mut is_continued, goes_on) || goes_on) && self.is_winding() {
                     (span.relief, span.support) = (Relief::Winding, None);
                 }
@@ -81,17 +82,19 @@ impl<'a> SpanFinder<'a> {
 
     /// The floor whose highest piece is at `first`. It takes in the lower pieces that show beside
     /// it, if steps lead down to them. Also returns whether more steps follow than it could take.
-    fn floor_from(&self, first: usize) -> (Span, bool) {
+    /// The pieces that it hides are added to `covered`.
+    fn floor_from(&self, first: usize, covered: &mut SmallVec<[usize; 8]>) -> (Span, bool) {
         let (highest, mut group) = (&self.pieces[first], Group::new());
         let (mut low, mut descent, mut corners) = (highest.low.y, 0.0, 0);
         let (mut main, mut upper, mut goes_on) = (highest, 0, false);
-        for piece in &self.pieces[first..] {
+        for (index, piece) in self.pieces.iter().enumerate().skip(first) {
             let gap = (low - piece.high.y).max(0.0);
             if gap > ROUNDING && corners == ALL_CORNERS || gap > self.step + ROUNDING {
                 break;
-            } else if self.store.face(piece).facing != Facing::Walkable
-                || gap > ROUNDING && self.is_hidden(piece, &group)
-            {
+            } else if self.store.face(piece).facing != Facing::Walkable {
+                continue;
+            } else if gap > ROUNDING && self.is_hidden(piece, &group) {
+                covered.push(index);
                 continue;
             } else if descent + gap > 2.0 * self.step + ROUNDING {
                 goes_on = true;
