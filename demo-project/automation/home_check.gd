@@ -44,4 +44,6 @@ func _on_stop_reached(person: CharacterBody3D, stop: Marker3D) -> void:
 
 
 func _on_touched(person: CharacterBody3D, contact: KinematicCollision3D) -> void:
-	_faults.append("%s touched %s at %s." % [person.name, contact.get_collider(), contact.get_position()])
+	_faults.append(
+		"%s touched %s at %s." % [person.name, contact.get_collider(), contact.get_position()]
+	)

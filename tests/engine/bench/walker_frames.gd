@@ -1,5 +1,6 @@
 extends SceneTree
-## How long walkers wait on a large map, and how long the frames get while the map changes under them.
+## How long walkers wait on a large map, and how long the frames get while the map changes under
+## them.
 
 const World := preload("res://support/world.gd")
 const Walker := preload("res://support/walker.gd")

@@ -13,7 +13,9 @@ const VOXEL_SIZE := 0.25
 
 func _initialize():
 	var folder = OS.get_cmdline_user_args()[0]
-	print("| Level | Bake | Mesh bake | `find_path()` | `map_get_path()` | Speed-up | Found | Length |")
+	print(
+		"| Level | Bake | Mesh bake | `find_path()` | `map_get_path()` | Speed-up | Found | Length |"
+	)
 	print("|---|--:|--:|--:|--:|--:|--:|--:|")
 	await process_frame
 	for file in DirAccess.get_files_at(folder):

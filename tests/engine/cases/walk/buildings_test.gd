@@ -24,7 +24,9 @@ func test_open_treads_under_two_metres_of_headroom_are_climbed():
 	var build = func(level):
 		for step in 8:
 			var foot = Vector3(step * 0.28, 0.18 * (step + 1), -20)
-			_span(level, foot + Vector3.DOWN * 0.04, foot + Vector3(0.28 if step < 7 else 6.0, 0, 40))
+			_span(
+				level, foot + Vector3.DOWN * 0.04, foot + Vector3(0.28 if step < 7 else 6.0, 0, 40)
+			)
 			_span(level, foot + Vector3.UP * 2.23, foot + Vector3(0.28, 3, 40))
 	await _at_each_turn(build, WEST, Vector3(5, 1.44, 0))
 
@@ -125,7 +127,8 @@ func test_among_two_hundred_moving_obstacles_every_walker_gets_a_path_and_arrive
 	var turning = create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
 	turning.tween_property(carousel, "rotation:y", 4.0, 60)
 	var walkers = range(30).map(
-		func(index): return Walker.new(self, Vector3(-28, 0, index - 15), Vector3(28, 0, 15 - index))
+		func(index):
+			return Walker.new(self, Vector3(-28, 0, index - 15), Vector3(28, 0, 15 - index))
 	)
 	await Walker.arrive(self, walkers, 50)
 	turning.kill()
@@ -146,7 +149,9 @@ func _at_each_turn(build, from, to):
 		await Walker.arrive(self, [walker], 20)
 		walker.navigator.target_position = level.transform * from
 		await Walker.arrive(self, [walker], 20)
-		check_eq([walker.walls, walker.jolt < 0.18], [[], true], "turn %d: %f" % [trial, walker.jolt])
+		check_eq(
+			[walker.walls, walker.jolt < 0.18], [[], true], "turn %d: %f" % [trial, walker.jolt]
+		)
 		holder.free()
 
 
