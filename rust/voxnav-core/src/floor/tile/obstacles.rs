@@ -3,24 +3,16 @@
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Square, kept_part};
+use super::faces::{ALL_CORNERS, Facing, Group, Piece, kept_part};
 use super::hull::{Hull, on_grid};
 use super::span::{ROUNDING, Relief, Span, Surface};
-use crate::floor::body::{Body, Sizes};
+use super::span_finder::SpanFinder;
+use crate::floor::body::Sizes;
 
 /// A steep face counts from this height over the floor, in voxels. A round foot is clear of what is lower.
 const TOE: f32 = 0.6;
 
-pub struct ObstacleFinder<'a> {
-    pub store: &'a Pieces,
-    /// The pieces over the square, highest first.
-    pub pieces: &'a [Piece],
-    pub square: Square,
-    pub body: &'a Body,
-    pub step: f32,
-}
-
-impl ObstacleFinder<'_> {
+impl SpanFinder<'_> {
     /// Adds the obstacle and the ceiling to a span. `None` if the obstacle leaves nothing of it.
     pub fn obstructed(&self, mut span: Span, sizes: &mut Sizes) -> Option<Span> {
         let most = self.step + ROUNDING;

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 
 use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Plane, Square};
 use super::hull::{Hull, UNIT, on_grid, snapped};
-use super::obstacles::ObstacleFinder;
 use super::span::{CREASED, ROUNDING, Relief, Span, Support, Surface};
 use crate::floor::body::{Body, Sizes};
 
@@ -32,21 +31,6 @@ impl<'a> SpanFinder<'a> {
     /// Appends the spans, and narrows `sizes` to the bodies that get the same.
     pub fn find(&self, sizes: &mut Sizes, spans: &mut Vec<Span>) {
         let (mut below, mut riser) = (self.sky - ROUNDING, None);
-        let Self {
-            store,
-            pieces,
-            square,
-            body,
-            step,
-            ..
-        } = *self;
-        let obstacles = ObstacleFinder {
-            store,
-            pieces,
-            square,
-            body,
-            step,
-        };
         let (mut is_continued, mut lowest) = (false, f32::INFINITY);
         let mut covered = SmallVec::new();
         for (index, piece) in self.pieces.iter().enumerate() {
@@ -69,11 +53,11 @@ impl<'a> SpanFinder<'a> {
                 lowest = span.low;
                 riser.take_if(|it: &mut &Piece| it.low.y <= span.top + self.step);
                 if span.support.as_ref().is_none_or(|it| it.hull.0.len() > 2) {
-                    spans.extend(obstacles.obstructed(span, sizes));
+                    spans.extend(self.obstructed(span, sizes));
                 }
             }
         }
-        spans.extend(riser.and_then(|piece| obstacles.obstructed(self.riser(piece), sizes)));
+        spans.extend(riser.and_then(|piece| self.obstructed(self.riser(piece), sizes)));
     }
 
     fn is_riser(&self, piece: &Piece) -> bool {

@@ -48,10 +48,12 @@ impl Changes {
                 dimensions,
             };
         };
-        let is_at_mover = |(low, high): &VoxelBox| {
-            let mut moving = now.moving.iter().chain(&before.moving);
-            moving.any(|(first, last)| (first.cmple(*high) & last.cmpge(*low)).all())
+        let meets = |movers: &[VoxelBox], (low, high): &VoxelBox| {
+            movers
+                .iter()
+                .any(|(first, last)| (first.cmple(*high) & last.cmpge(*low)).all())
         };
+        let is_at_mover = |it: &VoxelBox| meets(&now.moving, it) || meets(&before.moving, it);
         let cubes = now
             .detail
             .marked_cubes()
@@ -62,12 +64,7 @@ impl Changes {
         passing.extend(now.voxels.differences(&before.voxels));
         lasting.extend(now.settled.differences(&before.settled));
         // What comes to rest inside other solids changes no voxel.
-        let stopped = |it: &&VoxelBox| {
-            !now.moving
-                .iter()
-                .any(|(first, last)| (first.cmple(it.1) & last.cmpge(it.0)).all())
-        };
-        lasting.extend(before.moving.iter().filter(stopped));
+        lasting.extend(before.moving.iter().filter(|it| !meets(&now.moving, it)));
         Self {
             lasting,
             passing,
