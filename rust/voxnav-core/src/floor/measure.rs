@@ -67,31 +67,36 @@ impl Floors {
         (sizes, clearance)
     }
 
-    /// Whether a cell and a side of another are near enough in height to be on one storey. Round the axis of spiral
-    /// stairs, a straight line goes up or down much of a turn.
-    fn is_same_storey(&self, cell: Cell, other: Cell, its: Segment) -> bool {
-        let (heights, most) = (
-            [cell, other].map(Cell::heights),
-            2.0 * self.step_height() + 1.0,
-        );
-        if (heights[0].1 - heights[1].0).max(heights[1].1 - heights[0].0) <= most {
+    /// Whether a hazard on a side of another cell is one for a body on this cell. It was seen through a
+    /// portal that is `seen_from` away from it.
+    fn concerns(&self, cell: Cell, other: Cell, its: &Side, seen_from: f32) -> bool {
+        let sheet = |it: Cell| (it.id.tile, it.polygon.sheet);
+        if other.polygon.is_winding && its.beyond == Beyond::Hazard(HazardKind::Border) {
+            // The floor goes on there, in another span of the same column.
+            return sheet(cell) == sheet(other);
+        }
+        let (heights, two_steps) = ([cell, other].map(Cell::heights), 2.0 * self.step_height());
+        if (heights[0].1 - heights[1].0).max(heights[1].1 - heights[0].0) <= two_steps {
             return true;
         }
-        let gap = |at: &Vec2| cell.nearest(*at).distance_squared(*at);
+        // Round the axis of spiral stairs, a straight line goes up or down much of a turn.
+        let (its, gap) = (its.segment, |at: &Vec2| cell.nearest(*at).distance(*at));
         let places = [its.from, its.to, its.nearest(cell.nearest(its.at(0.5)))].into_iter();
         let there = places
             .min_by(|a, b| gap(a).total_cmp(&gap(b)))
             .unwrap_or(its.from);
-        let (here, gradient) = (
-            cell.nearest(there),
-            self.map().baked().climb().max_gradient().max(1.0),
-        );
-        (cell.ground(here).height - other.ground(there).height).abs()
-            <= most + gradient * here.distance(there)
+        let slope = match seen_from <= gap(&there) + 0.05 {
+            true => 1.0 + self.map().baked().climb().max_gradient().max(1.0) * seen_from,
+            // If it matters where it is nearest, it is seen from there too.
+            false => 0.0,
+        };
+        (cell.ground(cell.nearest(there)).height - other.ground(there).height).abs()
+            <= two_steps + slope
     }
 
     /// The hazards within twice the reach, nearest first. From each portal, only the cells that a
-    /// straight line could enter are searched. So the search never winds round to another storey.
+    /// straight line could enter are searched. So the search never winds round to another storey. Nor does it
+    /// cross the axis of spiral stairs.
     fn hazards_round(&self, cell: Cell, sizes: &mut Sizes) -> Hazards {
         let (range, mut hazards) = (2.0 * self.body.reach, Hazards::new());
         let mut add = |side: &Side, kind, distance: f32| match hazards
@@ -134,8 +139,7 @@ impl Floors {
                     match side.beyond {
                         Beyond::Hazard(kind) => {
                             let gap = side.segment.gap_squared(portal);
-                            if gap < range * range && self.is_same_storey(cell, near, side.segment)
-                            {
+                            if gap < range * range && self.concerns(cell, near, side, gap.sqrt()) {
                                 add(side, kind, gap.sqrt());
                             }
                         }
@@ -148,6 +152,8 @@ impl Floors {
                             if faces > 0.0
                                 && beyond != cell.id
                                 && !cells.contains(&beyond)
+                                && (!near.polygon.is_winding
+                                    || self.cell(beyond).polygon.is_winding)
                                 && (side.segment.left_of(portal.reversed()))
                                     .is_some_and(|it| it.gap_squared(portal) < range * range)
                             {

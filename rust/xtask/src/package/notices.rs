@@ -11,6 +11,7 @@ use crate::{files, process, workspace};
 pub const FILE: &str = "THIRD-PARTY-NOTICES.txt";
 
 const APACHE: &str = include_str!("licences/Apache-2.0.txt");
+const MIT: &str = include_str!("licences/MIT.txt");
 const MPL: &str = include_str!("licences/MPL-2.0.txt");
 
 const PREFACE: &str = "\
@@ -50,7 +51,8 @@ pub fn text(runtimes: &[(String, String)]) -> Result<String> {
             notices += &format!("    Source: {}\n", field("repository"));
         }
         let folder = Path::new(field("manifest_path")).with_file_name("");
-        let texts = licence_texts(&folder, field("license"));
+        let authors: Vec<String> = serde_json::from_value(package["authors"].clone())?;
+        let texts = licence_texts(&folder, field("license"), &authors);
         for text in texts.with_context(|| format!("cannot give the licence of {title}"))? {
             users
                 .entry(text.trim().to_owned())
@@ -91,8 +93,8 @@ fn linked_packages() -> Result<Vec<Value>> {
     Ok(packages)
 }
 
-/// The crate's own licence files, or else the standard text of a licence that names no holder.
-fn licence_texts(folder: &Path, licence: &str) -> Result<Vec<String>> {
+/// The crate's own licence files, or else the standard text of its licence.
+fn licence_texts(folder: &Path, licence: &str, authors: &[String]) -> Result<Vec<String>> {
     const PREFIXES: [&str; 5] = ["LICENSE", "LICENCE", "UNLICENSE", "COPY", "NOTICE"];
     let mut own = files::list(folder, &["src"])?;
     own.retain(|file| {
@@ -104,6 +106,12 @@ fn licence_texts(folder: &Path, licence: &str) -> Result<Vec<String>> {
             .iter()
             .map(|file| files::read_text(&folder.join(file)))
             .collect();
+    }
+    if licence == "MIT" && !authors.is_empty() {
+        return Ok(vec![format!(
+            "Copyright (c) {}\n\n{MIT}",
+            authors.join(", ")
+        )]);
     }
     let standard = licence.split(" OR ").find_map(|choice| match choice {
         "Apache-2.0" => Some(APACHE),
@@ -153,10 +161,12 @@ mod tests {
     #[test]
     fn a_crate_whose_licence_text_is_unknown_is_refused() {
         let folder = tempfile::tempdir().unwrap();
-        assert!(licence_texts(folder.path(), "MIT").is_err());
-        assert!(licence_texts(folder.path(), "MIT AND Apache-2.0").is_err());
+        assert!(licence_texts(folder.path(), "MIT", &[]).is_err());
+        let mit = licence_texts(folder.path(), "MIT", &["The authors".into()]).unwrap();
+        assert!(mit[0].starts_with("Copyright (c) The authors\n\nPermission is hereby granted"));
+        assert!(licence_texts(folder.path(), "MIT AND Apache-2.0", &[]).is_err());
         assert_eq!(
-            licence_texts(folder.path(), "MIT OR Apache-2.0").unwrap(),
+            licence_texts(folder.path(), "MIT OR Apache-2.0", &[]).unwrap(),
             [APACHE]
         );
     }

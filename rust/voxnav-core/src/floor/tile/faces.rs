@@ -92,6 +92,13 @@ pub struct Piece {
     points: (u32, u32),
 }
 
+impl Piece {
+    /// Whether it only touches a corner of its square, as an upright one may.
+    pub fn is_speck(&self) -> bool {
+        (self.high - self.low).xz().max_element() < SLIVER
+    }
+}
+
 /// A stack of pieces. Cutting pushes new pieces, and [`Self::rewind`] drops them again.
 #[derive(Default)]
 pub struct Pieces {

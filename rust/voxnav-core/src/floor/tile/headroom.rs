@@ -9,16 +9,19 @@ use smallvec::SmallVec;
 
 use super::columns::{Columns, SIDE};
 use super::faces::{Square, lifted};
-
+use super::hull::UNIT;
 use super::nodes::{Node, Nodes, middle_of_side};
 use super::span::{Relief, Span};
 use crate::floor::body::Sizes;
-use crate::voxel::{Brick, MapPoint, Voxel, box_coords};
+use crate::voxel::{Brick, Voxel, box_coords};
 
 /// A tile is first tried with ends of this radius, in voxels. If they fit, all smaller ones do.
 const GENEROUS_DOME: f32 = 2.5;
 /// The answers also hold for bodies that are up to this many voxels taller.
 const LOOK_ABOVE: f32 = 4.0;
+
+/// How far the places that are tried for a body may be from those where it fits between walls, in voxels.
+const LEEWAY: f32 = 0.4;
 
 /// The nodes on whose crest the body would hit a ceiling over lower floor.
 pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
@@ -39,15 +42,22 @@ pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
         }
     }
     let mut cramped = Vec::new();
-    for dome in [generous, body.dome] {
+    // Each try holds for fewer bodies than the one before.
+    let tries = [
+        (generous, 0.0),
+        (body.dome, 0.0),
+        (body.dome, body.dome - LEEWAY),
+    ];
+    for (index, (dome, berth)) in tries.into_iter().enumerate() {
         let mut own = sizes;
         cramped.clone_from(&candidates);
         cramped.retain(|index| {
             let node = &nodes.all[*index];
-            !own.fits_under(body, headroom(columns, node.column, node.span, dome))
+            !own.fits_under(body, headroom(columns, node.column, node.span, dome, berth))
         });
-        if cramped.is_empty() || dome == body.dome {
-            own.keep_domes(if cramped.is_empty() { 0.0 } else { dome }, dome);
+        let is_last = index + 1 == tries.len();
+        if cramped.is_empty() || is_last {
+            own.keep_domes(if is_last { dome } else { 0.0 }, dome);
             own.keep(&columns.sizes.get());
             columns.sizes.set(own);
             break;
@@ -106,16 +116,16 @@ fn least_gap_near(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f
         .fold(f32::INFINITY, |least, (_, lowest)| least.min(lowest - top))
 }
 
-/// The tallest body that can stand on a span's crest.
-fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f32 {
+/// The tallest body that can stand on a span's crest, with its axis at least `berth` from all walls.
+fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32) -> f32 {
     let (width, crest) = (2.0 * dome, span.crest.points_over(Square::column(column)));
     let top = crest.iter().fold(0.0, |top: f32, at| top.max(at.y));
     let near = downhill(columns, column, span, top, width.ceil() as i32);
     // No body is between two points if a wall is, as the pole of spiral stairs may be.
     let is_open = |below: Vec3A, above: Vec3A| {
-        let middle = MapPoint(below.midpoint(above) + lifted(columns.origin, 0).as_vec3a());
-        let radius = ((above - below).xz().length() / 2.0).min((above.y - below.y) / 3.0);
-        radius <= 0.0 || columns.map.geometry().is_clear(middle, middle, radius)
+        let middle = below.midpoint(above).xz() * UNIT as f32;
+        let radius = ((above - below).xz().length() / 2.0).max(berth) * UNIT as f32;
+        (near.iter()).all(|(_, it)| it.obstacle.nearest(middle).distance(middle) >= radius)
     };
     let mut least = columns.body.height + LOOK_ABOVE;
     for &(at, span) in &near {

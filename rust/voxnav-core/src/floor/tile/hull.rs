@@ -1,8 +1,9 @@
 //! Convex hulls of points on a fine integer grid, where arithmetic is exact.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3A};
 use smallvec::SmallVec;
 
+use super::faces::kept_part;
 use crate::floor::segment::Segment;
 
 /// Grid steps in a voxel. With so few, every grid point of the largest map is an exact `f32`.
@@ -112,6 +113,18 @@ impl Hull {
     pub fn grown(&self, by: i32) -> Self {
         let offsets = [(-by, -by), (by, -by), (by, by), (-by, by)].map(IVec2::from);
         Self::of((self.0.iter()).flat_map(|at| offsets.map(|offset| *at + offset)))
+    }
+
+    /// The part that is over one column.
+    pub fn within(&self, column: IVec2) -> Self {
+        let mut corners: SmallVec<[Vec3A; 12]> =
+            self.0.iter().map(|at| at.extend(0).as_vec3a()).collect();
+        for axis in 0..2 {
+            let [low, high] = [0, 1].map(|by| ((column[axis] + by) * UNIT) as f32);
+            corners = kept_part(&corners, |at| at[axis] - low).collect();
+            corners = kept_part(&corners, |at| high - at[axis]).collect();
+        }
+        Self::of(corners.iter().map(|at| at.truncate().round().as_ivec2()))
     }
 
     /// The range, along a grid line across `axis`, of the part that is within `depth` of that line.

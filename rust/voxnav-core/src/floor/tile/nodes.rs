@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 
 use super::columns::{Columns, SIDE};
-use super::span::{Relief, Span};
+use super::span::{Relief, STEPPED, Span};
 
 /// One span of one column.
 pub struct Node<'a> {
@@ -13,6 +13,8 @@ pub struct Node<'a> {
     pub span: &'a Span,
     /// Whether lower floor is next to it, or may be.
     pub is_crest: bool,
+    /// Whether it or a span that it joins has a step in it, or there is one between them.
+    pub is_by_step: bool,
     /// Whether it leads to several spans of one column. It then needs seams with them all.
     pub is_fork: bool,
 }
@@ -59,6 +61,7 @@ impl<'a> Nodes<'a> {
                 column,
                 span,
                 is_crest: span.relief != Relief::Planar || !span.plane.is_level(),
+                is_by_step: false,
                 is_fork: false,
             }));
             let own = first..nodes.all.len() as u32;
@@ -111,6 +114,13 @@ impl<'a> Nodes<'a> {
                 });
                 continue;
             }
+            let rise = first.heights_at(at).1 - second.heights_at(at).1;
+            if first.relief.max(second.relief) > Relief::Creased || rise.abs() > STEPPED {
+                (
+                    self.all[a as usize].is_by_step,
+                    self.all[b as usize].is_by_step,
+                ) = (true, true);
+            }
             self.all[b as usize].is_fork |= is_bypassed[0];
             self.all[a as usize].is_fork |= is_bypassed[1];
             if is_bypassed != [false; 2] {
@@ -126,8 +136,7 @@ impl<'a> Nodes<'a> {
                 self.coplanar.push([a, b]);
             } else {
                 self.steps.push([a, b]);
-                let is_higher = first.heights_at(at).1 > second.heights_at(at).1;
-                self.all[if is_higher { a } else { b } as usize].is_crest = true;
+                self.all[if rise > 0.0 { a } else { b } as usize].is_crest = true;
             }
         }
     }

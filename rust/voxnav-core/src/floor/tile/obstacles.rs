@@ -41,19 +41,12 @@ impl SpanFinder<'_> {
                 continue;
             } else if low > most {
                 // The low end of a sloping ceiling may be over the lower stair. `headroom` judges that.
-                let doubt = if span.relief == Relief::Stepped {
-                    (high - low).min(span.top - span.low)
-                } else {
-                    0.0
+                let doubt = match span.relief {
+                    Relief::Stepped if face.facing != Facing::Upright => high - low,
+                    Relief::Stepped if piece.is_speck() => f32::INFINITY,
+                    _ => 0.0,
                 };
-                overhangs.push((
-                    low + if face.facing == Facing::Upright {
-                        0.0
-                    } else {
-                        doubt
-                    },
-                    piece,
-                ));
+                overhangs.push((low + doubt.min(span.top - span.low), piece));
             } else if high > most || is_bank {
                 walls.push(piece);
             }

@@ -43,7 +43,7 @@ pub fn shapes(columns: &Columns, nodes: &Nodes, sheet: &Sheet, cramped: &[usize]
             }
         }
         if !node.span.obstacle.is_empty() {
-            add(&node.span.obstacle.grown(SKIN), ShapeType::Clip);
+            add(&with_skin(&node.span.obstacle, node), ShapeType::Clip);
         }
     }
     for (low, end) in rectangles(rows) {
@@ -51,18 +51,19 @@ pub fn shapes(columns: &Columns, nodes: &Nodes, sheet: &Sheet, cramped: &[usize]
     }
     let is_own = |node: u32| sheet.nodes.binary_search(&node).is_ok();
     for &index in cramped.iter().filter(|index| is_own(**index as u32)) {
-        let Node { column, span, .. } = nodes.all[index];
+        let node @ &Node { column, span, .. } = &nodes.all[index];
         let hull = match &span.crest {
             Surface::Whole(_) => Hull::rectangle(column * UNIT, (column + 1) * UNIT),
             Surface::Points(points) => {
                 Hull::of(points.iter().map(|at| on_grid(glam::Vec2::new(at.x, at.z))))
             }
         };
-        add(&hull.grown(SKIN), ShapeType::Clip);
+        add(&with_skin(&hull, node), ShapeType::Clip);
     }
     for pair in &sheet.cliffs {
         let [before, after] = pair.map(|node| nodes.all[node as usize].column);
-        let side = Hull::rectangle(after * UNIT - SKIN, (before + 1) * UNIT + SKIN);
+        let skin = (after - before) * SKIN;
+        let side = Hull::rectangle(after * UNIT - skin, (before + 1) * UNIT + skin);
         add(&side, ShapeType::Clip);
     }
     let mut shapes = overlay.overlay(OverlayRule::Difference, FillRule::NonZero);
@@ -71,6 +72,14 @@ pub fn shapes(columns: &Columns, nodes: &Nodes, sheet: &Sheet, cramped: &[usize]
     }
     shapes.retain(|shape| shape[0].len() > 2);
     shapes
+}
+
+/// An obstacle on a node, grown. By a step it stays in its column: it may be none to the next tread.
+fn with_skin(obstacle: &Hull, node: &Node) -> Hull {
+    match node.is_by_step {
+        true => obstacle.grown(SKIN).within(node.column),
+        false => obstacle.grown(SKIN),
+    }
 }
 
 /// Covers the set bits of some rows with rectangles, each from its first column to past its last.

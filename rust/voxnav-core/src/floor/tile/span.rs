@@ -10,6 +10,8 @@ use super::hull::Hull;
 pub const ROUNDING: f32 = 0.02;
 /// A floor that leaves its plane by more than this, in voxels, is creased.
 pub const CREASED: f32 = 0.04;
+/// A floor that leaves its plane by more than this, in voxels, is stepped.
+pub const STEPPED: f32 = 0.3;
 /// The planes of creased floors may be this far apart where the floors meet, in voxels.
 const CREASE_GAP: f32 = 1.0;
 

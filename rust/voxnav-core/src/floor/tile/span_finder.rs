@@ -5,11 +5,9 @@ use smallvec::SmallVec;
 
 use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Plane, Square};
 use super::hull::{Hull, UNIT, on_grid, snapped};
-use super::span::{CREASED, ROUNDING, Relief, Span, Support, Surface};
+use super::span::{CREASED, ROUNDING, Relief, STEPPED, Span, Support, Surface};
 use crate::floor::body::{Body, Sizes};
 
-/// A floor that leaves its plane by more than this, in voxels, is stepped.
-const STEPPED: f32 = 0.3;
 /// A gap between floors is a crack, and is bridged, if its middle is this near to them, in grid steps.
 const CRACK: f32 = 40.0;
 /// Separate pieces are grown by this many grid steps, so that rounding leaves no slit between them.
