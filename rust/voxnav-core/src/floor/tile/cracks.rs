@@ -74,7 +74,7 @@ fn add_side(
     }
 }
 
-/// Whether a corner of a column has no floor itself, but floor on opposite sides.
+/// Whether a corner of a column has no floor itself, but floor on opposite sides or all round.
 fn is_in_crack(columns: &Columns, node: &Node, support: &Hull, corner: IVec2) -> bool {
     let at = (corner * UNIT).as_vec2();
     let own = support.nearest(at) - at;
@@ -83,12 +83,15 @@ fn is_in_crack(columns: &Columns, node: &Node, support: &Hull, corner: IVec2) ->
     }
     let outward = (corner - node.column) * 2 - 1;
     let offsets = [outward, outward.with_x(0), outward.with_y(0)].into_iter();
-    offsets
-        .flat_map(|offset| supports(columns, node, offset))
-        .flatten()
-        .any(|hull| {
-            let its = hull.nearest(at) - at;
-            (its - own).length() <= 2.0 * REACH as f32
-                && its.dot(own) < -0.5 * its.length() * own.length()
-        })
+    let is_near = |hull: &Hull| hull.nearest(at).distance(at) <= REACH as f32 / 2.0;
+    let has_floor = |offset| supports(columns, node, offset).any(|it| it.is_none_or(is_near));
+    is_near(support) && offsets.clone().all(has_floor)
+        || offsets
+            .flat_map(|offset| supports(columns, node, offset))
+            .flatten()
+            .any(|hull| {
+                let its = hull.nearest(at) - at;
+                (its - own).length() <= 2.0 * REACH as f32
+                    && its.dot(own) < -0.5 * its.length() * own.length()
+            })
 }
