@@ -7,7 +7,7 @@ var body: Node3D
 var navigator := Navigator3D.new()
 var follower := NavFollower3D.new()
 var links: Array
-## Where it has touched anything that is higher than a step over its feet, if `watch` was called.
+## Where it has touched anything that is higher than a step, if `watch` was called.
 var walls := []
 ## The most that it has risen or sunk in a tick.
 var jolt := 0.0
@@ -53,8 +53,23 @@ func watch():
 	_height = body.position.y
 	for index in body.get_slide_collision_count() if body is CharacterBody3D else 0:
 		var contact = body.get_slide_collision(index)
-		if contact.get_position().y > body.position.y + 0.45:
+		if contact.get_normal().y < 0.7 and _is_wall(contact.get_position(), contact.get_normal()):
 			walls.append(contact.get_position())
+
+
+## Whether what was touched reaches higher than a step over the floor at its own foot.
+func _is_wall(point, normal) -> bool:
+	var outward = normal.slide(Vector3.UP).normalized() * 0.03
+	var foot = _cast(point + outward, point + outward + Vector3.DOWN * 0.45)
+	if foot.is_empty():
+		return point.y > body.position.y + 0.45
+	var over_a_step = foot.position + Vector3.UP * 0.45
+	return not _cast(over_a_step, over_a_step - 2 * outward).is_empty()
+
+
+func _cast(from, to) -> Dictionary:
+	var ray = PhysicsRayQueryParameters3D.create(from, to)
+	return body.get_world_3d().direct_space_state.intersect_ray(ray)
 
 
 func describe() -> String:

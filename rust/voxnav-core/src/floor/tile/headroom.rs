@@ -4,7 +4,7 @@
 //! that are g apart in height and d apart in plan, if h is at most g + 2r - √(4r² - d²). Where it
 //! doesn't, that part of the floor counts as an obstacle.
 
-use glam::{IVec2, Vec3A, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::columns::{Columns, SIDE};
@@ -19,9 +19,6 @@ use crate::voxel::{Brick, Voxel, box_coords};
 const GENEROUS_DOME: f32 = 2.5;
 /// The answers also hold for bodies that are up to this many voxels taller.
 const LOOK_ABOVE: f32 = 4.0;
-
-/// How far the places that are tried for a body may be from those where it fits between walls, in voxels.
-const LEEWAY: f32 = 0.4;
 
 /// The nodes on whose crest the body would hit a ceiling over lower floor.
 pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
@@ -43,11 +40,7 @@ pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
     }
     let mut cramped = Vec::new();
     // Each try holds for fewer bodies than the one before.
-    let tries = [
-        (generous, 0.0),
-        (body.dome, 0.0),
-        (body.dome, body.dome - LEEWAY),
-    ];
+    let tries = [(generous, 0.0), (body.dome, 0.0), (body.dome, body.dome)];
     for (index, (dome, berth)) in tries.into_iter().enumerate() {
         let mut own = sizes;
         cramped.clone_from(&candidates);
@@ -121,11 +114,11 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32
     let (width, crest) = (2.0 * dome, span.crest.points_over(Square::column(column)));
     let top = crest.iter().fold(0.0, |top: f32, at| top.max(at.y));
     let near = downhill(columns, column, span, top, width.ceil() as i32);
-    // No body is between two points if a wall is, as the pole of spiral stairs may be.
-    let is_open = |below: Vec3A, above: Vec3A| {
-        let middle = below.midpoint(above).xz() * UNIT as f32;
-        let radius = ((above - below).xz().length() / 2.0).max(berth) * UNIT as f32;
-        (near.iter()).all(|(_, it)| it.obstacle.nearest(middle).distance(middle) >= radius)
+    // How much taller than the gap between two points a body is that touches both.
+    let rounding = |points: [Vec2; 2]| {
+        let axis = axis_between(points, &near, berth)?;
+        let [below, above] = points.map(|at| dome * dome - at.distance_squared(axis));
+        (below.min(above) > 0.0).then(|| width - below.sqrt() - above.sqrt())
     };
     let mut least = columns.body.height + LOOK_ABOVE;
     for &(at, span) in &near {
@@ -144,15 +137,31 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32
                 if spare > 0.0
                     && rise < least
                     && rise + width - spare.sqrt() < least
-                    && is_open(*below, above)
+                    && let Some(rounding) = rounding([below.xz(), above.xz()])
                 {
-                    least = rise + width - spare.sqrt();
+                    least = least.min(rise + rounding);
                 }
             }
         }
     }
     columns.work.update(|work| work + near.len());
     least
+}
+
+/// The place nearest the middle of two points that is `berth` from the nearest wall. `None` if a wall is
+/// between them, as the pole of spiral stairs may be.
+fn axis_between([from, to]: [Vec2; 2], near: &[(IVec2, &Span)], berth: f32) -> Option<Vec2> {
+    let (middle, unit) = (from.midpoint(to), UNIT as f32);
+    let walls = near
+        .iter()
+        .map(|(_, it)| it.obstacle.nearest(middle * unit) / unit);
+    let away =
+        (walls.map(|wall| middle - wall)).min_by(|a, b| a.length().total_cmp(&b.length()))?;
+    match away.length() {
+        room if room <= from.distance(to) / 2.0 => None,
+        room if room < berth => Some(middle + away * (berth / room - 1.0)),
+        _ => Some(middle),
+    }
 }
 
 /// The spans within `reach` columns that steps lead to from a span, none higher than `top`. The search
