@@ -78,6 +78,8 @@ impl<'a> SpanFinder<'a> {
             } else if gap > ROUNDING && self.is_hidden(piece, &group) {
                 covered.push(index);
                 continue;
+            } else if gap > ROUNDING && group.iter().all(|it| self.is_wall_between(it, piece)) {
+                break;
             } else if descent + gap > 2.0 * self.step + ROUNDING {
                 goes_on = true;
                 break;
@@ -133,6 +135,16 @@ impl<'a> SpanFinder<'a> {
             ceiling: None,
         };
         (span, goes_on)
+    }
+
+    /// Whether one floor is more than a step above another, all over either. Their bounds don't tell on slopes.
+    fn is_wall_between(&self, upper: &Piece, lower: &Piece) -> bool {
+        let is_apart = |piece, other, sign: f32| {
+            let plane = self.store.face(other).plane;
+            let mut points = self.store.points(piece).iter();
+            points.all(|at| sign * (at.y - plane.at(at.xz())) > self.step + ROUNDING)
+        };
+        is_apart(upper, lower, 1.0) || is_apart(lower, upper, -1.0)
     }
 
     /// Whether a piece lies under one floor of a group, as a lower shelf does. Nobody can step on it.
