@@ -1,6 +1,6 @@
 //! Finds the floors over one square among the pieces there.
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Plane, Square};
@@ -137,14 +137,17 @@ impl<'a> SpanFinder<'a> {
         (span, goes_on)
     }
 
-    /// Whether one floor is more than a step above another, all over either. Their bounds don't tell on slopes.
+    /// Whether one floor is more than a step above another: all over it, or anywhere along the face under
+    /// its edge. On slopes, their bounds don't tell.
     fn is_wall_between(&self, upper: &Piece, lower: &Piece) -> bool {
-        let is_apart = |piece, other, sign: f32| {
-            let plane = self.store.face(other).plane;
-            let mut points = self.store.points(piece).iter();
-            points.all(|at| sign * (at.y - plane.at(at.xz())) > self.step + ROUNDING)
-        };
-        is_apart(upper, lower, 1.0) || is_apart(lower, upper, -1.0)
+        let [top, foot] = [upper, lower].map(|it| self.store.face(it).plane);
+        let is_high = |at: &Vec3A| at.y - foot.at(at.xz()) > self.step + ROUNDING;
+        let is_high_edge = |at: &Vec3A| (at.y - top.at(at.xz())).abs() < ROUNDING && is_high(at);
+        let mut sides =
+            (self.pieces.iter()).filter(|it| self.store.face(it).facing == Facing::Upright);
+        !(top.is_level() && foot.is_level())
+            && (self.store.points(upper).iter().all(is_high)
+                || sides.any(|it| self.store.points(it).iter().any(is_high_edge)))
     }
 
     /// Whether a piece lies under one floor of a group, as a lower shelf does. Nobody can step on it.
