@@ -27,8 +27,8 @@ pub struct Body {
     pub ledge_share: f32,
     /// The share that they keep where there is room.
     pub roomy_ledge_share: f32,
-    /// The radius of the capsule's ends, rounded up.
-    pub(super) dome: f32,
+    /// The radius of the capsule's ends, in [`Self::DOME_STEP`]s, rounded up.
+    pub(super) dome: u32,
     /// Clearance is measured up to this distance. It is a little more than the body ever keeps.
     pub(super) reach: f32,
     /// Identifies `reach` and `ledge_share`.
@@ -36,8 +36,9 @@ pub struct Body {
 }
 
 impl Body {
-    /// The largest radius for which a capsule's round ends count, in voxels.
-    pub(super) const MOST_DOME: f32 = 4.0;
+    pub(super) const DOME_STEP: f32 = 5.0 / 32.0;
+    /// The largest radius for which a capsule's round ends count. It is under 4 voxels.
+    pub(super) const MOST_DOME: u32 = 25;
 
     /// Up to what height over a floor faces are looked at.
     #[inline]
@@ -63,7 +64,8 @@ impl Body {
             height: ((height.max(1.0) + HEAD_MARGIN) * HEIGHT_STEPS).ceil() / HEIGHT_STEPS,
             ledge_share,
             roomy_ledge_share: ledge_share.max(roomy),
-            dome: ((radius.min(height / 2.0) * 8.0).ceil() / 8.0).min(Self::MOST_DOME),
+            dome: ((radius.min(height / 2.0) / Self::DOME_STEP).ceil() as u32)
+                .clamp(1, Self::MOST_DOME),
             reach,
             grade: (steps as u32) << 8 | doublings,
         }
@@ -73,9 +75,9 @@ impl Body {
 /// The bodies for which some derived data is right. Building the data narrows the range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sizes {
-    /// Heights above the first, up to the second.
+    /// Each range is from above its first value up to its second.
     heights: (f32, f32),
-    domes: (f32, f32),
+    domes: (u32, u32),
     /// 0 for any.
     grade: u32,
 }
@@ -83,7 +85,7 @@ pub(super) struct Sizes {
 impl Sizes {
     pub const ALL: Self = Self {
         heights: (0.0, f32::INFINITY),
-        domes: (0.0, f32::INFINITY),
+        domes: (0, u32::MAX),
         grade: 0,
     };
 
@@ -99,7 +101,7 @@ impl Sizes {
     pub fn holds(&self, body: &Body) -> bool {
         (self.heights.0 < body.height)
             & (body.height <= self.heights.1)
-            & (self.domes.0 <= body.dome)
+            & (self.domes.0 < body.dome)
             & (body.dome <= self.domes.1)
             & ((self.grade == 0) | (self.grade == body.grade))
     }
@@ -118,12 +120,23 @@ impl Sizes {
         self.keep_heights(0.0, body.height.max(LEAST_TALLEST));
     }
 
+    /// Takes in the heights of other sizes, and all between, if a body is as round as some of those.
+    pub fn bridge(&mut self, other: &Self, body: &Body) {
+        if (other.domes.0 + 1..=other.domes.1).contains(&body.dome) {
+            self.heights = (
+                self.heights.0.min(other.heights.0),
+                self.heights.1.max(other.heights.1),
+            );
+            self.keep_domes(other.domes.0, other.domes.1);
+        }
+    }
+
     pub fn keep_heights(&mut self, above: f32, up_to: f32) {
         self.heights = (self.heights.0.max(above), self.heights.1.min(up_to));
     }
 
-    pub fn keep_domes(&mut self, least: f32, most: f32) {
-        self.domes = (self.domes.0.max(least), self.domes.1.min(most));
+    pub fn keep_domes(&mut self, above: u32, up_to: u32) {
+        self.domes = (self.domes.0.max(above), self.domes.1.min(up_to));
     }
 
     #[inline]

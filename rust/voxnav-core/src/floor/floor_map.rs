@@ -139,7 +139,14 @@ impl FloorMap {
     pub(super) fn tile(&self, tile: u32, body: &Body) -> &Variant<LinkedTile> {
         let slot = self.slot(tile).get_or_init(Arc::default);
         slot.get_or_make(body, || {
-            let (sizes, built) = Tile::build(&self.map, self.coords(tile), body);
+            let (mut sizes, mut built) = Tile::build(&self.map, self.coords(tile), body);
+            // A taller body never has more floor. So if two have the same, all between them do.
+            for known in slot.iter() {
+                if known.value.tile.has_same_polygons(&built) {
+                    sizes.bridge(&known.sizes, body);
+                    built.stacks_read |= known.value.tile.stacks_read;
+                }
+            }
             (sizes, LinkedTile::new(Arc::new(built), *body))
         })
     }

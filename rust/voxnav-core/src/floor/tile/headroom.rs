@@ -12,18 +12,23 @@ use super::faces::{Square, lifted};
 use super::hull::UNIT;
 use super::nodes::{Node, Nodes, middle_of_side};
 use super::span::{Relief, Span};
-use crate::floor::body::Sizes;
+use crate::floor::body::{Body, Sizes};
 use crate::voxel::{Brick, Voxel, box_coords};
 
-/// A tile is first tried with ends of this radius, in voxels. If they fit, all smaller ones do.
-const GENEROUS_DOME: f32 = 2.5;
+/// Ranges of round ends are tried from this many halvings above a single step. The widest covers people.
+const HALVINGS: u32 = 4;
 /// The answers also hold for bodies that are up to this many voxels taller.
 const LOOK_ABOVE: f32 = 4.0;
 
 /// The nodes on whose crest the body would hit a ceiling over lower floor.
 pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
     let body = columns.body;
-    let generous = body.dome.max(GENEROUS_DOME);
+    let domes = |halvings: u32| {
+        let above = (body.dome - 1) >> halvings << halvings;
+        [above, Body::MOST_DOME.min(above + (1 << halvings))]
+    };
+    let in_voxels = |dome: u32| dome as f32 * Body::DOME_STEP;
+    let generous = domes(HALVINGS)[1];
     let (mut sizes, mut candidates) = (Sizes::ALL, Vec::new());
     // No body stands right beside a wall.
     let is_crest = |node: &Node| {
@@ -31,32 +36,36 @@ pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
     };
     for (index, node) in nodes.all.iter().enumerate().filter(|(_, it)| is_crest(it)) {
         sizes.keep_heights(0.0, body.height + LOOK_ABOVE);
-        sizes.keep_domes(0.0, generous);
-        let surely_free = least_gap_near(columns, node.column, node.span, generous);
+        sizes.keep_domes(0, generous);
+        let surely_free = least_gap_near(columns, node.column, node.span, in_voxels(generous));
         match surely_free >= body.height {
             true => sizes.keep_heights(0.0, surely_free),
             false => candidates.push(index),
         }
     }
-    let mut cramped = Vec::new();
-    // Each try holds for fewer bodies than the one before.
-    let tries = [(generous, 0.0), (body.dome, 0.0), (body.dome, body.dome)];
-    for (index, (dome, berth)) in tries.into_iter().enumerate() {
-        let mut own = sizes;
-        cramped.clone_from(&candidates);
-        cramped.retain(|index| {
-            let node = &nodes.all[*index];
-            !own.fits_under(body, headroom(columns, node.column, node.span, dome, berth))
-        });
-        let is_last = index + 1 == tries.len();
-        if cramped.is_empty() || is_last {
-            own.keep_domes(if is_last { dome } else { 0.0 }, dome);
-            own.keep(&columns.sizes.get());
-            columns.sizes.set(own);
+    let fits = |sizes: &mut Sizes, index: usize, [dome, berth]: [f32; 2]| {
+        let Node { column, span, .. } = nodes.all[index];
+        sizes.fits_under(body, headroom(columns, column, span, dome, berth))
+    };
+    // The range is narrowed until its best case and its worst agree.
+    for halvings in (0..=HALVINGS).rev() {
+        if candidates.is_empty() {
+            break;
+        }
+        let (mut agreed, [above, up_to]) = (Sizes::ALL, domes(halvings));
+        let [least, most] = [above, up_to].map(in_voxels);
+        sizes.keep_domes(above, up_to);
+        candidates.retain(|index| !fits(&mut sizes, *index, [most, least]));
+        let is_cramped = |index: &usize| !fits(&mut agreed, *index, [in_voxels(above + 1), most]);
+        if halvings == 0 || candidates.iter().all(is_cramped) {
+            sizes.keep(&agreed);
+
             break;
         }
     }
-    cramped
+    sizes.keep(&columns.sizes.get());
+    columns.sizes.set(sizes);
+    candidates
 }
 
 /// Whether a level floor may end in a step on the tile's border. The bake tells that, so no brick of the
@@ -123,10 +132,13 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32
     let mut least = columns.body.height + LOOK_ABOVE;
     for &(at, span) in &near {
         let is_lower = span.heights_at(at.as_vec2() + 0.5).0 < top - 0.05;
+        let apart = ((at - column).abs() - 1).max(IVec2::ZERO).length_squared() as f32;
+        let may_be_least =
+            |it: &&(_, f32)| it.1 - top + width - (width * width - apart).sqrt() < least;
         let Some((ceiling, _)) = span
             .ceiling
             .as_ref()
-            .filter(|it| is_lower && it.1 - top < least)
+            .filter(|it| is_lower && may_be_least(it))
         else {
             continue;
         };
