@@ -69,6 +69,11 @@ impl Surroundings {
         self.placement.to_map(WorldPoint(point))
     }
 
+    /// The map's own up, in the world.
+    pub(super) fn up(&self) -> Vec3 {
+        self.placement.world_from_map().y_axis.normalize().as_vec3()
+    }
+
     /// Whether the agent can go straight from one point to the other.
     pub fn can_move(&self, from: Vec3, to: Vec3) -> bool {
         self.is_clear(

@@ -120,17 +120,6 @@ impl Sizes {
         self.keep_heights(0.0, body.height.max(LEAST_TALLEST));
     }
 
-    /// Takes in the heights of other sizes, and all between, if a body is as round as some of those.
-    pub fn bridge(&mut self, other: &Self, body: &Body) {
-        if (other.domes.0 + 1..=other.domes.1).contains(&body.dome) {
-            self.heights = (
-                self.heights.0.min(other.heights.0),
-                self.heights.1.max(other.heights.1),
-            );
-            self.keep_domes(other.domes.0, other.domes.1);
-        }
-    }
-
     pub fn keep_heights(&mut self, above: f32, up_to: f32) {
         self.heights = (self.heights.0.max(above), self.heights.1.min(up_to));
     }

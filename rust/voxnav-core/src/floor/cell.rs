@@ -276,6 +276,14 @@ impl<'a> Cell<'a> {
         (self.polygon.low, self.polygon.high)
     }
 
+    /// Whether a line passes within `reach` of the bounding box, or may. `way` is its unit direction.
+    #[inline]
+    pub fn may_meet(self, line: Segment, way: Vec2, reach: f32) -> bool {
+        let (low, high) = (self.polygon.low - reach, self.polygon.high + reach);
+        (line.from.min(line.to).cmple(high) & line.from.max(line.to).cmpge(low)).all()
+            && way.perp_dot(low + high - 2.0 * line.from).abs() <= way.perp().abs().dot(high - low)
+    }
+
     /// Bounds for the floor's height.
     #[inline]
     pub fn heights(self) -> (f32, f32) {

@@ -139,14 +139,7 @@ impl FloorMap {
     pub(super) fn tile(&self, tile: u32, body: &Body) -> &Variant<LinkedTile> {
         let slot = self.slot(tile).get_or_init(Arc::default);
         slot.get_or_make(body, || {
-            let (mut sizes, mut built) = Tile::build(&self.map, self.coords(tile), body);
-            // A taller body never has more floor. So if two have the same, all between them do.
-            for known in slot.iter() {
-                if known.value.tile.has_same_polygons(&built) {
-                    sizes.bridge(&known.sizes, body);
-                    built.stacks_read |= known.value.tile.stacks_read;
-                }
-            }
+            let (sizes, built) = Tile::build(&self.map, self.coords(tile), body);
             (sizes, LinkedTile::new(Arc::new(built), *body))
         })
     }
@@ -228,8 +221,7 @@ impl FloorMap {
     /// The memory of all that has been derived so far, in bytes.
     pub fn memory_bytes(&self) -> usize {
         let of_cell = |cache: &CellCache| {
-            size_of_val(cache)
-                + cache.sides.memory_bytes(|sides| size_of_val(&**sides))
+            cache.sides.memory_bytes(|sides| size_of_val(&**sides))
                 + cache.clearance.memory_bytes(|it| it.memory_bytes())
         };
         let of_tile =

@@ -30,5 +30,6 @@ pub use cell::{
 };
 pub use floor_map::{FloorMap, TileJob};
 pub use floors::Floors;
+pub(crate) use nearest::last_that;
 pub use segment::Segment;
 pub use tile::{Ground, Relief};

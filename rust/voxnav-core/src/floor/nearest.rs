@@ -4,13 +4,22 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::cell::{BORDER_MARGIN, Cell, Keep, Spot};
 use super::floors::Floors;
-
+use super::segment::Segment;
 use crate::voxel::MapPoint;
 
 /// A point that is moved gets this much more room than it needs, in voxels.
 const SPARE: f32 = 0.012;
 /// The most times that a point is pushed off one hazard after another.
 const PUSHES: usize = 12;
+
+/// Bisects for the last value at which `holds` is true. It must be true at `good` and false at `bad`.
+pub fn last_that(mut good: f32, mut bad: f32, holds: impl Fn(f32) -> bool) -> f32 {
+    for _ in 0..10 {
+        let middle = good.midpoint(bad);
+        *(if holds(middle) { &mut good } else { &mut bad }) = middle;
+    }
+    good
+}
 
 impl Floors {
     /// Whether a body fits at a point of a cell.
@@ -59,13 +68,9 @@ impl Floors {
             .iter()
             .filter(|it| it.clearance >= keep.clearance);
         let roomy = gates.map(|gate| gate.best).chain([cell.middle()]);
-        let approach = |mut good: Vec2| {
-            let mut bad = nearest;
-            for _ in 0..10 {
-                let middle = good.midpoint(bad);
-                *(if is_good(middle) { &mut good } else { &mut bad }) = middle;
-            }
-            good
+        let approach = |good: Vec2| {
+            let line = Segment::new(good, nearest);
+            line.at(last_that(0.0, 1.0, |share| is_good(line.at(share))))
         };
         (roomy.filter(|at| is_good(*at)).map(approach))
             .min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))

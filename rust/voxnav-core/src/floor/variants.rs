@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use super::body::{Body, Sizes};
 
 /// An append-only list. Reading takes no lock. Most lists have one entry, which serves every size.
-pub(super) struct Variants<T>(OnceLock<Box<Variant<T>>>);
+pub(super) struct Variants<T>(OnceLock<Variant<T>>);
 
 pub(super) struct Variant<T> {
     pub sizes: Sizes,
     pub value: T,
-    next: Variants<T>,
+    next: OnceLock<Box<Variants<T>>>,
 }
 
 impl<T> Default for Variants<T> {
@@ -22,12 +22,16 @@ impl<T> Default for Variants<T> {
 impl<T> Variants<T> {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = &Variant<T>> {
-        std::iter::successors(self.0.get(), |variant| variant.next.0.get()).map(|it| &**it)
+        std::iter::successors(self.0.get(), |variant| variant.next.get()?.0.get())
     }
 
     #[inline]
     pub fn get(&self, body: &Body) -> Option<&Variant<T>> {
-        self.iter().find(|variant| variant.sizes.holds(body))
+        let mut variant = self.0.get()?;
+        while !variant.sizes.holds(body) {
+            variant = variant.next.get()?.0.get()?;
+        }
+        Some(variant)
     }
 
     /// `make` gives the value for this body, and the sizes that it is right for.
@@ -47,37 +51,47 @@ impl<T> Variants<T> {
             let variant = list.0.get_or_init(|| {
                 let (sizes, value) = make();
                 assert!(sizes.holds(body), "{sizes:?} leave out {body:?}");
-                Variant::boxed(sizes, value)
+                Variant::new(sizes, value)
             });
             if variant.sizes.holds(body) {
                 return variant;
             }
-            list = &variant.next;
+            list = variant.rest();
         }
     }
 
-    /// The memory of the entries in bytes, with what `of` reports for each value.
+    /// The memory in bytes, with what `of` reports for each value.
     pub fn memory_bytes(&self, of: impl Fn(&T) -> usize) -> usize {
-        self.iter().map(|it| size_of_val(it) + of(&it.value)).sum()
+        size_of::<Self>() * self.iter().count().max(1)
+            + self.iter().map(|it| of(&it.value)).sum::<usize>()
     }
 }
 
 impl<T> Variant<T> {
-    fn boxed(sizes: Sizes, value: T) -> Box<Self> {
-        Box::new(Self {
+    fn new(sizes: Sizes, value: T) -> Self {
+        Self {
             sizes,
             value,
-            next: Variants::default(),
-        })
+            next: OnceLock::new(),
+        }
+    }
+
+    fn rest(&self) -> &Variants<T> {
+        self.next.get_or_init(Box::default)
     }
 }
 
 impl<T> FromIterator<(Sizes, T)> for Variants<T> {
     fn from_iter<I: IntoIterator<Item = (Sizes, T)>>(entries: I) -> Self {
         let first = Self::default();
-        entries.into_iter().fold(&first, |list, (sizes, value)| {
-            &list.0.get_or_init(|| Variant::boxed(sizes, value)).next
-        });
+        let mut last = None::<&Variant<T>>;
+        for (sizes, value) in entries {
+            last = Some(
+                last.map_or(&first, Variant::rest)
+                    .0
+                    .get_or_init(|| Variant::new(sizes, value)),
+            );
+        }
         first
     }
 }

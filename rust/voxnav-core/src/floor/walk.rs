@@ -87,9 +87,13 @@ impl Floors {
         kept: impl Fn(&Hazard) -> f32,
     ) -> bool {
         let (low, high) = (part.from.min(part.to) - most, part.from.max(part.to) + most);
+        let aside = most * part.length();
         self.clearance(cell).hazards_within(most).all(|hazard| {
             let Segment { from, to } = hazard.segment;
+            let (first, last) = (part.side(from), part.side(to));
             (from.min(to).cmpgt(high) | from.max(to).cmplt(low)).any()
+                | (first.min(last) > aside)
+                | (first.max(last) < -aside)
                 || hazard.segment.gap_squared(part) >= kept(hazard).max(0.0).powi(2)
         })
     }

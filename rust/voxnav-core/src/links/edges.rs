@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 
 use crate::bake::{Link, LinkKind, LinkRules};
-use crate::floor::{Beyond, Cell, Floors, HazardKind, Segment};
+use crate::floor::{Beyond, Cell, Floors, HazardKind, Segment, last_that};
 use crate::voxel::{MapPoint, Voxel};
 
 /// The step of the search for the far side of a gap, in voxels.
@@ -40,16 +40,6 @@ struct Edge<'a> {
     rules: LinkRules,
     /// The unit direction over the ledge.
     out: Vec2,
-}
-
-/// Bisects for the last value at which `holds` is true. It must be true at `good` and false at
-/// `bad`.
-fn boundary(mut good: f32, mut bad: f32, holds: impl Fn(f32) -> bool) -> f32 {
-    for _ in 0..8 {
-        let middle = good.midpoint(bad);
-        *(if holds(middle) { &mut good } else { &mut bad }) = middle;
-    }
-    good
 }
 
 impl Edge<'_> {
@@ -138,7 +128,7 @@ impl Edge<'_> {
         let over = strides
             .take_while(is_open)
             .find(|by| landing(*by).is_some())?;
-        let gap = boundary(over, over - GAP_STEP, |by| landing(by).is_some());
+        let gap = last_that(over, over - GAP_STEP, |by| landing(by).is_some());
         let end = landing(gap + STAND_BACK[0]).or_else(|| landing(gap))?;
         let is_gap =
             gap > 2.0 * radius && gap < jump_distance && floors.toward(start, end).is_none();

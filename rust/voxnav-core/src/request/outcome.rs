@@ -82,7 +82,7 @@ pub enum Outcome {
     NoSurface { end: End, at: Vec3, reach: f32 },
     #[error(
         "No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
-         raise max_snap_distance or max_slope, or use a smaller agent_radius or agent_height."
+         raise max_snap_distance or max_slope, or use a smaller agent_radius, agent_height or ledge_margin."
     )]
     NoFloor { end: End, at: Vec3, reach: f32 },
     #[error(

@@ -146,6 +146,46 @@ proptest! {
     }
 }
 
+/// Their faults show in one pose of a hundred, where an edge passes a corner of the grid.
+#[test]
+fn spiral_stairs_and_boardwalks_are_walked_in_many_poses() {
+    for (part, seed) in (0..150).flat_map(|seed| [(Part::Spiral, seed), (Part::Boardwalk, seed)]) {
+        let rng = &mut Rng::with_seed(seed);
+        let mut settings = walker(0.25 + 0.3 * rng.f32(), 1.5 + 0.6 * rng.f32());
+        settings.ledge_margin = settings.agent_radius;
+        let building = Building::new(part, &settings, 0.1, rng);
+        let asked = request(building.ends[0], building.ends[1], settings);
+        assert_eq!(
+            asked.is_reachable(&building.nav_map),
+            Ok(true),
+            "{part:?} {seed}"
+        );
+    }
+}
+
+#[test]
+fn the_side_of_a_ramp_is_stepped_onto_only_where_it_is_as_low_as_a_step() {
+    for turn in 0..12 {
+        let heading = DQuat::from_rotation_y(0.3 * f64::from(turn));
+        let tilt = DAffine3::from_quat(heading * DQuat::from_rotation_z(0.45));
+        let ramp = cuboid([-1.0, -3.0, -3.0], [6.0, 0.0, 0.0]);
+        let ramp = Collider::new(ramp.shape, tilt * ramp.world_from_shape);
+        let ends = [
+            DVec3::new(3.0, 0.0, 1.0),
+            DVec3::new(3.0, 3.0 * 0.45_f64.tan(), -1.0),
+        ];
+        let ends = ends.map(|it| (heading * it).as_vec3());
+        let building = Building::of(vec![ground(), ramp], ends);
+        let path = points(&found(
+            request(ends[0], ends[1], walker(0.05, 1.8)),
+            &building.nav_map,
+        ));
+        let local = samples(&path).map(|(at, _)| heading.inverse() * at.as_dvec3());
+        let rise = local.take_while(|at| at.z > 0.0).last().unwrap().x * 0.45_f64.tan();
+        assert!((0.15..0.41).contains(&rise), "{rise} at turn {turn}");
+    }
+}
+
 #[test]
 fn a_path_round_a_corner_is_hardly_longer_than_its_tangents_and_arc() {
     let wall = cuboid([-0.001, -1.0, -20.0], [0.001, 9.0, 0.0]);

@@ -128,6 +128,32 @@ proptest! {
     }
 
     #[test]
+    fn a_floor_does_not_depend_on_the_sizes_that_came_before(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let nav_map = nav_map_of(level(rng), Layout::default());
+        for _ in 0..6 {
+            let settings = Settings { agent_height: 5.0 + 3.0 * rng.f32(), agent_radius: 2.4 * rng.f32(), ..walker(rng) };
+            let floors = nav_map.floors(&settings).unwrap().unwrap();
+            let alone = Floors::of(nav_map.snapshot().unwrap().0, *floors.body());
+            prop_assert!(content(&floors) == content(&alone), "{settings:?}");
+        }
+    }
+
+    #[test]
+    fn a_search_in_slices_ends_though_the_map_changes_after_each(seed: u64) {
+        let rng = &mut Rng::with_seed(seed);
+        let nav_map = nav_map_of(level(rng), Layout::default());
+        let mut task = request(point(rng), point(rng), walker(rng)).into_task(nav_map.clone());
+        let mut ticks = (0..2000).map(|tick| {
+            let at = below(rng, SIZE);
+            edit(&nav_map, at, at, (tick % 2 == 0).then_some(0.0));
+            nav_map.tick_floors();
+            task.advance(50)
+        });
+        prop_assert!(ticks.any(|answer| answer.is_some()));
+    }
+
+    #[test]
     fn floors_and_links_are_stored_whole(seed: u64) {
         let map = Arc::new(level(&mut Rng::with_seed(seed)));
         let stored = StoredMap { is_from_version_1: false, level: Some(7), map, anchor_from_map: DAffine3::IDENTITY, settings: 0 };

@@ -88,9 +88,11 @@ impl Stride<'_> {
         convert::real(self.footing.step_height()) + SPARE
     }
 
-    /// The share of the move that the body has made.
+    /// The share of the move that the body has made. Being pushed aside counts against it.
     fn headway(&self, body: &CharacterBody3D) -> real {
-        (body.get_global_position() - self.before.origin).dot(self.way) / self.way.length_squared()
+        let moved = body.get_global_position() - self.before.origin;
+        let (way, length) = (self.way.normalized(), self.way.length());
+        (moved.dot(way) - moved.cross(way).y.abs()) / length
     }
 
     /// Lowers the body toward a floor that is within a step. Returns whether it has landed, or `None` if
@@ -136,8 +138,10 @@ impl Stride<'_> {
                 let highest = self.before.origin.y + self.most_rise;
                 let has_landed = body.get_global_position().y <= highest;
                 if !has_landed {
-                    body.set_global_transform(slid);
-                    move_upright(body, (highest - slid.origin.y).max(0.0));
+                    // Sliding along a step that lies aslant would take the body off its path.
+                    body.set_global_transform(self.before);
+                    move_upright(body, self.most_rise);
+                    body.move_and_collide(self.way);
                 }
                 return Some(has_landed);
             }

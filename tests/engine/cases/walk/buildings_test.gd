@@ -31,7 +31,7 @@ func test_open_treads_under_two_metres_of_headroom_are_climbed():
 	await _at_each_turn(build, WEST, Vector3(5, 1.44, 0))
 
 
-# Box treads overhang each other near the pole, so about a metre of their length is free.
+# The treads' inner corners reach 0.22 m from the axis, so 0.93 m of their length is free.
 func test_spiral_stairs_of_boxes_round_a_pole_are_climbed():
 	var build = func(level):
 		var pole = CylinderShape3D.new()
@@ -41,12 +41,33 @@ func test_spiral_stairs_of_boxes_round_a_pole_are_climbed():
 		for step in 16:
 			var turn = Basis(Vector3.UP, step * TAU / 24)
 			var top = Vector3.UP * 0.2 * (step + 1)
-			World.box(level, Vector3(1.6, 0.05, 0.44), top + turn * Vector3(0.8, -0.025, 0), turn)
-			World.box(level, Vector3(0.05, 1, 0.44), top + turn * Vector3(1.625, 0.5, 0), turn)
+			var tread = top + turn * Vector3(0.575, -0.025, 0)
+			World.box(level, Vector3(1.15, 0.05, 0.44), tread, turn)
+			World.box(level, Vector3(0.05, 1, 0.44), top + turn * Vector3(1.175, 0.5, 0), turn)
 		var exit = Basis(Vector3.UP, 15.5 * TAU / 24)
 		World.box(level, Vector3(5, 0.05, 1.2), exit * Vector3(2.5, 3.375, -0.6), exit)
 	var end = Basis(Vector3.UP, 15.5 * TAU / 24) * Vector3(4, 3.4, -0.6)
 	await _at_each_turn(build, Vector3(1, 0, 4), end)
+
+
+func test_spiral_stairs_of_wedges_with_less_than_three_metres_to_a_turn_are_climbed():
+	var wedge = ConvexPolygonShape3D.new()
+	for y in [0.0, -0.05]:
+		for corner in [Vector2(0, 0.01), Vector2(0, -0.01), Vector2(1.2, 0.25), Vector2(1.2, -0.25)]:
+			wedge.points += PackedVector3Array([Vector3(corner.x, y, corner.y)])
+	var build = func(level):
+		var pole = CylinderShape3D.new()
+		pole.radius = 0.1
+		pole.height = 16
+		World.body(level, pole)
+		for step in 24:
+			var turn = Basis(Vector3.UP, step * TAU / 16)
+			var top = Vector3.UP * 0.18 * (step + 1)
+			World.body(level, wedge, top, turn)
+			if step > 1:
+				World.box(level, Vector3(0.06, 1, 0.4), top + turn * Vector3(1.03, 0.5, 0), turn)
+	var end = Basis(Vector3.UP, 21 * TAU / 16) * Vector3(0.55, 3.96, 0)
+	await _at_each_turn(build, Vector3(3, 0, 3), end)
 
 
 func test_a_plank_is_crossed_even_if_it_is_narrower_than_the_body():
@@ -82,13 +103,28 @@ func test_a_level_that_is_tilted_after_its_bake_is_walked():
 	ground(30, level)
 	_doorway(level, 1.0, 2.2)
 	await World.baked_with(level, {})
-	for degrees in [0.5, 8.0]:
-		level.rotation_degrees.z = degrees
+	for degrees in [0.5, 8.0, 15.0]:
+		level.rotation_degrees = Vector3(degrees, 0, degrees / 2)
 		await physics_frames(3)
 		var walker = Walker.new(self, level.basis * WEST + Vector3.UP * 0.05, level.basis * EAST)
 		await Walker.arrive(self, [walker], 10)
-		# The body stays upright in the world, so in a steep tilt it leans out of the room planned for it.
-		check(degrees > 1 or walker.walls.is_empty(), str(walker.walls))
+		check_eq(walker.walls, [])
+		check_near(walker.body.basis.y.angle_to(level.basis.y), 0.0, 0.01)
+
+
+func test_a_kerb_that_lies_aslant_pushes_nobody_into_a_wall():
+	ground()
+	for side in [-1, 1]:
+		World.box(self, Vector3(6, 3, 0.2), Vector3(0, 0, side * 0.55))
+	World.box(self, Vector3(0.5, 0.3, 4), Vector3.ZERO, Basis(Vector3.UP, PI / 4))
+	await ready_for_walkers()
+	var walker = Walker.new(self, Vector3.LEFT * 4, Vector3.RIGHT * 4)
+	var aside = 0.0
+	for _tick in 240:
+		await physics_frames(1)
+		aside = maxf(aside, absf(walker.body.position.z))
+	check(walker.navigator.is_target_reached(), walker.describe())
+	check_near(aside, 0.0, 0.04)
 
 
 func test_a_door_that_keeps_swinging_is_passed_when_it_is_open():

@@ -145,7 +145,7 @@ impl Driver {
             pivot: motion.position,
             velocity,
             gait,
-            turn: self.turn(around.size.is_walker(), body, motion),
+            turn: self.turn(around, body, motion),
             seconds: motion.seconds,
         }
     }
@@ -157,7 +157,7 @@ impl Driver {
         agent: &mut Agent,
         link: &RouteLink,
         travel_cost: f32,
-        is_walker: bool,
+        around: &Surroundings,
         body: &BodyState,
         motion: &Motion,
     ) -> Move {
@@ -194,24 +194,27 @@ impl Driver {
             pivot: position,
             velocity,
             gait,
-            turn: self.turn(is_walker, body, motion),
+            turn: self.turn(around, body, motion),
             seconds,
         }
     }
 
-    fn turn(&mut self, is_walker: bool, body: &BodyState, motion: &Motion) -> Option<(Quat, Quat)> {
+    fn turn(
+        &mut self,
+        around: &Surroundings,
+        body: &BodyState,
+        motion: &Motion,
+    ) -> Option<(Quat, Quat)> {
         self.is_turning = false;
         let (mut turning, before) = self.params.turning.zip(body.rotation)?;
-        if is_walker {
+        let mut upright = Quat::IDENTITY;
+        if around.size.is_walker() {
             (turning.most_bank, turning.most_pitch) = (0.0, 0.0);
+            upright = Quat::from_rotation_arc(Vec3::Y, around.up());
         }
-        let after = self.orientation.turn(
-            before,
-            &self.params.steering,
-            &turning,
-            motion,
-            self.velocity,
-        );
+        let (own, steering) = (upright.inverse() * before, &self.params.steering);
+        let after =
+            upright * (self.orientation).turn(own, steering, &turning, motion, self.velocity);
         self.is_turning =
             (after * before.inverse()).xyz().length() > STILL_TURN_RATE * motion.seconds / 2.0;
         Some((before, after))

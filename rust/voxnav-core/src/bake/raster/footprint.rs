@@ -42,7 +42,7 @@ impl Footprint {
     pub const MAX_CHUNKS: usize = 1024;
 
     /// The voxels of `volume` that a bake of these colliders would block.
-    pub fn of(colliders: &[Collider], volume: &Volume, shape: TrueShape) -> Result<Self, TooLarge> {
+    fn of(colliders: &[Collider], volume: &Volume, shape: TrueShape) -> Result<Self, TooLarge> {
         let progress = Progress::default();
         let scene = Scene::new(colliders, volume, &progress);
         // No caller can cancel `progress`, so planning fails only when it runs out of memory.
@@ -82,7 +82,7 @@ impl Footprint {
         })
     }
 
-    /// The same, grown by `margin` voxels. Simple shapes keep their polygons, so that a door that swings
+    /// The footprint of some colliders, grown by `margin` voxels. Simple shapes keep their polygons, so that a door that swings
     /// takes no more of its doorway than the margin. Others become whole voxels.
     pub fn with_margin(
         colliders: &[Collider],

@@ -92,13 +92,6 @@ pub struct Piece {
     points: (u32, u32),
 }
 
-impl Piece {
-    /// Whether it only touches a corner of its square, as an upright one may.
-    pub fn is_speck(&self) -> bool {
-        (self.high - self.low).xz().max_element() < SLIVER
-    }
-}
-
 /// A stack of pieces. Cutting pushes new pieces, and [`Self::rewind`] drops them again.
 #[derive(Default)]
 pub struct Pieces {
@@ -203,24 +196,11 @@ impl Pieces {
             _ if gradient.length() <= max_gradient || is_walkable() => Facing::Walkable,
             _ => Facing::Steep,
         };
-        // The side of a tapering heap is a step at one end, and a wall at the other.
-        if facing == Facing::Steep && high.y - low.y > step && longest_rise(polygon) <= 1.5 * step {
-            let level = normal.cross(Vec3A::Y).normalize();
-            let along = polygon.corners.iter().map(|at| at.dot(level));
-            let (first, last) = (
-                along.clone().fold(f32::MAX, f32::min),
-                along.fold(f32::MIN, f32::max),
-            );
-            if last - first > 2.0 {
-                for side in [-1.0, 1.0] {
-                    let corners = kept_part(&polygon.corners, |at| {
-                        side * (at.dot(level) - first.midpoint(last))
-                    })
-                    .collect();
-                    self.push_polygon(&Polygon { corners, normal }, kind, max_gradient, step);
-                }
-                return;
-            }
+        if facing == Facing::Steep
+            && high.y - low.y > step
+            && let Some(halves) = tapering_halves(polygon, step)
+        {
+            return (halves.iter()).for_each(|it| self.push_polygon(it, kind, max_gradient, step));
         }
         let middle = polygon.corners.iter().sum::<Vec3A>() / polygon.corners.len() as f32;
         let face = Face {
@@ -353,6 +333,25 @@ pub fn kept_part(corners: &[Vec3A], measure: impl Fn(Vec3A) -> f32) -> impl Iter
         ]
     });
     kept.flatten()
+}
+
+/// The two halves of a long, low and steep face. The side of a tapering heap is a step at one end, and a
+/// wall at the other.
+fn tapering_halves(polygon: &Polygon, step: f32) -> Option<[Polygon; 2]> {
+    let (normal, level) = (polygon.normal, polygon.normal.cross(Vec3A::Y).normalize());
+    let along = polygon.corners.iter().map(|at| at.dot(level));
+    let (first, last) = (
+        along.clone().fold(f32::MAX, f32::min),
+        along.fold(f32::MIN, f32::max),
+    );
+    let half = |side: f32| {
+        let beyond = |at: Vec3A| side * (at.dot(level) - first.midpoint(last));
+        Polygon {
+            corners: kept_part(&polygon.corners, beyond).collect(),
+            normal,
+        }
+    };
+    (last - first > 2.0 && longest_rise(polygon) <= 1.5 * step).then(|| [-1.0, 1.0].map(half))
 }
 
 /// The most that a sloping polygon rises along any line straight uphill.

@@ -4,12 +4,12 @@
 //! that are g apart in height and d apart in plan, if h is at most g + 2r - √(4r² - d²). Where it
 //! doesn't, that part of the floor counts as an obstacle.
 
-use glam::{IVec2, Vec2, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::columns::{Columns, SIDE};
 use super::faces::{Square, lifted};
-use super::hull::UNIT;
+use super::hull::{Hull, UNIT, on_grid};
 use super::nodes::{Node, Nodes, middle_of_side};
 use super::span::{Relief, Span};
 use crate::floor::body::{Body, Sizes};
@@ -20,8 +20,8 @@ const HALVINGS: u32 = 4;
 /// The answers also hold for bodies that are up to this many voxels taller.
 const LOOK_ABOVE: f32 = 4.0;
 
-/// The nodes on whose crest the body would hit a ceiling over lower floor.
-pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
+/// The nodes on whose crest the body would hit a ceiling over lower floor, each with that part of it.
+pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<(usize, Hull)> {
     let body = columns.body;
     let domes = |halvings: u32| {
         let above = (body.dome - 1) >> halvings << halvings;
@@ -43,29 +43,43 @@ pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<usize> {
             false => candidates.push(index),
         }
     }
-    let fits = |sizes: &mut Sizes, index: usize, [dome, berth]: [f32; 2]| {
+    let crest = |index: usize| {
         let Node { column, span, .. } = nodes.all[index];
-        sizes.fits_under(body, headroom(columns, column, span, dome, berth))
+        span.crest.points_over(Square::column(column))
     };
+    let fits_on = |sizes: &mut Sizes, index: usize, points: &[Vec3A], [dome, berth]: [f32; 2]| {
+        let Node { column, span, .. } = nodes.all[index];
+        sizes.fits_under(body, headroom(columns, column, span, points, dome, berth))
+    };
+    let fits = |sizes: &mut Sizes, index, ends| fits_on(sizes, index, &crest(index), ends);
     // The range is narrowed until its best case and its worst agree.
     for halvings in (0..=HALVINGS).rev() {
         if candidates.is_empty() {
             break;
         }
-        let (mut agreed, [above, up_to]) = (Sizes::ALL, domes(halvings));
+        let [above, up_to] = domes(halvings);
         let [least, most] = [above, up_to].map(in_voxels);
         sizes.keep_domes(above, up_to);
         candidates.retain(|index| !fits(&mut sizes, *index, [most, least]));
-        let is_cramped = |index: &usize| !fits(&mut agreed, *index, [in_voxels(above + 1), most]);
+        let is_cramped = |index: &usize| !fits(&mut sizes, *index, [in_voxels(above + 1), most]);
         if halvings == 0 || candidates.iter().all(is_cramped) {
-            sizes.keep(&agreed);
-
             break;
         }
     }
+    let part = |index: usize| {
+        let mut points = crest(index);
+        // On spiral stairs, only the narrow end of a tread may be too low.
+        if nodes.all[index].span.relief == Relief::Stepped {
+            let [above, up_to] = domes(0);
+            sizes.keep_domes(above, up_to);
+            points.retain(|at| !fits_on(&mut sizes, index, &[*at], [up_to, above].map(in_voxels)));
+        }
+        (index, Hull::of(points.iter().map(|at| on_grid(at.xz()))))
+    };
+    let cramped = candidates.into_iter().map(part).collect();
     sizes.keep(&columns.sizes.get());
     columns.sizes.set(sizes);
-    candidates
+    cramped
 }
 
 /// Whether a level floor may end in a step on the tile's border. The bake tells that, so no brick of the
@@ -118,9 +132,16 @@ fn least_gap_near(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f
         .fold(f32::INFINITY, |least, (_, lowest)| least.min(lowest - top))
 }
 
-/// The tallest body that can stand on a span's crest, with its axis at least `berth` from all walls.
-fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32) -> f32 {
-    let (width, crest) = (2.0 * dome, span.crest.points_over(Square::column(column)));
+/// The tallest body that can stand on some points of a span's crest, with its axis at least `berth` from all walls.
+fn headroom(
+    columns: &Columns,
+    column: IVec2,
+    span: &Span,
+    crest: &[Vec3A],
+    dome: f32,
+    berth: f32,
+) -> f32 {
+    let width = 2.0 * dome;
     let top = crest.iter().fold(0.0, |top: f32, at| top.max(at.y));
     let near = downhill(columns, column, span, top, width.ceil() as i32);
     // How much taller than the gap between two points a body is that touches both.
@@ -143,7 +164,7 @@ fn headroom(columns: &Columns, column: IVec2, span: &Span, dome: f32, berth: f32
             continue;
         };
         for above in ceiling.points_over(Square::column(at)) {
-            for below in crest.iter() {
+            for below in crest {
                 let (rise, across) = (above.y - below.y, (above - *below).xz());
                 let spare = width * width - across.length_squared();
                 if spare > 0.0

@@ -45,7 +45,6 @@ use crate::map::Snapshot;
 use crate::voxel::{Brick, MapPoint, box_coords};
 
 /// A convex polygon of floor. Its points are in map space.
-#[derive(PartialEq)]
 pub(super) struct Polygon {
     edges: (u32, u32),
     pub sheet: u32,
@@ -58,7 +57,7 @@ pub(super) struct Polygon {
 }
 
 /// The polygon is on the left of its edges.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub segment: Segment,
     /// The polygon on the other side, unless the edge is on the sheet's outline.
@@ -164,10 +163,6 @@ impl Tile {
             self.polygons.truncate(first);
             self.edges.truncate(first_edge);
         }
-    }
-
-    pub fn has_same_polygons(&self, other: &Self) -> bool {
-        self.polygons == other.polygons && self.edges == other.edges
     }
 
     fn index(&mut self) {

@@ -4,13 +4,16 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::faces::{ALL_CORNERS, Facing, Group, Piece, kept_part};
-use super::hull::{Hull, on_grid};
+use super::hull::{Hull, UNIT, on_grid};
 use super::span::{ROUNDING, Relief, Span, Surface};
 use super::span_finder::SpanFinder;
 use crate::floor::body::Sizes;
+use crate::floor::segment::Segment;
 
 /// A steep face counts from this height over the floor, in voxels. A round foot is clear of what is lower.
 const TOE: f32 = 0.6;
+
+type Outline = SmallVec<[Vec3A; 12]>;
 
 impl SpanFinder<'_> {
     /// Adds the obstacle and the ceiling to a span. `None` if the obstacle leaves nothing of it.
@@ -40,20 +43,14 @@ impl SpanFinder<'_> {
             } else if span.relief == Relief::Winding && !self.is_over_treads(piece, &span) {
                 continue;
             } else if low > most {
-                // The low end of a sloping ceiling may be over the lower stair. `headroom` judges that.
-                let doubt = match span.relief {
-                    Relief::Stepped if face.facing != Facing::Upright => high - low,
-                    Relief::Stepped if piece.is_speck() => f32::INFINITY,
-                    _ => 0.0,
-                };
-                overhangs.push((low + doubt.min(span.top - span.low), piece));
+                overhangs.push((low, piece));
             } else if high > most || is_bank {
                 walls.push(piece);
             }
         }
         overhangs.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The top of a solid with no underside over this floor is the top of a wall.
-        let all = walls.iter().chain(overhangs.iter().map(|(_, piece)| piece));
+        let all = (self.pieces.iter()).take_while(|it| it.high.y > span.top + TOE.min(most));
         let undersides = all.filter(|piece| self.store.face(piece).is_underside);
         let underside = undersides.fold(f32::INFINITY, |least, piece| least.min(piece.low.y));
         let tops = overhangs.iter().map(|(_, piece)| *piece);
@@ -85,13 +82,54 @@ impl SpanFinder<'_> {
             {
                 continue;
             } else if sizes.fits_under(self.body, headroom) {
-                span.ceiling = self.ceiling(&overhangs[index..]);
+                span.ceiling = span.ceiling.or_else(|| self.ceiling(&overhangs[index..]));
                 break;
             }
-            corners |= self.store.corners_of(self.square, &[piece]);
-            span.obstacle = Hull::of(span.obstacle.0.iter().copied().chain(grid_points(piece)));
+            let mut parts = SmallVec::<[Outline; 1]>::new();
+            if matches!(span.relief, Relief::Stepped | Relief::Winding) {
+                // It may be over the lower treads only. `headroom` then judges the step up.
+                let mut is_ceiling = false;
+                for (part, headroom) in self.over_treads(piece, &span) {
+                    match sizes.fits_under(self.body, headroom) {
+                        true => is_ceiling = true,
+                        false => parts.push(part),
+                    }
+                }
+                if is_ceiling && span.ceiling.is_none() {
+                    span.ceiling = self.ceiling(&overhangs[index..]);
+                }
+            } else {
+                parts.push(self.store.points(piece).into());
+            }
+            for part in parts {
+                corners |= self.square.corners_among(&part);
+                let points = part.iter().map(|at| on_grid(at.xz()));
+                span.obstacle = Hull::of(span.obstacle.0.iter().copied().chain(points));
+            }
         }
         (corners != ALL_CORNERS).then_some(span)
+    }
+
+    /// The parts of a piece that are over each tread of a span, with their heights over it.
+    fn over_treads(&self, piece: &Piece, span: &Span) -> impl Iterator<Item = (Outline, f32)> {
+        let is_tread = |it: &&Piece| {
+            (self.store.face(it).facing == Facing::Walkable || self.is_riser(it))
+                && (span.low..=span.top + self.step).contains(&it.high.y)
+                && it.low.y <= span.top
+        };
+        self.pieces.iter().filter(is_tread).filter_map(|tread| {
+            let mut part = Outline::from(self.store.points(piece));
+            for (from, to) in self.outline(tread).grown(2).edges() {
+                let edge = Segment::new(from.as_vec2(), to.as_vec2());
+                part = kept_part(&part, |at| edge.side(at.xz() * UNIT as f32)).collect();
+            }
+            let lowest = part.iter().map(|at| at.y).reduce(f32::min)?;
+            Some((part, lowest - tread.high.y))
+        })
+    }
+
+    fn outline(&self, piece: &Piece) -> Hull {
+        Hull::of(self.store.points(piece).iter().map(|at| on_grid(at.xz())))
     }
 
     /// A piece as seen from above, without the foot of a slope.
@@ -138,14 +176,17 @@ impl SpanFinder<'_> {
             self.store.face(it).facing == Facing::Walkable
                 && (span.low + ROUNDING..=span.top).contains(&it.high.y)
         };
-        let hull =
-            |tread: &Piece| Hull::of(self.store.points(tread).iter().map(|at| on_grid(at.xz())));
         match face.facing {
             Facing::Upright => face.high - face.low > 2.0 * self.step,
-            _ => self.pieces.iter().filter(is_tread).map(hull).any(|hull| {
-                hull.holds(middle)
-                    && hull.nearest(middle.as_vec2()).distance(middle.as_vec2()) > 8.0
-            }),
+            _ => self
+                .pieces
+                .iter()
+                .filter(is_tread)
+                .map(|it| self.outline(it))
+                .any(|hull| {
+                    hull.holds(middle)
+                        && hull.nearest(middle.as_vec2()).distance(middle.as_vec2()) > 8.0
+                }),
         }
     }
 }

@@ -8,10 +8,10 @@ use i_triangle::i_overlay::i_float::int::point::IntPoint;
 
 use super::columns::Columns;
 use super::cracks::over_cracks;
-use super::hull::{Hull, UNIT, on_grid};
+use super::hull::{Hull, UNIT};
 use super::nodes::{Node, Nodes};
 use super::sheets::Sheet;
-use super::span::{Support, Surface};
+use super::span::Support;
 use crate::floor::segment::Segment;
 
 /// Obstacles are grown by this many grid steps, so that a wall with no thickness has some. It is more
@@ -25,7 +25,12 @@ pub type Contour = Vec<IntPoint<i32>>;
 pub type Shape = Vec<Contour>;
 
 /// The shapes of a sheet. `cramped` may also list nodes of other sheets.
-pub fn shapes(columns: &Columns, nodes: &Nodes, sheet: &Sheet, cramped: &[usize]) -> Vec<Shape> {
+pub fn shapes(
+    columns: &Columns,
+    nodes: &Nodes,
+    sheet: &Sheet,
+    cramped: &[(usize, Hull)],
+) -> Vec<Shape> {
     let mut overlay = Overlay::new(64);
     let mut add = |hull: &Hull, role| {
         let points = hull.0.iter().map(|at| IntPoint::new(at.x, at.y));
@@ -50,15 +55,8 @@ pub fn shapes(columns: &Columns, nodes: &Nodes, sheet: &Sheet, cramped: &[usize]
         add(&Hull::rectangle(low * UNIT, end * UNIT), ShapeType::Subject);
     }
     let is_own = |node: u32| sheet.nodes.binary_search(&node).is_ok();
-    for &index in cramped.iter().filter(|index| is_own(**index as u32)) {
-        let node @ &Node { column, span, .. } = &nodes.all[index];
-        let hull = match &span.crest {
-            Surface::Whole(_) => Hull::rectangle(column * UNIT, (column + 1) * UNIT),
-            Surface::Points(points) => {
-                Hull::of(points.iter().map(|at| on_grid(glam::Vec2::new(at.x, at.z))))
-            }
-        };
-        add(&with_skin(&hull, node), ShapeType::Clip);
+    for (index, hull) in cramped.iter().filter(|it| is_own(it.0 as u32)) {
+        add(&with_skin(hull, &nodes.all[*index]), ShapeType::Clip);
     }
     for pair in &sheet.cliffs {
         let [before, after] = pair.map(|node| nodes.all[node as usize].column);

@@ -58,7 +58,7 @@ impl<'a> SpanFinder<'a> {
         spans.extend(riser.and_then(|piece| self.obstructed(self.riser(piece), sizes)));
     }
 
-    fn is_riser(&self, piece: &Piece) -> bool {
+    pub fn is_riser(&self, piece: &Piece) -> bool {
         self.store.face(piece).is_riser(self.step)
     }
 
@@ -153,10 +153,12 @@ impl<'a> SpanFinder<'a> {
     /// Whether a piece lies under one floor of a group, as a lower shelf does. Nobody can step on it.
     fn is_hidden(&self, piece: &Piece, group: &[&Piece]) -> bool {
         let points = |piece| self.store.points(piece).iter().map(|at| on_grid(at.xz()));
-        group.chunk_by(|a, b| a.high.y == b.high.y).any(|floor| {
-            let hull = Hull::of(floor.iter().flat_map(|it| points(it)));
-            points(piece).all(|at| hull.holds(at))
-        })
+        group
+            .chunk_by(|a, b| a.high.y - b.high.y < ROUNDING)
+            .any(|floor| {
+                let hull = Hull::of(floor.iter().flat_map(|it| points(it)));
+                points(piece).all(|at| hull.holds(at))
+            })
     }
 
     /// Whether the upright faces run in three or more directions, as round the axis of spiral stairs.

@@ -5,7 +5,7 @@
 use glam::Vec2;
 
 use super::funnel::TautLine;
-use crate::floor::{Clearance, Floors, Keep, Segment};
+use crate::floor::{Cell, Clearance, Floors, Keep, Segment};
 
 /// The line may enter a disc by this much, in voxels.
 const TOLERANCE: f32 = 0.002;
@@ -70,7 +70,9 @@ impl<'a> Band<'a> {
             radius: 0.0,
             near: self.floors.clearance(line.cells[to.leg.0]),
         };
-        for cell in line.cells[to.leg.0..to.leg.1].iter().filter(|_| index > 0) {
+        // Each cell knows all the corners near it.
+        let is_met = |cell: &&Cell| index > 0 && cell.may_meet(leg, way, ON_LINE);
+        for cell in line.cells[to.leg.0..to.leg.1].iter().filter(is_met) {
             let near = self.floors.clearance(*cell);
             for corner in near.corners.iter().take_while(|it| it.distance < range) {
                 let (along, across) = (

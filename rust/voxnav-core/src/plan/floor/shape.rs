@@ -15,6 +15,9 @@ use crate::voxel::MapPoint;
 /// A point that is nearer than this to the one before, in voxels, is left out.
 const SAME_POINT: f32 = 0.004;
 
+/// How often a leg that is too near a wall is halved.
+const MOST_HALVINGS: u32 = 4;
+
 /// A path on the floor, which has at least two points.
 pub(crate) struct Walk {
     pub path: Vec<MapPoint>,
@@ -158,7 +161,7 @@ impl<'a> Walker<'a> {
         for to in spots.chain([end]) {
             match self.taut(from, &[], to, false) {
                 Some(leg) => path.extend(&leg[1..]),
-                None => path.push(to.point),
+                None => self.push_round(from, to, MOST_HALVINGS, &mut path),
             }
             from = to;
             self.sight.counter.step().await;
@@ -166,6 +169,21 @@ impl<'a> Walker<'a> {
         path.dedup();
         path.resize(path.len().max(2), end.point);
         path
+    }
+
+    /// Appends a leg across a cell, bent away from the walls that it comes too near.
+    fn push_round(&self, from: Spot, to: Spot, halvings: u32, path: &mut Vec<MapPoint>) {
+        let (floors, keep) = (self.floors, self.keep());
+        let (cell, line) = (floors.cell(from.cell), Segment::new(from.plan(), to.plan()));
+        if halvings > 0
+            && !floors.keeps_clear(cell, line, keep.most(), |it| keep.from(it))
+            && let Some(at) = floors.fit_in(cell, line.at(0.5), keep, |_| true)
+        {
+            let middle = floors.spot(cell, at);
+            self.push_round(from, middle, halvings - 1, path);
+            return self.push_round(middle, to, halvings - 1, path);
+        }
+        path.push(to.point);
     }
 }
 

@@ -227,14 +227,7 @@ impl AgentMut<'_> {
                     .and_then(|(map, owner)| map.link(owner));
                 let travel_cost = manual.map_or(1.0, |manual| manual.travel_cost);
                 slot.followed = None;
-                driver.traverse(
-                    &mut slot.agent,
-                    &link,
-                    travel_cost,
-                    around.size.is_walker(),
-                    body,
-                    motion,
-                )
+                driver.traverse(&mut slot.agent, &link, travel_cost, around, body, motion)
             }
         };
         let is_level = !around.size.is_walker() || step.velocity.y.abs() < LEVEL_SPEED;
