@@ -51,10 +51,12 @@ func test_spiral_stairs_of_boxes_round_a_pole_are_climbed():
 
 
 func test_spiral_stairs_of_wedges_with_less_than_three_metres_to_a_turn_are_climbed():
-	var wedge = ConvexPolygonShape3D.new()
+	var corners = []
 	for y in [0.0, -0.05]:
-		for corner in [Vector2(0, 0.01), Vector2(0, -0.01), Vector2(1.2, 0.25), Vector2(1.2, -0.25)]:
-			wedge.points += PackedVector3Array([Vector3(corner.x, y, corner.y)])
+		for side in [-1, 1]:
+			corners += [Vector3(0, y, side * 0.01), Vector3(1.2, y, side * 0.25)]
+	var wedge = ConvexPolygonShape3D.new()
+	wedge.points = corners
 	var build = func(level):
 		var pole = CylinderShape3D.new()
 		pole.radius = 0.1
