@@ -115,14 +115,28 @@ func _obstacles():
 	print(row % ("%.1f ms, %.1f ms" % [await _longest_frame(5.0), alone]))
 
 
-## In milliseconds.
+## In milliseconds, without the time that the main thread waited for a core.
 func _longest_frame(seconds):
-	var last = Time.get_ticks_usec()
-	var end = last + seconds * 1e6
+	var end = Time.get_ticks_usec() + seconds * 1e6
+	var last = _own_usec()
 	var longest = 0
-	while last < end:
+	while Time.get_ticks_usec() < end:
 		await process_frame
-		var now = Time.get_ticks_usec()
+		var now = _own_usec()
 		longest = maxi(longest, now - last)
 		last = now
 	return longest / 1000.0
+
+
+func _own_usec():
+	while true:
+		var waited = _waited_usec()
+		var now = Time.get_ticks_usec()
+		if waited == _waited_usec():
+			return now - waited
+
+
+## Only Linux tells how long a thread has waited.
+func _waited_usec():
+	var stats = FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+	return int(stats.get_line().get_slice(" ", 1)) / 1000 if stats else 0

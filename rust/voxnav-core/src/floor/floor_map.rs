@@ -1,5 +1,7 @@
 //! The tiles of one snapshot of a map. A later snapshot shares those that its changes don't reach.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
@@ -7,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::cell::CellCache;
+use super::floors::Floors;
+use super::segment::Segment;
 use super::tile::{SHIFT, SIDE, Tile, stack_bit};
 use super::variants::{Variant, Variants};
 use crate::map::Snapshot;
@@ -18,6 +22,8 @@ pub(super) struct LinkedTile {
     pub caches: Box<[CellCache]>,
     /// The body that it was built for.
     body: Body,
+    /// Whether a job has measured all its cells.
+    is_measured: AtomicBool,
 }
 
 impl LinkedTile {
@@ -26,6 +32,7 @@ impl LinkedTile {
             caches: tile.polygons.iter().map(|_| CellCache::default()).collect(),
             tile,
             body,
+            is_measured: AtomicBool::new(false),
         }
     }
 }
@@ -33,11 +40,16 @@ impl LinkedTile {
 /// The slots of 8 × 8 tiles.
 type Page = [OnceLock<Arc<Variants<LinkedTile>>>; 64];
 
+/// About the work of measuring one cell.
+const WORK_PER_CELL: usize = 200;
+
 /// A tile that is to be built.
 #[derive(Clone, Copy)]
 pub struct TileJob {
     tile: u32,
     body: Body,
+    /// Whether its cells are to be measured too.
+    pub measures: bool,
     /// The work that it took the last time, in units of about 100 ns.
     pub work: usize,
 }
@@ -48,6 +60,7 @@ impl TileJob {
         Self {
             tile,
             body,
+            measures: false,
             work: 0,
         }
     }
@@ -145,12 +158,36 @@ impl FloorMap {
     }
 
     pub fn is_done(&self, job: &TileJob) -> bool {
-        self.has_tile(job.tile, &job.body)
+        let variant = self.slot(job.tile).get().and_then(|it| it.get(&job.body));
+        variant.is_some_and(|it| !job.measures || it.value.is_measured.load(Relaxed))
     }
 
-    /// Returns the work that the tile took.
-    pub fn run(&self, job: &TileJob) -> usize {
-        self.tile(job.tile, &job.body).value.tile.work
+    /// Returns the work that the job took.
+    pub fn run(self: &Arc<Self>, job: &TileJob) -> usize {
+        let linked = &self.tile(job.tile, &job.body).value;
+        if !job.measures {
+            return linked.tile.work;
+        }
+        let floors = Floors::new(self.clone(), job.body);
+        for cell in floors.cells_of(job.tile) {
+            floors.clearance(cell);
+        }
+        linked.is_measured.store(true, Relaxed);
+        job.work
+    }
+
+    /// The jobs that measure the tiles along a line, from its end to its start.
+    pub fn jobs_along(&self, line: Segment, body: Body) -> Vec<TileJob> {
+        let (count, half) = ((line.length() / SIDE as f32) as u32 + 1, SIDE as f32 / 2.0);
+        let points = (0..=count)
+            .rev()
+            .map(|index| line.at(index as f32 / count as f32));
+        let tiles = points.flat_map(|at| self.tiles_in(at - half, at + half));
+        let jobs = tiles.map(|tile| TileJob {
+            measures: true,
+            ..TileJob::first(tile, body)
+        });
+        jobs.filter(|job| !self.is_done(job)).collect()
     }
 
     /// The floor of a later snapshot of the same bake.
@@ -198,24 +235,33 @@ impl FloorMap {
         }
     }
 
-    /// The tiles that an earlier floor of the same bake has, and this one lacks.
+    /// What an earlier floor of the same bake has, and this one lacks. The jobs that measure come last.
     pub fn jobs_to_match(&self, earlier: &Self) -> Vec<TileJob> {
         let pages = (0_u32..).zip(&earlier.pages).zip(&self.pages);
         let differing = pages.filter(|((_, its), own)| !Arc::ptr_eq(its, own));
         let tiles = differing.flat_map(|((page, _), _)| page << 6..(page + 1) << 6);
         let jobs = tiles.flat_map(|tile| {
-            let variants = earlier
-                .slot(tile)
-                .get()
-                .into_iter()
-                .flat_map(|slot| slot.iter());
-            variants.map(move |it| TileJob {
-                tile,
-                body: it.value.body,
-                work: it.value.tile.work,
+            let (its, own) = (earlier.slot(tile).get(), self.slot(tile).get());
+            let changed = its.filter(|its| own.is_none_or(|own| !Arc::ptr_eq(its, own)));
+            let variants = changed.into_iter().flat_map(|slot| slot.iter());
+            variants.flat_map(move |Variant { value, .. }| {
+                let job = |measures, work| TileJob {
+                    tile,
+                    body: value.body,
+                    measures,
+                    work,
+                };
+                let is_used = value
+                    .caches
+                    .iter()
+                    .any(|it| it.clearance.iter().next().is_some());
+                let measuring = is_used.then(|| job(true, WORK_PER_CELL * value.caches.len()));
+                [job(false, value.tile.work)].into_iter().chain(measuring)
             })
         });
-        jobs.filter(|job| !self.is_done(job)).collect()
+        let mut jobs: Vec<_> = jobs.filter(|job| !self.is_done(job)).collect();
+        jobs.sort_by_key(|job| job.measures);
+        jobs
     }
 
     /// The memory of all that has been derived so far, in bytes.

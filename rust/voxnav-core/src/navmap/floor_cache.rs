@@ -2,7 +2,7 @@
 //!
 //! Immediate queries use the floor of the newest snapshot, and build what they need of it. Agents and
 //! sliced searches use the *ready* floor, which replaces the one before it only when all the tiles that
-//! were in use have been built again. So a change never stalls a frame, and a map that changes in every
+//! were in use have been built and measured again. So a change never stalls a frame, and a map that changes in every
 //! tick still has a floor to search.
 
 use std::sync::Arc;
@@ -35,6 +35,9 @@ pub(super) struct FloorCache {
     ready: Stage,
     /// The floor that will be ready next, and the tiles that it still lacks.
     coming: Option<(Stage, Vec<TileJob>)>,
+    /// Whether the coming floor has yet to take on the tiles that have come into use since it was begun.
+    /// It does so only once, or walkers that explore would keep it from ever being ready.
+    is_behind: bool,
     /// What is left of this tick's work.
     allowance: usize,
     index: Option<Arc<LinkIndex>>,
@@ -59,6 +62,8 @@ impl FloorCache {
             newest: stage.clone(),
             ready: stage,
             coming: None,
+            is_behind: false,
+
             allowance: WORK_PER_TICK,
             index: None,
             links: Vec::new(),
@@ -88,13 +93,15 @@ impl FloorCache {
     pub fn ready(&mut self, state: &Published) -> &Stage {
         if self.coming.is_none() && state.status.revision > self.ready.revision {
             let stage = self.newest(state).clone();
-            let jobs = stage.floor_map.jobs_to_match(&self.ready.floor_map);
-            if jobs.iter().map(|job| job.work).sum::<usize>() <= self.allowance {
+            let mut jobs = stage.floor_map.jobs_to_match(&self.ready.floor_map);
+            let builds = jobs.iter().filter(|job| !job.measures);
+            if builds.map(|job| job.work).sum::<usize>() <= self.allowance {
+                jobs.retain(|job| !job.measures);
                 self.coming = Some((stage, jobs));
                 while self.coming.is_some() && self.work(usize::MAX) {}
             } else {
                 build_on(&self.workers, &stage.floor_map, jobs.clone());
-                self.coming = Some((stage, jobs));
+                (self.coming, self.is_behind) = (Some((stage, jobs)), true);
             }
         }
         &self.ready
@@ -110,7 +117,7 @@ impl FloorCache {
         while self.allowance > 0 && self.help() {}
     }
 
-    /// Builds one tile of the coming floor. Returns false if there is none, or those that are left would
+    /// Does one job of the coming floor. Returns false if there is none, or those that are left would
     /// make a frame late and the workers have them.
     pub fn help(&mut self) -> bool {
         self.work(match self.workers.spare_threads() {
@@ -124,13 +131,18 @@ impl FloorCache {
             return false;
         };
         jobs.retain(|job| !stage.floor_map.is_done(job));
-        // The workers begin at the other end.
+        // The workers begin at the other end. To measure a tile is to build those round it.
+        let measures = jobs.first().is_some_and(|job| job.measures);
         let job = jobs
             .iter()
-            .rposition(|job| job.work <= most)
+            .rposition(|job| job.work <= most && job.measures == measures)
             .map(|index| jobs.remove(index));
         if let Some(job) = &job {
             self.allowance = self.allowance.saturating_sub(stage.floor_map.run(job));
+        }
+        if jobs.is_empty() && std::mem::take(&mut self.is_behind) {
+            *jobs = stage.floor_map.jobs_to_match(&self.ready.floor_map);
+            build_on(&self.workers, &stage.floor_map, jobs.clone());
         }
         if jobs.is_empty() {
             (self.ready, self.coming) = (stage.clone(), None);
@@ -181,7 +193,10 @@ impl FloorCache {
 }
 
 /// Has the spare threads build some tiles, for as long as the floor is in use.
-fn build_on(workers: &WorkersHandle, floor_map: &Arc<FloorMap>, jobs: Vec<TileJob>) {
+pub(super) fn build_on(workers: &WorkersHandle, floor_map: &Arc<FloorMap>, jobs: Vec<TileJob>) {
+    if jobs.is_empty() {
+        return;
+    }
     let (floor_map, queue) = (
         Arc::downgrade(floor_map),
         Arc::new((jobs, AtomicUsize::new(0))),

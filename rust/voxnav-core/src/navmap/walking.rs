@@ -1,13 +1,14 @@
 //! What walkers read from a map.
 
 use super::NavMap;
-use super::floor_cache::FloorCache;
+use super::floor_cache::{FloorCache, build_on};
 use super::published::Published;
 use crate::exec::StepCounter;
 use crate::floor::{Body, Floors};
 use crate::map::Revision;
 use crate::plan::Medium;
 use crate::request::{AgentMetrics, Outcome, Settings};
+use crate::voxel::MapPoint;
 
 /// Which floor a walker gets. See [`FloorCache`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +63,14 @@ impl NavMap {
                     self.with_floors(&state, &body, |it| it.newest(&state).floor_map.clone());
                 Floors::new(floor_map, body)
             }))
+    }
+
+    /// Has the spare threads build the tiles that a search between two points will likely need.
+    pub(crate) fn build_floors_between(&self, floors: &Floors, from: MapPoint, to: MapPoint) {
+        let jobs = floors
+            .floor_map()
+            .jobs_along(floors.line(from, to), *floors.body());
+        build_on(self.workers(), floors.floor_map(), jobs);
     }
 
     /// Does a tick's share of the work of bringing the walkers' floor up to date.

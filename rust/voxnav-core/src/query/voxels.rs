@@ -166,6 +166,9 @@ impl Request {
                 .status()
                 .map_or(prepared.placement, |status| status.placement)
         };
+        if let Some(floors) = prepared.floors().filter(|_| !counter.may_block()) {
+            nav_map.build_floors_between(floors, from, to);
+        }
         answer.start_adjusted = start_clamp.is_some();
         answer.target_adjusted = target_clamp.is_some();
         match prepared
