@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::body::Body;
 use super::cell::CellCache;
-use super::floors::Floors;
 use super::segment::Segment;
 use super::tile::{SHIFT, SIDE, Tile, stack_bit};
 use super::variants::{Variant, Variants};
@@ -23,7 +22,7 @@ pub(super) struct LinkedTile {
     /// The body that it was built for.
     body: Body,
     /// Whether a job has measured all its cells.
-    is_measured: AtomicBool,
+    pub is_measured: AtomicBool,
 }
 
 impl LinkedTile {
@@ -46,8 +45,8 @@ const WORK_PER_CELL: usize = 200;
 /// A tile that is to be built.
 #[derive(Clone, Copy)]
 pub struct TileJob {
-    tile: u32,
-    body: Body,
+    pub(super) tile: u32,
+    pub(super) body: Body,
     /// Whether its cells are to be measured too.
     pub measures: bool,
     /// The work that it took the last time, in units of about 100 ns.
@@ -160,20 +159,6 @@ impl FloorMap {
     pub fn is_done(&self, job: &TileJob) -> bool {
         let variant = self.slot(job.tile).get().and_then(|it| it.get(&job.body));
         variant.is_some_and(|it| !job.measures || it.value.is_measured.load(Relaxed))
-    }
-
-    /// Returns the work that the job took.
-    pub fn run(self: &Arc<Self>, job: &TileJob) -> usize {
-        let linked = &self.tile(job.tile, &job.body).value;
-        if !job.measures {
-            return linked.tile.work;
-        }
-        let floors = Floors::new(self.clone(), job.body);
-        for cell in floors.cells_of(job.tile) {
-            floors.clearance(cell);
-        }
-        linked.is_measured.store(true, Relaxed);
-        job.work
     }
 
     /// The jobs that measure the tiles along a line, from its end to its start.

@@ -1,12 +1,13 @@
 //! The floor as one body sees it: its cells, and the floor under a point.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::{IVec3, Vec2, Vec3A, Vec3Swizzles};
 
 use super::body::Body;
 use super::cell::{Cell, CellId, Keep, Spot};
-use super::floor_map::{FloorMap, LinkedTile};
+use super::floor_map::{FloorMap, LinkedTile, TileJob};
 use super::tile::{Relief, SHIFT};
 use super::variants::Variant;
 use crate::map::Snapshot;
@@ -219,5 +220,21 @@ impl Floors {
     pub fn settled(&self, point: MapPoint) -> Option<MapPoint> {
         let height = self.height(self.cell_at(point)?, self.inside(point.0.xz()));
         Some(MapPoint(point.0.with_y(height)))
+    }
+}
+
+impl TileJob {
+    /// Returns the work that it took.
+    pub fn run(&self, floor_map: &Arc<FloorMap>) -> usize {
+        let linked = &floor_map.tile(self.tile, &self.body).value;
+        if !self.measures {
+            return linked.tile.work;
+        }
+        let floors = Floors::new(floor_map.clone(), self.body);
+        for cell in floors.cells_of(self.tile) {
+            floors.clearance(cell);
+        }
+        linked.is_measured.store(true, Relaxed);
+        self.work
     }
 }

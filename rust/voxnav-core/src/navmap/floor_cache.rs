@@ -138,7 +138,7 @@ impl FloorCache {
             .rposition(|job| job.work <= most && job.measures == measures)
             .map(|index| jobs.remove(index));
         if let Some(job) = &job {
-            self.allowance = self.allowance.saturating_sub(stage.floor_map.run(job));
+            self.allowance = self.allowance.saturating_sub(job.run(&stage.floor_map));
         }
         if jobs.is_empty() && std::mem::take(&mut self.is_behind) {
             *jobs = stage.floor_map.jobs_to_match(&self.ready.floor_map);
@@ -206,7 +206,7 @@ pub(super) fn build_on(workers: &WorkersHandle, floor_map: &Arc<FloorMap>, jobs:
             .upgrade()
             .zip(queue.0.get(queue.1.fetch_add(1, Relaxed)))
         {
-            floor_map.run(job);
+            job.run(&floor_map);
         }
     });
 }
