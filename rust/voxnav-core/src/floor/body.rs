@@ -120,6 +120,10 @@ impl Sizes {
         self.keep_heights(0.0, body.height.max(LEAST_TALLEST));
     }
 
+    pub fn keep_height_of(&mut self, body: &Body) {
+        self.keep_heights(body.height - 0.5 / HEIGHT_STEPS, body.height);
+    }
+
     pub fn keep_heights(&mut self, above: f32, up_to: f32) {
         self.heights = (self.heights.0.max(above), self.heights.1.min(up_to));
     }

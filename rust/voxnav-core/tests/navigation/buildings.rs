@@ -281,6 +281,28 @@ impl Building {
         }
     }
 
+    /// The least distance of the body's head from the colliders, where the edges of steps lift it.
+    pub fn least_headroom(&self, body: &Settings, answer: &Answer) -> f32 {
+        let (radius, path) = (body.agent_radius, points(answer));
+        let room = |at| room_among(&self.colliders, at) - radius;
+        let headroom = |(feet, _): (Vec3, _)| {
+            let mut places = (0..60).map(|cm| feet + Vec3::Y * (radius + 0.01 * cm as f32));
+            let hips = places.find(|at| room(*at) > -0.005);
+            hips.map_or(-radius, |at| {
+                room(at + Vec3::Y * (body.agent_height - 2.0 * radius))
+            })
+        };
+        samples(&path)
+            .map(|it| {
+                let r = headroom(it);
+                if r < 0.0 && std::env::var("ONLY").is_ok() {
+                    eprintln!("H {r} {:.2}", it.0 * 4.0 + 32.0)
+                }
+                r
+            })
+            .fold(f32::INFINITY, f32::min)
+    }
+
     /// The least distance from the colliders of the body's axis, from over the steps up to its head.
     pub fn least_room(&self, body: &Settings, answer: &Answer) -> f32 {
         let head = body.agent_height - body.agent_radius;

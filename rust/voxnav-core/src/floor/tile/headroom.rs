@@ -1,17 +1,15 @@
 //! Headroom on steps and slopes, where a body that stands on one span has its head over another.
 //!
-//! A capsule of radius r and height h gets between a point of the floor and a point of the ceiling
-//! that are g apart in height and d apart in plan, if h is at most g + 2r - √(4r² - d²). Where it
-//! doesn't, that part of the floor counts as an obstacle.
+//! Where it is too tall for that, an obstacle keeps it away.
 
-use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
-use smallvec::SmallVec;
+use glam::{IVec2, Vec2, Vec3Swizzles};
 
-use super::columns::{Columns, SIDE};
-use super::faces::{Square, lifted};
-use super::hull::{Hull, UNIT, on_grid};
-use super::nodes::{Node, Nodes, middle_of_side};
-use super::span::{Relief, Span};
+use super::columns::{Columns, SHIFT, SIDE};
+use super::faces::lifted;
+use super::hull::{Hull, on_grid};
+use super::nodes::{Node, Nodes};
+use super::span::{ROUNDING, Span};
+use super::squeeze::{Crest, Squeeze};
 use crate::floor::body::{Body, Sizes};
 use crate::voxel::{Brick, Voxel, box_coords};
 
@@ -19,8 +17,10 @@ use crate::voxel::{Brick, Voxel, box_coords};
 const HALVINGS: u32 = 4;
 /// The answers also hold for bodies that are up to this many voxels taller.
 const LOOK_ABOVE: f32 = 4.0;
+/// A post on another tile than its crest is at most this many columns from it.
+const POST_REACH: i32 = 3;
 
-/// The nodes on whose crest the body would hit a ceiling over lower floor, each with that part of it.
+/// The obstacles that keep the body from hitting a ceiling over lower floor, each with its node.
 pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<(usize, Hull)> {
     let body = columns.body;
     let domes = |halvings: u32| {
@@ -34,52 +34,114 @@ pub fn cramped(columns: &Columns, nodes: &Nodes) -> Vec<(usize, Hull)> {
     let is_crest = |node: &Node| {
         node.span.obstacle.is_empty() && (node.is_crest || ends_with_tile(columns, node))
     };
-    for (index, node) in nodes.all.iter().enumerate().filter(|(_, it)| is_crest(it)) {
+    let own = nodes.all.iter().filter(|it| is_crest(it));
+    for (column, span) in own
+        .map(|it| (it.column, it.span))
+        .chain(steps_round(columns, nodes))
+    {
         sizes.keep_heights(0.0, body.height + LOOK_ABOVE);
         sizes.keep_domes(0, generous);
-        let surely_free = least_gap_near(columns, node.column, node.span, in_voxels(generous));
+        let surely_free = least_gap_near(columns, column, span, in_voxels(generous));
         match surely_free >= body.height {
             true => sizes.keep_heights(0.0, surely_free),
-            false => candidates.push(index),
+            false => candidates.push(Crest::new(columns, column, span, in_voxels(generous))),
         }
     }
-    let crest = |index: usize| {
-        let Node { column, span, .. } = nodes.all[index];
-        span.crest.points_over(Square::column(column))
+    let fits = |sizes: &mut Sizes, crest: &Crest, dome: u32| {
+        sizes.fits_under(
+            body,
+            crest.headroom(in_voxels(dome), body.height + LOOK_ABOVE),
+        )
     };
-    let fits_on = |sizes: &mut Sizes, index: usize, points: &[Vec3A], [dome, berth]: [f32; 2]| {
-        let Node { column, span, .. } = nodes.all[index];
-        sizes.fits_under(body, headroom(columns, column, span, points, dome, berth))
-    };
-    let fits = |sizes: &mut Sizes, index, ends| fits_on(sizes, index, &crest(index), ends);
     // The range is narrowed until its best case and its worst agree.
     for halvings in (0..=HALVINGS).rev() {
         if candidates.is_empty() {
             break;
         }
         let [above, up_to] = domes(halvings);
-        let [least, most] = [above, up_to].map(in_voxels);
         sizes.keep_domes(above, up_to);
-        candidates.retain(|index| !fits(&mut sizes, *index, [most, least]));
-        let is_cramped = |index: &usize| !fits(&mut sizes, *index, [in_voxels(above + 1), most]);
-        if halvings == 0 || candidates.iter().all(is_cramped) {
+        candidates.retain(|it| !fits(&mut sizes, it, up_to));
+        if (candidates.iter()).all(|it| !fits(&mut sizes, it, above + 1)) {
             break;
         }
     }
-    let part = |index: usize| {
-        let mut points = crest(index);
-        // On spiral stairs, only the narrow end of a tread may be too low.
-        if nodes.all[index].span.relief == Relief::Stepped {
+    let mut cramped = Vec::new();
+    for crest in &candidates {
+        if crest.is_by_wall() && crest.span.plane.is_level() {
             let [above, up_to] = domes(0);
             sizes.keep_domes(above, up_to);
-            points.retain(|at| !fits_on(&mut sizes, index, &[*at], [up_to, above].map(in_voxels)));
+            sizes.keep_height_of(body);
+            let hull = posts(crest, body.height, in_voxels(up_to));
+            let parts = crest.near.iter().filter_map(|(column, span)| {
+                Some((nodes.index_of(*column, span)?, hull.within(*column)))
+            });
+            cramped.extend(parts.filter(|(_, part)| !part.is_empty()));
+        } else if let Some(index) = nodes.index_of(crest.column, crest.span) {
+            let points = crest.points.iter().map(|at| on_grid(at.xz()));
+            cramped.push((index, Hull::of(points)));
         }
-        (index, Hull::of(points.iter().map(|at| on_grid(at.xz()))))
-    };
-    let cramped = candidates.into_iter().map(part).collect();
+    }
     sizes.keep(&columns.sizes.get());
     columns.sizes.set(sizes);
     cramped
+}
+
+/// The steps of other tiles that may put a post on this one.
+fn steps_round<'a>(columns: &'a Columns, nodes: &Nodes) -> impl Iterator<Item = (IVec2, &'a Span)> {
+    let is_outside = |column: &IVec2| *column >> SHIFT != IVec2::ZERO;
+    let is_by_border = |node: &&Node| {
+        is_outside(&(node.column - POST_REACH)) || is_outside(&(node.column + POST_REACH))
+    };
+    let steps = nodes.all.iter().filter(|it| it.span.has_steps());
+    let mut round: Vec<_> = (steps.filter(is_by_border))
+        .flat_map(|it| {
+            box_coords(
+                lifted(it.column - POST_REACH, 0),
+                lifted(it.column + POST_REACH, 0),
+            )
+        })
+        .map(Vec3Swizzles::xz)
+        .filter(is_outside)
+        .collect();
+    round.sort_unstable_by_key(IVec2::to_array);
+    round.dedup();
+    (round.into_iter())
+        .flat_map(|column| columns.spans(column).map(move |span| (column, span)))
+        .filter(|(_, span)| span.has_steps() && span.obstacle.is_empty())
+}
+
+/// The hull of the posts that keep a body out of a crest's squeezes. Each is as near to a wall as it can
+/// be, where it takes the least room: on spiral stairs, only the narrow end of a tread may be too low.
+fn posts(crest: &Crest, height: f32, dome: f32) -> Hull {
+    // Some tile must know of the post. With a longer reach, the next one could not see all that this one does.
+    let is_known = |(column, span): &(IVec2, &Span)| {
+        *column >> SHIFT == crest.column >> SHIFT
+            || span.has_steps()
+                && crest.span.has_steps()
+                && (*column - crest.column).abs().max_element() <= POST_REACH
+                && 2.0 * dome <= (Brick::SIDE - POST_REACH) as f32
+    };
+    let may_stand =
+        |at: &Vec2| (crest.near.iter()).any(|it| it.0 == at.floor().as_ivec2() && is_known(it));
+    let corner = crest.column.as_vec2();
+    let post = |squeeze: Squeeze| {
+        let (middle, radius) = squeeze.disc(height, dome);
+        // A post at either point does it too, and so does any between such places.
+        let foot = squeeze.floor.xz().clamp(corner, corner + 1.0);
+        let aside = middle.move_towards(crest.wall_near(middle), dome - radius);
+        let places = [aside, squeeze.ceiling.xz()];
+        let standing = |place: Vec2| {
+            let mut nearer = (0..16).map(|step| place.lerp(foot, step as f32 / 16.0));
+            nearer.find(may_stand).unwrap_or(foot)
+        };
+        let room = |at: &Vec2| crest.wall_near(*at).distance(*at);
+        let is_needed = places.iter().all(|at| room(at) > ROUNDING);
+        let places = is_needed.then(|| places.map(standing))?;
+        places
+            .into_iter()
+            .min_by(|a, b| room(a).total_cmp(&room(b)))
+    };
+    Hull::of(crest.squeezes(dome, height).filter_map(post).map(on_grid))
 }
 
 /// Whether a level floor may end in a step on the tile's border. The bake tells that, so no brick of the
@@ -130,110 +192,4 @@ fn least_gap_near(columns: &Columns, column: IVec2, span: &Span, dome: f32) -> f
         .flat_map(|stack| &stack.ceilings)
         .filter(|(floor, lowest)| *floor < top - 0.05 && *lowest > top + columns.step)
         .fold(f32::INFINITY, |least, (_, lowest)| least.min(lowest - top))
-}
-
-/// The tallest body that can stand on some points of a span's crest, with its axis at least `berth` from all walls.
-fn headroom(
-    columns: &Columns,
-    column: IVec2,
-    span: &Span,
-    crest: &[Vec3A],
-    dome: f32,
-    berth: f32,
-) -> f32 {
-    let width = 2.0 * dome;
-    let top = crest.iter().fold(0.0, |top: f32, at| top.max(at.y));
-    let near = downhill(columns, column, span, top, width.ceil() as i32);
-    // How much taller than the gap between two points a body is that touches both.
-    let rounding = |points: [Vec2; 2]| {
-        let axis = axis_between(points, &near, berth)?;
-        let [below, above] = points.map(|at| dome * dome - at.distance_squared(axis));
-        (below.min(above) > 0.0).then(|| width - below.sqrt() - above.sqrt())
-    };
-    let mut least = columns.body.height + LOOK_ABOVE;
-    for &(at, span) in &near {
-        let is_lower = span.heights_at(at.as_vec2() + 0.5).0 < top - 0.05;
-        let apart = ((at - column).abs() - 1).max(IVec2::ZERO).length_squared() as f32;
-        let may_be_least =
-            |it: &&(_, f32)| it.1 - top + width - (width * width - apart).sqrt() < least;
-        let Some((ceiling, _)) = span
-            .ceiling
-            .as_ref()
-            .filter(|it| is_lower && may_be_least(it))
-        else {
-            continue;
-        };
-        for above in ceiling.points_over(Square::column(at)) {
-            for below in crest {
-                let (rise, across) = (above.y - below.y, (above - *below).xz());
-                let spare = width * width - across.length_squared();
-                if spare > 0.0
-                    && rise < least
-                    && rise + width - spare.sqrt() < least
-                    && let Some(rounding) = rounding([below.xz(), above.xz()])
-                {
-                    least = least.min(rise + rounding);
-                }
-            }
-        }
-    }
-    columns.work.update(|work| work + near.len());
-    least
-}
-
-/// The place nearest the middle of two points that is `berth` from the nearest wall. `None` if a wall is
-/// between them, as the pole of spiral stairs may be.
-fn axis_between([from, to]: [Vec2; 2], near: &[(IVec2, &Span)], berth: f32) -> Option<Vec2> {
-    let (middle, unit) = (from.midpoint(to), UNIT as f32);
-    let walls = near
-        .iter()
-        .map(|(_, it)| it.obstacle.nearest(middle * unit) / unit);
-    let away =
-        (walls.map(|wall| middle - wall)).min_by(|a, b| a.length().total_cmp(&b.length()))?;
-    match away.length() {
-        room if room <= from.distance(to) / 2.0 => None,
-        room if room < berth => Some(middle + away * (berth / room - 1.0)),
-        _ => Some(middle),
-    }
-}
-
-/// The spans within `reach` columns that steps lead to from a span, none higher than `top`. The search
-/// stops at walls, and never turns back, so it can't wind down to another storey.
-fn downhill<'a>(
-    columns: &'a Columns,
-    column: IVec2,
-    span: &'a Span,
-    top: f32,
-    reach: i32,
-) -> SmallVec<[(IVec2, &'a Span); 64]> {
-    let (mut open, mut next, mut seen) = (
-        SmallVec::<[(IVec2, &Span); 64]>::from_elem((column, span), 1),
-        0,
-        [0_u32; 17],
-    );
-    while let Some(&(at, span)) = open.get(next) {
-        next += 1;
-        if !span.obstacle.is_empty() {
-            continue;
-        }
-        for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
-            let (offset, between) = (at + side - column, middle_of_side(at, side));
-            let (row, bit) = ((offset.y + 8) as usize, 1 << ((offset.x + 8) & 31));
-            if (offset.abs() - 1).max(IVec2::ZERO).length_squared() >= reach * reach
-                || offset.dot(side) <= 0
-                || seen[row] & bit != 0
-            {
-                continue;
-            }
-            let leads_down = |other: &&Span| {
-                span.joins(other, between, columns.step)
-                    && (other.relief == Relief::Riser || other.heights_at(between).0 <= top + 0.05)
-            };
-            if let Some(other) = columns.spans(at + side).find(leads_down) {
-                seen[row] |= bit;
-                open.push((at + side, other));
-            }
-        }
-    }
-    open
 }

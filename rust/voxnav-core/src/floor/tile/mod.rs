@@ -5,7 +5,7 @@
 //! | `faces`, `cubes` | The pieces of the level over each column |
 //! | `stack`, `open_floor`, `span_finder` | Each column's floors, called spans |
 //! | `obstacles` | The hull of what is in a body's way on each span |
-//! | `headroom` | The steps and slopes that lift a body into a ceiling |
+//! | `squeeze`, `headroom` | The steps and slopes that lift a body into a ceiling |
 //! | `nodes`, `sheets` | Sheets: connected floors that don't overlap themselves |
 //! | `cracks`, `outline` | Each sheet's floor less its obstacles |
 //! | `convex`, `heights` | The polygons, and the heights over them |
@@ -27,6 +27,7 @@ mod outline;
 mod sheets;
 mod span;
 mod span_finder;
+mod squeeze;
 mod stack;
 
 use glam::{IVec2, Vec2};

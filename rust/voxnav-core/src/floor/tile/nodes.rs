@@ -80,6 +80,16 @@ impl<'a> Nodes<'a> {
         nodes
     }
 
+    /// `None` for a span of another tile.
+    pub fn index_of(&self, column: IVec2, span: &Span) -> Option<usize> {
+        let first =
+            (self.all).partition_point(|it| (it.column.y, it.column.x) < (column.y, column.x));
+        let mut own = self.all[first..]
+            .iter()
+            .take_while(|it| it.column == column);
+        Some(first + own.position(|it| std::ptr::eq(it.span, span))?)
+    }
+
     /// Compares the nodes of two neighbouring columns.
     #[inline]
     fn link(&mut self, [before, after]: [Range<u32>; 2], at: Vec2, step: f32) {

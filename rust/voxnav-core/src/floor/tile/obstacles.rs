@@ -71,7 +71,8 @@ impl SpanFinder<'_> {
                 walls
                     .iter()
                     .flat_map(|piece| self.above_toe(piece, &span))
-                    .map(on_grid),
+                    .map(on_grid)
+                    .chain(span.obstacle.0.iter().copied()),
             );
         }
         for (index, &(headroom, piece)) in overhangs.iter().enumerate() {
@@ -86,7 +87,7 @@ impl SpanFinder<'_> {
                 break;
             }
             let mut parts = SmallVec::<[Outline; 1]>::new();
-            if matches!(span.relief, Relief::Stepped | Relief::Winding) {
+            if span.has_steps() {
                 // It may be over the lower treads only. `headroom` then judges the step up.
                 let mut is_ceiling = false;
                 for (part, headroom) in self.over_treads(piece, &span) {

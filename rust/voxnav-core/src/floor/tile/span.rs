@@ -90,6 +90,11 @@ pub struct Span {
 }
 
 impl Span {
+    #[inline]
+    pub fn has_steps(&self) -> bool {
+        matches!(self.relief, Relief::Stepped | Relief::Winding)
+    }
+
     /// The lowest and the highest that the floor may be at a point.
     #[inline]
     pub fn heights_at(&self, at: Vec2) -> (f32, f32) {

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Plane, Square};
+use super::faces::{ALL_CORNERS, Facing, Group, Piece, Pieces, Plane, Square, kept_part};
 use super::hull::{Hull, UNIT, on_grid, snapped};
 use super::span::{CREASED, ROUNDING, Relief, STEPPED, Span, Support, Surface};
 use crate::floor::body::{Body, Sizes};
@@ -12,6 +12,10 @@ use crate::floor::body::{Body, Sizes};
 const CRACK: f32 = 40.0;
 /// Separate pieces are grown by this many grid steps, so that rounding leaves no slit between them.
 const OVERLAP: i32 = 3;
+
+/// A wall that tapers into a step ends this much sooner, in voxels. A body that is beside its end can step
+/// onto it, so it needs no room there.
+const WALL_END: f32 = 0.3;
 
 /// Finds the spans of one square.
 pub struct SpanFinder<'a> {
@@ -69,6 +73,7 @@ impl<'a> SpanFinder<'a> {
         let (highest, mut group) = (&self.pieces[first], Group::new());
         let (mut low, mut descent, mut corners) = (highest.low.y, 0.0, 0);
         let (mut main, mut upper, mut goes_on) = (highest, 0, false);
+        let mut walls = SmallVec::<[IVec2; 8]>::new();
         for (index, piece) in self.pieces.iter().enumerate().skip(first) {
             let gap = (low - piece.high.y).max(0.0);
             if gap > ROUNDING && corners == ALL_CORNERS || gap > self.step + ROUNDING {
@@ -78,11 +83,14 @@ impl<'a> SpanFinder<'a> {
             } else if gap > ROUNDING && self.is_hidden(piece, &group) {
                 covered.push(index);
                 continue;
-            } else if gap > ROUNDING && group.iter().all(|it| self.is_wall_between(it, piece)) {
+            } else if gap > ROUNDING && group.iter().all(|it| self.is_all_above(it, piece)) {
                 break;
             } else if descent + gap > 2.0 * self.step + ROUNDING {
                 goes_on = true;
                 break;
+            }
+            if gap > ROUNDING {
+                walls.extend(group.iter().flat_map(|it| self.wall_between(it, piece)));
             }
             (low, descent) = (low.min(piece.low.y), descent + gap);
             corners |= self.square.corners_among(self.store.points(piece));
@@ -131,23 +139,39 @@ impl<'a> SpanFinder<'a> {
                 false => Surface::of(self.store, &group[..upper]),
             },
             support,
-            obstacle: Hull::default(),
+            obstacle: Hull::of(walls),
             ceiling: None,
         };
         (span, goes_on)
     }
 
-    /// Whether one floor is more than a step above another: all over it, or anywhere along the face under
-    /// its edge. On slopes, their bounds don't tell.
-    fn is_wall_between(&self, upper: &Piece, lower: &Piece) -> bool {
+    /// Whether all of one floor is more than a step above another. On slopes, their bounds don't tell.
+    fn is_all_above(&self, upper: &Piece, lower: &Piece) -> bool {
+        let foot = self.store.face(lower).plane;
+        (self.store.points(upper).iter()).all(|at| at.y - foot.at(at.xz()) > self.step + ROUNDING)
+    }
+
+    /// The part of the edge between two floors that is higher than a step, as along the side of a ramp.
+    fn wall_between(&self, upper: &Piece, lower: &Piece) -> SmallVec<[IVec2; 8]> {
         let [top, foot] = [upper, lower].map(|it| self.store.face(it).plane);
-        let is_high = |at: &Vec3A| at.y - foot.at(at.xz()) > self.step + ROUNDING;
-        let is_high_edge = |at: &Vec3A| (at.y - top.at(at.xz())).abs() < ROUNDING && is_high(at);
-        let mut sides =
-            (self.pieces.iter()).filter(|it| self.store.face(it).facing == Facing::Upright);
-        !(top.is_level() && foot.is_level())
-            && (self.store.points(upper).iter().all(is_high)
-                || sides.any(|it| self.store.points(it).iter().any(is_high_edge)))
+        if top.is_level() && foot.is_level() {
+            return SmallVec::new();
+        }
+        let rise = |at: Vec3A| at.y - foot.at(at.xz());
+        let mut edge: SmallVec<[Vec3A; 8]> = (self.pieces.iter())
+            .filter(|it| self.store.face(it).facing == Facing::Upright)
+            .flat_map(|it| self.store.points(it).iter().copied())
+            .filter(|at| (at.y - top.at(at.xz())).abs() < ROUNDING)
+            .collect();
+        edge.sort_by(|a, b| rise(*a).total_cmp(&rise(*b)));
+        let [low, .., high] = edge[..] else {
+            return SmallVec::new();
+        };
+        let taper = (rise(high) - rise(low)) / low.xz().distance(high.xz()).max(ROUNDING);
+        let most = self.step + ROUNDING + taper * WALL_END;
+        kept_part(&edge, |at| rise(at) - most)
+            .map(|at| on_grid(at.xz()))
+            .collect()
     }
 
     /// Whether a piece lies under one floor of a group, as a lower shelf does. Nobody can step on it.
