@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
-use crate::map::Placement;
+use crate::map::{Placement, Snapshot};
 use crate::navmap::{MapKind, MapStatus, NavMap};
 use crate::request::BodySize;
 use crate::space::{Margin, Purpose, Space, Sweep, Void};
 use crate::voxel::{MapPoint, WorldPoint};
+
+/// A walker stops this far from a solid that its floor lacks, in voxels.
+const SHORT_OF_CHANGE: f32 = 0.4;
 
 /// A [`Space`] with its transform in the world. It is a snapshot, which agents of one size share.
 pub struct Surroundings {
@@ -21,6 +24,8 @@ pub struct Surroundings {
     pub(super) has_space: bool,
     pub(super) map: Option<NavMap>,
     pub(super) status: Option<Arc<MapStatus>>,
+    /// The map as it is now, if a walker's floor has yet to catch up with it.
+    pub(super) newer: Option<Snapshot>,
     version: u64,
 }
 
@@ -36,6 +41,9 @@ impl Surroundings {
             this.radius = this.placement.to_voxels(size.radius);
             Arc::make_mut(status).revision = revision.unwrap_or(status.revision);
         }
+        this.newer = (map.zip(this.space.floors())).and_then(|(map, floors)| {
+            Some(map.snapshot()?.0).filter(|now| !now.has_same_geometry(floors.map()))
+        });
         this
     }
 
@@ -53,6 +61,7 @@ impl Surroundings {
             space: Arc::new(Void),
             placement: Placement::IDENTITY,
             has_space: false,
+            newer: None,
         }
     }
 
@@ -83,6 +92,27 @@ impl Surroundings {
             self.space.clearance(self.radius, Margin::Graze),
             Purpose::Move,
         )
+    }
+
+    /// Whether a walker would run into a solid that its floor doesn't have yet.
+    pub(super) fn meets_change(&self, feet: Vec3, way: Vec3) -> bool {
+        let Some((now, floors)) = self.newer.as_ref().zip(self.space.floors()) else {
+            return false;
+        };
+        let (end, feet, radius) = (self.to_map(feet + way), self.to_map(feet), self.radius);
+        let way = end.0 - feet.0;
+        let way = way + way.normalize_or_zero() * SHORT_OF_CHANGE;
+        let head = self.placement.to_voxels(self.size.height) - radius;
+        [head.min(floors.step_height() + radius), head]
+            .into_iter()
+            .any(|height| {
+                let from = MapPoint(feet.0 + Vec3A::Y * height);
+                let reaches = |map: &Snapshot, by| {
+                    map.geometry().is_clear(from, MapPoint(from.0 + by), radius)
+                };
+                // A body that a solid has run into is free to leave.
+                !reaches(now, way) && reaches(now, Vec3A::ZERO) && reaches(floors.map(), way)
+            })
     }
 
     /// Whether no wall, and for a walker no ledge, is between two points.

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
 use super::cell::CellCache;
@@ -167,7 +167,9 @@ impl FloorMap {
         let points = (0..=count)
             .rev()
             .map(|index| line.at(index as f32 / count as f32));
+        let mut seen = FxHashSet::default();
         let tiles = points.flat_map(|at| self.tiles_in(at - half, at + half));
+        let tiles = tiles.filter(|tile| seen.insert(*tile));
         let jobs = tiles.map(|tile| TileJob {
             measures: true,
             ..TileJob::first(tile, body)

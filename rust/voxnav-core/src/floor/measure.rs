@@ -143,7 +143,6 @@ impl Floors {
                                 add(side, kind, gap.sqrt());
                             }
                         }
-
                         Beyond::Cell(beyond) => {
                             let faces = side
                                 .segment

@@ -2,8 +2,8 @@
 //!
 //! Immediate queries use the floor of the newest snapshot, and build what they need of it. Agents and
 //! sliced searches use the *ready* floor, which replaces the one before it only when all the tiles that
-//! were in use have been built and measured again. So a change never stalls a frame, and a map that changes in every
-//! tick still has a floor to search.
+//! were in use have been built and measured again. So no frame waits for that, and a map that changes in
+//! every tick still has a floor to search.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -63,7 +63,6 @@ impl FloorCache {
             ready: stage,
             coming: None,
             is_behind: false,
-
             allowance: WORK_PER_TICK,
             index: None,
             links: Vec::new(),

@@ -145,6 +145,40 @@ fn spiral(width: f64) -> (Vec<Collider>, [DVec3; 2]) {
     )
 }
 
+/// Three quarters of a turn round a thin pole and inside balusters, which begin under their own landing.
+pub fn spiral_under_landing() -> (Vec<Collider>, [DVec3; 2]) {
+    let at = |tread: f64, reach: f64, y: f64| {
+        let at = DVec2::from_angle((tread + 11.0) * TAU / 16.0) * reach;
+        DVec3::new(at.x, y, at.y)
+    };
+    let post = |radius, height, at| {
+        Collider::new(
+            Shape::Cylinder { radius, height },
+            DAffine3::from_translation(at),
+        )
+    };
+    let landing = cuboid([-1.1, 2.75, -1.6], [0.0, 2.8, 0.0]);
+    let mut all = vec![ground(), landing, post(0.08, FAR, DVec3::ZERO)];
+    for tread in (0..13).map(f64::from) {
+        let top = 0.2 * (tread + 1.0);
+        let corners = [top - 0.05, top].map(|y| {
+            [
+                at(tread, 0.0, y),
+                at(tread, 1.1, y),
+                at(tread + 1.0, 1.1, y),
+            ]
+            .map(|it| it.as_vec3())
+        });
+        let wedge = Shape::Convex(ConvexPoints::new(corners.as_flattened().to_vec()));
+        all.push(Collider::new(wedge, DAffine3::IDENTITY));
+        all.extend((tread > 0.0).then(|| post(0.015, 0.9, at(tread + 0.5, 1.05, top + 0.45))));
+    }
+    (
+        all,
+        [DVec3::new(-3.0, 0.0, -1.0), DVec3::new(-0.55, 2.8, -1.0)],
+    )
+}
+
 /// The least vertical gap in which a capsule fits between two parallel slopes.
 fn gap_on_slope(radius: f64, height: f64, angle: f64) -> f64 {
     height + 2.0 * radius * (1.0 / angle.cos() - 1.0)
@@ -242,12 +276,12 @@ fn layout(part: Part, radius: f64, height: f64, spare: f64) -> (Vec<Collider>, [
 
 impl Building {
     pub fn new(part: Part, body: &Settings, spare: f64, rng: &mut Rng) -> Self {
-        let (colliders, ends) = layout(
-            part,
-            body.agent_radius.into(),
-            body.agent_height.into(),
-            spare,
-        );
+        let (radius, height) = (body.agent_radius.into(), body.agent_height.into());
+        Self::posed(layout(part, radius, height, spare), rng)
+    }
+
+    /// At a random turn and offset.
+    pub fn posed((colliders, ends): (Vec<Collider>, [DVec3; 2]), rng: &mut Rng) -> Self {
         // One in four lies on the grid, where faces are exactly on the sides of voxels and tiles.
         let off_grid = f64::from(rng.u8(0..4) > 0);
         let pose = DAffine3::from_rotation_translation(
@@ -292,15 +326,7 @@ impl Building {
                 room(at + Vec3::Y * (body.agent_height - 2.0 * radius))
             })
         };
-        samples(&path)
-            .map(|it| {
-                let r = headroom(it);
-                if r < 0.0 && std::env::var("ONLY").is_ok() {
-                    eprintln!("H {r} {:.2}", it.0 * 4.0 + 32.0)
-                }
-                r
-            })
-            .fold(f32::INFINITY, f32::min)
+        samples(&path).map(headroom).fold(f32::INFINITY, f32::min)
     }
 
     /// The least distance from the colliders of the body's axis, from over the steps up to its head.

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use voxnav_core::bake::{Collider, Shape};
 use voxnav_core::request::{Code, GridType, Outcome, Settings};
 
-use crate::buildings::{Building, LOW, NARROW, Part, ground, walker};
+use crate::buildings::{Building, LOW, NARROW, Part, ground, spiral_under_landing, walker};
 use crate::opening_shapes::{cuboid, room_among};
 use crate::support::*;
 
@@ -160,6 +160,20 @@ fn spiral_stairs_and_boardwalks_are_walked_in_many_poses() {
             Ok(true),
             "{part:?} {seed}"
         );
+    }
+}
+
+#[test]
+fn a_tall_walker_keeps_its_head_off_the_landing_over_spiral_stairs() {
+    for seed in 0..24 {
+        let building = Building::posed(spiral_under_landing(), &mut Rng::with_seed(seed));
+        for settings in [walker(0.34, 1.95), walker(0.4, 2.0), walker(0.25, 2.1)] {
+            let [from, to] = building.ends;
+            let answer = found(request(from, to, settings), &building.nav_map);
+            // It is measured to the centimetre.
+            let room = building.least_headroom(&settings, &answer);
+            assert!(room > -0.01, "{room} in pose {seed} for {settings:?}");
+        }
     }
 }
 

@@ -226,6 +226,25 @@ fn a_driver_stops_short_of_a_door_that_shuts_in_its_face() {
 }
 
 #[test]
+fn a_walker_stops_short_of_a_wall_that_its_floor_does_not_have_yet() {
+    let is_post = |at: glam::IVec3| at.x % 5 == 0 && at.z % 5 == 0 && (at.z - 512).abs() > 4;
+    let solid = grid([64, 8, 1024], |at| at.y == 0 || is_post(at));
+    let ends = [4.0, 60.0].map(|x| Vec3::new(x, 1.0, 512.0));
+    let mut flight = Flight::new(&solid, Strategy::LookAhead, ends[0], ends[1]);
+    let settings = crate::buildings::walker(1.0, 4.0);
+    flight.body().settings = settings;
+    // All of the floor is in use, so the wall is far more work than a tick may do.
+    let floors = flight.sim.nav_map.floors(&settings).unwrap().unwrap();
+    (floors.floor_map().tiles()).for_each(|tile| drop(floors.cells_of(tile)));
+    while flight.body().position.x < 35.0 {
+        flight.tick();
+    }
+    edit(&flight.sim.nav_map, [40, 1, 0], [40, 7, 1023], Some(1.0));
+    assert_eq!(flight.land(3.0), None);
+    assert!(flight.trail.iter().all(|at| at.position.x < 39.0));
+}
+
+#[test]
 fn a_body_turns_no_faster_than_it_may_leans_into_the_bend_and_ends_level() {
     let (_, mut flight) = round_a_corner(Strategy::LookAhead);
     flight.land(20.0).unwrap();

@@ -39,14 +39,14 @@ func test_spiral_stairs_of_boxes_round_a_pole_are_climbed():
 		pole.height = 12
 		World.body(level, pole)
 		for step in 16:
-			var turn = Basis(Vector3.UP, step * TAU / 24)
+			var turn = Basis(Vector3.UP, step * TAU / 18)
 			var top = Vector3.UP * 0.2 * (step + 1)
 			var tread = top + turn * Vector3(0.575, -0.025, 0)
-			World.box(level, Vector3(1.15, 0.05, 0.44), tread, turn)
-			World.box(level, Vector3(0.05, 1, 0.44), top + turn * Vector3(1.175, 0.5, 0), turn)
-		var exit = Basis(Vector3.UP, 15.5 * TAU / 24)
-		World.box(level, Vector3(5, 0.05, 1.2), exit * Vector3(2.5, 3.375, -0.6), exit)
-	var end = Basis(Vector3.UP, 15.5 * TAU / 24) * Vector3(4, 3.4, -0.6)
+			World.box(level, Vector3(1.15, 0.05, 0.42), tread, turn)
+			World.box(level, Vector3(0.05, 1, 0.42), top + turn * Vector3(1.175, 0.5, 0), turn)
+		var exit = Basis(Vector3.UP, 15.8 * TAU / 18)
+		World.box(level, Vector3(5, 0.05, 1.2), exit * Vector3(2.5, 3.375, -0.45), exit)
+	var end = Basis(Vector3.UP, 15.8 * TAU / 18) * Vector3(4, 3.4, -0.45)
 	await _at_each_turn(build, Vector3(1, 0, 4), end)
 
 

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
+use super::acceleration::Acceleration;
 use super::boundary::LocalBoundary;
 use super::climbing::climb_rate;
 use super::orientation::Orientation;
 use super::preferred::{Knockback, PreferredVelocity};
+use super::seek::DesiredVelocity;
 use super::traversal::{LinkTraversal, TraversalSpeed};
 use super::{Motion, Steering, Turning, cruise};
 use crate::agent::{Agent, Footing, RouteLink, Surroundings};
@@ -103,10 +105,17 @@ impl Driver {
         self.traversal = None;
         let steering = &self.params.steering;
         let boundary = LocalBoundary::at(motion.position, around, steering.wall_distance);
-        let desired = steering.desired_velocity(agent, around, &boundary, motion, is_cast);
-        let alone = steering.safe_velocity(desired, &boundary, motion);
+        let mut desired = steering.desired_velocity(agent, around, &boundary, motion, is_cast);
+        let mut alone = steering.safe_velocity(desired, &boundary, motion);
+        let is_floor_late = around.newer.is_some();
+        if is_floor_late {
+            let acceleration = Acceleration::new(steering.acceleration, motion);
+            if around.meets_change(motion.position, acceleration.way_to_stop(alone)) {
+                (desired, alone) = (DesiredVelocity::default(), acceleration.brake());
+            }
+        }
         let is_knocked = self.knockback.lasts(steering, motion);
-        self.cruise_ticks = match may_cruise && !is_knocked && !self.is_turning {
+        self.cruise_ticks = match may_cruise && !is_floor_late && !is_knocked && !self.is_turning {
             true => cruise::ticks(steering, desired, alone, &boundary, motion),
             false => 0,
         };

@@ -80,14 +80,18 @@ impl<'a> Nodes<'a> {
         nodes
     }
 
-    /// `None` for a span of another tile.
-    pub fn index_of(&self, column: IVec2, span: &Span) -> Option<usize> {
+    /// The nodes of a column, with their indices.
+    pub fn at(&self, column: IVec2) -> impl Iterator<Item = (usize, &Node<'a>)> {
         let first =
             (self.all).partition_point(|it| (it.column.y, it.column.x) < (column.y, column.x));
-        let mut own = self.all[first..]
-            .iter()
-            .take_while(|it| it.column == column);
-        Some(first + own.position(|it| std::ptr::eq(it.span, span))?)
+        (first..)
+            .zip(&self.all[first..])
+            .take_while(move |(_, it)| it.column == column)
+    }
+
+    /// `None` for a span of another tile.
+    pub fn index_of(&self, column: IVec2, span: &Span) -> Option<usize> {
+        (self.at(column)).find_map(|(index, it)| std::ptr::eq(it.span, span).then_some(index))
     }
 
     /// Compares the nodes of two neighbouring columns.

@@ -37,6 +37,13 @@ pub fn shapes(
         overlay.add_path_iter(points, role);
         columns.work.update(|work| work + 2 * hull.0.len());
     };
+    let with_skin = |obstacle: &Hull, node: &Node| {
+        // By a step it stays in its column: it may be none to the next tread.
+        match node.is_by_step || meets_other_storey(nodes, sheet, node, columns.step) {
+            true => obstacle.grown(SKIN).within(node.column),
+            false => obstacle.grown(SKIN),
+        }
+    };
     let mut rows = [0_u32; 32];
     for node in sheet.nodes.iter().map(|index| &nodes.all[*index as usize]) {
         match &node.span.support {
@@ -72,12 +79,20 @@ pub fn shapes(
     shapes
 }
 
-/// An obstacle on a node, grown. By a step it stays in its column: it may be none to the next tread.
-fn with_skin(obstacle: &Hull, node: &Node) -> Hull {
-    match node.is_by_step {
-        true => obstacle.grown(SKIN).within(node.column),
-        false => obstacle.grown(SKIN),
-    }
+/// Whether a node shares a corner with a far higher or lower one of its sheet, as round spiral stairs.
+fn meets_other_storey(nodes: &Nodes, sheet: &Sheet, node: &Node, step: f32) -> bool {
+    let is_other = |offset: (i32, i32)| {
+        let mut there = nodes.at(node.column + IVec2::from(offset));
+        there.any(|(index, it)| {
+            (it.span.top - node.span.top).abs() > 2.0 * step
+                && sheet.nodes.binary_search(&(index as u32)).is_ok()
+        })
+    };
+    nodes.has_storeys
+        && !nodes.steps.is_empty()
+        && [(-1, -1), (-1, 1), (1, -1), (1, 1)]
+            .into_iter()
+            .any(is_other)
 }
 
 /// Covers the set bits of some rows with rectangles, each from its first column to past its last.
