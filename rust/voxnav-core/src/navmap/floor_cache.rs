@@ -113,15 +113,19 @@ impl FloorCache {
     /// Does a tick's share of the work.
     pub fn tick(&mut self) {
         self.allowance = WORK_PER_TICK;
-        while self.allowance > 0 && self.help() {}
+        while self.allowance > 0 && self.help_within(self.allowance) {}
     }
 
     /// Does one job of the coming floor. Returns false if there is none, or those that are left would
     /// make a frame late and the workers have them.
     pub fn help(&mut self) -> bool {
+        self.help_within(WORK_PER_TICK)
+    }
+
+    fn help_within(&mut self, most: usize) -> bool {
         self.work(match self.workers.spare_threads() {
             0 => usize::MAX,
-            _ => WORK_PER_TICK,
+            _ => most,
         })
     }
 
