@@ -77,8 +77,7 @@ proptest! {
 }
 
 proptest! {
-    // The build without threads is not optimised, and takes seconds to find passages.
-    #![proptest_config(cases(if cfg!(feature = "threads") { 40 } else { 16 }))]
+    #![proptest_config(cases(40))]
 
     #[test]
     fn immediate_sliced_and_threaded_searches_give_the_same_answer(seed: u64) {

@@ -25,25 +25,31 @@ pub fn run(
     let project = workspace::root().join("tests/engine");
     addon::install(&project, Profile::Dev)?;
     let before = tally.total();
-    // A run keeps little more than one core busy, so the physics engines run side by side.
-    let run_engine = |physics| run_under(godot, &project, physics, filter, timeout);
-    let tallies = thread::scope(|scope| {
-        let runs: Vec<_> = (engines.iter())
-            .map(|&physics| scope.spawn(move || run_engine(physics)))
-            .collect();
-        let ended = runs.into_iter().map(|run| run.join());
-        ended
-            .map(|run| run.unwrap_or_else(|panic| resume_unwind(panic)))
-            .collect::<Vec<_>>()
-    });
-    for part in tallies {
-        tally.add(part?);
-    }
+    side_by_side(engines, tally, |physics| {
+        run_under(godot, &project, physics, filter, timeout)
+    })?;
     if filter.is_empty() && tally.total() == before {
         let problem = "tests/engine/cases holds no test".to_owned();
         tally.fail("finding engine tests", problem);
     }
     Ok(())
+}
+
+/// Runs some tests under all the physics engines at once, since each keeps little more than one core busy.
+pub fn side_by_side(
+    engines: &[Physics],
+    tally: &mut Tally,
+    run: impl Fn(Physics) -> Result<Tally> + Copy + Send,
+) -> Result<()> {
+    thread::scope(|scope| {
+        let runs: Vec<_> = (engines.iter())
+            .map(|&physics| scope.spawn(move || run(physics)))
+            .collect();
+        for run in runs {
+            tally.add(run.join().unwrap_or_else(|panic| resume_unwind(panic))?);
+        }
+        Ok(())
+    })
 }
 
 /// Runs the tests under one physics engine: on the main thread, and then on a thread of its own.

@@ -116,13 +116,14 @@ fn run_demos(
         return Ok(());
     }
     addon::install(&demo::project(), Profile::Dev)?;
-    for &physics in engines {
-        let setup = physics.into();
+    engine::side_by_side(engines, tally, |physics| {
+        let (setup, mut own) = (physics.into(), Tally::default());
         for demo in &demos {
             let outcome = demo::fly_headless(godot, *demo, setup).into();
-            tally.record(&format!("{} [{setup}]", demo.test_name()), outcome);
+            own.record(&format!("{} [{setup}]", demo.test_name()), outcome);
         }
-    }
+        Ok(own)
+    })?;
     if wants_clicks {
         tally.record(CLICKS, demo::click_through_house(godot).into());
     }

@@ -31,8 +31,8 @@ fn run_without_threads(filters: &[&str], tally: &mut Tally) -> Result<()> {
     let mut cargo = workspace::cargo("test");
     cargo
         .args(workspace::CORE_WITHOUT_THREADS)
-        // Optimising the core and its tests again would take 2 CPU minutes, to save 20 seconds.
-        .args(["--config", "profile.dev.package.voxnav-core.opt-level=0"])
+        // At this level, the build and the tests together take the least time.
+        .args(["--config", "profile.dev.package.voxnav-core.opt-level=1"])
         .args(["--tests", "--no-fail-fast", "--"])
         .args(filters)
         .env("PROPTEST_CASES", "4");
