@@ -7,6 +7,8 @@ const Levels := preload("res://support/levels.gd")
 const NavMesh := preload("res://support/nav_mesh.gd")
 const Walker := preload("res://support/walker.gd")
 const TRIPS := 200
+## Under low ceilings each size builds its own tiles, which is most of the time that this takes.
+const SIZES := 25
 ## In metres.
 const LONGEST_TRIP := 30.0
 
@@ -71,12 +73,17 @@ func _compare(mapper, faces, radius):
 func _walkers(mapper, pairs):
 	var random = RandomNumberGenerator.new()
 	random.seed = 3
+	var sizes = []
+	for _index in SIZES:
+		sizes.append([random.randf_range(0.2, 0.55), random.randf_range(1.2, 2.1)])
 	var walkers = []
 	for pair in pairs:
-		var size = [random.randf_range(0.2, 0.55), random.randf_range(1.2, 2.1)]
+		if walkers.size() == TRIPS:
+			break
+		var size = sizes[random.randi() % SIZES]
 		var settings = World.walker({agent_radius = size[0], agent_height = size[1]})
 		var result = mapper.find_path(pair[0], pair[1], settings)
-		if result.path.size() > 1 and result.length > 2 and walkers.size() < TRIPS:
+		if result.path.size() > 1 and result.length > 2:
 			var end = _point_along(result.path, LONGEST_TRIP)
 			var from = result.path[0] + Vector3.UP * 0.25
 			walkers.append(Walker.new(self, from, end, "CharacterBody3D", size[0], size[1]))
