@@ -31,7 +31,7 @@ fn run_without_threads(filters: &[&str], tally: &mut Tally) -> Result<()> {
     let mut cargo = workspace::cargo("test");
     cargo
         .args(workspace::CORE_WITHOUT_THREADS)
-        // At this level, the build and the tests together take the least time.
+        // Unoptimised, the tests lose more time than the build saves.
         .args(["--config", "profile.dev.package.voxnav-core.opt-level=1"])
         .args(["--tests", "--no-fail-fast", "--"])
         .args(filters)

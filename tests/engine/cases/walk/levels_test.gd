@@ -7,7 +7,7 @@ const Levels := preload("res://support/levels.gd")
 const NavMesh := preload("res://support/nav_mesh.gd")
 const Walker := preload("res://support/walker.gd")
 const TRIPS := 200
-## Under low ceilings each size builds its own tiles, which is most of the time that this takes.
+## Under low ceilings each size builds its own tiles, so more sizes make this slow.
 const SIZES := 25
 ## In metres.
 const LONGEST_TRIP := 30.0
