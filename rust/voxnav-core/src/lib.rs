@@ -2,6 +2,7 @@
 //!
 //! The modules are layers: each uses only those declared above it. `cargo xtask lint` checks that.
 
+#![allow(dead_code)] // DBG
 pub mod exec;
 
 pub mod voxel;
@@ -36,6 +37,8 @@ pub mod plan;
 
 pub mod navmap;
 
+mod flow;
+
 pub mod query;
 
 pub mod places;
@@ -45,5 +48,7 @@ pub mod pick;
 pub mod debug;
 
 pub mod agent;
+
+pub mod crowd;
 
 pub mod world;

@@ -8,7 +8,9 @@ mod blocking;
 mod event;
 mod finish;
 mod footing;
+mod headway;
 mod hull;
+mod link_turns;
 mod params;
 mod route;
 mod state;
@@ -16,13 +18,17 @@ pub mod steering;
 mod surroundings;
 mod validator;
 
-pub use avoidance::{AvoidanceParams, Avoider, avoid};
+pub use avoidance::{AvoidanceParams, Avoider, Intent, ProximityGrid, RightOfWay, avoid};
+pub(crate) use avoidance::{Near, Peer, RIGHT_OF_WAY_RANGE, right_of};
 pub use blocking::{Block, BlockingParams};
 pub use event::{PathEvent, RouteLink};
 pub use finish::Moment;
 pub use footing::Footing;
+pub(crate) use headway::Headway;
 pub use hull::Hull;
+pub(crate) use link_turns::{ASKING_RANGE, LinkUser, Turn, take_turns};
 pub use params::FollowParams;
 pub use route::Route;
 pub use state::{Acceptance, Agent};
 pub use surroundings::Surroundings;
+pub use avoidance::DBG; // DBG

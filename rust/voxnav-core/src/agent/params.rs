@@ -11,6 +11,8 @@ pub struct FollowParams {
     /// Seconds.
     pub repath_interval: f32,
     pub repath_distance: f32,
+    /// Seconds without headway after which the agent is stuck. At 0 it never is.
+    pub stuck_time: f32,
 }
 
 impl Default for FollowParams {
@@ -21,6 +23,7 @@ impl Default for FollowParams {
             path_max_distance: 5.0,
             repath_interval: 0.25,
             repath_distance: 1.0,
+            stuck_time: 2.0,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs work: in resumable steps, within a frame's budget, and on threads.
 
 mod budget;
+mod chunks;
 mod clock;
 mod job;
 mod pool;
@@ -11,6 +12,7 @@ mod steps;
 mod workers;
 
 pub use budget::{Budget, Limits};
+pub use chunks::for_each_chunk;
 pub use clock::Clock;
 pub use job::{Finished, TaskOptions, Ticket, Usage};
 pub use scheduler::Scheduler;

@@ -110,13 +110,25 @@ impl Geometry {
     /// The offset of a point from the nearest surface, if one is within `reach`.
     pub fn offset_from_nearest(&self, at: MapPoint, reach: f32) -> Option<Vec3A> {
         let (mut least, mut away) = (reach * reach, None);
-        self.for_each_piece(at, at, reach, |piece| {
-            let offset = at.0 - piece.nearest(at.0);
+        self.for_each_offset(at, reach, |offset| {
             if offset.length_squared() < least {
                 (least, away) = (offset.length_squared(), Some(offset));
             }
         });
         away
+    }
+
+    /// Visits a point's offset from each convex piece of the surfaces within `reach`.
+    #[inline]
+    pub fn for_each_offset(&self, at: MapPoint, reach: f32, mut visit: impl FnMut(Vec3A)) {
+        self.for_each_piece(at, at, reach, |piece| {
+            if !piece.is_surely_beyond(at.0, reach)
+                && let offset = at.0 - piece.nearest(at.0)
+                && offset.length_squared() < reach * reach
+            {
+                visit(offset);
+            }
+        });
     }
 
     /// The direction that leads off the fronts of the polygons within `reach` of a point, if there is one.

@@ -19,7 +19,7 @@ mod snap_in_air;
 pub(crate) use anchor::Anchor;
 pub(crate) use context::QueryContext;
 pub(crate) use endpoints::NoEndpoints;
-pub(crate) use floor::{FloorLinks, Journey, LinkIndex, Walker};
+pub(crate) use floor::{FloorLinks, Journey, LinkEnd, LinkIndex, Walker};
 pub(crate) use itinerary::Stage;
 pub use manual_link::ManualLink;
 pub(crate) use network::{LinkNetwork, LinkNetworks};

@@ -16,4 +16,4 @@ pub use corridor::Corridor;
 pub use fine::{FineOptions, Rate, search_voxels};
 pub use link_edges::{LinkEdge, LinkEdges, LinkHeuristic};
 pub use moves::octile_distance;
-pub use regions::{Goal, search_links, search_regions};
+pub use regions::{Goal, PASSAGE_TOLL, search_links, search_regions};

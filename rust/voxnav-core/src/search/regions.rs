@@ -24,7 +24,7 @@ const BYTES_PER_NODE: usize = 80;
 
 /// The cost of entering a passage, in voxels. An agent must slow down there, so a passage has to save
 /// more than a corner's width.
-const PASSAGE_TOLL: f32 = 2.0;
+pub const PASSAGE_TOLL: f32 = 2.0;
 
 #[derive(Clone, Copy)]
 struct RegionNode {

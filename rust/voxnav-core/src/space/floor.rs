@@ -57,27 +57,34 @@ impl Space for Floors {
         }
         // Each hazard is convex, so a body that stays behind the plane through its nearest point
         // can't touch it.
-        let mut nearest = None::<(f32, Wall)>;
-        self.walk(cell, line, |cell, _, _| {
-            let hazards = self.clearance(cell).hazards_within(keep.most());
+        let mut nearest = None::<Wall>;
+        let mut look_round = |cell, range| {
+            let hazards = self.clearance(cell).hazards_within(range);
             for hazard in hazards.filter(|it| it.kind != HazardKind::Border) {
-                let away = line.from - hazard.segment.nearest(line.from);
-                let (distance, gap) = (away.length(), away.length() - keep.from(hazard));
-                if nearest.is_none_or(|(least, _)| gap < least)
+                let (away, kept) = (line.from - hazard.segment.nearest(line.from), keep.from(hazard));
+                let (distance, gap) = (away.length(), away.length() - kept);
+                if nearest.is_none_or(|least| gap < least.gap)
                     && -line.delta().dot(away) > (gap.max(0.0) + 1e-3) * distance
+                    && hazard.segment.gap_squared(line) < kept * kept
                 {
-                    nearest = Some((
-                        gap,
-                        Wall {
-                            away: level(away),
-                            gap,
-                        },
-                    ));
+                    let away = level(away);
+                    nearest = Some(Wall { away, gap });
                 }
+            }
+        };
+        // A walk doesn't visit the cell in which the floor ends.
+        look_round(cell, keep.most() + line.length());
+        let end = self.walk(cell, line, |cell, first, _| {
+            if first > 0.0 {
+                look_round(cell, keep.most() + line.length() * (1.0 - first));
             }
             true
         });
-        nearest.map(|(_, wall)| wall)
+        // Where the floor ends beyond all that these cells know of, half the step is tried.
+        nearest.or(end.is_none().then(|| Wall {
+            away: level(-line.delta()),
+            gap: line.length() / 2.0,
+        }))
     }
 
     fn volume(&self) -> Option<Dimensions> {

@@ -35,6 +35,14 @@ impl RegionId {
         self.number >= Self::NODE
     }
 
+    /// The region that has this [key](Self::key).
+    pub fn from_key(key: u64) -> Self {
+        Self {
+            cell: Cell(IVec3::from([0, 16, 32].map(|by| i32::from((key >> by) as u16)))),
+            number: (key >> 48) as u16,
+        }
+    }
+
     /// A hash key that is unique to this region.
     #[inline]
     pub fn key(self) -> u64 {

@@ -19,6 +19,6 @@ pub use grid::{BitGrid, Chunk};
 pub use line_of_sight::{HALF_DIAGONAL, box_approach, distance_squared};
 pub use masks::Masks;
 pub use nearest::{NearestFirst, VoxelSet};
-pub use polygon::Polygon;
+pub use polygon::{Polygon, between_segments};
 pub use table::Table;
 pub use walk::{for_each_brick, walk};

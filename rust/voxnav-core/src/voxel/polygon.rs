@@ -140,7 +140,7 @@ impl Polygon {
 
 /// The squared distance between the segments `start + s * delta` and `t * edge`, and that `s`.
 #[inline]
-fn between_segments(start: Vec3A, delta: Vec3A, edge: Vec3A) -> (f32, f32) {
+pub fn between_segments(start: Vec3A, delta: Vec3A, edge: Vec3A) -> (f32, f32) {
     let (long, wide) = (
         delta.length_squared().max(1e-12),
         edge.length_squared().max(1e-12),

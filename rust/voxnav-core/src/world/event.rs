@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{AgentKey, MapKey, ObstacleKey, RequestKey};
+use super::{AgentKey, CrowdKey, MapKey, ObstacleKey, RequestKey};
 use crate::agent::RouteLink;
 use crate::agent::steering::Move;
 use crate::bake::TooLarge;
+use crate::crowd::News;
 use crate::exec::Usage;
 use crate::request::{Answer, Options};
 
@@ -21,6 +22,7 @@ pub struct Reply {
 
 pub enum Event {
     Agent(AgentKey, AgentEvent),
+    Crowd(CrowdKey, Box<News>),
     /// A request that the host submitted has ended.
     Answered(RequestKey, Arc<Reply>),
     /// An obstacle is left off a map.
@@ -45,6 +47,7 @@ pub enum AgentEvent {
     },
     TargetReached,
     Finished,
+    Stuck,
     /// The safe velocity of an agent that avoids.
     VelocityComputed(Vec3),
     /// The host is to move the body of an agent that has a driver.

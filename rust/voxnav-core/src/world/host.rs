@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::{AgentKey, MapKey};
+use super::{AgentKey, CrowdKey, MapKey};
 use crate::agent::Hull;
 use crate::agent::steering::BodyState;
+use crate::crowd::Crowd;
 use crate::exec::WorkersHandle;
 use crate::map::Owner;
 use crate::request::Options;
@@ -71,6 +72,14 @@ pub trait Host {
     /// Whether physics casts work only during a physics tick.
     fn casts_only_in_tick(&mut self) -> bool {
         false
+    }
+
+    /// Gives a crowd what may have changed without notice: its settings, and the place of a node that it follows.
+    fn update_crowd(&mut self, _key: CrowdKey, _crowd: &mut Crowd) {}
+
+    /// The threads that move large crowds. The tick waits for them.
+    fn crowd_workers(&mut self) -> WorkersHandle {
+        WorkersHandle::default()
     }
 
     /// The threads for searches. It is called only while searches are to run on threads.

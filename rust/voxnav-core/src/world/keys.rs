@@ -5,6 +5,7 @@ slotmap::new_key_type! {
     pub struct LinkKey;
     pub struct ObstacleKey;
     pub struct AgentKey;
+    pub struct CrowdKey;
     pub struct RequestKey;
 }
 

@@ -1,4 +1,4 @@
-//! [`NavWorld`]: the one owner of maps, links, obstacles, agents and requests.
+//! [`NavWorld`]: the one owner of maps, links, obstacles, agents, crowds and requests.
 //!
 //! A host adds things, and gets a key for each. It then runs each [`Phase`] of its frames and physics ticks:
 //!
@@ -14,6 +14,7 @@
 
 mod agent;
 mod agent_lists;
+mod crowds;
 mod event;
 mod host;
 mod keys;
@@ -26,11 +27,13 @@ mod shared;
 mod step;
 mod surroundings_cache;
 mod tracker;
+mod traffic;
 
 pub use agent::{Activity, AgentMut, AgentParams, AgentSlot, Prospect};
+pub use crowds::CrowdSlot;
 pub use event::{AgentEvent, Event, Reply};
 pub use host::{Host, Pose, TargetNode};
-pub use keys::{AgentKey, LinkKey, MapKey, ObstacleKey, RequestKey, SceneId};
+pub use keys::{AgentKey, CrowdKey, LinkKey, MapKey, ObstacleKey, RequestKey, SceneId};
 pub use maps::{Coverage, MapInfo, Maps};
 pub use nav_world::NavWorld;
 pub use obstacles::{ObstacleState, Obstacles};

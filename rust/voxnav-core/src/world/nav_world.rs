@@ -6,7 +6,7 @@ use super::agent_lists::AgentLists;
 use super::phase::{Planned, Run};
 use super::shared::Shared;
 use super::{
-    AgentKey, AgentMut, AgentSlot, Event, Host, MapKey, Maps, Obstacles, RequestKey, Requests,
+    AgentKey, AgentMut, AgentSlot, CrowdKey, CrowdSlot, Event, Host, MapKey, Maps, Obstacles, RequestKey, Requests,
 };
 use crate::agent::Moment;
 use crate::map::Owner;
@@ -16,6 +16,7 @@ use crate::voxel::WorldPoint;
 #[derive(Default)]
 pub struct NavWorld {
     pub(super) agents: SlotMap<AgentKey, AgentSlot>,
+    pub(super) crowds: SlotMap<CrowdKey, CrowdSlot>,
     pub(super) obstacles: Obstacles,
     pub(super) shared: Shared,
     pub(super) lists: AgentLists,

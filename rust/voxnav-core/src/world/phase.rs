@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::agent::Plan;
-use super::{AgentKey, Event, SceneId};
-use crate::agent::Avoider;
+use super::traffic::Traffic;
+use super::{AgentKey, Event};
 
 /// A part of the world's work. The game's own code runs between them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
@@ -18,7 +18,7 @@ pub enum Phase {
     Tick,
     /// Before the game's scripts: runs agents' timers, and follows their progress along their paths.
     Follow,
-    /// After the scripts: updates obstacles, steers driven agents, and runs avoidance.
+    /// After the scripts: updates obstacles, steers driven agents, runs avoidance, and moves crowds.
     Steer,
     /// After all bodies have moved: decides which agents block.
     Block,
@@ -39,6 +39,7 @@ impl Phase {
         match self {
             Self::Frame | Self::Tick => &[Stage::Obstacles],
             Self::Search => &[
+                Stage::PlanCrowds,
                 Stage::BeginSearches,
                 Stage::BeginTurns,
                 Stage::Deferred,
@@ -61,6 +62,7 @@ impl Phase {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Obstacles,
+    PlanCrowds,
     BeginSearches,
     BeginTurns,
     Deferred,
@@ -109,17 +111,10 @@ impl Run {
     }
 }
 
-/// The agents of one scene that avoid each other in this tick.
-pub(super) struct Crowd {
-    pub scene: Option<SceneId>,
-    pub keys: Vec<AgentKey>,
-    pub avoiders: Vec<Avoider>,
-}
-
 /// What the stage `Plan` leaves for the stage `Avoid`.
 #[derive(Default)]
 pub(super) struct Planned {
-    pub crowds: Vec<Crowd>,
+    pub traffic: Vec<Traffic>,
     /// The plans of the driven agents that use avoidance.
     pub plans: Vec<(AgentKey, Plan)>,
     /// The moves of the driven agents that don't use avoidance.

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::agent_lists::{AgentLists, Round};
-use super::phase::{Crowd, Run, Stage};
-use super::{Activity, AgentEvent, AgentKey, Event, Host, NavWorld, Phase};
-use crate::agent;
+use super::phase::{Run, Stage};
+use super::traffic::{Traffic, Traveller};
+use super::{Activity, AgentEvent, AgentKey, AgentMut, Event, Host, NavWorld, Phase};
 
 /// The number of agents between reads of the clock.
 const STRIDE: usize = 16;
@@ -68,6 +68,11 @@ impl NavWorld {
                 };
                 self.obstacles
                     .update(&self.shared.maps, seconds, &mut self.shared.events);
+            }
+            Stage::PlanCrowds => {
+                // They leave half of the budget to agents that have searches of their own.
+                let parts = if self.shared.requests.active_count() > 0 { 2 } else { 1 };
+                self.plan_crowds(self.run.time.map(|time| self.run.began + time / parts));
             }
             Stage::BeginSearches => self.begin_searches(host),
             Stage::BeginTurns => self.run.has_searches = self.shared.requests.begin_turns(host),
@@ -190,9 +195,11 @@ impl NavWorld {
                 return Status::Done;
             };
             self.run.visited += usize::from(resumed.is_none());
-            let Some(mut agent) = self.agent_mut(key, host) else {
+            let Some(slot) = self.agents.get_mut(key) else {
                 continue;
             };
+            let world = &mut self.shared;
+            let mut agent = AgentMut { key, slot, world, host };
             if let Some(step) = agent.cruise(seconds) {
                 self.planned
                     .moves
@@ -214,7 +221,14 @@ impl NavWorld {
             let avoider = pose
                 .filter(|_| agent.is_avoiding())
                 .and_then(|pose| agent.avoider(pose, seconds));
-            let (scene, is_avoiding) = (agent.scene, avoider.is_some());
+            let is_avoiding = avoider.is_some();
+            if let Some(mut avoider) = avoider {
+                let traffic = Traffic::of(&mut self.planned.traffic, agent.scene);
+                let user = agent.link_user(&mut avoider, traffic.keys.len());
+                traffic.link_users.extend(user.map(|it| it.keyed(Traveller::Agent)));
+                traffic.keys.push(key);
+                traffic.avoiders.push(avoider);
+            }
             match plan {
                 // With no avoidance to wait for, the move is made while the agent's data is in the cache.
                 Some(plan) if !is_avoiding => {
@@ -226,46 +240,14 @@ impl NavWorld {
                 Some(plan) => self.planned.plans.push((key, plan)),
                 None => {}
             }
-            if let Some(avoider) = avoider {
-                let crowds = &mut self.planned.crowds;
-                let index = crowds
-                    .iter()
-                    .position(|crowd| crowd.scene == scene)
-                    .unwrap_or_else(|| {
-                        crowds.push(Crowd {
-                            scene,
-                            keys: Vec::new(),
-                            avoiders: Vec::new(),
-                        });
-                        crowds.len() - 1
-                    });
-                crowds[index].keys.push(key);
-                crowds[index].avoiders.push(avoider);
-            }
         }
     }
 
-    /// Only the solver's time counts against the budget. Moving bodies is the game's work, and must
-    /// not starve the searches.
     fn avoid(&mut self, host: &mut dyn Host) {
-        let shared = &mut self.shared;
-        self.planned.crowds.retain(|crowd| !crowd.keys.is_empty());
-        for Crowd { keys, avoiders, .. } in &mut self.planned.crowds {
-            let began = shared.requests.now();
-            let velocities = agent::avoid(avoiders, &shared.surroundings.all, self.run.seconds);
-            for (key, velocity) in keys.drain(..).zip(velocities) {
-                if let Some(slot) = self.agents.get_mut(key) {
-                    slot.velocity = velocity;
-                    shared
-                        .events
-                        .push(Event::Agent(key, AgentEvent::VelocityComputed(velocity)));
-                }
-            }
-            avoiders.clear();
-            let time = shared.requests.now() - began;
-            shared.requests.budget.charge_ahead(time);
-        }
-        shared.events.append(&mut self.planned.moves);
+        self.prepare_crowds(host);
+        self.direct_traffic(host);
+        self.announce_crowds();
+        self.shared.events.append(&mut self.planned.moves);
         let mut plans = std::mem::take(&mut self.planned.plans);
         for (key, plan) in plans.drain(..) {
             let step = self

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Vec3, vec3};
 use proptest::prelude::*;
-use voxnav_core::agent::{Avoider, Surroundings, avoid};
+use voxnav_core::agent::{self, Avoider, Surroundings};
 use voxnav_core::request::{AgentType, BodySize, Settings};
 use voxnav_core::voxel::{BitGrid, MapPoint, WorldPoint};
 
@@ -19,18 +19,15 @@ fn open() -> BitGrid {
 }
 
 fn avoider(centre: impl Into<Vec3>, radius: f32, wanted: impl Into<Vec3>) -> Avoider {
-    let wanted = wanted.into();
     Avoider {
-        centre: centre.into(),
-        size: BodySize::flyer(radius),
-        velocity: wanted,
-        wanted,
-        observed: wanted,
-        top_speed: f32::INFINITY,
-        is_patient: false,
-        params: Default::default(),
         map: Some(0),
+        ..Avoider::new(centre.into(), BodySize::flyer(radius), wanted.into())
     }
+}
+
+/// One tick for agents that have no past.
+fn avoid(agents: &[Avoider], maps: &[Arc<Surroundings>], seconds: f32) -> Vec<Vec3> {
+    agent::avoid(&mut agents.to_vec(), &[], maps, seconds)
 }
 
 fn surroundings(solid: &BitGrid, radius: f32) -> [Arc<Surroundings>; 1] {

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use super::{Intent, Peer, RightOfWay};
 use crate::request::BodySize;
 
 /// The weight of an agent's preferred velocity in the velocity that others expect of it. At 0,
@@ -50,22 +51,60 @@ pub struct Avoider {
     pub observed: Vec3,
     /// The speed to which the agent's driver will limit the safe velocity, or infinity.
     pub top_speed: f32,
-    /// Whether the agent waits when it is held up, instead of pressing others to make way.
-    pub is_patient: bool,
     pub params: AvoidanceParams,
+    pub intent: Intent,
+    /// The end of its path, and the length of the path that is left.
+    pub goal: Option<Vec3>,
+    pub left: f32,
+    /// Avoidance updates this.
+    pub right_of_way: RightOfWay,
+    /// A link may lead off the floor or through a wall. An agent in one avoids nothing.
+    pub is_in_link: bool,
     /// The map whose walls to avoid, as an index into the maps that `avoid` is given.
     pub map: Option<usize>,
 }
 
 impl Avoider {
+    /// An agent with no goal and no map, which has the velocity that it wants.
+    pub fn new(centre: Vec3, size: BodySize, wanted: Vec3) -> Self {
+        Self {
+            centre,
+            size,
+            velocity: wanted,
+            wanted,
+            observed: wanted,
+            top_speed: f32::INFINITY,
+            params: AvoidanceParams::default(),
+            intent: Intent {
+                velocity: (wanted * size.freedom()).into(),
+                ..Intent::default()
+            },
+            goal: None,
+            left: f32::INFINITY,
+            right_of_way: RightOfWay::default(),
+            is_in_link: false,
+            map: None,
+        }
+    }
+
     #[inline]
-    pub(super) fn gives_way_to(&self, other: &Self) -> bool {
-        self.params.mask & other.params.layers != 0
-            && self.params.priority <= other.params.priority
-            && self.params.max_neighbors > 0
-            && (!self.size.is_walker()
-                || (self.centre.y - other.centre.y).abs()
-                    < self.half_height() + other.half_height())
+    pub(crate) fn peer(&self, id: u32) -> Peer {
+        let gives_way = self.params.max_neighbors > 0 && !self.is_in_link;
+        Peer {
+            centre: self.centre.into(),
+            velocity: self.observed.into(),
+            heading: self.intent.velocity.normalize_or_zero(),
+            goal: self.goal.map_or(Vec3A::INFINITY, Vec3A::from),
+            stance: self.right_of_way.stance,
+            left: self.left,
+            radius: self.size.radius,
+            half_height: self.size.height / 2.0,
+            layers: self.params.layers,
+            mask: if gives_way { self.params.mask } else { 0 },
+            priority: self.params.priority,
+            id,
+            is_walker: self.size.is_walker(),
+        }
     }
 
     /// The velocity that this agent and its neighbours assume it will have.
@@ -74,17 +113,12 @@ impl Avoider {
         let wanted = Vec3A::from(self.wanted).clamp_length_max(self.params.max_speed);
         Vec3A::from(self.velocity).lerp(
             wanted,
-            if self.is_patient {
+            if self.intent.is_patient || self.right_of_way.stance.is_settled {
                 0.0
             } else {
                 PREFERRED_WEIGHT
             },
         )
-    }
-
-    #[inline]
-    pub(super) fn half_height(&self) -> f32 {
-        self.size.height / 2.0
     }
 
     /// 1 on each axis along which the agent avoids, and otherwise 0.

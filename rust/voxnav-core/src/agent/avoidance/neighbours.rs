@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use glam::Vec3A;
 
-use super::Avoider;
+use super::{AvoidanceParams, Peer};
 
 const LEAF: usize = 12;
 
@@ -35,9 +35,10 @@ pub(super) struct KdTree {
 }
 
 struct NearestSearch<'a> {
-    agents: &'a [Avoider],
+    agents: &'a [Peer],
     index: usize,
     centre: Vec3A,
+    max_neighbors: usize,
     /// Squared. Within it, neighbours are listed past `max_neighbors`.
     contact_range: f32,
     /// Squared. It shrinks once enough are found.
@@ -46,8 +47,8 @@ struct NearestSearch<'a> {
 }
 
 impl KdTree {
-    pub fn new(agents: &[Avoider]) -> Self {
-        let centres = agents.iter().map(|agent| Vec3A::from(agent.centre));
+    pub fn new(agents: &[Peer]) -> Self {
+        let centres = agents.iter().map(|agent| agent.centre);
         let mut this = Self {
             members: centres.zip(0..).collect(),
             nodes: Vec::with_capacity(agents.len() / 3 + 1),
@@ -61,12 +62,12 @@ impl KdTree {
         self.members.iter().map(|(_, index)| *index).collect()
     }
 
-    fn split(&mut self, agents: &[Avoider], range: Range<usize>) -> usize {
+    fn split(&mut self, agents: &[Peer], range: Range<usize>) -> usize {
         let (at, members) = (self.nodes.len(), &mut self.members[range.clone()]);
         let (mut low, mut high, mut layers) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, 0);
         for &(centre, index) in &*members {
             (low, high) = (low.min(centre), high.max(centre));
-            layers |= agents[index].params.layers;
+            layers |= agents[index].layers;
         }
         self.nodes.push(KdNode {
             low,
@@ -88,8 +89,9 @@ impl KdTree {
     /// are within `contact_range`.
     pub fn nearest(
         &self,
-        agents: &[Avoider],
+        agents: &[Peer],
         index: usize,
+        params: &AvoidanceParams,
         contact_range: f32,
         found: &mut Vec<Neighbour>,
     ) {
@@ -97,19 +99,20 @@ impl KdTree {
         let mut search = NearestSearch {
             agents,
             index,
-            centre: agents[index].centre.into(),
+            centre: agents[index].centre,
             contact_range: contact_range.powi(2),
-            range: agents[index].params.neighbor_distance.powi(2),
+            range: params.neighbor_distance.powi(2),
+            max_neighbors: params.max_neighbors,
             found,
         };
-        if agents[index].params.max_neighbors > 0 {
+        if params.max_neighbors > 0 {
             self.visit(0, &mut search);
         }
     }
 
     fn visit(&self, at: usize, search: &mut NearestSearch) {
         let node = &self.nodes[at];
-        if node.layers & search.agents[search.index].params.mask == 0 {
+        if node.layers & search.agents[search.index].mask == 0 {
             return;
         }
         let Some(second) = node.second_child else {
@@ -155,7 +158,7 @@ impl NearestSearch<'_> {
             at -= 1;
         }
         self.found[at] = neighbour;
-        let (count, wanted) = (self.found.len(), agent.params.max_neighbors);
+        let (count, wanted) = (self.found.len(), self.max_neighbors);
         if count > wanted
             && (self.found[count - 1].distance_squared >= self.contact_range
                 || count > wanted + MOST_EXTRA)
@@ -176,55 +179,44 @@ impl NearestSearch<'_> {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
-
-    use super::super::AvoidanceParams;
     use super::*;
-    use crate::request::BodySize;
 
     #[test]
     fn the_tree_finds_what_a_look_at_everyone_does() {
         let rng = &mut fastrand::Rng::with_seed(1);
-        let agent = |_| Avoider {
-            centre: Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 30.0,
-            size: if rng.bool() {
-                BodySize::walker(0.5, 4.0)
-            } else {
-                BodySize::flyer(0.5)
-            },
-            velocity: Vec3::ZERO,
-            wanted: Vec3::ZERO,
-            observed: Vec3::ZERO,
-            top_speed: f32::INFINITY,
-            is_patient: false,
-            params: AvoidanceParams {
-                neighbor_distance: 20.0 * rng.f32(),
-                max_neighbors: rng.usize(0..20),
-                layers: rng.u32(0..4),
-                mask: rng.u32(0..4),
-                priority: rng.f32(),
-                ..AvoidanceParams::default()
-            },
-            map: None,
+        let agent = |id| Peer {
+            centre: Vec3A::new(rng.f32(), rng.f32(), rng.f32()) * 30.0,
+            half_height: 2.0,
+            is_walker: rng.bool(),
+            layers: rng.u32(0..4),
+            mask: rng.u32(0..4),
+            priority: rng.f32(),
+            id,
+            ..Peer::default()
         };
         let agents: Vec<_> = (0..500).map(agent).collect();
         let (tree, mut found) = (KdTree::new(&agents), Vec::new());
         for (index, agent) in agents.iter().enumerate() {
+            let params = AvoidanceParams {
+                neighbor_distance: 20.0 * rng.f32(),
+                max_neighbors: rng.usize(0..20),
+                ..AvoidanceParams::default()
+            };
             let distance = |other: &usize| agents[*other].centre.distance(agent.centre);
             let mut expected: Vec<_> = (0..agents.len())
                 .filter(|other| *other != index && agent.gives_way_to(&agents[*other]))
-                .filter(|other| distance(other) < agent.params.neighbor_distance)
+                .filter(|other| distance(other) < params.neighbor_distance)
                 .collect();
             expected.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
             let in_contact = expected
                 .iter()
                 .filter(|other| distance(other) < 4.0)
                 .count();
-            expected.truncate(match agent.params.max_neighbors {
+            expected.truncate(match params.max_neighbors {
                 0 => 0,
                 count => count.max(in_contact),
             });
-            tree.nearest(&agents, index, 4.0, &mut found);
+            tree.nearest(&agents, index, &params, 4.0, &mut found);
             assert!(found.iter().map(|near| near.index).eq(expected));
         }
     }

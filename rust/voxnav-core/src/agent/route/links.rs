@@ -45,6 +45,14 @@ impl Route {
             .map(|link| self.describe(link))
     }
 
+    /// The next link, and the length of the path from a position to its start.
+    pub(crate) fn next_link_from(&self, position: Vec3) -> Option<(RouteLink, f32)> {
+        let link = self.next_link()?;
+        let ahead = self.points.get(self.index..=link.index)?;
+        let legs = ahead.windows(2).map(|leg| leg[0].distance(leg[1]));
+        Some((self.describe(link), position.distance(*ahead.first()?) + legs.sum::<f32>()))
+    }
+
     /// The link that starts or ends at a point of the path.
     pub fn link_at(&self, point: Vec3) -> Option<RouteLink> {
         let mut links = self.links.iter().map(|link| self.describe(link));
@@ -95,7 +103,7 @@ impl Route {
             || link.kind == LinkKind::Manual
                 && distance <= params.path_desired_distance
                 && around.can_move(position, link.start);
-        if is_there {
+        if is_there && !self.awaits_turn {
             (self.index, self.links_entered, self.is_in_link) =
                 (self.index + 1, self.links_entered + 1, true);
             (self.leg_start, self.aim, self.is_past, self.track) =

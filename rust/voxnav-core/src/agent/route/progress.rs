@@ -37,6 +37,8 @@ pub struct Route {
     pub(super) links: Vec<PathLink>,
     pub(super) links_entered: usize,
     pub(super) is_in_link: bool,
+    /// Whether the agent must not enter the next link yet.
+    pub(in crate::agent) awaits_turn: bool,
     /// The track of the stretch up to the next link. Built when a follower first needs it.
     pub(super) track: Option<Track>,
 }
@@ -58,6 +60,7 @@ impl Route {
             links: answer.links.clone(),
             links_entered: 0,
             is_in_link: false,
+            awaits_turn: false,
             track: None,
             points,
         })
@@ -125,6 +128,11 @@ impl Route {
         self.points
             .windows(2)
             .fold(0.0, |sum, leg| sum + leg[0].distance(leg[1]))
+    }
+
+    /// About the length of the rest of the path. Costs count as length.
+    pub(crate) fn length_from(&self, position: Vec3) -> f32 {
+        position.distance(self.points[self.index]) + self.costs[self.costs.len() - 1] - self.costs[self.index]
     }
 
     /// The points from the start of the current segment to the next link, and their cost at the

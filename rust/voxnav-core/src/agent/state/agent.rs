@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::agent::blocking::Blocking;
 use crate::agent::finish::FinishSignal;
-use crate::agent::{BlockingParams, FollowParams, Moment, Route};
+use crate::agent::{BlockingParams, FollowParams, Headway, Moment, Route};
 use crate::map::{Owner, Revision};
 use crate::navmap::MapStatus;
 
@@ -49,6 +49,13 @@ pub struct Agent {
     /// The offset from the position given to [`Self::update`] to the body's origin.
     pub lift: Vec3,
     pub now: Moment,
+    /// Whether it must wait at the start of its next link.
+    pub(crate) awaits_turn: bool,
+    pub(crate) headway: Headway,
+    /// How far it has gone along its path since `headway` was last told, in metres.
+    pub(crate) advance: f32,
+    /// Whether it has been at the end of its way to this destination.
+    pub(crate) has_arrived: bool,
     pub(super) finish: FinishSignal,
     /// Whether the target is new, and no search for it has begun.
     pub(super) is_new_destination: bool,

@@ -55,6 +55,8 @@ impl Agent {
             .filter(|before| *before != position)
         {
             self.stride = before.distance(position);
+            let way = self.route.as_ref().map_or(Vec3::ZERO, |it| it.aim() - before);
+            self.advance += (position - before).dot((way * around.size.freedom()).normalize_or_zero());
         }
         let Some(searched) = self.searched else {
             return;
@@ -62,6 +64,7 @@ impl Agent {
         let is_under_way = self.is_under_way();
         if let Some(route) = &mut self.route {
             if is_under_way || !route.has_link_ahead() {
+                route.awaits_turn = self.awaits_turn;
                 route.advance(position, self.stride, &self.params, around, events);
             }
             if route.link().is_some() {
@@ -89,6 +92,9 @@ impl Agent {
             judged
         };
         self.is_beside_target = progress == Progress::Arrived;
+        self.has_arrived = (self.has_arrived || progress != Progress::Travelling)
+            && !self.is_answer_for_another
+            && !self.is_far(self.target, searched.ends.to);
         if std::mem::replace(&mut self.progress, progress) != progress
             && progress != Progress::GaveUp
         {
@@ -116,9 +122,14 @@ impl Agent {
             && !self.is_new_destination
             && (position + self.lift).distance_squared(self.target) > reach * reach;
         if is_plain {
-            self.position = Some(position);
+            (self.position, self.advance) = (Some(position), f32::INFINITY);
         }
         is_plain
+    }
+
+    /// Whether the agent should be moving along a path: it has one, and is in no link.
+    pub(crate) fn is_on_its_way(&self) -> bool {
+        self.is_under_way() && self.route.as_ref().is_some_and(|it| it.link().is_none())
     }
 
     /// Whether the agent is travelling, and not blocking.

@@ -44,6 +44,7 @@ impl Agent {
         }
         (self.is_new_destination, self.is_answer_for_another) = (true, true);
         self.finish.expect();
+        (self.has_arrived, self.headway) = Default::default();
         (self.contact_distance, self.is_beside_target) = (None, false);
         if let Some(position) = self.position.filter(|_| self.link().is_none()) {
             let leads_away =

@@ -123,6 +123,11 @@ impl Driver {
         self.preferred.wanted
     }
 
+    /// The velocity that the path asked for in the planned tick.
+    pub(crate) fn desired_velocity(&self) -> Vec3 {
+        self.preferred.desired
+    }
+
     /// The highest speed that the body can reach in the planned tick.
     pub(crate) fn top_speed(&self) -> f32 {
         self.preferred.dodge
@@ -199,6 +204,8 @@ impl Driver {
             ),
             _ => (velocity, Gait::Leaping { is_over }),
         };
+        // The speed of a jump is no push from outside.
+        self.knockback.driven = self.velocity;
         Move {
             pivot: position,
             velocity,

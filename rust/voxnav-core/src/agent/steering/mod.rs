@@ -23,3 +23,4 @@ pub use driver::{BodyKind, BodyState, Driver, DriverParams, Gait, Move};
 pub use orientation::Turning;
 pub(crate) use params::Motion;
 pub use params::{Steering, Strategy};
+pub(crate) use traversal::{LinkTraversal, TraversalSpeed};

@@ -37,6 +37,8 @@ pub(super) struct PreferredVelocity {
     /// The preferred velocity for avoidance. It uses the desired speed: from rest, one tick's speed
     /// is too low to steer round a neighbour.
     pub wanted: Vec3,
+    /// The velocity that its path asks for, whatever its inertia.
+    pub desired: Vec3,
     /// The velocity that the body would take with no other agents near.
     alone: Vec3,
     /// The highest speed at which the body gives way.
@@ -64,6 +66,7 @@ impl PreferredVelocity {
         };
         Self {
             wanted: alone.normalize_or_zero() * aspiration,
+            desired: desired.velocity,
             alone,
             is_knocked,
             dodge: (before + steering.acceleration * motion.seconds)

@@ -8,14 +8,14 @@ use crate::links::jump_apex;
 
 /// A body's progress through a link. The body first moves to the link's exact start.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LinkTraversal {
+pub(crate) struct LinkTraversal {
     /// The offset from the link's start to the body's position when it entered the link.
     offset: Vec3,
     seconds: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TraversalSpeed {
+pub(crate) struct TraversalSpeed {
     pub speed: f32,
     /// Above 0.
     pub gravity: f32,

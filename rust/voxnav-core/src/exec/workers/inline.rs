@@ -15,6 +15,10 @@ impl WorkersHandle {
         0
     }
 
+    pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+        job()
+    }
+
     /// Does nothing, like a handle that has no pool.
     pub fn spawn_copies(&self, _copies: usize, _job: impl Fn() + Clone + Send + 'static) {}
 }
@@ -45,6 +49,10 @@ pub mod parallel {
 
     pub fn current_num_threads() -> usize {
         1
+    }
+
+    pub fn current_thread_index() -> Option<usize> {
+        None
     }
 
     /// Not an [`Iterator`], so that callers need the same trait imports as with rayon.
@@ -135,6 +143,10 @@ pub mod parallel {
             fold: impl Fn(T, Self::Item) -> Result<T, E>,
         ) -> Serial<impl Iterator<Item = Result<T, E>>> {
             Serial(std::iter::once(self.into_iter().try_fold(init(), fold)))
+        }
+
+        fn for_each(self, visit: impl Fn(Self::Item)) {
+            self.into_iter().for_each(visit);
         }
 
         fn try_for_each<E>(self, visit: impl Fn(Self::Item) -> Result<(), E>) -> Result<(), E> {

@@ -8,7 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 /// Parallel iterators. They run on the pool of the enclosing [`Workers::run`], or else on rayon's
 /// global pool.
 pub mod parallel {
-    pub use rayon::current_num_threads;
+    pub use rayon::{current_num_threads, current_thread_index};
     pub use rayon::prelude::{
         IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
         ParallelSlice, ParallelSliceMut,
@@ -33,6 +33,14 @@ impl WorkersHandle {
         self.0
             .upgrade()
             .map_or(0, |pool| pool.current_num_threads().max(2) - 1)
+    }
+
+    /// As [`Workers::run`]. With no pool, or a pool of one thread, `job` runs on the calling thread.
+    pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
+        match self.0.upgrade().filter(|pool| pool.current_num_threads() > 1) {
+            Some(pool) => pool.install(job),
+            None => job(),
+        }
     }
 
     /// Runs `copies` of `job` in the background.

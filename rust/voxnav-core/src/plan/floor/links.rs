@@ -1,4 +1,4 @@
-//! The links that start on each tile of the floor, with their ends snapped for one body.
+//! The links that start or end on each tile of the floor, with their ends snapped for one body.
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -16,6 +16,21 @@ use crate::voxel::MapPoint;
 /// The limit is the larger of this many voxels and this share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum LinkEnd {
+    Start,
+    End,
+}
+
+impl LinkEnd {
+    fn of(self, link: &Link) -> MapPoint {
+        match self {
+            Self::Start => link.start,
+            Self::End => link.end,
+        }
+    }
+}
+
 /// One direction of a link, before its ends are snapped.
 #[derive(Clone, Copy)]
 struct Way {
@@ -28,8 +43,8 @@ pub(crate) struct LinkIndex {
     generated: Arc<Links>,
     manual: Arc<[ManualLink]>,
     placement: Placement,
-    /// The drops and jumps, by the tile in which they start.
-    by_tile: FxHashMap<u32, Vec<Way>>,
+    /// The drops and jumps, by the tile in which each end lies.
+    by_tile: FxHashMap<(u32, LinkEnd), Vec<Way>>,
     manual_ways: Vec<Way>,
 }
 
@@ -51,11 +66,13 @@ impl LinkIndex {
                 .chain(link.is_two_way.then_some(back))
                 .map(move |link| Way { link, manual })
         };
-        let mut by_tile = FxHashMap::<u32, Vec<Way>>::default();
+        let mut by_tile = FxHashMap::<_, Vec<Way>>::default();
         for way in generated.list.iter().flat_map(|link| ways(*link, None)) {
-            let at = way.link.start.0.xz();
-            (floor_map.tiles_in(at, at))
-                .for_each(|tile| by_tile.entry(tile).or_default().push(way));
+            for end in [LinkEnd::Start, LinkEnd::End] {
+                let at = end.of(&way.link).0.xz();
+                (floor_map.tiles_in(at, at))
+                    .for_each(|tile| by_tile.entry((tile, end)).or_default().push(way));
+            }
         }
         let here = manual
             .iter()
@@ -122,7 +139,7 @@ pub(crate) struct FloorLinks {
     pub index: Arc<LinkIndex>,
     /// How far the ends of manual links may be moved.
     pub snap_reach: f32,
-    by_tile: RwLock<FxHashMap<u32, TileLinks>>,
+    by_tile: RwLock<FxHashMap<(u32, LinkEnd), TileLinks>>,
     cheap: OnceLock<Vec<FloorLink>>,
 }
 
@@ -171,33 +188,33 @@ impl FloorLinks {
         })
     }
 
-    /// The links that start on a tile.
-    pub fn on_tile(&self, tile: u32) -> TileLinks {
+    /// The links that have one end on a tile.
+    pub fn on_tile(&self, tile: u32, end: LinkEnd) -> TileLinks {
         let known = self
             .by_tile
             .read()
             .unwrap_or_else(PoisonError::into_inner)
-            .get(&tile)
+            .get(&(tile, end))
             .cloned();
         known.unwrap_or_else(|| {
             let floor_map = self.floors.floor_map();
             let (low, high) = floor_map.bounds(tile);
             let generated = (floor_map.tiles_in(low - 1.0, high + 1.0))
-                .filter_map(|near| self.index.by_tile.get(&near))
+                .filter_map(|near| self.index.by_tile.get(&(near, end)))
                 .flatten();
             let near = generated.chain(&self.index.manual_ways).filter(|way| {
-                let at = way.link.start.0.xz();
+                let at = end.of(&way.link).0.xz();
                 at.distance(at.clamp(low, high)) <= self.reach_of(way)
             });
             let links = near.filter_map(|way| {
                 let start = self
                     .snap(way, way.link.start)
-                    .filter(|it| it.cell.tile == tile)?;
-                self.joined(way, start).map(Arc::new)
+                    .filter(|it| end == LinkEnd::End || it.cell.tile == tile)?;
+                self.joined(way, start).filter(|it| end == LinkEnd::Start || it.end.cell.tile == tile).map(Arc::new)
             });
             let links: TileLinks = links.collect();
             let mut by_tile = self.by_tile.write().unwrap_or_else(PoisonError::into_inner);
-            by_tile.entry(tile).or_insert(links).clone()
+            by_tile.entry((tile, end)).or_insert(links).clone()
         })
     }
 
@@ -217,8 +234,9 @@ impl FloorLinks {
         let mut ways = self
             .index
             .by_tile
-            .values()
-            .flatten()
+            .iter()
+            .filter(|((_, end), _)| *end == LinkEnd::End)
+            .flat_map(|(_, ways)| ways)
             .chain(&self.index.manual_ways);
         ways.any(|way| {
             let at = way.link.end.0.xz();

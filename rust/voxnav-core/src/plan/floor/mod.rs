@@ -14,5 +14,5 @@ mod snap;
 mod walker;
 
 pub(crate) use journey::Journey;
-pub(crate) use links::{FloorLinks, LinkIndex};
+pub(crate) use links::{FloorLinks, LinkEnd, LinkIndex};
 pub(crate) use walker::Walker;

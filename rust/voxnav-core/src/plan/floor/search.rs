@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::Walker;
-use super::links::{FloorLink, TileLinks};
+use super::links::{FloorLink, LinkEnd, TileLinks};
 use crate::bake::LinkKind;
 use crate::floor::{Cell, CellId, Clearance, Gate, Segment, Spot};
 use crate::request::GridType;
@@ -88,7 +88,7 @@ impl<'a> Walker<'a> {
     }
 
     /// A link's cost, in voxels. A manual link has its own cost, whatever it passes through.
-    pub(super) fn price(&self, link: &FloorLink) -> f32 {
+    pub(crate) fn price(&self, link: &FloorLink) -> f32 {
         let costs = self.sight.costs.filter(|_| link.kind != LinkKind::Manual);
         let [start, end] = [link.start, link.end].map(|it| MapPoint(it.point.0 + Vec3A::Y * 0.98));
         link.cost * costs.map_or(1.0, |costs| costs.mean_rate(start, end))
@@ -337,7 +337,7 @@ impl<'a> Search<'a> {
     fn leave_by_links(&mut self, from: &Expansion<'a>) {
         let (walker, tile) = (self.walker, from.cell.id.tile);
         let known = self.tile_links.take().filter(|(known, _)| *known == tile);
-        let Some((_, links)) = known.or_else(|| Some((tile, walker.links?.on_tile(tile)))) else {
+        let Some((_, links)) = known.or_else(|| Some((tile, walker.links?.on_tile(tile, LinkEnd::Start)))) else {
             return;
         };
         for link in links.iter().filter(|link| link.start.cell == from.cell.id) {

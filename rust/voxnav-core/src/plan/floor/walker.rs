@@ -21,6 +21,14 @@ pub(crate) struct Walker<'a> {
     pub links: Option<&'a FloorLinks>,
 }
 
+impl Floors {
+    /// The clearance that a gap must have.
+    #[inline]
+    pub(crate) fn needed(&self) -> f32 {
+        self.body().clearance + SLACK
+    }
+}
+
 impl Walker<'_> {
     /// The distances that a path always keeps.
     #[inline]
@@ -28,10 +36,9 @@ impl Walker<'_> {
         self.floors.keep()
     }
 
-    /// The clearance that a gap must have.
     #[inline]
     pub(super) fn needed(&self) -> f32 {
-        self.floors.body().clearance + SLACK
+        self.floors.needed()
     }
 
     /// Builds the tiles of a rectangle of the ground plan, with a pause after each. Work that can't

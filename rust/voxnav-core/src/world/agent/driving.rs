@@ -5,7 +5,6 @@ use glam::Vec3;
 
 use super::AgentMut;
 use super::slot::{Cruise, PathNeeds};
-use crate::agent::Avoider;
 use crate::agent::steering::{BodyKind, BodyState, DriverParams, Gait, Motion, Move, Strategy};
 use crate::navmap::NavMap;
 use crate::world::{Pose, TargetNode};
@@ -171,37 +170,6 @@ impl AgentMut<'_> {
                 driver.plan(&mut slot.agent, around, &motion, is_cast, may_cruise);
             slot.velocity = motion.velocity;
         }
-    }
-
-    /// The agent's input to avoidance. `None` if its position or radius is not finite, which would
-    /// spoil its neighbours' velocities.
-    pub(in crate::world) fn avoider(&mut self, pose: Pose, seconds: f32) -> Option<Avoider> {
-        self.keep_map(seconds);
-        let (size, index) = (self.size(), self.body_surroundings());
-        let centre = pose.position + size.centre_offset();
-        let tick = self.world.now.tick;
-        let (before, then) = std::mem::replace(&mut self.slot.last_seen, (centre, tick));
-        // A teleport, or a move of the whole level, says nothing about the next tick.
-        let observed = Some((centre - before) / seconds).filter(|moved| {
-            then + 1 == tick && moved.length_squared() <= 4.0 * self.slot.velocity.length_squared()
-        });
-        (centre.is_finite() && size.radius.is_finite()).then_some(Avoider {
-            centre,
-            size,
-            velocity: self.slot.velocity,
-            wanted: self.slot.preferred_velocity,
-            observed: observed.unwrap_or_default(),
-            top_speed: self
-                .slot
-                .driver
-                .as_ref()
-                .filter(|_| self.slot.is_driver_running)
-                .map_or(f32::INFINITY, |driver| driver.top_speed()),
-            is_patient: self.slot.params.blocking.block_after_duration,
-            params: self.slot.params.avoidance?,
-            // A link may lead off the floor or through a wall, so walls are ignored in a link.
-            map: self.slot.agent.link().is_none().then_some(index),
-        })
     }
 
     /// Turns a plan into a move, after avoidance has run.

@@ -89,6 +89,7 @@ impl AgentMut<'_> {
                     .map_or(1, |last| tick - last) as f32;
             self.slot.agent.pass_time(seconds);
             self.watch_body(seconds);
+            self.watch_headway(seconds);
             self.look_for_map();
         }
     }
@@ -120,6 +121,7 @@ impl AgentMut<'_> {
             self.path_surroundings(),
             self.world.now,
         );
+        self.slot.agent.awaits_turn = self.awaits_turn();
         let agent = &mut self.slot.agent;
         let was_finished = agent.is_finished();
         agent.now = now;

@@ -37,7 +37,8 @@ impl AgentMut<'_> {
             slot.agent.repath();
         }
         if before.avoidance.is_some() != params.avoidance.is_some() {
-            (slot.velocity, self.world.are_lists_outdated) = (Default::default(), true);
+            (slot.velocity, slot.right_of_way, slot.turn) = Default::default();
+            self.world.are_lists_outdated = true;
         }
         if before.blocking.block_after_duration != params.blocking.block_after_duration {
             slot.agent.unblock();

@@ -1,5 +1,6 @@
 //! An agent in a world: its stored state, and an [`AgentMut`] with the methods for each job.
 
+mod avoiding;
 mod blocking;
 mod driving;
 mod following;

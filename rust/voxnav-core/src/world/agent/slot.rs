@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::agent::steering::Driver;
-use crate::agent::{Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment};
+use crate::agent::{Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn};
 use crate::map::Owner;
 use crate::request::BodySize;
 use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};
@@ -125,6 +125,10 @@ pub struct AgentSlot {
     pub(in crate::world) velocity: Vec3,
     /// Where avoidance last saw the agent, and in which tick.
     pub(super) last_seen: (Vec3, u64),
+    pub(in crate::world) right_of_way: RightOfWay,
+    /// Its place in the queue for a link, with its centre at that link's end.
+    pub(in crate::world) turn: Option<(Vec3A, Turn)>,
+    pub(super) is_stuck: bool,
     pub(super) driver: Option<Driver>,
     pub(super) is_driver_running: bool,
     pub(super) cruise: Option<Cruise>,
@@ -166,6 +170,11 @@ impl AgentSlot {
     /// The answer of the latest search for the target.
     pub fn reply(&self) -> Option<&Arc<Reply>> {
         self.reply.as_ref()
+    }
+
+    /// Whether it wants to move, and has made no headway for its `stuck_time`.
+    pub fn is_stuck(&self) -> bool {
+        self.is_stuck
     }
 
     pub fn preferred_velocity(&self) -> Vec3 {

@@ -32,7 +32,7 @@ impl AgentMut<'_> {
         self.slot.agent.stop();
         (self.slot.follows_node, self.slot.preferred_velocity) = (false, Vec3::ZERO);
         self.slot.outdate();
-        self.slot.last_tick = None;
+        (self.slot.last_tick, self.slot.is_stuck) = (None, false);
     }
 
     /// The straight distance from the body's origin to the target.

@@ -1,0 +1,145 @@
+//! Where a crowd's agent wants to go: its aim from the flow field, and when it has arrived.
+
+use glam::Vec3A;
+
+use super::member::{Aim, Footing, LinkUse, Member, Verdict};
+use super::stage::Stage;
+use super::targets::Group;
+use super::CrowdParams;
+use crate::agent::{ASKING_RANGE, Intent, Turn};
+use crate::voxel::MapPoint;
+
+/// Seconds between an agent's looks at its field. A walker also looks in each new cell.
+const AIM_INTERVAL: f32 = 0.25;
+/// Seconds between its looks while the field doesn't reach it.
+const WAIT_INTERVAL: f32 = 0.1;
+/// An agent that is this near a corner, in voxels, looks for the next.
+const AT_CORNER: f32 = 0.3;
+/// The least distance at which an agent is at its target, in metres.
+const LEAST_DESIRED_DISTANCE: f32 = 0.02;
+
+impl Member {
+    pub(super) fn lose_way(&mut self, verdict: Verdict) {
+        if !self.is_in_link() {
+            (self.aim, self.link) = (Aim::Nothing, None);
+            self.announce(verdict);
+        }
+    }
+
+    /// Reads the field again.
+    fn take_aim(&mut self, group: &Group, target: Vec3A, stage: &Stage, params: &CrowdParams) {
+        let cell = match self.footing {
+            Footing::Standing(cell) => stage.floors.as_ref().map(|floors| (floors, cell)),
+            _ => None,
+        };
+        let guidance;
+        (guidance, self.wants_field) = group.fields.guide(MapPoint(self.at), cell);
+        let interval = if self.wants_field { WAIT_INTERVAL } else { AIM_INTERVAL };
+        self.aim_in = interval * (0.6 + 0.4 * self.phase());
+        let Some((guidance, field_target)) = guidance else {
+            return;
+        };
+        let sink = guidance.sink;
+        // A field that is about to be replaced may be for a target that has been given up.
+        let is_for_target = !self.wants_field || field_target == target;
+        let falls_short = !sink.is_target
+            && sink.point.distance(field_target) * stage.frame.voxel > params.target_desired_distance;
+        self.dead_end = falls_short.then(|| sink.point.into());
+        if falls_short && !is_for_target {
+            self.aim = Aim::Nothing;
+            return;
+        } else if falls_short && !params.settings.accept_incomplete_path {
+            return self.lose_way(Verdict::Failed);
+        } else if falls_short {
+            self.announce(Verdict::Failed);
+        }
+        self.aim_point = guidance.aim;
+        self.beyond_aim = (guidance.left - guidance.aim.distance(self.at)).max(0.0);
+        self.aim = match guidance.link {
+            Some(_) => Aim::Link,
+            None if guidance.aim == sink.point && !falls_short => {
+                (self.aim_point, self.beyond_aim) = (sink.point - field_target, 0.0);
+                Aim::Target
+            }
+            None => Aim::Corner,
+        };
+        if self.aim != Aim::Target && !falls_short {
+            self.beyond_aim += field_target.distance(target);
+        }
+        let range = 2.0 * ASKING_RANGE * stage.keep + 8.0;
+        let link = guidance.link.filter(|it| it.start.distance(self.at) < range);
+        if self.link.as_ref().map(|it| it.link) != link {
+            self.link = link.map(|link| {
+                Box::new(LinkUse {
+                    link,
+                    turn: None,
+                    traversal: None,
+                })
+            });
+        }
+    }
+
+    /// Sets the agent's heading and the length of its way, and returns what it wants.
+    #[inline]
+    pub(super) fn intend(
+        &mut self,
+        group: &Group,
+        (stage, params): (&Stage, &CrowdParams),
+        speed: f32,
+        seconds: f32,
+    ) -> Intent {
+        let mut intent = Intent {
+            stalled: self.headway.stalled,
+            is_returning: self.has_rested,
+            ..Intent::default()
+        };
+        (self.heading, self.left) = (Vec3A::ZERO, f32::INFINITY);
+        let Some(target) = group.target else {
+            (self.aim, self.link, self.wants_field) = (Aim::Nothing, None, false);
+            return intent;
+        };
+        self.aim_in -= seconds;
+        let has_turn = self.link.as_ref().is_some_and(|it| it.turn.is_some_and(|it| !it.is_waiting()));
+        if self.aim_in <= 0.0 && !has_turn {
+            self.take_aim(group, target, stage, params);
+        }
+        let mut way = match self.aim {
+            Aim::Nothing => return intent,
+            Aim::Target => target + self.aim_point,
+            Aim::Corner | Aim::Link => self.aim_point,
+        } - self.at;
+        if stage.floors.is_some() {
+            way.y = 0.0;
+        }
+        let (voxel, distance) = (stage.frame.voxel, way.length());
+        self.left = (distance + self.beyond_aim) * voxel;
+        let spare = self.left - params.target_desired_distance.max(LEAST_DESIRED_DISTANCE);
+        if spare <= 0.0 && self.aim != Aim::Link {
+            intent.is_arrived = true;
+            return intent;
+        }
+        // The distance within which it must be able to stop.
+        let mut room = spare + params.target_desired_distance.min(params.settings.agent_radius) / 2.0 + 0.01;
+        if self.aim == Aim::Link {
+            room = distance * voxel;
+            if let Some(link) = &mut self.link {
+                let asks = room < ASKING_RANGE * params.settings.agent_radius + 2.0 * speed * seconds;
+                link.turn = link.turn.or(asks.then(Turn::default)).filter(|it| asks || !it.is_waiting());
+                intent.is_urgent = has_turn;
+                intent.is_waiting = link.turn.is_some_and(Turn::is_waiting);
+            }
+        } else if self.aim == Aim::Corner && distance < AT_CORNER + speed * seconds / voxel {
+            self.aim_in = 0.0;
+        }
+        let way = stage.frame.world_from_map.matrix3 * way;
+        self.heading = match stage.floors {
+            Some(_) => way.with_y(0.0),
+            None => way,
+        }
+        .normalize_or_zero();
+        let braked = (1.6 * params.acceleration * room).sqrt().min(room / seconds);
+        intent.velocity = self.heading * speed.min(braked);
+        intent.is_near_enough = spare < group.spread;
+        intent
+    }
+}

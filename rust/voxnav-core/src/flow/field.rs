@@ -1,0 +1,197 @@
+//! A flow field on one snapshot of a map, for one kind of agent and one target.
+
+use std::sync::Arc;
+
+use glam::{Vec3A, Vec3Swizzles};
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Guidance, Key, Sink};
+use super::{air, floor};
+use crate::exec::StepCounter;
+use crate::floor::{CellId, Floors};
+use crate::navmap::{Freshness, NavMap};
+use crate::plan::{Medium, PreparedMap, Searcher};
+use crate::request::{Outcome, Settings};
+use crate::view::{ComponentId, Place};
+use crate::voxel::MapPoint;
+
+/// What has come of growing a field toward a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Growth {
+    Covered,
+    /// The work that was allowed is used up.
+    Paused,
+    /// No way leads from the point to a sink.
+    CutOff,
+    /// The agent fits nowhere near the point.
+    Nowhere,
+}
+
+/// Where a point is in a field.
+#[derive(Clone, Copy)]
+pub(super) struct Location {
+    pub key: Key,
+    /// For a flyer.
+    pub place: Option<Place>,
+}
+
+pub(crate) struct FlowField {
+    pub prepared: PreparedMap,
+    /// The point that was asked for. The first sink is the nearest point at which the agent fits.
+    pub target: MapPoint,
+    pub(super) settings: Settings,
+    pub(super) graph: Graph,
+    /// The components that have a sink.
+    components: SmallVec<[ComponentId; 2]>,
+}
+
+impl FlowField {
+    /// A field that covers nothing yet. Its search is drawn toward the box round the agents.
+    pub async fn begin(
+        nav_map: &NavMap,
+        settings: Settings,
+        target: impl FnOnce(&PreparedMap) -> MapPoint,
+        agents: (Vec3A, Vec3A),
+        counter: &StepCounter,
+    ) -> Result<Self, Outcome> {
+        let prepared = nav_map.prepared(&settings, Freshness::Ready)?;
+        let (target, mut graph) = (target(&prepared), Graph::default());
+        let inside = prepared.map.dimensions().clamp(target);
+        let is_target = prepared.map.dimensions().holds(target);
+        let (placement, mut components) = (|| prepared.placement, SmallVec::new());
+        let sight = prepared.sight(&placement, counter);
+        let (sink, has_bargains) = match prepared.searcher(&settings, sight).await {
+            Searcher::Walker(walker) => {
+                let (floors, spot) = (walker.floors, walker.anchor(inside).await);
+                let key = spot.map(|it| floor::key_at(floors, floors.cell(it.cell), it.plan()));
+                let cheap = walker.links.is_some_and(|it| !it.cheap().is_empty());
+                (key.zip(spot.map(|it| it.point.0)), cheap)
+            }
+            Searcher::Flyer(context) => {
+                let anchor = context.anchor(inside).await;
+                components.extend(anchor.map(|it| it.place.label));
+                let cheap = context.graph.is_some_and(|it| !it.cheap.is_empty());
+                (anchor.map(|it| (air::key_of(it.place.region), it.point.0)), cheap)
+            }
+        };
+        // With a link that costs less than its length, distance is no lower bound.
+        graph.toward = Some(agents).filter(|_| !has_bargains);
+        if let Some((key, point)) = sink {
+            graph.add_sink(key, Sink { point, is_target });
+        }
+        Ok(Self {
+            prepared,
+            target,
+            settings,
+            graph,
+            components,
+        })
+    }
+
+    /// `known` is the cell that a walker stands in, with the floors that it belongs to.
+    #[inline]
+    pub(super) fn locate(&self, at: MapPoint, known: Option<(&Floors, CellId)>) -> Option<Location> {
+        let place = match &self.prepared.medium {
+            Medium::Floor { floors, .. } => {
+                let known = known.filter(|it| Arc::ptr_eq(it.0.floor_map(), floors.floor_map()));
+                let cell = known.map(|it| floors.cell(it.1)).or_else(|| floors.cell_at(at))?;
+                let key = floor::key_at(floors, cell, at.0.xz());
+                return Some(Location { key, place: None });
+            }
+            Medium::Air { build, .. } => {
+                air::place_near(build.view()?, self.prepared.map.geometry(), at)
+            }
+        };
+        let place = place.or_else(|| {
+            self.prepared.probe(&self.settings, async |searcher| match searcher {
+                Searcher::Flyer(context) => Some(context.anchor(at).await?.place),
+                Searcher::Walker(_) => None,
+            })
+        })?;
+        Some(Location {
+            key: air::key_of(place.region),
+            place: Some(place),
+        })
+    }
+
+    /// `None` if the field doesn't reach the point yet.
+    #[inline]
+    pub fn guide(&self, at: MapPoint, known: Option<(&Floors, CellId)>) -> Option<Guidance> {
+        let Location { key, place } = self.locate(at, known)?;
+        let Some(node) = self.graph.find(key) else {
+            return place.and_then(|_| self.straight_flight(at));
+        };
+        Some(match place.zip(self.prepared.build().and_then(|it| it.view())) {
+            None => self.graph.guide_on_floor(node, at.0),
+            Some((place, view)) => {
+                let air = (&**view, self.prepared.map.geometry(), self.prepared.metrics.clearance);
+                self.graph.guide_in_air(air, (node, place), at)
+            }
+        })
+    }
+
+    /// A flyer that sees its target needs no field. That spares a search through open air.
+    fn straight_flight(&self, at: MapPoint) -> Option<Guidance> {
+        let PreparedMap { map, costs, .. } = &self.prepared;
+        let sink = *self.graph.sinks.first().filter(|it| it.is_target)?;
+        let (end, clearance) = (MapPoint(sink.point), self.prepared.metrics.clearance);
+        let is_best = self.graph.toward.is_some()
+            && map.geometry().is_clear(at, end, (clearance - air::GRAZE).max(0.02))
+            && costs.as_ref().is_none_or(|it| it.mean_rate(at, end) <= 1.0001);
+        is_best.then(|| Guidance {
+            aim: sink.point,
+            left: at.distance(end),
+            sink,
+            link: None,
+            is_final: true,
+        })
+    }
+
+    /// Grows the field until it covers a point, for as long as `may_go_on`.
+    pub fn grow(&mut self, at: MapPoint, mut may_go_on: impl FnMut() -> bool) -> Growth {
+        let Some(Location { key, place }) = self.locate(at, None) else {
+            return Growth::Nowhere;
+        };
+        if self.graph.is_closed(key) {
+            return Growth::Covered;
+        }
+        let (graph, components) = (&mut self.graph, &self.components);
+        self.prepared.probe(&self.settings, async |searcher| {
+            if let Searcher::Flyer(context) = &searcher
+                && context.graph.is_none()
+                && place.is_some_and(|it| !components.contains(&it.label))
+            {
+                return Growth::CutOff;
+            }
+            while let Some(node) = graph.pop() {
+                match &searcher {
+                    Searcher::Walker(walker) => graph.expand_on_floor(walker, node),
+                    Searcher::Flyer(context) => graph.expand_in_air(context, node),
+                }
+                if graph.nodes[node as usize].key == key {
+                    return Growth::Covered;
+                } else if !may_go_on() {
+                    return Growth::Paused;
+                }
+            }
+            Growth::CutOff
+        })
+    }
+
+    /// Gives those who are [cut off](Growth::CutOff) a point to go to. Returns false if the field has
+    /// no new place for it.
+    pub fn add_sink(&mut self, point: MapPoint, is_target: bool) -> bool {
+        let location = self.locate(point, None);
+        let location = location.filter(|it| self.graph.find(it.key).is_none());
+        if let Some(Location { key, place }) = location {
+            let point = point.0;
+            self.components.extend(place.map(|it| it.label));
+            self.graph.add_sink(key, Sink { point, is_target });
+        }
+        location.is_some()
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.graph.memory_bytes()
+    }
+}

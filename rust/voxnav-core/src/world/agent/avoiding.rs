@@ -1,0 +1,125 @@
+//! An agent among others: its input to avoidance, its turn at a link, and whether it is stuck.
+
+use glam::Vec3A;
+
+use super::AgentMut;
+use crate::agent::{ASKING_RANGE, Avoider, Headway, Intent, LinkUser, Turn};
+use crate::bake::LinkKind;
+use crate::world::{AgentEvent, Pose};
+
+/// The speed that is assumed for an agent whose script doesn't say, in metres a second.
+const UNKNOWN_SPEED: f32 = 0.5;
+
+impl AgentMut<'_> {
+    /// The agent's input to avoidance. `None` if its position or radius is not finite, which would
+    /// spoil its neighbours' velocities.
+    pub(in crate::world) fn avoider(&mut self, pose: Pose, seconds: f32) -> Option<Avoider> {
+        self.keep_map(seconds);
+        let (size, index) = (self.size(), self.body_surroundings());
+        let (centre, tick) = (pose.position + size.centre_offset(), self.world.now.tick);
+        let slot = &mut *self.slot;
+        let (before, then) = std::mem::replace(&mut slot.last_seen, (centre, tick));
+        // A teleport, or a move of the whole level, says nothing about the next tick.
+        let observed = Some((centre - before) / seconds).filter(|moved| {
+            then + 1 == tick && moved.length_squared() <= 4.0 * slot.velocity.length_squared()
+        });
+        let (agent, params) = (&slot.agent, slot.params.avoidance?);
+        let driver = slot.driver.as_ref().filter(|_| slot.is_driver_running);
+        let desired = driver.map_or(slot.preferred_velocity, |it| it.desired_velocity());
+        let route = agent.route().filter(|_| agent.has_target());
+        (centre.is_finite() && size.radius.is_finite()).then(|| Avoider {
+            centre,
+            size,
+            velocity: slot.velocity,
+            wanted: slot.preferred_velocity,
+            observed: observed.unwrap_or_default(),
+            top_speed: driver.map_or(f32::INFINITY, |driver| driver.top_speed()),
+            params,
+            intent: Intent {
+                velocity: Vec3A::from(desired * size.freedom()).clamp_length_max(params.max_speed),
+                stalled: agent.headway.stalled,
+                is_arrived: agent.has_target() && agent.is_finished(),
+                is_returning: agent.has_arrived,
+                is_patient: slot.params.blocking.block_after_duration,
+                ..Intent::default()
+            },
+            goal: route.map(|route| route.end()),
+            left: route.map_or(f32::INFINITY, |it| it.length_from(pose.position)),
+            right_of_way: slot.right_of_way,
+            is_in_link: agent.link().is_some(),
+            map: Some(index),
+        })
+    }
+
+    /// The agent's place in the queue, if it is at a link or in one. An agent that must wait there
+    /// stops. `id` is its index among the avoiders.
+    pub(in crate::world) fn link_user(&mut self, avoider: &mut Avoider, id: usize) -> Option<LinkUser<usize>> {
+        let (slot, size) = (&mut *self.slot, avoider.size);
+        let (known, feet) = (slot.turn.take(), avoider.centre - size.centre_offset());
+        let (link, distance) = match slot.agent.link() {
+            Some(link) => (link, 0.0),
+            None => slot.agent.route().filter(|_| !slot.agent.is_finished())?.next_link_from(feet)?,
+        };
+        let [start, end] = [link.start, link.end].map(|at| Vec3A::from(at + size.centre_offset()));
+        let known = known.filter(|it| it.0.distance(end) <= size.radius.max(0.1)).map(|it| it.1);
+        let range = ASKING_RANGE * size.radius + slot.params.following.path_desired_distance / 2.0;
+        let turn = match known {
+            _ if avoider.is_in_link => Turn::Crossing,
+            Some(turn @ Turn::Approaching { .. }) => turn,
+            _ if distance > range.max(0.1) => return None,
+            Some(turn @ Turn::Waiting(_)) => turn,
+            _ => Turn::default(),
+        };
+        let mut peer = avoider.peer(id as u32);
+        peer.mask = avoider.params.mask;
+        // An agent that has only just come may get its turn at once, so it doesn't brake yet.
+        let must_wait = match turn {
+            Turn::Waiting(_) => known.is_some(),
+            Turn::Approaching { is_clear, .. } => !is_clear && distance < size.radius,
+            Turn::Crossing => false,
+        };
+        (avoider.intent.is_waiting, avoider.intent.is_urgent) = (must_wait, !turn.is_waiting());
+        Some(LinkUser {
+            key: id,
+            peer,
+            start,
+            end,
+            may_follow: link.kind == LinkKind::Manual,
+            turn,
+        })
+    }
+
+    /// Whether the agent must not enter its next link yet.
+    #[inline]
+    pub(super) fn awaits_turn(&self) -> bool {
+        self.slot.is_avoiding() && !self.slot.turn.is_some_and(|(_, turn)| turn.may_enter())
+    }
+
+    /// Times the agent's headway, and announces when it has become stuck.
+    #[inline]
+    pub(super) fn watch_headway(&mut self, seconds: f32) {
+        let (size, slot) = (self.size(), &mut *self.slot);
+        let is_avoiding = slot.is_avoiding();
+        let speed = match slot.driver.as_ref().filter(|_| slot.is_driver_running) {
+            Some(driver) => driver.params.steering.speed,
+            None if is_avoiding => (slot.preferred_velocity * size.freedom()).length(),
+            None => UNKNOWN_SPEED,
+        };
+        let (agent, stance) = (&mut slot.agent, slot.right_of_way.stance);
+        let has_had_its_turn = is_avoiding && stance.is_settled && agent.has_arrived;
+        if speed == 0.0 || !agent.is_on_its_way() || has_had_its_turn {
+            agent.headway = Headway::default();
+        } else if !(is_avoiding && slot.turn.is_some_and(|(_, turn)| turn.is_waiting())) {
+            let advance = std::mem::take(&mut agent.advance);
+            agent.headway.record(advance, Headway::step(size.radius, speed), seconds);
+        }
+        agent.advance = 0.0;
+        let (own, limit) = (agent.headway.stalled, slot.params.following.stuck_time);
+        let still_for = if is_avoiding { own.min(stance.still_for) } else { own };
+        // Once stuck, it stays so until it moves on itself.
+        let is_stuck = limit > 0.0 && if slot.is_stuck { own } else { still_for } >= limit;
+        if !std::mem::replace(&mut slot.is_stuck, is_stuck) && is_stuck {
+            self.emit(AgentEvent::Stuck);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Avoidance in one tick, among all of a scene that take part: agents with bodies, crowds, and the
+//! places that are reserved at links.
+
+use slotmap::SlotMap;
+
+use super::{AgentEvent, AgentKey, CrowdKey, CrowdSlot, Event, Host, NavWorld, SceneId};
+use crate::agent::{self, Avoider, LinkUser, Near, Peer, ProximityGrid};
+
+/// With fewer agents in crowds than this, other threads take longer to wake than to help.
+const LEAST_FOR_THREADS: usize = 768;
+
+#[derive(Clone, Copy)]
+pub(super) enum Traveller {
+    /// An index into the scene's lists.
+    Agent(usize),
+    /// With the agent's row.
+    Member(CrowdKey, u32),
+}
+
+/// The lists keep their memory from tick to tick.
+#[derive(Default)]
+pub(super) struct Traffic {
+    scene: Option<SceneId>,
+    pub keys: Vec<AgentKey>,
+    pub avoiders: Vec<Avoider>,
+    pub link_users: Vec<LinkUser<Traveller>>,
+    /// The crowds' grids, which are borrowed for the tick. Then the reserved places, and the bodies.
+    grids: Vec<ProximityGrid>,
+    reserved: ProximityGrid,
+    bodies: ProximityGrid,
+    peers: Vec<Peer>,
+}
+
+impl Traffic {
+    pub fn of(all: &mut Vec<Self>, scene: Option<SceneId>) -> &mut Self {
+        let index = all.iter().position(|it| it.scene == scene).unwrap_or_else(|| {
+            all.push(Self {
+                scene,
+                ..Self::default()
+            });
+            all.len() - 1
+        });
+        &mut all[index]
+    }
+
+    /// The crowds of the scene, each with the id of its first peer.
+    fn crowds<'a>(
+        &self,
+        all: &'a mut SlotMap<CrowdKey, CrowdSlot>,
+    ) -> impl Iterator<Item = (CrowdKey, &'a mut CrowdSlot, u32)> + use<'a> {
+        let (scene, mut next) = (self.scene, self.avoiders.len() as u32);
+        let here = all.iter_mut().filter(move |(_, it)| it.is_active() && it.scene == scene);
+        here.map(move |(key, slot)| {
+            let first = next;
+            next += slot.crowd.ids().len() as u32;
+            (key, slot, first)
+        })
+    }
+
+    /// Shows everybody where the others are, and gives out the turns at links.
+    fn publish(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
+        for (key, slot, first_id) in self.crowds(crowds) {
+            slot.crowd.publish(&mut slot.grid, first_id, seconds);
+            self.grids.push(std::mem::take(&mut slot.grid));
+            let users = slot.crowd.link_users(first_id);
+            self.link_users.extend(users.map(|it| it.keyed(|row| Traveller::Member(key, row))));
+        }
+        self.peers.clear();
+        if !self.grids.is_empty() || !self.link_users.is_empty() {
+            self.peers.extend((0..).zip(&self.avoiders).map(|(id, it)| it.peer(id)));
+        }
+        self.bodies.fill_with(&self.peers);
+        agent::take_turns(&mut self.link_users, seconds, |place| {
+            let mut is_occupied = false;
+            for grid in self.grids.iter().chain([&self.bodies]) {
+                grid.for_each_near(place, 0.0, |other| {
+                    is_occupied |= other.mask != 0 && Near::new(place, other).gap < 0.0;
+                    !is_occupied
+                });
+            }
+            is_occupied
+        });
+        self.peers.clear();
+        self.peers.extend(self.link_users.iter().flat_map(LinkUser::reserved));
+        self.reserved.fill_with(&self.peers);
+        for user in &self.link_users {
+            if let Traveller::Member(key, row) = user.key {
+                crowds[key].crowd.set_turn(row, user.turn);
+            }
+        }
+        self.grids.extend([&mut self.reserved, &mut self.bodies].map(std::mem::take));
+    }
+
+    fn move_crowds(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
+        for (index, (_, slot, first_id)) in self.crowds(crowds).enumerate() {
+            slot.crowd.step(&self.grids, index, first_id, seconds);
+        }
+    }
+
+    fn return_grids(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>) {
+        let homes = self.crowds(crowds).map(|(_, slot, _)| &mut slot.grid);
+        for (home, grid) in homes.chain([&mut self.reserved, &mut self.bodies]).zip(self.grids.drain(..)) {
+            *home = grid;
+        }
+    }
+}
+
+impl NavWorld {
+    /// Gives each agent that avoids its safe velocity, and moves the crowds.
+    pub(super) fn direct_traffic(&mut self, host: &mut dyn Host) {
+        let (shared, crowds, seconds) = (&mut self.shared, &mut self.crowds, self.run.seconds.max(1e-4));
+        let mut members = 0;
+        for slot in crowds.values().filter(|it| it.is_active()) {
+            Traffic::of(&mut self.planned.traffic, slot.scene);
+            members += slot.crowd.ids().len();
+        }
+        let workers = (members >= LEAST_FOR_THREADS).then(|| host.crowd_workers()).unwrap_or_default();
+        self.planned.traffic.retain(|it| !it.keys.is_empty() || it.crowds(crowds).next().is_some());
+        for traffic in &mut self.planned.traffic {
+            workers.run(|| {
+                traffic.publish(crowds, seconds);
+                traffic.move_crowds(crowds, seconds);
+            });
+            // Only the agents' solver counts against the budget. Moving bodies and crowds is the game's
+            // work, and must not starve the searches.
+            if !traffic.keys.is_empty() {
+                let (began, others) = (shared.requests.now(), &traffic.grids[..traffic.grids.len() - 1]);
+                let velocities = agent::avoid(&mut traffic.avoiders, others, &shared.surroundings.all, seconds);
+                for ((key, avoider), velocity) in traffic.keys.iter().zip(&traffic.avoiders).zip(velocities) {
+                    if let Some(slot) = self.agents.get_mut(*key) {
+                        (slot.velocity, slot.right_of_way) = (velocity, avoider.right_of_way);
+                        shared.events.push(Event::Agent(*key, AgentEvent::VelocityComputed(velocity)));
+                    }
+                }
+                let time = shared.requests.now() - began;
+                shared.requests.budget.charge_ahead(time);
+            }
+            for user in traffic.link_users.drain(..) {
+                if let Traveller::Agent(index) = user.key
+                    && let Some(slot) = self.agents.get_mut(traffic.keys[index])
+                {
+                    slot.turn = Some((user.end, user.turn));
+                }
+            }
+            traffic.return_grids(crowds);
+            traffic.keys.clear();
+            traffic.avoiders.clear();
+        }
+    }
+}
