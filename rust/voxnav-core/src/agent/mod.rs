@@ -26,7 +26,7 @@ pub use finish::Moment;
 pub use footing::Footing;
 pub(crate) use headway::Headway;
 pub use hull::Hull;
-pub(crate) use link_turns::{ASKING_RANGE, LinkUser, Turn, take_turns};
+pub(crate) use link_turns::{ASKING_RANGE, LinkUser, Turn, stand_back, take_turns};
 pub use params::FollowParams;
 pub use route::Route;
 pub use state::{Acceptance, Agent};

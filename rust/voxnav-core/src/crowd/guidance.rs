@@ -6,7 +6,9 @@ use super::member::{Aim, Footing, LinkUse, Member, Verdict};
 use super::stage::Stage;
 use super::targets::Group;
 use super::CrowdParams;
-use crate::agent::{ASKING_RANGE, Intent, Turn};
+use crate::agent::{ASKING_RANGE, Intent, Turn, stand_back};
+use crate::floor::Keep;
+use crate::request::BodySize;
 use crate::voxel::MapPoint;
 
 /// Seconds between an agent's looks at its field. A walker also looks in each new cell.
@@ -15,6 +17,10 @@ const AIM_INTERVAL: f32 = 0.25;
 const WAIT_INTERVAL: f32 = 0.1;
 /// An agent that is this near a corner, in voxels, looks for the next.
 const AT_CORNER: f32 = 0.3;
+/// An aim within this many voxels is near.
+const NEAR_AIM: f32 = 12.0;
+/// How far past a corner a flyer may swing, in metres.
+const CORNER_ROOM: f32 = 0.05;
 /// The least distance at which an agent is at its target, in metres.
 const LEAST_DESIRED_DISTANCE: f32 = 0.02;
 
@@ -39,6 +45,7 @@ impl Member {
         let Some((guidance, field_target)) = guidance else {
             return;
         };
+        if crate::agent::DBG.load(std::sync::atomic::Ordering::Relaxed) && guidance.left > 8.0 { eprintln!("AIM {:.2} {cell:?} -> {:.2} left {} final {} link {}", self.at, guidance.aim, guidance.left, guidance.is_final, guidance.link.is_some(), cell = self.footing); } // DBG
         let sink = guidance.sink;
         // A field that is about to be replaced may be for a target that has been given up.
         let is_for_target = !self.wants_field || field_target == target;
@@ -52,6 +59,9 @@ impl Member {
             return self.lose_way(Verdict::Failed);
         } else if falls_short {
             self.announce(Verdict::Failed);
+        }
+        if self.knows_better(guidance.left, stage) {
+            return;
         }
         self.aim_point = guidance.aim;
         self.beyond_aim = (guidance.left - guidance.aim.distance(self.at)).max(0.0);
@@ -68,7 +78,8 @@ impl Member {
         }
         let range = 2.0 * ASKING_RANGE * stage.keep + 8.0;
         let link = guidance.link.filter(|it| it.start.distance(self.at) < range);
-        if self.link.as_ref().map(|it| it.link) != link {
+        let is_leaving = link.is_none() && matches!(self.turn(), Some(Turn::Leaving(_)));
+        if self.link.as_ref().map(|it| it.link) != link && !is_leaving {
             self.link = link.map(|link| {
                 Box::new(LinkUse {
                     link,
@@ -77,6 +88,23 @@ impl Member {
                 })
             });
         }
+    }
+
+    /// A field lacks some of the ways between cells that are about as far from the target. So a walker
+    /// that swings into such a cell keeps its aim, if that is near and leads on sooner than `left`.
+    fn knows_better(&self, left: f32, stage: &Stage) -> bool {
+        let (Some(floors), Footing::Standing(cell)) = (&stage.floors, self.footing) else {
+            return false;
+        };
+        let line = floors.line(MapPoint(self.at), MapPoint(self.aim_point));
+        let keep = Keep {
+            clearance: stage.keep / 2.0,
+            ..floors.keep()
+        };
+        self.aim == Aim::Corner
+            && (1.0..NEAR_AIM).contains(&line.length())
+            && (0.5..NEAR_AIM).contains(&(left - line.length() - self.beyond_aim))
+            && floors.sweep(floors.cell(cell), line, keep).is_some()
     }
 
     /// Sets the agent's heading and the length of its way, and returns what it wants.
@@ -99,7 +127,7 @@ impl Member {
             return intent;
         };
         self.aim_in -= seconds;
-        let has_turn = self.link.as_ref().is_some_and(|it| it.turn.is_some_and(|it| !it.is_waiting()));
+        let has_turn = matches!(self.turn(), Some(Turn::Approaching { .. }));
         if self.aim_in <= 0.0 && !has_turn {
             self.take_aim(group, target, stage, params);
         }
@@ -122,14 +150,23 @@ impl Member {
         let mut room = spare + params.target_desired_distance.min(params.settings.agent_radius) / 2.0 + 0.01;
         if self.aim == Aim::Link {
             room = distance * voxel;
-            if let Some(link) = &mut self.link {
+            if let Some(link) = self.link.as_mut().filter(|it| !matches!(it.turn, Some(Turn::Leaving(_)))) {
                 let asks = room < ASKING_RANGE * params.settings.agent_radius + 2.0 * speed * seconds;
                 link.turn = link.turn.or(asks.then(Turn::default)).filter(|it| asks || !it.is_waiting());
                 intent.is_urgent = has_turn;
                 intent.is_waiting = link.turn.is_some_and(Turn::is_waiting);
+                if intent.is_waiting {
+                    let [at, start, end] = [self.at, link.link.start, link.link.end].map(|it| stage.frame.to_world(it));
+                    let size = BodySize::of(&params.settings);
+                    intent.retreat = stand_back(at, [start, end], size.radius, size.freedom().into());
+                }
             }
         } else if self.aim == Aim::Corner && distance < AT_CORNER + speed * seconds / voxel {
             self.aim_in = 0.0;
+        } else if self.aim == Aim::Corner && stage.floors.is_none() {
+            // A flyer aims as far as it sees. So it must be able to turn there, and look again before.
+            room = room.min(distance * voxel + CORNER_ROOM);
+            self.aim_in = self.aim_in.min(0.3 * distance * voxel / speed.max(0.1));
         }
         let way = stage.frame.world_from_map.matrix3 * way;
         self.heading = match stage.floors {

@@ -133,6 +133,11 @@ impl Member {
         self.link.as_ref().is_some_and(|it| it.traversal.is_some())
     }
 
+    #[inline]
+    pub fn turn(&self) -> Option<Turn> {
+        self.link.as_ref()?.turn
+    }
+
     /// Gives a verdict, unless it is the last one given.
     #[inline]
     pub fn announce(&mut self, verdict: Verdict) {

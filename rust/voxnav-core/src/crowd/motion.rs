@@ -85,7 +85,6 @@ impl Member {
             goal: goal.map_or(Vec3A::INFINITY, |it| stage.frame.to_world(it)),
             stance: self.right_of_way.stance,
             left: self.left,
-            layers: if self.footing.is_placed() { model.layers } else { 0 },
             mask: if self.is_in_link() { 0 } else { model.mask },
             id: model.id + self.row,
             ..*model
@@ -110,13 +109,19 @@ impl Member {
         if !self.footing.is_placed() || self.link.is_some() && self.take_link(tick, speed) {
             return;
         }
-        let intent = self.intend(group, (stage, params), speed, seconds);
-        let agent = self.peer(stage, &tick.model, group);
+        let mut intent = self.intend(group, (stage, params), speed, seconds);
         let top_speed = (speed.max(LEAST_DODGE).max(self.velocity.length()))
             .min(LONGEST_STEP * stage.frame.voxel / seconds);
+        scratch.walls.find(self, stage, top_speed * seconds / stage.frame.voxel, seconds);
+        // An aim may lie just behind a corner. The agent's true way is then along the wall.
+        let slid = scratch.walls.slide(intent.velocity);
+        if slid != intent.velocity && slid.length_squared() > 1e-4 {
+            self.heading = slid.normalize();
+            intent.velocity = (4.0 * slid).clamp_length_max(intent.velocity.length());
+        }
+        let agent = self.peer(stage, &tick.model, group);
         scratch.find_neighbours(&agent, top_speed, self.right_of_way.pressure(), tick);
         let Scratch { near, walls } = scratch;
-        walls.find(self, stage, top_speed * seconds / stage.frame.voxel, seconds);
 
         let ease = 1.0 - self.right_of_way.pressure();
         let mut wanted = intent.velocity;
@@ -141,13 +146,13 @@ impl Member {
         }
         // An agent that the floor has stopped has no velocity.
         self.velocity = if self.at == before { Vec3A::ZERO } else { velocity };
-        self.turn(agent.radius, seconds);
+        self.face(agent.radius, seconds);
         self.judge(&agent, &intent, speed, seconds);
     }
 
     /// Faces the way that it moves. An agent that is jostled keeps facing its own way.
     #[inline]
-    fn turn(&mut self, radius: f32, seconds: f32) {
+    fn face(&mut self, radius: f32, seconds: f32) {
         let way = self.velocity + self.heading * LEAST_DODGE;
         let share = TURN_RATE * self.velocity.length() * seconds / radius.max(0.2);
         if share > 0.0 && !self.right_of_way.stance.is_settled {
@@ -187,7 +192,11 @@ impl Member {
             start: metres(usage.link.start),
             end: metres(usage.link.end),
         };
-        if usage.traversal.is_none() {
+        if let Some(turn @ Turn::Leaving(_)) = usage.turn {
+            let leaving = turn.after_landing(link.end.distance(metres(self.at)), tick.model.radius);
+            self.link.take_if(|_| leaving.is_none());
+            return false;
+        } else if usage.traversal.is_none() {
             let nearness = (tick.model.radius / 2.0).max(1.5 * speed * tick.seconds).max(0.05);
             if !usage.turn.is_some_and(Turn::may_enter) || link.start.distance(metres(self.at)) > nearness {
                 return false;
@@ -206,10 +215,11 @@ impl Member {
         self.at = next;
         if is_over {
             self.velocity = (self.velocity * tick.model.freedom()).clamp_length_max(speed);
-            (self.link, self.aim, self.aim_in) = (None, Aim::Nothing, 0.0);
+            (usage.traversal, usage.turn) = (None, Some(Turn::Leaving(0.0)));
+            (self.aim, self.aim_in) = (Aim::Nothing, 0.0);
             tick.stage.refoot(self);
         }
-        self.turn(tick.model.radius, tick.seconds);
+        self.face(tick.model.radius, tick.seconds);
         true
     }
 }

@@ -81,8 +81,8 @@ impl Crowd {
     }
 
     /// Writes each agent's transform, as the three rows of a 3 × 4 matrix, to the start of its `stride`
-    /// numbers. The agent's front is -Z.
-    pub fn write_transforms(&self, local_from_world: glam::Affine3A, buffer: &mut [f32], stride: usize) {
+    /// numbers. The agent's front is -Z. It is where it was `ago` seconds before, going by its velocity.
+    pub fn write_transforms(&self, local_from_world: glam::Affine3A, ago: f32, buffer: &mut [f32], stride: usize) {
         let is_walker = self.params.settings.walker_height().is_some();
         let up = Vec3A::from(if is_walker { self.frame.up() } else { Vec3::Y });
         for_each_chunk(buffer, CHUNK * stride, |first, numbers| {
@@ -94,7 +94,7 @@ impl Crowd {
                     true => (up, right.cross(up)),
                     false => (right.cross(member.facing), -member.facing),
                 };
-                let own = glam::Affine3A::from_cols(right, top, back, self.frame.to_world(member.at));
+                let own = glam::Affine3A::from_cols(right, top, back, self.frame.to_world(member.at) - member.velocity * ago);
                 let rows = glam::Mat4::from(local_from_world * own).transpose().to_cols_array();
                 numbers[..12].copy_from_slice(&rows[..12]);
             }

@@ -7,7 +7,11 @@ use super::member::{Aim, Member};
 use super::stage::{Frame, Stage};
 use super::targets::Groups;
 use super::{CrowdError, CrowdParams, MOST_AGENTS};
-use crate::request::Outcome;
+use crate::request::{BodySize, Outcome};
+use crate::voxel::box_coords;
+
+/// The distance between agents that are added round a point, in their radii.
+const SPACING: f32 = 2.6;
 
 pub type AgentId = i64;
 
@@ -36,7 +40,9 @@ pub struct Crowd {
     pub(super) frame: Frame,
     /// Whether the map has changed since the agents last found their footing.
     pub(super) has_new_ground: bool,
+    /// Why there is no stage, and the last such reason that was passed on.
     pub(super) refusal: Option<Outcome>,
+    pub(super) announced_refusal: Option<Outcome>,
     pub(super) news: News,
 
     /// The rows of the agents that wait for [`Self::plan`], and of those that are at a link.
@@ -59,6 +65,7 @@ impl Default for Crowd {
             frame: Frame::WORLD,
             has_new_ground: false,
             refusal: None,
+            announced_refusal: None,
             news: News::default(),
             waiting: Vec::new(),
             at_links: Vec::new(),
@@ -101,6 +108,17 @@ impl Crowd {
             self.groups.all[0].count += 1;
         }
         Ok(first)
+    }
+
+    /// Adds agents in a disc or a ball about a point, with a little room between them.
+    pub fn add_round(&mut self, centre: Vec3, count: usize) -> Result<AgentId, CrowdError> {
+        let size = BodySize::of(&self.params.settings);
+        let side = (count as f32).powf(if size.is_walker() { 1.0 / 2.0 } else { 1.0 / 3.0 });
+        let half = (size.freedom() * (0.63 * side + 1.0)).as_ivec3();
+        let mut places: Vec<_> = box_coords(-half, half).collect();
+        places.sort_by_key(|it| it.length_squared());
+        let spacing = SPACING * size.radius.max(0.01);
+        self.add(places.into_iter().take(count).map(|it| centre + it.as_vec3() * spacing))
     }
 
     /// The agent in the last row takes the removed one's row.

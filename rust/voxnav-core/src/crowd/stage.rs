@@ -8,9 +8,9 @@ use super::member::{Footing, Member};
 use crate::air::MARGIN;
 use crate::floor::Floors;
 use crate::map::Snapshot;
-use crate::navmap::{MapStatus, NavMap};
+use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
 use crate::plan::Searcher;
-use crate::request::{BodySize, Outcome, Settings};
+use crate::request::{BodySize, GridType, Outcome, Settings};
 use crate::voxel::MapPoint;
 
 /// The transform between a crowd's map space and the world.
@@ -71,6 +71,11 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn new(nav_map: &NavMap, settings: &Settings) -> Result<Option<Self>, Outcome> {
+        if settings.grid_type == GridType::Surface {
+            return Err(Outcome::Conflict("a crowd flies or walks, so give it another grid_type than GRID_SURFACE"));
+        } else if nav_map.kind() == MapKind::Terrain {
+            return Err(Outcome::Conflict("a crowd can't use a NavHeightMapper3D, so give it a NavigationMapper3D"));
+        }
         let version = nav_map.version();
         let Some((mut status, (map, _))) = nav_map.status().zip(nav_map.snapshot()) else {
             return Ok(None);
@@ -147,7 +152,7 @@ impl Stage {
         if geometry.is_clear(at, at, self.keep) && !geometry.is_buried(at) {
             return Some(at);
         }
-        let prepared = self.nav_map.prepared(settings, crate::navmap::Freshness::Ready);
+        let prepared = self.nav_map.prepared(settings, Freshness::Ready);
         prepared.ok()?.probe(settings, async |searcher| match searcher {
             Searcher::Flyer(context) => Some(context.anchor(at).await?.point),
             Searcher::Walker(_) => None,

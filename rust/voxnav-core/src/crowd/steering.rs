@@ -34,7 +34,7 @@ pub(super) fn sidestep(agent: &Peer, wanted: Vec3A, near: &[Near], ease: f32) ->
         let (other, reach) = (it.peer, agent.radius + it.peer.radius);
         let nearness = (1.0 - it.gap / (RIGHT_OF_WAY_RANGE * reach)).clamp(0.0, 1.0);
         turn -= it.toward * (ELBOW_ROOM * speed * nearness * ease);
-        if agent.heading.dot(other.heading) > 0.7 || agent.shares_goal_with(other) {
+        if agent.heading.dot(other.heading) > 0.7 || agent.shares_goal_with(other) || other.is_reserved_place() {
             continue;
         }
         let closing = (wanted - other.velocity) * agent.freedom();

@@ -24,10 +24,7 @@ impl Crowd {
             return;
         }
         let stage = nav_map.and_then(|it| it.map_or(Ok(None), |it| Stage::new(it, &self.params.settings)));
-        let refusal = stage.as_ref().err().cloned();
-        if self.refusal != refusal {
-            (self.refusal, self.news.refusal) = (refusal.clone(), refusal);
-        }
+        self.refusal = stage.as_ref().err().cloned();
         let before = std::mem::replace(&mut self.stage, stage.ok().flatten());
         let Some(stage) = &self.stage else {
             return;
@@ -71,7 +68,7 @@ impl Crowd {
             members.len(),
             &model,
             if model.is_walker { range } else { 1.5 * range },
-            |index| Member::centre(members[index].at, stage, &model),
+            |index| members[index].footing.is_placed().then(|| Member::centre(members[index].at, stage, &model)),
             |index| members[index].peer(stage, &model, &groups[members[index].group as usize]),
         );
     }
@@ -148,6 +145,7 @@ impl Crowd {
     fn take_stock(&mut self) {
         self.waiting.clear();
         self.at_links.clear();
+        let mut is_refused = false;
         for member in &mut self.members {
             let group = &mut self.groups.all[member.group as usize];
             group.settled += u32::from(member.right_of_way.stance.is_settled);
@@ -155,6 +153,7 @@ impl Crowd {
                 member.velocity = glam::Vec3A::ZERO;
                 if self.refusal.is_some() && group.target.is_some() {
                     member.announce(Verdict::Failed);
+                    is_refused = true;
                 }
             }
             if member.wants_field || member.footing == Footing::Unplaced {
@@ -172,6 +171,10 @@ impl Crowd {
                     None => {}
                 }
             }
+        }
+        let refusal = self.refusal.as_ref().filter(|_| is_refused);
+        if refusal != self.announced_refusal.as_ref() {
+            (self.announced_refusal, self.news.refusal) = (refusal.cloned(), refusal.cloned());
         }
     }
 }

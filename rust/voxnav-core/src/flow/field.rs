@@ -95,7 +95,10 @@ impl FlowField {
             Medium::Floor { floors, .. } => {
                 let known = known.filter(|it| Arc::ptr_eq(it.0.floor_map(), floors.floor_map()));
                 let cell = known.map(|it| floors.cell(it.1)).or_else(|| floors.cell_at(at))?;
-                let key = floor::key_at(floors, cell, at.0.xz());
+                let mut key = floor::key_at(floors, cell, at.0.xz());
+                if !self.graph.is_closed(key) {
+                    key = floor::key_beside(floors, cell, at.0.xz());
+                }
                 return Some(Location { key, place: None });
             }
             Medium::Air { build, .. } => {

@@ -3,14 +3,16 @@
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::graph::{Exit, FieldLink, Graph, Guidance, Key, Way};
-use crate::floor::{Cell, CellId, Floors, Gate, Segment};
+use crate::floor::{Cell, CellId, Floors, Gate, Keep, Segment, last_that};
 use crate::plan::{LinkEnd, Walker};
 use crate::space::rate_in;
 
 /// A walker looks past an exit that is nearer than this, in voxels.
-const NEAR: f32 = 1.0;
-/// The most exits that it looks past.
-const MOST_SKIPPED: usize = 6;
+const NEAR: f32 = 0.4;
+/// The most exits that it looks ahead.
+const LOOK_AHEAD: usize = 6;
+/// The most times that a point is moved off one wall after another.
+const NUDGES: usize = 4;
 
 #[inline]
 pub(super) fn key_at(floors: &Floors, cell: Cell, at: Vec2) -> Key {
@@ -27,13 +29,86 @@ fn cell_of(floors: &Floors, (id, _): Key) -> Cell<'_> {
 
 /// The ends of the part of a gate in which the body fits.
 fn usable(floors: &Floors, cell: Cell, gate: &Gate) -> [Vec3A; 2] {
-    let (near, keep) = (floors.clearance(cell), floors.roomy_keep());
+    let is_roomy = floors.fits(cell, gate.best, floors.roomy_keep());
+    let keep = if is_roomy { floors.roomy_keep() } else { floors.keep() };
+    let fits = |place: f32| floors.fits(cell, gate.best + gate.way * place, keep);
     [gate.extent.0, gate.extent.1].map(|end| {
-        let room = near.room(gate.best + gate.way * end, keep.clearance, keep.ledge_share);
-        let place = (end.abs() - (keep.clearance - room)).max(0.0).copysign(end);
+        // Most gates end in the open, or squarely at a wall.
+        let square = (end.abs() - keep.clearance - 0.01).max(0.0).copysign(end);
+        let place = [end, square].into_iter().find(|it| fits(*it));
+        let place = place.unwrap_or_else(|| last_that(0.0, square, fits));
         let at = gate.best + gate.way * place;
         Vec3A::new(at.x, gate.height + gate.rise * place, at.y)
     })
+}
+
+/// The directions from a point that pass through a row of gates.
+struct Funnel {
+    from: Vec3A,
+    /// The points that bound it: the ends of gates that come first and last along each.
+    bounds: Option<[Vec3A; 2]>,
+}
+
+impl Funnel {
+    fn new(from: Vec3A) -> Self {
+        Self { from, bounds: None }
+    }
+
+    /// Whether `point` is beyond `bound` toward the last ends.
+    #[inline]
+    fn is_after(&self, point: Vec3A, bound: Vec3A) -> bool {
+        (bound - self.from).xz().perp_dot((point - self.from).xz()) < 0.0
+    }
+
+    /// Adds a gate, unless all of it lies to one side. It then returns the corner that hides it.
+    #[inline]
+    fn narrow(&mut self, first: Vec3A, last: Vec3A) -> Option<Vec3A> {
+        let [low, high] = *self.bounds.get_or_insert([first, last]);
+        if self.is_after(first, high) {
+            return Some(high);
+        } else if self.is_after(low, last) {
+            return Some(low);
+        }
+        let low = if self.is_after(first, low) { first } else { low };
+        let high = if self.is_after(high, last) { last } else { high };
+        self.bounds = Some([low, high]);
+        None
+    }
+
+    /// The corner that hides a point, if any does.
+    #[inline]
+    fn corner_before(&self, point: Vec3A) -> Option<Vec3A> {
+        let [low, high] = self.bounds?;
+        match (self.is_after(low, point), self.is_after(point, high)) {
+            (false, false) => None,
+            (true, true) if low.distance_squared(point) < high.distance_squared(point) => Some(low),
+            (true, false) => Some(low),
+            (_, true) => Some(high),
+        }
+    }
+}
+
+/// The key of the nearest place at which a walker has all its clearance. One that slides along a wall
+/// has a little less, and may be in a cell that no path enters.
+pub(super) fn key_beside<'a>(floors: &'a Floors, mut cell: Cell<'a>, mut at: Vec2) -> Key {
+    let keep = Keep {
+        clearance: floors.needed() + 0.02,
+        ..floors.keep()
+    };
+    for _ in 0..NUDGES {
+        let hazards = floors.clearance(cell).hazards_within(keep.most());
+        let shortfalls = hazards.map(|hazard| {
+            let (away, distance) = (at - hazard.segment.nearest(at)).normalize_and_length();
+            away * (keep.from(hazard) - distance).max(0.0)
+        });
+        let worst = shortfalls.max_by_key(|it| it.length_squared().to_bits());
+        let line = worst.filter(|it| it.length_squared() > 1e-6).map(|it| Segment::new(at, at + it));
+        match line.and_then(|line| Some((floors.walk_to(cell, line)?, line.to))) {
+            Some(next) => (cell, at) = next,
+            None => break,
+        }
+    }
+    key_at(floors, cell, at)
 }
 
 impl Graph {
@@ -85,20 +160,25 @@ impl Graph {
         }
     }
 
+    /// Aims at the first corner of the shortest line through the next few exits.
     #[inline]
     pub(super) fn guide_on_floor(&self, node: u32, from: Vec3A) -> Guidance {
-        let (mut left, mut last) = (None, (from, None));
-        for crossing in self.crossings(node, from).take(MOST_SKIPPED) {
+        let (mut left, mut funnel, mut last) = (None, Funnel::new(from), (from, None));
+        for crossing in self.crossings(node, from).take(LOOK_AHEAD) {
+            let exit = crossing.exit;
             left.get_or_insert(crossing.cost);
-            last = (crossing.at, Some(crossing.exit));
-            if crossing.at.xz().distance_squared(from.xz()) > NEAR * NEAR {
-                if crossing.is_straight(from) {
-                    last.0 = crossing.exit.beyond.corner;
-                }
+            last = (exit.beyond.corner, Some(exit));
+            let is_gate = matches!(exit.way, Way::Gate(_));
+            if is_gate && crossing.at.xz().distance_squared(from.xz()) < NEAR * NEAR {
+                continue;
+            }
+            if !is_gate || funnel.narrow(exit.low, exit.high).is_some() {
+                last.0 = crossing.at;
                 break;
             }
         }
-        self.guidance(node, last.0, left.unwrap_or_default(), last.1)
+        let (aim, exit) = funnel.corner_before(last.0).map_or(last, |corner| (corner, None));
+        self.guidance(node, aim, left.unwrap_or_default(), exit)
     }
 
     /// The cells and portals on the way from a point to the sink. `None` if the way takes a link.

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use super::{CrowdKey, Event, Host, MapKey, NavWorld, SceneId};
+use super::{CrowdKey, Event, Host, MapKey, Maps, NavWorld, SceneId};
 use crate::agent::ProximityGrid;
 use crate::crowd::Crowd;
-use crate::navmap::MapKind;
-use crate::request::{GridType, NoMap, Outcome};
+use crate::request::{NoMap, Outcome};
 
 /// A crowd that has no map of its own looks for the best one after this many ticks.
 const MAP_CHECK_TICKS: u64 = 30;
@@ -32,6 +31,27 @@ impl CrowdSlot {
         self.is_running && self.scene.is_some()
     }
 
+    fn prepare(&mut self, key: CrowdKey, maps: &Maps, checks_map: bool, host: &mut dyn Host) {
+        let first = self.crowd.positions().next();
+        let is_usable = |map: &MapKey| maps.get(Some(*map)).is_some_and(|it| it.status().is_some());
+        let is_left = |map: &MapKey| checks_map && first.is_some_and(|it| !maps.holds(*map, it));
+        let map = (self.chosen_map.filter(|it| maps.get(Some(*it)).is_some()))
+            .or_else(|| self.map.filter(|it| is_usable(it) && !is_left(it)))
+            .or_else(|| maps.best_for(self.scene?, first?, self.crowd.target().or(first)?));
+        if std::mem::replace(&mut self.map, map) != map {
+            self.crowd.leave_map();
+        }
+        if self.is_active() {
+            self.crowd.enter(match maps.get(map) {
+                None => Err(Outcome::NoMap(NoMap::NoMapper)),
+                Some(_) if map.is_some_and(|it| !maps.is_expected(it)) => Err(Outcome::NoMap(NoMap::NotBaked)),
+                Some(nav_map) => Ok(Some(nav_map).filter(|it| !it.is_unchecked())),
+            });
+        }
+        // After the map, so that an earlier move of the level is not applied to the target's new position.
+        host.update_crowd(key, map, &mut self.crowd);
+    }
+
     /// The memory of the agents, their fields and their grid, in bytes.
     pub fn memory_bytes(&self) -> usize {
         self.crowd.memory_bytes() + self.grid.memory_bytes()
@@ -52,34 +72,17 @@ impl NavWorld {
         self.crowds.get_mut(key)
     }
 
-    /// Gives each crowd its map and its target for this tick.
+    /// Gives a crowd its map, its settings and its target as they are now.
+    pub fn prepare_crowd(&mut self, key: CrowdKey, host: &mut dyn Host) {
+        if let Some(slot) = self.crowds.get_mut(key) {
+            slot.prepare(key, &self.shared.maps, false, host);
+        }
+    }
+
     pub(super) fn prepare_crowds(&mut self, host: &mut dyn Host) {
-        let (maps, tick) = (&self.shared.maps, self.shared.now.tick);
+        let checks_map = self.shared.now.tick.is_multiple_of(MAP_CHECK_TICKS);
         for (key, slot) in self.crowds.iter_mut().filter(|(_, it)| it.is_active()) {
-            host.update_crowd(key, &mut slot.crowd);
-            let (Some(first), Some(scene)) = (slot.crowd.positions().next(), slot.scene) else {
-                continue;
-            };
-            let is_usable = maps.get(slot.map).is_some_and(|it| it.status().is_some());
-            let stays = |map: &MapKey| {
-                is_usable && (!tick.is_multiple_of(MAP_CHECK_TICKS) || maps.holds(*map, first))
-            };
-            let map = (slot.chosen_map.filter(|it| maps.get(Some(*it)).is_some()))
-                .or_else(|| slot.map.filter(stays))
-                .or_else(|| maps.best_for(scene, first, slot.crowd.target().unwrap_or(first)));
-            if std::mem::replace(&mut slot.map, map) != map {
-                slot.crowd.leave_map();
-            }
-            slot.crowd.enter(match maps.get(map) {
-                _ if slot.crowd.params().settings.grid_type == GridType::Surface => Err(Outcome::Conflict(
-                    "a crowd flies or walks, so give it another grid_type than GRID_SURFACE",
-                )),
-                None => Err(Outcome::NoMap(NoMap::NoMapper)),
-                Some(nav_map) if nav_map.kind() == MapKind::Terrain => Err(Outcome::Conflict(
-                    "a crowd needs a NavigationMapper3D, and can't use a NavHeightMapper3D",
-                )),
-                Some(nav_map) => Ok(Some(nav_map).filter(|it| !it.is_unchecked())),
-            });
+            slot.prepare(key, &self.shared.maps, checks_map, host);
         }
     }
 

@@ -75,7 +75,7 @@ pub trait Host {
     }
 
     /// Gives a crowd what may have changed without notice: its settings, and the place of a node that it follows.
-    fn update_crowd(&mut self, _key: CrowdKey, _crowd: &mut Crowd) {}
+    fn update_crowd(&mut self, _key: CrowdKey, _map: Option<MapKey>, _crowd: &mut Crowd) {}
 
     /// The threads that move large crowds. The tick waits for them.
     fn crowd_workers(&mut self) -> WorkersHandle {

@@ -84,6 +84,11 @@ impl Maps {
         Some(&self.entries.get(key?)?.map)
     }
 
+    /// Whether a map has a bake, or will have one soon.
+    pub(super) fn is_expected(&self, key: MapKey) -> bool {
+        self.entries.get(key).is_some_and(|it| it.info.is_expected)
+    }
+
     /// Whether a point is in a map's volume, or over its grid.
     pub fn holds(&self, key: MapKey, point: Vec3) -> bool {
         self.entries

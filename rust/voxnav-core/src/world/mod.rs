@@ -40,3 +40,4 @@ pub use obstacles::{ObstacleState, Obstacles};
 pub use phase::Phase;
 pub use requests::{Controls, Requests};
 pub use tracker::{ObstacleParams, ObstacleShapes};
+pub use traffic::LEAST_FOR_THREADS;

@@ -7,7 +7,7 @@ use super::{AgentEvent, AgentKey, CrowdKey, CrowdSlot, Event, Host, NavWorld, Sc
 use crate::agent::{self, Avoider, LinkUser, Near, Peer, ProximityGrid};
 
 /// With fewer agents in crowds than this, other threads take longer to wake than to help.
-const LEAST_FOR_THREADS: usize = 768;
+pub const LEAST_FOR_THREADS: usize = 768;
 
 #[derive(Clone, Copy)]
 pub(super) enum Traveller {
@@ -139,7 +139,7 @@ impl NavWorld {
                 if let Traveller::Agent(index) = user.key
                     && let Some(slot) = self.agents.get_mut(traffic.keys[index])
                 {
-                    slot.turn = Some((user.end, user.turn));
+                    slot.turn = Some(([user.start, user.end], user.turn));
                 }
             }
             traffic.return_grids(crowds);

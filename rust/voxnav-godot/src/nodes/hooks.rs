@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 
-use super::{debug_draw, follower, height_mapper, manager, mapper, mappers, obstacle, path_solver};
+use super::{crowd, debug_draw, follower, height_mapper, manager, mapper, mappers, obstacle, path_solver};
 use crate::drawing::Canvas;
 use crate::physics::arrivals::TreeChanges;
 use crate::server::Hooks;
@@ -41,6 +41,10 @@ impl Hooks for NodeHooks {
 
     fn attach_drivers(&self) {
         follower::attach_waiting();
+    }
+
+    fn draw_crowds(&self) {
+        crowd::draw_all();
     }
 
     fn draw(&self) {

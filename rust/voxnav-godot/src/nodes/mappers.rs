@@ -7,6 +7,8 @@ use voxnav_core::world::MapKey;
 use super::height_mapper::{self, NavHeightMapper3D};
 use super::mapper::{self, NavigationMapper3D};
 use crate::resources::path_settings::{NavPathSettings, options_of};
+use crate::server;
+use crate::support::threads;
 
 /// Brings a mapper's map up to date in the world, and gives its key. `None` for a node that is no mapper.
 pub fn serve(node: Gd<Node3D>) -> Option<MapKey> {
@@ -14,6 +16,15 @@ pub fn serve(node: Gd<Node3D>) -> Option<MapKey> {
         mut mapper @ NavigationMapper3D => Some(mapper.bind_mut().serve()),
         mut mapper @ NavHeightMapper3D => Some(mapper.bind_mut().serve()),
         _ => None,
+    }
+}
+
+/// The key of a mapper's map. A mapper can join the world only on the main thread, so a scene that loads on another
+/// must ask again when it enters the tree.
+pub fn key_of(mapper: Gd<Node3D>) -> Option<MapKey> {
+    match threads::is_main() {
+        true => serve(mapper),
+        false => server::map_of(mapper.instance_id()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The classes that users put into scenes, and the solver.
 
+mod crowd;
 mod debug_draw;
 mod follower;
 mod height_mapper;

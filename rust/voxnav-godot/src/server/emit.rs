@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use voxnav_core::agent::steering::Move;
+use voxnav_core::crowd::News;
 use voxnav_core::world::{AgentEvent, Event, Reply};
 
 use super::Delivery;
@@ -11,7 +12,7 @@ use super::sources::AgentNode;
 use super::state::{Receiver, State};
 use crate::physics::BodyDriver;
 use crate::resources::path_result::NavPathResult;
-use crate::support::log::{Level, Once, log_once};
+use crate::support::log::{Level, Once, log_error, log_once};
 use crate::support::{convert, signals};
 
 /// The values of `NavigationPathQueryResult3D.PathSegmentType`.
@@ -65,6 +66,7 @@ impl State {
     fn message(&mut self, event: Event) -> Option<Message> {
         let (key, event) = match event {
             Event::Agent(key, event) => (key, event),
+            Event::Crowd(key, news) => return Some(announce(self.sources.crowds.get(key)?.node.get()?, *news)),
             Event::Answered(request, reply) => {
                 let (receive, mapper) = (self.receivers.remove(request)?, self.mapper(reply.map));
                 return Some(deliver(
@@ -108,6 +110,7 @@ impl State {
             }
             AgentEvent::Move(step) => Message::Move(source.driver.as_ref()?.body.clone(), step),
             AgentEvent::TargetReached => signal("target_reached", &[]),
+            AgentEvent::Stuck => signal("stuck", &[]),
             AgentEvent::Finished => signal("navigation_finished", &[]),
             AgentEvent::BlockingChanged(is_blocking) => {
                 signal("blocking_changed", vslice![is_blocking])
@@ -180,6 +183,19 @@ fn deliver(receive: Receiver, mapper: Option<Gd<Node3D>>, delivery: Delivery) ->
     Message::Call(Box::new(move || {
         mapper.inspect(|mapper| signals::announce_clamps(mapper, &delivery.reply.answer));
         receive(delivery);
+    }))
+}
+
+fn announce(crowd: Gd<Node3D>, news: News) -> Message {
+    Message::Call(Box::new(move || {
+        if let Some(reason) = news.refusal.filter(|_| crowd.is_instance_valid()) {
+            log_error!("NavCrowd3D \"{}\" can't move its agents. {reason}", crowd.get_name());
+        }
+        for (signal, ids) in [("agents_failed", news.failed), ("agents_arrived", news.arrived)] {
+            if !ids.is_empty() {
+                signals::emit(&crowd, signal, vslice![PackedInt64Array::from(ids)]);
+            }
+        }
     }))
 }
 

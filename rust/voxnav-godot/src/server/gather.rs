@@ -5,15 +5,18 @@ use godot::classes::{CollisionObject3D, PhysicsBody3D};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::agent::steering::BodyState;
+use voxnav_core::crowd::{Crowd, CrowdParams};
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Owner;
 use voxnav_core::request::Options;
-use voxnav_core::world::{AgentKey, Host, MapKey, Pose, TargetNode};
+use voxnav_core::world::{AgentKey, CrowdKey, Host, MapKey, Pose, TargetNode};
 
+use super::pools::Pool;
 use super::sources::{Mount, Sources};
 use crate::physics::{self, contact};
 use crate::resources::path_settings::options_of;
-use crate::support::convert;
+use crate::support::node_ref::NodeRef;
+use crate::support::{convert, validate};
 
 impl Host for Sources {
     fn pose(&mut self, agent: AgentKey, anchor: Option<Vec3>) -> Option<Pose> {
@@ -114,7 +117,29 @@ impl Host for Sources {
     }
 
     fn search_workers(&mut self) -> WorkersHandle {
-        (self.search_workers)()
+        (self.workers)(Pool::Searching)
+    }
+
+    fn crowd_workers(&mut self) -> WorkersHandle {
+        (self.workers)(Pool::Crowds)
+    }
+
+    fn update_crowd(&mut self, key: CrowdKey, map: Option<MapKey>, crowd: &mut Crowd) {
+        let Some(source) = self.crowds.get_mut(key) else {
+            return;
+        };
+        let of_map = || self.maps.get(map?)?.default_settings.as_ref();
+        crowd.set_params(CrowdParams {
+            settings: options_of(source.settings.as_ref().or_else(of_map)).search,
+            ..*crowd.params()
+        });
+        if source.target.was_freed() {
+            source.target = NodeRef::NONE;
+            crowd.set_target(None);
+        }
+        let node = source.target.peek().filter(|it| it.is_inside_tree());
+        let position = node.map(|it| it.get_global_position()).filter(|it| validate::is_position(*it));
+        position.into_iter().for_each(|it| crowd.move_target(convert::vec3(it)));
     }
 }
 

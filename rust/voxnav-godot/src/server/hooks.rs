@@ -20,6 +20,9 @@ pub trait Hooks: Send + Sync {
     /// Lets each follower that has no navigator look for one.
     fn attach_drivers(&self);
 
+    /// Shows the crowds' agents, which have just moved.
+    fn draw_crowds(&self);
+
     fn draw(&self);
 
     fn node_entered(&self, node: Gd<Node>);

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use godot::obj::InstanceId;
 use voxnav_core::exec::{Workers, WorkersHandle};
+use voxnav_core::world::LEAST_FOR_THREADS;
 
 use super::Hooks;
 use super::pools::{Pool, Pools};
@@ -80,7 +81,7 @@ pub fn with<R>(work: impl FnOnce(&mut State) -> R) -> R {
     };
     SERVER.is_locked_by_main.store(is_main, Relaxed);
     let _unlock = Unlock;
-    let state = state.get_or_insert_with(|| State::new(|| handle(Pool::Searching)));
+    let state = state.get_or_insert_with(|| State::new(handle));
     state
         .world
         .set_size_revision(path_settings::size_revision());
@@ -100,6 +101,11 @@ pub fn workers() -> Option<Arc<Workers>> {
 
 pub fn workers_handle() -> WorkersHandle {
     handle(Pool::Baking)
+}
+
+/// The threads for work on this many agents of crowds.
+pub fn crowd_workers(agents: usize) -> WorkersHandle {
+    (agents >= LEAST_FOR_THREADS).then(|| handle(Pool::Crowds)).unwrap_or_default()
 }
 
 fn handle(pool: Pool) -> WorkersHandle {

@@ -8,6 +8,7 @@
 //! The server names no node class. Nodes register with it, and it reaches them through [`Hooks`].
 
 mod agents;
+mod crowds;
 mod emit;
 mod gather;
 mod hooks;
@@ -26,10 +27,11 @@ mod tick;
 pub use agents::{
     Maps, add_agent, poll, poll_next_position, read_agent, remove_agent, with_agent, with_agent_on,
 };
+pub use crowds::{add_crowd, remove_crowd, with_crowd, with_crowd_slot};
 pub use emit::announce_answer;
 pub use hooks::Hooks;
 pub use instance::{
-    guarded, is_settling_defaults, links_changed, links_revision, outdate_maps, settling_defaults,
+    crowd_workers, guarded, is_settling_defaults, links_changed, links_revision, outdate_maps, settling_defaults,
     with, workers, workers_handle,
 };
 pub use lifecycle::{shut_down, start};

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use voxnav_core::exec::Workers;
 
-/// Searches have a pool of their own, so that a long bake and a long queue never wait for each other.
+/// Each kind of work has its own pool, so that none waits for a long bake or a long queue.
 #[derive(Clone, Copy)]
 pub enum Pool {
     Baking,
     Searching,
+    Crowds,
 }
 
 #[derive(Default)]
-pub struct Pools([Option<Arc<Workers>>; 2]);
+pub struct Pools([Option<Arc<Workers>>; 3]);
 
 impl Pools {
     /// `None` if the system starts no threads.

@@ -9,8 +9,9 @@ use godot::classes::CollisionObject3D;
 use godot::prelude::*;
 use slotmap::SecondaryMap;
 use voxnav_core::exec::WorkersHandle;
-use voxnav_core::world::{AgentKey, MapKey, Reply};
+use voxnav_core::world::{AgentKey, CrowdKey, MapKey, Reply};
 
+use super::pools::Pool;
 use crate::physics::BodyDriver;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::NavPathSettings;
@@ -22,7 +23,14 @@ pub struct Sources {
     pub maps: SecondaryMap<MapKey, MapSource>,
     /// The nodes of `agents`.
     pub agent_nodes: HashSet<InstanceId>,
-    pub search_workers: fn() -> WorkersHandle,
+    pub crowds: SecondaryMap<CrowdKey, CrowdSource>,
+    pub(super) workers: fn(Pool) -> WorkersHandle,
+}
+
+pub struct CrowdSource {
+    pub node: NodeRef<Node3D>,
+    pub settings: Option<Gd<NavPathSettings>>,
+    pub target: NodeRef<Node3D>,
 }
 
 /// An agent's node. Messages share it, and may outlive it.

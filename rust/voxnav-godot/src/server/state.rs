@@ -9,6 +9,7 @@ use slotmap::SecondaryMap;
 use voxnav_core::exec::{Limits, WorkersHandle};
 use voxnav_core::world::{AgentKey, AgentMut, Controls, MapKey, NavWorld, Reply, RequestKey};
 
+use super::pools::Pool;
 use super::sources::{AgentSource, Sources};
 use crate::resources::path_result::NavPathResult;
 
@@ -57,14 +58,15 @@ pub struct State {
 unsafe impl Send for State {}
 
 impl State {
-    pub(super) fn new(search_workers: fn() -> WorkersHandle) -> Self {
+    pub(super) fn new(workers: fn(Pool) -> WorkersHandle) -> Self {
         Self {
             world: NavWorld::default(),
             sources: Sources {
                 agents: SecondaryMap::new(),
                 maps: SecondaryMap::new(),
                 agent_nodes: Default::default(),
-                search_workers,
+                crowds: SecondaryMap::new(),
+                workers,
             },
             receivers: SecondaryMap::new(),
             settings: ManagerSettings::default(),

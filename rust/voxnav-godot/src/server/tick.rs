@@ -97,6 +97,7 @@ impl VoxNavTicker {
             hooks.attach_drivers();
             run(Phase::Steer);
             run(Phase::Block);
+            hooks.draw_crowds();
         });
     }
 }

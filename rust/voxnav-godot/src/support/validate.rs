@@ -5,6 +5,13 @@ use voxnav_core::request::SettingsError;
 
 use crate::support::log::log_error;
 
+/// A bound for coordinates that is far beyond any level, in metres. Sums and squares of it stay finite.
+const FARTHEST: real = 1e9;
+
+pub fn is_position(value: Vector3) -> bool {
+    value.to_array().iter().all(|it| it.abs() <= FARTHEST)
+}
+
 /// Validates the properties of the class with this name.
 pub struct Validator(pub &'static str);
 
@@ -43,6 +50,13 @@ impl Validator {
 
     pub fn is_velocity(&self, name: &'static str, velocity: Vector3) -> bool {
         self.is_finite(name, velocity) && self.is_amount(name, velocity.length().into())
+    }
+
+    pub fn is_position(&self, name: &str, value: Vector3) -> bool {
+        if self.is_finite(name, value) && !is_position(value) {
+            log_error!("{}: {name} can't be {value}: it must be within {FARTHEST} m of the origin.", self.0);
+        }
+        is_position(value)
     }
 
     pub fn is_finite(&self, name: &str, value: Vector3) -> bool {

@@ -39,23 +39,27 @@ pub struct ProximityGrid {
 }
 
 impl ProximityGrid {
-    /// Sorts `count` items into cells whose side is `side`. No peer may be larger than `like`.
+    /// Sorts `count` items into cells whose side is `side`. No peer may be larger than `like`. An item
+    /// with no centre is never found.
     pub fn fill(
         &mut self,
         count: usize,
         like: &Peer,
         side: f32,
-        centre: impl Fn(usize) -> Vec3A + Sync,
+        centre: impl Fn(usize) -> Option<Vec3A> + Sync,
         peer: impl Fn(usize) -> Peer + Sync,
     ) {
         (self.extent, self.layers) = ((like.radius, like.half_height), like.layers);
         self.scale = like.freedom() / side;
-        refill(&mut self.centres, count, centre);
+        refill(&mut self.centres, count, |item| centre(item).unwrap_or(Vec3A::NAN));
         let nowhere = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        self.bounds = (self.centres.iter()).fold(nowhere, |(low, high), at| (low.min(*at), high.max(*at)));
+        self.bounds = self.centres.iter().filter(|at| !at.x.is_nan()).fold(nowhere, |(low, high), at| (low.min(*at), high.max(*at)));
         self.choose_size(count);
         let mut cells = std::mem::take(&mut self.cells);
-        refill(&mut cells, count, |item| self.index(self.cell_of(self.centres[item])) as u32);
+        refill(&mut cells, count, |item| match self.centres[item] {
+            at if at.x.is_nan() => (self.masks + 1).element_product() as u32,
+            at => self.index(self.cell_of(at)) as u32,
+        });
         self.sort(&cells);
         self.cells = cells;
         refill(&mut self.peers, count, |index| peer(self.order[index] as usize));
@@ -79,7 +83,7 @@ impl ProximityGrid {
             ..all
         });
         let side = (4.0 * like.radius).max(1.0);
-        self.fill(peers.len(), &like, side, |it| peers[it].centre, |it| peers[it]);
+        self.fill(peers.len(), &like, side, |it| Some(peers[it].centre), |it| peers[it]);
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -111,7 +115,7 @@ impl ProximityGrid {
     /// A counting sort, which keeps the items of a cell in their order.
     fn sort(&mut self, cells: &[u32]) {
         self.starts.clear();
-        (self.starts).resize((self.masks + 1).element_product() as usize + 2, 0);
+        (self.starts).resize((self.masks + 1).element_product() as usize + 3, 0);
         for cell in cells {
             self.starts[*cell as usize + 2] += 1;
         }
@@ -247,7 +251,7 @@ mod tests {
             };
             let (peers, mut grid): (Vec<_>, _) =
                 ((0..600).map(peer).collect(), ProximityGrid::default());
-            grid.fill(peers.len(), &peers[0], 1.3, |it| peers[it].centre, |it| peers[it]);
+            grid.fill(peers.len(), &peers[0], 1.3, |it| Some(peers[it].centre), |it| peers[it]);
             for agent in &peers {
                 let (gap, mut found) = (rng.f32().powi(3) * spread, Vec::new());
                 grid.for_each_near(agent, gap, |it| {found.push(it.id); true});

@@ -20,7 +20,7 @@ pub static DBG: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::n
 
 /// The gap that agents leave in a queue, and the gaps within which they push and come to rest
 /// against each other. Each is a share of the sum of their radii.
-const COMFORT: f32 = 0.12;
+const COMFORT: f32 = 0.1;
 const PUSH_RANGE: f32 = 0.4;
 const REST_RANGE: f32 = 0.5;
 
@@ -39,12 +39,12 @@ const PRESSURE_TIMES: (f32, f32) = (0.2, 0.8);
 /// The share of its speed at which it pushes.
 const PUSH_SPEED: f32 = 0.6;
 /// The least cosine between a push and the direction to a neighbour that it reaches.
-const PUSH_CONE: f32 = 0.25;
+const PUSH_CONE: f32 = 0.1;
 /// The most agents through which a push is passed on.
 const MOST_DEPTH: u8 = 64;
 
 /// The cosines between headings above which two agents go the same way, and below which they meet.
-const ALIKE: f32 = 0.6;
+const ALIKE: f32 = 0.75;
 const OPPOSED: f32 = -0.4;
 /// The share of its speed at which an agent moves right where there is oncoming traffic.
 const KEEP_RIGHT: f32 = 0.6;
@@ -60,15 +60,16 @@ const TURN_AFTER: f32 = 15.0;
 /// Seconds of free travel after which an agent forgets its ticket.
 const FORGET_AFTER: f32 = 3.0;
 
-/// Two that can't both be at their goals would push each other out for ever. After this many times, one stops.
-const MOST_OUSTED: u8 = 5;
+/// Two that can't both be at their goals would push each other out for ever. After this many times, one
+/// waits twice as long before each new try.
+const MOST_OUSTED: u8 = 10;
 
 /// What each agent in a queue adds to the time for which the queue has stood.
 const HOP_SECONDS: f32 = 0.02;
 
 /// A ticket is a round's number times this, plus a number that tells agents apart.
 const ROUND: u32 = 1 << 12;
-const ALIGHTING: u32 = ROUND << 10;
+const ALIGHTING: u32 = ROUND << 19;
 /// The claim of an agent whose turn it is at a link, and of one that gives way to nobody.
 const URGENT: u32 = u32::MAX;
 
@@ -88,6 +89,8 @@ pub struct Intent {
     pub is_patient: bool,
     /// Whether it stands and keeps its place, until it has its turn at a link.
     pub is_waiting: bool,
+    /// The velocity at which it should back off meanwhile, to leave room for those who land.
+    pub retreat: Vec3A,
     /// Whether it goes before all others.
     pub is_urgent: bool,
 }
@@ -104,18 +107,38 @@ pub struct RightOfWay {
     /// Seconds for which it has given way to higher tickets, and for which it has travelled freely.
     waited_for: f32,
     free_for: f32,
+    /// Seconds for which it won't push.
+    humble_for: f32,
     /// How often it has lost its place to another that had lost its own.
     ousted: u8,
     is_pushed_by_returner: bool,
 }
 
+#[derive(Clone, Copy)]
+struct Pusher {
+    stance: Stance,
+    claim: u32,
+    speed: f32,
+}
+
+impl Pusher {
+    /// For a place that an agent must leave.
+    fn of_place(claim: u32, speed: f32) -> Self {
+        let stance = Stance {
+            displaces: Displaces::Anybody,
+            ..Stance::default()
+        };
+        Self { stance, claim, speed }
+    }
+}
+
 /// What an agent makes of its neighbours.
 #[derive(Default)]
-struct Survey<'a> {
+struct Survey {
     /// The sum of the directions in which it is pushed.
     away: Vec3A,
-    /// The pusher with the highest claim, that claim, and the speed of its push.
-    strongest: Option<(&'a Peer, u32, f32)>,
+    /// The one with the highest claim.
+    strongest: Option<Pusher>,
     parting: Vec3A,
 }
 
@@ -152,13 +175,18 @@ impl RightOfWay {
             intent.velocity.length()
         };
         self.pass_time(agent, intent, speed, seconds);
-        let survey = self.survey(agent, intent, speed == 0.0 && !intent.is_waiting, near);
+        let mut survey = self.survey(agent, intent, speed == 0.0 && !intent.is_waiting, near);
+        if intent.retreat != Vec3A::ZERO {
+            let (away, speed) = intent.retreat.normalize_and_length();
+            survey.away += 2.0 * away;
+            survey.strongest.get_or_insert(Pusher::of_place(ALIGHTING, speed));
+        }
         let stance = &mut self.stance;
         let is_ousted = stance.is_settled && !is_settled && self.is_pushed_by_returner;
         self.ousted = self.ousted.saturating_add(is_ousted.into());
         (stance.is_settled, stance.depth) = (is_settled, 0);
         stance.displaces = match intent.is_returning || intent.is_near_enough {
-            _ if self.ousted > MOST_OUSTED => Displaces::Nobody,
+            _ if self.ousted > MOST_OUSTED && intent.stalled < (1 << (self.ousted - MOST_OUSTED).min(20)) as f32 => Displaces::Nobody,
             true => Displaces::Strangers,
             false => Displaces::Anybody,
         };
@@ -168,20 +196,26 @@ impl RightOfWay {
             true => right_of(agent.heading) * (tune(1, KEEP_RIGHT) * (2.0 * stance.wary / WARY_TIME).min(1.0)),
             false => Vec3A::ZERO,
         };
-        if let Some((pusher, claim, push_speed)) = survey.strongest {
+        if let Some(pusher) = survey.strongest {
+            // Two that can't agree would take turns to give way for a moment, and neither would get by.
+            let is_deadlock = pusher.stance.depth == 0 && pusher.stance.still_for.min(intent.stalled) > tune(18, 1.0);
+            if is_deadlock && pusher.claim == stance.ticket {
+                self.humble_for = tune(19, 0.6);
+            }
             let away = survey.away.normalize_or_zero() + right * tune(2, 0.7);
-            wanted = self.give_way(agent, away * push_speed, push_speed, seconds, slide);
-            (self.stance.claim, self.stance.depth) = (claim, pusher.stance.depth + 1);
+            wanted = self.give_way(agent, away * pusher.speed, pusher.speed, seconds, slide);
+            (self.stance.claim, self.stance.depth) = (pusher.claim, pusher.stance.depth + 1);
             self.stance.displaces = pusher.stance.displaces;
             self.is_pushed_by_returner = pusher.stance.displaces != Displaces::Anybody;
-            self.wait_for(pusher, seconds);
+            self.wait_for(&pusher.stance, seconds);
         } else {
             self.hemmed = (self.hemmed - seconds / PRESSURE_TIMES.1).max(0.0);
             if right != Vec3A::ZERO {
                 let speed = wanted.length();
                 wanted = (wanted + right * speed).clamp_length_max(speed);
             }
-            if self.pressure > 0.5 {
+            if self.pressure > 0.5 && self.humble_for <= 0.0 {
+                wanted = wanted; // DBG
                 let push = speed * tune(0, PUSH_SPEED);
                 stance.push = slide(agent.heading * push).normalize_or(agent.heading) * push;
             }
@@ -212,6 +246,7 @@ impl RightOfWay {
         self.pressure = if speed == 0.0 { 0.0 } else { pressed(self.pressure, is_held, seconds) };
         let stance = &mut self.stance;
         (stance.still_for, stance.wary) = (intent.stalled, (stance.wary - seconds).max(0.0));
+        self.humble_for = (self.humble_for - seconds).max(0.0);
         self.free_for = match self.pressure > 0.0 || stance.wary > 0.0 {
             true => 0.0,
             false => self.free_for + seconds,
@@ -228,7 +263,7 @@ impl RightOfWay {
 
     /// Takes on what the neighbours announce, and finds those for whom the agent must move.
     #[inline]
-    fn survey<'a>(&mut self, agent: &Peer, intent: &Intent, is_resting: bool, near: &[Near<'a>]) -> Survey<'a> {
+    fn survey(&mut self, agent: &Peer, intent: &Intent, is_resting: bool, near: &[Near]) -> Survey {
         let (mut survey, stance) = (Survey::default(), &mut self.stance);
         for it in near {
             let (other, reach) = (it.peer, agent.radius + it.peer.radius);
@@ -241,12 +276,21 @@ impl RightOfWay {
                 stance.wary = WARY_TIME;
             }
             if alike > tune(17, ALIKE) && is_close && !is_resting && !intent.is_waiting && !intent.is_urgent {
-                stance.ticket = stance.ticket.max(other.stance.ticket);
+                if other.stance.ticket < ALIGHTING {
+ stance.ticket = stance.ticket.max(other.stance.ticket); }
                 if ahead > 0.0 {
                     stance.wary = stance.wary.max(other.stance.wary - tune(4, WARY_HOP));
                 }
             }
             if it.gap > tune(5, PUSH_RANGE) * reach {
+                continue;
+            }
+            if other.is_reserved_place() {
+                if it.gap < 0.0 {
+                    let (away, speed) = (other.velocity - it.toward * agent.radius).normalize_and_length();
+                    survey.away += away;
+                    survey.strongest = Some(Pusher::of_place(URGENT, speed.max(4.0 * agent.radius)));
+                }
                 continue;
             }
             survey.parting += it.toward * it.gap.min(0.0);
@@ -257,7 +301,10 @@ impl RightOfWay {
             let yields = match it.is_mutual {
                 false => true,
                 true if is_resting => may_displace(other, agent),
+                true if intent.is_urgent && other.stance.is_giving_way() => false,
+                true if intent.is_waiting => claim >= ALIGHTING,
                 true if claim != own => claim > own,
+                true if self.humble_for > 0.0 && !other.stance.is_giving_way() => true,
                 true if other.stance.is_giving_way() => alike >= OPPOSED && it.is_in_front(agent) || tune(16, 1.0) > 0.0 && alike > 0.0 && push.dot(agent.heading) < 0.0,
                 true if alike < OPPOSED => (other.left, other.id) < (agent.left, agent.id),
                 true => it.is_in_front(agent),
@@ -265,8 +312,8 @@ impl RightOfWay {
             if yields {
                 let (line, speed) = push.normalize_and_length();
                 survey.away += line * tune(6, 0.0) - it.toward;
-                if survey.strongest.is_none_or(|known| claim > known.1) {
-                    survey.strongest = Some((other, claim, speed));
+                if survey.strongest.is_none_or(|known| claim > known.claim) {
+                    survey.strongest = Some(Pusher { stance: other.stance, claim, speed });
                 }
             }
         }
@@ -294,13 +341,13 @@ impl RightOfWay {
 
     /// Takes a higher ticket if it is the agent's turn.
     #[inline]
-    fn wait_for(&mut self, pusher: &Peer, seconds: f32) {
+    fn wait_for(&mut self, pusher: &Stance, seconds: f32) {
         let stance = &mut self.stance;
-        if stance.claim > stance.ticket && stance.claim != URGENT && stance.ticket > 0 {
+        if stance.claim > stance.ticket && stance.claim < ALIGHTING && stance.ticket > 0 {
             self.waited_for += seconds;
-            let is_cornered = stance.depth == 1 && pusher.stance.still_for > tune(8, CORNERED_AFTER);
+            let is_cornered = stance.depth == 1 && pusher.still_for > tune(8, CORNERED_AFTER);
             if self.waited_for > if is_cornered { tune(8, CORNERED_AFTER) } else { tune(9, TURN_AFTER) } {
-                stance.ticket = (stance.claim / ROUND + 1).min(URGENT / ROUND - 1) * ROUND + stance.ticket % ROUND;
+                stance.ticket = (stance.claim / ROUND + 1).min(ALIGHTING / ROUND - 1) * ROUND + stance.ticket % ROUND;
                 self.waited_for = 0.0;
             }
         } else if stance.claim != URGENT {
@@ -332,7 +379,6 @@ fn push_of(agent: &Peer, it: &Near) -> Option<(Vec3A, u32)> {
     let other = it.peer;
     let (push, claim) = match it.is_mutual {
         true => (other.stance.push, other.stance.claim),
-        false if other.is_reserved_place() && it.gap < 0.0 => (it.toward * (-5.0 * agent.radius), URGENT),
         false => (other.velocity, URGENT),
     };
     let push = push * agent.freedom();
@@ -353,6 +399,9 @@ impl Near<'_> {
     /// The highest speed toward the neighbour at which an agent keeps a comfortable gap.
     #[inline]
     pub fn queueing_speed(&self, agent: &Peer) -> f32 {
+        if self.peer.is_reserved_place() {
+            return if self.is_in_reserved_place() { f32::INFINITY } else { self.gap.max(0.0) / TIME_GAP };
+        }
         // Whoever has the right of way may come closer, so that no arch forms from the gaps alone.
         let goes_first = self.is_mutual && (agent.stance.is_giving_way() || !self.is_in_front(agent));
         let comfort = if goes_first { tune(15, 0.03) } else { tune(11, COMFORT) };

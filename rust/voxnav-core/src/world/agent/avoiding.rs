@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::AgentMut;
-use crate::agent::{ASKING_RANGE, Avoider, Headway, Intent, LinkUser, Turn};
+use crate::agent::{ASKING_RANGE, Avoider, Headway, Intent, LinkUser, Peer, RouteLink, Turn, stand_back};
 use crate::bake::LinkKind;
 use crate::world::{AgentEvent, Pose};
 
@@ -56,37 +56,48 @@ impl AgentMut<'_> {
     pub(in crate::world) fn link_user(&mut self, avoider: &mut Avoider, id: usize) -> Option<LinkUser<usize>> {
         let (slot, size) = (&mut *self.slot, avoider.size);
         let (known, feet) = (slot.turn.take(), avoider.centre - size.centre_offset());
-        let (link, distance) = match slot.agent.link() {
-            Some(link) => (link, 0.0),
-            None => slot.agent.route().filter(|_| !slot.agent.is_finished())?.next_link_from(feet)?,
+        let peer = Peer {
+            mask: avoider.params.mask,
+            ..avoider.peer(id as u32)
         };
-        let [start, end] = [link.start, link.end].map(|at| Vec3A::from(at + size.centre_offset()));
-        let known = known.filter(|it| it.0.distance(end) <= size.radius.max(0.1)).map(|it| it.1);
-        let range = ASKING_RANGE * size.radius + slot.params.following.path_desired_distance / 2.0;
-        let turn = match known {
-            _ if avoider.is_in_link => Turn::Crossing,
-            Some(turn @ Turn::Approaching { .. }) => turn,
-            _ if distance > range.max(0.1) => return None,
-            Some(turn @ Turn::Waiting(_)) => turn,
-            _ => Turn::default(),
-        };
-        let mut peer = avoider.peer(id as u32);
-        peer.mask = avoider.params.mask;
-        // An agent that has only just come may get its turn at once, so it doesn't brake yet.
-        let must_wait = match turn {
-            Turn::Waiting(_) => known.is_some(),
-            Turn::Approaching { is_clear, .. } => !is_clear && distance < size.radius,
-            Turn::Crossing => false,
-        };
-        (avoider.intent.is_waiting, avoider.intent.is_urgent) = (must_wait, !turn.is_waiting());
-        Some(LinkUser {
+        let user = |[start, end]: [Vec3A; 2], may_follow, turn| LinkUser {
             key: id,
             peer,
             start,
             end,
-            may_follow: link.kind == LinkKind::Manual,
+            may_follow,
             turn,
-        })
+        };
+        let ends_of = |link: RouteLink| [link.start, link.end].map(|at| Vec3A::from(at + size.centre_offset()));
+        if let Some(link) = slot.agent.link() {
+            return Some(user(ends_of(link), link.kind == LinkKind::Manual, Turn::Crossing));
+        }
+        let route = slot.agent.route().filter(|_| !slot.agent.is_finished());
+        let range = ASKING_RANGE * size.radius + slot.params.following.path_desired_distance / 2.0;
+        let Some((link, distance)) = route.and_then(|it| it.next_link_from(feet)).filter(|(link, distance)| {
+            *distance < range.max(0.1) || known.is_some_and(|(ends, turn)| {
+                matches!(turn, Turn::Approaching { .. }) && ends[1].distance(ends_of(*link)[1]) <= size.radius
+            })
+        }) else {
+            let (ends, turn) = known?;
+            return Some(user(ends, false, turn.after_landing(peer.centre.distance(ends[1]), size.radius)?));
+        };
+        let ends = ends_of(link);
+        let known = known.filter(|it| it.0[1].distance(ends[1]) <= size.radius.max(0.1)).map(|it| it.1);
+        let turn = known.filter(|it| it.is_waiting() || matches!(it, Turn::Approaching { .. }));
+        let intent = &mut avoider.intent;
+        match turn {
+            Some(turn) if turn.is_waiting() => {
+                intent.is_waiting = true;
+                intent.retreat = stand_back(peer.centre, ends, size.radius, peer.freedom());
+            }
+            Some(Turn::Approaching { is_clear, .. }) => {
+                (intent.is_urgent, intent.is_waiting) = (true, !is_clear && distance < size.radius);
+            }
+            // An agent that has only just come may get its turn at once, so it doesn't brake yet.
+            _ => {}
+        }
+        Some(user(ends, link.kind == LinkKind::Manual, turn.unwrap_or_default()))
     }
 
     /// Whether the agent must not enter its next link yet.

@@ -126,8 +126,8 @@ pub struct AgentSlot {
     /// Where avoidance last saw the agent, and in which tick.
     pub(super) last_seen: (Vec3, u64),
     pub(in crate::world) right_of_way: RightOfWay,
-    /// Its place in the queue for a link, with its centre at that link's end.
-    pub(in crate::world) turn: Option<(Vec3A, Turn)>,
+    /// Its place in the queue for a link, with its centre at that link's ends.
+    pub(in crate::world) turn: Option<([Vec3A; 2], Turn)>,
     pub(super) is_stuck: bool,
     pub(super) driver: Option<Driver>,
     pub(super) is_driver_running: bool,

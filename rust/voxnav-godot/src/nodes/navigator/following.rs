@@ -48,6 +48,12 @@ impl Navigator3D {
         }
     }
 
+    /// True from [signal stuck] until the agent makes headway again, or no longer wants to move.
+    #[func]
+    fn is_stuck(&self) -> bool {
+        server::read_agent(self.key, |agent| agent.is_stuck())
+    }
+
     /// Whether the agent can reach the target. It answers for the target as it is now, and searches at once if that
     /// has moved. False while there is no map.
     #[func]

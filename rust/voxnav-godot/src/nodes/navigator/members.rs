@@ -57,6 +57,11 @@ impl Navigator3D {
     #[signal]
     fn navigation_finished();
 
+    /// The agent has a path and wants to move, but has made no headway for [member stuck_time]. Waiting in a queue that
+    /// moves is not being stuck. The signal comes again only after the agent has moved on.
+    #[signal]
+    fn stuck();
+
     /// The velocity nearest [member velocity] that leads into no other agent and not into the map.
     /// While [member avoidance_enabled] is on, it comes in every physics frame, after all scripts'
     /// [code]_physics_process[/code].
@@ -253,6 +258,11 @@ impl Navigator3D {
             |this| &mut this.path_height_offset,
             value,
         );
+    }
+
+    #[func]
+    pub(super) fn set_stuck_time(&mut self, value: f64) {
+        self.change("stuck_time", 0.0, |this| &mut this.stuck_time, value);
     }
 
     #[func]

@@ -111,6 +111,11 @@ pub struct Navigator3D {
     #[var(set)]
     path_height_offset: f64,
 
+    /// How long the agent must make no headway to be [signal stuck]. At 0 it never is.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    stuck_time: f64,
+
     /// The least time between two searches for a target that moves. A new destination is searched for at once.
     #[export_group(name = "Repathing")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
@@ -300,6 +305,7 @@ impl INode3D for Navigator3D {
             target_desired_distance: decimal(rules.target_desired_distance),
             path_max_distance: decimal(rules.path_max_distance),
             path_height_offset: 0.0,
+            stuck_time: decimal(rules.stuck_time),
             repath_interval: decimal(rules.repath_interval),
             repath_distance: decimal(rules.repath_distance),
             avoidance_enabled: false,

@@ -7,7 +7,7 @@ use voxnav_core::world::{Activity, AgentKey, AgentParams};
 use super::Navigator3D;
 use crate::nodes::mappers;
 use crate::server;
-use crate::support::{convert, engine, threads};
+use crate::support::{convert, engine};
 
 impl Navigator3D {
     pub fn key(&self) -> AgentKey {
@@ -45,15 +45,8 @@ impl Navigator3D {
         server::with_agent(self.key, |agent| agent.set_activity(activity));
     }
 
-    /// A mapper can join the world only on the main thread. A scene that loads on another does this when it enters the tree.
     pub(super) fn publish_mapper(&self) {
-        let map = self
-            .chosen_mapper
-            .get()
-            .and_then(|mapper| match threads::is_main() {
-                true => mappers::serve(mapper),
-                false => server::map_of(mapper.instance_id()),
-            });
+        let map = self.chosen_mapper.get().and_then(mappers::key_of);
         server::with_agent(self.key, |agent| agent.choose_map(map));
     }
 
@@ -66,6 +59,7 @@ impl Navigator3D {
                 path_max_distance: self.path_max_distance as f32,
                 repath_interval: self.repath_interval as f32,
                 repath_distance: self.repath_distance as f32,
+                stuck_time: self.stuck_time as f32,
             },
             blocking: BlockingParams {
                 block_after_duration: self.block_after_duration,

@@ -133,6 +133,7 @@ impl Navigator3D {
             agent if agent.is_target_reached() => "At the target",
             agent if agent.is_finished() => "Gave up",
             agent if agent.route().is_none() => "Waiting for a path",
+            _ if agent.is_stuck() => "Stuck",
             _ => "Under way",
         })
     }

@@ -1,0 +1,142 @@
+//! NavCrowd3D's members that add agents, remove them and give them orders.
+
+use godot::prelude::*;
+use voxnav_core::crowd::{Crowd, CrowdError};
+
+use super::{CHECK, NavCrowd3D};
+use crate::server;
+use crate::support::log::log_error;
+use crate::support::node_ref::NodeRef;
+use crate::support::{convert, validate};
+
+/// What is returned in place of an id when no agent was added.
+const NO_AGENT: i64 = -1;
+
+#[godot_api(secondary)]
+impl NavCrowd3D {
+    /// Adds an agent and returns its id, or -1 after an error. An id is never used again.
+    ///
+    /// Within the next few frames, the agent is moved to the nearest point at which it fits, if one is within
+    /// [member NavPathSettings.max_snap_distance]. A walker in the air is put on the floor under it. A crowd holds at most
+    /// a million agents.
+    #[func]
+    fn add_agent(&mut self, position: Vector3) -> i64 {
+        let add = |crowd: &mut Crowd| crowd.add([convert::vec3(position)].into_iter());
+        let id = CHECK.is_position("an agent's position", position).then(|| self.attempt("add_agent()", add));
+        id.flatten().unwrap_or(NO_AGENT)
+    }
+
+    /// As [method add_agent] for each position. The ids are in the same order, with -1 for a position that is not finite.
+    /// If the agents would be too many, none is added and the array is empty.
+    #[func]
+    fn add_agents(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
+        let positions = positions.as_slice();
+        let (good, bad): (Vec<_>, Vec<_>) = positions.iter().partition(|it| validate::is_position(**it));
+        let add = |crowd: &mut Crowd| crowd.add(good.into_iter().map(convert::vec3));
+        let Some(first) = self.attempt("add_agents()", add) else {
+            return PackedInt64Array::new();
+        };
+        if let Some(position) = bad.first() {
+            CHECK.is_position("an agent's position", *position);
+        }
+        let mut ids = first..;
+        let id_of = |it: &Vector3| validate::is_position(*it).then(|| ids.next()).flatten();
+        positions.iter().map(id_of).map(|id| id.unwrap_or(NO_AGENT)).collect()
+    }
+
+    /// Removes an agent. The last agent of [method get_ids] takes its place in that order.
+    #[func]
+    fn remove_agent(&mut self, id: i64) {
+        self.attempt("remove_agent()", |crowd| crowd.remove(id));
+    }
+
+    /// Removes all agents.
+    #[func]
+    fn clear(&mut self) {
+        if self.allows("clear()") {
+            server::with_crowd_slot(self.key, |slot, _| slot.crowd.clear());
+        }
+    }
+
+    /// Puts an agent somewhere else, at rest. It keeps its target.
+    #[func]
+    fn teleport_agent(&mut self, id: i64, position: Vector3) {
+        if CHECK.is_position("an agent's position", position) {
+            self.attempt("teleport_agent()", |crowd| crowd.teleport(id, convert::vec3(position)));
+        }
+    }
+
+    /// Adds to an agent's velocity, as a blast does. It loses that again at [member acceleration]. Walls, ledges and
+    /// other agents stop it, and a walker stays on the floor.
+    #[func]
+    fn push_agent(&mut self, id: i64, velocity: Vector3) {
+        if CHECK.is_velocity("a push", velocity) {
+            self.attempt("push_agent()", |crowd| crowd.push(id, convert::vec3(velocity)));
+        }
+    }
+
+    /// Gives an agent a speed of its own. At -1 it has the crowd's [member speed] again.
+    #[func]
+    fn set_agent_speed(&mut self, id: i64, speed: f64) {
+        let own = Some(speed).filter(|it| *it != -1.0);
+        if own.is_none_or(|it| CHECK.is_amount("an agent's speed", it)) {
+            self.attempt("set_agent_speed()", |crowd| crowd.set_speed(id, own.map(convert::single)));
+        }
+    }
+
+    /// Gives an agent a target of its own. Each different target needs a search, so give a group one with
+    /// [method set_agents_target].
+    #[func]
+    fn set_agent_target(&mut self, id: i64, position: Vector3) {
+        self.send("set_agent_target()", &[id], position);
+    }
+
+    /// Gives some agents one target. They spread round it, and come to rest.
+    #[func]
+    fn set_agents_target(&mut self, ids: PackedInt64Array, position: Vector3) {
+        self.send("set_agents_target()", ids.as_slice(), position);
+    }
+
+    /// Has an agent go to the crowd's target again.
+    #[func]
+    fn clear_agent_target(&mut self, id: i64) {
+        self.attempt("clear_agent_target()", |crowd| crowd.set_agent_target(id, None));
+    }
+
+    /// Forgets [member target_position] and [member target_node]. Agents that have no target of their own stop.
+    #[func]
+    fn stop(&mut self) {
+        if self.allows("stop()") {
+            server::with_crowd_slot(self.key, |slot, source| {
+                source.target = NodeRef::NONE;
+                slot.crowd.set_target(None);
+            });
+        }
+    }
+}
+
+impl NavCrowd3D {
+    /// Runs a member's work, and reports what goes wrong.
+    pub(super) fn attempt<T>(&self, member: &str, work: impl FnOnce(&mut Crowd) -> Result<T, CrowdError>) -> Option<T> {
+        let outcome = self.allows(member).then(|| server::with_crowd(self.key, |crowd| Some(work(crowd))));
+        outcome.flatten()?.inspect_err(|error| log_error!("NavCrowd3D.{member}: {error}.")).ok()
+    }
+
+    /// A bad id doesn't keep the other agents from their order.
+    fn send(&self, member: &str, ids: &[i64], position: Vector3) {
+        if CHECK.is_position("a target", position) {
+            let point = Some(convert::vec3(position));
+            self.attempt(member, |crowd| {
+                let outcomes = ids.iter().map(|id| crowd.set_agent_target(*id, point));
+                outcomes.filter_map(Result::err).reduce(|first, _| first).map_or(Ok(()), Err)
+            });
+        }
+    }
+
+    pub(super) fn add_initial_agents(&self) {
+        let (centre, count) = (self.base().get_global_position(), self.initial_count as usize);
+        if count > 0 && CHECK.is_position("its position", centre) {
+            self.attempt("initial_count", |crowd| crowd.add_round(convert::vec3(centre), count));
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! NavCrowd3D: thousands of agents with no nodes. This file has its properties.
+
+mod agents;
+mod drawing;
+mod reading;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{INode3D, MultiMeshInstance3D, Node3D};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use voxnav_core::crowd::CrowdParams;
+use voxnav_core::world::CrowdKey;
+
+use self::drawing::Drawing;
+pub use self::drawing::draw_all;
+use super::{mappers, own_resource};
+use crate::resources::own_settings;
+use crate::resources::path_settings::NavPathSettings;
+use crate::server::{self, Registry};
+use crate::support::convert::{self, decimal};
+use crate::support::node_ref::NodeRef;
+use crate::support::validate::Validator;
+use crate::support::{engine, threads};
+
+const CHECK: Validator = Validator("NavCrowd3D");
+
+/// The crowds that are in the tree.
+const CROWDS: Registry<NavCrowd3D> = Registry::new("crowds");
+
+/// Moves thousands of walkers or flyers that have no nodes of their own.
+///
+/// An agent is an id. It has no collider and no script: the crowd moves it in each physics tick, and a
+/// [MultiMeshInstance3D] draws it. Agents that share a target share one search.
+///
+/// ```gdscript
+/// crowd.settings.agent_type = NavPathSettings.AGENT_WALKER
+/// crowd.multimesh_instance = $Zombies
+/// crowd.target_node = player
+/// crowd.add_agents(spawn_points)
+/// ```
+///
+/// Positions are global: a walker's feet, or a flyer's centre. Moving this node moves no agent.
+#[derive(GodotClass)]
+#[class(tool, base = Node3D)]
+pub struct NavCrowd3D {
+    base: Base<Node3D>,
+
+    /// The kind and size of all its agents, and the links that they take. A new crowd has its own. Without any, the
+    /// mapper's [member NavigationMapper3D.default_settings] apply. Agents have no paths, so the settings that shape
+    /// or schedule a path don't apply.
+    #[export]
+    #[var(set)]
+    settings: Option<Gd<NavPathSettings>>,
+
+    /// The [NavigationMapper3D] that all its agents are on. Without one, it is the mapper that the first agent is in, else
+    /// the nearest.
+    #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D", usage_flags = [DEFAULT])]
+    mapper: PhantomVar<Option<Gd<Node3D>>>,
+
+    /// Draws the agents. Give its [MultiMesh] a mesh whose front is -Z, and whose origin is a walker's feet or a flyer's
+    /// centre. The crowd sets the number of instances and their transforms in each physics tick, in the order of
+    /// [method get_ids]. An instance's colour and custom data stay with its agent.
+    #[export]
+    #[var(get, set)]
+    multimesh_instance: PhantomVar<Option<Gd<MultiMeshInstance3D>>>,
+
+    /// How many agents it adds round its own position when the game starts.
+    #[export(range = (0.0, 10000.0, 1.0, or_greater))]
+    #[var(set)]
+    initial_count: i64,
+
+    /// The speed at which agents travel, unless [method set_agent_speed] gave them another.
+    #[export_group(name = "Movement")]
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    speed: f64,
+
+    /// How quickly agents speed up, turn and slow down. They stop at once if they would hit something.
+    #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m/s²"))]
+    #[var(set)]
+    acceleration: f64,
+
+    /// Where agents go, unless [method set_agent_target] gave them another target. If the level is moved, the target
+    /// moves with it.
+    #[export_group(name = "Target")]
+    #[export]
+    #[var(get, set)]
+    target_position: PhantomVar<Vector3>,
+
+    /// A node to chase. It wins over [member target_position]. Freeing or clearing it stops the agents.
+    #[export]
+    #[var(get, set)]
+    target_node: PhantomVar<Option<Gd<Node3D>>>,
+
+    /// How near its target an agent stops, measured along its way. Those who find no room there stop as near as they can.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    target_desired_distance: f64,
+
+    /// Whether its agents avoid each other, other crowds, and each [Navigator3D] that has avoidance on. Without it they
+    /// still keep off the level.
+    #[export_group(name = "Avoidance")]
+    #[export]
+    #[var(set)]
+    avoidance_enabled: bool,
+
+    /// The avoidance layers that its agents are on.
+    #[export]
+    #[var(set, hint = LAYERS_AVOIDANCE)]
+    avoidance_layers: i64,
+
+    /// The avoidance layers whose agents they avoid.
+    #[export]
+    #[var(set, hint = LAYERS_AVOIDANCE)]
+    avoidance_mask: i64,
+
+    /// From 0 to 1: how strongly an agent under way is drawn to the middle of its neighbours.
+    #[export_group(name = "Flocking")]
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    cohesion: f64,
+
+    /// From 0 to 1: how strongly an agent under way takes the direction of its neighbours.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    alignment: f64,
+
+    key: CrowdKey,
+    chosen_mapper: NodeRef<Node3D>,
+    drawing: Drawing,
+    has_started: bool,
+}
+
+#[godot_api]
+impl INode3D for NavCrowd3D {
+    fn init(base: Base<Node3D>) -> Self {
+        let (params, settings) = (CrowdParams::default(), Some(NavPathSettings::new_gd()));
+        Self {
+            key: server::add_crowd(&base.to_init_gd(), settings.clone()),
+            base,
+            settings,
+            mapper: PhantomVar::default(),
+            multimesh_instance: PhantomVar::default(),
+            initial_count: 0,
+            speed: decimal(params.speed),
+            acceleration: decimal(params.acceleration),
+            target_position: PhantomVar::default(),
+            target_node: PhantomVar::default(),
+            target_desired_distance: decimal(params.target_desired_distance),
+            avoidance_enabled: params.avoids,
+            avoidance_layers: params.layers.into(),
+            avoidance_mask: params.mask.into(),
+            cohesion: decimal(params.cohesion),
+            alignment: decimal(params.alignment),
+            chosen_mapper: NodeRef::NONE,
+            drawing: Drawing::default(),
+            has_started: false,
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let multimesh = self.drawing.instance.get().map(|it| it.get_multimesh());
+        let warning = match multimesh {
+            None => "Nothing draws the agents. Add a MultiMeshInstance3D, and set multimesh_instance to it.",
+            Some(Some(it)) if it.get_mesh().is_some() => return PackedStringArray::new(),
+            Some(_) => "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh.",
+        };
+        [GString::from(warning)].into()
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        own_settings::prepare_for_copy(property, "settings", &self.settings);
+        own_resource::hide_from_defaults(property, "settings");
+        // Otherwise `duplicate()` of a crowd with no target would send the copy to the origin.
+        if property.property_name == "target_position"
+            && server::with_crowd_slot(self.key, |slot, _| slot.crowd.target()).is_none()
+        {
+            property.usage = PropertyUsageFlags::EDITOR;
+        }
+    }
+
+    // A script's own `_enter_tree` would replace the virtual method, but not this.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                CROWDS.add(self.base().instance_id());
+                self.publish_place(true);
+                self.publish_mapper();
+                if !engine::is_editor() && !std::mem::replace(&mut self.has_started, true) {
+                    self.add_initial_agents();
+                }
+            }
+            Node3DNotification::EXIT_TREE => {
+                CROWDS.remove(self.base().instance_id());
+                self.publish_place(false);
+            }
+            _ if engine::changes_processing(what.into()) && self.base().is_inside_tree() => {
+                self.publish_place(true)
+            }
+            _ => {}
+        }
+    }
+}
+
+impl NavCrowd3D {
+    fn publish_place(&self, is_in_tree: bool) {
+        let scene = is_in_tree.then(|| convert::scene_of(&self.base())).flatten();
+        let is_running = is_in_tree && !engine::is_editor() && self.base().can_process();
+        server::with_crowd_slot(self.key, |slot, _| (slot.scene, slot.is_running) = (scene, is_running));
+    }
+
+    fn publish_mapper(&self) {
+        let map = self.chosen_mapper.get().and_then(mappers::key_of);
+        server::with_crowd_slot(self.key, |slot, _| slot.chosen_map = map);
+    }
+
+    /// Gives the crowd this node's properties. It reads the settings by itself.
+    fn publish(&self) {
+        server::with_crowd_slot(self.key, |slot, _| {
+            slot.crowd.set_params(CrowdParams {
+                settings: slot.crowd.params().settings,
+                speed: self.speed as f32,
+                acceleration: self.acceleration as f32,
+                target_desired_distance: self.target_desired_distance as f32,
+                avoids: self.avoidance_enabled,
+                layers: self.avoidance_layers as u32,
+                mask: self.avoidance_mask as u32,
+                cohesion: self.cohesion as f32,
+                alignment: self.alignment as f32,
+            });
+        });
+    }
+
+    /// Whether a member may be used from this thread. If not, says so.
+    fn allows(&self, member: &str) -> bool {
+        threads::require_access(self, format_args!("NavCrowd3D.{member}"))
+    }
+}
+
+impl Drop for NavCrowd3D {
+    fn drop(&mut self) {
+        server::remove_crowd(self.key);
+    }
+}
+
+// After the class, as its signals need a macro that the derive defines.
+mod members;
