@@ -9,6 +9,7 @@ use super::stage::Stage;
 use crate::exec::Task;
 use crate::floor::{CellId, Floors};
 use crate::flow::{FlowField, Growth, Guidance};
+use crate::navmap::Freshness;
 use crate::request::{Answer, Outcome, Request, Settings};
 use crate::voxel::MapPoint;
 
@@ -129,7 +130,8 @@ impl Fields {
                     nav_map.build_floors_between(floors, at, target);
                 }
                 Task::new(async move |counter| {
-                    FlowField::begin(&nav_map, settings, |_| target, bounds, &counter).await
+                    let prepared = nav_map.prepared(&settings, Freshness::Ready)?;
+ Ok(FlowField::begin(prepared, settings, target, bounds, &counter).await)
                 })
             })?;
             let field = begun.ok().filter(|it| it.prepared.bake == stage.status.bake)?;

@@ -145,6 +145,11 @@ impl Graph {
         self.guidance(node, aim, first.cost, exit)
     }
 
+    /// Whether the first sink is in a region.
+    pub(super) fn ends_in(&self, region: RegionId) -> bool {
+        self.find(key_of(region)) == Some(0)
+    }
+
     /// The voxels and passages on the way from a place to the sink's. `None` if the way takes a link.
     pub(super) fn corridor_in_air(&self, node: u32, [from, to]: [MapPoint; 2]) -> Option<Corridor> {
         let (mut points, mut passage_legs) = (vec![from], Vec::new());

@@ -9,9 +9,8 @@ use super::graph::{Graph, Guidance, Key, Sink};
 use super::{air, floor};
 use crate::exec::StepCounter;
 use crate::floor::{CellId, Floors};
-use crate::navmap::{Freshness, NavMap};
 use crate::plan::{Medium, PreparedMap, Searcher};
-use crate::request::{Outcome, Settings};
+use crate::request::Settings;
 use crate::view::{ComponentId, Place};
 use crate::voxel::MapPoint;
 
@@ -48,14 +47,13 @@ pub(crate) struct FlowField {
 impl FlowField {
     /// A field that covers nothing yet. Its search is drawn toward the box round the agents.
     pub async fn begin(
-        nav_map: &NavMap,
+        prepared: PreparedMap,
         settings: Settings,
-        target: impl FnOnce(&PreparedMap) -> MapPoint,
+        target: MapPoint,
         agents: (Vec3A, Vec3A),
         counter: &StepCounter,
-    ) -> Result<Self, Outcome> {
-        let prepared = nav_map.prepared(&settings, Freshness::Ready)?;
-        let (target, mut graph) = (target(&prepared), Graph::default());
+    ) -> Self {
+        let mut graph = Graph::default();
         let inside = prepared.map.dimensions().clamp(target);
         let is_target = prepared.map.dimensions().holds(target);
         let (placement, mut components) = (|| prepared.placement, SmallVec::new());
@@ -79,13 +77,13 @@ impl FlowField {
         if let Some((key, point)) = sink {
             graph.add_sink(key, Sink { point, is_target });
         }
-        Ok(Self {
+        Self {
             prepared,
             target,
             settings,
             graph,
             components,
-        })
+        }
     }
 
     /// `known` is the cell that a walker stands in, with the floors that it belongs to.

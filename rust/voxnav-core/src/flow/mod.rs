@@ -5,9 +5,11 @@
 //! the exit that is best from where it stands, so a crowd keeps its breadth and moves at any angle.
 
 mod air;
+mod chase;
 mod field;
 mod floor;
 mod graph;
 
+pub(crate) use chase::{Chaser, SharedField};
 pub(crate) use field::{FlowField, Growth};
 pub(crate) use graph::{FieldLink, Guidance};

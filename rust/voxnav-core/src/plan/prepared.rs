@@ -13,6 +13,7 @@ use crate::view::{CostField, ViewBuild};
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// What a query searches, with the links there if it takes any.
+#[derive(Clone)]
 pub(crate) enum Medium {
     Air {
         build: Arc<ViewBuild>,
@@ -30,6 +31,7 @@ pub(crate) enum Searcher<'a> {
     Walker(Walker<'a>),
 }
 
+#[derive(Clone)]
 pub(crate) struct PreparedMap {
     pub map: Snapshot,
     pub medium: Medium,

@@ -4,8 +4,11 @@
 //! [`Request::into_task`](crate::request::Request::into_task).
 
 mod answering;
+mod chasing;
 mod entry;
 mod floor;
 mod terrain;
 mod voxels;
 mod world_path;
+
+pub(crate) use chasing::Chase;

@@ -1,5 +1,6 @@
 //! Answers a request on a voxel map, and searches again when a change invalidates the path.
 
+use super::Chase;
 use crate::exec::StepCounter;
 use crate::geometry::Bottleneck;
 use crate::navmap::{Freshness, NavMap};
@@ -28,8 +29,11 @@ impl Request {
         mut self,
         nav_map: &NavMap,
         mut prepared: Result<PreparedMap, Outcome>,
+        mut chase: Option<Chase>,
         counter: &StepCounter,
     ) -> Result<Answer, Outcome> {
+        // The agent's last path is known to be clear only on the map as it was at the request.
+        let asked_on = prepared.as_ref().ok().map(|it| (it.bake, it.map.clone()));
         while matches!(prepared, Err(Outcome::NoMap(NoMap::Baking))) {
             prepared = self.prepared(nav_map);
             if matches!(prepared, Err(Outcome::NoMap(NoMap::Baking))) {
@@ -58,8 +62,13 @@ impl Request {
                 ..now
             };
         }
+        if let Some(chase) = &mut chase
+            && !asked_on.is_some_and(|(bake, map)| bake == on.bake && map.has_same_geometry(&on.map))
+        {
+            chase.may_be_blocked = true;
+        }
         loop {
-            let (mut answer, mut shaped) = self.search(nav_map, &on, counter).await;
+            let (mut answer, mut shaped) = self.search(nav_map, &on, chase.take(), counter).await;
             // Nothing pauses from here to the answer, so the map can't change in between.
             counter.go_to_main_thread().await;
             let mut now = nav_map.prepared(&self.settings, freshness)?;
@@ -106,12 +115,13 @@ impl Request {
         &self,
         nav_map: &NavMap,
         prepared: &PreparedMap,
+        chase: Option<Chase>,
         counter: &StepCounter,
     ) -> (Answer, ShapedPath) {
         let mut answer = Answer::from(Outcome::Found);
         let first_step = counter.taken();
         let shaped = self
-            .shape(nav_map, prepared, &mut answer, counter)
+            .shape(nav_map, prepared, chase, &mut answer, counter)
             .await
             .unwrap_or_else(|outcome| {
                 answer.outcome = outcome;
@@ -152,6 +162,7 @@ impl Request {
         &self,
         nav_map: &NavMap,
         prepared: &PreparedMap,
+        chase: Option<Chase>,
         answer: &mut Answer,
         counter: &StepCounter,
     ) -> Result<ShapedPath, Outcome> {
@@ -166,15 +177,18 @@ impl Request {
                 .status()
                 .map_or(prepared.placement, |status| status.placement)
         };
+        answer.start_adjusted = start_clamp.is_some();
+        answer.target_adjusted = target_clamp.is_some();
+        let searcher = prepared.searcher(settings, prepared.sight(&placement, counter)).await;
+        if let Some(chase) = chase
+            && let Some(path) = Box::pin(chase.path(self, (prepared, &searcher), (from, to), answer)).await
+        {
+            return Ok(path);
+        }
         if let Some(floors) = prepared.floors().filter(|_| !counter.may_block()) {
             nav_map.build_floors_between(floors, from, to);
         }
-        answer.start_adjusted = start_clamp.is_some();
-        answer.target_adjusted = target_clamp.is_some();
-        match prepared
-            .searcher(settings, prepared.sight(&placement, counter))
-            .await
-        {
+        match searcher {
             Searcher::Flyer(context) => {
                 self.fly_among_voxels((nav_map, prepared), context, (from, to), answer)
                     .await

@@ -116,6 +116,7 @@ impl SharedCosts {
 
 /// The bricks round an obstacle that one request ignores. They have their own rates, without that
 /// obstacle.
+#[derive(Clone)]
 struct IgnoredObstacle {
     owner: Owner,
     low: IVec3,
@@ -124,6 +125,7 @@ struct IgnoredObstacle {
 }
 
 /// The rates for one request.
+#[derive(Clone)]
 pub struct CostField {
     shared: Arc<SharedCosts>,
     ignored: Vec<IgnoredObstacle>,

@@ -14,6 +14,7 @@
 
 mod agent;
 mod agent_lists;
+mod chases;
 mod crowds;
 mod event;
 mod host;

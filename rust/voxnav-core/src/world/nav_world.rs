@@ -94,7 +94,7 @@ impl NavWorld {
     ) -> RequestKey {
         self.shared
             .requests
-            .submit(&self.shared.maps, map, [from, to], options, None)
+            .submit(&self.shared.maps, map, [from, to], options, None, None)
     }
 
     /// Queues the events that were waiting for the next phase: cancellations, and searches that ran at once.

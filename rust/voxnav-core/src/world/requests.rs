@@ -8,6 +8,7 @@ use slotmap::SlotMap;
 
 use super::{AgentKey, Host, MapKey, Maps, Reply, RequestKey};
 use crate::exec::{Budget, Clock, Finished, Limits, Scheduler, Task, Ticket, Usage};
+use crate::query::Chase;
 use crate::request::{Answer, MOST_REQUESTS, NoMap, Options, Outcome, Request};
 use crate::voxel::WorldPoint;
 
@@ -110,6 +111,7 @@ impl Requests {
         [from, to]: [WorldPoint; 2],
         options: Options,
         agent: Option<AgentKey>,
+        chase: Option<Chase>,
     ) -> RequestKey {
         let task = match maps.get(map) {
             _ if self.is_full() => Task::new(async |_| Outcome::TooManyRequests.into()),
@@ -118,7 +120,7 @@ impl Requests {
                 to,
                 settings: options.search,
             }
-            .into_task(nav_map.clone()),
+            .into_chasing_task(nav_map.clone(), chase),
             None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),
         };
         let ticket = self.scheduler.submit(task, options.task, &self.clock);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::chases::Chases;
 use super::surroundings_cache::SurroundingsCache;
 use super::{Event, MapKey, Maps, Requests};
 use crate::agent::{Block, Moment, PathEvent};
@@ -11,6 +12,7 @@ use crate::map::Owner;
 pub(super) struct Shared {
     pub maps: Maps,
     pub requests: Requests,
+    pub chases: Chases,
     pub surroundings: SurroundingsCache,
     /// The blocks that are on a map.
     pub blocks: FxHashMap<Owner, (MapKey, Block)>,

@@ -37,6 +37,7 @@ impl NavWorld {
         shared.maps.sync_all_links();
         if phase == Phase::Tick {
             shared.maps.tick_floors();
+            shared.chases.drop_unused(shared.now.tick);
         }
         self.run = Run::new(phase, seconds, began, time);
     }

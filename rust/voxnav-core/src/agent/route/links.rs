@@ -35,7 +35,7 @@ impl Route {
         self.links.get(self.links_entered)
     }
 
-    pub(in crate::agent) fn has_link_ahead(&self) -> bool {
+    pub(crate) fn has_link_ahead(&self) -> bool {
         self.next_link().is_some()
     }
 

@@ -62,6 +62,22 @@ impl Agent {
         Some((from, to))
     }
 
+    /// Whether a search was explicitly requested.
+    pub(crate) fn is_asked(&self) -> bool {
+        self.is_asked
+    }
+
+    /// Whether its path has been checked against all the changes of the map, and the agent is on it.
+    pub(crate) fn is_path_valid(&self) -> bool {
+        let is_seen = self.seen.is_some() && self.seen == self.map.as_ref().map(|map| map.revision);
+        is_seen && !self.outdated && !self.has_missed_changes
+    }
+
+    /// Whether the target has moved on since the last answer.
+    pub(crate) fn has_target_left(&self) -> bool {
+        self.searched.is_some_and(|it| self.is_far(self.target, it.ends.to)) && !self.is_answer_for_another
+    }
+
     pub(super) fn needs_search(&self, position: Vec3) -> bool {
         let Some(searched) = self.searched else {
             return true;

@@ -89,19 +89,26 @@ impl<'a> Walker<'a> {
                 portals.push(gate.portal);
             }
         }
-        let line = TautLine::new(
-            floors,
-            cells,
-            &portals,
-            Segment::new(start.plan(), end.plan()),
-        );
+        self.taut_through(cells, &portals, [start.point, end.point], is_draped)
+    }
+
+    /// As [`Self::taut`], for cells and the portals between them.
+    pub(crate) fn taut_through(
+        &self,
+        cells: Vec<Cell<'a>>,
+        portals: &[Segment],
+        [start, end]: [MapPoint; 2],
+        is_draped: bool,
+    ) -> Option<Vec<MapPoint>> {
+        let (floors, first) = (self.floors, cells[0]);
+        let line = TautLine::new(floors, cells, portals, Segment::new(start.0.xz(), end.0.xz()));
         let keep = Keep {
             clearance: self.keep().clearance + SLACK / 2.0,
             ..self.keep()
         };
         [true, false].into_iter().find_map(|is_roomy| {
             let points = Band::new(floors, &line, keep, is_roomy).points();
-            self.laid(first, [start.point, end.point], &points, is_draped)
+            self.laid(first, [start, end], &points, is_draped)
         })
     }
 
