@@ -8,6 +8,7 @@ const SECONDS: Dictionary[String, float] = {
 	"home": 7.0,
 	"doors": 7.7,
 	"swarm": 7.0,
+	"horde": 8.0,
 	"pack": 15.0,
 	"house": 0.5,
 	"birds": 6.0,

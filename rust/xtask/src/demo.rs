@@ -25,6 +25,8 @@ pub enum Demo {
     Doors,
     /// A swarm whose members avoid each other
     Swarm,
+    /// 10,000 walkers that chase you through a town, and a flock of 2,000 flyers
+    Horde,
     /// A pack that surrounds its target
     Pack,
     /// A party that walks through a house wherever you click
@@ -46,6 +48,7 @@ impl Demo {
             Self::Home => "home",
             Self::Doors => "doors",
             Self::Swarm => "swarm",
+            Self::Horde => "horde",
             Self::Pack => "pack",
             Self::House => "house",
             Self::Birds => "birds",
@@ -62,6 +65,7 @@ impl Demo {
             Self::Home => "home_check",
             Self::Doors => "doors_check",
             Self::Swarm => "swarm_check",
+            Self::Horde => "horde_check",
             Self::Pack => "pack_check",
             Self::House => "house_check",
             Self::Birds => "birds_check",
@@ -77,6 +81,7 @@ impl Demo {
             Self::Home => "demo::the_people_reach_every_room",
             Self::Doors => "demo::couriers_use_the_doors_and_the_breach",
             Self::Swarm => "demo::the_swarm_keeps_up",
+            Self::Horde => "demo::the_horde_chases_the_player",
             Self::Pack => "demo::the_pack_surrounds_its_target",
             Self::House => "demo::the_party_goes_where_it_is_sent",
             Self::Birds => "demo::birds_cross_by_the_valleys",
