@@ -31,8 +31,6 @@ var _is_shot_due := false
 var _shot_count := 0
 var _tick_began_usec := 0
 var _tick_msec := 0.0
-## The colours of the walkers that have no instance yet, by id.
-var _unpainted: Dictionary[int, Color] = {}
 
 @onready var walkers: NavCrowd3D = $Walkers
 @onready var flyers: NavCrowd3D = $Flyers
@@ -61,7 +59,6 @@ func _process(_delta: float) -> void:
 func _physics_process(delta: float) -> void:
 	_tick_began_usec = Time.get_ticks_usec()
 	_lure.progress += LURE_SPEED * delta
-	_paint_newcomers()
 	if _reload.is_stopped():
 		_tracer.visible = _is_shot_due or _is_trigger_held
 		if _tracer.visible:
@@ -91,11 +88,8 @@ func _populate() -> void:
 	var starts := PackedVector3Array()
 	for index in count:
 		starts.append(places[floori(float(index) * places.size() / count)])
-	var ids := walkers.add_agents(starts)
-	var multimesh := walkers.multimesh_instance.multimesh
-	multimesh.instance_count = ids.size()
-	for index in ids.size():
-		multimesh.set_instance_color(index, _vary(ids[index]))
+	for id in walkers.add_agents(starts):
+		_vary(id)
 	set_physics_process(true)
 	player.route = $Route
 
@@ -119,11 +113,11 @@ func _free_places() -> PackedVector3Array:
 	return places
 
 
-## Gives a walker a speed of its own, and returns the colour that goes with it.
-func _vary(id: int) -> Color:
+## Gives a walker a speed of its own, and a colour that goes with it.
+func _vary(id: int) -> void:
 	var share := _random.randf()
 	walkers.set_agent_speed(id, lerpf(SLOWEST, FASTEST, share))
-	return colors.sample(share)
+	walkers.set_agent_color(id, colors.sample(share))
 
 
 ## Shoots from the player at whatever is under the pointer.
@@ -161,15 +155,7 @@ func _blast(centre: Vector3) -> void:
 func _add_at_edge() -> void:
 	var place := Vector3(_random.randf_range(-EDGE, EDGE), 0.0, EDGE)
 	var id := walkers.add_agent(place.rotated(Vector3.UP, _random.randi_range(0, 3) * PI / 2.0))
-	_unpainted[id] = _vary(id)
-
-
-## The crowd makes an agent's instance in its next tick, so the colour has to wait for that.
-func _paint_newcomers() -> void:
-	for id in _unpainted:
-		var index := walkers.get_ids().rfind(id)
-		walkers.multimesh_instance.multimesh.set_instance_color(index, _unpainted[id])
-	_unpainted.clear()
+	_vary(id)
 
 
 func _refresh() -> void:

@@ -19,3 +19,5 @@ pub mod exact;
 pub mod generate;
 
 pub mod town;
+
+pub mod pillars;

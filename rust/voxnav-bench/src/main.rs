@@ -2,11 +2,13 @@
 
 mod chart;
 mod chosen;
+mod crowds;
 mod flyer;
 mod harder;
 mod measure;
 mod obstacles;
 mod options;
+mod recast;
 mod scaling;
 mod variants;
 mod walkers;
@@ -32,6 +34,9 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.walkers {
         return walkers::print_tables(folder);
+    }
+    if options.crowds {
+        return crowds::print_tables();
     }
     let chosen = Chosen::new(options)?;
     let maps = chosen.maps.iter().map(|source| source.load(options));

@@ -36,6 +36,8 @@ pub struct Options {
     pub chart: Option<PathBuf>,
     /// The levels for `cargo xtask bench-walkers`.
     pub walkers: Option<PathBuf>,
+    /// For `cargo xtask bench-crowd`.
+    pub crowds: bool,
 }
 
 impl Options {
@@ -54,6 +56,7 @@ impl Options {
             only_search: false,
             chart: None,
             walkers: None,
+            crowds: false,
         };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
@@ -83,6 +86,7 @@ impl Options {
                 Long("no-engine") => {}
                 Long("chart") => options.chart = Some(parser.value()?.into()),
                 Long("walkers") => options.walkers = Some(parser.value()?.into()),
+                Long("crowds") => options.crowds = true,
                 Long("verify") => options.verify = true,
                 Short('h') | Long("help") => {
                     println!("{HELP}");

@@ -2,7 +2,6 @@
 //!
 //! The modules are layers: each uses only those declared above it. `cargo xtask lint` checks that.
 
-#![allow(dead_code)] // DBG
 pub mod exec;
 
 pub mod voxel;

@@ -60,8 +60,26 @@ pub fn frames(map: &Path) -> Result<()> {
 }
 
 pub fn crowd(filter: &[String]) -> Result<()> {
-    let (flyers, walkers): (Vec<_>, Vec<_>) = filter.iter().partition(|word| *word == "flyers");
-    if filter.is_empty() || !flyers.is_empty() {
+    let is_table = |word: &&String| ["crowds", "chase", "flyers"].contains(&word.as_str());
+    let (tables, walkers): (Vec<_>, Vec<_>) = filter.iter().partition(is_table);
+    let wants = |table: &str| filter.is_empty() || tables.iter().any(|it| *it == table);
+    if wants("crowds") {
+        process::run(workspace::cargo("run").args([
+            "--release",
+            "--package",
+            "voxnav-bench",
+            "--",
+            "--crowds",
+        ]))?;
+        println!();
+        process::run(&mut unpaced("res://bench/crowd_node.gd")?)?;
+        println!();
+    }
+    if wants("chase") {
+        process::run(&mut unpaced("res://bench/chase.gd")?)?;
+        println!();
+    }
+    if wants("flyers") {
         process::run(&mut script("res://bench/crowd.gd")?)?;
         println!();
     }
@@ -94,9 +112,20 @@ pub fn walkers(folder: &Path) -> Result<()> {
 
 /// Builds an optimised addon, and gives the command that runs a script with it.
 fn script(path: &str) -> Result<Command> {
+    script_with(path, &[])
+}
+
+/// The same, for a script whose ticks follow each other without waiting.
+fn unpaced(path: &str) -> Result<Command> {
+    script_with(path, &["--fixed-fps", "60"])
+}
+
+fn script_with(path: &str, options: &[&str]) -> Result<Command> {
     let (godot, project) = (Godot::find()?, workspace::root().join("tests/engine"));
     addon::install(&project, Profile::Release)?;
     let mut command = godot.command(&project, Physics::default().into());
-    command.args(["--headless", "--script", path, "--"]);
+    command
+        .args(options)
+        .args(["--headless", "--script", path, "--"]);
     Ok(command)
 }

@@ -67,9 +67,9 @@ enum Task {
         /// A .3dmap file, with its .3dscen beside it
         map: PathBuf,
     },
-    /// Measure in Godot what crowds cost: flyers alone, and walkers beside NavigationAgent3D
+    /// Measure what crowds cost: NavCrowd3D beside DetourCrowd, and navigators beside NavigationAgent3D
     BenchCrowd {
-        /// `flyers`, or words that pick rows of walkers; `voxnav` or `godot` picks one side
+        /// `crowds`, `chase`, `flyers`, or words that pick rows of walkers; `voxnav` or `godot` picks one side
         filter: Vec<String>,
     },
     /// Compare walkers with Godot's navigation mesh

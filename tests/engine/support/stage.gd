@@ -33,8 +33,11 @@ func build():
 	var link = NavLink3D.new()
 	link.start_position = Vector3(-3, 1, -3)
 	link.end_position = Vector3(3, 1, -3)
-	var nodes = [obstacle, link, NavRoof3D.new(), NavigatorManager.new()]
+	var crowd = NavCrowd3D.new()
+	var nodes = [obstacle, link, crowd, NavRoof3D.new(), NavigatorManager.new()]
 	nodes.map(add_child)
+	crowd.add_agents([Vector3(-6, 3, -6), Vector3(-6, 3, -4)])
+	crowd.target_position = Vector3(-6, 3, 6)
 	await navigator.path_ready
 	var result = mapper.find_path(FROM, TO)
 	var others = [mapper.data, navigator.settings, NavPathSolver.new(), result]
@@ -77,6 +80,8 @@ func stir():
 	cast.NavLink3D.travel_cost = 0.01
 	navigator.block_after_duration = true
 	navigator.time_to_block = 0.1
+	navigator.stuck_time = 0.001
+	cast.NavCrowd3D.add_agents([cast.NavCrowd3D.target_position, Vector3.UP * 500])
 	navigator.repath()
 	navigator.request_path(FROM, Vector3.UP * 500)
 	navigator.request_path(FROM, Vector3.ONE * NAN)

@@ -1,21 +1,14 @@
 //! Recast and Detour as a peer: a small C++ program that is linked with the system's libraries.
 
-use std::fmt::Write as _;
-use std::io::Write as _;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::Vec3;
-use voxnav_bench::levels::{Level, VOXEL_SIZE};
-use voxnav_core::bake::Climb;
+use voxnav_bench::levels::Level;
 use voxnav_core::request::Settings;
 
 use crate::measure::PASSES;
+use crate::recast::Program;
 
-const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/walkers/detour.cpp");
-
-pub struct Detour(PathBuf);
+pub struct Detour(Program);
 
 pub struct Run {
     pub bake_seconds: f64,
@@ -32,42 +25,12 @@ pub struct Trip {
 impl Detour {
     /// `None` if there is no C++ compiler, or it doesn't find Recast.
     pub fn build() -> Result<Option<Self>> {
-        let program = std::env::current_exe()?.with_file_name("detour-peer");
-        let built = Command::new("c++")
-            .args(["-O2", "-I/usr/include/recastnavigation", SOURCE, "-o"])
-            .arg(&program)
-            .args(["-lRecast", "-lDetour"])
-            .output();
-        Ok(built
-            .is_ok_and(|it| it.status.success())
-            .then_some(Self(program)))
+        Ok(Program::build("walkers/detour_paths")?.map(Self))
     }
 
     /// Bakes a level with cells as wide as the voxels, and searches between random points of the mesh.
     pub fn run(&self, level: &Level, walker: &Settings, pairs: usize) -> Result<Run> {
-        let (radius, height) = (walker.agent_radius, walker.agent_height);
-        let (step, slope) = (Climb::DEFAULT_STEP, Climb::DEFAULT_SLOPE);
-        let mut input = format!("{VOXEL_SIZE} {radius} {height} {step} {slope} {pairs} {PASSES}\n");
-        // Recast's front faces wind the other way.
-        for Vec3 { x, y, z } in level.triangles.iter().flat_map(|&[a, b, c]| [a, c, b]) {
-            writeln!(input, "{x} {y} {z}")?;
-        }
-        let mut child = Command::new(&self.0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        child
-            .stdin
-            .take()
-            .context("no pipe to Detour")?
-            .write_all(input.as_bytes())?;
-        let output = child.wait_with_output()?;
-        ensure!(output.status.success(), "Detour failed on {}", level.name);
-        let text = String::from_utf8(output.stdout)?;
-        let numbers: Vec<f64> = text
-            .split_whitespace()
-            .map(str::parse)
-            .collect::<Result<_, _>>()?;
+        let numbers = self.0.run(level, walker, &format!("{pairs} {PASSES}"))?;
         let (bake_seconds, rows) = numbers.split_first().context("Detour printed nothing")?;
         let trip = |&[a, b, c, d, e, f, seconds, length]: &[f64; 8]| Trip {
             ends: [[a, b, c], [d, e, f]].map(|end| glam::DVec3::from(end).as_vec3()),

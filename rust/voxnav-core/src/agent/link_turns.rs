@@ -40,7 +40,10 @@ pub enum Turn {
     /// It couldn't use its turn, this many seconds ago. Nobody else tries the same link for a while.
     Paused(f32),
     /// It has had its turn for this many seconds.
-    Approaching { seconds: f32, is_clear: bool },
+    Approaching {
+        seconds: f32,
+        is_clear: bool,
+    },
     Crossing,
     /// It has been through for this many seconds, and has yet to get clear of the landing.
     Leaving(f32),
@@ -61,7 +64,9 @@ impl Turn {
     pub fn after_landing(self, distance: f32, radius: f32) -> Option<Self> {
         match self {
             Self::Crossing => Some(Self::Leaving(0.0)),
-            Self::Leaving(seconds) if seconds < LEAVING.1 && distance < LEAVING.0 * radius => Some(self),
+            Self::Leaving(seconds) if seconds < LEAVING.1 && distance < LEAVING.0 * radius => {
+                Some(self)
+            }
             _ => None,
         }
     }
@@ -114,16 +119,27 @@ impl<Key> LinkUser<Key> {
         let reach = SPACING * (own.radius + other.radius);
         let is_followed = || {
             let may_follow = match self.turn {
-                Turn::Crossing => self.may_follow && next.may_follow && own.centre.distance(self.start) > FOLLOWING_DISTANCE * own.radius,
+                Turn::Crossing => {
+                    self.may_follow
+                        && next.may_follow
+                        && own.centre.distance(self.start) > FOLLOWING_DISTANCE * own.radius
+                }
                 turn => matches!(turn, Turn::Leaving(_)),
             };
-            may_follow && (self.end - self.start).dot(next.end - next.start) > 0.0 && self.end.distance(next.start) > self.start.distance(next.start)
+            may_follow
+                && (self.end - self.start).dot(next.end - next.start) > 0.0
+                && self.end.distance(next.start) > self.start.distance(next.start)
         };
         let (low, high) = (self.start.min(self.end), self.start.max(self.end));
         own.layers & other.mask | own.mask & other.layers != 0
             && (next.start.min(next.end) - reach).cmplt(high).all()
             && (next.start.max(next.end) + reach).cmpgt(low).all()
-            && between_segments(self.start - next.start, self.end - self.start, next.end - next.start).0 < reach * reach
+            && between_segments(
+                self.start - next.start,
+                self.end - self.start,
+                next.end - next.start,
+            )
+            .0 < reach * reach
             && !is_followed()
     }
 
@@ -152,14 +168,19 @@ impl<Key> LinkUser<Key> {
             goal: Vec3A::INFINITY,
             ..Peer::default()
         };
-        places.map(move |(centre, velocity)| Peer { centre, velocity, ..peer })
+        places.map(move |(centre, velocity)| Peer {
+            centre,
+            velocity,
+            ..peer
+        })
     }
 
     /// Less is sooner.
     fn rank(&self) -> f32 {
         match self.turn {
             Turn::Waiting(waited) => {
-                self.peer.centre.distance(self.start) / self.peer.radius.max(1e-3) - (PATIENCE.0 * waited).clamp(0.0, PATIENCE.1)
+                self.peer.centre.distance(self.start) / self.peer.radius.max(1e-3)
+                    - (PATIENCE.0 * waited).clamp(0.0, PATIENCE.1)
             }
             _ => f32::NEG_INFINITY,
         }
@@ -172,7 +193,11 @@ pub fn take_turns<Key>(
     seconds: f32,
     is_occupied: impl Fn(&Peer) -> bool,
 ) {
-    users.sort_unstable_by(|a, b| a.rank().total_cmp(&b.rank()).then(a.peer.id.cmp(&b.peer.id)));
+    users.sort_unstable_by(|a, b| {
+        a.rank()
+            .total_cmp(&b.rank())
+            .then(a.peer.id.cmp(&b.peer.id))
+    });
     // Those that have a turn are kept at the front.
     let mut holders = users.partition_point(|it| !matches!(it.turn, Turn::Waiting(_)));
     for index in 0..users.len() {
@@ -180,7 +205,11 @@ pub fn take_turns<Key>(
         let approached = match user.turn {
             Turn::Crossing => continue,
             Turn::Paused(since) => {
-                users[index].turn = if since < PAUSE { Turn::Paused(since + seconds) } else { Turn::Waiting(-PAUSE) };
+                users[index].turn = if since < PAUSE {
+                    Turn::Paused(since + seconds)
+                } else {
+                    Turn::Waiting(-PAUSE)
+                };
                 continue;
             }
             Turn::Leaving(since) => {
@@ -191,9 +220,15 @@ pub fn take_turns<Key>(
             Turn::Waiting(waited) => {
                 let holder = users[..holders].iter().find(|it| it.excludes(user));
                 let is_paused = holder.is_some_and(|it| it.turn.is_waiting());
-                let lands_on_one = || is_occupied(&Peer { centre: user.end, ..user.peer });
+                let lands_on_one = || {
+                    is_occupied(&Peer {
+                        centre: user.end,
+                        ..user.peer
+                    })
+                };
                 if holder.is_some() || waited < CLEARING_AFTER && lands_on_one() {
-                    users[index].turn = Turn::Waiting(if is_paused { -PAUSE } else { waited + seconds });
+                    users[index].turn =
+                        Turn::Waiting(if is_paused { -PAUSE } else { waited + seconds });
                     continue;
                 }
                 0.0

@@ -31,4 +31,3 @@ pub use params::FollowParams;
 pub use route::Route;
 pub use state::{Acceptance, Agent};
 pub use surroundings::Surroundings;
-pub use avoidance::DBG; // DBG

@@ -54,7 +54,11 @@ pub(super) struct Need<'a> {
 /// Only [`Fields::serve`] uses a task, so the lock is never taken. It lets threads share the fields.
 type Work<T> = Option<std::sync::Mutex<Task<T>>>;
 
-fn advance<T>(work: &mut Work<T>, allowance: &Allowance, begin: impl FnOnce() -> Task<T>) -> Option<T> {
+fn advance<T>(
+    work: &mut Work<T>,
+    allowance: &Allowance,
+    begin: impl FnOnce() -> Task<T>,
+) -> Option<T> {
     let task = work.get_or_insert_with(|| begin().into()).get_mut();
     let value = allowance.run(task.unwrap_or_else(std::sync::PoisonError::into_inner))?;
     *work = None;
@@ -116,7 +120,9 @@ impl Fields {
 
     /// Works toward a field that covers a point.
     pub fn serve(&mut self, at: MapPoint, need: &Need, allowance: &Allowance) -> Growth {
-        let growth = self.try_to_serve(at, need, allowance).unwrap_or(Growth::Paused);
+        let growth = self
+            .try_to_serve(at, need, allowance)
+            .unwrap_or(Growth::Paused);
         self.is_growing = growth == Growth::Paused;
         growth
     }
@@ -125,16 +131,19 @@ impl Fields {
         let (stage, settings) = (need.stage, *need.settings);
         if self.will_begin() || self.beginning.is_some() {
             let begun = advance(&mut self.beginning, allowance, || {
-                let (nav_map, target, bounds) = (stage.nav_map.clone(), MapPoint(need.target), need.bounds);
+                let (nav_map, target, bounds) =
+                    (stage.nav_map.clone(), MapPoint(need.target), need.bounds);
                 if let Some(floors) = stage.floors.as_ref().filter(|_| !allowance.is_unlimited) {
                     nav_map.build_floors_between(floors, at, target);
                 }
                 Task::new(async move |counter| {
                     let prepared = nav_map.prepared(&settings, Freshness::Ready)?;
- Ok(FlowField::begin(prepared, settings, target, bounds, &counter).await)
+                    Ok(FlowField::begin(prepared, settings, target, bounds, &counter).await)
                 })
             })?;
-            let field = begun.ok().filter(|it| it.prepared.bake == stage.status.bake)?;
+            let field = begun
+                .ok()
+                .filter(|it| it.prepared.bake == stage.status.bake)?;
             self.older = self.newest.replace(Box::new(field));
             (self.age, self.is_due, self.detour) = (0.0, false, None);
         }
@@ -158,10 +167,13 @@ impl Fields {
                 };
                 Request { from, to, settings }.into_task(stage.nav_map.clone())
             })?;
-            let end = answer.points().last().map(|end| stage.status.placement.to_map(end));
+            let end = answer
+                .points()
+                .last()
+                .map(|end| stage.status.placement.to_map(end));
             let is_target = answer.outcome == Outcome::Found && answer.clamps.is_empty();
             // A search that was running may have been for another agent.
-            if !end.is_some_and(|end| field.add_sink(end, is_target)) && !was_running {
+            if !end.is_some_and(|end| field.add_sink([at, end], is_target)) && !was_running {
                 return Some(Growth::CutOff);
             }
         }
@@ -169,6 +181,8 @@ impl Fields {
 
     pub fn memory_bytes(&self) -> usize {
         let fields = self.newest.iter().chain(&self.older);
-        fields.map(|it| size_of::<FlowField>() + it.memory_bytes()).sum()
+        fields
+            .map(|it| size_of::<FlowField>() + it.memory_bytes())
+            .sum()
     }
 }

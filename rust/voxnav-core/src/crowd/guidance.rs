@@ -1,11 +1,11 @@
 //! Where a crowd's agent wants to go: its aim from the flow field, and when it has arrived.
 
-use glam::Vec3A;
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 
+use super::CrowdParams;
 use super::member::{Aim, Footing, LinkUse, Member, Verdict};
 use super::stage::Stage;
 use super::targets::Group;
-use super::CrowdParams;
 use crate::agent::{ASKING_RANGE, Intent, Turn, stand_back};
 use crate::floor::Keep;
 use crate::request::BodySize;
@@ -17,6 +17,8 @@ const AIM_INTERVAL: f32 = 0.25;
 const WAIT_INTERVAL: f32 = 0.1;
 /// An agent that is this near a corner, in voxels, looks for the next.
 const AT_CORNER: f32 = 0.3;
+/// How far an agent in a crowd swings wide of a corner: in radians, and as a share of the room there.
+const WIDEST_SWING: (f32, f32) = (0.9, 0.6);
 /// An aim within this many voxels is near.
 const NEAR_AIM: f32 = 12.0;
 /// How far past a corner a flyer may swing, in metres.
@@ -40,17 +42,21 @@ impl Member {
         };
         let guidance;
         (guidance, self.wants_field) = group.fields.guide(MapPoint(self.at), cell);
-        let interval = if self.wants_field { WAIT_INTERVAL } else { AIM_INTERVAL };
+        let interval = if self.wants_field {
+            WAIT_INTERVAL
+        } else {
+            AIM_INTERVAL
+        };
         self.aim_in = interval * (0.6 + 0.4 * self.phase());
         let Some((guidance, field_target)) = guidance else {
             return;
         };
-        if crate::agent::DBG.load(std::sync::atomic::Ordering::Relaxed) && guidance.left > 8.0 { eprintln!("AIM {:.2} {cell:?} -> {:.2} left {} final {} link {}", self.at, guidance.aim, guidance.left, guidance.is_final, guidance.link.is_some(), cell = self.footing); } // DBG
         let sink = guidance.sink;
         // A field that is about to be replaced may be for a target that has been given up.
         let is_for_target = !self.wants_field || field_target == target;
         let falls_short = !sink.is_target
-            && sink.point.distance(field_target) * stage.frame.voxel > params.target_desired_distance;
+            && sink.point.distance(field_target) * stage.frame.voxel
+                > params.target_desired_distance;
         self.dead_end = falls_short.then(|| sink.point.into());
         if falls_short && !is_for_target {
             self.aim = Aim::Nothing;
@@ -63,7 +69,9 @@ impl Member {
         if self.knows_better(guidance.left, stage) {
             return;
         }
-        self.aim_point = guidance.aim;
+        self.aim_point = guidance
+            .other_side
+            .map_or(guidance.aim, |other| self.swung_wide(guidance.aim, other));
         self.beyond_aim = (guidance.left - guidance.aim.distance(self.at)).max(0.0);
         self.aim = match guidance.link {
             Some(_) => Aim::Link,
@@ -77,7 +85,9 @@ impl Member {
             self.beyond_aim += field_target.distance(target);
         }
         let range = 2.0 * ASKING_RANGE * stage.keep + 8.0;
-        let link = guidance.link.filter(|it| it.start.distance(self.at) < range);
+        let link = guidance
+            .link
+            .filter(|it| it.start.distance(self.at) < range);
         let is_leaving = link.is_none() && matches!(self.turn(), Some(Turn::Leaving(_)));
         if self.link.as_ref().map(|it| it.link) != link && !is_leaving {
             self.link = link.map(|link| {
@@ -87,6 +97,21 @@ impl Member {
                     traversal: None,
                 })
             });
+        }
+    }
+
+    /// An aim beside a corner, for an agent in a crowd. If all made for the corner itself, they would
+    /// queue there however wide the way is.
+    fn swung_wide(&self, corner: Vec3A, other_side: Vec3A) -> Vec3A {
+        let [to_corner, to_other] = [corner, other_side].map(|it| (it - self.at).xz());
+        let room = to_corner.angle_to(to_other) * WIDEST_SWING.1;
+        let most = self.crowding * WIDEST_SWING.0;
+        match room.is_finite() && most > 0.01 {
+            true => {
+                let way = Vec2::from_angle(room.clamp(-most, most)).rotate(to_corner);
+                Vec3A::new(self.at.x + way.x, corner.y, self.at.z + way.y)
+            }
+            false => corner,
         }
     }
 
@@ -147,18 +172,33 @@ impl Member {
             return intent;
         }
         // The distance within which it must be able to stop.
-        let mut room = spare + params.target_desired_distance.min(params.settings.agent_radius) / 2.0 + 0.01;
+        let mut room = spare
+            + params
+                .target_desired_distance
+                .min(params.settings.agent_radius)
+                / 2.0
+            + 0.01;
         if self.aim == Aim::Link {
             room = distance * voxel;
-            if let Some(link) = self.link.as_mut().filter(|it| !matches!(it.turn, Some(Turn::Leaving(_)))) {
-                let asks = room < ASKING_RANGE * params.settings.agent_radius + 2.0 * speed * seconds;
-                link.turn = link.turn.or(asks.then(Turn::default)).filter(|it| asks || !it.is_waiting());
+            if let Some(link) = self
+                .link
+                .as_mut()
+                .filter(|it| !matches!(it.turn, Some(Turn::Leaving(_))))
+            {
+                let asks =
+                    room < ASKING_RANGE * params.settings.agent_radius + 2.0 * speed * seconds;
+                link.turn = link
+                    .turn
+                    .or(asks.then(Turn::default))
+                    .filter(|it| asks || !it.is_waiting());
                 intent.is_urgent = has_turn;
                 intent.is_waiting = link.turn.is_some_and(Turn::is_waiting);
                 if intent.is_waiting {
-                    let [at, start, end] = [self.at, link.link.start, link.link.end].map(|it| stage.frame.to_world(it));
+                    let [at, start, end] = [self.at, link.link.start, link.link.end]
+                        .map(|it| stage.frame.to_world(it));
                     let size = BodySize::of(&params.settings);
-                    intent.retreat = stand_back(at, [start, end], size.radius, size.freedom().into());
+                    intent.retreat =
+                        stand_back(at, [start, end], size.radius, size.freedom().into());
                 }
             }
         } else if self.aim == Aim::Corner && distance < AT_CORNER + speed * seconds / voxel {
@@ -174,7 +214,9 @@ impl Member {
             None => way,
         }
         .normalize_or_zero();
-        let braked = (1.6 * params.acceleration * room).sqrt().min(room / seconds);
+        let braked = (1.6 * params.acceleration * room)
+            .sqrt()
+            .min(room / seconds);
         intent.velocity = self.heading * speed.min(braked);
         intent.is_near_enough = spare < group.spread;
         intent

@@ -76,6 +76,8 @@ pub(super) struct Member {
     /// The cost from the aim to the end of its way, in voxels, and the whole way's, in metres.
     pub beyond_aim: f32,
     pub left: f32,
+    /// From 0 to 1: how much others have slowed it lately.
+    pub crowding: f32,
     /// Seconds until it next reads its field.
     pub aim_in: f32,
     /// How far a flyer can go before it must look for walls, in voxels.
@@ -111,6 +113,7 @@ impl Member {
             speed: -1.0,
             beyond_aim: 0.0,
             left: f32::INFINITY,
+            crowding: 0.0,
             aim_in: 0.0,
             leeway: 0.0,
             announced: None,

@@ -1,7 +1,7 @@
 //! One agent's tick.
 
-use glam::Vec3A;
 use arrayvec::ArrayVec;
+use glam::Vec3A;
 
 use super::member::{Aim, Footing, Member, Verdict};
 use super::stage::Stage;
@@ -10,7 +10,8 @@ use super::walls::Walls;
 use super::{CrowdParams, steering};
 use crate::agent::steering::{LinkTraversal, TraversalSpeed};
 use crate::agent::{
-    AvoidanceParams, Headway, Intent, Near, Peer, ProximityGrid, RIGHT_OF_WAY_RANGE, RightOfWay, RouteLink, Turn, right_of,
+    AvoidanceParams, Headway, Intent, Near, Peer, ProximityGrid, RIGHT_OF_WAY_RANGE, RightOfWay,
+    RouteLink, Turn, right_of,
 };
 use crate::request::BodySize;
 
@@ -24,6 +25,8 @@ const LONGEST_STEP: f32 = 3.0;
 const LEAST_DODGE: f32 = 1.0;
 /// The share of the way to its direction of travel that an agent turns in each of its radii.
 const TURN_RATE: f32 = 0.7;
+/// Seconds over which an agent judges how crowded it is.
+const CROWDING_TIME: f32 = 1.0;
 /// An agent flocks again after this many ticks.
 const FLOCK_TICKS: u32 = 8;
 /// For drops and jumps, in metres a second squared.
@@ -72,7 +75,13 @@ impl CrowdParams {
 impl Member {
     #[inline]
     pub(super) fn centre(at: Vec3A, stage: &Stage, model: &Peer) -> Vec3A {
-        stage.frame.to_world(at) + Vec3A::Y * if model.is_walker { model.half_height } else { 0.0 }
+        stage.frame.to_world(at)
+            + Vec3A::Y
+                * if model.is_walker {
+                    model.half_height
+                } else {
+                    0.0
+                }
     }
 
     #[inline]
@@ -93,7 +102,12 @@ impl Member {
 
     #[inline]
     pub(super) fn tick<'a>(&mut self, tick: &Tick<'a>, scratch: &mut Scratch<'a>) {
-        let Tick { stage, params, seconds, .. } = *tick;
+        let Tick {
+            stage,
+            params,
+            seconds,
+            ..
+        } = *tick;
         let group = &tick.groups[self.group as usize];
         if tick.has_new_ground {
             stage.refoot(self);
@@ -101,7 +115,11 @@ impl Member {
         if std::mem::replace(&mut self.epoch, group.epoch) != group.epoch {
             (self.announced, self.has_rested) = (None, false);
         }
-        let speed = if self.speed < 0.0 { params.speed } else { self.speed };
+        let speed = if self.speed < 0.0 {
+            params.speed
+        } else {
+            self.speed
+        };
         if self.footing == Footing::Stranded {
             self.velocity = Vec3A::ZERO;
             self.announce(Verdict::Failed);
@@ -112,7 +130,12 @@ impl Member {
         let mut intent = self.intend(group, (stage, params), speed, seconds);
         let top_speed = (speed.max(LEAST_DODGE).max(self.velocity.length()))
             .min(LONGEST_STEP * stage.frame.voxel / seconds);
-        scratch.walls.find(self, stage, top_speed * seconds / stage.frame.voxel, seconds);
+        scratch.walls.find(
+            self,
+            stage,
+            top_speed * seconds / stage.frame.voxel,
+            seconds,
+        );
         // An aim may lie just behind a corner. The agent's true way is then along the wall.
         let slid = scratch.walls.slide(intent.velocity);
         if slid != intent.velocity && slid.length_squared() > 1e-4 {
@@ -126,26 +149,50 @@ impl Member {
         let ease = 1.0 - self.right_of_way.pressure();
         let mut wanted = intent.velocity;
         if params.flocks() && !agent.stance.is_settled {
-            if self.row.wrapping_add(tick.number).is_multiple_of(FLOCK_TICKS) {
+            if self
+                .row
+                .wrapping_add(tick.number)
+                .is_multiple_of(FLOCK_TICKS)
+            {
                 self.flocking = steering::flock(&agent, &tick.grids[tick.own_grid], params, speed);
             }
             // The flock lets go where the way is tight.
             let pull = self.flocking * if walls.limits.is_empty() { ease } else { 0.0 };
             wanted = (self.heading + pull).normalize_or_zero() * wanted.length();
         }
-        wanted = steering::sidestep(&agent, wanted, near, ease);
-        wanted = (self.right_of_way).decide(&agent, &intent, wanted, near, seconds, |it| walls.slide(it));
-        let change = wanted.clamp_length_max(speed.max(LEAST_DODGE)) - self.velocity * agent.freedom();
-        let mut velocity = self.velocity * agent.freedom() + change.clamp_length_max(params.acceleration * seconds);
+        wanted = steering::sidestep(&agent, wanted, near, ease, self.crowding);
+        wanted = (self.right_of_way)
+            .decide(&agent, &intent, wanted, near, seconds, |it| walls.slide(it));
+        let change =
+            wanted.clamp_length_max(speed.max(LEAST_DODGE)) - self.velocity * agent.freedom();
+        let mut velocity = self.velocity * agent.freedom()
+            + change.clamp_length_max(params.acceleration * seconds);
         velocity += walls.way_out;
-        velocity = steering::keep_apart(&agent, velocity.clamp_length_max(top_speed), near, walls, seconds);
+        velocity = steering::keep_apart(
+            &agent,
+            velocity.clamp_length_max(top_speed),
+            near,
+            walls,
+            seconds,
+        );
 
         let before = self.at;
         if velocity != Vec3A::ZERO {
             self.advance(stage.frame.map_from_world * velocity * seconds, stage);
         }
         // An agent that the floor has stopped has no velocity.
-        self.velocity = if self.at == before { Vec3A::ZERO } else { velocity };
+        self.velocity = if self.at == before {
+            Vec3A::ZERO
+        } else {
+            velocity
+        };
+        let slowed = 1.0 - self.velocity.dot(self.heading) / speed.max(0.1);
+        let crowding = if near.len() < 2 {
+            0.0
+        } else {
+            (2.0 * slowed).clamp(0.0, 1.0)
+        };
+        self.crowding += (crowding - self.crowding) * (seconds / CROWDING_TIME).min(1.0);
         self.face(agent.radius, seconds);
         self.judge(&agent, &intent, speed, seconds);
     }
@@ -158,8 +205,15 @@ impl Member {
         if share > 0.0 && !self.right_of_way.stance.is_settled {
             let way = way.normalize_or_zero();
             // Straight behind, there would be no side to turn to.
-            let way = if way.dot(self.facing) < -0.9 { right_of(self.facing) } else { way };
-            self.facing = self.facing.lerp(way, share.min(0.5)).normalize_or(self.facing);
+            let way = if way.dot(self.facing) < -0.9 {
+                right_of(self.facing)
+            } else {
+                way
+            };
+            self.facing = self
+                .facing
+                .lerp(way, share.min(0.5))
+                .normalize_or(self.facing);
         }
     }
 
@@ -171,7 +225,8 @@ impl Member {
             self.headway = Headway::default();
         } else {
             let advance = self.velocity.dot(self.heading) * seconds;
-            self.headway.record(advance, Headway::step(before.radius, speed), seconds);
+            self.headway
+                .record(advance, Headway::step(before.radius, speed), seconds);
         }
         if is_settled && self.dead_end.is_none() {
             self.announce(Verdict::Arrived);
@@ -197,8 +252,12 @@ impl Member {
             self.link.take_if(|_| leaving.is_none());
             return false;
         } else if usage.traversal.is_none() {
-            let nearness = (tick.model.radius / 2.0).max(1.5 * speed * tick.seconds).max(0.05);
-            if !usage.turn.is_some_and(Turn::may_enter) || link.start.distance(metres(self.at)) > nearness {
+            let nearness = (tick.model.radius / 2.0)
+                .max(1.5 * speed * tick.seconds)
+                .max(0.05);
+            if !usage.turn.is_some_and(Turn::may_enter)
+                || link.start.distance(metres(self.at)) > nearness
+            {
                 return false;
             }
             (usage.turn, self.right_of_way) = (Some(Turn::Crossing), RightOfWay::alighting());
@@ -208,7 +267,9 @@ impl Member {
             gravity: GRAVITY,
             travel_cost: usage.link.rate,
         };
-        let traversal = usage.traversal.get_or_insert_with(|| LinkTraversal::begin(&link, metres(self.at)));
+        let traversal = usage
+            .traversal
+            .get_or_insert_with(|| LinkTraversal::begin(&link, metres(self.at)));
         let (next, is_over) = traversal.advance(&link, pace, tick.seconds);
         let next = Vec3A::from(next) / frame.voxel;
         self.velocity = frame.world_from_map.matrix3 * (next - self.at) / tick.seconds;
@@ -236,7 +297,8 @@ impl<'a> Scratch<'a> {
                 grid.for_each_near(agent, gap, |other| {
                     let matters = gap == least
                         || other.heading.dot(agent.heading) < 0.7
-                        || other.centre.distance_squared(agent.centre) < (least + agent.radius + other.radius).powi(2);
+                        || other.centre.distance_squared(agent.centre)
+                            < (least + agent.radius + other.radius).powi(2);
                     if matters && self.near.len() < MOST_NEAR {
                         self.near.push(Near::new(agent, other));
                     }

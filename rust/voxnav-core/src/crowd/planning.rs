@@ -47,7 +47,10 @@ impl Crowd {
                 member.wants_field = member.footing.is_placed();
             }
             let group = &mut self.groups.all[member.group as usize];
-            let Some(target) = group.target.filter(|_| member.wants_field && paused != Some(member.group)) else {
+            let Some(target) = group
+                .target
+                .filter(|_| member.wants_field && paused != Some(member.group))
+            else {
                 continue;
             };
             let need = Need {
@@ -73,7 +76,11 @@ impl Crowd {
         let groups = &mut self.groups.all;
         let begins = |row: &u32| {
             let index = self.indices.get(*row as usize);
-            index.is_some_and(|it| groups[self.members[*it as usize].group as usize].fields.will_begin())
+            index.is_some_and(|it| {
+                groups[self.members[*it as usize].group as usize]
+                    .fields
+                    .will_begin()
+            })
         };
         if self.waiting.iter().any(begins) {
             groups.iter_mut().for_each(|group| group.bounds = None);

@@ -22,7 +22,9 @@ impl Crowd {
     }
 
     fn in_rows(&self) -> impl ExactSizeIterator<Item = &Member> {
-        self.indices.iter().map(|index| &self.members[*index as usize])
+        self.indices
+            .iter()
+            .map(|index| &self.members[*index as usize])
     }
 
     /// Flyers' centres, or walkers' feet.
@@ -58,7 +60,8 @@ impl Crowd {
             let on_axis = Vec3::Y * offset.y.clamp(body.segment.a.y, body.segment.b.y);
             offset.distance(on_axis) <= radius + body.radius
         };
-        (self.ids.iter().zip(self.positions())).filter_map(move |(id, at)| touches(at).then_some(*id))
+        (self.ids.iter().zip(self.positions()))
+            .filter_map(move |(id, at)| touches(at).then_some(*id))
     }
 
     /// The first agent whose body a segment meets, and where it does.
@@ -73,8 +76,14 @@ impl Crowd {
             }
             // Start near the body, where the cast is precise.
             let skipped = (along - 2.0 * reach).max(0.0);
-            let ray = Ray::new((direction * skipped - offset).to_array().into(), direction.to_array().into());
-            Some((skipped + body.cast_local_ray(&ray, length - skipped, true)?, member.row))
+            let ray = Ray::new(
+                (direction * skipped - offset).to_array().into(),
+                direction.to_array().into(),
+            );
+            Some((
+                skipped + body.cast_local_ray(&ray, length - skipped, true)?,
+                member.row,
+            ))
         });
         let (distance, row) = hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
         Some((self.ids[row as usize], from + direction * distance))
@@ -82,7 +91,13 @@ impl Crowd {
 
     /// Writes each agent's transform, as the three rows of a 3 × 4 matrix, to the start of its `stride`
     /// numbers. The agent's front is -Z. It is where it was `ago` seconds before, going by its velocity.
-    pub fn write_transforms(&self, local_from_world: glam::Affine3A, ago: f32, buffer: &mut [f32], stride: usize) {
+    pub fn write_transforms(
+        &self,
+        local_from_world: glam::Affine3A,
+        ago: f32,
+        buffer: &mut [f32],
+        stride: usize,
+    ) {
         let is_walker = self.params.settings.walker_height().is_some();
         let up = Vec3A::from(if is_walker { self.frame.up() } else { Vec3::Y });
         for_each_chunk(buffer, CHUNK * stride, |first, numbers| {
@@ -94,8 +109,15 @@ impl Crowd {
                     true => (up, right.cross(up)),
                     false => (right.cross(member.facing), -member.facing),
                 };
-                let own = glam::Affine3A::from_cols(right, top, back, self.frame.to_world(member.at) - member.velocity * ago);
-                let rows = glam::Mat4::from(local_from_world * own).transpose().to_cols_array();
+                let own = glam::Affine3A::from_cols(
+                    right,
+                    top,
+                    back,
+                    self.frame.to_world(member.at) - member.velocity * ago,
+                );
+                let rows = glam::Mat4::from(local_from_world * own)
+                    .transpose()
+                    .to_cols_array();
                 numbers[..12].copy_from_slice(&rows[..12]);
             }
         });

@@ -92,7 +92,10 @@ impl Crowd {
 
     /// Adds all, or none if they are too many. The positions must be finite. Returns the first id,
     /// which the others follow.
-    pub fn add(&mut self, positions: impl ExactSizeIterator<Item = Vec3>) -> Result<AgentId, CrowdError> {
+    pub fn add(
+        &mut self,
+        positions: impl ExactSizeIterator<Item = Vec3>,
+    ) -> Result<AgentId, CrowdError> {
         let (total, first) = (self.members.len() + positions.len(), self.last_id + 1);
         if total > MOST_AGENTS {
             return Err(CrowdError::TooMany(total));
@@ -101,7 +104,8 @@ impl Crowd {
         for position in positions {
             let row = self.ids.len() as u32;
             self.last_id += 1;
-            self.members.push(Member::new(self.frame.to_map(position), row));
+            self.members
+                .push(Member::new(self.frame.to_map(position), row));
             self.ids.push(self.last_id);
             self.indices.push(row);
             self.rows.insert(self.last_id, row);
@@ -113,12 +117,21 @@ impl Crowd {
     /// Adds agents in a disc or a ball about a point, with a little room between them.
     pub fn add_round(&mut self, centre: Vec3, count: usize) -> Result<AgentId, CrowdError> {
         let size = BodySize::of(&self.params.settings);
-        let side = (count as f32).powf(if size.is_walker() { 1.0 / 2.0 } else { 1.0 / 3.0 });
+        let side = (count as f32).powf(if size.is_walker() {
+            1.0 / 2.0
+        } else {
+            1.0 / 3.0
+        });
         let half = (size.freedom() * (0.63 * side + 1.0)).as_ivec3();
         let mut places: Vec<_> = box_coords(-half, half).collect();
         places.sort_by_key(|it| it.length_squared());
         let spacing = SPACING * size.radius.max(0.01);
-        self.add(places.into_iter().take(count).map(|it| centre + it.as_vec3() * spacing))
+        self.add(
+            places
+                .into_iter()
+                .take(count)
+                .map(|it| centre + it.as_vec3() * spacing),
+        )
     }
 
     /// The agent in the last row takes the removed one's row.
@@ -146,7 +159,8 @@ impl Crowd {
         self.groups.all.iter_mut().for_each(|group| group.count = 0);
     }
 
-    pub(super) fn row_of(&self, id: AgentId) -> Result<usize, CrowdError> {
+    /// An agent's place in the order of [`Self::ids`].
+    pub fn row_of(&self, id: AgentId) -> Result<usize, CrowdError> {
         match self.rows.get(&id) {
             Some(row) => Ok(*row as usize),
             None if (1..=self.last_id).contains(&id) => Err(CrowdError::Removed(id)),
@@ -187,8 +201,11 @@ impl Crowd {
         let index = self.indices[self.row_of(id)?] as usize;
         let member = &mut self.members[index];
         let is_order = member.group == 0 || !self.groups.all[member.group as usize].is_streamed();
-        let group = point.map_or(0, |point| self.groups.for_point(point, self.frame.to_map(point)));
-        self.groups.transfer(std::mem::replace(&mut member.group, group), group);
+        let group = point.map_or(0, |point| {
+            self.groups.for_point(point, self.frame.to_map(point))
+        });
+        self.groups
+            .transfer(std::mem::replace(&mut member.group, group), group);
         if is_order || point.is_none() {
             member.announced = None;
             member.take_order();
@@ -203,7 +220,10 @@ impl Crowd {
 
     /// Assigns that target. If the level moves, the target moves with it.
     pub fn set_target(&mut self, point: Option<Vec3>) {
-        if self.groups.assign_own(point.map(|it| self.frame.to_map(it))) {
+        if self
+            .groups
+            .assign_own(point.map(|it| self.frame.to_map(it)))
+        {
             let own = self.members.iter_mut().filter(|it| it.group == 0);
             own.for_each(Member::take_order);
         }
@@ -217,12 +237,14 @@ impl Crowd {
     /// What has happened since the last call, if anything has.
     pub(crate) fn take_news(&mut self) -> Option<News> {
         let news = std::mem::take(&mut self.news);
-        (!news.arrived.is_empty() || !news.failed.is_empty() || news.refusal.is_some()).then_some(news)
+        (!news.arrived.is_empty() || !news.failed.is_empty() || news.refusal.is_some())
+            .then_some(news)
     }
 
     /// The memory of the agents and their fields, in bytes.
     pub fn memory_bytes(&self) -> usize {
-        let of_group = |group: &super::targets::Group| size_of_val(group) + group.fields.memory_bytes();
+        let of_group =
+            |group: &super::targets::Group| size_of_val(group) + group.fields.memory_bytes();
         self.members.capacity() * size_of::<Member>()
             + self.ids.capacity() * 8
             + self.rows.capacity() * 17

@@ -72,9 +72,13 @@ pub(super) struct Stage {
 impl Stage {
     pub fn new(nav_map: &NavMap, settings: &Settings) -> Result<Option<Self>, Outcome> {
         if settings.grid_type == GridType::Surface {
-            return Err(Outcome::Conflict("a crowd flies or walks, so give it another grid_type than GRID_SURFACE"));
+            return Err(Outcome::Conflict(
+                "a crowd flies or walks, so give it another grid_type than GRID_SURFACE",
+            ));
         } else if nav_map.kind() == MapKind::Terrain {
-            return Err(Outcome::Conflict("a crowd can't use a NavHeightMapper3D, so give it a NavigationMapper3D"));
+            return Err(Outcome::Conflict(
+                "a crowd can't use a NavHeightMapper3D, so give it a NavigationMapper3D",
+            ));
         }
         let version = nav_map.version();
         let Some((mut status, (map, _))) = nav_map.status().zip(nav_map.snapshot()) else {
@@ -131,18 +135,31 @@ impl Stage {
     /// under it.
     pub fn place(&self, member: &mut Member, settings: &Settings) {
         let (at, dimensions) = (MapPoint(member.at), self.map.dimensions());
-        let (inside, reach) = (dimensions.clamp(at), settings.max_snap_distance / self.frame.voxel);
+        let (inside, reach) = (
+            dimensions.clamp(at),
+            settings.max_snap_distance / self.frame.voxel,
+        );
         let placed = match &self.floors {
             _ if inside.distance(at) > reach.max(0.01) => None,
             Some(floors) => {
                 let below = || {
                     let cell = floors.cell_under(inside, f32::INFINITY)?;
-                    floors.snap(floors.spot(cell, floors.line(inside, inside).from).point, reach)
+                    floors.snap(
+                        floors.spot(cell, floors.line(inside, inside).from).point,
+                        reach,
+                    )
                 };
                 let spot = floors.snap(inside, reach).or_else(below);
-                spot.map(|it| (floors.spot(floors.cell(it.cell), it.plan()).point, Footing::Standing(it.cell)))
+                spot.map(|it| {
+                    (
+                        floors.spot(floors.cell(it.cell), it.plan()).point,
+                        Footing::Standing(it.cell),
+                    )
+                })
             }
-            None => self.room_in_air(inside, settings).map(|at| (at, Footing::Flying)),
+            None => self
+                .room_in_air(inside, settings)
+                .map(|at| (at, Footing::Flying)),
         };
         (MapPoint(member.at), member.footing) = placed.unwrap_or((at, Footing::Stranded));
     }
@@ -153,9 +170,11 @@ impl Stage {
             return Some(at);
         }
         let prepared = self.nav_map.prepared(settings, Freshness::Ready);
-        prepared.ok()?.probe(settings, async |searcher| match searcher {
-            Searcher::Flyer(context) => Some(context.anchor(at).await?.point),
-            Searcher::Walker(_) => None,
-        })
+        prepared
+            .ok()?
+            .probe(settings, async |searcher| match searcher {
+                Searcher::Flyer(context) => Some(context.anchor(at).await?.point),
+                Searcher::Walker(_) => None,
+            })
     }
 }

@@ -23,7 +23,8 @@ impl Crowd {
         if matches!(nav_map, Ok(Some(_))) && self.stage.as_ref().is_some_and(Stage::is_current) {
             return;
         }
-        let stage = nav_map.and_then(|it| it.map_or(Ok(None), |it| Stage::new(it, &self.params.settings)));
+        let stage =
+            nav_map.and_then(|it| it.map_or(Ok(None), |it| Stage::new(it, &self.params.settings)));
         self.refusal = stage.as_ref().err().cloned();
         let before = std::mem::replace(&mut self.stage, stage.ok().flatten());
         let Some(stage) = &self.stage else {
@@ -36,7 +37,13 @@ impl Crowd {
                 let carried = |at| stage.frame.to_map(old_frame.to_world(at));
                 self.groups.carry(carried);
                 for member in &mut self.members {
-                    member.at = carried(member.link.as_ref().filter(|_| member.is_in_link()).map_or(member.at, |it| it.link.end));
+                    member.at = carried(
+                        member
+                            .link
+                            .as_ref()
+                            .filter(|_| member.is_in_link())
+                            .map_or(member.at, |it| it.link.end),
+                    );
                     member.unplace();
                 }
             }
@@ -54,10 +61,11 @@ impl Crowd {
             return grid.clear();
         };
         let (model, members) = (self.params.model(first_id), &self.members);
-        self.groups.pass_time(seconds, stage, |count| match model.is_walker {
-            true => model.radius * (count as f32 / PACKING.0).sqrt(),
-            false => model.radius * (count as f32 / PACKING.1).cbrt(),
-        });
+        self.groups
+            .pass_time(seconds, stage, |count| match model.is_walker {
+                true => model.radius * (count as f32 / PACKING.0).sqrt(),
+                false => model.radius * (count as f32 / PACKING.1).cbrt(),
+            });
         if !self.params.avoids && !self.params.flocks() {
             return grid.clear();
         }
@@ -68,7 +76,12 @@ impl Crowd {
             members.len(),
             &model,
             if model.is_walker { range } else { 1.5 * range },
-            |index| members[index].footing.is_placed().then(|| Member::centre(members[index].at, stage, &model)),
+            |index| {
+                members[index]
+                    .footing
+                    .is_placed()
+                    .then(|| Member::centre(members[index].at, stage, &model))
+            },
             |index| members[index].peer(stage, &model, &groups[members[index].group as usize]),
         );
     }
@@ -117,7 +130,13 @@ impl Crowd {
     }
 
     /// Moves the agents. `grids[own_grid]` is the one that this crowd has just published.
-    pub(crate) fn step(&mut self, grids: &[ProximityGrid], own_grid: usize, first_id: u32, seconds: f32) {
+    pub(crate) fn step(
+        &mut self,
+        grids: &[ProximityGrid],
+        own_grid: usize,
+        first_id: u32,
+        seconds: f32,
+    ) {
         if let Some(stage) = &self.stage {
             let groups = &self.groups.all;
             let tick = Tick {
@@ -135,7 +154,9 @@ impl Crowd {
             };
             for_each_chunk(&mut self.members, CHUNK, |_, members| {
                 let mut scratch = Scratch::default();
-                members.iter_mut().for_each(|member| member.tick(&tick, &mut scratch));
+                members
+                    .iter_mut()
+                    .for_each(|member| member.tick(&tick, &mut scratch));
             });
         }
         self.take_stock();

@@ -39,7 +39,8 @@ impl Group {
     }
 
     fn renew(&mut self) {
-        (self.epoch, self.epoch_target) = (self.epoch.wrapping_add(1), self.target.unwrap_or_default());
+        (self.epoch, self.epoch_target) =
+            (self.epoch.wrapping_add(1), self.target.unwrap_or_default());
     }
 }
 
@@ -76,16 +77,18 @@ impl Groups {
     pub fn for_point(&mut self, point: Vec3, target: Vec3A) -> u32 {
         let key = point.to_array().map(f32::to_bits);
         let known = self.by_point.get(&key).copied();
-        let index = known.filter(|it| self.all[*it as usize].target == Some(target)).unwrap_or_else(|| {
-            let index = self.free.pop().unwrap_or_else(|| {
-                self.all.push(Group::default());
-                self.all.len() as u32 - 1
+        let index = known
+            .filter(|it| self.all[*it as usize].target == Some(target))
+            .unwrap_or_else(|| {
+                let index = self.free.pop().unwrap_or_else(|| {
+                    self.all.push(Group::default());
+                    self.all.len() as u32 - 1
+                });
+                let group = &mut self.all[index as usize];
+                (group.target, group.epoch_target, group.key) = (Some(target), target, key);
+                self.by_point.insert(key, index);
+                index
             });
-            let group = &mut self.all[index as usize];
-            (group.target, group.epoch_target, group.key) = (Some(target), target, key);
-            self.by_point.insert(key, index);
-            index
-        });
         self.all[index as usize].stream_left = STREAM;
         index
     }
@@ -136,7 +139,8 @@ impl Groups {
     /// Drops the fields, and moves the targets into another map's space.
     pub fn carry(&mut self, carried: impl Fn(Vec3A) -> Vec3A) {
         for group in &mut self.all {
-            (group.target, group.epoch_target) = (group.target.map(&carried), carried(group.epoch_target));
+            (group.target, group.epoch_target) =
+                (group.target.map(&carried), carried(group.epoch_target));
             group.fields = Fields::default();
         }
     }

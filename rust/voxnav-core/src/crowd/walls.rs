@@ -1,7 +1,7 @@
 //! The walls round a crowd's agent in one tick, and its move along them.
 
-use glam::{Vec3A, Vec3Swizzles};
 use arrayvec::ArrayVec;
+use glam::{Vec3A, Vec3Swizzles};
 
 use super::member::{Footing, Member};
 use super::stage::Stage;
@@ -87,7 +87,10 @@ impl Walls {
             speed: gap.max(0.0) / seconds,
         };
         let is_full = self.limits.len() == MOST_WALLS;
-        let same = self.limits.iter().position(|it| it.toward.dot(toward) > 0.9999);
+        let same = self
+            .limits
+            .iter()
+            .position(|it| it.toward.dot(toward) > 0.9999);
         let loosest = || (0..MOST_WALLS).max_by_key(|it| self.limits[*it].speed.to_bits());
         match same.or_else(|| is_full.then(loosest).flatten()) {
             Some(index) if limit.speed < self.limits[index].speed => self.limits[index] = limit,
@@ -98,7 +101,9 @@ impl Walls {
 
     #[inline]
     pub fn slide(&self, velocity: Vec3A) -> Vec3A {
-        self.limits.iter().fold(velocity, |velocity, wall| wall.apply(velocity))
+        self.limits
+            .iter()
+            .fold(velocity, |velocity, wall| wall.apply(velocity))
     }
 }
 

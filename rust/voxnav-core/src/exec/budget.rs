@@ -89,7 +89,7 @@ impl Budget {
         })
     }
 
-    /// Records time spent on searches in this frame's tick.
+    /// Records time spent in this frame, which the next frame's budget doesn't make up for.
     pub fn charge(&mut self, time: Duration) {
         self.spent += time;
     }

@@ -1,7 +1,7 @@
 //! A flyer's flow field, whose nodes are the regions of a view and the nodes of its passages.
 
-use glam::{IVec3, Vec3A};
 use arrayvec::ArrayVec;
+use glam::{IVec3, Vec3A};
 
 use super::graph::{Exit, FieldLink, Graph, Guidance, Key, Way};
 use crate::bake::LinkKind;
@@ -34,7 +34,9 @@ pub(super) fn place_near(view: &View, geometry: &Geometry, at: MapPoint) -> Opti
         return Some(view.place(own));
     }
     let low = (at.0 - 0.5).floor().as_ivec3();
-    let free = box_coords(low, low + IVec3::ONE).map(Voxel).filter(|it| view.is_free(*it));
+    let free = box_coords(low, low + IVec3::ONE)
+        .map(Voxel)
+        .filter(|it| view.is_free(*it));
     free.min_by_key(|it| it.centre().distance(at).to_bits())
         .filter(|it| geometry.is_clear(at, it.centre(), THREAD))
         .map(|it| view.place(it))
@@ -46,19 +48,32 @@ impl Graph {
         let region = RegionId::from_key(self.nodes[node as usize].key.0);
         if let Some(costs) = costs.filter(|_| !region.is_node()) {
             let (Voxel(low), Voxel(high)) = view.regions().cell_bounds(region.cell);
-            let ends = [low, low.with_x(high.x), low.with_y(high.y), low.with_z(high.z)];
-            let rate = |end: IVec3| costs.mean_rate(Voxel(end).centre(), Voxel(low + high - end).centre());
+            let ends = [
+                low,
+                low.with_x(high.x),
+                low.with_y(high.y),
+                low.with_z(high.z),
+            ];
+            let rate =
+                |end: IVec3| costs.mean_rate(Voxel(end).centre(), Voxel(low + high - end).centre());
             self.nodes[node as usize].rate = ends.map(rate).iter().sum::<f32>() / 4.0;
         }
         for passage in view.passages().from(region) {
             let (near, far) = (passage.from(), passage.to());
             if !self.is_closed(key_of(far.region)) {
                 let rate = costs.map_or(1.0, |it| it.mean_rate(near.point, far.point));
-                let toll = if far.region.is_node() { 0.0 } else { PASSAGE_TOLL };
+                let toll = if far.region.is_node() {
+                    0.0
+                } else {
+                    PASSAGE_TOLL
+                };
                 let cost = self.best_exit(node, near.point.0).cost + passage.length() * rate + toll;
                 let way = Way::Passage(self.passages.len() as u32);
                 self.passages.push(passage.clone());
-                self.offer(key_of(far.region), Exit::at_point(far.point.0, cost, way, node));
+                self.offer(
+                    key_of(far.region),
+                    Exit::at_point(far.point.0, cost, way, node),
+                );
             }
         }
         for edge in context.graph.iter().flat_map(|graph| &graph.edges) {
@@ -135,7 +150,10 @@ impl Graph {
                 }
             };
             let own = view.point_of(place).0;
-            let mut points = chain.iter().map(|voxel| voxel.centre().0).filter(|it| is_far(*it));
+            let mut points = chain
+                .iter()
+                .map(|voxel| voxel.centre().0)
+                .filter(|it| is_far(*it));
             let next = (points.clone().rev().find(|it| sees(*it)))
                 .or(Some(own).filter(|it| is_far(*it)))
                 .or_else(|| points.next())

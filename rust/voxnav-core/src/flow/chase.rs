@@ -15,11 +15,13 @@ use crate::plan::{PreparedMap, Searcher, Stretch};
 use crate::request::Settings;
 use crate::voxel::MapPoint;
 
-/// A path is kept while it is at most this many times as long as the field's way.
-const TOLERANCE: f32 = 1.03;
-/// The field is of no use to an agent whose way is shorter than this many times the distance by which
+/// A path is kept while it is at most this many times as long as the field's way. A new one may
+/// be a little longer, as that way doesn't keep a margin round corners.
+const TOLERANCE: f32 = 1.05;
+const NEW_TOLERANCE: f32 = 1.1;
+/// The field is of no use to an agent that is nearer than this many times the distance by which
 /// the target has moved since the field began.
-const LEAST_DISTANCE: f32 = 4.0;
+const LEAST_DISTANCE: f32 = 7.0;
 /// The nodes by which a field grows between pauses.
 const STRIDE: u32 = 16;
 /// The most points that are taken off a path's end.
@@ -71,22 +73,23 @@ impl SharedField {
         let (start, previous) = (chaser.start, std::mem::take(&mut chaser.previous));
         let mut kept = None;
         if !previous.is_empty() {
-            kept = chaser.led_on([start].into_iter().chain(previous).collect(), true).await;
+            kept = chaser
+                .led_on([start].into_iter().chain(previous).collect(), true)
+                .await;
         }
         // No way is shorter than the straight line.
-        let is_within = |path: &Vec<MapPoint>, bound: f32| path::length(path) <= TOLERANCE * bound;
-        let mut path = kept.take_if(|it| is_within(it, start.distance(chaser.end)));
-        if path.is_none() {
-            let bound = self.bound(&chaser).await?;
-            path = kept.filter(|it| is_within(it, bound));
-        }
-        let path = match path {
+        let straight = TOLERANCE * start.distance(chaser.end);
+        let path = match kept.take_if(|it| path::length(it) <= straight) {
             Some(path) => path,
             None => {
-                let (path, is_current) = self.trace(&chaser)?;
-                let is_clear = |leg: &[MapPoint]| chaser.sight.is_still_clear(leg[0], leg[1]);
-                let path = Some(path).filter(|it| is_current || it.windows(2).all(is_clear))?;
-                chaser.led_on(path, false).await?
+                let way = self.way(&chaser).await?;
+                match kept.filter(|it| way.admits(it, TOLERANCE)) {
+                    Some(path) => path,
+                    None => {
+                        let path = chaser.led_on(self.trace(&chaser)?, false).await;
+                        path.filter(|it| way.admits(it, NEW_TOLERANCE))?
+                    }
+                }
             }
         };
         let mut stretch = Stretch::new(path, None);
@@ -97,24 +100,27 @@ impl SharedField {
         Some(stretch)
     }
 
-    /// About the length of the shortest way, by the field.
-    async fn bound(&self, chaser: &Chaser<'_>) -> Option<f32> {
+    async fn way(&self, chaser: &Chaser<'_>) -> Option<Way> {
         loop {
-            if let Some(bound) = self.grow(chaser)? {
-                return Some(bound);
+            if let Some(way) = self.grow(chaser)? {
+                return Some(way);
             }
             chaser.sight.counter.yield_now().await;
         }
     }
 
     /// The inner value is `None` if the field must grow further.
-    fn grow(&self, chaser: &Chaser) -> Option<Option<f32>> {
+    fn grow(&self, chaser: &Chaser) -> Option<Option<Way>> {
         let State { field, allowance } = &mut *self.lock();
         let field = field.get_or_insert_with(|| {
             let (prepared, settings) = (chaser.prepared.clone(), *chaser.settings);
-            exec::finish(async |counter| FlowField::begin(prepared, settings, chaser.end, self.bounds, counter).await)
+            exec::finish(async |counter| {
+                FlowField::begin(prepared, settings, chaser.end, self.bounds, counter).await
+            })
         });
-        if field.prepared.bake != chaser.prepared.bake {
+        let is_near =
+            chaser.start.distance(chaser.end) < LEAST_DISTANCE * field.target.distance(chaser.end);
+        if is_near || field.prepared.bake != chaser.prepared.bake {
             return None;
         }
         let last = allowance.saturating_sub(STRIDE);
@@ -124,19 +130,39 @@ impl SharedField {
         });
         match growth {
             Growth::Covered => {
-                let (cost, shift) = (field.cost_from(chaser.start)?, field.target.distance(chaser.end));
-                (cost > LEAST_DISTANCE * shift).then_some(Some(cost + shift))
+                let (length, target) = (field.cost_from(chaser.start)?, field.target);
+                Some(Some(Way { length, target }))
             }
             Growth::Paused if *allowance > 0 => Some(None),
             _ => None,
         }
     }
 
-    /// The field's path, and whether the field's map is the request's.
-    fn trace(&self, chaser: &Chaser) -> Option<(Vec<MapPoint>, bool)> {
+    /// The field's path, if it is clear on the request's map.
+    fn trace(&self, chaser: &Chaser) -> Option<Vec<MapPoint>> {
         let state = self.lock();
         let field = state.field.as_ref()?;
-        Some((field.path_from(chaser.start)?, field.prepared.is_like(chaser.prepared)))
+        let is_clear = |leg: &[MapPoint]| chaser.sight.is_still_clear(leg[0], leg[1]);
+        let path = field.path_from(chaser.start);
+        path.filter(|it| field.prepared.is_like(chaser.prepared) || it.windows(2).all(is_clear))
+    }
+}
+
+/// The field's way from a chaser to where the target was.
+struct Way {
+    length: f32,
+    target: MapPoint,
+}
+
+impl Way {
+    /// Whether a path is at most `tolerance` times as long. The target's move lengthens the way by as
+    /// much as it does a line from some way back along the path.
+    fn admits(&self, path: &[MapPoint], tolerance: f32) -> bool {
+        let end = path[path.len() - 1];
+        let is_far = |point: &&MapPoint| point.distance(end) > 2.0 * self.target.distance(end);
+        let before = path.iter().rev().find(is_far).unwrap_or(&path[0]);
+        path::length(path)
+            <= tolerance * self.length + before.distance(end) - before.distance(self.target)
     }
 }
 
@@ -153,13 +179,18 @@ impl Chaser<'_> {
         }
         let last = match last {
             Some(last) => last,
-            None => sight.fits(path[path.len() - 1], self.end).await.then_some(path.len() - 1)?,
+            None => sight
+                .fits(path[path.len() - 1], self.end)
+                .await
+                .then_some(path.len() - 1)?,
         };
         path.truncate(last + 1);
         if has_new_start && last > 0 {
             sight.fits(path[0], path[1]).await.then_some(())?;
             let mut leg = Vec::new();
-            sight.space.shape_leg(path[0], path[1], sight.clearance, &mut leg);
+            sight
+                .space
+                .shape_leg(path[0], path[1], sight.clearance, &mut leg);
             path.splice(1..2, leg);
         }
         (sight.space).shape_leg(path[path.len() - 1], self.end, sight.clearance, &mut path);
@@ -169,14 +200,20 @@ impl Chaser<'_> {
 
 impl FlowField {
     fn cost_from(&self, at: MapPoint) -> Option<f32> {
-        let node = self.graph.find(self.locate(at, None)?.key)?;
-        Some(self.graph.best_exit(node, at.0).cost)
+        Some(match self.graph.find(self.locate(at, None)?.key) {
+            Some(node) => self.graph.best_exit(node, at.0).cost,
+            // It is covered, so it sees the target.
+            None => at.distance(self.target),
+        })
     }
 
     /// The shaped path from a point at which the agent fits. `None` if the way takes a link.
     fn path_from(&self, start: MapPoint) -> Option<Vec<MapPoint>> {
         let (graph, location) = (&self.graph, self.locate(start, None)?);
-        let (node, sink) = (graph.find(location.key)?, MapPoint(graph.sinks.first()?.point));
+        let (node, sink) = (
+            graph.find(location.key)?,
+            MapPoint(graph.sinks.first()?.point),
+        );
         let (settings, avoidance) = (&self.settings, self.prepared.metrics.avoidance);
         self.prepared.probe(settings, async |searcher| {
             let (roomy, mut sight, mut path);
@@ -189,9 +226,13 @@ impl FlowField {
                 }
                 Searcher::Flyer(context) => {
                     let (first, last) = (context.anchor(start).await?, context.anchor(sink).await?);
-                    let is_on_way = Some(first.place) == location.place && graph.ends_in(last.place.region);
-                    let ends = is_on_way.then(|| [first, last].map(|it| context.view.point_of(it.place)))?;
-                    let corridor = graph.corridor_in_air(node, ends)?.between(first.point, last.point);
+                    let is_on_way =
+                        Some(first.place) == location.place && graph.ends_in(last.place.region);
+                    let ends = is_on_way
+                        .then(|| [first, last].map(|it| context.view.point_of(it.place)))?;
+                    let corridor = graph
+                        .corridor_in_air(node, ends)?
+                        .between(first.point, last.point);
                     sight = context.sight;
                     path = path::pull_corridor(context.view, sight, corridor, Legs::Pulled).await;
                     path::tighten(sight, &mut path).await;

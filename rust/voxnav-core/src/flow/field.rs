@@ -34,6 +34,15 @@ pub(super) struct Location {
     pub place: Option<Place>,
 }
 
+impl Location {
+    fn in_air(place: Place) -> Self {
+        Self {
+            key: air::key_of(place.region),
+            place: Some(place),
+        }
+    }
+}
+
 pub(crate) struct FlowField {
     pub prepared: PreparedMap,
     /// The point that was asked for. The first sink is the nearest point at which the agent fits.
@@ -69,7 +78,10 @@ impl FlowField {
                 let anchor = context.anchor(inside).await;
                 components.extend(anchor.map(|it| it.place.label));
                 let cheap = context.graph.is_some_and(|it| !it.cheap.is_empty());
-                (anchor.map(|it| (air::key_of(it.place.region), it.point.0)), cheap)
+                (
+                    anchor.map(|it| (air::key_of(it.place.region), it.point.0)),
+                    cheap,
+                )
             }
         };
         // With a link that costs less than its length, distance is no lower bound.
@@ -88,11 +100,17 @@ impl FlowField {
 
     /// `known` is the cell that a walker stands in, with the floors that it belongs to.
     #[inline]
-    pub(super) fn locate(&self, at: MapPoint, known: Option<(&Floors, CellId)>) -> Option<Location> {
+    pub(super) fn locate(
+        &self,
+        at: MapPoint,
+        known: Option<(&Floors, CellId)>,
+    ) -> Option<Location> {
         let place = match &self.prepared.medium {
             Medium::Floor { floors, .. } => {
                 let known = known.filter(|it| Arc::ptr_eq(it.0.floor_map(), floors.floor_map()));
-                let cell = known.map(|it| floors.cell(it.1)).or_else(|| floors.cell_at(at))?;
+                let cell = known
+                    .map(|it| floors.cell(it.1))
+                    .or_else(|| floors.cell_at(at))?;
                 let mut key = floor::key_at(floors, cell, at.0.xz());
                 if !self.graph.is_closed(key) {
                     key = floor::key_beside(floors, cell, at.0.xz());
@@ -103,16 +121,27 @@ impl FlowField {
                 air::place_near(build.view()?, self.prepared.map.geometry(), at)
             }
         };
-        let place = place.or_else(|| {
-            self.prepared.probe(&self.settings, async |searcher| match searcher {
-                Searcher::Flyer(context) => Some(context.anchor(at).await?.place),
+        let is_joined = |place: &Place| {
+            self.components.contains(&place.label)
+                || self.graph.find(air::key_of(place.region)).is_some()
+        };
+        let place = place.filter(is_joined).or_else(|| {
+            let sink = self.graph.sinks.first().map_or(at, |it| MapPoint(it.point));
+            Some(self.join_in_air(at, sink)?[0])
+        });
+        place.map(Location::in_air)
+    }
+
+    /// The places for two points, as a flyer's search between them would choose.
+    fn join_in_air(&self, from: MapPoint, to: MapPoint) -> Option<[Place; 2]> {
+        self.prepared
+            .probe(&self.settings, async |searcher| match searcher {
+                Searcher::Flyer(context) => {
+                    let ends = context.endpoints(from, to).await.ok()?;
+                    Some([ends.start.place, ends.target.place])
+                }
                 Searcher::Walker(_) => None,
             })
-        })?;
-        Some(Location {
-            key: air::key_of(place.region),
-            place: Some(place),
-        })
     }
 
     /// `None` if the field doesn't reach the point yet.
@@ -122,13 +151,19 @@ impl FlowField {
         let Some(node) = self.graph.find(key) else {
             return place.and_then(|_| self.straight_flight(at));
         };
-        Some(match place.zip(self.prepared.build().and_then(|it| it.view())) {
-            None => self.graph.guide_on_floor(node, at.0),
-            Some((place, view)) => {
-                let air = (&**view, self.prepared.map.geometry(), self.prepared.metrics.clearance);
-                self.graph.guide_in_air(air, (node, place), at)
-            }
-        })
+        Some(
+            match place.zip(self.prepared.build().and_then(|it| it.view())) {
+                None => self.graph.guide_on_floor(node, at.0),
+                Some((place, view)) => {
+                    let air = (
+                        &**view,
+                        self.prepared.map.geometry(),
+                        self.prepared.metrics.clearance,
+                    );
+                    self.graph.guide_in_air(air, (node, place), at)
+                }
+            },
+        )
     }
 
     /// A flyer that sees its target needs no field. That spares a search through open air.
@@ -137,12 +172,17 @@ impl FlowField {
         let sink = *self.graph.sinks.first().filter(|it| it.is_target)?;
         let (end, clearance) = (MapPoint(sink.point), self.prepared.metrics.clearance);
         let is_best = self.graph.toward.is_some()
-            && map.geometry().is_clear(at, end, (clearance - air::GRAZE).max(0.02))
-            && costs.as_ref().is_none_or(|it| it.mean_rate(at, end) <= 1.0001);
+            && map
+                .geometry()
+                .is_clear(at, end, (clearance - air::GRAZE).max(0.02))
+            && costs
+                .as_ref()
+                .is_none_or(|it| it.mean_rate(at, end) <= 1.0001);
         is_best.then(|| Guidance {
             aim: sink.point,
             left: at.distance(end),
             sink,
+            other_side: None,
             link: None,
             is_final: true,
         })
@@ -153,7 +193,8 @@ impl FlowField {
         let Some(Location { key, place }) = self.locate(at, None) else {
             return Growth::Nowhere;
         };
-        if self.graph.is_closed(key) {
+        let is_unknown = place.is_some() && self.graph.find(key).is_none();
+        if self.graph.is_closed(key) || is_unknown && self.straight_flight(at).is_some() {
             return Growth::Covered;
         }
         let (graph, components) = (&mut self.graph, &self.components);
@@ -179,10 +220,15 @@ impl FlowField {
         })
     }
 
-    /// Gives those who are [cut off](Growth::CutOff) a point to go to. Returns false if the field has
+    /// Gives an agent at `from`, which is [cut off](Growth::CutOff), a point to go to. Returns false if the field has
     /// no new place for it.
-    pub fn add_sink(&mut self, point: MapPoint, is_target: bool) -> bool {
-        let location = self.locate(point, None);
+    pub fn add_sink(&mut self, [from, point]: [MapPoint; 2], is_target: bool) -> bool {
+        let location = match self.prepared.floors() {
+            Some(_) => self.locate(point, None),
+            None => self
+                .join_in_air(from, point)
+                .map(|[_, end]| Location::in_air(end)),
+        };
         let location = location.filter(|it| self.graph.find(it.key).is_none());
         if let Some(Location { key, place }) = location {
             let point = point.0;

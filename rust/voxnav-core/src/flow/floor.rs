@@ -17,7 +17,10 @@ const NUDGES: usize = 4;
 #[inline]
 pub(super) fn key_at(floors: &Floors, cell: Cell, at: Vec2) -> Key {
     let part = floors.clearance(cell).part_of(at, floors.needed());
-    (u64::from(cell.id.tile) << 32 | u64::from(cell.id.polygon), part)
+    (
+        u64::from(cell.id.tile) << 32 | u64::from(cell.id.polygon),
+        part,
+    )
 }
 
 fn cell_of(floors: &Floors, (id, _): Key) -> Cell<'_> {
@@ -30,7 +33,11 @@ fn cell_of(floors: &Floors, (id, _): Key) -> Cell<'_> {
 /// The ends of the part of a gate in which the body fits.
 fn usable(floors: &Floors, cell: Cell, gate: &Gate) -> [Vec3A; 2] {
     let is_roomy = floors.fits(cell, gate.best, floors.roomy_keep());
-    let keep = if is_roomy { floors.roomy_keep() } else { floors.keep() };
+    let keep = if is_roomy {
+        floors.roomy_keep()
+    } else {
+        floors.keep()
+    };
     let fits = |place: f32| floors.fits(cell, gate.best + gate.way * place, keep);
     [gate.extent.0, gate.extent.1].map(|end| {
         // Most gates end in the open, or squarely at a wall.
@@ -60,19 +67,25 @@ impl Funnel {
         (bound - self.from).xz().perp_dot((point - self.from).xz()) < 0.0
     }
 
-    /// Adds a gate, unless all of it lies to one side. It then returns the corner that hides it.
+    /// Adds a gate, unless all of it lies to one side. Returns whether it did.
     #[inline]
-    fn narrow(&mut self, first: Vec3A, last: Vec3A) -> Option<Vec3A> {
+    fn narrow(&mut self, first: Vec3A, last: Vec3A) -> bool {
         let [low, high] = *self.bounds.get_or_insert([first, last]);
-        if self.is_after(first, high) {
-            return Some(high);
-        } else if self.is_after(low, last) {
-            return Some(low);
+        if self.is_after(first, high) || self.is_after(low, last) {
+            return false;
         }
-        let low = if self.is_after(first, low) { first } else { low };
-        let high = if self.is_after(high, last) { last } else { high };
+        let low = if self.is_after(first, low) {
+            first
+        } else {
+            low
+        };
+        let high = if self.is_after(high, last) {
+            last
+        } else {
+            high
+        };
         self.bounds = Some([low, high]);
-        None
+        true
     }
 
     /// The corner that hides a point, if any does.
@@ -102,7 +115,9 @@ pub(super) fn key_beside<'a>(floors: &'a Floors, mut cell: Cell<'a>, mut at: Vec
             away * (keep.from(hazard) - distance).max(0.0)
         });
         let worst = shortfalls.max_by_key(|it| it.length_squared().to_bits());
-        let line = worst.filter(|it| it.length_squared() > 1e-6).map(|it| Segment::new(at, at + it));
+        let line = worst
+            .filter(|it| it.length_squared() > 1e-6)
+            .map(|it| Segment::new(at, at + it));
         match line.and_then(|line| Some((floors.walk_to(cell, line)?, line.to))) {
             Some(next) => (cell, at) = next,
             None => break,
@@ -172,13 +187,23 @@ impl Graph {
             if is_gate && crossing.at.xz().distance_squared(from.xz()) < NEAR * NEAR {
                 continue;
             }
-            if !is_gate || funnel.narrow(exit.low, exit.high).is_some() {
+            if !is_gate || !funnel.narrow(exit.low, exit.high) {
                 last.0 = crossing.at;
                 break;
             }
         }
-        let (aim, exit) = funnel.corner_before(last.0).map_or(last, |corner| (corner, None));
-        self.guidance(node, aim, left.unwrap_or_default(), exit)
+        let (aim, exit) = funnel
+            .corner_before(last.0)
+            .map_or(last, |corner| (corner, None));
+        let opposite = |[low, high]: [Vec3A; 2]| {
+            (aim == low)
+                .then_some(high)
+                .or((aim == high).then_some(low))
+        };
+        Guidance {
+            other_side: funnel.bounds.and_then(opposite),
+            ..self.guidance(node, aim, left.unwrap_or_default(), exit)
+        }
     }
 
     /// The cells and portals on the way from a point to the sink. `None` if the way takes a link.

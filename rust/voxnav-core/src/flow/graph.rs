@@ -43,6 +43,9 @@ pub(crate) struct Guidance {
     /// The cost from the agent to the sink, in voxels.
     pub left: f32,
     pub sink: Sink,
+    /// If `aim` is a corner that a walker goes round, a point on its other side: the walker may head
+    /// anywhere between the two.
+    pub other_side: Option<Vec3A>,
     /// The link that starts at `aim`.
     pub link: Option<FieldLink>,
     /// Whether the search has finished with this place. If not, a better way may yet be found.
@@ -118,7 +121,9 @@ impl Exit {
             Way::Portal => {
                 let axis = span.min_position();
                 let (before, after) = ((from - low)[axis].abs(), (to - low)[axis].abs() + 1e-6);
-                (from.lerp(to, before / (before + after))).max(low).min(self.high)
+                (from.lerp(to, before / (before + after)))
+                    .max(low)
+                    .min(self.high)
             }
             _ => low,
         }
@@ -170,7 +175,8 @@ impl Graph {
     }
 
     pub fn is_closed(&self, key: Key) -> bool {
-        self.find(key).is_some_and(|it| self.nodes[it as usize].is_closed)
+        self.find(key)
+            .is_some_and(|it| self.nodes[it as usize].is_closed)
     }
 
     /// Closes the next node, whose neighbours must then be offered their exits into it.
@@ -215,7 +221,9 @@ impl Graph {
         node.last_exit = self.exits.len() as u32 - 1;
         if priority < node.priority {
             node.priority = priority;
-            (self.open).push(Reverse(u64::from(priority.to_bits()) << 32 | u64::from(index)));
+            (self.open).push(Reverse(
+                u64::from(priority.to_bits()) << 32 | u64::from(index),
+            ));
         }
     }
 
@@ -274,6 +282,7 @@ impl Graph {
         Guidance {
             aim,
             left,
+            other_side: None,
             sink: self.sinks[node.sink as usize],
             link: exit.and_then(|exit| match exit.way {
                 Way::Link(index) => Some(self.links[index as usize]),

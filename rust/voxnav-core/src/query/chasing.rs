@@ -42,17 +42,32 @@ impl Chase {
         let roomy;
         let (mut sight, start, end) = match searcher {
             _ if prepared.costs.is_some() => return None,
-            Searcher::Walker(it) => (it.sight, it.anchor(from).await?.point, it.anchor(to).await?.point),
-            Searcher::Flyer(it) => (it.sight, it.anchor(from).await?.point, it.anchor(to).await?.point),
+            Searcher::Walker(it) => (
+                it.sight,
+                it.anchor(from).await?.point,
+                it.anchor(to).await?.point,
+            ),
+            Searcher::Flyer(it) => (
+                it.sight,
+                it.anchor(from).await?.point,
+                it.anchor(to).await?.point,
+            ),
         };
         let least = sight;
         if let Some(floors) = prepared.floors() {
             roomy = floors.roomy();
             sight.space = &roomy;
         }
-        let previous = self.previous.iter().map(|it| prepared.placement.to_map(WorldPoint(*it)));
+        let previous = self
+            .previous
+            .iter()
+            .map(|it| prepared.placement.to_map(WorldPoint(*it)));
         let mut previous: Vec<_> = previous.collect();
-        if self.may_be_blocked && !previous.windows(2).all(|leg| least.is_still_clear(leg[0], leg[1])) {
+        if self.may_be_blocked
+            && !previous
+                .windows(2)
+                .all(|leg| least.is_still_clear(leg[0], leg[1]))
+        {
             previous.clear();
         }
         let chaser = Chaser {

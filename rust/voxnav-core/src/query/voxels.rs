@@ -63,7 +63,8 @@ impl Request {
             };
         }
         if let Some(chase) = &mut chase
-            && !asked_on.is_some_and(|(bake, map)| bake == on.bake && map.has_same_geometry(&on.map))
+            && !asked_on
+                .is_some_and(|(bake, map)| bake == on.bake && map.has_same_geometry(&on.map))
         {
             chase.may_be_blocked = true;
         }
@@ -179,9 +180,12 @@ impl Request {
         };
         answer.start_adjusted = start_clamp.is_some();
         answer.target_adjusted = target_clamp.is_some();
-        let searcher = prepared.searcher(settings, prepared.sight(&placement, counter)).await;
+        let searcher = prepared
+            .searcher(settings, prepared.sight(&placement, counter))
+            .await;
         if let Some(chase) = chase
-            && let Some(path) = Box::pin(chase.path(self, (prepared, &searcher), (from, to), answer)).await
+            && let Some(path) =
+                Box::pin(chase.path(self, (prepared, &searcher), (from, to), answer)).await
         {
             return Ok(path);
         }

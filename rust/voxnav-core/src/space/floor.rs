@@ -61,7 +61,10 @@ impl Space for Floors {
         let mut look_round = |cell, range| {
             let hazards = self.clearance(cell).hazards_within(range);
             for hazard in hazards.filter(|it| it.kind != HazardKind::Border) {
-                let (away, kept) = (line.from - hazard.segment.nearest(line.from), keep.from(hazard));
+                let (away, kept) = (
+                    line.from - hazard.segment.nearest(line.from),
+                    keep.from(hazard),
+                );
                 let (distance, gap) = (away.length(), away.length() - kept);
                 if nearest.is_none_or(|least| gap < least.gap)
                     && -line.delta().dot(away) > (gap.max(0.0) + 1e-3) * distance

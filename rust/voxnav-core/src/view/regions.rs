@@ -38,7 +38,9 @@ impl RegionId {
     /// The region that has this [key](Self::key).
     pub fn from_key(key: u64) -> Self {
         Self {
-            cell: Cell(IVec3::from([0, 16, 32].map(|by| i32::from((key >> by) as u16)))),
+            cell: Cell(IVec3::from(
+                [0, 16, 32].map(|by| i32::from((key >> by) as u16)),
+            )),
             number: (key >> 48) as u16,
         }
     }

@@ -16,7 +16,7 @@ const LEAST_SEARCHES: u32 = 24;
 /// The nodes by which a field may grow for each search that it may spare. A search expands more.
 const NODES_PER_SEARCH: u32 = 24;
 /// A field serves while the target is within this many metres of where it was.
-const MOST_SHIFT: f32 = 3.0;
+const MOST_SHIFT: f32 = 2.5;
 /// Targets within this many metres of each other are taken for one that has moved.
 const SAME_TARGET: f32 = 2.0 * MOST_SHIFT;
 /// Ticks for which a field serves after a change of the map, and after which an unused one is dropped.
@@ -72,12 +72,19 @@ impl Chases {
             field,
         };
         let is_same = |it: &&mut Quarry| {
-            it.target.distance(search.to) < SAME_TARGET && it.map == search.map && it.settings == settings
+            it.target.distance(search.to) < SAME_TARGET
+                && it.map == search.map
+                && it.settings == settings
         };
-        let nearest = self.0.iter_mut().filter(is_same).min_by_key(|it| it.target.distance(search.to).to_bits());
+        let nearest = self
+            .0
+            .iter_mut()
+            .filter(is_same)
+            .min_by_key(|it| it.target.distance(search.to).to_bits());
         let Some(quarry) = nearest else {
             if self.0.len() == MOST_TARGETS {
-                let least = (0..MOST_TARGETS).min_by_key(|it| (self.0[*it].field.is_some(), self.0[*it].searches))?;
+                let least = (0..MOST_TARGETS)
+                    .min_by_key(|it| (self.0[*it].field.is_some(), self.0[*it].searches))?;
                 self.0.swap_remove(least);
             }
             self.0.push(fresh(None));
@@ -88,7 +95,12 @@ impl Chases {
             || is_old && (quarry.revision != search.status.revision || quarry.field.is_none());
         let is_popular = quarry.searches >= LEAST_SEARCHES;
         if is_stale || is_popular && quarry.field.is_none() {
-            let field = || Arc::new(SharedField::new(quarry.bounds, quarry.searches.saturating_mul(NODES_PER_SEARCH)));
+            let field = || {
+                Arc::new(SharedField::new(
+                    quarry.bounds,
+                    quarry.searches.saturating_mul(NODES_PER_SEARCH),
+                ))
+            };
             *quarry = fresh(is_popular.then(field));
         }
         (quarry.searches, quarry.last_used) = (quarry.searches + 1, search.tick);

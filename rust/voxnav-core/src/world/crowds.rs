@@ -44,7 +44,9 @@ impl CrowdSlot {
         if self.is_active() {
             self.crowd.enter(match maps.get(map) {
                 None => Err(Outcome::NoMap(NoMap::NoMapper)),
-                Some(_) if map.is_some_and(|it| !maps.is_expected(it)) => Err(Outcome::NoMap(NoMap::NotBaked)),
+                Some(_) if map.is_some_and(|it| !maps.is_expected(it)) => {
+                    Err(Outcome::NoMap(NoMap::NotBaked))
+                }
                 Some(nav_map) => Ok(Some(nav_map).filter(|it| !it.is_unchecked())),
             });
         }
@@ -89,7 +91,9 @@ impl NavWorld {
     /// Runs the crowds' searches until the deadline.
     pub(super) fn plan_crowds(&mut self, deadline: Option<Duration>) {
         let requests = &self.shared.requests;
-        let waits = |it: &CrowdSlot| it.is_active() && it.crowd.has_waiting() && !requests.controls.is_halted;
+        let waits = |it: &CrowdSlot| {
+            it.is_active() && it.crowd.has_waiting() && !requests.controls.is_halted
+        };
         let mut left = self.crowds.values().filter(|it| waits(it)).count() as u32;
         self.run.is_busy |= left > 0;
         for slot in self.crowds.values_mut().filter(|it| waits(it)) {

@@ -6,7 +6,8 @@ use super::agent_lists::AgentLists;
 use super::phase::{Planned, Run};
 use super::shared::Shared;
 use super::{
-    AgentKey, AgentMut, AgentSlot, CrowdKey, CrowdSlot, Event, Host, MapKey, Maps, Obstacles, RequestKey, Requests,
+    AgentKey, AgentMut, AgentSlot, CrowdKey, CrowdSlot, Event, Host, MapKey, Maps, Obstacles,
+    RequestKey, Requests,
 };
 use crate::agent::Moment;
 use crate::map::Owner;

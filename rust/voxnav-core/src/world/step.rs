@@ -72,7 +72,11 @@ impl NavWorld {
             }
             Stage::PlanCrowds => {
                 // They leave half of the budget to agents that have searches of their own.
-                let parts = if self.shared.requests.active_count() > 0 { 2 } else { 1 };
+                let parts = if self.shared.requests.active_count() > 0 {
+                    2
+                } else {
+                    1
+                };
                 self.plan_crowds(self.run.time.map(|time| self.run.began + time / parts));
             }
             Stage::BeginSearches => self.begin_searches(host),
@@ -200,7 +204,12 @@ impl NavWorld {
                 continue;
             };
             let world = &mut self.shared;
-            let mut agent = AgentMut { key, slot, world, host };
+            let mut agent = AgentMut {
+                key,
+                slot,
+                world,
+                host,
+            };
             if let Some(step) = agent.cruise(seconds) {
                 self.planned
                     .moves
@@ -226,7 +235,9 @@ impl NavWorld {
             if let Some(mut avoider) = avoider {
                 let traffic = Traffic::of(&mut self.planned.traffic, agent.scene);
                 let user = agent.link_user(&mut avoider, traffic.keys.len());
-                traffic.link_users.extend(user.map(|it| it.keyed(Traveller::Agent)));
+                traffic
+                    .link_users
+                    .extend(user.map(|it| it.keyed(Traveller::Agent)));
                 traffic.keys.push(key);
                 traffic.avoiders.push(avoider);
             }

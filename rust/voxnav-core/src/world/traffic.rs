@@ -33,13 +33,16 @@ pub(super) struct Traffic {
 
 impl Traffic {
     pub fn of(all: &mut Vec<Self>, scene: Option<SceneId>) -> &mut Self {
-        let index = all.iter().position(|it| it.scene == scene).unwrap_or_else(|| {
-            all.push(Self {
-                scene,
-                ..Self::default()
+        let index = all
+            .iter()
+            .position(|it| it.scene == scene)
+            .unwrap_or_else(|| {
+                all.push(Self {
+                    scene,
+                    ..Self::default()
+                });
+                all.len() - 1
             });
-            all.len() - 1
-        });
         &mut all[index]
     }
 
@@ -49,7 +52,9 @@ impl Traffic {
         all: &'a mut SlotMap<CrowdKey, CrowdSlot>,
     ) -> impl Iterator<Item = (CrowdKey, &'a mut CrowdSlot, u32)> + use<'a> {
         let (scene, mut next) = (self.scene, self.avoiders.len() as u32);
-        let here = all.iter_mut().filter(move |(_, it)| it.is_active() && it.scene == scene);
+        let here = all
+            .iter_mut()
+            .filter(move |(_, it)| it.is_active() && it.scene == scene);
         here.map(move |(key, slot)| {
             let first = next;
             next += slot.crowd.ids().len() as u32;
@@ -63,11 +68,13 @@ impl Traffic {
             slot.crowd.publish(&mut slot.grid, first_id, seconds);
             self.grids.push(std::mem::take(&mut slot.grid));
             let users = slot.crowd.link_users(first_id);
-            self.link_users.extend(users.map(|it| it.keyed(|row| Traveller::Member(key, row))));
+            self.link_users
+                .extend(users.map(|it| it.keyed(|row| Traveller::Member(key, row))));
         }
         self.peers.clear();
         if !self.grids.is_empty() || !self.link_users.is_empty() {
-            self.peers.extend((0..).zip(&self.avoiders).map(|(id, it)| it.peer(id)));
+            self.peers
+                .extend((0..).zip(&self.avoiders).map(|(id, it)| it.peer(id)));
         }
         self.bodies.fill_with(&self.peers);
         agent::take_turns(&mut self.link_users, seconds, |place| {
@@ -81,14 +88,16 @@ impl Traffic {
             is_occupied
         });
         self.peers.clear();
-        self.peers.extend(self.link_users.iter().flat_map(LinkUser::reserved));
+        self.peers
+            .extend(self.link_users.iter().flat_map(LinkUser::reserved));
         self.reserved.fill_with(&self.peers);
         for user in &self.link_users {
             if let Traveller::Member(key, row) = user.key {
                 crowds[key].crowd.set_turn(row, user.turn);
             }
         }
-        self.grids.extend([&mut self.reserved, &mut self.bodies].map(std::mem::take));
+        self.grids
+            .extend([&mut self.reserved, &mut self.bodies].map(std::mem::take));
     }
 
     fn move_crowds(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
@@ -99,7 +108,10 @@ impl Traffic {
 
     fn return_grids(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>) {
         let homes = self.crowds(crowds).map(|(_, slot, _)| &mut slot.grid);
-        for (home, grid) in homes.chain([&mut self.reserved, &mut self.bodies]).zip(self.grids.drain(..)) {
+        for (home, grid) in homes
+            .chain([&mut self.reserved, &mut self.bodies])
+            .zip(self.grids.drain(..))
+        {
             *home = grid;
         }
     }
@@ -108,28 +120,52 @@ impl Traffic {
 impl NavWorld {
     /// Gives each agent that avoids its safe velocity, and moves the crowds.
     pub(super) fn direct_traffic(&mut self, host: &mut dyn Host) {
-        let (shared, crowds, seconds) = (&mut self.shared, &mut self.crowds, self.run.seconds.max(1e-4));
+        let (shared, crowds, seconds) = (
+            &mut self.shared,
+            &mut self.crowds,
+            self.run.seconds.max(1e-4),
+        );
         let mut members = 0;
         for slot in crowds.values().filter(|it| it.is_active()) {
             Traffic::of(&mut self.planned.traffic, slot.scene);
             members += slot.crowd.ids().len();
         }
-        let workers = (members >= LEAST_FOR_THREADS).then(|| host.crowd_workers()).unwrap_or_default();
-        self.planned.traffic.retain(|it| !it.keys.is_empty() || it.crowds(crowds).next().is_some());
+        let workers = match members >= LEAST_FOR_THREADS {
+            true => host.crowd_workers(),
+            false => Default::default(),
+        };
+        self.planned
+            .traffic
+            .retain(|it| !it.keys.is_empty() || it.crowds(crowds).next().is_some());
         for traffic in &mut self.planned.traffic {
+            let began = shared.requests.now();
             workers.run(|| {
                 traffic.publish(crowds, seconds);
                 traffic.move_crowds(crowds, seconds);
             });
-            // Only the agents' solver counts against the budget. Moving bodies and crowds is the game's
-            // work, and must not starve the searches.
+            // The crowds' time is reported, but not taken from the budget: moving them is the game's work,
+            // and must not starve the searches.
+            let time = shared.requests.now() - began;
+            shared.requests.budget.charge(time);
             if !traffic.keys.is_empty() {
-                let (began, others) = (shared.requests.now(), &traffic.grids[..traffic.grids.len() - 1]);
-                let velocities = agent::avoid(&mut traffic.avoiders, others, &shared.surroundings.all, seconds);
-                for ((key, avoider), velocity) in traffic.keys.iter().zip(&traffic.avoiders).zip(velocities) {
+                let (began, others) = (
+                    shared.requests.now(),
+                    &traffic.grids[..traffic.grids.len() - 1],
+                );
+                let velocities = agent::avoid(
+                    &mut traffic.avoiders,
+                    others,
+                    &shared.surroundings.all,
+                    seconds,
+                );
+                for ((key, avoider), velocity) in
+                    traffic.keys.iter().zip(&traffic.avoiders).zip(velocities)
+                {
                     if let Some(slot) = self.agents.get_mut(*key) {
                         (slot.velocity, slot.right_of_way) = (velocity, avoider.right_of_way);
-                        shared.events.push(Event::Agent(*key, AgentEvent::VelocityComputed(velocity)));
+                        shared
+                            .events
+                            .push(Event::Agent(*key, AgentEvent::VelocityComputed(velocity)));
                     }
                 }
                 let time = shared.requests.now() - began;

@@ -22,7 +22,7 @@ fn random_walker(rng: &mut Rng) -> Settings {
 }
 
 /// Walls, posts and pillars on level ground. Half of them are turned off the grid.
-fn clutter(rng: &mut Rng) -> Vec<Collider> {
+pub fn clutter(rng: &mut Rng) -> Vec<Collider> {
     let obstacles = (0..rng.usize(10..70)).map(|_| {
         let shape = match rng.u8(0..3) {
             0 => Shape::Cylinder {

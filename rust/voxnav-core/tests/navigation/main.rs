@@ -4,8 +4,9 @@ mod agents;
 mod avoidance;
 mod blocking;
 mod buildings;
+mod chases;
 mod costs;
-
+mod crowds;
 mod edits;
 mod floors;
 mod grids;

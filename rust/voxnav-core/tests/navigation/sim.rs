@@ -29,6 +29,8 @@ pub struct Body {
     pub searches: usize,
     pub arrivals: usize,
     pub finishes: usize,
+    /// How often it has become stuck.
+    pub jams: usize,
     /// When it began and ceased to block, in turn.
     pub switches: Vec<f32>,
     /// How often the world has read its pose.
@@ -99,7 +101,11 @@ impl std::ops::IndexMut<AgentKey> for Sim {
 
 impl Sim {
     pub fn new(solid: &BitGrid) -> Self {
-        let (mut world, nav_map) = (NavWorld::default(), nav_map(solid));
+        Self::on(nav_map(solid))
+    }
+
+    pub fn on(nav_map: NavMap) -> Self {
+        let mut world = NavWorld::default();
         // With no budget, a run doesn't depend on the machine's speed.
         world.requests().controls.limits = Limits {
             load: None,
@@ -235,6 +241,7 @@ impl Sim {
             match event {
                 AgentEvent::Answered { .. } => self[key].searches += 1,
                 AgentEvent::TargetReached => self[key].arrivals += 1,
+                AgentEvent::Stuck => self[key].jams += 1,
                 AgentEvent::Finished => self[key].finishes += 1,
                 AgentEvent::BlockingChanged(_) => self.bodies.0[key].switches.push(self.time),
                 AgentEvent::VelocityComputed(velocity) if self[key].speed.is_some() => {

@@ -37,7 +37,8 @@ pub fn ground() -> Collider {
 
 /// The ground, and a wall across x = 0 with an opening about z = 0.
 pub fn wall_with_gap(width: f64, height: f64, depth: f64) -> Vec<Collider> {
-    let part = |y: (f64, f64), z: (f64, f64)| cuboid([-depth / 2.0, y.0, z.0], [depth / 2.0, y.1, z.1]);
+    let part =
+        |y: (f64, f64), z: (f64, f64)| cuboid([-depth / 2.0, y.0, z.0], [depth / 2.0, y.1, z.1]);
     vec![
         ground(),
         part((0.0, FAR), (-FAR, -width / 2.0)),
@@ -73,7 +74,8 @@ pub fn baked(colliders: &[Collider], size: DVec3, has_links: bool) -> PlacedBake
 
 pub fn sim_of(colliders: &[Collider], size: [f64; 3], has_links: bool) -> Sim {
     let sim = Sim::new(&grid([1; 3], |_| false));
-    sim.nav_map.update(Ok(baked(colliders, size.into(), has_links)));
+    sim.nav_map
+        .update(Ok(baked(colliders, size.into(), has_links)));
     sim
 }
 
@@ -123,13 +125,21 @@ pub fn ranks(count: usize, x: f32, y: f32) -> impl Iterator<Item = [Vec3; 2]> {
     let abreast = count.min(8);
     (0..count).map(move |index| {
         let (rank, file) = ((index / abreast) as f32, (index % abreast) as f32);
-        let from = vec3(x + 1.5 * rank * x.signum(), y, 1.5 * (file - (abreast - 1) as f32 / 2.0));
+        let from = vec3(
+            x + 1.5 * rank * x.signum(),
+            y,
+            1.5 * (file - (abreast - 1) as f32 / 2.0),
+        );
         [from, from.with_x(-from.x)]
     })
 }
 
 impl Yard {
-    pub fn new(colliders: Vec<Collider>, trips: impl Iterator<Item = [Vec3; 2]>, settings: Settings) -> Self {
+    pub fn new(
+        colliders: Vec<Collider>,
+        trips: impl Iterator<Item = [Vec3; 2]>,
+        settings: Settings,
+    ) -> Self {
         Self {
             colliders,
             trips: trips.collect(),
@@ -141,8 +151,10 @@ impl Yard {
     /// Turned off the grid, with the agents a little out of line.
     pub fn shaken(mut self, seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        if std::env::var("STRAIGHT").is_ok() { return self; } // DBG
-        let pose = DAffine3::from_rotation_translation(DQuat::from_rotation_y(rng.f64() * 6.3), DVec3::X * rng.f64());
+        let pose = DAffine3::from_rotation_translation(
+            DQuat::from_rotation_y(rng.f64() * 6.3),
+            DVec3::X * rng.f64(),
+        );
         for collider in &mut self.colliders {
             collider.world_from_shape = pose * collider.world_from_shape;
         }
@@ -154,7 +166,12 @@ impl Yard {
     }
 
     pub fn begin(&self, mover: Mover) -> Traffic {
-        let reach = self.trips.as_flattened().iter().map(|it| it.length()).fold(0.0, f32::max);
+        let reach = self
+            .trips
+            .as_flattened()
+            .iter()
+            .map(|it| it.length())
+            .fold(0.0, f32::max);
         let side = 2.0 * f64::from(reach + 4.0).ceil();
         let mut sim = sim_of(&self.colliders, [side, 7.0, side], self.has_links);
         let (mut keys, mut crowd) = (Vec::new(), None);
@@ -165,7 +182,11 @@ impl Yard {
                 sim.crowd(key).set_agent_target(id, Some(trip[1])).unwrap();
             }
         } else {
-            keys.extend(self.trips.iter().map(|[from, to]| sim.add_avoiding(*from, *to, self.settings)));
+            keys.extend(
+                self.trips
+                    .iter()
+                    .map(|[from, to]| sim.add_avoiding(*from, *to, self.settings)),
+            );
         }
         for key in keys.iter().filter(|_| mover == Mover::Follower) {
             sim[*key].speed = None;
@@ -191,13 +212,16 @@ impl Traffic {
     pub fn positions(&mut self) -> Vec<Vec3> {
         match self.crowd {
             Some(crowd) => self.sim.positions(crowd),
-            None => self.keys.iter().map(|key| self.sim[*key].position).collect(),
+            None => self
+                .keys
+                .iter()
+                .map(|key| self.sim[*key].position)
+                .collect(),
         }
     }
 
     /// One tick, in which nobody may touch the level or another agent.
     pub fn step(&mut self) -> Result<Vec<Vec3>, String> {
-        if let Ok(t) = std::env::var("DBG") { let t: Vec<f32> = t.split(',').map(|it| it.parse().unwrap()).collect(); let on = self.sim.time > t[0] && self.sim.time < t[1] && self.sim.world.now().tick % t[2] as u64 == 0; voxnav_core::agent::DBG.store(on, std::sync::atomic::Ordering::Relaxed); if on { eprintln!("T {}", self.sim.time); } } // DBG
         self.sim.step();
         // A script's walker has gravity.
         let (size, map) = (BodySize::of(&self.yard.settings), self.sim.nav_map.clone());
@@ -217,7 +241,10 @@ impl Traffic {
     pub fn finish(&mut self, limit: f32) -> Result<f32, String> {
         loop {
             let positions = self.step()?;
-            let late = positions.iter().zip(&self.yard.trips).filter(|(at, trip)| at.distance(trip[1]) > 1.1);
+            let late = positions
+                .iter()
+                .zip(&self.yard.trips)
+                .filter(|(at, trip)| at.distance(trip[1]) > 1.1);
             let late: Vec<_> = late.map(|(at, trip)| (*at, trip[1])).collect();
             if late.is_empty() {
                 return Ok(self.sim.time);
@@ -229,7 +256,11 @@ impl Traffic {
 }
 
 /// Fails if a body enters a collider, or another body by more than a twentieth of its radius.
-pub fn check_contacts(colliders: &[Collider], settings: &Settings, positions: &[Vec3]) -> Result<(), String> {
+pub fn check_contacts(
+    colliders: &[Collider],
+    settings: &Settings,
+    positions: &[Vec3],
+) -> Result<(), String> {
     let size = BodySize::of(settings);
     for (index, at) in positions.iter().enumerate() {
         let room = room_among(colliders, *at + 1.5 * size.centre_offset());
@@ -237,7 +268,8 @@ pub fn check_contacts(colliders: &[Collider], settings: &Settings, positions: &[
             return Err(format!("{at} is {room} from a solid"));
         }
         let is_inside = |other: &&Vec3| {
-            ((*other - at) * size.freedom()).length() < 1.95 * size.radius && (other.y - at.y).abs() < size.height - 0.5 * size.radius
+            ((*other - at) * size.freedom()).length() < 1.95 * size.radius
+                && (other.y - at.y).abs() < size.height - 0.5 * size.radius
         };
         if let Some(other) = positions[..index].iter().find(is_inside) {
             return Err(format!("{at} overlaps {other}"));

@@ -4,7 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 
-use super::{crowd, debug_draw, follower, height_mapper, manager, mapper, mappers, obstacle, path_solver};
+use super::{
+    crowd, debug_draw, follower, height_mapper, manager, mapper, mappers, obstacle, path_solver,
+};
 use crate::drawing::Canvas;
 use crate::physics::arrivals::TreeChanges;
 use crate::server::Hooks;

@@ -13,7 +13,12 @@ use crate::server;
 pub fn settle_defaults() {
     server::settling_defaults(|| {
         // The manager's defaults must be taken before a game changes the state that it shows.
-        for class in ["NavigationMapper3D", "Navigator3D", "NavCrowd3D", "NavigatorManager"] {
+        for class in [
+            "NavigationMapper3D",
+            "Navigator3D",
+            "NavCrowd3D",
+            "NavigatorManager",
+        ] {
             ClassDb::singleton().class_get_property_default_value(class, "process_mode");
         }
     });

@@ -32,10 +32,17 @@ pub fn remove_crowd(key: CrowdKey) {
 }
 
 /// For work that doesn't use the map, or the agents' size.
-pub fn with_crowd_slot<R: Default>(key: CrowdKey, work: impl FnOnce(&mut CrowdSlot, &mut CrowdSource) -> R) -> R {
+pub fn with_crowd_slot<R: Default>(
+    key: CrowdKey,
+    work: impl FnOnce(&mut CrowdSlot, &mut CrowdSource) -> R,
+) -> R {
     with(|state| {
-        let both = state.world.crowd(key).zip(state.sources.crowds.get_mut(key));
-        both.map(|(slot, source)| work(slot, source)).unwrap_or_default()
+        let both = state
+            .world
+            .crowd(key)
+            .zip(state.sources.crowds.get_mut(key));
+        both.map(|(slot, source)| work(slot, source))
+            .unwrap_or_default()
     })
 }
 
@@ -48,6 +55,10 @@ pub fn with_crowd<R: Default>(key: CrowdKey, work: impl FnOnce(&mut Crowd) -> R)
         if threads::is_main() {
             state.world.prepare_crowd(key, &mut state.sources);
         }
-        state.world.crowd(key).map(|slot| work(&mut slot.crowd)).unwrap_or_default()
+        state
+            .world
+            .crowd(key)
+            .map(|slot| work(&mut slot.crowd))
+            .unwrap_or_default()
     })
 }

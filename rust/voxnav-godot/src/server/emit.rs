@@ -66,7 +66,9 @@ impl State {
     fn message(&mut self, event: Event) -> Option<Message> {
         let (key, event) = match event {
             Event::Agent(key, event) => (key, event),
-            Event::Crowd(key, news) => return Some(announce(self.sources.crowds.get(key)?.node.get()?, *news)),
+            Event::Crowd(key, news) => {
+                return Some(announce(self.sources.crowds.get(key)?.node.get()?, *news));
+            }
             Event::Answered(request, reply) => {
                 let (receive, mapper) = (self.receivers.remove(request)?, self.mapper(reply.map));
                 return Some(deliver(
@@ -189,9 +191,15 @@ fn deliver(receive: Receiver, mapper: Option<Gd<Node3D>>, delivery: Delivery) ->
 fn announce(crowd: Gd<Node3D>, news: News) -> Message {
     Message::Call(Box::new(move || {
         if let Some(reason) = news.refusal.filter(|_| crowd.is_instance_valid()) {
-            log_error!("NavCrowd3D \"{}\" can't move its agents. {reason}", crowd.get_name());
+            log_error!(
+                "NavCrowd3D \"{}\" can't move its agents. {reason}",
+                crowd.get_name()
+            );
         }
-        for (signal, ids) in [("agents_failed", news.failed), ("agents_arrived", news.arrived)] {
+        for (signal, ids) in [
+            ("agents_failed", news.failed),
+            ("agents_arrived", news.arrived),
+        ] {
             if !ids.is_empty() {
                 signals::emit(&crowd, signal, vslice![PackedInt64Array::from(ids)]);
             }

@@ -138,8 +138,12 @@ impl Host for Sources {
             crowd.set_target(None);
         }
         let node = source.target.peek().filter(|it| it.is_inside_tree());
-        let position = node.map(|it| it.get_global_position()).filter(|it| validate::is_position(*it));
-        position.into_iter().for_each(|it| crowd.move_target(convert::vec3(it)));
+        let position = node
+            .map(|it| it.get_global_position())
+            .filter(|it| validate::is_position(*it));
+        position
+            .into_iter()
+            .for_each(|it| crowd.move_target(convert::vec3(it)));
     }
 }
 

@@ -105,7 +105,10 @@ pub fn workers_handle() -> WorkersHandle {
 
 /// The threads for work on this many agents of crowds.
 pub fn crowd_workers(agents: usize) -> WorkersHandle {
-    (agents >= LEAST_FOR_THREADS).then(|| handle(Pool::Crowds)).unwrap_or_default()
+    match agents >= LEAST_FOR_THREADS {
+        true => handle(Pool::Crowds),
+        false => WorkersHandle::default(),
+    }
 }
 
 fn handle(pool: Pool) -> WorkersHandle {

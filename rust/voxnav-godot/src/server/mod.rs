@@ -31,8 +31,8 @@ pub use crowds::{add_crowd, remove_crowd, with_crowd, with_crowd_slot};
 pub use emit::announce_answer;
 pub use hooks::Hooks;
 pub use instance::{
-    crowd_workers, guarded, is_settling_defaults, links_changed, links_revision, outdate_maps, settling_defaults,
-    with, workers, workers_handle,
+    crowd_workers, guarded, is_settling_defaults, links_changed, links_revision, outdate_maps,
+    settling_defaults, with, workers, workers_handle,
 };
 pub use lifecycle::{shut_down, start};
 pub use maps::{map_of, publish_map, remove_map};

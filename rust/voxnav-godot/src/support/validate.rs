@@ -54,7 +54,10 @@ impl Validator {
 
     pub fn is_position(&self, name: &str, value: Vector3) -> bool {
         if self.is_finite(name, value) && !is_position(value) {
-            log_error!("{}: {name} can't be {value}: it must be within {FARTHEST} m of the origin.", self.0);
+            log_error!(
+                "{}: {name} can't be {value}: it must be within {FARTHEST} m of the origin.",
+                self.0
+            );
         }
         is_position(value)
     }

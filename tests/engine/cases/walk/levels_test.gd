@@ -53,7 +53,32 @@ func _compare_and_walk(level):
 	mapper.auto_fit = true
 	mapper.bake()
 	await mapper.bake_finished
-	await _walk(_walkers(mapper, await _compare(mapper, faces, 0.5)))
+	var pairs = await _compare(mapper, faces, 0.5)
+	await _send_crowd(mapper, pairs)
+	await _walk(_walkers(mapper, pairs))
+
+
+## Each agent has a trip of its own, and ignores the others.
+func _send_crowd(mapper, pairs):
+	var crowd = NavCrowd3D.new()
+	crowd.settings = World.walker({agent_radius = 0.4})
+	crowd.avoidance_enabled = false
+	crowd.speed = 8
+	add_child(crowd)
+	var ends = {}
+	for pair in pairs.slice(0, TRIPS):
+		var path = mapper.find_path(pair[0], pair[1], crowd.settings).path
+		if path.size() > 1:
+			var id = crowd.add_agent(path[0])
+			ends[id] = _point_along(path, LONGEST_TRIP)
+			crowd.set_agent_target(id, ends[id])
+	var failures = World.record(crowd.agents_failed)
+	crowd.agents_arrived.connect(func(ids): Array(ids).map(func(id): return ends.erase(id)))
+	for _tick in 15 * 60:
+		await physics_frames(1 if ends else 0)
+	var late = ends.keys().map(func(id): return [crowd.get_agent_position(id), ends[id]])
+	check_eq([late, failures], [[], []], "the crowd's agents that are late, and that failed")
+	crowd.free()
 
 
 ## Compares routes with those of Godot's mesh for the same agent. Returns their ends.

@@ -51,9 +51,15 @@ impl ProximityGrid {
     ) {
         (self.extent, self.layers) = ((like.radius, like.half_height), like.layers);
         self.scale = like.freedom() / side;
-        refill(&mut self.centres, count, |item| centre(item).unwrap_or(Vec3A::NAN));
+        refill(&mut self.centres, count, |item| {
+            centre(item).unwrap_or(Vec3A::NAN)
+        });
         let nowhere = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        self.bounds = self.centres.iter().filter(|at| !at.x.is_nan()).fold(nowhere, |(low, high), at| (low.min(*at), high.max(*at)));
+        self.bounds = self
+            .centres
+            .iter()
+            .filter(|at| !at.x.is_nan())
+            .fold(nowhere, |(low, high), at| (low.min(*at), high.max(*at)));
         self.choose_size(count);
         let mut cells = std::mem::take(&mut self.cells);
         refill(&mut cells, count, |item| match self.centres[item] {
@@ -62,9 +68,12 @@ impl ProximityGrid {
         });
         self.sort(&cells);
         self.cells = cells;
-        refill(&mut self.peers, count, |index| peer(self.order[index] as usize));
+        refill(&mut self.peers, count, |index| {
+            peer(self.order[index] as usize)
+        });
         refill(&mut self.quads, count.div_ceil(4), |quad| {
-            let centre = |lane: usize| self.centres[self.order[(4 * quad + lane).min(count - 1)] as usize];
+            let centre =
+                |lane: usize| self.centres[self.order[(4 * quad + lane).min(count - 1)] as usize];
             let [a, b, c, d] = [0, 1, 2, 3].map(centre);
             [0, 1, 2].map(|axis| Vec4::new(a[axis], b[axis], c[axis], d[axis]))
         });
@@ -83,7 +92,13 @@ impl ProximityGrid {
             ..all
         });
         let side = (4.0 * like.radius).max(1.0);
-        self.fill(peers.len(), &like, side, |it| Some(peers[it].centre), |it| peers[it]);
+        self.fill(
+            peers.len(),
+            &like,
+            side,
+            |it| Some(peers[it].centre),
+            |it| peers[it],
+        );
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -102,9 +117,14 @@ impl ProximityGrid {
     }
 
     fn choose_size(&mut self, count: usize) {
-        let span = ((self.bounds.1 - self.bounds.0).max(Vec3A::ZERO) * self.scale).min(Vec3A::splat(1e6));
+        let span =
+            ((self.bounds.1 - self.bounds.0).max(Vec3A::ZERO) * self.scale).min(Vec3A::splat(1e6));
         let mut size = (span.as_ivec3() + 2).map(|it| (it as u32).next_power_of_two() as i32);
-        size = IVec3::select(BVec3::new(false, self.scale.y == 0.0, false), IVec3::ONE, size);
+        size = IVec3::select(
+            BVec3::new(false, self.scale.y == 0.0, false),
+            IVec3::ONE,
+            size,
+        );
         while size.as_i64vec3().element_product() as usize > CELLS_PER_AGENT * count.max(16) {
             let longest = size.max_position();
             size[longest] /= 2;
@@ -155,7 +175,12 @@ impl ProximityGrid {
 
     /// As [`Self::for_each_within`], for the peers that the agent gives way to.
     #[inline]
-    pub fn for_each_near<'a>(&'a self, agent: &Peer, gap: f32, mut visit: impl FnMut(&'a Peer) -> bool) {
+    pub fn for_each_near<'a>(
+        &'a self,
+        agent: &Peer,
+        gap: f32,
+        mut visit: impl FnMut(&'a Peer) -> bool,
+    ) {
         if agent.mask & self.layers != 0 {
             self.for_each_within(agent, gap, |peer| !agent.gives_way_to(peer) || visit(peer));
         }
@@ -163,7 +188,12 @@ impl ProximityGrid {
 
     /// Visits the peers whose bodies may be within `gap` of an agent's, until `visit` returns false.
     #[inline]
-    pub fn for_each_within<'a>(&'a self, agent: &Peer, gap: f32, mut visit: impl FnMut(&'a Peer) -> bool) {
+    pub fn for_each_within<'a>(
+        &'a self,
+        agent: &Peer,
+        gap: f32,
+        mut visit: impl FnMut(&'a Peer) -> bool,
+    ) {
         let range = agent.radius + self.extent.0 + gap;
         let mut reach = Vec3A::splat(range);
         if agent.is_walker {
@@ -185,7 +215,9 @@ impl ProximityGrid {
         for y in low.y..low.y + more.y + 1 {
             for z in low.z..low.z + more.z + 1 {
                 let first = self.index(IVec3::new(0, y, z));
-                if !scan(first + low.x as usize, end.min(row) - low.x) || end > row && !scan(first, end - row) {
+                if !scan(first + low.x as usize, end.min(row) - low.x)
+                    || end > row && !scan(first, end - row)
+                {
                     return;
                 }
             }
@@ -224,10 +256,16 @@ impl ProximityGrid {
     }
 }
 
-fn refill<T: Clone + Default + Send>(list: &mut Vec<T>, count: usize, item: impl Fn(usize) -> T + Sync) {
+fn refill<T: Clone + Default + Send>(
+    list: &mut Vec<T>,
+    count: usize,
+    item: impl Fn(usize) -> T + Sync,
+) {
     list.resize(count, T::default());
     for_each_chunk(list, CHUNK, |first, chunk| {
-        (first..).zip(chunk).for_each(|(index, slot)| *slot = item(index));
+        (first..)
+            .zip(chunk)
+            .for_each(|(index, slot)| *slot = item(index));
     });
 }
 
@@ -251,10 +289,19 @@ mod tests {
             };
             let (peers, mut grid): (Vec<_>, _) =
                 ((0..600).map(peer).collect(), ProximityGrid::default());
-            grid.fill(peers.len(), &peers[0], 1.3, |it| Some(peers[it].centre), |it| peers[it]);
+            grid.fill(
+                peers.len(),
+                &peers[0],
+                1.3,
+                |it| Some(peers[it].centre),
+                |it| peers[it],
+            );
             for agent in &peers {
                 let (gap, mut found) = (rng.f32().powi(3) * spread, Vec::new());
-                grid.for_each_near(agent, gap, |it| {found.push(it.id); true});
+                grid.for_each_near(agent, gap, |it| {
+                    found.push(it.id);
+                    true
+                });
                 found.sort_unstable();
                 let expected = peers.iter().filter(|it| {
                     agent.gives_way_to(it)

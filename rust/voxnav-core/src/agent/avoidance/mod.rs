@@ -24,4 +24,3 @@ pub use grid::ProximityGrid;
 pub use peer::{Near, Peer, right_of};
 pub use right_of_way::{Intent, RANGE as RIGHT_OF_WAY_RANGE, RightOfWay};
 pub use solver::avoid;
-pub use right_of_way::DBG; // DBG

@@ -129,16 +129,17 @@ impl<'a> Near<'a> {
         }
     }
 
-    /// Whether the agent is well inside a reserved place. It may then move any way, to get out.
+    /// Whether the agent is well inside the neighbour, as in a reserved place or in a heap of agents
+    /// that were added at one point. It may then move any way, to get out.
     #[inline]
-    pub(super) fn is_in_reserved_place(&self) -> bool {
-        self.peer.is_reserved_place() && self.gap < -0.1 * self.peer.radius
+    pub(super) fn is_inside(&self) -> bool {
+        self.gap < -0.1 * self.peer.radius
     }
 
     /// The speed toward the neighbour that uses up the agent's share of the gap in one tick.
     #[inline]
     pub fn gap_speed(&self, seconds: f32) -> f32 {
-        if self.is_in_reserved_place() {
+        if self.is_inside() {
             return f32::INFINITY;
         }
         self.gap.max(0.0) * if self.is_mutual { 0.5 } else { 1.0 } / seconds

@@ -64,7 +64,12 @@ pub fn avoid(
         agent.right_of_way = memory;
         Vec3::from(velocity + Vec3A::from(agent.wanted) * (1.0 - agent.freedom()))
     };
-    agents.iter_mut().zip(memories).zip(velocities).map(finish).collect()
+    agents
+        .iter_mut()
+        .zip(memories)
+        .zip(velocities)
+        .map(finish)
+        .collect()
 }
 
 struct Solver<'a> {
@@ -81,18 +86,29 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn velocity_of(&mut self, index: usize, memory: &mut RightOfWay, map: Option<&Surroundings>) -> Vec3A {
+    fn velocity_of(
+        &mut self,
+        index: usize,
+        memory: &mut RightOfWay,
+        map: Option<&Surroundings>,
+    ) -> Vec3A {
         let (agent, peer) = (&self.agents[index], &self.peers[index]);
         if agent.is_in_link {
             *memory = RightOfWay::alighting();
-            return (Vec3A::from(agent.wanted) * agent.freedom()).clamp_length_max(agent.params.max_speed);
+            return (Vec3A::from(agent.wanted) * agent.freedom())
+                .clamp_length_max(agent.params.max_speed);
         }
         self.find_neighbours(index);
         let mut walls = map.map(|around| Walls::around(agent, around, self.seconds));
         let mut in_the_way = |velocity| walls.as_mut()?.in_the_way(velocity);
-        let mut wanted = (Vec3A::from(agent.wanted) * agent.freedom()).clamp_length_max(agent.params.max_speed);
+        let mut wanted =
+            (Vec3A::from(agent.wanted) * agent.freedom()).clamp_length_max(agent.params.max_speed);
         // An agent that others push about heads along its way, and not where its inertia would take it.
-        if self.near.first().is_some_and(|it| it.gap < peer.radius + it.peer.radius) {
+        if self
+            .near
+            .first()
+            .is_some_and(|it| it.gap < peer.radius + it.peer.radius)
+        {
             wanted = wanted.lerp(agent.intent.velocity, memory.pressure());
         }
         let slide = |mut velocity: Vec3A| {
@@ -106,7 +122,11 @@ impl Solver<'_> {
         };
         wanted = memory.decide(peer, &agent.intent, wanted, &self.near, self.seconds, slide);
         let is_packed = memory.stance.is_giving_way() || memory.pressure() >= PACKED;
-        let ease = if is_packed { 0.0 } else { 1.0 - memory.pressure() / PACKED };
+        let ease = if is_packed {
+            0.0
+        } else {
+            1.0 - memory.pressure() / PACKED
+        };
         self.limit_by_neighbours(index, ease);
         let Self { program, .. } = self;
         let (mut aim, mut velocity) = (wanted, program.solve(wanted));
@@ -139,10 +159,21 @@ impl Solver<'_> {
 
     fn find_neighbours(&mut self, index: usize) {
         let (params, peer) = (&self.agents[index].params, &self.peers[index]);
-        let close = (2.0 * params.max_speed * self.seconds).max(2.0 * RIGHT_OF_WAY_RANGE * peer.radius);
-        (self.index).nearest(self.peers, index, params, 2.0 * peer.radius + close, &mut self.found);
+        let close =
+            (2.0 * params.max_speed * self.seconds).max(2.0 * RIGHT_OF_WAY_RANGE * peer.radius);
+        (self.index).nearest(
+            self.peers,
+            index,
+            params,
+            2.0 * peer.radius + close,
+            &mut self.found,
+        );
         self.near.clear();
-        (self.near).extend(self.found.iter().map(|it| Near::new(peer, &self.peers[it.index])));
+        (self.near).extend(
+            self.found
+                .iter()
+                .map(|it| Near::new(peer, &self.peers[it.index])),
+        );
         let own = self.near.len();
         let far = (peer.velocity.length() * params.time_horizon).clamp(close, 8.0 * close);
         for gap in [far, close] {
@@ -168,8 +199,15 @@ impl Solver<'_> {
         self.program.reset(agent.params.max_speed);
         for (rank, near) in self.near.iter().enumerate() {
             let (toward, gap_speed, other) = (near.toward, near.gap_speed(self.seconds), near.peer);
-            let body = self.agents.get(other.id as usize).filter(|_| !other.is_reserved_place());
-            let queueing = if other.is_reserved_place() || ease < 1.0 { near.queueing_speed(peer) } else { f32::INFINITY };
+            let body = self
+                .agents
+                .get(other.id as usize)
+                .filter(|_| !other.is_reserved_place());
+            let queueing = if other.is_reserved_place() || ease < 1.0 {
+                near.queueing_speed(peer)
+            } else {
+                f32::INFINITY
+            };
             if gap_speed.min(queueing) < agent.params.max_speed {
                 let receding = match agent.size.is_walker() && body.is_some() {
                     true => other.velocity.dot(toward).max(0.0),
@@ -179,23 +217,34 @@ impl Solver<'_> {
                     normal: -toward,
                     least: -queueing.min(gap_speed + receding),
                 });
-                self.tailgaters.extend((receding > 0.0).then_some(Tailgater {
-                    agent: index,
-                    leader: other.id as usize,
-                    toward,
-                    gap_speed,
-                }));
+                self.tailgaters
+                    .extend((receding > 0.0).then_some(Tailgater {
+                        agent: index,
+                        leader: other.id as usize,
+                        toward,
+                        gap_speed,
+                    }));
             }
-            let is_joined = (peer.stance.is_settled || other.stance.is_settled) && peer.shares_goal_with(other);
+            let is_joined =
+                (peer.stance.is_settled || other.stance.is_settled) && peer.shares_goal_with(other);
             let share = match near.is_mutual {
                 true if is_joined => 0.0,
                 true => ease,
                 false => f32::from(!other.is_reserved_place()),
             };
             if rank < agent.params.max_neighbors && share > 0.0 {
-                let expected = [agent.expected(), body.map_or(other.velocity, Avoider::expected)];
+                let expected = [
+                    agent.expected(),
+                    body.map_or(other.velocity, Avoider::expected),
+                ];
                 let horizon = agent.params.time_horizon * share;
-                (self.program).prefer(pair::horizon_limit(peer, near, expected, horizon, self.seconds));
+                (self.program).prefer(pair::horizon_limit(
+                    peer,
+                    near,
+                    expected,
+                    horizon,
+                    self.seconds,
+                ));
             }
         }
     }

@@ -50,7 +50,10 @@ impl Route {
         let link = self.next_link()?;
         let ahead = self.points.get(self.index..=link.index)?;
         let legs = ahead.windows(2).map(|leg| leg[0].distance(leg[1]));
-        Some((self.describe(link), position.distance(*ahead.first()?) + legs.sum::<f32>()))
+        Some((
+            self.describe(link),
+            position.distance(*ahead.first()?) + legs.sum::<f32>(),
+        ))
     }
 
     /// The link that starts or ends at a point of the path.

@@ -132,7 +132,8 @@ impl Route {
 
     /// About the length of the rest of the path. Costs count as length.
     pub(crate) fn length_from(&self, position: Vec3) -> f32 {
-        position.distance(self.points[self.index]) + self.costs[self.costs.len() - 1] - self.costs[self.index]
+        position.distance(self.points[self.index]) + self.costs[self.costs.len() - 1]
+            - self.costs[self.index]
     }
 
     /// The points from the start of the current segment to the next link, and their cost at the

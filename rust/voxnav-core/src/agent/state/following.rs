@@ -55,8 +55,12 @@ impl Agent {
             .filter(|before| *before != position)
         {
             self.stride = before.distance(position);
-            let way = self.route.as_ref().map_or(Vec3::ZERO, |it| it.aim() - before);
-            self.advance += (position - before).dot((way * around.size.freedom()).normalize_or_zero());
+            let way = self
+                .route
+                .as_ref()
+                .map_or(Vec3::ZERO, |it| it.aim() - before);
+            self.advance +=
+                (position - before).dot((way * around.size.freedom()).normalize_or_zero());
         }
         let Some(searched) = self.searched else {
             return;

@@ -75,7 +75,9 @@ impl Agent {
 
     /// Whether the target has moved on since the last answer.
     pub(crate) fn has_target_left(&self) -> bool {
-        self.searched.is_some_and(|it| self.is_far(self.target, it.ends.to)) && !self.is_answer_for_another
+        self.searched
+            .is_some_and(|it| self.is_far(self.target, it.ends.to))
+            && !self.is_answer_for_another
     }
 
     pub(super) fn needs_search(&self, position: Vec3) -> bool {

@@ -8,11 +8,11 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 /// Parallel iterators. They run on the pool of the enclosing [`Workers::run`], or else on rayon's
 /// global pool.
 pub mod parallel {
-    pub use rayon::{current_num_threads, current_thread_index};
     pub use rayon::prelude::{
         IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator,
         ParallelSlice, ParallelSliceMut,
     };
+    pub use rayon::{current_num_threads, current_thread_index};
 }
 
 /// The threads that bake, build views and search in the background.
@@ -37,7 +37,11 @@ impl WorkersHandle {
 
     /// As [`Workers::run`]. With no pool, or a pool of one thread, `job` runs on the calling thread.
     pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
-        match self.0.upgrade().filter(|pool| pool.current_num_threads() > 1) {
+        match self
+            .0
+            .upgrade()
+            .filter(|pool| pool.current_num_threads() > 1)
+        {
             Some(pool) => pool.install(job),
             None => job(),
         }

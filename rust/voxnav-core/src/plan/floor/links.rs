@@ -210,7 +210,9 @@ impl FloorLinks {
                 let start = self
                     .snap(way, way.link.start)
                     .filter(|it| end == LinkEnd::End || it.cell.tile == tile)?;
-                self.joined(way, start).filter(|it| end == LinkEnd::Start || it.end.cell.tile == tile).map(Arc::new)
+                self.joined(way, start)
+                    .filter(|it| end == LinkEnd::Start || it.end.cell.tile == tile)
+                    .map(Arc::new)
             });
             let links: TileLinks = links.collect();
             let mut by_tile = self.by_tile.write().unwrap_or_else(PoisonError::into_inner);

@@ -337,7 +337,9 @@ impl<'a> Search<'a> {
     fn leave_by_links(&mut self, from: &Expansion<'a>) {
         let (walker, tile) = (self.walker, from.cell.id.tile);
         let known = self.tile_links.take().filter(|(known, _)| *known == tile);
-        let Some((_, links)) = known.or_else(|| Some((tile, walker.links?.on_tile(tile, LinkEnd::Start)))) else {
+        let Some((_, links)) =
+            known.or_else(|| Some((tile, walker.links?.on_tile(tile, LinkEnd::Start))))
+        else {
             return;
         };
         for link in links.iter().filter(|link| link.start.cell == from.cell.id) {

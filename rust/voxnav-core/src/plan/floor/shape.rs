@@ -101,7 +101,12 @@ impl<'a> Walker<'a> {
         is_draped: bool,
     ) -> Option<Vec<MapPoint>> {
         let (floors, first) = (self.floors, cells[0]);
-        let line = TautLine::new(floors, cells, portals, Segment::new(start.0.xz(), end.0.xz()));
+        let line = TautLine::new(
+            floors,
+            cells,
+            portals,
+            Segment::new(start.0.xz(), end.0.xz()),
+        );
         let keep = Keep {
             clearance: self.keep().clearance + SLACK / 2.0,
             ..self.keep()

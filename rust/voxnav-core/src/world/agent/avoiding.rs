@@ -3,7 +3,9 @@
 use glam::Vec3A;
 
 use super::AgentMut;
-use crate::agent::{ASKING_RANGE, Avoider, Headway, Intent, LinkUser, Peer, RouteLink, Turn, stand_back};
+use crate::agent::{
+    ASKING_RANGE, Avoider, Headway, Intent, LinkUser, Peer, RouteLink, Turn, stand_back,
+};
 use crate::bake::LinkKind;
 use crate::world::{AgentEvent, Pose};
 
@@ -53,7 +55,11 @@ impl AgentMut<'_> {
 
     /// The agent's place in the queue, if it is at a link or in one. An agent that must wait there
     /// stops. `id` is its index among the avoiders.
-    pub(in crate::world) fn link_user(&mut self, avoider: &mut Avoider, id: usize) -> Option<LinkUser<usize>> {
+    pub(in crate::world) fn link_user(
+        &mut self,
+        avoider: &mut Avoider,
+        id: usize,
+    ) -> Option<LinkUser<usize>> {
         let (slot, size) = (&mut *self.slot, avoider.size);
         let (known, feet) = (slot.turn.take(), avoider.centre - size.centre_offset());
         let peer = Peer {
@@ -68,22 +74,40 @@ impl AgentMut<'_> {
             may_follow,
             turn,
         };
-        let ends_of = |link: RouteLink| [link.start, link.end].map(|at| Vec3A::from(at + size.centre_offset()));
+        let ends_of = |link: RouteLink| {
+            [link.start, link.end].map(|at| Vec3A::from(at + size.centre_offset()))
+        };
         if let Some(link) = slot.agent.link() {
-            return Some(user(ends_of(link), link.kind == LinkKind::Manual, Turn::Crossing));
+            return Some(user(
+                ends_of(link),
+                link.kind == LinkKind::Manual,
+                Turn::Crossing,
+            ));
         }
         let route = slot.agent.route().filter(|_| !slot.agent.is_finished());
         let range = ASKING_RANGE * size.radius + slot.params.following.path_desired_distance / 2.0;
-        let Some((link, distance)) = route.and_then(|it| it.next_link_from(feet)).filter(|(link, distance)| {
-            *distance < range.max(0.1) || known.is_some_and(|(ends, turn)| {
-                matches!(turn, Turn::Approaching { .. }) && ends[1].distance(ends_of(*link)[1]) <= size.radius
-            })
-        }) else {
+        let Some((link, distance)) =
+            route
+                .and_then(|it| it.next_link_from(feet))
+                .filter(|(link, distance)| {
+                    *distance < range.max(0.1)
+                        || known.is_some_and(|(ends, turn)| {
+                            matches!(turn, Turn::Approaching { .. })
+                                && ends[1].distance(ends_of(*link)[1]) <= size.radius
+                        })
+                })
+        else {
             let (ends, turn) = known?;
-            return Some(user(ends, false, turn.after_landing(peer.centre.distance(ends[1]), size.radius)?));
+            return Some(user(
+                ends,
+                false,
+                turn.after_landing(peer.centre.distance(ends[1]), size.radius)?,
+            ));
         };
         let ends = ends_of(link);
-        let known = known.filter(|it| it.0[1].distance(ends[1]) <= size.radius.max(0.1)).map(|it| it.1);
+        let known = known
+            .filter(|it| it.0[1].distance(ends[1]) <= size.radius.max(0.1))
+            .map(|it| it.1);
         let turn = known.filter(|it| it.is_waiting() || matches!(it, Turn::Approaching { .. }));
         let intent = &mut avoider.intent;
         match turn {
@@ -97,7 +121,11 @@ impl AgentMut<'_> {
             // An agent that has only just come may get its turn at once, so it doesn't brake yet.
             _ => {}
         }
-        Some(user(ends, link.kind == LinkKind::Manual, turn.unwrap_or_default()))
+        Some(user(
+            ends,
+            link.kind == LinkKind::Manual,
+            turn.unwrap_or_default(),
+        ))
     }
 
     /// Whether the agent must not enter its next link yet.
@@ -122,11 +150,17 @@ impl AgentMut<'_> {
             agent.headway = Headway::default();
         } else if !(is_avoiding && slot.turn.is_some_and(|(_, turn)| turn.is_waiting())) {
             let advance = std::mem::take(&mut agent.advance);
-            agent.headway.record(advance, Headway::step(size.radius, speed), seconds);
+            agent
+                .headway
+                .record(advance, Headway::step(size.radius, speed), seconds);
         }
         agent.advance = 0.0;
         let (own, limit) = (agent.headway.stalled, slot.params.following.stuck_time);
-        let still_for = if is_avoiding { own.min(stance.still_for) } else { own };
+        let still_for = if is_avoiding {
+            own.min(stance.still_for)
+        } else {
+            own
+        };
         // Once stuck, it stays so until it moves on itself.
         let is_stuck = limit > 0.0 && if slot.is_stuck { own } else { still_for } >= limit;
         if !std::mem::replace(&mut slot.is_stuck, is_stuck) && is_stuck {

@@ -8,9 +8,9 @@ use super::slot::{SearchBasis, Situation};
 use super::{Activity, AgentMut, Prospect};
 use crate::agent::{Acceptance, Route, Surroundings};
 use crate::query::Chase;
-use crate::world::chases::Sighting;
 use crate::request::{BodySize, GridType, Options, Request, Settings, SightBy};
 use crate::voxel::WorldPoint;
+use crate::world::chases::Sighting;
 use crate::world::{AgentEvent, MapKey, Reply};
 
 impl AgentMut<'_> {
@@ -173,7 +173,8 @@ impl AgentMut<'_> {
         };
         let (from, to) = (pose.position, self.slot.agent.target());
         let map = self.map_for(from, to);
-        let (is_asked, is_path_valid) = (self.slot.agent.is_asked(), self.slot.agent.is_path_valid());
+        let (is_asked, is_path_valid) =
+            (self.slot.agent.is_asked(), self.slot.agent.is_path_valid());
         if self
             .world
             .maps
@@ -192,7 +193,11 @@ impl AgentMut<'_> {
         let options = self.options(map);
         let (settings, size) = (&options.search, BodySize::of(&options.search));
         let is_same_kind = before == map
-            && self.slot.reply.as_ref().is_some_and(|it| it.options.search == *settings);
+            && self
+                .slot
+                .reply
+                .as_ref()
+                .is_some_and(|it| it.options.search == *settings);
         let chase = (map.filter(|_| !is_asked && settings.may_share_field()))
             .and_then(|map| self.chase(map, settings, [from, to], is_path_valid && is_same_kind));
         self.slot.agent.ignored = settings.ignored;
@@ -214,7 +219,13 @@ impl AgentMut<'_> {
     }
 
     /// What may spare a search for a target that many chase.
-    fn chase(&mut self, map: MapKey, settings: &Settings, [from, to]: [Vec3; 2], keeps_path: bool) -> Option<Chase> {
+    fn chase(
+        &mut self,
+        map: MapKey,
+        settings: &Settings,
+        [from, to]: [Vec3; 2],
+        keeps_path: bool,
+    ) -> Option<Chase> {
         let (field, is_current) = self.world.chases.field_for(&Sighting {
             map,
             status: self.world.maps.get(Some(map))?.status()?,
@@ -223,8 +234,14 @@ impl AgentMut<'_> {
             to,
             tick: self.world.now.tick,
         })?;
-        let route = self.slot.agent.route().filter(|it| keeps_path && !it.has_link_ahead());
-        let previous = route.map_or(Vec::new(), |it| it.points()[it.index().max(1).min(it.points().len() - 1)..].to_vec());
+        let route = self
+            .slot
+            .agent
+            .route()
+            .filter(|it| keeps_path && !it.has_link_ahead());
+        let previous = route.map_or(Vec::new(), |it| {
+            it.points()[it.index().max(1).min(it.points().len() - 1)..].to_vec()
+        });
         // An agent that follows a moving target soon searches again. Any other must not miss a new way.
         (is_current || self.slot.agent.has_target_left()).then_some(Chase {
             field,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 
 use crate::agent::steering::Driver;
-use crate::agent::{Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn};
+use crate::agent::{
+    Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn,
+};
 use crate::map::Owner;
 use crate::request::BodySize;
 use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};

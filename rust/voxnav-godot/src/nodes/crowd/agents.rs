@@ -3,6 +3,7 @@
 use godot::prelude::*;
 use voxnav_core::crowd::{Crowd, CrowdError};
 
+use super::drawing::Extra;
 use super::{CHECK, NavCrowd3D};
 use crate::server;
 use crate::support::log::log_error;
@@ -22,7 +23,9 @@ impl NavCrowd3D {
     #[func]
     fn add_agent(&mut self, position: Vector3) -> i64 {
         let add = |crowd: &mut Crowd| crowd.add([convert::vec3(position)].into_iter());
-        let id = CHECK.is_position("an agent's position", position).then(|| self.attempt("add_agent()", add));
+        let id = CHECK
+            .is_position("an agent's position", position)
+            .then(|| self.attempt("add_agent()", add));
         id.flatten().unwrap_or(NO_AGENT)
     }
 
@@ -31,7 +34,8 @@ impl NavCrowd3D {
     #[func]
     fn add_agents(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
         let positions = positions.as_slice();
-        let (good, bad): (Vec<_>, Vec<_>) = positions.iter().partition(|it| validate::is_position(**it));
+        let (good, bad): (Vec<_>, Vec<_>) =
+            positions.iter().partition(|it| validate::is_position(**it));
         let add = |crowd: &mut Crowd| crowd.add(good.into_iter().map(convert::vec3));
         let Some(first) = self.attempt("add_agents()", add) else {
             return PackedInt64Array::new();
@@ -41,7 +45,11 @@ impl NavCrowd3D {
         }
         let mut ids = first..;
         let id_of = |it: &Vector3| validate::is_position(*it).then(|| ids.next()).flatten();
-        positions.iter().map(id_of).map(|id| id.unwrap_or(NO_AGENT)).collect()
+        positions
+            .iter()
+            .map(id_of)
+            .map(|id| id.unwrap_or(NO_AGENT))
+            .collect()
     }
 
     /// Removes an agent. The last agent of [method get_ids] takes its place in that order.
@@ -62,7 +70,9 @@ impl NavCrowd3D {
     #[func]
     fn teleport_agent(&mut self, id: i64, position: Vector3) {
         if CHECK.is_position("an agent's position", position) {
-            self.attempt("teleport_agent()", |crowd| crowd.teleport(id, convert::vec3(position)));
+            self.attempt("teleport_agent()", |crowd| {
+                crowd.teleport(id, convert::vec3(position))
+            });
         }
     }
 
@@ -71,7 +81,9 @@ impl NavCrowd3D {
     #[func]
     fn push_agent(&mut self, id: i64, velocity: Vector3) {
         if CHECK.is_velocity("a push", velocity) {
-            self.attempt("push_agent()", |crowd| crowd.push(id, convert::vec3(velocity)));
+            self.attempt("push_agent()", |crowd| {
+                crowd.push(id, convert::vec3(velocity))
+            });
         }
     }
 
@@ -80,8 +92,24 @@ impl NavCrowd3D {
     fn set_agent_speed(&mut self, id: i64, speed: f64) {
         let own = Some(speed).filter(|it| *it != -1.0);
         if own.is_none_or(|it| CHECK.is_amount("an agent's speed", it)) {
-            self.attempt("set_agent_speed()", |crowd| crowd.set_speed(id, own.map(convert::single)));
+            self.attempt("set_agent_speed()", |crowd| {
+                crowd.set_speed(id, own.map(convert::single))
+            });
         }
+    }
+
+    /// Sets the colour of an agent's instance, from the next physics tick on. The [MultiMesh] must have
+    /// [member MultiMesh.use_colors] on.
+    #[func]
+    fn set_agent_color(&mut self, id: i64, color: Color) {
+        self.decorate("set_agent_color()", id, Extra::Colour, color);
+    }
+
+    /// As [method set_agent_color], for what a shader reads as [code]INSTANCE_CUSTOM[/code]. The [MultiMesh] must have
+    /// [member MultiMesh.use_custom_data] on.
+    #[func]
+    fn set_agent_custom_data(&mut self, id: i64, data: Color) {
+        self.decorate("set_agent_custom_data()", id, Extra::CustomData, data);
     }
 
     /// Gives an agent a target of its own. Each different target needs a search, so give a group one with
@@ -100,7 +128,9 @@ impl NavCrowd3D {
     /// Has an agent go to the crowd's target again.
     #[func]
     fn clear_agent_target(&mut self, id: i64) {
-        self.attempt("clear_agent_target()", |crowd| crowd.set_agent_target(id, None));
+        self.attempt("clear_agent_target()", |crowd| {
+            crowd.set_agent_target(id, None)
+        });
     }
 
     /// Forgets [member target_position] and [member target_node]. Agents that have no target of their own stop.
@@ -117,9 +147,45 @@ impl NavCrowd3D {
 
 impl NavCrowd3D {
     /// Runs a member's work, and reports what goes wrong.
-    pub(super) fn attempt<T>(&self, member: &str, work: impl FnOnce(&mut Crowd) -> Result<T, CrowdError>) -> Option<T> {
-        let outcome = self.allows(member).then(|| server::with_crowd(self.key, |crowd| Some(work(crowd))));
-        outcome.flatten()?.inspect_err(|error| log_error!("NavCrowd3D.{member}: {error}.")).ok()
+    pub(super) fn attempt<T>(
+        &self,
+        member: &str,
+        work: impl FnOnce(&mut Crowd) -> Result<T, CrowdError>,
+    ) -> Option<T> {
+        let outcome = self
+            .allows(member)
+            .then(|| server::with_crowd(self.key, |crowd| Some(work(crowd))));
+        outcome
+            .flatten()?
+            .inspect_err(|error| log_error!("NavCrowd3D.{member}: {error}."))
+            .ok()
+    }
+
+    fn decorate(&mut self, member: &str, id: i64, extra: Extra, value: Color) {
+        if self.attempt(member, |crowd| crowd.row_of(id)).is_none() {
+            return;
+        }
+        let multimesh = self
+            .drawing
+            .instance
+            .get()
+            .and_then(|it| it.get_multimesh());
+        let (property, is_on) = match extra {
+            Extra::Colour => (
+                "use_colors",
+                multimesh.is_some_and(|it| it.is_using_colors()),
+            ),
+            Extra::CustomData => (
+                "use_custom_data",
+                multimesh.is_some_and(|it| it.is_using_custom_data()),
+            ),
+        };
+        match is_on {
+            true => self.drawing.pending.extend([((id, extra), value)]),
+            false => log_error!(
+                "NavCrowd3D.{member}: give multimesh_instance a MultiMesh that has {property} on."
+            ),
+        }
     }
 
     /// A bad id doesn't keep the other agents from their order.
@@ -128,15 +194,23 @@ impl NavCrowd3D {
             let point = Some(convert::vec3(position));
             self.attempt(member, |crowd| {
                 let outcomes = ids.iter().map(|id| crowd.set_agent_target(*id, point));
-                outcomes.filter_map(Result::err).reduce(|first, _| first).map_or(Ok(()), Err)
+                outcomes
+                    .filter_map(Result::err)
+                    .reduce(|first, _| first)
+                    .map_or(Ok(()), Err)
             });
         }
     }
 
     pub(super) fn add_initial_agents(&self) {
-        let (centre, count) = (self.base().get_global_position(), self.initial_count as usize);
+        let (centre, count) = (
+            self.base().get_global_position(),
+            self.initial_count as usize,
+        );
         if count > 0 && CHECK.is_position("its position", centre) {
-            self.attempt("initial_count", |crowd| crowd.add_round(convert::vec3(centre), count));
+            self.attempt("initial_count", |crowd| {
+                crowd.add_round(convert::vec3(centre), count)
+            });
         }
     }
 }

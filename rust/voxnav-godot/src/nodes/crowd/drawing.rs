@@ -9,8 +9,8 @@ use voxnav_core::world::CrowdKey;
 
 use super::CROWDS;
 use crate::server;
-use crate::support::{convert, engine};
 use crate::support::node_ref::NodeRef;
+use crate::support::{convert, engine};
 
 /// The numbers in an instance's transform, and in its colour or its custom data.
 const TRANSFORM: usize = 12;
@@ -22,11 +22,19 @@ pub(super) struct Drawing {
     /// The agents of the last write.
     ids: Vec<i64>,
     buffer: PackedFloat32Array,
+    /// Colours and custom data that are yet to be written.
+    pub pending: HashMap<(i64, Extra), Color>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Extra {
+    Colour,
+    CustomData,
 }
 
 /// Call it after the crowds have moved.
 pub fn draw_all() {
-    for mut node in CROWDS.nodes().into_iter().filter(|_| !engine::is_editor()) {
+    for mut node in CROWDS.nodes().filter(|_| !engine::is_editor()) {
         let mut crowd = node.bind_mut();
         let key = crowd.key;
         crowd.drawing.draw(key);
@@ -39,8 +47,18 @@ impl Drawing {
         let mut multimesh = instance.get_multimesh()?;
         let place = convert::affine(instance.get_global_transform());
         let local_from_world = Some(place.inverse().as_affine3a()).filter(|it| it.is_finite())?;
-        let stride = TRANSFORM + COLOUR * [multimesh.is_using_colors(), multimesh.is_using_custom_data()].map(usize::from).iter().sum::<usize>();
-        let ids = server::with_crowd_slot(key, |slot, _| (slot.crowd.ids() != self.ids).then(|| slot.crowd.ids().to_vec()));
+        let stride = TRANSFORM
+            + COLOUR
+                * [
+                    multimesh.is_using_colors(),
+                    multimesh.is_using_custom_data(),
+                ]
+                .map(usize::from)
+                .iter()
+                .sum::<usize>();
+        let ids = server::with_crowd_slot(key, |slot, _| {
+            (slot.crowd.ids() != self.ids).then(|| slot.crowd.ids().to_vec())
+        });
         if stride > TRANSFORM && multimesh.get_instance_count() > 0 {
             // A script may have set colours since the last write.
             self.buffer = multimesh.get_buffer();
@@ -50,10 +68,25 @@ impl Drawing {
             && self.buffer.len() == stride * self.ids.len();
         let is_rearranged = ids.is_some() || !is_fit;
         if is_rearranged {
-            self.rearrange(&mut multimesh, ids.unwrap_or_else(|| self.ids.clone()), stride);
+            self.rearrange(
+                &mut multimesh,
+                ids.unwrap_or_else(|| self.ids.clone()),
+                stride,
+            );
         }
         if self.ids.is_empty() {
             return None;
+        }
+        let numbers = self.buffer.as_mut_slice();
+        for ((id, extra), Color { r, g, b, a }) in self.pending.drain() {
+            let row = server::with_crowd_slot(key, |slot, _| slot.crowd.row_of(id).ok());
+            let offset = match extra {
+                Extra::Colour => multimesh.is_using_colors().then_some(TRANSFORM),
+                Extra::CustomData => multimesh.is_using_custom_data().then_some(stride - COLOUR),
+            };
+            if let Some((row, offset)) = row.zip(offset) {
+                numbers[row * stride + offset..][..COLOUR].copy_from_slice(&[r, g, b, a]);
+            }
         }
         let workers = server::crowd_workers(self.ids.len());
         let write = |buffer: &mut PackedFloat32Array, ago: f32| {
@@ -67,7 +100,10 @@ impl Drawing {
         if is_rearranged && instance.is_physics_interpolated_and_enabled() {
             // The engine would blend each instance with the agent that it showed before.
             let mut before = self.buffer.clone();
-            write(&mut before, instance.get_physics_process_delta_time() as f32);
+            write(
+                &mut before,
+                instance.get_physics_process_delta_time() as f32,
+            );
             multimesh.set_buffer_interpolated(&self.buffer, &before);
         } else {
             multimesh.set_buffer(&self.buffer);

@@ -41,8 +41,14 @@ impl NavCrowd3D {
 
     #[func]
     pub(super) fn set_mapper(&mut self, mapper: Option<Gd<Node3D>>) {
-        if let Some(node) = mapper.as_ref().filter(|it| !it.is_class("NavigationMapper3D")) {
-            log_error!("NavCrowd3D: mapper can't be a {}: give it a NavigationMapper3D.", node.get_class());
+        if let Some(node) = mapper
+            .as_ref()
+            .filter(|it| !it.is_class("NavigationMapper3D"))
+        {
+            log_error!(
+                "NavCrowd3D: mapper can't be a {}: give it a NavigationMapper3D.",
+                node.get_class()
+            );
         } else if self.chosen_mapper.set(mapper.as_ref()) {
             self.publish_mapper();
         }
@@ -70,12 +76,22 @@ impl NavCrowd3D {
 
     #[func]
     pub(super) fn set_speed(&mut self, value: f64) {
-        self.change("speed", (0.0, SettingsError::LONGEST), |this| &mut this.speed, value);
+        self.change(
+            "speed",
+            (0.0, SettingsError::LONGEST),
+            |this| &mut this.speed,
+            value,
+        );
     }
 
     #[func]
     pub(super) fn set_acceleration(&mut self, value: f64) {
-        self.change("acceleration", (0.01, SettingsError::LONGEST), |this| &mut this.acceleration, value);
+        self.change(
+            "acceleration",
+            (0.01, SettingsError::LONGEST),
+            |this| &mut this.acceleration,
+            value,
+        );
     }
 
     #[func]
@@ -90,7 +106,9 @@ impl NavCrowd3D {
             && CHECK.is_position("target_position", position)
             && self.get_target_node().is_none()
         {
-            server::with_crowd(self.key, |crowd| crowd.set_target(Some(convert::vec3(position))));
+            server::with_crowd(self.key, |crowd| {
+                crowd.set_target(Some(convert::vec3(position)))
+            });
         }
     }
 
@@ -113,7 +131,12 @@ impl NavCrowd3D {
     #[func]
     pub(super) fn set_target_desired_distance(&mut self, value: f64) {
         let range = (0.0, SettingsError::LONGEST);
-        self.change("target_desired_distance", range, |this| &mut this.target_desired_distance, value);
+        self.change(
+            "target_desired_distance",
+            range,
+            |this| &mut this.target_desired_distance,
+            value,
+        );
     }
 
     #[func]
@@ -147,7 +170,13 @@ impl NavCrowd3D {
 
 impl NavCrowd3D {
     /// Sets a number, unless it is out of range.
-    fn change(&mut self, name: &'static str, (least, most): (f32, f32), field: fn(&mut Self) -> &mut f64, value: f64) {
+    fn change(
+        &mut self,
+        name: &'static str,
+        (least, most): (f32, f32),
+        field: fn(&mut Self) -> &mut f64,
+        value: f64,
+    ) {
         if CHECK.is_within(name, value, least, most) {
             *field(self) = value;
             self.publish();

@@ -161,9 +161,13 @@ impl INode3D for NavCrowd3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let multimesh = self.drawing.instance.get().map(|it| it.get_multimesh());
         let warning = match multimesh {
-            None => "Nothing draws the agents. Add a MultiMeshInstance3D, and set multimesh_instance to it.",
+            None => {
+                "Nothing draws the agents. Add a MultiMeshInstance3D, and set multimesh_instance to it."
+            }
             Some(Some(it)) if it.get_mesh().is_some() => return PackedStringArray::new(),
-            Some(_) => "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh.",
+            Some(_) => {
+                "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh."
+            }
         };
         [GString::from(warning)].into()
     }
@@ -204,9 +208,13 @@ impl INode3D for NavCrowd3D {
 
 impl NavCrowd3D {
     fn publish_place(&self, is_in_tree: bool) {
-        let scene = is_in_tree.then(|| convert::scene_of(&self.base())).flatten();
+        let scene = is_in_tree
+            .then(|| convert::scene_of(&self.base()))
+            .flatten();
         let is_running = is_in_tree && !engine::is_editor() && self.base().can_process();
-        server::with_crowd_slot(self.key, |slot, _| (slot.scene, slot.is_running) = (scene, is_running));
+        server::with_crowd_slot(self.key, |slot, _| {
+            (slot.scene, slot.is_running) = (scene, is_running)
+        });
     }
 
     fn publish_mapper(&self) {

@@ -30,14 +30,18 @@ impl NavCrowd3D {
     /// The positions of all agents, in the order of [method get_ids].
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
-        self.read("get_positions()", |crowd| crowd.positions().map(convert::vector).collect())
+        self.read("get_positions()", |crowd| {
+            crowd.positions().map(convert::vector).collect()
+        })
     }
 
     /// The velocities of all agents, in the order of [method get_ids]. They are relative to the level, and a walker's is
     /// level outside links.
     #[func]
     fn get_velocities(&self) -> PackedVector3Array {
-        self.read("get_velocities()", |crowd| crowd.velocities().map(convert::vector).collect())
+        self.read("get_velocities()", |crowd| {
+            crowd.velocities().map(convert::vector).collect()
+        })
     }
 
     /// A walker's feet, or a flyer's centre. Zero after an error.
@@ -50,11 +54,15 @@ impl NavCrowd3D {
     /// The agents whose bodies touch a sphere.
     #[func]
     fn get_agents_in_sphere(&self, centre: Vector3, radius: f64) -> PackedInt64Array {
-        if !CHECK.is_position("a sphere's centre", centre) || !CHECK.is_amount("a sphere's radius", radius) {
+        if !CHECK.is_position("a sphere's centre", centre)
+            || !CHECK.is_amount("a sphere's radius", radius)
+        {
             return PackedInt64Array::new();
         }
         self.read("get_agents_in_sphere()", |crowd| {
-            crowd.in_sphere(convert::vec3(centre), radius as f32).collect()
+            crowd
+                .in_sphere(convert::vec3(centre), radius as f32)
+                .collect()
         })
     }
 
@@ -62,9 +70,14 @@ impl NavCrowd3D {
     /// enters its capsule or sphere. It is empty on a miss. Walls don't stop it, so end the segment where a physics ray does.
     #[func]
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
-        let is_valid = [from, to].iter().all(|end| CHECK.is_position("a ray's end", *end));
+        let is_valid = [from, to]
+            .iter()
+            .all(|end| CHECK.is_position("a ray's end", *end));
         let cast = |crowd: &Crowd| crowd.intersect_ray(convert::vec3(from), convert::vec3(to));
-        match is_valid.then(|| self.read("intersect_ray()", cast)).flatten() {
+        match is_valid
+            .then(|| self.read("intersect_ray()", cast))
+            .flatten()
+        {
             Some((id, position)) => vdict! { "id" => id, "position" => convert::vector(position) },
             None => VarDictionary::new(),
         }
@@ -73,6 +86,7 @@ impl NavCrowd3D {
 
 impl NavCrowd3D {
     fn read<T: Default>(&self, member: &str, read: impl FnOnce(&Crowd) -> T) -> T {
-        self.attempt(member, |crowd| Ok(read(crowd))).unwrap_or_default()
+        self.attempt(member, |crowd| Ok(read(crowd)))
+            .unwrap_or_default()
     }
 }
