@@ -43,6 +43,7 @@ pub struct Crowd {
     /// Why there is no stage, and the last such reason that was passed on.
     pub(super) refusal: Option<Outcome>,
     pub(super) announced_refusal: Option<Outcome>,
+    pub(super) has_had_map: bool,
     pub(super) news: News,
 
     /// The rows of the agents that wait for [`Self::plan`], and of those that are at a link.
@@ -66,6 +67,7 @@ impl Default for Crowd {
             has_new_ground: false,
             refusal: None,
             announced_refusal: None,
+            has_had_map: false,
             news: News::default(),
             waiting: Vec::new(),
             at_links: Vec::new(),

@@ -30,6 +30,7 @@ impl Crowd {
         let Some(stage) = &self.stage else {
             return;
         };
+        self.has_had_map = true;
         let old_frame = std::mem::replace(&mut self.frame, stage.frame);
         match before.filter(|it| it.status.bake == stage.status.bake) {
             Some(before) => self.has_new_ground |= !before.is_like(stage),
@@ -193,7 +194,12 @@ impl Crowd {
                 }
             }
         }
-        let refusal = self.refusal.as_ref().filter(|_| is_refused);
+        // A map that has gone is no mistake: the level may be being replaced.
+        let is_mistake = |it: &&Outcome| !(self.has_had_map && matches!(it, Outcome::NoMap(_)));
+        let refusal = self
+            .refusal
+            .as_ref()
+            .filter(|it| is_refused && is_mistake(it));
         if refusal != self.announced_refusal.as_ref() {
             (self.announced_refusal, self.news.refusal) = (refusal.cloned(), refusal.cloned());
         }

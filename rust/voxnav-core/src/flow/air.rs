@@ -98,6 +98,7 @@ impl Graph {
                 let back = (region.cell.0 - portal.into.cell.0).as_vec3a();
                 let [low, high] = [portal.low, portal.high].map(|it| it.centre().0 + back);
                 let exit = Exit {
+                    posts: [None; 2],
                     low,
                     high,
                     beyond: self.beyond(node, low.midpoint(high)),

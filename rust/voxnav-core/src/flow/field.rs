@@ -153,7 +153,9 @@ impl FlowField {
         };
         Some(
             match place.zip(self.prepared.build().and_then(|it| it.view())) {
-                None => self.graph.guide_on_floor(node, at.0),
+                None => self
+                    .graph
+                    .guide_on_floor(node, at.0, self.prepared.floors()?.needed()),
                 Some((place, view)) => {
                     let air = (
                         &**view,

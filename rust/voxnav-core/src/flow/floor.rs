@@ -1,5 +1,6 @@
 //! A walker's flow field, whose nodes are the parts of the floor's cells.
 
+use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::graph::{Exit, FieldLink, Graph, Guidance, Key, Way};
@@ -13,6 +14,10 @@ const NEAR: f32 = 0.4;
 const LOOK_AHEAD: usize = 6;
 /// The most times that a point is moved off one wall after another.
 const NUDGES: usize = 4;
+/// Distances from a wall that differ by less than this, in voxels, are the same.
+const SLACK: f32 = 0.05;
+/// The least distance to an aim beside a post, in voxels.
+const LEAST_TANGENT: f32 = 1.0;
 
 #[inline]
 pub(super) fn key_at(floors: &Floors, cell: Cell, at: Vec2) -> Key {
@@ -47,6 +52,42 @@ fn usable(floors: &Floors, cell: Cell, gate: &Gate) -> [Vec3A; 2] {
         let at = gate.best + gate.way * place;
         Vec3A::new(at.x, gate.height + gate.rise * place, at.y)
     })
+}
+
+fn posts(floors: &Floors, cell: Cell, gate: &Gate) -> [Option<Vec2>; 2] {
+    let touch = Keep {
+        clearance: SLACK,
+        ..floors.keep()
+    };
+    [gate.extent.0, gate.extent.1]
+        .map(|end| Some(gate.best + gate.way * end).filter(|at| !floors.fits(cell, *at, touch)))
+}
+
+/// A line through the usable parts of gates can still cut the corner of a wall between them. This
+/// gives a point on the tangent past the first post that it cuts, and the side that the post is on.
+#[inline]
+fn past_posts(from: Vec3A, aim: Vec3A, gates: &[&Exit], clearance: f32) -> Option<(Vec3A, usize)> {
+    let (way, length) = (aim - from).xz().normalize_and_length();
+    let cuts = gates.iter().flat_map(|gate| {
+        [0, 1].map(|side| {
+            let post = gate.posts[side]?;
+            let (offset, end) = (post - from.xz(), [gate.low, gate.high][side].xz());
+            let along = offset.dot(way);
+            if along <= 0.0 || along >= length {
+                return None;
+            }
+            let radius = [from.xz(), aim.xz(), end]
+                .iter()
+                .fold(clearance, |least, at| least.min(at.distance(post)));
+            (way.perp_dot(offset).abs() < radius - SLACK).then_some((along, offset, radius, side))
+        })
+    });
+    let (_, offset, radius, side) = cuts.flatten().min_by_key(|it| it.0.to_bits())?;
+    let (toward, distance) = offset.normalize_and_length();
+    let reach = (distance * distance - radius * radius).max(0.0).sqrt();
+    let turn = Vec2::new(reach, [-radius, radius][side]) / distance;
+    let way = turn.rotate(toward) * reach.max(LEAST_TANGENT);
+    Some((from + Vec3A::new(way.x, 0.0, way.y), side))
 }
 
 /// The directions from a point that pass through a row of gates.
@@ -146,6 +187,7 @@ impl Graph {
                 let exit = Exit {
                     low,
                     high,
+                    posts: posts(floors, cell, gate),
                     beyond: self.beyond(node, low.midpoint(high)),
                     way: Way::Gate(gate.portal.reversed()),
                     next: node,
@@ -177,24 +219,32 @@ impl Graph {
 
     /// Aims at the first corner of the shortest line through the next few exits.
     #[inline]
-    pub(super) fn guide_on_floor(&self, node: u32, from: Vec3A) -> Guidance {
+    pub(super) fn guide_on_floor(&self, node: u32, from: Vec3A, clearance: f32) -> Guidance {
+        let mut gates = ArrayVec::<_, LOOK_AHEAD>::new();
         let (mut left, mut funnel, mut last) = (None, Funnel::new(from), (from, None));
         for crossing in self.crossings(node, from).take(LOOK_AHEAD) {
             let exit = crossing.exit;
             left.get_or_insert(crossing.cost);
             last = (exit.beyond.corner, Some(exit));
             let is_gate = matches!(exit.way, Way::Gate(_));
-            if is_gate && crossing.at.xz().distance_squared(from.xz()) < NEAR * NEAR {
-                continue;
-            }
-            if !is_gate || !funnel.narrow(exit.low, exit.high) {
+            let is_near = crossing.at.xz().distance_squared(from.xz()) < NEAR * NEAR;
+            if !is_gate || !is_near && !funnel.narrow(exit.low, exit.high) {
                 last.0 = crossing.at;
                 break;
             }
+            gates.push(exit);
         }
         let (aim, exit) = funnel
             .corner_before(last.0)
             .map_or(last, |corner| (corner, None));
+        if let Some((aim, side)) = past_posts(from, aim, &gates, clearance) {
+            let is_open =
+                |bounds: &[Vec3A; 2]| funnel.is_after(bounds[1 - side], aim) == (side == 0);
+            return Guidance {
+                other_side: funnel.bounds.filter(is_open).map(|it| it[1 - side]),
+                ..self.guidance(node, aim, left.unwrap_or_default(), None)
+            };
+        }
         let opposite = |[low, high]: [Vec3A; 2]| {
             (aim == low)
                 .then_some(high)

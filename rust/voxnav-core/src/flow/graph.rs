@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::bake::LinkKind;
@@ -69,6 +69,8 @@ pub(super) enum Way {
 pub(super) struct Exit {
     pub low: Vec3A,
     pub high: Vec3A,
+    /// Where a gate meets a wall or a ledge, beside `low` and beside `high`.
+    pub posts: [Option<Vec2>; 2],
     pub beyond: Beyond,
     pub way: Way,
     /// The node that it leads to.
@@ -101,6 +103,7 @@ impl Exit {
         Self {
             low: corner,
             high: corner,
+            posts: [None; 2],
             beyond: Beyond { corner, cost, rate },
             way,
             next,

@@ -37,7 +37,7 @@ impl CrowdSlot {
         let is_left = |map: &MapKey| checks_map && first.is_some_and(|it| !maps.holds(*map, it));
         let map = (self.chosen_map.filter(|it| maps.get(Some(*it)).is_some()))
             .or_else(|| self.map.filter(|it| is_usable(it) && !is_left(it)))
-            .or_else(|| maps.best_for(self.scene?, first?, self.crowd.target().or(first)?));
+            .or_else(|| maps.best_for_crowd(self.scene?, first?));
         if std::mem::replace(&mut self.map, map) != map {
             self.crowd.leave_map();
         }

@@ -114,6 +114,23 @@ impl Maps {
             .map(|(key, _)| key)
     }
 
+    /// The same for a crowd, which needs a voxel map. It gets a height grid only if it is over one and
+    /// there is nothing else, so that it can say why it doesn't move.
+    pub fn best_for_crowd(&self, scene: SceneId, at: Vec3) -> Option<MapKey> {
+        self.in_scene(scene)
+            .filter(|(key, entry)| entry.map.kind() == MapKind::Voxels || self.holds(*key, at))
+            .min_by_key(|(_, entry)| {
+                let distance = entry.distance(at).to_bits();
+                (
+                    entry.map.kind(),
+                    !entry.info.is_expected,
+                    distance,
+                    entry.serial,
+                )
+            })
+            .map(|(key, _)| key)
+    }
+
     /// Another baked voxel map of the same scene that holds a point.
     pub fn neighbour_at(&self, key: MapKey, point: Vec3) -> Option<MapKey> {
         let own = self
@@ -199,7 +216,7 @@ impl Maps {
     }
 
     pub(super) fn sync_all_links(&mut self) {
-        let keys: Vec<_> = self.entries.keys().collect();
+        let keys: smallvec::SmallVec<[_; 8]> = self.entries.keys().collect();
         keys.into_iter().for_each(|key| self.sync_links(key, false));
     }
 }

@@ -464,3 +464,18 @@ fn a_blast_throws_nobody_through_a_wall_or_off_a_ledge() {
     }
     assert!(sim.positions(key)[0].distance(vec3(-1.0, 0.0, -1.0)) > 0.1);
 }
+
+/// The jambs lie in line with the edges of cells, so a straight line between those meets a wall head-on.
+#[test]
+fn a_walker_that_turns_after_a_door_goes_round_the_jamb() {
+    for width in [1.0, 2.0, 4.0] {
+        let (colliders, jamb) = (wall_with_gap(width, 3.0, 0.4), width as f32 / 2.0);
+        let nav_map = sim_of(&colliders, [30.0, 8.0, 30.0], false).nav_map;
+        let starts = [0.62, 0.7, 2.0, 7.2].map(|x| [-jamb, 0.0, jamb].map(|z| vec3(x, 0.0, z)));
+        for z in [-8.0, 8.0] {
+            let ends = (starts.as_flattened(), vec3(-8.0, 0.0, z));
+            let room = |at| room_among(&colliders, at + Vec3::Y);
+            travel(&nav_map, person(), ends, 5.5, room).unwrap();
+        }
+    }
+}

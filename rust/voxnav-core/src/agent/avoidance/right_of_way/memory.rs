@@ -177,6 +177,7 @@ impl RightOfWay {
             || intent.stalled > REST_AFTER
             || (intent.is_returning || intent.is_near_enough) && self.pressure > 0.25;
         is_blocked
+            && !intent.is_patient
             && near.iter().any(|it| {
                 it.peer.stance.is_settled
                     && it.gap < REST_RANGE * (agent.radius + it.peer.radius)
