@@ -1,6 +1,6 @@
 extends SceneTree
-## 1,000 navigators chase one moving target among pillars. It reports the time of their searches,
-## with the field that they share and with a search each.
+## 1,000 navigators chase one moving target, among pillars and in a maze. It reports the time of their
+## searches, with the field that they share and with a search each.
 
 const World := preload("res://support/world.gd")
 const SIZE := Vector3(120, 10, 120)
@@ -16,20 +16,23 @@ var _length := 0.0
 func _initialize():
 	await process_frame
 	NavigatorManager.get_singleton().dynamic_load_balancing = false
-	var level = Node3D.new()
-	root.add_child(level)
-	World.slab(level, Vector3(SIZE.x, 1, SIZE.z), Vector3.DOWN * 4)
-	for x in range(-6, 7):
-		for z in range(-6, 7):
-			World.box(level, Vector3(3, 20, 3), Vector3(x * 9 + (z * 5 % 3), 0, z * 9))
-	await World.baked(level, SIZE)
-	print(
-		"| Navigators | Searches | Paths/s | Search time a frame | A path | Mean length | Ratio |"
-	)
-	print("|---|---|--:|--:|--:|--:|--:|")
-	for kind in [NavPathSettings.AGENT_WALKER, NavPathSettings.AGENT_FLYER]:
-		var own = await _run(level, kind, false, 0.0)
-		await _run(level, kind, true, own)
+	print("| Level | Navigators | Searches | Paths/s | Time a frame | A path | Length | Ratio |")
+	print("|---|---|---|--:|--:|--:|--:|--:|")
+	for title in ["Pillars", "Maze"]:
+		var level = Node3D.new()
+		level.name = title
+		root.add_child(level)
+		World.slab(level, Vector3(SIZE.x, 1, SIZE.z), Vector3.DOWN * 4)
+		for x in range(-6, 7):
+			for z in range(-6, 7):
+				# A maze's pillars are joined into walls, with one gap in five.
+				var width = 9 if title == "Maze" and (x + 2 * z) % 5 != 0 else 3
+				World.box(level, Vector3(width, 20, 3), Vector3(x * 9 + (z * 5 % 3), 0, z * 9))
+		await World.baked(level, SIZE)
+		for kind in [NavPathSettings.AGENT_WALKER, NavPathSettings.AGENT_FLYER]:
+			var own = await _run(level, kind, false, 0.0)
+			await _run(level, kind, true, own)
+		level.free()
 	quit()
 
 
@@ -66,10 +69,10 @@ func _run(level, kind, shares, peer_usec):
 		target.position = Vector3(-25 + 5.0 * tick / 60, -4 if walks else 0, 4.5)
 		await physics_frame
 	var usec = float(_usec) / TICKS
-	var row = ["Walkers" if walks else "Flyers", "Shared" if shares else "Own"]
+	var row = [level.name, "Walkers" if walks else "Flyers", "Shared" if shares else "Own"]
 	row += [_answers * 60 / TICKS, usec, float(_usec) / _answers, _length / _answers]
 	row += ["%.2f" % (usec / peer_usec) if shares else ""]
-	print("| %s | %s | %d | %.0f µs | %.1f µs | %.1f m | %s |" % row)
+	print("| %s | %s | %s | %d | %.0f µs | %.1f µs | %.1f m | %s |" % row)
 	cast.free()
 	return usec
 
