@@ -54,10 +54,15 @@ impl Member {
         let sink = guidance.sink;
         // A field that is about to be replaced may be for a target that has been given up.
         let is_for_target = !self.wants_field || field_target == target;
+        // A walker's body reaches up from its feet.
+        let height = BodySize::of(&params.settings).height / stage.frame.voxel;
+        let nearest = field_target.clamp(sink.point, sink.point + Vec3A::Y * height);
         let falls_short = !sink.is_target
-            && sink.point.distance(field_target) * stage.frame.voxel
-                > params.target_desired_distance;
-        self.dead_end = falls_short.then(|| sink.point.into());
+            && nearest.distance(field_target) * stage.frame.voxel > params.target_desired_distance;
+        let before = std::mem::replace(&mut self.dead_end, falls_short.then(|| sink.point.into()));
+        if before.is_some_and(|it| !falls_short || sink.point.distance(it.into()) > NEAR_AIM) {
+            self.set_out();
+        }
         if falls_short && !is_for_target {
             self.aim = Aim::Nothing;
             return;

@@ -90,6 +90,8 @@ pub(super) struct Member {
     pub has_rested: bool,
     /// Whether its field must grow, or be made again, to guide it.
     pub wants_field: bool,
+    /// Whether it must be placed where it can get to the crowd's spawn point.
+    pub is_spawning: bool,
     /// Whether `announced` has yet to be passed on.
     pub has_news: bool,
 }
@@ -121,8 +123,14 @@ impl Member {
             aim: Aim::Nothing,
             has_rested: false,
             wants_field: false,
+            is_spawning: false,
             has_news: false,
         }
+    }
+
+    /// Forgets that it has been at rest. It would otherwise stop behind the first agent that still is.
+    pub fn set_out(&mut self) {
+        (self.has_rested, self.right_of_way.stance.is_settled) = (false, false);
     }
 
     /// Forgets its way, and where it stands.

@@ -12,6 +12,7 @@ mod params;
 mod planning;
 mod queries;
 mod roster;
+mod spawning;
 mod stage;
 mod steering;
 mod step;

@@ -113,7 +113,8 @@ impl Member {
             stage.refoot(self);
         }
         if std::mem::replace(&mut self.epoch, group.epoch) != group.epoch {
-            (self.announced, self.has_rested) = (None, false);
+            self.announced = None;
+            self.set_out();
         }
         let speed = if self.speed < 0.0 {
             params.speed
@@ -146,6 +147,9 @@ impl Member {
         scratch.find_neighbours(&agent, top_speed, self.right_of_way.pressure(), tick);
         let Scratch { near, walls } = scratch;
 
+        if tick.has_strangers && near.iter().any(|it| stands_on_goal(it, &agent)) {
+            (intent.is_arrived, intent.velocity) = (true, Vec3A::ZERO);
+        }
         let ease = 1.0 - self.right_of_way.pressure();
         let mut wanted = intent.velocity;
         if params.flocks() && !agent.stance.is_settled {
@@ -283,6 +287,16 @@ impl Member {
         self.face(tick.model.radius, tick.seconds);
         true
     }
+}
+
+/// Whether an agent is up against somebody who stands on its goal, such as the player that it chases.
+fn stands_on_goal(near: &Near, agent: &Peer) -> bool {
+    let (other, offset) = (near.peer, near.peer.centre - agent.goal);
+    near.gap < agent.radius
+        && other.heading == Vec3A::ZERO
+        && !agent.shares_goal_with(other)
+        && offset.with_y(0.0).length() < other.radius
+        && offset.y.abs() < other.radius + other.half_height
 }
 
 impl<'a> Scratch<'a> {

@@ -25,6 +25,8 @@ impl Crowd {
             has_time: has_time.unwrap_or(&|| true),
             is_unlimited: has_time.is_none(),
         };
+        self.spawn
+            .take_if(|_| !self.members.iter().any(|it| it.is_spawning));
         self.measure_groups();
         let Some(stage) = &self.stage else {
             return;
@@ -43,7 +45,10 @@ impl Crowd {
             };
             let member = &mut self.members[*index as usize];
             if member.footing == Footing::Unplaced {
-                stage.place(member, settings);
+                match self.spawn.as_mut().filter(|_| member.is_spawning) {
+                    Some(spawn) => spawn.place(member, stage, settings, allowance.has_time),
+                    None => stage.place(member, settings),
+                }
                 member.wants_field = member.footing.is_placed();
             }
             let group = &mut self.groups.all[member.group as usize];

@@ -4,6 +4,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::member::{Aim, Member};
+use super::spawning::Spawn;
 use super::stage::{Frame, Stage};
 use super::targets::Groups;
 use super::{CrowdError, CrowdParams, MOST_AGENTS};
@@ -45,6 +46,7 @@ pub struct Crowd {
     pub(super) announced_refusal: Option<Outcome>,
     pub(super) has_had_map: bool,
     pub(super) news: News,
+    pub(super) spawn: Option<Spawn>,
 
     /// The rows of the agents that wait for [`Self::plan`], and of those that are at a link.
     pub(super) waiting: Vec<u32>,
@@ -69,6 +71,7 @@ impl Default for Crowd {
             announced_refusal: None,
             has_had_map: false,
             news: News::default(),
+            spawn: None,
             waiting: Vec::new(),
             at_links: Vec::new(),
             ticks: 0,
@@ -90,6 +93,7 @@ impl Crowd {
     /// The next stage will be taken for another map's.
     pub(crate) fn leave_map(&mut self) {
         (self.stage, self.refusal) = (None, None);
+        self.spawn.iter_mut().for_each(|it| it.field = None);
     }
 
     /// Adds all, or none if they are too many. The positions must be finite. Returns the first id,
@@ -116,7 +120,8 @@ impl Crowd {
         Ok(first)
     }
 
-    /// Adds agents in a disc or a ball about a point, with a little room between them.
+    /// Adds agents in a disc or a ball about a point, with a little room between them. Those that
+    /// would be cut off from the point are put nearer to it.
     pub fn add_round(&mut self, centre: Vec3, count: usize) -> Result<AgentId, CrowdError> {
         let size = BodySize::of(&self.params.settings);
         let side = (count as f32).powf(if size.is_walker() {
@@ -128,12 +133,19 @@ impl Crowd {
         let mut places: Vec<_> = box_coords(-half, half).collect();
         places.sort_by_key(|it| it.length_squared());
         let spacing = SPACING * size.radius.max(0.01);
-        self.add(
+        let first = self.add(
             places
                 .into_iter()
                 .take(count)
                 .map(|it| centre + it.as_vec3() * spacing),
-        )
+        )?;
+        let added = self.members.iter_mut().rev().take(count);
+        added.for_each(|member| member.is_spawning = true);
+        self.spawn = Some(Spawn {
+            centre: self.frame.to_map(centre),
+            field: None,
+        });
+        Ok(first)
     }
 
     /// The agent in the last row takes the removed one's row.

@@ -166,7 +166,9 @@ impl Stage {
 
     fn room_in_air(&self, at: MapPoint, settings: &Settings) -> Option<MapPoint> {
         let geometry = self.map.geometry();
-        if geometry.is_clear(at, at, self.keep) && !geometry.is_buried(at) {
+        if geometry.is_clear(at, at, self.keep)
+            && !geometry.voxels.get(self.map.dimensions().voxel_of(at))
+        {
             return Some(at);
         }
         let prepared = self.nav_map.prepared(settings, Freshness::Ready);

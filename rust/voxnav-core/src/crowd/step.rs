@@ -37,6 +37,9 @@ impl Crowd {
             None => {
                 let carried = |at| stage.frame.to_map(old_frame.to_world(at));
                 self.groups.carry(carried);
+                self.spawn
+                    .iter_mut()
+                    .for_each(|it| it.centre = carried(it.centre));
                 for member in &mut self.members {
                     member.at = carried(
                         member

@@ -479,3 +479,67 @@ fn a_walker_that_turns_after_a_door_goes_round_the_jamb() {
         }
     }
 }
+
+/// Two closed rooms of 20 by 20 m, with a door between them.
+fn two_rooms() -> Sim {
+    let mut colliders = wall_with_gap(1.6, 2.5, 0.4);
+    for side in [-1.0, 1.0] {
+        colliders.push(cuboid(
+            [-21.0, 0.0, side * 10.0 - 0.2],
+            [21.0, 9.0, side * 10.0 + 0.2],
+        ));
+        colliders.push(cuboid(
+            [side * 20.0 - 0.2, 0.0, -10.0],
+            [side * 20.0 + 0.2, 9.0, 10.0],
+        ));
+    }
+    sim_of(&colliders, [50.0, 4.0, 30.0], false)
+}
+
+#[test]
+fn a_crowd_that_has_come_to_rest_at_a_shut_door_all_goes_on_when_that_opens() {
+    let (mut sim, target) = (two_rooms(), vec3(15.0, 0.0, -3.0));
+    let key = sim.add_crowd(walker(0.3, 1.8), &[]);
+    sim.crowd(key).add_round(vec3(-8.0, 0.0, 0.0), 200).unwrap();
+    sim.crowd(key).set_target(Some(target));
+    for (door, seconds) in [(Some(1.0), 15.0), (None, 45.0)] {
+        assert!(sim.verdicts()[0].is_empty());
+        sim.fill(vec3(-0.3, 0.0, -1.0), vec3(0.3, 2.6, 1.0), door);
+        sim.run_clear_of(key, &[], seconds);
+    }
+    assert_eq!(sim.verdicts()[0].len(), 200);
+    let farthest = sim
+        .positions(key)
+        .iter()
+        .map(|at| at.distance(target))
+        .fold(0.0, f32::max);
+    assert!(farthest < 11.0, "{farthest} m");
+}
+
+#[test]
+fn agents_that_are_added_round_a_point_are_not_put_behind_its_walls() {
+    for (settings, y) in [(walker(0.3, 1.8), 0.0), (radius(0.3), 1.5)] {
+        let mut sim = two_rooms();
+        let key = sim.add_crowd(settings, &[]);
+        sim.crowd(key).add_round(vec3(-18.0, y, 8.0), 400).unwrap();
+        sim.step();
+        sim.step();
+        let is_outside =
+            |at: &&Vec3| at.x < -20.0 || at.z > 10.0 || !(0.0..4.0).contains(&(at.y + 0.01));
+        assert_eq!(sim.positions(key).iter().find(is_outside), None);
+        assert_eq!(sim.verdicts(), [[], []]);
+    }
+}
+
+#[test]
+fn a_crowd_arrives_at_a_large_body_that_stands_on_its_target() {
+    let (mut sim, target) = (two_rooms(), vec3(10.0, 0.0, 0.0));
+    let giant = sim.add_crowd(walker(1.2, 3.0), &[target]);
+    sim.change(giant, |it| it.mask = 0);
+    let key = sim.add_crowd(person(), &[]);
+    sim.crowd(key).add_round(vec3(5.0, 0.0, 5.0), 30).unwrap();
+    sim.crowd(key).set_target(Some(target));
+    sim.run_clear_of(key, &[], 15.0);
+    assert_eq!(sim.verdicts()[0].len(), 30);
+    assert!(sim.crowd(key).velocities().all(|it| it == Vec3::ZERO));
+}
