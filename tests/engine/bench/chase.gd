@@ -1,6 +1,6 @@
 extends SceneTree
-## 1,000 navigators chase one moving target, among pillars and in a maze. It reports the time of their
-## searches, with the field that they share and with a search each.
+## 1,000 navigators chase one moving target, among pillars and in a maze. It reports the time of
+## their searches, with the field that they share and with a search each.
 
 const World := preload("res://support/world.gd")
 const SIZE := Vector3(120, 10, 120)
