@@ -1,6 +1,8 @@
 //! Work on the pieces of a slice, in parallel where that pays.
 
-use super::parallel::*;
+use super::parallel::{
+    IndexedParallelIterator, ParallelIterator, ParallelSliceMut, current_thread_index,
+};
 
 /// Calls `work` with each chunk and the index of its first item.
 ///

@@ -14,7 +14,9 @@
 
 mod agent;
 mod agent_lists;
+mod avoidance;
 mod chases;
+mod crowd_slot;
 mod crowds;
 mod event;
 mod host;
@@ -31,7 +33,8 @@ mod tracker;
 mod traffic;
 
 pub use agent::{Activity, AgentMut, AgentParams, AgentSlot, Prospect};
-pub use crowds::CrowdSlot;
+pub use avoidance::LEAST_FOR_THREADS;
+pub use crowd_slot::CrowdSlot;
 pub use event::{AgentEvent, Event, Reply};
 pub use host::{Host, Pose, TargetNode};
 pub use keys::{AgentKey, CrowdKey, LinkKey, MapKey, ObstacleKey, RequestKey, SceneId};
@@ -41,4 +44,3 @@ pub use obstacles::{ObstacleState, Obstacles};
 pub use phase::Phase;
 pub use requests::{Controls, Requests};
 pub use tracker::{ObstacleParams, ObstacleShapes};
-pub use traffic::LEAST_FOR_THREADS;

@@ -3,11 +3,8 @@
 
 use slotmap::SlotMap;
 
-use super::{AgentEvent, AgentKey, CrowdKey, CrowdSlot, Event, Host, NavWorld, SceneId};
+use super::{AgentKey, CrowdKey, CrowdSlot, SceneId};
 use crate::agent::{self, Avoider, LinkUser, Near, Peer, ProximityGrid};
-
-/// With fewer agents in crowds than this, other threads take longer to wake than to help.
-pub const LEAST_FOR_THREADS: usize = 768;
 
 #[derive(Clone, Copy)]
 pub(super) enum Traveller {
@@ -25,7 +22,7 @@ pub(super) struct Traffic {
     pub avoiders: Vec<Avoider>,
     pub link_users: Vec<LinkUser<Traveller>>,
     /// The crowds' grids, which are borrowed for the tick. Then the reserved places, and the bodies.
-    grids: Vec<ProximityGrid>,
+    pub grids: Vec<ProximityGrid>,
     reserved: ProximityGrid,
     bodies: ProximityGrid,
     peers: Vec<Peer>,
@@ -47,7 +44,7 @@ impl Traffic {
     }
 
     /// The crowds of the scene, each with the id of its first peer.
-    fn crowds<'a>(
+    pub fn crowds<'a>(
         &self,
         all: &'a mut SlotMap<CrowdKey, CrowdSlot>,
     ) -> impl Iterator<Item = (CrowdKey, &'a mut CrowdSlot, u32)> + use<'a> {
@@ -63,7 +60,7 @@ impl Traffic {
     }
 
     /// Shows everybody where the others are, and gives out the turns at links.
-    fn publish(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
+    pub fn publish(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
         for (key, slot, first_id) in self.crowds(crowds) {
             slot.crowd.publish(&mut slot.grid, first_id, seconds);
             self.grids.push(std::mem::take(&mut slot.grid));
@@ -100,87 +97,19 @@ impl Traffic {
             .extend([&mut self.reserved, &mut self.bodies].map(std::mem::take));
     }
 
-    fn move_crowds(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
+    pub fn move_crowds(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>, seconds: f32) {
         for (index, (_, slot, first_id)) in self.crowds(crowds).enumerate() {
             slot.crowd.step(&self.grids, index, first_id, seconds);
         }
     }
 
-    fn return_grids(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>) {
+    pub fn return_grids(&mut self, crowds: &mut SlotMap<CrowdKey, CrowdSlot>) {
         let homes = self.crowds(crowds).map(|(_, slot, _)| &mut slot.grid);
         for (home, grid) in homes
             .chain([&mut self.reserved, &mut self.bodies])
             .zip(self.grids.drain(..))
         {
             *home = grid;
-        }
-    }
-}
-
-impl NavWorld {
-    /// Gives each agent that avoids its safe velocity, and moves the crowds.
-    pub(super) fn direct_traffic(&mut self, host: &mut dyn Host) {
-        let (shared, crowds, seconds) = (
-            &mut self.shared,
-            &mut self.crowds,
-            self.run.seconds.max(1e-4),
-        );
-        let mut members = 0;
-        for slot in crowds.values().filter(|it| it.is_active()) {
-            Traffic::of(&mut self.planned.traffic, slot.scene);
-            members += slot.crowd.ids().len();
-        }
-        let workers = match members >= LEAST_FOR_THREADS {
-            true => host.crowd_workers(),
-            false => Default::default(),
-        };
-        self.planned
-            .traffic
-            .retain(|it| !it.keys.is_empty() || it.crowds(crowds).next().is_some());
-        for traffic in &mut self.planned.traffic {
-            let began = shared.requests.now();
-            workers.run(|| {
-                traffic.publish(crowds, seconds);
-                traffic.move_crowds(crowds, seconds);
-            });
-            // The crowds' time is reported, but not taken from the budget: moving them is the game's work,
-            // and must not starve the searches.
-            let time = shared.requests.now() - began;
-            shared.requests.budget.charge(time);
-            if !traffic.keys.is_empty() {
-                let (began, others) = (
-                    shared.requests.now(),
-                    &traffic.grids[..traffic.grids.len() - 1],
-                );
-                let velocities = agent::avoid(
-                    &mut traffic.avoiders,
-                    others,
-                    &shared.surroundings.all,
-                    seconds,
-                );
-                for ((key, avoider), velocity) in
-                    traffic.keys.iter().zip(&traffic.avoiders).zip(velocities)
-                {
-                    if let Some(slot) = self.agents.get_mut(*key) {
-                        (slot.velocity, slot.right_of_way) = (velocity, avoider.right_of_way);
-                        shared
-                            .events
-                            .push(Event::Agent(*key, AgentEvent::VelocityComputed(velocity)));
-                    }
-                }
-                let time = shared.requests.now() - began;
-                shared.requests.budget.charge_ahead(time);
-            }
-            for user in traffic.link_users.drain(..) {
-                if let Traveller::Agent(index) = user.key
-                    && let Some(slot) = self.agents.get_mut(traffic.keys[index])
-                {
-                    slot.turn = Some(([user.start, user.end], user.turn));
-                }
-            }
-            traffic.return_grids(crowds);
-            traffic.keys.clear();
-            traffic.avoiders.clear();
         }
     }
 }

@@ -192,7 +192,8 @@ fn announce(crowd: Gd<Node3D>, news: News) -> Message {
     Message::Call(Box::new(move || {
         if let Some(reason) = news.refusal.filter(|_| crowd.is_instance_valid()) {
             log_error!(
-                "NavCrowd3D \"{}\" can't move its agents. {reason}",
+                "{} \"{}\" can't move its agents. {reason}",
+                crowd.get_class(),
                 crowd.get_name()
             );
         }

@@ -7,10 +7,9 @@ use godot::classes::{MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 use voxnav_core::world::CrowdKey;
 
-use super::CROWDS;
 use crate::server;
+use crate::support::convert;
 use crate::support::node_ref::NodeRef;
-use crate::support::{convert, engine};
 
 /// The numbers in an instance's transform, and in its colour or its custom data.
 const TRANSFORM: usize = 12;
@@ -32,17 +31,8 @@ pub(super) enum Extra {
     CustomData,
 }
 
-/// Call it after the crowds have moved.
-pub fn draw_all() {
-    for mut node in CROWDS.nodes().filter(|_| !engine::is_editor()) {
-        let mut crowd = node.bind_mut();
-        let key = crowd.key;
-        crowd.drawing.draw(key);
-    }
-}
-
 impl Drawing {
-    fn draw(&mut self, key: CrowdKey) -> Option<()> {
+    pub fn draw(&mut self, key: CrowdKey) -> Option<()> {
         let instance = self.instance.get().filter(|it| it.is_inside_tree())?;
         let mut multimesh = instance.get_multimesh()?;
         let place = convert::affine(instance.get_global_transform());

@@ -12,7 +12,6 @@ use voxnav_core::crowd::CrowdParams;
 use voxnav_core::world::CrowdKey;
 
 use self::drawing::Drawing;
-pub use self::drawing::draw_all;
 use super::{mappers, own_resource};
 use crate::resources::own_settings;
 use crate::resources::path_settings::NavPathSettings;
@@ -26,6 +25,15 @@ const CHECK: Validator = Validator("NavCrowd3D");
 
 /// The crowds that are in the tree.
 const CROWDS: Registry<NavCrowd3D> = Registry::new("crowds");
+
+/// Call it after the crowds have moved.
+pub fn draw_all() {
+    for mut node in CROWDS.nodes().filter(|_| !engine::is_editor()) {
+        let mut crowd = node.bind_mut();
+        let key = crowd.key;
+        crowd.drawing.draw(key);
+    }
+}
 
 /// Moves thousands of walkers or flyers that have no nodes of their own.
 ///
