@@ -34,12 +34,15 @@ pub(super) fn place_near(view: &View, geometry: &Geometry, at: MapPoint) -> Opti
         return Some(view.place(own));
     }
     let low = (at.0 - 0.5).floor().as_ivec3();
-    let free = box_coords(low, low + IVec3::ONE)
-        .map(Voxel)
-        .filter(|it| view.is_free(*it));
-    free.min_by_key(|it| it.centre().distance(at).to_bits())
-        .filter(|it| geometry.is_clear(at, it.centre(), THREAD))
-        .map(|it| view.place(it))
+    // The second ring is for a flyer that slides along a wall, nearer to it than any free voxel.
+    (0..2).find_map(|ring| {
+        let free = box_coords(low - ring, low + 1 + ring)
+            .map(Voxel)
+            .filter(|it| view.is_free(*it));
+        free.min_by_key(|it| it.centre().distance(at).to_bits())
+            .filter(|it| geometry.is_clear(at, it.centre(), THREAD))
+            .map(|it| view.place(it))
+    })
 }
 
 impl Graph {
@@ -140,19 +143,18 @@ impl Graph {
         let (aim, exit) = visible.map(|index| ahead[index]).unwrap_or_else(|| {
             // The region bends round something, so go by its voxels.
             let chain = match place.region.is_node() {
-                true => Vec::new(),
+                true => None,
                 false => {
                     let (low, high) = view.regions().cell_bounds(place.region.cell);
                     let end = Voxel(MapPoint(first.at).voxel().0.clamp(low.0, high.0));
-                    match view.is_free(end) && view.place(end).region == place.region {
-                        true => view.walk_in_cell(place.voxel, end, false),
-                        false => Vec::new(),
-                    }
+                    (view.is_free(end) && view.place(end).region == place.region)
+                        .then(|| view.walk_in_cell(place.voxel, end, false))
                 }
             };
             let own = view.point_of(place).0;
             let mut points = chain
-                .iter()
+                .into_iter()
+                .flatten()
                 .map(|voxel| voxel.centre().0)
                 .filter(|it| is_far(*it));
             let next = (points.clone().rev().find(|it| sees(*it)))

@@ -70,9 +70,8 @@ pub async fn pull_corridor(
 fn way_through_cell(view: &View, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
     let (low, high) = view.regions().cell_bounds(view.regions().cell_of(from));
     let exit = Voxel(to.0.clamp(low.0, high.0));
-    let mut way = view.walk_in_cell(from, exit, is_axial);
-    way.extend((exit != to).then_some(to));
-    way
+    let way = view.walk_in_cell(from, exit, is_axial);
+    way.chain((exit != to).then_some(to)).collect()
 }
 
 /// The index of a far point that is in sight of the first point. It is at least `seen`, which is

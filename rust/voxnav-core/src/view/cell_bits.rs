@@ -6,6 +6,9 @@ use smallvec::SmallVec;
 use super::face::{FaceBits, SIDES};
 use crate::voxel::{BitGrid, Brick, Cell, box_coords};
 
+/// The voxels of a walk through a cell. Only a way that winds needs the heap, so a crowd's step doesn't.
+pub(super) type Chain<T> = SmallVec<[T; 36]>;
+
 /// A cube of `N`³ bits, as rows along x, indexed by z and then y.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct CellBits<const N: usize>([[u16; N]; N]);
@@ -151,15 +154,15 @@ impl<const N: usize> CellBits<N> {
 
     /// A shortest chain of face neighbours from `from` to `to`, which must be connected. Ties are
     /// broken toward the straight line.
-    pub fn walk(&self, from: IVec3, to: IVec3) -> Vec<IVec3> {
-        let mut waves = SmallVec::<[Self; 16]>::new();
+    pub fn walk(&self, from: IVec3, to: IVec3) -> Chain<IVec3> {
+        let mut waves = Chain::new();
         let mut wave = Self::single(to);
         while !wave.get(from) {
             let next = Self(std::array::from_fn(|z| wave.spread_layer(z, self)));
             assert!(next != wave, "a walk's ends must be in one region");
             waves.push(std::mem::replace(&mut wave, next));
         }
-        let mut chain = Vec::with_capacity(waves.len() + 2);
+        let mut chain = Chain::new();
         let mut at = from;
         chain.push(at);
         for wave in waves.iter().rev() {
@@ -177,7 +180,7 @@ impl<const N: usize> CellBits<N> {
 
     /// Simplifies a chain. A voxel is dropped if the bounding box of the last kept voxel and the
     /// next voxel is free.
-    pub fn keep_corners(&self, chain: &mut Vec<IVec3>) {
+    pub fn keep_corners(&self, chain: &mut Chain<IVec3>) {
         let is_free = |a: IVec3, b: IVec3| {
             let (low, high) = (a.min(b).as_usizevec3(), a.max(b).as_usizevec3());
             let layers = self.0[low.z..=high.z].iter();

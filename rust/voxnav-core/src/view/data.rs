@@ -143,7 +143,12 @@ impl View {
     /// A chain of voxels from `from` to `to`, both included, that stays in the cell of `from`. Both
     /// ends must be in one region. The bounding box of consecutive voxels is free, and with
     /// `is_axial` they share a face.
-    pub fn walk_in_cell(&self, from: Voxel, to: Voxel, is_axial: bool) -> Vec<Voxel> {
+    pub fn walk_in_cell(
+        &self,
+        from: Voxel,
+        to: Voxel,
+        is_axial: bool,
+    ) -> impl DoubleEndedIterator<Item = Voxel> + Clone + use<> {
         self.regions.walk(&self.blocked, from, to, is_axial)
     }
 

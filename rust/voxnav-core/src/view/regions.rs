@@ -246,7 +246,7 @@ impl Regions {
         from: Voxel,
         to: Voxel,
         is_axial: bool,
-    ) -> Vec<Voxel> {
+    ) -> impl DoubleEndedIterator<Item = Voxel> + Clone + use<> {
         let cell = self.cell_of(from);
         let origin = cell.0 << self.layout.shift();
         let chain = with_cell_side!(self.layout, N => {
@@ -257,7 +257,7 @@ impl Regions {
             }
             chain
         });
-        chain.into_iter().map(|at| Voxel(origin + at)).collect()
+        chain.into_iter().map(move |at| Voxel(origin + at))
     }
 
     pub fn stats(&self) -> RegionStats {
