@@ -1,6 +1,6 @@
 extends Node3D
 ## Sends a pack at one target. With blocking on, a hunter that has stopped is a cost to the others'
-## paths, so they go round it. With blocking off, they pile up behind it.
+## paths, so they go round it. With blocking off, they jostle for room behind it.
 
 const Hunter := preload("res://common/tint.gd")
 const HUNTER := preload("res://pack/hunter.tscn")
