@@ -84,6 +84,9 @@ func _on_bake_finished(error: Error) -> void:
 
 
 func _populate() -> void:
+	# The player may have gone back to the menu since the bake ended.
+	if not is_inside_tree():
+		return
 	var places := _free_places()
 	var starts := PackedVector3Array()
 	for index in count:
