@@ -12,6 +12,8 @@ pub mod store;
 
 pub mod geometry;
 
+pub mod area;
+
 pub mod map;
 
 pub mod air;

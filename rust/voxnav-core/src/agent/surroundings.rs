@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
+use crate::area::{Access, AreaCosts, AreaName};
 use crate::map::{Placement, Snapshot};
 use crate::navmap::{MapKind, MapStatus, NavMap};
 use crate::request::BodySize;
@@ -16,6 +17,8 @@ const SHORT_OF_CHANGE: f32 = 0.4;
 /// A [`Space`] with its transform in the world. It is a snapshot, which agents of one size share.
 pub struct Surroundings {
     pub size: BodySize,
+    pub(super) access: Access,
+    pub(super) area_costs: Option<AreaCosts>,
     /// The agent's radius in the units of the space.
     pub(super) radius: f32,
     pub(super) space: Arc<dyn Space>,
@@ -26,15 +29,21 @@ pub struct Surroundings {
     pub(super) status: Option<Arc<MapStatus>>,
     /// The map as it is now, if a walker's floor has yet to catch up with it.
     pub(super) newer: Option<Snapshot>,
+    /// The newest map with what is closed to the agent, if it has any areas.
+    with_areas: Option<Snapshot>,
     version: u64,
 }
 
 impl Surroundings {
     /// With no map, nothing is in the way.
-    pub fn new(map: Option<&NavMap>, size: BodySize) -> Self {
-        let mut this = Self::passable(map, size);
+    pub fn new(map: Option<&NavMap>, size: BodySize, access: &Access) -> Self {
+        let mut this = Self::passable(map, size, access);
+        this.with_areas = (map.filter(|it| it.kind() == MapKind::Voxels))
+            .and_then(|map| map.snapshot_for(access, size.is_walker()))
+            .filter(|it| !it.areas().is_empty());
+        this.area_costs = map.and_then(|map| map.area_costs(size, access));
         if let Some(((space, revision), status)) = map
-            .and_then(|map| map.space(size))
+            .and_then(|map| map.space(size, access))
             .zip(this.status.as_mut())
         {
             (this.space, this.placement, this.has_space) = (space, status.placement, true);
@@ -49,7 +58,7 @@ impl Surroundings {
 
     /// Surroundings with no obstacles, for an agent whose paths may pass through solids, as with
     /// `floor_path`.
-    pub fn passable(map: Option<&NavMap>, size: BodySize) -> Self {
+    pub fn passable(map: Option<&NavMap>, size: BodySize, access: &Access) -> Self {
         Self {
             // Read the version first, so that a change on another thread outdates this snapshot
             // instead of being missed.
@@ -57,11 +66,14 @@ impl Surroundings {
             status: map.and_then(NavMap::status).map(Arc::new),
             map: map.cloned(),
             size,
+            access: *access,
+            area_costs: None,
             radius: size.radius,
             space: Arc::new(Void),
             placement: Placement::IDENTITY,
             has_space: false,
             newer: None,
+            with_areas: None,
         }
     }
 
@@ -76,6 +88,19 @@ impl Surroundings {
     #[inline]
     pub(super) fn to_map(&self, point: Vec3) -> MapPoint {
         self.placement.to_map(WorldPoint(point))
+    }
+
+    /// The names of the areas that an agent at a position is in.
+    pub fn areas_at(&self, position: Vec3) -> impl Iterator<Item = &AreaName> {
+        let (at, reach) = (self.to_map(position).0, self.size.reach(&self.placement));
+        (self.with_areas.iter()).flat_map(move |map| map.areas().names_at(at, reach))
+    }
+
+    /// Whether an agent at a position is in a closed area.
+    pub fn is_closed(&self, position: Vec3) -> bool {
+        let closure = self.with_areas.as_ref().and_then(Snapshot::closure);
+        closure
+            .is_some_and(|it| it.holds(self.to_map(position).0, self.size.reach(&self.placement)))
     }
 
     /// The map's own up, in the world.

@@ -48,6 +48,7 @@ impl PathValidator<'_> {
             may_close: true,
             may_open: true,
             is_link: false,
+            is_area: false,
         };
         let changes = self
             .nav_map
@@ -88,6 +89,7 @@ impl PathValidator<'_> {
                 .filter(|change| change.may_close && !change.is_link);
             closings.any(|change| crosses(from, inverse, bounds(change)))
         });
+        let has_area_change = changes.clone().any(|change| change.is_area);
         let is_withdrawn = |link: RouteLink| {
             link.owner.is_some_and(|owner| {
                 self.nav_map.link(owner).is_none()
@@ -97,9 +99,16 @@ impl PathValidator<'_> {
             })
         };
         found.is_invalid = route.links_ahead().any(is_withdrawn)
-            || is_touched && (!route.is_clear(self.around) || self.is_costlier(route));
+            || is_touched
+                && (!route.is_clear(self.around) || self.is_costlier(route, has_area_change));
 
         let to_beat = placement.to_voxels(route.cost_from(position)) * (1.0 - WORTHWHILE) - 1.0;
+        let least_rate = self
+            .around
+            .area_costs
+            .as_ref()
+            .map_or(1.0, |it| it.least_rate());
+        let to_beat = to_beat / least_rate;
         found.has_shortcut = openings.clone().any(|change| change.is_link)
             || start.distance(end) < to_beat
                 && openings.any(|change| {
@@ -110,18 +119,25 @@ impl PathValidator<'_> {
         found
     }
 
-    fn is_costlier(&self, route: &Route) -> bool {
-        let Some(costs) = self.nav_map.costs(self.around.size, self.ignored) else {
-            return false;
-        };
+    /// An area on the path counts for the least rise: on a long path, a small fire adds a small share.
+    fn is_costlier(&self, route: &Route, is_strict: bool) -> bool {
+        let costs = (self.nav_map).costs(self.around.size, &self.around.access, self.ignored);
         let placement = &self.now.placement;
         let (points, known) = route.legs_ahead();
 
         let legs = points.windows(2).map(|leg| {
             let [from, to] = [leg[0], leg[1]].map(|end| placement.to_map(WorldPoint(end)));
-            from.distance(to) * self.around.space.mean_rate(&costs, from, to)
+            from.distance(to)
+                * (costs.as_ref()).map_or(1.0, |it| self.around.space.mean_rate(it, from, to))
         });
-        legs.sum::<f32>() > placement.to_voxels(known) * (1.0 + WORTHWHILE)
+        let known = placement.to_voxels(known);
+        legs.sum::<f32>()
+            > known
+                + if is_strict {
+                    0.5
+                } else {
+                    known * WORTHWHILE + 0.01
+                }
     }
 }
 

@@ -35,5 +35,6 @@ pub use raster::{
     Cutter, CutterFace, Footprint, TOUCH, TooLarge, TrueShape, highest, lowered_to_floor,
     rasterise, rasterise_level,
 };
+pub(crate) use shapes::outline;
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape, even_out_scales};
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

@@ -11,7 +11,7 @@ use super::{CrowdParams, steering};
 use crate::agent::steering::{LinkTraversal, TraversalSpeed};
 use crate::agent::{
     AvoidanceParams, Headway, Intent, Near, Peer, ProximityGrid, RIGHT_OF_WAY_RANGE, RightOfWay,
-    RouteLink, Turn, right_of,
+    Turn, right_of,
 };
 use crate::request::BodySize;
 
@@ -243,14 +243,9 @@ impl Member {
         let (Some(usage), frame) = (&mut self.link, tick.stage.frame) else {
             return false;
         };
-        // Drops and jumps are shaped in metres along the map's own axes.
+
         let metres = |at: Vec3A| glam::Vec3::from(at * frame.voxel);
-        let link = RouteLink {
-            kind: usage.link.kind,
-            owner: usage.link.owner,
-            start: metres(usage.link.start),
-            end: metres(usage.link.end),
-        };
+        let link = frame.in_metres(&usage.link);
         if let Some(turn @ Turn::Leaving(_)) = usage.turn {
             let leaving = turn.after_landing(link.end.distance(metres(self.at)), tick.model.radius);
             self.link.take_if(|_| leaving.is_none());

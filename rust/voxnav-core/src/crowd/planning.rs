@@ -47,9 +47,10 @@ impl Crowd {
             if member.footing == Footing::Unplaced {
                 match self.spawn.as_mut().filter(|_| member.is_spawning) {
                     Some(spawn) => spawn.place(member, stage, settings, allowance.has_time),
+                    None if stage.lead_out(member, settings) => {}
                     None => stage.place(member, settings),
                 }
-                member.wants_field = member.footing.is_placed();
+                member.wants_field = member.footing.is_placed() && !member.is_in_link();
             }
             let group = &mut self.groups.all[member.group as usize];
             let Some(target) = group

@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
-use super::member::{Footing, Member};
+use super::member::{Footing, LinkUse, Member};
 use crate::air::MARGIN;
 use crate::floor::Floors;
 use crate::map::Snapshot;
 use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
-use crate::plan::Searcher;
+
+use crate::agent::RouteLink;
+use crate::agent::steering::LinkTraversal;
+use crate::area::Reach;
+use crate::bake::LinkKind;
+use crate::flow::FieldLink;
 use crate::request::{BodySize, GridType, Outcome, Settings};
 use crate::voxel::MapPoint;
 
@@ -49,6 +54,16 @@ impl Frame {
         self.map_from_world * (at.into() - self.world_from_map.translation)
     }
 
+    /// Drops and jumps are shaped in metres along the map's own axes.
+    pub fn in_metres(self, link: &FieldLink) -> RouteLink {
+        RouteLink {
+            kind: link.kind,
+            owner: link.owner,
+            start: (link.start * self.voxel).into(),
+            end: (link.end * self.voxel).into(),
+        }
+    }
+
     /// The map's own up, in the world.
     pub fn up(self) -> Vec3 {
         self.world_from_map.y_axis.normalize().into()
@@ -81,11 +96,16 @@ impl Stage {
             ));
         }
         let version = nav_map.version();
-        let Some((mut status, (map, _))) = nav_map.status().zip(nav_map.snapshot()) else {
+        let (size, access) = (BodySize::of(settings), settings.access());
+        let map = nav_map.snapshot_for(&access, size.is_walker());
+        let Some((mut status, map)) = nav_map.status().zip(map) else {
             return Ok(None);
         };
+        if map.closure().is_some_and(|it| it.leaves_nothing()) {
+            return Err(Outcome::NoSuchArea);
+        }
         let metrics = settings.metrics(&status.placement)?;
-        let Some((space, revision)) = nav_map.space(BodySize::of(settings)) else {
+        let Some((space, revision)) = nav_map.space(size, &access) else {
             return Ok(None);
         };
         status.revision = revision.unwrap_or(status.revision);
@@ -122,6 +142,7 @@ impl Stage {
         let at = MapPoint(member.at);
         let footing = match (&self.floors, member.footing) {
             (_, Footing::Unplaced | Footing::Stranded) => None,
+            _ if self.is_closed(at) => None,
             (Some(floors), _) => floors.cell_at(at).map(|cell| Footing::Standing(cell.id)),
             (None, _) => (!self.map.geometry().is_buried(at)).then_some(Footing::Flying),
         };
@@ -129,6 +150,51 @@ impl Stage {
             Some(footing) => member.footing = footing,
             None => member.unplace(),
         }
+    }
+
+    fn is_closed(&self, at: MapPoint) -> bool {
+        match &self.floors {
+            Some(floors) => floors.is_closed(at),
+            None => self
+                .map
+                .closure()
+                .is_some_and(|it| it.holds(at.0, Reach::POINT)),
+        }
+    }
+
+    /// Sends an agent that is in a closed area along the first leg of its way out, as if through a link.
+    /// Returns whether it did.
+    pub fn lead_out(&self, member: &mut Member, settings: &Settings) -> bool {
+        let at = MapPoint(member.at);
+        let way = self
+            .is_closed(at)
+            .then(|| self.nav_map.way_out(at, settings));
+        let Some(next) = way
+            .flatten()
+            .into_iter()
+            .flatten()
+            .find(|it| it.distance(at) > 0.05)
+        else {
+            return false;
+        };
+        let link = FieldLink {
+            kind: LinkKind::Manual,
+            owner: None,
+            start: at.0,
+            end: next.0,
+            rate: 1.0,
+        };
+        let traversal = LinkTraversal::begin(
+            &self.frame.in_metres(&link),
+            (at.0 * self.frame.voxel).into(),
+        );
+        member.link = Some(Box::new(LinkUse {
+            link,
+            turn: None,
+            traversal: Some(traversal),
+        }));
+        member.footing = Footing::Flying;
+        true
     }
 
     /// Puts an agent at the nearest point at which it fits. A walker in the air is put on the floor
@@ -166,17 +232,12 @@ impl Stage {
 
     fn room_in_air(&self, at: MapPoint, settings: &Settings) -> Option<MapPoint> {
         let geometry = self.map.geometry();
-        if geometry.is_clear(at, at, self.keep)
-            && !geometry.voxels.get(self.map.dimensions().voxel_of(at))
-        {
+        if geometry.is_clear(at, at, self.keep) && !geometry.is_buried(at) {
             return Some(at);
         }
         let prepared = self.nav_map.prepared(settings, Freshness::Ready);
         prepared
             .ok()?
-            .probe(settings, async |searcher| match searcher {
-                Searcher::Flyer(context) => Some(context.anchor(at).await?.point),
-                Searcher::Walker(_) => None,
-            })
+            .probe(settings, async |searcher| searcher.snap(at).await)
     }
 }

@@ -6,9 +6,10 @@ mod maps;
 mod paths;
 
 pub use floors::walkable;
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 pub use maps::{Slice, blocked, cell, heights, travelable};
 
+use crate::area::AreaName;
 use crate::bake::Bounds;
 
 /// Red, green, blue and opacity, in sRGB.
@@ -32,6 +33,14 @@ impl DebugColor {
     pub const ROOF: Self = Self([0.65, 0.6, 1.0, 1.0]);
     pub const OBSTACLE: Self = Self([1.0, 0.45, 0.2, 1.0]);
     pub const OFF: Self = Self([0.55, 0.55, 0.55, 1.0]);
+
+    /// A bright colour whose hue follows from a name.
+    pub fn of_name(name: &AreaName) -> Self {
+        let hue = name.checksum() as f32 / u32::MAX as f32;
+        let [r, g, b] = [0.0, 1.0, 2.0]
+            .map(|third| 0.6 + 0.4 * ((hue - third / 3.0) * std::f32::consts::TAU).cos());
+        Self([r, g, b, 1.0])
+    }
 
     pub fn faded(self, by: f32) -> Self {
         let Self([r, g, b, a]) = self;
@@ -91,6 +100,22 @@ impl DebugMesh {
     pub fn solid(&mut self, bounds: Bounds, transform: DAffine3, color: DebugColor) {
         self.outline(bounds, transform, color);
         self.block(bounds, transform, color.faded(0.08));
+    }
+
+    /// The edges of a polygon. A parallelogram is filled too.
+    pub fn facet(&mut self, corners: &[DVec3], color: DebugColor) {
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        self.lines
+            .extend(edges.map(|(from, to)| ([from.as_vec3(), to.as_vec3()], color)));
+        if let [a, b, c, d] = *corners
+            && (a + c).distance(b + d) < 1e-3
+        {
+            self.plain(
+                a.as_vec3(),
+                [b - a, d - a].map(|it| it.as_vec3()),
+                color.faded(0.15),
+            );
+        }
     }
 
     /// A line with a width. A thin line is added too, so that it stays visible from far away.

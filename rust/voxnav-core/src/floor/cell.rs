@@ -302,6 +302,12 @@ impl<'a> Cell<'a> {
         self.tile.ground(self.polygon, at)
     }
 
+    /// Whether an area may hold a walker on it, or nearly. Cells are cut along the borders of areas.
+    #[inline]
+    pub fn is_by_area(self) -> bool {
+        self.polygon.is_by_area
+    }
+
     pub fn middle(self) -> Vec2 {
         self.tile.middle(self.polygon)
     }
@@ -313,7 +319,7 @@ impl<'a> Cell<'a> {
             && self
                 .edges()
                 .iter()
-                .all(|edge| edge.segment.side(at) >= -1e-4)
+                .all(|edge| edge.segment.side(at) >= -self.polygon.slack)
     }
 
     pub fn nearest(self, at: Vec2) -> Vec2 {

@@ -10,6 +10,7 @@ use super::cell::{Cell, CellId, Keep, Spot};
 use super::floor_map::{FloorMap, LinkedTile, TileJob};
 use super::tile::{Relief, SHIFT};
 use super::variants::Variant;
+use crate::area::Reach;
 use crate::map::Snapshot;
 use crate::voxel::{Brick, MapPoint};
 
@@ -87,6 +88,14 @@ impl Floors {
             ledge_share: self.body.roomy_ledge_share,
             ..self.keep()
         }
+    }
+
+    /// Whether feet at a point are in a closed area.
+    pub fn is_closed(&self, feet: MapPoint) -> bool {
+        let reach = Reach::walker(self.body.height);
+        self.map()
+            .closure()
+            .is_some_and(|it| it.holds(feet.0, reach))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Finds what lies beyond each part of a cell's border: another cell, a wall or a ledge.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::body::Sizes;
@@ -8,6 +8,7 @@ use super::cell::{Beyond, Cell, CellId, HazardKind, Side};
 use super::floors::Floors;
 use super::segment::Segment;
 use super::tile::{Relief, SHIFT, SIDE, joins};
+use crate::area::Reach;
 use crate::voxel::MapPoint;
 
 /// The longest part of an outline that is judged as a whole to be a wall or a ledge, in voxels.
@@ -196,6 +197,11 @@ impl Stitcher<'_> {
             let [low, high] = [low, high.max(low)].map(|y| MapPoint::new(at.x, floor + y, at.y));
             floors.map().geometry().is_clear(low, high, radius)
         };
+        let across = [-BESIDE, THIN].map(|by| (at + outward * by).extend(floor).xzy().into());
+        if (floors.map().closure()).is_some_and(|it| it.meets(across, Reach::walker(body.height))) {
+            self.sizes.keep_height_of(body);
+            return HazardKind::Wall;
+        }
         let step = floors.step_height().max(2.0 * THIN);
         if !is_free(THIN, 0.05, step, step) {
             return HazardKind::Wall;

@@ -8,7 +8,7 @@ use crate::bake::LinkKind;
 use crate::geometry::Geometry;
 use crate::plan::QueryContext;
 use crate::search::{Corridor, PASSAGE_TOLL};
-use crate::view::{Place, RegionId, View};
+use crate::view::{CostField, Place, RegionId, View};
 use crate::voxel::{MapPoint, Voxel, box_coords};
 
 /// The most points of its way that a flyer looks ahead.
@@ -80,8 +80,13 @@ impl Graph {
             }
         }
         for edge in context.graph.iter().flat_map(|graph| &graph.edges) {
-            if edge.end.place.region == region && edge.layers & context.metrics.layers != 0 {
-                let (start, end) = (edge.start.point.0, edge.end.point.0);
+            let (far, near) = if self.is_outward {
+                (edge.end, edge.start)
+            } else {
+                (edge.start, edge.end)
+            };
+            if near.place.region == region && edge.layers & context.metrics.layers != 0 {
+                let (start, end) = (far.point.0, near.point.0);
                 let link = FieldLink {
                     kind: LinkKind::Manual,
                     owner: Some(edge.owner),
@@ -89,7 +94,7 @@ impl Graph {
                     end,
                     rate: edge.cost / start.distance(end).max(1e-3),
                 };
-                self.offer_link(key_of(edge.start.place.region), link, edge.cost, node);
+                self.offer_link(key_of(far.place.region), link, edge.cost, node);
             }
         }
         if region.is_node() {
@@ -117,6 +122,7 @@ impl Graph {
     pub(super) fn guide_in_air(
         &self,
         (view, geometry, clearance): (&View, &Geometry, f32),
+        costs: Option<&CostField>,
         (node, place): (u32, Place),
         from: MapPoint,
     ) -> Guidance {
@@ -136,10 +142,21 @@ impl Graph {
         let clearance = (clearance - GRAZE).max(THREAD);
         let sees = |point: Vec3A| geometry.is_clear(from, MapPoint(point), clearance);
         let is_far = |point: Vec3A| point.distance_squared(from.0) > NEAR * NEAR;
+        let is_cheap = |last: usize| {
+            costs.is_none_or(|costs| {
+                let cost =
+                    |a: Vec3A, b: Vec3A| a.distance(b) * costs.mean_rate(MapPoint(a), MapPoint(b));
+                let points = ahead[..=last].iter().map(|it| it.0);
+                let by_way = points.fold((from.0, 0.0), |(at, sum), next| {
+                    (next, sum + cost(at, next))
+                });
+                cost(from.0, ahead[last].0) <= by_way.1 * 1.001
+            })
+        };
         let last = ahead.len() - 1;
-        let visible = (0..=last)
-            .rev()
-            .find(|index| (*index == last || is_far(ahead[*index].0)) && sees(ahead[*index].0));
+        let visible = (0..=last).rev().find(|index| {
+            (*index == last || is_far(ahead[*index].0)) && is_cheap(*index) && sees(ahead[*index].0)
+        });
         let (aim, exit) = visible.map(|index| ahead[index]).unwrap_or_else(|| {
             // The region bends round something, so go by its voxels.
             let chain = match place.region.is_node() {

@@ -67,25 +67,21 @@ impl FlowField {
         let is_target = prepared.map.dimensions().holds(target);
         let (placement, mut components) = (|| prepared.placement, SmallVec::new());
         let sight = prepared.sight(&placement, counter);
-        let (sink, has_bargains) = match prepared.searcher(&settings, sight).await {
+        let searcher = prepared.searcher(&settings, sight).await;
+        let sink = match &searcher {
             Searcher::Walker(walker) => {
                 let (floors, spot) = (walker.floors, walker.anchor(inside).await);
                 let key = spot.map(|it| floor::key_at(floors, floors.cell(it.cell), it.plan()));
-                let cheap = walker.links.is_some_and(|it| !it.cheap().is_empty());
-                (key.zip(spot.map(|it| it.point.0)), cheap)
+                key.zip(spot.map(|it| it.point.0))
             }
             Searcher::Flyer(context) => {
                 let anchor = context.anchor(inside).await;
                 components.extend(anchor.map(|it| it.place.label));
-                let cheap = context.graph.is_some_and(|it| !it.cheap.is_empty());
-                (
-                    anchor.map(|it| (air::key_of(it.place.region), it.point.0)),
-                    cheap,
-                )
+                anchor.map(|it| (air::key_of(it.place.region), it.point.0))
             }
         };
-        // With a link that costs less than its length, distance is no lower bound.
-        graph.toward = Some(agents).filter(|_| !has_bargains);
+        // Where a way can cost less than its length, distance is no lower bound.
+        graph.toward = Some(agents).filter(|_| searcher.least_rate() == 1.0);
         if let Some((key, point)) = sink {
             graph.add_sink(key, Sink { point, is_target });
         }
@@ -162,7 +158,8 @@ impl FlowField {
                         self.prepared.map.geometry(),
                         self.prepared.metrics.clearance,
                     );
-                    self.graph.guide_in_air(air, (node, place), at)
+                    self.graph
+                        .guide_in_air(air, self.prepared.costs.as_ref(), (node, place), at)
                 }
             },
         )

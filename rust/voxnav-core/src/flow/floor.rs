@@ -4,9 +4,10 @@ use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::graph::{Exit, FieldLink, Graph, Guidance, Key, Way};
+use crate::area::Zone;
 use crate::floor::{Cell, CellId, Floors, Gate, Keep, Segment, last_that};
 use crate::plan::{LinkEnd, Walker};
-use crate::space::rate_in;
+use crate::space::{rate_in, zone_of};
 
 /// A walker looks past an exit that is nearer than this, in voxels.
 const NEAR: f32 = 0.4;
@@ -28,7 +29,7 @@ pub(super) fn key_at(floors: &Floors, cell: Cell, at: Vec2) -> Key {
     )
 }
 
-fn cell_of(floors: &Floors, (id, _): Key) -> Cell<'_> {
+pub(super) fn cell_of(floors: &Floors, (id, _): Key) -> Cell<'_> {
     floors.cell(CellId {
         tile: (id >> 32) as u32,
         polygon: id as u32,
@@ -171,7 +172,15 @@ impl Graph {
     pub(super) fn expand_on_floor(&mut self, walker: &Walker, node: u32) {
         let (floors, key) = (walker.floors, self.nodes[node as usize].key);
         let cell = cell_of(floors, key);
-        if let Some(costs) = walker.sight.costs {
+        let zone_of = |cell| {
+            walker
+                .sight
+                .costs
+                .map_or(Zone::PLAIN, |it| zone_of(cell, it))
+        };
+        let zone = zone_of(cell);
+        self.nodes[node as usize].rate = zone.rate;
+        if let Some(costs) = walker.sight.costs.filter(|it| it.blocking.is_some()) {
             let spokes = cell.outline().flat_map(|side| [side.from, side.at(0.5)]);
             let rates = spokes.map(|end| rate_in(cell, costs, Segment::new(cell.middle(), end)));
             let (sum, count) = rates.fold((0.0, 0.0), |all, rate| (all.0 + rate, all.1 + 1.0));
@@ -182,13 +191,26 @@ impl Graph {
                 continue;
             }
             let before = key_at(floors, floors.cell(gate.to), gate.best);
-            if !self.is_closed(before) {
+            if !self.is_closed(before) || self.is_outward && !self.leads_to(node, before) {
                 let [low, high] = usable(floors, cell, gate);
+                let (mut beyond, other) = (
+                    self.beyond(node, low.midpoint(high)),
+                    zone_of(floors.cell(gate.to)),
+                );
+                beyond.cost += if self.is_outward {
+                    other.toll_from(zone)
+                } else {
+                    zone.toll_from(other)
+                };
                 let exit = Exit {
                     low,
                     high,
-                    posts: posts(floors, cell, gate),
-                    beyond: self.beyond(node, low.midpoint(high)),
+                    posts: if self.is_outward {
+                        [None; 2]
+                    } else {
+                        posts(floors, cell, gate)
+                    },
+                    beyond,
                     way: Way::Gate(gate.portal.reversed()),
                     next: node,
                 };
@@ -198,12 +220,22 @@ impl Graph {
         let Some(links) = walker.links else {
             return;
         };
-        for link in links.on_tile(cell.id.tile, LinkEnd::End).iter() {
-            if link.end.cell == cell.id
-                && key_at(floors, cell, link.end.plan()) == key
+        let own_end = if self.is_outward {
+            LinkEnd::Start
+        } else {
+            LinkEnd::End
+        };
+        for link in links.on_tile(cell.id.tile, own_end).iter() {
+            let (far, near) = if self.is_outward {
+                (link.end, link.start)
+            } else {
+                (link.start, link.end)
+            };
+            if near.cell == cell.id
+                && key_at(floors, cell, near.plan()) == key
                 && link.is_open(floors, walker.metrics.layers)
             {
-                let (start, end) = (link.start.point.0, link.end.point.0);
+                let (start, end) = (far.point.0, near.point.0);
                 let way = FieldLink {
                     kind: link.kind,
                     owner: link.owner,
@@ -211,7 +243,7 @@ impl Graph {
                     end,
                     rate: link.cost / start.distance(end).max(1e-3),
                 };
-                let before = key_at(floors, floors.cell(link.start.cell), link.start.plan());
+                let before = key_at(floors, floors.cell(far.cell), far.plan());
                 self.offer_link(before, way, walker.price(link), node);
             }
         }

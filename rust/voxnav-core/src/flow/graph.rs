@@ -155,7 +155,7 @@ pub(super) struct Node {
     priority: f32,
 }
 
-/// An exit leads only to a node that was closed earlier, so no chain of exits is a loop.
+/// Unless it is outward, an exit leads only to a node that was closed earlier, so no chain of exits is a loop.
 #[derive(Default)]
 pub(super) struct Graph {
     pub nodes: Vec<Node>,
@@ -169,9 +169,25 @@ pub(super) struct Graph {
     open: BinaryHeap<Reverse<u64>>,
     /// The box round the agents, toward which the search is drawn.
     pub toward: Option<(Vec3A, Vec3A)>,
+    /// Whether its ways lead from the sink, and are only measured. A closed node then still gets exits,
+    /// as its far side may be nearer by one of those.
+    pub is_outward: bool,
 }
 
 impl Graph {
+    pub fn outward() -> Self {
+        Self {
+            is_outward: true,
+            ..Self::default()
+        }
+    }
+
+    /// No node that is not closed has a point that costs less.
+    #[inline]
+    pub fn frontier(&self) -> f32 {
+        (self.open.peek()).map_or(f32::INFINITY, |it| f32::from_bits((it.0 >> 32) as u32))
+    }
+
     #[inline]
     pub fn find(&self, key: Key) -> Option<u32> {
         self.indices.get(&key).copied()
@@ -250,6 +266,17 @@ impl Graph {
         best
     }
 
+    /// Whether a node has an exit into the one of this key.
+    pub fn leads_to(&self, node: u32, key: Key) -> bool {
+        let first = self.exits.get(self.nodes[node as usize].last_exit as usize);
+        let mut exits = std::iter::successors(first, |it| self.exits.get(it.1 as usize));
+        exits.any(|it| {
+            self.nodes
+                .get(it.0.next as usize)
+                .is_some_and(|next| next.key == key)
+        })
+    }
+
     /// The first corner of the way from a point on a node's border.
     pub fn beyond(&self, node: u32, from: Vec3A) -> Beyond {
         let (best, rate) = (self.best_exit(node, from), self.nodes[node as usize].rate);
@@ -297,7 +324,7 @@ impl Graph {
 
     /// Offers the node at a link's start the way through the link, which ends in `next`.
     pub fn offer_link(&mut self, key: Key, link: FieldLink, price: f32, next: u32) {
-        if !self.is_closed(key) {
+        if self.is_outward || !self.is_closed(key) {
             let way = Way::Link(self.links.len() as u32);
             let cost = self.best_exit(next, link.end).cost + price;
             self.links.push(link);

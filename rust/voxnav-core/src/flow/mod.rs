@@ -9,7 +9,9 @@ mod chase;
 mod field;
 mod floor;
 mod graph;
+mod travel;
 
 pub(crate) use chase::{Chaser, SharedField};
 pub(crate) use field::{FlowField, Growth};
 pub(crate) use graph::{FieldLink, Guidance};
+pub(crate) use travel::{Cost, Stop, Travel};

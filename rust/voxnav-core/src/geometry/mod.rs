@@ -2,6 +2,7 @@
 
 mod nearby;
 mod piece;
+mod rays;
 mod solids;
 mod widen;
 

@@ -12,6 +12,9 @@ use crate::voxel::{
 /// A point within this many voxels of a face is on it.
 const ON_FACE: f32 = 0.01;
 
+/// A solid voxel that has no polygon within this many voxels along each axis is inside a solid.
+const DEPTH: i32 = 2;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Geometry {
     /// The voxels that hold anything solid.
@@ -118,6 +121,17 @@ impl Geometry {
         away
     }
 
+    /// The nearest point of the surfaces in the brick at these brick coordinates.
+    pub fn nearest_in_brick(&self, brick: IVec3, MapPoint(at): MapPoint) -> Option<Vec3A> {
+        let [low, high] = [0.5, 7.5].map(|by| MapPoint((brick * Brick::SIDE).as_vec3a() + by));
+        let mut best = None::<Vec3A>;
+        self.for_each_piece(low, high, 0.0, |piece| {
+            let both = best.into_iter().chain([piece.nearest(at)]);
+            best = both.min_by_key(|it| it.distance_squared(at).to_bits());
+        });
+        best
+    }
+
     /// Visits a point's offset from each convex piece of the surfaces within `reach`.
     #[inline]
     pub fn for_each_offset(&self, at: MapPoint, reach: f32, mut visit: impl FnMut(Vec3A)) {
@@ -167,7 +181,7 @@ impl Geometry {
         if cubes.get(voxel.0) {
             return true;
         }
-        let (low, high) = (voxel.0 - 2, voxel.0 + 2);
+        let (low, high) = (voxel.0 - DEPTH, voxel.0 + DEPTH);
         let mut near = SmallVec::<[(FacetKind, Polygon); 8]>::new();
         for brick in box_coords(low >> Brick::SHIFT, high >> Brick::SHIFT) {
             let origin = brick * Brick::SIDE;
@@ -183,7 +197,7 @@ impl Geometry {
                     && other.approach(at.0, foot, 2.0 * ON_FACE).is_some()
             };
             *kind == FacetKind::Solid
-                && (-2.0..-ON_FACE).contains(&height)
+                && (-2.0 * (DEPTH + 1) as f32..-ON_FACE).contains(&height)
                 && foot.distance(at.0) < ON_FACE - height
                 && !near.iter().any(is_passed)
         };

@@ -5,6 +5,7 @@
 
 use glam::{Vec3A, Vec3Swizzles};
 
+use crate::area::Reach;
 use crate::bake::{Link, LinkKind};
 use crate::floor::Floors;
 use crate::voxel::MapPoint;
@@ -26,7 +27,11 @@ pub fn is_clear(floors: &Floors, link: &Link, clearance: f32) -> bool {
     if floors.cell_at(start).is_none() || floors.cell_at(end).is_none() {
         return false;
     }
-    let fits = |from, to| has_room(floors, from, to, clearance);
+    let fits = |from: MapPoint, to: MapPoint| {
+        let (closure, reach) = (floors.map().closure(), Reach::walker(floors.body().height));
+        has_room(floors, from, to, clearance)
+            && !closure.is_some_and(|it| it.meets([from.0, to.0], reach))
+    };
     if link.kind == LinkKind::Drop {
         let over = MapPoint(end.0.with_y(start.0.y));
         return fits(start, over) && fits(over, end);

@@ -35,6 +35,8 @@ pub struct Change {
     pub may_open: bool,
     /// Whether the change only added or removed the manual link of `owner`, and changed no voxel.
     pub is_link: bool,
+    /// Whether it is a change of an area, which changes no voxel either.
+    pub is_area: bool,
 }
 
 pub struct Changes {
@@ -71,7 +73,7 @@ impl Changes {
         {
             self.complete_after = forgotten;
         }
-        if change.is_link {
+        if change.is_link || change.is_area {
             return;
         }
         let (low, high) = self.unreported.unwrap_or((change.low, change.high));
@@ -90,6 +92,7 @@ impl Changes {
             may_close: !is_new,
             may_open: is_new,
             is_link: true,
+            is_area: false,
         });
     }
 

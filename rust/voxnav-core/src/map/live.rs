@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use super::layered_geometry::LayeredGeometry;
 use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
+use crate::area::Areas;
 use crate::bake::{BakedMap, Footprint, Patch};
 use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
 
@@ -153,6 +154,23 @@ impl LiveMap {
         }
     }
 
+    /// Replaces the areas, which differ only within some boxes.
+    pub fn set_areas(&mut self, areas: Areas, changed: impl Iterator<Item = (Vec3A, Vec3A)>) {
+        self.snapshot.areas = Arc::new(areas);
+        for (low, high) in changed {
+            let [low, high] = [low, high].map(|at| Voxel(at.floor().as_ivec3()));
+            self.changes.add(Change {
+                low,
+                high,
+                owner: None,
+                may_close: true,
+                may_open: true,
+                is_link: false,
+                is_area: true,
+            });
+        }
+    }
+
     /// The lowest and the highest voxel of an obstacle that is on the map.
     pub fn bounds_of(&self, owner: Owner) -> Option<(Voxel, Voxel)> {
         self.obstacles.get(&owner)?.0.bounds()
@@ -182,6 +200,7 @@ impl LiveMap {
             may_close,
             may_open,
             is_link: false,
+            is_area: false,
         });
     }
 

@@ -16,4 +16,4 @@ pub use live::LiveMap;
 pub use obstacle::{Effect, Obstacle, Owner};
 pub use placement::{Placement, PlacementError};
 pub use selection::Selection;
-pub use snapshot::Snapshot;
+pub use snapshot::{AREA_HALO, Snapshot};

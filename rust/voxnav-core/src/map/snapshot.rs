@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 
 use super::Layers;
+use crate::area::{self, Areas, Closure, ClosureKey};
 use crate::bake::{BakedMap, Facets};
 use crate::geometry::Geometry;
-use crate::voxel::{BitGrid, Dimensions};
+use crate::voxel::{BitGrid, Brick, Dimensions, Masks};
+
+/// An area matters to the floor this many voxels beyond its box.
+pub const AREA_HALO: f32 = 2.0;
 
 /// An immutable map that searches on any thread can hold. Copies are cheap.
 #[derive(Clone)]
@@ -17,6 +21,8 @@ pub struct Snapshot {
     pub(super) added: Arc<BitGrid>,
     pub(super) geometry: Arc<Geometry>,
     pub(super) costs: Arc<Layers>,
+    pub(super) areas: Arc<Areas>,
+    closure: Option<Arc<Closure>>,
 }
 
 impl Snapshot {
@@ -32,8 +38,61 @@ impl Snapshot {
                 moving: Vec::new(),
             }),
             costs: Arc::new(Layers::none(dimensions)),
+            areas: Arc::default(),
+            closure: None,
             baked,
         }
+    }
+
+    /// The same map with a closure. With `has_walls`, as for a flyer, that is part of its geometry too.
+    /// `earlier` has another state of the bake, and what was made of that or else the same again.
+    pub fn closed_by(&self, closure: Closure, [open, closed]: [&Self; 2], has_walls: bool) -> Self {
+        let kept = (closed.closure.clone()).filter(|_| Arc::ptr_eq(&closed.areas, &self.areas));
+        let closure = kept.unwrap_or_else(|| Arc::new(closure));
+        let mut this = Self {
+            closure: Some(closure.clone()),
+            ..self.clone()
+        };
+        if has_walls {
+            let changes = (self.geometry.differences(&open.geometry))
+                .chain(self.geometry.settled.differences(&open.geometry.settled))
+                .chain(this.area_differences(closed));
+            let stale = Masks::near(changes, 0, self.dimensions(), Brick::SHIFT).into_groups();
+            let geometry = area::with_walls(&self.geometry, &closure, &closed.geometry, stale);
+            this.geometry = geometry.map_or_else(|| closed.geometry.clone(), Arc::new);
+        }
+        this
+    }
+
+    #[inline]
+    pub fn areas(&self) -> &Arc<Areas> {
+        &self.areas
+    }
+
+    /// What is closed to the agents that this snapshot is for.
+    #[inline]
+    pub fn closure(&self) -> Option<&Closure> {
+        self.closure.as_deref()
+    }
+
+    pub fn closure_key(&self) -> Option<&ClosureKey> {
+        self.closure().map(|it| &it.key)
+    }
+
+    fn has_same_areas(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.areas, &other.areas) && self.closure_key() == other.closure_key()
+    }
+
+    /// Boxes of voxels that hold every difference in the areas' shapes and in what is closed.
+    fn area_differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> + use<> {
+        let boxes = match self.has_same_areas(other) {
+            true => Vec::new(),
+            false => Closure::differences([self, other].map(|it| (&*it.areas, it.closure()))),
+        };
+        let last = (self.dimensions().size() - 1).as_vec3a();
+        let voxel = move |at: Vec3A| at.clamp(Vec3A::ZERO, last).as_ivec3();
+        (boxes.into_iter())
+            .map(move |(low, high)| (voxel(low - AREA_HALO), voxel(high + AREA_HALO)))
     }
 
     #[inline]
@@ -86,6 +145,7 @@ impl Snapshot {
         self.has_same_geometry(other)
             && Arc::ptr_eq(&self.added, &other.added)
             && Arc::ptr_eq(&self.baked, &other.baked)
+            && self.has_same_areas(other)
     }
 
     /// Boxes that contain every voxel in which another snapshot of the same bake differs for a
@@ -97,6 +157,7 @@ impl Snapshot {
         let floor_samples = self.baked.floor_samples().zip(other.baked.floor_samples());
         (self.geometry.differences(&other.geometry))
             .chain(self.added.differences(&other.added))
+            .chain(self.area_differences(other))
             .chain(self.baked.solid().differences(other.baked.solid()))
             .chain(
                 floor_samples

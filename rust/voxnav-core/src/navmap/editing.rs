@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{NavMap, PlacedBake};
+use super::{NavMap, PlacedBake, WorldArea};
 use crate::bake::{Patch, TooLarge};
+use crate::map::Snapshot;
 use crate::map::{LiveMap, Obstacle, Owner, Placement, Revision, Selection};
 use crate::plan::ManualLink;
 use crate::request::NoMap;
@@ -27,7 +28,8 @@ impl NavMap {
         } = match map {
             Ok(map) => map,
             Err(reason) => {
-                self.floor_cache().take();
+                self.floor_caches().clear();
+                state.restrictions.clear();
                 return (state.map, state.placement) = (None, Err(reason));
             }
         };
@@ -37,6 +39,7 @@ impl NavMap {
             Some((live, views)) if Arc::ptr_eq(live.original(), &baked) => {
                 if views.layout() != layout {
                     *views = Views::new(layout);
+                    state.restrictions.clear();
                     live.changes.forget();
                 }
                 false
@@ -44,7 +47,9 @@ impl NavMap {
             map => {
                 *map = Some((LiveMap::new(baked), Views::new(layout)));
                 state.bake = Revision::now();
-                self.floor_cache().take();
+                self.floor_caches().clear();
+                state.restrictions.clear();
+                state.areas.forget();
                 true
             }
         };
@@ -52,6 +57,7 @@ impl NavMap {
             let before = state.last_placement.replace(placement);
             if is_new || !was_usable {
                 state.rasterise_all(before);
+                state.place_areas(false);
             }
         }
     }
@@ -114,6 +120,25 @@ impl NavMap {
         }
     }
 
+    /// Replaces the areas. One that has only moved with the level is no change.
+    pub fn set_areas(&self, areas: Arc<[WorldArea]>) {
+        let state = &mut *self.editor_mut();
+        state.areas.wanted = areas;
+        if state.place_areas(false) {
+            self.withdraw();
+        }
+    }
+
+    /// Call it once in each tick: an area that has come to rest is put on the map exactly.
+    pub fn tick_areas(&self) {
+        if self.editor().areas.is_behind {
+            let state = &mut *self.editor_mut();
+            if state.place_areas(true) {
+                self.withdraw();
+            }
+        }
+    }
+
     /// Gives voxels a blocking value from 0 to 1, or with `None` restores their baked value.
     /// Returns whether anything may have changed.
     pub fn edit(&self, selection: &Selection, value: Option<f32>) -> bool {
@@ -168,6 +193,14 @@ impl NavMap {
                 .map
                 .iter_mut()
                 .for_each(|(_, views)| views.age(seconds));
+            if let Some((live, _)) = &mut state.map {
+                let areas = live.snapshot().areas().clone();
+                let is_of_use =
+                    |map: &Snapshot| map.closure_key().is_none_or(|it| it.is_of(&areas));
+                state.restrictions.retain(|it| is_of_use(&it.snapshot));
+                (state.restrictions.iter_mut()).for_each(|it| it.views.age(seconds));
+                self.floor_caches().retain(|it| is_of_use(it.map()));
+            }
             // A query that still uses a view then fetches it again, which counts as a use.
             self.withdraw();
         }

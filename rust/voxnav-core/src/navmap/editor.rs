@@ -5,9 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::MapStatus;
+use super::placed_areas::PlacedAreas;
 use super::published::{Derived, Published};
 use crate::bake::{BakedMap, Footprint, TooLarge};
 use crate::exec::WorkersHandle;
+use crate::map::Snapshot;
 use crate::map::{LiveMap, Obstacle, Owner, Placement, PlacementError, Revision};
 use crate::plan::{LinkNetworks, ManualLink};
 use crate::request::{AgentMetrics, NoMap};
@@ -19,6 +21,22 @@ pub struct PlacedBake {
     pub baked: Arc<BakedMap>,
     pub layout: Layout,
     pub placement: Result<Placement, PlacementError>,
+}
+
+/// What a map keeps for one closure from change to change.
+pub(super) struct Restriction {
+    pub is_for_walkers: bool,
+    pub snapshot: Snapshot,
+    /// The open map that `snapshot` was made from.
+    pub base: Snapshot,
+    pub views: Views,
+    pub networks: LinkNetworks,
+}
+
+impl Restriction {
+    pub fn serves(&self, other: &Snapshot) -> bool {
+        self.snapshot.closure_key() == other.closure_key()
+    }
 }
 
 pub(super) struct Editor {
@@ -34,6 +52,9 @@ pub(super) struct Editor {
     /// Counts the changes of `links`.
     pub links_revision: u64,
     pub networks: LinkNetworks,
+    pub areas: PlacedAreas,
+    /// Most recently used first.
+    pub restrictions: Vec<Restriction>,
     /// Kept for the next bake. Each has the map's placement at the time that the obstacle was
     /// placed.
     pub obstacles: FxHashMap<Owner, (Obstacle, Option<Placement>)>,
@@ -52,6 +73,8 @@ impl Editor {
             links: Arc::default(),
             links_revision: 0,
             networks: LinkNetworks::default(),
+            areas: PlacedAreas::default(),
+            restrictions: Vec::new(),
             obstacles: FxHashMap::default(),
             since_use_check: 0.0,
         }
@@ -77,6 +100,8 @@ impl Editor {
         Ok(Published {
             status,
             snapshot: live.snapshot().clone(),
+            open: live.snapshot().clone(),
+            seen: Default::default(),
             links: self.links.clone(),
             links_revision: self.links_revision,
             derived: Default::default(),
@@ -93,17 +118,47 @@ impl Editor {
         workers: &WorkersHandle,
     ) -> Result<Derived, NoMap> {
         let (_, views) = self.map.as_mut().ok_or(NoMap::NotBaked)?;
+        let costs = views.costs(&state.snapshot, metrics.overlap);
+        let mut all = self.restrictions.iter_mut();
+        let (views, networks) = match state.snapshot.closure() {
+            None => (views, &mut self.networks),
+            Some(closure) => {
+                match all.find(|it| !it.is_for_walkers && it.serves(&state.snapshot)) {
+                    Some(own) => {
+                        // Little of the open map's view is of use to an agent that is confined.
+                        if !closure.is_confined() {
+                            own.views
+                                .seed(kind, || views.get(&state.open, kind, workers).clone());
+                        }
+                        (&mut own.views, &mut own.networks)
+                    }
+                    None => (
+                        &mut Views::new(views.layout()),
+                        &mut LinkNetworks::default(),
+                    ),
+                }
+            }
+        };
         let build = views.get(&state.snapshot, kind, workers).clone();
-
-        let network = (metrics.layers != 0).then(|| {
-            self.networks
-                .get(&build, metrics, &self.links, state.status.placement)
-        });
+        let network = (metrics.layers != 0)
+            .then(|| networks.get(&build, metrics, &self.links, state.status.placement));
         Ok(Derived {
-            costs: views.costs(&state.snapshot, metrics.overlap),
+            costs,
             network: network.flatten(),
             build,
         })
+    }
+
+    pub fn layout(&self) -> Layout {
+        (self.map.as_ref()).map_or_else(Layout::default, |(_, views)| views.layout())
+    }
+
+    /// Puts the areas on the map, if there is one to use. Returns whether that changed it.
+    pub fn place_areas(&mut self, is_tick: bool) -> bool {
+        match (&mut self.map, self.placement) {
+            (Some((live, _)), Ok(placement)) => self.areas.update(live, &placement, is_tick),
+            _ => false,
+        }
     }
 
     /// Draws an obstacle on the map, if there is one to use.

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::published::Published;
 use crate::exec::WorkersHandle;
 use crate::floor::{Body, FloorMap, Floors, TileJob};
-use crate::map::Revision;
+use crate::map::{Revision, Snapshot};
 use crate::plan::{FloorLinks, LinkIndex};
 
 /// The work on tiles that the main thread may do in a tick, in units of about 100 ns.
@@ -46,12 +46,25 @@ pub(super) struct FloorCache {
 }
 
 impl FloorCache {
-    pub fn new(state: &Published, body: &Body, workers: &WorkersHandle) -> Self {
-        let floor_map = Arc::new(FloorMap::new(state.snapshot.clone(), body));
+    /// It shares most of its tiles with the floor of any `other` closure.
+    pub fn new(
+        state: &Published,
+        body: &Body,
+        other: Option<&Self>,
+        workers: &WorkersHandle,
+    ) -> Self {
+        let floor_map = Arc::new(match other {
+            Some(other) => other.newest.floor_map.updated_for(state.snapshot.clone()),
+            None => FloorMap::new(state.snapshot.clone(), body),
+        });
         let tiles: Vec<_> = floor_map.tiles().take(MOST_BUILT_AHEAD + 1).collect();
         if tiles.len() <= MOST_BUILT_AHEAD {
             let jobs = tiles.into_iter().map(|tile| TileJob::first(tile, *body));
-            build_on(workers, &floor_map, jobs.collect());
+            build_on(
+                workers,
+                &floor_map,
+                jobs.filter(|it| !floor_map.is_done(it)).collect(),
+            );
         }
         let stage = Stage {
             floor_map,
@@ -68,6 +81,10 @@ impl FloorCache {
             links: Vec::new(),
             workers: workers.clone(),
         }
+    }
+
+    pub fn map(&self) -> &Snapshot {
+        self.newest.floor_map.map()
     }
 
     pub fn serves(&self, state: &Published, body: &Body) -> bool {

@@ -3,12 +3,16 @@
 mod editing;
 mod editor;
 mod floor_cache;
+mod held_places;
 mod nav_map;
+mod placed_areas;
 mod published;
 mod reading;
+mod restriction;
 mod walking;
 
 pub use editor::PlacedBake;
 pub use nav_map::{MapKind, NavMap};
+pub use placed_areas::WorldArea;
 pub use published::MapStatus;
 pub(crate) use walking::Freshness;

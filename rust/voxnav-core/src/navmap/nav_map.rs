@@ -13,8 +13,10 @@ use super::editor::Editor;
 use super::floor_cache::FloorCache;
 use super::published::Published;
 use crate::exec::WorkersHandle;
+use crate::map::Owner;
 use crate::path::Caster;
 use crate::request::NoMap;
+use crate::voxel::MapPoint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MapKind {
@@ -34,8 +36,10 @@ struct Shared {
     editor: RwLock<Editor>,
     /// It is written only while the editor is locked for writing.
     published: RwLock<Option<Arc<Published>>>,
-    /// The editor is never locked while this is held.
-    floors: Mutex<Option<FloorCache>>,
+    /// The floors of the open map, and of each closure. The editor is never locked while this is held.
+    floors: Mutex<Vec<FloorCache>>,
+    /// The places that agents hold.
+    held: Mutex<Vec<(Owner, MapPoint)>>,
     version: AtomicU64,
     has_walkers: AtomicBool,
     is_unchecked: AtomicBool,
@@ -59,6 +63,7 @@ impl NavMap {
             editor: RwLock::new(Editor::new()),
             published: RwLock::default(),
             floors: Mutex::default(),
+            held: Mutex::default(),
             version: AtomicU64::new(0),
             has_walkers: AtomicBool::new(false),
             is_unchecked: AtomicBool::new(false),
@@ -146,8 +151,12 @@ impl NavMap {
         self.0.version.fetch_add(1, Release);
     }
 
-    pub(super) fn floor_cache(&self) -> MutexGuard<'_, Option<FloorCache>> {
+    pub(super) fn floor_caches(&self) -> MutexGuard<'_, Vec<FloorCache>> {
         self.0.floors.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn held(&self) -> MutexGuard<'_, Vec<(Owner, MapPoint)>> {
+        self.0.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn published(&self) -> Result<Arc<Published>, NoMap> {

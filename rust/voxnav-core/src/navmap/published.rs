@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+use crate::area::{Access, AreaRates};
 use crate::map::{Placement, Revision, Snapshot};
 use crate::plan::{LinkNetwork, ManualLink};
 use crate::request::AgentMetrics;
 use crate::view::{SharedCosts, ViewBuild};
 
 /// The most kinds of agent whose derived data one state remembers.
-const MOST_KINDS: usize = 32;
+pub(super) const MOST_KINDS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MapStatus {
@@ -31,9 +32,21 @@ pub(super) struct Derived {
 pub(super) struct Published {
     pub status: MapStatus,
     pub snapshot: Snapshot,
+    /// The same map with nothing closed.
+    pub open: Snapshot,
     pub links: Arc<[ManualLink]>,
     pub links_revision: u64,
     pub derived: RwLock<Vec<(AgentMetrics, Derived)>>,
+    /// What each kind of agent sees, by its access and by whether it walks.
+    pub seen: RwLock<Vec<(Access, bool, Seen)>>,
+}
+
+/// A state for one kind of agent.
+#[derive(Clone)]
+pub(super) struct Seen {
+    /// `None` if nothing is closed to it.
+    pub restricted: Option<Arc<Published>>,
+    pub rates: Option<Arc<AreaRates>>,
 }
 
 impl Published {

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::published::{Derived, Published};
 use super::{Freshness, MapKind, NavMap};
 use crate::air::{Dilation, MAX_RADIUS};
+use crate::area::{Access, AreaCosts, AreaRates};
 use crate::bake::MAX_WALKER_HEIGHT;
 use crate::map::{Change, Owner, Placement, Revision, Snapshot};
 use crate::plan::{ManualLink, Medium, PreparedMap};
 use crate::request::{AgentMetrics, AgentType, BodySize, Mode, NoMap, Outcome, Settings};
 use crate::space::{Sky, Space};
 use crate::terrain::Terrain;
+use crate::view::BlockingCosts;
 use crate::view::{CostField, Layout, SharedCosts, ViewBuild, ViewKind};
 use crate::voxel::Voxel;
 
@@ -21,18 +23,47 @@ impl NavMap {
         Some((state.snapshot.clone(), state.status.placement))
     }
 
+    /// Lets `work` read the map, without the cost of a copy.
+    pub(crate) fn read<T>(
+        &self,
+        work: impl FnOnce(&Snapshot, &Placement) -> T,
+    ) -> Result<T, Outcome> {
+        let state = self.published().map_err(Outcome::NoMap)?;
+        Ok(work(&state.snapshot, &state.status.placement))
+    }
+
+    /// The map with what is closed to a kind of agent.
+    pub fn snapshot_for(&self, access: &Access, is_walker: bool) -> Option<Snapshot> {
+        let (state, _) = self.seen_by(&self.published().ok()?, access, is_walker);
+        Some(state.snapshot.clone())
+    }
+
+    /// The costs of the areas, if there are any, for a kind of agent.
+    pub fn area_costs(&self, size: BodySize, access: &Access) -> Option<AreaCosts> {
+        let (state, rates) = self.seen_by(&self.published().ok()?, access, size.is_walker());
+        Some(AreaCosts::new(rates?, size.reach(&state.status.placement)))
+    }
+
     /// The space for an agent of this size, if the map has one. A walker's may lag behind the map's
     /// changes, and comes with the newest revision that it is right for.
-    pub fn space(&self, size: BodySize) -> Option<(Arc<dyn Space>, Option<Revision>)> {
+    pub fn space(
+        &self,
+        size: BodySize,
+        access: &Access,
+    ) -> Option<(Arc<dyn Space>, Option<Revision>)> {
         match (self.kind(), size.agent_type) {
             (MapKind::Terrain, _) => Some((Arc::new(Sky(self.terrain().ok()?.0)), None)),
-            (MapKind::Voxels, AgentType::Flyer) => Some((Arc::new(self.snapshot()?.0), None)),
+            (MapKind::Voxels, AgentType::Flyer) => {
+                Some((Arc::new(self.snapshot_for(access, false)?), None))
+            }
             (MapKind::Voxels, AgentType::Walker) => {
                 let (floors, revision) = self.ready_floors(&Settings {
                     agent_type: size.agent_type,
                     agent_radius: size.radius,
                     agent_height: size.height,
                     ledge_margin: size.ledge_margin,
+                    navigation_layers: access.layers,
+                    areas: access.filter,
                     ..Settings::default()
                 })?;
                 Some((Arc::new(floors), Some(revision)))
@@ -48,7 +79,17 @@ impl NavMap {
     }
 
     /// The costs, if there are any, for an agent that ignores some obstacles.
-    pub fn costs(&self, size: BodySize, ignored: [Option<Owner>; 2]) -> Option<CostField> {
+    pub fn costs(
+        &self,
+        size: BodySize,
+        access: &Access,
+        ignored: [Option<Owner>; 2],
+    ) -> Option<CostField> {
+        let blocking = self.blocking_costs(size, ignored);
+        CostField::new(blocking, self.area_costs(size, access), size.is_walker())
+    }
+
+    fn blocking_costs(&self, size: BodySize, ignored: [Option<Owner>; 2]) -> Option<BlockingCosts> {
         let mut state = self.editor_mut();
         let placement = state.placement.ok()?;
         let mut overlap = Dilation::for_overlap(placement.to_voxels(size.radius).min(MAX_RADIUS));
@@ -61,9 +102,13 @@ impl NavMap {
         Some(self.costs_without(shared, ignored))
     }
 
-    fn costs_without(&self, shared: Arc<SharedCosts>, ignored: [Option<Owner>; 2]) -> CostField {
+    fn costs_without(
+        &self,
+        shared: Arc<SharedCosts>,
+        ignored: [Option<Owner>; 2],
+    ) -> BlockingCosts {
         let bounds_of = |owner| self.editor().map.as_ref()?.0.bounds_of(owner);
-        CostField::new(
+        BlockingCosts::new(
             shared,
             ignored
                 .into_iter()
@@ -79,14 +124,22 @@ impl NavMap {
         settings: &Settings,
         freshness: Freshness,
     ) -> Result<PreparedMap, Outcome> {
-        let mut state = self.published().map_err(|reason| {
+        let mut open = self.published().map_err(|reason| {
             if settings.agent_type == AgentType::Walker {
                 self.note_walker();
             }
             Outcome::NoMap(reason)
         })?;
         loop {
-            let metrics = settings.metrics(&state.status.placement)?;
+            let metrics = settings.metrics(&open.status.placement)?;
+            let (state, rates) = self.seen_by(&open, &settings.access(), metrics.body().is_some());
+            if state
+                .snapshot
+                .closure()
+                .is_some_and(|it| it.leaves_nothing())
+            {
+                return Err(Outcome::NoSuchArea);
+            }
             let kind = match metrics.mode {
                 Mode::View(kind) => kind,
                 Mode::Floor(body) => {
@@ -97,7 +150,8 @@ impl NavMap {
                         let (_, views) = editor.map.as_mut().filter(|_| is_same_bake)?;
                         views.costs(&state.snapshot, metrics.overlap)
                     });
-                    let prepared = self.assembled(&state, settings, metrics, medium, costs);
+                    let prepared =
+                        self.assembled(&state, settings, metrics, medium, (costs, rates));
                     return Ok(PreparedMap {
                         revision,
                         ..prepared
@@ -114,8 +168,8 @@ impl NavMap {
                     let editor = &mut *self.editor_mut();
                     // The map may have changed before the lock was taken.
                     let newest = self.publish(editor).map_err(Outcome::NoMap)?;
-                    if !Arc::ptr_eq(&state, &newest) {
-                        state = newest;
+                    if !Arc::ptr_eq(&open, &newest) {
+                        open = newest;
                         continue;
                     }
                     let derived = (editor.derive(&state, metrics, kind, self.workers()))
@@ -129,7 +183,7 @@ impl NavMap {
                 settings,
                 metrics,
                 Medium::Air { build, network },
-                costs,
+                (costs, rates),
             ));
         }
     }
@@ -140,12 +194,17 @@ impl NavMap {
         settings: &Settings,
         metrics: AgentMetrics,
         medium: Medium,
-        costs: Option<Arc<SharedCosts>>,
+        (costs, rates): (Option<Arc<SharedCosts>>, Option<Arc<AreaRates>>),
     ) -> PreparedMap {
         PreparedMap {
             map: state.snapshot.clone(),
+            open: state.snapshot.closure().map(|_| state.open.clone()),
             medium,
-            costs: costs.map(|shared| self.costs_without(shared, settings.ignored)),
+            costs: CostField::new(
+                costs.map(|shared| self.costs_without(shared, settings.ignored)),
+                rates.map(|rates| AreaCosts::new(rates, metrics.reach())),
+                metrics.body().is_some(),
+            ),
             caster: metrics.cast.and_then(|_| self.caster()),
             placement: state.status.placement,
             metrics,
@@ -166,10 +225,7 @@ impl NavMap {
 
     /// How the voxels are grouped into cells.
     pub(crate) fn layout(&self) -> Layout {
-        self.editor()
-            .map
-            .as_ref()
-            .map_or_else(Layout::default, |(_, views)| views.layout())
+        self.editor().layout()
     }
 
     pub fn link(&self, owner: Owner) -> Option<ManualLink> {

@@ -2,7 +2,7 @@
 
 use super::NavMap;
 use super::floor_cache::{FloorCache, build_on};
-use super::published::Published;
+use super::published::{MOST_KINDS, Published};
 use crate::exec::StepCounter;
 use crate::floor::{Body, Floors};
 use crate::map::Revision;
@@ -25,14 +25,23 @@ impl NavMap {
         body: &Body,
         work: impl FnOnce(&mut FloorCache) -> T,
     ) -> T {
-        let mut cache = self.floor_cache();
-        if cache.take_if(|cache| !cache.serves(state, body)).is_some() {
-            self.outdate();
+        let caches = &mut *self.floor_caches();
+        let find =
+            |caches: &[FloorCache], key| caches.iter().position(|it| it.map().closure_key() == key);
+        let key = state.snapshot.closure_key();
+        if let Some(index) = find(caches, key).filter(|it| caches[*it].serves(state, body)) {
+            caches[..=index].rotate_right(1);
+        } else {
+            if let Some(index) = find(caches, key) {
+                caches.remove(index);
+                self.outdate();
+            }
+            let other = caches.iter().find(|it| it.serves(state, body));
+            let cache = FloorCache::new(state, body, other, self.workers());
+            caches.truncate(MOST_KINDS - 1);
+            caches.insert(0, cache);
         }
-        self.watching(
-            cache.get_or_insert_with(|| FloorCache::new(state, body, self.workers())),
-            work,
-        )
+        self.watching(&mut caches[0], work)
     }
 
     fn watching<T>(&self, cache: &mut FloorCache, work: impl FnOnce(&mut FloorCache) -> T) -> T {
@@ -46,7 +55,7 @@ impl NavMap {
 
     /// The floors that a walker moves on, and the newest revision of the map that they are right for.
     pub(super) fn ready_floors(&self, settings: &Settings) -> Option<(Floors, Revision)> {
-        let state = self.published().ok()?;
+        let (state, _) = self.seen_by(&self.published().ok()?, &settings.access(), true);
         let body = settings.metrics(&state.status.placement).ok()?.body()?;
         let stage = self.with_floors(&state, &body, |cache| cache.ready(&state).clone());
         Some((Floors::new(stage.floor_map, body), stage.revision))
@@ -54,7 +63,8 @@ impl NavMap {
 
     /// The newest floors for a walker with these settings. `None` for a flyer.
     pub fn floors(&self, settings: &Settings) -> Result<Option<Floors>, Outcome> {
-        let state = self.published().map_err(Outcome::NoMap)?;
+        let open = self.published().map_err(Outcome::NoMap)?;
+        let (state, _) = self.seen_by(&open, &settings.access(), true);
         Ok(settings
             .metrics(&state.status.placement)?
             .body()
@@ -75,7 +85,7 @@ impl NavMap {
 
     /// Does a tick's share of the work of bringing the walkers' floor up to date.
     pub fn tick_floors(&self) {
-        if let Some(cache) = self.floor_cache().as_mut() {
+        for cache in self.floor_caches().iter_mut() {
             self.watching(cache, FloorCache::tick);
         }
     }
@@ -105,15 +115,18 @@ impl NavMap {
     /// Waits until the ready floor has all the changes up to a revision of a bake, and helps with that.
     pub(crate) async fn await_floors(
         &self,
-        bake: Revision,
-        revision: Revision,
+        settings: &Settings,
+        (bake, revision): (Revision, Revision),
         counter: &StepCounter,
     ) {
         loop {
-            let Ok(state) = self.published() else {
+            let Ok(open) = self.published() else {
                 return;
             };
-            let has_helped = match self.floor_cache().as_mut() {
+            let (state, _) = self.seen_by(&open, &settings.access(), true);
+            let is_own =
+                |it: &&mut FloorCache| it.map().closure_key() == state.snapshot.closure_key();
+            let has_helped = match self.floor_caches().iter_mut().find(is_own) {
                 Some(cache) if cache.bake == bake && state.status.bake == bake => {
                     if self.watching(cache, |cache| cache.ready(&state).revision) >= revision {
                         return;

@@ -3,6 +3,7 @@
 mod floor;
 mod pull;
 mod push;
+mod relax;
 mod sight;
 mod smooth;
 mod tighten;
@@ -11,6 +12,7 @@ mod walker_casts;
 pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;
+pub use relax::straighten;
 pub use sight::{Cast, Caster, Constraint, Physics, Sight};
 pub use smooth::{SegmentValidator, smooth};
 pub use tighten::tighten;

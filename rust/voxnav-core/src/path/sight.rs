@@ -13,6 +13,9 @@ use crate::voxel::{BitGrid, Cell, MapPoint, WorldPoint};
 /// The radius used for a line that has no thickness.
 const HAIR: f32 = 1e-3;
 
+/// A cheap area draws a path only if it may divide the cost by this.
+const NOTICEABLE: f32 = 1.03;
+
 /// A physics engine's casts.
 pub trait Caster: Send + Sync {
     /// Whether casts work on this thread right now. If not, they will soon work on the main thread.
@@ -146,12 +149,20 @@ impl Sight<'_> {
                 return false;
             }
         }
-        self.costs.is_none() || {
-            // No rate is under 1, so if `new` costs less than the length of `old`, the cost of
-            // `old` isn't needed.
+        self.costs.is_none_or(|costs| {
+            // If `new` costs less than any path as long as `old` can, the cost of `old` isn't needed.
             let cost = self.cost(new) / (1.0 + 1e-6);
-            cost <= length(old) || cost <= self.cost(old)
-        }
+            cost <= length(old) * costs.least_rate() || cost <= self.cost(old)
+        })
+    }
+
+    /// Whether no other path that is as long can cost noticeably less.
+    pub fn is_cheapest(&self, path: &[MapPoint]) -> bool {
+        self.costs.is_none_or(|costs| {
+            let (cost, length) = (self.cost(path), length(path));
+            let least = costs.least_cost(path[0], path[path.len() - 1], length);
+            cost <= length * 1.0001 && cost <= least * NOTICEABLE
+        })
     }
 
     pub fn cost(&self, points: &[MapPoint]) -> f32 {
@@ -186,7 +197,8 @@ impl Sight<'_> {
 
     /// The solid voxels that a cast can't see.
     fn unknown_to(&self, physics: &Physics) -> Option<&BitGrid> {
-        match physics.cast.mask.is_none() && self.map.has_sources() {
+        match physics.cast.mask.is_none() && self.map.has_sources() || self.map.closure().is_some()
+        {
             true => Some(&self.map.geometry().voxels),
             false => self.map.added(),
         }

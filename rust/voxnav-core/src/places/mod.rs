@@ -1,7 +1,14 @@
-//! Immediate queries about places, which need no search.
+//! Queries about places: what is in reach or in sight, and where to stand.
 
+mod criteria;
 mod inspect;
+mod place_request;
 mod points;
+mod rays;
 mod reach;
+mod search;
+mod targets;
 
 pub use inspect::{CellInfo, CellState};
+pub use place_request::PlaceRequest;
+pub use rays::SurfacePoint;

@@ -2,9 +2,10 @@
 
 use glam::Vec3A;
 
+use crate::exec;
 use crate::navmap::{Freshness, NavMap};
 use crate::plan::{Anchor, QueryContext, Searcher};
-use crate::request::{End, Outcome, Settings, SettingsError};
+use crate::request::{End, Outcome, Request, Settings, SettingsError};
 use crate::view::ComponentVoxels;
 use crate::voxel::{MapPoint, NearestFirst, WorldPoint};
 
@@ -23,15 +24,9 @@ impl NavMap {
         End::Target.require_finite(point)?;
         let prepared = self.prepared(settings, Freshness::Newest)?;
         let (at, clamp) = prepared.locate(End::Target, point, settings)?;
-        let closest = prepared.probe(settings, async |searcher| match searcher {
-            Searcher::Flyer(context) => match context.anchor(at).await {
-                Some(anchor) => Some(anchor.point),
-                None => context.anywhere(at).await.map(|anchor| anchor.point),
-            },
-            Searcher::Walker(walker) => match walker.anchor(at).await {
-                Some(spot) => Some(spot.point),
-                None => walker.anywhere(at, |_| true).await.map(|spot| spot.point),
-            },
+        let closest = prepared.probe(settings, async |searcher| match searcher.snap(at).await {
+            None => searcher.anywhere(at).await,
+            snapped => snapped,
         });
         match closest {
             None => Err(prepared.explain_blocked(End::Target, point, settings.grid_type)),
@@ -55,7 +50,13 @@ impl NavMap {
         End::Start.require_finite(from)?;
         SettingsError::check("radius", radius, 0.0, f32::INFINITY).map_err(Outcome::BadSetting)?;
         let prepared = self.prepared(settings, Freshness::Newest)?;
-        let (at, _) = prepared.locate(End::Start, from, settings)?;
+        let request = Request {
+            from,
+            to: from,
+            settings: *settings,
+        };
+        let (at, _) =
+            exec::finish(async |counter| request.open_start(self, &prepared, counter).await)?;
         let ball = (
             prepared.placement.to_map(from),
             prepared.placement.to_voxels(radius),

@@ -10,8 +10,8 @@ impl Request {
     pub fn is_reachable(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
         let (prepared, settings) = (self.prepared(nav_map)?, &self.settings);
         let (from, clamp) = prepared.locate(End::Start, self.from, settings)?;
-        if clamp.is_some() {
-            // Whether the segment into the map is clear depends on where the path begins.
+        if clamp.is_some() || prepared.is_closed(from) {
+            // The way into the map, or out of a closed area, decides where the path begins.
             return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
         }
         let (to, _) = prepared.locate(End::Target, self.to, settings)?;
@@ -50,9 +50,10 @@ impl Request {
         else {
             return Ok(true);
         };
-        if prepared.floors().is_none()
-            && prepared.caster.is_none()
-            && prepared.map.geometry().is_buried(from)
+        if prepared.is_closed(from)
+            || prepared.floors().is_none()
+                && prepared.caster.is_none()
+                && prepared.map.geometry().is_buried(from)
         {
             return Ok(false);
         }

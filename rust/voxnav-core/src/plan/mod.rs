@@ -20,7 +20,7 @@ pub(crate) use anchor::Anchor;
 pub(crate) use context::QueryContext;
 pub(crate) use endpoints::NoEndpoints;
 pub(crate) use floor::{FloorLinks, Journey, LinkEnd, LinkIndex, Walker};
-pub(crate) use itinerary::Stage;
+pub(crate) use itinerary::{ComponentIds, Stage};
 pub use manual_link::ManualLink;
 pub(crate) use network::{LinkNetwork, LinkNetworks};
 pub(crate) use planner::Planner;

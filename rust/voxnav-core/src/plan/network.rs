@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use super::link_graph::{DirectedLink, LinkGraph};
 use super::{Anchor, ManualLink, QueryContext};
+use crate::area::Reach;
 use crate::map::Placement;
 use crate::request::AgentMetrics;
 use crate::search::LinkEdge;
@@ -91,6 +92,9 @@ impl LinkNetwork {
         let point = self.placement.to_map(end);
         let point = Some(context.view.dimensions().clamp(point))
             .filter(|inside| inside.distance(point) < 1.0)?;
+        if (context.sight.map.closure()).is_some_and(|it| it.holds(point.0, Reach::POINT)) {
+            return None;
+        }
         let anchor = context.anchor(point).await?;
         Some((anchor, context.grid_place(anchor).await?))
     }

@@ -78,9 +78,7 @@ impl Planner<'_> {
             && self.settings.grid_type != GridType::LowLod
             || start.place == end.place;
         let is_clear = may_go_straight && sight.is_clear(start.point, end.point).await;
-        if is_clear
-            && (sight.costs.is_none() || sight.cost(&straight) <= path::length(&straight) * 1.0001)
-        {
+        if is_clear && sight.is_cheapest(&straight) {
             return Ok(straight.into());
         }
         let mut path = match (self.context.cells(), self.settings.grid_type) {
@@ -134,7 +132,9 @@ impl Planner<'_> {
                     .estimate(start.place, end.place)
                     .unwrap_or(0.0),
             );
-            let is_suspect = |best: &Best| (least * GOOD_ENOUGH..SHORT).contains(&best.cost);
+            let has_cheap = sight.costs.is_some_and(|it| it.least_rate() < 1.0);
+            let is_suspect =
+                |best: &Best| !has_cheap && (least * GOOD_ENOUGH..SHORT).contains(&best.cost);
             if is_suspect(&best) {
                 self.look_back(&mut best, (start, end), Form::Pulled).await;
             }
@@ -171,6 +171,7 @@ impl Planner<'_> {
         let is_hopeless = (self.effort.closed - before) * VOXELS_PER_REGION
             > COSTLY_LOOK_EXPANSIONS
             || is_deep_in_cost(costs, ends.0.place.voxel);
+
         let is_suspect = |best: &Best| best.cost > path::length(&best.path) * GOOD_ENOUGH;
         if first_rate == last_rate && is_suspect(&raw) {
             self.look_back(&mut raw, ends, Form::Raw).await;
@@ -283,6 +284,7 @@ impl Planner<'_> {
         let is_costly = |point: &MapPoint| costs.rate(point.voxel()) > 1.0;
         if options.heuristic_weight == 1.0
             && self.settings.search_depth == 1.0
+            && costs.areas.is_none()
             && !is_costly(&start.point)
             && !is_costly(&end.point)
         {
@@ -341,11 +343,12 @@ impl Planner<'_> {
         max_cost: f32,
     ) -> Planned {
         let QueryContext { view, sight, .. } = self.context;
-        // A move is half in the voxel that it leaves, and half in the one that it enters.
-        let rate = costs.map(|costs| |from, to| costs.rate(from).midpoint(costs.rate(to)));
+        // The search needs rates of at least 1.
+        let least = costs.map_or(1.0, CostField::least_rate);
+        let rate = costs.map(|costs| move |from, to| costs.move_rate(from, to) / least);
         let options = FineOptions {
             search,
-            max_cost,
+            max_cost: max_cost / least,
             rate: rate.as_ref().map(|rate| rate as Rate),
         };
         let ends = (start.place.voxel, end.place.voxel);
@@ -359,9 +362,11 @@ impl Planner<'_> {
         let QueryContext { view, sight, .. } = self.context;
         let first = cells.join(start).await.ok_or(NoPath::Exhausted)?;
         let last = cells.join(end).await.ok_or(NoPath::Exhausted)?;
-        let rate = sight
-            .costs
-            .map(|costs| move |from, to| costs.mean_rate(cells.centre(from), cells.centre(to)));
+        let rate = sight.costs.map(|costs| {
+            move |from, to| {
+                costs.mean_rate(cells.centre(from), cells.centre(to)) / costs.least_rate()
+            }
+        });
         let options = FineOptions {
             search: self.options(cells.view.dimensions()),
             max_cost: f32::INFINITY,
@@ -401,9 +406,7 @@ impl Planner<'_> {
         if form == Form::Raw || !self.settings.los_optimization {
             return raw;
         }
-        let mut path = path::pull_path(sight, &raw).await;
-        path::tighten(sight, &mut path).await;
-        path
+        path::straighten(sight, &raw).await
     }
 }
 

@@ -31,9 +31,48 @@ pub(crate) enum Searcher<'a> {
     Walker(Walker<'a>),
 }
 
+impl<'a> Searcher<'a> {
+    pub fn sight(&self) -> &Sight<'a> {
+        match self {
+            Self::Flyer(context) => &context.sight,
+            Self::Walker(walker) => &walker.sight,
+        }
+    }
+
+    /// Where an end of a path is put.
+    pub async fn snap(&self, point: MapPoint) -> Option<MapPoint> {
+        match self {
+            Self::Flyer(context) => Some(context.anchor(point).await?.point),
+            Self::Walker(walker) => Some(walker.anchor(point).await?.point),
+        }
+    }
+
+    /// The nearest point at which the agent fits, whatever lies between.
+    pub async fn anywhere(&self, point: MapPoint) -> Option<MapPoint> {
+        match self {
+            Self::Flyer(context) => Some(context.anywhere(point).await?.point),
+            Self::Walker(walker) => Some(walker.anywhere(point, |_| true).await?.point),
+        }
+    }
+
+    /// No unit of distance between two points costs less. It is 0 if a link costs less than its length.
+    pub fn least_rate(&self) -> f32 {
+        let has_bargains = match self {
+            Self::Flyer(context) => context.graph.is_some_and(|it| !it.cheap.is_empty()),
+            Self::Walker(walker) => walker.links.is_some_and(|it| !it.cheap().is_empty()),
+        };
+        match has_bargains {
+            true => 0.0,
+            false => self.sight().costs.map_or(1.0, CostField::least_rate),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct PreparedMap {
     pub map: Snapshot,
+    /// The same map with nothing closed, if anything is.
+    pub open: Option<Snapshot>,
     pub medium: Medium,
     pub costs: Option<CostField>,
 
@@ -51,6 +90,11 @@ impl PreparedMap {
             Some(floors) => floors,
             None => &self.map,
         }
+    }
+
+    /// The map as eyes see it, to which no area is a wall.
+    pub fn as_seen(&self) -> &Snapshot {
+        self.open.as_ref().unwrap_or(&self.map)
     }
 
     /// `None` for a flyer.

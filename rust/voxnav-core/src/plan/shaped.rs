@@ -21,6 +21,8 @@ pub(crate) struct Stretch {
     pub pushes: Vec<[MapPoint; 2]>,
     /// The link that leads to the next stretch.
     pub exit: Option<TakenLink>,
+    /// How many of its first segments lead out of a closed area.
+    pub trespassed: usize,
 }
 
 impl Stretch {
@@ -30,6 +32,7 @@ impl Stretch {
             smoothed: Vec::new(),
             pushes: Vec::new(),
             exit,
+            trespassed: 0,
         }
     }
 
@@ -73,10 +76,9 @@ impl ShapedPath {
         sight: &Sight,
         is_gone: impl Fn(&TakenLink) -> bool,
     ) -> Option<Break> {
-        let blocked = |points: &[MapPoint]| {
-            points
-                .windows(2)
-                .position(|leg| !sight.is_still_clear(leg[0], leg[1]))
+        let blocked = |points: &[MapPoint], first: usize| {
+            (first..points.len().saturating_sub(1))
+                .find(|it| !sight.is_still_clear(points[*it], points[it + 1]))
         };
         let is_shut = |exit @ TakenLink { link, .. }| {
             is_gone(&exit)
@@ -93,11 +95,12 @@ impl ShapedPath {
                     path,
                     smoothed,
                     exit,
+                    trespassed,
                     ..
                 },
             )| {
-                let point = blocked(path)
-                    .or_else(|| blocked(smoothed).map(|_| path.len() - 2))
+                let point = blocked(path, *trespassed)
+                    .or_else(|| blocked(smoothed, *trespassed).map(|_| path.len() - 2))
                     .or_else(|| exit.is_some_and(is_shut).then_some(path.len() - 1));
                 Some((index, point?))
             },

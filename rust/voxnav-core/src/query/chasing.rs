@@ -39,20 +39,12 @@ impl Chase {
         (from, to): (MapPoint, MapPoint),
         answer: &mut Answer,
     ) -> Option<ShapedPath> {
-        let roomy;
-        let (mut sight, start, end) = match searcher {
-            _ if prepared.costs.is_some() => return None,
-            Searcher::Walker(it) => (
-                it.sight,
-                it.anchor(from).await?.point,
-                it.anchor(to).await?.point,
-            ),
-            Searcher::Flyer(it) => (
-                it.sight,
-                it.anchor(from).await?.point,
-                it.anchor(to).await?.point,
-            ),
-        };
+        if prepared.costs.is_some() {
+            return None;
+        }
+        let (start, end) = (searcher.snap(from).await?, searcher.snap(to).await?);
+        let (roomy, mut sight);
+        sight = *searcher.sight();
         let least = sight;
         if let Some(floors) = prepared.floors() {
             roomy = floors.roomy();

@@ -14,6 +14,10 @@ impl Request {
         answer: &mut Answer,
     ) -> Result<ShapedPath, Outcome> {
         let (settings, grid) = (&self.settings, self.settings.grid_type);
+        let barrier = prepared
+            .map
+            .closure()
+            .map_or(Barrier::NoFloor, |_| Barrier::ClosedArea);
         let start = walker.anchor(from).await;
         let start = start.ok_or_else(|| prepared.explain_blocked(End::Start, self.from, grid))?;
         let target = walker.anchor(to).await;
@@ -25,17 +29,14 @@ impl Request {
             NoPath::TooManySteps => Outcome::TooDeep {
                 depth: settings.search_depth,
             },
-            _ => Outcome::Unreachable(Barrier::NoFloor),
+            _ => Outcome::Unreachable(barrier),
         })?;
         answer.start_adjusted |= start.point != from;
         answer.target_adjusted |= target.is_some_and(|target| target.point != to);
         let gap = prepared.placement.to_metres(end.point.distance(to));
         answer.outcome = match target {
             Some(target) if target == end => Outcome::Found,
-            Some(_) => Outcome::Incomplete {
-                gap,
-                barrier: Barrier::NoFloor,
-            },
+            Some(_) => Outcome::Incomplete { gap, barrier },
             None => Outcome::NoRoomAtTarget { gap },
         };
         let mut shaped = ShapedPath::default();

@@ -9,6 +9,7 @@ mod entry;
 mod floor;
 mod terrain;
 mod voxels;
+mod way_out;
 mod world_path;
 
 pub(crate) use chasing::Chase;

@@ -48,7 +48,7 @@ impl Request {
             Freshness::Newest
         };
         if is_patient {
-            Box::pin(nav_map.await_floors(on.bake, on.revision, counter)).await;
+            Box::pin(nav_map.await_floors(&self.settings, (on.bake, on.revision), counter)).await;
         }
         // All the requests that waited for their turn share the newest map's views.
         if nav_map
@@ -63,8 +63,7 @@ impl Request {
             };
         }
         if let Some(chase) = &mut chase
-            && !asked_on
-                .is_some_and(|(bake, map)| bake == on.bake && map.has_same_geometry(&on.map))
+            && !asked_on.is_some_and(|(bake, map)| bake == on.bake && map.has_same_floors(&on.map))
         {
             chase.may_be_blocked = true;
         }
@@ -122,7 +121,7 @@ impl Request {
         let mut answer = Answer::from(Outcome::Found);
         let first_step = counter.taken();
         let shaped = self
-            .shape(nav_map, prepared, chase, &mut answer, counter)
+            .shape_from_anywhere(nav_map, prepared, chase, &mut answer, counter)
             .await
             .unwrap_or_else(|outcome| {
                 answer.outcome = outcome;
@@ -140,6 +139,14 @@ impl Request {
         context: QueryContext<'_>,
         ends: [Anchor; 2],
     ) -> Barrier {
+        if let Some(closure) = prepared.map.closure()
+            && (closure.is_confined()
+                || self
+                    .is_open_to_trespass(nav_map, ends, context.sight.counter)
+                    .await)
+        {
+            return Barrier::ClosedArea;
+        }
         let general = Barrier::general(&self.settings);
         let (Barrier::Walls, Mode::View(ViewKind::Flight(size))) = (general, prepared.metrics.mode)
         else {
@@ -159,7 +166,30 @@ impl Request {
         }
     }
 
-    async fn shape(
+    /// Whether a flyer could get from one anchor to the other if no area were closed to it.
+    async fn is_open_to_trespass(
+        &self,
+        nav_map: &NavMap,
+        [start, target]: [Anchor; 2],
+        counter: &StepCounter,
+    ) -> bool {
+        let settings = self.settings.trespassing();
+        let Ok(open) = nav_map.prepared(&settings, Freshness::Newest) else {
+            return false;
+        };
+        let placement = || open.placement;
+        match open
+            .searcher(&settings, open.sight(&placement, counter))
+            .await
+        {
+            Searcher::Flyer(context) => {
+                (context.endpoints(start.point, target.point).await).is_ok_and(|it| it.is_connected)
+            }
+            Searcher::Walker(_) => false,
+        }
+    }
+
+    pub(super) async fn shape(
         &self,
         nav_map: &NavMap,
         prepared: &PreparedMap,

@@ -56,6 +56,16 @@ impl Answer {
             owner: exit.owner,
         };
         self.links = exits.iter().map(passage).collect();
+        for (index, leg) in (0..)
+            .zip(path.windows(2))
+            .take_while(|_| !on.map.areas().is_empty())
+        {
+            let is_link = |it: &(TakenLink, usize, usize)| it.1 == index && it.0.owner.is_some();
+            if !exits.iter().any(is_link) {
+                let ends = [leg[0].0, leg[1].0];
+                (on.map.areas()).add_names_along(ends, on.metrics.reach(), &mut self.areas);
+            }
+        }
         let has_cells = matches!(settings.grid_type, GridType::Hybrid | GridType::LowLod);
         let view = on
             .build()

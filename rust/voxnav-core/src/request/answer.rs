@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{End, Outcome};
+use crate::area::AreaName;
 use crate::bake::LinkKind;
 use crate::map::Owner;
 use crate::search::Effort;
@@ -47,6 +48,12 @@ pub struct Answer {
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
     pub links: Vec<PathLink>,
+    /// The names of the areas that the path is in, in order.
+    pub areas: Vec<AreaName>,
+    /// For a request with several targets, the one that the path leads to.
+    pub target_index: Option<usize>,
+    /// For a request for places: those that were found, best first.
+    pub places: Vec<WorldPoint>,
     /// Where corners were before they were pushed from the walls, and after.
     pub pushes: Vec<[WorldPoint; 2]>,
     /// The length of `path`, in metres.
@@ -68,6 +75,9 @@ impl From<Outcome> for Answer {
             path: Vec::new(),
             smoothed: Vec::new(),
             links: Vec::new(),
+            areas: Vec::new(),
+            target_index: None,
+            places: Vec::new(),
             pushes: Vec::new(),
             length: 0.0,
             start_adjusted: false,

@@ -11,6 +11,10 @@ pub enum Barrier {
         "No floor or link leads there: check step_height, max_slope and the agent's size, or add links"
     )]
     NoFloor,
+    #[error(
+        "Closed areas or walls are in the way: check navigation_layers, area_costs and confine_to_areas"
+    )]
+    ClosedArea,
     #[error("No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio")]
     NoCells,
     #[error("No connected surface leads there: use GRID_HYBRID to cross open space")]

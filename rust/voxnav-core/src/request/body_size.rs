@@ -3,6 +3,8 @@
 use glam::Vec3;
 
 use super::{AgentType, Settings};
+use crate::area::Reach;
+use crate::map::Placement;
 
 /// A flyer's sphere or a walker's upright capsule, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +49,14 @@ impl BodySize {
     #[inline]
     pub fn is_walker(&self) -> bool {
         self.agent_type == AgentType::Walker
+    }
+
+    /// The part of the body by which it is in an area.
+    pub fn reach(&self, placement: &Placement) -> Reach {
+        match self.agent_type {
+            AgentType::Flyer => Reach::POINT,
+            AgentType::Walker => Reach::walker(placement.to_voxels(self.height)),
+        }
     }
 
     /// 1 on the axes along which the agent steers, and 0 on the other.

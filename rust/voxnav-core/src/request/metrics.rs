@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::{AgentType, GridType, Outcome, Settings, SightBy};
 use crate::air::{Dilation, FlyerSize, MARGIN, MAX_RADIUS};
+use crate::area::Reach;
 use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
 use crate::floor::Body;
 use crate::map::Placement;
@@ -44,6 +45,11 @@ impl AgentMetrics {
         }
     }
 
+    pub fn reach(&self) -> Reach {
+        self.body()
+            .map_or(Reach::POINT, |body| Reach::walker(body.height))
+    }
+
     /// Whether both metrics snap every point to the same anchor.
     pub fn snaps_like(&self, other: &Self) -> bool {
         let key = |metrics: &Self| {
@@ -71,6 +77,10 @@ impl Settings {
             Some(
                 "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
                  away from them. Set that to 0, or use a larger agent_radius",
+            )
+        } else if !self.areas.is_valid() {
+            Some(
+                "area_costs or confine_to_areas has an entry that is not valid. The log says which",
             )
         } else if self.sight_by == SightBy::Layers(0) {
             Some(

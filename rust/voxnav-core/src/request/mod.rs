@@ -6,6 +6,7 @@ mod body_size;
 mod metrics;
 mod options;
 mod outcome;
+mod place_query;
 mod settings;
 
 pub use answer::{Answer, Clamp, PathLink, Waypoint};
@@ -14,4 +15,5 @@ pub use body_size::BodySize;
 pub(crate) use metrics::{AgentMetrics, Mode};
 pub use options::{Options, Request};
 pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
+pub use place_query::{PlaceQuery, Preference, Visibility};
 pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};

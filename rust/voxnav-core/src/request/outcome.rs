@@ -103,6 +103,22 @@ pub enum Outcome {
         "The search gave up after {depth} of the volume. Raise search_depth or heuristic_weight."
     )]
     TooDeep { depth: f32 },
+    #[error(
+        "The agent must stay in the areas of confine_to_areas, but the map has none of those names. Check \
+         their spelling, and that such a NavArea3D is enabled and within the map."
+    )]
+    NoSuchArea,
+    #[error(
+        "The start {at} is in an area that is closed to the agent, and no way leads out of it. Move the start, \
+         or check navigation_layers, area_costs and confine_to_areas."
+    )]
+    ShutIn { at: Vec3 },
+    #[error(
+        "No place that the agent can reach suits the query. Widen its distances, or raise max_travel."
+    )]
+    NoPlace,
+    #[error("There are no targets. Give at least one.")]
+    NoTargets,
     #[error("The settings contradict each other: {0}.")]
     Conflict(&'static str),
     #[error(
@@ -191,7 +207,7 @@ impl Outcome {
             | Self::NoRoomAtTarget { .. }
             | Self::CutOff { gap: Some(_) }
             | Self::Overtaken { has_path: true } => Code::Incomplete,
-            Self::Unreachable(_) | Self::CutOff { gap: None } => Code::Unreachable,
+            Self::Unreachable(_) | Self::NoPlace | Self::CutOff { gap: None } => Code::Unreachable,
             Self::Blocked { end, .. }
             | Self::NoSurface { end, .. }
             | Self::ClosedCell { end, .. }
@@ -199,7 +215,7 @@ impl Outcome {
                 End::Start => Code::StartBlocked,
                 End::Target => Code::TargetBlocked,
             },
-            Self::NoWholeCell { .. } => Code::StartBlocked,
+            Self::NoWholeCell { .. } | Self::ShutIn { .. } => Code::StartBlocked,
             Self::OutOfBounds { .. } | Self::EntryBlocked { .. } | Self::EntryUnchecked { .. } => {
                 Code::OutOfBounds
             }
@@ -212,6 +228,8 @@ impl Outcome {
             | Self::RadiusOverCells { .. }
             | Self::BadRay { .. }
             | Self::BadSetting(_)
+            | Self::NoSuchArea
+            | Self::NoTargets
             | Self::Conflict(_)
             | Self::WalkerTooLarge { .. }
             | Self::RadiusTooLarge { .. } => Code::InvalidRequest,

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use crate::area::{Access, AreaFilter};
 use crate::map::Owner;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,7 +62,9 @@ pub struct Settings {
     pub floor_path: bool,
     pub include_start: bool,
     pub use_links: bool,
+    /// The layers of the links that it takes, and of the areas that are open to it.
     pub navigation_layers: u32,
+    pub areas: AreaFilter,
     /// Obstacles whose costs don't count: an agent's own block, and its target's.
     pub ignored: [Option<Owner>; 2],
 }
@@ -90,6 +93,7 @@ impl Default for Settings {
             include_start: true,
             use_links: true,
             navigation_layers: 1,
+            areas: AreaFilter::default(),
             ignored: [None; 2],
         }
     }
@@ -142,6 +146,19 @@ impl Settings {
         )?;
         SettingsError::check("smoothness", self.smoothness as f32, 1.0, 1000.0)?;
         Ok(())
+    }
+
+    pub fn access(&self) -> Access {
+        Access {
+            filter: self.areas,
+            layers: self.navigation_layers,
+        }
+    }
+
+    /// The same agent, with no area closed to it.
+    pub fn trespassing(mut self) -> Self {
+        self.areas.trespasses = true;
+        self
     }
 
     pub fn walker_height(&self) -> Option<f32> {

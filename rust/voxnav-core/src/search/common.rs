@@ -10,6 +10,13 @@ pub struct SearchOptions {
     pub most_expansions: u64,
 }
 
+impl SearchOptions {
+    /// Among costs a greedy search runs into them, so the weight is halfway from the request's to 1.
+    pub fn weight_among_costs(weight: f32) -> f32 {
+        weight.min(weight.midpoint(1.0))
+    }
+}
+
 /// How much work the searches of one request did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effort {

@@ -3,6 +3,7 @@
 use glam::{IVec3, Vec3A};
 
 use crate::air::MARGIN;
+use crate::area::Discount;
 use crate::view::{CostField, Portal, RegionId};
 use crate::voxel::{BitGrid, MapPoint, Voxel, box_coords, round_small};
 
@@ -16,6 +17,7 @@ pub(super) struct CostModel<'a> {
     pub goal: Vec3A,
     pub axial: bool,
     pub costs: Option<&'a CostField>,
+    pub discount: Option<&'a Discount>,
     /// The view's blocked voxels, if a step should pay for going round them. When every crossing is
     /// tried, this tells the direct crossings from those behind a wall.
     pub blocked: Option<&'a BitGrid>,
@@ -24,7 +26,7 @@ pub(super) struct CostModel<'a> {
 pub(super) struct PortalStep {
     pub entry: Voxel,
     pub cost: f32,
-    /// A lower bound on the cost from `entry` to the goal.
+    /// A lower bound on the length from `entry` to the goal.
     pub rest: f32,
 }
 
@@ -52,6 +54,13 @@ impl CostModel<'_> {
         }
     }
 
+    /// A lower bound on the cost from a voxel from which the way to the goal has this length.
+    #[inline]
+    pub fn discounted(&self, from: Voxel, length: f32) -> f32 {
+        self.discount
+            .map_or(length, |it| it.apply(from.centre().0, length))
+    }
+
     /// The cost of the straight line between two voxels.
     pub fn cost(&self, from: Voxel, to: Voxel) -> f32 {
         self.way_to(from.0.as_vec3a(), to).cost
@@ -77,8 +86,8 @@ impl CostModel<'_> {
         }
     }
 
-    /// The cheapest step through a portal. If the shortest step runs through a cost, the portal's
-    /// corners and midpoints are tried too.
+    /// The cheapest step through a portal. If the shortest step runs through a cost, or a cheap area is near,
+    /// the portal's corners and midpoints are tried too.
     fn cheapest(
         &self,
         costs: &CostField,
@@ -92,20 +101,35 @@ impl CostModel<'_> {
         };
         let length = shortest.cost;
         let mut best = priced(shortest);
-        if best.cost <= length * 1.001 {
+        let (low, high) = (
+            portal.low.centre().0.min(from),
+            portal.high.centre().0.max(from),
+        );
+        let is_by_cheap = costs
+            .areas
+            .as_ref()
+            .is_some_and(|it| it.may_be_cheap(low, high));
+        if best.cost <= length * 1.001 && !is_by_cheap {
             return best;
         }
+        let least = if is_by_cheap { costs.least_rate() } else { 1.0 };
+        let rest = |way: &PortalStep| match is_by_cheap {
+            true => self.discounted(way.entry, way.rest),
+            false => way.rest,
+        };
+        let mut to_beat = best.cost + rest(&best);
         let size = portal.high.0 - portal.low.0;
         for halves in box_coords(IVec3::ZERO, size.min(IVec3::splat(2))) {
             let way = self.way_to(
                 from,
                 Voxel(portal.low.0 + size * halves / size.clamp(IVec3::ONE, IVec3::splat(2))),
             );
-            if way.cost + way.rest < best.cost + best.rest
+            let rest = rest(&way);
+            if way.cost * least + rest < to_beat
                 && let way = priced(way)
-                && way.cost + way.rest < best.cost + best.rest
+                && way.cost + rest < to_beat
             {
-                best = way;
+                (to_beat, best) = (way.cost + rest, way);
             }
         }
         best

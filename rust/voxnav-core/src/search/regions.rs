@@ -117,7 +117,10 @@ async fn run<T>(
         Goal::Place(place) => (place.voxel, options.heuristic_weight),
         Goal::WholeCell(_) => (start.voxel, 0.0),
     };
+    let discount = costs.and_then(|it| it.discount(toward.centre()));
+    let weight = costs.map_or(weight, |_| SearchOptions::weight_among_costs(weight));
     let cost_model = CostModel {
+        discount: discount.as_ref(),
         goal: toward.0.as_vec3a(),
         axial: options.axial,
         costs,
@@ -297,8 +300,8 @@ impl<'a> RegionSearch<'a> {
                 Some(_) => least_from(entry, goal, edges),
                 None => rest,
             };
-            let cost = cost + step;
-            if known.is_some_and(|node| node.estimate <= cost + rest) {
+            let (cost, least) = (cost + step, cost_model.discounted(entry, rest));
+            if known.is_some_and(|node| node.estimate <= cost + least) {
                 return;
             }
             let node = RegionNode {
@@ -306,7 +309,7 @@ impl<'a> RegionSearch<'a> {
                 number: portal.into.number,
                 closed: false,
                 cost,
-                estimate: cost + rest,
+                estimate: cost + least,
                 parent,
             };
             let index = *slot.or_insert(self.nodes.len() as u32);
@@ -314,9 +317,9 @@ impl<'a> RegionSearch<'a> {
                 Some(known) => *known = node,
                 None => self.nodes.push(node),
             }
-            let rest = self
-                .guide
-                .map_or(rest, |guide| guide.raise(rest, portal.into, entry));
+            let rest = self.guide.map_or(least, |guide| {
+                cost_model.discounted(entry, guide.raise(rest, portal.into, entry))
+            });
             let weighted = cost + rest * self.weight;
             self.open.push(Reverse(
                 u64::from(weighted.to_bits()) << 32 | u64::from(index),
@@ -340,7 +343,7 @@ impl<'a> RegionSearch<'a> {
             number: into.number,
             closed: false,
             cost,
-            estimate: cost + rest,
+            estimate: cost + self.cost_model.discounted(entry, rest),
             parent,
         };
         let index = *(self.index_of.entry(into.key())).or_insert(self.nodes.len() as u32);
@@ -353,6 +356,7 @@ impl<'a> RegionSearch<'a> {
         let rest = self
             .guide
             .map_or(rest, |guide| guide.raise(rest, into, entry));
+        let rest = self.cost_model.discounted(entry, rest);
         self.open.push(Reverse(
             u64::from((cost + rest * self.weight).to_bits()) << 32 | u64::from(index),
         ));

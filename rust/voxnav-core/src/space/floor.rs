@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::drape::Profile;
 use super::{Purpose, Space, Sweep, WALL_TOLERANCE, Wall, WallProbe};
+use crate::area::Zone;
 use crate::floor::{Cell, Floors, Hazard, HazardKind, Keep, Segment};
 use crate::view::CostField;
 use crate::voxel::{Dimensions, MapPoint};
@@ -181,12 +182,23 @@ impl Floors {
     }
 }
 
+/// The costs of the areas on a cell.
+pub(crate) fn zone_of(cell: Cell, costs: &CostField) -> Zone {
+    let areas = costs.areas.as_ref().filter(|_| cell.is_by_area());
+    areas.map_or(Zone::PLAIN, |areas| {
+        let at = cell.middle();
+        areas.zone_at(Vec3A::new(at.x, cell.ground(at).height, at.y))
+    })
+}
+
 /// The mean cost of a unit of length, along a line in a cell.
 pub(crate) fn rate_in(cell: Cell, costs: &CostField, line: Segment) -> f32 {
-    // The rates are those of the first voxel of air over the floor.
+    if costs.blocking.is_none() && !cell.is_by_area() {
+        return 1.0;
+    }
     let point = |share: f32| {
         let at = line.at(share);
-        MapPoint::new(at.x, cell.ground(at).height + 0.98, at.y)
+        MapPoint::new(at.x, cell.ground(at).height, at.y)
     };
     let count = cell
         .level()

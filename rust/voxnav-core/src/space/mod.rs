@@ -14,6 +14,6 @@ mod interface;
 mod sky;
 
 pub(crate) use drape::Profile;
-pub(crate) use floor::rate_in;
+pub(crate) use floor::{rate_in, zone_of};
 pub use interface::{Margin, Purpose, Space, Sweep, Void, WALL_TOLERANCE, Wall, WallProbe};
 pub use sky::Sky;

@@ -209,9 +209,9 @@ impl ViewBuild {
             (Some((at, stale)), BuildStage::Dilating { blocked, .. }) => {
                 let old = blocked.chunk(at).cloned();
                 drop(state);
-                let chunk =
-                    self.kind
-                        .blocked_chunk(self.snapshot.geometry(), at, old.as_ref(), stale);
+                let chunk = self
+                    .kind
+                    .blocked_chunk(&self.snapshot, at, old.as_ref(), stale);
                 if let BuildStage::Dilating { blocked, .. } = &mut self.lock().stage {
                     blocked.set_chunk(at, chunk);
                 }

@@ -61,7 +61,7 @@ impl Views {
             None => {
                 // A flyer's view begins as that of the bake alone, which its landmarks are measured on.
                 let first = match room {
-                    ViewKind::Flight(_) if map.added().is_some() => {
+                    ViewKind::Flight(_) if map.added().is_some() && map.closure().is_none() => {
                         Snapshot::new(map.baked().clone())
                     }
                     _ => map.clone(),
@@ -86,6 +86,15 @@ impl Views {
             entry.build.start_on(workers, false);
         }
         &entry.build
+    }
+
+    /// Unless it has a view of this kind, begins one from that of another snapshot of the bake.
+    pub fn seed(&mut self, kind: ViewKind, other: impl FnOnce() -> Arc<ViewBuild>) {
+        if self.entries.iter().all(|entry| entry.build.room() != kind) {
+            self.entries.truncate(MOST_KEPT - 1);
+            let build = other();
+            self.entries.insert(0, Entry { build, idle: 0.0 });
+        }
     }
 
     /// The costs of `map` for a body that overlaps so much, if there are any.

@@ -126,12 +126,12 @@ struct IgnoredObstacle {
 
 /// The rates for one request.
 #[derive(Clone)]
-pub struct CostField {
+pub struct BlockingCosts {
     shared: Arc<SharedCosts>,
     ignored: Vec<IgnoredObstacle>,
 }
 
-impl CostField {
+impl BlockingCosts {
     /// `ignored` has the obstacles that cost nothing, each with its lowest and its highest voxel.
     pub fn new(
         shared: Arc<SharedCosts>,

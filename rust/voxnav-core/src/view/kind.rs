@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::passages::sieve;
 use crate::air::{Dilation, FlyerSize};
 
-use crate::geometry::Geometry;
+use crate::map::Snapshot;
 use crate::voxel::{BitGrid, Brick, Chunk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,19 +37,19 @@ impl ViewKind {
     /// recomputed; the others come from `old`.
     pub(super) fn blocked_chunk(
         self,
-        geometry: &Geometry,
+        map: &Snapshot,
         at: IVec3,
         old: Option<&Arc<Chunk>>,
         stale: Brick,
     ) -> Option<Arc<Chunk>> {
-        let solid = &geometry.voxels;
+        let (geometry, solid) = (map.geometry(), &map.geometry().voxels);
         let brick = |chunk: &Option<Arc<Chunk>>, local| {
             chunk
                 .as_ref()
                 .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
         };
         match self {
-            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(geometry, at, old, stale),
+            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(map, at, old, stale),
             Self::Sieve if geometry.detail.is_empty() => solid.chunk(at).cloned(),
             Self::Sieve => Chunk::patched(old, stale, |local| sieve(geometry, at * 8 + local)),
             Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
@@ -61,7 +61,9 @@ impl ViewKind {
                 }
             }
             Self::Surface(dilation) => {
-                let padded = dilation.padded().grow_chunk(solid, at, stale);
+                // The side of a closed area is nothing to crawl on.
+                let surfaces = map.closure().map_or(solid, |_| map.solid());
+                let padded = dilation.padded().grow_chunk(surfaces, at, stale);
                 let grown = padded
                     .as_ref()
                     .and_then(|_| dilation.grow_chunk(solid, at, stale));

@@ -9,6 +9,7 @@ mod block;
 mod build;
 mod cache;
 mod cell_bits;
+mod cost_field;
 mod costs;
 mod data;
 mod face;
@@ -25,7 +26,8 @@ mod stages;
 mod union_find;
 
 pub use cache::Views;
-pub use costs::{CostField, SharedCosts};
+pub use cost_field::CostField;
+pub use costs::{BlockingCosts, SharedCosts};
 pub use data::{Place, View, ViewBuild};
 pub use kind::ViewKind;
 pub use labels::ComponentId;

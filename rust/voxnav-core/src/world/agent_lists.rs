@@ -23,6 +23,9 @@ pub(super) struct AgentLists {
     /// The agents that have a running driver, or avoid.
     pub steered: Vec<AgentKey>,
     pub blocking: Vec<AgentKey>,
+    pub running: Vec<AgentKey>,
+    /// The running agents that patrol, leave a closed area or have a place query.
+    pub with_errands: Vec<AgentKey>,
 }
 
 impl AgentLists {
@@ -42,6 +45,8 @@ impl AgentLists {
         self.searching.keys = those(AgentSlot::is_seeking);
         self.following.keys = those(|slot| slot.is_seeking() && !slot.is_driven());
         self.steered = those(|slot| slot.is_driven() || slot.is_avoiding());
+        self.running = those(|slot| slot.activity == Activity::Running);
+        self.with_errands = those(AgentSlot::has_errands);
         self.blocking = those(AgentSlot::may_block);
     }
 }

@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::{AgentKey, CrowdKey, MapKey, ObstacleKey, RequestKey};
 use crate::agent::RouteLink;
 use crate::agent::steering::Move;
+use crate::area::AreaName;
 use crate::bake::TooLarge;
 use crate::crowd::News;
 use crate::exec::Usage;
@@ -48,6 +49,8 @@ pub enum AgentEvent {
     TargetReached,
     Finished,
     Stuck,
+    AreaEntered(AreaName),
+    AreaExited(AreaName),
     /// The safe velocity of an agent that avoids.
     VelocityComputed(Vec3),
     /// The host is to move the body of an agent that has a driver.

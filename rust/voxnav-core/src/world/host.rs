@@ -8,7 +8,7 @@ use crate::agent::steering::BodyState;
 use crate::crowd::Crowd;
 use crate::exec::WorkersHandle;
 use crate::map::Owner;
-use crate::request::Options;
+use crate::request::{Options, PlaceQuery};
 
 /// Where an agent is, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +52,16 @@ pub trait Host {
     /// For an agent that [follows a node](super::AgentMut::follow_node).
     fn target_node(&mut self, _agent: AgentKey) -> TargetNode {
         TargetNode::Absent
+    }
+
+    /// Where a point of an agent's patrol is. `None` if it has no position.
+    fn patrol_point(&mut self, _agent: AgentKey, _index: usize) -> Option<Vec3> {
+        None
+    }
+
+    /// For an agent that [has one](super::AgentParams::has_place_query).
+    fn place_query(&mut self, _agent: AgentKey) -> Option<PlaceQuery> {
+        None
     }
 
     /// The agent, if any, that belongs to the node which `agent` follows.

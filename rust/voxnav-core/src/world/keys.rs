@@ -3,6 +3,7 @@
 slotmap::new_key_type! {
     pub struct MapKey;
     pub struct LinkKey;
+    pub struct AreaKey;
     pub struct ObstacleKey;
     pub struct AgentKey;
     pub struct CrowdKey;

@@ -1,10 +1,10 @@
-//! A world's maps and manual links, and which map serves which request.
+//! A world's maps, manual links and areas, and which map serves which request.
 
 use glam::{DAffine3, DVec3, Vec3};
 use slotmap::SlotMap;
 
-use super::{LinkKey, MapKey, SceneId};
-use crate::navmap::{MapKind, NavMap};
+use super::{AreaKey, LinkKey, MapKey, SceneId};
+use crate::navmap::{MapKind, NavMap, WorldArea};
 use crate::plan::ManualLink;
 
 /// The box that a map covers, or will cover once it is baked.
@@ -46,6 +46,8 @@ struct MapEntry {
     serial: u64,
     /// The revision of the links that the map was last given, and their scene.
     links: Option<(u64, Option<SceneId>)>,
+    /// The same for the areas.
+    areas: Option<(u64, Option<SceneId>)>,
 }
 
 #[derive(Default)]
@@ -55,6 +57,9 @@ pub struct Maps {
     /// `None` for a link that is switched off or in no scene.
     links: SlotMap<LinkKey, Option<(SceneId, ManualLink)>>,
     links_revision: u64,
+    /// `None` for an area that is switched off or in no scene.
+    areas: SlotMap<AreaKey, Option<(SceneId, WorldArea)>>,
+    areas_revision: u64,
 }
 
 impl Maps {
@@ -65,6 +70,7 @@ impl Maps {
             info,
             serial: self.added,
             links: None,
+            areas: None,
         })
     }
 
@@ -162,10 +168,32 @@ impl Maps {
             .filter(move |(_, entry)| entry.info.scene == Some(scene))
     }
 
-    pub(super) fn tick_floors(&self) {
-        self.entries
-            .values()
-            .for_each(|entry| entry.map.tick_floors());
+    pub(super) fn tick(&self) {
+        for entry in self.entries.values() {
+            entry.map.tick_areas();
+            entry.map.tick_floors();
+        }
+    }
+
+    pub fn add_area(&mut self) -> AreaKey {
+        self.areas.insert(None)
+    }
+
+    /// Puts an area into a scene, or with `None` switches it off. Maps get it in the next phase.
+    pub fn set_area(&mut self, key: AreaKey, area: Option<(SceneId, WorldArea)>) {
+        if let Some(known) = self.areas.get_mut(key).filter(|known| **known != area) {
+            *known = area;
+            self.areas_revision += 1;
+        }
+    }
+
+    pub fn remove_area(&mut self, key: AreaKey) {
+        self.set_area(key, None);
+        self.areas.remove(key);
+    }
+
+    pub(super) fn has_areas(&self) -> bool {
+        !self.areas.is_empty()
     }
 
     pub fn add_link(&mut self) -> LinkKey {
@@ -197,8 +225,8 @@ impl Maps {
         links
     }
 
-    /// Gives a map the links of its scene now. If `has_level_moved`, links that moved with it are no change.
-    pub fn sync_links(&mut self, key: MapKey, has_level_moved: bool) {
+    /// Gives a map the links and the areas of its scene now. If `has_level_moved`, links that moved with it are no change.
+    pub fn sync(&mut self, key: MapKey, has_level_moved: bool) {
         let Some(entry) = self
             .entries
             .get(key)
@@ -213,11 +241,17 @@ impl Maps {
                 .set_links(self.links_in(entry.info.scene).into(), has_level_moved);
             self.entries[key].links = now;
         }
+        let entry = &mut self.entries[key];
+        let now = Some((self.areas_revision, entry.info.scene));
+        if std::mem::replace(&mut entry.areas, now) != now {
+            let here = (self.areas.values().flatten()).filter(|it| Some(it.0) == entry.info.scene);
+            entry.map.set_areas(here.map(|it| it.1.clone()).collect());
+        }
     }
 
-    pub(super) fn sync_all_links(&mut self) {
+    pub(super) fn sync_all(&mut self) {
         let keys: smallvec::SmallVec<[_; 8]> = self.entries.keys().collect();
-        keys.into_iter().for_each(|key| self.sync_links(key, false));
+        keys.into_iter().for_each(|key| self.sync(key, false));
     }
 }
 

@@ -1,4 +1,4 @@
-//! [`NavWorld`]: the one owner of maps, links, obstacles, agents, crowds and requests.
+//! [`NavWorld`]: the one owner of maps, links, areas, obstacles, agents, crowds and requests.
 //!
 //! A host adds things, and gets a key for each. It then runs each [`Phase`] of its frames and physics ticks:
 //!
@@ -37,7 +37,7 @@ pub use avoidance::LEAST_FOR_THREADS;
 pub use crowd_slot::CrowdSlot;
 pub use event::{AgentEvent, Event, Reply};
 pub use host::{Host, Pose, TargetNode};
-pub use keys::{AgentKey, CrowdKey, LinkKey, MapKey, ObstacleKey, RequestKey, SceneId};
+pub use keys::{AgentKey, AreaKey, CrowdKey, LinkKey, MapKey, ObstacleKey, RequestKey, SceneId};
 pub use maps::{Coverage, MapInfo, Maps};
 pub use nav_world::NavWorld;
 pub use obstacles::{ObstacleState, Obstacles};

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::agent::Moment;
 use crate::map::Owner;
+use crate::places::PlaceRequest;
 use crate::request::Options;
 use crate::voxel::WorldPoint;
 
@@ -96,6 +97,21 @@ impl NavWorld {
         self.shared
             .requests
             .submit(&self.shared.maps, map, [from, to], options, None, None)
+    }
+
+    /// As [`Self::request_path`], for places.
+    pub fn request_places(
+        &mut self,
+        map: Option<MapKey>,
+        request: PlaceRequest,
+        options: Options,
+    ) -> RequestKey {
+        (self.shared.requests).submit_places(&self.shared.maps, map, request, options, None)
+    }
+
+    /// Seeds the random choices of patrols and place queries.
+    pub fn seed(&mut self, seed: u64) {
+        self.shared.random.0.seed(seed);
     }
 
     /// Queues the events that were waiting for the next phase: cancellations, and searches that ran at once.

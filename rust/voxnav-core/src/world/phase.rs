@@ -48,6 +48,7 @@ impl Phase {
             ],
             Self::Follow => &[
                 Stage::Deferred,
+                Stage::Watch,
                 Stage::FollowPaths,
                 Stage::WakeCasts,
                 Stage::RunSearches,
@@ -68,6 +69,7 @@ pub(super) enum Stage {
     Deferred,
     WakeCasts,
     RunSearches,
+    Watch,
     FollowPaths,
     Plan,
     Avoid,

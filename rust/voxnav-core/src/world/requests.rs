@@ -8,6 +8,8 @@ use slotmap::SlotMap;
 
 use super::{AgentKey, Host, MapKey, Maps, Reply, RequestKey};
 use crate::exec::{Budget, Clock, Finished, Limits, Scheduler, Task, Ticket, Usage};
+use crate::navmap::NavMap;
+use crate::places::PlaceRequest;
 use crate::query::Chase;
 use crate::request::{Answer, MOST_REQUESTS, NoMap, Options, Outcome, Request};
 use crate::voxel::WorldPoint;
@@ -113,14 +115,33 @@ impl Requests {
         agent: Option<AgentKey>,
         chase: Option<Chase>,
     ) -> RequestKey {
+        let settings = options.search;
+        let task = |map| Request { from, to, settings }.into_chasing_task(map, chase);
+        self.submit_task(maps, map, task, options, agent)
+    }
+
+    pub(super) fn submit_places(
+        &mut self,
+        maps: &Maps,
+        map: Option<MapKey>,
+        request: PlaceRequest,
+        options: Options,
+        agent: Option<AgentKey>,
+    ) -> RequestKey {
+        self.submit_task(maps, map, |map| request.into_task(map), options, agent)
+    }
+
+    fn submit_task(
+        &mut self,
+        maps: &Maps,
+        map: Option<MapKey>,
+        task: impl FnOnce(NavMap) -> Task<Answer>,
+        options: Options,
+        agent: Option<AgentKey>,
+    ) -> RequestKey {
         let task = match maps.get(map) {
             _ if self.is_full() => Task::new(async |_| Outcome::TooManyRequests.into()),
-            Some(nav_map) => Request {
-                from,
-                to,
-                settings: options.search,
-            }
-            .into_chasing_task(nav_map.clone(), chase),
+            Some(nav_map) => task(nav_map.clone()),
             None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),
         };
         let ticket = self.scheduler.submit(task, options.task, &self.clock);

@@ -18,6 +18,10 @@ pub(super) struct Shared {
     pub blocks: FxHashMap<Owner, (MapKey, Block)>,
     /// Whether any agent may block.
     pub has_blockers: bool,
+    /// Whether there were any areas in the last tick.
+    pub had_areas: bool,
+    /// For random patrols and places.
+    pub random: Random,
     /// Whether an agent has joined or left one of the phases.
     pub are_lists_outdated: bool,
     /// Bodies are measured again when this changes.
@@ -28,4 +32,13 @@ pub(super) struct Shared {
     pub deferred: Vec<Event>,
     /// A reused buffer, empty between uses.
     pub path_events: Vec<PathEvent>,
+}
+
+/// It gives the same numbers in every run, unless the host seeds it.
+pub(super) struct Random(pub fastrand::Rng);
+
+impl Default for Random {
+    fn default() -> Self {
+        Self(fastrand::Rng::with_seed(1))
+    }
 }

@@ -34,9 +34,9 @@ impl NavWorld {
             Phase::Search => shared.requests.begin_budget(began),
             _ => shared.requests.budget.time_ahead(),
         };
-        shared.maps.sync_all_links();
+        shared.maps.sync_all();
         if phase == Phase::Tick {
-            shared.maps.tick_floors();
+            shared.maps.tick();
             shared.chases.drop_unused(shared.now.tick);
         }
         self.run = Run::new(phase, seconds, began, time);
@@ -87,6 +87,7 @@ impl NavWorld {
                 self.run.is_busy |= self.has_events();
             }
             Stage::RunSearches => return self.run_searches(host),
+            Stage::Watch => self.watch(host),
             Stage::FollowPaths => return self.follow_paths(host),
             Stage::Plan => return self.plan(host),
             Stage::Avoid => self.avoid(host),
@@ -159,15 +160,36 @@ impl NavWorld {
         let event = match ended.agent {
             None => Some(Event::Answered(ended.key, ended.reply)),
             Some(key) => {
-                let event = self
-                    .agent_mut(key, host)
-                    .and_then(|mut agent| agent.take_reply(ended.reply));
+                let event = self.agent_mut(key, host).and_then(|mut agent| {
+                    match agent.request() == Some(ended.key) {
+                        true => agent.take_reply(ended.reply),
+                        false => agent.take_places(ended.reply),
+                    }
+                });
                 self.run.interrupted = event.is_some().then_some(key);
                 event.map(|event| Event::Agent(key, event))
             }
         };
         self.shared.events.extend(event);
         Status::Interrupted
+    }
+
+    /// Sees which areas the agents are in, and gives those that have errands their next targets.
+    fn watch(&mut self, host: &mut dyn Host) {
+        let (seconds, has_areas) = (self.run.seconds, self.shared.maps.has_areas());
+        // Once more after the last area has gone, so that agents leave it.
+        if std::mem::replace(&mut self.shared.had_areas, has_areas) || has_areas {
+            for index in 0..self.lists.running.len() {
+                (self.agent_mut(self.lists.running[index], host))
+                    .iter_mut()
+                    .for_each(|it| it.watch_areas(seconds));
+            }
+        }
+        for index in 0..self.lists.with_errands.len() {
+            (self.agent_mut(self.lists.with_errands[index], host))
+                .iter_mut()
+                .for_each(|it| it.watch_errands(seconds));
+        }
     }
 
     /// When time is short, the agents take turns. A polled agent is always brought up to date.

@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::{MapKey, Maps};
 use crate::agent::Surroundings;
+use crate::area::Access;
 use crate::request::BodySize;
 
-/// The map, the bits of the size's lengths, whether it is a walker, and whether the map is passable.
-type Key = (Option<MapKey>, [u32; 3], bool, bool);
+/// The map, the bits of the size's lengths, whether it is a walker, whether the map is passable, the
+/// digest of the access, and whether the agent trespasses.
+type Key = (Option<MapKey>, [u32; 3], bool, bool, u64, bool);
 
 #[derive(Default)]
 pub(super) struct SurroundingsCache {
@@ -28,26 +30,37 @@ impl SurroundingsCache {
         map: Option<MapKey>,
         size: BodySize,
         is_passable: bool,
+        (access, digest, trespasses): (Option<&Access>, u64, bool),
     ) -> usize {
         let key = (
             map,
             [size.radius, size.height, size.ledge_margin].map(f32::to_bits),
             size.is_walker(),
             is_passable,
+            digest,
+            trespasses,
         );
         match self.last {
             Some((last, index)) if last == key && self.all[index].is_current() => index,
-            _ => self.look_up(maps, key, size),
+            _ => self.look_up(maps, key, size, access),
         }
     }
 
-    fn look_up(&mut self, maps: &Maps, key @ (map, .., is_passable): Key, size: BodySize) -> usize {
+    fn look_up(
+        &mut self,
+        maps: &Maps,
+        key @ (map, .., is_passable, _, trespasses): Key,
+        size: BodySize,
+        access: Option<&Access>,
+    ) -> usize {
         let make = || {
+            let mut access = access.copied().unwrap_or_default();
+            access.filter.trespasses = trespasses;
             Arc::new(if is_passable {
                 Surroundings::passable
             } else {
                 Surroundings::new
-            }(maps.get(map), size))
+            }(maps.get(map), size, &access))
         };
         let index = *self.indices.entry(key).or_insert_with(|| {
             self.all.push(make());

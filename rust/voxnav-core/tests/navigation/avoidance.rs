@@ -34,6 +34,7 @@ fn surroundings(solid: &BitGrid, radius: f32) -> [Arc<Surroundings>; 1] {
     [Arc::new(Surroundings::new(
         Some(&nav_map(solid)),
         BodySize::flyer(radius),
+        &Default::default(),
     ))]
 }
 

@@ -211,7 +211,7 @@ proptest! {
                 prop_assert!(build.finish().has_same_content(ViewBuild::new(map, room, layout).finish()));
             }
             for ignored in [None, Some(1)] {
-                let costs = nav_map.costs(voxnav_core::request::BodySize::flyer(0.6), [ignored.map(Owner), None]);
+                let costs = nav_map.costs(voxnav_core::request::BodySize::flyer(0.6), &Default::default(), [ignored.map(Owner), None]);
                 let rate = |voxel| costs.as_ref().map_or(1.0, |costs| costs.rate(voxel));
                 prop_assert!(voxels(dimensions).step_by(23).all(|voxel| twin.rate(voxel, ignored).is_none_or(|expected| rate(voxel) == expected)));
             }

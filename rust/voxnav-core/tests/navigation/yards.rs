@@ -225,7 +225,7 @@ impl Traffic {
         self.sim.step();
         // A script's walker has gravity.
         let (size, map) = (BodySize::of(&self.yard.settings), self.sim.nav_map.clone());
-        let around = Surroundings::new(Some(&map), size);
+        let around = Surroundings::new(Some(&map), size, &Default::default());
         for key in &self.keys {
             if self.sim[*key].speed.is_some() && self.sim.state(*key).link().is_none() {
                 self.sim[*key].position = around.settled(self.sim[*key].position);

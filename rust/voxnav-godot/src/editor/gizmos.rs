@@ -9,13 +9,14 @@ use godot::prelude::*;
 use super::handles::{self, Handle};
 use super::snapshot::State;
 
-const CLASSES: [&str; 6] = [
+const CLASSES: [&str; 7] = [
     "NavigationMapper3D",
     "NavHeightMapper3D",
     "Navigator3D",
     "NavLink3D",
     "NavRoof3D",
     "NavObstacle3D",
+    "NavArea3D",
 ];
 
 #[derive(GodotClass)]

@@ -19,6 +19,7 @@ use inspector::VoxNavEditorInspector;
 use toolbar::Toolbar;
 
 use crate::drawing;
+use crate::nodes::area::NavArea3D;
 use crate::nodes::mapper;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::nodes::navigator::Navigator3D;
@@ -134,7 +135,8 @@ impl VoxNavEditorPlugin {
             let warnings = match_class! { node.clone(),
              mapper @ NavigationMapper3D => mapper.bind().warnings(),
              mut navigator @ Navigator3D => navigator.bind_mut().warnings(),
-             _ => Vec::new(),
+             area @ NavArea3D => area.bind().warnings(),
+                _ => Vec::new(),
             };
             let (now, then) = (
                 (

@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use godot::prelude::*;
 
 use super::{
-    crowd, debug_draw, follower, height_mapper, manager, mapper, mappers, obstacle, path_solver,
+    area, crowd, debug_draw, follower, height_mapper, manager, mapper, mappers, navigator,
+    obstacle, path_solver,
 };
 use crate::drawing::Canvas;
 use crate::physics::arrivals::TreeChanges;
@@ -28,15 +29,18 @@ impl Hooks for NodeHooks {
 
     fn gather_obstacles(&self, checks_shapes: bool) {
         obstacle::gather_all(checks_shapes);
+        area::gather_all(checks_shapes);
     }
 
     fn frame(&self) {
         let changes = std::mem::take(&mut *lock(&self.tree_changes));
         mapper::tick(&changes);
         height_mapper::tick();
+        area::warn_of_unknown_names();
     }
 
     fn physics_tick(&self) {
+        navigator::publish_read_patrols();
         mapper::physics_tick();
         height_mapper::physics_tick();
     }

@@ -1,5 +1,6 @@
 //! The classes that users put into scenes, and the solver.
 
+pub mod area;
 mod crowd;
 mod debug_draw;
 mod follower;
@@ -12,6 +13,7 @@ mod mappers;
 pub mod navigator;
 mod obstacle;
 pub mod own_resource;
+mod parent_shapes;
 mod path_solver;
 mod roof;
 

@@ -7,12 +7,16 @@ use voxnav_core::world::RequestKey;
 use super::mappers;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::NavPathSettings;
+use crate::resources::place_query::NavPlaceQuery;
 use crate::server::{self, Delivery, Registry};
+use crate::support::convert;
 use crate::support::log::log_error;
 use crate::support::optional::Optional;
 use crate::support::{signals, threads};
+use voxnav_core::request::{Code, Options};
+use voxnav_core::world::MapKey;
 
-/// Searches for one path at a time, within the frame budget that all searches share.
+/// Searches for one path, or for one set of places, at a time, within the frame budget that all searches share.
 ///
 /// ```gdscript
 /// var solver := NavPathSolver.new()
@@ -70,6 +74,11 @@ impl NavPathSolver {
     #[signal]
     fn path_ready(result: Gd<NavPathResult>);
 
+    /// Answers each request that [method solve_places] accepted, exactly once, and never inside that call. The array is
+    /// empty if there is no such place, and after [method cancel].
+    #[signal]
+    fn places_ready(places: PackedVector3Array);
+
     /// Begins a search on [param mapper]'s map. [param settings] is copied; without it, the
     /// mapper's [member NavigationMapper3D.default_settings] apply. A request that is made while the
     /// first bake runs waits for it.
@@ -84,19 +93,10 @@ impl NavPathSolver {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Error {
-        if !threads::require_main("NavPathSolver.solve()") {
-            return Error::ERR_UNAVAILABLE;
-        }
-        if self.is_running() {
-            return Error::ERR_BUSY;
-        }
-        let Some((mapper, map)) = mapper.clone().zip(mapper.and_then(mappers::serve)) else {
-            log_error!(
-                "NavPathSolver: solve() needs a NavigationMapper3D or a NavHeightMapper3D as its first argument."
-            );
-            return Error::ERR_INVALID_PARAMETER;
+        let (map, options) = match self.prepare("solve", mapper, settings) {
+            Ok(prepared) => prepared,
+            Err(error) => return error,
         };
-        let options = mappers::options(&mapper, settings.0);
         let mut this = self.to_gd();
         let request = server::submit(
             Some(map),
@@ -116,6 +116,45 @@ impl NavPathSolver {
         Error::OK
     }
 
+    /// As [method solve], but it runs [method NavigationMapper3D.find_places] and answers with [signal places_ready].
+    #[func]
+    fn solve_places(
+        &mut self,
+        mapper: Option<Gd<Node3D>>,
+        query: Option<Gd<NavPlaceQuery>>,
+        from: Vector3,
+        subject: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Error {
+        let (map, options) = match self.prepare("solve_places", mapper, settings) {
+            Ok(prepared) => prepared,
+            Err(error) => return error,
+        };
+        let Some(query) = query else {
+            log_error!(
+                "NavPathSolver: solve_places() needs a NavPlaceQuery as its second argument."
+            );
+            return Error::ERR_INVALID_PARAMETER;
+        };
+        let (mut this, request) = (
+            self.to_gd(),
+            query.bind().request(from, subject, options.search),
+        );
+        let receive = move |Delivery { request, reply, .. }| {
+            this.bind_mut()
+                .request
+                .take_if(|running| *running == request);
+            let (outcome, places) = (&reply.answer.outcome, reply.answer.places.iter());
+            if matches!(outcome.code(), Code::NoMap | Code::InvalidRequest) {
+                log_error!("NavPathSolver: solve_places() has no answer. {outcome}");
+            }
+            let places: PackedVector3Array = places.map(|it| convert::vector(it.0)).collect();
+            signals::emit(&this, "places_ready", vslice![places]);
+        };
+        self.request = Some(server::submit_places(map, request, options, receive));
+        Error::OK
+    }
+
     /// Stops the search. [signal path_ready] answers [constant NavPathResult.CANCELLED] in the next
     /// frame, before the answer to any request that is made in the meantime.
     #[func]
@@ -132,5 +171,28 @@ impl NavPathSolver {
     #[func]
     fn is_running(&self) -> bool {
         self.request.is_some()
+    }
+}
+
+impl NavPathSolver {
+    /// The map and the options for a call of `method`, or why that is refused.
+    fn prepare(
+        &self,
+        method: &str,
+        mapper: Option<Gd<Node3D>>,
+        settings: Optional<NavPathSettings>,
+    ) -> Result<(MapKey, Options), Error> {
+        if !threads::require_main(format_args!("NavPathSolver.{method}()")) {
+            return Err(Error::ERR_UNAVAILABLE);
+        } else if self.is_running() {
+            return Err(Error::ERR_BUSY);
+        }
+        let Some((mapper, map)) = mapper.clone().zip(mapper.and_then(mappers::serve)) else {
+            log_error!(
+                "NavPathSolver: {method}() needs a NavigationMapper3D or a NavHeightMapper3D as its first argument."
+            );
+            return Err(Error::ERR_INVALID_PARAMETER);
+        };
+        Ok((map, mappers::options(&mapper, settings.0)))
     }
 }

@@ -1,6 +1,8 @@
 //! The classes that are not nodes: map data, settings and results.
 
+pub mod area_names;
 pub mod map_data;
 pub mod own_settings;
 pub mod path_result;
 pub mod path_settings;
+pub mod place_query;

@@ -11,6 +11,7 @@ use voxnav_core::voxel::WorldPoint;
 use crate::resources::path_settings::grid_constant;
 use crate::support::convert;
 use crate::support::log::{Level, Once, log_once};
+use voxnav_core::area::AreaName;
 
 /// The answer to a request for a path.
 ///
@@ -53,8 +54,15 @@ pub struct NavPathResult {
     #[var(get, no_set)]
     links: PhantomVar<Array<VarDictionary>>,
 
-    /// What [member path] costs. It equals [member length], unless it runs through blocking values
-    /// between 0 and 1, or takes a [NavLink3D] that has costs.
+    /// The names of the [NavArea3D]s that [member path] is in, in order. Each comes once.
+    #[var(get, no_set)]
+    areas: PhantomVar<Array<StringName>>,
+    /// For [method NavigationMapper3D.find_path_to_nearest], the index of the target that the path leads to. Otherwise,
+    /// and with no path, -1.
+    #[var(no_set)]
+    target_index: i64,
+    /// What [member path] costs. It equals [member length], unless it runs through areas that have costs or blocking
+    /// values between 0 and 1, or takes a [NavLink3D] that has costs.
     #[var(no_set)]
     pub(crate) cost: f64,
 
@@ -100,6 +108,7 @@ pub struct NavPathResult {
     remarks: String,
     nodes: Vec<Waypoint>,
     passages: Vec<PathLink>,
+    area_names: Vec<AreaName>,
     pushes: Vec<[WorldPoint; 2]>,
 }
 
@@ -178,6 +187,14 @@ impl NavPathResult {
     /// In [member links]: a jump across a gap.
     #[constant]
     const LINK_JUMP: i64 = LinkKind::Jump as i64;
+
+    #[func]
+    fn get_areas(&self) -> Array<StringName> {
+        self.area_names
+            .iter()
+            .map(|it| StringName::from(it.as_str()))
+            .collect()
+    }
 
     #[func]
     fn get_links(&self) -> Array<VarDictionary> {
@@ -272,6 +289,9 @@ impl NavPathResult {
             remarks: String::new(),
             links: PhantomVar::default(),
             passages: answer.links.clone(),
+            areas: PhantomVar::default(),
+            area_names: answer.areas.clone(),
+            target_index: answer.target_index.map_or(-1, |it| it as i64),
             pushes: answer.pushes.clone(),
             nodes: answer.path.clone(),
             length: answer.length.into(),

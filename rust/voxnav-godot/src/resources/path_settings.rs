@@ -8,8 +8,11 @@ use godot::prelude::*;
 use voxnav_core::exec::TaskOptions;
 use voxnav_core::request::{AgentType, GridType, Options, Settings, SettingsError, SightBy};
 
+use super::area_names;
 use crate::support::convert::{self, decimal};
-use crate::support::log::log_error;
+use crate::support::log::{Level, Once, log_error, log_once};
+use crate::support::loose::Loose;
+use voxnav_core::area::AreaFilter;
 
 /// One kind of agent, and how its paths are searched.
 ///
@@ -137,14 +140,22 @@ pub struct NavPathSettings {
     include_start: bool,
 
     /// Whether paths may take links: [NavLink3D]s and, for a walker, the bake's drops and jumps.
-    #[export_group(name = "Links")]
+    #[export_group(name = "Links and Areas")]
     #[export]
     use_links: bool,
 
-    /// The layers of the links that paths may take. Drops and jumps are on the first.
+    /// The layers of the links that paths may take, and of the [NavArea3D]s that are open to the agent. Drops and
+    /// jumps are on the first.
     #[export(flags_3d_navigation)]
     #[var(set)]
     navigation_layers: i64,
+    /// From an area's name to what a metre in it costs this agent, in place of its [member NavArea3D.travel_cost].
+    /// [constant @GDScript.INF] closes the areas of that name.
+    #[var(get, set, hint = TYPE_STRING, hint_string = "21:;3:", usage_flags = [DEFAULT])]
+    area_costs: PhantomVar<Loose<AnyDictionary>>,
+    /// Unless it is empty, the agent's body stays inside the areas of these names, as a fish does in water.
+    #[var(get, set, hint = ARRAY_TYPE, hint_string = "StringName", usage_flags = [DEFAULT])]
+    confine_to_areas: PhantomVar<Loose<AnyArray>>,
 
     /// The most search steps in one frame, or 0 to leave that to the shared budget. When time is
     /// short, searches share it in proportion to their batches. See [NavigatorManager].
@@ -165,9 +176,14 @@ pub struct NavPathSettings {
     /// Print the statistics of each search.
     #[export]
     debug: bool,
+
+    costs: VarDictionary,
+    confines: Array<StringName>,
+    /// The digest of the access whose names were last noted as used.
+    noted: AtomicU64,
 }
 
-/// Counts the changes, in any settings, of the agent's type and size.
+/// Counts the changes, in any settings, of the agent's type and size, and of what is closed to it.
 static SIZE_REVISION: AtomicU64 = AtomicU64::new(0);
 
 pub(crate) fn size_revision() -> u64 {
@@ -223,6 +239,11 @@ impl IResource for NavPathSettings {
             priority: 0,
             id: GString::new(),
             debug: false,
+            area_costs: PhantomVar::default(),
+            confine_to_areas: PhantomVar::default(),
+            costs: VarDictionary::new(),
+            confines: Array::new(),
+            noted: AtomicU64::new(0),
         }
     }
 }
@@ -275,7 +296,47 @@ impl NavPathSettings {
 
     #[func]
     fn set_navigation_layers(&mut self, layers: i64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
         self.navigation_layers = convert::layers(layers);
+    }
+
+    #[func]
+    fn get_area_costs(&self) -> Loose<AnyDictionary> {
+        Loose(self.costs.clone().upcast_any_dictionary())
+    }
+
+    #[func]
+    fn get_confine_to_areas(&self) -> Loose<AnyArray> {
+        Loose(self.confines.clone().upcast_any_array())
+    }
+
+    #[func]
+    fn set_area_costs(&mut self, costs: Loose<AnyDictionary>) {
+        let mut own = VarDictionary::new();
+        costs
+            .0
+            .iter_shared()
+            .for_each(|(name, cost)| own.set(&name, &cost));
+        self.set_areas(own, self.confines.clone());
+    }
+
+    #[func]
+    fn set_confine_to_areas(&mut self, names: Loose<AnyArray>) {
+        let name = |it| {
+            Ok(StringName::from(&area_names::name_of(
+                &it,
+                "confine_to_areas",
+            )?))
+        };
+        match names
+            .0
+            .iter_shared()
+            .map(name)
+            .collect::<Result<_, String>>()
+        {
+            Ok(names) => self.set_areas(self.costs.clone(), names),
+            Err(error) => log_error!("NavPathSettings: {error}."),
+        }
     }
 
     #[func]
@@ -356,6 +417,29 @@ impl NavPathSettings {
         }
     }
 
+    fn set_areas(&mut self, costs: VarDictionary, confines: Array<StringName>) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        match area_names::filter_of(&costs, &confines) {
+            Ok(_) => (self.costs, self.confines) = (costs, confines),
+            Err(error) => log_error!("NavPathSettings: {error}."),
+        }
+    }
+
+    pub(crate) fn area_names(&self) -> Vec<String> {
+        let costs = self.costs.iter_shared().map(|(name, _)| name.to_string());
+        let names = costs.chain(self.confines.iter_shared().map(|it| it.to_string()));
+        names.filter(|name| !name.is_empty()).collect()
+    }
+
+    /// A script may have changed the dictionary or the array in place, so they are read for each request.
+    fn area_filter(&self) -> AreaFilter {
+        area_names::filter_of(&self.costs, &self.confines).unwrap_or_else(|error| {
+            let text = format!("NavPathSettings: {error}. No path is searched until then.");
+            log_once(Level::Error, Once::Text, text);
+            AreaFilter::INVALID
+        })
+    }
+
     fn validate(&self) -> Result<(), SettingsError> {
         SettingsError::check("batch_size", self.batch_size as f32, 0.0, 4e9)?;
         SettingsError::check("priority", self.priority as f32, -2e9, 2e9)?;
@@ -394,6 +478,7 @@ impl NavPathSettings {
             floor_path: self.floor_path,
             include_start: self.include_start,
             ignored: [None; 2],
+            areas: AreaFilter::default(),
         }
     }
 
@@ -402,8 +487,16 @@ impl NavPathSettings {
     }
 
     fn options(&self) -> Options {
+        let search = Settings {
+            areas: self.area_filter(),
+            ..self.search()
+        };
+        let digest = search.access().digest();
+        if digest != 0 && self.noted.swap(digest, Relaxed) != digest {
+            area_names::note_used(self.area_names());
+        }
         Options {
-            search: self.search(),
+            search,
             id: if self.id.is_empty() {
                 String::new()
             } else {

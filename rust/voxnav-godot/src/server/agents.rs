@@ -34,6 +34,8 @@ pub fn add_agent(node: &Gd<Node3D>, settings: Option<Gd<NavPathSettings>>) -> Ag
         has_collider: false,
         settings,
         target: NodeRef::NONE,
+        patrol_points: Array::new(),
+        place_query: None,
         driver: None,
 
         result: None,

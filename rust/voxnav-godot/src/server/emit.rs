@@ -113,6 +113,12 @@ impl State {
             AgentEvent::Move(step) => Message::Move(source.driver.as_ref()?.body.clone(), step),
             AgentEvent::TargetReached => signal("target_reached", &[]),
             AgentEvent::Stuck => signal("stuck", &[]),
+            AgentEvent::AreaEntered(name) => {
+                signal("area_entered", vslice![StringName::from(name.as_str())])
+            }
+            AgentEvent::AreaExited(name) => {
+                signal("area_exited", vslice![StringName::from(name.as_str())])
+            }
             AgentEvent::Finished => signal("navigation_finished", &[]),
             AgentEvent::BlockingChanged(is_blocking) => {
                 signal("blocking_changed", vslice![is_blocking])

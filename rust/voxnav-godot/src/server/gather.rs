@@ -8,13 +8,14 @@ use voxnav_core::agent::steering::BodyState;
 use voxnav_core::crowd::{Crowd, CrowdParams};
 use voxnav_core::exec::WorkersHandle;
 use voxnav_core::map::Owner;
-use voxnav_core::request::Options;
+use voxnav_core::request::{Options, PlaceQuery};
 use voxnav_core::world::{AgentKey, CrowdKey, Host, MapKey, Pose, TargetNode};
 
 use super::pools::Pool;
 use super::sources::{Mount, Sources};
 use crate::physics::{self, contact};
 use crate::resources::path_settings::options_of;
+use crate::support::log::{Level, Once, log_once};
 use crate::support::node_ref::NodeRef;
 use crate::support::{convert, validate};
 
@@ -78,6 +79,28 @@ impl Host for Sources {
             }
             Some(_) => TargetNode::Absent,
         }
+    }
+
+    fn patrol_point(&mut self, agent: AgentKey, index: usize) -> Option<Vec3> {
+        let source = self.agents.get(agent)?;
+        let (node, path) = (source.node.node.peek()?, source.patrol_points.get(index)?);
+        let point = node
+            .try_get_node_as::<Node3D>(&path)
+            .filter(|it| it.is_inside_tree());
+        if point.is_none() {
+            let text = format!(
+                "{} \"{}\": patrol point {index} is passed over, because \"{path}\" is no Node3D. A path starts at this node.",
+                node.get_class(),
+                node.get_name()
+            );
+            log_once(Level::Warning, Once::per((node.instance_id(), index)), text);
+        }
+        let position = Some(point?.get_global_position()).filter(|it| validate::is_position(*it));
+        position.map(convert::vec3)
+    }
+
+    fn place_query(&mut self, agent: AgentKey) -> Option<PlaceQuery> {
+        Some(self.agents.get(agent)?.place_query.as_ref()?.bind().plain())
     }
 
     /// Searches the target node, its children, and the children of the body that the target is part

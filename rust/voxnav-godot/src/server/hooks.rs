@@ -8,7 +8,7 @@ pub trait Hooks: Send + Sync {
     /// Brings every map up to date with its mapper.
     fn serve_maps(&self);
 
-    /// Tells the world where each obstacle is. Once in a tick, their shapes are checked too.
+    /// Tells the world where each obstacle and each area is. Once in a tick, their shapes are checked too.
     fn gather_obstacles(&self, checks_shapes: bool);
 
     /// Advances the mappers' bakes in a frame, whether the tree is paused or not.

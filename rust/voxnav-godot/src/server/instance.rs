@@ -37,7 +37,7 @@ pub(super) struct Server {
     pub running: Mutex<Option<Running>>,
     pub registries: Mutex<BTreeMap<&'static str, Members>>,
     pub tasks: TaskGate,
-    /// Whether a mapper or a link has changed in a way that no transform and no revision shows.
+    /// Whether a mapper, a link or an area has changed in a way that no transform and no revision shows.
     pub are_maps_outdated: AtomicBool,
     links_revision: AtomicU64,
     is_settling_defaults: AtomicBool,
@@ -132,6 +132,7 @@ pub fn outdate_maps() {
     SERVER.are_maps_outdated.store(true, Relaxed);
 }
 
+/// Has each map take the links and the areas again before it is next used.
 pub fn links_changed() {
     SERVER.links_revision.fetch_add(1, Relaxed);
     outdate_maps();

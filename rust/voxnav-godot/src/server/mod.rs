@@ -37,6 +37,6 @@ pub use instance::{
 pub use lifecycle::{shut_down, start};
 pub use maps::{map_of, publish_map, remove_map};
 pub use registry::Registry;
-pub use requests::{answer_now, submit};
+pub use requests::{answer_now, submit, submit_places};
 pub use sources::{DriverSource, MapSource};
 pub use state::{Delivery, ManagerSettings};

@@ -33,6 +33,10 @@ impl<T: GodotClass> Registry<T> {
         self.with(|members| members.remove(&id));
     }
 
+    pub fn clear(&self) {
+        self.with(Members::clear);
+    }
+
     pub fn len(&self) -> usize {
         self.with(|members| members.len())
     }

@@ -15,6 +15,7 @@ use super::pools::Pool;
 use crate::physics::BodyDriver;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::NavPathSettings;
+use crate::resources::place_query::NavPlaceQuery;
 use crate::support::live_node::LiveNode;
 use crate::support::node_ref::NodeRef;
 
@@ -61,6 +62,8 @@ pub struct AgentSource {
     pub has_collider: bool,
     pub settings: Option<Gd<NavPathSettings>>,
     pub target: NodeRef<Node3D>,
+    pub patrol_points: Array<NodePath>,
+    pub place_query: Option<Gd<NavPlaceQuery>>,
     pub driver: Option<DriverSource>,
     /// The result that was made of the agent's latest reply.
     pub result: Option<(Arc<Reply>, Gd<NavPathResult>)>,

@@ -4,6 +4,7 @@ pub mod convert;
 pub mod engine;
 pub mod live_node;
 pub mod log;
+pub mod loose;
 pub mod names;
 pub mod node_ref;
 pub mod optional;

@@ -49,6 +49,8 @@ pub struct Agent {
     /// The offset from the position given to [`Self::update`] to the body's origin.
     pub lift: Vec3,
     pub now: Moment,
+    /// Whether it is in an area that is closed to it, or has yet to get clear of that.
+    pub is_trespassing: bool,
     /// Whether it must wait at the start of its next link.
     pub(crate) awaits_turn: bool,
     pub(crate) headway: Headway,
@@ -112,6 +114,7 @@ impl Agent {
             blocking: self.blocking,
             map: self.map.take(),
             now: self.now,
+            is_trespassing: self.is_trespassing,
             target: self.target,
             ..Self::default()
         };

@@ -54,6 +54,7 @@ impl Agent {
     /// The distance from the path's end at which an agent that comes from `position` finishes.
     pub(in crate::agent) fn stopping_distance(&self, position: Vec3, around: &Surroundings) -> f32 {
         match self.goal() {
+            _ if self.is_trespassing => 0.0,
             Some(goal) if goal.is_reachable(around) => goal.radius(position),
             _ => self
                 .params
@@ -89,7 +90,11 @@ impl Agent {
         around: &Surroundings,
     ) -> Progress {
         let is_within = distance <= self.params.target_desired_distance;
-        if self.contact_distance.is_some() {
+        // However near its target is, a trespasser goes on to the end of its way out.
+        if self.is_trespassing && (self.is_asked || self.running.is_some() || self.route.is_some())
+        {
+            return Progress::Travelling;
+        } else if self.contact_distance.is_some() {
             return Progress::Arrived;
         } else if self.is_answer_for_another {
             return match is_within && around.can_see(position, self.target) {

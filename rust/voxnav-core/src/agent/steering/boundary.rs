@@ -128,6 +128,16 @@ impl<'a> LocalBoundary<'a> {
             Margin::Braking => (2.0 * self.rounding, Purpose::Brake),
             _ => (self.rounding, Purpose::Aim),
         };
+        // A shortcut must not cut the corner of mud, or leave a road.
+        if let Some(costs) = self
+            .around
+            .area_costs
+            .as_ref()
+            .filter(|_| purpose == Purpose::Shortcut)
+            && !costs.is_even([self.at.0, self.around.to_map(point).0])
+        {
+            return false;
+        }
         let radius = self.around.radius;
         let clearance = self
             .around

@@ -75,7 +75,7 @@ impl ConvexHull {
 
     /// Slabs are measured over every point, so an error in the computed hull never cuts anything
     /// off.
-    fn around(points: &[Vec3]) -> Self {
+    pub(super) fn around(points: &[Vec3]) -> Self {
         let vertices: Vec<_> = points.iter().map(|point| point.as_dvec3()).collect();
         let Some(bounds) = Bounds::around(vertices.iter().copied()) else {
             return Self::default();

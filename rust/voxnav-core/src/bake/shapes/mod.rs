@@ -9,12 +9,14 @@ mod even_scale;
 mod growth;
 mod height_map;
 mod mesh;
+mod planes;
 
 use std::sync::Arc;
 
 pub use bounds::Bounds;
+pub(super) use convex::ConvexHull;
 pub use convex::ConvexPoints;
-pub(super) use convex::{ConvexHull, outline};
+pub(crate) use convex::outline;
 pub use even_scale::even_out_scales;
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 pub use height_map::HeightMap;

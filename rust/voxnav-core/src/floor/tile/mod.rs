@@ -7,11 +7,13 @@
 //! | `obstacles` | The hull of what is in a body's way on each span |
 //! | `squeeze`, `headroom` | The steps and slopes that lift a body into a ceiling |
 //! | `nodes`, `sheets` | Sheets: connected floors that don't overlap themselves |
-//! | `cracks`, `outline` | Each sheet's floor less its obstacles |
-//! | `convex`, `heights` | The polygons, and the heights over them |
+//! | `cracks`, `closed_floor`, `outline` | Each sheet's floor less its obstacles, and less what is closed |
+//! | `convex`, `area_cuts`, `heights` | The polygons, and the heights over them |
 //!
 //! Nothing is grown by a radius. A body's height matters only where a ceiling is about that high.
 
+mod area_cuts;
+mod closed_floor;
 mod columns;
 mod convex;
 mod cracks;
@@ -30,7 +32,7 @@ mod span_finder;
 mod squeeze;
 mod stack;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3A, Vec3Swizzles};
 
 use self::columns::Columns;
 pub(super) use self::columns::{SHIFT, SIDE, stack_bit};
@@ -42,7 +44,8 @@ pub use self::span::Relief;
 pub(super) use self::span::joins;
 use super::body::{Body, Sizes};
 use super::segment::Segment;
-use crate::map::Snapshot;
+use crate::area::{Convex, Reach};
+use crate::map::{AREA_HALO, Snapshot};
 use crate::voxel::{Brick, MapPoint, box_coords};
 
 /// A convex polygon of floor. Its points are in map space.
@@ -51,6 +54,10 @@ pub(super) struct Polygon {
     pub sheet: u32,
     /// Whether it is on the axis of spiral stairs, where its sides along the grid are no hazards.
     pub is_winding: bool,
+    /// Whether an area may hold a walker on it, or nearly.
+    pub is_by_area: bool,
+    /// How far rounding may put a point of it beyond an edge, times that edge's length.
+    pub slack: f32,
     pub low: Vec2,
     pub high: Vec2,
     /// Bounds for the floor's height. They are equal if it is level.
@@ -94,6 +101,13 @@ impl Tile {
             origin: columns.origin.as_vec2(),
             ..Self::default()
         };
+        let (mut solids, low) = (Vec::new(), tile.origin - AREA_HALO);
+        let high = low + SIDE as f32 + 2.0 * AREA_HALO;
+        let bounds = (
+            Vec3A::new(low.x, f32::MIN, low.y),
+            Vec3A::new(high.x, f32::MAX, high.y),
+        );
+        (map.areas()).for_each_near(bounds, Reach::POINT, |_, solid| solids.push(solid));
         for sheet in sheets::sheets(&nodes) {
             let own = sheet.nodes.iter().map(|index| &nodes.all[*index as usize]);
             if own.clone().all(|node| node.span.relief == Relief::Riser) {
@@ -101,7 +115,13 @@ impl Tile {
             }
             let (heights, first) = (Heights::new(own), tile.polygons.len());
             for shape in outline::shapes(&columns, &nodes, &sheet, &cramped) {
-                tile.add_shape(&convex::polygons(&shape), &heights, map, body.height);
+                tile.add_shape(
+                    &convex::polygons(&shape),
+                    &heights,
+                    &solids,
+                    map,
+                    body.height,
+                );
             }
             let is_winding = nodes.all[sheet.nodes[0] as usize].span.relief == Relief::Winding;
             tile.polygons[first..]
@@ -122,12 +142,21 @@ impl Tile {
         &mut self,
         polygons: &[Vec<convex::Corner>],
         heights: &Heights,
+        solids: &[&Convex],
         map: &Snapshot,
         height: f32,
     ) {
         let (first, first_edge, origin) = (self.polygons.len(), self.edges.len(), self.origin);
-        let point = |at: IVec2| origin + at.as_vec2() / UNIT as f32;
-        for corners in polygons {
+        let in_voxels = |&(at, beyond): &convex::Corner| (at.as_vec2() / UNIT as f32, beyond);
+        let mut polygons: Vec<_> =
+            (polygons.iter().map(|it| it.iter().map(in_voxels).collect())).collect();
+        // The corners of cuts are not on the exact grid.
+        let slack = match area_cuts::cut(&mut polygons, solids, heights, origin) {
+            true => 64.0 * f32::EPSILON * (origin.max_element() + SIDE as f32),
+            false => 1e-4,
+        };
+        let point = |at: Vec2| origin + at;
+        for corners in &polygons {
             let start = self.edges.len() as u32;
             let next = corners.iter().cycle().skip(1);
             self.edges
@@ -138,13 +167,21 @@ impl Tile {
             let points = corners.iter().map(|it| point(it.0));
             let low = points.clone().fold(Vec2::INFINITY, Vec2::min);
             let high = points.fold(Vec2::NEG_INFINITY, Vec2::max);
+            let range = heights.range(low - origin, high - origin);
+            let is_near = |it: &&Convex| {
+                ((it.low.xz() - AREA_HALO).cmple(high) & (it.high.xz() + AREA_HALO).cmpge(low))
+                    .all()
+                    && it.high.y + AREA_HALO >= range.0
+            };
             self.polygons.push(Polygon {
                 edges: (start, self.edges.len() as u32),
                 sheet: self.sheets.len() as u32,
                 is_winding: false,
+                is_by_area: solids.iter().any(is_near),
+                slack,
                 low,
                 high,
-                heights: heights.range(low - origin, high - origin),
+                heights: range,
             });
         }
         let largest =

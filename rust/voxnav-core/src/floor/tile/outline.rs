@@ -6,6 +6,7 @@ use i_triangle::i_overlay::core::overlay::{Overlay, ShapeType};
 use i_triangle::i_overlay::core::overlay_rule::OverlayRule;
 use i_triangle::i_overlay::i_float::int::point::IntPoint;
 
+use super::closed_floor::ClosedFloor;
 use super::columns::Columns;
 use super::cracks::over_cracks;
 use super::hull::{Hull, UNIT};
@@ -31,6 +32,11 @@ pub fn shapes(
     sheet: &Sheet,
     cramped: &[(usize, Hull)],
 ) -> Vec<Shape> {
+    let own = sheet.nodes.iter().map(|index| &nodes.all[*index as usize]);
+    let closed = ClosedFloor::new(columns, own.clone());
+    if closed.rows == [u32::MAX; 32] {
+        return Vec::new();
+    }
     let mut overlay = Overlay::new(64);
     let mut add = |hull: &Hull, role| {
         let points = hull.0.iter().map(|at| IntPoint::new(at.x, at.y));
@@ -45,7 +51,7 @@ pub fn shapes(
         }
     };
     let mut rows = [0_u32; 32];
-    for node in sheet.nodes.iter().map(|index| &nodes.all[*index as usize]) {
+    for node in own {
         match &node.span.support {
             None => rows[node.column.y as usize] |= 1 << node.column.x,
             Some(Support { hull, parts }) => {
@@ -60,6 +66,10 @@ pub fn shapes(
     }
     for (low, end) in rectangles(rows) {
         add(&Hull::rectangle(low * UNIT, end * UNIT), ShapeType::Subject);
+    }
+    let whole = rectangles(closed.rows).map(|(low, end)| Hull::rectangle(low * UNIT, end * UNIT));
+    for hull in whole.chain(closed.parts) {
+        add(&hull.grown(SKIN), ShapeType::Clip);
     }
     let is_own = |node: u32| sheet.nodes.binary_search(&node).is_ok();
     for (index, hull) in cramped.iter().filter(|it| is_own(it.0 as u32)) {

@@ -60,20 +60,24 @@ impl<'a> Walker<'a> {
             share => (f64::from(columns) / COLUMNS_PER_EXPANSION * f64::from(share)).ceil() as u64,
         };
         let limits = (self.settings.accept_incomplete_path, most);
-        let Reached { search, end } = self.search(start, target, toward, None, limits).await?;
+        // Areas add little to a search. Blocking values add much, so the first search ignores them.
+        let first = self.sight.costs.filter(|it| it.blocking.is_none());
+        let Reached { search, end } = self.search(start, target, toward, first, limits).await?;
         search.add_effort(effort);
         let (last, end) = match end {
             Some(end) => end,
             None if limits.0 => self.closest(&search, start, toward),
             None => return Err(NoPath::Exhausted),
         };
-        let plain = self.staged(&search, start, (last, end), false).await;
-        let Some(costs) = self.sight.costs else {
+        let plain = self
+            .staged(&search, start, (last, end), first.is_some())
+            .await;
+        let Some(costs) = self.sight.costs.filter(|_| first.is_none()) else {
             return Ok(plain);
         };
         // A shortest path that meets no cost is also the cheapest.
         let (cost, length) = self.measure(&plain);
-        if cost <= length * 1.0001 {
+        if cost <= costs.least_cost(start.point, end.point, length) * 1.0001 {
             return Ok(plain);
         }
         Box::pin(async {
@@ -128,7 +132,14 @@ impl<'a> Walker<'a> {
             if let Some(end) = end {
                 return Ok(Reached { search, end });
             }
-            let (before, mut allowance) = (goal, if costs.is_some() { 0 } else { limit / 2 });
+            let (before, mut allowance) = (
+                goal,
+                match costs.is_some_and(|it| it.blocking.is_some()) {
+                    // The first search has found that the target is not shut in.
+                    true => 0,
+                    false => limit / 2,
+                },
+            );
             while allowance > 0 {
                 if let Some(goal) = goal {
                     let Some(pocket) = Box::pin(self.pocket(goal, start, allowance)).await else {

@@ -167,6 +167,7 @@ impl FloorLinks {
             self.reach_of(way),
         );
         match way.manual {
+            _ if self.floors.is_closed(point) => None,
             Some(_) => self.floors.snap(point, reach),
             None => self.floors.snap_on_own_floor(point, reach),
         }

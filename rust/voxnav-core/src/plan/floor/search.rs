@@ -1,7 +1,7 @@
 //! A* over the floor's cells and links, for a body of one size.
 //!
 //! A node is a part of a cell, with the point at which the search entered it. Pinches that are too
-//! narrow for the body divide a cell into parts. Where there are costs, and for `GRID_NORMAL`, a row of
+//! narrow for the body divide a cell into parts. Where the cost changes, and for `GRID_NORMAL`, a row of
 //! points along each gate are nodes of their own.
 
 use std::cmp::Reverse;
@@ -14,16 +14,19 @@ use rustc_hash::FxHashMap;
 
 use super::Walker;
 use super::links::{FloorLink, LinkEnd, TileLinks};
+use crate::area::{Discount, Zone};
 use crate::bake::LinkKind;
 use crate::floor::{Cell, CellId, Clearance, Gate, Segment, Spot};
 use crate::request::GridType;
-use crate::search::Effort;
-use crate::space::rate_in;
+use crate::search::{Effort, SearchOptions};
+use crate::space::{rate_in, zone_of};
 use crate::view::CostField;
 use crate::voxel::MapPoint;
 
 /// The distance between the points of a gate or a costly cell that are nodes, in voxels.
 const SPACING: f32 = 3.0;
+/// The same on the border of an area, where the cost on each side is even.
+const BORDER_SPACING: f32 = 6.0;
 /// What a gate costs if the body must come nearer to a ledge there than it likes, in clearances.
 const LEDGE_TOLL: f32 = 8.0;
 const GOAL: u32 = u32::MAX;
@@ -46,7 +49,7 @@ pub(super) struct Node<'a> {
     pub cell: CellId,
     pub part: u32,
     pub via: Via<'a>,
-    cost: f32,
+    pub cost: f32,
     /// The cost with the estimate for the rest.
     total: f32,
     parent: u32,
@@ -64,6 +67,9 @@ pub(super) enum Status {
 pub(super) struct Search<'a> {
     walker: Walker<'a>,
     costs: Option<&'a CostField>,
+    discount: Option<Discount>,
+    /// The zones of the cells so far that are by an area.
+    zones: FxHashMap<CellId, Zone>,
     goal: Option<Key>,
     toward: Vec3A,
     weight: f32,
@@ -90,8 +96,11 @@ impl<'a> Walker<'a> {
     /// A link's cost, in voxels. A manual link has its own cost, whatever it passes through.
     pub(crate) fn price(&self, link: &FloorLink) -> f32 {
         let costs = self.sight.costs.filter(|_| link.kind != LinkKind::Manual);
-        let [start, end] = [link.start, link.end].map(|it| MapPoint(it.point.0 + Vec3A::Y * 0.98));
-        link.cost * costs.map_or(1.0, |costs| costs.mean_rate(start, end))
+
+        link.cost
+            * costs.map_or(1.0, |costs| {
+                costs.mean_rate(link.start.point, link.end.point)
+            })
     }
 }
 
@@ -114,7 +123,12 @@ impl<'a> Search<'a> {
             costs,
             goal: goal.map(|goal| walker.key_of(goal)),
             toward,
-            weight: walker.settings.heuristic_weight,
+            discount: costs.and_then(|it| it.discount(MapPoint(toward))),
+            zones: FxHashMap::default(),
+            weight: match costs {
+                Some(_) => SearchOptions::weight_among_costs(walker.settings.heuristic_weight),
+                None => walker.settings.heuristic_weight,
+            },
             nodes: Vec::with_capacity(128),
             indices: FxHashMap::with_capacity_and_hasher(200, Default::default()),
             open: BinaryHeap::with_capacity(64),
@@ -156,7 +170,18 @@ impl<'a> Search<'a> {
     fn estimate(&self, at: Vec3A) -> f32 {
         let (starts, rest) = &self.bargains;
         let by_link = starts.iter().map(|start| start.distance(at) + rest);
-        by_link.fold(at.distance(self.toward), f32::min)
+        let length = by_link.fold(at.distance(self.toward), f32::min);
+        self.discount
+            .as_ref()
+            .map_or(length, |it| it.apply(at, length))
+    }
+
+    #[inline]
+    fn zone(&mut self, cell: Cell) -> Zone {
+        match self.costs.filter(|_| cell.is_by_area()) {
+            Some(costs) => *(self.zones.entry(cell.id)).or_insert_with(|| zone_of(cell, costs)),
+            None => Zone::PLAIN,
+        }
     }
 
     #[inline]
@@ -209,7 +234,7 @@ impl<'a> Search<'a> {
         let (walker, floors) = (self.walker, self.walker.floors);
         let needed = walker.needed();
         let is_exact = walker.settings.grid_type == GridType::Normal && self.goal.is_some();
-        let is_plain = !is_exact && self.costs.is_none();
+        let is_plain = !is_exact && self.costs.is_none_or(|it| it.blocking.is_none());
         while self.expansions < limit {
             let index = match self.open.pop() {
                 None => return Status::Exhausted,
@@ -222,17 +247,22 @@ impl<'a> Search<'a> {
             }
             self.expansions += 1;
             let (cell, part, back) = (floors.cell(node.cell), node.part, node.parent);
+            let (at, cost, is_by_gate) = (node.at, node.cost, matches!(node.via, Via::Gate(_)));
             let from = Expansion {
+                zone: self.zone(cell),
                 index,
                 cell,
                 clearance: floors.clearance(cell),
                 part,
-                at: node.at,
-                cost: node.cost,
+                at,
+                cost,
                 costs: self.costs.filter(|costs| is_costly(cell, costs)),
             };
-            let back = matches!(node.via, Via::Gate(_)).then(|| &self.nodes[back as usize]);
-            let back = back.map(|it| (it.cell, it.part));
+            let back = is_by_gate.then(|| &self.nodes[back as usize]);
+            // It can pay to step on to a road and back off it.
+            let back = back
+                .map(|it| (it.cell, it.part))
+                .filter(|it| self.zones.get(&it.0).unwrap_or(&Zone::PLAIN).rate <= from.zone.rate);
             self.leave_inside(&from);
             for gate in &from.clearance.gates {
                 if gate.clearance < needed
@@ -252,8 +282,16 @@ impl<'a> Search<'a> {
                 let key = (gate.to, beyond.part_of(gate.best, needed));
                 let has_costs =
                     || from.costs.is_some() || self.costs.is_some_and(|it| is_costly(next, it));
-                if is_exact || has_costs() {
-                    self.leave_by_points(&from, gate, key);
+                let is_fine = is_exact || has_costs();
+                let zone = self.zone(next);
+                let from = Expansion {
+                    cost: from.cost + zone.toll_from(from.zone),
+                    ..from
+                };
+                if is_fine {
+                    self.leave_by_points(&from, gate, key, SPACING);
+                } else if zone.rate != from.zone.rate {
+                    self.leave_by_points(&from, gate, key, BORDER_SPACING);
                 } else {
                     let place = crossing(gate, from.at.xz(), self.toward.xz(), needed);
                     self.leave(&from, gate, key, key.1, place);
@@ -283,9 +321,15 @@ impl<'a> Search<'a> {
     }
 
     /// Offers a row of points along a gate.
-    fn leave_by_points(&mut self, from: &Expansion<'a>, gate: &'a Gate, (cell, part): Key) {
+    fn leave_by_points(
+        &mut self,
+        from: &Expansion<'a>,
+        gate: &'a Gate,
+        (cell, part): Key,
+        spacing: f32,
+    ) {
         let (first, last) = usable(gate, self.walker.needed());
-        let count = ((last - first) / SPACING).ceil().max(1.0);
+        let count = ((last - first) / spacing).ceil().max(1.0);
         let places = (0..=count as u32).map(|index| first + (last - first) * index as f32 / count);
         for place in places.chain([0.0]) {
             let at = gate.best + gate.way * place;
@@ -302,7 +346,7 @@ impl<'a> Search<'a> {
     fn is_worthwhile(&self, key: Key, from: &Expansion, at: Vec2) -> bool {
         self.indices.get(&key).is_none_or(|index| {
             let known = &self.nodes[*index as usize];
-            !known.is_closed && from.cost + from.at.xz().distance(at) < known.cost
+            !known.is_closed && from.cost + from.at.xz().distance(at) * from.zone.rate < known.cost
         })
     }
 
@@ -357,14 +401,16 @@ impl<'a> Search<'a> {
 }
 
 /// The node that is being expanded.
+#[derive(Clone, Copy)]
 struct Expansion<'a> {
     index: u32,
+    zone: Zone,
     cell: Cell<'a>,
     clearance: &'a Clearance,
     part: u32,
     at: Vec3A,
     cost: f32,
-    /// `None` unless the cell may have any.
+    /// `None` unless the cell may have blocking values.
     costs: Option<&'a CostField>,
 }
 
@@ -373,7 +419,7 @@ impl Expansion<'_> {
     #[inline]
     fn cost_to(&self, at: Vec3A) -> f32 {
         let rate = |costs| rate_in(self.cell, costs, Segment::new(self.at.xz(), at.xz()));
-        self.cost + self.at.distance(at) * self.costs.map_or(1.0, rate)
+        self.cost + self.at.distance(at) * self.costs.map_or(self.zone.rate, rate)
     }
 }
 
@@ -384,10 +430,12 @@ fn point_key(at: Vec2) -> u32 {
 
 fn is_costly(cell: Cell, costs: &CostField) -> bool {
     let ((low, high), (bottom, top)) = (cell.bounds(), cell.heights());
-    costs.may_cost(
-        MapPoint::new(low.x, bottom, low.y),
-        MapPoint::new(high.x, top + 1.0, high.y),
-    )
+    costs.blocking.as_ref().is_some_and(|it| {
+        it.may_cost(
+            MapPoint::new(low.x, bottom, low.y),
+            MapPoint::new(high.x, top + 1.0, high.y),
+        )
+    })
 }
 
 /// About the range of a gate that keeps `clearance` from its ends, measured from its best point.
@@ -418,7 +466,7 @@ fn rim_points(walker: Walker, cell: Cell, costs: &CostField) -> Arc<[Vec3A]> {
     let grid = crate::voxel::box_coords(first, last).map(|at| at.truncate().as_vec2() * 2.0 + 0.5);
     let on_rim = grid.filter(|at| cell.holds(*at)).filter_map(|at| {
         let point = Vec3A::new(at.x, cell.ground(at).height, at.y);
-        let rate = |by: Vec2| costs.rate(MapPoint(point + Vec3A::new(by.x, 0.98, by.y)).voxel());
+        let rate = |by: Vec2| costs.blocking_rate(point + Vec3A::new(by.x, 0.0, by.y));
         let own = rate(Vec2::ZERO);
         // A shortest path bends only where a costly area juts out: diagonally next to it.
         let is_corner = |by: Vec2| {

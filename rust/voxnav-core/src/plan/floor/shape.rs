@@ -9,7 +9,7 @@ use super::search::{Node, Via};
 use super::walker::SLACK;
 use crate::floor::{Cell, Keep, Segment, Spot};
 use crate::path::{self, Sight};
-use crate::space::Profile;
+use crate::space::{Profile, zone_of};
 use crate::voxel::MapPoint;
 
 /// A point that is nearer than this to the one before, in voxels, is left out.
@@ -37,26 +37,30 @@ impl<'a> Walker<'a> {
     ) -> Walk {
         let (settings, sight) = (self.settings, self.sight);
         let has_casts = sight.physics.is_some() || sight.half_extents != Vec3A::ZERO;
-        if settings.los_optimization && !has_costs {
+        let has_blocking = has_costs && sight.costs.is_some_and(|it| it.blocking.is_some());
+        if settings.los_optimization && !has_blocking {
             let is_draped =
                 !(has_casts || settings.include_smoothed_path || self.metrics.avoidance > 0.0);
+
             if let Some(path) = self.taut(start, nodes, end, is_draped)
+                && (!has_costs || self.meets_no_cost(&path, nodes))
                 && (!has_casts || Box::pin(sight.allows(&path, &path)).await)
             {
                 return Walk { path, is_draped };
             }
         }
         let path = Box::pin(async {
-            let raw = self.past_nodes(start, nodes, end).await;
+            let raw = match settings.los_optimization && has_costs && !has_blocking {
+                true => self.between_borders(start, nodes, end).await,
+                false => self.past_nodes(start, nodes, end).await,
+            };
             let roomy = self.floors.roomy();
             let sight = Sight {
                 space: &roomy,
                 ..sight
             };
             if settings.los_optimization {
-                let mut path = path::pull_path(sight, &raw).await;
-                path::tighten(sight, &mut path).await;
-                path
+                path::straighten(sight, &raw).await
             } else if settings.reduce_directions {
                 along_axes(sight, &raw).await
             } else {
@@ -66,6 +70,59 @@ impl<'a> Walker<'a> {
         Walk {
             path: path.await,
             is_draped: false,
+        }
+    }
+
+    /// Whether neither a path nor the search's own way past some nodes is in an area that has a cost.
+    fn meets_no_cost(&self, path: &[MapPoint], nodes: &[&Node<'a>]) -> bool {
+        let Some(costs) = self.sight.costs else {
+            return true;
+        };
+        let is_cheap = |node: &&Node| zone_of(self.floors.cell(node.cell), costs).rate < 1.0;
+        let is_plain = |leg: &[MapPoint]| (self.sight.mean_rate(leg[0], leg[1]) - 1.0).abs() < 1e-4;
+        path.windows(2).all(is_plain) && !(costs.least_rate() < 1.0 && nodes.iter().any(is_cheap))
+    }
+
+    /// A path that is taut wherever that costs no more than the search's way past the nodes.
+    async fn between_borders(&self, start: Spot, nodes: &[&Node<'a>], end: Spot) -> Vec<MapPoint> {
+        let (mut path, mut from, mut first) = (vec![start.point], start, 0);
+        // The ends of the parts that are left, each as the number of nodes up to it.
+        let mut ends = vec![(nodes.len(), end)];
+        while let Some(&(last, to)) = ends.last() {
+            let inner = &nodes[first..last];
+            let spent = first.checked_sub(1).map_or(0.0, |it| nodes[it].cost);
+            let is_cheap = |leg: &Vec<MapPoint>| {
+                inner.last().is_none_or(|node| {
+                    let rest = self.sight.cost(&[self.spot_of(node).point, to.point]);
+                    self.sight.cost(leg) <= node.cost - spent + rest + 0.05
+                })
+            };
+            self.sight.counter.step().await;
+            match self.taut(from, inner, to, false).filter(is_cheap) {
+                Some(leg) => path.extend(&leg[1..]),
+                None if inner.len() > 1 => {
+                    let middle = first + inner.len() / 2;
+                    ends.push((middle, self.spot_of(nodes[middle - 1])));
+                    continue;
+                }
+                None => path.extend(&self.past_nodes(from, inner, to).await[1..]),
+            }
+            (from, first) = (to, last);
+            ends.pop();
+        }
+        path.dedup();
+        path.resize(path.len().max(2), end.point);
+        path
+    }
+
+    /// A point at or near a node at which the body fits.
+    fn spot_of(&self, node: &Node<'a>) -> Spot {
+        let (cell, at) = (self.floors.cell(node.cell), node.at.xz());
+        match node.via {
+            Via::Gate(gate) if !self.floors.fits(cell, at, self.floors.roomy_keep()) => {
+                self.floors.spot(cell, gate.best)
+            }
+            _ => self.floors.spot(cell, at),
         }
     }
 
@@ -161,15 +218,7 @@ impl<'a> Walker<'a> {
     /// A path through a point of each node.
     async fn past_nodes(&self, start: Spot, nodes: &[&Node<'a>], end: Spot) -> Vec<MapPoint> {
         let (mut path, mut from) = (vec![start.point], start);
-        let spots = nodes.iter().map(|node| {
-            let (cell, at) = (self.floors.cell(node.cell), node.at.xz());
-            match node.via {
-                Via::Gate(gate) if !self.floors.fits(cell, at, self.floors.roomy_keep()) => {
-                    self.floors.spot(cell, gate.best)
-                }
-                _ => self.floors.spot(cell, at),
-            }
-        });
+        let spots = nodes.iter().map(|node| self.spot_of(node));
         for to in spots.chain([end]) {
             match self.taut(from, &[], to, false) {
                 Some(leg) => path.extend(&leg[1..]),

@@ -43,7 +43,7 @@ impl Walker<'_> {
 
     /// Builds the tiles of a rectangle of the ground plan, with a pause after each. Work that can't
     /// pause builds tiles as it meets them.
-    pub(super) async fn prepare(&self, low: Vec2, high: Vec2) {
+    pub async fn prepare(&self, low: Vec2, high: Vec2) {
         let (floor_map, body) = (self.floors.floor_map(), self.floors.body());
         for tile in (floor_map.tiles_in(low, high)).take_while(|_| !self.sight.counter.may_block())
         {
@@ -55,7 +55,7 @@ impl Walker<'_> {
     }
 
     /// As [`Self::prepare`], for all that a cell's clearance needs.
-    pub(super) async fn prepare_round(&self, cell: Cell<'_>) {
+    pub async fn prepare_round(&self, cell: Cell<'_>) {
         let ((low, high), range) = (cell.bounds(), self.floors.measuring_range());
         self.prepare(low - range, high + range).await;
     }

@@ -8,6 +8,9 @@ use crate::request::BodySize;
 use crate::world::shared::Shared;
 use crate::world::{AgentEvent, AgentKey, Event, Host, MapKey, SceneId};
 
+/// How near an agent must come to its place, in metres. Cover is narrower than the usual distance.
+const PLACE_DISTANCE: f32 = 0.2;
+
 pub struct AgentMut<'a> {
     pub(in crate::world) key: AgentKey,
     pub(in crate::world) slot: &'a mut AgentSlot,
@@ -25,13 +28,27 @@ impl Deref for AgentMut<'_> {
 
 impl AgentMut<'_> {
     pub fn set_params(&mut self, params: AgentParams) {
-        let (target, slot) = (self.slot.target_position(), &mut *self.slot);
+        let (target, own) = (self.slot.target_position(), self.slot.own_target());
+        let switches_query = params.has_place_query != self.slot.params.has_place_query;
+        if switches_query && own.is_some() {
+            self.release_place();
+            self.halt();
+        }
+        let slot = &mut *self.slot;
         let before = std::mem::replace(&mut slot.params, params);
         (slot.agent.params, slot.agent.blocking_params) = (params.following, params.blocking);
         slot.outdate();
-        if before.target_offset != params.target_offset {
+        if switches_query {
+            slot.post = params.has_place_query.then(Box::default);
+        }
+        if let Some(post) = &mut slot.post {
+            let desired = &mut slot.agent.params.target_desired_distance;
+            *desired = desired.min(PLACE_DISTANCE);
+            post.subject = post.subject.map(|_| target + params.target_offset);
+        } else if before.target_offset != params.target_offset && slot.errand.is_none() {
             slot.agent.move_target(target + params.target_offset);
         }
+        self.world.are_lists_outdated |= switches_query || before.patrol != params.patrol;
         if (before.radius, before.height) != (params.radius, params.height) {
             slot.measured = None;
             slot.agent.repath();
@@ -44,6 +61,9 @@ impl AgentMut<'_> {
             slot.agent.unblock();
             (self.world.has_blockers, self.world.are_lists_outdated) = (true, true);
         }
+        if switches_query && own.is_some() {
+            self.set_target(target);
+        }
     }
 
     /// Puts the agent into a scene, or with `None` takes it out.
@@ -53,6 +73,8 @@ impl AgentMut<'_> {
         slot.outdate();
         if scene.is_none() {
             slot.agent.unblock();
+            (slot.areas, slot.areas_seen) = Default::default();
+            self.release_place();
             self.lift_block();
             self.set_activity(Activity::Inactive);
         }
@@ -91,9 +113,7 @@ impl AgentMut<'_> {
     pub(super) fn path_surroundings(&mut self) -> usize {
         let basis = self.slot.basis.filter(|basis| !basis.is_floored);
         let size = basis.map_or(BodySize::flyer(0.0), |basis| basis.size);
-        self.world
-            .surroundings
-            .index(&self.world.maps, self.slot.map, size, basis.is_none())
+        self.surroundings(size, basis.is_none(), self.slot.agent.is_trespassing)
     }
 
     /// The cache index of the surroundings for the body's current size. A walker needs its floor
@@ -101,8 +121,21 @@ impl AgentMut<'_> {
     #[inline]
     pub(super) fn body_surroundings(&mut self) -> usize {
         let size = self.size();
-        self.world
-            .surroundings
-            .index(&self.world.maps, self.slot.map, size, false)
+        self.surroundings(size, false, self.slot.agent.is_trespassing)
+    }
+
+    #[inline]
+    pub(super) fn surroundings(
+        &mut self,
+        size: BodySize,
+        is_passable: bool,
+        trespasses: bool,
+    ) -> usize {
+        let access = (
+            self.slot.access.as_deref(),
+            self.slot.access_digest,
+            trespasses,
+        );
+        (self.world.surroundings).index(&self.world.maps, self.slot.map, size, is_passable, access)
     }
 }

@@ -77,6 +77,14 @@ impl AgentMut<'_> {
         let hull = self.host.hull(self.key);
         let mut settings = self.host.options(self.key, self.slot.map).search;
         self.resize(&mut settings, hull);
+        let (access, slot) = (settings.access(), &mut *self.slot);
+        let digest = access.digest();
+        if std::mem::replace(&mut slot.access_digest, digest) != digest {
+            slot.access = (digest != 0).then(|| Box::new(access));
+            if slot.basis.is_some() && slot.agent.has_target() {
+                slot.agent.repath();
+            }
+        }
         Measured {
             hull,
             size: BodySize::of(&settings),

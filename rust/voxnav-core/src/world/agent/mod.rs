@@ -1,11 +1,15 @@
 //! An agent in a world: its stored state, and an [`AgentMut`] with the methods for each job.
 
+mod areas;
 mod avoiding;
 mod blocking;
 mod driving;
+mod errands;
 mod following;
 mod handle;
 mod measuring;
+mod placing;
+mod post;
 mod searching;
 mod slot;
 mod target;

@@ -120,7 +120,7 @@ impl AgentMut<'_> {
             end: answer.points().last().map(|end| end.0),
             is_reachable: self.slot.agent.is_reached_by(
                 &answer,
-                &Surroundings::new(Some(nav_map), BodySize::of(&settings)),
+                &Surroundings::new(Some(nav_map), BodySize::of(&settings), &settings.access()),
             ),
         };
         // The map is prepared now, so search at once: the agent's own path then agrees with this

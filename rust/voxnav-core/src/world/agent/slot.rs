@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
+use super::post::Post;
 use crate::agent::steering::Driver;
 use crate::agent::{
     Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn,
 };
+use crate::agent::{Patrol, PatrolParams};
+use crate::area::{Access, AreaName};
 use crate::map::Owner;
 use crate::request::BodySize;
 use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};
@@ -27,6 +30,9 @@ pub struct AgentParams {
     pub height_offset: f32,
     /// Added to each target.
     pub target_offset: Vec3,
+    pub patrol: PatrolParams,
+    /// Whether its target is the subject of the [host's query](crate::world::Host::place_query).
+    pub has_place_query: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +50,14 @@ pub enum Activity {
 pub struct Prospect {
     pub end: Option<Vec3>,
     pub is_reachable: bool,
+}
+
+/// Why an agent has a target that its host didn't give it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Errand {
+    Patrol,
+    /// It is on its way out of a closed area.
+    Leaving,
 }
 
 /// The last measurement of the body.
@@ -98,6 +112,17 @@ pub struct AgentSlot {
     pub(in crate::world) agent: Agent,
     pub(super) params: AgentParams,
     pub(super) follows_node: bool,
+    pub(super) errand: Option<Errand>,
+    pub(super) patrol: Patrol,
+    /// `None` unless it has a place query.
+    pub(super) post: Option<Box<Post>>,
+    /// `None` for the default, and the [digest](Access::digest) either way.
+    pub(super) access: Option<Box<Access>>,
+    pub(super) access_digest: u64,
+    /// The names of the areas that it is in.
+    pub(super) areas: Vec<AreaName>,
+    /// The position, the map's version and the digest that those are right for.
+    pub(super) areas_seen: Option<(Vec3, Option<u64>, u64)>,
     /// The situation that `agent` is up to date for.
     pub(super) followed: Option<Situation>,
     /// The tick in which the agent's timers last ran.
@@ -161,7 +186,48 @@ impl AgentSlot {
 
     /// The target as it was given, without the offset.
     pub fn target_position(&self) -> Vec3 {
-        self.agent.target() - self.params.target_offset
+        match self.own_target() {
+            None if self.errand.is_some() => self.agent.target(),
+            own => own.unwrap_or(self.agent.target()) - self.params.target_offset,
+        }
+    }
+
+    /// The target that the host has given, with the offset.
+    pub fn own_target(&self) -> Option<Vec3> {
+        match &self.post {
+            Some(post) => post.subject,
+            None => (self.agent.has_target() && self.errand.is_none()).then(|| self.agent.target()),
+        }
+    }
+
+    /// As [`Agent::is_finished`], but false while it waits for its first place.
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.agent.is_finished() && !self.post.as_ref().is_some_and(|it| it.awaits_first)
+    }
+
+    /// Whether it holds a place that suited its query at the last check.
+    pub fn has_place(&self) -> bool {
+        self.post.as_ref().is_some_and(|it| it.is_good)
+    }
+
+    /// The point of its patrol that it is going to or waiting at, if it is patrolling.
+    pub fn patrol_index(&self) -> Option<usize> {
+        (self.errand == Some(Errand::Patrol)).then_some(self.patrol.index)
+    }
+
+    /// The names of the areas that it was in at the start of the tick.
+    pub fn areas(&self) -> &[AreaName] {
+        &self.areas
+    }
+
+    pub(in crate::world) fn request(&self) -> Option<RequestKey> {
+        self.request
+    }
+
+    pub(in crate::world) fn has_errands(&self) -> bool {
+        self.activity == Activity::Running
+            && (self.params.patrol.count > 0 || self.post.is_some() || self.errand.is_some())
     }
 
     /// The map of the latest search.

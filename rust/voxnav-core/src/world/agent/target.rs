@@ -8,8 +8,18 @@ use crate::world::TargetNode;
 impl AgentMut<'_> {
     /// Sends the agent to a point. Each such assignment ends in one [`Finished`](crate::world::AgentEvent::Finished).
     pub fn set_target(&mut self, position: Vec3) {
+        let target = position + self.slot.params.target_offset;
+        if self.slot.post.is_some() {
+            return self.set_subject(target);
+        } else if self.slot.errand.is_some() {
+            self.halt();
+        }
+        self.go_to(target);
+    }
+
+    pub(super) fn go_to(&mut self, target: Vec3) {
         self.watch_map();
-        let (target, slot) = (position + self.slot.params.target_offset, &mut *self.slot);
+        let slot = &mut *self.slot;
         slot.was_retargeted = true;
         self.world.are_lists_outdated |= !slot.is_seeking();
         slot.agent.now = self.world.now;
@@ -20,6 +30,9 @@ impl AgentMut<'_> {
 
     /// Has the agent follow the node that the host [reports](crate::world::Host::target_node).
     pub fn follow_node(&mut self) {
+        if self.slot.errand.is_some() {
+            self.halt();
+        }
         self.world.are_lists_outdated |= !self.slot.is_seeking();
         self.slot.follows_node = true;
         self.slot.agent.unblock();
@@ -27,10 +40,21 @@ impl AgentMut<'_> {
 
     /// Forgets the target, the node and the path.
     pub fn stop(&mut self) {
+        self.halt();
+        self.release_place();
+        self.slot.follows_node = false;
+        self.slot
+            .post
+            .iter_mut()
+            .for_each(|post| **post = Default::default());
+    }
+
+    /// Forgets where the agent is going, and its path.
+    pub(super) fn halt(&mut self) {
         self.world.are_lists_outdated |= self.slot.is_seeking();
         self.abandon_search();
         self.slot.agent.stop();
-        (self.slot.follows_node, self.slot.preferred_velocity) = (false, Vec3::ZERO);
+        (self.slot.errand, self.slot.preferred_velocity) = (None, Vec3::ZERO);
         self.slot.outdate();
         (self.slot.last_tick, self.slot.is_stuck) = (None, false);
     }
@@ -38,9 +62,10 @@ impl AgentMut<'_> {
     /// The straight distance from the body's origin to the target.
     pub fn distance_to_target(&mut self) -> f32 {
         self.track_target();
+        let target = self.slot.own_target().unwrap_or(self.slot.agent.target());
         self.pose()
             .map_or(Vec3::ZERO, |pose| pose.origin)
-            .distance(self.slot.agent.target())
+            .distance(target)
     }
 
     /// Brings the map and the target up to date.
@@ -55,9 +80,18 @@ impl AgentMut<'_> {
         }
     }
 
-    /// The state of the followed node, with the target offset added to its position.
+    /// The state of the node that the agent goes to. It doesn't go to the subject of a place query.
     #[inline]
     pub(super) fn target_node(&mut self) -> TargetNode {
+        match self.slot.post {
+            None => self.followed_node(),
+            Some(_) => TargetNode::Absent,
+        }
+    }
+
+    /// The state of the followed node, with the target offset added to its position.
+    #[inline]
+    pub(super) fn followed_node(&mut self) -> TargetNode {
         match self
             .slot
             .follows_node

@@ -12,6 +12,7 @@ use voxnav_core::crowd::CrowdParams;
 use voxnav_core::world::CrowdKey;
 
 use self::drawing::Drawing;
+use super::{area, mapper};
 use super::{mappers, own_resource};
 use crate::resources::own_settings;
 use crate::resources::path_settings::NavPathSettings;
@@ -169,15 +170,22 @@ impl INode3D for NavCrowd3D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let multimesh = self.drawing.instance.get().map(|it| it.get_multimesh());
         let warning = match multimesh {
-            None => {
-                "Nothing draws the agents. Add a MultiMeshInstance3D, and set multimesh_instance to it."
-            }
-            Some(Some(it)) if it.get_mesh().is_some() => return PackedStringArray::new(),
-            Some(_) => {
-                "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh."
-            }
+            None => Some(
+                "Nothing draws the agents. Add a MultiMeshInstance3D, and set multimesh_instance to it.",
+            ),
+            Some(Some(it)) if it.get_mesh().is_some() => None,
+            Some(_) => Some(
+                "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh.",
+            ),
         };
-        [GString::from(warning)].into()
+        // A crowd's own scene lacks the level's areas.
+        let names =
+            area::unknown_names(self.settings.as_ref().filter(|_| mapper::MAPPERS.len() > 0));
+        warning
+            .into_iter()
+            .chain(names.iter().map(String::as_str))
+            .map(GString::from)
+            .collect()
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {

@@ -12,6 +12,7 @@ use crate::server;
 use crate::support::log::log_error;
 use crate::support::optional::Optional;
 use crate::support::{convert, threads};
+use voxnav_core::request::Request;
 
 #[godot_api(secondary)]
 impl NavHeightMapper3D {
@@ -23,10 +24,14 @@ impl NavHeightMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        server::answer_now(this, from, to, |this| {
+        let prepare = |this: &mut Gd<Self>| {
             let mut mapper = this.bind_mut();
             let options = options_of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
             (mapper.refreshed_nav_map().clone(), options)
+        };
+        let [from, to] = [from, to].map(convert::world_point);
+        server::answer_now(this, prepare, |map, settings| {
+            Request { from, to, settings }.answer_now(map)
         })
     }
 

@@ -11,6 +11,7 @@ mod showing;
 mod sources;
 mod staleness;
 mod state;
+mod tactics;
 mod ticking;
 mod upkeep;
 mod voxels;

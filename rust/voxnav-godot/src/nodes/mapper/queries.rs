@@ -23,13 +23,11 @@ impl NavigationMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> Gd<NavPathResult> {
-        server::answer_now(this, from, to, |this| {
-            let mut mapper = this.bind_mut();
-            (
-                mapper.refreshed_nav_map().clone(),
-                mapper.options(settings.0.as_ref()),
-            )
-        })
+        server::answer_now(
+            this,
+            Self::map_and_options(settings),
+            |nav_map, settings| request(from, to, settings).answer_now(nav_map),
+        )
     }
 
     /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. For a flyer it needs no search.
@@ -95,21 +93,52 @@ impl NavigationMapper3D {
         options_of(settings.or(self.default_settings.as_ref()))
     }
 
+    /// For [`server::answer_now`].
+    pub(super) fn map_and_options(
+        settings: Optional<NavPathSettings>,
+    ) -> impl FnOnce(&mut Gd<Self>) -> (NavMap, Options) {
+        move |this| {
+            let mut mapper = this.bind_mut();
+            (
+                mapper.refreshed_nav_map().clone(),
+                mapper.options(settings.0.as_ref()),
+            )
+        }
+    }
+
     /// Runs a query while the mapper is not borrowed, because a physics cast borrows the mapper.
     pub(super) fn ask<T>(
-        mut this: Gd<Self>,
+        this: Gd<Self>,
         name: &'static str,
         settings: Optional<NavPathSettings>,
         query: impl FnOnce(&NavMap, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
+        let read = |mapper: &Self| mapper.options(settings.0.as_ref()).search;
+        Self::ask_with(this, name, read, query)
+    }
+
+    /// As [`Self::ask`], for a query that is the same for every agent.
+    pub(super) fn ask_map<T>(
+        this: Gd<Self>,
+        name: &'static str,
+        query: impl FnOnce(&NavMap) -> Result<T, Outcome>,
+    ) -> Option<T> {
+        Self::ask_with(this, name, |_| (), |nav_map, ()| query(nav_map))
+    }
+
+    fn ask_with<S, T>(
+        mut this: Gd<Self>,
+        name: &'static str,
+        read: impl FnOnce(&Self) -> S,
+        query: impl FnOnce(&NavMap, S) -> Result<T, Outcome>,
+    ) -> Option<T> {
         server::guarded(|| {
             let mut mapper = this.bind_mut();
-            let settings = mapper.options(settings.0.as_ref()).search;
-            let nav_map = mapper.refreshed_nav_map().clone();
+            let (settings, nav_map) = (read(&mapper), mapper.refreshed_nav_map().clone());
             drop(mapper);
             let answer = query(&nav_map, settings);
             // The main thread may have freed the mapper meanwhile.
-            match this.is_instance_valid() {
+            match answer.is_err() && this.is_instance_valid() {
                 true => this.bind_mut().answer_or_complain(name, answer),
                 false => answer.ok(),
             }

@@ -14,7 +14,7 @@ use voxnav_core::world::{Coverage, MapInfo, MapKey};
 
 use super::state::MapInputs;
 use super::{MAPPERS, NavigationMapper3D};
-use crate::nodes::link;
+use crate::nodes::{area, link};
 use crate::physics::{ColliderFilter, MapperCaster};
 use crate::server::{self, MapSource};
 use crate::support::{convert, threads};
@@ -109,8 +109,9 @@ impl NavigationMapper3D {
                 .replace(links)
                 .is_some_and(|(_, then)| then != anchor);
             link::publish_all();
+            area::gather_all(true);
             let key = self.publish();
-            server::with(|state| state.world.maps_mut().sync_links(key, has_level_moved));
+            server::with(|state| state.world.maps_mut().sync(key, has_level_moved));
         }
         self.nav_map()
     }

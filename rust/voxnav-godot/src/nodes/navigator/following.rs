@@ -30,7 +30,7 @@ impl Navigator3D {
         Polled {
             key: self.key,
             member: "Navigator3D.is_navigation_finished()",
-            poll: |key| server::poll(key, |agent| agent.state().is_finished()),
+            poll: |key| server::poll(key, |agent| agent.is_finished()),
             fallback: true,
         }
     }

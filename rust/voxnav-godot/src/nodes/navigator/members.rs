@@ -3,13 +3,16 @@
 use godot::prelude::*;
 use voxnav_core::request::SettingsError;
 
+use super::errands::{PATROL_MODES, PATROLS_READ};
 use super::{__godot_Navigator3D_Funcs, CHECK, Navigator3D};
 use crate::drawing;
 use crate::resources::own_settings;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::NavPathSettings;
+use crate::resources::place_query::NavPlaceQuery;
 use crate::server::{self, Maps};
 use crate::support::log::log_error;
+use crate::support::loose::Loose;
 use crate::support::{convert, engine, threads};
 
 /// The highest `block_value`. At 1 a block would be a wall.
@@ -17,6 +20,16 @@ const HIGHEST_BLOCK_VALUE: f32 = 0.999;
 
 #[godot_api]
 impl Navigator3D {
+    /// After the last patrol point comes the first.
+    #[constant]
+    const PATROL_LOOP: i64 = 0;
+    /// The agent turns back at the last patrol point, and at the first.
+    #[constant]
+    const PATROL_PING_PONG: i64 = 1;
+    /// The next patrol point is any other, by chance.
+    #[constant]
+    const PATROL_RANDOM: i64 = 2;
+
     /// A search found a path: one of the navigator's own, or one from [method request_path].
     #[signal]
     fn path_ready(result: Gd<NavPathResult>);
@@ -68,6 +81,12 @@ impl Navigator3D {
     #[signal]
     fn velocity_computed(safe_velocity: Vector3);
 
+    /// The agent has come into a [NavArea3D] of this name, and was in none of that name before.
+    #[signal]
+    fn area_entered(area_name: StringName);
+    /// The agent is in no [NavArea3D] of this name any more.
+    #[signal]
+    fn area_exited(area_name: StringName);
     /// The agent began or ceased to block.
     #[signal]
     fn blocking_changed(blocking: bool);
@@ -218,6 +237,56 @@ impl Navigator3D {
             self.target_offset = offset;
             self.publish();
         }
+    }
+
+    #[func]
+    pub(super) fn set_place_query(&mut self, query: Option<Gd<NavPlaceQuery>>) {
+        if threads::require_access(self, "Navigator3D.place_query") {
+            let _dropped_outside_the_lock = std::mem::replace(&mut self.place_query, query);
+            self.publish();
+        }
+    }
+
+    #[func]
+    pub(super) fn get_patrol_points(&self) -> Loose<AnyArray> {
+        PATROLS_READ.add(self.base().instance_id());
+        Loose(self.patrol_paths.clone().upcast_any_array())
+    }
+
+    #[func]
+    pub(super) fn set_patrol_points(&mut self, points: Loose<AnyArray>) {
+        let path = |it: Variant| match it.try_to::<Gd<Node>>() {
+            Ok(node) => node.is_inside_tree().then(|| node.get_path()),
+            Err(_) if it.is_nil() => Some(NodePath::default()),
+            Err(_) => it.try_to_relaxed().ok(),
+        };
+        match points.0.iter_shared().map(path).collect() {
+            _ if !threads::require_access(self, "Navigator3D.patrol_points") => {}
+            None => log_error!(
+                "Navigator3D: patrol_points must hold NodePaths: use get_path_to() for a node."
+            ),
+            Some(points) => {
+                self.patrol_paths = points;
+                self.publish();
+            }
+        }
+    }
+
+    #[func]
+    pub(super) fn set_patrol_mode(&mut self, mode: i64) {
+        if (0..PATROL_MODES.len() as i64).contains(&mode) {
+            self.patrol_mode = mode;
+            self.publish();
+        } else {
+            log_error!(
+                "Navigator3D: patrol_mode can't be {mode}: use one of the PATROL_ constants."
+            );
+        }
+    }
+
+    #[func]
+    pub(super) fn set_patrol_wait(&mut self, value: f64) {
+        self.change("patrol_wait", 0.0, |this| &mut this.patrol_wait, value);
     }
 
     #[func]

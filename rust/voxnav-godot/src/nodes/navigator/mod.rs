@@ -2,12 +2,14 @@
 
 mod avoiding;
 mod climbing;
+mod errands;
 mod following;
 mod polled;
 mod publishing;
 mod searching;
 mod showing;
 
+pub use errands::publish_read_patrols;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
@@ -19,8 +21,10 @@ use super::own_resource;
 use crate::resources::own_settings;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::NavPathSettings;
+use crate::resources::place_query::NavPlaceQuery;
 use crate::support::convert::decimal;
 use crate::support::engine;
+use crate::support::loose::Loose;
 use crate::support::node_ref::NodeRef;
 use crate::support::validate::Validator;
 use crate::{drawing, server};
@@ -87,6 +91,24 @@ pub struct Navigator3D {
     #[export]
     #[var(set)]
     target_offset: Vector3,
+    /// With one, the agent doesn't go to its target. The target is the query's subject, and the agent goes to the best
+    /// place, to within 20 cm, and keeps it for as long as that suits the query. Navigators never take the same place. If
+    /// there is none, [signal path_failed] says so once, and the agent looks again every second.
+    #[export]
+    #[var(set)]
+    place_query: Option<Gd<NavPlaceQuery>>,
+
+    /// The nodes that the agent visits in turn while it has no target. After [method stop] it goes on with its round.
+    #[export_group(name = "Patrol", prefix = "patrol_")]
+    #[var(get, set, hint = ARRAY_TYPE, hint_string = "NodePath", usage_flags = [DEFAULT])]
+    patrol_points: PhantomVar<Loose<AnyArray>>,
+    /// The order in which it visits them: one of the [code]PATROL_[/code] constants.
+    #[var(set, hint = ENUM, hint_string = "Loop,Ping Pong,Random", usage_flags = [DEFAULT])]
+    patrol_mode: i64,
+    /// How long it waits at each point.
+    #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
+    #[var(set)]
+    patrol_wait: f64,
 
     /// How near a waypoint counts as reaching it. The navigator moves on only once the way to the
     /// next one is clear, so a large value cuts no corner.
@@ -272,6 +294,7 @@ pub struct Navigator3D {
     stats_frames: PhantomVar<i64>,
 
     key: AgentKey,
+    patrol_paths: Array<NodePath>,
     chosen_mapper: NodeRef<Node3D>,
     followed_node: NodeRef<Node3D>,
     /// The inputs of the editor's last preview search.
@@ -301,6 +324,11 @@ impl INode3D for Navigator3D {
             target_position: PhantomVar::default(),
             target_node: PhantomVar::default(),
             target_offset: Vector3::ZERO,
+            place_query: None,
+            patrol_points: PhantomVar::default(),
+            patrol_paths: Array::new(),
+            patrol_mode: 0,
+            patrol_wait: 0.0,
             path_desired_distance: decimal(rules.path_desired_distance),
             target_desired_distance: decimal(rules.target_desired_distance),
             path_max_distance: decimal(rules.path_max_distance),
@@ -355,7 +383,7 @@ impl INode3D for Navigator3D {
         own_resource::hide_from_defaults(property, "settings");
         // Otherwise `duplicate()` of a navigator with no target would send the copy to the origin.
         if property.property_name == "target_position"
-            && !server::read_agent(self.key, |agent| agent.state().has_target())
+            && !server::read_agent(self.key, |agent| agent.own_target().is_some())
         {
             property.usage = PropertyUsageFlags::EDITOR;
         }

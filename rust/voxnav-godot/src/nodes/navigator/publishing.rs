@@ -1,13 +1,14 @@
 //! Copies a Navigator3D's properties to its agent in the world.
 
 use godot::prelude::*;
-use voxnav_core::agent::{AvoidanceParams, BlockingParams, FollowParams};
+use voxnav_core::agent::{AvoidanceParams, BlockingParams, FollowParams, PatrolMode};
 use voxnav_core::world::{Activity, AgentKey, AgentParams};
 
 use super::Navigator3D;
 use crate::nodes::mappers;
 use crate::server;
 use crate::support::{convert, engine};
+use voxnav_core::request::Preference;
 
 impl Navigator3D {
     pub fn key(&self) -> AgentKey {
@@ -85,7 +86,21 @@ impl Navigator3D {
             height: self.height as f32,
             height_offset: self.path_height_offset as f32,
             target_offset: convert::vec3(self.target_offset),
+            patrol: self.patrol(),
+            has_place_query: self.place_query.is_some(),
         };
-        server::with_agent(self.key, |agent| agent.set_params(params));
+        let is_random = params.patrol.mode == PatrolMode::Random
+            || (self.place_query.as_ref())
+                .is_some_and(|it| it.bind().plain().prefer == Preference::Random);
+        let seed = is_random.then(|| godot::global::randi() as u64);
+        server::with(|state| {
+            seed.into_iter().for_each(|seed| state.world.seed(seed));
+            let source = state.source(self.key)?;
+            (source.patrol_points, source.place_query) =
+                (self.patrol_paths.clone(), self.place_query.clone());
+            state
+                .agent(self.key)
+                .map(|mut agent| agent.set_params(params))
+        });
     }
 }

@@ -9,7 +9,8 @@ use crate::support::{convert, threads};
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// Forgets the target, [member target_node] included, and the path.
+    /// Forgets the target, [member target_node] included, and the path. An agent that has [member patrol_points] then
+    /// patrols.
     #[func]
     pub(super) fn stop(&mut self) {
         if !threads::require_access(self, "Navigator3D.stop()") {

@@ -64,28 +64,31 @@ impl Navigator3D {
     }
 
     fn target(&self) -> Option<Vec3> {
+        let is_followed = self.place_query.is_none() || engine::is_editor();
         let node = self
             .followed_node
             .peek()
-            .filter(|node| node.is_inside_tree());
+            .filter(|node| node.is_inside_tree() && is_followed);
         node.map(|node| convert::vec3(node.get_global_position() + self.target_offset))
             .or_else(|| {
                 server::read_agent(self.key, |agent| {
-                    agent.state().has_target().then_some(agent.state().target())
+                    (agent.state().has_target().then_some(agent.state().target()))
+                        .or(agent.own_target())
                 })
             })
     }
 
     /// The navigator's target, if it is a position and not a node.
     pub(crate) fn movable_target(&self) -> Option<Vector3> {
-        (server::read_agent(self.key, |agent| agent.state().has_target())
+        (server::read_agent(self.key, |agent| agent.own_target().is_some())
             && !self.followed_node.is_set())
         .then(|| self.get_target_position())
     }
 
     /// In the editor, searches whenever anything that the path depends on has changed. It emits no signal.
     fn update_preview(&mut self) {
-        let Some(to) = self.target() else {
+        let Some(to) = self.target().filter(|_| self.place_query.is_none()) else {
+            self.preview = None;
             return self.previewed.clear();
         };
         let (from, map, options) = server::with_agent_on(Maps::All, self.key, |agent| {
@@ -128,6 +131,8 @@ impl Navigator3D {
         }
         server::read_agent(self.key, |agent| match agent.state() {
             _ if engine::is_editor() => "Preview",
+            agent if !agent.has_target() => "Has no place",
+            agent if agent.is_trespassing => "Leaving a closed area",
             agent if agent.link().is_some() => "In a link",
             agent if agent.is_blocking() => "Blocking",
             agent if agent.is_target_reached() => "At the target",
@@ -158,8 +163,9 @@ impl Navigator3D {
             let map = agent.map_for(at, at)?;
             Some((at, map, agent.options(Some(map)).search.agent_radius))
         });
+        let mut warnings = self.errand_warnings(placed.is_some());
         let Some((at, map, radius)) = placed else {
-            return Vec::new();
+            return warnings;
         };
         let (is_inside, mapper) =
             server::with(|state| (state.world.maps().holds(map, at), state.mapper(Some(map))));
@@ -167,7 +173,7 @@ impl Navigator3D {
             .and_then(|node| node.try_cast::<NavigationMapper3D>().ok())
             .and_then(|mapper| mapper.bind().voxel_size())
             .unwrap_or(0.0) as f32;
-        let mut warnings = Vec::new();
+
         if !is_inside {
             warnings.push("The agent is outside every map that it may use. Move it, or make a mapper's volume larger.".into());
         }

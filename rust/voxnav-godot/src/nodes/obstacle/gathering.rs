@@ -9,8 +9,8 @@ use voxnav_core::map::Effect;
 use voxnav_core::world::{ObstacleParams, ObstacleState};
 
 use super::NavObstacle3D;
-use super::source::Source;
 use crate::drawing::DebugDraw;
+use crate::nodes::parent_shapes::{self, Source};
 use crate::server::{self, Registry};
 use crate::support::log::{Level, Once, log_once};
 use crate::support::{convert, engine};
@@ -90,14 +90,7 @@ impl NavObstacle3D {
 
     /// The global transform of the space that the obstacle's shapes are in.
     fn pose(&self) -> DAffine3 {
-        convert::affine(match self.has_own_box() {
-            true => self.base().get_global_transform(),
-            false => self
-                .base()
-                .get_parent()
-                .and_then(|parent| parent.try_cast::<Node3D>().ok())
-                .map_or(Transform3D::IDENTITY, |it| it.get_global_transform()),
-        })
+        parent_shapes::pose(&self.base(), self.size)
     }
 
     fn params(&self) -> ObstacleParams {

@@ -2,7 +2,6 @@
 
 mod gathering;
 mod shapes;
-mod source;
 
 use std::sync::Arc;
 
@@ -10,9 +9,10 @@ pub use gathering::gather_all;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, Node3D};
 use godot::prelude::*;
-use source::Source;
+
 use voxnav_core::world::{ObstacleKey, ObstacleShapes, SceneId};
 
+use super::parent_shapes::Source;
 use crate::drawing;
 use crate::support::validate::Validator;
 use crate::support::{engine, threads};

@@ -1,0 +1,65 @@
+//! The targets that an agent gives itself while it has none: the points of its patrol, and the way out
+//! of a closed area.
+
+use glam::Vec3;
+
+use super::AgentMut;
+use super::slot::Errand;
+
+/// The least wait at a point that can't be reached, or is missing, in seconds.
+const RETRY_WAIT: f32 = 0.5;
+
+impl AgentMut<'_> {
+    /// The agent's turn among those that patrol, leave an area or hold a place.
+    pub(in crate::world) fn watch_errands(&mut self, seconds: f32) {
+        let (agent, params) = (&self.slot.agent, self.slot.params.patrol);
+        let is_over = agent.is_at_rest() && !agent.awaits_first_answer();
+        match self.slot.errand {
+            Some(Errand::Leaving) if is_over => self.halt(),
+            Some(Errand::Patrol) if params.count == 0 => self.halt(),
+            Some(Errand::Patrol) if is_over => {
+                let least = if agent.is_target_reached() {
+                    0.0
+                } else {
+                    RETRY_WAIT
+                };
+                self.slot.patrol.waited += seconds;
+                if self.slot.patrol.waited > params.wait.max(least) {
+                    self.slot.patrol.advance(&params, &mut self.world.random.0);
+                    self.go_to_patrol_point();
+                }
+            }
+            // The point may move. A wait is not begun again for a nudge.
+            Some(Errand::Patrol) => {
+                if let Some(point) = self.host.patrol_point(self.key, self.slot.patrol.index) {
+                    self.slot.agent.set_target(point);
+                }
+            }
+            Some(Errand::Leaving) => {}
+            None if params.count > 0
+                && self.slot.own_target().is_none()
+                && !self.slot.follows_node =>
+            {
+                self.go_to_patrol_point();
+            }
+            None => {}
+        }
+        self.watch_place(seconds);
+    }
+
+    /// Sets out for the current point. One that is missing is passed over.
+    fn go_to_patrol_point(&mut self) {
+        let params = self.slot.params.patrol;
+        self.slot.patrol.index = self.slot.patrol.index.min(params.count - 1);
+        self.slot.patrol.waited = 0.0;
+        match self.host.patrol_point(self.key, self.slot.patrol.index) {
+            Some(point) => self.run_errand(Errand::Patrol, point),
+            None => self.slot.patrol.advance(&params, &mut self.world.random.0),
+        }
+    }
+
+    pub(super) fn run_errand(&mut self, errand: Errand, target: Vec3) {
+        self.go_to(target);
+        self.world.are_lists_outdated |= self.slot.errand.replace(errand).is_none();
+    }
+}

@@ -1,0 +1,129 @@
+//! NavigationMapper3D's queries for a game's AI: many targets, places, sight and surfaces.
+
+use godot::prelude::*;
+use voxnav_core::navmap::NavMap;
+use voxnav_core::places::SurfacePoint;
+use voxnav_core::voxel::WorldPoint;
+
+use super::NavigationMapper3D;
+use crate::resources::path_result::NavPathResult;
+use crate::resources::path_settings::NavPathSettings;
+use crate::resources::place_query::NavPlaceQuery;
+use crate::server;
+use crate::support::convert::{self, world_point};
+use crate::support::log::log_error;
+use crate::support::optional::Optional;
+
+#[godot_api(secondary)]
+impl NavigationMapper3D {
+    /// Finds the path to whichever of [param targets] costs least to reach. [member NavPathResult.target_index]
+    /// says which. If none can be reached, the result is that of [method find_path] for the nearest in a straight line.
+    #[func(gd_self)]
+    fn find_path_to_nearest(
+        this: Gd<Self>,
+        from: Vector3,
+        targets: PackedVector3Array,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> Gd<NavPathResult> {
+        server::answer_now(
+            this,
+            Self::map_and_options(settings),
+            |nav_map, settings| {
+                nav_map.path_to_nearest(world_point(from), &world_points(&targets), &settings)
+            },
+        )
+    }
+
+    /// What a path to each of [param targets] would cost, or [constant @GDScript.INF] where there is none. The
+    /// costs are within a few percent of those of [method find_path].
+    #[func(gd_self)]
+    fn get_path_costs(
+        this: Gd<Self>,
+        from: Vector3,
+        targets: PackedVector3Array,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> PackedFloat32Array {
+        let ask = |nav_map: &NavMap, settings| {
+            nav_map.path_costs(world_point(from), &world_points(&targets), &settings)
+        };
+        let costs = Self::ask(this, "get_path_costs", settings, ask);
+        costs
+            .unwrap_or_else(|| vec![f32::INFINITY; targets.len()])
+            .into()
+    }
+
+    /// The places that suit [param query] and that an agent at [param from] can reach, best first. There may be
+    /// none. Sight is tested from [param subject], so give the position of its eyes.
+    /// [method NavPathSolver.solve_places] spreads the same search over frames.
+    #[func(gd_self)]
+    fn find_places(
+        this: Gd<Self>,
+        query: Option<Gd<NavPlaceQuery>>,
+        from: Vector3,
+        subject: Vector3,
+        #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+    ) -> PackedVector3Array {
+        let Some(query) = query else {
+            log_error!(
+                "NavigationMapper3D: find_places() needs a NavPlaceQuery as its first argument."
+            );
+            return PackedVector3Array::new();
+        };
+        let ask = |nav_map: &NavMap, settings| {
+            let request = query.bind().request(from, subject, settings);
+            request.answer_now(nav_map)
+        };
+        let places = Self::ask(this, "find_places", settings, ask)
+            .into_iter()
+            .flatten();
+        places.map(|it| convert::vector(it.0)).collect()
+    }
+
+    /// Whether a thin ray between two points meets nothing that is baked, and no solid obstacle. Either point may
+    /// lie on a surface. Agents and areas hide nothing. [method has_line_of_sight] asks whether a body fits.
+    #[func(gd_self)]
+    fn is_visible(this: Gd<Self>, from: Vector3, to: Vector3) -> bool {
+        let ask = |nav_map: &NavMap| nav_map.is_visible(world_point(from), world_point(to));
+        Self::ask_map(this, "is_visible", ask).unwrap_or(false)
+    }
+
+    /// What a ray, or a ball of this [param radius], first hits between two points. The result is empty if it hits
+    /// nothing. Otherwise it has the [code]position[/code] and the [code]normal[/code] of the surface there, and the
+    /// [code]distance[/code] that the ray or the ball's centre went.
+    #[func(gd_self)]
+    fn cast(
+        this: Gd<Self>,
+        from: Vector3,
+        to: Vector3,
+        #[opt(default = 0.0)] radius: f32,
+    ) -> VarDictionary {
+        let ask = |nav_map: &NavMap| nav_map.cast(world_point(from), world_point(to), radius);
+        describe(Self::ask_map(this, "cast", ask).flatten())
+    }
+
+    /// The nearest surface within [param max_distance] of [param position]. The result is empty if there is none.
+    /// Otherwise it has the same keys as that of [method cast].
+    #[func(gd_self)]
+    fn get_closest_surface(
+        this: Gd<Self>,
+        position: Vector3,
+        #[opt(default = 10.0)] max_distance: f32,
+    ) -> VarDictionary {
+        let ask = |nav_map: &NavMap| nav_map.closest_surface(world_point(position), max_distance);
+        describe(Self::ask_map(this, "get_closest_surface", ask).flatten())
+    }
+}
+
+fn world_points(points: &PackedVector3Array) -> Vec<WorldPoint> {
+    points.as_slice().iter().copied().map(world_point).collect()
+}
+
+fn describe(hit: Option<SurfacePoint>) -> VarDictionary {
+    hit.map_or_else(VarDictionary::new, |hit| {
+        vdict! {
+            "position" => convert::vector(hit.position.0),
+            "normal" => convert::vector(hit.normal),
+            "distance" => hit.distance,
+        }
+    })
+}
