@@ -10,6 +10,7 @@ const SECONDS: Dictionary[String, float] = {
 	"swarm": 7.0,
 	"horde": 8.0,
 	"pack": 15.0,
+	"tactics": 12.0,
 	"house": 0.5,
 	"birds": 6.0,
 	"playground": 0.5,

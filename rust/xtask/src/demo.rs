@@ -29,6 +29,8 @@ pub enum Demo {
     Horde,
     /// A pack that surrounds its target
     Pack,
+    /// Guards that patrol, take cover and flank, a gate for one team, a road and a pond
+    Tactics,
     /// A party that walks through a house wherever you click
     House,
     /// Birds that cross mountains by the valleys, on a height grid
@@ -50,6 +52,7 @@ impl Demo {
             Self::Swarm => "swarm",
             Self::Horde => "horde",
             Self::Pack => "pack",
+            Self::Tactics => "tactics",
             Self::House => "house",
             Self::Birds => "birds",
             Self::Playground => "playground",
@@ -67,6 +70,7 @@ impl Demo {
             Self::Swarm => "swarm_check",
             Self::Horde => "horde_check",
             Self::Pack => "pack_check",
+            Self::Tactics => "tactics_check",
             Self::House => "house_check",
             Self::Birds => "birds_check",
             Self::Playground => "playground_check",
@@ -83,6 +87,7 @@ impl Demo {
             Self::Swarm => "demo::the_swarm_keeps_up",
             Self::Horde => "demo::the_horde_chases_the_player",
             Self::Pack => "demo::the_pack_surrounds_its_target",
+            Self::Tactics => "demo::guards_couriers_and_fish_heed_their_areas",
             Self::House => "demo::the_party_goes_where_it_is_sent",
             Self::Birds => "demo::birds_cross_by_the_valleys",
             Self::Playground => "demo::the_playground_switches_search_options",
