@@ -13,6 +13,8 @@ var walls: Array[AABB] = []
 var homes := [Node3D.new(), Node3D.new()]
 var navigators := []
 var things := []
+## For patrols.
+var markers := []
 
 
 func build():
@@ -24,6 +26,10 @@ func build():
 		walls.append(AABB(Vector3(index % 4 * 11 - 21, 0, index / 4 * 11 - 21), size))
 	for wall in walls:
 		World.box(self, wall.size, wall.get_center())
+	for _index in 6:
+		markers.append(Marker3D.new())
+		markers[-1].position = point()
+	markers.map(add_child)
 	mapper = NavigationMapper3D.new()
 	mapper.position.y = 4
 	mapper.data.size = SIZE
@@ -51,10 +57,16 @@ func add_agent():
 	navigator.radius = any([0.3, 0.6])
 	navigator.settings = any_settings()
 	navigator.avoidance_enabled = random.randf() < 0.3
+	if random.randf() < 0.05:
+		navigator.place_query = any_place_query()
+	if random.randf() < 0.1:
+		navigator.patrol_points = range(3).map(func(_index): return any(markers).get_path())
+		navigator.patrol_mode = random.randi() % 3
 	body.add_child(navigator)
 	body.add_child(NavFollower3D.new())
 	any(homes).add_child(body)
-	navigator.target_position = point()
+	if navigator.patrol_points.is_empty():
+		navigator.target_position = point()
 	navigators.append(navigator)
 	return navigator
 
@@ -66,11 +78,26 @@ func any_settings():
 	return settings
 
 
+func any_place_query():
+	var query = NavPlaceQuery.new()
+	query.visibility = random.randi() % 3
+	query.prefer = random.randi() % 4
+	query.max_distance = 10
+	return query
+
+
 func add_thing():
-	var thing = NavLink3D.new() if random.randf() < 0.3 else NavObstacle3D.new()
+	var thing = any([NavLink3D, NavArea3D, NavObstacle3D, NavObstacle3D]).new()
 	thing.position = point()
 	if thing is NavLink3D:
 		thing.end_position = point() - thing.position
+	elif thing is NavArea3D:
+		thing.area_name = any(["mud", "road", "fire"])
+		thing.size = Vector3.ONE * random.randf_range(1, 8)
+		thing.rotation.y = random.randf()
+		thing.travel_cost = any([0.5, 3.0, INF])
+		thing.enter_cost = any([0.0, 5.0])
+		thing.priority = random.randi() % 2
 	else:
 		thing.size = Vector3.ONE * random.randf_range(0.5, 3)
 		thing.blocking_value = any([1.0, 1.0, 0.5])

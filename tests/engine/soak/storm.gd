@@ -11,6 +11,7 @@ const THINGS := 12
 const WEIGHTS := {
 	_retarget = 40,
 	_solve = 30,
+	_stop = 2,
 	_replace_agent = 8,
 	_reparent_agent = 8,
 	_arm_signal = 10,
@@ -108,6 +109,10 @@ func _retarget():
 	_level.any(_level.navigators).target_position = _level.point()
 
 
+func _stop():
+	_level.any(_level.navigators).stop()
+
+
 func _solve():
 	var solver = NavPathSolver.new()
 	solver.path_ready.connect(_on_answer)
@@ -140,6 +145,7 @@ func _arm_signal():
 	var navigator = _level.any(_level.navigators)
 	var signals = [navigator.path_changed, navigator.waypoint_reached, navigator.path_ready]
 	signals += [navigator.navigation_finished, navigator.velocity_computed]
+	signals += [navigator.area_entered, navigator.area_exited]
 	signals += [_level.mapper.map_changed, _level.mapper.bake_finished]
 	var chosen = _level.any(signals)
 	if not chosen.is_connected(_on_signal):

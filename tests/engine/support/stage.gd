@@ -34,13 +34,17 @@ func build():
 	link.start_position = Vector3(-3, 1, -3)
 	link.end_position = Vector3(3, 1, -3)
 	var crowd = NavCrowd3D.new()
-	var nodes = [obstacle, link, crowd, NavRoof3D.new(), NavigatorManager.new()]
+	var area = NavArea3D.new()
+	area.area_name = "mud"
+	area.size = Vector3.ONE * 2
+	area.position = Vector3(6, 1, 6)
+	var nodes = [obstacle, link, area, crowd, NavRoof3D.new(), NavigatorManager.new()]
 	nodes.map(add_child)
 	crowd.add_agents([Vector3(-6, 3, -6), Vector3(-6, 3, -4)])
 	crowd.target_position = Vector3(-6, 3, 6)
 	await navigator.path_ready
 	var result = mapper.find_path(FROM, TO)
-	var others = [mapper.data, navigator.settings, NavPathSolver.new(), result]
+	var others = [mapper.data, navigator.settings, NavPlaceQuery.new(), NavPathSolver.new(), result]
 	for object in [mapper, heights, navigator, follower] + nodes + others:
 		cast[object.get_class()] = object
 
@@ -50,6 +54,7 @@ func act():
 	for mapper in [cast.NavigationMapper3D, cast.NavHeightMapper3D]:
 		mapper.bake(false)
 		mapper.find_path(FROM, TO, cast.NavPathSettings)
+	cast.NavigationMapper3D.find_places(cast.NavPlaceQuery, FROM, TO, cast.NavPathSettings)
 	for _frame in 2:
 		await get_tree().physics_frame
 
@@ -65,6 +70,7 @@ func value_for(info):
 		TYPE_FLOAT: 1.0,
 		TYPE_VECTOR3: FROM,
 		TYPE_VECTOR3I: Vector3i.ONE,
+		TYPE_PACKED_VECTOR3_ARRAY: PackedVector3Array([TO]),
 		TYPE_AABB: AABB(Vector3.ONE, Vector3.ONE),
 		TYPE_OBJECT:
 		cast.get("NavigationMapper3D" if info.name == "mapper" else info["class_name"]),
@@ -72,8 +78,8 @@ func value_for(info):
 	return values.get(info.type, type_convert(null, info.type))
 
 
-## Begins work that has every signal of every class emitted.
-func stir():
+## Begins work that has every signal of every class emitted. The solver emits only `answer`.
+func stir(answer := "path_ready"):
 	var navigator = cast.Navigator3D
 	cast.NavLink3D.start_position = FROM + Vector3.RIGHT
 	cast.NavLink3D.end_position = TO + Vector3.LEFT * 2
@@ -89,7 +95,11 @@ func stir():
 		mapper.bake()
 		NavPathSolver.new().solve(mapper, FROM, Vector3.ONE * 500)
 	cast.NavigationMapper3D.rebake_region(AABB(Vector3.ZERO, Vector3.ONE))
-	cast.NavPathSolver.solve(cast.NavigationMapper3D, FROM, TO)
+	cast.NavArea3D.position = FROM
+	if answer == "places_ready":
+		cast.NavPathSolver.solve_places(cast.NavigationMapper3D, cast.NavPlaceQuery, FROM, TO)
+	else:
+		cast.NavPathSolver.solve(cast.NavigationMapper3D, FROM, TO)
 
 
 func tell_answer(solver):

@@ -3,6 +3,14 @@ extends "res://support/listening_case.gd"
 
 const NUMBERS := [NAN, INF, -INF, -1.0, 1e30, -1e30]
 const INTEGERS := [-1, 99, 1 << 31, -(1 << 62), 1 << 62]
+## These mean "closed" or "no limit".
+const GOOD_INFINITIES := [
+	"NavArea3D.travel_cost = inf",
+	"NavPlaceQuery.max_distance = inf",
+	"NavPlaceQuery.min_height = -inf",
+	"NavPlaceQuery.max_height = inf",
+	"NavPlaceQuery.max_travel = inf",
+]
 
 
 func test_a_refused_property_is_named_once_and_keeps_its_value():
@@ -49,7 +57,7 @@ func _try_property(stage, object, property):
 		var printed = messages()
 		var is_beyond_enum = property.hint == PROPERTY_HINT_ENUM
 		if is_beyond_enum or "nan" in str(value) or "inf" in str(value):
-			check_eq(printed.size(), 1, title)
+			check_eq(printed.size(), 0 if title in GOOD_INFINITIES else 1, title)
 		if printed:
 			check(printed.size() == 1 and property.name in printed[0], "%s: %s" % [title, printed])
 			check_eq(object.get(property.name), good, title)

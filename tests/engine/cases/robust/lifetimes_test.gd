@@ -18,7 +18,7 @@ func test_any_signals_handler_may_free_move_or_pause_anything():
 					calls.append(true)
 					blow.call(stage, emitter)
 				emitter.connect(info.name, handler, CONNECT_ONE_SHOT)
-				stage.stir()
+				stage.stir(info.name)
 				await _until(func(): return calls)
 				check(calls, "%s.%s came" % [title, info.name])
 				await _finish(stage)
