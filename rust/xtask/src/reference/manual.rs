@@ -13,6 +13,7 @@ const NOT_ABOUT_THE_API: [&str; 2] = ["docs/contributing.md", "docs/map-format.m
 
 /// Words that the manual sets as code, and that are no members.
 const OTHER_WORDS: &[&str] = &[
+    "INF",
     "LICENSE",
     "NAN",
     "agents",

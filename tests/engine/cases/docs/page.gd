@@ -62,6 +62,16 @@ func character(at: Vector3, shape: Shape3D = World.sphere(0.5)) -> CharacterBody
 	return body
 
 
+## A character with a navigator and a follower, in the tree. Returns its navigator.
+func follower_at(at: Vector3) -> Navigator3D:
+	var body = character(at)
+	var follower = NavFollower3D.new()
+	follower.name = "NavFollower3D"
+	body.add_child(follower)
+	add_child(body)
+	return body.get_node("Navigator3D")
+
+
 func marker(at: Vector3) -> Node3D:
 	var node = Node3D.new()
 	node.position = at
