@@ -132,8 +132,8 @@ func _watch_road(courier: Walker) -> void:
 		return
 	_ticks_by_road += 1
 	for stretch: NavArea3D in get_nodes_in_group(&"roads"):
-		# The road that is drawn is this much wider than its areas.
-		if _is_in_box(courier, stretch, 0.4):
+		# Paths keep to the edge of a bend, and a courier steps over it to pass another.
+		if _is_in_box(courier, stretch, 1.0):
 			_ticks_on_road += 1
 			return
 
