@@ -17,6 +17,9 @@ func add_resource(resource: Resource, only: Array[String] = []) -> void:
 	for property in ClassDB.class_get_property_list(resource.get_class(), true):
 		if only and property["name"] not in only:
 			continue
+		# The playground has no areas to name.
+		if property["type"] in [TYPE_DICTIONARY, TYPE_ARRAY]:
+			continue
 		if property["usage"] & PROPERTY_USAGE_GROUP:
 			add_heading(property["name"])
 		elif property["usage"] & PROPERTY_USAGE_EDITOR:

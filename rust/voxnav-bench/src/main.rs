@@ -10,6 +10,7 @@ mod obstacles;
 mod options;
 mod recast;
 mod scaling;
+mod tactics;
 mod variants;
 mod walkers;
 
@@ -34,6 +35,9 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.walkers {
         return walkers::print_tables(folder);
+    }
+    if let Some(folder) = &options.tactics {
+        return tactics::print_table(folder);
     }
     if options.crowds {
         return crowds::print_tables();

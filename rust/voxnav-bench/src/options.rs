@@ -36,6 +36,8 @@ pub struct Options {
     pub chart: Option<PathBuf>,
     /// The levels for `cargo xtask bench-walkers`.
     pub walkers: Option<PathBuf>,
+    /// The levels for `cargo xtask bench-tactics`.
+    pub tactics: Option<PathBuf>,
     /// For `cargo xtask bench-crowd`.
     pub crowds: bool,
 }
@@ -56,6 +58,7 @@ impl Options {
             only_search: false,
             chart: None,
             walkers: None,
+            tactics: None,
             crowds: false,
         };
         let mut parser = lexopt::Parser::from_env();
@@ -86,6 +89,7 @@ impl Options {
                 Long("no-engine") => {}
                 Long("chart") => options.chart = Some(parser.value()?.into()),
                 Long("walkers") => options.walkers = Some(parser.value()?.into()),
+                Long("tactics") => options.tactics = Some(parser.value()?.into()),
                 Long("crowds") => options.crowds = true,
                 Long("verify") => options.verify = true,
                 Short('h') | Long("help") => {

@@ -94,6 +94,17 @@ pub fn terrain() -> Result<()> {
 }
 
 pub fn walkers(folder: &Path) -> Result<()> {
+    on_levels("walkers", folder)?;
+    println!();
+    process::run(&mut script("res://bench/walker_frames.gd")?)
+}
+
+pub fn tactics(folder: &Path) -> Result<()> {
+    on_levels("tactics", folder)
+}
+
+/// Runs the benchmark of this name in the core, and then in Godot.
+fn on_levels(name: &str, folder: &Path) -> Result<()> {
     ensure!(
         folder.is_dir(),
         "there is no folder {}: give one that holds levels as .obj files",
@@ -101,13 +112,17 @@ pub fn walkers(folder: &Path) -> Result<()> {
     );
     process::run(
         workspace::cargo("run")
-            .args(["--release", "--package", "voxnav-bench", "--", "--walkers"])
+            .args([
+                "--release",
+                "--package",
+                "voxnav-bench",
+                "--",
+                &format!("--{name}"),
+            ])
             .arg(std::path::absolute(folder)?),
     )?;
     println!();
-    process::run(script("res://bench/walkers.gd")?.arg(std::path::absolute(folder)?))?;
-    println!();
-    process::run(&mut script("res://bench/walker_frames.gd")?)
+    process::run(script(&format!("res://bench/{name}.gd"))?.arg(std::path::absolute(folder)?))
 }
 
 /// Builds an optimised addon, and gives the command that runs a script with it.

@@ -77,6 +77,11 @@ enum Task {
         /// A folder of levels as .obj files
         folder: PathBuf,
     },
+    /// Measure areas, queries with many targets, places and rays
+    BenchTactics {
+        /// A folder of levels as .obj files
+        folder: PathBuf,
+    },
     /// Compare the height grid with Godot's AStarGrid2D
     BenchTerrain,
     /// Shake 500 agents and their level at random for a long time, and check that all holds
@@ -120,6 +125,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::BenchFrames { map } => bench::frames(&map)?,
         Task::BenchCrowd { filter } => bench::crowd(&filter)?,
         Task::BenchWalkers { folder } => bench::walkers(&folder)?,
+        Task::BenchTactics { folder } => bench::tactics(&folder)?,
         Task::BenchTerrain => bench::terrain()?,
         Task::Soak(options) => soak::run(&options)?,
         Task::Lint => lint::run()?,

@@ -30,7 +30,7 @@ pub struct Surroundings {
     /// The map as it is now, if a walker's floor has yet to catch up with it.
     pub(super) newer: Option<Snapshot>,
     /// The newest map with what is closed to the agent, if it has any areas.
-    with_areas: Option<Snapshot>,
+    pub(super) with_areas: Option<Snapshot>,
     version: u64,
 }
 
@@ -101,6 +101,15 @@ impl Surroundings {
         let closure = self.with_areas.as_ref().and_then(Snapshot::closure);
         closure
             .is_some_and(|it| it.holds(self.to_map(position).0, self.size.reach(&self.placement)))
+    }
+
+    /// Whether any of the body is in a closed area.
+    pub fn touches_closed(&self, position: Vec3) -> bool {
+        let side = |turn: u8| {
+            let (x, z) = (f32::from(turn) * std::f32::consts::FRAC_PI_8).sin_cos();
+            position + Vec3::new(x, 0.0, z) * (0.97 * self.size.radius)
+        };
+        !self.can_move(position, position) || (0..16).map(side).any(|at| self.is_closed(at))
     }
 
     /// The map's own up, in the world.

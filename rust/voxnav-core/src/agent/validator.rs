@@ -48,12 +48,11 @@ impl PathValidator<'_> {
             may_close: true,
             may_open: true,
             is_link: false,
-            is_area: false,
+            area: None,
         };
-        let changes = self
-            .nav_map
-            .changes_since(revision)
-            .unwrap_or_else(|| vec![anything()]);
+        let mut changes =
+            (self.nav_map.changes_since(revision)).unwrap_or_else(|| vec![anything()]);
+        self.weigh_areas(&mut changes);
         let changes = changes
             .iter()
             .filter(|change| change.owner.is_none() || !self.ignored.contains(&change.owner));
@@ -89,7 +88,7 @@ impl PathValidator<'_> {
                 .filter(|change| change.may_close && !change.is_link);
             closings.any(|change| crosses(from, inverse, bounds(change)))
         });
-        let has_area_change = changes.clone().any(|change| change.is_area);
+        let has_area_change = changes.clone().any(|change| change.area.is_some());
         let is_withdrawn = |link: RouteLink| {
             link.owner.is_some_and(|owner| {
                 self.nav_map.link(owner).is_none()
@@ -117,6 +116,29 @@ impl PathValidator<'_> {
                     distance(start) + distance(end) < to_beat
                 });
         found
+    }
+
+    /// Says of each change of an area what it may close or open for this agent.
+    fn weigh_areas(&self, changes: &mut [Change]) {
+        let changed = changes.iter().filter_map(|it| it.area.as_ref());
+        let Some(lowest) = changed.map(|it| it.priority).min() else {
+            return;
+        };
+        let all = self
+            .around
+            .with_areas
+            .iter()
+            .flat_map(|it| it.areas().iter());
+        let lowest = all.fold(lowest, |lowest, it| it.params.priority.min(lowest));
+        for change in changes {
+            if let Some(area) = &change.area {
+                let (is_bad, is_good) = self.around.access.effect(area, lowest);
+                (change.may_close, change.may_open) = match change.may_close {
+                    true => (is_bad, is_good),
+                    false => (is_good, is_bad),
+                };
+            }
+        }
     }
 
     /// An area on the path counts for the least rise: on a long path, a small fire adds a small share.

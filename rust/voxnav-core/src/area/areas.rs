@@ -146,34 +146,28 @@ impl Areas {
 
     /// Appends the names of the areas that count along a segment, in order, unless `names` has them.
     pub fn add_names_along(&self, ends: [Vec3A; 2], reach: Reach, names: &mut Vec<AreaName>) {
-        self.traverse(
-            ends,
-            (reach, 0.0),
-            |_, _| 0.0,
-            |_, counting| {
-                for area in counting.iter().map(|it| &self.list[*it as usize]) {
-                    if !names.contains(&area.params.name) {
-                        names.push(area.params.name.clone());
-                    }
+        self.traverse(ends, reach, |_, counting| {
+            for area in counting.iter().map(|it| &self.list[*it as usize]) {
+                if !names.contains(&area.params.name) {
+                    names.push(area.params.name.clone());
                 }
-            },
-        );
+            }
+        });
     }
 
     /// Unless a segment meets no area, visits its start and then each of its parts, from 0 to 1, with the
-    /// areas that count there. `pad` says by how much to grow a solid, which is at most `most_pad`.
+    /// areas that count there.
     #[inline]
     pub(super) fn traverse(
         &self,
         [from, to]: [Vec3A; 2],
-        (reach, most_pad): (Reach, f32),
-        pad: impl Fn(u32, &Convex) -> f32,
+        reach: Reach,
         mut visit: impl FnMut([f32; 2], &Indices),
     ) {
         let mut hits = SmallVec::<[([f32; 2], u32); 8]>::new();
-        let bounds = (from.min(to) - most_pad, from.max(to) + most_pad);
+        let bounds = (from.min(to), from.max(to));
         self.for_each_near(bounds, reach, |area, solid| {
-            let part = solid.clip([from, to], reach, pad(area, solid));
+            let part = solid.clip([from, to], reach);
             hits.extend(part.map(|part| (part, area)));
         });
         if hits.is_empty() {

@@ -53,8 +53,6 @@ pub struct Convex {
     /// The box round its part of the map.
     pub low: Vec3A,
     pub high: Vec3A,
-    /// The least of its widths, as seen from above.
-    pub(super) width: f32,
 }
 
 impl Convex {
@@ -76,14 +74,12 @@ impl Convex {
             (face.0.iter_mut()).for_each(|at| *at += plane.truncate() * f64::from(SKIN));
             *face = std::mem::take(face).within(map);
         }
-        let (ring, mut width) = (outline(&corners, |at| [at.x, at.z]), f64::INFINITY);
+        let ring = outline(&corners, |at| [at.x, at.z]);
         for (from, to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
             let edge = (*to - *from).xz();
             if edge.length() > 0.05 {
                 let normal = DVec3::new(edge.y, 0.0, -edge.x).normalize();
-                let along = || ring.iter().map(|at| normal.dot(*at));
-                let farthest = along().fold(f64::MIN, f64::max);
-                width = width.min(farthest - along().fold(f64::MAX, f64::min));
+                let farthest = (ring.iter()).fold(f64::MIN, |most, at| most.max(normal.dot(*at)));
                 if (planes.iter()).all(|it| it.truncate().dot(normal) < 0.9999) {
                     planes.push(normal.extend(farthest));
                 }
@@ -94,7 +90,6 @@ impl Convex {
             faces,
             low: bounds.low.max(map.low).as_vec3a(),
             high: bounds.high.min(map.high).as_vec3a(),
-            width: width as f32,
         })
     }
 
@@ -104,16 +99,12 @@ impl Convex {
     }
 
     /// The part of a segment that it holds, from 0 to 1. The part begins under 0 if it holds the start.
-    /// The solid is first grown by `pad`, for a walker only sideways.
+
     #[inline]
-    pub(super) fn clip(&self, [from, to]: [Vec3A; 2], reach: Reach, pad: f32) -> Option<[f32; 2]> {
+    pub(super) fn clip(&self, [from, to]: [Vec3A; 2], reach: Reach) -> Option<[f32; 2]> {
         let (mut enter, mut leave) = (-1.0_f32, 1.0_f32);
         for plane in &self.planes {
-            let mut plane = reach.widen(*plane);
-            plane.w += match reach.above > 0.0 || pad < 0.0 {
-                true => pad * (1.0 - plane.y * plane.y),
-                false => pad,
-            };
+            let plane = reach.widen(*plane);
             let (first, last) = (height(plane, from), height(plane, to));
             match (first < 0.0, last < 0.0) {
                 (true, true) => {}

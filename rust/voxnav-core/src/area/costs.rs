@@ -7,9 +7,6 @@ use glam::Vec3A;
 use super::areas::Indices;
 use super::{Access, Areas, Convex, Reach};
 
-/// The most by which a path keeps away from the edge of a costly area, or within that of a cheap one, in voxels.
-const MOST_PAD: f32 = 1.5;
-
 /// The costs of a map's areas under one filter. A closed area costs nothing: no path is in one.
 pub struct AreaRates {
     pub(super) areas: Arc<Areas>,
@@ -68,21 +65,11 @@ impl Zone {
 pub struct AreaCosts {
     pub(super) rates: Arc<AreaRates>,
     pub(super) reach: Reach,
-    pad: f32,
 }
 
 impl AreaCosts {
     pub fn new(rates: Arc<AreaRates>, reach: Reach) -> Self {
-        let pad = 0.0;
-        Self { rates, reach, pad }
-    }
-
-    /// The costs by which a path is shaped. They keep a body of this radius off the edges of areas.
-    pub fn padded(&self, radius: f32) -> Self {
-        Self {
-            pad: radius.min(MOST_PAD),
-            ..self.clone()
-        }
+        Self { rates, reach }
     }
 
     /// No unit of length costs less.
@@ -144,14 +131,9 @@ impl AreaCosts {
     /// Visits the parts of a segment, from 0 to 1, whose rate is not 1. Returns the tolls on the way.
     #[inline]
     pub fn for_each_part(&self, ends: [Vec3A; 2], mut visit: impl FnMut([f32; 2], f32)) -> f32 {
-        let pad = |area: u32, solid: &Convex| match self.rates.prices[area as usize] {
-            (..1.0, _) => -self.pad.min(solid.width / 4.0),
-            (1.0, 0.0) => 0.0,
-            _ => self.pad,
-        };
         let (mut before, mut tolls) = (None::<Indices>, 0.0);
         let areas = &self.rates.areas;
-        areas.traverse(ends, (self.reach, self.pad), pad, |part, counting| {
+        areas.traverse(ends, self.reach, |part, counting| {
             if let Some(before) = &before {
                 let is_new = |it: &(u32, f32)| self.tolls(before).all(|old| old.0 != it.0);
                 tolls += (self.tolls(counting).filter(is_new)).fold(0.0, |sum, it| sum + it.1);

@@ -119,6 +119,19 @@ impl Access {
         }
     }
 
+    /// Whether an area makes its place worse than it would be without it, and whether better. No
+    /// area on the map has a priority below `lowest`.
+    pub fn effect(&self, area: &AreaParams, lowest: i32) -> (bool, bool) {
+        let (rate, overrides) = (
+            self.rate(area).unwrap_or(f32::INFINITY),
+            area.priority > lowest,
+        );
+        (
+            overrides || rate > 1.0 || area.enter_cost > 0.0,
+            overrides || rate < 1.0 || self.stays_in(area),
+        )
+    }
+
     pub fn is_confined(&self) -> bool {
         self.filter.confining != 0 && !self.filter.trespasses
     }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::bake::LinkKind;
-use crate::floor::Segment;
+use crate::floor::{Segment, last_that};
 use crate::map::Owner;
 use crate::view::Passage;
 
@@ -131,6 +131,24 @@ impl Exit {
             _ => low,
         }
     }
+
+    /// As [`Self::crossing`], from a node in which a unit of length costs `rate`. This is Snell's law.
+    #[inline]
+    fn refracted(&self, from: Vec3A, rate: f32) -> Vec3A {
+        if rate == self.beyond.rate || !matches!(self.way, Way::Gate(_)) {
+            return self.crossing(from);
+        }
+        let span = self.high - self.low;
+        let falls = |share: f32| {
+            let pull = |end: Vec3A| {
+                (end - self.low - span * share)
+                    .normalize_or_zero()
+                    .dot(span)
+            };
+            rate * pull(from) + self.beyond.rate * pull(self.beyond.corner) > 0.0
+        };
+        self.low + span * last_that(0.0, 1.0, falls)
+    }
 }
 
 impl Crossing<'_> {
@@ -251,7 +269,8 @@ impl Graph {
         let node = &self.nodes[node as usize];
         let cross = |index: u32| {
             let (exit, previous) = &self.exits[index as usize];
-            let (at, Beyond { corner, cost, rate }) = (exit.crossing(from), exit.beyond);
+            let (at, Beyond { corner, cost, rate }) =
+                (exit.refracted(from, node.rate), exit.beyond);
             let cost = from.distance(at) * node.rate + at.distance(corner) * rate + cost;
             (Crossing { exit, at, cost }, *previous)
         };

@@ -3,13 +3,15 @@
 use glam::{IVec3, Vec3A};
 
 use super::Geometry;
+
 use crate::voxel::{Brick, MapPoint, Voxel, walk};
 
 /// A ray hits a polygon that it passes this closely, in voxels. Rounding leaves cracks between them.
 const CRACK: f32 = 0.012;
 
 impl Geometry {
-    /// Whether a surface is between two points. One that is within `on_surface` of either doesn't count.
+    /// Whether a surface is between two points. One that is within `on_surface` of either doesn't count,
+    /// unless the ray goes behind one at each end, and so through a solid.
     pub fn blocks_ray(&self, from: MapPoint, to: MapPoint, on_surface: f32) -> bool {
         self.ray_hit([from, to], [on_surface; 2], false).is_some()
     }
@@ -26,7 +28,16 @@ impl Geometry {
         slack: [f32; 2],
         is_cast: bool,
     ) -> Option<(f32, Vec3A)> {
-        let (from, to) = (self.off_cubes(from, slack[0]), self.off_cubes(to, slack[1]));
+        let start = self.off_cubes(from, slack[0]);
+        // A cast from a surface stays parallel to what it was.
+        let (from, to) = (
+            start,
+            if is_cast {
+                MapPoint(to.0 + start.0 - from.0)
+            } else {
+                self.off_cubes(to, slack[1])
+            },
+        );
         let size = self.voxels.dimensions().size().as_vec3a();
         let (a, b) = (
             (-0.1 - from.0) / (to.0 - from.0),
@@ -34,6 +45,8 @@ impl Geometry {
         );
         let enter = (0..3).fold(0.0, |most: f32, axis| most.max(a[axis].min(b[axis])));
         let leave = (0..3).fold(1.0, |least: f32, axis| least.min(a[axis].max(b[axis])));
+        // At one end that proves nothing: the end may be at an edge, or on the back of a sheet.
+        let mut is_behind = [false; 2];
         let bricks = walk(from, to, enter.into()..leave.into(), Brick::SHIFT);
         for (brick, part) in bricks.filter(|(brick, _)| !self.voxels.brick(*brick).is_empty()) {
             let [first, last] = [part.start, part.end].map(|it| from.lerp(to, it as f32).0);
@@ -61,11 +74,11 @@ impl Geometry {
                 }
                 let polygon = packed.unpacked(brick);
                 let heights = [from, to].map(|end| polygon.height(end.0));
-                let is_entered = is_cast && heights[1] < -slack[0];
                 let share = (heights[0] / (heights[0] - heights[1])).clamp(0.0, 1.0);
-                let crosses = match heights[0].abs() <= slack[0] {
-                    true => is_entered,
-                    false => heights[0] * heights[1] <= 0.0 && heights[1].abs() > slack[1],
+                let end_on = (0..2).find(|end| heights[*end].abs() <= slack[*end]);
+                let crosses = match end_on {
+                    Some(end) => heights[1 - end] < -slack[0],
+                    None => heights[0] * heights[1] <= 0.0,
                 };
                 let at = from.lerp(to, share).0;
                 if crosses
@@ -73,6 +86,12 @@ impl Geometry {
                     && polygon.nearest(at).distance_squared(at)
                         <= (CRACK + polygon.height(at).abs()).powi(2)
                 {
+                    if let Some(end) = end_on.filter(|_| !is_cast) {
+                        is_behind[end] = true;
+                        if is_behind != [true; 2] {
+                            continue;
+                        }
+                    }
                     nearest = Some((share, polygon.normal * (heights[0] - heights[1]).signum()));
                     if !is_cast {
                         return nearest;

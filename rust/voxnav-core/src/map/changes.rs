@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Owner;
+use crate::area::AreaParams;
 use crate::voxel::Voxel;
 
 /// The most changes that the log keeps.
@@ -22,7 +23,7 @@ impl Revision {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     /// The lowest and the highest voxel of the change's bounding box.
     pub low: Voxel,
@@ -35,8 +36,8 @@ pub struct Change {
     pub may_open: bool,
     /// Whether the change only added or removed the manual link of `owner`, and changed no voxel.
     pub is_link: bool,
-    /// Whether it is a change of an area, which changes no voxel either.
-    pub is_area: bool,
+    /// The area that has come, with `may_close`, or gone, with `may_open`. That changes no voxel either.
+    pub area: Option<AreaParams>,
 }
 
 pub struct Changes {
@@ -67,13 +68,13 @@ impl Changes {
 
     pub(super) fn add(&mut self, change: Change) {
         self.revision = Revision::now();
-        self.recent.push_back((self.revision, change));
+        self.recent.push_back((self.revision, change.clone()));
         if self.recent.len() > REMEMBERED
             && let Some((forgotten, _)) = self.recent.pop_front()
         {
             self.complete_after = forgotten;
         }
-        if change.is_link || change.is_area {
+        if change.is_link || change.area.is_some() {
             return;
         }
         let (low, high) = self.unreported.unwrap_or((change.low, change.high));
@@ -92,7 +93,7 @@ impl Changes {
             may_close: !is_new,
             may_open: is_new,
             is_link: true,
-            is_area: false,
+            area: None,
         });
     }
 
@@ -107,7 +108,7 @@ impl Changes {
     /// The changes after a revision, or `None` if the log no longer has them all.
     pub fn since(&self, revision: Revision) -> Option<impl Iterator<Item = Change>> {
         let first = self.recent.partition_point(|(at, _)| *at <= revision);
-        let changes = self.recent.range(first..).map(|(_, change)| *change);
+        let changes = self.recent.range(first..).map(|(_, change)| change.clone());
         (revision >= self.complete_after).then_some(changes)
     }
 

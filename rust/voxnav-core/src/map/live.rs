@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use glam::{IVec3, Vec3A};
+use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::layered_geometry::LayeredGeometry;
 use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
-use crate::area::Areas;
+use crate::area::{Area, Areas};
 use crate::bake::{BakedMap, Footprint, Patch};
 use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
 
@@ -154,20 +154,25 @@ impl LiveMap {
         }
     }
 
-    /// Replaces the areas, which differ only within some boxes.
-    pub fn set_areas(&mut self, areas: Areas, changed: impl Iterator<Item = (Vec3A, Vec3A)>) {
+    /// Replaces the areas, of which some have gone and some have come. One that has changed is among both.
+    pub fn set_areas(&mut self, areas: Areas, gone: &[Area], come: &[Area]) {
         self.snapshot.areas = Arc::new(areas);
-        for (low, high) in changed {
-            let [low, high] = [low, high].map(|at| Voxel(at.floor().as_ivec3()));
-            self.changes.add(Change {
-                low,
-                high,
-                owner: None,
-                may_close: true,
-                may_open: true,
-                is_link: false,
-                is_area: true,
-            });
+        for (areas, has_come) in [(gone, false), (come, true)] {
+            for (area, solid) in areas
+                .iter()
+                .flat_map(|area| area.solids.iter().map(move |it| (area, it)))
+            {
+                let [low, high] = [solid.low, solid.high].map(|at| Voxel(at.floor().as_ivec3()));
+                self.changes.add(Change {
+                    low,
+                    high,
+                    owner: None,
+                    may_close: has_come,
+                    may_open: !has_come,
+                    is_link: false,
+                    area: Some(area.params.clone()),
+                });
+            }
         }
     }
 
@@ -200,7 +205,7 @@ impl LiveMap {
             may_close,
             may_open,
             is_link: false,
-            is_area: false,
+            area: None,
         });
     }
 

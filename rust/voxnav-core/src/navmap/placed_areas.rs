@@ -54,7 +54,7 @@ impl PlacedAreas {
 
     /// Gives a map the wanted areas. `is_tick` is true once in each tick. Returns whether any changed.
     pub fn update(&mut self, live: &mut LiveMap, placement: &Placement, is_tick: bool) -> bool {
-        let (mut before, mut changed) = (std::mem::take(&mut self.placed), Vec::new());
+        let (mut before, mut gone, mut come) = (std::mem::take(&mut self.placed), vec![], vec![]);
         self.is_behind = false;
         for wanted in &*self.wanted {
             let pose = placement.map_from_world() * wanted.world_from_area;
@@ -79,8 +79,8 @@ impl PlacedAreas {
                     params: wanted.params.clone(),
                     solids: Area::solids_of(&wanted.shape, pose, dimensions),
                 };
-                changed.extend(known.map(|it| it.area.solids));
-                changed.push(area.solids.clone());
+                gone.extend(known.map(|it| it.area));
+                come.push(area.clone());
                 Placed {
                     area,
                     shape: wanted.shape.clone(),
@@ -89,21 +89,21 @@ impl PlacedAreas {
                 }
             });
             if placed.area.params != wanted.params {
+                gone.push(placed.area.clone());
                 placed.area.params = wanted.params.clone();
-                changed.push(placed.area.solids.clone());
+                come.push(placed.area.clone());
             }
             if is_tick {
                 placed.last_tick = pose;
             }
             self.placed.insert(wanted.id, placed);
         }
-        changed.extend(before.into_values().map(|it| it.area.solids));
-        changed.retain(|solids| !solids.is_empty());
-        if !changed.is_empty() {
+        gone.extend(before.into_values().map(|it| it.area));
+        let is_changed = gone.iter().chain(&come).any(|it| !it.solids.is_empty());
+        if is_changed {
             let areas = Areas::new(self.placed.values().map(|it| it.area.clone()).collect());
-            let boxes = changed.iter().flat_map(|it| it.iter());
-            live.set_areas(areas, boxes.map(|it| (it.low, it.high)));
+            live.set_areas(areas, &gone, &come);
         }
-        !changed.is_empty()
+        is_changed
     }
 }

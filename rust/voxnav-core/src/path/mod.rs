@@ -12,7 +12,7 @@ mod walker_casts;
 pub use floor::surface_below;
 pub use pull::{Legs, pull_corridor, pull_path};
 pub use push::push_from_walls;
-pub use relax::straighten;
+pub use relax::{straighten, take_cheap_sides};
 pub use sight::{Cast, Caster, Constraint, Physics, Sight};
 pub use smooth::{SegmentValidator, smooth};
 pub use tighten::tighten;

@@ -15,21 +15,74 @@ const STRIDES: [f32; 3] = [7.0, 2.5, 0.8];
 const MOST_SWEEPS: usize = 6;
 /// A sweep that saves less than this share of the cost is the last of its stride.
 const NEGLIGIBLE: f32 = 0.004;
+/// How far a path keeps from the edge of an area at most, in voxels, and the share that this may add to its cost.
+const MOST_BERTH: f32 = 1.5;
+const BERTH_SHARE: f32 = 0.025;
+/// More than any rounding of a point, in voxels.
+const HAIR: f32 = 0.02;
 
 /// Drops the points of a safe path that it doesn't need, and moves the others to where it costs least.
 pub async fn straighten(sight: Sight<'_>, raw: &[MapPoint]) -> Vec<MapPoint> {
-    let padded =
-        (sight.costs.filter(|it| it.areas.is_some())).map(|it| it.padded(sight.clearance - MARGIN));
-    let sight = Sight {
-        costs: padded.as_ref().or(sight.costs),
-        ..sight
-    };
     let mut path = pull_path(sight, raw).await;
     tighten(sight, &mut path).await;
     if sight.costs.is_some() && Box::pin(relax(sight, &mut path)).await {
         path = pull_path(sight, &path).await;
     }
+    if sight.costs.is_some_and(|it| it.areas.is_some()) {
+        Box::pin(keep_off_edges(sight, &mut path)).await;
+    }
     path
+}
+
+/// A leg along the very edge of an area is in it or not by rounding. This moves each to the cheaper side.
+pub async fn take_cheap_sides(sight: Sight<'_>, path: &mut [MapPoint]) {
+    for index in 1..path.len().saturating_sub(2) {
+        let [before, from, to, after] = std::array::from_fn(|it| path[index - 1 + it]);
+        let side = (to.0 - from.0).cross(Vec3A::Y).normalize_or_zero() * HAIR;
+        let cost = sight.cost(&[from, to]);
+        for side in [side, -side] {
+            let moved = [from, to].map(|it| MapPoint(it.0 + side));
+            if sight.cost(&moved) < cost - 0.1
+                && sight.is_clear(moved[0], moved[1]).await
+                && sight.is_clear(before, moved[0]).await
+                && sight.is_clear(moved[1], after).await
+            {
+                path[index..=index + 1].copy_from_slice(&moved);
+                break;
+            }
+        }
+    }
+}
+
+/// The cheapest path runs along the very edges of areas. This moves the corners that an edge holds
+/// outward, so that the body is beside the mud, and on the road.
+async fn keep_off_edges(sight: Sight<'_>, path: &mut [MapPoint]) {
+    let (berth, mut allowance) = ((sight.clearance - MARGIN).min(MOST_BERTH), None);
+    for index in 1..path.len() - 1 {
+        let corner @ [before, at, after] = [path[index - 1], path[index], path[index + 1]];
+        let [arriving, leaving] = [at.0 - before.0, after.0 - at.0].map(Vec3A::normalize_or_zero);
+        let outward = (arriving - leaving).normalize_or_zero() * berth;
+        let moved = |by: Vec3A| {
+            sight
+                .space
+                .toward(at, sight.map.dimensions().clamp(MapPoint(at.0 + by)))
+        };
+        let surcharge = |corner: &[MapPoint]| sight.cost(corner) - length(corner);
+        let cost = sight.cost(&corner);
+        if surcharge(&[before, moved(-outward), after]) > cost - length(&corner) + 0.05 {
+            let (at, allowance) = (
+                moved(outward),
+                allowance.get_or_insert_with(|| BERTH_SHARE * sight.cost(path)),
+            );
+            let extra = sight.cost(&[before, at, after]) - cost;
+            if extra < allowance.min(1.5 * berth)
+                && sight.is_clear(before, at).await
+                && sight.is_clear(at, after).await
+            {
+                (path[index], *allowance) = (at, *allowance - extra);
+            }
+        }
+    }
 }
 
 /// Returns whether it changed the path.

@@ -33,14 +33,6 @@ impl CostField {
         })
     }
 
-    /// See [`AreaCosts::padded`].
-    pub fn padded(&self, radius: f32) -> Self {
-        Self {
-            areas: self.areas.as_ref().map(|it| it.padded(radius)),
-            ..self.clone()
-        }
-    }
-
     /// No unit of length costs less.
     #[inline]
     pub fn least_rate(&self) -> f32 {

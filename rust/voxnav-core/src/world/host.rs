@@ -59,7 +59,7 @@ pub trait Host {
         None
     }
 
-    /// For an agent that [has one](super::AgentParams::has_place_query).
+    /// For an agent that [has one](super::AgentParams::place_query).
     fn place_query(&mut self, _agent: AgentKey) -> Option<PlaceQuery> {
         None
     }

@@ -1,10 +1,12 @@
 //! Views, searches, queries, scheduling and agents, against slow and obvious twins.
 
 mod agents;
+mod area_costs;
 mod avoidance;
 mod blocking;
 mod buildings;
 mod chases;
+mod closed_areas;
 mod costs;
 mod crowds;
 mod edits;
@@ -20,6 +22,7 @@ mod opening_shapes;
 mod openings;
 mod options;
 mod paths;
+mod places;
 mod scheduling;
 mod sight;
 mod sim;
@@ -31,3 +34,4 @@ mod views;
 mod walkers;
 mod world;
 mod yards;
+mod zones;

@@ -69,7 +69,12 @@ impl Agent {
         if let Some(route) = &mut self.route {
             if is_under_way || !route.has_link_ahead() {
                 route.awaits_turn = self.awaits_turn;
-                route.advance(position, self.stride, &self.params, around, events);
+                let mut params = self.params;
+                if self.is_trespassing && !route.is_on_last_leg() && !route.has_link_ahead() {
+                    params.path_desired_distance =
+                        params.path_desired_distance.min(around.size.radius / 2.0);
+                }
+                route.advance(position, self.stride, &params, around, events);
             }
             if route.link().is_some() {
                 return;

@@ -42,6 +42,8 @@ impl Steering {
         let stop_within = agent.stopping_distance(motion.position, around);
         // Casts may have led the agent into the edge of a solid voxel on purpose.
         let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
+        // A trespasser doesn't see the area that it is leaving, and would cut across it.
+        let may_cut = !agent.is_trespassing;
         let Some(route) = agent.route_to_steer() else {
             return match may_back_off {
                 true => self.back_off(boundary, motion),
@@ -59,11 +61,11 @@ impl Steering {
         let track = route.track(self.strategy == Strategy::Smoothed, around.size.freedom());
         track.advance(motion.position);
         let is_on_path = track.distance(motion.position) < boundary.voxel() / 2.0;
-        let mut place = self.aim(track, boundary, motion);
+        let mut place = self.aim(track, boundary, motion, may_cut);
         if place.is_none() && !(is_cast && is_on_path) {
             // The agent may have cut inside a corner, or been knocked back round it.
             track.step_back(motion.position);
-            place = self.aim(track, boundary, motion);
+            place = self.aim(track, boundary, motion, may_cut);
         }
         let is_headway = |place: &TrackPoint| {
             place.is_end || way_to(place.point).length() > boundary.voxel() / 100.0
@@ -162,6 +164,7 @@ impl Steering {
         track: &mut Track,
         boundary: &LocalBoundary,
         motion: &Motion,
+        may_cut: bool,
     ) -> Option<TrackPoint> {
         let stride = motion.velocity.length() * motion.seconds;
         let least = (1.5 * stride).max(boundary.voxel() / 2.0);
@@ -174,7 +177,7 @@ impl Steering {
             let reaches = |lead| boundary.reaches(track.ahead(lead).point, margin);
             farthest_that(from, to, reaches)
         };
-        let shortcut = (self.strategy == Strategy::LookAhead && lead < far)
+        let shortcut = (may_cut && self.strategy == Strategy::LookAhead && lead < far)
             .then(|| farthest(lead, far, boundary.wide_margin()))
             .flatten();
         let mut ever_nearer = [lead, lead / 32.0, 0.0].into_iter();

@@ -290,7 +290,7 @@ impl<'a> Search<'a> {
                 };
                 if is_fine {
                     self.leave_by_points(&from, gate, key, SPACING);
-                } else if zone.rate != from.zone.rate {
+                } else if zone.rate != from.zone.rate || zone.rate > 1.0 {
                     self.leave_by_points(&from, gate, key, BORDER_SPACING);
                 } else {
                     let place = crossing(gate, from.at.xz(), self.toward.xz(), needed);

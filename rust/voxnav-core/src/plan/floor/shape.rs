@@ -50,7 +50,7 @@ impl<'a> Walker<'a> {
             }
         }
         let path = Box::pin(async {
-            let raw = match settings.los_optimization && has_costs && !has_blocking {
+            let mut raw = match settings.los_optimization && has_costs && !has_blocking {
                 true => self.between_borders(start, nodes, end).await,
                 false => self.past_nodes(start, nodes, end).await,
             };
@@ -59,6 +59,9 @@ impl<'a> Walker<'a> {
                 space: &roomy,
                 ..sight
             };
+            if has_costs && sight.costs.is_some_and(|it| it.areas.is_some()) {
+                path::take_cheap_sides(sight, &mut raw).await;
+            }
             if settings.los_optimization {
                 path::straighten(sight, &raw).await
             } else if settings.reduce_directions {

@@ -5,6 +5,9 @@ use super::slot::Errand;
 use crate::area::AreaName;
 use crate::world::AgentEvent;
 
+/// While the map keeps changing, an agent in a closed area searches its way out this often, in seconds.
+const REPLAN_INTERVAL: f32 = 0.25;
+
 impl AgentMut<'_> {
     pub(in crate::world) fn watch_areas(&mut self, seconds: f32) {
         self.keep_map(seconds);
@@ -17,7 +20,11 @@ impl AgentMut<'_> {
         };
         let version = (self.world.maps.get(self.slot.map)).map(|it| it.version());
         let now = Some((position, version, self.slot.access_digest));
-        if std::mem::replace(&mut self.slot.areas_seen, now) == now {
+        self.slot.way_out.1 += seconds;
+        let (searched, age) = self.slot.way_out;
+        let is_outdated =
+            self.slot.agent.is_trespassing && searched != version && age >= REPLAN_INTERVAL;
+        if std::mem::replace(&mut self.slot.areas_seen, now) == now && !is_outdated {
             return;
         }
         let (size, was_trespassing) = (self.size(), self.slot.agent.is_trespassing);
@@ -39,16 +46,18 @@ impl AgentMut<'_> {
         }
         // It goes on as a trespasser until all of its body is out, as its path does.
         let is_trespassing = self.slot.agent.link().is_none() && around.is_closed(position)
-            || was_trespassing
-                && !self.slot.agent.is_finished()
-                && !around.can_move(position, position);
+            || was_trespassing && !self.slot.agent.is_finished() && around.touches_closed(position);
         if is_trespassing != was_trespassing {
             self.slot.agent.is_trespassing = is_trespassing;
             self.slot.outdate();
-            if is_trespassing && self.slot.agent.has_target() {
+        }
+        if is_trespassing && (!was_trespassing || is_outdated) {
+            self.slot.way_out = (version, 0.0);
+            if self.slot.agent.has_target() && self.slot.errand != Some(Errand::Leaving) {
                 self.repath();
-            } else if is_trespassing {
+            } else {
                 self.run_errand(Errand::Leaving, position);
+                self.repath();
             }
         }
     }

@@ -25,8 +25,7 @@ impl AgentMut<'_> {
                 };
                 self.slot.patrol.waited += seconds;
                 if self.slot.patrol.waited > params.wait.max(least) {
-                    self.slot.patrol.advance(&params, &mut self.world.random.0);
-                    self.go_to_patrol_point();
+                    self.go_to_patrol_point(true);
                 }
             }
             // The point may move. A wait is not begun again for a nudge.
@@ -40,21 +39,29 @@ impl AgentMut<'_> {
                 && self.slot.own_target().is_none()
                 && !self.slot.follows_node =>
             {
-                self.go_to_patrol_point();
+                self.go_to_patrol_point(false);
             }
             None => {}
         }
         self.watch_place(seconds);
     }
 
-    /// Sets out for the current point. One that is missing is passed over.
-    fn go_to_patrol_point(&mut self) {
-        let params = self.slot.params.patrol;
-        self.slot.patrol.index = self.slot.patrol.index.min(params.count - 1);
-        self.slot.patrol.waited = 0.0;
-        match self.host.patrol_point(self.key, self.slot.patrol.index) {
+    /// Sets out for the current point, or for the next. Those that are missing are passed over.
+    fn go_to_patrol_point(&mut self, is_next: bool) {
+        let (params, patrol) = (self.slot.params.patrol, &mut self.slot.patrol);
+        (patrol.index, patrol.waited) = (patrol.index.min(params.count - 1), 0.0);
+        let before = patrol.index;
+        let point = (usize::from(is_next)..=2 * params.count).find_map(|turn| {
+            if turn > 0 {
+                patrol.advance(&params, &mut self.world.random.0);
+            }
+            self.host.patrol_point(self.key, patrol.index)
+        });
+        let stays = is_next && patrol.index == before && self.slot.agent.is_target_reached();
+        match point {
+            Some(point) if stays => self.slot.agent.set_target(point),
             Some(point) => self.run_errand(Errand::Patrol, point),
-            None => self.slot.patrol.advance(&params, &mut self.world.random.0),
+            None => patrol.index = before,
         }
     }
 

@@ -29,7 +29,7 @@ impl Deref for AgentMut<'_> {
 impl AgentMut<'_> {
     pub fn set_params(&mut self, params: AgentParams) {
         let (target, own) = (self.slot.target_position(), self.slot.own_target());
-        let switches_query = params.has_place_query != self.slot.params.has_place_query;
+        let switches_query = params.place_query.is_some() != self.slot.post.is_some();
         if switches_query && own.is_some() {
             self.release_place();
             self.halt();
@@ -39,7 +39,7 @@ impl AgentMut<'_> {
         (slot.agent.params, slot.agent.blocking_params) = (params.following, params.blocking);
         slot.outdate();
         if switches_query {
-            slot.post = params.has_place_query.then(Box::default);
+            slot.post = params.place_query.map(|_| Box::default());
         }
         if let Some(post) = &mut slot.post {
             let desired = &mut slot.agent.params.target_desired_distance;
@@ -63,6 +63,8 @@ impl AgentMut<'_> {
         }
         if switches_query && own.is_some() {
             self.set_target(target);
+        } else if before.place_query != params.place_query {
+            self.doubt_place();
         }
     }
 

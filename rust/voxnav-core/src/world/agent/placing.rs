@@ -40,12 +40,23 @@ impl AgentMut<'_> {
         }
     }
 
+    /// Has the place checked in the next tick, against another query.
+    pub(super) fn doubt_place(&mut self) {
+        if let Some(post) = self.slot.post.as_mut().filter(|it| it.subject.is_some()) {
+            (post.is_good, post.is_choosing, post.has_failed) = (false, true, false);
+            post.check_in = 0.0;
+            if let Some(request) = post.request.take() {
+                self.world.requests.abandon(request);
+            }
+        }
+    }
+
     /// A first subject ends the patrol.
     pub(super) fn set_subject(&mut self, subject: Vec3) {
         if let Some(post) = &mut self.slot.post
             && post.subject.replace(subject).is_none()
         {
-            (post.awaits_first, post.has_failed, post.check_in) = (true, false, 0.0);
+            (post.is_choosing, post.has_failed, post.check_in) = (true, false, 0.0);
             self.halt();
         }
     }
@@ -107,7 +118,12 @@ impl AgentMut<'_> {
         // A place that turned out to be out of reach must not be chosen again at once.
         let has_given_up =
             is_finished && !self.slot.agent.is_target_reached() && !self.slot.agent.is_trespassing;
-        if !is_good && !is_unchecked {
+        if is_good {
+            if std::mem::take(&mut post.is_choosing) && is_finished {
+                self.emit_later(AgentEvent::Finished);
+            }
+        } else if !is_unchecked {
+            post.is_choosing |= !post.has_failed;
             let inset = INSET.min((query.max_distance - query.min_distance).max(0.0) / 4.0);
             let query = PlaceQuery {
                 min_distance: query.min_distance
@@ -160,7 +176,7 @@ impl AgentMut<'_> {
         let (owner, post) = (self.slot.owner, self.slot.post.as_mut()?);
         (post.request, post.check_in) = (None, AFTER_CHOICE);
         let query = self.host.place_query(self.key)?;
-        let (subject, was_first) = (post.subject?, std::mem::take(&mut post.awaits_first));
+        let (subject, was_choosing) = (post.subject?, std::mem::take(&mut post.is_choosing));
         let places = &reply.answer.places;
         let nav_map = self.world.maps.get(reply.map);
         let free = places
@@ -182,13 +198,13 @@ impl AgentMut<'_> {
             self.go_to(place.0);
             return None;
         } else if !places.is_empty() {
-            (post.check_in, post.awaits_first) = (0.0, was_first);
+            (post.check_in, post.is_choosing) = (0.0, was_choosing);
             return None;
         }
         post.check_in = AFTER_FAILURE;
         if std::mem::replace(&mut post.has_failed, true) {
             return None;
-        } else if was_first {
+        } else if was_choosing && self.slot.agent.is_finished() {
             self.emit_later(AgentEvent::Finished);
         }
         self.slot.reply = Some(reply.clone());

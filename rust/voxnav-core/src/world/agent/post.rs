@@ -27,8 +27,8 @@ pub(super) struct Post {
     /// Seconds until the next check.
     pub check_in: f32,
     pub request: Option<RequestKey>,
-    /// Whether no search has been answered for this subject, and whether the last one found nothing.
-    pub awaits_first: bool,
+    /// Whether it waits to learn of a place, and whether its last search found none.
+    pub is_choosing: bool,
     pub has_failed: bool,
     level: Option<MapStatus>,
 }

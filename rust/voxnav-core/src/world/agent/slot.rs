@@ -31,8 +31,8 @@ pub struct AgentParams {
     /// Added to each target.
     pub target_offset: Vec3,
     pub patrol: PatrolParams,
-    /// Whether its target is the subject of the [host's query](crate::world::Host::place_query).
-    pub has_place_query: bool,
+    /// Identifies the [host's query](crate::world::Host::place_query), if its target is the subject of one.
+    pub place_query: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,6 +123,8 @@ pub struct AgentSlot {
     pub(super) areas: Vec<AreaName>,
     /// The position, the map's version and the digest that those are right for.
     pub(super) areas_seen: Option<(Vec3, Option<u64>, u64)>,
+    /// The map's version at its last search for a way out of a closed area, and the seconds since.
+    pub(super) way_out: (Option<u64>, f32),
     /// The situation that `agent` is up to date for.
     pub(super) followed: Option<Situation>,
     /// The tick in which the agent's timers last ran.
@@ -200,10 +202,10 @@ impl AgentSlot {
         }
     }
 
-    /// As [`Agent::is_finished`], but false while it waits for its first place.
+    /// As [`Agent::is_finished`], but false while it waits for a place.
     #[inline]
     pub fn is_finished(&self) -> bool {
-        self.agent.is_finished() && !self.post.as_ref().is_some_and(|it| it.awaits_first)
+        self.agent.is_finished() && !self.post.as_ref().is_some_and(|it| it.is_choosing)
     }
 
     /// Whether it holds a place that suited its query at the last check.

@@ -87,7 +87,7 @@ impl Navigator3D {
             height_offset: self.path_height_offset as f32,
             target_offset: convert::vec3(self.target_offset),
             patrol: self.patrol(),
-            has_place_query: self.place_query.is_some(),
+            place_query: (self.place_query.as_ref()).map(|it| it.instance_id().to_i64() as u64),
         };
         let is_random = params.patrol.mode == PatrolMode::Random
             || (self.place_query.as_ref())
