@@ -35,7 +35,7 @@ pub fn print_table(folder: &Path) -> Result<()> {
     ensure!(!files.is_empty(), "{} has no .obj file", folder.display());
     println!(
         "{TARGETS} targets from each of {STARTS} starts, and {TRIPS} trips among {AREAS} areas of 2 to 6 m. Ratios are\n\
-         to the time before them.\n\n{HEADER}"
+         to the time before them: of the means, and in brackets of the medians.\n\n{HEADER}"
     );
     for file in files {
         let level = levels::load(&file)?;
@@ -156,12 +156,16 @@ fn among_areas(nav_map: &NavMap, points: &[WorldPoint], settings: &Settings) -> 
             });
         nav_map.set_areas(areas.collect());
         requests.iter().for_each(|it| drop(it.answer_now(nav_map)));
-        mean(&times(&requests, |it| it.answer_now(nav_map)))
+        let mut times = times(&requests, |it| it.answer_now(nav_map));
+        times.sort_by(f64::total_cmp);
+        [mean(&times), times[times.len() / 2]]
     });
+    let ratios =
+        |[mean, median]: [f64; 2]| format!("{:.1} ({:.1})", mean / plain[0], median / plain[1]);
     format!(
-        "{} | {:.1} | {:.1}",
-        duration(plain),
-        costly / plain,
-        mixed / plain
+        "{} | {} | {}",
+        duration(plain[0]),
+        ratios(costly),
+        ratios(mixed)
     )
 }

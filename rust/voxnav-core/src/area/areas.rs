@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3A};
-use parry3d::bounding_volume::Aabb;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use smallvec::SmallVec;
 
+use super::slabs::Slabs;
 use super::{AreaName, AreaShape, Convex, Reach};
 use crate::voxel::Dimensions;
 
@@ -56,13 +55,9 @@ pub(super) type Indices = SmallVec<[u32; 4]>;
 pub struct Areas {
     /// In the order of their ids.
     pub(super) list: Vec<Area>,
-    /// The area and the solid for each leaf of the tree.
-    leaves: Vec<(u32, u32)>,
-    tree: Bvh,
-}
-
-fn aabb(low: Vec3A, high: Vec3A) -> Aabb {
-    Aabb::new(low.to_array().into(), high.to_array().into())
+    /// The area and the solid for each box of the index.
+    solids: Vec<(u32, u32)>,
+    index: Slabs,
 }
 
 impl Areas {
@@ -71,13 +66,13 @@ impl Areas {
         list.sort_unstable_by_key(|area| area.id);
         let solids = (0..).zip(&list).flat_map(|(area, it)| {
             let solids = (0..).zip(&*it.solids);
-            solids.map(move |(solid, it)| ((area, solid), aabb(it.low, it.high)))
+            solids.map(move |(solid, it)| ((area, solid), (it.low, it.high)))
         });
-        let (leaves, boxes): (Vec<_>, Vec<_>) = solids.unzip();
+        let (solids, boxes): (Vec<_>, Vec<_>) = solids.unzip();
         Self {
-            tree: Bvh::from_leaves(BvhBuildStrategy::default(), &boxes),
+            index: Slabs::new(&boxes),
             list,
-            leaves,
+            solids,
         }
     }
 
@@ -106,11 +101,14 @@ impl Areas {
         reach: Reach,
         mut visit: impl FnMut(u32, &'a Convex),
     ) {
-        let bounds = aabb(low - Vec3A::Y * reach.below, high + Vec3A::Y * reach.above);
-        for leaf in self.tree.intersect_aabb(&bounds) {
-            let (area, solid) = self.leaves[leaf as usize];
-            visit(area, &self.list[area as usize].solids[solid as usize]);
-        }
+        let (low, high) = (low - Vec3A::Y * reach.below, high + Vec3A::Y * reach.above);
+        self.index.for_each_meeting((low, high), |index| {
+            let (area, solid) = self.solids[index];
+            let solid = &self.list[area as usize].solids[solid as usize];
+            if (solid.low.cmple(high) & solid.high.cmpge(low)).all() {
+                visit(area, solid);
+            }
+        });
     }
 
     /// Those of the highest priority among some areas.
@@ -155,6 +153,22 @@ impl Areas {
         });
     }
 
+    /// The parts of a segment, from 0 to 1, that the solids hold, each with its area.
+    #[inline]
+    pub(super) fn hits(
+        &self,
+        [from, to]: [Vec3A; 2],
+        reach: Reach,
+    ) -> SmallVec<[([f32; 2], u32); 8]> {
+        let mut hits = SmallVec::new();
+        self.for_each_near((from.min(to), from.max(to)), reach, |area, solid| {
+            if let Some(part) = solid.clip([from, to], reach) {
+                hits.push((part, area));
+            }
+        });
+        hits
+    }
+
     /// Unless a segment meets no area, visits its start and then each of its parts, from 0 to 1, with the
     /// areas that count there.
     #[inline]
@@ -164,12 +178,7 @@ impl Areas {
         reach: Reach,
         mut visit: impl FnMut([f32; 2], &Indices),
     ) {
-        let mut hits = SmallVec::<[([f32; 2], u32); 8]>::new();
-        let bounds = (from.min(to), from.max(to));
-        self.for_each_near(bounds, reach, |area, solid| {
-            let part = solid.clip([from, to], reach);
-            hits.extend(part.map(|part| (part, area)));
-        });
+        let hits = self.hits([from, to], reach);
         if hits.is_empty() {
             return;
         }

@@ -13,6 +13,7 @@ pub struct AreaRates {
     /// For each area, the cost of a unit of length, and that of entering in voxels.
     pub(super) prices: Box<[(f32, f32)]>,
     least: f32,
+    has_tolls: bool,
 }
 
 impl AreaRates {
@@ -27,6 +28,7 @@ impl AreaRates {
             Arc::new(Self {
                 areas: areas.clone(),
                 least: prices.iter().fold(1.0, |least, it| it.0.min(least)),
+                has_tolls: prices.iter().any(|it| it.1 > 0.0),
                 prices,
             })
         })
@@ -78,11 +80,22 @@ impl AreaCosts {
         self.rates.least
     }
 
-    /// Of overlapping areas, the costliest counts. If none is costly, the cheapest does.
+    /// Of overlapping areas of the highest priority, the costliest counts. If none is costly, the cheapest does.
     #[inline]
-    fn rate_of(&self, counting: &Indices) -> f32 {
-        let rates = counting.iter().map(|it| self.rates.prices[*it as usize].0);
-        let (least, most) = rates.fold((1.0, 1.0), |all, it| (it.min(all.0), it.max(all.1)));
+    fn rate_of(&self, holding: impl Iterator<Item = u32>) -> f32 {
+        let (mut top, mut least, mut most) = (i32::MIN, 1.0_f32, 1.0_f32);
+        for index in holding.map(|it| it as usize) {
+            let (priority, rate) = (
+                self.rates.areas.list[index].params.priority,
+                self.rates.prices[index].0,
+            );
+            if priority > top {
+                (top, least, most) = (priority, 1.0, 1.0);
+            }
+            if priority == top {
+                (least, most) = (least.min(rate), most.max(rate));
+            }
+        }
         if most > 1.0 { most } else { least }
     }
 
@@ -110,11 +123,19 @@ impl AreaCosts {
     #[inline]
     pub fn zone_at(&self, at: Vec3A) -> Zone {
         let areas = &self.rates.areas;
-        let counting = areas.counting(areas.holding(at, self.reach).into_iter());
+        let holding = areas.holding(at, self.reach);
+        let rate = self.rate_of(holding.iter().copied());
+        if !self.rates.has_tolls {
+            return Zone {
+                rate,
+                ..Zone::PLAIN
+            };
+        }
+        let counting = areas.counting(holding.into_iter());
         let (names, toll) = (self.tolls(&counting)).fold((0_u32, 0.0), |all, it| {
             (all.0.wrapping_add(it.0 | 1), all.1 + it.1)
         });
-        let rate = self.rate_of(&counting);
+
         Zone { rate, toll, names }
     }
 
@@ -128,21 +149,54 @@ impl AreaCosts {
         is_cheap
     }
 
+    /// Whether an area with a cost is over or under a segment, at any height.
+    #[inline]
+    pub fn may_cost_under(&self, ends: [Vec3A; 2]) -> bool {
+        let column = Reach {
+            below: 1e5,
+            above: 1e5,
+        };
+        let hits = self.rates.areas.hits(ends, column);
+        hits.iter()
+            .any(|it| self.rates.prices[it.1 as usize] != (1.0, 0.0))
+    }
+
     /// Visits the parts of a segment, from 0 to 1, whose rate is not 1. Returns the tolls on the way.
     #[inline]
     pub fn for_each_part(&self, ends: [Vec3A; 2], mut visit: impl FnMut([f32; 2], f32)) -> f32 {
+        let hits = self.rates.areas.hits(ends, self.reach);
+        if hits.is_empty() {
+            return 0.0;
+        }
+        let mut first = 0.0;
+        while first < 1.0 {
+            let ends = hits.iter().flat_map(|it| it.0);
+            let last = ends.fold(
+                1.0,
+                |last, end| if end > first && end < last { end } else { last },
+            );
+            let holding = hits.iter().filter(|it| it.0[0] <= first && it.0[1] >= last);
+            let rate = self.rate_of(holding.map(|it| it.1));
+            if rate != 1.0 {
+                visit([first, last], rate);
+            }
+            first = last;
+        }
+        if self.rates.has_tolls {
+            self.tolls_along(ends)
+        } else {
+            0.0
+        }
+    }
+
+    fn tolls_along(&self, ends: [Vec3A; 2]) -> f32 {
         let (mut before, mut tolls) = (None::<Indices>, 0.0);
-        let areas = &self.rates.areas;
-        areas.traverse(ends, self.reach, |part, counting| {
+        self.rates.areas.traverse(ends, self.reach, |_, counting| {
             if let Some(before) = &before {
                 let is_new = |it: &(u32, f32)| self.tolls(before).all(|old| old.0 != it.0);
                 tolls += (self.tolls(counting).filter(is_new)).fold(0.0, |sum, it| sum + it.1);
-                let rate = self.rate_of(counting);
-                if rate != 1.0 {
-                    visit(part, rate);
-                }
             }
-            before = Some(counting.clone());
+            before = Some(Indices::from_slice(counting));
         });
         tolls
     }

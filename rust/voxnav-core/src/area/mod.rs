@@ -12,6 +12,8 @@ mod costs;
 mod discount;
 mod filter;
 mod shape;
+mod slabs;
+mod surcharge;
 mod walls;
 
 pub use areas::{Area, AreaParams, Areas};
@@ -21,4 +23,5 @@ pub use costs::{AreaCosts, AreaRates, Zone};
 pub use discount::Discount;
 pub use filter::{Access, AreaFilter, AreaName, TooManyNames};
 pub use shape::{AreaShape, ShapeError};
+pub use surcharge::Surcharge;
 pub use walls::with_walls;

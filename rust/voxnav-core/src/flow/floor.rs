@@ -20,6 +20,11 @@ const SLACK: f32 = 0.05;
 /// The least distance to an aim beside a post, in voxels.
 const LEAST_TANGENT: f32 = 1.0;
 
+/// Where costs are measured, a gate that is longer than this, in voxels, is halved if one corner can't
+/// give them to within this share.
+const LEAST_PART: f32 = 3.0;
+const COST_ERROR: f32 = 0.015;
+
 #[inline]
 pub(super) fn key_at(floors: &Floors, cell: Cell, at: Vec2) -> Key {
     let part = floors.clearance(cell).part_of(at, floors.needed());
@@ -191,30 +196,42 @@ impl Graph {
                 continue;
             }
             let before = key_at(floors, floors.cell(gate.to), gate.best);
-            if !self.is_closed(before) || self.is_outward && !self.leads_to(node, before) {
-                let [low, high] = usable(floors, cell, gate);
-                let (mut beyond, other) = (
-                    self.beyond(node, low.midpoint(high)),
-                    zone_of(floors.cell(gate.to)),
-                );
-                beyond.cost += if self.is_outward {
-                    other.toll_from(zone)
-                } else {
-                    zone.toll_from(other)
+            if self.is_outward || !self.is_closed(before) {
+                let other = zone_of(floors.cell(gate.to));
+                let is_better = |at: Vec3A| {
+                    self.improves(before, at, || {
+                        self.best_exit(node, at).cost + other.toll_from(zone)
+                    })
                 };
-                let exit = Exit {
+                // Near the ends of the part that the body fits in, which take long to find.
+                let ends = [gate.extent.0, gate.extent.1].map(|end| {
+                    let place = (end.abs() - floors.needed()).max(0.0).copysign(end);
+                    let at = gate.best + gate.way * place;
+                    Vec3A::new(at.x, gate.height + gate.rise * place, at.y)
+                });
+                let is_way_back = || zone.rate >= other.rate && self.leads_only_to(node, before);
+                if self.is_outward && (is_way_back() || !ends.into_iter().any(is_better)) {
+                    continue;
+                }
+                let [low, high] = usable(floors, cell, gate);
+                if self.is_outward && !is_better(low) && !is_better(high) {
+                    continue;
+                }
+                let mut exit = Exit {
                     low,
                     high,
-                    posts: if self.is_outward {
-                        [None; 2]
-                    } else {
-                        posts(floors, cell, gate)
-                    },
-                    beyond,
+                    posts: [None; 2],
+                    beyond: self.beyond(node, low.midpoint(high)),
                     way: Way::Gate(gate.portal.reversed()),
                     next: node,
                 };
-                self.offer(before, exit);
+                if self.is_outward {
+                    self.offer_in_parts(before, exit, other.toll_from(zone));
+                } else {
+                    exit.beyond.cost += zone.toll_from(other);
+                    exit.posts = posts(floors, cell, gate);
+                    self.offer(before, exit);
+                }
             }
         }
         let Some(links) = walker.links else {
@@ -246,6 +263,34 @@ impl Graph {
                 let before = key_at(floors, floors.cell(far.cell), far.plan());
                 self.offer_link(before, way, walker.price(link), node);
             }
+        }
+    }
+
+    /// Offers a gate as one exit if its corner gives the right cost at both of its ends, or else in halves.
+    fn offer_in_parts(&mut self, key: Key, mut exit: Exit, toll: f32) {
+        let (low, high, beyond) = (exit.low, exit.high, exit.beyond);
+        let is_wrong = |at: Vec3A| {
+            let cost = beyond.cost + at.distance(beyond.corner) * beyond.rate;
+            (self.best_exit(exit.next, at).cost - cost).abs() > 0.5 + COST_ERROR * cost
+        };
+        if low.distance(high) > LEAST_PART && (is_wrong(low) || is_wrong(high)) {
+            let middle = low.midpoint(high);
+            for (low, high) in [(low, middle), (middle, high)] {
+                let beyond = self.beyond(exit.next, low.midpoint(high));
+                self.offer_in_parts(
+                    key,
+                    Exit {
+                        low,
+                        high,
+                        beyond,
+                        ..exit
+                    },
+                    toll,
+                );
+            }
+        } else {
+            exit.beyond.cost += toll;
+            self.offer(key, exit);
         }
     }
 

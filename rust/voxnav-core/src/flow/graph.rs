@@ -12,6 +12,8 @@ use crate::map::Owner;
 use crate::view::Passage;
 
 const NONE: u32 = u32::MAX;
+/// A way that divides a cost by this opens a node again.
+const NOTICEABLE: f32 = 1.02;
 
 /// A part of a cell, or a region.
 pub(super) type Key = (u64, u32);
@@ -169,6 +171,8 @@ pub(super) struct Node {
     pub rate: f32,
     pub sink: u32,
     pub is_closed: bool,
+    /// If so, it has its rate.
+    was_closed: bool,
     last_exit: u32,
     priority: f32,
 }
@@ -187,8 +191,8 @@ pub(super) struct Graph {
     open: BinaryHeap<Reverse<u64>>,
     /// The box round the agents, toward which the search is drawn.
     pub toward: Option<(Vec3A, Vec3A)>,
-    /// Whether its ways lead from the sink, and are only measured. A closed node then still gets exits,
-    /// as its far side may be nearer by one of those.
+    /// Whether its ways lead from the sink, and are only measured. A closed node is then opened again
+    /// for a way by which its far side is nearer.
     pub is_outward: bool,
 }
 
@@ -220,7 +224,9 @@ impl Graph {
     pub fn pop(&mut self) -> Option<u32> {
         loop {
             let index = self.open.pop()?.0 as u32;
-            if !std::mem::replace(&mut self.nodes[index as usize].is_closed, true) {
+            let node = &mut self.nodes[index as usize];
+            if !std::mem::replace(&mut node.is_closed, true) {
+                node.was_closed = true;
                 return Some(index);
             }
         }
@@ -244,6 +250,7 @@ impl Graph {
                 rate: 1.0,
                 sink,
                 is_closed: false,
+                was_closed: false,
                 last_exit: NONE,
                 priority: f32::INFINITY,
             });
@@ -256,7 +263,8 @@ impl Graph {
         let node = &mut self.nodes[index as usize];
         self.exits.push((exit, node.last_exit));
         node.last_exit = self.exits.len() as u32 - 1;
-        if priority < node.priority {
+        if priority < node.priority || node.is_closed {
+            node.is_closed = false;
             node.priority = priority;
             (self.open).push(Reverse(
                 u64::from(priority.to_bits()) << 32 | u64::from(index),
@@ -285,15 +293,20 @@ impl Graph {
         best
     }
 
-    /// Whether a node has an exit into the one of this key.
-    pub fn leads_to(&self, node: u32, key: Key) -> bool {
+    /// Whether all of a node's exits lead into the one of this key.
+    pub fn leads_only_to(&self, node: u32, key: Key) -> bool {
         let first = self.exits.get(self.nodes[node as usize].last_exit as usize);
         let mut exits = std::iter::successors(first, |it| self.exits.get(it.1 as usize));
-        exits.any(|it| {
-            self.nodes
-                .get(it.0.next as usize)
-                .is_some_and(|next| next.key == key)
-        })
+        exits.all(|it| (self.nodes.get(it.0.next as usize)).is_some_and(|next| next.key == key))
+    }
+
+    /// Whether a way of some cost to a point of a node is worth another exit.
+    #[inline]
+    pub fn improves(&self, key: Key, at: Vec3A, cost: impl FnOnce() -> f32) -> bool {
+        let known = self
+            .find(key)
+            .filter(|it| self.nodes[*it as usize].was_closed);
+        known.is_none_or(|node| cost() * NOTICEABLE + 0.5 < self.best_exit(node, at).cost)
     }
 
     /// The first corner of the way from a point on a node's border.
@@ -343,9 +356,9 @@ impl Graph {
 
     /// Offers the node at a link's start the way through the link, which ends in `next`.
     pub fn offer_link(&mut self, key: Key, link: FieldLink, price: f32, next: u32) {
-        if self.is_outward || !self.is_closed(key) {
-            let way = Way::Link(self.links.len() as u32);
-            let cost = self.best_exit(next, link.end).cost + price;
+        let cost = || self.best_exit(next, link.end).cost + price;
+        if !self.is_closed(key) || self.is_outward && self.improves(key, link.start, cost) {
+            let (way, cost) = (Way::Link(self.links.len() as u32), cost());
             self.links.push(link);
             self.offer(key, Exit::at_point(link.start, cost, way, next));
         }

@@ -123,6 +123,11 @@ impl<'a> Travel<'a> {
         }
     }
 
+    /// Has a flyer search a path to each point from now on, which is more exact than its flood.
+    pub fn search_each(&mut self) {
+        self.searches = usize::MAX;
+    }
+
     /// The cost to a point, unless that is surely over `limit`.
     pub async fn cost_to(&mut self, stop: &Stop, limit: f32) -> Cost {
         if let Searcher::Flyer(context) = self.searcher

@@ -8,7 +8,7 @@ use crate::voxel::{MapPoint, Voxel};
 /// What to make of a corridor's segments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Legs {
-    /// Skip as many segments as line of sight allows.
+    /// Skip as many segments as line of sight allows, whatever that costs.
     Pulled,
     /// Keep each segment, straight where the agent fits.
     Straight,
@@ -19,8 +19,10 @@ pub enum Legs {
 /// The subset of `points` that the path needs. The agent must fit between each point and the next.
 pub async fn pull_path(sight: Sight<'_>, points: &[MapPoint]) -> Vec<MapPoint> {
     let (mut path, mut at) = (vec![points[0]], 0);
+    let legs = points.windows(2).filter(|_| sight.costs.is_some());
+    let costs: Vec<_> = legs.map(|leg| sight.cost(leg)).collect();
     while at + 1 < points.len() {
-        at += farthest_in_sight(sight, &points[at..], 1).await;
+        at += farthest_in_sight(sight, &points[at..], costs.get(at..).unwrap_or(&[]), 1).await;
         path.push(points[at]);
     }
     path
@@ -44,7 +46,7 @@ pub async fn pull_corridor(
         let is_safe = at < safe_until || at + 2 == corridor.points.len() || corridor.is_passage(at);
         let points = &mut corridor.points;
         let steps = match legs {
-            Legs::Pulled => farthest_in_sight(sight, &points[at..], is_safe.into()).await,
+            Legs::Pulled => farthest_in_sight(sight, &points[at..], &[], is_safe.into()).await,
             Legs::Straight => (is_safe || sight.fits(points[at], points[at + 1]).await).into(),
             Legs::Axial => is_safe.into(),
         };
@@ -76,8 +78,13 @@ fn way_through_cell(view: &View, from: Voxel, to: Voxel, is_axial: bool) -> Vec<
 
 /// The index of a far point that is in sight of the first point. It is at least `seen`, which is
 /// known to be in sight. The search doubles its stride and then bisects, so it may miss a point
-/// beyond a hidden stretch.
-async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usize) -> usize {
+/// beyond a hidden stretch. If there are `costs` of the segments, no shortcut costs more than those it skips.
+async fn farthest_in_sight(
+    sight: Sight<'_>,
+    points: &[MapPoint],
+    costs: &[f32],
+    mut seen: usize,
+) -> usize {
     let last = points.len() - 1;
     let mut hidden = last + 1;
     while hidden - seen > 1 {
@@ -85,9 +92,12 @@ async fn farthest_in_sight(sight: Sight<'_>, points: &[MapPoint], mut seen: usiz
             true => (seen * 2).max(1).min(last),
             false => (seen + hidden) / 2,
         };
-        match sight
-            .allows(&[points[0], points[next]], &points[..=next])
-            .await
+        let is_cheap = |skipped: &[f32]| {
+            let old = skipped.iter().map(|it| f64::from(*it)).sum::<f64>();
+            f64::from(sight.cost(&[points[0], points[next]])) <= old * (1.0 + 1e-6)
+        };
+        match sight.is_clear(points[0], points[next]).await
+            && costs.get(..next).is_none_or(is_cheap)
         {
             true => seen = next,
             false => hidden = next,

@@ -18,8 +18,8 @@ const NEGLIGIBLE: f32 = 0.004;
 /// How far a path keeps from the edge of an area at most, in voxels, and the share that this may add to its cost.
 const MOST_BERTH: f32 = 1.5;
 const BERTH_SHARE: f32 = 0.025;
-/// More than any rounding of a point, in voxels.
-const HAIR: f32 = 0.02;
+/// More than the floor's cells are off a straight border of an area, in voxels.
+const HAIR: f32 = 0.08;
 
 /// Drops the points of a safe path that it doesn't need, and moves the others to where it costs least.
 pub async fn straighten(sight: Sight<'_>, raw: &[MapPoint]) -> Vec<MapPoint> {
@@ -36,13 +36,17 @@ pub async fn straighten(sight: Sight<'_>, raw: &[MapPoint]) -> Vec<MapPoint> {
 
 /// A leg along the very edge of an area is in it or not by rounding. This moves each to the cheaper side.
 pub async fn take_cheap_sides(sight: Sight<'_>, path: &mut [MapPoint]) {
+    let Some(costs) = sight.costs.filter(|it| it.areas.is_some()) else {
+        return;
+    };
+    let price = |[from, to]: [MapPoint; 2]| from.distance(to) * costs.mean_rate(from, to);
     for index in 1..path.len().saturating_sub(2) {
         let [before, from, to, after] = std::array::from_fn(|it| path[index - 1 + it]);
         let side = (to.0 - from.0).cross(Vec3A::Y).normalize_or_zero() * HAIR;
-        let cost = sight.cost(&[from, to]);
+        let cost = price([from, to]);
         for side in [side, -side] {
             let moved = [from, to].map(|it| MapPoint(it.0 + side));
-            if sight.cost(&moved) < cost - 0.1
+            if price(moved) < cost - 0.1
                 && sight.is_clear(moved[0], moved[1]).await
                 && sight.is_clear(before, moved[0]).await
                 && sight.is_clear(moved[1], after).await
@@ -146,8 +150,22 @@ async fn cheaper(
             .filter(|_| arriving.dot(leaving) < 0.99),
     );
     sight.counter.step().await;
+    // To follow the floor is slow. Where straight lines cost the same, they rule out most moves.
+    let by_air = |at: MapPoint| {
+        let costs = sight.costs.filter(|_| sight.space.floors().is_some())?;
+        Some(
+            [before, after]
+                .map(|end| end.distance(at) * costs.mean_rate(end, at))
+                .iter()
+                .sum::<f32>(),
+        )
+    };
+    let to_beat = by_air(at).filter(|it| (it - cost).abs() < 0.02 * cost);
     for way in ways.into_iter().flat_map(|way| [way, -way]) {
         let moved = sight.map.dimensions().clamp(MapPoint(at.0 + way * stride));
+        if to_beat.is_some_and(|it| by_air(moved) >= Some(it - 0.01)) {
+            continue;
+        }
         let moved = sight.space.toward(at, moved);
         let first = sight.cost(&[before, moved]);
         if first < cost

@@ -69,6 +69,14 @@ impl PlaceRequest {
         })
     }
 
+    /// Whether the agent is hidden or visible, as is asked, where it now is.
+    pub fn has_sight_right(&self, nav_map: &NavMap) -> bool {
+        nav_map.snapshot().is_some_and(|(map, placement)| {
+            let criteria = Criteria::new(&self.query, self.subject, &self.settings, &placement);
+            criteria.has_sight_right(map.geometry(), placement.to_map(self.from).0, false)
+        })
+    }
+
     fn is_met_on(&self, map: &Snapshot, placement: &Placement, MapPoint(at): MapPoint) -> bool {
         let criteria = Criteria::new(&self.query, self.subject, &self.settings, placement);
         criteria.is_in_range((at, at)) && criteria.has_sight_right(map.geometry(), at, false)

@@ -121,7 +121,7 @@ impl<'a> PlaceSearch<'a> {
                     if self.criteria.has_sight_right(geometry, stop.point.0, true)
                         && matches!(self.travel.cost_to(&stop, most).await, Cost::Known(it) if it <= most)
                     {
-                        found.push(stop.point);
+                        found.push(stop);
                         taken.push(stop.point.0);
                     }
                 }
@@ -129,7 +129,23 @@ impl<'a> PlaceSearch<'a> {
             }
             sight.counter.step().await;
         }
-        found
+        if !self.is_walker && self.criteria.prefer == Preference::Nearest && found.len() > 1 {
+            self.sort_by_paths(&mut found).await;
+        }
+        found.iter().map(|it| it.point).collect()
+    }
+
+    /// Regions are so large that a flyer's flood may have near places in the wrong order.
+    async fn sort_by_paths(&mut self, found: &mut Vec<Stop>) {
+        self.travel.search_each();
+        let mut priced = Vec::with_capacity(found.len());
+        for stop in found.drain(..) {
+            let (Cost::Known(cost) | Cost::AtLeast(cost)) =
+                self.travel.cost_to(&stop, f32::INFINITY).await;
+            priced.push((cost, stop));
+        }
+        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.extend(priced.into_iter().map(|it| it.1));
     }
 
     fn push(&mut self, rank: f32, entry: Entry) {

@@ -170,7 +170,9 @@ impl Planner<'_> {
         let mut raw = Best::new(&sight, self.by_regions(ends.0, ends.1, Form::Raw).await?);
         let is_hopeless = (self.effort.closed - before) * VOXELS_PER_REGION
             > COSTLY_LOOK_EXPANSIONS
-            || is_deep_in_cost(costs, ends.0.place.voxel);
+            || is_deep_in_cost(costs, ends.0.place.voxel)
+            // The way into an area is found by bending the path.
+            || costs.blocking.is_none() && first_rate.max(last_rate) > 1.0;
 
         let is_suspect = |best: &Best| best.cost > path::length(&best.path) * GOOD_ENOUGH;
         if first_rate == last_rate && is_suspect(&raw) {

@@ -135,13 +135,36 @@ impl Space for Floors {
     }
 
     fn mean_rate(&self, costs: &CostField, from: MapPoint, to: MapPoint) -> f32 {
+        if costs.blocking.is_none()
+            && (costs.areas.as_ref()).is_some_and(|it| !it.may_cost_under([from.0, to.0]))
+        {
+            return 1.0;
+        }
         let (line, mut surcharge) = (self.line(from, to), 0.0);
+        // The cells of one level are priced together: this is where those so far begin, and their height.
+        let mut run = None::<(f32, f32)>;
+        let price = |(first, height): (f32, f32), last: f32| {
+            let [from, to] = [first, last]
+                .map(|it| line.at(it))
+                .map(|at| MapPoint::new(at.x, height, at.y));
+            (costs.mean_rate(from, to) - 1.0) * (last - first)
+        };
         let end = self.cell_at(from).and_then(|cell| {
             self.walk(cell, line, |cell, first, last| {
-                surcharge += (rate_in(cell, costs, line.part(first, last)) - 1.0) * (last - first);
+                if let Some(ended) = run.take_if(|it| cell.level() != Some(it.1)) {
+                    surcharge += price(ended, first);
+                }
+                match cell.level() {
+                    Some(height) => _ = run.get_or_insert((first, height)),
+                    None => {
+                        surcharge +=
+                            (rate_in(cell, costs, line.part(first, last)) - 1.0) * (last - first)
+                    }
+                }
                 true
             })
         });
+        let surcharge = surcharge + run.map_or(0.0, |it| price(it, 1.0));
         end.map_or_else(|| costs.mean_rate(from, to), |_| 1.0 + surcharge)
     }
 

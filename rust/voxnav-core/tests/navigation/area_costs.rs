@@ -128,7 +128,8 @@ fn ratios(seed: u64, settings: Settings) -> Vec<f32> {
 #[ignore]
 fn survey() {
     for settings in [person(), drone()] {
-        let mut all: Vec<_> = (0..24)
+        let mut all: Vec<_> = [25, 51, 52, 31, 26, 49, 55]
+            .into_iter()
             .flat_map(|seed| ratios(seed, settings).into_iter().map(move |it| (it, seed)))
             .collect();
         all.sort_by(|a, b| b.0.total_cmp(&a.0));

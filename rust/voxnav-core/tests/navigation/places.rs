@@ -49,10 +49,10 @@ proptest! {
             let answers = targets.iter().map(|to| request(from.0, to.0, settings).answer_now(&sim.nav_map));
             let paths: Vec<_> = answers.map(|it| if it.outcome == Outcome::Found { it.cost() } else { f32::INFINITY }).collect();
             let costs = sim.nav_map.path_costs(from, &targets, &settings).unwrap();
-            let mut r: Vec<_> = costs.iter().zip(&paths).map(|(a,b)| a/b).filter(|it| it.is_finite()).collect(); r.sort_by(f32::total_cmp);
-    println!("RATIO {count} {:?} {}: {:.3} {:.3} {:.3} {:.3} {:.3}", settings.agent_type, zones.len(), r[0], r[r.len()/10], r[r.len()/2], r[r.len()*9/10], r[r.len()-1]);
-    for (cost, path) in costs.iter().zip(&paths).take(0) {
-                prop_assert!(cost == path || (cost - path).abs() < 0.3 + 0.12 * path.min(*cost), "{count}, {:?}: {cost} for {path}", settings.agent_type);
+            let most = if count > 128 { 1.2 } else { 1.04 };
+            for (cost, path) in costs.iter().zip(&paths) {
+                // A path is itself some percent longer than the shortest.
+                prop_assert!(cost == path || (0.85 * path..most * path + 0.3).contains(cost), "{count}, {:?}: {cost} for {path}", settings.agent_type);
             }
             let nearest = sim.nav_map.path_to_nearest(from, &targets, &settings);
             let least = paths.iter().copied().fold(f32::INFINITY, f32::min);

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Walker;
 use super::links::{FloorLink, LinkEnd, TileLinks};
-use crate::area::{Discount, Zone};
+use crate::area::{Discount, Surcharge, Zone};
 use crate::bake::LinkKind;
 use crate::floor::{Cell, CellId, Clearance, Gate, Segment, Spot};
 use crate::request::GridType;
@@ -29,6 +29,8 @@ const SPACING: f32 = 3.0;
 const BORDER_SPACING: f32 = 6.0;
 /// What a gate costs if the body must come nearer to a ledge there than it likes, in clearances.
 const LEDGE_TOLL: f32 = 8.0;
+/// A node that saves less than this over the first of its cell, in voxels, is dropped.
+const NEGLIGIBLE: f32 = 1.0;
 const GOAL: u32 = u32::MAX;
 
 /// A cell, and which of its parts or points.
@@ -70,6 +72,10 @@ pub(super) struct Search<'a> {
     discount: Option<Discount>,
     /// The zones of the cells so far that are by an area.
     zones: FxHashMap<CellId, Zone>,
+    /// Among areas, the point and the cost of the first node that was expanded in each part of a cell.
+    firsts: FxHashMap<Key, (Vec2, f32)>,
+    /// Set if the goal is in a costly area.
+    surcharge: Option<Surcharge<'a>>,
     goal: Option<Key>,
     toward: Vec3A,
     weight: f32,
@@ -125,6 +131,8 @@ impl<'a> Search<'a> {
             toward,
             discount: costs.and_then(|it| it.discount(MapPoint(toward))),
             zones: FxHashMap::default(),
+            firsts: FxHashMap::default(),
+            surcharge: costs.and_then(|it| it.areas.as_ref()?.surcharge(toward)),
             weight: match costs {
                 Some(_) => SearchOptions::weight_among_costs(walker.settings.heuristic_weight),
                 None => walker.settings.heuristic_weight,
@@ -174,6 +182,7 @@ impl<'a> Search<'a> {
         self.discount
             .as_ref()
             .map_or(length, |it| it.apply(at, length))
+            + self.surcharge.as_ref().map_or(0.0, |it| it.from(at))
     }
 
     #[inline]
@@ -245,7 +254,6 @@ impl<'a> Search<'a> {
             if std::mem::replace(&mut node.is_closed, true) {
                 continue;
             }
-            self.expansions += 1;
             let (cell, part, back) = (floors.cell(node.cell), node.part, node.parent);
             let (at, cost, is_by_gate) = (node.at, node.cost, matches!(node.via, Via::Gate(_)));
             let from = Expansion {
@@ -258,6 +266,20 @@ impl<'a> Search<'a> {
                 cost,
                 costs: self.costs.filter(|costs| is_costly(cell, costs)),
             };
+            if is_plain && self.costs.is_some() {
+                let key = (cell.id, part);
+                if is_outdone(
+                    self.firsts.get(&key).copied(),
+                    at.xz(),
+                    cost,
+                    from.zone.rate,
+                ) && self.goal != Some(key)
+                {
+                    continue;
+                }
+                self.firsts.entry(key).or_insert((at.xz(), cost));
+            }
+            self.expansions += 1;
             let back = is_by_gate.then(|| &self.nodes[back as usize]);
             // It can pay to step on to a road and back off it.
             let back = back
@@ -330,11 +352,15 @@ impl<'a> Search<'a> {
     ) {
         let (first, last) = usable(gate, self.walker.needed());
         let count = ((last - first) / spacing).ceil().max(1.0);
+        let rate = self.zones.get(&cell).unwrap_or(&Zone::PLAIN).rate;
+        let rival = self.firsts.get(&(cell, part)).copied();
         let places = (0..=count as u32).map(|index| first + (last - first) * index as f32 / count);
         for place in places.chain([0.0]) {
             let at = gate.best + gate.way * place;
             let key = (cell, point_key(at));
-            if self.is_worthwhile(key, from, at)
+            let cost = from.cost + from.at.xz().distance(at) * from.zone.rate;
+            if !is_outdone(rival, at, cost, rate)
+                && self.is_worthwhile(key, from, at)
                 && self.walker.floors.fits(from.cell, at, self.walker.keep())
             {
                 self.leave(from, gate, key, part, place);
@@ -421,6 +447,12 @@ impl Expansion<'_> {
         let rate = |costs| rate_in(self.cell, costs, Segment::new(self.at.xz(), at.xz()));
         self.cost + self.at.distance(at) * self.costs.map_or(self.zone.rate, rate)
     }
+}
+
+/// Whether a point of a cell costs about as little by way of the cell's first node.
+#[inline]
+fn is_outdone(first: Option<(Vec2, f32)>, at: Vec2, cost: f32, rate: f32) -> bool {
+    first.is_some_and(|(from, spent)| spent + from.distance(at) * rate <= cost + NEGLIGIBLE)
 }
 
 fn point_key(at: Vec2) -> u32 {

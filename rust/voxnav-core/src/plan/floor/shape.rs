@@ -7,7 +7,7 @@ use super::band::Band;
 use super::funnel::TautLine;
 use super::search::{Node, Via};
 use super::walker::SLACK;
-use crate::floor::{Cell, Keep, Segment, Spot};
+use crate::floor::{Cell, Keep, Segment, Spot, last_that};
 use crate::path::{self, Sight};
 use crate::space::{Profile, zone_of};
 use crate::voxel::MapPoint;
@@ -50,16 +50,13 @@ impl<'a> Walker<'a> {
             }
         }
         let path = Box::pin(async {
-            let mut raw = match settings.los_optimization && has_costs && !has_blocking {
-                true => self.between_borders(start, nodes, end).await,
-                false => self.past_nodes(start, nodes, end).await,
-            };
+            let mut raw = self.past_nodes(start, nodes, end).await;
             let roomy = self.floors.roomy();
             let sight = Sight {
                 space: &roomy,
                 ..sight
             };
-            if has_costs && sight.costs.is_some_and(|it| it.areas.is_some()) {
+            if has_costs {
                 path::take_cheap_sides(sight, &mut raw).await;
             }
             if settings.los_optimization {
@@ -86,44 +83,21 @@ impl<'a> Walker<'a> {
         path.windows(2).all(is_plain) && !(costs.least_rate() < 1.0 && nodes.iter().any(is_cheap))
     }
 
-    /// A path that is taut wherever that costs no more than the search's way past the nodes.
-    async fn between_borders(&self, start: Spot, nodes: &[&Node<'a>], end: Spot) -> Vec<MapPoint> {
-        let (mut path, mut from, mut first) = (vec![start.point], start, 0);
-        // The ends of the parts that are left, each as the number of nodes up to it.
-        let mut ends = vec![(nodes.len(), end)];
-        while let Some(&(last, to)) = ends.last() {
-            let inner = &nodes[first..last];
-            let spent = first.checked_sub(1).map_or(0.0, |it| nodes[it].cost);
-            let is_cheap = |leg: &Vec<MapPoint>| {
-                inner.last().is_none_or(|node| {
-                    let rest = self.sight.cost(&[self.spot_of(node).point, to.point]);
-                    self.sight.cost(leg) <= node.cost - spent + rest + 0.05
-                })
-            };
-            self.sight.counter.step().await;
-            match self.taut(from, inner, to, false).filter(is_cheap) {
-                Some(leg) => path.extend(&leg[1..]),
-                None if inner.len() > 1 => {
-                    let middle = first + inner.len() / 2;
-                    ends.push((middle, self.spot_of(nodes[middle - 1])));
-                    continue;
-                }
-                None => path.extend(&self.past_nodes(from, inner, to).await[1..]),
-            }
-            (from, first) = (to, last);
-            ends.pop();
-        }
-        path.dedup();
-        path.resize(path.len().max(2), end.point);
-        path
-    }
-
     /// A point at or near a node at which the body fits.
     fn spot_of(&self, node: &Node<'a>) -> Spot {
         let (cell, at) = (self.floors.cell(node.cell), node.at.xz());
         match node.via {
             Via::Gate(gate) if !self.floors.fits(cell, at, self.floors.roomy_keep()) => {
-                self.floors.spot(cell, gate.best)
+                let fits = |share| {
+                    self.floors
+                        .fits(cell, gate.best.lerp(at, share), self.floors.roomy_keep())
+                };
+                let share = if fits(0.0) {
+                    last_that(0.0, 1.0, fits)
+                } else {
+                    0.0
+                };
+                self.floors.spot(cell, gate.best.lerp(at, share))
             }
             _ => self.floors.spot(cell, at),
         }
@@ -223,9 +197,14 @@ impl<'a> Walker<'a> {
         let (mut path, mut from) = (vec![start.point], start);
         let spots = nodes.iter().map(|node| self.spot_of(node));
         for to in spots.chain([end]) {
-            match self.taut(from, &[], to, false) {
-                Some(leg) => path.extend(&leg[1..]),
-                None => self.push_round(from, to, MOST_HALVINGS, &mut path),
+            let (floors, line) = (self.floors, Segment::new(from.plan(), to.plan()));
+            let last = floors.sweep(floors.cell(from.cell), line, floors.roomy_keep());
+            if last.is_some_and(|it| floors.is_on(it, to.point)) {
+                path.push(to.point);
+            } else if let Some(leg) = self.taut(from, &[], to, false) {
+                path.extend(&leg[1..]);
+            } else {
+                self.push_round(from, to, MOST_HALVINGS, &mut path);
             }
             from = to;
             self.sight.counter.step().await;

@@ -169,6 +169,8 @@ impl AgentMut<'_> {
         held.purpose == (query.visibility, query.prefer)
             && !has_given_up
             && request.is_met_at(nav_map, place)
+            // It stops a little off the place.
+            && (!agent.is_target_reached() || request.has_sight_right(nav_map))
     }
 
     /// Takes the answer to a search for places, and returns the event that announces a failure.
