@@ -42,11 +42,13 @@ pub struct Closure {
     pub key: ClosureKey,
 }
 
+type Planes = SmallVec<[Vec4; 6]>;
+
 /// A closure within one box.
 pub struct Local<'a> {
     pub(super) closure: &'a Closure,
     /// The solids that matter, each with its area and those of its planes that cut the box.
-    pub(super) solids: SmallVec<[(u32, &'a Convex, SmallVec<[Vec4; 6]>); 2]>,
+    pub(super) solids: SmallVec<[(u32, &'a Convex, Planes); 2]>,
 }
 
 impl Closure {

@@ -99,7 +99,6 @@ impl Convex {
     }
 
     /// The part of a segment that it holds, from 0 to 1. The part begins under 0 if it holds the start.
-
     #[inline]
     pub(super) fn clip(&self, [from, to]: [Vec3A; 2], reach: Reach) -> Option<[f32; 2]> {
         let (mut enter, mut leave) = (-1.0_f32, 1.0_f32);

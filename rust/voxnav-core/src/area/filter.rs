@@ -1,34 +1,12 @@
 //! What areas mean to one kind of agent.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use super::AreaParams;
+use super::name::checksum;
 
 /// A cheaper metre counts as this, so that a search can always tell a longer way from a shorter.
 const LEAST_RATE: f32 = 0.01;
-
-/// An area's name, with the checksum that stands for it in a filter.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AreaName(pub(super) u32, Arc<str>);
-
-impl AreaName {
-    pub fn new(name: &str) -> Self {
-        Self(checksum(name), name.into())
-    }
-
-    pub fn checksum(&self) -> u32 {
-        self.0
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.1
-    }
-}
-
-fn checksum(name: &str) -> u32 {
-    crc32fast::hash(name.as_bytes())
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(

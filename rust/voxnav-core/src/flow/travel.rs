@@ -6,6 +6,7 @@ use glam::Vec3A;
 
 use super::graph::{Graph, Key, Sink};
 use super::{air, floor};
+use crate::area::Reach;
 use crate::floor::{Floors, Spot};
 use crate::plan::{Anchor, ComponentIds, Planner, Searcher, Stage};
 use crate::request::Settings;
@@ -110,8 +111,21 @@ impl<'a> Travel<'a> {
         (self.components.binary_search(&anchor.place.label).is_ok()).then(|| Stop::in_air(anchor))
     }
 
-    /// Where a path to a point would end. `None` if it surely falls short.
-    pub async fn stop_at(&self, point: MapPoint) -> Option<Stop> {
+    /// Where a path to a point would end. `None` if it surely falls short, or a closed area keeps it off.
+    pub async fn stop_at(&self, point: MapPoint, reach: Reach) -> Option<Stop> {
+        let (stop, sight) = (self.snapped(point).await?, self.searcher.sight());
+        let offset = stop.point.0 - point.0;
+        let gap = stop.anchor.map_or(offset.with_y(0.0), |_| offset).length();
+        let is_closed = || {
+            sight
+                .map
+                .closure()
+                .is_some_and(|it| it.holds(point.0, reach))
+        };
+        (gap <= sight.clearance / 2.0 || !is_closed()).then_some(stop)
+    }
+
+    async fn snapped(&self, point: MapPoint) -> Option<Stop> {
         match self.searcher {
             Searcher::Walker(walker) => {
                 Some(Self::on_floor(walker.floors, walker.anchor(point).await?))

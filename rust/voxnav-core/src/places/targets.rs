@@ -44,7 +44,7 @@ impl NavMap {
                 let mut costs = vec![f32::INFINITY; points.len()];
                 for (cost, point) in costs.iter_mut().zip(points) {
                     if let Some(point) = point
-                        && let Some(stop) = travel.stop_at(*point).await
+                        && let Some(stop) = travel.stop_at(*point, prepared.metrics.reach()).await
                         && let Cost::Known(known) = travel.cost_to(&stop, f32::INFINITY).await
                     {
                         *cost = prepared.placement.to_metres(lead + known);
@@ -65,7 +65,7 @@ impl NavMap {
     ) -> Answer {
         let how = (settings, 16);
         let best = self.travel(from, targets, how, async |prepared, travel, points, _| {
-            nearest(travel, points, prepared.metrics.snap_reach).await
+            nearest(travel, points, prepared).await
         });
         let mut best = match best {
             Ok(best) => best,
@@ -133,8 +133,9 @@ impl NavMap {
 async fn nearest(
     travel: &mut Travel<'_>,
     points: &[Option<MapPoint>],
-    snap_reach: f32,
+    prepared: &PreparedMap,
 ) -> Vec<usize> {
+    let snap_reach = prepared.metrics.snap_reach;
     let (start, rate) = (travel.start.point, travel.least_rate);
     let least = |at: MapPoint| rate * (at.distance(start) - snap_reach).max(0.0);
     let inside = (0..points.len()).filter_map(|index| Some((index, points[index]?)));
@@ -156,7 +157,7 @@ async fn nearest(
                 }
             },
             (None, Some(point)) => {
-                stops[index] = travel.stop_at(point).await;
+                stops[index] = travel.stop_at(point, prepared.metrics.reach()).await;
                 open.extend(stops[index].map(|it| entry(rate * it.point.distance(start), index)));
             }
             (None, None) => {}

@@ -33,6 +33,9 @@ const VOXELS_PER_REGION: u64 = 64;
 /// got out.
 const DEEP: i32 = 12;
 
+/// An end in an area of a lower rate than this needs no second search.
+const MILD: f32 = 6.0;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
     Raw,
@@ -171,11 +174,17 @@ impl Planner<'_> {
         let is_hopeless = (self.effort.closed - before) * VOXELS_PER_REGION
             > COSTLY_LOOK_EXPANSIONS
             || is_deep_in_cost(costs, ends.0.place.voxel)
-            // The way into an area is found by bending the path.
-            || costs.blocking.is_none() && first_rate.max(last_rate) > 1.0;
+            // Bending the path finds the way into an area, unless that is very costly.
+            || costs.blocking.is_none() && (1.0..MILD).contains(&first_rate.max(last_rate).next_down());
 
         let is_suspect = |best: &Best| best.cost > path::length(&best.path) * GOOD_ENOUGH;
-        if first_rate == last_rate && is_suspect(&raw) {
+        let may_miss_road = |best: &Best| {
+            best.cost
+                > costs.least_cost(start.point, end.point, path::length(&best.path)) * GOOD_ENOUGH
+        };
+        if first_rate == last_rate && is_suspect(&raw)
+            || costs.least_rate() < 1.0 && may_miss_road(&raw)
+        {
             self.look_back(&mut raw, ends, Form::Raw).await;
         }
         if !is_hopeless && is_suspect(&raw) {

@@ -61,7 +61,7 @@ pub enum Outcome {
     )]
     Incomplete { gap: f32, barrier: Barrier },
     #[error(
-        "The agent has no place near the target, which is inside a solid or far from any floor. The path \
+        "The agent has no place near the target, which is in a solid or a closed area, or far from any floor. The path \
          ends at the closest point that can be reached, {gap:.2} m from it."
     )]
     NoRoomAtTarget { gap: f32 },

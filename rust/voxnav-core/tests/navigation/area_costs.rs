@@ -106,41 +106,9 @@ fn ratios(seed: u64, settings: Settings) -> Vec<f32> {
                 "{at} touches a wall"
             );
         }
-        if std::env::var("SHOW").is_ok_and(|it| answer.cost() / least > it.parse().unwrap()) {
-            println!(
-                "SHOW {seed} {:?} {} for {least} closed {}: {:?}",
-                settings.agent_type,
-                answer.cost(),
-                answer.effort.closed,
-                answer
-                    .path
-                    .iter()
-                    .map(|it| format!("{:.1} {:.1}", it.position.0, it.cost))
-                    .collect::<Vec<_>>()
-            );
-        }
         answer.cost() / least
     };
     trips.map(ratio).collect()
-}
-
-#[test]
-#[ignore]
-fn survey() {
-    for settings in [person(), drone()] {
-        let mut all: Vec<_> = [25, 51, 52, 31, 26, 49, 55]
-            .into_iter()
-            .flat_map(|seed| ratios(seed, settings).into_iter().map(move |it| (it, seed)))
-            .collect();
-        all.sort_by(|a, b| b.0.total_cmp(&a.0));
-        println!(
-            "n {} mean {} over {} worst {:?}",
-            all.len(),
-            all.iter().map(|it| it.0).sum::<f32>() / all.len() as f32,
-            all.iter().filter(|it| it.0 > 1.15).count(),
-            &all[..8]
-        );
-    }
 }
 
 proptest! {

@@ -157,7 +157,7 @@ fn hybrid_stays_near_the_cheapest_cost_among_scattered_patches() {
         ratios.iter().sum::<f32>() / 200.0,
         ratios.iter().copied().fold(0.0, f32::max),
     );
-    assert!(mean <= 1.0 && worst <= 1.25, "mean {mean}, worst {worst}");
+    assert!(mean <= 1.0 && worst <= 1.15, "mean {mean}, worst {worst}");
 }
 
 #[test]

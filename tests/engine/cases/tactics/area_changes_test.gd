@@ -88,6 +88,7 @@ func test_an_area_that_keeps_moving_drives_an_idle_agent_before_it():
 		fire.position.x = -3
 		var one = agent(walks, at(0, 0, walks))
 		var least = INF
+		var arrivals = World.record(one.navigator.target_reached)
 		for _tick in 150:
 			fire.position.x += 1.5 / 60
 			await physics_frames(1)
@@ -95,6 +96,7 @@ func test_an_area_that_keeps_moving_drives_an_idle_agent_before_it():
 		await physics_frames(60)
 		check(least > -RADIUS, "%s: %s" % [kind(walks), least])
 		check(local(one.body.global_position).x > fire.position.x + 2, kind(walks))
+		check_eq(arrivals, [], "it had no target to reach")
 		one.body.free()
 
 

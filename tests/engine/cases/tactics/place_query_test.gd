@@ -68,6 +68,17 @@ func test_it_flees_again_when_the_subject_closes_in_and_does_not_follow_it():
 		one.body.free()
 
 
+func test_one_that_is_far_enough_from_the_start_does_not_come_nearer():
+	await bake(36)
+	_player = marker(at(-9, 0))
+	for walks in [true, false]:
+		var one = _soldier(walks, 9, 0, {prefer = NavPlaceQuery.PREFER_FARTHEST, max_distance = 7})
+		await physics_frames(90)
+		check(_has_settled(one), kind(walks))
+		check_near(one.body.global_position, at(9, 0, walks), 0.1, kind(walks))
+		one.body.free()
+
+
 func test_with_no_place_it_fails_once_and_takes_one_that_appears():
 	await bake()
 	_player = marker(eyes(at(5, 0), true))

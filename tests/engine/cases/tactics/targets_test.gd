@@ -36,6 +36,18 @@ func test_the_nearest_is_not_the_one_behind_the_wall():
 		check_eq(mapper.find_path(targets[0], targets[1], settings_for(walks)).target_index, -1)
 
 
+func test_a_target_just_inside_a_closed_area_is_out_of_reach():
+	area("fire", Vector3(4, 20, 8), Vector3(3, 0, 0), {travel_cost = INF})
+	await bake()
+	for walks in [true, false]:
+		var targets = [at(1.5, 0, walks), at(-8, 0, walks)]
+		var costs = mapper.get_path_costs(at(-1, 0, walks), targets, settings_for(walks))
+		check_eq(costs[0], INF, kind(walks))
+		check_near(costs[1], 7.0, 0.05, kind(walks))
+		var result = mapper.find_path_to_nearest(at(-1, 0, walks), targets, settings_for(walks))
+		check_eq(result.target_index, 1, kind(walks))
+
+
 func test_a_link_that_is_one_way_counts_only_that_way():
 	wall_with_doors([])
 	await bake()

@@ -7,6 +7,7 @@ mod band;
 mod funnel;
 mod journey;
 mod links;
+mod node_points;
 mod random;
 mod search;
 mod shape;

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Walker;
 use super::links::{FloorLink, LinkEnd, TileLinks};
+use super::node_points::{crossing, is_costly, point_key, rim_points, usable};
 use crate::area::{Discount, Surcharge, Zone};
 use crate::bake::LinkKind;
 use crate::floor::{Cell, CellId, Clearance, Gate, Segment, Spot};
@@ -31,6 +32,8 @@ const BORDER_SPACING: f32 = 6.0;
 const LEDGE_TOLL: f32 = 8.0;
 /// A node that saves less than this over the first of its cell, in voxels, is dropped.
 const NEGLIGIBLE: f32 = 1.0;
+/// Cheap areas are ignored in choosing a point of a gate, unless they may bring the cost under this share of the distance.
+const DRAWN: f32 = 0.9;
 const GOAL: u32 = u32::MAX;
 
 /// A cell, and which of its parts or points.
@@ -285,6 +288,10 @@ impl<'a> Search<'a> {
             let back = back
                 .map(|it| (it.cell, it.part))
                 .filter(|it| self.zones.get(&it.0).unwrap_or(&Zone::PLAIN).rate <= from.zone.rate);
+            // Where a cheap area may draw the path, that needn't head for the goal.
+            let length = at.distance(self.toward);
+            let is_drawn =
+                (self.discount.as_ref()).is_some_and(|it| it.apply(at, length) < DRAWN * length);
             self.leave_inside(&from);
             for gate in &from.clearance.gates {
                 if gate.clearance < needed
@@ -314,6 +321,8 @@ impl<'a> Search<'a> {
                     self.leave_by_points(&from, gate, key, SPACING);
                 } else if zone.rate != from.zone.rate || zone.rate > 1.0 {
                     self.leave_by_points(&from, gate, key, BORDER_SPACING);
+                } else if is_drawn {
+                    self.leave_by_points(&from, gate, key, 3.0 * BORDER_SPACING);
                 } else {
                     let place = crossing(gate, from.at.xz(), self.toward.xz(), needed);
                     self.leave(&from, gate, key, key.1, place);
@@ -453,60 +462,4 @@ impl Expansion<'_> {
 #[inline]
 fn is_outdone(first: Option<(Vec2, f32)>, at: Vec2, cost: f32, rate: f32) -> bool {
     first.is_some_and(|(from, spent)| spent + from.distance(at) * rate <= cost + NEGLIGIBLE)
-}
-
-fn point_key(at: Vec2) -> u32 {
-    (at.x.to_bits().wrapping_mul(0x9e37_79b1)).rotate_left(13)
-        ^ at.y.to_bits().wrapping_mul(0x85eb_ca6b)
-}
-
-fn is_costly(cell: Cell, costs: &CostField) -> bool {
-    let ((low, high), (bottom, top)) = (cell.bounds(), cell.heights());
-    costs.blocking.as_ref().is_some_and(|it| {
-        it.may_cost(
-            MapPoint::new(low.x, bottom, low.y),
-            MapPoint::new(high.x, top + 1.0, high.y),
-        )
-    })
-}
-
-/// About the range of a gate that keeps `clearance` from its ends, measured from its best point.
-#[inline]
-fn usable(gate: &Gate, clearance: f32) -> (f32, f32) {
-    (
-        (gate.extent.0 + clearance).min(0.0),
-        (gate.extent.1 - clearance).max(0.0),
-    )
-}
-
-/// The place along a gate that makes the way from one point to another shortest.
-#[inline]
-fn crossing(gate: &Gate, from: Vec2, to: Vec2, clearance: f32) -> f32 {
-    let (from, to, (first, last)) = (from - gate.best, to - gate.best, usable(gate, clearance));
-    let (before, after) = (
-        gate.way.perp_dot(from).abs(),
-        gate.way.perp_dot(to).abs() + 1e-6,
-    );
-    let place = (gate.way.dot(from) * after + gate.way.dot(to) * before) / (before + after);
-    place.max(first).min(last)
-}
-
-/// The points of a grid in a cell at which the body fits, and that have a costlier neighbour.
-fn rim_points(walker: Walker, cell: Cell, costs: &CostField) -> Arc<[Vec3A]> {
-    let (low, high) = cell.bounds();
-    let [first, last] = [low, high].map(|at| (at / 2.0).as_ivec2().extend(0));
-    let grid = crate::voxel::box_coords(first, last).map(|at| at.truncate().as_vec2() * 2.0 + 0.5);
-    let on_rim = grid.filter(|at| cell.holds(*at)).filter_map(|at| {
-        let point = Vec3A::new(at.x, cell.ground(at).height, at.y);
-        let rate = |by: Vec2| costs.blocking_rate(point + Vec3A::new(by.x, 0.0, by.y));
-        let own = rate(Vec2::ZERO);
-        // A shortest path bends only where a costly area juts out: diagonally next to it.
-        let is_corner = |by: Vec2| {
-            rate(by) > own && (rate(by.with_x(0.0)) <= own) == (rate(by.with_y(0.0)) <= own)
-        };
-        let mut diagonals = [(2.0, 2.0), (2.0, -2.0), (-2.0, 2.0), (-2.0, -2.0)].into_iter();
-        (diagonals.any(|by| is_corner(by.into())) && walker.floors.fits(cell, at, walker.keep()))
-            .then_some(point)
-    });
-    on_rim.collect()
 }

@@ -4,6 +4,7 @@
 
 use glam::Vec3;
 
+use super::slot::Errand;
 use super::slot::Situation;
 use super::{Activity, AgentMut};
 use crate::agent::PathEvent;
@@ -164,7 +165,7 @@ impl AgentMut<'_> {
     fn emit_path_events(&mut self) {
         let (mut events, map) = (std::mem::take(&mut self.world.path_events), self.slot.map);
         for event in events.drain(..) {
-            self.emit(match event {
+            let event = match event {
                 PathEvent::WaypointReached(position) => AgentEvent::WaypointReached {
                     position,
                     map,
@@ -175,9 +176,16 @@ impl AgentMut<'_> {
                         .and_then(|route| route.link_at(position)),
                 },
                 PathEvent::LinkReached(link) => AgentEvent::LinkReached { link, map },
+                // The host has sent it nowhere.
+                PathEvent::TargetReached | PathEvent::Finished
+                    if self.slot.errand == Some(Errand::Leaving) =>
+                {
+                    continue;
+                }
                 PathEvent::TargetReached => AgentEvent::TargetReached,
                 PathEvent::Finished => AgentEvent::Finished,
-            });
+            };
+            self.emit(event);
         }
         self.world.path_events = events;
     }

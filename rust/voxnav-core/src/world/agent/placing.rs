@@ -124,14 +124,7 @@ impl AgentMut<'_> {
             }
         } else if !is_unchecked {
             post.is_choosing |= !post.has_failed;
-            let inset = INSET.min((query.max_distance - query.min_distance).max(0.0) / 4.0);
-            let query = PlaceQuery {
-                min_distance: query.min_distance
-                    + if query.min_distance > 0.0 { inset } else { 0.0 },
-                max_distance: query.max_distance - inset,
-                count: CHOICES,
-                ..query
-            };
+            let query = for_choosing(query, pose.position.distance(subject));
             let owner = request.owner.filter(|_| !has_given_up);
             let request = PlaceRequest {
                 query,
@@ -193,7 +186,7 @@ impl AgentMut<'_> {
             let post = self.slot.post.as_mut()?;
             post.held = Some(HeldPlace {
                 map,
-                distance: place.0.distance(subject),
+                distance: place.0.distance(subject).min(query.max_distance),
                 purpose: (query.visibility, query.prefer),
             });
             (post.is_good, post.has_failed, self.slot.errand) = (true, false, None);
@@ -214,5 +207,22 @@ impl AgentMut<'_> {
             reply,
             is_path_changed: false,
         })
+    }
+}
+
+/// The query that an agent at some distance from the subject chooses its place by.
+fn for_choosing(mut query: PlaceQuery, distance: f32) -> PlaceQuery {
+    if query.prefer == Preference::Farthest && distance >= query.max_distance {
+        // It is far enough already.
+        query.min_distance = query.min_distance.max(query.max_distance);
+        (query.max_distance, query.prefer) = (f32::INFINITY, Preference::Nearest);
+    } else {
+        let inset = INSET.min((query.max_distance - query.min_distance).max(0.0) / 4.0);
+        query.min_distance += if query.min_distance > 0.0 { inset } else { 0.0 };
+        query.max_distance -= inset;
+    }
+    PlaceQuery {
+        count: CHOICES,
+        ..query
     }
 }

@@ -35,7 +35,7 @@ impl NavigationMapper3D {
     }
 
     /// What a path to each of [param targets] would cost, or [constant @GDScript.INF] where there is none. The
-    /// costs are within a few percent of those of [method find_path].
+    /// costs are usually within a few percent of those of [method find_path].
     #[func(gd_self)]
     fn get_path_costs(
         this: Gd<Self>,
