@@ -29,17 +29,9 @@ impl Floors {
         self.clearance(cell).room(at, most, keep.ledge_share) >= keep.clearance
     }
 
-    /// About the nearest point of a cell to `to` at which a body fits, and which `is_wanted`.
-    pub fn fit_in(
-        &self,
-        cell: Cell,
-        to: Vec2,
-        keep: Keep,
-        is_wanted: impl Fn(Vec2) -> bool,
-    ) -> Option<Vec2> {
-        let (nearest, clearance) = (cell.nearest(to), self.clearance(cell));
-        let is_good = |at: Vec2| self.fits(cell, at, keep) && is_wanted(at);
-        let mut at = nearest;
+    /// A point that is moved off the walls of a cell. The body may still not fit there.
+    pub fn pushed_in(&self, cell: Cell, to: Vec2, keep: Keep) -> Vec2 {
+        let (mut at, clearance) = (cell.nearest(to), self.clearance(cell));
         for _ in 0..PUSHES {
             let shortfalls = clearance.hazards_within(keep.most() + SPARE).map(|hazard| {
                 let (away, wanted) = (
@@ -59,6 +51,20 @@ impl Floors {
             };
             at = cell.nearest(at + way.normalize_or_zero() * (shortfall + SPARE));
         }
+        at
+    }
+
+    /// About the nearest point of a cell to `to` at which a body fits, and which `is_wanted`.
+    pub fn fit_in(
+        &self,
+        cell: Cell,
+        to: Vec2,
+        keep: Keep,
+        is_wanted: impl Fn(Vec2) -> bool,
+    ) -> Option<Vec2> {
+        let (nearest, clearance) = (cell.nearest(to), self.clearance(cell));
+        let is_good = |at: Vec2| self.fits(cell, at, keep) && is_wanted(at);
+        let at = self.pushed_in(cell, to, keep);
         if is_good(at) {
             return Some(at);
         }

@@ -297,8 +297,15 @@ impl<'a> PlaceSearch<'a> {
             }
             let spot = place.and_then(|(cell, at)| match floors.fits(cell, at, keep) {
                 true => Some(floors.spot(cell, at)),
-                false => (floors.fit_in(cell, at, keep, |_| true))
-                    .filter(|moved| moved.distance(at) <= side)
+                // Most such points are on ledges and the tops of walls.
+                false
+                    if (floors.clearance(cell).gates.iter())
+                        .all(|it| it.clearance < floors.needed()) =>
+                {
+                    None
+                }
+                false => Some(floors.pushed_in(cell, at, keep))
+                    .filter(|moved| moved.distance(at) <= side && floors.fits(cell, *moved, keep))
                     .map(|moved| floors.spot(cell, moved)),
             });
             if let Some(spot) = spot {
