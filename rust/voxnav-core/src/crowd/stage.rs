@@ -5,16 +5,15 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::member::{Footing, LinkUse, Member};
-use crate::air::MARGIN;
-use crate::floor::Floors;
-use crate::map::Snapshot;
-use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
-
 use crate::agent::RouteLink;
 use crate::agent::steering::LinkTraversal;
+use crate::air::MARGIN;
 use crate::area::Reach;
 use crate::bake::LinkKind;
+use crate::floor::Floors;
 use crate::flow::FieldLink;
+use crate::map::Snapshot;
+use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
 use crate::request::{BodySize, GridType, Outcome, Settings};
 use crate::voxel::MapPoint;
 
@@ -232,7 +231,9 @@ impl Stage {
 
     fn room_in_air(&self, at: MapPoint, settings: &Settings) -> Option<MapPoint> {
         let geometry = self.map.geometry();
-        if geometry.is_clear(at, at, self.keep) && !geometry.is_buried(at) {
+        if geometry.is_clear(at, at, self.keep)
+            && !geometry.voxels.get(self.map.dimensions().voxel_of(at))
+        {
             return Some(at);
         }
         let prepared = self.nav_map.prepared(settings, Freshness::Ready);

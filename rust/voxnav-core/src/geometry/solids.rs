@@ -12,9 +12,6 @@ use crate::voxel::{
 /// A point within this many voxels of a face is on it.
 const ON_FACE: f32 = 0.01;
 
-/// A solid voxel that has no polygon within this many voxels along each axis is inside a solid.
-const DEPTH: i32 = 2;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Geometry {
     /// The voxels that hold anything solid.
@@ -181,7 +178,7 @@ impl Geometry {
         if cubes.get(voxel.0) {
             return true;
         }
-        let (low, high) = (voxel.0 - DEPTH, voxel.0 + DEPTH);
+        let (low, high) = (voxel.0 - 2, voxel.0 + 2);
         let mut near = SmallVec::<[(FacetKind, Polygon); 8]>::new();
         for brick in box_coords(low >> Brick::SHIFT, high >> Brick::SHIFT) {
             let origin = brick * Brick::SIDE;
@@ -197,7 +194,7 @@ impl Geometry {
                     && other.approach(at.0, foot, 2.0 * ON_FACE).is_some()
             };
             *kind == FacetKind::Solid
-                && (-2.0 * (DEPTH + 1) as f32..-ON_FACE).contains(&height)
+                && (-2.0..-ON_FACE).contains(&height)
                 && foot.distance(at.0) < ON_FACE - height
                 && !near.iter().any(is_passed)
         };

@@ -39,8 +39,25 @@ func run(hands):
 	await hands.warns(agent, "outside every map")
 	await hands.warns(agent, "too coarse")
 	await hands.warns(hands.add("NavFollower3D", "Follower", {}, mapper), "no path to follow")
+	await _areas(hands, agent)
 	await _large(hands, mapper)
 	await _heights(hands)
+
+
+func _areas(hands, agent):
+	var size = Vector3(4, 2, 3)
+	hands.add("NavArea3D", "Road", {area_name = &"road", position = Vector3(-5, 1, 5), size = size})
+	var mud = hands.add("NavArea3D", "Mud", {position = Vector3(1, 1, 5), size = size})
+	await hands.warns(mud, "changes nothing")
+	mud.area_name = &"mud"
+	agent.settings = NavPathSettings.new()
+	agent.settings.area_costs = {&"mudd": 3.0}
+	await hands.warns(agent, "mudd")
+	hands.select(mud)
+	await hands.wait(0.5)
+	await hands.drag(Vector3(3, 1, 5), Vector3(5, 1, 5))
+	hands.check(absf(mud.size.x - 6) < 0.2, "a handle moves an area's side: %s" % mud.size)
+	await hands.picture("areas")
 
 
 func _large(hands, mapper):

@@ -18,6 +18,13 @@ func test_a_ray_agrees_with_physics():
 	check_eq(outcomes.size(), 2)
 
 
+func test_with_no_points_it_is_the_visibility_of_the_node():
+	await bake()
+	check(mapper.is_visible() and mapper.visible)
+	mapper.hide()
+	check(not mapper.is_visible() and not mapper.call("is_visible") and not mapper.visible)
+
+
 func test_either_end_may_lie_on_a_surface():
 	await _yard()
 	for _try in 300:

@@ -81,8 +81,17 @@ impl NavigationMapper3D {
 
     /// Whether a thin ray between two points meets nothing that is baked, and no solid obstacle. Either point may
     /// lie on a surface. Agents and areas hide nothing. [method has_line_of_sight] asks whether a body fits.
+    /// With no arguments it gives [member Node3D.visible], as it does for any node.
     #[func(gd_self)]
-    fn is_visible(this: Gd<Self>, from: Vector3, to: Vector3) -> bool {
+    fn is_visible(
+        this: Gd<Self>,
+        #[opt(default = Vector3::INF)] from: Vector3,
+        #[opt(default = Vector3::INF)] to: Vector3,
+    ) -> bool {
+        // This hides Node3D's method, which the editor calls by name.
+        if [from, to] == [Vector3::INF; 2] {
+            return this.upcast::<Node3D>().is_visible();
+        }
         let ask = |nav_map: &NavMap| nav_map.is_visible(world_point(from), world_point(to));
         Self::ask_map(this, "is_visible", ask).unwrap_or(false)
     }
