@@ -168,6 +168,17 @@ impl Geometry {
     /// surface, or it can go straight out through a face and passes no other surface on the way. Deep
     /// in solids that touch or overlap, the answer may be false.
     pub fn is_buried(&self, at: MapPoint) -> bool {
+        self.is_behind_face(at, 2.0)
+    }
+
+    /// As [`Self::is_buried`], which misses a point that is two to three voxels deep. This doesn't, but
+    /// it can take a gap among overlapping solids, as on spiral stairs, for their inside.
+    pub fn may_be_buried(&self, at: MapPoint) -> bool {
+        self.is_behind_face(at, 6.0)
+    }
+
+    /// A face counts as a way out if it is within `depth` voxels.
+    fn is_behind_face(&self, at: MapPoint, depth: f32) -> bool {
         let voxel = at.voxel();
         if !self.voxels.get(voxel) {
             return false;
@@ -194,7 +205,7 @@ impl Geometry {
                     && other.approach(at.0, foot, 2.0 * ON_FACE).is_some()
             };
             *kind == FacetKind::Solid
-                && (-2.0..-ON_FACE).contains(&height)
+                && (-depth..-ON_FACE).contains(&height)
                 && foot.distance(at.0) < ON_FACE - height
                 && !near.iter().any(is_passed)
         };

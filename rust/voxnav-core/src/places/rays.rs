@@ -120,7 +120,7 @@ fn cast_ball(
     radius: f32,
 ) -> Option<(MapPoint, Vec3A, f32)> {
     let back = (from.0 - to.0).normalize_or(Vec3A::Y);
-    if geometry.is_buried(from) {
+    if geometry.may_be_buried(from) {
         return Some((from, back, 0.0));
     } else if geometry.is_clear(from, to, radius - 2.0 * PRECISION) {
         return None;
@@ -154,7 +154,7 @@ fn cast_ball(
 fn closest(geometry: &Geometry, at: MapPoint, limit: f32) -> Option<(MapPoint, Vec3A)> {
     let (voxels, dimensions) = (&geometry.voxels, geometry.voxels.dimensions());
     let reach = limit.min(1e9) + HALF_DIAGONAL;
-    let is_buried = geometry.is_buried(at);
+    let is_buried = geometry.may_be_buried(at);
     let found = exec::finish(async |counter| {
         let mut eye = at;
         if is_buried {
