@@ -30,6 +30,7 @@ pub mod terrain;
 
 pub mod space;
 
+pub mod flight;
 pub mod path;
 
 pub mod request;

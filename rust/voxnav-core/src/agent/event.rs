@@ -20,3 +20,24 @@ pub struct RouteLink {
     pub start: Vec3,
     pub end: Vec3,
 }
+
+/// What a follower does in a drop or a jump. Velocities are relative to the link's end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JumpEvent {
+    TookOff {
+        link: RouteLink,
+        position: Vec3,
+        velocity: Vec3,
+        /// In seconds.
+        duration: f32,
+        /// Of the top of the arc, over `position`.
+        height: f32,
+    },
+    Landed {
+        link: RouteLink,
+        position: Vec3,
+        velocity: Vec3,
+        /// Whether something put the body off its arc, so that it came down elsewhere.
+        has_missed: bool,
+    },
+}

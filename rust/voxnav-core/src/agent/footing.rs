@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::{RouteLink, Surroundings};
 use crate::bake::{Link, LinkKind};
-use crate::links;
+use crate::links::{Mover, Trajectory, Traversal};
 use crate::space::Margin;
 use crate::voxel::MapPoint;
 
@@ -55,22 +55,46 @@ impl Surroundings {
 
     /// Whether the agent has room on the way through a drop or a jump. Manual links are never checked.
     pub fn can_take(&self, link: &RouteLink) -> bool {
-        self.space
+        let clearance = self.space.clearance(self.radius, Margin::Graze);
+        (self
+            .space
             .floors()
-            .filter(|_| link.kind != LinkKind::Manual)
-            .is_none_or(|floors| {
-                let link = Link {
-                    kind: link.kind,
-                    start: self.to_map(link.start),
-                    end: self.to_map(link.end),
-                    is_two_way: false,
-                };
-                links::is_clear(
-                    floors,
-                    &link,
-                    self.space.clearance(self.radius, Margin::Graze),
-                )
-            })
+            .filter(|_| link.kind != LinkKind::Manual))
+        .is_none_or(|floors| {
+            Mover::walker(floors, clearance)
+                .leap(&self.link_in_map(link))
+                .is_some()
+        })
+    }
+
+    /// The agent's way through a link, in metres, and whether it is clear.
+    pub(super) fn trajectory(&self, link: &RouteLink, traversal: Traversal) -> (Trajectory, bool) {
+        let (link, snapshot) = (
+            self.link_in_map(link),
+            self.map.as_ref().and_then(|it| it.snapshot()),
+        );
+        let through = |margin| {
+            let clearance = self.space.clearance(self.radius, margin);
+            let mover = match self.space.floors() {
+                Some(floors) => Mover::walker(floors, clearance),
+                None => Mover::flyer(snapshot.as_ref()?.0.geometry(), clearance),
+            };
+            Some(mover.through(&link, traversal))
+        };
+        let roomy = through(Margin::Path).filter(|(_, is_clear)| *is_clear);
+        let (trajectory, is_clear) = roomy
+            .or_else(|| through(Margin::Graze))
+            .unwrap_or((Trajectory::Straight, false));
+        (trajectory.scaled(self.placement.to_metres(1.0)), is_clear)
+    }
+
+    fn link_in_map(&self, link: &RouteLink) -> Link {
+        Link {
+            kind: link.kind,
+            start: self.to_map(link.start),
+            end: self.to_map(link.end),
+            is_two_way: false,
+        }
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Hull {
     /// The capsule's radius and height, in metres.
     pub girth: f32,
     pub height: f32,
+    /// Whether each shape near the feet is a sphere or a capsule.
+    pub has_round_feet: bool,
 }
 
 impl Hull {
@@ -38,7 +40,11 @@ impl Hull {
                 .map(|(shape, _)| reach(&shape.shape, seen * shape.world_from_shape))
                 .fold(0.0, f64::max) as f32
         };
+        let is_round =
+            |it: &Collider| matches!(*it.shape, Shape::Sphere { .. } | Shape::Capsule { .. });
         Some(Self {
+            has_round_feet: (bounded.clone())
+                .all(|(it, bounds)| is_round(it) || bounds.low.y > all.low.y + all.size().x / 2.0),
             centre: centre.as_vec3(),
             radius: farthest(turned * centred),
             feet: centre.with_y(all.low.y).as_vec3(),

@@ -22,7 +22,7 @@ mod validator;
 pub use avoidance::{AvoidanceParams, Avoider, Intent, ProximityGrid, RightOfWay, avoid};
 pub(crate) use avoidance::{Near, Peer, RIGHT_OF_WAY_RANGE, right_of};
 pub use blocking::{Block, BlockingParams};
-pub use event::{PathEvent, RouteLink};
+pub use event::{JumpEvent, PathEvent, RouteLink};
 pub use finish::Moment;
 pub use footing::Footing;
 pub(crate) use headway::Headway;

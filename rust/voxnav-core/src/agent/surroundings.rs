@@ -86,7 +86,7 @@ impl Surroundings {
     }
 
     #[inline]
-    pub(super) fn to_map(&self, point: Vec3) -> MapPoint {
+    pub(crate) fn to_map(&self, point: Vec3) -> MapPoint {
         self.placement.to_map(WorldPoint(point))
     }
 
@@ -110,6 +110,16 @@ impl Surroundings {
             position + Vec3::new(x, 0.0, z) * (0.97 * self.size.radius)
         };
         !self.can_move(position, position) || (0..16).map(side).any(|at| self.is_closed(at))
+    }
+
+    /// Where a point of the map is now.
+    pub(crate) fn to_world(&self, point: MapPoint) -> Vec3 {
+        self.placement.to_world(point).0
+    }
+
+    /// How far a position is beyond the map's border, in the units of the space. Negative inside.
+    pub(crate) fn overshoot(&self, position: Vec3) -> f32 {
+        self.space.overshoot(self.to_map(position))
     }
 
     /// The map's own up, in the world.

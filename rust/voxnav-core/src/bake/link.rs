@@ -19,12 +19,29 @@ pub struct Link {
     pub is_two_way: bool,
 }
 
+impl Link {
+    /// The other direction, if it leads both ways.
+    pub fn way_back(self) -> Option<Self> {
+        self.is_two_way.then_some(Self {
+            start: self.end,
+            end: self.start,
+            ..self
+        })
+    }
+
+    /// Each direction in which it leads.
+    pub fn ways(self) -> impl Iterator<Item = Self> {
+        [self].into_iter().chain(self.way_back())
+    }
+}
+
 /// The size of the walker that links are generated for, and how far links may lead. Lengths are in
 /// voxels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LinkRules {
     pub drop_height: f32,
     pub jump_distance: f32,
+    pub jump_height: f32,
     pub radius: f32,
     pub height: f32,
 }
@@ -48,6 +65,7 @@ impl LinkRules {
         let limits = [
             ("drop_height", self.drop_height, f32::MAX),
             ("jump_distance", self.jump_distance, 1024.0),
+            ("jump_height", self.jump_height, 1024.0),
             ("link_agent_radius", self.radius, MAX_WALKER_RADIUS),
             ("link_agent_height", self.height, MAX_WALKER_HEIGHT),
         ];
@@ -61,7 +79,7 @@ impl LinkRules {
     }
 
     pub fn makes_any(self) -> bool {
-        self.drop_height > 0.0 || self.jump_distance > 0.0
+        self.drop_height > 0.0 || self.jump_distance > 0.0 || self.jump_height > 0.0
     }
 }
 

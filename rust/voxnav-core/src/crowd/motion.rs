@@ -266,9 +266,9 @@ impl Member {
             gravity: GRAVITY,
             travel_cost: usage.link.rate,
         };
-        let traversal = usage
-            .traversal
-            .get_or_insert_with(|| LinkTraversal::begin(&link, metres(self.at)));
+        let traversal = usage.traversal.get_or_insert_with(|| {
+            LinkTraversal::begin(&link, metres(self.at), tick.stage.trajectory(&usage.link))
+        });
         let (next, is_over) = traversal.advance(&link, pace, tick.seconds);
         let next = Vec3A::from(next) / frame.voxel;
         self.velocity = frame.world_from_map.matrix3 * (next - self.at) / tick.seconds;

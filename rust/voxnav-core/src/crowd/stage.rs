@@ -9,9 +9,10 @@ use crate::agent::RouteLink;
 use crate::agent::steering::LinkTraversal;
 use crate::air::MARGIN;
 use crate::area::Reach;
-use crate::bake::LinkKind;
+use crate::bake::{Link, LinkKind};
 use crate::floor::Floors;
 use crate::flow::FieldLink;
+use crate::links::{Mover, Trajectory, Traversal};
 use crate::map::Snapshot;
 use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
 use crate::request::{BodySize, GridType, Outcome, Settings};
@@ -88,6 +89,10 @@ impl Stage {
         if settings.grid_type == GridType::Surface {
             return Err(Outcome::Conflict(
                 "a crowd flies or walks, so give it another grid_type than GRID_SURFACE",
+            ));
+        } else if settings.shapes_flight() {
+            return Err(Outcome::Conflict(
+                "a crowd can't obey min_turn_radius, max_climb_angle or preferred_height, so leave them at their defaults",
             ));
         } else if nav_map.kind() == MapKind::Terrain {
             return Err(Outcome::Conflict(
@@ -186,6 +191,7 @@ impl Stage {
         let traversal = LinkTraversal::begin(
             &self.frame.in_metres(&link),
             (at.0 * self.frame.voxel).into(),
+            Trajectory::Straight,
         );
         member.link = Some(Box::new(LinkUse {
             link,
@@ -194,6 +200,23 @@ impl Stage {
         }));
         member.footing = Footing::Flying;
         true
+    }
+
+    /// An agent's way through a link, in metres.
+    pub fn trajectory(&self, way: &FieldLink) -> Trajectory {
+        let mover = match &self.floors {
+            Some(floors) => Mover::walker(floors, self.keep),
+            None => Mover::flyer(self.map.geometry(), self.keep),
+        };
+        let link = Link {
+            kind: way.kind,
+            start: MapPoint(way.start),
+            end: MapPoint(way.end),
+            is_two_way: false,
+        };
+        let manual = way.owner.and_then(|owner| self.nav_map.link(owner));
+        let traversal = manual.map_or(Traversal::Auto, |it| it.traversal());
+        mover.through(&link, traversal).0.scaled(self.frame.voxel)
     }
 
     /// Puts an agent at the nearest point at which it fits. A walker in the air is put on the floor

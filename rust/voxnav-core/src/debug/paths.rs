@@ -4,9 +4,7 @@ use glam::Vec3;
 
 use super::{DebugColor, DebugMesh};
 use crate::bake::LinkKind;
-use crate::links::jump_apex;
-
-const ARC_PIECES: u32 = 12;
+use crate::links::Trajectory;
 
 impl DebugMesh {
     /// A polyline with a dot on each point.
@@ -32,16 +30,22 @@ impl DebugMesh {
         width: f32,
         color: Option<DebugColor>,
     ) {
-        let (own_color, apex) = match kind {
-            LinkKind::Manual => (DebugColor::MANUAL, jump_apex(start.distance(end))),
-            LinkKind::Jump => (DebugColor::JUMP, jump_apex(start.distance(end))),
-            // This apex makes a drop's arc start horizontally.
-            LinkKind::Drop => (DebugColor::DROP, (start.y - end.y) / 4.0),
+        let jump = Trajectory::jump(start.distance(end));
+        let (own_color, trajectory) = match kind {
+            LinkKind::Manual => (DebugColor::MANUAL, jump),
+            LinkKind::Jump => (DebugColor::JUMP, jump),
+            LinkKind::Drop => (
+                DebugColor::DROP,
+                Trajectory::Ballistic {
+                    run_up: 0.4,
+                    peak: 0.0,
+                },
+            ),
         };
-        let shares = (0..=ARC_PIECES).map(|piece| piece as f32 / ARC_PIECES as f32);
-        let arc: Vec<_> = shares
-            .map(|share| start.lerp(end, share) + Vec3::Y * 4.0 * apex * share * (1.0 - share))
-            .collect();
+        let points = trajectory.points(start.into(), end.into());
+        let mut arc: Vec<_> = points.into_iter().map(Vec3::from).collect();
+        arc.dedup();
+        arc.resize(arc.len().max(2), end);
         let color = color.unwrap_or(own_color);
         self.polyline(&arc, width, color);
         self.dot(start, 3.0 * width, color);

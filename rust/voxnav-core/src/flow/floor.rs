@@ -250,7 +250,7 @@ impl Graph {
             };
             if near.cell == cell.id
                 && key_at(floors, cell, near.plan()) == key
-                && link.is_open(floors, walker.metrics.layers)
+                && link.is_open(floors, walker.metrics)
             {
                 let (start, end) = (far.point.0, near.point.0);
                 let way = FieldLink {

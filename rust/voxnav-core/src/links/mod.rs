@@ -1,13 +1,20 @@
-//! Finds the drops and jumps of a bake, along the edges of its floors.
+//! Finds the drops and jumps along the edges of floors, and a body's way through any link.
 
 mod edges;
+mod fitting;
+mod limits;
+mod platforms;
 mod spacing;
 mod trajectory;
 
 use std::sync::Arc;
 
+pub use fitting::{Mover, Traversal};
 use glam::{IVec3, Vec3Swizzles};
-pub use trajectory::{is_clear, jump_apex};
+pub use limits::JumpLimits;
+pub(crate) use limits::{is_hop, level_length};
+pub(crate) use platforms::PlatformLinks;
+pub use trajectory::{Parabola, Trajectory};
 
 use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
 use crate::exec::parallel::{IntoParallelIterator, ParallelIterator};
@@ -38,11 +45,16 @@ pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch,
     if !rules.makes_any() {
         return Ok(patch);
     }
-    let length = rules.jump_distance.max(edges::drop_reach(rules));
+    let length = edges::reach(rules);
     let sideways = (length + rules.radius).ceil() as i32 + 3;
     let tall = map.solid().dimensions().size().y as f32;
-    let down = (rules.height + jump_apex(length)).ceil() as i32 + 2;
-    let up = (rules.drop_height.min(tall) + map.climb().step + rules.radius).ceil() as i32 + 3;
+    let down =
+        (rules.height + rules.jump_height + trajectory::natural_peak(length) + 2.0 * rules.radius)
+            .ceil() as i32
+            + 2;
+    let up = (rules.drop_height.max(rules.jump_height).min(tall) + map.climb().step + rules.radius)
+        .ceil() as i32
+        + 3;
     let zones = |spare: i32| -> Vec<Zone> {
         let grown = |(low, high): Zone| {
             (
@@ -96,10 +108,7 @@ fn found_in(
         let mut found = Vec::new();
         (floors.cells_of(tile))
             .for_each(|cell| edges::links_from(&floors, rules, cell, &mut found));
-        found.retain(|link| {
-            zones.iter().any(|zone| holds(*zone, link.start.voxel().0))
-                && is_clear(&floors, link, body.clearance)
-        });
+        found.retain(|link| zones.iter().any(|zone| holds(*zone, link.start.voxel().0)));
         Ok(found)
     });
     let candidates: Vec<Vec<Link>> = candidates.collect::<Result<_, Cancelled>>()?;

@@ -3,16 +3,21 @@
 use glam::IVec3;
 use rustc_hash::FxHashMap;
 
+use super::Mover;
+use super::limits::{LEVEL, hop_length, level_length};
 use crate::bake::{Cancelled, Link, LinkKind, LinkRules, Progress};
 use crate::floor::Floors;
 use crate::voxel::{MapPoint, box_coords};
+
+/// Jumps whose lengths differ by less than a voxel over this are equally easy.
+const EFFORT_STEPS: f32 = 4.0;
 
 /// The approximate distance between links, in voxels.
 pub(super) fn distance(rules: LinkRules) -> f32 {
     (5.0 * rules.radius).max(6.0)
 }
 
-/// `links`, plus each candidate that no earlier link can replace.
+/// `links`, plus each direction of a candidate that is clear and that no earlier link can replace.
 pub(super) fn thinned(
     floors: &Floors,
     rules: LinkRules,
@@ -20,19 +25,20 @@ pub(super) fn thinned(
     mut candidates: Vec<Link>,
     progress: &Progress,
 ) -> Result<Vec<Link>, Cancelled> {
-    // Sort jumps by length, shortest first, and otherwise by position, which follows the edges.
-    candidates.sort_by_key(|link| {
-        let (at, length) = (link.start.voxel().0, link.start.distance(link.end) as u32);
-        (
-            if link.kind == LinkKind::Jump {
-                length
-            } else {
-                0
-            },
-            at.x,
-            at.z,
-            at.y,
-        )
+    // Drops come first, and then jumps from the easiest on. Otherwise the order is by position, which
+    // follows the edges.
+    let (clearance, mover) = (
+        floors.body().clearance,
+        Mover::walker(floors, floors.body().clearance),
+    );
+    candidates.sort_by_cached_key(|link| {
+        let (at, length) = (link.start.voxel().0, level_length(link));
+        let effort = match link.kind {
+            LinkKind::Drop => 0.0,
+            _ if (link.start.0.y - link.end.0.y).abs() <= LEVEL => length,
+            _ => length.max(2.0 * hop_length(clearance) - length),
+        };
+        ((effort * EFFORT_STEPS).round() as u32, at.x, at.z, at.y)
     });
     let mut index = LinkIndex {
         floors,
@@ -42,7 +48,10 @@ pub(super) fn thinned(
     links.iter().for_each(|link| index.add(link));
     for link in candidates {
         progress.check()?;
-        if !index.has(&link) {
+        let [there, back] = [Some(link), link.way_back()]
+            .map(|way| way.filter(|way| !index.has(way) && mover.leap(way).is_some()));
+        if let Some(mut link) = there.or(back) {
+            link.is_two_way = there.is_some() && back.is_some();
             index.add(&link);
             links.push(link);
         }
@@ -62,9 +71,12 @@ impl LinkIndex<'_> {
     }
 
     fn add(&mut self, link: &Link) {
-        let back = link.is_two_way.then_some((link.end, link.start));
-        for way in [(link.start, link.end)].into_iter().chain(back) {
-            self.by_start.entry(self.cube(way.0)).or_default().push(way);
+        for way in link.ways() {
+            let cube = self.cube(way.start);
+            self.by_start
+                .entry(cube)
+                .or_default()
+                .push((way.start, way.end));
         }
     }
 

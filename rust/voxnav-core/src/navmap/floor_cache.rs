@@ -178,7 +178,8 @@ impl FloorCache {
         snap_reach: f32,
     ) -> Option<Arc<FloorLinks>> {
         let (generated, placement) = (state.snapshot.baked().links(), state.status.placement);
-        if generated.list.is_empty() && state.links.is_empty() {
+        let may_have_platforms = generated.rules.makes_any() && floors.map().added().is_some();
+        if generated.list.is_empty() && state.links.is_empty() && !may_have_platforms {
             return None;
         }
         self.index
@@ -201,12 +202,22 @@ impl FloorCache {
         if known.is_some() {
             return known.cloned();
         }
+        let earlier = self
+            .links
+            .iter()
+            .find(|it| it.floors.body() == floors.body());
+        let links = FloorLinks::new(
+            floors.clone(),
+            index.clone(),
+            snap_reach,
+            earlier.map(Arc::as_ref),
+        );
         self.links.truncate(MOST_LINKED - 1);
         self.links.retain(|it| {
             Arc::ptr_eq(&it.index, index)
                 && (is_on(it, &self.newest.floor_map) || is_on(it, &self.ready.floor_map))
         });
-        let links = FloorLinks::new(floors.clone(), index.clone(), snap_reach);
+
         self.links.insert(0, Arc::new(links));
         self.links.first().cloned()
     }

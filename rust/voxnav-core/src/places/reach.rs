@@ -10,8 +10,9 @@ impl Request {
     pub fn is_reachable(&self, nav_map: &NavMap) -> Result<bool, Outcome> {
         let (prepared, settings) = (self.prepared(nav_map)?, &self.settings);
         let (from, clamp) = prepared.locate(End::Start, self.from, settings)?;
-        if clamp.is_some() || prepared.is_closed(from) {
-            // The way into the map, or out of a closed area, decides where the path begins.
+        if clamp.is_some() || prepared.is_closed(from) || settings.shapes_flight() {
+            // The way into the map, or out of a closed area, decides where the path begins. Only a
+            // search shows whether there is room for turns.
             return Ok(self.answer_now(nav_map).outcome == Outcome::Found);
         }
         let (to, _) = prepared.locate(End::Target, self.to, settings)?;

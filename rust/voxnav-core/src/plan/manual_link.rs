@@ -1,6 +1,7 @@
 //! A link that the game has put in the world.
 
 use crate::bake::{Link, LinkKind};
+use crate::links::Traversal;
 use crate::map::{Owner, Placement};
 use crate::voxel::{Dimensions, WorldPoint};
 
@@ -18,6 +19,7 @@ pub struct ManualLink {
     /// The cost of each metre of the link.
     pub travel_cost: f32,
     pub layers: u32,
+    pub traversal: Traversal,
 }
 
 impl ManualLink {
@@ -27,6 +29,14 @@ impl ManualLink {
             .map(|end| placement.to_map(end))
             .iter()
             .all(|end| dimensions.clamp(*end).distance(*end) < 1.0)
+    }
+
+    /// How it is crossed. A link that costs nothing to cross is a portal, unless it says otherwise.
+    pub fn traversal(&self) -> Traversal {
+        match self.traversal {
+            Traversal::Auto if self.travel_cost == 0.0 => Traversal::Teleport,
+            other => other,
+        }
     }
 
     pub(super) fn in_map(&self, placement: &Placement) -> Link {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::bake::{Link, LinkKind};
-use crate::links;
+use crate::links::Mover;
 use crate::map::Owner;
 use crate::path::{self, Sight};
 use crate::request::{Outcome, Settings};
@@ -83,10 +83,9 @@ impl ShapedPath {
         let is_shut = |exit @ TakenLink { link, .. }| {
             is_gone(&exit)
                 || link.kind != LinkKind::Manual
-                    && sight
-                        .space
-                        .floors()
-                        .is_some_and(|floors| !links::is_clear(floors, &link, sight.clearance))
+                    && sight.space.floors().is_some_and(|floors| {
+                        Mover::walker(floors, sight.clearance).leap(&link).is_none()
+                    })
         };
         self.0.iter().enumerate().find_map(
             |(

@@ -28,6 +28,7 @@ impl Settings {
             && self.search_depth == 1.0
             && !self.reduce_directions
             && !self.floor_path
+            && !self.shapes_flight()
     }
 }
 

@@ -6,6 +6,7 @@
 mod answering;
 mod chasing;
 mod entry;
+mod flight;
 mod floor;
 mod terrain;
 mod voxels;

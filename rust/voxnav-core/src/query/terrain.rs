@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::flight::{Shaper, Stretches};
 use crate::exec::{self, StepCounter};
+use crate::flight::Airway;
 use crate::map::Placement;
 use crate::navmap::NavMap;
 use crate::path::{self, SegmentValidator};
@@ -109,6 +111,9 @@ impl Request {
             return Err(Outcome::Conflict(
                 "a height grid is for flight in open air, not for AGENT_WALKER or GRID_SURFACE. Give this agent a NavigationMapper3D",
             ));
+        }
+        if let Some(conflict) = settings.conflict().filter(|_| settings.shapes_flight()) {
+            return Err(Outcome::Conflict(conflict));
         }
         let side = terrain.lattice().cell.min_element();
         if settings.agent_radius > MAX_REACH as f32 * side {
@@ -267,10 +272,23 @@ impl Request {
             track = terrain::pulled(air, &dilated_grid, &track, counter).await;
         }
         let height = (
-            sky.clearance + settings.obstacle_avoidance_distance,
+            sky.clearance
+                + settings
+                    .obstacle_avoidance_distance
+                    .max(settings.flight.room_for_turns()),
             settings.los_optimization,
         );
         let corners = terrain::lifted(air, &track, (from.y, to.y), height, counter).await;
+        if settings.shapes_flight() {
+            let plain = corners.iter().map(|it| MapPoint(it.point.into())).collect();
+            return Box::pin(self.shape_over_terrain(
+                (sky, &dilated_grid),
+                placement,
+                plain,
+                answer,
+            ))
+            .await;
+        }
         let mut totals = vec![0.0];
         track.windows(2).for_each(|leg| {
             totals.push(
@@ -293,6 +311,39 @@ impl Request {
             costs: corners.iter().map(cost).collect(),
             path,
             smoothed,
+        })
+    }
+
+    /// Gives a plain path its preferred height and its turns.
+    async fn shape_over_terrain(
+        &self,
+        (sky, dilated_grid): (&FlightContext<'_>, &DilatedGrid),
+        placement: &Placement,
+        plain: Vec<MapPoint>,
+        answer: &mut Answer,
+    ) -> Result<Flight, Outcome> {
+        let (air, space) = (&sky.air, Sky(sky.air.terrain.clone()));
+        let clearance = sky.clearance - 2.0 * ROUNDING;
+        let shaper = Shaper {
+            airway: Airway::new(&space, placement, air.radius, clearance, Purpose::Path),
+            ground: &|at| {
+                Some(at.0.with_y(air.ground(at.0.xz(), at.0.xz())))
+                    .filter(|it| it.is_finite())
+                    .map(MapPoint)
+            },
+            placement,
+            settings: &self.settings,
+            counter: sky.counter,
+        };
+        let (path, _) = shaper.shape(plain, Stretches::ONLY, answer).await?;
+        let legs = path.windows(2).scan(0.0, |sum, leg| {
+            *sum += dilated_grid.cost(&air.terrain.cost_grid, leg[0].0.xz(), leg[1].0.xz());
+            Some(*sum)
+        });
+        Ok(Flight {
+            costs: [0.0].into_iter().chain(legs).collect(),
+            smoothed: shaper.smoothed(sky, &path).await,
+            path,
         })
     }
 

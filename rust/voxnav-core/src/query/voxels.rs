@@ -120,13 +120,19 @@ impl Request {
     ) -> (Answer, ShapedPath) {
         let mut answer = Answer::from(Outcome::Found);
         let first_step = counter.taken();
-        let shaped = self
-            .shape_from_anywhere(nav_map, prepared, chase, &mut answer, counter)
-            .await
-            .unwrap_or_else(|outcome| {
-                answer.outcome = outcome;
-                ShapedPath::default()
-            });
+        let shaped = async {
+            let mut shaped = self
+                .shape_from_anywhere(nav_map, prepared, chase, &mut answer, counter)
+                .await?;
+            if self.settings.shapes_flight() {
+                Box::pin(self.shape_stretches(prepared, &mut shaped, &mut answer, counter)).await?;
+            }
+            Ok(shaped)
+        };
+        let shaped = shaped.await.unwrap_or_else(|outcome| {
+            answer.outcome = outcome;
+            ShapedPath::default()
+        });
         answer.steps = counter.taken() - first_step;
         (answer, shaped)
     }

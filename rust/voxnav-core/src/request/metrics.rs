@@ -7,9 +7,13 @@ use crate::air::{Dilation, FlyerSize, MARGIN, MAX_RADIUS};
 use crate::area::Reach;
 use crate::bake::{MAX_WALKER_HEIGHT, MAX_WALKER_RADIUS};
 use crate::floor::Body;
+use crate::links::JumpLimits;
 use crate::map::Placement;
 use crate::path::Cast;
 use crate::view::ViewKind;
+
+/// The farthest that corners are pushed from walls to make room for turns, in voxels. More costs much time.
+const MOST_ROOM_FOR_TURNS: f32 = 6.0;
 
 /// What an agent's paths are searched on.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +37,7 @@ pub(crate) struct AgentMetrics {
     pub snap_reach: f32,
     /// The navigation layers of the links that the agent takes.
     pub layers: u32,
+    pub jumps: JumpLimits,
     pub is_on_cells: bool,
 }
 
@@ -66,7 +71,7 @@ impl AgentMetrics {
 
 impl Settings {
     /// Why these settings make no sense together, and what to do.
-    fn conflict(&self) -> Option<&'static str> {
+    pub(crate) fn conflict(&self) -> Option<&'static str> {
         if self.agent_type == AgentType::Walker
             && matches!(self.grid_type, GridType::LowLod | GridType::Surface)
         {
@@ -77,6 +82,11 @@ impl Settings {
             Some(
                 "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
                  away from them. Set that to 0, or use a larger agent_radius",
+            )
+        } else if self.shapes_flight() && (self.grid_type == GridType::Surface || self.floor_path) {
+            Some(
+                "GRID_SURFACE and floor_path keep the path on surfaces, so it can't obey min_turn_radius, \
+                 max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
             )
         } else if !self.areas.is_valid() {
             Some(
@@ -127,7 +137,19 @@ impl Settings {
             half_extents: self.los_half_extents,
             mask,
         };
+        let limit = |metres: f32| match metres < 0.0 {
+            true => f32::INFINITY,
+            false => placement.to_voxels(metres),
+        };
+        let room = placement
+            .to_voxels(self.flight.room_for_turns())
+            .min(MOST_ROOM_FOR_TURNS);
         Ok(AgentMetrics {
+            jumps: JumpLimits {
+                height: limit(self.max_jump_height),
+                distance: limit(self.max_jump_distance),
+                drop: limit(self.max_drop_height),
+            },
             is_on_cells: self.grid_type == GridType::LowLod,
             layers: if self.use_links {
                 self.navigation_layers
@@ -149,7 +171,9 @@ impl Settings {
                 .into_iter()
                 .fold(Dilation::for_overlap(radius), Dilation::upright),
             half_extents: placement.box_to_map(self.los_half_extents),
-            avoidance: placement.to_voxels(self.obstacle_avoidance_distance),
+            avoidance: placement
+                .to_voxels(self.obstacle_avoidance_distance)
+                .max(if height.is_none() { room } else { 0.0 }),
             cast: match self.sight_by {
                 SightBy::Voxels => None,
                 SightBy::MapColliders => Some(cast(None)),

@@ -3,6 +3,7 @@
 mod answer;
 mod barrier;
 mod body_size;
+mod flight;
 mod metrics;
 mod options;
 mod outcome;
@@ -12,6 +13,7 @@ mod settings;
 pub use answer::{Answer, Clamp, PathLink, Waypoint};
 pub use barrier::Barrier;
 pub use body_size::BodySize;
+pub use flight::FlightSettings;
 pub(crate) use metrics::{AgentMetrics, Mode};
 pub use options::{Options, Request};
 pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};

@@ -178,6 +178,17 @@ pub enum Outcome {
         "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Use fewer samples_per_dimension."
     )]
     RadiusOverCells { radius: f32, most: f32 },
+    #[error(
+        "The body fits all the way, but no way was found that it can fly from its heading with a turn radius of \
+         {radius:.2} m and a climb of at most {climb:.0}°{}. Lower min_turn_radius, raise max_climb_angle, or \
+         give it more room.",
+        gap.map(closest_point).unwrap_or_default()
+    )]
+    NoRoomToTurn {
+        radius: f32,
+        climb: f32,
+        gap: Option<f32>,
+    },
     #[error("The settings are not valid: {0}.")]
     BadSetting(SettingsError),
     #[error(
@@ -206,8 +217,12 @@ impl Outcome {
             Self::Incomplete { .. }
             | Self::NoRoomAtTarget { .. }
             | Self::CutOff { gap: Some(_) }
+            | Self::NoRoomToTurn { gap: Some(_), .. }
             | Self::Overtaken { has_path: true } => Code::Incomplete,
-            Self::Unreachable(_) | Self::NoPlace | Self::CutOff { gap: None } => Code::Unreachable,
+            Self::Unreachable(_)
+            | Self::NoPlace
+            | Self::CutOff { gap: None }
+            | Self::NoRoomToTurn { gap: None, .. } => Code::Unreachable,
             Self::Blocked { end, .. }
             | Self::NoSurface { end, .. }
             | Self::ClosedCell { end, .. }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::FlightSettings;
 use crate::area::{Access, AreaFilter};
 use crate::map::Owner;
 
@@ -46,6 +47,12 @@ pub struct Settings {
     pub agent_height: f32,
     /// How far a walker's feet stay from a drop. If negative: the radius where there is room.
     pub ledge_margin: f32,
+    /// Which drops and jumps a walker takes. A negative limit allows all that the bake has made.
+    pub max_jump_height: f32,
+    pub max_jump_distance: f32,
+    pub max_drop_height: f32,
+    /// For a flyer.
+    pub flight: FlightSettings,
     pub grid_type: GridType,
     pub heuristic_weight: f32,
     pub accept_incomplete_path: bool,
@@ -76,6 +83,10 @@ impl Default for Settings {
             agent_radius: 0.5,
             agent_height: 1.8,
             ledge_margin: -1.0,
+            max_jump_height: -1.0,
+            max_jump_distance: -1.0,
+            max_drop_height: -1.0,
+            flight: FlightSettings::default(),
             grid_type: GridType::default(),
             heuristic_weight: 1.2,
             accept_incomplete_path: true,
@@ -132,6 +143,10 @@ impl Settings {
         SettingsError::check("agent_radius", self.agent_radius, 0.0, LONGEST)?;
         SettingsError::check("agent_height", self.agent_height, 0.0, LONGEST)?;
         SettingsError::check("ledge_margin", self.ledge_margin, -1.0, LONGEST)?;
+        SettingsError::check("max_jump_height", self.max_jump_height, -1.0, LONGEST)?;
+        SettingsError::check("max_jump_distance", self.max_jump_distance, -1.0, LONGEST)?;
+        SettingsError::check("max_drop_height", self.max_drop_height, -1.0, LONGEST)?;
+        self.flight.validate()?;
         SettingsError::check("heuristic_weight", self.heuristic_weight, 0.0, 100.0)?;
         SettingsError::check("max_snap_distance", self.max_snap_distance, 0.0, LONGEST)?;
         SettingsError::check("search_depth", self.search_depth, 0.01, 1.0)?;
@@ -159,6 +174,18 @@ impl Settings {
     pub fn trespassing(mut self) -> Self {
         self.areas.trespasses = true;
         self
+    }
+
+    /// The same agent, setting out in a direction.
+    pub fn heading(mut self, direction: Vec3) -> Self {
+        self.flight.heading = direction;
+        self
+    }
+
+    /// Whether the paths of a flyer need more than to be clear.
+    pub fn shapes_flight(&self) -> bool {
+        self.agent_type == AgentType::Flyer
+            && (self.flight.is_limited() || self.flight.preferred_height > 0.0)
     }
 
     pub fn walker_height(&self) -> Option<f32> {

@@ -19,6 +19,7 @@ const SOURCES: Tag = *b"SRCE";
 const CLIMB: Tag = *b"CLMB";
 const TREADS: Tag = *b"TRED";
 const LINKS: Tag = *b"LINK";
+const JUMP_HEIGHT: Tag = *b"JUMP";
 const LEVEL: Tag = *b"LEVL";
 const POLYGONS: Tag = *b"POLY";
 const CUBES: Tag = *b"CUBE";
@@ -66,6 +67,12 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
             walking::write_links(out, stored.map.links())
         });
     }
+    let jump_height = stored.map.links().rules.jump_height;
+    if jump_height > 0.0 {
+        write_section(&mut out, JUMP_HEIGHT, |out| {
+            out.extend(jump_height.to_le_bytes())
+        });
+    }
     if let Some(level) = stored.level {
         write_section(&mut out, LEVEL, |out| out.extend(level.to_le_bytes()));
     }
@@ -74,12 +81,22 @@ pub fn write(stored: &StoredMap) -> Vec<u8> {
 
 pub fn read(version: u32, contents: &[u8]) -> Result<StoredMap, StoreError> {
     let mut reader = Reader(contents);
-    let mut found = [None; 10];
+    let mut found = [None; 11];
     while !reader.is_empty() {
         let (tag, length) = (reader.array::<4>()?, reader.u32()?);
         let section = reader.take(length as usize)?;
         if let Some(known) = [
-            HEAD, SOLID, FACETS, SOURCES, CLIMB, TREADS, LINKS, LEVEL, POLYGONS, CUBES,
+            HEAD,
+            SOLID,
+            FACETS,
+            SOURCES,
+            CLIMB,
+            TREADS,
+            LINKS,
+            LEVEL,
+            POLYGONS,
+            CUBES,
+            JUMP_HEIGHT,
         ]
         .iter()
         .position(|known| *known == tag)
@@ -99,6 +116,7 @@ pub fn read(version: u32, contents: &[u8]) -> Result<StoredMap, StoreError> {
         level,
         polygons,
         cubes,
+        jump_height,
     ] = found
     else {
         return Err(StoreError::Damaged("a section is missing"));
@@ -127,8 +145,9 @@ pub fn read(version: u32, contents: &[u8]) -> Result<StoredMap, StoreError> {
             })
         })
         .transpose()?;
+    let jump_height = jump_height.map_or(Ok(0.0), |section| Reader(section).f32())?;
     let links = links
-        .map(|section| walking::read_links(Reader(section), dimensions))
+        .map(|section| walking::read_links(Reader(section), jump_height, dimensions))
         .transpose()?;
     let map = BakedMap::new(
         BitGrid::from_chunks(dimensions, solid),

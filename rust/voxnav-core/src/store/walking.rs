@@ -97,11 +97,16 @@ pub fn write_links(out: &mut Vec<u8>, Links { rules, list }: &Links) {
     }
 }
 
-pub fn read_links(mut reader: Reader, dimensions: Dimensions) -> Result<Links, StoreError> {
+pub fn read_links(
+    mut reader: Reader,
+    jump_height: f32,
+    dimensions: Dimensions,
+) -> Result<Links, StoreError> {
     const MALFORMED: StoreError = StoreError::Damaged("a link is malformed");
     let rules = LinkRules {
         drop_height: reader.f32()?,
         jump_distance: reader.f32()?,
+        jump_height,
         radius: reader.f32()?,
         height: reader.f32()?,
     };

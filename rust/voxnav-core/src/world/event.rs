@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{AgentKey, CrowdKey, MapKey, ObstacleKey, RequestKey};
-use crate::agent::RouteLink;
 use crate::agent::steering::Move;
+use crate::agent::{JumpEvent, RouteLink};
 use crate::area::AreaName;
 use crate::bake::TooLarge;
 use crate::crowd::News;
@@ -55,6 +55,7 @@ pub enum AgentEvent {
     VelocityComputed(Vec3),
     /// The host is to move the body of an agent that has a driver.
     Move(Move),
+    Jump(Box<JumpEvent>),
     BlockingChanged(bool),
     /// The agent's block is left off the map.
     BlockRefused(TooLarge),

@@ -49,6 +49,11 @@ pub trait Host {
         None
     }
 
+    /// The body's velocity, if it keeps one, and the direction that it faces. Each is zero if unknown.
+    fn heading(&mut self, _agent: AgentKey) -> (Vec3, Vec3) {
+        (Vec3::ZERO, Vec3::ZERO)
+    }
+
     /// For an agent that [follows a node](super::AgentMut::follow_node).
     fn target_node(&mut self, _agent: AgentKey) -> TargetNode {
         TargetNode::Absent

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use slotmap::SlotMap;
 
 use super::{AreaKey, LinkKey, MapKey, SceneId};
-use crate::navmap::{MapKind, NavMap, WorldArea};
+use crate::navmap::{MapKind, MapStatus, NavMap, WorldArea};
 use crate::plan::ManualLink;
 
 /// The box that a map covers, or will cover once it is baked.
@@ -166,6 +166,10 @@ impl Maps {
         self.entries
             .iter()
             .filter(move |(_, entry)| entry.info.scene == Some(scene))
+    }
+
+    pub(super) fn statuses(&self) -> impl Iterator<Item = (MapKey, MapStatus)> {
+        (self.entries.iter()).filter_map(|(key, entry)| Some((key, entry.map.status()?)))
     }
 
     pub(super) fn tick(&self) {

@@ -15,6 +15,7 @@
 mod agent;
 mod agent_lists;
 mod avoidance;
+mod carriers;
 mod chases;
 mod crowd_slot;
 mod crowds;

@@ -65,6 +65,15 @@ impl Obstacles {
         Some(self.0.get(key)?.owner)
     }
 
+    /// Those that can be stood on.
+    pub(super) fn solid(&self) -> impl Iterator<Item = (ObstacleKey, &ObstacleState)> {
+        (self
+            .0
+            .iter()
+            .filter_map(|(key, entry)| Some((key, entry.state.as_ref()?))))
+        .filter(|(_, state)| state.params.effect.value == 1.0)
+    }
+
     /// Draws the obstacles that have moved or changed. `seconds` is 0 except once in each tick.
     pub(super) fn update(&mut self, maps: &Maps, seconds: f32, events: &mut Vec<Event>) {
         for (

@@ -54,8 +54,8 @@ impl Phase {
                 Stage::RunSearches,
                 Stage::Charge,
             ],
-            Self::Steer => &[Stage::Obstacles, Stage::Plan, Stage::Avoid],
-            Self::Block => &[Stage::WatchSpeeds, Stage::Charge],
+            Self::Steer => &[Stage::Obstacles, Stage::Ride, Stage::Plan, Stage::Avoid],
+            Self::Block => &[Stage::NoteRides, Stage::WatchSpeeds, Stage::Charge],
         }
     }
 }
@@ -71,8 +71,10 @@ pub(super) enum Stage {
     RunSearches,
     Watch,
     FollowPaths,
+    Ride,
     Plan,
     Avoid,
+    NoteRides,
     WatchSpeeds,
     /// Takes the phase's time, with that of the host's handlers, from the budget.
     Charge,

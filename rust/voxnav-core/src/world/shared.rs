@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::carriers::Carriers;
 use super::chases::Chases;
 use super::surroundings_cache::SurroundingsCache;
 use super::{Event, MapKey, Maps, Requests};
@@ -13,6 +14,7 @@ pub(super) struct Shared {
     pub maps: Maps,
     pub requests: Requests,
     pub chases: Chases,
+    pub carriers: Carriers,
     pub surroundings: SurroundingsCache,
     /// The blocks that are on a map.
     pub blocks: FxHashMap<Owner, (MapKey, Block)>,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::agent_lists::{AgentLists, Round};
 use super::phase::{Run, Stage};
+use super::shared::Shared;
 use super::traffic::{Traffic, Traveller};
 use super::{Activity, AgentEvent, AgentKey, AgentMut, Event, Host, NavWorld, Phase};
 
@@ -89,6 +90,8 @@ impl NavWorld {
             Stage::RunSearches => return self.run_searches(host),
             Stage::Watch => self.watch(host),
             Stage::FollowPaths => return self.follow_paths(host),
+            Stage::Ride => self.ride(host),
+            Stage::NoteRides => self.note_rides(host),
             Stage::Plan => return self.plan(host),
             Stage::Avoid => self.avoid(host),
             Stage::WatchSpeeds => self.watch_speeds(host),
@@ -210,6 +213,33 @@ impl NavWorld {
             }
         }
         Status::Done
+    }
+
+    /// Takes the driven agents along with what they ride on.
+    fn ride(&mut self, host: &mut dyn Host) {
+        let (seconds, Shared { carriers, maps, .. }) = (self.run.seconds, &mut self.shared);
+        let had_any = carriers.has_any;
+        carriers.measure(maps, &self.obstacles, seconds);
+        if had_any || carriers.has_any {
+            self.for_each_driven(host, |agent| agent.ride(seconds));
+        }
+    }
+
+    fn note_rides(&mut self, host: &mut dyn Host) {
+        self.shared
+            .carriers
+            .note_poses(&self.shared.maps, &self.obstacles);
+        if self.shared.carriers.has_any {
+            self.for_each_driven(host, |agent| agent.note_ride());
+        }
+    }
+
+    fn for_each_driven(&mut self, host: &mut dyn Host, work: impl Fn(&mut AgentMut)) {
+        for index in 0..self.lists.steered.len() {
+            (self.agent_mut(self.lists.steered[index], host).iter_mut())
+                .filter(|it| it.is_driven())
+                .for_each(&work);
+        }
     }
 
     /// Reads each body once, runs its driver's planning, and collects its input to avoidance.

@@ -5,7 +5,7 @@
 //! The map always covers a solid obstacle. At rest it is drawn exactly. While it moves it is drawn
 //! with a margin, and again whenever it has used that margin up.
 
-use glam::{DAffine3, DMat3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::bake::{Bounds, Collider, Resolution, Shape, TooLarge};
 use crate::map::{Effect, Obstacle, Owner, Placement, Revision};
@@ -61,9 +61,24 @@ impl ObstacleShapes {
         )])
     }
 
+    /// Whether a segment that goes up ends outside a shape's box, after it has been inside. Each box is
+    /// widened by `margin` across the segment.
+    pub(super) fn has_top_between(&self, ends @ [low, high]: [DVec3; 2], margin: f64) -> bool {
+        let reach = Bounds::new(low.min(high), low.max(high)).grown(margin);
+        self.bounds.is_some_and(|all| all.overlaps(reach))
+            && self.boxes().any(|(bounds, pose)| {
+                let [from, to] = ends.map(|it| pose.inverse().transform_point3(it));
+                let spare = (1.0 - (to - from).normalize_or_zero().abs()) * margin;
+                let [a, b] =
+                    [bounds.low - spare, bounds.high + spare].map(|it| (it - from) / (to - from));
+                let leaves = a.max(b).min_element();
+                a.min(b).max_element().max(0.0) <= leaves && leaves < 1.0
+            })
+    }
+
     /// The farthest that any part of the obstacle moves between two poses.
     fn distance(&self, a: DAffine3, b: DAffine3) -> f64 {
-        let unit = Bounds::new(glam::DVec3::NEG_ONE, glam::DVec3::ONE);
+        let unit = Bounds::new(DVec3::NEG_ONE, DVec3::ONE);
         let corners = (0..8).map(|index| self.bounds.unwrap_or(unit).corner(index));
         let squares = corners.map(|at| {
             a.transform_point3(at)
@@ -213,7 +228,7 @@ impl ObstacleTracker {
 fn between(from: DAffine3, to: DAffine3, share: f64) -> DAffine3 {
     let (scale, turn, _) = (to * from.inverse()).to_scale_rotation_translation();
     let turn = glam::DQuat::IDENTITY.slerp(turn.normalize(), share);
-    let scale = DMat3::from_diagonal(glam::DVec3::ONE.lerp(scale, share));
+    let scale = DMat3::from_diagonal(DVec3::ONE.lerp(scale, share));
     DAffine3::from_mat3_translation(
         DMat3::from_quat(turn) * scale * from.matrix3,
         from.translation.lerp(to.translation, share),

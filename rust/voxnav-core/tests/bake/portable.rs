@@ -54,6 +54,7 @@ fn baked_bytes(seed: u64) -> Vec<u8> {
     let rules = LinkRules {
         drop_height: 6.0,
         jump_distance: 5.0,
+        jump_height: 0.0,
         radius: 0.7,
         height: 3.1,
     };

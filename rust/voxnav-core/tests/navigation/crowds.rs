@@ -274,6 +274,7 @@ fn a_crowd_takes_a_link_only_in_its_direction() {
             height_of(&settings),
         );
         let link = ManualLink {
+            traversal: Default::default(),
             owner: Owner(9),
             start: WorldPoint(vec3(-2.0, y, 3.0)),
             end: WorldPoint(vec3(2.0, y, 3.0)),

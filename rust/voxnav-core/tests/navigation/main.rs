@@ -1,6 +1,7 @@
 //! Views, searches, queries, scheduling and agents, against slow and obvious twins.
 
 mod agents;
+mod aircraft;
 mod area_costs;
 mod avoidance;
 mod blocking;
@@ -8,6 +9,7 @@ mod buildings;
 mod chases;
 mod closed_areas;
 mod costs;
+mod crawlers;
 mod crowds;
 mod edits;
 mod floors;
@@ -15,6 +17,7 @@ mod grids;
 mod hard_cases;
 mod heights;
 mod jams;
+mod jumps;
 mod landmarks;
 mod levels;
 mod obstacles;

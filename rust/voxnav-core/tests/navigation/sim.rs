@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 use slotmap::SecondaryMap;
-use voxnav_core::agent::Agent;
-use voxnav_core::agent::steering::{BodyKind, BodyState};
+use voxnav_core::agent::steering::{BodyKind, BodyState, Gait};
+use voxnav_core::agent::{Agent, JumpEvent};
 use voxnav_core::exec::Limits;
 use voxnav_core::map::Owner;
 use voxnav_core::navmap::NavMap;
@@ -31,6 +31,7 @@ pub struct Body {
     pub finishes: usize,
     /// How often it has become stuck.
     pub jams: usize,
+    pub jumps: Vec<JumpEvent>,
     /// When it began and ceased to block, in turn.
     pub switches: Vec<f32>,
     /// How often the world has read its pose.
@@ -65,6 +66,10 @@ impl Host for Bodies {
             rotation: Some(body.rotation),
             gravity: 9.8,
         })
+    }
+
+    fn heading(&mut self, agent: AgentKey) -> (Vec3, Vec3) {
+        (self.0[agent].velocity, self.0[agent].rotation * Vec3::NEG_Z)
     }
 
     fn target_node(&mut self, agent: AgentKey) -> TargetNode {
@@ -241,6 +246,7 @@ impl Sim {
             match event {
                 AgentEvent::Answered { .. } => self[key].searches += 1,
                 AgentEvent::TargetReached => self[key].arrivals += 1,
+                AgentEvent::Jump(event) => self[key].jumps.push(*event),
                 AgentEvent::Stuck => self[key].jams += 1,
                 AgentEvent::Finished => self[key].finishes += 1,
                 AgentEvent::BlockingChanged(_) => self.bodies.0[key].switches.push(self.time),
@@ -248,7 +254,13 @@ impl Sim {
                     self.move_body(key, velocity)
                 }
                 AgentEvent::Move(step) => {
+                    let own = self[key].velocity;
                     self.move_body(key, step.velocity);
+                    match step.gait {
+                        Gait::Riding => self[key].velocity = own,
+                        Gait::Carried { .. } => self[key].velocity = Vec3::ZERO,
+                        _ => {}
+                    }
                     self[key].rotation = step.turn.map_or(self[key].rotation, |(_, after)| after);
                 }
                 _ => {}

@@ -38,6 +38,7 @@ impl Flight {
                 speed: 20.0,
                 acceleration: 60.0,
                 wall_distance: 1.2,
+                min_speed: 0.0,
             },
         );
         Self {
@@ -90,7 +91,7 @@ impl Flight {
             DriverParams {
                 steering: self.steering,
                 turning,
-                has_manual_traversal: false,
+                ..DriverParams::default()
             },
             true,
         );

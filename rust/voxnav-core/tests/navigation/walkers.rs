@@ -23,6 +23,7 @@ const STEP: f32 = 1.6;
 const RULES: LinkRules = LinkRules {
     drop_height: 12.0,
     jump_distance: 10.0,
+    jump_height: 0.0,
     radius: 1.2,
     height: 5.0,
 };

@@ -61,6 +61,7 @@ fn a_link_serves_the_maps_of_its_own_scene_while_it_exists() {
     let mut sim = Sim::new(&grid([40, 10, 20], |at| at.x == 20));
     let key = sim.world.maps_mut().add_link();
     let link = ManualLink {
+        traversal: Default::default(),
         owner: Owner(99),
         start: WorldPoint(WEST + Vec3::X),
         end: WorldPoint(EAST - Vec3::X),

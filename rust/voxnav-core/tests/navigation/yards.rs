@@ -60,6 +60,7 @@ pub fn baked(colliders: &[Collider], size: DVec3, has_links: bool) -> PlacedBake
         let rules = LinkRules {
             drop_height: 0.0,
             jump_distance: 12.0,
+            jump_height: 0.0,
             radius: 4.0 * RADIUS,
             height: 7.2,
         };

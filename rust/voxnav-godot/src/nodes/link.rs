@@ -11,18 +11,29 @@ use voxnav_core::world::LinkKey;
 use crate::drawing::{self, DebugDraw};
 use crate::server;
 use crate::server::Registry;
+use crate::support::log::log_error;
 use crate::support::validate::Validator;
 use crate::support::{convert, threads};
+use voxnav_core::links::Traversal;
 
 const CHECK: Validator = Validator("NavLink3D");
 
 const IN_WORLD: Registry<NavLink3D> = Registry::new("NavLink3D");
 
+/// In the order of the class's constants.
+const TRAVERSALS: [Traversal; 5] = [
+    Traversal::Auto,
+    Traversal::Straight,
+    Traversal::Jump,
+    Traversal::Climb,
+    Traversal::Teleport,
+];
+
 /// Joins two places for any agent: a ladder, a lift or a portal.
 ///
 /// It serves every map that holds both of its ends, needs no bake, and may be moved or switched while
-/// the game runs. Each end is moved to where the agent fits, as a path's ends are. Nothing checks the
-/// way between them: [signal Navigator3D.link_reached] lets the game take the agent across.
+/// the game runs. Each end is moved to where the agent fits, as a path's ends are. A follower crosses it as
+/// [member traversal] says, and [signal Navigator3D.link_reached] lets a script take the agent across.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavLink3D {
@@ -59,6 +70,10 @@ pub struct NavLink3D {
     #[var(set)]
     #[init(val = 1.0)]
     travel_cost: f64,
+
+    /// How a [NavFollower3D] or a [NavCrowd3D]'s agent crosses it: one of the [code]TRAVERSE_[/code] constants.
+    #[var(set, hint = ENUM, hint_string = "Auto,Straight,Jump,Climb,Teleport", usage_flags = [DEFAULT])]
+    traversal: i64,
 
     /// `None` unless the link is in a world.
     key: Option<LinkKey>,
@@ -107,6 +122,27 @@ impl NavLink3D {
     /// The type of a link across a gap, which the bake made.
     #[constant]
     const LINK_JUMP: i64 = LinkKind::Jump as i64;
+
+    /// By the first way that passes through no solid: a straight line, a jump, or a climb. If there is none, or
+    /// [member travel_cost] is 0, the agent is teleported.
+    #[constant]
+    const TRAVERSE_AUTO: i64 = 0;
+
+    /// In a straight line, whatever is in the way, as in a lift.
+    #[constant]
+    const TRAVERSE_STRAIGHT: i64 = 1;
+
+    /// On the lowest ballistic arc that is clear. If none is, on a low one through whatever is in the way.
+    #[constant]
+    const TRAVERSE_JUMP: i64 = 2;
+
+    /// Straight up, across and straight down, as on a ladder or over a fence.
+    #[constant]
+    const TRAVERSE_CLIMB: i64 = 3;
+
+    /// At once.
+    #[constant]
+    const TRAVERSE_TELEPORT: i64 = 4;
 
     /// Gives [member enabled], under the name that [NavigationLink3D] has.
     #[func]
@@ -205,6 +241,18 @@ impl NavLink3D {
     }
 
     #[func]
+    fn set_traversal(&mut self, value: i64) {
+        match value {
+            Self::TRAVERSE_AUTO..=Self::TRAVERSE_TELEPORT => {
+                self.change("traversal", |this| &mut this.traversal, value)
+            }
+            _ => log_error!(
+                "NavLink3D: traversal can't be {value}: use one of the TRAVERSE_ constants."
+            ),
+        }
+    }
+
+    #[func]
     fn set_enter_cost(&mut self, value: f64) {
         if CHECK.is_amount("enter_cost", value) {
             self.change("enter_cost", |this| &mut this.enter_cost, value);
@@ -275,6 +323,7 @@ impl NavLink3D {
             enter_cost: self.enter_cost as f32,
             travel_cost: self.travel_cost as f32,
             layers: self.navigation_layers as u32,
+            traversal: TRAVERSALS[self.traversal as usize],
         })
     }
 }

@@ -83,6 +83,8 @@ impl NavPathSolver {
     /// mapper's [member NavigationMapper3D.default_settings] apply. A request that is made while the
     /// first bake runs waits for it.
     ///
+    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
+    ///
     /// Returns [code]OK[/code] if [signal path_ready] will follow, and [code]ERR_BUSY[/code] while a
     /// search is running.
     #[func]
@@ -92,11 +94,13 @@ impl NavPathSolver {
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+        #[opt(default = Vector3::ZERO)] heading: Vector3,
     ) -> Error {
-        let (map, options) = match self.prepare("solve", mapper, settings) {
+        let (map, mut options) = match self.prepare("solve", mapper, settings) {
             Ok(prepared) => prepared,
             Err(error) => return error,
         };
+        options.search = options.search.heading(convert::vec3(heading));
         let mut this = self.to_gd();
         let request = server::submit(
             Some(map),

@@ -105,7 +105,7 @@ impl BodyDriver {
     /// Moving a node runs its script's notifications, so nothing may be borrowed during this call.
     pub fn apply(&self, step: &Move) {
         let is_carried = matches!(step.gait, Gait::Carried { .. });
-        if self.kind == BodyKind::Plain && !is_carried {
+        if self.kind == BodyKind::Plain && !is_carried || matches!(step.gait, Gait::Riding) {
             return self.place(step);
         }
         let Some(node) = self.node.get().filter(|_| self.is_enabled()) else {
@@ -160,6 +160,19 @@ impl BodyDriver {
 }
 
 fn slide(mut body: Gd<CharacterBody3D>, step: &Move) {
+    if !step.is_riding && !matches!(step.gait, Gait::Leaping { .. }) {
+        return slide_alone(body, step);
+    }
+    // The engine would move the body with its floor once more, and add the floor's velocity to a jump.
+    let layers = body.get_platform_floor_layers();
+    body.set_platform_floor_layers(0);
+    slide_alone(body.clone(), step);
+    if body.is_instance_valid() {
+        body.set_platform_floor_layers(layers);
+    }
+}
+
+fn slide_alone(mut body: Gd<CharacterBody3D>, step: &Move) {
     if step.turn.is_some() {
         let frame = turned(body.get_global_transform(), step);
         body.set_global_transform(frame);

@@ -1,7 +1,7 @@
 //! Flies a rigid body at a given velocity, by forces.
 
 use glam::{Quat, Vec3};
-use godot::classes::physics_server_3d::AreaParameter;
+use godot::classes::physics_server_3d::{AreaParameter, BodyAxis};
 use godot::classes::{PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use voxnav_core::agent::steering::Move;
@@ -28,6 +28,16 @@ fn spin_of(step: &Move) -> Option<Vector3> {
     // Twice the sine of half the angle: unlike the angle, it is exact for tiny turns.
     let axis: Vec3 = turn.xyz() * 2.0 * turn.w.signum();
     Some(convert::vector(axis / step.seconds))
+}
+
+/// 1 for each axis that the body may turn about, and 0 for the others.
+fn free_axes(body: &RigidBody3D) -> Vector3 {
+    let axes = [
+        BodyAxis::ANGULAR_X,
+        BodyAxis::ANGULAR_Y,
+        BodyAxis::ANGULAR_Z,
+    ];
+    Vector3::from_array(axes.map(|axis| u8::from(!body.get_axis_lock(axis)).into()))
 }
 
 /// The offset from the centre of mass to `centre`. It uses the node's position, because the server
@@ -63,6 +73,7 @@ pub fn push(mut body: Gd<RigidBody3D>, step: &Move, is_first: bool) {
     let spin_kept = kept(state.get_total_angular_damp());
     let spin = match spin_of(step).filter(|_| spin_kept > 0.0) {
         Some(spin) => {
+            let spin = spin * free_axes(&body);
             body.set_angular_velocity(spin / spin_kept);
             spin
         }

@@ -6,7 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use voxnav_core::exec::TaskOptions;
-use voxnav_core::request::{AgentType, GridType, Options, Settings, SettingsError, SightBy};
+use voxnav_core::request::{
+    AgentType, FlightSettings, GridType, Options, Settings, SettingsError, SightBy,
+};
 
 use super::area_names;
 use crate::support::convert::{self, decimal};
@@ -46,6 +48,41 @@ pub struct NavPathSettings {
     #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     ledge_margin: f64,
+
+    /// The highest that a walker jumps up. At -1 it takes any jump that the bake has made: see
+    /// [member NavigationMapData.jump_height].
+    #[export_group(name = "Jumping")]
+    #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    max_jump_height: f64,
+
+    /// A walker jumps across only where the places at which it stands are nearer than this. At -1 it takes
+    /// any jump that the bake has made. It doesn't limit a hop straight on to a ledge, or off one.
+    #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    max_jump_distance: f64,
+
+    /// The farthest that a walker drops or jumps down. At -1 it takes any drop that the bake has made.
+    #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    max_drop_height: f64,
+
+    /// The radius of a flyer's tightest turn. Above 0, the whole path obeys it, and starts along the agent's
+    /// heading. If there is no room for that, the result says so.
+    #[export_group(name = "Flying")]
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    min_turn_radius: f64,
+
+    /// The steepest that a flyer climbs or dives, in degrees. To gain height in little room, it spirals.
+    #[export(range = (0.0, 90.0, 0.1, suffix = "°"))]
+    #[var(set)]
+    max_climb_angle: f64,
+
+    /// Above 0, a flyer keeps its centre this far over the ground, where it can, between its start and its target.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    preferred_height: f64,
 
     /// Which grid is searched: one of the [code]GRID_[/code] constants.
     #[export_group(name = "Search")]
@@ -183,7 +220,7 @@ pub struct NavPathSettings {
     noted: AtomicU64,
 }
 
-/// Counts the changes, in any settings, of the agent's type and size, and of what is closed to it.
+/// Counts the changes, in any settings, of the agent's type, size and way of moving, and of what is closed to it.
 static SIZE_REVISION: AtomicU64 = AtomicU64::new(0);
 
 pub(crate) fn size_revision() -> u64 {
@@ -214,6 +251,12 @@ impl IResource for NavPathSettings {
             agent_type: Self::AGENT_FLYER,
             agent_height: decimal(defaults.agent_height),
             ledge_margin: decimal(defaults.ledge_margin),
+            max_jump_height: decimal(defaults.max_jump_height),
+            max_jump_distance: decimal(defaults.max_jump_distance),
+            max_drop_height: decimal(defaults.max_drop_height),
+            min_turn_radius: decimal(defaults.flight.min_turn_radius),
+            max_climb_angle: decimal(defaults.flight.max_climb_angle),
+            preferred_height: decimal(defaults.flight.preferred_height),
             use_links: defaults.use_links,
             navigation_layers: defaults.navigation_layers.into(),
             agent_radius: decimal(defaults.agent_radius),
@@ -387,7 +430,40 @@ impl NavPathSettings {
     }
 
     #[func]
+    fn set_max_jump_height(&mut self, value: f64) {
+        self.change(|this| &mut this.max_jump_height, value);
+    }
+
+    #[func]
+    fn set_max_jump_distance(&mut self, value: f64) {
+        self.change(|this| &mut this.max_jump_distance, value);
+    }
+
+    #[func]
+    fn set_max_drop_height(&mut self, value: f64) {
+        self.change(|this| &mut this.max_drop_height, value);
+    }
+
+    #[func]
+    fn set_min_turn_radius(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        self.change(|this| &mut this.min_turn_radius, value);
+    }
+
+    #[func]
+    fn set_max_climb_angle(&mut self, value: f64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
+        self.change(|this| &mut this.max_climb_angle, value);
+    }
+
+    #[func]
+    fn set_preferred_height(&mut self, value: f64) {
+        self.change(|this| &mut this.preferred_height, value);
+    }
+
+    #[func]
     fn set_grid_type(&mut self, value: i64) {
+        SIZE_REVISION.fetch_add(1, Relaxed);
         match (0..GRID_TYPES.len() as i64).contains(&value) {
             true => self.grid_type = value,
             false => log_error!(
@@ -456,6 +532,15 @@ impl NavPathSettings {
             agent_radius: self.agent_radius as f32,
             agent_height: self.agent_height as f32,
             ledge_margin: self.ledge_margin as f32,
+            max_jump_height: self.max_jump_height as f32,
+            max_jump_distance: self.max_jump_distance as f32,
+            max_drop_height: self.max_drop_height as f32,
+            flight: FlightSettings {
+                min_turn_radius: self.min_turn_radius as f32,
+                max_climb_angle: self.max_climb_angle as f32,
+                preferred_height: self.preferred_height as f32,
+                ..FlightSettings::default()
+            },
             use_links: self.use_links,
             navigation_layers: self.navigation_layers as u32,
             grid_type: GRID_TYPES[self.grid_type as usize],

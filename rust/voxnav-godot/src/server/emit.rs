@@ -14,6 +14,7 @@ use crate::physics::BodyDriver;
 use crate::resources::path_result::NavPathResult;
 use crate::support::log::{Level, Once, log_error, log_once};
 use crate::support::{convert, signals};
+use voxnav_core::agent::JumpEvent;
 
 /// The values of `NavigationPathQueryResult3D.PathSegmentType`.
 const SEGMENT_REGION: i64 = 0;
@@ -111,6 +112,15 @@ impl State {
                 Message::Velocity(source.node.clone(), convert::vector(velocity))
             }
             AgentEvent::Move(step) => Message::Move(source.driver.as_ref()?.body.clone(), step),
+            AgentEvent::Jump(event) => {
+                let (follower, (signal, details)) =
+                    (source.driver.as_ref()?.follower, describe_jump(&event));
+                Message::Call(Box::new(move || {
+                    if let Ok(node) = Gd::<Node>::try_from_instance_id(follower) {
+                        signals::emit(&node, signal, vslice![details]);
+                    }
+                }))
+            }
             AgentEvent::TargetReached => signal("target_reached", &[]),
             AgentEvent::Stuck => signal("stuck", &[]),
             AgentEvent::AreaEntered(name) => {
@@ -184,6 +194,41 @@ impl State {
                 )
             }
         })
+    }
+}
+
+/// A follower's signal, and its details.
+fn describe_jump(event: &JumpEvent) -> (&'static str, VarDictionary) {
+    let (JumpEvent::TookOff {
+        link,
+        position,
+        velocity,
+        ..
+    }
+    | JumpEvent::Landed {
+        link,
+        position,
+        velocity,
+        ..
+    }) = *event;
+    let mut details = vdict! {
+        "position" => convert::vector(position),
+        "velocity" => convert::vector(velocity),
+        "link_exit_position" => convert::vector(link.end),
+        "link_type" => link.kind as i64,
+    };
+    match *event {
+        JumpEvent::TookOff {
+            duration, height, ..
+        } => {
+            details.set("duration", duration);
+            details.set("height", height);
+            ("took_off", details)
+        }
+        JumpEvent::Landed { has_missed, .. } => {
+            details.set("missed", has_missed);
+            ("landed", details)
+        }
     }
 }
 

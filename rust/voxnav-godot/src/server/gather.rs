@@ -1,7 +1,7 @@
 //! Gather: reads from the scene what the world asks about an agent.
 
 use glam::Vec3;
-use godot::classes::{CollisionObject3D, PhysicsBody3D};
+use godot::classes::{CharacterBody3D, CollisionObject3D, PhysicsBody3D, RigidBody3D};
 use godot::prelude::*;
 use voxnav_core::agent::Hull;
 use voxnav_core::agent::steering::BodyState;
@@ -65,6 +65,25 @@ impl Host for Sources {
             &physics::shapes_of(&body.cast(), frame),
             convert::affine(frame),
         )
+    }
+
+    fn heading(&mut self, agent: AgentKey) -> (Vec3, Vec3) {
+        let Some(source) = self.agents.get(agent) else {
+            return Default::default();
+        };
+        let frame =
+            (source.live_body.global_transform()).or_else(|| source.node.live.global_transform());
+        let velocity = source.body.get().map(|body| {
+            match_class! { body,
+                body @ RigidBody3D => body.get_linear_velocity(),
+                body @ CharacterBody3D => body.get_velocity(),
+                _ => Vector3::ZERO,
+            }
+        });
+        let facing = frame.map(|it| -it.basis.col_c());
+        [velocity, facing]
+            .map(|it| convert::vec3(it.unwrap_or_default()))
+            .into()
     }
 
     fn target_node(&mut self, agent: AgentKey) -> TargetNode {

@@ -9,6 +9,11 @@ use crate::request::BodySize;
 /// standing agents would never make way for an agent that they have stopped.
 const PREFERRED_WEIGHT: f32 = 0.05;
 
+/// The extra radius of a flyer that has a turn radius, as a share of that.
+const BERTH: f32 = 0.08;
+/// The most seconds that such a flyer looks ahead for that reason.
+const LONGEST_HORIZON: f32 = 3.0;
+
 /// How one agent avoids others. The defaults are NavigationAgent3D's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AvoidanceParams {
@@ -84,6 +89,21 @@ impl Avoider {
             right_of_way: RightOfWay::default(),
             is_in_link: false,
             map: None,
+        }
+    }
+
+    /// Suits it to a flyer that has a turn radius. That can't take the safe velocity at once, so it looks
+    /// farther ahead and keeps a wider berth. One with a least speed stays at no goal, and its pilot keeps it
+    /// from walls.
+    pub(crate) fn widen_for_turns(&mut self, turn_radius: f32, min_speed: f32) {
+        let speed = self.wanted.length().max(min_speed);
+        self.size = BodySize::flyer(self.size.radius + BERTH * turn_radius);
+        self.params.time_horizon =
+            (self.params.time_horizon).max((turn_radius / speed).min(LONGEST_HORIZON));
+        if min_speed > 0.0 {
+            self.params.max_speed = self.params.max_speed.max(min_speed);
+            (self.goal, self.left, self.map) = (None, f32::INFINITY, None);
+            (self.intent.is_arrived, self.intent.is_returning) = (false, false);
         }
     }
 

@@ -35,6 +35,11 @@ impl Route {
         self.links.get(self.links_entered)
     }
 
+    /// Whether the agent is in a link, or has one ahead.
+    pub(crate) fn has_links(&self) -> bool {
+        self.is_in_link || self.has_link_ahead()
+    }
+
     pub(crate) fn has_link_ahead(&self) -> bool {
         self.next_link().is_some()
     }
@@ -106,7 +111,7 @@ impl Route {
             || link.kind == LinkKind::Manual
                 && distance <= params.path_desired_distance
                 && around.can_move(position, link.start);
-        if is_there && !self.awaits_turn {
+        if is_there && !self.awaits_turn && around.can_take(&link) {
             (self.index, self.links_entered, self.is_in_link) =
                 (self.index + 1, self.links_entered + 1, true);
             (self.leg_start, self.aim, self.is_past, self.track) =

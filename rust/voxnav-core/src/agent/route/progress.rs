@@ -307,7 +307,9 @@ impl Route {
             && self.links_ahead().all(|link| around.can_take(&link))
     }
 
-    pub(in crate::agent) fn carry(&mut self, motion: &DAffine3) {
+    /// Moves each point for which `moved` gives a new place. Returns whether there was any.
+    pub(in crate::agent) fn carry(&mut self, moved: impl Fn(Vec3) -> Option<Vec3>) -> bool {
+        let mut has_moved = false;
         for point in self
             .points
             .iter_mut()
@@ -315,9 +317,12 @@ impl Route {
             .chain(&mut self.join_at)
             .chain(&mut self.smoothed)
         {
-            *point = carried(motion, *point);
+            if let Some(to) = moved(*point) {
+                (*point, has_moved) = (to, true);
+            }
         }
-        self.track = None;
+        self.track.take_if(|_| has_moved);
+        has_moved
     }
 }
 

@@ -121,6 +121,12 @@ impl Track {
         (self.lengths[self.lengths.len() - 1] - self.travelled).max(0.0)
     }
 
+    /// The unit direction of the last segment, or zero.
+    pub(in crate::agent) fn last_direction(&self) -> Vec3 {
+        let last = self.points.len() - 1;
+        (self.points[last] - self.points[last - 1]).normalize_or_zero()
+    }
+
     pub(in crate::agent) fn left_of_leg(&self) -> f32 {
         self.lengths[self.leg + 1] - self.travelled
     }

@@ -101,6 +101,8 @@ pub struct Agent {
     pub(super) watch_in: f32,
     pub(super) position: Option<Vec3>,
     pub(super) stride: f32,
+    /// Its last move.
+    pub(crate) last_step: Vec3,
     pub(super) map: Option<Arc<MapStatus>>,
 }
 

@@ -54,7 +54,7 @@ impl Agent {
             .replace(position)
             .filter(|before| *before != position)
         {
-            self.stride = before.distance(position);
+            (self.stride, self.last_step) = (before.distance(position), position - before);
             let way = self
                 .route
                 .as_ref()

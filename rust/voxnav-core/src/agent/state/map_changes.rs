@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 
 use super::Agent;
 use crate::agent::Surroundings;
@@ -90,7 +90,16 @@ impl Agent {
         self.fell_from = self.fell_from.map(|from| carried(motion, from));
         self.blocking.carry(motion);
         if let Some(route) = &mut self.route {
-            route.carry(motion);
+            route.carry(|point| Some(carried(motion, point)));
+        }
+    }
+
+    /// Moves the points of the path that are on moving platforms. `moved` gives the new place of such a point.
+    pub(crate) fn carry_on_platforms(&mut self, moved: impl Fn(Vec3) -> Option<Vec3>) {
+        self.position = self.position.map(|at| moved(at).unwrap_or(at));
+        let has_moved = self.route.as_mut().is_some_and(|route| route.carry(moved));
+        if has_moved && !self.is_finished() {
+            self.lose_way();
         }
     }
 }

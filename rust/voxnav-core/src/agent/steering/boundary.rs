@@ -120,6 +120,12 @@ impl<'a> LocalBoundary<'a> {
         overshoot <= BORDER_SLACK || overshoot <= self.around.space.overshoot(self.at)
     }
 
+    /// The clearance for a margin, or less for an agent that is already nearer to an obstacle.
+    pub fn clearance(&self, margin: Margin) -> f32 {
+        let wanted = self.around.space.clearance(self.around.radius, margin);
+        wanted.min(self.nearest - 2.0 * self.rounding).max(1e-3)
+    }
+
     /// Whether the agent can go straight to a point. An agent that is already within the margin of
     /// an obstacle may get no nearer.
     pub fn reaches(&self, point: Vec3, margin: Margin) -> bool {

@@ -7,88 +7,67 @@ use glam::{Quat, Vec3};
 use super::acceleration::Acceleration;
 use super::boundary::LocalBoundary;
 use super::climbing::climb_rate;
-use super::orientation::Orientation;
+use super::crossing::Crossing;
+use super::grip::Grip;
+use super::orientation::{self, Orientation};
+use super::pilot::{Cockpit, Pilot};
 use super::preferred::{Knockback, PreferredVelocity};
-use super::seek::DesiredVelocity;
-use super::traversal::{LinkTraversal, TraversalSpeed};
-use super::{Motion, Steering, Turning, cruise};
-use crate::agent::{Agent, Footing, RouteLink, Surroundings};
-use crate::bake::LinkKind;
+use super::seek::{DesiredVelocity, PathKind};
+use super::traversal::TraversalSpeed;
+use super::{BodyKind, BodyState, Gait, Handling, Motion, Move, Steering, Turning, cruise};
+use crate::agent::{Agent, Footing, JumpEvent, RouteLink, Surroundings};
+use crate::flight::Limits;
+use crate::links::Traversal;
+use crate::plan::ManualLink;
 
 /// A body that turns slower than this, in radians a second, faces within two degrees of its
 /// direction of travel.
 const STILL_TURN_RATE: f32 = 0.25;
+/// A crawler slows down as its up lags behind its surface's normal. At this angle, in radians, it has
+/// this share of its speed.
+const LAGGING: (f32, f32) = (0.6, 0.2);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DriverParams {
     pub steering: Steering,
-    /// `None` leaves the body's rotation alone.
+    /// `None` leaves the body's heading alone.
     pub turning: Option<Turning>,
+    /// How fast a crawler's up may turn to its surface's normal, in radians a second. `None` for not at all.
+    pub alignment: Option<f32>,
     /// Whether the game takes the body through links, so that the driver leaves it alone there.
     pub has_manual_traversal: bool,
-}
-
-/// How the host moves a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BodyKind {
-    /// By its position.
-    Plain,
-    /// By a character controller, which also makes it fall.
-    Character,
-    /// By forces.
-    Rigid,
-}
-
-/// A driven body at the start of a tick.
-#[derive(Clone, Copy, Debug)]
-pub struct BodyState {
-    pub kind: BodyKind,
-    /// `None` for a body that keeps no velocity of its own.
-    pub velocity: Option<Vec3>,
-    /// `None` for a body that can't be turned.
-    pub rotation: Option<Quat>,
-    /// In metres a second squared, above 0.
-    pub gravity: f32,
-}
-
-/// How the velocity of a [`Move`] is applied.
-pub enum Gait {
-    /// On all three axes.
-    Free,
-    /// On all three axes, in a drop or a jump. A character lands at rest.
-    Leaping { is_over: bool },
-    /// For a character, which keeps its own vertical velocity.
-    Walking(Option<Footing>),
-    /// By position, whatever kind the body is.
-    Carried { is_teleport: bool },
-}
-
-/// One tick's move. The body turns about the agent's position, so that turning sweeps no new space.
-pub struct Move {
-    pub pivot: Vec3,
-    pub velocity: Vec3,
-    pub gait: Gait,
-    /// The global rotation before and after, if the body is to turn.
-    pub turn: Option<(Quat, Quat)>,
-    pub seconds: f32,
 }
 
 #[derive(Default)]
 pub struct Driver {
     pub params: DriverParams,
+    pub(crate) handling: Handling,
     /// The velocity of the last move.
     pub velocity: Vec3,
     knockback: Knockback,
     orientation: Orientation,
     is_turning: bool,
-
-    traversal: Option<LinkTraversal>,
+    crossing: Option<Box<Crossing>>,
+    /// Whether the last move ended a jump, after which the body is at rest.
+    has_landed: bool,
+    pilot: Option<Box<Pilot>>,
+    /// A crawler's surface in the planned tick, and whether it is to keep to that.
+    grip: Option<(Grip, bool)>,
     preferred: PreferredVelocity,
     /// The number of ticks after the planned tick for which its velocity holds, if nothing changes.
     pub(crate) cruise_ticks: u32,
 }
 
 impl Driver {
+    /// In metres. `None` for a body that can take any direction.
+    pub(crate) fn flight_limits(&self) -> Option<Limits> {
+        let flight = self.params.steering.suited(self.handling.flight?);
+        flight.is_limited().then(|| Limits {
+            radius: flight.turn_radius(),
+            max_climb: flight.max_climb_angle.to_radians(),
+        })
+    }
+
     /// Computes this tick's velocity without regard to other agents, and returns the preferred
     /// velocity for avoidance.
     ///
@@ -98,14 +77,31 @@ impl Driver {
         &mut self,
         agent: &mut Agent,
         around: &Surroundings,
-        motion: &Motion,
+        motion: &mut Motion,
         is_cast: bool,
         may_cruise: bool,
     ) -> Vec3 {
-        self.traversal = None;
-        let steering = &self.params.steering;
+        (self.crossing, self.cruise_ticks) = (None, 0);
+        if std::mem::take(&mut self.has_landed) {
+            motion.velocity = Vec3::ZERO;
+        }
+        let (params, limits) = (self.params, self.flight_limits());
+        if let Some(cockpit) = limits.map(|it| cockpit(&params, it, around, motion)) {
+            let wanted = self.pilot.get_or_insert_default().plan(agent, &cockpit);
+            self.preferred = PreferredVelocity::exactly(wanted);
+            return wanted;
+        }
+        let (steering, is_crawler) = (&params.steering, self.handling.is_crawler);
         let boundary = LocalBoundary::at(motion.position, around, steering.wall_distance);
-        let mut desired = steering.desired_velocity(agent, around, &boundary, motion, is_cast);
+        let path = PathKind {
+            is_cast,
+            is_crawler,
+        };
+        let mut desired = steering.desired_velocity(agent, around, &boundary, motion, path);
+        (self.pilot, self.grip) = (None, None);
+        if is_crawler {
+            self.crawl(agent, around, motion, &mut desired.velocity);
+        }
         let mut alone = steering.safe_velocity(desired, &boundary, motion);
         let is_floor_late = around.newer.is_some();
         if is_floor_late {
@@ -115,12 +111,35 @@ impl Driver {
             }
         }
         let is_knocked = self.knockback.lasts(steering, motion);
-        self.cruise_ticks = match may_cruise && !is_floor_late && !is_knocked && !self.is_turning {
-            true => cruise::ticks(steering, desired, alone, &boundary, motion),
-            false => 0,
-        };
+        if may_cruise && !is_floor_late && !is_knocked && !self.is_turning && !is_crawler {
+            self.cruise_ticks = cruise::ticks(steering, desired, alone, &boundary, motion);
+        }
         self.preferred = PreferredVelocity::new(steering, motion, desired, alone, is_knocked);
         self.preferred.wanted
+    }
+
+    /// Turns a crawler's velocity, and the one that it desires, along its surface.
+    fn crawl(
+        &mut self,
+        agent: &Agent,
+        around: &Surroundings,
+        motion: &mut Motion,
+        desired: &mut Vec3,
+    ) {
+        let Some(grip) = Grip::at(motion.position, around) else {
+            return;
+        };
+        // At its target, a pull could take it out of the distance at which it has arrived.
+        let along = grip.along(*desired).filter(|_| !agent.is_target_reached());
+        if let Some(along) = along {
+            motion.velocity = motion.velocity.reject_from_normalized(grip.normal);
+            let up = motion
+                .rotation
+                .filter(|_| self.params.alignment.is_some_and(|it| it > 0.0));
+            let lag = up.map_or(0.0, |it| (it * Vec3::Y).angle_between(grip.normal));
+            *desired = along * (1.0 - (lag / LAGGING.0).powi(2)).max(LAGGING.1);
+        }
+        self.grip = Some((grip, along.is_some()));
     }
 
     /// The velocity that the path asked for in the planned tick.
@@ -141,7 +160,17 @@ impl Driver {
         motion: &Motion,
         safe: Vec3,
     ) -> Move {
-        let velocity = self.preferred.settle(safe);
+        let (limits, wanted) = (self.flight_limits(), self.preferred.wanted);
+        let mut velocity = match self.pilot.as_mut().zip(limits) {
+            Some((pilot, limits)) => pilot.fly(
+                &cockpit(&self.params, limits, around, motion),
+                self.preferred.is_changed_by(safe).then_some((wanted, safe)),
+            ),
+            None => self.preferred.settle(safe),
+        };
+        if let Some((_, true)) = self.grip {
+            velocity = Grip::hold(velocity, motion.position, around, motion.seconds);
+        }
         self.knockback.driven = velocity;
         let (velocity, gait) = match (around.size.is_walker(), body.kind) {
             (false, _) => (velocity, Gait::Free),
@@ -149,90 +178,134 @@ impl Driver {
                 velocity,
                 Gait::Walking(Footing::at(around, motion.position)),
             ),
-            (true, _) => (
-                velocity.with_y(climb_rate(around, motion, velocity, body.gravity)),
-                Gait::Free,
-            ),
+            (true, _) => {
+                let is_round = self.handling.has_round_feet;
+                let rate = climb_rate(around, motion, velocity, body.gravity, is_round);
+                (velocity.with_y(rate), Gait::Free)
+            }
         };
         self.velocity = velocity;
+        self.moved(velocity, gait, around, motion)
+    }
+
+    /// The move through a link, and the take-off or landing that it makes. Completes the link when the body
+    /// is through.
+    pub(crate) fn traverse(
+        &mut self,
+        agent: &mut Agent,
+        (link, manual): (&RouteLink, Option<ManualLink>),
+        around: &Surroundings,
+        body: &BodyState,
+        motion: &Motion,
+    ) -> (Move, Option<JumpEvent>) {
+        let pace = TraversalSpeed {
+            speed: self.params.steering.speed,
+            gravity: body.gravity,
+            travel_cost: manual.map_or(1.0, |it| it.travel_cost),
+        };
+        let traversal = manual.map_or(Traversal::Auto, |it| it.traversal());
+        let crossing = (self.crossing).get_or_insert_with(|| {
+            Box::new(Crossing::begin(link, traversal, around, motion.position))
+        });
+        let stride = crossing.advance(link, pace, (body.kind, around.size.radius), motion);
+        (agent.is_carried, self.cruise_ticks, self.grip, self.pilot) = (true, 0, None, None);
+        if stride.is_over {
+            agent.complete_link();
+            if crossing.has_missed() {
+                agent.repath();
+            }
+            self.crossing = None;
+        }
+        self.has_landed = matches!(stride.gait, Gait::Leaping { is_over: true });
+        self.velocity = match stride.gait {
+            // The body leaves the link at a speed at which it can continue.
+            Gait::Carried { .. } => stride.velocity.clamp_length_max(pace.speed),
+            _ => stride.velocity,
+        };
+        // The speed of a jump is no push from outside.
+        self.knockback.driven = self.velocity;
+        (
+            self.moved(stride.velocity, stride.gait, around, motion),
+            stride.event,
+        )
+    }
+
+    /// Forgets a link that the body was in, as when a script has taken over.
+    pub(crate) fn release(&mut self) {
+        (self.velocity, self.crossing, self.has_landed) = (Vec3::ZERO, None, false);
+    }
+
+    fn moved(
+        &mut self,
+        velocity: Vec3,
+        gait: Gait,
+        around: &Surroundings,
+        motion: &Motion,
+    ) -> Move {
+        let turn = motion
+            .rotation
+            .and_then(|before| Some((before, self.turned(before, around, motion)?)));
+        self.is_turning = turn.is_some_and(|(before, after)| {
+            (after * before.inverse()).xyz().length() > STILL_TURN_RATE * motion.seconds / 2.0
+        });
         Move {
             pivot: motion.position,
             velocity,
             gait,
-            turn: self.turn(around, body, motion),
+            turn,
             seconds: motion.seconds,
+            is_riding: false,
         }
     }
 
-    /// The move through a link, where each metre counts as `travel_cost`. Completes the link when
-    /// the body is through.
-    pub(crate) fn traverse(
-        &mut self,
-        agent: &mut Agent,
-        link: &RouteLink,
-        travel_cost: f32,
-        around: &Surroundings,
-        body: &BodyState,
-        motion: &Motion,
-    ) -> Move {
-        let Motion {
-            position, seconds, ..
-        } = *motion;
-        let speed = TraversalSpeed {
-            speed: self.params.steering.speed,
-            gravity: body.gravity,
-            travel_cost,
-        };
-        let traversal = self
-            .traversal
-            .get_or_insert_with(|| LinkTraversal::begin(link, position));
-        let (next, is_over) = traversal.advance(link, speed, seconds);
-        (agent.is_carried, self.cruise_ticks) = (true, 0);
-        if is_over {
-            self.traversal = None;
-            agent.complete_link();
+    fn turned(&mut self, before: Quat, around: &Surroundings, motion: &Motion) -> Option<Quat> {
+        let steering = &self.params.steering;
+        if let Some(((grip, _), speed)) = self.grip.zip(self.params.alignment) {
+            let heading = self.params.turning.map_or(Vec3::ZERO, |_| self.velocity);
+            let share = heading / steering.speed.max(1e-3);
+            return Some(orientation::aligned(
+                before,
+                grip.normal,
+                share,
+                speed,
+                motion.seconds,
+            ));
         }
-        let velocity = (next - position) / seconds;
-        let gait;
-        (self.velocity, gait) = match link.kind {
-            // The body leaves a manual link at a speed at which it can continue.
-            LinkKind::Manual => (
-                velocity.clamp_length_max(speed.speed),
-                Gait::Carried {
-                    is_teleport: is_over && LinkTraversal::is_teleport(link, speed, seconds),
-                },
-            ),
-            _ => (velocity, Gait::Leaping { is_over }),
-        };
-        // The speed of a jump is no push from outside.
-        self.knockback.driven = self.velocity;
-        Move {
-            pivot: position,
-            velocity,
-            gait,
-            turn: self.turn(around, body, motion),
-            seconds,
-        }
-    }
-
-    fn turn(
-        &mut self,
-        around: &Surroundings,
-        body: &BodyState,
-        motion: &Motion,
-    ) -> Option<(Quat, Quat)> {
-        self.is_turning = false;
-        let (mut turning, before) = self.params.turning.zip(body.rotation)?;
-        let mut upright = Quat::IDENTITY;
+        let (mut turning, mut upright) = (self.params.turning?, Quat::IDENTITY);
         if around.size.is_walker() {
             (turning.most_bank, turning.most_pitch) = (0.0, 0.0);
             upright = Quat::from_rotation_arc(Vec3::Y, around.up());
         }
-        let (own, steering) = (upright.inverse() * before, &self.params.steering);
-        let after =
-            upright * (self.orientation).turn(own, steering, &turning, motion, self.velocity);
-        self.is_turning =
-            (after * before.inverse()).xyz().length() > STILL_TURN_RATE * motion.seconds / 2.0;
-        Some((before, after))
+        // A body that is about to set out turns on the spot.
+        let heading = match &self.pilot {
+            Some(pilot) => pilot.heading() * steering.speed,
+            None => self.velocity,
+        };
+        let own = upright.inverse() * before;
+        Some(
+            upright
+                * (self.orientation).turn(
+                    own,
+                    steering,
+                    &turning,
+                    motion,
+                    (self.velocity, heading),
+                ),
+        )
+    }
+}
+
+fn cockpit<'a>(
+    params: &'a DriverParams,
+    limits: Limits,
+    around: &'a Surroundings,
+    motion: &'a Motion,
+) -> Cockpit<'a> {
+    Cockpit {
+        steering: &params.steering,
+        limits,
+        around,
+        motion,
+        turns_body: params.turning.is_some_and(|it| it.speed > 0.0),
     }
 }

@@ -5,22 +5,28 @@
 //! result is a [`Move`].
 //!
 //! One rule keeps the body off walls: it takes no velocity from which it could not brake to a stop
-//! in a straight line. Braking obeys that rule, so there is always a safe choice.
+//! in a straight line. Braking obeys that rule, so there is always a safe choice. A body that
+//! can't turn at will has a pilot, with a rule of its own.
 
 mod acceleration;
 mod boundary;
 mod climbing;
+mod crossing;
 mod cruise;
 mod driver;
+mod grip;
+mod moves;
 mod orientation;
 mod params;
+mod pilot;
 mod preferred;
 mod seek;
 mod speed_limit;
 mod traversal;
 
-pub use driver::{BodyKind, BodyState, Driver, DriverParams, Gait, Move};
+pub use driver::{Driver, DriverParams};
+pub use moves::{BodyKind, BodyState, Gait, Move};
 pub use orientation::Turning;
-pub(crate) use params::Motion;
+pub(crate) use params::{Handling, Motion};
 pub use params::{Steering, Strategy};
 pub(crate) use traversal::{LinkTraversal, TraversalSpeed};

@@ -1,6 +1,8 @@
 //! How a follower moves, and the state of its body.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
+
+use crate::request::FlightSettings;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
@@ -18,6 +20,8 @@ pub enum Strategy {
 pub struct Steering {
     pub strategy: Strategy,
     pub speed: f32,
+    /// Above 0, a flyer never goes slower, and so never hovers.
+    pub min_speed: f32,
     /// Above 0.
     pub acceleration: f32,
     /// The clearance beyond the body's radius that paths should have at corners.
@@ -29,6 +33,7 @@ impl Default for Steering {
         Self {
             strategy: Strategy::default(),
             speed: 5.0,
+            min_speed: 0.0,
             acceleration: 15.0,
             wall_distance: 0.3,
         }
@@ -36,17 +41,40 @@ impl Default for Steering {
 }
 
 impl Steering {
+    /// A flyer's settings for paths that it can follow. One that can't stop can't turn on the spot either.
+    pub(crate) fn suited(&self, mut flight: FlightSettings) -> FlightSettings {
+        if flight.min_turn_radius == 0.0 {
+            flight.min_turn_radius = (self.min_speed.powi(2) / self.acceleration).min(1e6);
+        }
+        (flight.is_followed, flight.flies_on) = (flight.is_limited(), self.min_speed > 0.0);
+        flight
+    }
+
     /// The distance needed to stop from full speed. Steering's other lengths are multiples of this.
     pub(super) fn braking_distance(&self) -> f32 {
         self.speed * self.speed / (2.0 * self.acceleration)
     }
 }
 
+/// What an agent's settings and shapes say about how it moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Handling {
+    /// `None` for a walker.
+    pub flight: Option<FlightSettings>,
+    pub is_crawler: bool,
+    pub has_round_feet: bool,
+}
+
 /// A body at the start of a tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
     pub position: Vec3,
+    /// Relative to what it rides on.
     pub velocity: Vec3,
+    /// `None` for a body that can't be turned.
+    pub rotation: Option<Quat>,
+    /// Whether it stands on an obstacle that is under way.
+    pub is_on_platform: bool,
     /// The tick's length, above 0.
     pub seconds: f32,
     /// Whether the body can stop instantly when it is too late to brake. A body that physics moves

@@ -75,9 +75,25 @@ impl PreferredVelocity {
         }
     }
 
+    /// For a body that takes a velocity of its own choosing from the safe one.
+    pub fn exactly(wanted: Vec3) -> Self {
+        Self {
+            wanted,
+            desired: wanted,
+            alone: wanted,
+            dodge: wanted.length(),
+            is_knocked: false,
+        }
+    }
+
+    /// Whether avoidance has changed the wanted velocity.
+    pub fn is_changed_by(&self, safe: Vec3) -> bool {
+        safe.distance(self.wanted) >= SAME
+    }
+
     /// The velocity for this tick, given the safe velocity from avoidance.
     pub fn settle(&self, safe: Vec3) -> Vec3 {
-        match self.is_knocked || safe.distance(self.wanted) < SAME {
+        match self.is_knocked || !self.is_changed_by(safe) {
             true => self.alone,
             false => safe.clamp_length_max(self.dodge),
         }

@@ -13,6 +13,8 @@ use crate::space::Margin;
 /// clear.
 const CRAWL: f32 = 0.2;
 
+/// A crawler aims at least this many voxels ahead, since it is nearer to its surface than its path is.
+const CRAWLER_LEAD: f32 = 3.0;
 /// Roughly how many seconds an agent at rest takes to move away from a solid.
 const BACK_OFF_TIME: f32 = 0.25;
 
@@ -27,23 +29,32 @@ pub(super) struct DesiredVelocity {
     pub straight: f32,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct PathKind {
+    /// Whether physics casts shaped the path, so that it may run through the edges of solid voxels.
+    pub is_cast: bool,
+    pub is_crawler: bool,
+}
+
 impl Steering {
-    /// `is_cast` says that physics casts shaped the path, so the path may run through the edges of
-    /// solid voxels.
     pub(super) fn desired_velocity(
         &self,
         agent: &mut Agent,
         around: &Surroundings,
         boundary: &LocalBoundary,
         motion: &Motion,
-        is_cast: bool,
+        PathKind {
+            is_cast,
+            is_crawler,
+        }: PathKind,
     ) -> DesiredVelocity {
         let waypoint_reach = agent.params.path_desired_distance;
         let stop_within = agent.stopping_distance(motion.position, around);
         // Casts may have led the agent into the edge of a solid voxel on purpose.
         let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
         // A trespasser doesn't see the area that it is leaving, and would cut across it.
-        let may_cut = !agent.is_trespassing;
+        let may_cut = !agent.is_trespassing && !is_crawler;
+        let least_lead = boundary.voxel() * if is_crawler { CRAWLER_LEAD } else { 0.5 };
         let Some(route) = agent.route_to_steer() else {
             return match may_back_off {
                 true => self.back_off(boundary, motion),
@@ -61,11 +72,11 @@ impl Steering {
         let track = route.track(self.strategy == Strategy::Smoothed, around.size.freedom());
         track.advance(motion.position);
         let is_on_path = track.distance(motion.position) < boundary.voxel() / 2.0;
-        let mut place = self.aim(track, boundary, motion, may_cut);
+        let mut place = self.aim(track, boundary, motion, (may_cut, least_lead));
         if place.is_none() && !(is_cast && is_on_path) {
             // The agent may have cut inside a corner, or been knocked back round it.
             track.step_back(motion.position);
-            place = self.aim(track, boundary, motion, may_cut);
+            place = self.aim(track, boundary, motion, (may_cut, least_lead));
         }
         let is_headway = |place: &TrackPoint| {
             place.is_end || way_to(place.point).length() > boundary.voxel() / 100.0
@@ -96,7 +107,7 @@ impl Steering {
             return DesiredVelocity::default();
         };
         let way = way_to(aim);
-        let speed = speed_limit::allowed(self, track, motion, stop_within)
+        let speed = speed_limit::allowed(self, track, motion, Some(stop_within))
             .min(way.length() / motion.seconds)
             .min(if is_blind { CRAWL } else { 1.0 } * self.speed);
         let to_corner = track.left_of_leg().min(track.left() - stop_within) - self.look_ahead();
@@ -164,10 +175,10 @@ impl Steering {
         track: &mut Track,
         boundary: &LocalBoundary,
         motion: &Motion,
-        may_cut: bool,
+        (may_cut, least_lead): (bool, f32),
     ) -> Option<TrackPoint> {
         let stride = motion.velocity.length() * motion.seconds;
-        let least = (1.5 * stride).max(boundary.voxel() / 2.0);
+        let least = (1.5 * stride).max(least_lead);
         let far = self.look_ahead().max(2.0 * least);
         let lead = match self.strategy {
             Strategy::Smoothed => (far / 4.0).min(8.0 * boundary.voxel()).max(least),

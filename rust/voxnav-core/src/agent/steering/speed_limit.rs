@@ -9,11 +9,12 @@ const BRAKING: f32 = 0.6;
 /// How far inside the arrival distance the agent comes to rest, as a share of that distance.
 const OVERRUN: f32 = 0.2;
 
+/// With no `stop_within`, the agent flies through the end.
 pub(super) fn allowed(
     steering: &Steering,
     track: &Track,
     motion: &Motion,
-    stop_within: f32,
+    stop_within: Option<f32>,
 ) -> f32 {
     let braking = BRAKING * steering.acceleration;
     // The speed from which the agent can slow to `speed` within `distance`, in whole ticks.
@@ -31,7 +32,9 @@ pub(super) fn allowed(
     let left = track.left() + track.distance(motion.position);
     // A wall may hide a target that is near enough, so the agent never quite stops before the
     // path's end.
-    let to_rest = (left - (1.0 - OVERRUN) * stop_within).max(OVERRUN * left);
+    let to_rest = stop_within.map_or(f32::INFINITY, |within| {
+        (left - (1.0 - OVERRUN) * within).max(OVERRUN * left)
+    });
     track
         .corners(window)
         .take_while(|(distance, _)| approach(0.0, *distance) < steering.speed)

@@ -5,16 +5,20 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use glam::{Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use crate::air::MARGIN;
 use crate::bake::{Link, LinkKind, Links};
 use crate::floor::{FloorMap, Floors, Spot};
-use crate::links;
+use crate::links::{self, Mover, PlatformLinks, Trajectory};
 use crate::map::{Owner, Placement};
 use crate::plan::manual_link::{GENERATED_LAYERS, ManualLink};
+use crate::request::AgentMetrics;
 use crate::voxel::MapPoint;
 
-/// How far back from a link's end a walker may stand, if it is wider than the links were made for.
+/// How far from where it should be an end of a drop or a jump may be snapped.
 /// The limit is the larger of this many voxels and this share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
+/// At the foot of a ledge, a wider body needs this many times its extra radius more room.
+const AT_FOOT: f32 = 2.5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LinkEnd {
@@ -36,6 +40,8 @@ impl LinkEnd {
 struct Way {
     link: Link,
     manual: Option<ManualLink>,
+    /// The radius that a drop or a jump was made for, unless that is the body's own.
+    made_for: Option<f32>,
 }
 
 /// The links of a map, for bodies of any size.
@@ -55,16 +61,13 @@ impl LinkIndex {
         manual: &Arc<[ManualLink]>,
         placement: Placement,
     ) -> Self {
-        let ways = |link: Link, manual| {
-            let back = Link {
-                start: link.end,
-                end: link.start,
-                ..link
-            };
-            [link]
-                .into_iter()
-                .chain(link.is_two_way.then_some(back))
-                .map(move |link| Way { link, manual })
+        let ways = |link: Link, manual: Option<ManualLink>| {
+            let made_for = manual.is_none().then_some(generated.rules.radius);
+            link.ways().map(move |link| Way {
+                link,
+                manual,
+                made_for,
+            })
         };
         let mut by_tile = FxHashMap::<_, Vec<Way>>::default();
         for way in generated.list.iter().flat_map(|link| ways(*link, None)) {
@@ -109,8 +112,8 @@ pub(crate) struct FloorLink {
     /// In voxels, without the map's costs.
     pub cost: f32,
     layers: u32,
-    /// Whether the body has room on a drop or a jump. It is tested when first needed.
-    is_clear: OnceLock<bool>,
+    /// The way through a drop or a jump, if the body has room on one. It is found when first needed.
+    trajectory: OnceLock<Option<Trajectory>>,
 }
 
 impl FloorLink {
@@ -123,11 +126,22 @@ impl FloorLink {
         }
     }
 
-    /// Whether a request may take this link: it shares a navigation layer, and the body has room.
-    pub fn is_open(&self, floors: &Floors, layers: u32) -> bool {
-        let is_clear = || links::is_clear(floors, &self.link(), floors.body().clearance);
-        self.layers & layers != 0
-            && (self.kind == LinkKind::Manual || *self.is_clear.get_or_init(is_clear))
+    /// Whether a request may take this link: it shares a navigation layer, the agent is able to make it,
+    /// and the body has room.
+    pub fn is_open(&self, floors: &Floors, metrics: &AgentMetrics) -> bool {
+        let (link, mover) = (self.link(), Mover::walker(floors, floors.body().clearance));
+        let is_low_enough = |trajectory: Trajectory| {
+            let ends = [link.start.0, link.end.0];
+            let top = ends[0].y + mover.highest_top(ends, metrics.jumps.height) + 0.01;
+            !matches!(trajectory, Trajectory::Ballistic { peak, .. } if ends[0].y.max(ends[1].y) + peak > top)
+        };
+        self.layers & metrics.layers != 0
+            && (self.kind == LinkKind::Manual
+                || metrics.jumps.allow(floors, &link)
+                    && self
+                        .trajectory
+                        .get_or_init(|| mover.leap(&link))
+                        .is_some_and(is_low_enough))
     }
 }
 
@@ -141,11 +155,19 @@ pub(crate) struct FloorLinks {
     pub snap_reach: f32,
     by_tile: RwLock<FxHashMap<(u32, LinkEnd), TileLinks>>,
     cheap: OnceLock<Vec<FloorLink>>,
+    platforms: Option<PlatformLinks>,
 }
 
 impl FloorLinks {
-    pub fn new(floors: Floors, index: Arc<LinkIndex>, snap_reach: f32) -> Self {
+    /// `earlier` is for the same body on another floor of the same bake.
+    pub fn new(
+        floors: Floors,
+        index: Arc<LinkIndex>,
+        snap_reach: f32,
+        earlier: Option<&Self>,
+    ) -> Self {
         Self {
+            platforms: PlatformLinks::new(&floors, earlier.and_then(|it| it.platforms.as_ref())),
             floors,
             index,
             snap_reach,
@@ -154,27 +176,71 @@ impl FloorLinks {
         }
     }
 
-    fn reach_of(&self, way: &Way) -> f32 {
-        let stand_back = STAND_BACK
-            .0
-            .max(STAND_BACK.1 * self.index.generated.rules.radius);
-        way.manual.map_or(stand_back, |_| self.snap_reach)
+    fn stand_back(&self) -> f32 {
+        (STAND_BACK.0).max(STAND_BACK.1 * self.index.generated.rules.radius)
     }
 
-    fn snap(&self, way: &Way, point: MapPoint) -> Option<Spot> {
-        let (point, reach) = (
-            self.floors.map().dimensions().clamp(point),
-            self.reach_of(way),
-        );
+    /// How much wider the body's radius is than the one that a way was made for.
+    fn excess(&self, way: &Way) -> f32 {
+        (way.made_for).map_or(0.0, |radius| self.floors.body().clearance - MARGIN - radius)
+    }
+
+    /// How far the ends of a way may be moved.
+    fn reach_of(&self, way: &Way) -> f32 {
         match way.manual {
-            _ if self.floors.is_closed(point) => None,
-            Some(_) => self.floors.snap(point, reach),
-            None => self.floors.snap_on_own_floor(point, reach),
+            Some(_) => self.snap_reach,
+            None => self.stand_back() + AT_FOOT * self.excess(way).abs(),
         }
     }
 
-    fn joined(&self, way: &Way, start: Spot) -> Option<FloorLink> {
-        let end = self.snap(way, way.link.end)?;
+    /// A way's ends for this body: a wider one stands farther from each ledge, and a narrower one nearer.
+    fn ends_of(&self, way: &Way) -> [MapPoint; 2] {
+        let (link, excess) = (&way.link, self.excess(way));
+        let ends = [link.start, link.end];
+        if excess.abs() < 0.05 {
+            return ends;
+        }
+        let is_hop = link.kind == LinkKind::Drop || links::is_hop(&self.floors, link);
+        [ends, [link.end, link.start]].map(|[own, other]| {
+            let by = excess
+                * if is_hop && own.0.y < other.0.y {
+                    AT_FOOT
+                } else {
+                    1.0
+                };
+            let away = (own.0 - other.0).with_y(0.0).normalize_or_zero();
+            self.floors
+                .toward(own, MapPoint(own.0 + away * by))
+                .unwrap_or(own)
+        })
+    }
+
+    fn snap(&self, way: &Way, point: MapPoint) -> Option<Spot> {
+        let point = self.floors.map().dimensions().clamp(point);
+        match way.manual {
+            _ if self.floors.is_closed(point) => None,
+            Some(_) => self.floors.snap(point, self.snap_reach),
+            None => self.floors.snap_on_own_floor(point, self.stand_back()),
+        }
+    }
+
+    fn joined(&self, way: &Way) -> Option<FloorLink> {
+        let [start, end] = self.ends_of(way);
+        let (start, end) = (self.snap(way, start)?, self.snap(way, end)?);
+        // A much wider body may not jump farther than the bake's walker does.
+        let most = self.index.generated.rules.jump_distance;
+        let link = Link {
+            start: start.point,
+            end: end.point,
+            ..way.link
+        };
+        if link.kind == LinkKind::Jump
+            && self.excess(way) > self.stand_back()
+            && links::level_length(&link) >= most
+            && !links::is_hop(&self.floors, &link)
+        {
+            return None;
+        }
         let length = start.point.distance(end.point);
         Some(FloorLink {
             kind: way.link.kind,
@@ -185,7 +251,7 @@ impl FloorLinks {
                 .manual
                 .map_or(length, |it| it.cost(length, &self.index.placement)),
             layers: way.manual.map_or(GENERATED_LAYERS, |it| it.layers),
-            is_clear: OnceLock::new(),
+            trajectory: OnceLock::new(),
         })
     }
 
@@ -203,22 +269,34 @@ impl FloorLinks {
             let generated = (floor_map.tiles_in(low - 1.0, high + 1.0))
                 .filter_map(|near| self.index.by_tile.get(&(near, end)))
                 .flatten();
-            let near = generated.chain(&self.index.manual_ways).filter(|way| {
-                let at = end.of(&way.link).0.xz();
-                at.distance(at.clamp(low, high)) <= self.reach_of(way)
-            });
-            let links = near.filter_map(|way| {
-                let start = self
-                    .snap(way, way.link.start)
-                    .filter(|it| end == LinkEnd::End || it.cell.tile == tile)?;
-                self.joined(way, start)
-                    .filter(|it| end == LinkEnd::Start || it.end.cell.tile == tile)
-                    .map(Arc::new)
-            });
-            let links: TileLinks = links.collect();
+            let on_platforms = self.platform_ways((low - 1.0, high + 1.0));
+            let near = generated
+                .chain(&on_platforms)
+                .chain(&self.index.manual_ways)
+                .filter(|way| {
+                    let at = end.of(&way.link).0.xz();
+                    at.distance(at.clamp(low, high)) <= self.reach_of(way)
+                });
+            let is_here = |it: &FloorLink| match end {
+                LinkEnd::Start => it.start.cell.tile == tile,
+                LinkEnd::End => it.end.cell.tile == tile,
+            };
+            let links = near.filter_map(|way| self.joined(way)).filter(is_here);
+            let links: TileLinks = links.map(Arc::new).collect();
             let mut by_tile = self.by_tile.write().unwrap_or_else(PoisonError::into_inner);
             by_tile.entry((tile, end)).or_insert(links).clone()
         })
+    }
+
+    fn platform_ways(&self, rectangle: (Vec2, Vec2)) -> Vec<Way> {
+        let links = self.platforms.iter().flat_map(|it| it.near(rectangle));
+        (links.flat_map(Link::ways))
+            .map(|link| Way {
+                link,
+                manual: None,
+                made_for: None,
+            })
+            .collect()
     }
 
     /// The links that cost less than their length.
@@ -226,7 +304,7 @@ impl FloorLinks {
         self.cheap.get_or_init(|| {
             let ways = self.index.manual_ways.iter();
             ways.filter(|way| way.manual.is_some_and(|it| it.travel_cost < 1.0))
-                .filter_map(|way| self.joined(way, self.snap(way, way.link.start)?))
+                .filter_map(|way| self.joined(way))
                 .filter(|link| link.cost < link.start.point.distance(link.end.point))
                 .collect()
         })
@@ -234,12 +312,14 @@ impl FloorLinks {
 
     /// Whether a link may end in a rectangle of the ground plan.
     pub fn may_enter(&self, low: Vec2, high: Vec2) -> bool {
+        let on_platforms = self.platform_ways((low, high));
         let mut ways = self
             .index
             .by_tile
             .iter()
             .filter(|((_, end), _)| *end == LinkEnd::End)
             .flat_map(|(_, ways)| ways)
+            .chain(&on_platforms)
             .chain(&self.index.manual_ways);
         ways.any(|way| {
             let at = way.link.end.0.xz();

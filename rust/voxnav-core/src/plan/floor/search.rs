@@ -423,7 +423,7 @@ impl<'a> Search<'a> {
         };
         for link in links.iter().filter(|link| link.start.cell == from.cell.id) {
             if walker.key_of(link.start).1 == from.part
-                && link.is_open(walker.floors, walker.metrics.layers)
+                && link.is_open(walker.floors, walker.metrics)
             {
                 let (end, (cell, part)) = (link.end.point.0, walker.key_of(link.end));
                 let cost = from.cost_to(link.start.point.0) + walker.price(link);

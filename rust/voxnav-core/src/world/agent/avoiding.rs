@@ -20,16 +20,17 @@ impl AgentMut<'_> {
         let (size, index) = (self.size(), self.body_surroundings());
         let (centre, tick) = (pose.position + size.centre_offset(), self.world.now.tick);
         let slot = &mut *self.slot;
-        let (before, then) = std::mem::replace(&mut slot.last_seen, (centre, tick));
-        // A teleport, or a move of the whole level, says nothing about the next tick.
-        let observed = Some((centre - before) / seconds).filter(|moved| {
-            then + 1 == tick && moved.length_squared() <= 4.0 * slot.velocity.length_squared()
-        });
+        let around = &self.world.surroundings.all[index];
+        let before = slot.last_seen.replace((around.to_map(centre), tick));
+        // A teleport says nothing about the next tick.
+        let observed = (before.filter(|(_, then)| then + 1 == tick))
+            .map(|(before, _)| (centre - around.to_world(before)) / seconds)
+            .filter(|moved| moved.length_squared() <= 4.0 * slot.velocity.length_squared());
         let (agent, params) = (&slot.agent, slot.params.avoidance?);
         let driver = slot.driver.as_ref().filter(|_| slot.is_driver_running);
         let desired = driver.map_or(slot.preferred_velocity, |it| it.desired_velocity());
         let route = agent.route().filter(|_| agent.has_target());
-        (centre.is_finite() && size.radius.is_finite()).then(|| Avoider {
+        let mut avoider = Avoider {
             centre,
             size,
             velocity: slot.velocity,
@@ -50,7 +51,11 @@ impl AgentMut<'_> {
             right_of_way: slot.right_of_way,
             is_in_link: agent.link().is_some(),
             map: Some(index),
-        })
+        };
+        if let Some((driver, limits)) = driver.and_then(|it| Some((it, it.flight_limits()?))) {
+            avoider.widen_for_turns(limits.radius, driver.params.steering.min_speed);
+        }
+        (centre.is_finite() && size.radius.is_finite()).then_some(avoider)
     }
 
     /// The agent's place in the queue, if it is at a link or in one. An agent that must wait there

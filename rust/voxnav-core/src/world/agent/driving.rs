@@ -5,9 +5,12 @@ use glam::Vec3;
 
 use super::AgentMut;
 use super::slot::{Cruise, PathNeeds};
-use crate::agent::steering::{BodyKind, BodyState, DriverParams, Gait, Motion, Move, Strategy};
+use crate::agent::JumpEvent;
+use crate::agent::steering::{
+    BodyKind, BodyState, Driver, DriverParams, Gait, Motion, Move, Strategy,
+};
 use crate::navmap::NavMap;
-use crate::world::{Pose, TargetNode};
+use crate::world::{AgentEvent, Pose, TargetNode};
 
 /// A walker whose vertical speed is below this, in metres a second, counts as moving level.
 const LEVEL_SPEED: f32 = 0.01;
@@ -58,10 +61,8 @@ impl AgentMut<'_> {
     pub fn release_body(&mut self) {
         self.slot.outdate();
         (self.slot.preferred_velocity, self.slot.agent.is_carried) = (Vec3::ZERO, false);
-        self.slot
-            .driver
-            .iter_mut()
-            .for_each(|driver| driver.velocity = Vec3::ZERO);
+        self.slot.driver.iter_mut().for_each(Driver::release);
+        self.slot.ride = None;
     }
 
     pub(super) fn path_needs(&self) -> Option<PathNeeds> {
@@ -69,6 +70,7 @@ impl AgentMut<'_> {
         Some(PathNeeds {
             curves: steering.strategy == Strategy::Smoothed,
             wall_distance: steering.wall_distance,
+            turn_radius: steering.min_speed.powi(2) / steering.acceleration,
         })
     }
 
@@ -114,6 +116,7 @@ impl AgentMut<'_> {
             gait: Gait::Free,
             turn: None,
             seconds,
+            is_riding: false,
         })
     }
 
@@ -136,20 +139,29 @@ impl AgentMut<'_> {
             return None;
         }
         let body = self.host.body_state(self.key, pose.position)?;
+        let ride = self.slot.ride.as_deref().copied().unwrap_or_default();
         let motion = Motion {
             position: pose.position,
-            velocity: body.velocity.unwrap_or(self.slot.driven_velocity()),
+            velocity: body
+                .velocity
+                .map_or(self.slot.driven_velocity(), |it| it - ride.last_velocity),
+            rotation: body.rotation,
+            is_on_platform: ride.is_on_platform,
             seconds,
             is_kinematic: body.kind != BodyKind::Rigid,
         };
         if seconds <= 0.0 || !motion.position.is_finite() || !motion.velocity.is_finite() {
             return None;
         }
+        let handling = self.measured().handling;
+        self.slot.driver.as_mut()?.handling = handling;
         if !is_in_link {
             // Only a plain node goes exactly where it is sent.
             self.plan_along_path(
                 motion,
-                body.kind == BodyKind::Plain && !self.slot.is_avoiding(),
+                body.kind == BodyKind::Plain
+                    && !self.slot.is_avoiding()
+                    && self.slot.ride.is_none(),
             );
         }
         Some(Plan { body, motion })
@@ -157,17 +169,27 @@ impl AgentMut<'_> {
 
     fn plan_along_path(&mut self, mut motion: Motion, may_cruise: bool) {
         motion.position.y += self.slot.params.height_offset;
-        if self.size().is_walker() {
+        // These need their map even while they have no path.
+        let is_bound = (self.slot.driver.as_ref())
+            .is_some_and(|it| it.handling.is_crawler || it.flight_limits().is_some());
+        let is_walker = self.size().is_walker();
+        if is_walker || is_bound {
             self.keep_map(motion.seconds);
+        }
+        if is_walker {
             motion.velocity.y = 0.0;
         }
-        let index = self.path_surroundings();
+        let index = if is_bound {
+            self.body_surroundings()
+        } else {
+            self.path_surroundings()
+        };
         let (slot, around) = (&mut *self.slot, &self.world.surroundings.all[index]);
         motion.position = around.settled(motion.position);
         if let Some(driver) = &mut slot.driver {
             let is_cast = slot.basis.is_some_and(|basis| basis.is_cast);
             slot.preferred_velocity =
-                driver.plan(&mut slot.agent, around, &motion, is_cast, may_cruise);
+                driver.plan(&mut slot.agent, around, &mut motion, is_cast, may_cruise);
             slot.velocity = motion.velocity;
         }
     }
@@ -184,8 +206,8 @@ impl AgentMut<'_> {
             &self.world.surroundings.all[index],
             slot.driver.as_mut().filter(|_| slot.is_driver_running)?,
         );
-        let step = match slot.agent.link() {
-            None => driver.steer(around, body, motion, safe),
+        let (mut step, jump) = match slot.agent.link() {
+            None => (driver.steer(around, body, motion, safe), None),
             Some(link) => {
                 let manual = self
                     .world
@@ -193,9 +215,9 @@ impl AgentMut<'_> {
                     .get(slot.map)
                     .zip(link.owner)
                     .and_then(|(map, owner)| map.link(owner));
-                let travel_cost = manual.map_or(1.0, |manual| manual.travel_cost);
+
                 slot.followed = None;
-                driver.traverse(&mut slot.agent, &link, travel_cost, around, body, motion)
+                driver.traverse(&mut slot.agent, (&link, manual), around, body, motion)
             }
         };
         let is_level = !around.size.is_walker() || step.velocity.y.abs() < LEVEL_SPEED;
@@ -205,6 +227,13 @@ impl AgentMut<'_> {
             velocity: step.velocity * around.size.freedom(),
             map_version: self.world.maps.get(slot.map).map_or(0, NavMap::version),
         });
+        slot.ride.iter().for_each(|ride| ride.add_to(&mut step));
+        match jump {
+            Some(it @ JumpEvent::TookOff { .. }) => self.emit(AgentEvent::Jump(Box::new(it))),
+            // The body has yet to make this move.
+            Some(landing) => self.emit_later(AgentEvent::Jump(Box::new(landing))),
+            None => {}
+        }
         Some(step)
     }
 }

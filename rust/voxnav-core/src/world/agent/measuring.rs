@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::AgentMut;
 use super::slot::Measured;
+use crate::agent::steering::Handling;
 use crate::agent::{Footing, Hull};
-use crate::request::{AgentType, BodySize, Settings};
+use crate::request::{AgentType, BodySize, GridType, Settings};
 use crate::world::Pose;
 
 /// Seconds between checks of the body's shapes and contacts.
@@ -14,6 +15,8 @@ const CHECK_INTERVAL: f32 = 0.2;
 /// Seconds between checks of which map an agent with no target is in.
 const MAP_CHECK_INTERVAL: f32 = 0.5;
 
+/// A body that is slower than this, in metres a second, has no heading from its velocity.
+const AT_REST: f32 = 0.02;
 /// Sizes that differ by less than this share are the same. A body that leans measures a little differently.
 const SAME_SIZE: f32 = 0.02;
 
@@ -47,6 +50,22 @@ impl AgentMut<'_> {
         self.pose().map_or(Vec3::ZERO, |pose| pose.position)
     }
 
+    /// The direction in which the agent is going, or else facing, and whether it is at rest.
+    pub(super) fn heading(&mut self) -> (Vec3, bool) {
+        let ((velocity, facing), slot) = (self.host.heading(self.key), &*self.slot);
+        let is_moving = slot.agent.has_target() && !slot.is_driven() && !slot.is_stuck;
+        let seen = if is_moving {
+            slot.agent.last_step
+        } else {
+            Vec3::ZERO
+        };
+        let mut known = [slot.driven_velocity(), velocity, seen.normalize_or_zero()].into_iter();
+        match known.find(|it| it.is_finite() && it.length() > AT_REST) {
+            Some(velocity) => (velocity.normalize_or_zero(), false),
+            None => (facing.normalize_or_zero(), true),
+        }
+    }
+
     /// Marks the body to be measured again when its size is next needed.
     pub fn remeasure(&mut self) {
         self.slot.measured = None;
@@ -60,7 +79,7 @@ impl AgentMut<'_> {
     }
 
     #[inline]
-    fn measured(&mut self) -> &Measured {
+    pub(super) fn measured(&mut self) -> &Measured {
         let revision = self.world.size_revision;
         let measured = match self.slot.measured {
             Some(ref measured) if measured.revision == revision => None,
@@ -88,6 +107,12 @@ impl AgentMut<'_> {
         Measured {
             hull,
             size: BodySize::of(&settings),
+            handling: Handling {
+                flight: (settings.agent_type == AgentType::Flyer).then_some(settings.flight),
+                is_crawler: settings.agent_type == AgentType::Flyer
+                    && settings.grid_type == GridType::Surface,
+                has_round_feet: hull.is_some_and(|it| it.has_round_feet),
+            },
             revision: self.world.size_revision,
         }
     }

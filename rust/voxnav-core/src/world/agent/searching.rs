@@ -52,6 +52,12 @@ impl AgentMut<'_> {
                     .max(needs.wall_distance);
             }
         }
+        if let Some(driver) = &self.slot.driver {
+            settings.flight = driver.params.steering.suited(settings.flight);
+        }
+        if settings.shapes_flight() {
+            (settings.flight.heading, settings.flight.may_pivot) = self.heading();
+        }
         options
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 
 use super::post::Post;
-use crate::agent::steering::Driver;
+use super::riding::Ride;
+use crate::agent::steering::{Driver, Handling};
 use crate::agent::{
     Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn,
 };
@@ -13,6 +14,7 @@ use crate::agent::{Patrol, PatrolParams};
 use crate::area::{Access, AreaName};
 use crate::map::Owner;
 use crate::request::BodySize;
+use crate::voxel::MapPoint;
 use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};
 
 /// What a host sets on an agent. Lengths are in metres.
@@ -65,6 +67,7 @@ pub(super) enum Errand {
 pub(super) struct Measured {
     pub hull: Option<Hull>,
     pub size: BodySize,
+    pub handling: Handling,
     pub revision: u64,
 }
 
@@ -83,6 +86,8 @@ pub(super) struct SearchBasis {
 pub(super) struct PathNeeds {
     pub curves: bool,
     pub wall_distance: f32,
+    /// With a least speed: the radius of a turn at that speed.
+    pub turn_radius: f32,
 }
 
 /// The inputs of an update of an agent's progress. An update with the same inputs can be skipped.
@@ -152,8 +157,8 @@ pub struct AgentSlot {
     pub(super) preferred_velocity: Vec3,
     /// The current velocity that avoidance assumes.
     pub(in crate::world) velocity: Vec3,
-    /// Where avoidance last saw the agent, and in which tick.
-    pub(super) last_seen: (Vec3, u64),
+    /// Where avoidance last saw the agent on its map, and in which tick.
+    pub(super) last_seen: Option<(MapPoint, u64)>,
     pub(in crate::world) right_of_way: RightOfWay,
     /// Its place in the queue for a link, with its centre at that link's ends.
     pub(in crate::world) turn: Option<([Vec3A; 2], Turn)>,
@@ -161,6 +166,8 @@ pub struct AgentSlot {
     pub(super) driver: Option<Driver>,
     pub(super) is_driver_running: bool,
     pub(super) cruise: Option<Cruise>,
+    /// `None` unless it is on something that is under way.
+    pub(super) ride: Option<Box<Ride>>,
 
     /// What the last [`BlockingChanged`](crate::world::AgentEvent::BlockingChanged) said.
     pub(super) announced_blocking: bool,

@@ -39,7 +39,8 @@ const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Str
 ///
 /// It slows for corners and for the target, never flies faster than it could stop short of the map,
 /// and finds its way back when it is knocked off the path. With nowhere to go, a flyer hovers.
-/// A walker keeps upright, climbs steps, and falls.
+/// A walker keeps upright, climbs steps, jumps and falls, and a crawler clings to its surface. All ride
+/// along with a map that moves.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct NavFollower3D {
@@ -65,6 +66,13 @@ pub struct NavFollower3D {
     #[var(set)]
     speed: f64,
 
+    /// Above 0, a flyer never goes slower than this: it flies through its target and comes round again, and
+    /// with no target it circles. It turns by [member NavPathSettings.min_turn_radius] or, if that is 0, as
+    /// tightly as [member acceleration] allows at this speed. It is not for walkers or crawlers.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    min_speed: f64,
+
     /// How quickly it speeds up, brakes and changes course, and recovers from a knock.
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m/s²"))]
     #[var(set)]
@@ -77,8 +85,8 @@ pub struct NavFollower3D {
     #[var(set)]
     wall_distance: f64,
 
-    /// Whether it takes the agent through links: by a jump or a fall, and through a [NavLink3D] in a straight
-    /// line, whatever is in the way. Off, it leaves the parent alone from [signal Navigator3D.link_reached]
+    /// Whether it takes the agent through links: by a jump or a fall, and through a [NavLink3D] as its
+    /// [member NavLink3D.traversal] says. Off, it leaves the parent alone from [signal Navigator3D.link_reached]
     /// until the agent is through.
     #[export]
     #[var(set)]
@@ -89,6 +97,12 @@ pub struct NavFollower3D {
     #[export]
     #[var(set)]
     face_movement: bool,
+
+    /// Turn a crawler's +Y along the normal of the floor, wall or ceiling that it is on. A crawler is an agent
+    /// with [constant NavPathSettings.GRID_SURFACE].
+    #[export]
+    #[var(set)]
+    align_to_surface: bool,
 
     /// The fastest that the parent turns, in degrees a second. It doesn't limit the course.
     #[export(range = (0.0, 1080.0, 1.0, or_greater, suffix = "°/s"))]
@@ -131,6 +145,8 @@ impl INode for NavFollower3D {
             auto_traverse_links: true,
 
             face_movement: true,
+            align_to_surface: true,
+            min_speed: decimal(steering.min_speed),
             turn_speed: 360.0,
             bank_angle: 30.0,
             pitch_angle: 30.0,
@@ -191,7 +207,20 @@ impl NavFollower3D {
     #[constant]
     const SMOOTHED: i64 = 2;
 
-    /// The velocity that the follower gave its parent in the last physics tick.
+    /// The parent has left the ground in a jump or a drop. [param details] has its feet's [code]position[/code] and
+    /// [code]velocity[/code], the flight's [code]duration[/code] in seconds, the [code]height[/code] of the arc's top
+    /// over the feet, the [code]link_exit_position[/code] at which it will land, and the [code]link_type[/code].
+    #[signal]
+    fn took_off(details: VarDictionary);
+
+    /// The parent has come down after [signal took_off]. [param details] has the [code]position[/code], the
+    /// [code]velocity[/code] just before it landed, [code]link_exit_position[/code] and [code]link_type[/code].
+    /// [code]missed[/code] is true if something put it off its arc: it has then fallen freely, and searches again.
+    #[signal]
+    fn landed(details: VarDictionary);
+
+    /// The velocity that the follower gave its parent in the last physics tick, relative to the map or the
+    /// platform that it rides on.
     #[func]
     fn get_velocity(&self) -> Vector3 {
         convert::vector(self.with_agent(|agent| agent.driven_velocity()))
@@ -245,6 +274,20 @@ impl NavFollower3D {
             self.speed = value;
             self.publish();
         }
+    }
+
+    #[func]
+    fn set_min_speed(&mut self, value: f64) {
+        if CHECK.is_amount("min_speed", value) {
+            self.min_speed = value;
+            self.publish();
+        }
+    }
+
+    #[func]
+    fn set_align_to_surface(&mut self, value: bool) {
+        self.align_to_surface = value;
+        self.publish();
     }
 
     #[func]
@@ -305,7 +348,8 @@ impl NavFollower3D {
         DriverParams {
             steering: Steering {
                 strategy: STRATEGIES[self.strategy as usize],
-                speed: self.speed as f32,
+                speed: self.speed.max(self.min_speed) as f32,
+                min_speed: self.min_speed as f32,
                 acceleration: self.acceleration as f32,
                 wall_distance: self.wall_distance as f32,
             },
@@ -314,6 +358,9 @@ impl NavFollower3D {
                 most_bank: self.bank_angle.to_radians() as f32,
                 most_pitch: self.pitch_angle.to_radians() as f32,
             }),
+            alignment: self
+                .align_to_surface
+                .then(|| self.turn_speed.to_radians() as f32),
             has_manual_traversal: !self.auto_traverse_links,
         }
     }

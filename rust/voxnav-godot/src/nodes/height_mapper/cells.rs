@@ -17,12 +17,15 @@ use voxnav_core::request::Request;
 #[godot_api(secondary)]
 impl NavHeightMapper3D {
     /// Finds a path at once, whatever the frame's budget. An end that is too low is lifted.
+    ///
+    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
     #[func(gd_self)]
     fn find_path(
         this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+        #[opt(default = Vector3::ZERO)] heading: Vector3,
     ) -> Gd<NavPathResult> {
         let prepare = |this: &mut Gd<Self>| {
             let mut mapper = this.bind_mut();
@@ -31,6 +34,7 @@ impl NavHeightMapper3D {
         };
         let [from, to] = [from, to].map(convert::world_point);
         server::answer_now(this, prepare, |map, settings| {
+            let settings = settings.heading(convert::vec3(heading));
             Request { from, to, settings }.answer_now(map)
         })
     }

@@ -16,21 +16,26 @@ use crate::support::optional::Optional;
 impl NavigationMapper3D {
     /// Finds a path at once, whatever the frame's budget. The first query for an agent's size also
     /// prepares the map for that size.
+    ///
+    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
     #[func(gd_self)]
     fn find_path(
         this: Gd<Self>,
         from: Vector3,
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
+        #[opt(default = Vector3::ZERO)] heading: Vector3,
     ) -> Gd<NavPathResult> {
         server::answer_now(
             this,
             Self::map_and_options(settings),
-            |nav_map, settings| request(from, to, settings).answer_now(nav_map),
+            |nav_map, settings| {
+                request(from, to, settings.heading(convert::vec3(heading))).answer_now(nav_map)
+            },
         )
     }
 
-    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. For a flyer it needs no search.
+    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. For a flyer with no limits of turn it needs no search.
     #[func(gd_self)]
     fn is_reachable(
         this: Gd<Self>,

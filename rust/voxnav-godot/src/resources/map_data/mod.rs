@@ -110,10 +110,16 @@ pub struct NavigationMapData {
     drop_height: f64,
 
     /// The bake links the two sides of each gap that is shorter than this, between the places where
-    /// the walker can stand. At 0 it makes no jumps.
+    /// the walker can stand. At 0 it makes no jumps across.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     jump_distance: f64,
+
+    /// Above 0, the bake also makes jumps on to ledges up to this high, and across gaps between different
+    /// heights. They go down as far as this or [member drop_height], whichever is more.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    jump_height: f64,
 
     /// The radius of the walker that drops and jumps are made for. A larger one takes those that it fits.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
@@ -202,6 +208,11 @@ impl NavigationMapData {
     #[func]
     fn set_jump_distance(&mut self, value: f64) {
         self.change_length("jump_distance", |this| &mut this.jump_distance, value);
+    }
+
+    #[func]
+    fn set_jump_height(&mut self, value: f64) {
+        self.change_length("jump_height", |this| &mut this.jump_height, value);
     }
 
     #[func]
@@ -354,6 +365,7 @@ impl NavigationMapData {
                 max_slope: self.max_slope,
                 drop_height: self.drop_height,
                 jump_distance: self.jump_distance,
+                jump_height: self.jump_height,
                 link_agent_radius: self.link_agent_radius,
                 link_agent_height: self.link_agent_height,
             },

@@ -14,13 +14,14 @@ pub(crate) struct Walking {
     pub max_slope: f64,
     pub drop_height: f64,
     pub jump_distance: f64,
+    pub jump_height: f64,
     pub link_agent_radius: f64,
     pub link_agent_height: f64,
 }
 
 impl Walking {
     pub fn has_links(&self) -> bool {
-        self.drop_height > 0.0 || self.jump_distance > 0.0
+        self.drop_height > 0.0 || self.jump_distance > 0.0 || self.jump_height > 0.0
     }
 }
 
@@ -67,6 +68,7 @@ impl BakeSettings {
             max_slope,
             drop_height,
             jump_distance,
+            jump_height,
             link_agent_radius,
             link_agent_height,
         } = self.walking;
@@ -89,6 +91,9 @@ impl BakeSettings {
             );
             bytes.extend(self.filter.link_group.to_string().bytes());
         }
+        if jump_height > 0.0 {
+            bytes.extend((jump_height as f32).to_le_bytes());
+        }
         store::fingerprint(&bytes)
     }
 
@@ -109,6 +114,7 @@ impl BakeSettings {
             true => LinkRules {
                 drop_height: voxels(walking.drop_height),
                 jump_distance: voxels(walking.jump_distance),
+                jump_height: voxels(walking.jump_height),
                 radius: voxels(walking.link_agent_radius),
                 height: voxels(walking.link_agent_height),
             }

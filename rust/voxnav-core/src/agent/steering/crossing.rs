@@ -1,0 +1,146 @@
+//! Takes a follower's body through a link, and lets it fall if it misses a jump.
+
+use glam::Vec3;
+
+use super::traversal::{LinkTraversal, TraversalSpeed};
+use super::{BodyKind, Gait, Motion};
+use crate::agent::{JumpEvent, RouteLink, Surroundings};
+use crate::bake::LinkKind;
+use crate::links::{Trajectory, Traversal};
+
+/// A body that is this far from its arc has missed: in its radii, or in metres if that is more.
+const OFF_COURSE: (f32, f32) = (0.75, 0.3);
+/// So has one that a push has sped up by this many metres a second.
+const PUSH: f32 = 1.5;
+/// A fall is over when the body sinks at less than this share of the speed that it was given.
+const STOPPED: f32 = 0.3;
+/// After this many seconds, a fall is left to the body's own gravity.
+const LONGEST_FALL: f32 = 4.0;
+
+pub(super) struct Crossing {
+    traversal: LinkTraversal,
+    /// Whether the body moves by physics. If not, it is carried through whatever is in the way.
+    collides: bool,
+    /// Where the last move was to take the body, from the link's end, and its velocity.
+    last: Option<(Vec3, Vec3)>,
+    /// Seconds since the body left its arc, if it has.
+    fallen_for: Option<f32>,
+}
+
+/// One tick of a crossing.
+pub(super) struct Stride {
+    pub velocity: Vec3,
+    pub gait: Gait,
+    pub event: Option<JumpEvent>,
+    pub is_over: bool,
+}
+
+impl Crossing {
+    pub fn begin(
+        link: &RouteLink,
+        traversal: Traversal,
+        around: &Surroundings,
+        position: Vec3,
+    ) -> Self {
+        let (trajectory, is_clear) = around.trajectory(link, traversal);
+        Self {
+            traversal: LinkTraversal::begin(link, position, trajectory),
+            collides: link.kind != LinkKind::Manual
+                || is_clear
+                    && around.size.is_walker()
+                    && matches!(trajectory, Trajectory::Ballistic { .. }),
+            last: None,
+            fallen_for: None,
+        }
+    }
+
+    pub fn has_missed(&self) -> bool {
+        self.fallen_for.is_some()
+    }
+
+    pub fn advance(
+        &mut self,
+        link: &RouteLink,
+        pace: TraversalSpeed,
+        (kind, radius): (BodyKind, f32),
+        motion: &Motion,
+    ) -> Stride {
+        if self.has_missed() || self.is_off_course(link, radius, motion) {
+            return self.fall(link, pace.gravity, kind, motion);
+        }
+        let (was_in_air, seconds) = (self.traversal.flight().is_some(), motion.seconds);
+        let (next, is_over) = self.traversal.advance(link, pace, seconds);
+        let velocity = (next - motion.position) / seconds;
+        self.last = Some((next - link.end, velocity));
+        let event = self.traversal.flight().and_then(|flight| match was_in_air {
+            false => Some(JumpEvent::TookOff {
+                link: *link,
+                position: link.end - Vec3::from(flight.span),
+                velocity: flight.velocity(pace.gravity).into(),
+                duration: flight.duration(pace.gravity),
+                height: flight.height(),
+            }),
+            true => is_over.then_some(JumpEvent::Landed {
+                link: *link,
+                position: link.end,
+                velocity: Vec3::from(flight.velocity(pace.gravity))
+                    - Vec3::Y * pace.gravity * flight.duration(pace.gravity),
+                has_missed: false,
+            }),
+        });
+        // Each take-off has its landing, in a later tick.
+        let is_over = is_over && !matches!(event, Some(JumpEvent::TookOff { .. }));
+        Stride {
+            velocity,
+            gait: match self.collides {
+                true => Gait::Leaping { is_over },
+                false => Gait::Carried {
+                    is_teleport: is_over && self.traversal.is_teleport(link, pace, seconds),
+                },
+            },
+            event,
+            is_over,
+        }
+    }
+
+    fn is_off_course(&self, link: &RouteLink, radius: f32, motion: &Motion) -> bool {
+        self.last
+            .filter(|_| self.collides)
+            .is_some_and(|(offset, velocity)| {
+                // Sliding along a surface only reduces the speed, so it doesn't count as a push.
+                let (direction, speed) = motion.velocity.normalize_and_length();
+                motion.position.distance(link.end + offset)
+                    > (OFF_COURSE.0 * radius).max(OFF_COURSE.1)
+                    || speed - velocity.dot(direction).max(0.0) > PUSH
+            })
+    }
+
+    /// A free fall, until something holds the body up.
+    fn fall(&mut self, link: &RouteLink, gravity: f32, kind: BodyKind, motion: &Motion) -> Stride {
+        let (given, is_in_air) = (
+            self.last.unwrap_or_default().1,
+            self.traversal.flight().is_some(),
+        );
+        let is_held = self.has_missed() && given.y < 0.0 && motion.velocity.y > STOPPED * given.y;
+        let fallen_for = self.fallen_for.get_or_insert(0.0);
+        *fallen_for += motion.seconds;
+        let is_over =
+            is_held || !is_in_air || kind == BodyKind::Plain || *fallen_for > LONGEST_FALL;
+        let velocity = match kind {
+            BodyKind::Plain => Vec3::ZERO,
+            _ => motion.velocity - Vec3::Y * gravity * motion.seconds,
+        };
+        self.last = Some((Vec3::ZERO, velocity));
+        Stride {
+            velocity,
+            gait: Gait::Leaping { is_over: is_held },
+            event: (is_over && is_in_air).then_some(JumpEvent::Landed {
+                link: *link,
+                position: motion.position,
+                velocity: given,
+                has_missed: true,
+            }),
+            is_over,
+        }
+    }
+}

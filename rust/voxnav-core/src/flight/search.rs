@@ -1,0 +1,419 @@
+//! Hybrid A*: finds a path that obeys a flyer's limits, guided by the plain path.
+//!
+//! A node is a pose. It is first expanded by a *shot*, the [`Approach`] to the guide's next corner. Only
+//! if the search comes back to it is it expanded by *primitives*, which are short turns in each
+//! direction. So in open air a path costs a few shots.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f32::consts::TAU;
+use std::ops::Range;
+
+use glam::{IVec3, Vec3A};
+use rustc_hash::FxHashMap;
+
+use super::guide::Guide;
+use super::{Airway, Approach, Attitude, Escape, Escapes, Limits, Pose, Turn};
+use crate::exec::StepCounter;
+use crate::search::Effort;
+
+/// The length of a leg in a turn, in radii. That is 7.5°.
+const STEP: f32 = TAU / 48.0;
+const PRIMITIVE_STEPS: usize = 4;
+/// A shot gives up after this many legs, besides those that its climb needs, and after this many in all.
+const MOST_STEPS: (f32, f32) = (120.0, 4000.0);
+/// How far a follower strays from its path, in radii. Its path keeps so much more clearance.
+pub const TRACKING_MARGIN: f32 = 0.02;
+/// Poses are the same if they share a cell of this many radii, and bins of yaw and pitch of these angles.
+const CELL: f32 = 0.35;
+const BINS: (f32, f32) = (TAU / 16.0, 0.2);
+const HEURISTIC_WEIGHT: f32 = 1.8;
+/// The search ends after this many expansions that bring it no nearer, times the request's effort.
+const PATIENCE: f32 = 6000.0;
+/// The same, once it has a path after which the flyer has some room to fly on, but not for a full circle.
+const PATIENCE_WITH_PATH: u64 = 200;
+/// The least [`Escape::safety`] at the end of such a path.
+const LEAST_SAFETY: f32 = 0.25;
+/// The most ends that are tried for a path that falls short.
+const MOST_ENDS: usize = 300;
+/// With no heading, the search starts toward the first corner and in this many level directions.
+const START_DIRECTIONS: u32 = 8;
+
+pub struct Errand<'a> {
+    /// The plain path, which has at least two points.
+    pub guide: &'a [Vec3A],
+    pub heading: Option<Attitude>,
+    pub limits: Limits,
+    /// Whether the guide's detours have a reason besides solids, so that the path must not cut them off.
+    pub keeps_to_guide: bool,
+    /// Whether the path keeps the [`TRACKING_MARGIN`].
+    pub has_margin: bool,
+    /// Whether the path must end where the flyer has room to fly on.
+    pub flies_on: bool,
+    /// From 0 to 1.
+    pub effort: f32,
+}
+
+struct Node {
+    pose: Pose,
+    cost: f32,
+    /// The guide's corner that it is heading for.
+    next: usize,
+    parent: Option<usize>,
+    /// The points after the parent's, up to its own.
+    points: Range<usize>,
+    has_shot: bool,
+}
+
+struct Search<'a> {
+    airway: &'a Airway<'a>,
+    errand: &'a Errand<'a>,
+    guide: Guide,
+    step: f32,
+    /// The path's ends that are too near a solid for the margin.
+    tight_ends: Vec<Vec3A>,
+    nodes: Vec<Node>,
+    points: Vec<Vec3A>,
+    costs: FxHashMap<(IVec3, i32, i32), f32>,
+    /// The bits of a priority, and a node.
+    open: BinaryHeap<Reverse<(u32, usize)>>,
+    /// The node at the target from which flying on is safest, and how safe that is.
+    arrival: Option<(usize, f32)>,
+    counter: &'a StepCounter,
+}
+
+/// A path from the guide's start to its end. If there is none, it ends as near as the search came, and may
+/// have only one point.
+pub async fn search(
+    airway: &Airway<'_>,
+    errand: &Errand<'_>,
+    effort: &mut Effort,
+    counter: &StepCounter,
+) -> Vec<Vec3A> {
+    let (start, end) = (errand.guide[0], errand.guide[errand.guide.len() - 1]);
+    if start.distance(end) < 1e-3 && !errand.flies_on {
+        return vec![start, end];
+    }
+    let mut search = Search {
+        airway,
+        errand,
+        guide: Guide::new(airway, errand.guide, errand.limits, !errand.keeps_to_guide),
+        step: STEP * errand.limits.radius,
+        tight_ends: Vec::new(),
+        nodes: Vec::new(),
+        points: Vec::with_capacity(64),
+        costs: FxHashMap::default(),
+        open: BinaryHeap::new(),
+        arrival: None,
+        counter,
+    };
+    let margin = search.margin(start, end);
+    let is_tight = |at: &Vec3A| margin > 0.0 && !airway.misses(*at, *at, margin);
+    search.tight_ends = [start, end].into_iter().filter(is_tight).collect();
+    search.begin(start);
+    search.run(effort).await;
+    let last = match search.arrival {
+        Some((node, _)) => node,
+        None => search.closest(end).await,
+    };
+    search.path_to(last)
+}
+
+impl Search<'_> {
+    fn begin(&mut self, start: Vec3A) {
+        let (limits, next) = (
+            self.errand.limits,
+            self.guide.advance(self.airway, start, 1),
+        );
+        let mut direct = Attitude::along(self.guide.corners[next] - start).unwrap_or_default();
+        direct.pitch = direct.pitch.clamp(-limits.max_climb, limits.max_climb);
+        let count = self.errand.heading.map_or(START_DIRECTIONS, |_| 0);
+        let others = (0..count).map(|index| Attitude {
+            yaw: direct.yaw + TAU * index as f32 / count as f32,
+            pitch: 0.0,
+        });
+        self.points.push(start);
+        for attitude in [self.errand.heading.unwrap_or(direct)]
+            .into_iter()
+            .chain(others)
+        {
+            self.push(Node {
+                pose: Pose::new(start, attitude),
+                cost: 0.0,
+                next,
+                parent: None,
+                points: 0..1,
+                has_shot: false,
+            });
+        }
+    }
+
+    async fn run(&mut self, effort: &mut Effort) {
+        let (mut nearest, mut fruitless) = (f32::INFINITY, 0);
+        while let Some(Reverse((priority, index))) = self.open.pop() {
+            let patience = match self.arrival {
+                Some((_, 1.0)) => break,
+                Some(_) => PATIENCE_WITH_PATH,
+                None => (PATIENCE * self.errand.effort) as u64,
+            };
+            if fruitless > patience {
+                break;
+            }
+            effort.closed += 1;
+            let node = &mut self.nodes[index];
+            if std::mem::replace(&mut node.has_shot, true) {
+                self.expand(index).await;
+            } else {
+                if node.parent.is_some() {
+                    node.next = self.guide.advance(self.airway, node.pose.at, node.next);
+                }
+                let estimate = self.guide.estimate(&node.pose, node.next);
+                if estimate < nearest - self.step {
+                    (nearest, fruitless) = (estimate, 0);
+                }
+                self.shoot(index).await;
+                self.open.push(Reverse((priority, index)));
+            }
+            fruitless += 1;
+        }
+        effort.open += self.open.len() as u64;
+    }
+
+    fn margin(&self, from: Vec3A, to: Vec3A) -> f32 {
+        let radius = self.errand.limits.radius;
+        let is_near = |end: &Vec3A| end.distance(from).min(end.distance(to)) < 0.6 * radius;
+        match self.errand.has_margin && !self.tight_ends.iter().any(is_near) {
+            true => TRACKING_MARGIN * radius,
+            false => 0.0,
+        }
+    }
+
+    /// The cost of a leg, if it is clear.
+    fn leg(&self, from: Vec3A, to: Vec3A) -> Option<f32> {
+        (self.airway.is_clear(from, to, self.margin(from, to)))
+            .then(|| from.distance(to) * self.airway.rate(from, to))
+    }
+
+    fn push(&mut self, node: Node) {
+        let priority = node.cost + HEURISTIC_WEIGHT * self.guide.estimate(&node.pose, node.next);
+        self.open
+            .push(Reverse((priority.to_bits(), self.nodes.len())));
+        self.nodes.push(node);
+    }
+
+    /// A child of `parent`, whose points are those from `first` on.
+    fn child(&self, parent: usize, first: usize, pose: Pose, cost: f32) -> Node {
+        Node {
+            pose,
+            cost,
+            next: self.nodes[parent].next,
+            parent: Some(parent),
+            points: first..self.points.len(),
+            has_shot: false,
+        }
+    }
+
+    /// Opens a node, unless one like it is known that costs about as little.
+    fn offer(&mut self, node: Node) {
+        let (Pose { at, attitude, .. }, limits) = (node.pose, self.errand.limits);
+        let height = limits.max_climb.sin().clamp(0.1, 0.5);
+        let cell = at / (CELL * limits.radius * Vec3A::new(1.0, height, 1.0));
+        let key = (
+            cell.floor().as_ivec3(),
+            (attitude.yaw.rem_euclid(TAU) / BINS.0) as i32,
+            (attitude.pitch / BINS.1.min(limits.max_climb + 1e-3)).round() as i32,
+        );
+        let known = self.costs.entry(key).or_insert(f32::INFINITY);
+        if node.cost < *known - 4.0 * self.step {
+            *known = node.cost;
+            self.push(node);
+        }
+    }
+
+    async fn expand(&mut self, index: usize) {
+        let (
+            limits,
+            Node {
+                pose: from, cost, ..
+            },
+        ) = (self.errand.limits, &self.nodes[index]);
+        let (from, spent) = (*from, *cost);
+        let sweep = STEP * PRIMITIVE_STEPS as f32;
+        let yaws = [0.0, 1.0, -1.0, 0.4, -0.4].map(|it| it * sweep);
+        let level = from.attitude.pitch - from.attitude.pitch.clamp(-sweep, sweep);
+        let pitches = [
+            level,
+            from.attitude.pitch + sweep,
+            from.attitude.pitch - sweep,
+        ];
+        for (yaw, pitch) in pitches
+            .into_iter()
+            .flat_map(|pitch| yaws.map(|yaw| (yaw, pitch)))
+        {
+            if pitch != level && yaw.abs() == 0.4 * sweep {
+                continue;
+            }
+            let (first, mut pose, mut cost) = (self.points.len(), from, Some(spent));
+            let turn = Turn {
+                yaw_by: yaw / PRIMITIVE_STEPS as f32,
+                pitch_to: pitch,
+            };
+            for left in (1..=PRIMITIVE_STEPS).rev() {
+                let wanted = pitch.clamp(-limits.max_climb, limits.max_climb) - pose.attitude.pitch;
+                let pitch_to = pose.attitude.pitch + wanted / left as f32;
+                let next = pose.stepped(Turn { pitch_to, ..turn }, self.step, limits);
+                cost = cost.and_then(|sum| Some(sum + self.leg(pose.at, next.at)?));
+                self.points.push(next.at);
+                pose = next;
+            }
+            let known = self.nodes.len();
+            if let Some(cost) = cost {
+                self.offer(self.child(index, first, pose, cost));
+            }
+            if self.nodes.len() == known {
+                self.points.truncate(first);
+            }
+            self.counter.step().await;
+        }
+    }
+
+    /// Turns toward the next corner, and flies straight at it.
+    async fn shoot(&mut self, index: usize) {
+        let (limits, first) = (self.errand.limits, self.points.len());
+        let Node {
+            mut pose,
+            mut cost,
+            next,
+            ..
+        } = self.nodes[index];
+        let (aim, mut approach) = (self.guide.corners[next], Approach::default());
+        let climb = (aim.y - pose.at.y).abs() / (limits.max_climb.sin().max(1e-3) * self.step);
+        for _ in 0..(MOST_STEPS.0 + 1.3 * climb).min(MOST_STEPS.1) as u32 {
+            if let Some(direct) = Attitude::along(aim - pose.at)
+                && direct.pitch.abs() <= limits.max_climb + 1e-5
+                && pose.attitude.length_of(pose.attitude.turn_to(direct))
+                    <= pose.allowance(self.step.min(aim.distance(pose.at)), limits)
+            {
+                let turned = self.child(index, first, pose, cost);
+                self.nodes.push(turned);
+                self.go_straight(self.nodes.len() - 1, direct);
+                return self.counter.step().await;
+            }
+            let after = pose.stepped(approach.turn(&pose, aim, limits), self.step, limits);
+            self.counter.step().await;
+            // A corner is not worth a second try.
+            let is_missed = approach.is_extending && next < self.guide.last();
+            let Some(price) = self.leg(pose.at, after.at).filter(|_| !is_missed) else {
+                break;
+            };
+            self.points.push(after.at);
+            (pose, cost) = (after, cost + price);
+        }
+        self.points.truncate(first);
+    }
+
+    /// Opens nodes on the line from a node to its next corner: there, and where a turn before it would begin.
+    fn go_straight(&mut self, index: usize, attitude: Attitude) {
+        let Node {
+            pose, cost, next, ..
+        } = self.nodes[index];
+        let (aim, radius) = (self.guide.corners[next], self.errand.limits.radius);
+        let length = pose.at.distance(aim);
+        let stops = [
+            length,
+            length - radius,
+            length - 2.5 * radius,
+            length / 2.0,
+            length / 4.0,
+        ];
+        let mut opened = 0;
+        for stop in stops {
+            let at = if stop == length {
+                aim
+            } else {
+                pose.at.lerp(aim, stop / length)
+            };
+            if stop < length.min(self.step) || opened == 3 {
+                continue;
+            }
+            let Some(price) = self.leg(pose.at, at) else {
+                continue;
+            };
+            let behind = stop.min(self.step);
+            self.points.push(at);
+            let node = self.child(
+                index,
+                self.points.len() - 1,
+                Pose {
+                    at,
+                    attitude,
+                    behind,
+                },
+                cost + price,
+            );
+            opened += 1;
+            if stop < length || next < self.guide.last() {
+                self.offer(node);
+                continue;
+            }
+            let safety = self.safety(&node.pose);
+            if safety >= LEAST_SAFETY && self.arrival.is_none_or(|known| known.1 < safety) {
+                self.arrival = Some((self.nodes.len(), safety));
+                self.nodes.push(node);
+            }
+            if safety == 1.0 {
+                return;
+            }
+        }
+    }
+
+    fn safety(&self, pose: &Pose) -> f32 {
+        let limits = self.errand.limits;
+        let escapes = Escapes {
+            airway: self.airway,
+            limits,
+            horizon: TAU * limits.radius,
+            margin: TRACKING_MARGIN * limits.radius,
+        };
+        match self.errand.flies_on {
+            true => escapes.best(pose, Escape::default()).safety,
+            false => 1.0,
+        }
+    }
+
+    /// The node nearest to a point from which the flyer can safely go on, or else the start.
+    async fn closest(&self, to: Vec3A) -> usize {
+        let mut order: Vec<_> = (0..self.nodes.len()).collect();
+        order.sort_by_cached_key(|it| self.nodes[*it].pose.at.distance(to).to_bits());
+        // The nearest nodes are alike, so later tries skip more and more of them.
+        for rank in (0..MOST_ENDS).map(|it| it + it * it / 8) {
+            self.counter.step().await;
+            if let Some(&index) = order.get(rank)
+                && self.safety(&self.nodes[index].pose) == 1.0
+            {
+                return index;
+            }
+        }
+        0
+    }
+
+    fn path_to(&self, last: usize) -> Vec<Vec3A> {
+        let chain: Vec<_> =
+            std::iter::successors(Some(last), |it| self.nodes[*it].parent).collect();
+        let mut path = Vec::<Vec3A>::new();
+        for index in chain.into_iter().rev() {
+            for &point in &self.points[self.nodes[index].points.clone()] {
+                if let [.., before, corner] = path[..]
+                    && (corner - before)
+                        .normalize()
+                        .distance((point - corner).normalize())
+                        < 1e-5
+                {
+                    path.pop();
+                }
+                path.push(point);
+            }
+        }
+        path
+    }
+}

@@ -1,0 +1,130 @@
+//! Takes a driven agent along with a map that moves, or with the platform that it stands on.
+//!
+//! Steering and avoidance work with velocities relative to the carrier. Before them, a body that physics
+//! doesn't move is put where the carrier has taken it. A rigid body gets the carrier's velocity on top of its
+//! own. A body that the engine has already moved with the carrier, as its child, needs neither.
+
+use glam::{DAffine3, Quat, Vec3};
+
+use super::AgentMut;
+use crate::agent::steering::{BodyKind, Gait, Move};
+use crate::world::AgentEvent;
+
+/// A carrier that is faster than this, in metres a second, was teleported.
+const TELEPORT_SPEED: f32 = 300.0;
+/// An agent rides a map until it is this many voxels outside it, as in a jump.
+const OUTSIDE: f32 = 8.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::world) struct Ride {
+    /// Where the agent was at the end of the last tick, if it was riding then.
+    last: Option<Vec3>,
+    /// Whether the driver, and not the engine, takes the body along in this tick.
+    is_carried: bool,
+    pub is_on_platform: bool,
+    /// What is added to a rigid body's velocity and rotation in this tick.
+    velocity: Vec3,
+    turn: Quat,
+    /// What was added to its velocity in the last tick.
+    pub last_velocity: Vec3,
+}
+
+impl Ride {
+    /// Turns a move relative to the carrier into one in the world.
+    pub fn add_to(&self, step: &mut Move) {
+        step.is_riding = self.is_carried;
+        step.velocity += self.velocity;
+        step.turn = step.turn.map(|(before, after)| (before, self.turn * after));
+    }
+}
+
+impl AgentMut<'_> {
+    /// The agent's turn before steering, while any carrier is under way.
+    pub(in crate::world) fn ride(&mut self, seconds: f32) {
+        let before = self.slot.ride.take().map(|it| *it).unwrap_or_default();
+        let Some(position) = self.pose().map(|it| it.position).filter(|_| seconds > 0.0) else {
+            return;
+        };
+        let mut ride = Ride {
+            last_velocity: before.velocity,
+            ..Ride::default()
+        };
+        let carrier = self.carrier(before.last.unwrap_or(position), position, seconds);
+        if let Some(((motion, is_on_platform), last)) = carrier.zip(before.last)
+            && let Some(body) = self.host.body_state(self.key, position)
+        {
+            let shift =
+                |at: Vec3| (motion.transform_point3(at.as_dvec3()) - at.as_dvec3()).as_vec3();
+            let own = body
+                .velocity
+                .filter(|_| body.kind == BodyKind::Rigid)
+                .unwrap_or_default();
+            let moved = position - last - own * seconds;
+            let is_left_behind = moved.distance(shift(last)) > moved.length();
+            (ride.is_carried, ride.is_on_platform) = (true, is_on_platform);
+            if is_left_behind && shift(position).length() < TELEPORT_SPEED * seconds {
+                let velocity = shift(position) / seconds;
+                let turn = motion
+                    .to_scale_rotation_translation()
+                    .1
+                    .as_quat()
+                    .normalize();
+                let turns =
+                    (self.slot.driver.as_ref()).is_some_and(|it| it.params.turning.is_some());
+                match body.kind {
+                    BodyKind::Rigid => (ride.velocity, ride.turn) = (velocity, turn),
+                    _ => self.emit(AgentEvent::Move(Move {
+                        pivot: position,
+                        velocity,
+                        gait: Gait::Riding,
+                        turn: body.rotation.filter(|_| turns).map(|it| (it, turn * it)),
+                        seconds,
+                        is_riding: true,
+                    })),
+                }
+            }
+        }
+        if carrier.is_some() || ride.last_velocity != Vec3::ZERO {
+            ride.last = carrier.map(|_| position);
+            (self.slot.ride, self.slot.cruise) = (Some(Box::new(ride)), None);
+        }
+    }
+
+    /// The agent's turn after all bodies have moved.
+    pub(in crate::world) fn note_ride(&mut self) {
+        if self.slot.ride.as_ref().is_some_and(|it| it.last.is_some()) {
+            let position = self.pose().map(|it| it.position);
+            self.slot.ride.iter_mut().for_each(|it| it.last = position);
+        }
+    }
+
+    /// The motion of what carries the agent, and whether that is a platform. Also moves the path with its carriers.
+    fn carrier(&mut self, last: Vec3, position: Vec3, seconds: f32) -> Option<(DAffine3, bool)> {
+        self.keep_map(seconds);
+        self.watch_map();
+        let (is_walker, index) = (self.size().is_walker(), self.body_surroundings());
+        let (slot, carriers) = (&mut *self.slot, &self.world.carriers);
+        let map = carriers.map(slot.map).map(|it| it.motion);
+        // A platform that only goes along with the map is none.
+        let platforms = carriers.platforms(slot.scene).filter(|it| {
+            is_walker && map.is_none_or(|map| !map.abs_diff_eq(it.carrier.motion, 1e-4))
+        });
+        let under = |feet| {
+            platforms
+                .clone()
+                .find(|it| it.held(feet))
+                .map(|it| it.carrier.motion)
+        };
+        let platform = under(last).filter(|_| slot.agent.link().is_none());
+        if platform.is_some() || slot.agent.route().is_some_and(|it| it.has_links()) {
+            // The path has moved with the map already.
+            let back = map.unwrap_or(DAffine3::IDENTITY).inverse();
+            slot.agent.carry_on_platforms(|point| {
+                let before = back.transform_point3(point.as_dvec3());
+                Some(under(before.as_vec3())?.transform_point3(before).as_vec3())
+            });
+        }
+        let is_aboard = |_: &_| self.world.surroundings.all[index].overshoot(position) < OUTSIDE;
+        (platform.map(|it| (it, true))).or(map.filter(is_aboard).map(|it| (it, false)))
+    }
+}
