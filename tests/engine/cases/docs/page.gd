@@ -63,8 +63,8 @@ func character(at: Vector3, shape: Shape3D = World.sphere(0.5)) -> CharacterBody
 
 
 ## A character with a navigator and a follower, in the tree. Returns its navigator.
-func follower_at(at: Vector3) -> Navigator3D:
-	var body = character(at)
+func follower_at(at: Vector3, shape: Shape3D = World.sphere(0.5)) -> Navigator3D:
+	var body = character(at, shape)
 	var follower = NavFollower3D.new()
 	follower.name = "NavFollower3D"
 	body.add_child(follower)
