@@ -35,6 +35,8 @@ func build():
 	mapper.data.size = SIZE
 	mapper.data.voxel_size = 0.5
 	mapper.data.drop_height = 3
+	mapper.data.jump_height = any([0.0, 1.5])
+	mapper.data.jump_distance = any([0.0, 2.5])
 	add_child(mapper)
 
 
@@ -63,7 +65,7 @@ func add_agent():
 		navigator.patrol_points = range(3).map(func(_index): return any(markers).get_path())
 		navigator.patrol_mode = random.randi() % 3
 	body.add_child(navigator)
-	body.add_child(NavFollower3D.new())
+	body.add_child(_follower_for(navigator.settings))
 	any(homes).add_child(body)
 	if navigator.patrol_points.is_empty():
 		navigator.target_position = point()
@@ -75,7 +77,25 @@ func any_settings():
 	var settings = World.walker({id = WALKER}) if random.randf() < 0.2 else NavPathSettings.new()
 	settings.include_smoothed_path = random.randf() < 0.2
 	settings.los_optimization = random.randf() < 0.9
+	if settings.id == WALKER:
+		settings.max_jump_height = any([-1.0, -1.0, 0.0, 1.0])
+		settings.max_jump_distance = any([-1.0, -1.0, 0.0, 2.0])
+		settings.max_drop_height = any([-1.0, -1.0, 0.0, 2.0])
+	elif random.randf() < 0.05:
+		settings.grid_type = NavPathSettings.GRID_SURFACE
+	elif random.randf() < 0.1:
+		settings.min_turn_radius = any([0.0, 1.0, 3.0])
+		settings.max_climb_angle = any([90.0, 30.0])
+		settings.preferred_height = any([0.0, 3.0])
 	return settings
+
+
+func _follower_for(settings):
+	var follower = NavFollower3D.new()
+	follower.align_to_surface = random.randf() < 0.8
+	if settings.min_turn_radius > 0:
+		follower.min_speed = any([0.0, 3.0])
+	return follower
 
 
 func any_place_query():
@@ -91,6 +111,7 @@ func add_thing():
 	thing.position = point()
 	if thing is NavLink3D:
 		thing.end_position = point() - thing.position
+		thing.traversal = random.randi() % 5
 	elif thing is NavArea3D:
 		thing.area_name = any(["mud", "road", "fire"])
 		thing.size = Vector3.ONE * random.randf_range(1, 8)

@@ -12,6 +12,7 @@ const WEIGHTS := {
 	_retarget = 40,
 	_solve = 30,
 	_stop = 2,
+	_change_limits = 4,
 	_replace_agent = 8,
 	_reparent_agent = 8,
 	_arm_signal = 10,
@@ -113,10 +114,23 @@ func _stop():
 	_level.any(_level.navigators).stop()
 
 
+## Changes how an agent jumps or flies, perhaps while it is in the air.
+func _change_limits():
+	var navigator = _level.any(_level.navigators)
+	var settings = navigator.settings
+	if settings.id == Level.WALKER:
+		settings.max_jump_height = _level.any([-1.0, 0.0, 1.0])
+	elif settings.min_turn_radius > 0:
+		settings.min_turn_radius = random.randf_range(0.5, 4)
+		navigator.get_parent().get_child(-1).min_speed = _level.any([0.0, 2.0, 6.0])
+
+
 func _solve():
 	var solver = NavPathSolver.new()
 	solver.path_ready.connect(_on_answer)
-	if solver.solve(_level.mapper, _level.point(), _level.point(), _level.any_settings()) == OK:
+	var settings = _level.any_settings()
+	var heading = _level.any([Vector3.ZERO, _level.point()])
+	if solver.solve(_level.mapper, _level.point(), _level.point(), settings, heading) == OK:
 		asked += 1
 		if random.randf() < 0.1:
 			solver.cancel()
@@ -147,6 +161,8 @@ func _arm_signal():
 	signals += [navigator.navigation_finished, navigator.velocity_computed]
 	signals += [navigator.area_entered, navigator.area_exited]
 	signals += [_level.mapper.map_changed, _level.mapper.bake_finished]
+	var follower = navigator.get_parent().get_child(-1)
+	signals += [follower.took_off, follower.landed]
 	var chosen = _level.any(signals)
 	if not chosen.is_connected(_on_signal):
 		chosen.connect(_on_signal, CONNECT_ONE_SHOT)
