@@ -14,6 +14,7 @@ func _initialize() -> void:
 	_expect(_result.code == NavPathResult.FOUND, "the defaults find a path")
 	_expect(("%.2f m" % _result.length) in _demo.figures.text, "the length is shown")
 	await _try_shaping()
+	await _try_flying()
 	await _try_walking()
 	await _try_dragging()
 	await _try_every_control()
@@ -32,9 +33,20 @@ func _try_shaping() -> void:
 	await _work("navigation_layers", 1)
 
 
+func _try_flying() -> void:
+	var taut := _result
+	await _enter("min_turn_radius", 2.0)
+	var is_round := _result.code == NavPathResult.FOUND and _result.path.size() > taut.path.size()
+	_expect(is_round, "a turn radius rounds the corners")
+	await _enter("min_turn_radius", 0.0)
+
+
 func _try_walking() -> void:
 	await _work("agent_type", NavPathSettings.AGENT_WALKER)
 	_expect(_result.code == NavPathResult.FOUND and not _result.links.is_empty(), "a walker jumps")
+	await _enter("max_jump_distance", 0.5)
+	_expect(_result.code == NavPathResult.INCOMPLETE, "the island needs a longer jump")
+	await _enter("max_jump_distance", -1.0)
 	await _work("use_links")
 	_expect(_result.code == NavPathResult.INCOMPLETE, "the island needs a link")
 	await _work("grid_type", NavPathSettings.GRID_SURFACE)
@@ -86,6 +98,11 @@ func _work(key: String, index := 0) -> void:
 		box.value += box.step if box.value < box.max_value else -box.step
 	else:
 		(control as LineEdit).text_changed.emit("scout")
+	_result = await _demo.answered
+
+
+func _enter(key: String, value: float) -> void:
+	(_demo.options.controls[key] as SpinBox).value = value
 	_result = await _demo.answered
 
 
