@@ -9,6 +9,11 @@ var _menu: String = ProjectSettings.get_setting("application/run/main_scene")
 func _initialize() -> void:
 	change_scene_to_file(_menu)
 	await fly(0.1)
+	var side: Control = current_scene.get_node("Side")
+	var height: int = ProjectSettings.get_setting("display/window/size/viewport_height")
+	if side.get_combined_minimum_size().y > height - 2.0 * side.offset_top:
+		conclude(false, "the menu fits the window")
+		return
 	var unvisited := _demos()
 	for index in current_scene.get_node("%Cards").get_child_count():
 		var card: Card = current_scene.get_node("%Cards").get_child(index)

@@ -12,6 +12,9 @@ const SECONDS: Dictionary[String, float] = {
 	"pack": 15.0,
 	"tactics": 12.0,
 	"house": 0.5,
+	"platformer": 5.9,
+	"dogfight": 9.0,
+	"ship": 14.0,
 	"birds": 6.0,
 	"playground": 0.5,
 	"menu": 1.3

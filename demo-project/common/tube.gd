@@ -2,6 +2,8 @@ extends MultiMeshInstance3D
 ## Draws a line of points as a tube.
 
 @export var radius := 0.06
+## Its radius at the first point, as a share of `radius`.
+@export_range(0.0, 1.0) var taper := 1.0
 
 
 func _ready() -> void:
@@ -26,13 +28,14 @@ func draw(points: PackedVector3Array) -> void:
 		multimesh.instance_count = segments
 	multimesh.visible_instance_count = segments
 	for i in segments:
-		multimesh.set_instance_transform(i, _span(points[i], points[i + 1]))
+		var width := radius * lerpf(taper, 1.0, (i + 1.0) / segments)
+		multimesh.set_instance_transform(i, _span(points[i], points[i + 1], width))
 
 
 ## Stretches the unit cylinder between two points, and a little past them to close the joints.
-func _span(from: Vector3, to: Vector3) -> Transform3D:
+func _span(from: Vector3, to: Vector3, width: float) -> Transform3D:
 	var along := Vector3.UP if from.is_equal_approx(to) else from.direction_to(to)
 	var side := along.cross(Vector3.UP if absf(along.y) < 0.9 else Vector3.RIGHT).normalized()
-	var length := from.distance_to(to) + radius
-	var axes := Basis(side * radius, along * length, side.cross(along) * radius)
+	var length := from.distance_to(to) + width
+	var axes := Basis(side * width, along * length, side.cross(along) * width)
 	return Transform3D(axes, from.lerp(to, 0.5))

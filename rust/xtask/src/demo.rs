@@ -33,6 +33,12 @@ pub enum Demo {
     Tactics,
     /// A party that walks through a house wherever you click
     House,
+    /// Two companions that follow you over ledges, gaps and a moving platform
+    Platformer,
+    /// Aircraft with a turn radius that chase each other through a canyon
+    Dogfight,
+    /// A spider and two sailors on a ship that sails, turns and rolls
+    Ship,
     /// Birds that cross mountains by the valleys, on a height grid
     Birds,
     /// A path whose search options can all be switched
@@ -54,6 +60,9 @@ impl Demo {
             Self::Pack => "pack",
             Self::Tactics => "tactics",
             Self::House => "house",
+            Self::Platformer => "platformer",
+            Self::Dogfight => "dogfight",
+            Self::Ship => "ship",
             Self::Birds => "birds",
             Self::Playground => "playground",
             Self::Menu => "menu",
@@ -72,6 +81,9 @@ impl Demo {
             Self::Pack => "pack_check",
             Self::Tactics => "tactics_check",
             Self::House => "house_check",
+            Self::Platformer => "platformer_check",
+            Self::Dogfight => "dogfight_check",
+            Self::Ship => "ship_check",
             Self::Birds => "birds_check",
             Self::Playground => "playground_check",
             Self::Menu => "menu_check",
@@ -89,6 +101,9 @@ impl Demo {
             Self::Pack => "demo::the_pack_surrounds_its_target",
             Self::Tactics => "demo::guards_couriers_and_fish_heed_their_areas",
             Self::House => "demo::the_party_goes_where_it_is_sent",
+            Self::Platformer => "demo::companions_jump_after_the_player",
+            Self::Dogfight => "demo::aircraft_chase_through_the_canyon",
+            Self::Ship => "demo::the_spider_and_the_sailors_ride_the_ship",
             Self::Birds => "demo::birds_cross_by_the_valleys",
             Self::Playground => "demo::the_playground_switches_search_options",
             Self::Menu => "demo::the_menu_opens_every_scene",
