@@ -1,5 +1,6 @@
 //! The command behind `cargo xtask bench`.
 
+mod aircraft;
 mod chart;
 mod chosen;
 mod crowds;
@@ -38,6 +39,9 @@ fn run(options: &Options) -> Result<()> {
     }
     if let Some(folder) = &options.tactics {
         return tactics::print_table(folder);
+    }
+    if options.aircraft {
+        return aircraft::print_table();
     }
     if options.crowds {
         return crowds::print_tables();

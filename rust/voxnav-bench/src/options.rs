@@ -40,6 +40,8 @@ pub struct Options {
     pub tactics: Option<PathBuf>,
     /// For `cargo xtask bench-crowd`.
     pub crowds: bool,
+    /// For `cargo xtask bench-aircraft`.
+    pub aircraft: bool,
 }
 
 impl Options {
@@ -60,6 +62,7 @@ impl Options {
             walkers: None,
             tactics: None,
             crowds: false,
+            aircraft: false,
         };
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
@@ -91,6 +94,7 @@ impl Options {
                 Long("walkers") => options.walkers = Some(parser.value()?.into()),
                 Long("tactics") => options.tactics = Some(parser.value()?.into()),
                 Long("crowds") => options.crowds = true,
+                Long("aircraft") => options.aircraft = true,
                 Long("verify") => options.verify = true,
                 Short('h') | Long("help") => {
                     println!("{HELP}");

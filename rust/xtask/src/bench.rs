@@ -11,7 +11,8 @@ use crate::godot::{Godot, Physics};
 use crate::{process, workspace};
 
 /// The options of `voxnav-bench` with which nothing runs in Godot.
-const WITHOUT_ENGINE: [&str; 6] = [
+const WITHOUT_ENGINE: [&str; 7] = [
+    "--aircraft",
     "--no-engine",
     "--only-levels",
     "--only-search",

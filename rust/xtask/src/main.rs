@@ -84,6 +84,8 @@ enum Task {
     },
     /// Compare the height grid with Godot's AStarGrid2D
     BenchTerrain,
+    /// Compare paths that have a turn radius with plain ones
+    BenchAircraft,
     /// Shake 500 agents and their level at random for a long time, and check that all holds
     Soak(soak::Options),
     /// Check the format, lints, imports and static types of the Rust and GDScript code, and the workflow
@@ -127,6 +129,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::BenchWalkers { folder } => bench::walkers(&folder)?,
         Task::BenchTactics { folder } => bench::tactics(&folder)?,
         Task::BenchTerrain => bench::terrain()?,
+        Task::BenchAircraft => bench::all(&["--aircraft".into()])?,
         Task::Soak(options) => soak::run(&options)?,
         Task::Lint => lint::run()?,
     }

@@ -124,13 +124,14 @@ class Carrier:
 
 ## Records the movers' tracks for so many seconds, or until `is_over` holds for each.
 ##
-## A rigid body's node is updated before a tick, and any other body is moved during it.
+## A rigid body's node is updated before a tick, and any other body is moved during it. A place
+## in a `frame`, which may move during the tick too, is taken as it is drawn.
 func play(movers, seconds, is_over := Callable()):
 	for _tick in roundi(seconds / TICK):
 		for is_rigid in [true, false]:
 			await (get_tree().physics_frame if is_rigid else get_tree().process_frame)
 			for mover in movers:
-				if mover.body is RigidBody3D == is_rigid:
+				if (mover.body is RigidBody3D and not mover.frame) == is_rigid:
 					mover.track.append(mover.place())
 		if is_over and movers.all(is_over):
 			return

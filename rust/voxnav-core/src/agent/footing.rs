@@ -21,19 +21,25 @@ impl Surroundings {
             .map_or(0.0, |floors| self.placement.to_metres(floors.step_height()))
     }
 
-    /// The height of the floor under a walker after it has moved by `ahead`.
+    /// The height of the floor under a walker after it has moved by `ahead`, or where it is if the floor ends first.
     pub fn floor_height(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
+        (self.floor_ahead(feet, ahead)).or_else(|| self.floor_ahead(feet, Vec3::ZERO))
+    }
+
+    /// The same, but `None` if the floor ends first.
+    pub(super) fn floor_ahead(&self, feet: Vec3, ahead: Vec3) -> Option<f32> {
         let floors = self.space.floors()?;
         let [from, to] = [feet, feet + ahead].map(|point| self.to_map(point));
         let (under, line) = (
             floors.cell_under(from, f32::INFINITY)?,
             floors.line(from, to),
         );
-        let spot = match floors.walk_to(under, line) {
-            Some(reached) => floors.spot(reached, line.to),
-            None => floors.spot(under, line.from),
+        let reached = if ahead == Vec3::ZERO {
+            under
+        } else {
+            floors.walk_to(under, line)?
         };
-        Some(self.placement.to_world(spot.point).0.y)
+        Some(self.to_world(floors.spot(reached, line.to).point).y)
     }
 
     /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.

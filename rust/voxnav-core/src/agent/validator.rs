@@ -57,8 +57,12 @@ impl PathValidator<'_> {
             .iter()
             .filter(|change| change.owner.is_none() || !self.ignored.contains(&change.owner));
         let mut openings = changes.clone().filter(|change| change.may_open);
+        // A new solid may be a step or a bridge.
+        let has_platforms =
+            (self.around.space.floors()).is_some_and(|it| it.map().added().is_some());
         let mut found = PathChanges {
-            has_opening: openings.clone().next().is_some(),
+            has_opening: openings.clone().next().is_some()
+                || has_platforms && changes.clone().any(|it| !it.is_link && it.area.is_none()),
             ..PathChanges::default()
         };
         let size = self.around.size;

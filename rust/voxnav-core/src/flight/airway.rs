@@ -3,7 +3,7 @@
 use glam::{Mat3A, Vec3A};
 
 use crate::map::Placement;
-use crate::space::{Purpose, Space, Sweep};
+use crate::space::{Margin, Purpose, Space, Sweep};
 use crate::view::CostField;
 use crate::voxel::MapPoint;
 
@@ -46,6 +46,16 @@ impl<'a> Airway<'a> {
     #[inline]
     pub fn to_map(&self, point: Vec3A) -> MapPoint {
         MapPoint(self.map_from_level * point)
+    }
+
+    /// The same air for a flyer that is off its path, which over terrain may go lower than a path does.
+    pub fn off_path(&self) -> Self {
+        Self {
+            clearance: self
+                .clearance
+                .min(self.space.clearance(self.radius, Margin::Braking)),
+            ..*self
+        }
     }
 
     /// How far a point is beyond the map's border. Negative inside.

@@ -30,9 +30,13 @@ const BINS: (f32, f32) = (TAU / 16.0, 0.2);
 const HEURISTIC_WEIGHT: f32 = 1.8;
 /// The search ends after this many expansions that bring it no nearer, times the request's effort.
 const PATIENCE: f32 = 6000.0;
-/// The same, once it has a path after which the flyer has some room to fly on, but not for a full circle.
-const PATIENCE_WITH_PATH: u64 = 200;
-/// The least [`Escape::safety`] at the end of such a path.
+/// The same once it is within this many radii of the target, where there is less left to try.
+const PATIENCE_NEAR: (f32, u64) = (2.5, 1500);
+/// The same once it has been at the target, but with too little room to fly on for a full circle.
+const PATIENCE_AFTER_PASS: u64 = 150;
+/// A flyer that can't safely pass through its target tries to pass over it, at these many radii.
+const OVERFLIGHTS: [f32; 3] = [0.12, 0.35, 1.0];
+/// The least [`Escape::safety`] at the end of a path.
 const LEAST_SAFETY: f32 = 0.25;
 /// The most ends that are tried for a path that falls short.
 const MOST_ENDS: usize = 300;
@@ -79,6 +83,7 @@ struct Search<'a> {
     open: BinaryHeap<Reverse<(u32, usize)>>,
     /// The node at the target from which flying on is safest, and how safe that is.
     arrival: Option<(usize, f32)>,
+    has_passed: bool,
     counter: &'a StepCounter,
 }
 
@@ -90,9 +95,40 @@ pub async fn search(
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Vec<Vec3A> {
+    let (mut path, has_arrived) = attempt(airway, errand, effort, counter).await;
+    if has_arrived || !errand.flies_on {
+        return path;
+    }
+    let (last, mut guide) = (errand.guide.len() - 1, errand.guide.to_vec());
+    let end = guide[last];
+    for height in OVERFLIGHTS.map(|it| it * errand.limits.radius) {
+        guide[last] = end + Vec3A::Y * height;
+        if path[path.len() - 1].distance(end) <= height || !airway.is_clear(end, guide[last], 0.0) {
+            break;
+        }
+        let effort_share = errand.effort / 8.0;
+        let over = Errand {
+            guide: &guide,
+            effort: effort_share,
+            ..*errand
+        };
+        if let (other, true) = attempt(airway, &over, effort, counter).await {
+            path = other;
+        }
+    }
+    path
+}
+
+/// One search: its path, and whether that reaches the guide's end.
+async fn attempt(
+    airway: &Airway<'_>,
+    errand: &Errand<'_>,
+    effort: &mut Effort,
+    counter: &StepCounter,
+) -> (Vec<Vec3A>, bool) {
     let (start, end) = (errand.guide[0], errand.guide[errand.guide.len() - 1]);
     if start.distance(end) < 1e-3 && !errand.flies_on {
-        return vec![start, end];
+        return (vec![start, end], true);
     }
     let mut search = Search {
         airway,
@@ -105,6 +141,7 @@ pub async fn search(
         costs: FxHashMap::default(),
         open: BinaryHeap::new(),
         arrival: None,
+        has_passed: false,
         counter,
     };
     let margin = search.margin(start, end);
@@ -116,7 +153,7 @@ pub async fn search(
         Some((node, _)) => node,
         None => search.closest(end).await,
     };
-    search.path_to(last)
+    (search.path_to(last), search.arrival.is_some())
 }
 
 impl Search<'_> {
@@ -153,10 +190,11 @@ impl Search<'_> {
         while let Some(Reverse((priority, index))) = self.open.pop() {
             let patience = match self.arrival {
                 Some((_, 1.0)) => break,
-                Some(_) => PATIENCE_WITH_PATH,
-                None => (PATIENCE * self.errand.effort) as u64,
+                _ if self.has_passed => PATIENCE_AFTER_PASS,
+                _ if nearest < PATIENCE_NEAR.0 * self.errand.limits.radius => PATIENCE_NEAR.1,
+                _ => u64::MAX,
             };
-            if fruitless > patience {
+            if fruitless > patience.min((PATIENCE * self.errand.effort) as u64) {
                 break;
             }
             effort.closed += 1;
@@ -357,6 +395,7 @@ impl Search<'_> {
                 continue;
             }
             let safety = self.safety(&node.pose);
+            self.has_passed = true;
             if safety >= LEAST_SAFETY && self.arrival.is_none_or(|known| known.1 < safety) {
                 self.arrival = Some((self.nodes.len(), safety));
                 self.nodes.push(node);
@@ -370,7 +409,7 @@ impl Search<'_> {
     fn safety(&self, pose: &Pose) -> f32 {
         let limits = self.errand.limits;
         let escapes = Escapes {
-            airway: self.airway,
+            airway: &self.airway.off_path(),
             limits,
             horizon: TAU * limits.radius,
             margin: TRACKING_MARGIN * limits.radius,

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use glam::{Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::trajectory::{Trajectory, natural_peak};
 use crate::area::Reach;
@@ -122,7 +122,7 @@ impl<'a> Mover<'a> {
     /// The highest that a jump may peak over its start, for a walker that can jump up by `height`.
     pub fn highest_top(&self, [start, end]: [Vec3A; 2], height: f32) -> f32 {
         let natural = natural_peak(start.xz().distance(end.xz()));
-        height.max(end.y - start.y) + natural.max(OVER_LEDGE.1 * self.clearance)
+        height.max(end.y - start.y) + natural.max(OVER_LEDGE.1 * self.size())
     }
 
     /// With a `height` of 0, only the natural arc is tried.
@@ -135,7 +135,7 @@ impl<'a> Mover<'a> {
             return arc(natural_peak(length));
         }
         let natural = match rise.abs() > 1.0 {
-            true => natural_peak(length).max(OVER_LEDGE.0 * self.clearance),
+            true => natural_peak(length).max(OVER_LEDGE.0 * self.size()),
             false => natural_peak(length),
         };
         let (most, mut last) = (self.highest_top(ends, height) - rise.max(0.0), -1.0);
@@ -150,7 +150,7 @@ impl<'a> Mover<'a> {
     fn fall(&self, ends @ [start, end]: [Vec3A; 2]) -> Option<Trajectory> {
         let length = start.xz().distance(end.xz());
         (OFF_LEDGE.into_iter())
-            .map(|spare| (2.0 * self.clearance + spare) / length)
+            .map(|spare| (2.0 * self.size() + spare) / length)
             .filter(|run_up| *run_up < 1.0)
             .map(|run_up| Trajectory::Ballistic { run_up, peak: 0.0 })
             .find(|it| self.is_clear(*it, ends))
@@ -173,6 +173,12 @@ impl<'a> Mover<'a> {
             .find(|it| self.is_clear(*it, ends))
     }
 
+    /// The clearance by which arcs are shaped. It is the same for any margin, so an arc that was clear stays so
+    /// with a smaller one.
+    fn size(&self) -> f32 {
+        self.floors.map_or(self.clearance, |it| it.body().clearance)
+    }
+
     fn height(&self) -> f32 {
         self.floors.map_or(0.0, |floors| floors.body().height)
     }
@@ -186,11 +192,16 @@ impl<'a> Mover<'a> {
                 .is_none_or(|it| self.is_sole_clear(it, &points[first_in_air..], [start, end]))
     }
 
+    /// A solid that reaches the map's top may go on above it, so a way over the top is tested there.
+    fn sweep(&self, from: Vec3A, to: Vec3A, radius: f32) -> bool {
+        let top = self.geometry.voxels.dimensions().size().y as f32 + radius - 0.1;
+        let [from, to] = [from, to].map(|it| MapPoint(it.with_y(it.y.min(top))));
+        self.geometry.is_clear(from, to, radius)
+    }
+
     /// Whether a flyer's sphere touches nothing, or a walker's capsule nothing that is higher than a step.
     fn has_room(&self, from: Vec3A, to: Vec3A) -> bool {
-        let sweep = |offset: Vec3A, radius| {
-            (self.geometry).is_clear(MapPoint(from + offset), MapPoint(to + offset), radius)
-        };
+        let sweep = |offset: Vec3A, radius| self.sweep(from + offset, to + offset, radius);
         let Some(floors) = self.floors else {
             return sweep(Vec3A::ZERO, self.clearance);
         };
@@ -207,23 +218,33 @@ impl<'a> Mover<'a> {
                 || rim(Vec3A::X * (clearance - radius)).all(|it| sweep(it.with_y(lowest), radius)))
     }
 
-    /// Whether a flat sole touches nothing along some points. Where the floor rises under its rim at an end
-    /// of the link, that part of the rim is so much higher.
+    /// Whether a flat sole, and the round foot over it, touch nothing along some points. Where the floor rises
+    /// under the rim at an end of the link, that part of the body is so much higher.
     fn is_sole_clear(&self, floors: &Floors, points: &[Vec3A], ends: [Vec3A; 2]) -> bool {
-        let ahead = (ends[1] - ends[0]).with_y(0.0).normalize_or(Vec3A::X);
         let last = (points.len() - 1) as f32;
-        let offsets = rim(ahead * (self.clearance - 3.0 * SOLE.0).max(0.0)).chain([Vec3A::ZERO]);
-        offsets.into_iter().all(|offset| {
-            let [first_rise, last_rise] = ends.map(|end| {
-                let floor = floors.toward(MapPoint(end), MapPoint(end + offset));
-                floor.map_or(0.0, |it| (it.0.y - end.y).max(0.0)) + SOLE.1
-            });
+        let sweep = |offset: Vec3A, rises: Vec2, radius: f32| {
             let at = |index: usize| {
-                let rise = first_rise + (last_rise - first_rise) * index as f32 / last;
-                MapPoint(points[index] + offset + Vec3A::Y * rise)
+                let rise = rises.x + (rises.y - rises.x) * index as f32 / last;
+                points[index] + offset + Vec3A::Y * (rise + SOLE.1)
             };
-            (1..points.len()).all(|index| self.geometry.is_clear(at(index - 1), at(index), SOLE.0))
-        })
+            (1..points.len()).all(|index| self.sweep(at(index - 1), at(index), radius))
+        };
+        let ahead = (ends[1] - ends[0]).with_y(0.0).normalize_or(Vec3A::X);
+        let (width, mut highest) = ((self.clearance - 3.0 * SOLE.0).max(SOLE.0), Vec2::ZERO);
+        let is_rim_clear = rim(ahead * width).all(|offset| {
+            let rises = Vec2::from(ends.map(|end| {
+                let floor = floors.toward(MapPoint(end), MapPoint(end + offset));
+                floor.map_or(0.0, |it| (it.0.y - end.y).max(0.0))
+            }));
+            highest = highest.max(rises);
+            sweep(offset, rises, SOLE.0)
+        });
+        let radius = width
+            .min((self.height() - highest.max_element()) / 2.0 - SOLE.1)
+            .max(SOLE.0);
+        is_rim_clear
+            && sweep(Vec3A::ZERO, Vec2::ZERO, SOLE.0)
+            && sweep(Vec3A::Y * radius, highest, radius)
     }
 }
 

@@ -33,6 +33,11 @@ pub fn generate(
     if !rules.makes_any() {
         return Ok(baked);
     }
+    // Arcs are fitted by the rules of their map.
+    let baked = baked.with_links(Links {
+        rules,
+        list: Vec::new(),
+    });
     let everywhere = (IVec3::ZERO, baked.solid().dimensions().size() - 1);
     let list = found_in(&baked, rules, &[everywhere], Vec::new(), progress)?;
     Ok(baked.with_links(Links { rules, list }))

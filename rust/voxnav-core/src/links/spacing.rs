@@ -10,7 +10,7 @@ use crate::floor::Floors;
 use crate::voxel::{MapPoint, box_coords};
 
 /// Jumps whose lengths differ by less than a voxel over this are equally easy.
-const EFFORT_STEPS: f32 = 4.0;
+const EFFORT_STEPS: f32 = 16.0;
 
 /// The approximate distance between links, in voxels.
 pub(super) fn distance(rules: LinkRules) -> f32 {

@@ -16,6 +16,8 @@ use crate::voxel::MapPoint;
 const SLACK: (f32, f32) = (1.01, 0.998);
 /// The same for a follower, which must be able to get back on to its path in a turn or a climb.
 const FOLLOWER_SLACK: (f32, f32) = (1.12, 0.92);
+/// A follower flies on while it waits, and soon searches again from elsewhere. So its search gives up sooner.
+const FOLLOWER_EFFORT: f32 = 0.3;
 /// A path keeps this much less than its clearance, in the map's units, so that the plain path's ends are clear.
 const ROUNDING: f32 = 0.005;
 
@@ -71,7 +73,12 @@ impl Shaper<'_> {
                 keeps_to_guide: wanted.preferred_height > 0.0 || airway.costs.is_some(),
                 has_margin: wanted.is_followed,
                 flies_on: wanted.flies_on && is_last,
-                effort: self.settings.search_depth,
+                effort: self.settings.search_depth
+                    * if wanted.is_followed {
+                        FOLLOWER_EFFORT
+                    } else {
+                        1.0
+                    },
             };
             let mut flown = flight::search(airway, &errand, &mut answer.effort, self.counter).await;
             if flown.last() != Some(&end) && wanted.may_pivot && errand.heading.take().is_some() {

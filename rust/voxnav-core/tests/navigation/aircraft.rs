@@ -397,6 +397,26 @@ fn an_aircraft_crosses_mountains_and_keeps_after_a_target_that_moves() {
 }
 
 #[test]
+fn an_aircraft_passes_again_and_again_just_over_a_target_on_the_ground() {
+    let solid = grid([200, 50, 200], |at| at.y == 0);
+    let (mut sim, target) = (Sim::new(&solid), vec3(100.0, 1.0, 100.0));
+    pilot(
+        &mut sim,
+        [vec3(40.0, 30.0, 60.0), target],
+        Vec3::X,
+        aircraft(12.0, 30.0),
+        [20.0, 15.0],
+    );
+    let tracks = fly(&mut sim, 30.0, 15.0, |at| touches(&solid, at));
+    let is_over = |at: &Vec3| at.distance(target) < 4.0;
+    let passes = tracks[0]
+        .windows(2)
+        .filter(|it| !is_over(&it[0]) && is_over(&it[1]))
+        .count();
+    assert!(passes >= 3, "{passes}");
+}
+
+#[test]
 fn an_aircraft_with_no_target_circles_where_it_is() {
     let solid = grid([100, 30, 100], |at| at.y == 0 || at.x == 62);
     let mut sim = Sim::new(&solid);

@@ -189,7 +189,7 @@ fn a_follower_reaches_the_platforms_that_a_brute_force_search_does_and_never_fal
         limited(walker(0.5, 2.0), [1.2, 3.6, 2.0]),
     ];
     let (mut possible, mut missed) = (0, Vec::new());
-    for seed in 0..12 {
+    for seed in 0..60 {
         let platforms = course(&mut Rng::with_seed(seed));
         let colliders: Vec<_> = platforms.iter().map(Platform::collider).collect();
         let mut sim = sim_with(&colliders, BAKED);
@@ -211,7 +211,7 @@ fn a_follower_reaches_the_platforms_that_a_brute_force_search_does_and_never_fal
                 let (feet, body) = (sim[*key].position, &sim[*key].settings);
                 if !sim.state(*key).is_finished() {
                     let is_held =
-                        sim.state(*key).link().is_some() || room_among(&colliders, feet) < 0.02;
+                        sim.state(*key).link().is_some() || room_among(&colliders, feet) < 0.1;
                     // A plain node rises through the edge of a step.
                     let most = if sim.state(*key).link().is_some() {
                         0.02
@@ -258,7 +258,7 @@ fn a_follower_reaches_the_platforms_that_a_brute_force_search_does_and_never_fal
         "{} of {possible} platforms were not reached: {missed:?}",
         missed.len()
     );
-    assert!(possible > 250 && 50 * missed.len() <= possible);
+    assert!(possible > 1000 && 50 * missed.len() <= possible);
 }
 
 #[test]
@@ -292,6 +292,7 @@ fn a_jump_is_a_parabola_under_gravity_as_its_take_off_says() {
     assert!(
         (position + velocity * duration - Vec3::Y * 4.9 * duration * duration).distance(end) < 1e-3
     );
+    assert!((end - position).xz().length() < 1.55);
     assert!((velocity.y * velocity.y / 19.6 - height).abs() < 1e-3 && (1.7..2.6).contains(&height));
     assert!((velocities.len() as f32 * sim.tick - duration).abs() < 2.0 * sim.tick);
     for pair in velocities[1..].windows(2) {

@@ -99,8 +99,7 @@ func _cross(motion):
 		var drift = most(walker.track.slice(rest), from_rest)
 		check_near(drift, 0, 0.08, title + " drifts")
 		check_near(walker.track[-1], FORE, 0.55, title)
-		# A rigid body that rests on the deck is given one tick of its fall.
-		check_near(walker.follower.get_velocity(), Vector3.ZERO, 0.25, title + " has a velocity")
+		check_near(walker.follower.get_velocity(), Vector3.ZERO, 0.1, title + " has a velocity")
 		# A cylinder that can't lean with the deck stands on its rim.
 		var is_on_rim = "cylinder locked" in title and motion in ["rolls", "tosses"]
 		var rim = 0.4 * sin(deg_to_rad(10)) if is_on_rim else 0.0

@@ -138,6 +138,8 @@ impl Route {
         else {
             return false;
         };
+        // The last stride may have been a teleport.
+        let stride = stride.min(start.distance(end) / 3.0);
         let (offset, near) = (position - end, Self::nearness(stride, params, around));
         let (aside, step) = (
             offset * around.size.freedom(),

@@ -30,6 +30,13 @@ impl Agent {
         }
     }
 
+    /// Ends the current link at a position that is not its end, from where the agent must search again.
+    pub(crate) fn miss_link(&mut self, position: Vec3) {
+        self.complete_link();
+        self.position = Some(position);
+        self.repath();
+    }
+
     /// The route, while the agent is under way, doesn't block and is in no link.
     pub(in crate::agent) fn route_to_steer(&mut self) -> Option<&mut Route> {
         let is_under_way = self.is_under_way() && self.link().is_none();

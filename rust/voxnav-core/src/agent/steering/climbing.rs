@@ -15,8 +15,16 @@ const LOOK_AHEAD: [f32; 3] = [0.04, 0.08, 0.13];
 const HOVER: f32 = 0.015;
 /// The floor is read this many radii out, so that no corner of a step hides between two readings.
 const RIM: f32 = 1.12;
-/// On a slope, a round foot rests at most this share of the rise to its rim over the floor.
-const ROUND_SHARE: f32 = 0.42;
+/// The shares of its radius at which the floor under a round foot is read, and the foot's height there.
+const ROUND_FOOT: [(f32, f32); 5] = [
+    (0.2, 0.02),
+    (0.45, 0.1),
+    (0.7, 0.28),
+    (0.9, 0.56),
+    (RIM, 1.0),
+];
+/// A floor that is steeper than this between two readings has a step there.
+const STEEPEST: f32 = 1.1;
 /// The map has a moving platform up to this much higher or lower than it is, in metres.
 const PLATFORM_LAG: f32 = 0.3;
 
@@ -42,7 +50,8 @@ pub(super) fn climb_rate(
     if motion.is_kinematic {
         return rate_to(floor).max(if is_in_air(floor) { falling } else { -most });
     }
-    let Some(heading) = level.try_normalize() else {
+    // Friction would take a rider along with a deck that physics has moving in another way.
+    let Some(heading) = level.try_normalize().or(motion.ride.map(|_| Vec3::X)) else {
         return rate_to(floor).max(falling);
     };
     let sole = Sole {
@@ -54,7 +63,18 @@ pub(super) fn climb_rate(
     let (now, next) = (sole.height(Vec3::ZERO), sole.height(level * seconds));
     let ahead =
         LOOK_AHEAD.map(|time| sole.at_front(level * time) - most * (time - seconds).max(0.0));
-    let wanted = ahead.into_iter().fold(next, f32::max) + HOVER;
+    // A body that touches the floor lifts off it first. Pressed on to an edge, it would be held by friction.
+    let least = if feet.y < now + HOVER / 3.0 {
+        now.max(next)
+    } else {
+        next
+    };
+    // Physics has a static deck at rest, so a body that sinks with it would hit it.
+    let sunk = motion
+        .ride
+        .map_or(0.0, |it| -it.dot(around.up()) * seconds)
+        .max(0.0);
+    let wanted = ahead.into_iter().fold(least, f32::max) + HOVER + sunk;
     // It follows the floor down, but is not pressed on to what the map lacks.
     let sinking = if is_in_air(now) {
         0.0
@@ -75,15 +95,24 @@ struct Sole<'a> {
 }
 
 impl Sole<'_> {
+    /// The floor at an offset from the feet. If that is past a wall or a ledge, it is read as far out as it goes.
     fn floor(&self, offset: Vec3) -> f32 {
-        (self.around.floor_height(self.feet, offset)).unwrap_or(f32::NEG_INFINITY)
+        let mut shares = [1.0, 0.88, 0.75, 0.6, 0.4, 0.0].into_iter();
+        (shares.find_map(|it| self.around.floor_ahead(self.feet, offset * it)))
+            .unwrap_or(f32::NEG_INFINITY)
     }
 
     /// The least height of the feet after a move.
     fn height(&self, moved: Vec3) -> f32 {
         let centre = self.floor(moved);
-        (0..8)
-            .map(|eighth| self.over(moved, centre, self.rim.rotate_y(eighth as f32 * FRAC_PI_4)))
+        (0..16)
+            .map(|index| {
+                self.over(
+                    moved,
+                    centre,
+                    self.rim.rotate_y(index as f32 * FRAC_PI_4 / 2.0),
+                )
+            })
             .fold(centre, f32::max)
     }
 
@@ -98,12 +127,17 @@ impl Sole<'_> {
     /// The least height of the feet for one point of the rim. `centre` is the floor under the middle.
     fn over(&self, moved: Vec3, centre: f32, rim: Vec3) -> f32 {
         let outer = self.floor(moved + rim);
-        let is_slope = || {
-            (self.floor(moved + rim / 2.0) - centre.midpoint(outer)).abs() < 0.1 * (outer - centre)
-        };
-        match self.is_round && outer > centre && is_slope() {
-            true => centre + ROUND_SHARE * (outer - centre),
-            false => outer,
+        if !self.is_round || outer <= centre {
+            return outer;
         }
+        let (radius, mut inner, mut least) = (rim.length() / RIM, (0.0, 0.0, centre), centre);
+        for (share, height) in ROUND_FOOT {
+            let floor = self.floor(moved + rim * (share / RIM));
+            // A step's edge may be anywhere between two readings.
+            let is_step = floor - inner.2 > STEEPEST * (share - inner.0) * radius;
+            least = least.max(floor - radius * if is_step { inner.1 } else { height });
+            inner = (share, height, floor);
+        }
+        least
     }
 }

@@ -10,8 +10,9 @@ use crate::links::{Trajectory, Traversal};
 
 /// A body that is this far from its arc has missed: in its radii, or in metres if that is more.
 const OFF_COURSE: (f32, f32) = (0.75, 0.3);
-/// So has one that a push has sped up by this many metres a second.
-const PUSH: f32 = 1.5;
+/// So has one whose velocity a push has changed by this many metres a second, of which this many along its
+/// new direction. Sliding along a surface changes it only across that.
+const PUSH: (f32, f32) = (1.0, 0.4);
 /// A fall is over when the body sinks at less than this share of the speed that it was given.
 const STOPPED: f32 = 0.3;
 /// After this many seconds, a fall is left to the body's own gravity.
@@ -107,11 +108,17 @@ impl Crossing {
         self.last
             .filter(|_| self.collides)
             .is_some_and(|(offset, velocity)| {
-                // Sliding along a surface only reduces the speed, so it doesn't count as a push.
-                let (direction, speed) = motion.velocity.normalize_and_length();
-                motion.position.distance(link.end + offset)
-                    > (OFF_COURSE.0 * radius).max(OFF_COURSE.1)
-                    || speed - velocity.dot(direction).max(0.0) > PUSH
+                let (error, change) = (
+                    motion.position.distance(link.end + offset),
+                    motion.velocity - velocity,
+                );
+                let gained =
+                    change.dot(motion.velocity.normalize_or(-velocity.normalize_or_zero()));
+                // A collision would show in the position too, unless a character has only slid.
+                let is_pushed = gained > PUSH.1
+                    || gained.abs() > 0.02 && error < 0.3 * change.length() * motion.seconds;
+                error > (OFF_COURSE.0 * radius).max(OFF_COURSE.1)
+                    || change.length() > PUSH.0 && self.traversal.flight().is_some() && is_pushed
             })
     }
 

@@ -23,6 +23,8 @@ use crate::plan::ManualLink;
 /// A body that turns slower than this, in radians a second, faces within two degrees of its
 /// direction of travel.
 const STILL_TURN_RATE: f32 = 0.25;
+/// How much faster than it moves a rigid walker may be driven, in metres a second.
+const MOST_SLIP: f32 = 1.0;
 /// A crawler slows down as its up lags behind its surface's normal. At this angle, in radians, it has
 /// this share of its speed.
 const LAGGING: (f32, f32) = (0.6, 0.2);
@@ -84,6 +86,8 @@ impl Driver {
         (self.crossing, self.cruise_ticks) = (None, 0);
         if std::mem::take(&mut self.has_landed) {
             motion.velocity = Vec3::ZERO;
+        } else if around.size.is_walker() && !motion.is_kinematic {
+            motion.velocity = self.before_friction(motion.velocity);
         }
         let (params, limits) = (self.params, self.flight_limits());
         if let Some(cockpit) = limits.map(|it| cockpit(&params, it, around, motion)) {
@@ -116,6 +120,13 @@ impl Driver {
         }
         self.preferred = PreferredVelocity::new(steering, motion, desired, alone, is_knocked);
         self.preferred.wanted
+    }
+
+    /// A rigid walker's level velocity, with some of what contacts have taken from it. A body that sped up only
+    /// from what is left could be held for good by the friction at a corner.
+    fn before_friction(&self, measured: Vec3) -> Vec3 {
+        let (direction, speed) = self.velocity.with_y(0.0).normalize_and_length();
+        measured + direction * (speed - measured.dot(direction)).clamp(0.0, MOST_SLIP)
     }
 
     /// Turns a crawler's velocity, and the one that it desires, along its surface.
@@ -210,9 +221,9 @@ impl Driver {
         let stride = crossing.advance(link, pace, (body.kind, around.size.radius), motion);
         (agent.is_carried, self.cruise_ticks, self.grip, self.pilot) = (true, 0, None, None);
         if stride.is_over {
-            agent.complete_link();
-            if crossing.has_missed() {
-                agent.repath();
+            match crossing.has_missed() {
+                true => agent.miss_link(motion.position),
+                false => agent.complete_link(),
             }
             self.crossing = None;
         }
@@ -281,7 +292,14 @@ impl Driver {
             Some(pilot) => pilot.heading() * steering.speed,
             None => self.velocity,
         };
-        let own = upright.inverse() * before;
+        let mut own = upright.inverse() * before;
+        if around.size.is_walker() && !motion.is_kinematic {
+            // Contacts tip a rigid body over faster than it would ease back.
+            let lean =
+                Quat::from_rotation_arc((own * Vec3::Y).normalize(), Vec3::Y).to_scaled_axis();
+            own =
+                Quat::from_scaled_axis(lean.clamp_length_max(turning.speed * motion.seconds)) * own;
+        }
         Some(
             upright
                 * (self.orientation).turn(

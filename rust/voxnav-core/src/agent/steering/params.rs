@@ -73,7 +73,9 @@ pub struct Motion {
     pub velocity: Vec3,
     /// `None` for a body that can't be turned.
     pub rotation: Option<Quat>,
-    /// Whether it stands on an obstacle that is under way.
+    /// If it rides on something that is under way, the velocity that it gets from that.
+    pub ride: Option<Vec3>,
+    /// Whether that is an obstacle.
     pub is_on_platform: bool,
     /// The tick's length, above 0.
     pub seconds: f32,

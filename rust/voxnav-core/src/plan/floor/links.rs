@@ -17,8 +17,12 @@ use crate::voxel::MapPoint;
 /// How far from where it should be an end of a drop or a jump may be snapped.
 /// The limit is the larger of this many voxels and this share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
+/// A body needs this much less room on a link than the bake gave it, in voxels.
+const ROUNDING: f32 = 0.005;
 /// At the foot of a ledge, a wider body needs this many times its extra radius more room.
 const AT_FOOT: f32 = 2.5;
+/// A narrower body stands nearest to a point that is this many times the difference in radius toward the other end.
+const INTO_CORNER: f32 = 3.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum LinkEnd {
@@ -129,7 +133,10 @@ impl FloorLink {
     /// Whether a request may take this link: it shares a navigation layer, the agent is able to make it,
     /// and the body has room.
     pub fn is_open(&self, floors: &Floors, metrics: &AgentMetrics) -> bool {
-        let (link, mover) = (self.link(), Mover::walker(floors, floors.body().clearance));
+        let (link, mover) = (
+            self.link(),
+            Mover::walker(floors, floors.body().clearance - ROUNDING),
+        );
         let is_low_enough = |trajectory: Trajectory| {
             let ends = [link.start.0, link.end.0];
             let top = ends[0].y + mover.highest_top(ends, metrics.jumps.height) + 0.01;
@@ -209,9 +216,23 @@ impl FloorLinks {
                     1.0
                 };
             let away = (own.0 - other.0).with_y(0.0).normalize_or_zero();
-            self.floors
+            let floors = &self.floors;
+            let moved = floors
                 .toward(own, MapPoint(own.0 + away * by))
-                .unwrap_or(own)
+                .unwrap_or(own);
+            if is_hop || excess > 0.0 {
+                return moved;
+            }
+            // A narrower body also gets farther into a corner, and to a ledge that lies aslant.
+            let beyond = MapPoint(own.0 + away * INTO_CORNER * excess);
+            let is_own = |it: Spot| {
+                it.point.distance(own) <= AT_FOOT * -excess
+                    && (floors.toward(own, it.point))
+                        .is_some_and(|end| end.distance(it.point) < 0.1)
+            };
+            let nearest =
+                floors.nearest_spot(beyond, INTO_CORNER * -excess, floors.roomy_keep(), is_own);
+            nearest.map_or(moved, |it| it.point)
         })
     }
 

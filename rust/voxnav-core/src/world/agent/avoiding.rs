@@ -102,7 +102,7 @@ impl AgentMut<'_> {
                         })
                 })
         else {
-            let (ends, turn) = known?;
+            let (ends, turn) = known.filter(|_| !slot.agent.is_target_reached())?;
             return Some(user(
                 ends,
                 false,

@@ -146,6 +146,7 @@ impl AgentMut<'_> {
                 .velocity
                 .map_or(self.slot.driven_velocity(), |it| it - ride.last_velocity),
             rotation: body.rotation,
+            ride: ride.is_carried.then_some(ride.velocity),
             is_on_platform: ride.is_on_platform,
             seconds,
             is_kinematic: body.kind != BodyKind::Rigid,

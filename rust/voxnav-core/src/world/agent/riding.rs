@@ -2,7 +2,8 @@
 //!
 //! Steering and avoidance work with velocities relative to the carrier. Before them, a body that physics
 //! doesn't move is put where the carrier has taken it. A rigid body gets the carrier's velocity on top of its
-//! own. A body that the engine has already moved with the carrier, as its child, needs neither.
+//! own. The engine has already moved a child of the carrier. That suits any body but a rigid one, which it moves
+//! only in some ticks, so that is put back.
 
 use glam::{DAffine3, Quat, Vec3};
 
@@ -12,6 +13,8 @@ use crate::world::AgentEvent;
 
 /// A carrier that is faster than this, in metres a second, was teleported.
 const TELEPORT_SPEED: f32 = 300.0;
+/// The share of its lag behind its carrier that a rigid body makes up in a tick.
+const CATCH_UP: f32 = 0.3;
 /// An agent rides a map until it is this many voxels outside it, as in a jump.
 const OUTSIDE: f32 = 8.0;
 
@@ -20,11 +23,13 @@ pub(in crate::world) struct Ride {
     /// Where the agent was at the end of the last tick, if it was riding then.
     last: Option<Vec3>,
     /// Whether the driver, and not the engine, takes the body along in this tick.
-    is_carried: bool,
+    pub is_carried: bool,
     pub is_on_platform: bool,
     /// What is added to a rigid body's velocity and rotation in this tick.
-    velocity: Vec3,
+    pub velocity: Vec3,
     turn: Quat,
+    /// How far it has fallen behind, since the carrier has sped up.
+    lag: Vec3,
     /// What was added to its velocity in the last tick.
     pub last_velocity: Vec3,
 }
@@ -62,26 +67,39 @@ impl AgentMut<'_> {
             let moved = position - last - own * seconds;
             let is_left_behind = moved.distance(shift(last)) > moved.length();
             (ride.is_carried, ride.is_on_platform) = (true, is_on_platform);
-            if is_left_behind && shift(position).length() < TELEPORT_SPEED * seconds {
-                let velocity = shift(position) / seconds;
-                let turn = motion
-                    .to_scale_rotation_translation()
-                    .1
-                    .as_quat()
-                    .normalize();
-                let turns =
-                    (self.slot.driver.as_ref()).is_some_and(|it| it.params.turning.is_some());
-                match body.kind {
-                    BodyKind::Rigid => (ride.velocity, ride.turn) = (velocity, turn),
-                    _ => self.emit(AgentEvent::Move(Move {
-                        pivot: position,
-                        velocity,
-                        gait: Gait::Riding,
-                        turn: body.rotation.filter(|_| turns).map(|it| (it, turn * it)),
-                        seconds,
-                        is_riding: true,
-                    })),
+            let turn = motion
+                .to_scale_rotation_translation()
+                .1
+                .as_quat()
+                .normalize();
+            let turns = (self.slot.driver.as_ref()).is_some_and(|it| it.params.turning.is_some());
+            let by = |offset: Vec3, turn: Option<Quat>| {
+                AgentEvent::Move(Move {
+                    pivot: position,
+                    velocity: offset / seconds,
+                    gait: Gait::Riding,
+                    turn: body.rotation.zip(turn).map(|(own, turn)| (own, turn * own)),
+                    seconds,
+                    is_riding: true,
+                })
+            };
+            match body.kind {
+                _ if shift(position).length() > TELEPORT_SPEED * seconds => {}
+                BodyKind::Rigid => {
+                    let back = motion
+                        .inverse()
+                        .transform_point3(position.as_dvec3())
+                        .as_vec3();
+                    let at = if is_left_behind { position } else { back };
+                    ride.lag = before.lag + shift(last) - before.velocity * seconds;
+                    (ride.velocity, ride.turn) =
+                        ((shift(at) + CATCH_UP * ride.lag) / seconds, turn);
+                    if !is_left_behind && shift(last) != Vec3::ZERO {
+                        self.emit(by(back - position, Some(turn.inverse())));
+                    }
                 }
+                _ if is_left_behind => self.emit(by(shift(position), turns.then_some(turn))),
+                _ => {}
             }
         }
         if carrier.is_some() || ride.last_velocity != Vec3::ZERO {
