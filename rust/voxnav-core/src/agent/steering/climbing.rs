@@ -59,6 +59,11 @@ pub(super) fn climb_rate(
         feet,
         rim: heading * RIM * around.size.radius,
         is_round: has_round_feet,
+        up: motion
+            .rotation
+            .map(|it| it * Vec3::Y)
+            .filter(|it| it.y > 0.7)
+            .unwrap_or(Vec3::Y),
     };
     let (now, next) = (sole.height(Vec3::ZERO), sole.height(level * seconds));
     let ahead =
@@ -92,6 +97,8 @@ struct Sole<'a> {
     /// From its centre to its front.
     rim: Vec3,
     is_round: bool,
+    /// The body's own up.
+    up: Vec3,
 }
 
 impl Sole<'_> {
@@ -127,7 +134,10 @@ impl Sole<'_> {
     /// The least height of the feet for one point of the rim. `centre` is the floor under the middle.
     fn over(&self, moved: Vec3, centre: f32, rim: Vec3) -> f32 {
         let outer = self.floor(moved + rim);
-        if !self.is_round || outer <= centre {
+        if !self.is_round {
+            // The rim of a body that leans is higher on one side.
+            return outer + rim.dot(self.up) / self.up.y;
+        } else if outer <= centre {
             return outer;
         }
         let (radius, mut inner, mut least) = (rim.length() / RIM, (0.0, 0.0, centre), centre);
