@@ -30,6 +30,9 @@ const SPACING: f32 = 3.0;
 const BORDER_SPACING: f32 = 6.0;
 /// What a gate costs if the body must come nearer to a ledge there than it likes, in clearances.
 const LEDGE_TOLL: f32 = 8.0;
+/// It costs that much if it lacks this share of the clearance. Links end at the very clearance, so a gate that
+/// lacks a little must cost little.
+const FULL_TOLL_SHORTFALL: f32 = 0.3;
 /// A node that saves less than this over the first of its cell, in voxels, is dropped.
 const NEGLIGIBLE: f32 = 1.0;
 /// Cheap areas are ignored in choosing a point of a gate, unless they may bring the cost under this share of the distance.
@@ -342,7 +345,10 @@ impl<'a> Search<'a> {
         let at = Vec3A::new(at.x, gate.height + gate.rise * place, at.y);
         let is_tight = gate.room < body.clearance && body.roomy_ledge_share > body.ledge_share;
         let toll = if is_tight {
-            LEDGE_TOLL * body.clearance
+            LEDGE_TOLL
+                * body
+                    .clearance
+                    .min((body.clearance - gate.room) / FULL_TOLL_SHORTFALL)
         } else {
             0.0
         };
