@@ -1,7 +1,6 @@
 extends "res://support/scene_case.gd"
 ## The base of the cases that move real bodies, and judge the tracks that they leave.
 
-const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const TICK := 1.0 / 60
 ## One body of each class.
 const BODIES := ["plain", "character", "rigid capsule"]

@@ -78,12 +78,15 @@ func value_for(info):
 	return values.get(info.type, type_convert(null, info.type))
 
 
-## Begins work that has every signal of every class emitted. The solver emits only `answer`.
+## Begins work that has every signal of every class emitted. Of those that exclude each other,
+## only `answer` comes.
 func stir(answer := "path_ready"):
 	var navigator = cast.Navigator3D
 	cast.NavLink3D.start_position = FROM + Vector3.RIGHT
 	cast.NavLink3D.end_position = TO + Vector3.LEFT * 2
 	cast.NavLink3D.travel_cost = 0.01
+	if answer in ["took_off", "landed"]:
+		cast.NavLink3D.traversal = NavLink3D.TRAVERSE_JUMP
 	navigator.block_after_duration = true
 	navigator.time_to_block = 0.1
 	navigator.stuck_time = 0.001

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::{RouteLink, Surroundings};
 use crate::bake::{Link, LinkKind};
+use crate::floor::Floors;
 use crate::links::{Mover, Trajectory, Traversal};
 use crate::space::Margin;
 use crate::voxel::MapPoint;
@@ -61,16 +62,23 @@ impl Surroundings {
 
     /// Whether the agent has room on the way through a drop or a jump. Manual links are never checked.
     pub fn can_take(&self, link: &RouteLink) -> bool {
-        let clearance = self.space.clearance(self.radius, Margin::Graze);
-        (self
+        let floors = self
             .space
             .floors()
-            .filter(|_| link.kind != LinkKind::Manual))
-        .is_none_or(|floors| {
-            Mover::walker(floors, clearance)
-                .leap(&self.link_in_map(link))
-                .is_some()
+            .filter(|_| link.kind != LinkKind::Manual);
+        floors.is_none_or(|it| {
+            self.walkers(it)
+                .iter()
+                .any(|it| it.leap(&self.link_in_map(link)).is_some())
         })
+    }
+
+    /// The agent with the room that its searches give it, and with the least that it needs.
+    fn walkers<'a>(&self, floors: &'a Floors) -> [Mover<'a>; 2] {
+        [
+            Mover::searching(floors),
+            Mover::walker(floors, self.space.clearance(self.radius, Margin::Graze)),
+        ]
     }
 
     /// The agent's way through a link, in metres, and whether it is clear.
@@ -79,18 +87,15 @@ impl Surroundings {
             self.link_in_map(link),
             self.map.as_ref().and_then(|it| it.snapshot()),
         );
-        let through = |margin| {
-            let clearance = self.space.clearance(self.radius, margin);
-            let mover = match self.space.floors() {
-                Some(floors) => Mover::walker(floors, clearance),
-                None => Mover::flyer(snapshot.as_ref()?.0.geometry(), clearance),
-            };
-            Some(mover.through(&link, traversal))
+        let [roomy, tight] = match (self.space.floors(), &snapshot) {
+            (Some(floors), _) => self.walkers(floors),
+            (None, Some((map, _))) => [Margin::Path, Margin::Graze].map(|margin| {
+                Mover::flyer(map.geometry(), self.space.clearance(self.radius, margin))
+            }),
+            (None, None) => return (Trajectory::Straight, false),
         };
-        let roomy = through(Margin::Path).filter(|(_, is_clear)| *is_clear);
-        let (trajectory, is_clear) = roomy
-            .or_else(|| through(Margin::Graze))
-            .unwrap_or((Trajectory::Straight, false));
+        let first = Some(roomy.through(&link, traversal)).filter(|(_, is_clear)| *is_clear);
+        let (trajectory, is_clear) = first.unwrap_or_else(|| tight.through(&link, traversal));
         (trajectory.scaled(self.placement.to_metres(1.0)), is_clear)
     }
 
@@ -125,6 +130,11 @@ impl Footing {
     /// In metres.
     pub fn step_height(&self) -> f32 {
         self.around.step_height()
+    }
+
+    /// The map's own up, along which steps rise.
+    pub fn up(&self) -> Vec3 {
+        self.around.up()
     }
 
     /// Whether the feet are on the floor, or on the edge of a step over it.

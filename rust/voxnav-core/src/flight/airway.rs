@@ -19,13 +19,7 @@ pub struct Airway<'a> {
 }
 
 impl<'a> Airway<'a> {
-    pub fn new(
-        space: &'a dyn Space,
-        placement: &Placement,
-        radius: f32,
-        clearance: f32,
-        purpose: Purpose,
-    ) -> Self {
+    pub fn new(space: &'a dyn Space, placement: &Placement, radius: f32, clearance: f32) -> Self {
         let level_from_map = placement.world_from_map().matrix3 / placement.voxel_size();
         Self {
             space,
@@ -33,7 +27,7 @@ impl<'a> Airway<'a> {
             map_from_level: level_from_map.inverse().as_mat3().into(),
             radius,
             clearance,
-            purpose,
+            purpose: Purpose::Path,
             costs: None,
         }
     }
@@ -48,14 +42,22 @@ impl<'a> Airway<'a> {
         MapPoint(self.map_from_level * point)
     }
 
-    /// The same air for a flyer that is off its path, which over terrain may go lower than a path does.
-    pub fn off_path(&self) -> Self {
-        Self {
-            clearance: self
-                .clearance
-                .min(self.space.clearance(self.radius, Margin::Braking)),
+    /// The same air for a flyer that leaves its path at a point. Over terrain it may go lower than a path does,
+    /// and one that is lower still may stay so.
+    pub fn off_path(&self, at: Vec3A) -> Self {
+        let most = self
+            .clearance
+            .min(self.space.clearance(self.radius, Margin::Braking));
+        let least = most.min(self.radius);
+        let with = |clearance, purpose| Self {
+            clearance,
+            purpose,
             ..*self
-        }
+        };
+        ([most, most.midpoint(least), least].into_iter())
+            .map(|clearance| with(clearance, Purpose::Path))
+            .find(|it| it.misses(at, at, 0.0))
+            .unwrap_or(with(least, Purpose::Move))
     }
 
     /// How far a point is beyond the map's border. Negative inside.
@@ -71,9 +73,18 @@ impl<'a> Airway<'a> {
             from: self.to_map(from),
             to: self.to_map(to),
             radius: self.radius + margin,
-            clearance: self.clearance + margin,
+            // Over terrain, the flight height is margin enough.
+            clearance: self.clearance.max(self.radius.min(self.clearance) + margin),
             purpose: self.purpose,
         })
+    }
+
+    /// About the largest margin, up to `most`, that the flyer has at a point.
+    pub fn margin_at(&self, point: Vec3A, most: f32) -> f32 {
+        let mut margins = [1.0, 0.6, 0.3, 0.1].into_iter().map(|share| share * most);
+        margins
+            .find(|it| self.misses(point, point, *it))
+            .unwrap_or(0.0)
     }
 
     /// As [`Self::misses`], and it ends inside the map.

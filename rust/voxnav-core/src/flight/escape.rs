@@ -31,11 +31,16 @@ const ESCAPES: [(f32, f32); 13] = [
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Escape {
     index: usize,
-    /// From 0 to 1: the share of the horizon before it hits a solid. One that only leaves the map has over a half.
+    /// From 0 to 1: half the share of the horizon before it hits a solid. One that only leaves the map has a half or more.
     pub safety: f32,
 }
 
 impl Escape {
+    /// The least safety of an escape that hits no solid.
+    pub const MISSES_SOLIDS: f32 = 0.5;
+    /// Escapes turn this many times as wide as the body can.
+    pub const SLACK: f32 = 1.03;
+
     fn turn(self, limits: Limits) -> Turn {
         let (yaw_by, climb) = ESCAPES[self.index];
         Turn {
@@ -70,8 +75,9 @@ impl Escapes<'_> {
             safety: -1.0,
             ..first
         };
+        let room = self.airway.margin_at(pose.at, self.margin);
         for index in (0..ESCAPES.len()).map(|it| (it + first.index) % ESCAPES.len()) {
-            let safety = self.safety(*pose, Escape { index, safety: 0.0 }.turn(self.limits));
+            let safety = self.safety(*pose, room, Escape { index, safety: 0.0 }.turn(self.limits));
             if safety > best.safety {
                 best = Escape { index, safety };
             }
@@ -82,7 +88,8 @@ impl Escapes<'_> {
         best
     }
 
-    fn safety(&self, start: Pose, turn: Turn) -> f32 {
+    /// `room` is the margin that the flyer has at the start.
+    fn safety(&self, start: Pose, room: f32, turn: Turn) -> f32 {
         let count = (self.horizon / (LEG * self.limits.radius)).ceil().max(2.0);
         let (mut pose, mut inside) = (Pose::new(start.at, start.attitude), 1.0_f32);
         for leg in (0..count as u32).map(|it| it as f32) {
@@ -90,7 +97,7 @@ impl Escapes<'_> {
             let overshoot = self.airway.overshoot(next.at);
             let is_far_out =
                 overshoot > pose.at.distance(next.at) + self.airway.clearance + self.margin;
-            let margin = self.margin * (leg / LEGS_TO_MARGIN).min(1.0);
+            let margin = room + (self.margin - room) * (leg / LEGS_TO_MARGIN).min(1.0);
             if !is_far_out && !self.airway.misses(pose.at, next.at, margin) {
                 return 0.5 * leg / count;
             } else if overshoot > 0.0 {

@@ -2,7 +2,7 @@
 
 use glam::{Vec3A, Vec3Swizzles};
 
-use super::{Airway, Limits, Pose};
+use super::{Airway, Errand, Limits, Pose};
 
 /// The guide's corners are raised so that it climbs at this share of the steepest angle.
 const CLIMB_SHARE: f32 = 0.8;
@@ -16,16 +16,21 @@ pub(super) struct Guide {
     /// The length from each corner to the end.
     rests: Vec<f32>,
     limits: Limits,
-    may_skip: bool,
+    /// The corners up to this one may be skipped, if a later one is in sight.
+    last_to_skip_to: usize,
+    /// The corners from this one on line the flyer up with the end. It must come near each.
+    run_in: usize,
 }
 
 impl Guide {
-    pub fn new(airway: &Airway, plain: &[Vec3A], limits: Limits, may_skip: bool) -> Self {
-        let (mut corners, last) = (plain.to_vec(), plain.len() - 1);
+    pub fn new(airway: &Airway, errand: &Errand) -> Self {
+        let (mut corners, limits) = (errand.guide.to_vec(), errand.limits);
+        let last = corners.len() - 1;
+        let run_in = last - errand.run_in;
         let slope = (CLIMB_SHARE * limits.max_climb).tan();
         // A climb must begin long before a ridge, and a descent end long after it.
-        let backward = (1..last).rev().map(|index| (index, index + 1));
-        for (index, higher) in backward.chain((1..last).map(|index| (index, index - 1))) {
+        let backward = (1..run_in).rev().map(|index| (index, index + 1));
+        for (index, higher) in backward.chain((1..run_in).map(|index| (index, index - 1))) {
             let (own, other) = (corners[index], corners[higher]);
             let raised = own.with_y(other.y - slope * own.xz().distance(other.xz()));
             if raised.y > own.y
@@ -43,7 +48,8 @@ impl Guide {
             corners,
             rests,
             limits,
-            may_skip,
+            last_to_skip_to: if errand.keeps_to_guide { 0 } else { run_in },
+            run_in,
         }
     }
 
@@ -58,10 +64,11 @@ impl Guide {
         while next < self.last() {
             let (corner, after) = (self.corners[next], self.corners[next + 1]);
             let is_there = at.distance(corner) < LOOK_AHEAD * self.limits.radius
-                || (at - corner).dot(after - corner) > 0.0;
-            let farther = (next + stride).min(self.last());
-            if (self.may_skip || is_there) && sees(farther) {
-                (next, stride) = (farther, if self.may_skip { 2 * stride } else { 1 });
+                || next < self.run_in && (at - corner).dot(after - corner) > 0.0;
+            let may_skip = next < self.last_to_skip_to;
+            let farther = (next + stride).min(self.last_to_skip_to.max(next + 1));
+            if (may_skip || is_there) && sees(farther) {
+                (next, stride) = (farther, if may_skip { 2 * stride } else { 1 });
             } else if stride > 1 {
                 stride = 1;
             } else {

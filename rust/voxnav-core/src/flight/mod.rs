@@ -5,7 +5,9 @@
 mod airway;
 mod altitude;
 mod approach;
+mod arrival;
 mod attitude;
+mod errand;
 mod escape;
 mod guide;
 mod search;
@@ -13,6 +15,7 @@ mod search;
 pub use airway::Airway;
 pub use altitude::at_height;
 pub use approach::Approach;
+pub use arrival::find;
 pub use attitude::{Attitude, Limits, Pose, Turn};
+pub use errand::{Errand, TRACKING_MARGIN};
 pub use escape::{Escape, Escapes};
-pub use search::{Errand, TRACKING_MARGIN, search};

@@ -13,7 +13,7 @@ use glam::{IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use super::guide::Guide;
-use super::{Airway, Approach, Attitude, Escape, Escapes, Limits, Pose, Turn};
+use super::{Airway, Approach, Attitude, Errand, Escape, Pose, TRACKING_MARGIN, Turn};
 use crate::exec::StepCounter;
 use crate::search::Effort;
 
@@ -22,8 +22,6 @@ const STEP: f32 = TAU / 48.0;
 const PRIMITIVE_STEPS: usize = 4;
 /// A shot gives up after this many legs, besides those that its climb needs, and after this many in all.
 const MOST_STEPS: (f32, f32) = (120.0, 4000.0);
-/// How far a follower strays from its path, in radii. Its path keeps so much more clearance.
-pub const TRACKING_MARGIN: f32 = 0.02;
 /// Poses are the same if they share a cell of this many radii, and bins of yaw and pitch of these angles.
 const CELL: f32 = 0.35;
 const BINS: (f32, f32) = (TAU / 16.0, 0.2);
@@ -34,29 +32,12 @@ const PATIENCE: f32 = 6000.0;
 const PATIENCE_NEAR: (f32, u64) = (2.5, 1500);
 /// The same once it has been at the target, but with too little room to fly on for a full circle.
 const PATIENCE_AFTER_PASS: u64 = 150;
-/// A flyer that can't safely pass through its target tries to pass over it, at these many radii.
-const OVERFLIGHTS: [f32; 3] = [0.12, 0.35, 1.0];
 /// The least [`Escape::safety`] at the end of a path.
 const LEAST_SAFETY: f32 = 0.25;
 /// The most ends that are tried for a path that falls short.
 const MOST_ENDS: usize = 300;
 /// With no heading, the search starts toward the first corner and in this many level directions.
 const START_DIRECTIONS: u32 = 8;
-
-pub struct Errand<'a> {
-    /// The plain path, which has at least two points.
-    pub guide: &'a [Vec3A],
-    pub heading: Option<Attitude>,
-    pub limits: Limits,
-    /// Whether the guide's detours have a reason besides solids, so that the path must not cut them off.
-    pub keeps_to_guide: bool,
-    /// Whether the path keeps the [`TRACKING_MARGIN`].
-    pub has_margin: bool,
-    /// Whether the path must end where the flyer has room to fly on.
-    pub flies_on: bool,
-    /// From 0 to 1.
-    pub effort: f32,
-}
 
 struct Node {
     pose: Pose,
@@ -74,8 +55,8 @@ struct Search<'a> {
     errand: &'a Errand<'a>,
     guide: Guide,
     step: f32,
-    /// The path's ends that are too near a solid for the margin.
-    tight_ends: Vec<Vec3A>,
+    /// The path's ends, each with the margin that it has.
+    ends: [(Vec3A, f32); 2],
     nodes: Vec<Node>,
     points: Vec<Vec3A>,
     costs: FxHashMap<(IVec3, i32, i32), f32>,
@@ -87,55 +68,42 @@ struct Search<'a> {
     counter: &'a StepCounter,
 }
 
-/// A path from the guide's start to its end. If there is none, it ends as near as the search came, and may
-/// have only one point.
-pub async fn search(
-    airway: &Airway<'_>,
-    errand: &Errand<'_>,
-    effort: &mut Effort,
-    counter: &StepCounter,
-) -> Vec<Vec3A> {
-    let (mut path, has_arrived) = attempt(airway, errand, effort, counter).await;
-    if has_arrived || !errand.flies_on {
-        return path;
-    }
-    let (last, mut guide) = (errand.guide.len() - 1, errand.guide.to_vec());
-    let end = guide[last];
-    for height in OVERFLIGHTS.map(|it| it * errand.limits.radius) {
-        guide[last] = end + Vec3A::Y * height;
-        if path[path.len() - 1].distance(end) <= height || !airway.is_clear(end, guide[last], 0.0) {
-            break;
-        }
-        let effort_share = errand.effort / 8.0;
-        let over = Errand {
-            guide: &guide,
-            effort: effort_share,
-            ..*errand
-        };
-        if let (other, true) = attempt(airway, &over, effort, counter).await {
-            path = other;
-        }
-    }
-    path
+/// What a search has found.
+pub(super) struct Flights {
+    /// A path to the guide's end, and how safe it is to fly on from there.
+    pub whole: Option<(Vec<Vec3A>, f32)>,
+    /// Unless that is safe: the path to the nearest safe pose. It has only one point if there is none.
+    pub nearest: Vec<Vec3A>,
 }
 
-/// One search: its path, and whether that reaches the guide's end.
-async fn attempt(
+pub(super) async fn search(
     airway: &Airway<'_>,
     errand: &Errand<'_>,
     effort: &mut Effort,
     counter: &StepCounter,
-) -> (Vec<Vec3A>, bool) {
+) -> Flights {
     let (start, end) = (errand.guide[0], errand.guide[errand.guide.len() - 1]);
-    if start.distance(end) < 1e-3 && !errand.flies_on {
-        return (vec![start, end], true);
+    if start.distance(end) < 1e-3 && errand.flies_on.is_none() {
+        return Flights {
+            whole: Some((vec![start, end], 1.0)),
+            nearest: Vec::new(),
+        };
     }
     let mut search = Search {
         airway,
         errand,
-        guide: Guide::new(airway, errand.guide, errand.limits, !errand.keeps_to_guide),
+        guide: Guide::new(airway, errand),
         step: STEP * errand.limits.radius,
-        tight_ends: Vec::new(),
+        ends: [start, end].map(|at| {
+            (
+                at,
+                if errand.has_margin {
+                    airway.margin_at(at, TRACKING_MARGIN * errand.limits.radius)
+                } else {
+                    0.0
+                },
+            )
+        }),
         nodes: Vec::new(),
         points: Vec::with_capacity(64),
         costs: FxHashMap::default(),
@@ -144,16 +112,14 @@ async fn attempt(
         has_passed: false,
         counter,
     };
-    let margin = search.margin(start, end);
-    let is_tight = |at: &Vec3A| margin > 0.0 && !airway.misses(*at, *at, margin);
-    search.tight_ends = [start, end].into_iter().filter(is_tight).collect();
     search.begin(start);
     search.run(effort).await;
-    let last = match search.arrival {
-        Some((node, _)) => node,
-        None => search.closest(end).await,
+    let whole = (search.arrival).map(|(node, safety)| (search.path_to(node), safety));
+    let nearest = match &whole {
+        Some((_, safety)) if *safety >= Escape::MISSES_SOLIDS => Vec::new(),
+        _ => search.path_to(search.closest(end).await),
     };
-    (search.path_to(last), search.arrival.is_some())
+    Flights { whole, nearest }
 }
 
 impl Search<'_> {
@@ -219,11 +185,14 @@ impl Search<'_> {
 
     fn margin(&self, from: Vec3A, to: Vec3A) -> f32 {
         let radius = self.errand.limits.radius;
-        let is_near = |end: &Vec3A| end.distance(from).min(end.distance(to)) < 0.6 * radius;
-        match self.errand.has_margin && !self.tight_ends.iter().any(is_near) {
-            true => TRACKING_MARGIN * radius,
-            false => 0.0,
-        }
+        let most = if self.errand.has_margin {
+            TRACKING_MARGIN * radius
+        } else {
+            0.0
+        };
+        let is_near = |end: Vec3A| end.distance(from).min(end.distance(to)) < 0.6 * radius;
+        (self.ends.iter().filter(|it| it.1 < most && is_near(it.0)))
+            .fold(most, |least, it| least.min(it.1))
     }
 
     /// The cost of a leg, if it is clear.
@@ -394,7 +363,7 @@ impl Search<'_> {
                 self.offer(node);
                 continue;
             }
-            let safety = self.safety(&node.pose);
+            let safety = self.errand.safety(self.airway, &node.pose);
             self.has_passed = true;
             if safety >= LEAST_SAFETY && self.arrival.is_none_or(|known| known.1 < safety) {
                 self.arrival = Some((self.nodes.len(), safety));
@@ -406,20 +375,6 @@ impl Search<'_> {
         }
     }
 
-    fn safety(&self, pose: &Pose) -> f32 {
-        let limits = self.errand.limits;
-        let escapes = Escapes {
-            airway: &self.airway.off_path(),
-            limits,
-            horizon: TAU * limits.radius,
-            margin: TRACKING_MARGIN * limits.radius,
-        };
-        match self.errand.flies_on {
-            true => escapes.best(pose, Escape::default()).safety,
-            false => 1.0,
-        }
-    }
-
     /// The node nearest to a point from which the flyer can safely go on, or else the start.
     async fn closest(&self, to: Vec3A) -> usize {
         let mut order: Vec<_> = (0..self.nodes.len()).collect();
@@ -428,7 +383,7 @@ impl Search<'_> {
         for rank in (0..MOST_ENDS).map(|it| it + it * it / 8) {
             self.counter.step().await;
             if let Some(&index) = order.get(rank)
-                && self.safety(&self.nodes[index].pose) == 1.0
+                && self.errand.safety(self.airway, &self.nodes[index].pose) >= Escape::MISSES_SOLIDS
             {
                 return index;
             }

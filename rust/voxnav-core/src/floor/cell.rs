@@ -1,6 +1,6 @@
 //! A cell: one convex polygon of the floor, and what is known about its border and its surroundings.
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use super::body::{Body, Sizes};
 use super::segment::Segment;
@@ -139,6 +139,15 @@ pub struct Gate {
     pub way: Vec2,
     pub extent: (f32, f32),
     pub portal: Segment,
+}
+
+impl Gate {
+    /// The point of the floor at a distance along the gate from its widest place.
+    #[inline]
+    pub fn point(&self, place: f32) -> Vec3A {
+        let at = self.best + self.way * place;
+        Vec3A::new(at.x, self.height + self.rise * place, at.y)
+    }
 }
 
 /// A line across a cell between two hazards, where they are nearest to each other.

@@ -55,8 +55,7 @@ fn usable(floors: &Floors, cell: Cell, gate: &Gate) -> [Vec3A; 2] {
         let square = (end.abs() - keep.clearance - 0.01).max(0.0).copysign(end);
         let place = [end, square].into_iter().find(|it| fits(*it));
         let place = place.unwrap_or_else(|| last_that(0.0, square, fits));
-        let at = gate.best + gate.way * place;
-        Vec3A::new(at.x, gate.height + gate.rise * place, at.y)
+        gate.point(place)
     })
 }
 
@@ -206,8 +205,7 @@ impl Graph {
                 // Near the ends of the part that the body fits in, which take long to find.
                 let ends = [gate.extent.0, gate.extent.1].map(|end| {
                     let place = (end.abs() - floors.needed()).max(0.0).copysign(end);
-                    let at = gate.best + gate.way * place;
-                    Vec3A::new(at.x, gate.height + gate.rise * place, at.y)
+                    gate.point(place)
                 });
                 let is_way_back = || zone.rate >= other.rate && self.leads_only_to(node, before);
                 if self.is_outward && (is_way_back() || !ends.into_iter().any(is_better)) {

@@ -59,6 +59,11 @@ impl<'a> Mover<'a> {
         }
     }
 
+    /// A walker as searches see it: with a little less clearance than the bake gave it, for rounding.
+    pub fn searching(floors: &'a Floors) -> Self {
+        Self::walker(floors, floors.body().clearance - 0.005)
+    }
+
     pub fn flyer(geometry: &'a Geometry, clearance: f32) -> Self {
         Self {
             geometry,

@@ -10,7 +10,7 @@ mod trajectory;
 use std::sync::Arc;
 
 pub use fitting::{Mover, Traversal};
-use glam::{IVec3, Vec3Swizzles};
+use glam::{IVec3, Vec2, Vec3Swizzles};
 pub use limits::JumpLimits;
 pub(crate) use limits::{is_hop, level_length};
 pub(crate) use platforms::PlatformLinks;
@@ -86,6 +86,16 @@ pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch,
     Ok(patch.with_links(Links { rules, list }))
 }
 
+/// The links on to and off a map's obstacles and edits, for the walker that its other links are made for.
+pub fn on_platforms(map: &Snapshot) -> Vec<Link> {
+    let floors = Floors::of(map.clone(), body_for(map.baked().links().rules));
+    PlatformLinks::new(&floors, None).map_or(Vec::new(), |it| it.near((Vec2::ZERO, Vec2::INFINITY)))
+}
+
+fn body_for(rules: LinkRules) -> Body {
+    Body::new(rules.radius, rules.height, rules.radius)
+}
+
 fn holds((low, high): Zone, at: IVec3) -> bool {
     (at.cmpge(low) & at.cmple(high)).all()
 }
@@ -98,7 +108,7 @@ fn found_in(
     links: Vec<Link>,
     progress: &Progress,
 ) -> Result<Vec<Link>, Cancelled> {
-    let body = Body::new(rules.radius, rules.height, rules.radius);
+    let body = body_for(rules);
     let floors = Floors::of(Snapshot::new(Arc::new(baked.clone())), body);
     // A link starts a little way back from its ledge.
     let back = body.clearance + 2.0;

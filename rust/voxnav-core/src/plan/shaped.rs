@@ -83,9 +83,10 @@ impl ShapedPath {
         let is_shut = |exit @ TakenLink { link, .. }| {
             is_gone(&exit)
                 || link.kind != LinkKind::Manual
-                    && sight.space.floors().is_some_and(|floors| {
-                        Mover::walker(floors, sight.clearance).leap(&link).is_none()
-                    })
+                    && sight
+                        .space
+                        .floors()
+                        .is_some_and(|floors| Mover::searching(floors).leap(&link).is_none())
         };
         self.0.iter().enumerate().find_map(
             |(

@@ -3,12 +3,12 @@
 use glam::Vec3A;
 
 use crate::exec::StepCounter;
-use crate::flight::{self, Airway, Attitude, Errand, Limits};
+use crate::flight::{self, Airway, Attitude, Errand, Escape, Limits};
 use crate::map::Placement;
 use crate::path::{self, SegmentValidator};
 use crate::plan::{PreparedMap, ShapedPath};
 use crate::request::{Answer, Outcome, Request, Settings};
-use crate::space::Purpose;
+
 use crate::voxel::MapPoint;
 
 /// A path's turns are this many times as wide as the flyer's tightest, and its climbs this share of the
@@ -68,11 +68,15 @@ impl Shaper<'_> {
             let end = points[points.len() - 1];
             let mut errand = Errand {
                 guide: &points,
+                run_in: 0,
                 heading: Attitude::along(wanted.heading.into()).filter(|_| is_first),
                 limits,
                 keeps_to_guide: wanted.preferred_height > 0.0 || airway.costs.is_some(),
                 has_margin: wanted.is_followed,
-                flies_on: wanted.flies_on && is_last,
+                flies_on: (wanted.flies_on && is_last).then_some(Limits {
+                    radius: limits.radius / wider * Escape::SLACK,
+                    max_climb: limits.max_climb / flatter,
+                }),
                 effort: self.settings.search_depth
                     * if wanted.is_followed {
                         FOLLOWER_EFFORT
@@ -80,9 +84,9 @@ impl Shaper<'_> {
                         1.0
                     },
             };
-            let mut flown = flight::search(airway, &errand, &mut answer.effort, self.counter).await;
+            let mut flown = flight::find(airway, &errand, &mut answer.effort, self.counter).await;
             if flown.last() != Some(&end) && wanted.may_pivot && errand.heading.take().is_some() {
-                flown = flight::search(airway, &errand, &mut answer.effort, self.counter).await;
+                flown = flight::find(airway, &errand, &mut answer.effort, self.counter).await;
             }
             gap = self
                 .placement
@@ -133,13 +137,7 @@ impl Request {
         let (placement, metrics) = (&prepared.placement, &prepared.metrics);
         let (here, down) = (|| *placement, placement.down());
         let clearance = metrics.clearance.max(metrics.half_extents.length()) - ROUNDING;
-        let mut airway = Airway::new(
-            &prepared.map,
-            placement,
-            clearance,
-            clearance,
-            Purpose::Path,
-        );
+        let mut airway = Airway::new(&prepared.map, placement, clearance, clearance);
         airway.costs = prepared.costs.as_ref();
         let shaper = Shaper {
             airway,

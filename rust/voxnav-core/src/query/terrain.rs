@@ -325,7 +325,7 @@ impl Request {
         let (air, space) = (&sky.air, Sky(sky.air.terrain.clone()));
         let clearance = sky.clearance - 2.0 * ROUNDING;
         let shaper = Shaper {
-            airway: Airway::new(&space, placement, air.radius, clearance, Purpose::Path),
+            airway: Airway::new(&space, placement, air.radius, clearance),
             ground: &|at| {
                 Some(at.0.with_y(air.ground(at.0.xz(), at.0.xz())))
                     .filter(|it| it.is_finite())

@@ -18,6 +18,7 @@ use crate::sim::Sim;
 use crate::support::*;
 
 const RADIUS: f32 = 1.0;
+const N: usize = 120;
 
 fn aircraft(min_turn_radius: f32, max_climb_angle: f32) -> Settings {
     Settings {
@@ -125,11 +126,18 @@ fn hills(at: Vec2) -> f32 {
 }
 
 fn terrain() -> NavMap {
-    let lattice = Lattice::new(Vec2::splat(1000.0), 200).unwrap();
+    terrain_of(200, 5.0)
+}
+
+fn terrain_of(cells: usize, flight_height: f32) -> NavMap {
+    let (lattice, side) = (
+        Lattice::new(Vec2::splat(1000.0), cells as i64).unwrap(),
+        1000.0 / cells as f32,
+    );
     let highest = |index: usize| {
-        let corner = Vec2::new((index % 200) as f32, (index / 200) as f32) * 5.0;
+        let corner = Vec2::new((index % cells) as f32, (index / cells) as f32) * side;
         (0..9)
-            .map(|it| hills(corner + Vec2::new((it % 3) as f32, (it / 3) as f32) * 2.5))
+            .map(|it| hills(corner + Vec2::new((it % 3) as f32, (it / 3) as f32) * side / 2.0))
             .fold(f32::MIN, f32::max)
     };
     let weights = Weights {
@@ -138,12 +146,12 @@ fn terrain() -> NavMap {
         descent: 0.0,
     };
     let costs = CostGrid::new(
-        Heights::new(lattice, (0..200 * 200).map(highest).collect()),
+        Heights::new(lattice, (0..cells * cells).map(highest).collect()),
         weights,
     );
     let nav_map = NavMap::for_terrain(None);
     nav_map.update_terrain(Ok((
-        Arc::new(Terrain::new(Arc::new(costs), None, 5.0)),
+        Arc::new(Terrain::new(Arc::new(costs), None, flight_height)),
         Placement::IDENTITY,
     )));
     nav_map
@@ -414,6 +422,58 @@ fn an_aircraft_passes_again_and_again_just_over_a_target_on_the_ground() {
         .filter(|it| !is_over(&it[0]) && is_over(&it[1]))
         .count();
     assert!(passes >= 3, "{passes}");
+}
+
+#[test]
+fn an_aircraft_never_stops_at_the_steps_of_a_coarse_grid_near_a_target_on_the_ground() {
+    for (flight_height, turn_radius, speeds) in [
+        (1.0, 8.0, [14.0, 10.0]),
+        (2.0, 40.0, [40.0, 30.0]),
+        (5.0, 15.0, [25.0, 20.0]),
+    ] {
+        let (mut sim, rng) = (
+            Sim::on(terrain_of(64, flight_height)),
+            &mut Rng::with_seed(7),
+        );
+        for _ in 0..N {
+            let to = over_hills(rng).xz();
+            let from = (to + level_heading(rng).xz() * 120.0).extend(130.0).xzy();
+            pilot(
+                &mut sim,
+                [from, to.extend(hills(to) + 1.0).xzy()],
+                level_heading(rng),
+                aircraft(turn_radius, 30.0),
+                speeds,
+            );
+        }
+        fly(&mut sim, 45.0, speeds[1], |at| at.y < hills(at.xz()));
+    }
+}
+
+#[test]
+fn an_aircraft_passes_a_target_by_a_canyons_wall_along_that_wall() {
+    let is_pillar = |at: IVec3| at.xz().as_vec2().distance(Vec2::new(60.0, 35.0)) < 4.0;
+    let solid = grid([160, 42, 60], |at| {
+        at.y == 0
+            || !(5..55).contains(&at.z)
+            || is_pillar(at)
+            || (91..99).contains(&at.x) && at.z < 26
+    });
+    let (mut sim, rng) = (Sim::new(&solid), &mut Rng::with_seed(8));
+    for index in 0..N {
+        let ends = [
+            vec3(30.0, 12.0, 30.0),
+            vec3(50.0 + 30.0 * rng.f32(), 10.0, [53.0, 50.0][index % 2]),
+        ];
+        pilot(&mut sim, ends, Vec3::X, aircraft(8.0, 30.0), [14.0, 10.0]);
+    }
+    fly(&mut sim, 60.0, 10.0, |at| touches(&solid, at));
+    let passes: Vec<_> = sim
+        .keys()
+        .into_iter()
+        .map(|key| (sim[key].arrivals, sim[key].jams))
+        .collect();
+    assert!(passes.iter().all(|it| it.0 >= 3 && it.1 == 0), "{passes:?}");
 }
 
 #[test]

@@ -377,6 +377,8 @@ fn links_lead_over_an_obstacle_wherever_it_stands() {
             "{at:?}"
         );
     }
+    let listed = links::on_platforms(&sim.nav_map.snapshot().unwrap().0);
+    assert!(listed.len() >= 2, "{listed:?}");
     sim.world.obstacles().remove(key);
     assert!(!reaches(&sim, low, high, person()));
 }

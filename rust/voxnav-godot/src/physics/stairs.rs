@@ -84,6 +84,10 @@ struct Stride<'a> {
 }
 
 impl Stride<'_> {
+    fn up(&self) -> Vector3 {
+        convert::vector(self.footing.up())
+    }
+
     fn height(&self) -> real {
         convert::real(self.footing.step_height()) + SPARE
     }
@@ -98,7 +102,7 @@ impl Stride<'_> {
     /// Lowers the body toward a floor that is within a step. Returns whether it has landed, or `None` if
     /// there is no such floor.
     fn step_down(&self, body: &mut Gd<CharacterBody3D>) -> Option<bool> {
-        sink(body, self.height())?;
+        sink(body, self.up(), self.height())?;
         let (at, lowest) = (
             body.get_global_position(),
             self.before.origin.y - self.most_rise,
@@ -117,15 +121,15 @@ impl Stride<'_> {
         for way in [self.way].into_iter().chain(longer) {
             // If the body starts in contact with the floor, the engine can report the floor as
             // blocking the lift.
-            body.set_global_position(self.before.origin + Vector3::UP * LIFT_OFF);
-            move_upright(body, self.height() - LIFT_OFF);
+            body.set_global_position(self.before.origin + self.up() * LIFT_OFF);
+            move_upright(body, self.up(), self.height() - LIFT_OFF);
             // A wall beside the step must not stop the body.
             if let Some(wall) = body.move_and_collide(way) {
                 let along = wall.get_remainder().slide(wall.get_normal().normalized());
                 body.move_and_collide(Vector3 { y: 0.0, ..along });
             }
             let lifted = body.get_global_position().y - self.before.origin.y;
-            let support = sink(body, lifted + self.height());
+            let support = sink(body, self.up(), lifted + self.height());
             let has_slid_off = way == self.way
                 && longer.is_some()
                 && body.get_global_position().y < slid.origin.y + 2e-3;
@@ -140,7 +144,7 @@ impl Stride<'_> {
                 if !has_landed {
                     // Sliding along a step that lies aslant would take the body off its path.
                     body.set_global_transform(self.before);
-                    move_upright(body, self.most_rise);
+                    move_upright(body, self.up(), self.most_rise);
                     body.move_and_collide(self.way);
                 }
                 return Some(has_landed);
@@ -153,7 +157,7 @@ impl Stride<'_> {
 
 /// Lowers the body on to whatever is within `depth`, and returns the contact point, if there is
 /// one.
-fn sink(body: &mut Gd<CharacterBody3D>, depth: real) -> Option<Vector3> {
+fn sink(body: &mut Gd<CharacterBody3D>, up: Vector3, depth: real) -> Option<Vector3> {
     let before = body.get_global_position();
     // Jolt sweeps a scaled body too short or too far, which matters little in short moves.
     let is_scaled = body
@@ -166,24 +170,21 @@ fn sink(body: &mut Gd<CharacterBody3D>, depth: real) -> Option<Vector3> {
     } else {
         1.0
     };
-    let support = (0..moves as u32).find_map(|_| move_upright(body, -depth / moves));
+    let support = (0..moves as u32).find_map(|_| move_upright(body, up, -depth / moves));
     if support.is_none() {
         body.set_global_position(before);
     }
     support
 }
 
-/// Moves the body up or down until it hits something, and returns the contact point. The engine's
+/// Moves the body along the map's `up` until it hits something, and returns the contact point. The engine's
 /// own move would also push the body off an edge that it rests against.
-fn move_upright(body: &mut Gd<CharacterBody3D>, rise: real) -> Option<Vector3> {
-    let contact = body
-        .move_and_collide_ex(Vector3::UP * rise)
-        .test_only(true)
-        .done();
+fn move_upright(body: &mut Gd<CharacterBody3D>, up: Vector3, rise: real) -> Option<Vector3> {
+    let contact = body.move_and_collide_ex(up * rise).test_only(true).done();
     let travel = contact
         .as_ref()
-        .map_or(rise, |contact| contact.get_travel().y);
-    let position = body.get_global_position() + Vector3::UP * travel;
+        .map_or(rise, |contact| contact.get_travel().dot(up));
+    let position = body.get_global_position() + up * travel;
     body.set_global_position(position);
     contact.map(|contact| contact.get_position())
 }

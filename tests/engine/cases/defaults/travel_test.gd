@@ -14,7 +14,7 @@ class Witness:
 			resets.append(global_position)
 
 
-func test_a_portal_resets_physics_interpolation_and_a_ladder_does_not():
+func test_a_teleport_resets_physics_interpolation_and_a_line_does_not():
 	ground()
 	World.box(self, Vector3(0.5, 20, 40))
 	await ready_for_walkers()
@@ -23,8 +23,11 @@ func test_a_portal_resets_physics_interpolation_and_a_ladder_does_not():
 	link.end_position = Vector3(3, 0, 0)
 	add_child(link)
 	get_tree().physics_interpolation = true
-	for cost in [0.0, 1.0]:
-		link.travel_cost = cost
+	# Each is a cost and a traversal. Nothing but a teleport gets past the wall without touching it.
+	for each in [[0, link.TRAVERSE_AUTO], [1, link.TRAVERSE_AUTO], [1, link.TRAVERSE_STRAIGHT]]:
+		link.travel_cost = each[0]
+		link.traversal = each[1]
+		var expected = [] if link.traversal == link.TRAVERSE_STRAIGHT else [3]
 		for kind in ["CharacterBody3D", "RigidBody3D", "Node3D"]:
 			var walker = Walker.new(self, Vector3(-5, 0, 0), Vector3(5, 0, 0), kind)
 			var witness = Witness.new()
@@ -32,7 +35,7 @@ func test_a_portal_resets_physics_interpolation_and_a_ladder_does_not():
 			await physics_frames(2)
 			witness.resets.clear()
 			await Walker.arrive(self, [walker], 5)
-			check_eq(witness.resets.map(func(at): return roundi(at.x)), [] if cost else [3], kind)
+			check_eq(witness.resets.map(func(at): return roundi(at.x)), expected, kind)
 			walker.body.free()
 	get_tree().physics_interpolation = false
 

@@ -2,6 +2,7 @@ extends "res://support/movement_case.gd"
 ## Flyers with a turn radius, a climb limit and a least speed, judged by the tracks that they fly.
 
 const Land := preload("res://support/land.gd")
+const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const AIRCRAFT := ["plain sphere", "character sphere", "rigid sphere"]
 const LIMITS := {min_turn_radius = 4.0, max_climb_angle = 25.0}
 const MIN_SPEED := 6.0

@@ -1,6 +1,7 @@
 extends "res://support/movement_case.gd"
 ## Crawlers lie flat on floors, walls, ceilings and a planet, at a steady distance.
 
+const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const CRAWLERS := ["plain sphere", "character sphere", "rigid sphere"]
 const RADIUS := 0.3
 ## Half of the room's inside.

@@ -1,6 +1,7 @@
 extends "res://support/movement_case.gd"
 ## Jumps as bodies fly them: on a course, on to things that move, and through a NavLink3D.
 
+const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const LIMITS := {jump_height = 1.5, jump_distance = 3.5, drop_height = 3.0}
 const JUMPERS := ["plain", "character", "rigid capsule", "rigid cylinder locked"]
 const START := Vector3(-9, 0, 0)

@@ -1,6 +1,7 @@
 extends "res://support/movement_case.gd"
 ## Followers on a ship that is under way, measured in the ship's own space.
 
+const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const BUILDS := [
 	"plain",
 	"character",

@@ -1,6 +1,7 @@
 extends "res://support/movement_case.gd"
 ## Rigid walkers of each shape on steps, stairs, seams and ramps.
 
+const NO_PHYSICS_THREAD := "it reads the bodies' places in every tick"
 const BUILDS := [
 	"character",
 	"rigid capsule",

@@ -111,7 +111,7 @@ impl Route {
             || link.kind == LinkKind::Manual
                 && distance <= params.path_desired_distance
                 && around.can_move(position, link.start);
-        if is_there && !self.awaits_turn && around.can_take(&link) {
+        if is_there && !self.awaits_turn && (!self.is_in_doubt || around.can_take(&link)) {
             (self.index, self.links_entered, self.is_in_link) =
                 (self.index + 1, self.links_entered + 1, true);
             (self.leg_start, self.aim, self.is_past, self.track) =

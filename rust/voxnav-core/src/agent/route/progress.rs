@@ -39,6 +39,8 @@ pub struct Route {
     pub(super) is_in_link: bool,
     /// Whether the agent must not enter the next link yet.
     pub(in crate::agent) awaits_turn: bool,
+    /// Whether the map may have changed under the path, so that a link must be tested before it is entered.
+    pub(in crate::agent) is_in_doubt: bool,
     /// The track of the stretch up to the next link. Built when a follower first needs it.
     pub(super) track: Option<Track>,
 }
@@ -61,6 +63,7 @@ impl Route {
             links_entered: 0,
             is_in_link: false,
             awaits_turn: false,
+            is_in_doubt: false,
             track: None,
             points,
         })

@@ -73,9 +73,10 @@ impl Agent {
             return;
         };
         let is_under_way = self.is_under_way();
+        let is_in_doubt = self.running.is_some() || !self.is_path_valid();
         if let Some(route) = &mut self.route {
             if is_under_way || !route.has_link_ahead() {
-                route.awaits_turn = self.awaits_turn;
+                (route.awaits_turn, route.is_in_doubt) = (self.awaits_turn, is_in_doubt);
                 let mut params = self.params;
                 if self.is_trespassing && !route.is_on_last_leg() && !route.has_link_ahead() {
                     params.path_desired_distance =

@@ -138,7 +138,15 @@ impl Agent {
             Route::new(answer, around.settled(ends.from)),
             position.map(|position| around.settled(position)),
         );
-        if self.link().is_some()
+        // An aircraft may be in a place from which only its old path leads out.
+        let needs_old = route.is_none()
+            && matches!(answer.outcome, Outcome::NoRoomToTurn { .. })
+            && self
+                .route
+                .as_ref()
+                .is_some_and(|it| !it.is_at_end() && !it.is_on_last_leg());
+        if needs_old
+            || self.link().is_some()
             || route
                 .as_mut()
                 .zip(position)

@@ -14,7 +14,7 @@ use crate::flight::{
     Airway, Approach, Attitude, Escape, Escapes, Limits, Pose, TRACKING_MARGIN, Turn,
 };
 use crate::map::Revision;
-use crate::space::{Margin, Purpose};
+use crate::space::Margin;
 use crate::voxel::MapPoint;
 
 /// A body that is slower than this, in metres a second, is at rest.
@@ -25,8 +25,8 @@ const LEAD: (f32, f32) = (0.18, 2.5);
 const ON_COURSE: f32 = 0.3;
 /// It searches again when it is this many turn radii from its path.
 const ASTRAY: f32 = 0.08;
-/// Escapes turn this many times as wide as the body can.
-const ESCAPE_SLACK: f32 = 1.05;
+/// One that has passed short of its target searches again from this many turn radii away.
+const AWAY: f32 = 1.5;
 /// The margin of the escape that must remain after a turn, and of one that is being flown, in turn radii.
 const ESCAPE_MARGINS: (f32, f32) = (0.05, 0.015);
 /// A body at rest sets out once it faces its way within an angle of this cosine.
@@ -45,6 +45,8 @@ pub(super) struct Pilot {
     speed: f32,
     /// Whether the body is on a path that is known to be clear.
     is_on_path: bool,
+    /// Whether it is near enough to such a path to get back on to it.
+    is_near_path: bool,
     /// The revision of the map on which the path was last found to be clear.
     checked: Option<Revision>,
     /// The point that a body with no target circles.
@@ -112,7 +114,7 @@ impl Pilot {
         let mut attitude = attitude.unwrap_or_default();
         let station = *self.station.get_or_insert(around.to_map(motion.position));
         self.station.take_if(|_| agent.has_target());
-        self.is_on_path = false;
+        (self.is_on_path, self.is_near_path) = (false, false);
         let (turn, speed) = match self.pursue(agent, &mut attitude, cockpit) {
             Some(pursuit) => pursuit,
             None if steering.min_speed > 0.0 => {
@@ -120,6 +122,13 @@ impl Pilot {
                     true => agent.route().map_or(agent.target(), |it| it.end()),
                     false => around.placement.to_world(station).0,
                 };
+                // From farther off, there may be a way that there wasn't.
+                if agent.is_finished()
+                    && agent.has_target()
+                    && motion.position.distance(point) > AWAY * limits.radius
+                {
+                    agent.lose_way();
+                }
                 let pose = Pose::new(motion.position.into(), attitude);
                 let speed = if agent.has_target() {
                     steering.speed
@@ -193,7 +202,9 @@ impl Pilot {
             }
         }
         let turn = attitude.turn_to(wanted);
-        self.is_on_path = is_clear
+        self.is_near_path =
+            is_clear && deviation <= ASTRAY * limits.radius && !cockpit.is_at_rest();
+        self.is_on_path = self.is_near_path
             && attitude.length_of(turn) < ON_COURSE
             && deviation <= (TRACKING_MARGIN * limits.radius).max(0.25 * stride);
         // The circle that leads to the aim point turns by twice the angle to it.
@@ -236,11 +247,16 @@ impl Pilot {
         let mut next = attitude.turned(turn, most, limits.max_climb);
         if self.speed > 0.0 {
             let boundary = LocalBoundary::at(motion.position, around, steering.wall_distance);
-            if !self.is_on_path {
+            let is_blocked = |attitude: Attitude, speed: f32| {
+                let end =
+                    motion.position + Vec3::from(attitude.direction()) * speed * motion.seconds;
+                !boundary.reaches(end, Margin::Graze)
+            };
+            self.is_near_path &= !is_blocked(next, self.speed);
+            if !self.is_on_path || !self.is_near_path {
                 next = self.guarded(cockpit, &boundary, attitude, next);
             }
-            let end = motion.position + Vec3::from(next.direction()) * self.speed * motion.seconds;
-            if motion.is_kinematic && !boundary.reaches(end, Margin::Graze) {
+            if motion.is_kinematic && is_blocked(next, self.speed) {
                 self.speed = 0.0;
             }
         }
@@ -265,13 +281,9 @@ impl Pilot {
         } = *cockpit;
         let voxels = |metres| around.placement.to_voxels(metres);
         let clearance = boundary.clearance(Margin::Braking);
-        let airway = Airway::new(
-            &*around.space,
-            &around.placement,
-            around.radius,
-            clearance,
-            Purpose::Move,
-        );
+        let airway = Airway::new(&*around.space, &around.placement, around.radius, clearance);
+        let at = airway.to_level(around.to_map(motion.position));
+        let airway = airway.off_path(at);
         let (radius, stride) = (
             voxels(cockpit.limits.radius),
             voxels(self.speed * motion.seconds),
@@ -281,21 +293,25 @@ impl Pilot {
         let escapes = |margin: f32| Escapes {
             airway: &airway,
             limits: Limits {
-                radius: ESCAPE_SLACK * radius,
+                radius: Escape::SLACK * radius,
                 ..cockpit.limits
             },
-            horizon: (TAU * ESCAPE_SLACK * radius).min(if steering.min_speed > 0.0 {
+            horizon: (TAU * Escape::SLACK * radius).min(if steering.min_speed > 0.0 {
                 f32::INFINITY
             } else {
                 to_stop
             }),
             margin: margin * radius,
         };
-        let at = airway.to_level(around.to_map(motion.position));
         let ahead = Pose::new(at + next.direction() * stride, next);
         let after = escapes(ESCAPE_MARGINS.0).best(&ahead, self.escape);
         let flown = escapes(ESCAPE_MARGINS.1);
-        if after.safety == 1.0 && airway.misses(at, ahead.at, 0.0) {
+        let keeps_room = airway.misses(
+            at,
+            ahead.at,
+            airway.margin_at(at, ESCAPE_MARGINS.0 * radius),
+        );
+        if after.safety == 1.0 && keeps_room {
             self.escape = after;
             return next;
         }
@@ -306,13 +322,13 @@ impl Pilot {
             for yaw in (1..8).map(|eighth| first.yaw + TAU * eighth as f32 / 8.0) {
                 let other = Attitude { yaw, pitch: 0.0 };
                 let escape = flown.best(&Pose::new(at, other), best);
-                if best.safety < 0.5 && escape.safety > best.safety {
+                if best.safety < Escape::MISSES_SOLIDS && escape.safety > best.safety {
                     (now, best) = (other, escape);
                 }
             }
         }
         self.escape = best;
-        if best.safety < 0.5 {
+        if best.safety < Escape::MISSES_SOLIDS {
             let room = around
                 .placement
                 .to_metres(2.0 * best.safety * flown.horizon);
@@ -320,11 +336,17 @@ impl Pilot {
                 .speed
                 .min(cockpit.speed_toward((2.0 * braking * room).sqrt()));
         }
-        match after.safety >= best.safety && best.safety >= 0.5 {
+        // In a place that is too tight for any escape, the path is the way out.
+        let is_cornered = best.safety < Escape::MISSES_SOLIDS;
+        match if is_cornered {
+            self.is_near_path
+        } else {
+            after.safety >= best.safety && keeps_room
+        } {
             true => next,
             false => best.flown(
                 &Pose::new(at, now),
-                self.speed * motion.seconds / cockpit.limits.radius,
+                self.speed * motion.seconds / (Escape::SLACK * cockpit.limits.radius),
                 cockpit.limits,
             ),
         }

@@ -5,107 +5,23 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use glam::{Vec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::link_index::{LinkEnd, LinkIndex, Way};
 use crate::air::MARGIN;
-use crate::bake::{Link, LinkKind, Links};
-use crate::floor::{FloorMap, Floors, Spot};
+use crate::bake::{Link, LinkKind};
+use crate::floor::{Floors, Spot};
 use crate::links::{self, Mover, PlatformLinks, Trajectory};
-use crate::map::{Owner, Placement};
-use crate::plan::manual_link::{GENERATED_LAYERS, ManualLink};
+use crate::map::Owner;
+use crate::plan::manual_link::GENERATED_LAYERS;
 use crate::request::AgentMetrics;
 use crate::voxel::MapPoint;
 
 /// How far from where it should be an end of a drop or a jump may be snapped.
 /// The limit is the larger of this many voxels and this share of the links' radius.
 const STAND_BACK: (f32, f32) = (2.0, 0.5);
-/// A body needs this much less room on a link than the bake gave it, in voxels.
-const ROUNDING: f32 = 0.005;
 /// At the foot of a ledge, a wider body needs this many times its extra radius more room.
 const AT_FOOT: f32 = 2.5;
 /// A narrower body stands nearest to a point that is this many times the difference in radius toward the other end.
 const INTO_CORNER: f32 = 3.0;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum LinkEnd {
-    Start,
-    End,
-}
-
-impl LinkEnd {
-    fn of(self, link: &Link) -> MapPoint {
-        match self {
-            Self::Start => link.start,
-            Self::End => link.end,
-        }
-    }
-}
-
-/// One direction of a link, before its ends are snapped.
-#[derive(Clone, Copy)]
-struct Way {
-    link: Link,
-    manual: Option<ManualLink>,
-    /// The radius that a drop or a jump was made for, unless that is the body's own.
-    made_for: Option<f32>,
-}
-
-/// The links of a map, for bodies of any size.
-pub(crate) struct LinkIndex {
-    generated: Arc<Links>,
-    manual: Arc<[ManualLink]>,
-    placement: Placement,
-    /// The drops and jumps, by the tile in which each end lies.
-    by_tile: FxHashMap<(u32, LinkEnd), Vec<Way>>,
-    manual_ways: Vec<Way>,
-}
-
-impl LinkIndex {
-    pub fn new(
-        floor_map: &FloorMap,
-        generated: &Arc<Links>,
-        manual: &Arc<[ManualLink]>,
-        placement: Placement,
-    ) -> Self {
-        let ways = |link: Link, manual: Option<ManualLink>| {
-            let made_for = manual.is_none().then_some(generated.rules.radius);
-            link.ways().map(move |link| Way {
-                link,
-                manual,
-                made_for,
-            })
-        };
-        let mut by_tile = FxHashMap::<_, Vec<Way>>::default();
-        for way in generated.list.iter().flat_map(|link| ways(*link, None)) {
-            for end in [LinkEnd::Start, LinkEnd::End] {
-                let at = end.of(&way.link).0.xz();
-                (floor_map.tiles_in(at, at))
-                    .for_each(|tile| by_tile.entry((tile, end)).or_default().push(way));
-            }
-        }
-        let here = manual
-            .iter()
-            .filter(|it| it.is_on(&placement, floor_map.map().dimensions()));
-        Self {
-            generated: generated.clone(),
-            manual: manual.clone(),
-            placement,
-            by_tile,
-            manual_ways: here
-                .flat_map(|it| ways(it.in_map(&placement), Some(*it)))
-                .collect(),
-        }
-    }
-
-    pub fn is_for(
-        &self,
-        generated: &Arc<Links>,
-        manual: &Arc<[ManualLink]>,
-        placement: Placement,
-    ) -> bool {
-        Arc::ptr_eq(&self.generated, generated)
-            && (self.manual.is_empty() && manual.is_empty()
-                || Arc::ptr_eq(&self.manual, manual) && self.placement == placement)
-    }
-}
 
 /// One direction of a link, for one body.
 pub(crate) struct FloorLink {
@@ -133,10 +49,7 @@ impl FloorLink {
     /// Whether a request may take this link: it shares a navigation layer, the agent is able to make it,
     /// and the body has room.
     pub fn is_open(&self, floors: &Floors, metrics: &AgentMetrics) -> bool {
-        let (link, mover) = (
-            self.link(),
-            Mover::walker(floors, floors.body().clearance - ROUNDING),
-        );
+        let (link, mover) = (self.link(), Mover::searching(floors));
         let is_low_enough = |trajectory: Trajectory| {
             let ends = [link.start.0, link.end.0];
             let top = ends[0].y + mover.highest_top(ends, metrics.jumps.height) + 0.01;

@@ -6,6 +6,7 @@
 mod band;
 mod funnel;
 mod journey;
+mod link_index;
 mod links;
 mod node_points;
 mod random;
@@ -15,5 +16,6 @@ mod snap;
 mod walker;
 
 pub(crate) use journey::Journey;
-pub(crate) use links::{FloorLinks, LinkEnd, LinkIndex};
+pub(crate) use link_index::{LinkEnd, LinkIndex};
+pub(crate) use links::FloorLinks;
 pub(crate) use walker::Walker;

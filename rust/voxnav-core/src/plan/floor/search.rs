@@ -12,8 +12,9 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::LinkEnd;
 use super::Walker;
-use super::links::{FloorLink, LinkEnd, TileLinks};
+use super::links::{FloorLink, TileLinks};
 use super::node_points::{crossing, is_costly, point_key, rim_points, usable};
 use crate::area::{Discount, Surcharge, Zone};
 use crate::bake::LinkKind;
@@ -341,8 +342,7 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn leave(&mut self, from: &Expansion<'a>, gate: &'a Gate, key: Key, part: u32, place: f32) {
-        let (body, at) = (self.walker.floors.body(), gate.best + gate.way * place);
-        let at = Vec3A::new(at.x, gate.height + gate.rise * place, at.y);
+        let (body, at) = (self.walker.floors.body(), gate.point(place));
         let is_tight = gate.room < body.clearance && body.roomy_ledge_share > body.ledge_share;
         let toll = if is_tight {
             LEDGE_TOLL

@@ -1,6 +1,6 @@
 //! An agent among others: its input to avoidance, its turn at a link, and whether it is stuck.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use super::AgentMut;
 use crate::agent::{
@@ -151,7 +151,13 @@ impl AgentMut<'_> {
         };
         let (agent, stance) = (&mut slot.agent, slot.right_of_way.stance);
         let has_had_its_turn = is_avoiding && stance.is_settled && agent.has_arrived;
-        if speed == 0.0 || !agent.is_on_its_way() || has_had_its_turn {
+        // One that can't stop gets on as long as it flies, also away from its target.
+        let flies_on = (slot.driver.as_ref()).is_some_and(|it| {
+            it.params.steering.min_speed > 0.0
+                && it.flight_limits().is_some()
+                && it.velocity != Vec3::ZERO
+        });
+        if speed == 0.0 || flies_on || !agent.is_on_its_way() || has_had_its_turn {
             agent.headway = Headway::default();
         } else if !(is_avoiding && slot.turn.is_some_and(|(_, turn)| turn.is_waiting())) {
             let advance = std::mem::take(&mut agent.advance);

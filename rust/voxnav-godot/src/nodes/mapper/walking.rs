@@ -12,6 +12,7 @@ use crate::resources::path_settings::NavPathSettings;
 use crate::server;
 use crate::support::optional::Optional;
 use crate::support::{convert, threads};
+use voxnav_core::links;
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -62,7 +63,8 @@ impl NavigationMapper3D {
         }
     }
 
-    /// The map's drops and jumps, and the enabled [NavLink3D]s whose ends are in it. Each has its global
+    /// The map's drops and jumps, with those on to and off its obstacles, and the enabled [NavLink3D]s whose
+    /// ends are in it. Each has its global
     /// [code]start[/code] and [code]end[/code], its [code]type[/code] (a [code]LINK_[/code] constant of
     /// [NavLink3D]), [code]bidirectional[/code], and its node, or null, as [code]owner[/code].
     #[func]
@@ -82,7 +84,8 @@ impl NavigationMapper3D {
                 "owner" => &convert::owner_variant(owner),
             }
         };
-        let generated = map.baked().links().list.iter().map(|link| {
+        let on_platforms = links::on_platforms(&map);
+        let generated = (map.baked().links().list.iter().chain(&on_platforms)).map(|link| {
             describe(
                 link.kind,
                 [link.start, link.end].map(|end| placement.to_world(end)),
