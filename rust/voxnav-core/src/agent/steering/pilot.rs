@@ -27,6 +27,8 @@ const ON_COURSE: f32 = 0.3;
 const ASTRAY: f32 = 0.08;
 /// One that has passed short of its target searches again from this many turn radii away.
 const AWAY: f32 = 1.5;
+/// How far the way must be clear straight ahead, in turn radii.
+const TANGENT: f32 = 0.15;
 /// The margin of the escape that must remain after a turn, and of one that is being flown, in turn radii.
 const ESCAPE_MARGINS: (f32, f32) = (0.05, 0.015);
 /// A body at rest sets out once it faces its way within an angle of this cosine.
@@ -306,11 +308,10 @@ impl Pilot {
         let ahead = Pose::new(at + next.direction() * stride, next);
         let after = escapes(ESCAPE_MARGINS.0).best(&ahead, self.escape);
         let flown = escapes(ESCAPE_MARGINS.1);
-        let keeps_room = airway.misses(
-            at,
-            ahead.at,
-            airway.margin_at(at, ESCAPE_MARGINS.0 * radius),
-        );
+        // An escape is tested along chords, but a real turn begins along the tangent.
+        let tangent = ahead.at + next.direction() * TANGENT * radius;
+        let keeps_room =
+            airway.misses(at, tangent, airway.margin_at(at, ESCAPE_MARGINS.0 * radius));
         if after.safety == 1.0 && keeps_room {
             self.escape = after;
             return next;
