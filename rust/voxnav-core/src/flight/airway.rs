@@ -60,6 +60,14 @@ impl<'a> Airway<'a> {
             .unwrap_or(with(least, Purpose::Move))
     }
 
+    /// The same air, with no more clearance than the flyer's radius.
+    pub fn bare(&self) -> Self {
+        Self {
+            clearance: self.clearance.min(self.radius),
+            ..*self
+        }
+    }
+
     /// How far a point is beyond the map's border. Negative inside.
     #[inline]
     pub fn overshoot(&self, point: Vec3A) -> f32 {

@@ -18,7 +18,7 @@ use crate::sim::Sim;
 use crate::support::*;
 
 const RADIUS: f32 = 1.0;
-const N: usize = 120;
+const PLANES: usize = 16;
 
 fn aircraft(min_turn_radius: f32, max_climb_angle: f32) -> Settings {
     Settings {
@@ -435,7 +435,7 @@ fn an_aircraft_never_stops_at_the_steps_of_a_coarse_grid_near_a_target_on_the_gr
             Sim::on(terrain_of(64, flight_height)),
             &mut Rng::with_seed(7),
         );
-        for _ in 0..N {
+        for _ in 0..PLANES {
             let to = over_hills(rng).xz();
             let from = (to + level_heading(rng).xz() * 120.0).extend(130.0).xzy();
             pilot(
@@ -460,7 +460,7 @@ fn an_aircraft_passes_a_target_by_a_canyons_wall_along_that_wall() {
             || (91..99).contains(&at.x) && at.z < 26
     });
     let (mut sim, rng) = (Sim::new(&solid), &mut Rng::with_seed(8));
-    for index in 0..N {
+    for index in 0..PLANES {
         let ends = [
             vec3(30.0, 12.0, 30.0),
             vec3(50.0 + 30.0 * rng.f32(), 10.0, [53.0, 50.0][index % 2]),

@@ -262,6 +262,39 @@ fn a_follower_reaches_the_platforms_that_a_brute_force_search_does_and_never_fal
 }
 
 #[test]
+fn a_follower_makes_each_jump_that_its_search_has_found_between_platforms_that_lean() {
+    let mut count = 0;
+    for seed in 0..20 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut platforms = course(rng);
+        (platforms.iter_mut())
+            .for_each(|it| it.turn *= glam::Quat::from_rotation_x(0.5 * rng.f32() - 0.25));
+        let mut sim = sim_with(
+            &platforms.iter().map(Platform::collider).collect::<Vec<_>>(),
+            BAKED,
+        );
+        for (body, to) in [person(), walker(0.6, 2.2)]
+            .into_iter()
+            .flat_map(|it| (1..15).map(move |to| (it, to)))
+        {
+            if reaches(&sim, platforms[0].top, platforms[to].top, body) {
+                follower(&mut sim, platforms[0].top, platforms[to].top, body);
+            }
+        }
+        sim.run(30.0);
+        for key in sim.keys() {
+            assert!(
+                sim.state(key).is_target_reached(),
+                "seed {seed}: left at {}",
+                sim[key].position
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 200);
+}
+
+#[test]
 fn a_jump_is_a_parabola_under_gravity_as_its_take_off_says() {
     let colliders = [ground(), cuboid([0.0, 0.0, -30.0], [30.0, 1.7, 30.0])];
     let mut sim = sim_with(&colliders, [2.0, 0.0, 0.0]);

@@ -94,7 +94,7 @@ impl Stride<'_> {
 
     /// The share of the move that the body has made. Being pushed aside counts against it.
     fn headway(&self, body: &CharacterBody3D) -> real {
-        let moved = body.get_global_position() - self.before.origin;
+        let moved = (body.get_global_position() - self.before.origin).slide(self.up());
         let (way, length) = (self.way.normalized(), self.way.length());
         (moved.dot(way) - moved.cross(way).y.abs()) / length
     }

@@ -35,6 +35,26 @@ func test_walkers_cross_a_deck_that_tosses_and_stand_still():
 	await _cross("tosses")
 
 
+func test_a_flat_sole_takes_steps_on_a_deck_that_leans_either_way():
+	var ship = Carrier.new(self, Vector3(12, 0.5, 7), Vector3.ZERO)
+	for index in 3:
+		ship.add_box(Vector3(6 - index, 0.2, 7), Vector3(3 + index / 2.0, 0.1 + 0.2 * index, 0))
+	await map_for(ship, World.walker(), Vector3(14, 8, 9), {include_dynamic_bodies = true})
+	var walkers = ["character cylinder", "character box", "rigid cylinder"].map(
+		func(build): return _board(ship, build, AFT, World.walker(), false)
+	)
+	for degrees in [12, -12]:
+		var first = ship.rotation.z
+		ship.seconds = 0
+		ship.course = func(time):
+			var angle = lerpf(first, deg_to_rad(degrees), smoothstep(0, 1, time))
+			return Transform3D(Basis(Vector3.BACK, angle))
+		await play(walkers, 1.2)
+		for end in [FORE + Vector3.UP * 0.6, AFT]:
+			walkers.map(func(walker): walker.go(end))
+			await arrive(walkers, 3)
+
+
 func test_two_walkers_pass_each_other_on_a_fast_deck():
 	var ship = await _ship(Vector3.ZERO, World.walker(), false)
 	var walkers = []

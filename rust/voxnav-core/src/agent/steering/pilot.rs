@@ -317,6 +317,15 @@ impl Pilot {
             return next;
         }
         let mut best = flown.best(&Pose::new(at, now), self.escape);
+        if best.safety < Escape::MISSES_SOLIDS {
+            // An escape that has been begun may turn out a little tighter than it was foreseen.
+            let bare = Escapes {
+                airway: &airway.bare(),
+                margin: flown.margin / 3.0,
+                ..flown
+            };
+            best = bare.best(&Pose::new(at, now), self.escape);
+        }
         if cockpit.is_at_rest() && steering.min_speed > 0.0 {
             // It has no course to keep yet.
             let first = now;
