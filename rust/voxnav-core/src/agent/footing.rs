@@ -143,6 +143,16 @@ impl Footing {
             .is_some_and(|floor| self.feet.y - floor <= 2.0 * self.step_height())
     }
 
+    /// Where the walker rests after it has `moved` along `way`, given the point that physics reports. For a flat
+    /// sole that may be any corner of the face under it, and then the front of the sole counts.
+    pub fn contact(&self, reported: Vec3, moved: Vec3, way: Vec3) -> Vec3 {
+        let (feet, radius) = (self.feet + moved, self.around.size.radius);
+        match reported.distance(feet) > 2.0 * radius {
+            true => feet + way.reject_from_normalized(self.up()).normalize_or_zero() * radius,
+            false => reported,
+        }
+    }
+
     /// Whether the walker may be lifted on to a point that its body hits. The lift may exceed the
     /// step height by `spare`.
     pub fn may_step_on(&self, point: Vec3, spare: f32) -> bool {

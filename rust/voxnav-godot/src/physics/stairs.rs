@@ -130,13 +130,16 @@ impl Stride<'_> {
             }
             let lifted = body.get_global_position().y - self.before.origin.y;
             let support = sink(body, self.up(), lifted + self.height());
+            let moved = convert::vec3(body.get_global_position() - self.before.origin);
+            let support = support.map(|at| {
+                self.footing
+                    .contact(convert::vec3(at), moved, convert::vec3(way))
+            });
             let has_slid_off = way == self.way
                 && longer.is_some()
                 && body.get_global_position().y < slid.origin.y + 2e-3;
-            if support.is_some_and(|at| {
-                self.footing
-                    .may_step_on(convert::vec3(at), convert::single(SPARE))
-            }) && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
+            if support.is_some_and(|at| self.footing.may_step_on(at, convert::single(SPARE)))
+                && self.headway(body) > made + (1.0 - UNHINDERED) / 2.0
                 && !has_slid_off
             {
                 let highest = self.before.origin.y + self.most_rise;

@@ -43,7 +43,7 @@ func test_a_flat_sole_takes_steps_on_a_deck_that_leans_either_way():
 	var walkers = ["character cylinder", "character box", "rigid cylinder"].map(
 		func(build): return _board(ship, build, AFT, World.walker(), false)
 	)
-	for degrees in [12, -12]:
+	for degrees in [9, 12, -12]:
 		var first = ship.rotation.z
 		ship.seconds = 0
 		ship.course = func(time):
