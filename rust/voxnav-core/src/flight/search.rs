@@ -175,7 +175,10 @@ impl Search<'_> {
                 if estimate < nearest - self.step {
                     (nearest, fruitless) = (estimate, 0);
                 }
+                // A long helix counts as many expansions.
+                let before = self.counter.taken();
                 self.shoot(index).await;
+                fruitless += (self.counter.taken() - before) / MOST_STEPS.0 as u64;
                 self.open.push(Reverse((priority, index)));
             }
             fruitless += 1;
@@ -295,7 +298,9 @@ impl Search<'_> {
         } = self.nodes[index];
         let (aim, mut approach) = (self.guide.corners[next], Approach::default());
         let climb = (aim.y - pose.at.y).abs() / (limits.max_climb.sin().max(1e-3) * self.step);
-        for _ in 0..(MOST_STEPS.0 + 1.3 * climb).min(MOST_STEPS.1) as u32 {
+        // A climb that takes too many legs is only tried as a turn and a straight line.
+        let most = Some(MOST_STEPS.0 + 1.3 * climb).filter(|it| *it <= MOST_STEPS.1);
+        for _ in 0..most.unwrap_or(MOST_STEPS.0) as u32 {
             if let Some(direct) = Attitude::along(aim - pose.at)
                 && direct.pitch.abs() <= limits.max_climb + 1e-5
                 && pose.attitude.length_of(pose.attitude.turn_to(direct))

@@ -18,6 +18,8 @@ const SLACK: (f32, f32) = (1.01, 0.998);
 const FOLLOWER_SLACK: (f32, f32) = (1.12, 0.92);
 /// A follower flies on while it waits, and soon searches again from elsewhere. So its search gives up sooner.
 const FOLLOWER_EFFORT: f32 = 0.3;
+/// A flyer that climbs less steeply than this, in radians, stays at the height of its start.
+const LEVEL: f32 = 0.002;
 /// A path keeps this much less than its clearance, in the map's units, so that the plain path's ends are clear.
 const ROUNDING: f32 = 0.005;
 
@@ -66,10 +68,17 @@ impl Shaper<'_> {
         let mut gap = 0.0;
         if wanted.is_limited() {
             let end = points[points.len() - 1];
+            let mut heading = Attitude::along(wanted.heading.into()).filter(|_| is_first);
+            if limits.max_climb < LEVEL {
+                let height = points[0].y;
+                points.iter_mut().for_each(|it| it.y = height);
+                heading.iter_mut().for_each(|it| it.pitch = 0.0);
+            }
+            let aim = points[points.len() - 1];
             let mut errand = Errand {
                 guide: &points,
                 run_in: 0,
-                heading: Attitude::along(wanted.heading.into()).filter(|_| is_first),
+                heading,
                 limits,
                 keeps_to_guide: wanted.preferred_height > 0.0 || airway.costs.is_some(),
                 has_margin: wanted.is_followed,
@@ -85,7 +94,7 @@ impl Shaper<'_> {
                     },
             };
             let mut flown = flight::find(airway, &errand, &mut answer.effort, self.counter).await;
-            if flown.last() != Some(&end) && wanted.may_pivot && errand.heading.take().is_some() {
+            if flown.last() != Some(&aim) && wanted.may_pivot && errand.heading.take().is_some() {
                 flown = flight::find(airway, &errand, &mut answer.effort, self.counter).await;
             }
             gap = self
@@ -95,7 +104,7 @@ impl Shaper<'_> {
         }
         let mut path: Vec<_> = points.iter().map(|it| airway.to_map(*it)).collect();
         path[0] = plain[0];
-        if gap > 0.0 {
+        if gap > self.placement.to_metres(ROUNDING) {
             let is_accepted = self.settings.accept_incomplete_path && path.len() > 1;
             answer.outcome = Outcome::NoRoomToTurn {
                 radius: wanted.turn_radius(),

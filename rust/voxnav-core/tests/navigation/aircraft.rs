@@ -332,6 +332,30 @@ fn where_only_the_turns_do_not_fit_the_result_says_so() {
 }
 
 #[test]
+fn a_flyer_that_can_hardly_climb_gets_an_answer_in_few_steps() {
+    let (nav_map, from) = (
+        nav_map(&grid([100, 60, 100], |_| false)),
+        vec3(30.0, 10.0, 50.0),
+    );
+    for (climb, rise, code) in [
+        (0.0, 0.0, Code::Found),
+        (0.0, 2.0, Code::Incomplete),
+        (0.5, 40.0, Code::Incomplete),
+    ] {
+        let settings = aircraft(5.0, climb).heading(Vec3::NEG_X);
+        let answer = request(from, vec3(80.0, 10.0 + rise, 50.0), settings).answer_now(&nav_map);
+        assert!(
+            answer.outcome.code() == code && answer.steps < 1_500_000,
+            "{climb}: {:?}, {} steps",
+            answer.outcome,
+            answer.steps
+        );
+        check_limits(&points(&answer), &settings, "a flat path");
+        assert!(climb > 0.0 || points(&answer).last() == Some(&vec3(80.0, 10.0, 50.0)));
+    }
+}
+
+#[test]
 fn a_follower_that_may_stop_flies_within_its_limits_and_arrives() {
     let rng = &mut Rng::with_seed(4);
     let solid = city(rng);
