@@ -9,6 +9,7 @@ mod options;
 mod outcome;
 mod place_query;
 mod settings;
+mod settings_error;
 
 pub use answer::{Answer, Clamp, PathLink, Waypoint};
 pub use barrier::Barrier;
@@ -18,4 +19,5 @@ pub(crate) use metrics::{AgentMetrics, Mode};
 pub use options::{Options, Request};
 pub use outcome::{Code, End, MOST_REQUESTS, NoMap, Outcome};
 pub use place_query::{PlaceQuery, Preference, Visibility};
-pub use settings::{AgentType, GridType, Settings, SettingsError, SightBy};
+pub use settings::{AgentType, GridType, Settings, SightBy};
+pub use settings_error::SettingsError;

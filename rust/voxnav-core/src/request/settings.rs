@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::FlightSettings;
+use super::{FlightSettings, SettingsError};
 use crate::area::{Access, AreaFilter};
 use crate::map::Owner;
 
@@ -106,33 +106,6 @@ impl Default for Settings {
             navigation_layers: 1,
             areas: AreaFilter::default(),
             ignored: [None; 2],
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("{name} can't be {value}: it must be from {least} to {most}")]
-pub struct SettingsError {
-    pub name: &'static str,
-    pub value: f32,
-    pub least: f32,
-    pub most: f32,
-}
-
-impl SettingsError {
-    /// A bound for lengths that is far beyond any map, and whose square an `f32` still holds.
-    pub const LONGEST: f32 = 1e6;
-
-    /// Refuses NaN too.
-    pub fn check(name: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Self> {
-        match (least..=most).contains(&value) {
-            true => Ok(value),
-            false => Err(Self {
-                name,
-                value,
-                least,
-                most,
-            }),
         }
     }
 }

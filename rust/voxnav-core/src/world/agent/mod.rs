@@ -10,6 +10,7 @@ mod handle;
 mod measuring;
 mod placing;
 mod post;
+mod ride;
 mod riding;
 mod searching;
 mod slot;

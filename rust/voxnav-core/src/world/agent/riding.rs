@@ -8,6 +8,7 @@
 use glam::{DAffine3, Quat, Vec3};
 
 use super::AgentMut;
+use super::ride::Ride;
 use crate::agent::steering::{BodyKind, Gait, Move};
 use crate::world::AgentEvent;
 
@@ -17,31 +18,6 @@ const TELEPORT_SPEED: f32 = 300.0;
 const CATCH_UP: f32 = 0.3;
 /// An agent rides a map until it is this many voxels outside it, as in a jump.
 const OUTSIDE: f32 = 8.0;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::world) struct Ride {
-    /// Where the agent was at the end of the last tick, if it was riding then.
-    last: Option<Vec3>,
-    /// Whether the driver, and not the engine, takes the body along in this tick.
-    pub is_carried: bool,
-    pub is_on_platform: bool,
-    /// What is added to a rigid body's velocity and rotation in this tick.
-    pub velocity: Vec3,
-    turn: Quat,
-    /// How far it has fallen behind, since the carrier has sped up.
-    lag: Vec3,
-    /// What was added to its velocity in the last tick.
-    pub last_velocity: Vec3,
-}
-
-impl Ride {
-    /// Turns a move relative to the carrier into one in the world.
-    pub fn add_to(&self, step: &mut Move) {
-        step.is_riding = self.is_carried;
-        step.velocity += self.velocity;
-        step.turn = step.turn.map(|(before, after)| (before, self.turn * after));
-    }
-}
 
 impl AgentMut<'_> {
     /// The agent's turn before steering, while any carrier is under way.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 
 use super::post::Post;
-use super::riding::Ride;
+use super::ride::Ride;
 use crate::agent::steering::{Driver, Handling};
 use crate::agent::{
     Agent, AvoidanceParams, Block, BlockingParams, FollowParams, Hull, Moment, RightOfWay, Turn,
