@@ -201,9 +201,11 @@ pub fn emit_on_free<T: WithBaseField<Base = Node3D>>(
     mapper: &mut T,
     signals: Vec<(&'static str, Variant)>,
 ) {
+    let mut due = server::take_held(mapper.base().instance_id());
+    due.extend(signals.into_iter().map(|(name, value)| (name, vec![value])));
     if mapper.base().is_inside_tree() || mapper.base().get_parent().is_none() {
-        for (signal, argument) in signals {
-            mapper.base_mut().emit_signal(signal, &[argument]);
+        for (signal, arguments) in due {
+            mapper.base_mut().emit_signal(signal, &arguments);
         }
     }
 }

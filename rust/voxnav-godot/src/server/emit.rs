@@ -5,9 +5,11 @@ use std::sync::Arc;
 use godot::prelude::*;
 use voxnav_core::agent::steering::Move;
 use voxnav_core::crowd::News;
+use voxnav_core::request::Answer;
 use voxnav_core::world::{AgentEvent, Event, Reply};
 
 use super::Delivery;
+use super::held::announce;
 use super::sources::AgentNode;
 use super::state::{Receiver, State};
 use crate::physics::BodyDriver;
@@ -56,7 +58,7 @@ impl Outbox {
                     .node
                     .peek()
                     .into_iter()
-                    .for_each(|node| signals::emit(node, signal, &arguments)),
+                    .for_each(|node| announce(node, signal, &arguments)),
                 Message::Call(call) => call(),
             }
         }
@@ -68,7 +70,10 @@ impl State {
         let (key, event) = match event {
             Event::Agent(key, event) => (key, event),
             Event::Crowd(key, news) => {
-                return Some(announce(self.sources.crowds.get(key)?.node.get()?, *news));
+                return Some(announce_news(
+                    self.sources.crowds.get(key)?.node.get()?,
+                    *news,
+                ));
             }
             Event::Answered(request, reply) => {
                 let (receive, mapper) = (self.receivers.remove(request)?, self.mapper(reply.map));
@@ -117,7 +122,7 @@ impl State {
                     (source.driver.as_ref()?.follower, describe_jump(&event));
                 Message::Call(Box::new(move || {
                     if let Ok(node) = Gd::<Node>::try_from_instance_id(follower) {
-                        signals::emit(&node, signal, vslice![details]);
+                        announce(&node, signal, vslice![details]);
                     }
                 }))
             }
@@ -163,10 +168,10 @@ impl State {
                 let (node, mapper) = (source.node.clone(), self.mapper(reply.map));
                 let result = self.agent_result(key, &reply);
                 Message::Call(Box::new(move || {
-                    mapper.inspect(|mapper| signals::announce_clamps(mapper, &reply.answer));
+                    mapper.inspect(|mapper| announce_clamps(mapper, &reply.answer));
                     if let Some(node) = node.node.get() {
                         if is_path_changed {
-                            signals::emit(&node, "path_changed", &[]);
+                            announce(&node, "path_changed", &[]);
                         }
                         announce_answer(&node, &reply, &result);
                     }
@@ -234,12 +239,12 @@ fn describe_jump(event: &JumpEvent) -> (&'static str, VarDictionary) {
 
 fn deliver(receive: Receiver, mapper: Option<Gd<Node3D>>, delivery: Delivery) -> Message {
     Message::Call(Box::new(move || {
-        mapper.inspect(|mapper| signals::announce_clamps(mapper, &delivery.reply.answer));
+        mapper.inspect(|mapper| announce_clamps(mapper, &delivery.reply.answer));
         receive(delivery);
     }))
 }
 
-fn announce(crowd: Gd<Node3D>, news: News) -> Message {
+fn announce_news(crowd: Gd<Node3D>, news: News) -> Message {
     Message::Call(Box::new(move || {
         if let Some(reason) = news.refusal.filter(|_| crowd.is_instance_valid()) {
             log_error!(
@@ -253,7 +258,7 @@ fn announce(crowd: Gd<Node3D>, news: News) -> Message {
             ("agents_arrived", news.arrived),
         ] {
             if !ids.is_empty() {
-                signals::emit(&crowd, signal, vslice![PackedInt64Array::from(ids)]);
+                announce(&crowd, signal, vslice![PackedInt64Array::from(ids)]);
             }
         }
     }))
@@ -263,13 +268,19 @@ fn log(level: Level, once: Once, text: String) -> Message {
     Message::Call(Box::new(move || log_once(level, once, text)))
 }
 
+fn announce_clamps(node: &Gd<Node3D>, answer: &Answer) {
+    for arguments in signals::clamps(answer) {
+        announce(node, "boundary_violated", &arguments);
+    }
+}
+
 /// Emits an agent's signals for the answer to a search.
 pub fn announce_answer(node: &Gd<Node3D>, reply: &Reply, result: &Gd<NavPathResult>) {
-    signals::announce_clamps(node, &reply.answer);
+    announce_clamps(node, &reply.answer);
     let signal = if reply.answer.outcome.has_path() {
         "path_ready"
     } else {
         "path_failed"
     };
-    signals::emit(node, signal, &[result.to_variant()]);
+    announce(node, signal, &[result.to_variant()]);
 }

@@ -11,6 +11,7 @@ mod agents;
 mod crowds;
 mod emit;
 mod gather;
+mod held;
 mod hooks;
 mod instance;
 mod lifecycle;
@@ -29,6 +30,7 @@ pub use agents::{
 };
 pub use crowds::{add_crowd, remove_crowd, with_crowd, with_crowd_slot};
 pub use emit::announce_answer;
+pub use held::{announce, take_held};
 pub use hooks::Hooks;
 pub use instance::{
     crowd_workers, guarded, is_settling_defaults, links_changed, links_revision, outdate_maps,

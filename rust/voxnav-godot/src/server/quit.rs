@@ -4,6 +4,8 @@
 //! or a lambda would then corrupt the heap. So the server releases all objects when the tree's root
 //! is freed.
 
+use std::mem::take;
+
 use godot::classes::Window;
 use godot::prelude::*;
 
@@ -29,7 +31,7 @@ pub(super) fn release_objects() {
     hook(|hooks| hooks.release());
     let _dropped_outside_the_lock = with(|state| {
         state.world.requests().abandon_all();
-        std::mem::take(&mut state.receivers)
+        (take(&mut state.receivers), take(&mut state.held))
     });
 }
 

@@ -70,7 +70,9 @@ pub fn answer_now<T: Inherits<Object>>(
             Usage::at_once(began.elapsed()),
             other_map,
         );
-        signals::announce_clamps(&mapper, &answer);
+        for arguments in signals::clamps(&answer) {
+            signals::emit(&mapper, "boundary_violated", &arguments);
+        }
         result
     });
     answered.unwrap_or_else(|| {

@@ -22,6 +22,14 @@ pub struct Delivery {
 
 pub(super) type Receiver = Box<dyn FnOnce(Delivery)>;
 
+/// A signal that waits, because its node was outside the tree in `frame`.
+pub(super) struct HeldSignal {
+    pub frame: u64,
+    pub emitter: InstanceId,
+    pub name: &'static str,
+    pub arguments: Vec<Variant>,
+}
+
 /// The settings that all searches share, as scripts see them.
 #[derive(Clone, Copy)]
 pub struct ManagerSettings {
@@ -48,6 +56,7 @@ pub struct State {
     pub world: NavWorld,
     pub(super) sources: Sources,
     pub(super) receivers: SecondaryMap<RequestKey, Receiver>,
+    pub(super) held: Vec<HeldSignal>,
     settings: ManagerSettings,
     /// The manager that scripts get as the singleton.
     pub manager: Option<InstanceId>,
@@ -69,6 +78,7 @@ impl State {
                 workers,
             },
             receivers: SecondaryMap::new(),
+            held: Vec::new(),
             settings: ManagerSettings::default(),
             manager: None,
         }

@@ -6,7 +6,7 @@ use voxnav_core::world::Phase;
 use super::emit::Outbox;
 use super::instance::{hook, with};
 use super::maps::refresh_maps;
-use super::quit;
+use super::{held, quit};
 use crate::support::engine;
 
 /// Gathers and steps with the world locked, and scatters and emits with the world unlocked.
@@ -68,6 +68,7 @@ impl VoxNavTicker {
     #[func]
     fn process_frame() {
         hook(|hooks| {
+            held::release();
             hooks.gather_obstacles(false);
             run(Phase::Frame);
             hooks.frame();

@@ -42,10 +42,8 @@ pub fn connect<T: Inherits<Object>>(
     );
 }
 
-/// Emits `boundary_violated` for each end of a request that was clamped into the map.
-pub fn announce_clamps<T: Inherits<Object>>(emitter: &Gd<T>, answer: &Answer) {
-    for clamp in &answer.clamps {
-        let [original, clamped] = [clamp.original, clamp.clamped].map(|at| convert::vector(at.0));
-        emit(emitter, "boundary_violated", vslice![original, clamped]);
-    }
+/// The arguments of `boundary_violated` for each end of a request that was clamped into the map.
+pub fn clamps(answer: &Answer) -> impl Iterator<Item = [Variant; 2]> {
+    let ends = answer.clamps.iter();
+    ends.map(|clamp| [clamp.original, clamp.clamped].map(|at| convert::vector(at.0).to_variant()))
 }

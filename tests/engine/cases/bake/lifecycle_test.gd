@@ -105,6 +105,18 @@ func test_a_mapper_that_leaves_the_tree_still_answers() -> void:
 	mapper.free()
 
 
+func test_a_mapper_that_is_removed_and_freed_in_any_later_frame_answers_once() -> void:
+	for count in 4:
+		var mapper := add_mapper()
+		var errors := watch(mapper)
+		mapper.bake()
+		remove_child(mapper)
+		await frames(count)
+		mapper.free()
+		await frames(2)
+		check_eq(errors, [ERR_SKIP], "freed after %d frames" % count)
+
+
 func test_colliders_may_be_freed_during_a_bake() -> void:
 	var level := Node3D.new()
 	add_child(level)

@@ -38,10 +38,7 @@ func test_the_same_at_any_frame_of_a_bake_and_a_search():
 
 
 func test_the_scene_may_change_at_any_frame():
-	var empty = PackedScene.new()
-	var node = Node.new()
-	empty.pack(node)
-	node.free()
+	var empty = _empty_scene()
 	for frame in 5:
 		var stage = await _stage()
 		stage.reparent(get_tree().root)
@@ -54,6 +51,32 @@ func test_the_scene_may_change_at_any_frame():
 		await _until(func(): return answers and not gone.get_ref())
 		await frames(2)
 		check_eq(answers.size(), 1)
+		get_tree().unload_current_scene()
+
+
+func test_no_node_signals_between_a_change_of_scene_and_the_old_scenes_end():
+	var empty = _empty_scene()
+	for frame in 8:
+		var stage = await _stage()
+		stage.reparent(get_tree().root)
+		get_tree().current_scene = stage
+		var late = []
+		for title in Classes.names().filter(func(it): return ClassDB.is_parent_class(it, "Node")):
+			var node = stage.cast[title]
+			for info in ClassDB.class_get_signal_list(title, true):
+				var note = func(_a = null, _b = null):
+					if not node.is_inside_tree():
+						late.append("%s.%s" % [title, info.name])
+				node.connect(info.name, note)
+		stage.stir()
+		await frames(frame)
+		# As for a key press, a whole frame begins before the old scene is freed.
+		await physics_frames(1)
+		var gone = weakref(stage)
+		get_tree().change_scene_to_packed(empty)
+		await _until(func(): return not gone.get_ref())
+		await frames(2)
+		check_eq(late, [], "changed in frame %d" % frame)
 		get_tree().unload_current_scene()
 
 
@@ -156,6 +179,14 @@ func _put_back(node):
 	var parent = node.get_parent()
 	parent.remove_child(node)
 	parent.add_child(node)
+
+
+func _empty_scene():
+	var empty = PackedScene.new()
+	var node = Node.new()
+	empty.pack(node)
+	node.free()
+	return empty
 
 
 func _stage():

@@ -12,7 +12,7 @@ use voxnav_core::terrain::{Cells, CostGrid, Lattice};
 use super::job::{Job, Target};
 use super::{MAPPERS, NavHeightMapper3D};
 use crate::baking::{self, BakeError};
-use crate::support::{convert, signals, threads};
+use crate::support::{convert, threads};
 use crate::{physics, server};
 
 pub fn tick() {
@@ -25,7 +25,7 @@ pub fn tick() {
             let due = mapper.bakes.take_signals();
             drop(mapper);
             for (signal, argument) in due {
-                signals::emit(&node, signal, &[argument]);
+                server::announce(&node, signal, &[argument]);
             }
         }
     }

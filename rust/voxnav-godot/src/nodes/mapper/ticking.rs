@@ -5,7 +5,7 @@ use voxnav_core::bake::Bounds;
 
 use super::{MAPPERS, NavigationMapper3D};
 use crate::physics::arrivals::TreeChanges;
-use crate::support::{convert, signals};
+use crate::support::convert;
 use crate::{baking, physics, server};
 
 pub fn tick(changes: &TreeChanges) {
@@ -14,7 +14,7 @@ pub fn tick(changes: &TreeChanges) {
     for mut mapper in MAPPERS.nodes() {
         let due = mapper.bind_mut().tick(seconds, changes);
         for (signal, argument) in due {
-            signals::emit(&mapper, signal, &[argument]);
+            server::announce(&mapper, signal, &[argument]);
         }
     }
 }
