@@ -8,11 +8,11 @@ use voxnav_core::agent::JumpEvent;
 use voxnav_core::agent::steering::DriverParams;
 use voxnav_core::bake::{Collider, LinkRules, Progress, Shape};
 use voxnav_core::links::{self, Traversal};
-use voxnav_core::map::{Effect, Owner};
+use voxnav_core::map::Owner;
 use voxnav_core::plan::ManualLink;
 use voxnav_core::request::{Outcome, Settings};
 use voxnav_core::voxel::WorldPoint;
-use voxnav_core::world::{AgentKey, ObstacleKey, ObstacleParams, ObstacleShapes, ObstacleState};
+use voxnav_core::world::{AgentKey, ObstacleKey, ObstacleShapes};
 
 use crate::buildings::walker;
 use crate::opening_shapes::{cuboid, room_among};
@@ -368,21 +368,6 @@ fn each_walker_takes_only_what_its_limits_allow() {
     ));
 }
 
-fn put(sim: &mut Sim, key: ObstacleKey, shapes: &Arc<ObstacleShapes>, at: Vec3) {
-    let state = ObstacleState {
-        scene: SCENE,
-        shapes: shapes.clone(),
-        params: ObstacleParams {
-            effect: Effect::plain(1.0),
-            move_threshold: 0.1,
-            time_to_stationary: None,
-        },
-        world_from_obstacle: DAffine3::from_translation(at.as_dvec3()),
-        is_paused: false,
-    };
-    sim.world.obstacles().set(key, Some(state));
-}
-
 fn raft(sim: &mut Sim) -> (ObstacleKey, Arc<ObstacleShapes>) {
     let shapes = ObstacleShapes::new(vec![cuboid([-1.2, -0.4, -1.2], [1.2, 0.0, 1.2])]);
     (sim.world.obstacles().add(Owner(999)), Arc::new(shapes))
@@ -399,7 +384,7 @@ fn links_lead_over_an_obstacle_wherever_it_stands() {
         ([-9.0, 1.5, 8.0], false),
         ([-2.5, 1.4, -9.0], true),
     ] {
-        put(&mut sim, key, &shapes, at.into());
+        sim.put_obstacle(key, &shapes, at.into());
         sim.run(0.2);
         assert_eq!(
             [
@@ -434,7 +419,7 @@ fn a_follower_boards_a_ferry_rides_it_and_jumps_off() {
         while !sim.state(key).is_target_reached() {
             let swing = (0.4 * sim.time + phase).sin();
             let at = vec3(5.8 * swing, 2.4 + 0.5 * swing, 0.0);
-            put(&mut sim, ferry, &shapes, at);
+            sim.put_obstacle(ferry, &shapes, at);
             sim.step();
             let (feet, is_in_link) = (sim[key].position, sim.state(key).link().is_some());
             let is_aboard = (feet - at).abs().cmplt(vec3(1.2, 0.25, 1.2)).all();

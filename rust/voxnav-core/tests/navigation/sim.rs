@@ -1,11 +1,13 @@
 //! A host for a [`NavWorld`], which runs the phases that a game runs. Its bodies are points.
 
-use glam::{Quat, Vec3};
+use std::sync::Arc;
+
+use glam::{DAffine3, Quat, Vec3};
 use slotmap::SecondaryMap;
 use voxnav_core::agent::steering::{BodyKind, BodyState, Gait};
 use voxnav_core::agent::{Agent, JumpEvent};
 use voxnav_core::exec::Limits;
-use voxnav_core::map::Owner;
+use voxnav_core::map::{Effect, Owner};
 use voxnav_core::navmap::NavMap;
 use voxnav_core::request::{Options, Settings};
 use voxnav_core::voxel::BitGrid;
@@ -190,6 +192,22 @@ impl Sim {
 
     pub fn state(&self, key: AgentKey) -> &Agent {
         self.world.agent(key).unwrap().state()
+    }
+
+    /// Puts a solid obstacle at a point.
+    pub fn put_obstacle(&mut self, key: ObstacleKey, shapes: &Arc<ObstacleShapes>, at: Vec3) {
+        let state = ObstacleState {
+            scene: SCENE,
+            shapes: shapes.clone(),
+            params: ObstacleParams {
+                effect: Effect::plain(1.0),
+                move_threshold: 0.1,
+                time_to_stationary: None,
+            },
+            world_from_obstacle: DAffine3::from_translation(at.as_dvec3()),
+            is_paused: false,
+        };
+        self.world.obstacles().set(key, Some(state));
     }
 
     pub fn keys(&self) -> Vec<AgentKey> {

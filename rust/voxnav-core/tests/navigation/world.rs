@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec3};
 use voxnav_core::agent::steering::DriverParams;
 use voxnav_core::bake::{Collider, Shape};
-use voxnav_core::map::{Effect, Owner};
+use voxnav_core::map::Owner;
 use voxnav_core::plan::ManualLink;
 use voxnav_core::request::{AgentType, Code, Options, Settings};
 use voxnav_core::voxel::{BitGrid, Voxel, WorldPoint};
@@ -95,18 +95,7 @@ fn an_obstacle_is_on_the_map_where_it_is_until_it_is_removed() {
     )]));
     let blocked = |sim: &Sim| [10, 30].map(|x| sim.nav_map.blocking(Voxel::new(x, 5, 10)));
     for (x, expected) in [(10.0, [1.0, 0.0]), (30.0, [0.0, 1.0])] {
-        let state = ObstacleState {
-            scene: SCENE,
-            shapes: shapes.clone(),
-            params: ObstacleParams {
-                effect: Effect::plain(1.0),
-                move_threshold: 0.1,
-                time_to_stationary: None,
-            },
-            world_from_obstacle: DAffine3::from_translation(DVec3::new(x, 5.0, 10.0)),
-            is_paused: false,
-        };
-        sim.world.obstacles().set(key, Some(state));
+        sim.put_obstacle(key, &shapes, Vec3::new(x, 5.0, 10.0));
         sim.step();
         assert_eq!(blocked(&sim), expected);
     }
