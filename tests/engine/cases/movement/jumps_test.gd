@@ -101,6 +101,36 @@ func test_a_crate_is_a_step_to_a_ledge_that_is_too_high():
 		check(not walker.landings.any(func(details): return details.missed), walker.describe())
 
 
+func test_every_body_jumps_on_to_and_off_stairs_where_it_rests_on_the_next_tread():
+	var flights = [[0.18, 0.28], [0.35, 0.6], [0.39, 0.9]]
+	var trips = []
+	for index in flights.size():
+		var rise = flights[index][0]
+		var tread = flights[index][1]
+		var island = Node3D.new()
+		island.position.x = 14 * (index - 1)
+		island.rotation_degrees.y = 20 * index
+		add_child(island)
+		World.slab(island, Vector3(4, 1, 8), Vector3(3, 0.5, 1))
+		for step in 6:
+			var top = Vector3(-2.5, rise * step, tread * step)
+			World.slab(island, Vector3(3, 1 + top.y, tread), top)
+			if step % 2 == 1:
+				trips.append([Vector3(3, 0.5, top.z), top].map(island.to_global))
+	await map_for(self, World.walker(), Vector3(42, 12, 16), LIMITS)
+	var walkers = []
+	for trip in trips:
+		for build in JUMPERS + ["character cylinder", "character box"]:
+			walkers.append(Mover.new(self, build, trip[0], World.walker()))
+	for end in [1, 0]:
+		for index in walkers.size():
+			walkers[index].go(trips[index * trips.size() / walkers.size()][end])
+		await arrive(walkers, 6)
+	for walker in walkers:
+		var misses = walker.landings.map(func(details): return details.missed)
+		check_eq(misses, [false, false], walker.describe())
+
+
 func test_every_body_takes_a_ferry():
 	for side in [-1, 1]:
 		World.slab(self, Vector3(4, 1, 4), Vector3(side * 8, 0, 0))

@@ -1,10 +1,9 @@
 //! Keeps a walker on the floor when no character controller moves it.
 
-use std::f32::consts::FRAC_PI_4;
-
 use glam::Vec3;
 
 use super::Motion;
+use super::sole::Sole;
 use crate::agent::Surroundings;
 
 /// The lowest speed at which a walker steps up or down, in metres a second.
@@ -13,18 +12,6 @@ const LEAST_CLIMB: f32 = 3.0;
 const LOOK_AHEAD: [f32; 3] = [0.04, 0.08, 0.13];
 /// A colliding body moves this far over the floor, in metres. On it, it would catch on seams.
 const HOVER: f32 = 0.015;
-/// The floor is read this many radii out, so that no corner of a step hides between two readings.
-const RIM: f32 = 1.12;
-/// The shares of its radius at which the floor under a round foot is read, and the foot's height there.
-const ROUND_FOOT: [(f32, f32); 5] = [
-    (0.2, 0.02),
-    (0.45, 0.1),
-    (0.7, 0.28),
-    (0.9, 0.56),
-    (RIM, 1.0),
-];
-/// A floor that is steeper than this between two readings has a step there.
-const STEEPEST: f32 = 1.1;
 /// The map has a moving platform up to this much higher or lower than it is, in metres.
 const PLATFORM_LAG: f32 = 0.3;
 
@@ -54,17 +41,7 @@ pub(super) fn climb_rate(
     let Some(heading) = level.try_normalize().or(motion.ride.map(|_| Vec3::X)) else {
         return rate_to(floor).max(falling);
     };
-    let sole = Sole {
-        around,
-        feet,
-        rim: heading * RIM * around.size.radius,
-        is_round: has_round_feet,
-        up: motion
-            .rotation
-            .map(|it| it * Vec3::Y)
-            .filter(|it| it.y > 0.7)
-            .unwrap_or(Vec3::Y),
-    };
+    let sole = Sole::new(around, feet, heading, motion.rotation, has_round_feet);
     let (now, next) = (sole.height(Vec3::ZERO), sole.height(level * seconds));
     let ahead =
         LOOK_AHEAD.map(|time| sole.at_front(level * time) - most * (time - seconds).max(0.0));
@@ -87,67 +64,4 @@ pub(super) fn climb_rate(
         ((next - now) / seconds).max(-most)
     };
     rate_to(wanted).max(falling.min(sinking - gravity * seconds))
-}
-
-/// The underside of a colliding body. One that dragged over a step's edge would stick there, so it rides
-/// on the highest floor under it.
-struct Sole<'a> {
-    around: &'a Surroundings,
-    feet: Vec3,
-    /// From its centre to its front.
-    rim: Vec3,
-    is_round: bool,
-    /// The body's own up.
-    up: Vec3,
-}
-
-impl Sole<'_> {
-    /// The floor at an offset from the feet. If that is past a wall or a ledge, it is read as far out as it goes.
-    fn floor(&self, offset: Vec3) -> f32 {
-        let mut shares = [1.0, 0.88, 0.75, 0.6, 0.4, 0.0].into_iter();
-        (shares.find_map(|it| self.around.floor_ahead(self.feet, offset * it)))
-            .unwrap_or(f32::NEG_INFINITY)
-    }
-
-    /// The least height of the feet after a move.
-    fn height(&self, moved: Vec3) -> f32 {
-        let centre = self.floor(moved);
-        (0..16)
-            .map(|index| {
-                self.over(
-                    moved,
-                    centre,
-                    self.rim.rotate_y(index as f32 * FRAC_PI_4 / 2.0),
-                )
-            })
-            .fold(centre, f32::max)
-    }
-
-    /// The same, as far as the front half of the rim decides it.
-    fn at_front(&self, moved: Vec3) -> f32 {
-        let centre = self.floor(moved);
-        ([-FRAC_PI_4, 0.0, FRAC_PI_4].into_iter())
-            .map(|angle| self.over(moved, centre, self.rim.rotate_y(angle)))
-            .fold(centre, f32::max)
-    }
-
-    /// The least height of the feet for one point of the rim. `centre` is the floor under the middle.
-    fn over(&self, moved: Vec3, centre: f32, rim: Vec3) -> f32 {
-        let outer = self.floor(moved + rim);
-        if !self.is_round {
-            // The rim of a body that leans is higher on one side.
-            return outer + rim.dot(self.up) / self.up.y;
-        } else if outer <= centre {
-            return outer;
-        }
-        let (radius, mut inner, mut least) = (rim.length() / RIM, (0.0, 0.0, centre), centre);
-        for (share, height) in ROUND_FOOT {
-            let floor = self.floor(moved + rim * (share / RIM));
-            // A step's edge may be anywhere between two readings.
-            let is_step = floor - inner.2 > STEEPEST * (share - inner.0) * radius;
-            least = least.max(floor - radius * if is_step { inner.1 } else { height });
-            inner = (share, height, floor);
-        }
-        least
-    }
 }

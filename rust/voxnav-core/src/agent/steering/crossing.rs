@@ -22,6 +22,8 @@ pub(super) struct Crossing {
     traversal: LinkTraversal,
     /// Whether the body moves by physics. If not, it is carried through whatever is in the way.
     collides: bool,
+    /// How far over the link's start and end the body stands. On stairs, it rests on the next tread up.
+    lifts: [f32; 2],
     /// Where the last move was to take the body, from the link's end, and its velocity.
     last: Option<(Vec3, Vec3)>,
     /// Seconds since the body left its arc, if it has.
@@ -37,19 +39,28 @@ pub(super) struct Stride {
 }
 
 impl Crossing {
+    /// `lift` gives the height at which the body stands over a point of the floor.
     pub fn begin(
         link: &RouteLink,
         traversal: Traversal,
         around: &Surroundings,
         position: Vec3,
+        lift: impl Fn(Vec3) -> f32,
     ) -> Self {
-        let (trajectory, is_clear) = around.trajectory(link, traversal);
+        let is_arc = |it: &(Trajectory, bool)| matches!(it, (Trajectory::Ballistic { .. }, true));
+        let mut way = around.trajectory(link, traversal);
+        let collides = link.kind != LinkKind::Manual || around.size.is_walker() && is_arc(&way);
+        let lifts = [link.start, link.end].map(|end| if collides { lift(end) } else { 0.0 });
+        let link = lifted(link, lifts);
+        if lifts != [0.0; 2] {
+            way = Some(around.trajectory(&link, traversal))
+                .filter(is_arc)
+                .unwrap_or(way);
+        }
         Self {
-            traversal: LinkTraversal::begin(link, position, trajectory),
-            collides: link.kind != LinkKind::Manual
-                || is_clear
-                    && around.size.is_walker()
-                    && matches!(trajectory, Trajectory::Ballistic { .. }),
+            traversal: LinkTraversal::begin(&link, position, way.0),
+            collides,
+            lifts,
             last: None,
             fallen_for: None,
         }
@@ -66,6 +77,7 @@ impl Crossing {
         (kind, radius): (BodyKind, f32),
         motion: &Motion,
     ) -> Stride {
+        let link = &lifted(link, self.lifts);
         if self.has_missed() || self.is_off_course(link, radius, motion) {
             return self.fall(link, pace.gravity, kind, motion);
         }
@@ -149,5 +161,13 @@ impl Crossing {
             }),
             is_over,
         }
+    }
+}
+
+fn lifted(link: &RouteLink, [start, end]: [f32; 2]) -> RouteLink {
+    RouteLink {
+        start: link.start + Vec3::Y * start,
+        end: link.end + Vec3::Y * end,
+        ..*link
     }
 }

@@ -13,6 +13,7 @@ use super::orientation::{self, Orientation};
 use super::pilot::{Cockpit, Pilot};
 use super::preferred::{Knockback, PreferredVelocity};
 use super::seek::{DesiredVelocity, PathKind};
+use super::sole::Sole;
 use super::traversal::TraversalSpeed;
 use super::{BodyKind, BodyState, Gait, Handling, Motion, Move, Steering, Turning, cruise};
 use crate::agent::{Agent, Footing, JumpEvent, RouteLink, Surroundings};
@@ -215,8 +216,18 @@ impl Driver {
             travel_cost: manual.map_or(1.0, |it| it.travel_cost),
         };
         let traversal = manual.map_or(Traversal::Auto, |it| it.traversal());
+        let lift = |feet| match body.kind {
+            BodyKind::Plain => 0.0,
+            _ => Sole::new(around, feet, Vec3::X, None, self.handling.has_round_feet).lift(),
+        };
         let crossing = (self.crossing).get_or_insert_with(|| {
-            Box::new(Crossing::begin(link, traversal, around, motion.position))
+            Box::new(Crossing::begin(
+                link,
+                traversal,
+                around,
+                motion.position,
+                lift,
+            ))
         });
         let stride = crossing.advance(link, pace, (body.kind, around.size.radius), motion);
         (agent.is_carried, self.cruise_ticks, self.grip, self.pilot) = (true, 0, None, None);

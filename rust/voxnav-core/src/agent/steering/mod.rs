@@ -21,6 +21,7 @@ mod params;
 mod pilot;
 mod preferred;
 mod seek;
+mod sole;
 mod speed_limit;
 mod traversal;
 
