@@ -55,6 +55,29 @@ func test_a_flat_sole_takes_steps_on_a_deck_that_leans_either_way():
 			await arrive(walkers, 3)
 
 
+func test_walkers_take_a_ramp_on_a_fast_ship_of_static_bodies_without_hitting_it():
+	var ship = Node3D.new()
+	add_child(ship)
+	World.slab(ship, Vector3(14, 0.5, 7), Vector3.ZERO)
+	World.ramp(ship, Vector3(-1, 0, 0), 4, 30)
+	World.slab(ship, Vector3(4, 2, 7), Vector3(1 + 4 * cos(PI / 6), 2, 0))
+	await map_for(ship, World.walker(), Vector3(16, 10, 9))
+	var began = Engine.get_physics_frames()
+	var sail = func():
+		var time = (Engine.get_physics_frames() - began) * TICK
+		ship.position.x = 12 * (time - 1 + exp(-time))
+	get_tree().physics_frame.connect(sail)
+	var walkers = BUILDS.map(func(build): return _board(ship, build, AFT, World.walker(), false))
+	await play(walkers, 2.5)
+	walkers.map(func(walker): walker.go(Vector3(5, 2, 0.3)))
+	await arrive(walkers, 5)
+	get_tree().physics_frame.disconnect(sail)
+	for walker in walkers:
+		var on_ramp = walker.track.filter(func(at): return at.x > -1.5 and at.x < 2)
+		var speed = func(tick): return (on_ramp[tick].x - on_ramp[tick - 1].x) / TICK
+		check_near(range(1, on_ramp.size()).map(speed).min(), 5, 1, walker.title + " is slowed")
+
+
 func test_two_walkers_pass_each_other_on_a_fast_deck():
 	var ship = await _ship(Vector3.ZERO, World.walker(), false)
 	var walkers = []

@@ -12,6 +12,9 @@ const LEAST_CLIMB: f32 = 3.0;
 const LOOK_AHEAD: [f32; 3] = [0.04, 0.08, 0.13];
 /// A colliding body moves this far over the floor, in metres. On it, it would catch on seams.
 const HOVER: f32 = 0.015;
+/// The same for one that walks on a moving deck. Jolt makes contacts with whatever is within 2 cm, and at a ship's
+/// speed one with an edge would throw the body back.
+const RIDING_HOVER: f32 = 0.025;
 /// The map has a moving platform up to this much higher or lower than it is, in metres.
 const PLATFORM_LAG: f32 = 0.3;
 
@@ -56,7 +59,12 @@ pub(super) fn climb_rate(
         .ride
         .map_or(0.0, |it| -it.dot(around.up()) * seconds)
         .max(0.0);
-    let wanted = ahead.into_iter().fold(least, f32::max) + HOVER + sunk;
+    // One that goes forward with it would hit a ramp or a step that is ahead.
+    let at_rest = (motion.ride.filter(|_| level != Vec3::ZERO)).map_or(f32::NEG_INFINITY, |ride| {
+        sole.height((level + ride.with_y(0.0)) * seconds) - ride.y * seconds
+    });
+    let wanted =
+        (ahead.into_iter().fold(least, f32::max) + sunk + HOVER).max(at_rest + RIDING_HOVER);
     // It follows the floor down, but is not pressed on to what the map lacks.
     let sinking = if is_in_air(now) {
         0.0
