@@ -29,13 +29,12 @@ pub async fn find(
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Vec<Vec3A> {
-    let Flights { whole, mut nearest } = search(airway, errand, effort, counter).await;
-    let safe = |whole: Option<(Vec<Vec3A>, f32)>| {
-        whole
-            .filter(|it| it.1 >= Escape::MISSES_SOLIDS)
-            .map(|it| it.0)
-    };
-    if let Some(path) = safe(whole.clone()) {
+    let Flights {
+        mut whole,
+        mut nearest,
+    } = search(airway, errand, effort, counter).await;
+    let is_safe = |(_, safety): &mut (Vec<Vec3A>, f32)| *safety >= Escape::MISSES_SOLIDS;
+    if let Some((path, _)) = whole.take_if(is_safe) {
         return path;
     } else if errand.flies_on.is_none() {
         return nearest;
@@ -56,7 +55,11 @@ pub async fn find(
             effort: errand.effort * LATER_EFFORT,
             ..*errand
         };
-        if let Some(path) = safe(search(airway, &later, effort, counter).await.whole) {
+        if let Some((path, _)) = search(airway, &later, effort, counter)
+            .await
+            .whole
+            .take_if(is_safe)
+        {
             return path;
         }
     }

@@ -35,6 +35,14 @@ impl Attitude {
         })
     }
 
+    /// The same, but no steeper than `max_climb`.
+    pub fn flattened(self, max_climb: f32) -> Self {
+        Self {
+            pitch: self.pitch.clamp(-max_climb, max_climb),
+            ..self
+        }
+    }
+
     pub fn direction(self) -> Vec3A {
         let (level, (rise, run)) = (Vec2::from_angle(self.yaw), self.pitch.sin_cos());
         Vec3A::new(level.x * run, rise, level.y * run)
@@ -43,7 +51,7 @@ impl Attitude {
     /// The shorter turn to another attitude.
     pub fn turn_to(self, other: Self) -> Turn {
         Turn {
-            yaw_by: (other.yaw - self.yaw + PI).rem_euclid(TAU) - PI,
+            yaw_by: shortest(other.yaw - self.yaw),
             pitch_to: other.pitch,
         }
     }
@@ -68,6 +76,11 @@ impl Attitude {
             pitch: self.pitch + (turn.pitch_to - self.pitch) * share,
         }
     }
+}
+
+/// The same angle, between -π and π.
+pub fn shortest(angle: f32) -> f32 {
+    (angle + PI).rem_euclid(TAU) - PI
 }
 
 /// A point of a polyline, and the direction of the leg that ends there.
@@ -98,6 +111,11 @@ impl Pose {
     pub fn stepped(&self, turn: Turn, length: f32, limits: Limits) -> Self {
         let attitude =
             (self.attitude).turned(turn, self.allowance(length, limits), limits.max_climb);
+        self.ahead(attitude, length)
+    }
+
+    /// The pose after a leg with some attitude.
+    pub fn ahead(&self, attitude: Attitude, length: f32) -> Self {
         Self {
             at: self.at + attitude.direction() * length,
             attitude,

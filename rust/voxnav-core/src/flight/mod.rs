@@ -16,6 +16,6 @@ pub use airway::Airway;
 pub use altitude::at_height;
 pub use approach::Approach;
 pub use arrival::find;
-pub use attitude::{Attitude, Limits, Pose, Turn};
+pub use attitude::{Attitude, Limits, Pose, Turn, shortest};
 pub use errand::{Errand, TRACKING_MARGIN};
 pub use escape::{Escape, Escapes};

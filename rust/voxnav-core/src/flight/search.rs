@@ -128,8 +128,9 @@ impl Search<'_> {
             self.errand.limits,
             self.guide.advance(self.airway, start, 1),
         );
-        let mut direct = Attitude::along(self.guide.corners[next] - start).unwrap_or_default();
-        direct.pitch = direct.pitch.clamp(-limits.max_climb, limits.max_climb);
+        let direct = Attitude::along(self.guide.corners[next] - start)
+            .unwrap_or_default()
+            .flattened(limits.max_climb);
         let count = self.errand.heading.map_or(START_DIRECTIONS, |_| 0);
         let others = (0..count).map(|index| Attitude {
             yaw: direct.yaw + TAU * index as f32 / count as f32,

@@ -83,11 +83,8 @@ impl Settings {
                 "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
                  away from them. Set that to 0, or use a larger agent_radius",
             )
-        } else if self.shapes_flight() && (self.grid_type == GridType::Surface || self.floor_path) {
-            Some(
-                "GRID_SURFACE and floor_path keep the path on surfaces, so it can't obey min_turn_radius, \
-                 max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
-            )
+        } else if let Some(conflict) = self.flight_conflict() {
+            Some(conflict)
         } else if !self.areas.is_valid() {
             Some(
                 "area_costs or confine_to_areas has an entry that is not valid. The log says which",
@@ -100,6 +97,14 @@ impl Settings {
         } else {
             None
         }
+    }
+
+    /// The part of [`Self::conflict`] that holds over a height grid too.
+    pub(crate) fn flight_conflict(&self) -> Option<&'static str> {
+        (self.shapes_flight() && (self.grid_type == GridType::Surface || self.floor_path)).then_some(
+            "GRID_SURFACE and floor_path keep the path on surfaces, so it can't obey min_turn_radius, \
+                 max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
+)
     }
 
     /// The agent's measures on a map.

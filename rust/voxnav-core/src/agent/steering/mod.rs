@@ -11,10 +11,12 @@
 mod acceleration;
 mod boundary;
 mod climbing;
+mod cockpit;
 mod crossing;
 mod cruise;
 mod driver;
 mod grip;
+mod guard;
 mod moves;
 mod orientation;
 mod params;

@@ -1,10 +1,9 @@
 //! Turns a body to face its direction of travel, and leans it into bends. Forward is -Z, up is +Y.
 
-use std::f32::consts::{PI, TAU};
-
 use glam::{EulerRot, Quat, Vec3};
 
 use super::{Motion, Steering};
+use crate::flight::shortest;
 
 /// The time constant of a turn, in seconds: the remaining angle falls to 1/e in this time.
 const EASING: f32 = 0.12;
@@ -82,8 +81,4 @@ pub(super) fn aligned(
     let left = (turn * turn.w.signum()).normalize().to_scaled_axis();
     let step = (left * (1.0 - (-seconds / CRAWLER_EASING).exp())).clamp_length_max(speed * seconds);
     (Quat::from_scaled_axis(step) * rotation).normalize()
-}
-
-fn shortest(angle: f32) -> f32 {
-    (angle + PI).rem_euclid(TAU) - PI
 }

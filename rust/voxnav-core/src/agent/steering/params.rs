@@ -4,6 +4,9 @@ use glam::{Quat, Vec3};
 
 use crate::request::FlightSettings;
 
+/// The share of the acceleration that is planned for braking. The rest is left for steering.
+const BRAKING: f32 = 0.6;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
     /// Straight at each waypoint.
@@ -44,10 +47,20 @@ impl Steering {
     /// A flyer's settings for paths that it can follow. One that can't stop can't turn on the spot either.
     pub(crate) fn suited(&self, mut flight: FlightSettings) -> FlightSettings {
         if flight.min_turn_radius == 0.0 {
-            flight.min_turn_radius = (self.min_speed.powi(2) / self.acceleration).min(1e6);
+            flight.min_turn_radius = self.natural_turn_radius();
         }
         (flight.is_followed, flight.flies_on) = (flight.is_limited(), self.min_speed > 0.0);
         flight
+    }
+
+    /// The tightest turn that the acceleration allows at the least speed.
+    pub(crate) fn natural_turn_radius(&self) -> f32 {
+        (self.min_speed.powi(2) / self.acceleration).min(1e6)
+    }
+
+    /// The deceleration with which stops are planned.
+    pub(super) fn braking(&self) -> f32 {
+        BRAKING * self.acceleration
     }
 
     /// The distance needed to stop from full speed. Steering's other lengths are multiples of this.
@@ -82,4 +95,9 @@ pub struct Motion {
     /// Whether the body can stop instantly when it is too late to brake. A body that physics moves
     /// can't.
     pub is_kinematic: bool,
+}
+
+impl Motion {
+    /// A body that is slower than this, in metres a second, is at rest.
+    pub const AT_REST: f32 = 0.02;
 }

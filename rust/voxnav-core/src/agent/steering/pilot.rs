@@ -1,24 +1,20 @@
 //! Flies a body that has a least turn radius, a steepest climb or a least speed.
 //!
 //! It follows its path by pure pursuit. Such a body can't count on braking, so off its path another rule
-//! keeps it from walls: it makes no turn after which it would have no [escape](crate::flight::Escape).
-
-use std::f32::consts::TAU;
+//! keeps it from walls: that of its [`Guard`].
 
 use glam::Vec3;
 
 use super::boundary::LocalBoundary;
-use super::{Motion, Steering, speed_limit};
-use crate::agent::{Agent, Surroundings};
-use crate::flight::{
-    Airway, Approach, Attitude, Escape, Escapes, Limits, Pose, TRACKING_MARGIN, Turn,
-};
+use super::cockpit::Cockpit;
+use super::guard::Guard;
+use super::speed_limit;
+use crate::agent::Agent;
+use crate::flight::{Approach, Attitude, Pose, TRACKING_MARGIN, Turn};
 use crate::map::Revision;
 use crate::space::Margin;
 use crate::voxel::MapPoint;
 
-/// A body that is slower than this, in metres a second, is at rest.
-const AT_REST: f32 = 0.02;
 /// How far ahead on the path the body aims: in turn radii, and at least in ticks.
 const LEAD: (f32, f32) = (0.18, 2.5);
 /// A body is on its path while its direction is within this angle of its aim, in radians.
@@ -27,14 +23,8 @@ const ON_COURSE: f32 = 0.3;
 const ASTRAY: f32 = 0.08;
 /// One that has passed short of its target searches again from this many turn radii away.
 const AWAY: f32 = 1.5;
-/// How far the way must be clear straight ahead, in turn radii.
-const TANGENT: f32 = 0.15;
-/// The margin of the escape that must remain after a turn, and of one that is being flown, in turn radii.
-const ESCAPE_MARGINS: (f32, f32) = (0.05, 0.015);
 /// A body at rest sets out once it faces its way within an angle of this cosine.
 const FACES_WAY: f32 = 0.85;
-/// The share of the acceleration that is planned for braking.
-const BRAKING: f32 = 0.6;
 /// Avoidance may slow an agent or turn it. This one makes up for a speed that it must keep by turning more.
 const SWERVE: f32 = 2.0;
 
@@ -54,46 +44,7 @@ pub(super) struct Pilot {
     /// The point that a body with no target circles.
     station: Option<MapPoint>,
     approach: Approach,
-    escape: Escape,
-}
-
-/// What a pilot works with in one tick. The limits are in metres.
-pub(super) struct Cockpit<'a> {
-    pub steering: &'a Steering,
-    pub limits: Limits,
-    pub around: &'a Surroundings,
-    pub motion: &'a Motion,
-    /// Whether the driver turns the body to face its way.
-    pub turns_body: bool,
-}
-
-impl Cockpit<'_> {
-    fn facing(&self) -> Option<Vec3> {
-        self.motion.rotation.map(|it| it * Vec3::NEG_Z)
-    }
-
-    fn is_at_rest(&self) -> bool {
-        self.motion.velocity.length() < AT_REST
-    }
-
-    fn attitude_along(&self, way: Vec3) -> Option<Attitude> {
-        let (attitude, most) = (Attitude::along(way.into())?, self.limits.max_climb);
-        Some(Attitude {
-            pitch: attitude.pitch.clamp(-most, most),
-            ..attitude
-        })
-    }
-
-    /// The nearest speed to a wanted one that the body can have after this tick.
-    fn speed_toward(&self, wanted: f32) -> f32 {
-        let (now, change) = (
-            self.motion.velocity.length(),
-            self.steering.acceleration * self.motion.seconds,
-        );
-        wanted
-            .clamp(now - change, now + change)
-            .max(self.steering.min_speed)
-    }
+    guard: Guard,
 }
 
 impl Pilot {
@@ -122,7 +73,7 @@ impl Pilot {
             None if steering.min_speed > 0.0 => {
                 let point = match agent.has_target() {
                     true => agent.route().map_or(agent.target(), |it| it.end()),
-                    false => around.placement.to_world(station).0,
+                    false => around.to_world(station),
                 };
                 // From farther off, there may be a way that there wasn't.
                 if agent.is_finished()
@@ -256,7 +207,13 @@ impl Pilot {
             };
             self.is_near_path &= !is_blocked(next, self.speed);
             if !self.is_on_path || !self.is_near_path {
-                next = self.guarded(cockpit, &boundary, attitude, next);
+                (next, self.speed) = self.guard.check(
+                    cockpit,
+                    &boundary,
+                    [attitude, next],
+                    self.speed,
+                    self.is_near_path,
+                );
             }
             if motion.is_kinematic && is_blocked(next, self.speed) {
                 self.speed = 0.0;
@@ -264,101 +221,5 @@ impl Pilot {
         }
         self.attitude = Some(next);
         self.heading() * self.speed
-    }
-
-    /// The attitude `next` if the body has an escape after it, or else one that begins the best escape. A body
-    /// that may stop also slows down for what it can't turn from.
-    fn guarded(
-        &mut self,
-        cockpit: &Cockpit,
-        boundary: &LocalBoundary,
-        mut now: Attitude,
-        next: Attitude,
-    ) -> Attitude {
-        let Cockpit {
-            steering,
-            motion,
-            around,
-            ..
-        } = *cockpit;
-        let voxels = |metres| around.placement.to_voxels(metres);
-        let clearance = boundary.clearance(Margin::Braking);
-        let airway = Airway::new(&*around.space, &around.placement, around.radius, clearance);
-        let at = airway.to_level(around.to_map(motion.position));
-        let airway = airway.off_path(at);
-        let (radius, stride) = (
-            voxels(cockpit.limits.radius),
-            voxels(self.speed * motion.seconds),
-        );
-        let braking = BRAKING * steering.acceleration;
-        let to_stop = voxels(self.speed * self.speed / (2.0 * braking)) + 2.0 * stride;
-        let escapes = |margin: f32| Escapes {
-            airway: &airway,
-            limits: Limits {
-                radius: Escape::SLACK * radius,
-                ..cockpit.limits
-            },
-            horizon: (TAU * Escape::SLACK * radius).min(if steering.min_speed > 0.0 {
-                f32::INFINITY
-            } else {
-                to_stop
-            }),
-            margin: margin * radius,
-        };
-        let ahead = Pose::new(at + next.direction() * stride, next);
-        let after = escapes(ESCAPE_MARGINS.0).best(&ahead, self.escape);
-        let flown = escapes(ESCAPE_MARGINS.1);
-        // An escape is tested along chords, but a real turn begins along the tangent.
-        let tangent = ahead.at + next.direction() * TANGENT * radius;
-        let keeps_room =
-            airway.misses(at, tangent, airway.margin_at(at, ESCAPE_MARGINS.0 * radius));
-        if after.safety == 1.0 && keeps_room {
-            self.escape = after;
-            return next;
-        }
-        let mut best = flown.best(&Pose::new(at, now), self.escape);
-        if best.safety < Escape::MISSES_SOLIDS {
-            // An escape that has been begun may turn out a little tighter than it was foreseen.
-            let bare = Escapes {
-                airway: &airway.bare(),
-                margin: flown.margin / 3.0,
-                ..flown
-            };
-            best = bare.best(&Pose::new(at, now), self.escape);
-        }
-        if cockpit.is_at_rest() && steering.min_speed > 0.0 {
-            // It has no course to keep yet.
-            let first = now;
-            for yaw in (1..8).map(|eighth| first.yaw + TAU * eighth as f32 / 8.0) {
-                let other = Attitude { yaw, pitch: 0.0 };
-                let escape = flown.best(&Pose::new(at, other), best);
-                if best.safety < Escape::MISSES_SOLIDS && escape.safety > best.safety {
-                    (now, best) = (other, escape);
-                }
-            }
-        }
-        self.escape = best;
-        if best.safety < Escape::MISSES_SOLIDS {
-            let room = around
-                .placement
-                .to_metres(2.0 * best.safety * flown.horizon);
-            self.speed = self
-                .speed
-                .min(cockpit.speed_toward((2.0 * braking * room).sqrt()));
-        }
-        // In a place that is too tight for any escape, the path is the way out.
-        let is_cornered = best.safety < Escape::MISSES_SOLIDS;
-        match if is_cornered {
-            self.is_near_path
-        } else {
-            after.safety >= best.safety && keeps_room
-        } {
-            true => next,
-            false => best.flown(
-                &Pose::new(at, now),
-                self.speed * motion.seconds / (Escape::SLACK * cockpit.limits.radius),
-                cockpit.limits,
-            ),
-        }
     }
 }

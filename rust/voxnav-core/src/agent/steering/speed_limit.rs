@@ -3,9 +3,6 @@
 use super::{Motion, Steering, Strategy};
 use crate::agent::route::Track;
 
-/// The share of the acceleration that is planned for braking. The rest is left for steering.
-const BRAKING: f32 = 0.6;
-
 /// How far inside the arrival distance the agent comes to rest, as a share of that distance.
 const OVERRUN: f32 = 0.2;
 
@@ -16,7 +13,7 @@ pub(super) fn allowed(
     motion: &Motion,
     stop_within: Option<f32>,
 ) -> f32 {
-    let braking = BRAKING * steering.acceleration;
+    let braking = steering.braking();
     // The speed from which the agent can slow to `speed` within `distance`, in whole ticks.
     let approach = |speed: f32, distance: f32| {
         let half_tick = braking * motion.seconds / 2.0;

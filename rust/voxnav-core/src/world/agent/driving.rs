@@ -70,7 +70,7 @@ impl AgentMut<'_> {
         Some(PathNeeds {
             curves: steering.strategy == Strategy::Smoothed,
             wall_distance: steering.wall_distance,
-            turn_radius: steering.min_speed.powi(2) / steering.acceleration,
+            turn_radius: steering.natural_turn_radius(),
         })
     }
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::AgentMut;
 use super::slot::Measured;
-use crate::agent::steering::Handling;
+use crate::agent::steering::{Handling, Motion};
 use crate::agent::{Footing, Hull};
 use crate::request::{AgentType, BodySize, GridType, Settings};
 use crate::world::Pose;
@@ -15,8 +15,6 @@ const CHECK_INTERVAL: f32 = 0.2;
 /// Seconds between checks of which map an agent with no target is in.
 const MAP_CHECK_INTERVAL: f32 = 0.5;
 
-/// A body that is slower than this, in metres a second, has no heading from its velocity.
-const AT_REST: f32 = 0.02;
 /// Sizes that differ by less than this share are the same. A body that leans measures a little differently.
 const SAME_SIZE: f32 = 0.02;
 
@@ -60,7 +58,7 @@ impl AgentMut<'_> {
             Vec3::ZERO
         };
         let mut known = [slot.driven_velocity(), velocity, seen.normalize_or_zero()].into_iter();
-        match known.find(|it| it.is_finite() && it.length() > AT_REST) {
+        match known.find(|it| it.is_finite() && it.length() > Motion::AT_REST) {
             Some(velocity) => (velocity.normalize_or_zero(), false),
             None => (facing.normalize_or_zero(), true),
         }

@@ -1,0 +1,6 @@
+//! A request for a path over a height grid.
+
+mod answering;
+mod context;
+mod landing;
+mod planning;
