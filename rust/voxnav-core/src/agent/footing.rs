@@ -43,6 +43,17 @@ impl Surroundings {
         Some(self.to_world(floors.spot(reached, line.to).point).y)
     }
 
+    /// The edges of the upward surfaces near a walker's feet, as offsets from those.
+    pub(super) fn edges_near(&self, feet: Vec3, reach: f32) -> Vec<[Vec3; 2]> {
+        let mut edges = Vec::new();
+        if let Some(floors) = self.space.floors() {
+            let (at, reach) = (self.to_map(feet), self.placement.to_voxels(reach));
+            let keep = |ends: [MapPoint; 2]| edges.push(ends.map(|it| self.to_world(it) - feet));
+            floors.map().geometry().for_each_top_edge(at, reach, keep);
+        }
+        edges
+    }
+
     /// Whether a walker's feet are more than a step over the ground, and there is ground to fall on.
     pub fn is_airborne(&self, feet: Vec3) -> bool {
         let Some(floors) = self.space.floors() else {

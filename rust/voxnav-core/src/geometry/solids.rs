@@ -142,6 +142,22 @@ impl Geometry {
         });
     }
 
+    /// Visits at least those edges of upward polygons that are within `reach` of a point.
+    pub fn for_each_top_edge(
+        &self,
+        at: MapPoint,
+        reach: f32,
+        mut visit: impl FnMut([MapPoint; 2]),
+    ) {
+        self.for_each_piece(at, at, reach, |piece| {
+            if let Piece::Polygon(polygon) = piece
+                && polygon.normal.y > 0.02
+            {
+                (polygon.edges()).for_each(|(from, to)| visit([from, to].map(MapPoint)));
+            }
+        });
+    }
+
     /// The direction that leads off the fronts of the polygons within `reach` of a point, if there is one.
     pub fn front_at(&self, at: MapPoint, reach: f32) -> Option<Vec3A> {
         let mut normals = SmallVec::<[Vec3A; 4]>::new();

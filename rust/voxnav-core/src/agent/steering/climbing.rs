@@ -41,10 +41,12 @@ pub(super) fn climb_rate(
         return rate_to(floor).max(if is_in_air(floor) { falling } else { -most });
     }
     // Friction would take a rider along with a deck that physics has moving in another way.
-    let Some(heading) = level.try_normalize().or(motion.ride.map(|_| Vec3::X)) else {
+    if level == Vec3::ZERO && motion.ride.is_none() {
         return rate_to(floor).max(falling);
-    };
-    let sole = Sole::new(around, feet, heading, motion.rotation, has_round_feet);
+    }
+    let carried = motion.ride.map_or(0.0, |it| it.length() * seconds);
+    let way = level * LOOK_AHEAD[2].max(seconds) + level.normalize_or_zero() * carried;
+    let sole = Sole::new(around, feet, way, motion.rotation, has_round_feet);
     let (now, next) = (sole.height(Vec3::ZERO), sole.height(level * seconds));
     let ahead =
         LOOK_AHEAD.map(|time| sole.at_front(level * time) - most * (time - seconds).max(0.0));

@@ -39,18 +39,24 @@ pub(super) struct Stride {
 }
 
 impl Crossing {
-    /// `lift` gives the height at which the body stands over a point of the floor.
+    /// `lift` gives the height at which the body stands over a point of the floor, and on a level run from there.
     pub fn begin(
         link: &RouteLink,
         traversal: Traversal,
         around: &Surroundings,
         position: Vec3,
-        lift: impl Fn(Vec3) -> f32,
+        lift: impl Fn(Vec3, Vec3) -> f32,
     ) -> Self {
         let is_arc = |it: &(Trajectory, bool)| matches!(it, (Trajectory::Ballistic { .. }, true));
         let mut way = around.trajectory(link, traversal);
         let collides = link.kind != LinkKind::Manual || around.size.is_walker() && is_arc(&way);
-        let lifts = [link.start, link.end].map(|end| if collides { lift(end) } else { 0.0 });
+        let lifts = match way.0 {
+            Trajectory::Ballistic { run_up, .. } if collides => [
+                lift(link.start, (link.end - link.start).with_y(0.0) * run_up),
+                lift(link.end, Vec3::ZERO),
+            ],
+            _ => [0.0; 2],
+        };
         let link = lifted(link, lifts);
         if lifts != [0.0; 2] {
             way = Some(around.trajectory(&link, traversal))

@@ -217,9 +217,9 @@ impl Driver {
             travel_cost: manual.map_or(1.0, |it| it.travel_cost),
         };
         let traversal = manual.map_or(Traversal::Auto, |it| it.traversal());
-        let lift = |feet| match body.kind {
+        let lift = |feet, way| match body.kind {
             BodyKind::Plain => 0.0,
-            _ => Sole::new(around, feet, Vec3::X, None, self.handling.has_round_feet).lift(),
+            _ => Sole::new(around, feet, way, None, self.handling.has_round_feet).lift(way),
         };
         let crossing = (self.crossing).get_or_insert_with(|| {
             Box::new(Crossing::begin(
