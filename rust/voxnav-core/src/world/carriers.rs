@@ -7,6 +7,7 @@ use slotmap::SecondaryMap;
 
 use super::{MapKey, Maps, ObstacleKey, ObstacleShapes, Obstacles, SceneId};
 use crate::map::Revision;
+use crate::navmap::NavMap;
 
 /// A carrier counts as under way for this many seconds after a move. One that is moved in each frame
 /// stands still in some ticks.
@@ -76,6 +77,8 @@ pub(super) struct Carriers {
     platforms: Vec<Platform>,
     /// Whether any carrier is under way.
     pub has_any: bool,
+    /// The maps that have taken a character along in this tick.
+    pub with_characters: Vec<MapKey>,
 }
 
 impl Carriers {
@@ -126,6 +129,13 @@ impl Carriers {
             self.obstacles
                 .insert(key, noted(known, state.world_from_obstacle));
         }
+    }
+
+    /// Whether a map has moved since [`Self::note_poses`].
+    pub fn has_moved(&self, key: Option<MapKey>, maps: &Maps) -> bool {
+        let now = maps.get(key).and_then(NavMap::status);
+        (self.map(key).zip(now))
+            .is_some_and(|(carrier, now)| carrier.before != now.placement.world_from_map())
     }
 
     /// A map, if it is under way.

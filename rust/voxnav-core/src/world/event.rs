@@ -28,6 +28,8 @@ pub enum Event {
     Answered(RequestKey, Arc<Reply>),
     /// An obstacle is left off a map.
     ObstacleRefused(ObstacleKey, TooLarge),
+    /// A map is under way with a character on it, whose next move must meet the map's colliders where they now are.
+    CarriesCharacter(MapKey),
 }
 
 pub enum AgentEvent {

@@ -222,6 +222,8 @@ impl NavWorld {
         carriers.measure(maps, &self.obstacles, seconds);
         if had_any || carriers.has_any {
             self.for_each_driven(host, |agent| agent.ride(seconds));
+            let maps = self.shared.carriers.with_characters.drain(..);
+            self.shared.events.extend(maps.map(Event::CarriesCharacter));
         }
     }
 

@@ -9,7 +9,7 @@ use voxnav_core::request::Answer;
 use voxnav_core::world::{AgentEvent, Event, Reply};
 
 use super::Delivery;
-use super::held::announce;
+use super::held::{self, announce};
 use super::sources::AgentNode;
 use super::state::{Receiver, State};
 use crate::physics::BodyDriver;
@@ -86,6 +86,10 @@ impl State {
                         reply,
                     },
                 ));
+            }
+            Event::CarriesCharacter(map) => {
+                let mapper = self.mapper(Some(map))?;
+                return Some(Message::Call(Box::new(move || update_colliders(&mapper))));
             }
             Event::ObstacleRefused(key, refusal) => {
                 let node = convert::node_of(self.world.obstacles().owner(key)?)?;
@@ -239,9 +243,26 @@ fn describe_jump(event: &JumpEvent) -> (&'static str, VarDictionary) {
 
 fn deliver(receive: Receiver, mapper: Option<Gd<Node3D>>, delivery: Delivery) -> Message {
     Message::Call(Box::new(move || {
+        let valid = |it: &Gd<Node3D>| it.is_instance_valid();
+        let is_away = mapper
+            .clone()
+            .filter(valid)
+            .is_some_and(|it| !it.is_inside_tree());
         mapper.inspect(|mapper| announce_clamps(mapper, &delivery.reply.answer));
-        receive(delivery);
+        match is_away {
+            true => held::hold_answer(move || receive(delivery)),
+            false => receive(delivery),
+        }
     }))
+}
+
+/// Godot tells physics of a moved node only at the end of the tick. A character that moved before then would meet
+/// the level's colliders where they were.
+fn update_colliders(mapper: &Gd<Node3D>) {
+    let mapper = Some(mapper).filter(|it| it.is_instance_valid() && it.is_inside_tree());
+    if let Some(mut level) = mapper.and_then(|it| it.get_parent()) {
+        level.propagate_call("force_update_transform");
+    }
 }
 
 fn announce_news(crowd: Gd<Node3D>, news: News) -> Message {

@@ -29,13 +29,30 @@ pub fn announce<T: Inherits<Node>>(emitter: &Gd<T>, name: &'static str, argument
     with(|state| state.held.push(signal));
 }
 
+/// Holds back an answer on a mapper that is outside the tree. Whoever asked is probably in the mapper's scene.
+pub(super) fn hold_answer(deliver: impl FnOnce() + 'static) {
+    let frame = Engine::singleton().get_process_frames();
+    with(|state| state.held_answers.push((frame, Box::new(deliver))));
+}
+
+/// Delivers the answers that were held before a frame.
+pub(super) fn release_answers(frame: u64) {
+    let due: Vec<_> = with(|state| {
+        state
+            .held_answers
+            .extract_if(.., |it| it.0 < frame)
+            .collect()
+    });
+    due.into_iter().for_each(|(_, deliver)| deliver());
+}
+
 /// Takes the signals that are held for a node, for one that emits them as it is freed.
 pub fn take_held(emitter: InstanceId) -> Vec<(&'static str, Vec<Variant>)> {
     let held = take(|signal| signal.emitter == emitter).into_iter();
     held.map(|signal| (signal.name, signal.arguments)).collect()
 }
 
-/// Emits the signals of earlier frames whose nodes still exist.
+/// Emits the signals of earlier frames whose nodes still exist, and delivers their answers.
 pub(super) fn release() {
     let frame = Engine::singleton().get_process_frames();
     for signal in take(|signal| signal.frame < frame) {
@@ -43,6 +60,7 @@ pub(super) fn release() {
             signals::emit(&emitter, signal.name, &signal.arguments);
         }
     }
+    release_answers(frame);
 }
 
 fn take(is_wanted: impl Fn(&HeldSignal) -> bool) -> Vec<HeldSignal> {

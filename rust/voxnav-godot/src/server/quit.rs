@@ -10,6 +10,7 @@ use godot::classes::Window;
 use godot::prelude::*;
 
 use super::emit::Outbox;
+use super::held;
 use super::instance::{SERVER, hook, lock, with};
 use crate::support::signals;
 
@@ -31,7 +32,11 @@ pub(super) fn release_objects() {
     hook(|hooks| hooks.release());
     let _dropped_outside_the_lock = with(|state| {
         state.world.requests().abandon_all();
-        (take(&mut state.receivers), take(&mut state.held))
+        (
+            take(&mut state.receivers),
+            take(&mut state.held),
+            take(&mut state.held_answers),
+        )
     });
 }
 
@@ -48,6 +53,7 @@ pub(super) fn watch(root: &Gd<Window>) {
             Outbox::take(state)
         })
         .send();
+        held::release_answers(u64::MAX);
         SERVER.tasks.close();
     });
     signals::connect(root, "tree_exiting", &on_quit, false);

@@ -57,6 +57,8 @@ pub struct State {
     pub(super) sources: Sources,
     pub(super) receivers: SecondaryMap<RequestKey, Receiver>,
     pub(super) held: Vec<HeldSignal>,
+    /// Answers on a mapper that was outside the tree, each with its frame.
+    pub(super) held_answers: Vec<(u64, Box<dyn FnOnce()>)>,
     settings: ManagerSettings,
     /// The manager that scripts get as the singleton.
     pub manager: Option<InstanceId>,
@@ -79,6 +81,7 @@ impl State {
             },
             receivers: SecondaryMap::new(),
             held: Vec::new(),
+            held_answers: Vec::new(),
             settings: ManagerSettings::default(),
             manager: None,
         }

@@ -114,7 +114,10 @@ impl AgentMut<'_> {
             self.slot.followed = None;
             return None;
         };
-        if !self.slot.agent.has_target() || self.is_followed(pose) {
+        if !self.slot.agent.has_target()
+            || self.is_followed(pose)
+            || self.awaits_ride(pose.position)
+        {
             return Some(pose);
         }
         let (position, index, now) = (

@@ -43,6 +43,10 @@ impl AgentMut<'_> {
             let moved = position - last - own * seconds;
             let is_left_behind = moved.distance(shift(last)) > moved.length();
             (ride.is_carried, ride.is_on_platform) = (true, is_on_platform);
+            let listed = &mut self.world.carriers.with_characters;
+            if body.kind == BodyKind::Character && !is_on_platform {
+                listed.extend(self.slot.map.filter(|it| !listed.contains(it)));
+            }
             let turn = motion
                 .to_scale_rotation_translation()
                 .1
@@ -88,8 +92,20 @@ impl AgentMut<'_> {
     pub(in crate::world) fn note_ride(&mut self) {
         if self.slot.ride.as_ref().is_some_and(|it| it.last.is_some()) {
             let position = self.pose().map(|it| it.position);
-            self.slot.ride.iter_mut().for_each(|it| it.last = position);
+            self.slot
+                .ride
+                .iter_mut()
+                .for_each(|it| (it.last, it.is_due) = (position, true));
         }
+    }
+
+    /// Whether the agent's map has moved on, and has yet to take the agent along. Its path and its target have
+    /// gone ahead, so its place along them can't be judged.
+    #[inline]
+    pub(super) fn awaits_ride(&self, position: Vec3) -> bool {
+        (self.slot.ride.as_ref()).is_some_and(|it| it.is_due && it.last == Some(position))
+            && self.is_driven()
+            && (self.world.carriers).has_moved(self.slot.map, &self.world.maps)
     }
 
     /// The motion of what carries the agent, and whether that is a platform. Also moves the path with its carriers.
