@@ -131,6 +131,16 @@ func test_every_body_jumps_on_to_and_off_stairs_where_it_rests_on_the_next_tread
 		check_eq(misses, [false, false], walker.describe())
 
 
+func test_every_body_runs_up_a_ramp_to_drop_off_its_end():
+	ground(20)
+	var top = World.ramp(self, Vector3(-4, 0, 0), 4, 25)
+	await map_for(self, World.walker(), Vector3(16, 10, 10), {drop_height = 3.0})
+	var walkers = _send(JUMPERS + ["rigid box"], top + Vector3(-1.5, -0.45, 0), EAST)
+	await arrive(walkers, 4)
+	for walker in walkers:
+		check_eq(walker.landings.map(func(it): return it.missed), [false], walker.describe())
+
+
 func test_every_body_takes_a_ferry():
 	for side in [-1, 1]:
 		World.slab(self, Vector3(4, 1, 4), Vector3(side * 8, 0, 0))

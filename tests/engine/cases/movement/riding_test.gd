@@ -15,6 +15,21 @@ const FORE := Vector3(4, 0, 0.3)
 const CABIN := Vector3(2, 2.5, 2)
 
 
+## A ship whose parts are static bodies. It speeds up along +x.
+class StaticShip:
+	extends Node3D
+
+	signal moved
+
+	var speed := 0.0
+	var seconds := 0.0
+
+	func _physics_process(delta):
+		seconds += delta * signf(speed)
+		position.x = speed * (seconds - 1 + exp(-seconds))
+		moved.emit()
+
+
 func test_walkers_cross_a_deck_that_sails_and_stand_still():
 	await _cross("sails")
 
@@ -56,26 +71,46 @@ func test_a_flat_sole_takes_steps_on_a_deck_that_leans_either_way():
 
 
 func test_walkers_take_a_ramp_on_a_fast_ship_of_static_bodies_without_hitting_it():
-	var ship = Node3D.new()
+	var ship = StaticShip.new()
 	add_child(ship)
 	World.slab(ship, Vector3(14, 0.5, 7), Vector3.ZERO)
 	World.ramp(ship, Vector3(-1, 0, 0), 4, 30)
 	World.slab(ship, Vector3(4, 2, 7), Vector3(1 + 4 * cos(PI / 6), 2, 0))
 	await map_for(ship, World.walker(), Vector3(16, 10, 9))
-	var began = Engine.get_physics_frames()
-	var sail = func():
-		var time = (Engine.get_physics_frames() - began) * TICK
-		ship.position.x = 12 * (time - 1 + exp(-time))
-	get_tree().physics_frame.connect(sail)
+	ship.speed = 12
 	var walkers = BUILDS.map(func(build): return _board(ship, build, AFT, World.walker(), false))
 	await play(walkers, 2.5)
 	walkers.map(func(walker): walker.go(Vector3(5, 2, 0.3)))
 	await arrive(walkers, 5)
-	get_tree().physics_frame.disconnect(sail)
 	for walker in walkers:
 		var on_ramp = walker.track.filter(func(at): return at.x > -1.5 and at.x < 2)
 		var speed = func(tick): return (on_ramp[tick].x - on_ramp[tick - 1].x) / TICK
 		check_near(range(1, on_ramp.size()).map(speed).min(), 5, 1, walker.title + " is slowed")
+
+
+func test_characters_climb_stairs_on_a_fast_ship_of_static_bodies_and_stay_at_their_target():
+	var ship = StaticShip.new()
+	add_child(ship)
+	World.slab(ship, Vector3(14, 0.5, 7), Vector3.ZERO)
+	World.stairs(ship, Vector3(-1, 0, 0), 10, 0.2)
+	World.slab(ship, Vector3(4, 2, 7), Vector3(4, 2, 0))
+	var target = Node3D.new()
+	target.position = Vector3(5, 2, 0)
+	ship.add_child(target)
+	await map_for(ship, World.walker(), Vector3(16, 10, 9))
+	ship.speed = 30
+	var walkers = []
+	for index in 4:
+		var build = "character" if index < 2 else "character cylinder"
+		walkers.append(_board(ship, build, AFT, World.walker(), index % 2 == 0))
+	await play(walkers, 2)
+	for walker in walkers:
+		walker.navigator.target_node = target
+	await arrive(walkers, 6)
+	# Here the ship has moved in each tick, and its sailors have yet to be taken along.
+	for _tick in 30:
+		await ship.moved
+		check(walkers.all(has_arrived), "they have arrived, as a script sees it")
 
 
 func test_two_walkers_pass_each_other_on_a_fast_deck():

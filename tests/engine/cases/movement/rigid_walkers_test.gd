@@ -50,6 +50,35 @@ func test_none_flies_over_a_steep_ramp():
 		await play(walkers, 0.5)
 
 
+func test_each_shape_crosses_ridges_and_thin_kerbs():
+	var walkers = []
+	for degrees in [0, 20, 32, 44]:
+		var yard = _yard(degrees)
+		yard.position.y = degrees / 1.5
+		World.slab(yard, Vector3(12, 0.5, 10), Vector3.ZERO)
+		var roof = ConvexPolygonShape3D.new()
+		var corners = []
+		for z in [-5, 5]:
+			var ridge = Vector3(0, 2 * tan(deg_to_rad(degrees)), z)
+			corners += [Vector3(-2, 0, z), Vector3(2, 0, z), ridge]
+		roof.points = corners
+		if degrees:
+			World.add_shape(
+				World.slab(yard, Vector3.ONE * 0.1, Vector3.ZERO), roof, Vector3.UP * 0.05
+			)
+		else:
+			World.slab(yard, Vector3(0.06, 0.2, 10), Vector3.UP * 0.2)
+		for build in BUILDS:
+			for side in [0, 3]:
+				walkers.append(Mover.new(yard, build, Vector3(-4, 0, -side), World.walker()))
+				walkers[-1].frame = yard
+				walkers[-1].title += " at %d°" % degrees
+	await map_for(self, World.walker(), Vector3(16, 72, 16))
+	for walker in walkers:
+		walker.go(-walker.body.position)
+	await arrive(walkers, 5)
+
+
 func _make_trips(random, count):
 	var yard = _yard(random.randf_range(10, 35))
 	var places = _furnish(yard)

@@ -54,7 +54,7 @@ func test_the_scene_may_change_at_any_frame():
 		get_tree().unload_current_scene()
 
 
-func test_no_node_signals_between_a_change_of_scene_and_the_old_scenes_end():
+func test_nothing_signals_between_a_change_of_scene_and_the_old_scenes_end():
 	var empty = _empty_scene()
 	for frame in 8:
 		var stage = await _stage()
@@ -68,11 +68,15 @@ func test_no_node_signals_between_a_change_of_scene_and_the_old_scenes_end():
 					if not node.is_inside_tree():
 						late.append("%s.%s" % [title, info.name])
 				node.connect(info.name, note)
+		var gone = weakref(stage)
+		var note_answer = func(_result):
+			if gone.get_ref() and not gone.get_ref().is_inside_tree():
+				late.append("NavPathSolver.path_ready")
+		stage.cast.NavPathSolver.path_ready.connect(note_answer)
 		stage.stir()
 		await frames(frame)
 		# As for a key press, a whole frame begins before the old scene is freed.
 		await physics_frames(1)
-		var gone = weakref(stage)
 		get_tree().change_scene_to_packed(empty)
 		await _until(func(): return not gone.get_ref())
 		await frames(2)
