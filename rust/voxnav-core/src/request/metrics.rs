@@ -101,10 +101,11 @@ impl Settings {
 
     /// The part of [`Self::conflict`] that holds over a height grid too.
     pub(crate) fn flight_conflict(&self) -> Option<&'static str> {
-        (self.shapes_flight() && (self.grid_type == GridType::Surface || self.floor_path)).then_some(
+        let is_on_surfaces = self.grid_type == GridType::Surface || self.floor_path;
+        (self.shapes_flight() && is_on_surfaces).then_some(
             "GRID_SURFACE and floor_path keep the path on surfaces, so it can't obey min_turn_radius, \
-                 max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
-)
+             max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
+        )
     }
 
     /// The agent's measures on a map.

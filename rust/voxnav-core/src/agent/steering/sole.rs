@@ -18,6 +18,8 @@ const ROUND_FOOT: [(f32, f32); 5] = [
 ];
 /// An edge counts from this far beyond the radius.
 const EDGE_MARGIN: f32 = 0.02;
+/// Edges are gathered for a move of at most this length, so that a body that was flung costs no more.
+const FARTHEST_EDGE: f32 = 3.0;
 /// An edge is a part of the floor if that is within this height of it.
 const ON_FLOOR: f32 = 0.05;
 /// A floor that is steeper than this between two readings has a step there.
@@ -52,7 +54,7 @@ impl<'a> Sole<'a> {
             rim: way.normalize_or(Vec3::X) * RIM * around.size.radius,
             edges: around.edges_near(
                 feet,
-                way.length() + RIM * around.size.radius + around.step_height(),
+                way.length().min(FARTHEST_EDGE) + RIM * around.size.radius + around.step_height(),
             ),
             is_round,
             up: (rotation.map(|it| it * Vec3::Y))

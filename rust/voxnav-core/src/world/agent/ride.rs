@@ -8,7 +8,7 @@ use crate::agent::steering::Move;
 pub(in crate::world) struct Ride {
     /// Where the agent was at the end of the last tick, if it was riding then.
     pub last: Option<Vec3>,
-    /// Whether that tick is the last in which it was taken along.
+    /// Whether it has yet to be taken along since then.
     pub is_due: bool,
     /// Whether the driver, and not the engine, takes the body along in this tick.
     pub is_carried: bool,
