@@ -243,11 +243,8 @@ fn describe_jump(event: &JumpEvent) -> (&'static str, VarDictionary) {
 
 fn deliver(receive: Receiver, mapper: Option<Gd<Node3D>>, delivery: Delivery) -> Message {
     Message::Call(Box::new(move || {
-        let valid = |it: &Gd<Node3D>| it.is_instance_valid();
-        let is_away = mapper
-            .clone()
-            .filter(valid)
-            .is_some_and(|it| !it.is_inside_tree());
+        let is_away =
+            (mapper.as_ref()).is_some_and(|it| it.is_instance_valid() && !it.is_inside_tree());
         mapper.inspect(|mapper| announce_clamps(mapper, &delivery.reply.answer));
         match is_away {
             true => held::hold_answer(move || receive(delivery)),

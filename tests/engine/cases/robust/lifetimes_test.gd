@@ -84,6 +84,19 @@ func test_nothing_signals_between_a_change_of_scene_and_the_old_scenes_end():
 		get_tree().unload_current_scene()
 
 
+func test_an_answer_comes_when_the_one_before_it_has_freed_their_mapper():
+	var mapper = await World.baked(self)
+	var solvers = [NavPathSolver.new(), NavPathSolver.new()]
+	solvers[0].path_ready.connect(func(_result): mapper.free())
+	var answers = World.record(solvers[1].path_ready)
+	for solver in solvers:
+		solver.solve(mapper, Stage.FROM, Stage.TO)
+		solver.cancel()
+	await frames(3)
+	check(not is_instance_valid(mapper))
+	check_eq(answers.size(), 1)
+
+
 func test_the_game_may_quit_at_any_frame_or_from_a_signal():
 	for moment in ["0", "1", "3", "bake_progress", "path_ready"]:
 		check_eq(_play("quitter", moment), [0, ["Quitting.", "Cancelled."]], moment)
