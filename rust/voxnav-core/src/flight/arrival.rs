@@ -7,7 +7,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3A;
 
-use super::search::{Flights, search};
+use super::search::search;
 use super::{Airway, Attitude, Errand, Escape, Pose, TRACKING_MARGIN};
 use crate::exec::StepCounter;
 use crate::search::Effort;
@@ -29,20 +29,23 @@ pub async fn find(
     effort: &mut Effort,
     counter: &StepCounter,
 ) -> Vec<Vec3A> {
-    let Flights {
-        mut whole,
-        mut nearest,
-    } = search(airway, errand, effort, counter).await;
-    let is_safe = |(_, safety): &mut (Vec<Vec3A>, f32)| *safety >= Escape::MISSES_SOLIDS;
-    if let Some((path, _)) = whole.take_if(is_safe) {
-        return path;
-    } else if errand.flies_on.is_none() {
-        return nearest;
-    }
     let (before, end) = (
         &errand.guide[..errand.guide.len() - 1],
         errand.guide[errand.guide.len() - 1],
     );
+    if errand.guide[0].distance(end) < 1e-3 && errand.flies_on.is_none() {
+        return vec![errand.guide[0], end];
+    }
+    let (nearest, risky_pass) = {
+        let first = search(airway, errand, effort, counter).await;
+        if let Some(path) = first.pass(Escape::MISSES_SOLIDS) {
+            return path;
+        }
+        (first.nearest().await, first.pass(0.0))
+    };
+    if errand.flies_on.is_none() {
+        return nearest;
+    }
     let gap = nearest[nearest.len() - 1].distance(end);
     let heights = OVERFLIGHTS.map(|it| it * errand.limits.radius).into_iter();
     let over = heights.map(|height| vec![end + Vec3A::Y * height]);
@@ -55,19 +58,13 @@ pub async fn find(
             effort: errand.effort * LATER_EFFORT,
             ..*errand
         };
-        if let Some((path, _)) = search(airway, &later, effort, counter)
-            .await
-            .whole
-            .take_if(is_safe)
-        {
+        let found = search(airway, &later, effort, counter).await;
+        if let Some(path) = found.pass(Escape::MISSES_SOLIDS) {
             return path;
         }
     }
     // With no safe pose anywhere, a pass that leaves some room is the best there is.
-    if let Some((path, _)) = whole.filter(|_| nearest.len() < 2) {
-        nearest = path;
-    }
-    nearest
+    risky_pass.filter(|_| nearest.len() < 2).unwrap_or(nearest)
 }
 
 /// The corners of the best straight lines that lead safely through the guide's end.

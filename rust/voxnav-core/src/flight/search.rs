@@ -50,7 +50,7 @@ struct Node {
     has_shot: bool,
 }
 
-struct Search<'a> {
+pub(super) struct Search<'a> {
     airway: &'a Airway<'a>,
     errand: &'a Errand<'a>,
     guide: Guide,
@@ -68,27 +68,14 @@ struct Search<'a> {
     counter: &'a StepCounter,
 }
 
-/// What a search has found.
-pub(super) struct Flights {
-    /// A path to the guide's end, and how safe it is to fly on from there.
-    pub whole: Option<(Vec<Vec3A>, f32)>,
-    /// Unless that is safe: the path to the nearest safe pose. It has only one point if there is none.
-    pub nearest: Vec<Vec3A>,
-}
-
-pub(super) async fn search(
-    airway: &Airway<'_>,
-    errand: &Errand<'_>,
+/// Searches until the best pass of the guide's end is found, or the search gives up.
+pub(super) async fn search<'a>(
+    airway: &'a Airway<'a>,
+    errand: &'a Errand<'a>,
     effort: &mut Effort,
-    counter: &StepCounter,
-) -> Flights {
+    counter: &'a StepCounter,
+) -> Search<'a> {
     let (start, end) = (errand.guide[0], errand.guide[errand.guide.len() - 1]);
-    if start.distance(end) < 1e-3 && errand.flies_on.is_none() {
-        return Flights {
-            whole: Some((vec![start, end], 1.0)),
-            nearest: Vec::new(),
-        };
-    }
     let mut search = Search {
         airway,
         errand,
@@ -114,15 +101,21 @@ pub(super) async fn search(
     };
     search.begin(start);
     search.run(effort).await;
-    let whole = (search.arrival).map(|(node, safety)| (search.path_to(node), safety));
-    let nearest = match &whole {
-        Some((_, safety)) if *safety >= Escape::MISSES_SOLIDS => Vec::new(),
-        _ => search.path_to(search.closest(end).await),
-    };
-    Flights { whole, nearest }
+    search
 }
 
 impl Search<'_> {
+    /// The path to the guide's end, if one was found after which flying on has at least this [`Escape::safety`].
+    pub fn pass(&self, least_safety: f32) -> Option<Vec<Vec3A>> {
+        let (node, _) = self.arrival.filter(|it| it.1 >= least_safety)?;
+        Some(self.path_to(node))
+    }
+
+    /// The path to the safe pose that is nearest the guide's end. It has only one point if there is none.
+    pub async fn nearest(&self) -> Vec<Vec3A> {
+        self.path_to(self.closest(self.ends[1].0).await)
+    }
+
     fn begin(&mut self, start: Vec3A) {
         let (limits, next) = (
             self.errand.limits,

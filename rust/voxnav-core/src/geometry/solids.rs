@@ -151,7 +151,7 @@ impl Geometry {
     ) {
         self.for_each_piece(at, at, reach, |piece| {
             if let Piece::Polygon(polygon) = piece
-                && polygon.normal.y > 0.02
+                && polygon.faces_up()
             {
                 (polygon.edges()).for_each(|(from, to)| visit([from, to].map(MapPoint)));
             }

@@ -78,11 +78,16 @@ impl Polygon {
         is_inside
     }
 
+    #[inline]
+    pub fn faces_up(&self) -> bool {
+        self.normal.y > 0.02
+    }
+
     /// The height at an x and a z, if the polygon is there and faces up.
     #[inline]
     pub fn top_at(&self, at: Vec2) -> Option<f32> {
         let point = Vec3A::new(at.x, self.corners[0].y, at.y);
-        (self.normal.y > 0.02 && self.is_round(point, Vec3A::zx))
+        (self.faces_up() && self.is_round(point, Vec3A::zx))
             .then(|| point.y - self.height(point) / self.normal.y)
     }
 

@@ -91,13 +91,16 @@ impl Guard {
             };
             best = bare.best(&pose, self.escape);
         }
-        for eighth in (1..8).filter(|_| has_no_course) {
+        for eighth in 1..8 {
+            if !has_no_course || best.safety >= Escape::MISSES_SOLIDS {
+                break;
+            }
             let other = Attitude {
                 yaw: pose.attitude.yaw + TAU * eighth as f32 / 8.0,
                 pitch: 0.0,
             };
             let escape = escapes.best(&Pose::new(pose.at, other), best);
-            if best.safety < Escape::MISSES_SOLIDS && escape.safety > best.safety {
+            if escape.safety > best.safety {
                 (attitude, best) = (other, escape);
             }
         }

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use crate::map::Placement;
-use crate::path::{self};
+use crate::path;
 use crate::request::{Answer, Outcome, Request, Waypoint};
 use crate::terrain::Terrain;
 use crate::voxel::{MapPoint, Voxel, WorldPoint};
