@@ -74,8 +74,11 @@ func _judge(companion: Jumper) -> bool:
 
 
 func _jumps_by_key() -> bool:
-	while not collider_along(_demo.player.position + Vector3.UP * 0.1, Vector3.DOWN * 0.2):
+	# Space does nothing in the air, so the follower must first land and come to rest.
+	while _demo.player.navigator.is_in_link():
 		await physics_frame
+	_demo.player.navigator.stop()
+	await fly(1.0)
 	var before := _demo.player.position.y
 	var event := InputEventKey.new()
 	event.keycode = KEY_SPACE
