@@ -56,6 +56,19 @@ func test_every_body_goes_round_a_planet():
 		)
 
 
+func test_a_flat_body_whose_sphere_starts_in_the_floor_rises_and_climbs_a_wall():
+	World.room(self, 2 * HALF, Vector3.ZERO)
+	await map_for(self, _settings(), Vector3(8, 8, 8))
+	var crawlers = []
+	for build in ["plain box", "character box", "rigid box"]:
+		for x in [-2.0, 0.0, 2.0, 2.6]:
+			var at = Vector3(x, 0.11 - HALF, 0)
+			crawlers.append(Mover.new(self, build, at, _settings(), 0.5, 0.2))
+			crawlers[-1].title += " from x = %.1f" % x
+			crawlers[-1].go(Vector3(HALF - 0.5, 0, 1))
+	await arrive(crawlers, 6)
+
+
 func test_without_align_to_surface_it_stays_upright():
 	World.room(self, 2 * HALF, Vector3.ZERO)
 	await map_for(self, _settings(), Vector3(8, 8, 8))

@@ -86,8 +86,20 @@ impl Grip {
         let most = LEAST_PULL.max(velocity.length());
         let grip =
             Self::at(position + velocity * seconds, around).filter(|it| it.height.abs() > 1e-4);
-        grip.map(|it| velocity - it.normal * (it.height / seconds).clamp(-most, most))
-            .filter(|held| around.can_move(position, position + *held * seconds))
-            .unwrap_or(velocity)
+        let Some(grip) = grip else {
+            return velocity;
+        };
+        let held = velocity - grip.normal * (grip.height / seconds).clamp(-most, most);
+        let end = position + held * seconds;
+        // No move is clear for a sphere that starts in a solid, as that of a flat body on a floor does.
+        let is_way_out = || {
+            grip.height < 0.0
+                && !around.can_move(position, position)
+                && Self::at(end, around).is_some_and(|it| it.height > grip.height)
+        };
+        match around.can_move(position, end) || is_way_out() {
+            true => held,
+            false => velocity,
+        }
     }
 }
