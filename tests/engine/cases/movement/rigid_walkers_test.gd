@@ -79,6 +79,29 @@ func test_each_shape_crosses_ridges_and_thin_kerbs():
 	await arrive(walkers, 5)
 
 
+func test_none_is_thrown_back_by_a_step_whichever_tick_meets_it():
+	var walkers = []
+	var heights = [0.15, 0.2, 0.3, 0.38]
+	for index in heights.size():
+		var floor_at = Vector3.UP * 4 * index
+		World.slab(self, Vector3(14, 0.5, 4), floor_at)
+		World.slab(self, Vector3(7, 0.5, 4), floor_at + Vector3(3.5, heights[index], 0))
+		for build in ["rigid capsule", "rigid cylinder", "rigid box"]:
+			for phase in 8:
+				var at = floor_at + Vector3(-5 - phase * 0.011, 0.02, 0)
+				walkers.append(Mover.new(self, build, at, World.walker()))
+				walkers[-1].title += " %d at a step of %.2f m" % [phase, heights[index]]
+	await map_for(self, World.walker(), Vector3(16, 34, 6))
+	for index in walkers.size():
+		var storey = index * heights.size() / walkers.size()
+		walkers[index].go(Vector3(5, 4 * storey + heights[storey], 0))
+	await arrive(walkers, 5)
+	for walker in walkers:
+		var near = walker.track.filter(func(at): return absf(at.x) < 1.5)
+		var speeds = range(1, near.size()).map(func(it): return (near[it] - near[it - 1]).x / TICK)
+		check_near(speeds.min(), walker.follower.speed, 0.5, walker.title)
+
+
 func _make_trips(random, count):
 	var yard = _yard(random.randf_range(10, 35))
 	var places = _furnish(yard)

@@ -9,12 +9,14 @@ use crate::agent::Surroundings;
 /// The lowest speed at which a walker steps up or down, in metres a second.
 const LEAST_CLIMB: f32 = 3.0;
 /// How many seconds ahead a colliding body checks for a step, so that it rises in time.
-const LOOK_AHEAD: [f32; 3] = [0.04, 0.08, 0.13];
+const LOOK_AHEAD: f32 = 0.13;
+/// It checks at the end of each tick in that time, but at no more places than this.
+const MOST_CHECKS: u32 = 8;
 /// A colliding body moves this far over the floor, in metres. On it, it would catch on seams.
 const HOVER: f32 = 0.015;
-/// The same for one that walks on a moving deck. Jolt makes contacts with whatever is within 2 cm, and at a ship's
-/// speed one with an edge would throw the body back.
-const RIDING_HOVER: f32 = 0.025;
+/// The same over a step's edge, and on a moving deck. Jolt makes contacts with whatever is within 2 cm, and at speed
+/// one with an edge would throw the body back.
+const EDGE_HOVER: f32 = 0.025;
 /// The map has a moving platform up to this much higher or lower than it is, in metres.
 const PLATFORM_LAG: f32 = 0.3;
 
@@ -45,11 +47,14 @@ pub(super) fn climb_rate(
         return rate_to(floor).max(falling);
     }
     let carried = motion.ride.map_or(0.0, |it| it.length() * seconds);
-    let way = level * LOOK_AHEAD[2].max(seconds) + level.normalize_or_zero() * carried;
+    let way = level * LOOK_AHEAD.max(seconds) + level.normalize_or_zero() * carried;
     let sole = Sole::new(around, feet, way, motion.rotation, has_round_feet);
     let (now, next) = (sole.height(Vec3::ZERO), sole.height(level * seconds));
-    let ahead =
-        LOOK_AHEAD.map(|time| sole.at_front(level * time) - most * (time - seconds).max(0.0));
+    let interval = seconds.max(LOOK_AHEAD / MOST_CHECKS as f32);
+    let ahead = (2..=MOST_CHECKS)
+        .map(|it| it as f32 * interval)
+        .take_while(|time| *time <= LOOK_AHEAD)
+        .map(|time| sole.at_front(level * time) - most * (time - interval));
     // A body that touches the floor lifts off it first. Pressed on to an edge, it would be held by friction.
     let least = if feet.y < now + HOVER / 3.0 {
         now.max(next)
@@ -65,8 +70,13 @@ pub(super) fn climb_rate(
     let at_rest = (motion.ride.filter(|_| level != Vec3::ZERO)).map_or(f32::NEG_INFINITY, |ride| {
         sole.height((level + ride.with_y(0.0)) * seconds) - ride.y * seconds
     });
-    let wanted =
-        (ahead.into_iter().fold(least, f32::max) + sunk + HOVER).max(at_rest + RIDING_HOVER);
+    let highest = ahead.fold(least, f32::max);
+    let hover = if highest > floor + HOVER {
+        EDGE_HOVER
+    } else {
+        HOVER
+    };
+    let wanted = (highest + sunk + hover).max(at_rest + EDGE_HOVER);
     // It follows the floor down, but is not pressed on to what the map lacks.
     let sinking = if is_in_air(now) {
         0.0
