@@ -155,6 +155,27 @@ func test_every_body_takes_a_lift():
 	await _ride(course, Vector3(-4, 0, 0), Vector3(4, 5, 0))
 
 
+func test_a_body_lands_on_time_on_a_lift_that_sets_off_under_it():
+	var walkers = await _board_a_rising_lift()
+	await play(walkers, 1)
+	for walker in walkers:
+		if check(walker.landings.size() > 0, walker.describe() + " has not landed"):
+			var seconds = (walker.landings[0].tick - walker.take_offs[0].tick) * TICK
+			check_near(seconds, walker.take_offs[0].duration, 3 * TICK, walker.title)
+			check_eq(walker.landings[0].missed, false, walker.title)
+
+
+func test_a_body_that_is_pushed_over_a_rising_lift_lands_on_it():
+	var walkers = await _board_a_rising_lift()
+	await play(walkers, 0.15)
+	walkers[0].body.velocity += Vector3(2, 0, 0)
+	walkers[1].body.apply_central_impulse(Vector3(2, 0, 0))
+	await play(walkers, 0.8)
+	for walker in walkers:
+		var misses = walker.landings.map(func(details): return details.missed)
+		check_eq(misses.slice(0, 1), [true], walker.describe())
+
+
 func test_jump_height_is_saved_with_the_bake_and_makes_it_stale():
 	var mapper = await _course()
 	var folder = DirAccess.create_temp("voxnav")
@@ -279,6 +300,18 @@ func _ride(course, from, to):
 		var misses = walker.landings.map(func(details): return details.missed)
 		check_eq(misses, [false, false], walker.describe())
 		check_near(walker.track[-1], to, 0.55, walker.title)
+
+
+## Returns a character and a rigid body that have just taken off, for a lift that now rises.
+func _board_a_rising_lift():
+	World.slab(self, Vector3(4, 1, 4), Vector3(-4, 0, 0))
+	var lift = Carrier.new(self, Vector3(3, 0.5, 3), Vector3.ZERO)
+	lift.add_child(NavObstacle3D.new())
+	await map_for(self, World.walker(), Vector3(14, 18, 6), LIMITS)
+	var walkers = _send(["character", "rigid capsule"], Vector3(-4, 0, 0), Vector3.ZERO)
+	await play(walkers, 4, func(walker): return walker.take_offs.size() > 0)
+	lift.course = func(time): return Transform3D(Basis(), Vector3.UP * 3 * time)
+	return walkers
 
 
 ## Checks each flight against its signals, and against the parabola that they announce.

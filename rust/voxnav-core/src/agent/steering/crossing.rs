@@ -15,6 +15,8 @@ const OFF_COURSE: (f32, f32) = (0.75, 0.3);
 const PUSH: (f32, f32) = (1.0, 0.4);
 /// A fall is over when the body sinks at less than this share of the speed that it was given.
 const STOPPED: f32 = 0.3;
+/// It is also over when the body has gained less than that share of gravity in so many ticks in a row, as on a lift.
+const SUPPORTED_TICKS: u32 = 3;
 /// After this many seconds, a fall is left to the body's own gravity.
 const LONGEST_FALL: f32 = 4.0;
 
@@ -28,6 +30,8 @@ pub(super) struct Crossing {
     last: Option<(Vec3, Vec3)>,
     /// Seconds since the body left its arc, if it has.
     fallen_for: Option<f32>,
+    /// For how many ticks in a row something has borne the body's weight since then.
+    supported_ticks: u32,
 }
 
 /// One tick of a crossing.
@@ -69,6 +73,7 @@ impl Crossing {
             lifts,
             last: None,
             fallen_for: None,
+            supported_ticks: 0,
         }
     }
 
@@ -135,8 +140,10 @@ impl Crossing {
                 // A collision would show in the position too, unless a character has only slid.
                 let is_pushed = gained > PUSH.1
                     || gained.abs() > 0.02 && error < 0.3 * change.length() * motion.seconds;
-                error > (OFF_COURSE.0 * radius).max(OFF_COURSE.1)
-                    || change.length() > PUSH.0 && self.traversal.flight().is_some() && is_pushed
+                let tolerance = (OFF_COURSE.0 * radius).max(OFF_COURSE.1);
+                // A platform that rises meets the body a few ticks before the arc's end.
+                let is_in_flight = self.traversal.flight().is_some() && offset.length() > tolerance;
+                error > tolerance || change.length() > PUSH.0 && is_in_flight && is_pushed
             })
     }
 
@@ -146,7 +153,14 @@ impl Crossing {
             self.last.unwrap_or_default().1,
             self.traversal.flight().is_some(),
         );
-        let is_held = self.has_missed() && given.y < 0.0 && motion.velocity.y > STOPPED * given.y;
+        let is_stopped = given.y < 0.0 && motion.velocity.y > STOPPED * given.y;
+        let is_supported = motion.velocity.y - given.y > (1.0 - STOPPED) * gravity * motion.seconds;
+        self.supported_ticks = if is_supported {
+            self.supported_ticks + 1
+        } else {
+            0
+        };
+        let is_held = self.has_missed() && is_stopped || self.supported_ticks >= SUPPORTED_TICKS;
         let fallen_for = self.fallen_for.get_or_insert(0.0);
         *fallen_for += motion.seconds;
         let is_over =
