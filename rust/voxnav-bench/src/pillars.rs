@@ -127,8 +127,7 @@ impl Field {
         };
         let info = MapInfo {
             scene,
-            coverage: None,
-            is_expected: true,
+            is_expected: true, ..MapInfo::default()
         };
         world.maps_mut().add(nav_map.clone(), info);
         let key = world.add_crowd();

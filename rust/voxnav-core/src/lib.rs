@@ -39,11 +39,15 @@ pub mod plan;
 
 pub mod navmap;
 
+pub mod tiled;
+
 mod flow;
 
 pub mod query;
 
 pub mod places;
+
+mod atlas;
 
 pub mod pick;
 

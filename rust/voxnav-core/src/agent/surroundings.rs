@@ -9,6 +9,7 @@ use crate::map::{Placement, Snapshot};
 use crate::navmap::{MapKind, MapStatus, NavMap};
 use crate::request::BodySize;
 use crate::space::{Margin, Purpose, Space, Sweep, Void};
+use crate::terrain::Features;
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// A walker stops this far from a solid that its floor lacks, in voxels.
@@ -31,6 +32,10 @@ pub struct Surroundings {
     pub(super) newer: Option<Snapshot>,
     /// The newest map with what is closed to the agent, if it has any areas.
     pub(super) with_areas: Option<Snapshot>,
+    /// A flyer's map, if any of it is unknown.
+    with_unknown: Option<Snapshot>,
+    /// Empty on a voxel map.
+    over_terrain: Features,
     version: u64,
 }
 
@@ -41,6 +46,12 @@ impl Surroundings {
         this.with_areas = (map.filter(|it| it.kind() == MapKind::Voxels))
             .and_then(|map| map.snapshot_for(access, size.is_walker()))
             .filter(|it| !it.areas().is_empty());
+        this.with_unknown = (map
+            .filter(|it| !size.is_walker() && it.baked().is_some_and(|it| it.unknown().is_some())))
+        .and_then(|map| Some(map.snapshot()?.0));
+        if let Some(map) = map.filter(|it| it.kind() == MapKind::Terrain) {
+            this.over_terrain = map.features(*access, [None; 2]);
+        }
         this.area_costs = map.and_then(|map| map.area_costs(size, access));
         if let Some(((space, revision), status)) = map
             .and_then(|map| map.space(size, access))
@@ -74,6 +85,8 @@ impl Surroundings {
             has_space: false,
             newer: None,
             with_areas: None,
+            with_unknown: None,
+            over_terrain: Features::default(),
         }
     }
 
@@ -93,7 +106,9 @@ impl Surroundings {
     /// The names of the areas that an agent at a position is in.
     pub fn areas_at(&self, position: Vec3) -> impl Iterator<Item = &AreaName> {
         let (at, reach) = (self.to_map(position).0, self.size.reach(&self.placement));
-        (self.with_areas.iter()).flat_map(move |map| map.areas().names_at(at, reach))
+        (self.with_areas.iter())
+            .flat_map(move |map| map.areas().names_at(at, reach))
+            .chain(self.over_terrain.names_along([at.into(); 2]).map(|it| it.0))
     }
 
     /// Whether an agent at a position is in a closed area.
@@ -136,6 +151,15 @@ impl Surroundings {
             self.space.clearance(self.radius, Margin::Graze),
             Purpose::Move,
         )
+    }
+
+    /// Whether a flyer's segment passes only through what its map knows.
+    pub(super) fn is_known(&self, from: Vec3, to: Vec3) -> bool {
+        let map = self.with_unknown.as_ref();
+        map.is_none_or(|map| {
+            let [from, to] = [from, to].map(|end| map.dimensions().clamp(self.to_map(end)));
+            map.geometry().is_known(from, to, 0.0)
+        })
     }
 
     /// Whether a walker would run into a solid that its floor doesn't have yet.

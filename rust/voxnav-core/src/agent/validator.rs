@@ -37,8 +37,12 @@ impl PathValidator<'_> {
         // A height grid keeps no list of its changes.
         if self.nav_map.kind() == MapKind::Terrain {
             return PathChanges {
-                is_invalid: true,
-                ..PathChanges::default()
+                is_invalid: self.nav_map.is_reshaped_since(revision)
+                    || way.is_some_and(|it| self.around.has_space && !it.0.is_clear(self.around)),
+                has_opening: true,
+                has_shortcut: way.is_some_and(|(route, at)| {
+                    route.cost_from(at) > (1.0 + WORTHWHILE) * at.distance(route.end())
+                }),
             };
         }
         let anything = || Change {

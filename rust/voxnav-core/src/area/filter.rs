@@ -87,7 +87,7 @@ impl Default for Access {
 
 impl Access {
     /// The cost of a unit of length in an area, or `None` if that is closed.
-    pub(super) fn rate(&self, area: &AreaParams) -> Option<f32> {
+    pub(crate) fn rate(&self, area: &AreaParams) -> Option<f32> {
         let filter = &self.filter;
         let own = (filter.find(area.name.0)).filter(|index| filter.priced >> index & 1 == 1);
         let cost = own.map_or(area.travel_cost, |it| f32::from_bits(filter.rules[it].1));
@@ -114,7 +114,7 @@ impl Access {
         self.filter.confining != 0 && !self.filter.trespasses
     }
 
-    pub(super) fn stays_in(&self, area: &AreaParams) -> bool {
+    pub(crate) fn stays_in(&self, area: &AreaParams) -> bool {
         let index = self.filter.find(area.name.0);
         self.is_confined() && index.is_some_and(|it| self.filter.confining >> it & 1 == 1)
     }

@@ -54,6 +54,19 @@ impl AreaShape {
         (self.bounds.iter()).flat_map(|bounds| (0..8).map(|index| bounds.corner(index)))
     }
 
+    /// Each solid in another space: its outward planes, and the box round it.
+    pub(crate) fn placed(&self, transform: DAffine3) -> impl Iterator<Item = (Vec<DVec4>, Bounds)> {
+        self.solids.iter().filter_map(move |solid| {
+            let (planes, faces): (Vec<_>, Vec<_>) =
+                placed(solid.iter().cloned(), transform).unzip();
+            let bounds = Bounds::around(faces.into_iter().flat_map(|it| it.0))?;
+            planes
+                .iter()
+                .all(|it| it.is_finite())
+                .then_some((planes, bounds))
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.solids.is_empty()
     }

@@ -22,7 +22,9 @@ pub fn with_walls(
     stale: Vec<(IVec3, Brick)>,
 ) -> Option<Geometry> {
     let (mut geometry, mut has_changed) = (earlier.clone(), earlier.moving != base.moving);
+    has_changed |= earlier.unknown_differences(base).next().is_some();
     geometry.moving.clone_from(&base.moving);
+    geometry.unknown.clone_from(&base.unknown);
     let within = |low: IVec3, side: i32| {
         let bounds = (low.as_vec3a() - 0.02, (low + side).as_vec3a() + 0.02);
         closure.within(bounds, Reach::POINT)

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Climb, Detail, Facets, FloorSamples, Links};
+use super::{Climb, Detail, Facets, FloorSamples, Links, Unknown};
 use crate::voxel::BitGrid;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BakedMap {
-    solid: BitGrid,
-    facets: Facets,
-    detail: Detail,
+    pub(super) solid: BitGrid,
+    pub(super) facets: Facets,
+    pub(super) detail: Detail,
     /// `None` for a map that was made from voxels. The floors of such a map are the voxels' tops.
-    floor_samples: Option<FloorSamples>,
-    climb: Climb,
-    links: Arc<Links>,
-    has_sources: bool,
+    pub(super) floor_samples: Option<FloorSamples>,
+    pub(super) climb: Climb,
+    pub(super) links: Arc<Links>,
+    pub(super) has_sources: bool,
+    /// `None` for a map that was baked whole. Only such a map is saved.
+    pub(super) unknown: Option<Unknown>,
 }
 
 impl BakedMap {
@@ -27,6 +29,7 @@ impl BakedMap {
             climb: Climb::default_for(1.0),
             links: Arc::default(),
             has_sources: false,
+            unknown: None,
         }
     }
 
@@ -81,6 +84,11 @@ impl BakedMap {
 
     pub fn links(&self) -> &Arc<Links> {
         &self.links
+    }
+
+    #[inline]
+    pub fn unknown(&self) -> Option<&Unknown> {
+        self.unknown.as_ref()
     }
 
     pub fn has_sources(&self) -> bool {

@@ -17,6 +17,8 @@ mod patch;
 mod progress;
 mod raster;
 mod shapes;
+mod tiles;
+mod unknown;
 mod volume;
 
 pub use baked_map::BakedMap;
@@ -32,9 +34,11 @@ pub use overlay::Overlay;
 pub use patch::{Patch, Region};
 pub use progress::Progress;
 pub use raster::{
-    Cutter, CutterFace, Footprint, TOUCH, TooLarge, TrueShape, highest, lowered_to_floor,
-    rasterise, rasterise_level,
+    Cutter, CutterFace, Footprint, PlacedSource, TOUCH, TooLarge, TrueShape, highest,
+    lowered_to_floor, rasterise, rasterise_level, rasterise_tiles, resample,
 };
 pub(crate) use shapes::outline;
 pub use shapes::{Bounds, Collider, ConvexPoints, HeightMap, Mesh, Shape, even_out_scales};
+pub use tiles::voxels_of_tile;
+pub use unknown::Unknown;
 pub use volume::{Resolution, Volume, VolumeError, upright_frame};

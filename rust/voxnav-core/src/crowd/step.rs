@@ -18,6 +18,10 @@ const SORT_TICKS: u64 = 64;
 const PACKING: (f32, f32) = (0.6, 0.4);
 
 impl Crowd {
+    pub(crate) fn has_map(&self) -> bool {
+        self.stage.is_some()
+    }
+
     /// Takes the map as it is now, or the reason why there will be none.
     pub(crate) fn enter(&mut self, nav_map: Result<Option<&NavMap>, Outcome>) {
         if matches!(nav_map, Ok(Some(_))) && self.stage.as_ref().is_some_and(Stage::is_current) {
@@ -32,10 +36,18 @@ impl Crowd {
         };
         self.has_had_map = true;
         let old_frame = std::mem::replace(&mut self.frame, stage.frame);
+        let motion = before
+            .as_ref()
+            .and_then(|it| stage.status.motion_since(&it.status));
         match before.filter(|it| it.status.bake == stage.status.bake) {
             Some(before) => self.has_new_ground |= !before.is_like(stage),
             None => {
-                let carried = |at| stage.frame.to_map(old_frame.to_world(at));
+                let motion = motion.unwrap_or_default().as_affine3a();
+                let carried = |at| {
+                    stage
+                        .frame
+                        .to_map(motion.transform_point3a(old_frame.to_world(at)))
+                };
                 self.groups.carry(carried);
                 self.spawn
                     .iter_mut()

@@ -1,5 +1,6 @@
 //! Runs work: in resumable steps, within a frame's budget, and on threads.
 
+mod background;
 mod budget;
 mod chunks;
 mod clock;
@@ -11,6 +12,7 @@ mod scratch;
 mod steps;
 mod workers;
 
+pub use background::{Background, Failed};
 pub use budget::{Budget, Limits};
 pub use chunks::for_each_chunk;
 pub use clock::Clock;

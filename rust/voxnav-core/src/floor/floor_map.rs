@@ -85,6 +85,10 @@ fn ring_for(body: &Body) -> i32 {
 impl FloorMap {
     /// It [serves](Self::serves) this body and all that are no wider.
     pub fn new(map: Snapshot, widest: &Body) -> Self {
+        Self::with_ring(map, ring_for(widest))
+    }
+
+    fn with_ring(map: Snapshot, ring: i32) -> Self {
         let size = ((map.dimensions().size().xz() - 1) >> SHIFT) + 1;
         let pages = ((size + 7) / 8).element_product();
         Self {
@@ -93,7 +97,7 @@ impl FloorMap {
             pages: (0..pages)
                 .map(|_| Arc::new([const { OnceLock::new() }; 64]))
                 .collect(),
-            ring: ring_for(widest),
+            ring,
         }
     }
 
@@ -249,6 +253,19 @@ impl FloorMap {
         let mut jobs: Vec<_> = jobs.filter(|job| !self.is_done(job)).collect();
         jobs.sort_by_key(|job| job.measures);
         jobs
+    }
+
+    /// An empty floor for a bake that has this one's columns `shift` voxels away, and the jobs that
+    /// build the tiles that are in use here.
+    pub fn moved(&self, map: Snapshot, shift: IVec2) -> (Self, Vec<TileJob>) {
+        let floor_map = Self::with_ring(map, self.ring);
+        let empty = Self::with_ring(self.map.clone(), self.ring);
+        let jobs = empty.jobs_to_match(self).into_iter().filter_map(|job| {
+            let tile = floor_map.number(self.coords(job.tile) + (shift >> SHIFT))?;
+            Some(TileJob { tile, ..job })
+        });
+        let jobs = jobs.collect();
+        (floor_map, jobs)
     }
 
     /// The memory of all that has been derived so far, in bytes.

@@ -140,7 +140,10 @@ impl Graph {
             }
         }
         let clearance = (clearance - GRAZE).max(THREAD);
-        let sees = |point: Vec3A| geometry.is_clear(from, MapPoint(point), clearance);
+        let sees = |point: Vec3A| {
+            geometry.is_clear(from, MapPoint(point), clearance)
+                && geometry.is_known(from, MapPoint(point), 0.0)
+        };
         let is_far = |point: Vec3A| point.distance_squared(from.0) > NEAR * NEAR;
         let is_cheap = |last: usize| {
             costs.is_none_or(|costs| {

@@ -63,8 +63,7 @@ impl FlowField {
         counter: &StepCounter,
     ) -> Self {
         let mut graph = Graph::default();
-        let inside = prepared.map.dimensions().clamp(target);
-        let is_target = prepared.map.dimensions().holds(target);
+        let (inside, is_target) = (prepared.map.clamp(target), prepared.map.holds(target));
         let (placement, mut components) = (|| prepared.placement, SmallVec::new());
         let sight = prepared.sight(&placement, counter);
         let searcher = prepared.searcher(&settings, sight).await;
@@ -174,6 +173,7 @@ impl FlowField {
             && map
                 .geometry()
                 .is_clear(at, end, (clearance - air::GRAZE).max(0.02))
+            && map.geometry().is_known(at, end, 0.0)
             && costs
                 .as_ref()
                 .is_none_or(|it| it.mean_rate(at, end) <= 1.0001);

@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::piece::Piece;
-use crate::bake::{Detail, FacetKind, PackedPolygon};
+use crate::bake::{Detail, FacetKind, PackedPolygon, Unknown};
 use crate::voxel::{
     BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared,
 };
@@ -21,6 +21,7 @@ pub struct Geometry {
     pub settled: BitGrid,
     /// The lowest and the highest voxel of each solid obstacle that is under way.
     pub moving: Vec<(IVec3, IVec3)>,
+    pub unknown: Option<Unknown>,
 }
 
 /// The voxels of one brick that a sweep has come near, and whose polygons are yet to be tested.
@@ -44,6 +45,18 @@ impl Geometry {
             true => self.voxels.is_clear(from, to, clearance),
             false => !self.is_touched(from, to, clearance),
         }
+    }
+
+    /// Whether a flyer that keeps `clearance` from walls stays in what is known, all along a segment.
+    #[inline]
+    pub fn is_known(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {
+        (self.unknown.as_ref()).is_none_or(|it| it.lets_pass(from, to, clearance))
+    }
+
+    /// Boxes of voxels that are unknown in only one of two geometries.
+    pub fn unknown_differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        let both = self.unknown.iter().zip(&other.unknown);
+        both.flat_map(|(own, its)| own.voxels.differences(&its.voxels))
     }
 
     fn is_touched(&self, from: MapPoint, to: MapPoint, clearance: f32) -> bool {

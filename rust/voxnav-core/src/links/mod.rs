@@ -16,7 +16,7 @@ pub(crate) use limits::{is_hop, level_length};
 pub(crate) use platforms::PlatformLinks;
 pub use trajectory::{Parabola, Trajectory};
 
-use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress};
+use crate::bake::{BakedMap, Cancelled, Link, LinkRules, Links, Patch, Progress, voxels_of_tile};
 use crate::exec::parallel::{IntoParallelIterator, ParallelIterator};
 use crate::floor::{Body, Floors};
 use crate::map::Snapshot;
@@ -46,10 +46,38 @@ pub fn generate(
 /// Regenerates the links near a patch, and stores in the patch all the links that `map` has after
 /// it is applied.
 pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch, Cancelled> {
-    let Links { rules, ref list } = **map.links();
-    if !rules.makes_any() {
+    if !map.links().rules.makes_any() {
         return Ok(patch);
     }
+    let links = renewed(
+        &patch.applied_to(map),
+        &Vec::from_iter(patch.boxes()),
+        progress,
+    )?;
+    Ok(patch.with_links(links))
+}
+
+/// `map`, with new links near the tiles in which it differs from `before`.
+pub fn renew_tiles(
+    map: BakedMap,
+    before: &BakedMap,
+    progress: &Progress,
+) -> Result<BakedMap, Cancelled> {
+    let boxes: Vec<_> = map
+        .unshared_tiles(before)
+        .into_iter()
+        .map(voxels_of_tile)
+        .collect();
+    if boxes.is_empty() || !map.links().rules.makes_any() {
+        return Ok(map);
+    }
+    let links = renewed(&map, &boxes, progress)?;
+    Ok(map.with_links(links))
+}
+
+/// The links of a map that has changed in some boxes.
+fn renewed(map: &BakedMap, boxes: &[Zone], progress: &Progress) -> Result<Links, Cancelled> {
+    let Links { rules, ref list } = **map.links();
     let length = edges::reach(rules);
     let sideways = (length + rules.radius).ceil() as i32 + 3;
     let tall = map.solid().dimensions().size().y as f32;
@@ -67,7 +95,7 @@ pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch,
                 high + IVec3::new(sideways, up, sideways) + spare,
             )
         };
-        patch.boxes().map(grown).collect()
+        boxes.iter().copied().map(grown).collect()
     };
     let stale = zones(0);
     let kept = list
@@ -76,14 +104,8 @@ pub fn renew(patch: Patch, map: &BakedMap, progress: &Progress) -> Result<Patch,
     // A removed link may have replaced nearby candidates at either of its ends, so search a wider
     // area.
     let spare = spacing::distance(rules).ceil() as i32 + sideways;
-    let list = found_in(
-        &patch.applied_to(map),
-        rules,
-        &zones(spare),
-        kept.copied().collect(),
-        progress,
-    )?;
-    Ok(patch.with_links(Links { rules, list }))
+    let list = found_in(map, rules, &zones(spare), kept.copied().collect(), progress)?;
+    Ok(Links { rules, list })
 }
 
 /// The links on to and off a map's obstacles and edits, for the walker that its other links are made for.

@@ -17,8 +17,11 @@ const REMEMBERED: usize = 4096;
 pub struct Revision(u64);
 
 impl Revision {
+    /// Before all others.
+    pub const EARLIEST: Self = Self(0);
+
     pub fn now() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
+        static NEXT: AtomicU64 = AtomicU64::new(1);
         Self(NEXT.fetch_add(1, Relaxed))
     }
 }

@@ -19,7 +19,7 @@ pub struct Layer {
     pub carves: bool,
 }
 
-fn is_cost(value: f32) -> bool {
+pub(super) fn is_cost(value: f32) -> bool {
     value > 0.0 && value < 1.0
 }
 

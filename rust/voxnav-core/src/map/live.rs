@@ -7,10 +7,10 @@ use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::layered_geometry::LayeredGeometry;
-use super::{Change, Changes, Effect, Layer, Layers, Owner, Selection, Snapshot};
+use super::{Change, Changes, Effect, Journal, Layer, Layers, Owner, Selection, Snapshot};
 use crate::area::{Area, Areas};
-use crate::bake::{BakedMap, Footprint, Patch};
-use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel};
+use crate::bake::{BakedMap, Footprint, Patch, voxels_of_tile};
+use crate::voxel::{BitGrid, Brick, Chunk, Masks, Voxel, box_coords};
 
 /// A change only marks bricks as dirty, so any number of changes cost one new snapshot.
 pub struct LiveMap {
@@ -26,6 +26,7 @@ pub struct LiveMap {
     /// Whether an edit or an obstacle has ever freed voxels.
     has_cuts: bool,
     pub changes: Changes,
+    pub journal: Journal,
 }
 
 impl LiveMap {
@@ -40,11 +41,17 @@ impl LiveMap {
             dirty: Masks::default(),
             has_cuts: false,
             changes: Changes::default(),
+            journal: Journal::default(),
         }
     }
 
     pub fn original(&self) -> &Arc<BakedMap> {
         &self.original
+    }
+
+    /// The bake with its rebaked regions.
+    pub fn baked(&self) -> &Arc<BakedMap> {
+        &self.snapshot.baked
     }
 
     /// Whether the map has edits, which a new bake would discard.
@@ -111,6 +118,38 @@ impl LiveMap {
             self.dirty.add_group(at, bricks);
         }
         self.record_change(patch.bounds(), None, true, true);
+    }
+
+    /// Replaces the bake by one of the same dimensions, which shares most of its tiles.
+    pub fn replace_tiles(&mut self, baked: Arc<BakedMap>) {
+        let before = std::mem::replace(&mut self.snapshot.baked, baked.clone());
+        let (mut solid, mut geometry) = (
+            BitGrid::clone(&self.snapshot.solid),
+            self.snapshot.geometry().clone(),
+        );
+        for at in baked.unshared_tiles(&before) {
+            let is_layered = |at| !(self.edits.occupied(at) | self.marks.occupied(at)).is_empty();
+            // A cut lays bare the inside of a solid in the next tile too.
+            let reach = i32::from(self.has_cuts);
+            if box_coords(at - reach, at + reach).any(is_layered) {
+                self.dirty.add_group(at, Brick::FULL);
+            } else {
+                for grid in [&mut solid, &mut geometry.voxels, &mut geometry.settled] {
+                    grid.set_chunk(at, baked.solid().chunk(at).cloned());
+                }
+                let detail = baked.detail();
+                geometry
+                    .detail
+                    .set_chunk(at, detail.chunks().at(at).cloned());
+                (geometry.detail.marked_cubes_mut())
+                    .set_chunk(at, detail.marked_cubes().chunk(at).cloned());
+            }
+            let (low, high) = voxels_of_tile(at);
+            self.record_change((Voxel(low), Voxel(high)), None, true, baked.has_tile(at));
+        }
+        geometry.unknown = baked.unknown().cloned();
+        (self.snapshot.solid, self.snapshot.geometry) = (Arc::new(solid), Arc::new(geometry));
+        self.original = baked;
     }
 
     /// Adds or moves an obstacle, or removes it with `None`.

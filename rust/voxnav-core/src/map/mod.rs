@@ -2,6 +2,7 @@
 
 mod carving;
 mod changes;
+mod journal;
 mod layered_geometry;
 mod layers;
 mod live;
@@ -11,6 +12,7 @@ mod selection;
 mod snapshot;
 
 pub use changes::{Change, Changes, Revision};
+pub use journal::{Edit, Journal};
 pub use layers::{Layer, Layers};
 pub use live::LiveMap;
 pub use obstacle::{Effect, Obstacle, Owner};

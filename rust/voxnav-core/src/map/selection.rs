@@ -53,6 +53,29 @@ impl Selection {
         (Voxel(self.low), Voxel(self.high))
     }
 
+    /// A box that enters about the same voxels, and the transform from map space to that box's space.
+    pub(super) fn as_box(&self) -> (Bounds, DAffine3) {
+        match self.oblique {
+            Some((transform, centres)) => {
+                let half_voxel = transform.matrix3.abs() * DVec3::splat(0.5);
+                (
+                    Bounds::new(centres.low + half_voxel, centres.high - half_voxel),
+                    transform,
+                )
+            }
+            None => (
+                Bounds::new(self.low.as_dvec3(), (self.high + 1).as_dvec3()),
+                DAffine3::IDENTITY,
+            ),
+        }
+    }
+
+    /// Those of its voxels that are in the bounding box of another selection.
+    pub fn within(self, other: &Self) -> Option<Self> {
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        low.cmple(high).all().then_some(Self { low, high, ..self })
+    }
+
     /// The chunks that the bounding box overlaps, each with a mask of the overlapped bricks.
     pub(super) fn chunks(&self) -> impl Iterator<Item = (IVec3, Brick)> + use<> {
         let (low, high) = (self.low >> Brick::SHIFT, self.high >> Brick::SHIFT);

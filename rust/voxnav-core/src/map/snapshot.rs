@@ -7,11 +7,15 @@ use glam::{IVec3, Vec3A};
 use super::Layers;
 use crate::area::{self, Areas, Closure, ClosureKey};
 use crate::bake::{BakedMap, Facets};
+use crate::exec;
 use crate::geometry::Geometry;
-use crate::voxel::{BitGrid, Brick, Dimensions, Masks};
+use crate::voxel::{BitGrid, Brick, Dimensions, MapPoint, Masks, NearestFirst, UnsetVoxels};
 
 /// An area matters to the floor this many voxels beyond its box.
 pub const AREA_HALO: f32 = 2.0;
+
+/// A point is put this far inside a known voxel, so that rounding leaves it there.
+const INSET: f32 = 0.004;
 
 /// An immutable map that searches on any thread can hold. Copies are cheap.
 #[derive(Clone)]
@@ -36,6 +40,7 @@ impl Snapshot {
                 detail: baked.detail().clone(),
                 settled: baked.solid().clone(),
                 moving: Vec::new(),
+                unknown: baked.unknown().cloned(),
             }),
             costs: Arc::new(Layers::none(dimensions)),
             areas: Arc::default(),
@@ -138,6 +143,35 @@ impl Snapshot {
     #[inline]
     pub fn dimensions(&self) -> Dimensions {
         self.solid().dimensions()
+    }
+
+    /// The nearest point that is in the volume and known, if any is.
+    #[inline]
+    pub fn clamp(&self, point: MapPoint) -> MapPoint {
+        let inside = self.dimensions().clamp(point);
+        let unknown = self
+            .baked
+            .unknown()
+            .filter(|it| !it.lets_pass(inside, inside, 0.0));
+        let nearest = unknown.and_then(|unknown| {
+            let mut known = NearestFirst::new(
+                UnsetVoxels(&unknown.voxels),
+                self.dimensions(),
+                inside,
+                f32::INFINITY,
+            );
+            exec::finish(async |counter| known.next(counter).await)
+        });
+        nearest.map_or(inside, |(voxel, _)| {
+            let low = voxel.0.as_vec3a();
+            MapPoint(inside.0.clamp(low + INSET, low + 1.0 - INSET))
+        })
+    }
+
+    /// Whether a point is in the volume and known, or so near that rounding may have put it outside.
+    #[inline]
+    pub fn holds(&self, point: MapPoint) -> bool {
+        self.clamp(point).distance(point) <= 0.01
     }
 
     /// Whether both snapshots are known to have the same floors.

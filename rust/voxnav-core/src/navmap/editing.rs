@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use glam::IVec3;
 use rustc_hash::FxHashMap;
 
-use super::{NavMap, PlacedBake, WorldArea};
+use super::editor::Editor;
+use super::{MapKind, NavMap, PlacedBake, WorldArea};
 use crate::bake::{Patch, TooLarge};
 use crate::map::Snapshot;
-use crate::map::{LiveMap, Obstacle, Owner, Placement, Revision, Selection};
+use crate::map::{Edit, LiveMap, Obstacle, Owner, Revision, Selection};
 use crate::plan::ManualLink;
 use crate::request::NoMap;
-use crate::terrain::Terrain;
+
 use crate::view::Views;
 use crate::voxel::Voxel;
 
@@ -20,7 +22,10 @@ const USE_CHECK_INTERVAL: f32 = 1.0;
 impl NavMap {
     /// A new bake drops the edits and the trails, and keeps the obstacles.
     pub fn update(&self, map: Result<PlacedBake, NoMap>) {
-        let state = &mut *self.editor_for_change();
+        self.update_locked(&mut self.editor_for_change(), map);
+    }
+
+    pub(super) fn update_locked(&self, state: &mut Editor, map: Result<PlacedBake, NoMap>) {
         let PlacedBake {
             baked,
             layout,
@@ -47,6 +52,7 @@ impl NavMap {
             map => {
                 *map = Some((LiveMap::new(baked), Views::new(layout)));
                 state.bake = Revision::now();
+                state.grid = (state.bake, IVec3::ZERO);
                 self.floor_caches().clear();
                 state.restrictions.clear();
                 state.areas.forget();
@@ -65,6 +71,7 @@ impl NavMap {
     /// Moves an obstacle, adds it, or with `None` takes it away. One that is too large is left off the map.
     pub fn place(&self, owner: Owner, obstacle: Option<Obstacle>) -> Result<(), TooLarge> {
         let state = &mut *self.editor_for_change();
+        state.terrain.note_change(false);
         let Some(obstacle) = obstacle else {
             state.obstacles.remove(&owner);
             state
@@ -93,6 +100,13 @@ impl NavMap {
     pub fn set_links(&self, links: Arc<[ManualLink]>, has_level_moved: bool) {
         let state = &mut *self.editor_for_change();
         let before = std::mem::replace(&mut state.links, links.clone());
+        if !before
+            .iter()
+            .map(|it| it.owner)
+            .eq(links.iter().map(|it| it.owner))
+        {
+            state.terrain.note_change(true);
+        }
         let (Some((live, _)), Ok(placement)) = (&mut state.map, state.placement) else {
             return;
         };
@@ -123,8 +137,11 @@ impl NavMap {
     /// Replaces the areas. One that has only moved with the level is no change.
     pub fn set_areas(&self, areas: Arc<[WorldArea]>) {
         let state = &mut *self.editor_mut();
-        state.areas.wanted = areas;
-        if state.place_areas(false) {
+        let is_new = std::mem::replace(&mut state.areas.wanted, areas.clone()) != areas;
+        if is_new {
+            state.terrain.note_change(true);
+        }
+        if state.place_areas(false) || is_new && self.kind() == MapKind::Terrain {
             self.withdraw();
         }
     }
@@ -145,32 +162,23 @@ impl NavMap {
         self.editor_for_change()
             .map
             .as_mut()
-            .is_some_and(|(live, _)| live.edit(selection, value))
+            .is_some_and(|(live, _)| {
+                let has_changed = live.edit(selection, value);
+                // The edits of a map of tiles are kept by its owner.
+                if has_changed && live.baked().unknown().is_none() {
+                    live.journal.add(Edit::of(selection, value));
+                }
+                has_changed
+            })
     }
 
-    /// Replaces a height grid. Its placement must be a pure translation.
-    pub fn update_terrain(&self, grid: Result<(Arc<Terrain>, Placement), NoMap>) {
-        let is_same = match (&grid, self.terrain()) {
-            (Ok((new, new_placement)), Ok((old, placement))) => {
-                Arc::ptr_eq(new, &old) && *new_placement == placement
-            }
-            (Err(new), Err(old)) => *new == old,
-            _ => false,
-        };
-        if is_same {
-            return;
-        }
-        let state = &mut *self.editor_for_change();
-        state.placement = grid
-            .as_ref()
-            .map(|(_, placement)| *placement)
-            .map_err(|reason| *reason);
-        let before = state.terrain.take();
-        state.terrain = grid.ok().map(|(terrain, _)| {
-            before
-                .filter(|(old, _)| Arc::ptr_eq(old, &terrain))
-                .unwrap_or_else(|| (terrain, Revision::now()))
-        });
+    /// The edits of this bake after a revision, or all of them.
+    pub(crate) fn edits_since(&self, revision: Option<Revision>) -> Vec<(Revision, Edit)> {
+        let state = self.editor();
+        (state.map.iter())
+            .flat_map(|it| it.0.journal.since(revision))
+            .cloned()
+            .collect()
     }
 
     /// The box round all that has changed in this bake since this was last called.

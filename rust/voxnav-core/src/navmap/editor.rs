@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
+use glam::IVec3;
 use rustc_hash::FxHashMap;
 
 use super::MapStatus;
 use super::placed_areas::PlacedAreas;
 use super::published::{Derived, Published};
+use super::terrain::TerrainState;
 use crate::bake::{BakedMap, Footprint, TooLarge};
 use crate::exec::WorkersHandle;
 use crate::map::Snapshot;
 use crate::map::{LiveMap, Obstacle, Owner, Placement, PlacementError, Revision};
 use crate::plan::{LinkNetworks, ManualLink};
 use crate::request::{AgentMetrics, NoMap};
-use crate::terrain::Terrain;
+
 use crate::view::{Layout, ViewKind, Views};
 
 /// A bake, and where it lies in the world.
@@ -42,12 +44,13 @@ impl Restriction {
 pub(super) struct Editor {
     /// Kept while the placement is invalid, in case it becomes valid again.
     pub map: Option<(LiveMap, Views)>,
-    /// The height grid, with its revision.
-    pub terrain: Option<(Arc<Terrain>, Revision)>,
+    pub terrain: TerrainState,
     pub placement: Result<Placement, NoMap>,
     /// The last placement that was usable.
     pub last_placement: Option<Placement>,
     pub bake: Revision,
+    /// See [`MapStatus::grid`].
+    pub grid: (Revision, IVec3),
     pub links: Arc<[ManualLink]>,
     /// Counts the changes of `links`.
     pub links_revision: u64,
@@ -66,10 +69,11 @@ impl Editor {
     pub fn new() -> Self {
         Self {
             map: None,
-            terrain: None,
+            terrain: TerrainState::default(),
             placement: Err(NoMap::NotBaked),
             last_placement: None,
             bake: Revision::now(),
+            grid: (Revision::now(), IVec3::ZERO),
             links: Arc::default(),
             links_revision: 0,
             networks: LinkNetworks::default(),
@@ -84,8 +88,9 @@ impl Editor {
         Some(MapStatus {
             placement: self.placement.ok()?,
             bake: self.bake,
-            revision: match &self.terrain {
-                Some((_, revision)) => *revision,
+            grid: self.grid,
+            revision: match &self.terrain.heights {
+                Some(_) => self.terrain.revision,
                 None => self.map.as_ref()?.0.changes.revision(),
             },
         })

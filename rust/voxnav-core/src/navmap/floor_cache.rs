@@ -66,12 +66,22 @@ impl FloorCache {
                 jobs.filter(|it| !floor_map.is_done(it)).collect(),
             );
         }
+        Self::of(floor_map, state.status.bake, state.status.revision, workers)
+    }
+
+    /// A cache whose floor is right for one revision of a bake.
+    pub fn of(
+        floor_map: Arc<FloorMap>,
+        bake: Revision,
+        revision: Revision,
+        workers: &WorkersHandle,
+    ) -> Self {
         let stage = Stage {
             floor_map,
-            revision: state.status.revision,
+            revision,
         };
         Self {
-            bake: state.status.bake,
+            bake,
             newest: stage.clone(),
             ready: stage,
             coming: None,
@@ -121,6 +131,10 @@ impl FloorCache {
             }
         }
         &self.ready
+    }
+
+    pub fn ready_floor(&self) -> Arc<FloorMap> {
+        self.ready.floor_map.clone()
     }
 
     pub fn ready_revision(&self) -> Revision {

@@ -1,18 +1,25 @@
 //! A map as agents and queries use it: its newest state, its cached views, and its place in the world.
 
+mod coverage;
 mod editing;
 mod editor;
 mod floor_cache;
 mod held_places;
 mod nav_map;
+mod neighbourhood;
 mod placed_areas;
 mod published;
 mod reading;
 mod restriction;
+mod terrain;
+mod tiled;
 mod walking;
 
+pub use coverage::Coverage;
 pub use editor::PlacedBake;
 pub use nav_map::{MapKind, NavMap};
+pub(crate) use neighbourhood::{Atlas, Awaited, Chart, PortalKey};
 pub use placed_areas::WorldArea;
 pub use published::MapStatus;
+pub(crate) use tiled::Prebuilt;
 pub(crate) use walking::Freshness;

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, Rw
 use super::MapStatus;
 use super::editor::Editor;
 use super::floor_cache::FloorCache;
+use super::neighbourhood::Neighbourhood;
 use super::published::Published;
 use crate::exec::WorkersHandle;
 use crate::map::Owner;
@@ -32,7 +33,8 @@ pub struct NavMap(Arc<Shared>);
 struct Shared {
     kind: MapKind,
     workers: WorkersHandle,
-    caster: Option<Arc<dyn Caster>>,
+    caster: Mutex<Option<Arc<dyn Caster>>>,
+    neighbourhood: RwLock<Neighbourhood>,
     editor: RwLock<Editor>,
     /// It is written only while the editor is locked for writing.
     published: RwLock<Option<Arc<Published>>>,
@@ -59,7 +61,8 @@ impl NavMap {
         Self(Arc::new(Shared {
             kind,
             workers,
-            caster,
+            caster: Mutex::new(caster),
+            neighbourhood: RwLock::default(),
             editor: RwLock::new(Editor::new()),
             published: RwLock::default(),
             floors: Mutex::default(),
@@ -111,10 +114,37 @@ impl NavMap {
     }
 
     pub(crate) fn caster(&self) -> Option<Arc<dyn Caster>> {
-        self.0.caster.clone()
+        self.0
+            .caster
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
-    pub(super) fn workers(&self) -> &WorkersHandle {
+    pub(crate) fn set_caster(&self, caster: Option<Arc<dyn Caster>>) {
+        *self.0.caster.lock().unwrap_or_else(PoisonError::into_inner) = caster;
+    }
+
+    /// Whether both handles are to one map.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(super) fn neighbourhood(&self) -> RwLockReadGuard<'_, Neighbourhood> {
+        self.0
+            .neighbourhood
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn neighbourhood_mut(&self) -> RwLockWriteGuard<'_, Neighbourhood> {
+        self.0
+            .neighbourhood
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn workers(&self) -> &WorkersHandle {
         &self.0.workers
     }
 

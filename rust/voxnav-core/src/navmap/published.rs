@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+use glam::{DAffine3, IVec3};
+
 use crate::area::{Access, AreaRates};
 use crate::map::{Placement, Revision, Snapshot};
 use crate::plan::{LinkNetwork, ManualLink};
@@ -18,6 +20,24 @@ pub struct MapStatus {
     pub bake: Revision,
     /// Changes whenever anything in the map does.
     pub revision: Revision,
+    /// Identifies the grid, and gives the map's first voxel on it. A map of tiles keeps its grid from bake to bake.
+    pub(super) grid: (Revision, IVec3),
+}
+
+impl MapStatus {
+    /// How the level has moved in the world since an earlier status, if both are of one grid and it has.
+    pub fn motion_since(&self, before: &Self) -> Option<DAffine3> {
+        (self.is_on_grid_of(before) && self.placement != before.placement)
+            .then(|| self.world_from_grid() * before.world_from_grid().inverse())
+    }
+
+    pub fn is_on_grid_of(&self, other: &Self) -> bool {
+        self.grid.0 == other.grid.0
+    }
+
+    pub fn world_from_grid(&self) -> DAffine3 {
+        self.placement.world_from_map() * DAffine3::from_translation(-self.grid.1.as_dvec3())
+    }
 }
 
 /// What one kind of flyer needs besides the snapshot.

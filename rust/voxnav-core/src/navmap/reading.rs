@@ -11,7 +11,7 @@ use crate::map::{Change, Owner, Placement, Revision, Snapshot};
 use crate::plan::{ManualLink, Medium, PreparedMap};
 use crate::request::{AgentMetrics, AgentType, BodySize, Mode, NoMap, Outcome, Settings};
 use crate::space::{Sky, Space};
-use crate::terrain::Terrain;
+
 use crate::view::BlockingCosts;
 use crate::view::{CostField, Layout, SharedCosts, ViewBuild, ViewKind};
 use crate::voxel::Voxel;
@@ -52,7 +52,11 @@ impl NavMap {
         access: &Access,
     ) -> Option<(Arc<dyn Space>, Option<Revision>)> {
         match (self.kind(), size.agent_type) {
-            (MapKind::Terrain, _) => Some((Arc::new(Sky(self.terrain().ok()?.0)), None)),
+            (MapKind::Terrain, _) => {
+                let (terrain, features) =
+                    (self.terrain().ok()?.0, self.features(*access, [None; 2]));
+                Some((Arc::new(Sky { terrain, features }), None))
+            }
             (MapKind::Voxels, AgentType::Flyer) => {
                 Some((Arc::new(self.snapshot_for(access, false)?), None))
             }
@@ -214,17 +218,13 @@ impl NavMap {
         }
     }
 
-    pub fn terrain(&self) -> Result<(Arc<Terrain>, Placement), NoMap> {
-        let state = self.editor();
-        let placement = state.placement?;
-        Ok((
-            state.terrain.as_ref().ok_or(NoMap::NotBaked)?.0.clone(),
-            placement,
-        ))
+    /// Why there is no map to use, if there is none.
+    pub(crate) fn missing(&self) -> Option<NoMap> {
+        self.editor().placement.err()
     }
 
     /// How the voxels are grouped into cells.
-    pub(crate) fn layout(&self) -> Layout {
+    pub fn layout(&self) -> Layout {
         self.editor().layout()
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec3Swizzles;
 
 use super::{Sight, length};
-use crate::view::SetVoxels;
+use crate::voxel::SetVoxels;
 use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst};
 
 /// The most pushes for one point. In a corner each push clears one wall, and in a passage the

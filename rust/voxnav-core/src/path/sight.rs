@@ -129,6 +129,9 @@ impl Sight<'_> {
                 && Box::pin(self.passes_walker_casts(floors, from, to)).await;
         }
         self.counter.step().await;
+        if !self.map.geometry().is_known(from, to, self.clearance) {
+            return false;
+        }
         let Some(physics) = &self.physics else {
             return self.misses(from, to) && self.is_confined(from, to);
         };

@@ -5,7 +5,7 @@ use super::search::{Limits, PlaceSearch};
 use crate::exec::{self, StepCounter, Task};
 use crate::flow::Travel;
 use crate::map::{Owner, Placement, Revision, Snapshot};
-use crate::navmap::{Freshness, MapKind, NavMap};
+use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
 use crate::plan::PreparedMap;
 use crate::request::{Answer, End, NoMap, Outcome, PlaceQuery, Preference, Request, Settings};
 use crate::voxel::{MapPoint, WorldPoint};
@@ -45,21 +45,27 @@ impl PlaceRequest {
     /// A task whose answer has the places, a few steps at a time. It waits for a first bake.
     pub fn into_task(self, nav_map: NavMap) -> Task<Answer> {
         let asked_on = nav_map.status();
-        Task::new(async move |counter| {
-            let places = self.answer(
-                &nav_map,
-                asked_on.map(|it| (it.bake, it.placement)),
-                &counter,
-            );
-            match places.await {
-                Ok(places) if !places.is_empty() => Answer {
-                    places,
-                    ..Outcome::Found.into()
-                },
-                Ok(_) => Outcome::NoPlace.into(),
-                Err(outcome) => outcome.into(),
-            }
-        })
+        Task::new(async move |counter| self.answer_on(&nav_map, asked_on, &counter).await)
+    }
+
+    /// The work of a task. `asked_on` is the map's status at the time of the request.
+    pub(crate) async fn answer_on(
+        &self,
+        nav_map: &NavMap,
+        asked_on: Option<MapStatus>,
+        counter: &StepCounter,
+    ) -> Answer {
+        match self
+            .answer(nav_map, asked_on.map(|it| (it.bake, it.placement)), counter)
+            .await
+        {
+            Ok(places) if !places.is_empty() => Answer {
+                places,
+                ..Outcome::Found.into()
+            },
+            Ok(_) => Outcome::NoPlace.into(),
+            Err(outcome) => outcome.into(),
+        }
     }
 
     /// Whether a place still has the right distance, height and sight. It needs no view or floor.

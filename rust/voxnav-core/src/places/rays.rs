@@ -8,8 +8,8 @@ use crate::geometry::Geometry;
 use crate::map::Placement;
 use crate::navmap::NavMap;
 use crate::request::{End, Outcome, SettingsError};
-use crate::view::{SetVoxels, UnsetVoxels};
-use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst, WorldPoint};
+
+use crate::voxel::{HALF_DIAGONAL, MapPoint, NearestFirst, SetVoxels, UnsetVoxels, WorldPoint};
 
 /// A cast finds its hit to within this many voxels. A ball that is so little into a surface can slide along it.
 const PRECISION: f32 = 0.01;

@@ -5,9 +5,10 @@ use std::collections::BinaryHeap;
 
 use glam::Vec3A;
 
+use crate::exec::{self, StepCounter};
 use crate::flow::{Cost, Stop, Travel};
 use crate::navmap::{Freshness, NavMap};
-use crate::plan::PreparedMap;
+use crate::plan::{PreparedMap, Searcher};
 use crate::request::{Answer, End, Outcome, Request, Settings};
 use crate::voxel::{MapPoint, WorldPoint};
 
@@ -26,33 +27,46 @@ impl NavMap {
         targets: &[WorldPoint],
         settings: &Settings,
     ) -> Result<Vec<f32>, Outcome> {
+        exec::finish(async |counter| self.costs_to(from, targets, settings, counter).await)
+    }
+
+    /// As [`Self::path_costs`], as work that can pause.
+    pub(crate) async fn costs_to(
+        &self,
+        from: WorldPoint,
+        targets: &[WorldPoint],
+        settings: &Settings,
+        counter: &StepCounter,
+    ) -> Result<Vec<f32>, Outcome> {
         let searches = if targets.len() <= MOST_SEARCHED {
             usize::MAX
         } else {
             0
         };
-        self.travel(
-            from,
-            targets,
-            (settings, searches),
-            async |prepared, travel, points, lead| {
-                let inside = points.iter().flatten().map(|it| (it.0, it.0));
-                let reach = Vec3A::splat(prepared.metrics.snap_reach);
-                if let Some((low, high)) = inside.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) {
-                    travel.head_for((low - reach, high + reach));
-                }
-                let mut costs = vec![f32::INFINITY; points.len()];
-                for (cost, point) in costs.iter_mut().zip(points) {
-                    if let Some(point) = point
-                        && let Some(stop) = travel.stop_at(*point, prepared.metrics.reach()).await
-                        && let Cost::Known(known) = travel.cost_to(&stop, f32::INFINITY).await
-                    {
-                        *cost = prepared.placement.to_metres(lead + known);
-                    }
-                }
-                costs
-            },
-        )
+        let prepared = self.prepared_for(from, targets, settings)?;
+        let placement = || prepared.placement;
+        let searcher = prepared
+            .searcher(settings, prepared.sight(&placement, counter))
+            .await;
+        let (mut travel, lead) = self
+            .set_out(from, (&prepared, &searcher), settings, searches)
+            .await?;
+        let points = located(&prepared, targets, settings);
+        let inside = points.iter().flatten().map(|it| (it.0, it.0));
+        let reach = Vec3A::splat(prepared.metrics.snap_reach);
+        if let Some((low, high)) = inside.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) {
+            travel.head_for((low - reach, high + reach));
+        }
+        let mut costs = vec![f32::INFINITY; points.len()];
+        for (cost, point) in costs.iter_mut().zip(points) {
+            if let Some(point) = point
+                && let Some(stop) = travel.stop_at(point, prepared.metrics.reach()).await
+                && let Cost::Known(known) = travel.cost_to(&stop, f32::INFINITY).await
+            {
+                *cost = prepared.placement.to_metres(lead + known);
+            }
+        }
+        Ok(costs)
     }
 
     /// The path to the target that costs least. If none can be reached, the answer is that for the
@@ -63,10 +77,21 @@ impl NavMap {
         targets: &[WorldPoint],
         settings: &Settings,
     ) -> Answer {
-        let how = (settings, 16);
-        let best = self.travel(from, targets, how, async |prepared, travel, points, _| {
-            nearest(travel, points, prepared).await
-        });
+        let best = self
+            .prepared_for(from, targets, settings)
+            .and_then(|prepared| {
+                prepared.probe(settings, async |searcher| {
+                    let (mut travel, _) = self
+                        .set_out(from, (&prepared, &searcher), settings, 16)
+                        .await?;
+                    Ok(nearest(
+                        &mut travel,
+                        &located(&prepared, targets, settings),
+                        &prepared,
+                    )
+                    .await)
+                })
+            });
         let mut best = match best {
             Ok(best) => best,
             Err(outcome) => return outcome.into(),
@@ -97,35 +122,49 @@ impl NavMap {
             .unwrap_or_else(|| Outcome::NoTargets.into())
     }
 
-    /// Runs `work` with the targets in map space, and the cost of first leaving a closed area.
-    fn travel<T>(
+    fn prepared_for(
         &self,
         from: WorldPoint,
         targets: &[WorldPoint],
-        (settings, searches): (&Settings, usize),
-        work: impl AsyncFnOnce(&PreparedMap, &mut Travel<'_>, &[Option<MapPoint>], f32) -> T,
-    ) -> Result<T, Outcome> {
+        settings: &Settings,
+    ) -> Result<PreparedMap, Outcome> {
         End::Start.require_finite(from)?;
         targets
             .iter()
             .try_for_each(|it| End::Target.require_finite(*it))?;
-        let prepared = self.prepared(settings, Freshness::Newest)?;
-        let locate = |it: &WorldPoint| Some(prepared.locate(End::Target, *it, settings).ok()?.0);
-        let points: Vec<_> = targets.iter().map(locate).collect();
-        prepared.probe(settings, async |searcher| {
-            let request = Request {
-                from,
-                to: from,
-                settings: *settings,
-            };
-            let (start, lead) = request
-                .open_start(self, &prepared, searcher.sight().counter)
-                .await?;
-            let travel = Travel::begin(&searcher, settings, start, searches).await;
-            let blocked = || prepared.explain_blocked(End::Start, from, settings.grid_type);
-            Ok(work(&prepared, &mut travel.ok_or_else(blocked)?, &points, lead).await)
-        })
+        self.prepared(settings, Freshness::Newest)
     }
+
+    /// Also gives the cost of first leaving a closed area.
+    async fn set_out<'a>(
+        &self,
+        from: WorldPoint,
+        (prepared, searcher): (&PreparedMap, &'a Searcher<'a>),
+        settings: &'a Settings,
+        searches: usize,
+    ) -> Result<(Travel<'a>, f32), Outcome> {
+        let request = Request {
+            from,
+            to: from,
+            settings: *settings,
+        };
+        let (start, lead) = request
+            .open_start(self, prepared, searcher.sight().counter)
+            .await?;
+        let travel = Travel::begin(searcher, settings, start, searches).await;
+        let blocked = || prepared.explain_blocked(End::Start, from, settings.grid_type);
+        Ok((travel.ok_or_else(blocked)?, lead))
+    }
+}
+
+/// The targets in map space, without those that are refused.
+fn located(
+    prepared: &PreparedMap,
+    targets: &[WorldPoint],
+    settings: &Settings,
+) -> Vec<Option<MapPoint>> {
+    let locate = |it: &WorldPoint| Some(prepared.locate(End::Target, *it, settings).ok()?.0);
+    targets.iter().map(locate).collect()
 }
 
 /// The indices of the cheapest target, and of any that are about as cheap. The targets are looked at

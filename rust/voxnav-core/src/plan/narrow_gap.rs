@@ -9,8 +9,8 @@ use super::{Anchor, QueryContext};
 use crate::geometry::{Bottleneck, Gap, Nearby};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
-use crate::view::{ComponentId, PassageEnd, Place, UnsetVoxels, View, ViewBuild};
-use crate::voxel::{MapPoint, NearestFirst};
+use crate::view::{ComponentId, PassageEnd, Place, View, ViewBuild};
+use crate::voxel::{MapPoint, NearestFirst, UnsetVoxels};
 
 /// The most closed passages that are measured.
 const MOST_MEASURED: usize = 16;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
+
 use super::{FloorLinks, LinkNetwork, NoEndpoints, QueryContext, Walker};
 use crate::exec::{self, StepCounter};
 use crate::floor::Floors;
@@ -141,9 +143,14 @@ impl PreparedMap {
         settings: &Settings,
     ) -> Result<(MapPoint, Option<Clamp>), Outcome> {
         let point = self.placement.to_map(original);
-        let inside = self.map.dimensions().clamp(point);
-        if self.map.dimensions().holds(point) {
+        let inside = self.map.clamp(point);
+        if inside.distance(point) <= 0.01 {
             Ok((inside, None))
+        } else if self.is_streamed() {
+            Err(Outcome::NotBakedAt {
+                end,
+                at: original.0,
+            })
         } else if settings.clamp_out_of_bounds {
             let clamped = self.placement.to_world(inside);
             Ok((
@@ -160,6 +167,42 @@ impl PreparedMap {
                 at: original.0,
             })
         }
+    }
+
+    fn is_streamed(&self) -> bool {
+        self.map.baked().unknown().is_some_and(|it| it.is_unbaked)
+    }
+
+    /// For a target in land that is not baked: the last point of the straight line to it at which the
+    /// agent is well within what is.
+    pub fn frontier(&self, from: MapPoint, target: WorldPoint) -> MapPoint {
+        const STEP: f32 = 4.0;
+        let (way, size) = (
+            self.placement.to_map(target).0 - from.0,
+            self.map.dimensions().size().as_vec3a(),
+        );
+        let (count, step) = (
+            (way.length().min(size.length()) / STEP) as u32,
+            way.normalize_or_zero() * STEP,
+        );
+        let is_known = |at: &MapPoint| {
+            self.map.dimensions().holds(*at)
+                && self
+                    .map
+                    .geometry()
+                    .is_known(*at, *at, self.metrics.clearance + STEP)
+        };
+        let mut line = (0..=count)
+            .rev()
+            .map(|index| MapPoint(from.0 + step * index as f32));
+        let last = line.find(is_known).unwrap_or(from);
+        let on_floor = self.floors().and_then(|floors| {
+            let under =
+                |height: f32| floors.cell_under(MapPoint(last.0.with_y(height)), f32::INFINITY);
+            let cell = under(last.0.y + floors.body().height).or_else(|| under(size.y))?;
+            Some(floors.spot(cell, last.0.xz()).point)
+        });
+        on_floor.unwrap_or(last)
     }
 
     /// `placement` gives the map's placement at the time of a cast.

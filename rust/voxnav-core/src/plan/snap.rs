@@ -5,8 +5,8 @@ use glam::Vec3A;
 
 use super::{Anchor, QueryContext};
 
-use crate::view::{Place, UnsetVoxels};
-use crate::voxel::{MapPoint, NearestFirst, Voxel};
+use crate::view::Place;
+use crate::voxel::{MapPoint, NearestFirst, UnsetVoxels, Voxel};
 
 /// The voxel centres within this distance of a point include the eight that surround the point, and
 /// their face neighbours.
@@ -44,6 +44,11 @@ impl QueryContext<'_> {
                     .map
                     .geometry()
                     .is_clear(point, centre, self.sight.clearance)
+                    && self
+                        .sight
+                        .map
+                        .geometry()
+                        .is_known(point, centre, self.sight.clearance)
                     && self.sight.is_confined(point, centre));
         fits.then(|| Anchor {
             point,

@@ -1,8 +1,9 @@
 //! The two ways to run a request: at once, and as a task that can pause.
 
 use super::Chase;
-use crate::exec::{self, Task};
+use crate::exec::{self, StepCounter, Task};
 use crate::navmap::{MapKind, NavMap};
+use crate::plan::PreparedMap;
 use crate::request::{Answer, Outcome, Request};
 
 impl Request {
@@ -25,23 +26,45 @@ impl Request {
     /// A task that gives the same answer as [`Self::answer_now`], a few steps at a time. It waits
     /// for a first bake that is under way.
     pub fn into_task(self, nav_map: NavMap) -> Task<Answer> {
-        self.into_chasing_task(nav_map, None)
+        // Prepare now, so that the ends move with the level if the level moves before the first step.
+        let prepared = self.prepare(&nav_map);
+        Task::new(async move |counter| {
+            self.answer_prepared(&nav_map, prepared, None, &counter)
+                .await
+        })
     }
 
-    /// As [`Self::into_task`], but with a `chase` the path may come from a shared field.
-    pub(crate) fn into_chasing_task(self, nav_map: NavMap, chase: Option<Chase>) -> Task<Answer> {
-        // Prepare now, so that the ends move with the level if the level moves before the first
-        // step.
-        let prepared = (nav_map.kind() == MapKind::Voxels).then(|| self.prepared(&nav_map));
-        Task::new(async move |counter| {
-            let answer = async {
-                let answer = match prepared {
-                    Some(prepared) => self.answer(&nav_map, prepared, chase, &counter).await?,
-                    None => self.fly(&nav_map, &counter).await?,
-                };
-                Ok::<_, Outcome>(self.check_entry(&nav_map, answer, &counter).await)
-            };
-            answer.await.unwrap_or_else(Answer::from)
-        })
+    /// `None` for a height grid, which needs no preparing.
+    pub(crate) fn prepare(&self, nav_map: &NavMap) -> Option<Result<PreparedMap, Outcome>> {
+        (nav_map.kind() == MapKind::Voxels).then(|| self.prepared(nav_map))
+    }
+
+    /// The work of a task. With a `chase` the path may come from a shared field.
+    pub(crate) async fn answer_prepared(
+        &self,
+        nav_map: &NavMap,
+        prepared: Option<Result<PreparedMap, Outcome>>,
+        chase: Option<Chase>,
+        counter: &StepCounter,
+    ) -> Answer {
+        let answer = match prepared {
+            Some(prepared) => self.answer(nav_map, prepared, chase, counter).await,
+            None => self.fly(nav_map, counter).await,
+        };
+        match answer {
+            Ok(answer) => self.check_entry(nav_map, answer, counter).await,
+            Err(outcome) => outcome.into(),
+        }
+    }
+
+    /// Answers as a part of other work, whether that can pause or not.
+    pub(crate) async fn answer_on(&self, nav_map: &NavMap, counter: &StepCounter) -> Answer {
+        match counter.is_immediate() {
+            true => self.answer_now(nav_map),
+            false => {
+                self.answer_prepared(nav_map, self.prepare(nav_map), None, counter)
+                    .await
+            }
+        }
     }
 }

@@ -205,17 +205,42 @@ impl Request {
     ) -> Result<ShapedPath, Outcome> {
         let settings = &self.settings;
         let (from, start_clamp) = prepared.locate(End::Start, self.from, settings)?;
-        let (to, target_clamp) = prepared.locate(End::Target, self.to, settings)?;
+        let (to, target_clamp) = match prepared.locate(End::Target, self.to, settings) {
+            Err(Outcome::NotBakedAt { .. }) if settings.accept_incomplete_path => {
+                let (ends, shaper) = (
+                    (from, prepared.frontier(from, self.to)),
+                    (nav_map, prepared),
+                );
+                let shaped =
+                    Box::pin(self.shape_between(shaper, ends, None, answer, counter)).await?;
+                answer.outcome = Outcome::ToFrontier;
+                return Ok(shaped);
+            }
+            located => located?,
+        };
         answer
             .clamps
             .extend(start_clamp.into_iter().chain(target_clamp));
+        answer.start_adjusted = start_clamp.is_some();
+        answer.target_adjusted = target_clamp.is_some();
+        self.shape_between((nav_map, prepared), (from, to), chase, answer, counter)
+            .await
+    }
+
+    async fn shape_between(
+        &self,
+        (nav_map, prepared): (&NavMap, &PreparedMap),
+        (from, to): (MapPoint, MapPoint),
+        chase: Option<Chase>,
+        answer: &mut Answer,
+        counter: &StepCounter,
+    ) -> Result<ShapedPath, Outcome> {
+        let settings = &self.settings;
         let placement = || {
             nav_map
                 .status()
                 .map_or(prepared.placement, |status| status.placement)
         };
-        answer.start_adjusted = start_clamp.is_some();
-        answer.target_adjusted = target_clamp.is_some();
         let searcher = prepared
             .searcher(settings, prepared.sight(&placement, counter))
             .await;

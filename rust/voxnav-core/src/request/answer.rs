@@ -40,6 +40,15 @@ pub struct PathLink {
     pub owner: Option<Owner>,
 }
 
+/// The part of a path that is on one map of an atlas.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leg {
+    /// The index in the path of the first point that an agent on that map heads for.
+    pub index: usize,
+    /// The number by which the atlas names the map.
+    pub map: u64,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer {
     pub outcome: Outcome,
@@ -48,6 +57,8 @@ pub struct Answer {
     /// Empty unless it was asked for.
     pub smoothed: Vec<WorldPoint>,
     pub links: Vec<PathLink>,
+    /// Empty unless the map that was asked has an atlas.
+    pub legs: Vec<Leg>,
     /// The names of the areas that the path is in, in order.
     pub areas: Vec<AreaName>,
     /// For a request with several targets, the one that the path leads to.
@@ -75,6 +86,7 @@ impl From<Outcome> for Answer {
             path: Vec::new(),
             smoothed: Vec::new(),
             links: Vec::new(),
+            legs: Vec::new(),
             areas: Vec::new(),
             target_index: None,
             places: Vec::new(),
@@ -91,6 +103,11 @@ impl From<Outcome> for Answer {
 }
 
 impl Answer {
+    /// Whether the path reaches the target. A path to the border doesn't reach a target outside the map.
+    pub fn is_complete(&self) -> bool {
+        self.outcome == Outcome::Found && self.clamps.iter().all(|clamp| clamp.end != End::Target)
+    }
+
     /// The cost of the whole path, in metres.
     pub fn cost(&self) -> f32 {
         self.path.last().map_or(0.0, |node| node.cost)

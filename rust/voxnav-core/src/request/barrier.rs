@@ -15,6 +15,10 @@ pub enum Barrier {
         "Closed areas or walls are in the way: check navigation_layers, area_costs and confine_to_areas"
     )]
     ClosedArea,
+    #[error(
+        "It is in another map, and the agent fits through no place where the maps meet: let them overlap at an opening, or add a NavLink3D"
+    )]
+    NoCrossing,
     #[error("No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio")]
     NoCells,
     #[error("No connected surface leads there: use GRID_HYBRID to cross open space")]

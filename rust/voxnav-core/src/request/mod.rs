@@ -11,7 +11,7 @@ mod place_query;
 mod settings;
 mod settings_error;
 
-pub use answer::{Answer, Clamp, PathLink, Waypoint};
+pub use answer::{Answer, Clamp, Leg, PathLink, Waypoint};
 pub use barrier::Barrier;
 pub use body_size::BodySize;
 pub use flight::FlightSettings;

@@ -47,6 +47,10 @@ pub enum NoMap {
         "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
     )]
     Baking,
+    #[error(
+        "the mapper streams, and its world has no enabled NavBakeAnchor3D: put one under the player"
+    )]
+    NoAnchor,
     #[error(transparent)]
     Misplaced(PlacementError),
 }
@@ -132,6 +136,14 @@ pub enum Outcome {
     )]
     OutOfBounds { end: End, at: Vec3 },
     #[error(
+        "The {end} {at} is in land that is not baked. Wait for its tiles, put a NavBakeAnchor3D nearer, or raise an anchor's radius."
+    )]
+    NotBakedAt { end: End, at: Vec3 },
+    #[error(
+        "The target is in land that is not baked, so the path leads toward it as far as the map is known. An agent goes on as more tiles are baked."
+    )]
+    ToFrontier,
+    #[error(
         "The start {at} is outside the map, and a collider blocks the straight way in. Make the mapper's \
          volume larger, or move the start."
     )]
@@ -215,6 +227,7 @@ impl Outcome {
         match self {
             Self::Found => Code::Found,
             Self::Incomplete { .. }
+            | Self::ToFrontier
             | Self::NoRoomAtTarget { .. }
             | Self::CutOff { gap: Some(_) }
             | Self::NoRoomToTurn { gap: Some(_), .. }
@@ -231,9 +244,10 @@ impl Outcome {
                 End::Target => Code::TargetBlocked,
             },
             Self::NoWholeCell { .. } | Self::ShutIn { .. } => Code::StartBlocked,
-            Self::OutOfBounds { .. } | Self::EntryBlocked { .. } | Self::EntryUnchecked { .. } => {
-                Code::OutOfBounds
-            }
+            Self::OutOfBounds { .. }
+            | Self::NotBakedAt { .. }
+            | Self::EntryBlocked { .. }
+            | Self::EntryUnchecked { .. } => Code::OutOfBounds,
             Self::TooMuchMemory
             | Self::TooManyRequests
             | Self::TooDeep { .. }

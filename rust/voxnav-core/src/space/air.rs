@@ -14,10 +14,21 @@ impl Space for Snapshot {
                 sweep.purpose,
                 Purpose::Aim | Purpose::Shortcut | Purpose::Brake
             );
-        is_buried
-            || self
-                .geometry()
-                .is_clear(sweep.from, sweep.to, sweep.clearance)
+        let (
+            geometry,
+            Sweep {
+                from,
+                to,
+                clearance,
+                ..
+            },
+        ) = (self.geometry(), sweep);
+        let is_known = || match sweep.purpose {
+            Purpose::Path => geometry.is_known(from, to, clearance),
+            Purpose::Shortcut => geometry.is_known(from, to, 0.0),
+            _ => true,
+        };
+        is_buried || geometry.is_clear(from, to, clearance) && is_known()
     }
 
     fn wall_ahead(&self, probe: &mut WallProbe, step: Vec3A) -> Option<Wall> {
@@ -26,6 +37,13 @@ impl Space for Snapshot {
 
     fn volume(&self) -> Option<Dimensions> {
         Some(self.dimensions())
+    }
+
+    fn overshoot(&self, at: MapPoint) -> f32 {
+        let depth = self.geometry().unknown.as_ref().and_then(|it| it.depth(at));
+        self.dimensions()
+            .overshoot(at)
+            .max(depth.unwrap_or(f32::NEG_INFINITY))
     }
 
     fn nearest_obstacle(&self, at: MapPoint, reach: f32) -> Option<Vec3A> {

@@ -109,10 +109,9 @@ pub trait Space: Send + Sync {
     }
 
     /// How far a point is beyond the border, on the axis where it is farthest. Negative inside.
-    fn overshoot(&self, MapPoint(at): MapPoint) -> f32 {
-        self.volume().map_or(f32::NEG_INFINITY, |volume| {
-            (-at).max(at - volume.size().as_vec3a()).max_element()
-        })
+    fn overshoot(&self, at: MapPoint) -> f32 {
+        self.volume()
+            .map_or(f32::NEG_INFINITY, |volume| volume.overshoot(at))
     }
 
     /// Where a body at this point comes to rest. `None` if there is no such place.

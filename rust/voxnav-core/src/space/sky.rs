@@ -5,15 +5,26 @@ use std::sync::Arc;
 use glam::{Vec3A, Vec3Swizzles};
 
 use super::{Margin, Purpose, Space, Sweep, Wall, WallProbe};
-use crate::terrain::{Airspace, Terrain};
+use crate::terrain::{Airspace, Features, Terrain};
 use crate::voxel::MapPoint;
 
-pub struct Sky(pub Arc<Terrain>);
+pub struct Sky {
+    pub terrain: Arc<Terrain>,
+    pub features: Features,
+}
 
 impl Sky {
+    /// With nothing but the ground.
+    pub fn bare(terrain: Arc<Terrain>) -> Self {
+        Self {
+            terrain,
+            features: Features::default(),
+        }
+    }
+
     fn airspace(&self, radius: f32) -> Airspace {
         Airspace {
-            terrain: self.0.clone(),
+            terrain: self.terrain.clone(),
             radius,
         }
     }
@@ -26,10 +37,11 @@ impl Space for Sky {
             sweep.from.0.into(),
             sweep.to.0.into(),
         );
-        match sweep.purpose {
+        let is_over_ground = match sweep.purpose {
             Purpose::Path => air.is_clear(from, to, sweep.clearance),
             _ => air.allows_move(from, to, sweep.clearance),
-        }
+        };
+        is_over_ground && self.features.is_clear([from, to], sweep.radius)
     }
 
     /// For a step that leads too near the ground: a descending step hits a horizontal wall, and any
@@ -58,16 +70,16 @@ impl Space for Sky {
             Margin::Path => 0.75,
             Margin::Wide(_) => 0.95,
         };
-        radius.max(share * self.0.flight_height)
+        radius.max(share * self.terrain.flight_height)
     }
 
     fn is_too_low(&self, at: MapPoint, radius: f32) -> bool {
-        self.airspace(radius).altitude(at.0.into()) < self.0.flight_height.max(radius)
+        self.airspace(radius).altitude(at.0.into()) < self.terrain.flight_height.max(radius)
     }
 
     fn overshoot(&self, MapPoint(at): MapPoint) -> f32 {
         (-at.xz())
-            .max(at.xz() - self.0.lattice().size())
+            .max(at.xz() - self.terrain.lattice().size())
             .max_element()
     }
 }

@@ -47,7 +47,7 @@ pub struct CostGrid {
     pub weights: Weights,
     /// What one metre of ground height adds to the cost of one metre of travel.
     altitude_rate: f32,
-    landmarks: OnceLock<Vec<LandmarkCosts>>,
+    landmarks: Arc<OnceLock<Vec<LandmarkCosts>>>,
 }
 
 impl CostGrid {
@@ -59,7 +59,16 @@ impl CostGrid {
             altitude_rate: weights.altitude / span,
             heights,
             weights,
-            landmarks: OnceLock::new(),
+            landmarks: Arc::default(),
+        }
+    }
+
+    /// The same prices and landmarks, with some cells raised.
+    pub(super) fn with_heights(&self, heights: Heights) -> Self {
+        Self {
+            heights,
+            landmarks: self.landmarks.clone(),
+            ..*self
         }
     }
 
@@ -121,7 +130,7 @@ impl CostGrid {
                 .collect()
         });
         Self {
-            landmarks: landmarks.into(),
+            landmarks: Arc::new(landmarks.into()),
             ..self
         }
     }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 
+use rustc_hash::FxHashMap;
+
 use super::cost_grid::STEPS;
+use super::overlay::Price;
 use super::{CostGrid, Heights, Lattice};
 
 pub struct DilatedGrid {
@@ -14,7 +17,8 @@ pub struct DilatedGrid {
     pub(super) heights: Arc<[f32]>,
     /// Each cell's connected component, counted from 1, or 0 for a closed cell. Empty if all cells
     /// are open.
-    labels: Vec<u32>,
+    labels: Arc<[u32]>,
+    prices: FxHashMap<IVec2, Price>,
 }
 
 /// Replaces each value by the greatest within `reach`.
@@ -61,8 +65,37 @@ impl DilatedGrid {
             reach,
             lattice,
             heights,
-            labels,
+            labels: labels.into(),
+            prices: FxHashMap::default(),
         }
+    }
+
+    pub(super) fn with(&self, heights: Arc<[f32]>, prices: FxHashMap<IVec2, Price>) -> Self {
+        Self {
+            heights,
+            prices,
+            labels: self.labels.clone(),
+            ..*self
+        }
+    }
+
+    /// No cost is multiplied by less.
+    pub(super) fn least_rate(&self) -> f32 {
+        self.prices
+            .values()
+            .fold(1.0, |least, it| least.min(it.rate))
+    }
+
+    /// The cost of a step between two cells with their obstacles and areas, given that without them.
+    #[inline]
+    pub(super) fn priced(&self, cost: f32, from: IVec2, to: IVec2) -> f32 {
+        if self.prices.is_empty() {
+            return cost;
+        }
+        let [from, to] = [from, to].map(|cell| self.prices.get(&cell));
+        let entered = to.filter(|to| from.is_none_or(|from| from.feature != to.feature));
+        let [before, after] = [from, to].map(|it| it.map_or(1.0, |it| it.rate));
+        cost * before.midpoint(after) + entered.map_or(0.0, |it| it.enter_cost)
     }
 
     /// A cell's connected component, or 0 for a closed cell. A route exists between cells of the
@@ -151,7 +184,11 @@ impl DilatedGrid {
             } else {
                 cell
             };
-            sum += cost_grid.cost(length, self.height(before), self.height(cell));
+            sum += self.priced(
+                cost_grid.cost(length, self.height(before), self.height(cell)),
+                before,
+                cell,
+            );
             if count == 1 {
                 sum += self.cost_of_corners(cost_grid, before, cell);
             }

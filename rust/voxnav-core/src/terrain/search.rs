@@ -89,6 +89,7 @@ pub async fn search(
             ))
         })
     };
+    let weight = options.heuristic_weight * dilated_grid.least_rate();
     let width = ((lattice.count - 1) >> PAGE_SHIFT) + 1;
     let mut nodes = CellNodes {
         width,
@@ -132,17 +133,15 @@ pub async fn search(
                 continue;
             }
             let (height, node) = (dilated_grid.height(next), nodes.at(next));
-            let mut cost = cost + cost_grid.cost(lengths[index], from, height);
+            let mut cost = cost
+                + dilated_grid.priced(cost_grid.cost(lengths[index], from, height), cell, next);
             if index >= 4 && cost < node.cost {
                 cost += dilated_grid.cost_of_corners(cost_grid, cell, next);
             }
             if cost < node.cost && !node.is_closed {
                 reached += u64::from(node.cost == f32::INFINITY);
                 (node.cost, node.step) = (cost, index as u8);
-                open.push(key(
-                    cost + options.heuristic_weight * estimate(next, height),
-                    next,
-                ));
+                open.push(key(cost + weight * estimate(next, height), next));
             }
         }
         expansions += 1;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::IVec2;
 
-use super::{CostGrid, DilatedGrid, Heights, Lattice};
+use super::{CostGrid, DilatedGrid, Heights, Lattice, Overlay};
 
 /// The most cells that an agent's radius may span.
 pub const MAX_REACH: i32 = 32;
@@ -32,6 +32,72 @@ impl Terrain {
             closed,
             flight_height,
             dilated_grids: Mutex::default(),
+        }
+    }
+
+    /// This grid with an overlay, for an agent of this [reach](super::Airspace::reach) only.
+    pub fn with(&self, overlay: Overlay, reach: IVec2) -> Self {
+        let (
+            lattice,
+            Overlay {
+                tops,
+                prices,
+                closed,
+            },
+        ) = (self.lattice(), overlay);
+        let closed = closed.map(|mut closed| {
+            let own = self.closed.iter().flat_map(|it| it.iter());
+            closed
+                .iter_mut()
+                .zip(own)
+                .for_each(|(cell, own)| *cell |= own);
+            Arc::new(closed)
+        });
+        let dilated = match &closed {
+            Some(closed) => &Self::new(
+                self.cost_grid.clone(),
+                Some(closed.clone()),
+                self.flight_height,
+            )
+            .dilated_grid(reach),
+            None => &self.dilated_grid(reach),
+        };
+        let raised = |values: &Arc<[f32]>, reach: IVec2| {
+            let mut values = values.clone();
+            for (cell, top) in &tops {
+                let (all, low, high) = (
+                    Arc::make_mut(&mut values),
+                    (*cell - reach).max(IVec2::ZERO),
+                    (*cell + reach).min(lattice.all().1),
+                );
+                for z in low.y..=high.y {
+                    let row =
+                        &mut all[lattice.index(low.with_y(z))..=lattice.index(high.with_y(z))];
+                    row.iter_mut()
+                        .filter(|it| **it < *top)
+                        .for_each(|it| *it = *top);
+                }
+            }
+            values
+        };
+        let heights = Heights {
+            values: raised(&self.heights().values, IVec2::ZERO),
+            highest: tops
+                .values()
+                .copied()
+                .fold(self.heights().highest, f32::max),
+            ..self.heights().clone()
+        };
+        let grown = if reach == IVec2::ZERO {
+            heights.values.clone()
+        } else {
+            raised(&dilated.heights, reach)
+        };
+        Self {
+            cost_grid: Arc::new(self.cost_grid.with_heights(heights)),
+            closed: closed.or_else(|| self.closed.clone()),
+            flight_height: self.flight_height,
+            dilated_grids: Mutex::new(vec![Arc::new(dilated.with(grown, prices))]),
         }
     }
 

@@ -49,6 +49,10 @@ static SOLID: LazyLock<Arc<RegionBlock>> = LazyLock::new(|| {
 static OPEN: LazyLock<RegionBlock> = LazyLock::new(|| RegionBlock::open(Brick::FULL));
 
 impl RegionBlock {
+    pub fn solid() -> Arc<Self> {
+        SOLID.clone()
+    }
+
     /// A block in which `cells` are open and all other cells are solid.
     fn open(cells: Brick) -> Self {
         let mut block = Self {

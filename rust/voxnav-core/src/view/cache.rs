@@ -133,6 +133,15 @@ impl Views {
         self.entries.truncate(used.max(ALWAYS_KEPT));
     }
 
+    /// The kinds of view that agents have used of late, most recent first.
+    pub fn kinds_in_use(&self) -> Vec<ViewKind> {
+        let used = self
+            .entries
+            .iter()
+            .filter(|it| it.idle <= IDLE_LIMIT && it.build.room() != ViewKind::Sieve);
+        used.map(|it| it.build.room()).collect()
+    }
+
     pub fn count(&self) -> usize {
         self.entries.len()
     }

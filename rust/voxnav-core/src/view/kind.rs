@@ -42,14 +42,39 @@ impl ViewKind {
         old: Option<&Arc<Chunk>>,
         stale: Brick,
     ) -> Option<Arc<Chunk>> {
-        let (geometry, solid) = (map.geometry(), &map.geometry().voxels);
-        let brick = |chunk: &Option<Arc<Chunk>>, local| {
-            chunk
-                .as_ref()
-                .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
+        let Some(unknown) = &map.geometry().unknown else {
+            return self.blocked_by_solids(map, at, old, stale);
         };
+        let own = unknown.voxels.chunk(at);
+        if own.is_some_and(|it| it.is_full()) {
+            return own.cloned();
+        }
+        let closed = match self {
+            Self::Open(dilation)
+            | Self::Surface(dilation)
+            | Self::Flight(FlyerSize { dilation, .. })
+                if unknown.is_unbaked =>
+            {
+                dilation.grow_chunk(&unknown.voxels, at, stale)
+            }
+            _ => own.cloned(),
+        };
+        let blocked = self.blocked_by_solids(map, at, old, stale);
+        Chunk::patched(old, stale, |local| {
+            brick(&blocked, local) | brick(&closed, local)
+        })
+    }
+
+    fn blocked_by_solids(
+        self,
+        map: &Snapshot,
+        at: IVec3,
+        old: Option<&Arc<Chunk>>,
+        stale: Brick,
+    ) -> Option<Arc<Chunk>> {
+        let (geometry, solid) = (map.geometry(), &map.geometry().voxels);
         match self {
-            Self::Flight(size) => Self::Open(size.dilation).blocked_chunk(map, at, old, stale),
+            Self::Flight(size) => Self::Open(size.dilation).blocked_by_solids(map, at, old, stale),
             Self::Sieve if geometry.detail.is_empty() => solid.chunk(at).cloned(),
             Self::Sieve => Chunk::patched(old, stale, |local| sieve(geometry, at * 8 + local)),
             Self::Open(Dilation::NONE) => solid.chunk(at).cloned(),
@@ -74,4 +99,10 @@ impl ViewKind {
             }
         }
     }
+}
+
+fn brick(chunk: &Option<Arc<Chunk>>, local: IVec3) -> Brick {
+    chunk
+        .as_ref()
+        .map_or(Brick::EMPTY, |chunk| *chunk.brick(local))
 }

@@ -35,4 +35,4 @@ pub use landmarks::{Distances, Landmarks};
 pub use layout::Layout;
 pub use passages::{Passage, PassageEnd, Passages};
 pub use regions::{Portal, RegionId, RegionStats, Regions};
-pub use sets::{ComponentVoxels, SetVoxels, UnsetVoxels};
+pub use sets::ComponentVoxels;

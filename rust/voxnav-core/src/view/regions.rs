@@ -91,6 +91,16 @@ impl Regions {
         }
     }
 
+    /// The regions of a map that is solid all through.
+    pub(super) fn solid(voxels: Dimensions, layout: Layout) -> Self {
+        let blocks = Table::filled(voxels.coarser(layout.shift() + 3), RegionBlock::solid());
+        Self {
+            layout,
+            voxels,
+            blocks,
+        }
+    }
+
     #[inline]
     pub fn layout(&self) -> Layout {
         self.layout

@@ -1,4 +1,4 @@
-//! The sets of voxels that nearest-voxel queries search.
+//! The voxels of some components, as a set for nearest-voxel queries.
 
 use glam::IVec3;
 use smallvec::SmallVec;
@@ -6,38 +6,7 @@ use smallvec::SmallVec;
 use super::cell_bits::CellBits;
 use super::layout::with_cell_side;
 use super::{ComponentId, RegionId, View};
-use crate::voxel::{BitGrid, Brick, Cell, Chunk, VoxelSet, box_coords};
-
-/// The voxels of a grid that are set.
-pub struct SetVoxels<'a>(pub &'a BitGrid);
-
-impl VoxelSet for SetVoxels<'_> {
-    fn may_have(&self, origin: IVec3, shift: u32) -> bool {
-        let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
-        shift > Chunk::SHIFT
-            || chunk().is_some_and(|chunk| {
-                shift > Brick::SHIFT || chunk.occupied().get(origin >> Brick::SHIFT)
-            })
-    }
-
-    fn members(&self, brick: IVec3) -> Brick {
-        *self.0.brick(brick)
-    }
-}
-
-/// The voxels of a grid that are not set.
-pub struct UnsetVoxels<'a>(pub &'a BitGrid);
-
-impl VoxelSet for UnsetVoxels<'_> {
-    fn may_have(&self, origin: IVec3, shift: u32) -> bool {
-        let chunk = || self.0.chunk(origin >> Chunk::SHIFT);
-        shift > Chunk::SHIFT || !chunk().is_some_and(|chunk| chunk.is_full())
-    }
-
-    fn members(&self, brick: IVec3) -> Brick {
-        !*self.0.brick(brick) & BitGrid::inside(self.0.dimensions(), brick)
-    }
-}
+use crate::voxel::{Brick, Cell, VoxelSet, box_coords};
 
 /// The free voxels of a view that belong to one of some components.
 pub struct ComponentVoxels<'a>(&'a View, SmallVec<[ComponentId; 8]>);

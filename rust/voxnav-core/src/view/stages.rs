@@ -9,6 +9,7 @@ use super::labels::ComponentLabels;
 use super::landmarks::Survey;
 use super::passages::{JoinedLabels, PassageBuild, Source};
 use super::{Passages, Regions, View, ViewBuild, ViewKind};
+use crate::bake::voxels_of_tile;
 use crate::voxel::{BitGrid, Brick, Chunk, Masks, box_coords};
 
 impl ViewBuild {
@@ -19,7 +20,7 @@ impl ViewBuild {
         match finished {
             BuildStage::Planning(base) => {
                 let earlier = base.and_then(|base| base.view().cloned());
-                let blocked = earlier
+                let mut blocked = earlier
                     .as_ref()
                     .map_or_else(empty, |view| view.blocked.clone());
                 let near = |boxes: &mut dyn Iterator<Item = _>, reach| {
@@ -47,6 +48,28 @@ impl ViewBuild {
                         0,
                     ),
                 };
+                let (geometry, before) = (
+                    self.snapshot.geometry(),
+                    earlier.as_ref().map(|it| it.snapshot.geometry()),
+                );
+                let mut stale = match before {
+                    Some(before) => stale.or(&near(
+                        &mut geometry.unknown_differences(before),
+                        self.kind.reach(),
+                    )),
+                    None => stale,
+                };
+                if let Some(unknown) = geometry.unknown.as_ref().filter(|_| before.is_none()) {
+                    // Most of such a map is unknown, and needs no work.
+                    blocked = unknown.voxels.clone();
+                    let tiles = box_coords(IVec3::ZERO, blocked.chunk_dimensions().size() - 1);
+                    stale = near(
+                        &mut tiles
+                            .filter(|it| self.snapshot.baked().has_tile(*it))
+                            .map(voxels_of_tile),
+                        0,
+                    );
+                }
                 (
                     BuildStage::Dilating { earlier, blocked },
                     stale.into_groups(),
@@ -55,6 +78,10 @@ impl ViewBuild {
             BuildStage::Dilating { earlier, blocked } => {
                 let (before, regions) = match &earlier {
                     Some(view) => (&view.blocked, view.regions.clone()),
+                    None if self.snapshot.geometry().unknown.is_some() => (
+                        &BitGrid::full(dimensions),
+                        Regions::solid(dimensions, self.layout),
+                    ),
                     None => (&empty(), Regions::open(dimensions, self.layout)),
                 };
                 // A cell's crossings refer to its neighbours' regions, so a changed cell's
@@ -147,9 +174,20 @@ impl ViewBuild {
                 (((block + 1) << block_shift) - 1) >> Chunk::SHIFT,
             )
         };
+        // A map that joins others gets new landmarks when a map comes or goes.
+        let geometry = self.snapshot.geometry();
+        let is_as_known = |view: &Arc<View>| {
+            geometry
+                .unknown_differences(view.snapshot.geometry())
+                .next()
+                .is_none()
+        };
         let (is_first, landmarks) = (
-            earlier.is_none(),
-            earlier.as_ref().and_then(|view| view.landmarks.clone()),
+            !earlier.as_ref().is_some_and(is_as_known),
+            earlier
+                .as_ref()
+                .filter(|it| is_as_known(it))
+                .and_then(|view| view.landmarks.clone()),
         );
         let kept = earlier.filter(|view| {
             labels.is_shared_with(&view.labels)
@@ -182,7 +220,7 @@ impl ViewBuild {
         };
         match is_first
             && matches!(self.kind, ViewKind::Flight(_))
-            && Survey::is_wanted(&view.regions)
+            && Survey::is_wanted(&view.regions, geometry.unknown.as_ref())
         {
             true => {
                 let survey = Survey::new(

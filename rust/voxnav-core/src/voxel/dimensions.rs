@@ -67,6 +67,12 @@ impl Dimensions {
         self.clamp(point).distance(point) <= 0.01
     }
 
+    /// How far a point is beyond the border, on the axis where it is farthest. Negative inside.
+    #[inline]
+    pub fn overshoot(self, MapPoint(at): MapPoint) -> f32 {
+        (-at).max(at - self.0.as_vec3a()).max_element()
+    }
+
     /// The point of the volume that is nearest `point`.
     #[inline]
     pub fn clamp(self, point: MapPoint) -> MapPoint {

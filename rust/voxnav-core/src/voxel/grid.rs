@@ -30,6 +30,10 @@ impl Chunk {
     pub const SHIFT: u32 = 6;
     pub const SIDE: i32 = 64;
 
+    pub fn full() -> Arc<Self> {
+        FULL_CHUNK.clone()
+    }
+
     /// Packs the bricks that `brick_at` returns for each coordinate from (0, 0, 0) to (7, 7, 7).
     /// Equal bits always pack to equal chunks. Returns `None` if no bit is set.
     pub fn pack(brick_at: impl FnMut(IVec3) -> Brick) -> Option<Arc<Self>> {
@@ -138,6 +142,12 @@ pub struct BitGrid {
 impl BitGrid {
     pub fn empty(dimensions: Dimensions) -> Self {
         let chunks = Table::empty(dimensions.coarser(Chunk::SHIFT));
+        Self { dimensions, chunks }
+    }
+
+    /// Every side must be a whole number of chunks.
+    pub fn full(dimensions: Dimensions) -> Self {
+        let chunks = Table::filled(dimensions.coarser(Chunk::SHIFT), Chunk::full());
         Self { dimensions, chunks }
     }
 

@@ -39,6 +39,23 @@ impl<T> Table<T> {
         }
     }
 
+    /// A table with one value at every coordinate.
+    pub fn filled(dimensions: Dimensions, value: Arc<T>) -> Self {
+        let filled = dimensions.count() as usize;
+        let page = |count| {
+            Arc::new(std::array::from_fn(|index| {
+                (index < count).then(|| value.clone())
+            }))
+        };
+        let mut pages = vec![page(PAGE); filled / PAGE];
+        pages.extend((!filled.is_multiple_of(PAGE)).then(|| page(filled % PAGE)));
+        Self {
+            dimensions,
+            pages,
+            filled,
+        }
+    }
+
     /// Takes one entry for each coordinate, in the order of [`Dimensions::index`].
     pub fn from_entries(dimensions: Dimensions, entries: Vec<Option<Arc<T>>>) -> Self {
         assert_eq!(entries.len() as u64, dimensions.count());

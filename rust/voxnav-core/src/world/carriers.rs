@@ -6,8 +6,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use slotmap::SecondaryMap;
 
 use super::{MapKey, Maps, ObstacleKey, ObstacleShapes, Obstacles, SceneId};
-use crate::map::Revision;
-use crate::navmap::NavMap;
+use crate::navmap::{MapStatus, NavMap};
 
 /// A carrier counts as under way for this many seconds after a move. One that is moved in each frame
 /// stands still in some ticks.
@@ -71,8 +70,8 @@ impl Platform {
 
 #[derive(Default)]
 pub(super) struct Carriers {
-    /// Each map's pose means nothing across a change of its bake.
-    maps: SecondaryMap<MapKey, (Revision, Carrier)>,
+    /// Each map's pose means nothing across a change of its grid.
+    maps: SecondaryMap<MapKey, (MapStatus, Carrier)>,
     obstacles: SecondaryMap<ObstacleKey, Carrier>,
     platforms: Vec<Platform>,
     /// Whether any carrier is under way.
@@ -87,8 +86,12 @@ impl Carriers {
         self.platforms.clear();
         self.has_any = false;
         for (key, status) in maps.statuses() {
-            if let Some((_, carrier)) = self.maps.get_mut(key).filter(|it| it.0 == status.bake) {
-                carrier.move_to(status.placement.world_from_map(), seconds);
+            if let Some((_, carrier)) = self
+                .maps
+                .get_mut(key)
+                .filter(|it| it.0.is_on_grid_of(&status))
+            {
+                carrier.move_to(status.world_from_grid(), seconds);
                 self.has_any |= carrier.is_under_way();
             }
         }
@@ -117,12 +120,10 @@ impl Carriers {
             let known = self
                 .maps
                 .get(key)
-                .filter(|it| it.0 == status.bake)
+                .filter(|it| it.0.is_on_grid_of(&status))
                 .map(|it| it.1);
-            self.maps.insert(
-                key,
-                (status.bake, noted(known, status.placement.world_from_map())),
-            );
+            self.maps
+                .insert(key, (status, noted(known, status.world_from_grid())));
         }
         for (key, state) in obstacles.solid() {
             let known = self.obstacles.get(key).copied();
@@ -135,7 +136,7 @@ impl Carriers {
     pub fn has_moved(&self, key: Option<MapKey>, maps: &Maps) -> bool {
         let now = maps.get(key).and_then(NavMap::status);
         (self.map(key).zip(now))
-            .is_some_and(|(carrier, now)| carrier.before != now.placement.world_from_map())
+            .is_some_and(|(carrier, now)| carrier.before != now.world_from_grid())
     }
 
     /// A map, if it is under way.

@@ -36,10 +36,13 @@ impl CrowdSlot {
         let first = self.crowd.positions().next();
         let is_usable = |map: &MapKey| maps.get(Some(*map)).is_some_and(|it| it.status().is_some());
         let is_left = |map: &MapKey| checks_map && first.is_some_and(|it| !maps.holds(*map, it));
-        let map = (self.chosen_map.filter(|it| maps.get(Some(*it)).is_some()))
-            .or_else(|| self.map.filter(|it| is_usable(it) && !is_left(it)))
-            .or_else(|| maps.best_for_crowd(self.scene?, first?));
-        if std::mem::replace(&mut self.map, map) != map {
+        let map = (self
+            .chosen_map
+            .and_then(|it| maps.named(it, first.unwrap_or_default(), first.unwrap_or_default())))
+        .or_else(|| self.map.filter(|it| is_usable(it) && !is_left(it)))
+        .or_else(|| maps.best_for_crowd(self.scene?, first?));
+        let serving = |key: Option<MapKey>| key.map(|it| maps.serving_key(it));
+        if serving(std::mem::replace(&mut self.map, map)) != serving(map) {
             self.crowd.leave_map();
         }
         if self.is_active() {
@@ -47,6 +50,15 @@ impl CrowdSlot {
                 None => Err(Outcome::NoMap(NoMap::NoMapper)),
                 Some(_) if map.is_some_and(|it| !maps.is_expected(it)) => {
                     Err(Outcome::NoMap(NoMap::NotBaked))
+                }
+                // Its agents may be in rooms that have yet to join.
+                Some(_)
+                    if !self.crowd.has_map()
+                        && maps
+                            .own(map)
+                            .is_some_and(|it| it.awaits(&[]) || it.expects_neighbour()) =>
+                {
+                    Ok(None)
                 }
                 Some(nav_map) => Ok(Some(nav_map).filter(|it| !it.is_unchecked())),
             });

@@ -1,12 +1,13 @@
-//! A world's obstacles. Each is kept drawn on every voxel map of its scene.
+//! A world's obstacles. Each is kept drawn on every map of its scene that it is near.
 
 use std::sync::Arc;
 
 use glam::DAffine3;
 use slotmap::SlotMap;
+use smallvec::SmallVec;
 
 use super::tracker::ObstacleTracker;
-use super::{Event, MapKey, Maps, ObstacleKey, ObstacleParams, ObstacleShapes, SceneId};
+use super::{Event, MapInfo, MapKey, Maps, ObstacleKey, ObstacleParams, ObstacleShapes, SceneId};
 use crate::map::Owner;
 
 /// An obstacle as it is now.
@@ -88,9 +89,25 @@ impl Obstacles {
             let Some(state) = state else {
                 continue;
             };
-            let here = maps.voxel_maps(state.scene);
-            trackers.retain(|(known, _)| here.clone().any(|(map, _)| map == *known));
-            for (map, nav_map) in here {
+            let bounds = state.shapes.bounds().map(|it| {
+                it.transformed(state.world_from_obstacle)
+                    .grown(state.params.move_threshold)
+            });
+            // A trail is filled in from the last pose, which may be off the map.
+            let is_near = |info: &MapInfo| {
+                let both = bounds
+                    .zip(info.coverage)
+                    .filter(|_| !state.params.effect.leaves_trail);
+                both.is_none_or(|(bounds, coverage)| {
+                    bounds.overlaps(coverage.world_bounds().grown(coverage.unit()))
+                })
+            };
+            let here: SmallVec<[_; 4]> = maps
+                .all_in(state.scene)
+                .filter(|it| is_near(it.2))
+                .collect();
+            trackers.retain(|(known, _)| here.iter().any(|it| it.0 == *known));
+            for (map, nav_map, _) in here {
                 if !trackers.iter().any(|(known, _)| *known == map) {
                     trackers.push((map, ObstacleTracker::new(nav_map.clone(), *owner)));
                 }

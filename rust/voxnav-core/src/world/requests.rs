@@ -30,6 +30,13 @@ pub struct Controls {
     pub uses_threads: bool,
 }
 
+impl Controls {
+    /// Whether the budget is off. Background work is then waited for, so that it ends in the same frame on every machine.
+    pub fn is_unlimited(&self) -> bool {
+        self.limits.load.is_none() && self.limits.time.is_none()
+    }
+}
+
 struct Open {
     ticket: Ticket,
     map: Option<MapKey>,
@@ -116,7 +123,7 @@ impl Requests {
         chase: Option<Chase>,
     ) -> RequestKey {
         let settings = options.search;
-        let task = |map| Request { from, to, settings }.into_chasing_task(map, chase);
+        let task = |map| Request { from, to, settings }.into_task_across(map, chase);
         self.submit_task(maps, map, task, options, agent)
     }
 
@@ -128,7 +135,13 @@ impl Requests {
         options: Options,
         agent: Option<AgentKey>,
     ) -> RequestKey {
-        self.submit_task(maps, map, |map| request.into_task(map), options, agent)
+        self.submit_task(
+            maps,
+            map,
+            |map| request.into_task_across(map),
+            options,
+            agent,
+        )
     }
 
     fn submit_task(
@@ -139,7 +152,7 @@ impl Requests {
         options: Options,
         agent: Option<AgentKey>,
     ) -> RequestKey {
-        let task = match maps.get(map) {
+        let task = match maps.own(map) {
             _ if self.is_full() => Task::new(async |_| Outcome::TooManyRequests.into()),
             Some(nav_map) => task(nav_map.clone()),
             None => Task::new(async |_| Outcome::NoMap(NoMap::NoMapper).into()),

@@ -35,9 +35,11 @@ impl NavWorld {
             Phase::Search => shared.requests.begin_budget(began),
             _ => shared.requests.budget.time_ahead(),
         };
-        shared.maps.sync_all();
+        shared
+            .maps
+            .sync_all(shared.requests.controls.is_unlimited());
         if phase == Phase::Tick {
-            shared.maps.tick();
+            shared.maps.tick(seconds);
             shared.chases.drop_unused(shared.now.tick);
         }
         self.run = Run::new(phase, seconds, began, time);

@@ -35,6 +35,10 @@ impl ObstacleShapes {
         }
     }
 
+    pub(super) fn bounds(&self) -> Option<Bounds> {
+        self.bounds
+    }
+
     pub fn is_empty(&self) -> bool {
         self.colliders.is_empty()
     }

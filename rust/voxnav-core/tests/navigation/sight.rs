@@ -2,7 +2,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use proptest::prelude::*;
 use voxnav_core::exec;
-use voxnav_core::view::UnsetVoxels;
+use voxnav_core::voxel::UnsetVoxels;
 use voxnav_core::voxel::{MapPoint, NearestFirst};
 
 use crate::support::*;

@@ -124,6 +124,7 @@ impl Sim {
                 scene: Some(SCENE),
                 coverage: None,
                 is_expected: true,
+                ..MapInfo::default()
             },
         );
         Self {

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use voxnav_core::agent::steering::DriverParams;
 use voxnav_core::bake::{Collider, Shape};
 use voxnav_core::map::Owner;
+use voxnav_core::navmap::Coverage;
 use voxnav_core::plan::ManualLink;
 use voxnav_core::request::{AgentType, Code, Options, Settings};
 use voxnav_core::voxel::{BitGrid, Voxel, WorldPoint};
@@ -109,6 +110,8 @@ fn an_agent_takes_the_map_that_holds_it_and_finds_another_when_that_is_removed()
     let info = |x: f64| MapInfo {
         scene: Some(SCENE),
         is_expected: true,
+        joins: false,
+        stands_for: None,
         coverage: Some(Coverage {
             world_from_box: DAffine3::from_translation(DVec3::X * x),
             low: DVec3::ZERO,

@@ -306,7 +306,7 @@ impl Route {
             .filter(|(_, end)| !self.is_link_to(*end))
             .map(|(leg, _)| leg);
         let mut legs = later.chain((!leaves_wall).then_some(&this_leg[..]));
-        legs.all(|leg| around.can_move(leg[0], leg[1]))
+        legs.all(|leg| around.can_move(leg[0], leg[1]) && around.is_known(leg[0], leg[1]))
             && self.links_ahead().all(|link| around.can_take(&link))
     }
 

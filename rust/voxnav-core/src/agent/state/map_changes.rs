@@ -8,6 +8,7 @@ use super::Agent;
 use crate::agent::Surroundings;
 use crate::agent::route::carried;
 use crate::agent::validator::PathValidator;
+use crate::map::Revision;
 
 impl Agent {
     /// Moves the path with the map, and checks it against the map's changes. Returns whether the map differs
@@ -18,14 +19,14 @@ impl Agent {
         let mut is_same_bake = true;
         if is_changed {
             let before = std::mem::replace(&mut self.map, around.status.clone());
-            let states = before
-                .zip(around.status.as_ref())
-                .filter(|(before, now)| before.bake == now.bake);
-            is_same_bake = states.is_some();
-            if let Some((before, now)) =
-                states.filter(|(before, now)| before.placement != now.placement)
-            {
-                self.carry(&(now.placement.world_from_map() * before.placement.map_from_world()));
+            let states = before.as_deref().zip(around.status.as_deref());
+            is_same_bake = states.is_some_and(|(before, now)| before.bake == now.bake);
+            // What was seen of one map says nothing of another.
+            if states.is_some_and(|(before, now)| !now.is_on_grid_of(before)) {
+                self.seen = self.seen.map(|_| Revision::EARLIEST);
+            }
+            if let Some(motion) = states.and_then(|(before, now)| now.motion_since(before)) {
+                self.carry(&motion);
             }
         }
         let Some((nav_map, now)) = around.map.as_ref().zip(around.status.as_deref()) else {

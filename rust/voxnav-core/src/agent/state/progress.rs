@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Agent;
 use super::agent::{Progress, Searched};
-use super::searching::is_complete;
+
 use crate::agent::arrival::Goal;
 use crate::agent::{Route, Surroundings};
 use crate::request::Answer;
@@ -22,7 +22,7 @@ impl Agent {
 
     /// Whether an answer's path leads to the current target.
     pub fn is_reached_by(&self, answer: &Answer, around: &Surroundings) -> bool {
-        let goal = |end: WorldPoint| self.goal_at(end.0, is_complete(answer));
+        let goal = |end: WorldPoint| self.goal_at(end.0, answer.is_complete());
         answer
             .points()
             .last()

@@ -6,7 +6,7 @@ use super::Agent;
 use super::agent::{Ends, Searched, WATCH_INTERVAL};
 use crate::agent::params::STILL;
 use crate::agent::{Route, Surroundings};
-use crate::request::{Answer, Code, End, Outcome};
+use crate::request::{Answer, Code, Outcome};
 
 /// Seconds added to the repath interval before a search that only might find a cheaper path.
 const SHORTCUT_DELAY: f32 = 0.5;
@@ -29,7 +29,7 @@ impl Agent {
     }
 
     /// Searches again when the interval allows, unless a search is running.
-    pub(in crate::agent) fn lose_way(&mut self) {
+    pub(crate) fn lose_way(&mut self) {
         self.outdated |= self.running.is_none();
     }
 
@@ -155,17 +155,11 @@ impl Agent {
             self.outdated = true;
             return Acceptance::No;
         }
-        let complete = is_complete(answer);
+        let complete = answer.is_complete();
         self.is_answer_for_another = self.is_new_destination;
         (self.searched, self.route) = (Some(Searched { ends, complete }), route);
         self.outdated |= answer.is_outdated;
         self.watch_in = WATCH_INTERVAL;
         Acceptance::Yes
     }
-}
-
-/// Whether the path reaches the target. A path to the border doesn't reach a target outside the
-/// map.
-pub(super) fn is_complete(answer: &Answer) -> bool {
-    answer.outcome == Outcome::Found && answer.clamps.iter().all(|clamp| clamp.end != End::Target)
 }

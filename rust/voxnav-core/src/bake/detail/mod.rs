@@ -104,6 +104,15 @@ impl Detail {
         &self.cubes
     }
 
+    pub fn marked_cubes_mut(&mut self) -> &mut BitGrid {
+        &mut self.cubes
+    }
+
+    /// Replaces the polygons of the chunk at these chunk coordinates, which must be inside.
+    pub fn set_chunk(&mut self, at: IVec3, chunk: Option<Arc<DetailChunk>>) {
+        self.polygons.set(at, chunk);
+    }
+
     /// The words of the brick at these brick coordinates. Bricks outside the map have none.
     #[inline]
     pub fn words(&self, brick: IVec3) -> &[u32] {

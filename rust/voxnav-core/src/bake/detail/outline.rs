@@ -21,9 +21,14 @@ impl Outline {
 
     /// Points to the front. Zero if the polygon has no area.
     pub fn normal(&self) -> DVec3 {
+        self.area_vector().normalize_or_zero()
+    }
+
+    /// Points to the front, with twice the area as its length.
+    pub fn area_vector(&self) -> DVec3 {
         let fan = self.0.windows(2).skip(1);
         let areas = fan.map(|edge| (edge[1] - self.0[0]).cross(edge[0] - self.0[0]));
-        areas.sum::<DVec3>().normalize_or_zero()
+        areas.sum()
     }
 
     /// The part in which `height`, a linear function, is at most 0.

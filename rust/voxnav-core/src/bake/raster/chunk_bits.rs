@@ -77,6 +77,11 @@ impl ChunkBits {
         }
     }
 
+    /// The brick for the low three bits of each of a brick's coordinates.
+    pub fn brick(&self, at: IVec3) -> &Brick {
+        &self.bricks[Brick::index(at)]
+    }
+
     pub fn pack(&self) -> Option<Arc<Chunk>> {
         Chunk::pack(|at| self.bricks[Brick::index(at)])
     }

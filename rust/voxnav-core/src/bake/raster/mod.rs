@@ -17,6 +17,7 @@ mod highest;
 mod plan;
 mod polytope;
 mod rasteriser;
+mod resample;
 mod round;
 mod scene;
 mod solid;
@@ -29,6 +30,7 @@ pub use cutter::{Cutter, CutterFace};
 pub use footprint::{Footprint, TooLarge, TrueShape};
 use glam::IVec3;
 pub use highest::highest;
+pub use resample::{PlacedSource, resample};
 
 use self::cell_axis::CellBox;
 use self::facets::FacetBuilder;
@@ -37,7 +39,7 @@ use self::rasteriser::ChunkRasteriser;
 use self::scene::{RasterTask, Scene};
 use super::{
     BakedMap, Collider, Detail, Facets, FloorSamples, Progress, RasteriseError, Volume,
-    check_triangles,
+    check_triangles, voxels_of_tile,
 };
 use crate::exec::parallel::{
     IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator, current_num_threads,
@@ -71,6 +73,17 @@ pub fn rasterise_level(
         Border::Closed,
         progress,
     )
+}
+
+/// As [`rasterise`], for only some tiles of the volume.
+pub fn rasterise_tiles(
+    colliders: &[Collider],
+    volume: &Volume,
+    tiles: &[IVec3],
+    progress: &Progress,
+) -> Result<BakedMap, RasteriseError> {
+    let boxes: Vec<_> = tiles.iter().copied().map(voxels_of_tile).collect();
+    rasterise_boxes(colliders, volume, &boxes, Border::Open, progress)
 }
 
 fn whole(volume: &Volume) -> (IVec3, IVec3) {

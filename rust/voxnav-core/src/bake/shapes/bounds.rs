@@ -41,6 +41,10 @@ impl Bounds {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
+    pub fn holds(self, other: Self) -> bool {
+        (self.low.cmple(other.low) & self.high.cmpge(other.high)).all()
+    }
+
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         (self.low.cmple(other.high) & other.low.cmple(self.high)).all()

@@ -27,7 +27,9 @@ impl Request {
         }
         let (mut on, placement) = nav_map.terrain().map_err(Outcome::NoMap)?;
         for _ in 0..ATTEMPTS {
-            let (mut answer, flight) = self.search_sky(&self.sky(&on, counter)?, &placement).await;
+            let (mut answer, flight) = self
+                .search_sky(&self.sky(&on, counter)?, nav_map, &placement)
+                .await;
             counter.go_to_main_thread().await;
             let (now, placed) = nav_map.terrain().map_err(Outcome::NoMap)?;
             let is_clear =
@@ -43,15 +45,23 @@ impl Request {
         counter.go_to_main_thread().await;
         let (now, placed) = nav_map.terrain().map_err(Outcome::NoMap)?;
         let (answer, flight) = exec::finish(async |counter| {
-            Ok(self.search_sky(&self.sky(&now, counter)?, &placement).await)
+            Ok(self
+                .search_sky(&self.sky(&now, counter)?, nav_map, &placement)
+                .await)
         })?;
         Ok(self.land(answer, flight, &now, (&placement, &placed)))
     }
 
-    async fn search_sky(&self, sky: &FlightContext<'_>, placement: &Placement) -> (Answer, Flight) {
+    async fn search_sky(
+        &self,
+        sky: &FlightContext<'_>,
+        nav_map: &NavMap,
+        placement: &Placement,
+    ) -> (Answer, Flight) {
+        let features = nav_map.features(self.settings.access(), self.settings.ignored);
         let (mut answer, first_step) = (Answer::from(Outcome::Found), sky.counter.taken());
         let flight = self
-            .plan_flight(sky, placement, &mut answer)
+            .plan_among((sky, &features), placement, &mut answer)
             .await
             .unwrap_or_else(|outcome| {
                 answer.outcome = outcome;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::exec::StepCounter;
+use crate::navmap::NavMap;
 use crate::path::SegmentValidator;
 use crate::request::{AgentType, GridType, Outcome, Request};
 use crate::space::{Purpose, Sky, Space, Sweep};
 use crate::terrain::{Airspace, MAX_REACH, Terrain};
-use crate::voxel::MapPoint;
+use crate::voxel::{MapPoint, WorldPoint};
 
 /// The margin beyond the radius, and above the flight height for rounding: a share of a cell, and
 /// an upper limit in metres.
@@ -34,7 +35,7 @@ impl SegmentValidator for FlightContext<'_> {
 
 impl FlightContext<'_> {
     pub(super) fn is_clear(&self, points: &[MapPoint]) -> bool {
-        let sky = Sky(self.air.terrain.clone());
+        let sky = Sky::bare(self.air.terrain.clone());
         points.windows(2).all(|leg| {
             sky.is_clear(Sweep {
                 from: leg[0],
@@ -59,6 +60,48 @@ impl FlightContext<'_> {
 }
 
 impl Request {
+    /// The point at which this agent can be over `at`, and its connected component. `None` over a closed cell.
+    pub(crate) fn over_terrain(&self, nav_map: &NavMap, at: Vec3) -> Option<(Vec3, u32)> {
+        let ((terrain, placement), counter) = (nav_map.terrain().ok()?, StepCounter::default());
+        let (sky, at, lattice) = (
+            self.sky(&terrain, &counter).ok()?,
+            placement.to_map(WorldPoint(at)).0,
+            terrain.lattice(),
+        );
+        let over = at
+            .xz()
+            .clamp(lattice.cell * 1e-3, lattice.size() - lattice.cell * 1e-3);
+        let label = terrain
+            .dilated_grid(sky.air.reach())
+            .label(lattice.cell_at(over));
+        (label != 0).then(|| {
+            (
+                placement
+                    .to_world(MapPoint(sky.raised(over, at.y).into()))
+                    .0,
+                label,
+            )
+        })
+    }
+
+    /// The height of the highest ground that this agent is over at a point.
+    pub(crate) fn ground_under(&self, nav_map: &NavMap, at: Vec3) -> Option<f32> {
+        let (terrain, placement) = nav_map.terrain().ok()?;
+        let (air, at) = (
+            Airspace {
+                terrain,
+                radius: self.settings.agent_radius,
+            },
+            placement.to_map(WorldPoint(at)),
+        );
+        Some(
+            placement
+                .to_world(MapPoint(at.0.with_y(air.ground(at.0.xz(), at.0.xz()))))
+                .0
+                .y,
+        )
+    }
+
     pub(super) fn sky<'a>(
         &self,
         terrain: &Arc<Terrain>,

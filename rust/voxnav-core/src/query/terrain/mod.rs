@@ -2,5 +2,6 @@
 
 mod answering;
 mod context;
+mod detour;
 mod landing;
 mod planning;

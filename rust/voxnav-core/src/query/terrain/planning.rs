@@ -186,7 +186,7 @@ impl Request {
         plain: Vec<MapPoint>,
         answer: &mut Answer,
     ) -> Result<Flight, Outcome> {
-        let (air, space) = (&sky.air, Sky(sky.air.terrain.clone()));
+        let (air, space) = (&sky.air, Sky::bare(sky.air.terrain.clone()));
         let clearance = sky.clearance - 2.0 * ROUNDING;
         let shaper = Shaper {
             airway: Airway::new(&space, placement, air.radius, clearance),

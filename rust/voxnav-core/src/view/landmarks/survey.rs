@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::{COUNT, Landmarks, STEPS, UNKNOWN};
+use crate::bake::Unknown;
 use crate::view::{ComponentId, Passages, RegionId, Regions};
 use crate::voxel::{BitGrid, Cell};
 
@@ -63,8 +64,14 @@ const UNREACHED: Front = Front {
 
 impl Survey {
     /// Whether a view with these regions is worth its landmarks.
-    pub fn is_wanted(regions: &Regions) -> bool {
-        let cells = regions.cell_dimensions().count();
+    pub fn is_wanted(regions: &Regions, unknown: Option<&Unknown>) -> bool {
+        let all = regions.cell_dimensions().count();
+        // A streaming map changes too often.
+        if unknown.is_some_and(|it| it.is_unbaked || all > 16 * MOST_CELLS) {
+            return false;
+        }
+        let cells =
+            all - unknown.map_or(0, |it| it.voxels.count() >> (3 * regions.layout().shift()));
         cells <= MOST_CELLS && regions.cells_near_walls() * OPENNESS >= cells
     }
 

@@ -10,7 +10,7 @@ use super::lists::BrickLists;
 use super::nodes::Node;
 use super::passage::Edge;
 use super::stale::{Changes, StaleEdges};
-use super::{Passages, Source, edges, nodes, shut};
+use super::{Passages, Source, edges, nodes, seeds, shut};
 use crate::geometry::Geometry;
 use crate::voxel::{BitGrid, Brick, Chunk, Masks};
 
@@ -183,7 +183,7 @@ impl PassageBuild {
         let (stage, pieces) = match self.stage {
             Stage::Shut => {
                 let may_have_nodes = |brick| {
-                    !(*source.blocked.brick(brick) & !*shut.brick(brick)).is_empty()
+                    !seeds::unsure(source, shut, brick).is_empty()
                         || has_nodes(&earlier.nodes, brick)
                 };
                 (

@@ -139,7 +139,9 @@ impl<'a> Joiner<'a> {
 
     fn bend(&self, from: MapPoint, to: MapPoint) -> Way {
         let (geometry, clearance) = (self.source.map.geometry(), self.source.size.clearance());
-        if geometry.is_clear(from, to, clearance) {
+        if !geometry.is_known(from, to, clearance) {
+            return Err(None);
+        } else if geometry.is_clear(from, to, clearance) {
             return Ok(Vec::new());
         }
         // A line that runs this near a wall cuts a corner that other nodes lead round.
@@ -156,6 +158,7 @@ impl<'a> Joiner<'a> {
         // The way may have bent out of the volume, or beyond the geometry that was gathered.
         let is_sound = |leg: &[MapPoint]| {
             geometry.voxels.dimensions().clamp(leg[1]) == leg[1]
+                && geometry.is_known(leg[0], leg[1], clearance - ROUNDING)
                 && geometry.is_clear(leg[0], leg[1], clearance - ROUNDING)
         };
         match points.windows(2).all(is_sound) {

@@ -106,6 +106,7 @@ pub(super) fn place(source: &Source, shut: &BitGrid, brick: IVec3, nodes: &mut V
                 && room >= clearance
                 && point.distance(centre) <= DRIFT
                 && shut.dimensions().clamp(point) == point
+                && source.map.geometry().is_known(point, point, clearance)
                 && !nodes[first..].iter().any(covers))
             .then_some((point, wall.away))
         });

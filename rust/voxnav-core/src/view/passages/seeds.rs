@@ -7,26 +7,30 @@ use glam::IVec3;
 use super::Source;
 use super::shut::may_enter_solid_voxels;
 use super::window::Window;
+use crate::bake::Unknown;
 use crate::voxel::{BitGrid, Brick, box_coords};
 
 /// The voxels of a brick at which a passage may be: those that lie between two parts of the free
 /// space, and those that are far from all of it.
 pub(super) fn seeds(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
     let inside = BitGrid::inside(shut.dimensions(), brick);
-    let unsure = *source.blocked.brick(brick) & !*shut.brick(brick) & inside;
+    let unsure = unsure(source, shut, brick) & inside;
     if unsure.is_empty() {
         return unsure;
     }
     let (origin, solid) = (brick * Brick::SIDE - 4, &source.map.geometry().voxels);
     let is_small = may_enter_solid_voxels(source.size.clearance());
     // Most bricks lie on a floor or a wall, and look just like others that had no seeds.
-    let look = (shut.dimensions().contains(origin) && shut.dimensions().contains(origin + 15))
-        .then(|| {
-            fingerprint(
-                &[&source.blocked, shut, solid][..2 + usize::from(is_small)],
-                brick,
-            )
-        });
+    let is_all_known = unknown_near(source, brick).is_none();
+    let look = (is_all_known
+        && shut.dimensions().contains(origin)
+        && shut.dimensions().contains(origin + 15))
+    .then(|| {
+        fingerprint(
+            &[&source.blocked, shut, solid][..2 + usize::from(is_small)],
+            brick,
+        )
+    });
     let barren = || source.barren.lock().unwrap_or_else(PoisonError::into_inner);
     if look.is_some_and(|look| barren().contains(&look)) {
         return Brick::EMPTY;
@@ -57,6 +61,26 @@ pub(super) fn seeds(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
         barren().extend(look);
     }
     seeds
+}
+
+/// The voxels of a brick that are blocked, but may have room for the flyer off their centres.
+pub(super) fn unsure(source: &Source, shut: &BitGrid, brick: IVec3) -> Brick {
+    let unsure = *source.blocked.brick(brick) & !*shut.brick(brick);
+    match (!unsure.is_empty())
+        .then(|| unknown_near(source, brick))
+        .flatten()
+    {
+        None => unsure,
+        Some(unknown) if unknown.is_unbaked => Brick::EMPTY,
+        Some(unknown) => unsure & !*unknown.voxels.brick(brick),
+    }
+}
+
+/// What is unknown, if any of that is in a brick or the 26 round it.
+fn unknown_near(source: &Source, brick: IVec3) -> Option<&Unknown> {
+    let is_near =
+        |it: &&Unknown| box_coords(brick - 1, brick + 1).any(|at| !it.voxels.brick(at).is_empty());
+    source.map.geometry().unknown.as_ref().filter(is_near)
 }
 
 /// A hash of some grids' bits in a brick and the 26 round it.

@@ -63,6 +63,7 @@ impl Changes {
             cubes.chain(polygons).partition(is_at_mover);
         passing.extend(now.voxels.differences(&before.voxels));
         lasting.extend(now.settled.differences(&before.settled));
+        lasting.extend(now.unknown_differences(before));
         // What comes to rest inside other solids changes no voxel.
         lasting.extend(before.moving.iter().filter(|it| !meets(&now.moving, it)));
         Self {

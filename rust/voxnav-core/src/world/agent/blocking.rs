@@ -33,15 +33,20 @@ impl AgentMut<'_> {
 
     fn place_block(&mut self, map: MapKey, block: Block) {
         let (owner, value) = (self.slot.owner, self.slot.params.blocking.block_value);
+        let Some(nav_map) = self.world.maps.get(Some(map)).cloned() else {
+            return self.lift_block();
+        };
         if self
             .slot
             .placed_block
             .as_ref()
-            .is_some_and(|placed| placed.0 != map)
+            .is_some_and(|placed| !placed.0.is(&nav_map))
         {
             self.lift_block();
         }
-        self.world.blocks.insert(owner, (map, block));
+        self.world
+            .blocks
+            .insert(owner, (self.world.maps.serving_key(map), block));
         if self
             .slot
             .placed_block
@@ -50,13 +55,9 @@ impl AgentMut<'_> {
         {
             return;
         }
-        self.slot.placed_block = Some(Box::new((map, block, value)));
-        if let Some(Err(refusal)) = self
-            .world
-            .maps
-            .get(Some(map))
-            .map(|map| map.place(owner, Some(block.obstacle(value))))
-        {
+        let placed = nav_map.place(owner, Some(block.obstacle(value)));
+        self.slot.placed_block = Some(Box::new((nav_map, block, value)));
+        if let Err(refusal) = placed {
             self.emit(AgentEvent::BlockRefused(refusal));
         }
     }
@@ -65,11 +66,7 @@ impl AgentMut<'_> {
         if let Some(placed) = self.slot.placed_block.take() {
             self.world.blocks.remove(&self.slot.owner);
             // Taking an obstacle away is never refused.
-            let _ = self
-                .world
-                .maps
-                .get(Some(placed.0))
-                .map(|map| map.place(self.slot.owner, None));
+            let _ = placed.0.place(self.slot.owner, None);
         }
     }
 
@@ -79,7 +76,8 @@ impl AgentMut<'_> {
             && let Some(block) = self.block()
         {
             let others = self.world.blocks.iter().filter(|(owner, (map, _))| {
-                Some(*map) == self.slot.map && !self.slot.agent.ignored.contains(&Some(**owner))
+                Some(*map) == self.slot.map.map(|it| self.world.maps.serving_key(it))
+                    && !self.slot.agent.ignored.contains(&Some(**owner))
             });
             let others: Vec<_> = others.map(|(_, (_, block))| *block).collect();
             self.slot.agent.weigh_path(block, &others);

@@ -92,6 +92,7 @@ impl AgentMut<'_> {
             self.watch_body(seconds);
             self.watch_headway(seconds);
             self.look_for_map();
+            self.watch_atlas();
         }
     }
 

@@ -3,6 +3,7 @@
 mod areas;
 mod avoiding;
 mod blocking;
+mod crossing;
 mod driving;
 mod errands;
 mod following;

@@ -35,8 +35,9 @@ impl AgentMut<'_> {
             .take()
             .into_iter()
             .for_each(|it| self.world.requests.abandon(it));
-        if let Some(nav_map) = self.world.maps.get(post.held.take().map(|it| it.map)) {
-            nav_map.hold_place(self.slot.owner, None);
+        // The map may have joined or left others since.
+        if post.held.take().is_some() {
+            self.world.maps.release_place(self.slot.owner);
         }
     }
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::navmap::MapStatus;
 use crate::request::{Preference, Visibility};
-use crate::voxel::WorldPoint;
+
 use crate::world::{MapKey, RequestKey};
 
 /// The place that the agent goes to, or is at. Its position is the agent's target.
@@ -37,14 +37,10 @@ impl Post {
     /// Moves the subject with the level.
     pub fn follow_level(&mut self, now: Option<MapStatus>) {
         if let Some((then, now)) = std::mem::replace(&mut self.level, now).zip(now)
-            && then.bake == now.bake
-            && then.placement != now.placement
+            && let Some(motion) = now.motion_since(&then)
             && let Some(subject) = &mut self.subject
         {
-            *subject = now
-                .placement
-                .to_world(then.placement.to_map(WorldPoint(*subject)))
-                .0;
+            *subject = motion.transform_point3(subject.as_dvec3()).as_vec3();
         }
     }
 }

@@ -22,10 +22,18 @@ impl AgentMut<'_> {
     /// The map that a search between two points would use.
     pub fn map_for(&self, from: Vec3, to: Vec3) -> Option<MapKey> {
         let maps = &self.world.maps;
-        self.slot
+        // Among the maps of an atlas, the last search has found the one that the agent is on.
+        let own = self
+            .slot
+            .map
+            .filter(|it| maps.atlas_revision(Some(*it)).is_some() && maps.holds(*it, from));
+        let is_kept = |best: &MapKey| maps.atlas_revision(own) == maps.atlas_revision(Some(*best));
+        let best = (self
+            .slot
             .chosen_map
-            .filter(|map| maps.get(Some(*map)).is_some())
-            .or_else(|| maps.best_for(self.slot.scene?, from, to))
+            .and_then(|map| maps.named(map, from, to)))
+        .or_else(|| maps.best_for(self.slot.scene?, from, to));
+        own.filter(|_| best.as_ref().is_some_and(is_kept)).or(best)
     }
 
     /// The options of a search on a map: the host's, with this agent's size and its driver's needs.
@@ -113,7 +121,8 @@ impl AgentMut<'_> {
         }
         let map = self.map_for(pose.position, situation.target);
         let settings = self.options(map).search;
-        let Some(nav_map) = self.world.maps.get(map) else {
+        self.world.maps.sync_all(true);
+        let Some((own, nav_map)) = self.world.maps.own(map).zip(self.world.maps.get(map)) else {
             return Prospect::default();
         };
         let answer = Request {
@@ -121,7 +130,7 @@ impl AgentMut<'_> {
             to: WorldPoint(situation.target),
             settings,
         }
-        .answer_now(nav_map);
+        .answer_across_now(own);
         let prospect = Prospect {
             end: answer.points().last().map(|end| end.0),
             is_reachable: self.slot.agent.is_reached_by(
@@ -198,7 +207,8 @@ impl AgentMut<'_> {
         self.slot.measured.take_if(|_| before != map);
         let options = self.options(map);
         let (settings, size) = (&options.search, BodySize::of(&options.search));
-        let is_same_kind = before == map
+        let serving = |key: Option<MapKey>| key.map(|it| self.world.maps.serving_key(it));
+        let is_same_kind = serving(before) == serving(map)
             && self
                 .slot
                 .reply
@@ -207,6 +217,7 @@ impl AgentMut<'_> {
         let chase = (map.filter(|_| !is_asked && settings.may_share_field()))
             .and_then(|map| self.chase(map, settings, [from, to], is_path_valid && is_same_kind));
         self.slot.agent.ignored = settings.ignored;
+        self.slot.atlas_seen = self.world.maps.atlas_revision(map);
         self.slot.needs = self.path_needs();
         self.slot.basis = Some(SearchBasis {
             size,
@@ -233,7 +244,7 @@ impl AgentMut<'_> {
         keeps_path: bool,
     ) -> Option<Chase> {
         let (field, is_current) = self.world.chases.field_for(&Sighting {
-            map,
+            map: self.world.maps.serving_key(map),
             status: self.world.maps.get(Some(map))?.status()?,
             settings: *settings,
             from,
@@ -268,13 +279,19 @@ impl AgentMut<'_> {
         let had_path = self.slot.agent.route().is_some();
         self.slot.request = None;
         self.slot.outdate();
+        if let Some(first) = reply.answer.legs.first() {
+            self.enter_map(first.map);
+        }
         self.watch_map();
         let position = self.pose().map(|pose| pose.position);
         let (agent, around) = self.on_path();
         let acceptance = agent.take_answer(&reply.answer, position, around);
         match acceptance {
             Acceptance::Void => return None,
-            Acceptance::Yes => self.weigh_path(),
+            Acceptance::Yes => {
+                self.slot.legs = reply.answer.legs[..].into();
+                self.weigh_path()
+            }
             Acceptance::No => {}
         }
         self.slot.reply = Some(reply.clone());

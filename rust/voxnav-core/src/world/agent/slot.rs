@@ -12,8 +12,9 @@ use crate::agent::{
 };
 use crate::agent::{Patrol, PatrolParams};
 use crate::area::{Access, AreaName};
-use crate::map::Owner;
-use crate::request::BodySize;
+use crate::map::{Owner, Revision};
+use crate::navmap::NavMap;
+use crate::request::{BodySize, Leg};
 use crate::voxel::MapPoint;
 use crate::world::{MapKey, Pose, Reply, RequestKey, SceneId};
 
@@ -147,6 +148,9 @@ pub struct AgentSlot {
     /// The map that the host has chosen, and the map of the latest search.
     pub(super) chosen_map: Option<MapKey>,
     pub(super) map: Option<MapKey>,
+    /// The legs of its path from the one that it is on, and the revision of the atlas that it last saw.
+    pub(super) legs: Box<[Leg]>,
+    pub(super) atlas_seen: Option<Revision>,
     pub(super) request: Option<RequestKey>,
     pub(super) basis: Option<SearchBasis>,
     pub(super) needs: Option<PathNeeds>,
@@ -171,8 +175,8 @@ pub struct AgentSlot {
 
     /// What the last [`BlockingChanged`](crate::world::AgentEvent::BlockingChanged) said.
     pub(super) announced_blocking: bool,
-    /// The block that is on a map, with the map's key and the block's value.
-    pub(super) placed_block: Option<Box<(MapKey, Block, f32)>>,
+    /// The block that is on a map, with that map and the block's value.
+    pub(super) placed_block: Option<Box<(NavMap, Block, f32)>>,
 }
 
 impl AgentSlot {
