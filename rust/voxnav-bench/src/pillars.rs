@@ -127,7 +127,8 @@ impl Field {
         };
         let info = MapInfo {
             scene,
-            is_expected: true, ..MapInfo::default()
+            is_expected: true,
+            ..MapInfo::default()
         };
         world.maps_mut().add(nav_map.clone(), info);
         let key = world.add_crowd();

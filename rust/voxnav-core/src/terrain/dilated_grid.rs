@@ -86,6 +86,19 @@ impl DilatedGrid {
             .fold(1.0, |least, it| least.min(it.rate))
     }
 
+    /// The feature that makes a cell costly, if any does.
+    pub(super) fn costly_feature(&self, cell: IVec2) -> Option<usize> {
+        let price = self
+            .prices
+            .get(&cell)
+            .filter(|it| it.rate > 1.0 || it.enter_cost > 0.0);
+        price.map(|it| it.feature)
+    }
+
+    pub(super) fn has_prices(&self) -> bool {
+        !self.prices.is_empty()
+    }
+
     /// The cost of a step between two cells with their obstacles and areas, given that without them.
     #[inline]
     pub(super) fn priced(&self, cost: f32, from: IVec2, to: IVec2) -> f32 {

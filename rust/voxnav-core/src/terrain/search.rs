@@ -192,7 +192,8 @@ pub async fn pulled(
             };
             let is_allowed = cost(at, next) <= (costs[next] - costs[at]) * 1.0001
                 && air.is_open(points[at], points[next])
-                && !hides_cliff(air, dilated_grid, points[at], points[next]);
+                && !hides_cliff(air, dilated_grid, points[at], points[next])
+                && !hides_price(air, dilated_grid, &points[at..=next]);
             *(if is_allowed { &mut seen } else { &mut hidden }) = next;
             counter.step().await;
         }
@@ -213,5 +214,20 @@ fn hides_cliff(air: &Airspace, dilated_grid: &DilatedGrid, from: Vec2, to: Vec2)
             let height = heights.values[cell];
             height.is_nan()
                 || steps.any(|step| height <= dilated_grid.height(cell_after(step)) + cliff)
+        })
+}
+
+/// Whether the straight line along a track clips something costly that the track stays out of.
+fn hides_price(air: &Airspace, dilated_grid: &DilatedGrid, track: &[Vec2]) -> bool {
+    let lattice = dilated_grid.lattice;
+    let is_on_track = |feature| {
+        track
+            .iter()
+            .any(|at| dilated_grid.costly_feature(lattice.cell_at(*at)) == Some(feature))
+    };
+    dilated_grid.has_prices()
+        && !air.all_under(track[0], track[track.len() - 1], |index, _, _| {
+            let cell = IVec2::new(index as i32 % lattice.count, index as i32 / lattice.count);
+            dilated_grid.costly_feature(cell).is_none_or(is_on_track)
         })
 }

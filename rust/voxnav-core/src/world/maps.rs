@@ -77,6 +77,12 @@ impl Maps {
         })
     }
 
+    /// In cubic metres.
+    pub(super) fn volume(&self, key: MapKey) -> f64 {
+        let coverage = self.table.own(key).and_then(|it| it.info.coverage);
+        coverage.map_or(f64::INFINITY, |it| it.volume())
+    }
+
     /// The best map of a scene for a request.
     pub fn best_for(&self, scene: SceneId, from: Vec3, to: Vec3) -> Option<MapKey> {
         MapTable::best_among(self.table.in_scene(scene), [from, to])

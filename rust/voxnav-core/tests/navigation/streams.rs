@@ -183,8 +183,7 @@ fn an_agent_that_carries_its_anchor_goes_all_the_way_at_full_speed_and_memory_st
         let mut land = Land::new(&[pillars.clone(), vec![plain()]].concat());
         land.bake_round(&[lift]);
         let (key, first) = (
-            land.sim
-                .add_driven(lift, lift + Vec3::X * 290.0, settings),
+            land.sim.add_driven(lift, lift + Vec3::X * 290.0, settings),
             land.maps[0].0.status().unwrap(),
         );
         let (before, mut most) = (land.memory(), 0);

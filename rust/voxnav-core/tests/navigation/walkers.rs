@@ -277,3 +277,15 @@ fn check_one_request(rng: &mut Rng, nav_map: &NavMap) -> Result<bool, TestCaseEr
     }
     Ok(!legs.is_empty())
 }
+
+#[test]
+fn an_edited_wall_of_any_height_stops_a_walker() {
+    use crate::buildings::{Building, ground};
+    for (low, high) in [(32, 36), (32, 63), (20, 63)] {
+        let level = Building::of(vec![ground()], [-5.0, 5.0].map(|x| Vec3::X * x));
+        edit(&level.nav_map, [33, low, 0], [34, high, 63], Some(1.0));
+        let settings = crate::buildings::walker(0.4, 1.8);
+        let answer = request(level.ends[0], level.ends[1], settings).answer_now(&level.nav_map);
+        assert!(!answer.is_complete(), "from layer {low} to {high}");
+    }
+}

@@ -25,7 +25,9 @@ impl Cubes {
         let mut finish = |(low, end): (i32, i32)| {
             let bottom = level(Facing::Down, low as f32);
             let top = top_face(map, lifted(origin + column, end), column);
-            for face in [bottom, top] {
+            // A walker looks only so far up, and must find the solid within that.
+            let inside = ((low | 7) + 1..end).step_by(8).map(|y| no_floor(y as f32));
+            for face in [bottom, top].into_iter().chain(inside) {
                 pieces.push(face, Square::column(column).corners_on(face.plane));
             }
         };

@@ -3,7 +3,12 @@
 use slotmap::KeyData;
 
 use super::AgentMut;
+use crate::request::Answer;
 use crate::world::MapKey;
+
+fn key_of(map: u64) -> MapKey {
+    KeyData::from_ffi(map).into()
+}
 
 impl AgentMut<'_> {
     /// The agent's turn before it follows its path.
@@ -29,21 +34,36 @@ impl AgentMut<'_> {
         }
     }
 
-    /// The agent is on the next map once it has left the last point on its own.
+    /// A waypoint counts as reached from some way off. So an agent that has passed a portal keeps its map
+    /// until it is in the next, and in both it takes the smaller, whose walls the other may lack.
     fn follow_legs(&mut self) {
-        let Some(route) = self.slot.agent.route().filter(|it| it.link().is_none()) else {
+        let ([own, next, ..], Some(route)) = (&self.slot.legs[..], self.slot.agent.route()) else {
             return;
         };
-        if let [_, next, ..] = self.slot.legs[..]
-            && route.index() >= next.index
+        if route.link().is_some() || route.index() < next.index {
+            return;
+        }
+        let (is_well_past, [own, next]) = (
+            route.index() > next.index,
+            [own, next].map(|it| key_of(it.map)),
+        );
+        let (at, maps) = (self.position(), &self.world.maps);
+        if maps.holds(next, at)
+            && (is_well_past || !maps.holds(own, at) || maps.volume(next) < maps.volume(own))
         {
             self.slot.legs = self.slot.legs[1..].into();
-            self.enter_map(next.map);
+            self.enter_map(next);
         }
     }
 
-    pub(super) fn enter_map(&mut self, id: u64) {
-        let key = MapKey::from(KeyData::from_ffi(id));
+    /// Puts the agent on the map on which a path begins.
+    pub(super) fn enter_first_map(&mut self, answer: &Answer) {
+        if let Some(first) = answer.legs.first() {
+            self.enter_map(key_of(first.map));
+        }
+    }
+
+    fn enter_map(&mut self, key: MapKey) {
         if self.world.maps.get(Some(key)).is_some() && self.slot.map.replace(key) != Some(key) {
             self.slot.outdate();
         }

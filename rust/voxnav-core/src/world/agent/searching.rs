@@ -279,9 +279,7 @@ impl AgentMut<'_> {
         let had_path = self.slot.agent.route().is_some();
         self.slot.request = None;
         self.slot.outdate();
-        if let Some(first) = reply.answer.legs.first() {
-            self.enter_map(first.map);
-        }
+        self.enter_first_map(&reply.answer);
         self.watch_map();
         let position = self.pose().map(|pose| pose.position);
         let (agent, around) = self.on_path();

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use crate::bake::{FacetKind, Outline};
+use crate::bake::{FacetKind, Outline, outline};
 
 /// A brick with more polygons than this is left as it is: each is compared with all the others.
 const MOST_POLYGONS: usize = 512;
@@ -43,6 +43,8 @@ impl Piece {
         // Seen along these axes, the corners run anticlockwise.
         let (v, u) = normal.any_orthonormal_pair();
         let flat = |at: &DVec3| DVec2::new(u.dot(*at - origin), v.dot(*at - origin));
+        let [own, its] =
+            [self, other].map(|it| it.outline.0.iter().map(flat).collect::<SmallVec<[_; 10]>>());
         let corners: SmallVec<[DVec3; 20]> = self
             .outline
             .0
@@ -50,12 +52,12 @@ impl Piece {
             .chain(&other.outline.0)
             .copied()
             .collect();
-        let points: SmallVec<[DVec2; 20]> = corners.iter().map(flat).collect();
-        let (own, its) = points.split_at(self.outline.0.len());
-        let hull = hull(&points, tolerance)?;
+        // Whole numbers keep the hull's tests of turns exact.
+        let mut hull = outline(&corners, |at| (flat(&at) * 65_536.0).round().into());
+        drop_flat_corners(&mut hull, tolerance / 2.0);
         let is_covered = |from: DVec2, to: DVec2| {
             let mut parts =
-                [own, its].map(|polygon| part_inside(polygon, from, to, 2.0 * tolerance));
+                [&own, &its].map(|polygon| part_inside(polygon, from, to, 2.0 * tolerance));
             parts.sort_by(|a, b| a.0.total_cmp(&b.0));
             let reached = |end: f64, (first, last): (f64, f64)| {
                 if first <= end { end.max(last) } else { end }
@@ -63,49 +65,24 @@ impl Piece {
             parts.into_iter().fold(0.0, reached) >= 1.0
         };
         let mut edges = hull.iter().zip(hull.iter().cycle().skip(1));
-        (edges.all(|(from, to)| is_covered(points[*from], points[*to]))).then(|| {
-            Self::new(
-                Outline(hull.iter().map(|it| corners[*it]).collect()),
-                self.kind,
-            )
-        })
+        (hull.len() >= 3 && edges.all(|(from, to)| is_covered(flat(from), flat(to))))
+            .then(|| Self::new(Outline(hull[..].into()), self.kind))
     }
 }
 
-/// The indices of the convex hull's corners, anticlockwise, without those that stand out by less than
-/// `tolerance`. `None` if it has no area.
-fn hull(points: &[DVec2], tolerance: f64) -> Option<SmallVec<[usize; 12]>> {
-    let mut order: SmallVec<[usize; 20]> = (0..points.len()).collect();
-    order.sort_by(|a, b| {
-        (points[*a].x.total_cmp(&points[*b].x)).then(points[*a].y.total_cmp(&points[*b].y))
-    });
-    let bulge = |a: usize, b: usize, c: usize| {
-        (points[b] - points[a]).perp_dot((points[c] - points[a]).normalize_or_zero())
-    };
-    let mut hull = SmallVec::<[usize; 12]>::new();
-    for _ in 0..2 {
-        let first = hull.len();
-        for &next in &order {
-            while let [.., a, b] = hull[first..]
-                && bulge(a, b, next) <= 0.0
-            {
-                hull.pop();
-            }
-            hull.push(next);
-        }
-        hull.pop();
-        order.reverse();
-    }
+/// Drops the corners of a convex polygon that stand out by less than `tolerance`.
+fn drop_flat_corners(corners: &mut Vec<DVec3>, tolerance: f64) {
     let mut index = 0;
-    while index < hull.len() && hull.len() > 3 {
-        let [before, own, after] = [hull.len() - 1, 0, 1].map(|by| hull[(index + by) % hull.len()]);
-        let is_between = (points[own] - points[before]).dot(points[after] - points[own]) >= 0.0;
-        match is_between && bulge(before, own, after) < tolerance / 2.0 {
-            true => drop(hull.remove(index)),
+    while index < corners.len() && corners.len() > 3 {
+        let [before, own, after] =
+            [corners.len() - 1, 0, 1].map(|by| corners[(index + by) % corners.len()]);
+        let (offset, chord) = (own - before, after - before);
+        let share = (offset.dot(chord) / chord.length_squared()).clamp(0.0, 1.0);
+        match offset.distance(chord * share) < tolerance {
+            true => _ = corners.remove(index),
             false => index += 1,
         }
     }
-    (hull.len() >= 3).then_some(hull)
 }
 
 /// The shares of a segment between which it is in a convex polygon, or within `tolerance` of that.
