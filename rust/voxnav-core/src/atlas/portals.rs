@@ -15,6 +15,10 @@ use crate::voxel::box_coords;
 /// About how many points are tried between two boxes: at first, and if that gave no way.
 const SAMPLES: [f64; 2] = [64.0, 4096.0];
 
+/// A portal leads straight through an overlap of up to this many steps of [`STEP`] metres.
+const SPAN_STEPS: u8 = 32;
+const STEP: f32 = 0.125;
+
 /// The part of one side of a box that is near another box, in the first one's own space.
 struct Side<'a> {
     own: &'a Coverage,
@@ -143,7 +147,7 @@ impl Probe<'_> {
                     * if thorough { 1.5 } else { 3.0 };
                 let spacing = (area / SAMPLES[usize::from(thorough)]).sqrt().max(least);
                 let samples = all.iter().flat_map(|it| it.samples(spacing)).collect();
-                let found: Arc<[_]> = self.portals_at(ordered, samples).await.into();
+                let found: Arc<[_]> = self.portals_at(ordered, samples, thorough).await.into();
                 self.atlas.remember_portals(key, found.clone());
                 found
             }
@@ -152,6 +156,7 @@ impl Probe<'_> {
             .portals_at(
                 ordered,
                 all.iter().filter_map(|it| it.on_line(line)).collect(),
+                false,
             )
             .await;
         let crossing = |points: &[Vec3; 2]| {
@@ -169,7 +174,12 @@ impl Probe<'_> {
     }
 
     /// The portals near some points, each as its point on either chart.
-    async fn portals_at(&self, charts: [usize; 2], samples: Vec<Vec3>) -> Vec<[Vec3; 2]> {
+    async fn portals_at(
+        &self,
+        charts: [usize; 2],
+        samples: Vec<Vec3>,
+        thorough: bool,
+    ) -> Vec<[Vec3; 2]> {
         let (mut seen, mut portals) = (FxHashSet::default(), Vec::new());
         // A voxel map moves a point least, so it is asked first.
         let is_swapped = self.is_terrain(charts[0]);
@@ -178,18 +188,63 @@ impl Probe<'_> {
         } else {
             charts
         };
+        let mut tight = Vec::new();
         for sample in samples {
-            if let Some([first, second]) = self.portal_at(ordered, sample).await
-                && seen.insert((first * 2.0).round().as_ivec3())
-            {
-                portals.push(if is_swapped {
-                    [second, first]
-                } else {
-                    [first, second]
-                });
+            if let Some(points) = self.portal_at(ordered, sample).await {
+                match self.spanned(ordered, points).await {
+                    Some(spanned) => portals.push(spanned),
+                    None => tight.extend(thorough.then_some(points)),
+                }
             }
         }
+        // A door with no straight way through is a last resort.
+        tight.retain(|[at, _]| {
+            portals
+                .iter()
+                .all(|[a, b]| at.distance(a.midpoint(*b)) > a.distance(*b) + 1.0)
+        });
+        portals.append(&mut tight);
+        portals.retain(|it| seen.insert((it[0] * 2.0).round().as_ivec3()));
         portals
+            .iter_mut()
+            .filter(|_| is_swapped)
+            .for_each(|it| it.reverse());
+        portals
+    }
+
+    /// Draws a portal's ends apart until each is out of the other map's reach, since a leg knows only
+    /// the solids of its own map. `None` if something then lies between them.
+    async fn spanned(&self, charts: [usize; 2], points: [Vec3; 2]) -> Option<[Vec3; 2]> {
+        let radius = self.settings().agent_radius;
+        let stand_back = |end: usize| {
+            let axes = self.atlas.charts[charts[1 - end]]
+                .nearest(points[end])?
+                .1
+                .world_from_box
+                .matrix3;
+            let ways = [0, 2, 1].map(|axis| axes.col(axis).normalize().as_vec3() * STEP);
+            let steps = (0..=SPAN_STEPS).flat_map(|count| ways.map(|it| it * f32::from(count)));
+            steps
+                .flat_map(|it| [points[end] + it, points[end] - it])
+                .find(|at| {
+                    self.distance(charts[end], *at) == 0.0
+                        && self.distance(charts[1 - end], *at) > radius
+                })
+        };
+        let are_voxels = !charts.into_iter().any(|it| self.is_terrain(it));
+        let Some((before, beyond)) = are_voxels
+            .then(|| stand_back(0).zip(stand_back(1)))
+            .flatten()
+        else {
+            return Some(points);
+        };
+        let ends = self
+            .snap(charts[0], before)
+            .await
+            .zip(self.snap(charts[1], beyond).await);
+        let is_clear =
+            |(from, to): &(Vec3, Vec3)| charts.into_iter().all(|it| self.is_clear(it, *from, *to));
+        ends.filter(is_clear).map(Into::into)
     }
 
     async fn portal_at(&self, [own, other]: [usize; 2], sample: Vec3) -> Option<[Vec3; 2]> {

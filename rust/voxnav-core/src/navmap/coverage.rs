@@ -6,6 +6,9 @@ use crate::bake::Bounds;
 
 /// Stands for an infinite side, in the box's own units.
 const FAR: f64 = 1e7;
+/// Two boxes are the same if they differ by less than this many of the larger voxels. Fitting leaves a
+/// margin of four.
+const SAME_BOX: f64 = 5.0;
 
 /// The box that a map covers, or will cover once it is baked.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +73,13 @@ impl Coverage {
             let reach: f64 = own.iter().chain(&its).map(|it| it.dot(axis).abs()).sum();
             (its_centre - centre).dot(axis).abs() <= reach + gap
         })
+    }
+
+    /// Whether two maps are for the same place. They are then alternatives, such as for small and large agents.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        let margin = (SAME_BOX * self.unit().max(other.unit()))
+            .min(self.volume().min(other.volume()).cbrt() / 8.0);
+        self.holds(other, margin) && other.holds(self, margin)
     }
 
     /// Whether all of another box is in this one, or within `margin` metres of it along its axes.

@@ -102,6 +102,20 @@ impl NavMap {
         self.neighbourhood().joint.as_ref().unwrap_or(self).clone()
     }
 
+    /// As [`Self::serving`], but for a point that lies outside that map, the voxel map of its atlas that holds the point.
+    pub fn serving_at(&self, point: WorldPoint) -> Self {
+        let own = self.serving();
+        let Some(atlas) = self.atlas() else {
+            return own;
+        };
+        let holders = atlas.charts.iter().filter(|it| {
+            it.nav_map.kind() == own.kind() && it.nearest(point.0).is_some_and(|it| it.2 == 0.0)
+        });
+        holders
+            .min_by_key(|it| !it.nav_map.is(&own))
+            .map_or(own, |it| it.nav_map.clone())
+    }
+
     pub(crate) fn atlas(&self) -> Option<Arc<Atlas>> {
         self.neighbourhood().atlas.clone()
     }

@@ -25,6 +25,11 @@ pub struct MapStatus {
 }
 
 impl MapStatus {
+    /// Where the map begins on its grid.
+    pub fn first_voxel(&self) -> IVec3 {
+        self.grid.1
+    }
+
     /// How the level has moved in the world since an earlier status, if both are of one grid and it has.
     pub fn motion_since(&self, before: &Self) -> Option<DAffine3> {
         (self.is_on_grid_of(before) && self.placement != before.placement)

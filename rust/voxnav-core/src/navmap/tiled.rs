@@ -10,7 +10,7 @@ use crate::bake::{BakedMap, Progress};
 use crate::floor::FloorMap;
 use crate::map::{Revision, Snapshot};
 use crate::view::ViewBuild;
-use crate::voxel::Chunk;
+use crate::voxel::{Chunk, WorldPoint};
 
 /// The views and the floor that agents use now, built ahead for a bake that is to replace theirs.
 pub(crate) struct Prebuilt {
@@ -22,6 +22,12 @@ impl NavMap {
     /// The bake as it is now, without edits and obstacles.
     pub fn baked(&self) -> Option<Arc<BakedMap>> {
         Some(self.editor().map.as_ref()?.0.baked().clone())
+    }
+
+    /// Whether a point is in the map, and not in land that is unknown.
+    pub fn knows(&self, point: WorldPoint) -> bool {
+        self.snapshot()
+            .is_some_and(|(map, placement)| map.holds(placement.to_map(point)))
     }
 
     /// Takes a bake that differs from the map's own in some tiles. Edits and obstacles stay.

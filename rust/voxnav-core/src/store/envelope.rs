@@ -3,20 +3,22 @@
 use super::reader::Reader;
 use super::{MAX_BYTES, StoreError, VERSION};
 
-const MAGIC: &[u8; 4] = b"VXNV";
+/// The magic number of a voxel map, and that of a height grid.
+pub const MAP: &[u8; 4] = b"VXNV";
+pub const HEIGHTS: &[u8; 4] = b"VXNH";
 const HEADER_BYTES: usize = 20;
 /// The checksum covers everything from here on.
 const CHECKED_FROM: usize = 12;
 /// No LZ4 block unpacks to more than this many times its size.
 const MAX_RATIO: u64 = 255;
 
-pub fn pack(version: u32, contents: &[u8]) -> Result<Vec<u8>, StoreError> {
+pub fn pack(magic: &[u8; 4], version: u32, contents: &[u8]) -> Result<Vec<u8>, StoreError> {
     if contents.len() as u64 > MAX_BYTES {
         return Err(StoreError::Oversized(contents.len() as u64));
     }
     let packed = lz4_flex::block::compress(contents);
     let mut bytes = Vec::with_capacity(HEADER_BYTES + packed.len());
-    bytes.extend(MAGIC);
+    bytes.extend(magic);
     for word in [version, 0, packed.len() as u32, contents.len() as u32] {
         bytes.extend(word.to_le_bytes());
     }
@@ -27,14 +29,14 @@ pub fn pack(version: u32, contents: &[u8]) -> Result<Vec<u8>, StoreError> {
 }
 
 /// The format's version, and the contents.
-pub fn open(bytes: &[u8]) -> Result<(u32, Vec<u8>), StoreError> {
+pub fn open(magic: &[u8; 4], bytes: &[u8]) -> Result<(u32, Vec<u8>), StoreError> {
     let cut_short = |expected: u64| StoreError::CutShort {
         found: bytes.len() as u64,
         expected,
     };
     if bytes
         .iter()
-        .zip(MAGIC)
+        .zip(magic)
         .any(|(found, expected)| found != expected)
     {
         return Err(StoreError::NotAMap);
@@ -42,7 +44,7 @@ pub fn open(bytes: &[u8]) -> Result<(u32, Vec<u8>), StoreError> {
     if bytes.len() < HEADER_BYTES {
         return Err(cut_short(HEADER_BYTES as u64));
     }
-    let mut reader = Reader(&bytes[MAGIC.len()..]);
+    let mut reader = Reader(&bytes[magic.len()..]);
     let version = match reader.u32()? {
         0 => return Err(StoreError::Damaged("its version is 0")),
         known @ 1..=VERSION => known,

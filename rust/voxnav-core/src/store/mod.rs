@@ -6,22 +6,24 @@ mod bricks;
 mod detail;
 mod envelope;
 mod error;
+mod heights;
 mod reader;
 mod sections;
 mod stored_map;
 mod walking;
 
 pub use error::{MAX_BYTES, StoreError, VERSION};
+pub use heights::{decode_heights, encode_heights};
 pub use stored_map::StoredMap;
 
 /// The same map always gives the same bytes. Fails only if it is [`StoreError::Oversized`].
 pub fn encode(stored: &StoredMap) -> Result<Vec<u8>, StoreError> {
     let version = if stored.is_from_version_1 { 1 } else { VERSION };
-    envelope::pack(version, &sections::write(stored))
+    envelope::pack(envelope::MAP, version, &sections::write(stored))
 }
 
 pub fn decode(bytes: &[u8]) -> Result<StoredMap, StoreError> {
-    let (version, contents) = envelope::open(bytes)?;
+    let (version, contents) = envelope::open(envelope::MAP, bytes)?;
     sections::read(version, &contents)
 }
 

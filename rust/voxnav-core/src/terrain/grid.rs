@@ -114,6 +114,21 @@ impl Heights {
         }
     }
 
+    /// The higher of each cell's two heights. It shares these values if none is higher by more than rounding.
+    pub fn raised_to(&self, values: &[f32]) -> Self {
+        let pairs = self.values.iter().zip(values);
+        match pairs
+            .clone()
+            .all(|(own, new)| new.is_nan() || *new <= own + 0.01)
+        {
+            true => self.clone(),
+            false => Self::new(
+                self.lattice,
+                pairs.map(|(own, new)| own.max(*new)).collect(),
+            ),
+        }
+    }
+
     /// A copy with the heights of a rectangle of cells replaced.
     pub fn patched(&self, (low, high): Cells, values: &[f32]) -> Self {
         let mut all = self.values.to_vec();

@@ -97,6 +97,14 @@ impl Maps {
         MapTable::best_among(windows, [from, to])
     }
 
+    /// For a stream's window, the map that requests name. Any other map stands for itself.
+    pub fn first_window(&self, key: MapKey) -> MapKey {
+        self.table
+            .own(key)
+            .and_then(|it| it.info.stands_for)
+            .unwrap_or(key)
+    }
+
     pub(super) fn best_for_crowd(&self, scene: SceneId, at: Vec3) -> Option<MapKey> {
         self.table.best_for_crowd(scene, at)
     }

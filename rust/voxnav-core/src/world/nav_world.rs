@@ -94,6 +94,7 @@ impl NavWorld {
         to: WorldPoint,
         options: Options,
     ) -> RequestKey {
+        let map = map.map(|it| self.shared.maps.named(it, from.0, to.0).unwrap_or(it));
         self.shared
             .requests
             .submit(&self.shared.maps, map, [from, to], options, None, None)
@@ -106,6 +107,12 @@ impl NavWorld {
         request: PlaceRequest,
         options: Options,
     ) -> RequestKey {
+        let map = map.map(|it| {
+            self.shared
+                .maps
+                .named(it, request.from.0, request.subject.0)
+                .unwrap_or(it)
+        });
         (self.shared.requests).submit_places(&self.shared.maps, map, request, options, None)
     }
 

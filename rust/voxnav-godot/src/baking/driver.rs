@@ -34,7 +34,7 @@ impl AutoBake {
 }
 
 struct RunningBake<J> {
-    /// `None` while the mapper has taken the job out to work on it.
+    /// `None` for a stream, and while the mapper has taken the job out to work on it.
     job: Option<J>,
     /// How many `bake_finished` signals are due when the bake ends.
     calls: usize,
@@ -77,6 +77,11 @@ impl<J> BakeDriver<J> {
         self.has_started |= is_inside_tree;
     }
 
+    /// Gives `auto_bake` another chance.
+    pub fn start_over(&mut self) {
+        self.has_started = engine::is_editor();
+    }
+
     /// Whether `auto_bake` is about to begin a bake.
     pub fn wants_automatic(
         &self,
@@ -103,9 +108,9 @@ impl<J> BakeDriver<J> {
     }
 
     /// Makes `job` the running bake, which will end in `calls` signals.
-    pub fn start(&mut self, job: J, calls: usize, is_automatic: bool) {
+    pub fn start(&mut self, job: Option<J>, calls: usize, is_automatic: bool) {
         self.running = Some(RunningBake {
-            job: Some(job),
+            job,
             calls,
             is_automatic,
             alive: Rc::default(),

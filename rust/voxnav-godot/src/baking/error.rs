@@ -26,6 +26,10 @@ pub enum BakeError {
     Worker,
     #[error(transparent)]
     RasteriseError(#[from] RasteriseError),
+    #[error(
+        "it has streaming, which bakes only colliders round anchors while the game runs: turn that off"
+    )]
+    Streaming,
     #[error("it has no map: bake first")]
     NoMap,
     #[error("the box {0} is outside the map")]
@@ -44,7 +48,7 @@ impl BakeError {
             Self::Volume(_) | Self::Links(_) | Self::BadArgument(_) => Error::ERR_INVALID_PARAMETER,
             Self::NoData | Self::NotInTree | Self::NoMap => Error::ERR_UNCONFIGURED,
             Self::Busy => Error::ERR_BUSY,
-            Self::PhysicsThread => Error::ERR_UNAVAILABLE,
+            Self::PhysicsThread | Self::Streaming => Error::ERR_UNAVAILABLE,
             Self::Worker => Error::FAILED,
             Self::RasteriseError(RasteriseError::Cancelled(_)) => Error::ERR_SKIP,
             Self::RasteriseError(RasteriseError::Triangles(_)) => Error::ERR_INVALID_PARAMETER,

@@ -65,9 +65,12 @@ pub fn cancel(mut node: Gd<Node3D>) {
     node.call("cancel_bake", &[]);
 }
 
-pub fn clear(node: Gd<Node3D>) {
+pub fn clear(mut node: Gd<Node3D>) {
     let before = State::with_bake(&node);
-    own_data(&node).map(|mut data| data.call("clear", &[]));
+    match node.is_class("NavHeightMapper3D") {
+        true => node.set("data", &Variant::nil()),
+        false => _ = own_data(&node).map(|mut data| data.call("clear", &[])),
+    }
     before.record(&State::with_bake(&node), "Clear Navigation Map", &node);
 }
 

@@ -9,12 +9,13 @@ use godot::prelude::*;
 use super::handles::{self, Handle};
 use super::snapshot::State;
 
-const CLASSES: [&str; 7] = [
+const CLASSES: [&str; 8] = [
     "NavigationMapper3D",
     "NavHeightMapper3D",
     "Navigator3D",
     "NavLink3D",
     "NavRoof3D",
+    "NavBakeAnchor3D",
     "NavObstacle3D",
     "NavArea3D",
 ];

@@ -43,20 +43,21 @@ impl State {
         Self(
             properties
                 .map(|(object, name)| (NodeRef::to(&object), name, object.get(name)))
-                .filter(|(.., value)| !value.is_nil())
+                .filter(|(_, name, value)| {
+                    !value.is_nil() || *name == "data" && node.is_class("NavHeightMapper3D")
+                })
                 .collect(),
         )
     }
 
     pub fn with_bake(node: &Gd<Node3D>) -> Self {
         let mut state = Self::of(node);
-        state.0.extend(data_of(node).map(|data| {
-            (
-                NodeRef::to(&data.clone().upcast()),
-                "baked_bytes",
-                data.get("baked_bytes"),
-            )
-        }));
+        state.0.extend(
+            node.get("data")
+                .try_to::<Gd<Object>>()
+                .ok()
+                .map(|data| (NodeRef::to(&data), "baked_bytes", data.get("baked_bytes"))),
+        );
         state
     }
 

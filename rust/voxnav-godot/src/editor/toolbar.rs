@@ -119,15 +119,15 @@ impl Toolbar {
             node.call("is_baked", &[]).booleanize(),
         );
         let has_data = super::snapshot::data_of(&node).is_some();
+        let streams = node.get("streaming").booleanize();
         let ratio = node
             .try_cast::<NavigationMapper3D>()
             .ok()
             .map(|mapper| mapper.bind().progress());
-        let is_unable = is_baking || ratio.is_some() && !has_data;
+        let is_unable = is_baking || streams || ratio.is_some() && !has_data;
         self.bake.set_disabled(is_unable);
         self.fit.set_disabled(is_unable);
-        // Heights are not saved, so there is nothing to clear.
-        self.clear.set_visible(ratio.is_some());
+
         self.clear.set_disabled(is_baking || !is_baked);
         self.cancel.set_visible(is_baking);
         self.progress.set_visible(is_baking);

@@ -3,6 +3,7 @@
 use godot::prelude::*;
 
 use super::area::NavArea3D;
+use super::bake_anchor::NavBakeAnchor3D;
 use super::height_mapper::NavHeightMapper3D;
 use super::link::NavLink3D;
 use super::mapper::NavigationMapper3D;
@@ -22,7 +23,13 @@ fn shown_nodes() -> Vec<Gd<Node3D>> {
     let mut nodes: Vec<_> = DEBUGGED.nodes().collect();
     // The nodes that have no switch of their own are drawn with any mapper.
     if nodes.iter().any(|node| node.is_class("NavigationMapper3D")) {
-        let classes = ["NavLink3D", "NavRoof3D", "NavObstacle3D", "NavArea3D"];
+        let classes = [
+            "NavLink3D",
+            "NavRoof3D",
+            "NavBakeAnchor3D",
+            "NavObstacle3D",
+            "NavArea3D",
+        ];
         nodes.extend(
             NODES
                 .nodes()
@@ -57,5 +64,6 @@ fn draw_node(node: Gd<Node3D>, draw: &mut DebugDraw) {
         mut node @ NavArea3D => node.bind_mut().draw(draw),
         node @ NavLink3D => node.bind().draw(draw),
         node @ NavRoof3D => node.bind().draw(draw),
+        node @ NavBakeAnchor3D => node.bind().draw(draw),
     }
 }

@@ -60,11 +60,15 @@ impl Hooks for NodeHooks {
     }
 
     fn node_entered(&self, node: Gd<Node>) {
+        mapper::note_terrain(&node);
         lock(&self.tree_changes).note_entered(node);
     }
 
     fn node_left(&self, node: Gd<Node>) {
-        lock(&self.tree_changes).note_left(node);
+        let vacated = mapper::vacated_by(&node);
+        let changes = &mut *lock(&self.tree_changes);
+        changes.vacated.extend(vacated);
+        changes.note_left(node);
     }
 
     fn add_monitors(&self, reader: &Callable) {

@@ -45,3 +45,10 @@ pub fn options(mapper: &Gd<Node3D>, settings: Option<Gd<NavPathSettings>>) -> Op
             .as_ref(),
     )
 }
+
+/// Joins the maps before an immediate query, if there are several. No mapper may be borrowed.
+pub fn join_for_query() {
+    if mapper::MAPPERS.len() + height_mapper::MAPPERS.len() > 1 {
+        server::join_maps();
+    }
+}

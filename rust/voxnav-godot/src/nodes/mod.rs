@@ -1,6 +1,7 @@
 //! The classes that users put into scenes, and the solver.
 
 pub mod area;
+mod bake_anchor;
 mod crowd;
 mod debug_draw;
 mod follower;

@@ -7,10 +7,13 @@ use glam::{DAffine3, DVec3};
 use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{PhysicsServer3D, Shape3D, World3D};
 use godot::prelude::*;
-use voxnav_core::bake::{Collider, Shape};
+use voxnav_core::bake::{Bounds, Collider, Shape};
 
 use super::{ColliderFilter, Toggle, disabled_by, engine, shapes};
 use crate::support::convert;
+
+/// The shapes that have been read. `None` for one that is empty.
+pub(super) type Shapes = HashMap<Rid, Option<Arc<Shape>>>;
 
 /// The outcome of a reading.
 #[derive(Default)]
@@ -33,13 +36,17 @@ pub(super) struct Findings {
     pub is_settled: bool,
     /// The node that the mapper's own level is under, unless the whole world is its level.
     pub level: Option<InstanceId>,
+    /// The nodes whose subtrees are left out.
+    pub skipped: HashSet<InstanceId>,
+    /// The only box over or under which a Terrain3D is needed.
+    pub terrain_bounds: Option<Bounds>,
     pub found: Found,
     /// The bodies that have been handled, whether they are baked or not.
     pub known: Array<Rid>,
     known_set: HashSet<Rid>,
     /// Roughly where each shape of the space is, baked or not.
     pub crowd: Vec<DVec3>,
-    shapes: HashMap<Rid, Option<Arc<Shape>>>,
+    pub shapes: Shapes,
     /// The node whose process mode disables the mapper's parent.
     mapper_disabled_by: Option<InstanceId>,
     /// Each node that disables bodies, with their colliders unless they are baked already.
@@ -63,6 +70,8 @@ impl Findings {
             then_from_now: DAffine3::IDENTITY,
             is_settled: false,
             level: None,
+            skipped: HashSet::new(),
+            terrain_bounds: None,
             found: Found::default(),
             known: Array::new(),
             known_set: HashSet::new(),
@@ -143,6 +152,21 @@ impl Findings {
                 .push((placed * part.body_from_shape).transform_point3(inside.as_dvec3()));
             colliders.extend(shape.map(|shape| Collider::new(shape, part.body_from_shape)));
         }
+        self.placed(
+            owner,
+            world_from_body,
+            engine::as_collided(colliders, world_from_body),
+        )
+    }
+
+    /// Puts a body's colliders into the world as it was when reading began.
+    pub fn placed(
+        &self,
+        owner: Option<Gd<Node>>,
+        world_from_body: DAffine3,
+        colliders: Vec<Collider>,
+    ) -> Vec<Collider> {
+        let placed = self.then_from_now * world_from_body;
         let mut ancestors = std::iter::successors(owner.clone(), |node| node.get_parent());
         let is_in_level = self
             .level
@@ -154,10 +178,7 @@ impl Findings {
             is_in_level,
             ..collider
         };
-        engine::as_collided(colliders, world_from_body)
-            .into_iter()
-            .map(in_world)
-            .collect()
+        colliders.into_iter().map(in_world).collect()
     }
 
     fn shape_of(&mut self, part: &Part, owner: Option<&Gd<Node>>) -> Option<Arc<Shape>> {
@@ -188,6 +209,13 @@ impl Findings {
             Some((_, all)) => all.append(&mut colliders),
             None => self.disabled.push((toggle, colliders)),
         }
+    }
+
+    /// The colliders that have been read since the last call. Their bodies may then be read again.
+    pub fn finish_body(&mut self) -> Vec<Collider> {
+        self.known.clear();
+        self.known_set.clear();
+        std::mem::take(&mut self.found.colliders)
     }
 
     /// `is_whole_world` says that all colliders were read. If all of those are disabled, the level

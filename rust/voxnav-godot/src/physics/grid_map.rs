@@ -2,26 +2,35 @@
 //! only a frame after the cells were set.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use godot::classes::{GridMap, Shape3D};
 use godot::prelude::*;
 
+use super::filter::is_never_baked;
 use super::findings::{Findings, Part};
 use crate::support::convert;
 use crate::support::node_ref::NodeRef;
 
+type ItemShapes = Vec<(Gd<Shape3D>, Transform3D)>;
+
 /// Cells in one step.
 const BATCH: usize = 128;
 
+#[derive(Clone)]
 pub(super) struct GridMapCells {
     grid_map: NodeRef<GridMap>,
     is_baked: bool,
     cells: Vec<Vector3i>,
-    items: HashMap<i32, Vec<(Gd<Shape3D>, Transform3D)>>,
+    items: Rc<HashMap<i32, ItemShapes>>,
 }
 
 impl GridMapCells {
-    pub fn new(grid_map: &Gd<GridMap>, is_baked: bool) -> Self {
+    /// It has no cells to read yet.
+    pub fn none_of(grid_map: &Gd<GridMap>, is_excluded: bool, findings: &Findings) -> Self {
+        let is_baked = !is_excluded
+            && !is_never_baked(&grid_map.clone().upcast())
+            && grid_map.get_collision_layer() & findings.filter.mask != 0;
         let mut items = HashMap::new();
         if let Some(library) = grid_map.get_mesh_library() {
             for item in library.get_item_list().to_vec() {
@@ -36,9 +45,13 @@ impl GridMapCells {
         Self {
             grid_map: NodeRef::to(grid_map),
             is_baked,
-            cells: grid_map.get_used_cells().iter_shared().collect(),
-            items,
+            cells: Vec::new(),
+            items: Rc::new(items),
         }
+    }
+
+    pub fn with_cells(self, cells: Vec<Vector3i>) -> Self {
+        Self { cells, ..self }
     }
 
     /// Returns false once there is nothing left to do.

@@ -14,7 +14,9 @@ mod reader;
 mod shapes;
 mod space_scan;
 pub mod stairs;
+mod terrain3d;
 mod toggles;
+mod tracker;
 mod tree_walk;
 
 pub use body_driver::BodyDriver;
@@ -24,4 +26,6 @@ pub use filter::{ColliderFilter, is_agent};
 pub use findings::Found;
 pub use reader::ColliderReader;
 pub use shapes::{faces_to_mesh, from_resource, shape_resources, shapes_of};
+pub use terrain3d::is_terrain;
 pub use toggles::{Toggle, disabled_by};
+pub use tracker::{ColliderTracker, Reach};

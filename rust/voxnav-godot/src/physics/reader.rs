@@ -5,9 +5,10 @@
 
 use std::time::Instant;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use godot::classes::World3D;
 use godot::prelude::*;
+use voxnav_core::bake::Bounds;
 
 use super::findings::Findings;
 use super::space_scan::SpaceScan;
@@ -54,6 +55,20 @@ impl ColliderReader {
     /// Skips rebuilding CSG, for a reading that begins after the frame in which CSG was changed.
     pub fn settled(mut self) -> Self {
         self.findings.is_settled = true;
+        self
+    }
+
+    /// Has a reading [`Self::within`] a box also take the part of some Terrain3D nodes that is in it, as no query finds those.
+    pub fn with_terrains(mut self, terrains: Vec<InstanceId>, region: DAffine3) -> Self {
+        self.walk = TreeWalk::shallow(terrains);
+        self.findings.terrain_bounds =
+            Some(Bounds::new(DVec3::NEG_ONE, DVec3::ONE).transformed(region));
+        self
+    }
+
+    /// Leaves out these nodes, and those under them.
+    pub fn without(mut self, nodes: impl Iterator<Item = InstanceId>) -> Self {
+        self.findings.skipped.extend(nodes);
         self
     }
 

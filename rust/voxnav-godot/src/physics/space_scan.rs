@@ -17,6 +17,7 @@ use voxnav_core::bake::Bounds;
 
 use super::filter::is_never_baked;
 use super::findings::Findings;
+use super::terrain3d;
 use super::tree_walk::TreeWalk;
 use crate::support::convert;
 
@@ -78,6 +79,7 @@ pub(super) struct SpaceScan {
     excluded: usize,
     /// Whether to read bodies that have nodes too, because no tree walk has found them.
     wants_nodes: bool,
+    most_results: i32,
 }
 
 impl SpaceScan {
@@ -110,6 +112,7 @@ impl SpaceScan {
             probe,
             excluded: 0,
             wants_nodes: false,
+            most_results: MOST_RESULTS,
         }
     }
 
@@ -120,8 +123,27 @@ impl SpaceScan {
         }
     }
 
+    pub fn with_results(self, most_results: i32) -> Self {
+        Self {
+            most_results,
+            ..self
+        }
+    }
+
     /// Returns false once there is nothing left to do.
     pub fn step(&mut self, findings: &mut Findings) -> bool {
+        let wants_nodes = self.wants_nodes;
+        self.step_with(findings, |body, owner, findings| {
+            add_body(body, owner, wants_nodes, findings)
+        })
+    }
+
+    /// As [`Self::step`]. `on_body` gets each body that is new to `findings`, with its owner, and must have it met.
+    pub fn step_with(
+        &mut self,
+        findings: &mut Findings,
+        on_body: impl FnMut(Rid, Option<Gd<Node>>, &mut Findings),
+    ) -> bool {
         let Some(mut tile) = self.tiles.pop() else {
             return false;
         };
@@ -140,7 +162,7 @@ impl SpaceScan {
             }
         }
         if tile.corners_done < 8 {
-            let found_more = self.ask(tile.query_box(tile.corners_done), findings);
+            let found_more = self.ask(tile.query_box(tile.corners_done), findings, on_body);
             tile.corners_done += usize::from(!found_more);
             self.tiles.push(tile);
         }
@@ -148,7 +170,12 @@ impl SpaceScan {
     }
 
     /// Queries one box, and returns whether it found a new body.
-    fn ask(&mut self, bounds: Bounds, findings: &mut Findings) -> bool {
+    fn ask(
+        &mut self,
+        bounds: Bounds,
+        findings: &mut Findings,
+        mut on_body: impl FnMut(Rid, Option<Gd<Node>>, &mut Findings),
+    ) -> bool {
         let Some(mut state) = findings.world.get_direct_space_state() else {
             return false;
         };
@@ -167,47 +194,48 @@ impl SpaceScan {
         self.query.set_transform(transform.orthonormalized());
         let hits = state
             .intersect_shape_ex(&self.query)
-            .max_results(MOST_RESULTS)
+            .max_results(self.most_results)
             .done();
         for hit in hits.iter_shared() {
             if let Some(body) = hit.get("rid").and_then(|rid| rid.try_to().ok())
                 && !findings.knows(body)
             {
                 let owner = hit.get("collider").and_then(|owner| owner.try_to().ok());
-                self.add_body(body, owner, findings);
+                on_body(body, owner, findings);
             }
         }
         findings.known.len() > self.excluded
     }
+}
 
-    /// `owner` is the node that the body names as its own, as a terrain plugin's bodies do.
-    fn add_body(&self, body: Rid, owner: Option<Gd<Node>>, findings: &mut Findings) {
-        let is_a = |class| owner.as_ref().is_some_and(|owner| owner.is_class(class));
-        let is_excluded = findings.filter.excludes_under(owner.clone());
-        let is_node = is_a("CollisionObject3D") || is_a("CSGShape3D");
-        if self.wants_nodes
-            && is_node
-            && let Some(node) = owner.clone().and_then(|owner| owner.try_cast().ok())
-        {
-            TreeWalk::default().visit(node, is_excluded, findings);
-        }
-        // After a tree walk, an unknown node was added too late, and a GridMap was already read
-        // from its cells. A soft body has no shapes.
-        if !findings.meet(body)
-            || is_node
-            || is_a("SoftBody3D")
-            || is_a("GridMap") && !self.wants_nodes
-        {
-            return;
-        }
-        let is_baked =
-            findings.accepts(body) && !is_excluded && !owner.as_ref().is_some_and(is_never_baked);
-        if let Ok(transform) = PhysicsServer3D::singleton()
-            .body_get_state(body, BodyState::TRANSFORM)
-            .try_to()
-        {
-            let colliders = findings.read_body(body, transform, &HashMap::new(), |_| is_baked);
-            findings.found.colliders.extend(colliders);
-        }
+/// `owner` is the node that the body names as its own, as a terrain plugin's bodies do.
+fn add_body(body: Rid, owner: Option<Gd<Node>>, wants_nodes: bool, findings: &mut Findings) {
+    let is_a = |class| owner.as_ref().is_some_and(|owner| owner.is_class(class));
+    let is_excluded = findings.filter.excludes_under(owner.clone());
+    let is_node = is_a("CollisionObject3D") || is_a("CSGShape3D");
+    if wants_nodes
+        && is_node
+        && let Some(node) = owner.clone().and_then(|owner| owner.try_cast().ok())
+    {
+        TreeWalk::default().visit(node, is_excluded, findings);
+    }
+    // After a tree walk, an unknown node was added too late, and a GridMap was already read
+    // from its cells, as a Terrain3D is from its heights. A soft body has no shapes.
+    if !findings.meet(body)
+        || is_node
+        || is_a("SoftBody3D")
+        || is_a("GridMap") && !wants_nodes
+        || owner.as_ref().is_some_and(|it| terrain3d::is_terrain(it))
+    {
+        return;
+    }
+    let is_baked =
+        findings.accepts(body) && !is_excluded && !owner.as_ref().is_some_and(is_never_baked);
+    if let Ok(transform) = PhysicsServer3D::singleton()
+        .body_get_state(body, BodyState::TRANSFORM)
+        .try_to()
+    {
+        let colliders = findings.read_body(body, transform, &HashMap::new(), |_| is_baked);
+        findings.found.colliders.extend(colliders);
     }
 }

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use super::filter::is_never_baked;
 use super::findings::Findings;
 use super::grid_map::GridMapCells;
+use super::terrain3d::{self, TerrainPatches};
 use super::{Toggle, disabled_by, shapes};
 use crate::support::convert;
 use crate::support::log::log_error;
@@ -22,6 +23,9 @@ pub(super) struct TreeWalk {
     /// meanwhile.
     pending: Vec<(InstanceId, bool)>,
     cells: Option<GridMapCells>,
+    patches: Option<TerrainPatches>,
+    /// Whether it leaves out the roots' children.
+    is_shallow: bool,
 }
 
 impl TreeWalk {
@@ -32,12 +36,27 @@ impl TreeWalk {
         }
     }
 
+    pub fn shallow(nodes: Vec<InstanceId>) -> Self {
+        Self {
+            is_shallow: true,
+            ..Self::new(nodes)
+        }
+    }
+
+    pub fn of_cells(cells: GridMapCells) -> Self {
+        Self {
+            cells: Some(cells),
+            ..Self::default()
+        }
+    }
+
     /// Returns false once there is nothing left to do.
     pub fn step(&mut self, findings: &mut Findings) -> bool {
         if self
             .cells
             .as_mut()
             .is_some_and(|cells| cells.step(findings))
+            || self.patches.as_mut().is_some_and(|it| it.step(findings))
         {
             return true;
         }
@@ -47,7 +66,7 @@ impl TreeWalk {
         };
         if let Some(node) = Gd::<Node>::try_from_instance_id(id)
             .ok()
-            .filter(|node| node.is_inside_tree())
+            .filter(|node| !findings.skipped.contains(&id) && node.is_inside_tree())
         {
             let excluded = under_excluded || findings.filter.excludes(&node);
             let children = node.get_children_ex().include_internal(true).done();
@@ -55,6 +74,7 @@ impl TreeWalk {
             self.pending.extend(
                 children
                     .iter_shared()
+                    .take_while(|_| !self.is_shallow)
                     .map(|child| (child.instance_id(), excluded)),
             );
             self.pending[first..].reverse();
@@ -86,10 +106,9 @@ impl TreeWalk {
                 .extend(shapes::owned_shapes(&area, true).map(|_| at.translation));
         } else if let Ok(grid_map) = node.clone().try_cast::<GridMap>() {
             if node.get_world_3d().as_ref() == Some(&findings.world) {
-                let is_baked = !excluded
-                    && !is_never_baked(&node.clone().upcast())
-                    && grid_map.get_collision_layer() & findings.filter.mask != 0;
-                self.cells = Some(GridMapCells::new(&grid_map, is_baked));
+                let cells = GridMapCells::none_of(&grid_map, excluded, findings);
+                self.cells =
+                    Some(cells.with_cells(grid_map.get_used_cells().iter_shared().collect()));
             }
         } else if node.is_class("CSGShape3D")
             && let Some(Ok(body @ Rid::Valid(_))) =
@@ -114,6 +133,11 @@ impl TreeWalk {
                     is_baked
                 });
             findings.found.colliders.extend(colliders);
+        } else if terrain3d::is_terrain(node.upcast_ref())
+            && !excluded
+            && node.get_world_3d().as_ref() == Some(&findings.world)
+        {
+            self.patches = TerrainPatches::of(&node.upcast(), findings);
         }
     }
 }

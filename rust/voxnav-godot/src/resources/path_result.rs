@@ -382,8 +382,8 @@ fn remarks(answer: &Answer, other_map: impl Fn(Vec3) -> Option<[StringName; 2]>)
     let crossing = |end: End, at| {
         let [own, other] = other_map(at)?;
         Some(format!(
-            " The {end} is in the map of \"{}\", and a path can't cross between that and the map of \"{}\": \
-             bake one map that holds both ends, or search each map in turn.",
+            " The {end} is in the map of \"{}\", which is not joined to the map of \"{}\": \
+             turn on join_maps for both, and let them touch or link them with a NavLink3D.",
             other, own
         ))
     };

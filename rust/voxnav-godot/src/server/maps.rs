@@ -9,6 +9,7 @@ use voxnav_core::world::{MapInfo, MapKey};
 use super::MapSource;
 use super::instance::{SERVER, hook, with};
 use super::state::State;
+use crate::support::threads;
 
 /// Adds a mapper's map to the world, or with a `key`, updates it. Main thread only.
 pub fn publish_map(key: Option<MapKey>, map: &NavMap, info: MapInfo, source: MapSource) -> MapKey {
@@ -36,7 +37,7 @@ pub fn map_of(mapper: InstanceId) -> Option<MapKey> {
             .maps
             .iter()
             .find(|(_, source)| source.node.id() == Some(mapper))
-            .map(|(key, _)| key)
+            .map(|(key, _)| state.world.maps().first_window(key))
     })
 }
 
@@ -66,5 +67,14 @@ pub(super) fn serve_maps() {
 pub(super) fn refresh_maps() {
     if with(|state| state.is_any_map_outdated()) {
         serve_maps();
+    }
+}
+
+/// Brings the maps up to date with each other, for an immediate query. No mapper may be borrowed. Other
+/// threads get the maps as they were last joined.
+pub fn join_maps() {
+    if threads::is_main() {
+        refresh_maps();
+        with(|state| state.world.maps_mut().sync_all(true));
     }
 }

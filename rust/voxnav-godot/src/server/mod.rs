@@ -37,7 +37,7 @@ pub use instance::{
     settling_defaults, with, workers, workers_handle,
 };
 pub use lifecycle::{shut_down, start};
-pub use maps::{map_of, publish_map, remove_map};
+pub use maps::{join_maps, map_of, publish_map, remove_map};
 pub use registry::Registry;
 pub use requests::{answer_now, submit, submit_places};
 pub use sources::{DriverSource, MapSource};

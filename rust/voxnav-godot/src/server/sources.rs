@@ -115,6 +115,7 @@ impl DriverSource {
 }
 
 /// A mapper, and its state when it last published its map.
+#[derive(Clone)]
 pub struct MapSource {
     pub node: NodeRef<Node3D>,
     pub default_settings: Option<Gd<NavPathSettings>>,
@@ -122,6 +123,8 @@ pub struct MapSource {
     transform: Option<Transform3D>,
     /// The revision counter of the mapper's data, and its value at that time.
     data_revision: Option<(Weak<AtomicU64>, u64)>,
+    /// A body that moves whenever a streamed level does, and its global transform at that time.
+    witness: Option<(NodeRef<Node3D>, Transform3D)>,
 }
 
 impl MapSource {
@@ -135,6 +138,15 @@ impl MapSource {
             default_settings,
             transform: node.is_inside_tree().then(|| node.get_global_transform()),
             data_revision: data_revision.map(|count| (Arc::downgrade(&count), count.load(Relaxed))),
+            witness: None,
+        }
+    }
+
+    pub fn with_witness(self, witness: NodeRef<Node3D>) -> Self {
+        let transform = witness.peek().map(|it| it.get_global_transform());
+        Self {
+            witness: transform.map(|it| (witness, it)),
+            ..self
         }
     }
 
@@ -144,10 +156,17 @@ impl MapSource {
             count
                 .upgrade()
                 .is_none_or(|count| count.load(Relaxed) != *then)
-        }) || self.transform.is_some_and(|then| {
-            self.node
-                .peek()
-                .is_some_and(|node| !node.is_inside_tree() || node.get_global_transform() != then)
-        })
+        }) || self
+            .transform
+            .is_some_and(|then| has_moved(&self.node, then))
+            || self
+                .witness
+                .as_ref()
+                .is_some_and(|(node, then)| has_moved(node, *then))
     }
+}
+
+fn has_moved(node: &NodeRef<Node3D>, then: Transform3D) -> bool {
+    node.peek()
+        .is_some_and(|node| !node.is_inside_tree() || node.get_global_transform() != then)
 }

@@ -45,7 +45,18 @@ impl VoxNavTicker {
             {
                 tree.connect(signal, &this.callable(signal));
             }
-            tree.get_root().inspect(quit::watch);
+            let Some(root) = tree.get_root() else { return };
+            quit::watch(&root);
+            // Terrains are known by their entering, and the first scene may be there already.
+            let terrains = root
+                .find_children_ex("*")
+                .type_("Terrain3D")
+                .owned(false)
+                .done();
+            terrains
+                .iter_shared()
+                .filter(|_| !engine::is_editor())
+                .for_each(Self::node_added);
         }
         hook(|hooks| hooks.add_monitors(&this.callable("read_monitor")));
     }

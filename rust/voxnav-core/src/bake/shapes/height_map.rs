@@ -44,6 +44,12 @@ impl HeightMap {
     /// Engines mark a hole with NaN, or with the greatest `f32`.
     const HOLE: f32 = 1e30;
 
+    /// Whether two have the same samples, and so the same holes.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.size == other.size
+            && (self.heights.iter().zip(&other.heights)).all(|(a, b)| a.to_bits() == b.to_bits())
+    }
+
     /// Takes `depth` rows of `width` heights. Returns `None` if the count is wrong, or the size is
     /// under 2 × 2.
     pub fn new(width: usize, depth: usize, heights: Vec<f32>) -> Option<Self> {

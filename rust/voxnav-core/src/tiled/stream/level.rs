@@ -59,6 +59,7 @@ impl Piece {
             (Shape::Mesh(a), Shape::Mesh(b)) => {
                 a.is_two_sided() == b.is_two_sided() && a.triangles() == b.triangles()
             }
+            (Shape::HeightMap(a), Shape::HeightMap(b)) => a.is_same(b),
             (Shape::Box { half_extents: a }, Shape::Box { half_extents: b }) => a == b,
             _ => false,
         };

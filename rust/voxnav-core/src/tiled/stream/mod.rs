@@ -72,6 +72,8 @@ pub struct Stream {
     stale: Vec<Bounds>,
     /// Whether the running round has changes.
     is_mending: bool,
+    /// The calls of `advance` for which a change has waited behind the running round.
+    late: u32,
     edits: Journal,
     /// Whether some of the geometry has no collider.
     pub has_sources: bool,
@@ -101,12 +103,18 @@ impl Stream {
             bodies: FxHashMap::default(),
             stale: Vec::new(),
             is_mending: false,
+            late: 0,
             edits: Journal::default(),
             has_sources: false,
             measured: Vec::new(),
             refusal: None,
             is_stuck: false,
         }
+    }
+
+    /// Tells the requests that hold one of its maps that no more tiles will come.
+    pub fn end(&mut self) {
+        self.assign_windows(Vec::new());
     }
 
     pub fn world_from_grid(&self) -> DAffine3 {
@@ -175,6 +183,11 @@ impl Stream {
         self.is_mending || !self.bodies.is_empty() || !self.stale.is_empty()
     }
 
+    /// Whether a change is still on its way in the frame after the one in which it was told.
+    pub fn is_overdue(&self) -> bool {
+        self.late > 1
+    }
+
     /// Whether a tile is missing or stale.
     pub fn is_baking(&self) -> bool {
         self.has_changes()
@@ -213,12 +226,14 @@ impl Stream {
             if self.round.is_none()
                 || !(wait == Wait::All || wait == Wait::Changes && self.has_changes())
             {
+                self.late = if self.has_changes() { self.late + 1 } else { 0 };
                 return;
             }
         }
     }
 
     fn install(&mut self, baked: Baked) {
+        self.late *= u32::from(!self.is_mending);
         (self.level, self.is_mending) = (baked.level, false);
         self.measured.extend(baked.bodies);
         self.is_stuck = baked.refusal.is_some();

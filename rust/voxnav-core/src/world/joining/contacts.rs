@@ -13,10 +13,6 @@ pub(super) const AFTER_VOYAGE: u64 = 30;
 /// Maps touch if they are less than this many of the smaller voxels apart.
 const GAP: f64 = 0.9;
 
-/// Two boxes are the same if they differ by less than this many of the larger voxels. Fitting leaves a
-/// margin of four.
-const SAME_BOX: f64 = 5.0;
-
 struct Contact {
     /// From the second map's space to the first's.
     relative: DAffine3,
@@ -29,12 +25,6 @@ struct Contact {
 /// Each pair has the lower key first.
 #[derive(Default)]
 pub(super) struct Contacts(FxHashMap<[MapKey; 2], Contact>);
-
-/// Whether two maps are for the same place. They are then alternatives, such as for small and large agents.
-pub(super) fn are_twins(a: &Coverage, b: &Coverage) -> bool {
-    let margin = (SAME_BOX * a.unit().max(b.unit())).min(a.volume().min(b.volume()).cbrt() / 8.0);
-    a.holds(b, margin) && b.holds(a, margin)
-}
 
 /// Whether the second box has moved by more than rounding explains.
 fn has_moved(before: DAffine3, now: DAffine3, [a, b]: [&Coverage; 2]) -> bool {
@@ -66,7 +56,7 @@ impl Contacts {
         pair.sort_by_key(|it| it.0);
         let (keys, boxes @ [a, b]) = (pair.map(|it| it.0), pair.map(|it| it.1));
         let relative = a.world_from_box.inverse() * b.world_from_box;
-        if !a.touches(b, GAP * a.unit().min(b.unit())) || are_twins(a, b) {
+        if !a.touches(b, GAP * a.unit().min(b.unit())) || a.is_twin_of(b) {
             return self.0.remove(&keys).is_some();
         }
         let Some(contact) = self.0.get_mut(&keys) else {

@@ -306,7 +306,7 @@ impl Joining {
                 self.seen[*a]
                     .place
                     .zip(self.seen[*b].place)
-                    .is_some_and(|(a, b)| contacts::are_twins(&a.0, &b.0))
+                    .is_some_and(|(a, b)| a.0.is_twin_of(&b.0))
             };
             let graph = Graph::new(
                 self.contacts

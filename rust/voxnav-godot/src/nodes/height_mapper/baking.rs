@@ -65,8 +65,11 @@ impl NavHeightMapper3D {
         let begun = mapper
             .bakes
             .require_idle()
-            .and_then(|()| mapper.begin_job(None, on_thread))
-            .map(|job| mapper.bakes.start(job, 1, false));
+            .and_then(|()| {
+                mapper.grid.is_unchecked = false;
+                mapper.begin_job(None, on_thread)
+            })
+            .map(|job| mapper.bakes.start(Some(job), 1, false));
         let code = mapper.error_code(begun);
         drop(mapper);
         if code == Error::OK && !on_thread {
@@ -98,6 +101,7 @@ impl NavHeightMapper3D {
         let Some((low, high)) = cells else {
             return Error::ERR_PARAMETER_RANGE_ERROR;
         };
+
         let ((first, last), calls) = self.waiting.unwrap_or(((low, high), 0));
         self.waiting = Some(((first.min(low), last.max(high)), calls + 1));
         MAPPERS.add(self.base().instance_id());
@@ -161,15 +165,18 @@ impl NavHeightMapper3D {
 
     fn wants_automatic_job(&self) -> bool {
         self.bakes
-            .wants_automatic(&self.base(), self.auto_bake, || self.is_baked())
+            .wants_automatic(&self.base(), self.auto_bake, || {
+                self.is_baked() && !self.needs_check()
+            })
     }
 
     fn begin_due_job(&mut self) {
         if !self.bakes.is_running() && self.is_baking() {
             let waiting = self.waiting.take();
             let calls = waiting.map_or(1, |(_, calls)| calls);
+            self.grid.is_unchecked &= waiting.is_none();
             match self.begin_job(waiting.map(|(cells, _)| cells), true) {
-                Ok(job) => self.bakes.start(job, calls, waiting.is_none()),
+                Ok(job) => self.bakes.start(Some(job), calls, waiting.is_none()),
                 Err(error) => {
                     let code = self.error_code(Err(error));
                     self.bakes.announce(code, calls);
@@ -183,6 +190,7 @@ impl NavHeightMapper3D {
     /// grid.
     fn begin_job(&mut self, cells: Option<Cells>, on_thread: bool) -> Result<Job, BakeError> {
         let lattice = self.planned_lattice();
+        let is_automatic = cells.is_none();
         let patch = cells
             .zip(self.grid.cost_grid.clone())
             .filter(|((_, high), base)| base.heights.lattice == lattice && lattice.contains(*high));
@@ -194,6 +202,7 @@ impl NavHeightMapper3D {
                 cells,
                 base,
                 weights: self.weights(),
+                least: self.least_heights().filter(|_| is_automatic),
             },
             on_thread,
         )?;
@@ -253,6 +262,8 @@ impl NavHeightMapper3D {
         let message =
             format!("Sampled {count} × {count} cells, of which {holes} have no ground.{advice}");
         self.bakes.message = message.to_godot();
+        self.warn_if_stale(&cost_grid.heights);
+        self.save(&cost_grid.heights);
         self.grid.cost_grid = Some(Arc::new(cost_grid));
         self.grid.corner = self.corner();
         self.grid.outdate();

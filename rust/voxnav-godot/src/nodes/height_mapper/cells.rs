@@ -6,6 +6,7 @@ use glam::{IVec2, Vec3Swizzles};
 use godot::prelude::*;
 
 use super::NavHeightMapper3D;
+use crate::nodes::{area, link};
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::{NavPathSettings, options_of};
 use crate::server;
@@ -30,12 +31,19 @@ impl NavHeightMapper3D {
         let prepare = |this: &mut Gd<Self>| {
             let mut mapper = this.bind_mut();
             let options = options_of(settings.0.as_ref().or(mapper.default_settings.as_ref()));
-            (mapper.refreshed_nav_map().clone(), options)
+            let nav_map = mapper.refreshed_nav_map().clone();
+            drop(mapper);
+            if threads::is_main() {
+                link::publish_all();
+                area::gather_all(false);
+            }
+            server::join_maps();
+            (nav_map, options)
         };
         let [from, to] = [from, to].map(convert::world_point);
         server::answer_now(this, prepare, |map, settings| {
             let settings = settings.heading(convert::vec3(heading));
-            Request { from, to, settings }.answer_now(map)
+            Request { from, to, settings }.answer_across_now(map)
         })
     }
 

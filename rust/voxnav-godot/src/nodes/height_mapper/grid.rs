@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use voxnav_core::navmap::NavMap;
-use voxnav_core::terrain::{CostGrid, Terrain};
+use voxnav_core::terrain::{CostGrid, Heights, Terrain};
 use voxnav_core::world::MapKey;
 
 use crate::physics::MapperCaster;
@@ -22,6 +22,9 @@ pub(super) struct Grid {
     pub closed: Option<(i32, Arc<Vec<bool>>)>,
     /// `None` if the terrain must be rebuilt.
     pub terrain: Option<Arc<Terrain>>,
+    /// The heights of `data` that were last taken or given, and whether they have yet to be compared with their source.
+    pub saved: Option<Heights>,
+    pub is_unchecked: bool,
 }
 
 impl Grid {
@@ -33,6 +36,8 @@ impl Grid {
             cost_grid: None,
             closed: None,
             terrain: None,
+            saved: None,
+            is_unchecked: false,
         }
     }
 

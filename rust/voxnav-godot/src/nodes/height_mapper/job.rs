@@ -21,13 +21,18 @@ pub(super) struct Target {
     /// The grid that keeps the other cells' heights. `None` if all cells are sampled.
     pub base: Option<Arc<CostGrid>>,
     pub weights: Weights,
+    /// Heights that no cell goes under.
+    pub least: Option<Heights>,
 }
 
 impl Target {
     fn take(&self, values: Vec<f32>) -> CostGrid {
         let heights = match &self.base {
             Some(base) => base.heights.patched(self.cells, &values),
-            None => Heights::new(self.lattice, values),
+            None => match &self.least {
+                Some(least) => least.raised_to(&values),
+                None => Heights::new(self.lattice, values),
+            },
         };
         CostGrid::new(heights, self.weights).with_landmarks()
     }

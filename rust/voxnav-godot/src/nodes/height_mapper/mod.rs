@@ -5,6 +5,7 @@ mod cells;
 mod grid;
 mod job;
 mod sampling;
+mod saving;
 mod serving;
 
 pub use baking::{cancel_all, physics_tick, tick};
@@ -21,6 +22,7 @@ use voxnav_core::terrain::{Cells, Lattice};
 use crate::baking::{AutoBake, BakeDriver};
 use crate::drawing;
 use crate::physics::MapperCaster;
+use crate::resources::height_map_data::NavHeightMapData;
 use crate::resources::own_settings;
 use crate::resources::path_settings::NavPathSettings;
 use crate::server::{self, Registry};
@@ -37,13 +39,20 @@ const CHECK: Validator = Validator("NavHeightMapper3D");
 ///
 /// Cell (0, 0) starts at this node's position, and the grid runs along the world's x and z, however the node is
 /// turned. Each cell has the highest ground in it. The heights come from [member height_provider], else from
-/// [member height_image], else from the colliders. They are sampled when the game starts, and are not saved.
+/// [member height_image], else from the colliders and any Terrain3D. Press Bake to save them in [member data], or let them be
+/// sampled when the game starts. Obstacles, areas and links apply to the grid.
 ///
 /// A [Navigator3D], a [NavFollower3D] and a [NavPathSolver] use it as they use a [NavigationMapper3D].
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavHeightMapper3D {
     base: Base<Node3D>,
+    /// The heights of the last bake, which are saved with the scene. Each bake makes a new resource, unless this one has a
+    /// file of its own and is baked in the editor.
+    #[export]
+    #[var(set)]
+    data: Option<Gd<NavHeightMapData>>,
+
     /// The grid's sides along x and z. A change needs a new bake.
     #[export]
     #[var(set)]
@@ -58,6 +67,12 @@ pub struct NavHeightMapper3D {
     #[export]
     #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
+    /// Flights continue into the other maps that touch or stand on this grid, if their mappers have this too.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    join_maps: bool,
+
     /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or [constant BAKE_ALWAYS].
     #[var(set, hint = ENUM, hint_string = "If Missing,Never,Always", usage_flags = [DEFAULT])]
     auto_bake: i64,
@@ -149,7 +164,8 @@ impl INode3D for NavHeightMapper3D {
 
 #[godot_api]
 impl NavHeightMapper3D {
-    /// Bake when the game starts, unless a script has done so before.
+    /// Bake when the game starts if there are no heights. Saved heights serve at once, and are compared with their source
+    /// in the background.
     #[constant]
     const BAKE_IF_MISSING: i64 = AutoBake::IF_MISSING;
     /// Bake only when [method bake] is called.
@@ -167,6 +183,20 @@ impl NavHeightMapper3D {
     /// An end of a search was outside the grid, and was moved into the nearest cell.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
+
+    #[func]
+    fn set_data(&mut self, data: Option<Gd<NavHeightMapData>>) {
+        if self.data != data && threads::require_access(self, "NavHeightMapper3D.data") {
+            self.data = data;
+            self.follow_data();
+        }
+    }
+
+    #[func]
+    fn set_join_maps(&mut self, joins: bool) {
+        self.join_maps = joins;
+        server::outdate_maps();
+    }
 
     #[func]
     fn set_default_settings(&mut self, settings: Option<Gd<NavPathSettings>>) {

@@ -7,10 +7,10 @@ use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::debug::{self, DebugColor, DebugMesh};
 use voxnav_core::map::Placement;
-use voxnav_core::navmap::NavMap;
+use voxnav_core::navmap::{Coverage, NavMap};
 use voxnav_core::request::NoMap;
 use voxnav_core::terrain::{CostGrid, Lattice, Terrain, Weights};
-use voxnav_core::world::{Coverage, MapInfo, MapKey};
+use voxnav_core::world::{MapInfo, MapKey};
 
 use super::{MAPPERS, NavHeightMapper3D};
 use crate::drawing::DebugDraw;
@@ -32,6 +32,8 @@ impl NavHeightMapper3D {
             scene: convert::scene_of(&self.base()),
             coverage: Some(coverage),
             is_expected: self.is_baked() || self.is_baking(),
+            joins: self.join_maps,
+            stands_for: None,
         };
         let source = MapSource::of(&self.to_gd().upcast(), self.default_settings.clone(), None);
         let key = server::publish_map(self.grid.key, &self.grid.nav_map, info, source);
@@ -40,6 +42,7 @@ impl NavHeightMapper3D {
 
     pub(super) fn refreshed_nav_map(&mut self) -> &NavMap {
         MAPPERS.add(self.base().instance_id());
+        self.follow_data();
         self.grid.corner = self.corner();
         let grid = self.terrain().ok_or(if self.is_baking() {
             NoMap::Baking

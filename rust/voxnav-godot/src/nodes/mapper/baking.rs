@@ -25,6 +25,9 @@ impl NavigationMapper3D {
     ///
     /// Without [param on_thread] it waits for the bake, so the map is there when it returns, unless
     /// physics runs on a separate thread: the bake then takes place in the next physics step.
+    ///
+    /// With [member streaming] it drops all tiles and begins again with the present settings. The bake ends once
+    /// the land round the anchors is there.
     #[func]
     fn bake(&mut self, #[opt(default = true)] on_thread: bool) -> Error {
         if !threads::require_main("NavigationMapper3D.bake()") {
@@ -46,15 +49,19 @@ impl NavigationMapper3D {
         let waiting = usize::from(self.wants_automatic_job());
         self.bakes
             .cancel(&self.title(), "cancel_bake() was called", waiting);
+        if !self.is_baked() {
+            self.end_stream();
+        }
     }
 
-    /// Whether a bake is running, or [member auto_bake] is about to begin one.
+    /// Whether a bake is running, or [member auto_bake] is about to begin one. With [member streaming] that is only
+    /// the first one: see [method is_rebaking].
     #[func(rename = is_baking)]
     fn is_baking_on_any_thread(&mut self) -> bool {
         self.is_baking()
     }
 
-    /// Whether [member data] holds a map.
+    /// Whether [member data] holds a map, or with [member streaming], whether the first bake has ended.
     #[func(rename = is_baked)]
     fn is_baked_on_any_thread(&mut self) -> bool {
         self.is_baked()
@@ -84,9 +91,8 @@ impl NavigationMapper3D {
     }
 
     pub(super) fn is_baked(&self) -> bool {
-        self.data
-            .as_ref()
-            .is_some_and(|data| data.bind().is_baked())
+        self.stream.as_ref().is_some_and(|it| it.is_filled)
+            || self.bake_data().is_some_and(|data| data.bind().is_baked())
     }
 
     pub(super) fn bake_from_button(&mut self) {
@@ -157,6 +163,9 @@ impl NavigationMapper3D {
 
     fn begin_job(&mut self, on_thread: bool, is_automatic: bool) -> Result<(), BakeError> {
         self.bakes.require_idle()?;
+        if self.streaming {
+            return self.begin_stream(on_thread, is_automatic);
+        }
         let job = Job::new(self.plan()?, &self.base(), on_thread)?;
         let resolution = job.plan.settings.resolution;
         if resolution.probe()? < 1.0 {
@@ -165,7 +174,7 @@ impl NavigationMapper3D {
                 self.title()
             );
         }
-        self.bakes.start(job, 1, is_automatic);
+        self.bakes.start(Some(job), 1, is_automatic);
         self.bakes.pass_start(true);
         self.upkeep.begin_bake();
         Ok(())

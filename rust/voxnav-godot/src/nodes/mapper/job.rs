@@ -48,15 +48,30 @@ impl Plan {
     pub fn reader(&self, mapper: &Node3D) -> Result<ColliderReader, BakeError> {
         self.volume().check()?;
         let region = if self.extent == Extent::Given {
-            let volume = self.volume().given()?;
-            let reach = volume.outer_reach();
-            volume.world_from_map()
-                * DAffine3::from_translation(reach.centre())
-                * DAffine3::from_scale(reach.size() / 2.0)
+            region_of(&self.volume().given()?)
         } else {
             DAffine3::from_translation(self.world_from_mapper.translation)
                 * DAffine3::from_scale(DVec3::splat(FIT_REACH))
         };
+        self.reader_in(mapper, region)
+    }
+
+    /// As [`Self::reader`], for a map of `volume`, and without the levels of some other mappers.
+    pub fn reader_beside(
+        &self,
+        mapper: &Node3D,
+        volume: &Volume,
+        levels: &[InstanceId],
+    ) -> Result<ColliderReader, BakeError> {
+        match levels {
+            [] => self.reader(mapper),
+            _ => Ok(self
+                .reader_in(mapper, region_of(volume))?
+                .without(levels.iter().copied())),
+        }
+    }
+
+    fn reader_in(&self, mapper: &Node3D, region: DAffine3) -> Result<ColliderReader, BakeError> {
         let reader = || ColliderReader::new(mapper, self.settings.filter.clone(), region);
         mapper
             .is_inside_tree()
@@ -65,6 +80,14 @@ impl Plan {
             .map(|reader| reader.of_level(self.extent.level()))
             .ok_or(BakeError::NotInTree)
     }
+}
+
+/// The transform from the cube between -1 and 1 to the box in which colliders count for a volume.
+fn region_of(volume: &Volume) -> DAffine3 {
+    let reach = volume.outer_reach();
+    volume.world_from_map()
+        * DAffine3::from_translation(reach.centre())
+        * DAffine3::from_scale(reach.size() / 2.0)
 }
 
 pub(super) struct Baked {

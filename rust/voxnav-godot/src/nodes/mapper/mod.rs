@@ -11,6 +11,7 @@ mod showing;
 mod sources;
 mod staleness;
 mod state;
+mod streaming;
 mod tactics;
 mod ticking;
 mod upkeep;
@@ -27,8 +28,10 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use job::Job;
 use rebakes::Rebakes;
+pub use regions::note_terrain;
 use state::{MapHandle, StalenessCheck};
 pub use ticking::{cancel_all, physics_tick, tick};
+pub use upkeep::vacated_by;
 use voxnav_core::bake::Collider;
 use voxnav_core::map::Revision;
 use voxnav_core::request::SettingsError;
@@ -78,6 +81,19 @@ pub struct NavigationMapper3D {
     #[export]
     #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
+
+    /// Paths continue into the other maps that touch or overlap this one, or that a [NavLink3D] leads to, if their
+    /// mappers have this too. Where two overlap, what is solid in either is solid.
+    #[export]
+    #[var(set)]
+    join_maps: bool,
+
+    /// The map has no box. While the game runs, it is baked in tiles round each [NavBakeAnchor3D], and follows the
+    /// static colliders as they come, go, move and change. It takes its settings from [member data], and
+    /// neither uses nor changes the map and the size there.
+    #[export]
+    #[var(set)]
+    streaming: bool,
 
     /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
     /// [constant BAKE_ALWAYS].
@@ -149,6 +165,7 @@ pub struct NavigationMapper3D {
     bakes: BakeDriver<Job>,
     rebakes: Rebakes,
     upkeep: upkeep::Upkeep,
+    stream: Option<Box<streaming::Streaming>>,
     map: MapHandle,
     /// The bake that `map_changed` last announced.
     announced: Option<Revision>,
@@ -162,6 +179,8 @@ impl INode3D for NavigationMapper3D {
             bake_button: PhantomVar::default(),
             data: None,
             default_settings: None,
+            join_maps: true,
+            streaming: false,
             auto_bake: Self::BAKE_IF_MISSING,
             auto_fit: false,
             pick_max_below_feet: 2.0,
@@ -182,6 +201,7 @@ impl INode3D for NavigationMapper3D {
             bakes: BakeDriver::default(),
             rebakes: Rebakes::default(),
             upkeep: upkeep::Upkeep::default(),
+            stream: None,
             map: MapHandle::default(),
             announced: None,
         };
@@ -209,6 +229,7 @@ impl INode3D for NavigationMapper3D {
                 drawing::register(&self.to_gd().upcast(), self.debug_enabled);
             }
             Node3DNotification::EXIT_TREE => {
+                self.stream.iter_mut().for_each(|it| it.was_away = true);
                 self.map.outdate();
                 drawing::unregister(&self.to_gd().upcast());
             }
@@ -278,6 +299,31 @@ impl NavigationMapper3D {
         if self.data != data {
             self.stop_job("the mapper was given other data");
             self.use_data(data);
+            if self.stream.is_some() {
+                self.end_stream();
+                self.bakes.start_over();
+            }
+        }
+    }
+
+    #[func]
+    fn set_join_maps(&mut self, joins: bool) {
+        self.join_maps = joins;
+        self.map.outdate();
+    }
+
+    #[func]
+    fn set_streaming(&mut self, streams: bool) {
+        if self.streaming != streams
+            && threads::require_access(self, "NavigationMapper3D.streaming")
+        {
+            self.stop_job("streaming was switched");
+            self.end_stream();
+            (self.streaming, self.upkeep, self.map.inputs) =
+                (streams, upkeep::Upkeep::default(), None);
+            self.bakes.start_over();
+            self.map.outdate();
+            self.base_mut().update_configuration_warnings();
         }
     }
 

@@ -5,6 +5,7 @@ use voxnav_core::navmap::NavMap;
 use voxnav_core::request::{Code, Options, Outcome, Request, Settings};
 
 use super::NavigationMapper3D;
+use crate::nodes::mappers;
 use crate::resources::path_result::NavPathResult;
 use crate::resources::path_settings::{NavPathSettings, options_of};
 use crate::server;
@@ -28,9 +29,10 @@ impl NavigationMapper3D {
     ) -> Gd<NavPathResult> {
         server::answer_now(
             this,
-            Self::map_and_options(settings),
+            Self::map_and_options(from, settings),
             |nav_map, settings| {
-                request(from, to, settings.heading(convert::vec3(heading))).answer_now(nav_map)
+                request(from, to, settings.heading(convert::vec3(heading)))
+                    .answer_across_now(nav_map)
             },
         )
     }
@@ -43,8 +45,18 @@ impl NavigationMapper3D {
         to: Vector3,
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> bool {
-        let ask = |nav_map: &NavMap, settings| request(from, to, settings).is_reachable(nav_map);
-        Self::ask(this, "is_reachable", settings, ask).unwrap_or(false)
+        let ask = |own: &NavMap, settings| request(from, to, settings).is_reachable_across(own);
+        Self::ask_across(this, "is_reachable", from, settings, ask).unwrap_or(false)
+    }
+
+    /// Whether a global position is in this map or in one that is joined to it. With [member streaming], whether the
+    /// land there is baked.
+    #[func(gd_self)]
+    fn is_known(this: Gd<Self>, position: Vector3) -> bool {
+        let ask = |nav_map: &NavMap| {
+            Ok(position.is_finite() && nav_map.knows(convert::world_point(position)))
+        };
+        Self::ask_map(this, "is_known", position, ask).unwrap_or(false)
     }
 
     /// Whether the agent can go straight from one point to the other. Neither is moved out of a wall.
@@ -57,7 +69,7 @@ impl NavigationMapper3D {
     ) -> bool {
         let ask =
             |nav_map: &NavMap, settings| request(from, to, settings).has_line_of_sight(nav_map);
-        Self::ask(this, "has_line_of_sight", settings, ask).unwrap_or(false)
+        Self::ask(this, "has_line_of_sight", from, settings, ask).unwrap_or(false)
     }
 
     /// The nearest point of the map at which the agent fits. One on the same side of the walls, within
@@ -71,7 +83,7 @@ impl NavigationMapper3D {
         let ask = |nav_map: &NavMap, settings| {
             nav_map.closest_point(convert::world_point(position), &settings)
         };
-        Self::ask(this, "get_closest_point", settings, ask)
+        Self::ask(this, "get_closest_point", position, settings, ask)
             .map_or(position, |point| convert::vector(point.0))
     }
 
@@ -88,7 +100,7 @@ impl NavigationMapper3D {
         let ask = |nav_map: &NavMap, settings| {
             nav_map.random_reachable_point(convert::world_point(from), radius, &settings, random)
         };
-        Self::ask(this, "get_random_reachable_point", settings, ask)
+        Self::ask(this, "get_random_reachable_point", from, settings, ask)
             .map_or(from, |point| convert::vector(point.0))
     }
 }
@@ -100,47 +112,72 @@ impl NavigationMapper3D {
 
     /// For [`server::answer_now`].
     pub(super) fn map_and_options(
+        at: Vector3,
         settings: Optional<NavPathSettings>,
     ) -> impl FnOnce(&mut Gd<Self>) -> (NavMap, Options) {
         move |this| {
-            let mut mapper = this.bind_mut();
-            (
-                mapper.refreshed_nav_map().clone(),
-                mapper.options(settings.0.as_ref()),
-            )
+            let both = Self::read_map(this, at, |mapper| mapper.options(settings.0.as_ref()));
+            mappers::join_for_query();
+            both
         }
     }
 
-    /// Runs a query while the mapper is not borrowed, because a physics cast borrows the mapper.
+    fn read_map<S>(this: &mut Gd<Self>, at: Vector3, read: impl FnOnce(&Self) -> S) -> (NavMap, S) {
+        let mut mapper = this.bind_mut();
+        (mapper.nav_map_at(at), read(&mapper))
+    }
+
+    /// Runs a query on the map that serves at a point. The mapper is not borrowed meanwhile, because a physics cast borrows it.
     pub(super) fn ask<T>(
         this: Gd<Self>,
         name: &'static str,
+        at: Vector3,
+        settings: Optional<NavPathSettings>,
+        query: impl FnOnce(&NavMap, Settings) -> Result<T, Outcome>,
+    ) -> Option<T> {
+        let on_serving =
+            |own: &NavMap, settings| query(&own.serving_at(convert::world_point(at)), settings);
+        Self::ask_across(this, name, at, settings, on_serving)
+    }
+
+    /// As [`Self::ask`], for a query that takes the mapper's own map, and finds its way through the neighbours.
+    pub(super) fn ask_across<T>(
+        this: Gd<Self>,
+        name: &'static str,
+        at: Vector3,
         settings: Optional<NavPathSettings>,
         query: impl FnOnce(&NavMap, Settings) -> Result<T, Outcome>,
     ) -> Option<T> {
         let read = |mapper: &Self| mapper.options(settings.0.as_ref()).search;
-        Self::ask_with(this, name, read, query)
+        Self::ask_with(this, name, at, read, query)
     }
 
     /// As [`Self::ask`], for a query that is the same for every agent.
     pub(super) fn ask_map<T>(
         this: Gd<Self>,
         name: &'static str,
+        at: Vector3,
         query: impl FnOnce(&NavMap) -> Result<T, Outcome>,
     ) -> Option<T> {
-        Self::ask_with(this, name, |_| (), |nav_map, ()| query(nav_map))
+        Self::ask_with(
+            this,
+            name,
+            at,
+            |_| (),
+            |own, ()| query(&own.serving_at(convert::world_point(at))),
+        )
     }
 
     fn ask_with<S, T>(
         mut this: Gd<Self>,
         name: &'static str,
+        at: Vector3,
         read: impl FnOnce(&Self) -> S,
         query: impl FnOnce(&NavMap, S) -> Result<T, Outcome>,
     ) -> Option<T> {
         server::guarded(|| {
-            let mut mapper = this.bind_mut();
-            let (settings, nav_map) = (read(&mapper), mapper.refreshed_nav_map().clone());
-            drop(mapper);
+            let (nav_map, settings) = Self::read_map(&mut this, at, read);
+            mappers::join_for_query();
             let answer = query(&nav_map, settings);
             // The main thread may have freed the mapper meanwhile.
             match answer.is_err() && this.is_instance_valid() {

@@ -10,7 +10,24 @@ use super::NavigationMapper3D;
 use super::rebakes::Rebakes;
 use crate::baking::{BackgroundWork, BakeError, ReadColliders};
 use crate::physics::{self, ColliderReader};
+use crate::server::Registry;
 use crate::support::{convert, threads};
+
+/// The Terrain3D nodes that have been in the tree.
+const TERRAINS: Registry<Node> = Registry::new("Terrain3D");
+
+pub fn note_terrain(node: &Gd<Node>) {
+    if physics::is_terrain(node) {
+        TERRAINS.add(node.instance_id());
+    }
+}
+
+fn terrains() -> Vec<InstanceId> {
+    let alive: Vec<_> = TERRAINS.nodes().map(|it| it.instance_id()).collect();
+    TERRAINS.clear();
+    alive.iter().for_each(|it| TERRAINS.add(*it));
+    alive
+}
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
@@ -20,6 +37,8 @@ impl NavigationMapper3D {
     ///
     /// It changes this mapper's map and never [member data]. Edits and obstacles stay. A box that is
     /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
+    ///
+    /// With [member streaming] it is rarely needed: it has the colliders there read again without delay.
     #[func]
     fn rebake_region(&mut self, aabb: Aabb) -> Error {
         if !threads::require_main("NavigationMapper3D.rebake_region()") {
@@ -29,7 +48,8 @@ impl NavigationMapper3D {
         self.error_code("bake a region", queued)
     }
 
-    /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked].
+    /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked], or with
+    /// [member streaming], whether a tile is missing or out of date.
     #[func]
     fn is_rebaking(&mut self) -> bool {
         let Rebakes {
@@ -38,7 +58,11 @@ impl NavigationMapper3D {
             begun,
             ..
         } = &self.rebakes;
-        !begun.is_empty() || fresh.iter().chain(ready).any(|(aabb, ..)| aabb.is_some())
+        self.stream
+            .as_ref()
+            .is_some_and(|it| it.is_busy() || !it.regions.is_empty())
+            || !begun.is_empty()
+            || fresh.iter().chain(ready).any(|(aabb, ..)| aabb.is_some())
     }
 }
 
@@ -48,6 +72,9 @@ impl NavigationMapper3D {
         let plan = self.plan()?;
         if !self.base().is_inside_tree() {
             return Err(BakeError::NotInTree);
+        } else if let Some(streaming) = &mut self.stream {
+            streaming.queue_rebake(aabb, bounds);
+            return Ok(());
         } else if !self.is_baking() {
             Region::round(bounds, &self.map_volume()?).ok_or(BakeError::Outside(aabb))?;
         }
@@ -84,7 +111,7 @@ impl NavigationMapper3D {
             .begun
             .extend(asked.iter().filter_map(|(aabb, ..)| *aabb));
         // The map may have been cleared or swapped since.
-        if !self.is_baked() {
+        if !self.is_baked() || self.streaming {
             return Ok(());
         }
         let (plan, volume) = (self.plan()?, self.map_volume()?);
@@ -115,12 +142,12 @@ impl NavigationMapper3D {
             .get_parent()
             .and_then(physics::disabled_by)
             .is_some();
-        let read = if is_disabled || self.upkeep.has_disabled_bodies() {
-            ColliderReader::new
-        } else {
-            ColliderReader::within
+        let (filter, region) = (plan.settings.filter, column(reach, &volume));
+        let reader = match is_disabled || self.upkeep.has_disabled_bodies() {
+            true => ColliderReader::new(&self.base(), filter, region),
+            false => ColliderReader::within(&self.base(), filter, region)
+                .map(|it| it.with_terrains(terrains(), region)),
         };
-        let reader = read(&self.base(), plan.settings.filter, column(reach, &volume));
         let draw = move |read: ReadColliders, progress: &Progress| {
             let patch = Patch::bake(
                 &read.colliders,

@@ -7,15 +7,16 @@ use glam::{DAffine3, DVec3};
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 use voxnav_core::map::Placement;
-use voxnav_core::navmap::{NavMap, PlacedBake};
+use voxnav_core::navmap::{Coverage, NavMap, PlacedBake};
 use voxnav_core::request::NoMap;
 use voxnav_core::voxel::Dimensions;
-use voxnav_core::world::{Coverage, MapInfo, MapKey};
+use voxnav_core::world::{MapInfo, MapKey};
 
 use super::state::MapInputs;
 use super::{MAPPERS, NavigationMapper3D};
 use crate::nodes::{area, link};
 use crate::physics::{ColliderFilter, MapperCaster};
+use crate::resources::map_data::NavigationMapData;
 use crate::server::{self, MapSource};
 use crate::support::{convert, threads};
 
@@ -28,15 +29,25 @@ impl NavigationMapper3D {
 
     fn publish(&mut self) -> MapKey {
         MAPPERS.add(self.base().instance_id());
-        let info = MapInfo {
-            scene: convert::scene_of(&self.base()),
-            coverage: self.grid().map(|(world_from_box, dimensions)| Coverage {
+        let coverage = match &self.stream {
+            Some(streaming) => streaming.stream.maps().next().map(|it| it.1),
+            None => self.grid().map(|(world_from_box, dimensions)| Coverage {
                 world_from_box,
                 low: DVec3::ZERO,
                 high: dimensions.size().as_dvec3(),
             }),
-            is_expected: self.is_baked() || self.is_baking(),
         };
+        let info = MapInfo {
+            scene: convert::scene_of(&self.base()),
+            coverage,
+            is_expected: self.is_baked() || self.is_baking(),
+            joins: self.join_maps,
+            stands_for: None,
+        };
+        let inputs = Some((self.map.inputs, info, self.auto_bake));
+        if std::mem::replace(&mut self.map.level_inputs, inputs) != inputs {
+            self.map.level = self.joined_level(coverage);
+        }
         let revision = self
             .data
             .as_ref()
@@ -46,11 +57,18 @@ impl NavigationMapper3D {
             self.default_settings.clone(),
             revision,
         );
-        let key = server::publish_map(self.map.key, self.nav_map(), info, source);
+        let source = match &self.stream {
+            Some(streaming) => source.with_witness(streaming.tracker.witness()),
+            None => source,
+        };
+        let key = server::publish_map(self.map.key, self.nav_map(), info, source.clone());
+        self.stream
+            .iter_mut()
+            .for_each(|it| it.publish_further(key, info, &source));
         *self.map.key.insert(key)
     }
 
-    fn nav_map(&self) -> &NavMap {
+    pub(super) fn nav_map(&self) -> &NavMap {
         self.map.nav_map.get_or_init(|| {
             let caster = MapperCaster {
                 mapper: self.base().instance_id(),
@@ -84,10 +102,12 @@ impl NavigationMapper3D {
             anchor,
             is_awaited: !self.is_baked() && self.is_baking(),
         };
-        if self.map.inputs.replace(inputs) != Some(inputs) {
+        let is_new = self.map.inputs.replace(inputs) != Some(inputs);
+        if self.stream.is_some() {
+            threads::is_main().then(|| self.follow_level());
+        } else if is_new {
             let stored = self
-                .data
-                .as_ref()
+                .bake_data()
                 .and_then(|data| Some((data.bind().stored()?.clone(), data.bind().layout())));
             self.nav_map().update(match stored {
                 Some((stored, layout)) => Ok(PlacedBake {
@@ -101,6 +121,10 @@ impl NavigationMapper3D {
         }
         self.nav_map()
             .set_unchecked(self.is_unchecked(self.nav_map()));
+        let anchor = self
+            .stream
+            .as_ref()
+            .map_or(convert::affine(anchor), |it| it.world_from_grid());
         let links = (server::links_revision(), anchor);
         if self.map.links != Some(links) && threads::is_main() {
             let has_level_moved = self
@@ -111,13 +135,19 @@ impl NavigationMapper3D {
             link::publish_all();
             area::gather_all(true);
             let key = self.publish();
-            server::with(|state| state.world.maps_mut().sync(key, has_level_moved));
+            let further = self.stream.iter().flat_map(|it| &it.further).map(|it| it.1);
+            server::with(|state| {
+                further
+                    .chain([key])
+                    .for_each(|key| state.world.maps_mut().sync(key, has_level_moved))
+            });
         }
         self.nav_map()
     }
 
     /// Takes the map out of the world. Requests that still hold it are told that it is gone.
     pub(super) fn close_map(&mut self) {
+        self.end_stream();
         self.map
             .nav_map
             .get()
@@ -134,10 +164,23 @@ impl NavigationMapper3D {
                 .is_some_and(|settings| settings.bind().is_walker())
     }
 
+    /// `data`, if its map is the one that this mapper uses.
+    pub(super) fn bake_data(&self) -> Option<&Gd<NavigationMapData>> {
+        self.data.as_ref().filter(|_| !self.streaming)
+    }
+
+    /// The transform of the voxels that scripts name. A stream's stay the same as its tiles come and go.
+    pub(super) fn world_from_voxels(&self) -> Option<DAffine3> {
+        self.stream
+            .as_ref()
+            .map(|it| it.world_from_grid())
+            .or_else(|| Some(self.grid()?.0))
+    }
+
     /// The map's transform and dimensions. With no map, those of the map that a bake would make
-    /// now.
+    /// now. A streaming mapper has none.
     pub(super) fn grid(&self) -> Option<(DAffine3, Dimensions)> {
-        let data = self.data.as_ref()?.bind();
+        let data = self.bake_data()?.bind();
         if let Some(stored) = data.stored() {
             let (anchor_from_map, dimensions) =
                 (stored.anchor_from_map, stored.map.solid().dimensions());
@@ -148,13 +191,31 @@ impl NavigationMapper3D {
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {
+        if let Some(streaming) = &self.stream {
+            return streaming.bounds();
+        }
         let (world_from_map, dimensions) = self.grid()?;
         Some(Bounds::new(DVec3::ZERO, dimensions.size().as_dvec3()).transformed(world_from_map))
     }
 
     /// In metres, as the level is scaled now.
     pub(crate) fn voxel_size(&self) -> Option<f64> {
-        Some((self.grid()?.0.matrix3.x_axis.length() * 1e4).round() / 1e4)
+        let planned = || {
+            Some(
+                self.data
+                    .as_ref()
+                    .filter(|_| self.streaming)?
+                    .bind()
+                    .settings()
+                    .resolution
+                    .voxel_size,
+            )
+        };
+        let size = self
+            .world_from_voxels()
+            .map(|it| it.x_axis.length())
+            .or_else(planned)?;
+        Some((size * 1e4).round() / 1e4)
     }
 
     /// Which colliders the map is baked from.

@@ -116,6 +116,9 @@ impl NavigationMapper3D {
 
     /// Draws the volume that would be baked now, and the baked volume if it differs.
     fn draw_volumes(&self, draw: &mut DebugDraw) {
+        if self.streaming {
+            return;
+        }
         let planned = self
             .plan()
             .ok()

@@ -75,6 +75,9 @@ impl NavigationMapper3D {
     #[func]
     fn clear_sources(&mut self) {
         self.sources.clear();
+        self.stream
+            .iter_mut()
+            .for_each(|it| it.has_new_sources = true);
     }
 }
 
@@ -89,6 +92,9 @@ impl NavigationMapper3D {
                 ));
             }
             self.sources.push(collider);
+            self.stream
+                .iter_mut()
+                .for_each(|it| it.has_new_sources = true);
             Ok(())
         });
         self.error_code("add this source", added.map_err(BakeError::BadArgument))
@@ -108,6 +114,9 @@ impl NavigationMapper3D {
 
     fn install_voxels(&mut self, size: IVec3, blocked: &[i32]) -> Result<(), BakeError> {
         let began = Instant::now();
+        if self.streaming {
+            return Err(BakeError::Streaming);
+        }
         self.bakes.require_idle()?;
         let dimensions = Dimensions::new(size).map_err(VolumeError::from)?;
         let (triples, []) = blocked.as_chunks() else {

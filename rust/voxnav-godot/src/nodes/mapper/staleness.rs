@@ -40,7 +40,7 @@ impl NavigationMapper3D {
 impl NavigationMapper3D {
     /// The digest of the colliders that the map was baked from, if it is known.
     pub(super) fn baked_digest(&self) -> Option<u32> {
-        self.data.as_ref()?.bind().stored()?.level
+        self.bake_data()?.bind().stored()?.level
     }
 
     pub(crate) fn begin_staleness_check(&mut self, on_thread: bool) {
@@ -106,7 +106,7 @@ impl NavigationMapper3D {
 
     /// What has changed about the mapper itself since the bake.
     pub(super) fn settings_change(&self) -> Option<&'static str> {
-        if self.data.as_ref()?.bind().is_stale() {
+        if self.bake_data()?.bind().is_stale() {
             Some("A setting has changed since the bake.")
         } else {
             self.has_moved()
@@ -130,6 +130,12 @@ impl NavigationMapper3D {
         let Some(data) = &self.data else {
             return vec!["It has no data. Give it a new NavigationMapData.".into()];
         };
+        if self.streaming {
+            let settings = data.bind().settings();
+            let error = (settings.resolution.probe().err().map(BakeError::from))
+                .or(settings.link_rules().err().map(BakeError::from));
+            return Vec::from_iter(error.map(|error| format!("It can't bake, because {error}.")));
+        }
         let mut warnings = Vec::from_iter(
             self.plan()
                 .and_then(|plan| plan.check())

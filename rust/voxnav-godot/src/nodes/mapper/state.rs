@@ -1,10 +1,14 @@
 //! The parts of a NavigationMapper3D's state that are not properties.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use glam::DAffine3;
 
 use godot::prelude::*;
 use voxnav_core::navmap::NavMap;
-use voxnav_core::world::MapKey;
+use voxnav_core::world::{MapInfo, MapKey};
+
+use super::upkeep::JoinedLevel;
 
 use crate::baking::BackgroundWork;
 use crate::server;
@@ -20,13 +24,17 @@ pub(super) struct MapHandle {
     pub inputs: Option<MapInputs>,
     /// The revision of the links that the map was last given, and the level's transform at that
     /// time.
-    pub links: Option<(u64, Transform3D)>,
+    pub links: Option<(u64, DAffine3)>,
+    /// What other mappers need to know of this one, as it was last published.
+    pub level: Option<Arc<JoinedLevel>>,
+    /// What `level` was made from.
+    pub level_inputs: Option<(Option<MapInputs>, MapInfo, i64)>,
 }
 
 impl MapHandle {
     /// Call this when the mapper may have different data, or be in another world.
     pub fn outdate(&mut self) {
-        self.links = None;
+        (self.links, self.level_inputs) = (None, None);
         server::outdate_maps();
     }
 }

@@ -27,9 +27,13 @@ impl NavigationMapper3D {
     ) -> Gd<NavPathResult> {
         server::answer_now(
             this,
-            Self::map_and_options(settings),
+            Self::map_and_options(from, settings),
             |nav_map, settings| {
-                nav_map.path_to_nearest(world_point(from), &world_points(&targets), &settings)
+                nav_map.path_to_nearest_across(
+                    world_point(from),
+                    &world_points(&targets),
+                    &settings,
+                )
             },
         )
     }
@@ -44,9 +48,9 @@ impl NavigationMapper3D {
         #[opt(default = Optional::NONE)] settings: Optional<NavPathSettings>,
     ) -> PackedFloat32Array {
         let ask = |nav_map: &NavMap, settings| {
-            nav_map.path_costs(world_point(from), &world_points(&targets), &settings)
+            nav_map.path_costs_across(world_point(from), &world_points(&targets), &settings)
         };
-        let costs = Self::ask(this, "get_path_costs", settings, ask);
+        let costs = Self::ask_across(this, "get_path_costs", from, settings, ask);
         costs
             .unwrap_or_else(|| vec![f32::INFINITY; targets.len()])
             .into()
@@ -73,7 +77,7 @@ impl NavigationMapper3D {
             let request = query.bind().request(from, subject, settings);
             request.answer_now(nav_map)
         };
-        let places = Self::ask(this, "find_places", settings, ask)
+        let places = Self::ask(this, "find_places", from, settings, ask)
             .into_iter()
             .flatten();
         places.map(|it| convert::vector(it.0)).collect()
@@ -93,7 +97,7 @@ impl NavigationMapper3D {
             return this.upcast::<Node3D>().is_visible();
         }
         let ask = |nav_map: &NavMap| nav_map.is_visible(world_point(from), world_point(to));
-        Self::ask_map(this, "is_visible", ask).unwrap_or(false)
+        Self::ask_map(this, "is_visible", from, ask).unwrap_or(false)
     }
 
     /// What a ray, or a ball of this [param radius], first hits between two points. The result is empty if it hits
@@ -107,7 +111,7 @@ impl NavigationMapper3D {
         #[opt(default = 0.0)] radius: f32,
     ) -> VarDictionary {
         let ask = |nav_map: &NavMap| nav_map.cast(world_point(from), world_point(to), radius);
-        describe(Self::ask_map(this, "cast", ask).flatten())
+        describe(Self::ask_map(this, "cast", from, ask).flatten())
     }
 
     /// The nearest surface within [param max_distance] of [param position]. The result is empty if there is none.
@@ -119,7 +123,7 @@ impl NavigationMapper3D {
         #[opt(default = 10.0)] max_distance: f32,
     ) -> VarDictionary {
         let ask = |nav_map: &NavMap| nav_map.closest_surface(world_point(position), max_distance);
-        describe(Self::ask_map(this, "get_closest_surface", ask).flatten())
+        describe(Self::ask_map(this, "get_closest_surface", position, ask).flatten())
     }
 }
 

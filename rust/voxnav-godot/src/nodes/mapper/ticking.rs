@@ -3,6 +3,7 @@
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 
+use super::upkeep::{Arrival, Levels};
 use super::{MAPPERS, NavigationMapper3D};
 use crate::physics::arrivals::TreeChanges;
 use crate::support::convert;
@@ -11,8 +12,12 @@ use crate::{baking, physics, server};
 pub fn tick(changes: &TreeChanges) {
     let seconds = server::with(|state| state.world.requests().budget().frame_time()).as_secs_f32();
 
+    let levels = (!changes.entered.is_empty())
+        .then(|| Levels::without(None))
+        .unwrap_or_default();
+    let arrivals = levels.sort(&changes.entered);
     for mut mapper in MAPPERS.nodes() {
-        let due = mapper.bind_mut().tick(seconds, changes);
+        let due = mapper.bind_mut().tick(seconds, changes, &arrivals);
         for (signal, argument) in due {
             server::announce(&mapper, signal, &[argument]);
         }
@@ -33,6 +38,7 @@ pub fn physics_tick() {
         if mapper.upkeep.is_reading() && physics::has_own_thread() {
             mapper.advance_check();
         }
+        mapper.physics_tick_stream();
     }
 }
 
@@ -45,6 +51,7 @@ pub fn cancel_all() {
             mapper.rebakes,
             mapper.staleness_check,
             mapper.upkeep,
+            mapper.stream,
         ) = Default::default();
     }
 }
@@ -65,20 +72,32 @@ impl NavigationMapper3D {
     }
 
     /// Returns the signals to emit.
-    fn tick(&mut self, seconds: f32, changes: &TreeChanges) -> Vec<(&'static str, Variant)> {
-        self.note_changes(changes);
+    fn tick(
+        &mut self,
+        seconds: f32,
+        changes: &TreeChanges,
+        arrivals: &[Arrival],
+    ) -> Vec<(&'static str, Variant)> {
+        self.note_changes(changes, arrivals);
         if self.wants_automatic_job() {
             self.begin_automatic_job();
         }
         self.bakes.pass_start(self.base().is_inside_tree());
         let progress = self.bakes.job_mut().and_then(|job| job.work.new_progress());
         self.advance_job();
+        self.tick_stream(changes);
         self.tick_rebakes();
         self.tick_upkeep();
         self.advance_staleness_check();
         self.serve();
         let nav_map = self.refreshed_nav_map().clone();
-        nav_map.age(seconds);
+        let further = self
+            .stream
+            .iter()
+            .flat_map(|it| &it.further)
+            .map(|it| it.0.clone());
+        let maps: Vec<_> = further.chain([nav_map.clone()]).collect();
+        maps.iter().for_each(|it| it.age(seconds));
 
         let mut due = Vec::from_iter(progress.map(|ratio| ("bake_progress", ratio.to_variant())));
         if self.bakes.has_succeeded() {
@@ -94,15 +113,14 @@ impl NavigationMapper3D {
                     .map(|bounds| ("map_changed", convert::aabb(bounds).to_variant())),
             );
         }
-        if let Some((low, high)) = nav_map.take_changed()
-            && let Some((world_from_map, _)) = self.grid()
-        {
-            let edited = Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3());
-            due.push((
-                "map_changed",
-                convert::aabb(edited.transformed(world_from_map)).to_variant(),
-            ));
-        }
+        let changed = maps.iter().filter_map(|map| {
+            let (low, high) = map.take_changed()?;
+            Some(
+                Bounds::new(low.0.as_dvec3(), (high.0 + 1).as_dvec3())
+                    .transformed(map.status()?.placement.world_from_map()),
+            )
+        });
+        due.extend(changed.map(|it| ("map_changed", convert::aabb(it).to_variant())));
         due.extend(self.bakes.take_signals());
         due
     }

@@ -1,11 +1,12 @@
 //! NavigationMapper3D's members for reading and editing voxels.
 
-use glam::DAffine3;
+use glam::{DAffine3, IVec3};
 use godot::prelude::*;
-use voxnav_core::map::Selection;
+use voxnav_core::bake::Bounds;
+use voxnav_core::map::{Edit, Selection};
 use voxnav_core::places::CellState;
 use voxnav_core::request::{Settings, SettingsError};
-use voxnav_core::voxel::{Dimensions, Voxel};
+use voxnav_core::voxel::Voxel;
 
 use super::NavigationMapper3D;
 use crate::resources::path_settings::NavPathSettings;
@@ -27,72 +28,64 @@ impl NavigationMapper3D {
                 self.title()
             );
         }
-        self.grid().filter(|_| position.is_finite()).map_or(
-            -Vector3i::ONE,
-            |(world_from_map, _)| {
+        self.world_from_voxels()
+            .filter(|_| position.is_finite())
+            .map_or(-Vector3i::ONE, |world_from_map| {
                 let at = world_from_map
                     .inverse()
                     .transform_point3(convert::vec3(position).as_dvec3());
                 convert::vector_i(at.floor().as_ivec3())
-            },
-        )
+            })
     }
 
     /// The global position of a voxel's centre.
     #[func]
     fn voxel_to_world(&mut self, voxel: Vector3i) -> Vector3 {
-        self.grid().map_or(Vector3::ZERO, |(world_from_map, _)| {
-            let centre = convert::ivec3(voxel).as_dvec3() + 0.5;
-            convert::vector(world_from_map.transform_point3(centre).as_vec3())
-        })
+        self.world_from_voxels()
+            .map_or(Vector3::ZERO, |world_from_map| {
+                let centre = convert::ivec3(voxel).as_dvec3() + 0.5;
+                convert::vector(world_from_map.transform_point3(centre).as_vec3())
+            })
     }
 
     /// How blocked a voxel is, from 0 (free) to 1 (solid). Outside the map, and with no map, it is 0.
+    /// With [member streaming], land that is not baked gives 1.
     #[func]
     fn get_blocking(&mut self, voxel: Vector3i) -> f64 {
-        self.refreshed_nav_map()
-            .blocking(Voxel(convert::ivec3(voxel)))
+        let (nav_map, voxel) = (
+            self.refreshed_nav_map().clone(),
+            Voxel(convert::ivec3(voxel)),
+        );
+        self.stream
+            .as_ref()
+            .map_or_else(|| nav_map.blocking(voxel), |it| it.blocking(voxel))
             .into()
     }
 
     /// Opens a voxel with 0, or makes it solid with 1. A value between them is a cost, which leaves what is solid
     /// as it is: a metre then costs [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
-    /// never [member data], and they end with the next bake.
+    /// never [member data], and they end with the next bake. With [member streaming] they may be anywhere, and outlive their tiles.
     #[func]
     fn set_blocking(&mut self, voxel: Vector3i, value: f32) {
-        let voxel = Voxel(convert::ivec3(voxel));
-        self.edit("set_blocking", Some(value), |_, dimensions| {
-            let outside = || {
-                format!(
-                    "the voxel {} is outside the map's {}",
-                    voxel.0,
-                    dimensions.size()
-                )
-            };
-            Selection::between(voxel, voxel, dimensions)
-                .map(Some)
-                .ok_or_else(outside)
-        });
+        self.edit(
+            "set_blocking",
+            Some(value),
+            Edited::Voxel(Voxel(convert::ivec3(voxel))),
+        );
     }
 
     /// As [method set_blocking], for every voxel that a box in global coordinates enters.
     #[func]
     fn set_blocking_in_box(&mut self, aabb: Aabb, value: f32) {
-        self.edit(
-            "set_blocking_in_box",
-            Some(value),
-            |world_from_map, dimensions| select(aabb, world_from_map, dimensions),
-        );
+        self.edit("set_blocking_in_box", Some(value), Edited::Box(aabb));
     }
 
     /// Gives every voxel that a box in global coordinates enters its baked value again, and wipes
     /// obstacles' trails there. Without a box, every voxel of the map.
     #[func]
     fn clear_edits(&mut self, #[opt(default = EVERYWHERE)] aabb: Aabb) {
-        if self.is_baked() {
-            self.edit("clear_edits", None, |world_from_map, dimensions| {
-                select(aabb, world_from_map, dimensions)
-            });
+        if self.is_baked() || self.stream.is_some() {
+            self.edit("clear_edits", None, Edited::Box(aabb));
         }
     }
 
@@ -118,26 +111,29 @@ impl NavigationMapper3D {
             .0
             .map_or(point, |settings| self.options(Some(&settings)).search);
         let voxel = self.world_to_voxel(position);
-        let info = self
-            .refreshed_nav_map()
-            .cell_info(Voxel(convert::ivec3(voxel)), &settings);
+        let nav_map = self.nav_map_at(position);
+        // A stream's map is a window on its grid.
+        let status = nav_map.status().filter(|_| self.stream.is_some());
+        let first = status.map_or(IVec3::ZERO, |it| it.first_voxel());
+        let first_cell = first / nav_map.layout().lod_ratio();
+        let info = nav_map.cell_info(Voxel(convert::ivec3(voxel).wrapping_sub(first)), &settings);
         let Some(info) = self.answer_or_complain("get_voxel_info", info).flatten() else {
             return VarDictionary::new();
         };
         let crossings = info.portals.iter().map(|(from, portal)| {
             vdict! {
                 "region" => from.number,
-                "to_cell" => convert::vector_i(portal.into.cell.0),
+                "to_cell" => convert::vector_i(portal.into.cell.0 + first_cell),
                 "to_region" => portal.into.number,
-                "first_voxel" => convert::vector_i(portal.low.0),
-                "last_voxel" => convert::vector_i(portal.high.0),
+                "first_voxel" => convert::vector_i(portal.low.0 + first),
+                "last_voxel" => convert::vector_i(portal.high.0 + first),
             }
         });
         vdict! {
             "voxel" => voxel,
             "center" => self.voxel_to_world(voxel),
             "blocking" => self.get_blocking(voxel),
-            "cell" => convert::vector_i(info.cell.0),
+            "cell" => convert::vector_i(info.cell.0 + first_cell),
             "cell_state" => match info.state {
                 CellState::Free => Self::CELL_FREE,
                 CellState::Mixed => Self::CELL_MIXED,
@@ -155,25 +151,17 @@ impl NavigationMapper3D {
     }
 }
 
-/// An edit's voxels, if it has any in the map, or what is wrong with it.
-type Selected = Result<Option<Selection>, String>;
-
-fn select(aabb: Aabb, world_from_map: DAffine3, dimensions: Dimensions) -> Selected {
-    Ok(Selection::entered_by(
-        convert::bounds(aabb)?,
-        world_from_map,
-        dimensions,
-    ))
+/// What an edit applies to.
+#[derive(Clone, Copy)]
+enum Edited {
+    Voxel(Voxel),
+    /// In global coordinates.
+    Box(Aabb),
 }
 
 impl NavigationMapper3D {
-    fn edit(
-        &mut self,
-        name: &str,
-        value: Option<f32>,
-        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
-    ) {
-        if let Err(problem) = self.try_edit(value, select) {
+    fn edit(&mut self, name: &str, value: Option<f32>, edited: Edited) {
+        if let Err(problem) = self.try_edit(value, edited) {
             log_error!(
                 "{}: {name}() changed nothing, because {problem}.",
                 self.title()
@@ -181,19 +169,41 @@ impl NavigationMapper3D {
         }
     }
 
-    fn try_edit(
-        &mut self,
-        value: Option<f32>,
-        select: impl FnOnce(DAffine3, Dimensions) -> Selected,
-    ) -> Result<(), String> {
+    fn try_edit(&mut self, value: Option<f32>, edited: Edited) -> Result<(), String> {
         SettingsError::check("the value", value.unwrap_or(0.0), 0.0, 1.0)
             .map_err(|error| error.to_string())?;
+        let nav_map = self.refreshed_nav_map().clone();
+        if let Some(streaming) = &mut self.stream {
+            let (bounds, box_from_grid) = match edited {
+                Edited::Voxel(Voxel(at)) => (
+                    Bounds::new(at.as_dvec3(), at.as_dvec3() + 1.0),
+                    DAffine3::IDENTITY,
+                ),
+                Edited::Box(aabb) => (convert::bounds(aabb)?, streaming.world_from_grid()),
+            };
+            streaming
+                .stream
+                .edit(Edit::new(bounds, box_from_grid, value));
+            return Ok(());
+        }
         let grid = self.grid().filter(|_| self.is_baked());
         let (world_from_map, dimensions) =
             grid.ok_or("there is no map yet: bake first, or await bake_finished")?;
-        if let Some(selection) = select(world_from_map, dimensions)? {
-            self.refreshed_nav_map().edit(&selection, value);
-        }
+        let selection = match edited {
+            Edited::Voxel(voxel) => {
+                Some(Selection::between(voxel, voxel, dimensions).ok_or_else(|| {
+                    format!(
+                        "the voxel {} is outside the map's {}",
+                        voxel.0,
+                        dimensions.size()
+                    )
+                })?)
+            }
+            Edited::Box(aabb) => {
+                Selection::entered_by(convert::bounds(aabb)?, world_from_map, dimensions)
+            }
+        };
+        selection.inspect(|it| _ = nav_map.edit(it, value));
         Ok(())
     }
 }

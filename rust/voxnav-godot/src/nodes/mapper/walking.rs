@@ -53,7 +53,9 @@ impl NavigationMapper3D {
             }
             .answer(nav_map)
         };
-        let Some(picked) = Self::ask(this, "pick", settings, ask).flatten() else {
+        let Some(picked) =
+            Self::ask(this, "pick", convert::vector(feet.0), settings, ask).flatten()
+        else {
             return VarDictionary::new();
         };
         vdict! {

@@ -8,7 +8,7 @@ use crate::physics::ColliderFilter;
 use crate::support::convert;
 
 /// What walkers can climb, and which links are made for them. In metres and degrees.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Walking {
     pub step_height: f64,
     pub max_slope: f64,

@@ -20,6 +20,13 @@ impl NavigationMapper3D {
             return Ok(());
         };
         let (plan, volume) = (self.plan()?, self.map_volume()?);
+        let beside = if scope == Scope::LateColliders {
+            Vec::new()
+        } else {
+            self.levels_beside()
+        };
+        let needed: Vec<_> = beside.iter().filter(|it| it.1).map(|it| it.0).collect();
+        let beside: Vec<_> = beside.into_iter().map(|it| it.0).collect();
         let reader = match scope {
             Scope::LateColliders => {
                 let roots = self.upkeep.late_colliders.keys().copied().collect();
@@ -29,11 +36,16 @@ impl NavigationMapper3D {
                     .ok_or(BakeError::NotInTree)?
                     .of_level(plan.extent.level())
             }
-            Scope::Growth | Scope::First => plan.reader(&self.base())?,
+            Scope::Growth | Scope::First => plan.reader_beside(&self.base(), &volume, &beside)?,
         };
         if scope != Scope::Growth {
             self.upkeep.unread.clear();
         }
+        // As late colliders, they are no fault of the saved map, and go when their levels do.
+        needed
+            .into_iter()
+            .filter(|_| scope == Scope::First)
+            .for_each(|it| self.upkeep.add_late_collider(it));
         let (wanted, world_from_anchor) = (plan.volume(), plan.world_from_anchor);
         let (level, is_own, is_stale) = (
             self.baked_digest(),

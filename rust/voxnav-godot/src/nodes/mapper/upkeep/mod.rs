@@ -5,7 +5,10 @@
 //! be loaded yet, so a saved map is baked again only if all of its colliders are present.
 
 mod check;
+mod neighbours;
 mod state;
 mod watch;
 
+pub use neighbours::{Arrival, JoinedLevel, Levels};
 pub use state::Upkeep;
+pub use watch::vacated_by;

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use voxnav_core::bake::{Bounds, Overlay};
 use voxnav_core::navmap::{MapStatus, NavMap};
 
+use super::Arrival;
 use super::state::{DELAY, Scope};
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::physics::Toggle;
@@ -19,30 +20,60 @@ const LOOK_INTERVAL: u64 = 30;
 /// A smaller change of a transform's numbers is rounding.
 const STILL: f64 = 0.01;
 
+/// For a joined mapper that leaves the tree, the box of its map.
+pub fn vacated_by(node: &Gd<Node>) -> Option<Bounds> {
+    Some(
+        node.clone()
+            .try_cast::<NavigationMapper3D>()
+            .ok()?
+            .bind()
+            .map
+            .level
+            .as_ref()?
+            .bounds,
+    )
+}
+
 impl NavigationMapper3D {
-    pub(in crate::nodes::mapper) fn note_changes(&mut self, changes: &TreeChanges) {
-        if engine::is_editor() || !self.base().is_inside_tree() {
+    pub(in crate::nodes::mapper) fn note_changes(
+        &mut self,
+        changes: &TreeChanges,
+        arrivals: &[Arrival],
+    ) {
+        if self.streaming || engine::is_editor() || !self.base().is_inside_tree() {
             return;
         }
         if self.auto_bake != Self::BAKE_NEVER
             && (self.is_from_colliders() || self.bakes.is_running())
         {
-            let mapper = self.to_gd().upcast();
-            for node in changes
-                .entered
+            for node in self.needed_among(arrivals) {
+                if !arrivals::is_carried(node, &self.base()) {
+                    self.upkeep.add_late_collider(node);
+                }
+            }
+            // A bake of this run has the colliders of the levels that were beside it then.
+            let own = self
+                .map
+                .level
+                .as_ref()
+                .filter(|_| self.upkeep.is_own)
+                .map(|it| it.bounds);
+            for bounds in changes
+                .vacated
                 .iter()
-                .filter(|node| !arrivals::is_carried(**node, &mapper))
+                .filter(|it| own.is_some_and(|own| own.overlaps(**it)))
             {
-                self.upkeep.add_late_collider(*node);
+                self.rebakes
+                    .add_unasked(*bounds, convert::affine(self.map.anchor));
             }
         }
-        if changes.has_any_left && !self.upkeep.late_colliders.is_empty() {
+        if !changes.left.is_empty() && !self.upkeep.late_colliders.is_empty() {
             self.upkeep.schedule(Scope::LateColliders);
         }
     }
 
     pub(in crate::nodes::mapper) fn tick_upkeep(&mut self) {
-        if engine::is_editor() || !self.base().is_inside_tree() {
+        if self.streaming || engine::is_editor() || !self.base().is_inside_tree() {
             return;
         }
         self.follow_bake();
@@ -85,7 +116,7 @@ impl NavigationMapper3D {
 
     /// A map from `bake_from_voxels()` is not meant to match any collider.
     pub(super) fn is_from_colliders(&self) -> bool {
-        self.data.as_ref().is_some_and(|data| {
+        self.bake_data().is_some_and(|data| {
             data.bind()
                 .stored()
                 .is_some_and(|stored| stored.map.floor_samples().is_some())
