@@ -118,6 +118,15 @@ impl Probe<'_> {
                 ..request.settings
             },
         );
+        let mut crossings = crossings.to_vec();
+        crossings
+            .first_mut()
+            .into_iter()
+            .for_each(|it| it.shorten_to(start.at, true));
+        crossings
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.shorten_to(request.to.0, false));
         for exit in crossings.iter().map(Some).chain([None]) {
             let leg = Request {
                 from: WorldPoint(from.at),

@@ -56,11 +56,14 @@ impl MapEntry {
 pub(super) struct MapTable {
     entries: SlotMap<MapKey, MapEntry>,
     added: u64,
+    /// Changes when a map is added, or its facts change.
+    pub revision: u64,
 }
 
 impl MapTable {
     pub fn add(&mut self, map: NavMap, info: MapInfo) -> MapKey {
         self.added += 1;
+        self.revision += 1;
         self.entries.insert(MapEntry {
             map,
             info,
@@ -90,7 +93,7 @@ impl MapTable {
 
     pub fn set_info(&mut self, key: MapKey, info: MapInfo) {
         if let Some(entry) = self.entries.get_mut(key) {
-            entry.info = info;
+            self.revision += u64::from(std::mem::replace(&mut entry.info, info) != info);
         }
     }
 

@@ -43,6 +43,12 @@ impl Maps {
         self.table.get(key?)
     }
 
+    /// Changes when a map is added, or its facts change.
+    #[inline]
+    pub(super) fn revision(&self) -> u64 {
+        self.table.revision
+    }
+
     /// The map that was added under a key.
     pub(super) fn own(&self, key: Option<MapKey>) -> Option<&NavMap> {
         Some(&self.table.own(key?)?.map)

@@ -3,7 +3,7 @@
 use slotmap::KeyData;
 
 use super::AgentMut;
-use crate::request::Answer;
+use crate::request::{Answer, Outcome};
 use crate::world::MapKey;
 
 fn key_of(map: u64) -> MapKey {
@@ -14,6 +14,9 @@ impl AgentMut<'_> {
     /// The agent's turn before it follows its path.
     #[inline]
     pub(super) fn watch_atlas(&mut self) {
+        if self.slot.maps_seen != self.world.maps.revision() && self.slot.request.is_none() {
+            self.look_for_nearer_map();
+        }
         let now = self.world.maps.atlas_revision(self.slot.map);
         if now.is_some() || self.slot.atlas_seen.is_some() {
             self.follow_legs();
@@ -34,6 +37,28 @@ impl AgentMut<'_> {
         }
     }
 
+    /// An agent that is outside its map searches again if another has come to hold it.
+    fn look_for_nearer_map(&mut self) {
+        self.slot.maps_seen = self.world.maps.revision();
+        let falls_short = (self.slot.reply.as_ref())
+            .is_some_and(|it| it.answer.outcome != Outcome::Found || !it.answer.clamps.is_empty());
+        let Some(own) = self
+            .slot
+            .map
+            .filter(|_| falls_short && self.slot.agent.has_target())
+        else {
+            return;
+        };
+        let at = self.position();
+        if !self.world.maps.holds(own, at)
+            && self
+                .map_for(at, self.slot.agent.target())
+                .is_some_and(|it| self.world.maps.holds(it, at))
+        {
+            self.slot.agent.lose_way();
+        }
+    }
+
     /// A waypoint counts as reached from some way off. So an agent that has passed a portal keeps its map
     /// until it is in the next, and in both it takes the smaller, whose walls the other may lack.
     fn follow_legs(&mut self) {
@@ -48,8 +73,17 @@ impl AgentMut<'_> {
             [own, next].map(|it| key_of(it.map)),
         );
         let (at, maps) = (self.position(), &self.world.maps);
+        // A walker would stop where the floor of its own map ends.
+        let walks = self
+            .slot
+            .basis
+            .as_ref()
+            .is_some_and(|it| it.size.is_walker());
         if maps.holds(next, at)
-            && (is_well_past || !maps.holds(own, at) || maps.volume(next) < maps.volume(own))
+            && (is_well_past
+                || walks
+                || !maps.holds(own, at)
+                || maps.volume(next) < maps.volume(own))
         {
             self.slot.legs = self.slot.legs[1..].into();
             self.enter_map(next);

@@ -218,6 +218,7 @@ impl AgentMut<'_> {
             .and_then(|map| self.chase(map, settings, [from, to], is_path_valid && is_same_kind));
         self.slot.agent.ignored = settings.ignored;
         self.slot.atlas_seen = self.world.maps.atlas_revision(map);
+        self.slot.maps_seen = self.world.maps.revision();
         self.slot.needs = self.path_needs();
         self.slot.basis = Some(SearchBasis {
             size,

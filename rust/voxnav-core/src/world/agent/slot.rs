@@ -151,6 +151,8 @@ pub struct AgentSlot {
     /// The legs of its path from the one that it is on, and the revision of the atlas that it last saw.
     pub(super) legs: Box<[Leg]>,
     pub(super) atlas_seen: Option<Revision>,
+    /// The revision of the world's maps that it last saw.
+    pub(super) maps_seen: u64,
     pub(super) request: Option<RequestKey>,
     pub(super) basis: Option<SearchBasis>,
     pub(super) needs: Option<PathNeeds>,
