@@ -5,8 +5,6 @@ use godot::prelude::*;
 use voxnav_core::store;
 use voxnav_core::terrain::Heights;
 
-use crate::server;
-
 /// The heights that a [NavHeightMapper3D] has sampled. Saving the resource saves them.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
@@ -65,6 +63,5 @@ impl NavHeightMapData {
 
     pub(crate) fn replace(&mut self, heights: Option<Heights>) {
         (self.heights, self.unreadable) = (heights, PackedByteArray::new());
-        server::outdate_maps();
     }
 }

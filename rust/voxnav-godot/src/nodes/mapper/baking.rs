@@ -140,7 +140,7 @@ impl NavigationMapper3D {
         let world = (threads::is_main() && self.base().is_inside_tree())
             .then(|| self.base().get_world_3d())
             .flatten();
-        let is_rival = |other: &Gd<Self>| {
+        let is_rival = |other: &Gd<Node3D>| {
             other.instance_id() != self.base().instance_id()
                 && other.is_inside_tree()
                 && other.get_world_3d() == world
@@ -149,12 +149,23 @@ impl NavigationMapper3D {
                 })
                 .any(|node| node.is_queued_for_deletion())
         };
-        let rivals: Vec<_> = MAPPERS
-            .nodes()
-            .take_while(|_| world.is_some())
+        let parent = self.base().get_parent();
+        // The land of a height grid is no part of a house that stands on it.
+        let is_apart = |grid: &Gd<Node3D>| {
+            self.join_maps && parent.as_ref().is_some_and(|it| !it.is_ancestor_of(grid))
+        };
+        let rivals: Vec<_> = world
+            .iter()
+            .flat_map(|_| {
+                let grids = height_mapper::MAPPERS
+                    .nodes()
+                    .map(Gd::upcast)
+                    .filter(is_apart);
+                MAPPERS.nodes().map(Gd::upcast).chain(grids)
+            })
             .filter(is_rival)
             .collect();
-        match self.base().get_parent().filter(|_| !rivals.is_empty()) {
+        match parent.filter(|_| !rivals.is_empty()) {
             None => Extent::Covering(None),
             Some(level) if rivals.iter().any(|rival| level.is_ancestor_of(rival)) => Extent::Given,
             Some(level) => Extent::Covering(Some(level.instance_id())),

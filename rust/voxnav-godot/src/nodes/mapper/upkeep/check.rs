@@ -67,8 +67,14 @@ impl NavigationMapper3D {
             // If no volume fits the colliders, a new bake would be no larger.
             let needed = wanted.volume_for(&read.colliders, progress).ok();
             let is_too_small = needed.is_some_and(|(needed, _)| !volume.holds(&needed));
+            // A scene that was baked alone, and is as it was then, lacks only its surroundings.
+            let is_as_baked = || {
+                let own = colliders.iter().filter(|it| it.is_in_level);
+                level == Some(bake::digest(&Vec::from_iter(own.cloned()), &volume))
+            };
+            let is_lacking = patch.is_some() && !(scope == Scope::First && is_as_baked());
             let wants_bake =
-                scope != Scope::LateColliders && (is_too_small || is_stale || patch.is_some());
+                scope != Scope::LateColliders && (is_too_small || is_stale || is_lacking);
             let ends = read
                 .roots
                 .iter()
@@ -90,6 +96,7 @@ impl NavigationMapper3D {
                     .transpose()?,
                 is_level_too_large: needed.is_some_and(|(_, is_whole)| !is_whole),
                 is_too_small,
+                is_lacking,
                 overlay,
                 toggles: read.toggles,
                 world_from_anchor,
@@ -167,9 +174,8 @@ impl NavigationMapper3D {
             _ => None,
         };
         let lack = checked
-            .patch
-            .as_ref()
-            .map(|_| "The level has colliders that its saved map lacks.");
+            .is_lacking
+            .then_some("The level has colliders that its saved map lacks.");
         let Some(problem) = problem.or(lack) else {
             return;
         };

@@ -33,6 +33,8 @@ pub(super) struct Checked {
     pub world_from_anchor: DAffine3,
     /// Whether a new bake would cover space that the map doesn't.
     pub is_too_small: bool,
+    /// Whether the patch has colliders of the map's own level.
+    pub is_lacking: bool,
     pub is_level_too_large: bool,
     /// Whether a new bake would keep every solid of the map. Computed only if a new bake is wanted.
     pub is_all_present: bool,
