@@ -9,7 +9,9 @@ func open(path: String) -> Node:
 	var scene := (load(path) as PackedScene).instantiate()
 	root.add_child(scene)
 	await scene.ready
-	await Signal(scene.find_child("Nav*Mapper3D"), &"bake_finished")
+	var mapper := scene.find_child("Nav*Mapper3D")
+	if mapper:
+		await Signal(mapper, &"bake_finished")
 	return scene
 
 

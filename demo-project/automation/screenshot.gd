@@ -16,6 +16,8 @@ const SECONDS: Dictionary[String, float] = {
 	"dogfight": 9.0,
 	"ship": 14.0,
 	"birds": 6.0,
+	"dungeon": 7.5,
+	"endless": 14.0,
 	"playground": 0.5,
 	"menu": 1.3
 }

@@ -41,6 +41,10 @@ pub enum Demo {
     Ship,
     /// Birds that cross mountains by the valleys, on a height grid
     Birds,
+    /// A dungeon that is put together from saved rooms while the party walks
+    Dungeon,
+    /// Endless land, baked round the player, and a companion
+    Endless,
     /// A path whose search options can all be switched
     Playground,
     /// The menu of all these
@@ -64,6 +68,8 @@ impl Demo {
             Self::Dogfight => "dogfight",
             Self::Ship => "ship",
             Self::Birds => "birds",
+            Self::Dungeon => "dungeon",
+            Self::Endless => "endless",
             Self::Playground => "playground",
             Self::Menu => "menu",
         }
@@ -85,6 +91,8 @@ impl Demo {
             Self::Dogfight => "dogfight_check",
             Self::Ship => "ship_check",
             Self::Birds => "birds_check",
+            Self::Dungeon => "dungeon_check",
+            Self::Endless => "endless_check",
             Self::Playground => "playground_check",
             Self::Menu => "menu_check",
         }
@@ -105,6 +113,8 @@ impl Demo {
             Self::Dogfight => "demo::aircraft_chase_through_the_canyon",
             Self::Ship => "demo::the_spider_and_the_sailors_ride_the_ship",
             Self::Birds => "demo::birds_cross_by_the_valleys",
+            Self::Dungeon => "demo::the_hero_crosses_rooms_as_they_are_added",
+            Self::Endless => "demo::the_companion_follows_over_endless_land",
             Self::Playground => "demo::the_playground_switches_search_options",
             Self::Menu => "demo::the_menu_opens_every_scene",
         }
