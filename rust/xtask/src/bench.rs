@@ -94,6 +94,14 @@ pub fn terrain() -> Result<()> {
     process::run(&mut script("res://bench/terrain.gd")?)
 }
 
+pub fn worlds(kilometres: u32) -> Result<()> {
+    for name in ["joined_rooms", "digging"] {
+        process::run(&mut unpaced(&format!("res://bench/{name}.gd"))?)?;
+        println!();
+    }
+    process::run(unpaced("res://bench/journey.gd")?.arg(kilometres.to_string()))
+}
+
 pub fn walkers(folder: &Path) -> Result<()> {
     on_levels("walkers", folder)?;
     println!();

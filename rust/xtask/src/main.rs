@@ -84,6 +84,12 @@ enum Task {
     },
     /// Compare the height grid with Godot's AStarGrid2D
     BenchTerrain,
+    /// Measure joined rooms, a long journey over streamed land, and digging
+    BenchWorlds {
+        /// How far the journey goes
+        #[arg(long, default_value_t = 20)]
+        kilometres: u32,
+    },
     /// Compare paths that have a turn radius with plain ones
     BenchAircraft,
     /// Shake 500 agents and their level at random for a long time, and check that all holds
@@ -129,6 +135,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::BenchWalkers { folder } => bench::walkers(&folder)?,
         Task::BenchTactics { folder } => bench::tactics(&folder)?,
         Task::BenchTerrain => bench::terrain()?,
+        Task::BenchWorlds { kilometres } => bench::worlds(kilometres)?,
         Task::BenchAircraft => bench::all(&["--aircraft".into()])?,
         Task::Soak(options) => soak::run(&options)?,
         Task::Lint => lint::run()?,

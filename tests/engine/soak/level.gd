@@ -2,11 +2,14 @@ extends Node3D
 ## One scene of the storm: fixed walls, and the agents and things that come and go among them.
 
 const World := preload("res://support/world.gd")
+const Rooms := preload("res://support/rooms.gd")
 const SIZE := Vector3(48, 10, 48)
 const STEP_HEIGHT := 0.4
 const WALKER := "walker"
 
 var random: RandomNumberGenerator
+## The scene of an annex.
+var room: PackedScene
 var mapper
 var walls: Array[AABB] = []
 ## Two parents to move agents between.
@@ -15,6 +18,11 @@ var navigators := []
 var things := []
 ## For patrols.
 var markers := []
+## For the times when the mapper streams.
+var anchor := NavBakeAnchor3D.new()
+## Rooms beside the level, each with its own map.
+var annexes := []
+var crates := []
 
 
 func build():
@@ -30,6 +38,8 @@ func build():
 		markers.append(Marker3D.new())
 		markers[-1].position = point()
 	markers.map(add_child)
+	anchor.radius = 30
+	add_child(anchor)
 	mapper = NavigationMapper3D.new()
 	mapper.position.y = 4
 	mapper.data.size = SIZE
@@ -104,6 +114,16 @@ func any_place_query():
 	query.prefer = random.randi() % 4
 	query.max_distance = 10
 	return query
+
+
+func add_annex():
+	var cell = Vector2i(any([-3, 3]), random.randi_range(-2, 2))
+	annexes.append(Rooms.place(self, room, cell, random.randi() % 4))
+	annexes[-1].rotation.y += any([0.0, 0.0, 0.4])
+
+
+func add_crate():
+	crates.append(World.box(self, Vector3.ONE, point()))
 
 
 func add_thing():

@@ -1,6 +1,7 @@
 extends SceneTree
 ## Runs the storm for some minutes. The arguments are the minutes and the seed.
 
+const Memory := preload("res://support/memory.gd")
 const Storm := preload("storm.gd")
 const FRAMES := 600
 ## How much more memory the last quarter of the scenes may leave than the second quarter.
@@ -18,7 +19,7 @@ func _initialize():
 	while storm.problems.is_empty() and Time.get_ticks_msec() < float(arguments[0]) * 60000:
 		await storm.blow(FRAMES)
 		objects.append(Performance.get_monitor(Performance.OBJECT_COUNT))
-		megabytes.append(_resident_megabytes())
+		megabytes.append(Memory.resident_megabytes())
 		var row = [Time.get_ticks_msec() / 1000, storm.asked, storm.paths]
 		print(
 			"%d s: %d requests, %d paths, %d objects, %d MB" % (row + [objects[-1], megabytes[-1]])
@@ -37,13 +38,3 @@ func _growth(values, unit):
 	var early = values.slice(quarter, 2 * quarter).max()
 	var late = values.slice(-quarter).min()
 	return ["it grew from %d to %d %s" % [early, late, unit]] if late > early * MOST_GROWTH else []
-
-
-## Of the whole process on Linux. Elsewhere only the engine's own memory is known.
-func _resident_megabytes():
-	var status = FileAccess.open("/proc/self/status", FileAccess.READ)
-	while status and not status.eof_reached():
-		var line = status.get_line()
-		if line.begins_with("VmRSS:"):
-			return line.to_int() / 1024.0
-	return OS.get_static_memory_usage() / 1e6

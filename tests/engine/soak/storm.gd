@@ -6,6 +6,7 @@ signal complained(text, is_warning)
 
 const Level := preload("level.gd")
 const Listener := preload("res://support/listener.gd")
+const Rooms := preload("res://support/rooms.gd")
 const THINGS := 12
 ## How often each action is drawn.
 const WEIGHTS := {
@@ -23,6 +24,10 @@ const WEIGHTS := {
 	_bake = 0.4,
 	_swap_data = 0.2,
 	_readd_mapper = 0.2,
+	_add_or_free_annex = 1,
+	_switch_streaming = 0.15,
+	_move_anchor = 1,
+	_add_or_free_crate = 1,
 	_pause = 0.4,
 	_switch_threads = 0.4,
 	_ask_in_task = 2,
@@ -37,6 +42,7 @@ var answered := 0
 var paths := 0
 
 var _level
+var _room: PackedScene
 var _listener := Listener.new()
 ## The tasks that are under way, each with the list that it puts its result in.
 var _tasks := {}
@@ -52,7 +58,10 @@ func _exit_tree():
 
 ## Builds a scene, shakes it, and frees it with work under way.
 func blow(frames):
+	if not _room:
+		_room = await Rooms.saved(self, [2.0, 2.0, 2.0, 0.0], 0.5)
 	_level = Level.new()
+	_level.room = _room
 	_level.random = random
 	add_child(_level)
 	_level.build()
@@ -214,6 +223,29 @@ func _swap_data():
 func _readd_mapper():
 	_level.remove_child(_level.mapper)
 	_level.add_child(_level.mapper)
+
+
+func _add_or_free_annex():
+	if _level.annexes.size() > random.randi() % 4:
+		_level.annexes.pop_front().free()
+	else:
+		_level.add_annex()
+
+
+func _switch_streaming():
+	_level.mapper.streaming = not _level.mapper.streaming
+
+
+func _move_anchor():
+	_level.anchor.position = _level.point() * _level.any([1, 1, 1, 1, 100])
+	_level.anchor.radius = _level.any([10.0, 30.0])
+
+
+func _add_or_free_crate():
+	if _level.crates.size() > random.randi() % 4:
+		_level.crates.pop_front().free()
+	else:
+		_level.add_crate()
 
 
 func _pause():

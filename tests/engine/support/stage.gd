@@ -39,12 +39,14 @@ func build():
 	area.size = Vector3.ONE * 2
 	area.position = Vector3(6, 1, 6)
 	var nodes = [obstacle, link, area, crowd, NavRoof3D.new(), NavigatorManager.new()]
+	nodes.append(NavBakeAnchor3D.new())
 	nodes.map(add_child)
 	crowd.add_agents([Vector3(-6, 3, -6), Vector3(-6, 3, -4)])
 	crowd.target_position = Vector3(-6, 3, 6)
 	await navigator.path_ready
 	var result = mapper.find_path(FROM, TO)
 	var others = [mapper.data, navigator.settings, NavPlaceQuery.new(), NavPathSolver.new(), result]
+	others.append(heights.data)
 	for object in [mapper, heights, navigator, follower] + nodes + others:
 		cast[object.get_class()] = object
 
