@@ -51,6 +51,9 @@ pub struct Agent {
     pub now: Moment,
     /// Whether it is in an area that is closed to it, or has yet to get clear of that.
     pub is_trespassing: bool,
+    /// Whether it walks from one map to the next. Neither has all of that floor, and the search has
+    /// tested the step on both.
+    pub is_in_portal: bool,
     /// Whether it must wait at the start of its next link.
     pub(crate) awaits_turn: bool,
     pub(crate) headway: Headway,

@@ -34,6 +34,8 @@ impl AgentMut<'_> {
                     agent.lose_way();
                 }
             }
+        } else {
+            self.slot.agent.is_in_portal = false;
         }
     }
 
@@ -62,31 +64,24 @@ impl AgentMut<'_> {
     /// A waypoint counts as reached from some way off. So an agent that has passed a portal keeps its map
     /// until it is in the next, and in both it takes the smaller, whose walls the other may lack.
     fn follow_legs(&mut self) {
+        self.slot.agent.is_in_portal = false;
         let ([own, next, ..], Some(route)) = (&self.slot.legs[..], self.slot.agent.route()) else {
             return;
         };
         if route.link().is_some() || route.index() < next.index {
             return;
         }
-        let (is_well_past, [own, next]) = (
-            route.index() > next.index,
-            [own, next].map(|it| key_of(it.map)),
-        );
+        let is_well_past = route.index() > next.index;
+        let [own, next] = [own, next].map(|it| key_of(it.map));
         let (at, maps) = (self.position(), &self.world.maps);
-        // A walker would stop where the floor of its own map ends.
-        let walks = self
-            .slot
-            .basis
-            .as_ref()
-            .is_some_and(|it| it.size.is_walker());
-        if maps.holds(next, at)
-            && (is_well_past
-                || walks
-                || !maps.holds(own, at)
-                || maps.volume(next) < maps.volume(own))
-        {
+        let walks = self.slot.basis.is_some_and(|it| it.size.is_walker());
+        let is_smaller = !walks && maps.volume(next) < maps.volume(own);
+        if maps.holds(next, at) && (is_well_past || is_smaller || !maps.holds(own, at)) {
             self.slot.legs = self.slot.legs[1..].into();
             self.enter_map(next);
+        } else {
+            let agent = &mut self.slot.agent;
+            agent.is_in_portal = walks && !is_well_past && agent.is_on_its_way();
         }
     }
 

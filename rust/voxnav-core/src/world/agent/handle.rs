@@ -115,7 +115,8 @@ impl AgentMut<'_> {
     pub(super) fn path_surroundings(&mut self) -> usize {
         let basis = self.slot.basis.filter(|basis| !basis.is_floored);
         let size = basis.map_or(BodySize::flyer(0.0), |basis| basis.size);
-        self.surroundings(size, basis.is_none(), self.slot.agent.is_trespassing)
+        let is_passable = basis.is_none() || self.slot.agent.is_in_portal;
+        self.surroundings(size, is_passable, self.slot.agent.is_trespassing)
     }
 
     /// The cache index of the surroundings for the body's current size. A walker needs its floor
@@ -123,7 +124,8 @@ impl AgentMut<'_> {
     #[inline]
     pub(super) fn body_surroundings(&mut self) -> usize {
         let size = self.size();
-        self.surroundings(size, false, self.slot.agent.is_trespassing)
+        let agent = &self.slot.agent;
+        self.surroundings(size, agent.is_in_portal, agent.is_trespassing)
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use super::extent::Extent;
 use super::job::{Baked, Job, Plan};
 use super::{BAKE_BUTTON_HANDLERS, MAPPERS, NavigationMapper3D};
 use crate::baking::{self, BackgroundWork, BakeError};
+use crate::nodes::height_mapper;
 use crate::resources::map_data::{BakeSettings, NavigationMapData};
 use crate::support::log::{Level, Once, log_once};
 use crate::support::{convert, engine, threads};
