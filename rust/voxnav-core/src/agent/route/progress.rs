@@ -119,6 +119,11 @@ impl Route {
         self.index
     }
 
+    /// Whether the agent has passed its waypoint, but can't see the next.
+    pub(crate) fn is_past_waypoint(&self) -> bool {
+        self.is_past
+    }
+
     pub fn aim(&self) -> Vec3 {
         self.aim
     }

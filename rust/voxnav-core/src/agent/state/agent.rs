@@ -54,6 +54,8 @@ pub struct Agent {
     /// Whether it walks from one map to the next. Neither has all of that floor, and the search has
     /// tested the step on both.
     pub is_in_portal: bool,
+    /// Whether it heads for either end of a portal, beyond which its map doesn't show the solids.
+    pub is_at_portal: bool,
     /// Whether it must wait at the start of its next link.
     pub(crate) awaits_turn: bool,
     pub(crate) headway: Headway,

@@ -78,7 +78,7 @@ impl Agent {
             if is_under_way || !route.has_link_ahead() {
                 (route.awaits_turn, route.is_in_doubt) = (self.awaits_turn, is_in_doubt);
                 let mut params = self.params;
-                let is_exact = self.is_trespassing || self.is_in_portal;
+                let is_exact = self.is_trespassing || self.is_at_portal;
                 if is_exact && !route.is_on_last_leg() && !route.has_link_ahead() {
                     params.path_desired_distance =
                         params.path_desired_distance.min(around.size.radius / 2.0);

@@ -138,7 +138,7 @@ impl Pilot {
             aim.point + track.last_direction() * (lead - track.left()).max(0.0) - motion.position;
         let (deviation, is_spent) = (track.distance(motion.position), track.left() <= 0.0);
         let mut speed =
-            speed_limit::allowed(steering, track, motion, stop_within).min(steering.speed);
+            speed_limit::allowed(steering, track, motion, stop_within, false).min(steering.speed);
         if is_spent || deviation > (ASTRAY * limits.radius).max(stride) {
             agent.lose_way();
         }

@@ -48,12 +48,13 @@ impl Steering {
             is_crawler,
         }: PathKind,
     ) -> DesiredVelocity {
-        let waypoint_reach = agent.params.path_desired_distance;
+        let (waypoint_reach, is_at_portal) =
+            (agent.params.path_desired_distance, agent.is_at_portal);
         let stop_within = agent.stopping_distance(motion.position, around);
         // Casts may have led the agent into the edge of a solid voxel on purpose.
         let may_back_off = agent.has_target() && !(is_cast && agent.is_target_reached());
         // A trespasser doesn't see the area that it is leaving, and would cut across it.
-        let may_cut = !agent.is_trespassing && !is_crawler;
+        let may_cut = !agent.is_trespassing && !is_at_portal && !is_crawler;
         let least_lead = boundary.voxel() * if is_crawler { CRAWLER_LEAD } else { 0.5 };
         let Some(route) = agent.route_to_steer() else {
             return match may_back_off {
@@ -107,7 +108,7 @@ impl Steering {
             return DesiredVelocity::default();
         };
         let way = way_to(aim);
-        let speed = speed_limit::allowed(self, track, motion, Some(stop_within))
+        let speed = speed_limit::allowed(self, track, motion, Some(stop_within), is_at_portal)
             .min(way.length() / motion.seconds)
             .min(if is_blind { CRAWL } else { 1.0 } * self.speed);
         let to_corner = track.left_of_leg().min(track.left() - stop_within) - self.look_ahead();

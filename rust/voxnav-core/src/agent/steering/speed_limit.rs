@@ -6,12 +6,14 @@ use crate::agent::route::Track;
 /// How far inside the arrival distance the agent comes to rest, as a share of that distance.
 const OVERRUN: f32 = 0.2;
 
-/// With no `stop_within`, the agent flies through the end.
+/// With no `stop_within`, the agent flies through the end. One that `is_at_portal` doesn't know the
+/// walls that it might swing out to.
 pub(super) fn allowed(
     steering: &Steering,
     track: &Track,
     motion: &Motion,
     stop_within: Option<f32>,
+    is_at_portal: bool,
 ) -> f32 {
     let braking = steering.braking();
     // The speed from which the agent can slow to `speed` within `distance`, in whole ticks.
@@ -22,6 +24,7 @@ pub(super) fn allowed(
     // The most that a corner may change the velocity by.
     let swerve = steering.speed
         * match steering.strategy {
+            _ if is_at_portal => 0.12,
             Strategy::Waypoints => 0.3,
             Strategy::LookAhead | Strategy::Smoothed => 0.6,
         };

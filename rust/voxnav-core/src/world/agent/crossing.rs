@@ -35,7 +35,7 @@ impl AgentMut<'_> {
                 }
             }
         } else {
-            self.slot.agent.is_in_portal = false;
+            (self.slot.agent.is_in_portal, self.slot.agent.is_at_portal) = (false, false);
         }
     }
 
@@ -64,24 +64,32 @@ impl AgentMut<'_> {
     /// A waypoint counts as reached from some way off. So an agent that has passed a portal keeps its map
     /// until it is in the next, and in both it takes the smaller, whose walls the other may lack.
     fn follow_legs(&mut self) {
-        self.slot.agent.is_in_portal = false;
+        (self.slot.agent.is_in_portal, self.slot.agent.is_at_portal) = (false, false);
         let ([own, next, ..], Some(route)) = (&self.slot.legs[..], self.slot.agent.route()) else {
             return;
         };
-        if route.link().is_some() || route.index() < next.index {
+        if route.link().is_some() {
+            return;
+        }
+        let walks = self.slot.basis.is_some_and(|it| it.size.is_walker());
+        if route.index() < next.index {
+            let is_at_portal = route.index() + 1 == next.index && !route.has_link_ahead();
+            let has_entered = is_at_portal && walks && route.is_past_waypoint();
+            (self.slot.agent.is_in_portal, self.slot.agent.is_at_portal) =
+                (has_entered, is_at_portal);
             return;
         }
         let is_well_past = route.index() > next.index;
         let [own, next] = [own, next].map(|it| key_of(it.map));
         let (at, maps) = (self.position(), &self.world.maps);
-        let walks = self.slot.basis.is_some_and(|it| it.size.is_walker());
         let is_smaller = !walks && maps.volume(next) < maps.volume(own);
         if maps.holds(next, at) && (is_well_past || is_smaller || !maps.holds(own, at)) {
             self.slot.legs = self.slot.legs[1..].into();
             self.enter_map(next);
         } else {
             let agent = &mut self.slot.agent;
-            agent.is_in_portal = walks && !is_well_past && agent.is_on_its_way();
+            agent.is_at_portal = !is_well_past && agent.is_on_its_way();
+            agent.is_in_portal = walks && agent.is_at_portal;
         }
     }
 
