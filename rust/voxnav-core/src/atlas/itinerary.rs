@@ -20,6 +20,7 @@ struct Node {
 }
 
 /// The crossings that lead to the target, or else to the map that comes nearest to it.
+#[derive(Default)]
 pub(super) struct Itinerary {
     pub crossings: Vec<Crossing>,
     pub is_whole: bool,
@@ -63,10 +64,12 @@ impl Probe<'_> {
         crossings
     }
 
+    /// It takes no portal that begins at a `barred` point.
     pub async fn itinerary(
         &self,
         [start, target]: [Point; 2],
         links: &[Crossing],
+        barred: &[Point],
         thorough: bool,
     ) -> Itinerary {
         let estimate = |at: Vec3| {
@@ -121,6 +124,9 @@ impl Probe<'_> {
                         .await,
                 );
             }
+            exits.retain(|it| {
+                it.link.is_some() || barred.iter().all(|bar| key(*bar) != key(it.from))
+            });
             let goal = (at.chart == target.chart).then_some(target.at);
             let points: Vec<_> = exits.iter().map(|it| it.from.at).chain(goal).collect();
             let ways = exits.into_iter().map(Some).chain(goal.map(|_| None));

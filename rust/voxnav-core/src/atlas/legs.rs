@@ -3,12 +3,16 @@
 use glam::Vec3;
 
 use super::crossing::{Crossing, Point};
+use super::itinerary::Itinerary;
 use super::probe::Probe;
 use crate::bake::LinkKind;
 use crate::exec::StepCounter;
 use crate::navmap::{Atlas, NavMap};
 use crate::request::{Answer, Barrier, End, Leg, Outcome, PathLink, Request, Settings};
 use crate::voxel::WorldPoint;
+
+/// The search gives up on other maps when this many portals have proved to lie behind walls.
+const MOST_BARRED: usize = 12;
 
 impl Request {
     /// `asked` is the chart of the map that the request names.
@@ -64,19 +68,29 @@ impl Probe<'_> {
         let links = self.link_crossings().await;
         let is_shortcut = |it: &Crossing| it.from.chart == it.to.chart;
         let direct = match start.chart == target.chart && !links.iter().any(is_shortcut) {
-            true => Some(self.along(start, &[]).await),
+            true => self.along(start, &[]).await.ok(),
             false => None,
         };
         if let Some(direct) = direct.as_ref().filter(|it| it.outcome == Outcome::Found) {
             return direct.clone();
         }
-        let mut itinerary = self.itinerary(ends, &links, false).await;
-        if !itinerary.is_whole {
-            itinerary = self.itinerary(ends, &links, true).await;
-        }
-        let mut answer = match direct {
-            Some(direct) if itinerary.crossings.is_empty() => return direct,
-            _ => self.along(start, &itinerary.crossings).await,
+        let mut barred = Vec::new();
+        let (mut answer, is_whole) = loop {
+            let mut itinerary = Itinerary::default();
+            for thorough in [false, true] {
+                if !itinerary.is_whole && barred.len() < MOST_BARRED {
+                    itinerary = self.itinerary(ends, &links, &barred, thorough).await;
+                }
+            }
+            if itinerary.crossings.is_empty()
+                && let Some(direct) = direct
+            {
+                return direct;
+            }
+            match self.along(start, &itinerary.crossings).await {
+                Ok(answer) => break (answer, itinerary.is_whole),
+                Err(portal) => barred.push(itinerary.crossings[portal].from),
+            }
         };
         // The last map has taken a target in another map for one beyond the edge of the world.
         let is_held = self.holders(target.at).next().is_some();
@@ -89,7 +103,7 @@ impl Probe<'_> {
                 }
             );
         let gap = answer.points().last().map(|it| it.0.distance(target.at));
-        let is_short = !itinerary.is_whole
+        let is_short = !is_whole
             && answer.outcome == Outcome::Found
             && gap.is_some_and(|it| it > self.settings().agent_radius + 0.3);
         if is_held && (is_clamped || is_short) {
@@ -107,8 +121,9 @@ impl Probe<'_> {
         answer
     }
 
-    /// The path from the start through some crossings, and on toward the target.
-    async fn along(&self, start: Point, crossings: &[Crossing]) -> Answer {
+    /// The path from the start through some crossings, and on toward the target. Where maps overlap, a
+    /// leg may run through a wall that only its neighbour has. The error is the index of the portal between them.
+    async fn along(&self, start: Point, crossings: &[Crossing]) -> Result<Answer, usize> {
         let (request, mut whole) = (self.request, Answer::from(Outcome::Found));
         let (mut from, mut entered_by, mut settings) = (
             start,
@@ -127,7 +142,7 @@ impl Probe<'_> {
             .last_mut()
             .into_iter()
             .for_each(|it| it.shorten_to(request.to.0, false));
-        for exit in crossings.iter().map(Some).chain([None]) {
+        for (index, exit) in crossings.iter().map(Some).chain([None]).enumerate() {
             let leg = Request {
                 from: WorldPoint(from.at),
                 to: exit.map_or(request.to, |it| WorldPoint(it.from.at)),
@@ -142,7 +157,16 @@ impl Probe<'_> {
             self.counter.leave_main_thread();
             let mut answer = Box::pin(leg.answer_on(self.map(from.chart), self.counter)).await;
             if !answer.outcome.has_path() {
-                return answer;
+                return Ok(answer);
+            }
+            let is_walled = |portal: &Crossing, other: Point| {
+                portal.link.is_none() && self.meets_wall(&answer, from.chart, other.chart)
+            };
+            if exit.is_some_and(|it| is_walled(it, it.to)) {
+                return Err(index);
+            }
+            if entered_by.is_some_and(|it: &Crossing| is_walled(it, it.from)) {
+                return Err(index - 1);
             }
             answer.clamps.retain(|it| {
                 if it.end == End::Start {
@@ -168,7 +192,7 @@ impl Probe<'_> {
         if !request.settings.include_start {
             whole.drop_start();
         }
-        whole
+        Ok(whole)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::exec::StepCounter;
 use crate::navmap::{Atlas, Freshness, MapKind, NavMap};
 use crate::path::Cast;
 use crate::plan::Searcher;
-use crate::request::{AgentType, GridType, Request, Settings};
+use crate::request::{AgentType, Answer, GridType, Request, Settings, Waypoint};
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// A point counts for a map that is this near to it, and fits there if it is moved by less. In metres.
@@ -138,6 +138,28 @@ impl<'a> Probe<'a> {
             let ends = placement.clip(from, to, map.dimensions(), clearance);
             ends.is_none_or(|(from, to)| map.geometry().is_clear(from, to, clearance))
         })
+    }
+
+    /// Whether a leg that was planned on one chart passes through a solid of another. Only the body's
+    /// middle counts, since two bakes of one wall differ by a voxel. A much coarser map doesn't count at all.
+    pub fn meets_wall(&self, leg: &Answer, own: usize, other: usize) -> bool {
+        let [own, status] = [own, other].map(|it| self.map(it).status());
+        let (Some(own), Some(status), Some((map, _))) = (own, status, self.map(other).snapshot())
+        else {
+            return false;
+        };
+        let (placement, lift) = (
+            status.placement,
+            Vec3::Y * self.settings().walker_height().map_or(0.0, |it| it / 2.0),
+        );
+        let is_walled = |(index, ends): (usize, &[Waypoint])| {
+            let [from, to] = [0, 1].map(|end| WorldPoint(ends[end].position.0 + lift));
+            leg.links.iter().all(|it| it.index != index)
+                && (placement.clip(from, to, map.dimensions(), 0.0))
+                    .is_some_and(|(from, to)| !map.geometry().is_clear(from, to, 0.0))
+        };
+        placement.to_metres(1.0) <= 2.0 * own.placement.to_metres(1.0)
+            && leg.path.windows(2).enumerate().any(is_walled)
     }
 
     /// Whether nothing lies between a point over a height grid and another that is under it. The grid knows

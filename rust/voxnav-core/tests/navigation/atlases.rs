@@ -96,7 +96,7 @@ impl Sim {
 
 #[test]
 fn rooms_with_different_step_heights_are_crossed_through_portals() {
-    for seed in 0..3 {
+    for seed in 0..6 {
         let (rng, mut sim) = (&mut Rng::with_seed(seed), Sim::bare());
         let (mut rooms, mut colliders) = (Vec::new(), Vec::new());
         let turn = DAffine3::from_rotation_y(rng.f64() * 6.0);
@@ -109,7 +109,7 @@ fn rooms_with_different_step_heights_are_crossed_through_portals() {
         .into_iter()
         .enumerate()
         {
-            let size = DVec3::new(SIDE + seed as f64, 5.0, SIDE);
+            let size = DVec3::new(SIDE + (seed % 3) as f64, 5.0, SIDE);
             let volume = Volume::new(
                 DAffine3::from_translation(DVec3::Y * 1.5),
                 size,
