@@ -73,6 +73,8 @@ func _make_hills(middle: Vector3) -> Mesh:
 	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
 	surface.set_smooth_group(-1)
 	for corner in plane.get_faces():
-		surface.add_vertex(corner + Vector3.UP * height_at(middle.x + corner.x, middle.z + corner.z))
+		surface.add_vertex(
+			corner + Vector3.UP * height_at(middle.x + corner.x, middle.z + corner.z)
+		)
 	surface.generate_normals()
 	return surface.commit()

@@ -50,7 +50,10 @@ func _run(side):
 	var pacer = Pacer.new()
 	var settings = World.settings({agent_radius = 0.3})
 	var is_open = func():
-		return mapper.find_path(DOOR + Vector3.LEFT * 2, DOOR + Vector3.RIGHT * 2, settings).length < 4.5
+		return (
+			mapper.find_path(DOOR + Vector3.LEFT * 2, DOOR + Vector3.RIGHT * 2, settings).length
+			< 4.5
+		)
 	is_open.call()
 	await pacer.frames(self, 120)
 	var rows = [[], [], []]

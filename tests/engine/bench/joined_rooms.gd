@@ -53,7 +53,9 @@ func _compare_paths(dungeon, rooms):
 		finders.map(func(find): return Timing.mean_usec(pairs, find))
 		await _pacer.frames(self, 120)
 		var times = finders.map(func(find): return Timing.mean_usec(pairs, find))
-		var ratios = pairs.map(func(it): return finders[0].callv(it).length / finders[1].callv(it).length)
+		var ratios = pairs.map(
+			func(it): return finders[0].callv(it).length / finders[1].callv(it).length
+		)
 		var mean = ratios.reduce(func(sum, ratio): return sum + ratio) / ratios.size()
 		var row = [kind, times[0], times[1], times[0] / times[1], mean, ratios.max()]
 		print("| %s | %.0f µs | %.0f µs | %.2f× | %.3f, %.3f |" % row)
@@ -76,7 +78,9 @@ func _add_rooms(dungeon, scene):
 			times.append(await _pacer.frame(self))
 		waits.append(times.size())
 		worst.append((times + await _pacer.frames(self, 20)).max() - idle)
-	print("| Room added to 100 | Longest frame, over an idle one | Until a path leads in | Idle frame |")
+	print(
+		"| Room added to 100 | Longest frame, over an idle one | Until a path leads in | Idle frame |"
+	)
 	print("|---|--:|--:|--:|")
 	for row in [["Median", 0.5], ["Worst of 20", 1.0]]:
 		var figures = [worst, waits].map(Pacer.quantile.bind(row[1]))

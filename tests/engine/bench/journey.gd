@@ -40,7 +40,9 @@ func _initialize():
 		it.navigator.target_node = anchor
 		it.follower.speed = SPEED * 1.3
 		it.follower.acceleration = 100
-	print("| Travelled | Memory | Frame: median, 99%, worst | Frames with no land | Farthest follower |")
+	print(
+		"| Travelled | Memory | Frame: median, 99%, worst | Frames with no land | Farthest follower |"
+	)
 	print("|--:|--:|--:|--:|--:|")
 	for quarter in 4:
 		await _travel(anchor, mapper, followers, kilometres * 250.0 * (quarter + 1))

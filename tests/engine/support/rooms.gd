@@ -21,7 +21,9 @@ static func colliders(doors) -> Node3D:
 		for way in [-1, 1]:
 			var at = Vector3(SIDE / 2 - 0.1, HEIGHT / 2, way * (SIDE - length) / 2)
 			World.box(room, Vector3(0.2, HEIGHT, length), turn * at, turn)
-		World.box(room, Vector3(0.2, 1, SIDE), turn * Vector3(SIDE / 2 - 0.1, HEIGHT - 0.5, 0), turn)
+		World.box(
+			room, Vector3(0.2, 1, SIDE), turn * Vector3(SIDE / 2 - 0.1, HEIGHT - 0.5, 0), turn
+		)
 	return room
 
 

@@ -84,7 +84,9 @@ func test_bodies_a_crowd_and_place_queries_cross_the_seams():
 	await Flyer.fly(self, [flyer], 15)
 	await Walker.arrive(self, [walker], 10)
 	check(flyer.has_landed() and flyer.contacts == 0, flyer.describe())
-	await until(func(): return crowd.get_agent_position(id).distance_to(crowd.target_position) < 1.1)
+	await until(
+		func(): return crowd.get_agent_position(id).distance_to(crowd.target_position) < 1.1
+	)
 	var query = NavPlaceQuery.new()
 	query.min_distance = 12
 	query.max_distance = 16
@@ -153,7 +155,10 @@ func test_a_link_leads_from_a_quay_on_to_a_ship_that_sails():
 func test_a_flyer_passes_from_a_height_grid_into_a_house():
 	var scene = await Rooms.saved(self, [0.0, 0.0, 1.6, 0.0])
 	World.slab(self, Vector3(200, 1, 200), Vector3.DOWN * 0.4)
-	await Land.baked(self, {position = Vector3(-100, 0, -100), size = Vector2(200, 200), samples_per_dimension = 32})
+	await Land.baked(
+		self,
+		{position = Vector3(-100, 0, -100), size = Vector2(200, 200), samples_per_dimension = 32}
+	)
 	Rooms.place(self, scene, Vector2i.ZERO)
 	var flyer = Flyer.new(self, "CharacterBody3D", Vector3(30, 3, 5))
 	flyer.navigator.target_position = Vector3(2.5, 1.5, 2.5)
