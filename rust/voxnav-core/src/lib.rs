@@ -8,8 +8,6 @@ pub mod voxel;
 
 pub mod bake;
 
-pub mod store;
-
 pub mod geometry;
 
 pub mod area;
@@ -27,6 +25,8 @@ pub mod links;
 pub mod search;
 
 pub mod terrain;
+
+pub mod store;
 
 pub mod space;
 

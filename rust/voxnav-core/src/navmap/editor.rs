@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::MapStatus;
 use super::placed_areas::PlacedAreas;
 use super::published::{Derived, Published};
-use super::terrain::TerrainState;
+use super::terrain_state::TerrainState;
 use crate::bake::{BakedMap, Footprint, TooLarge};
 use crate::exec::WorkersHandle;
 use crate::map::Snapshot;

@@ -34,7 +34,7 @@ struct Shared {
     kind: MapKind,
     workers: WorkersHandle,
     caster: Mutex<Option<Arc<dyn Caster>>>,
-    neighbourhood: RwLock<Neighbourhood>,
+    neighbourhood: RwLock<Neighbourhood<NavMap>>,
     editor: RwLock<Editor>,
     /// It is written only while the editor is locked for writing.
     published: RwLock<Option<Arc<Published>>>,
@@ -130,14 +130,14 @@ impl NavMap {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(super) fn neighbourhood(&self) -> RwLockReadGuard<'_, Neighbourhood> {
+    pub(super) fn neighbourhood(&self) -> RwLockReadGuard<'_, Neighbourhood<NavMap>> {
         self.0
             .neighbourhood
             .read()
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn neighbourhood_mut(&self) -> RwLockWriteGuard<'_, Neighbourhood> {
+    pub(super) fn neighbourhood_mut(&self) -> RwLockWriteGuard<'_, Neighbourhood<NavMap>> {
         self.0
             .neighbourhood
             .write()

@@ -5,20 +5,33 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
 
-use super::{Coverage, NavMap};
+use super::Coverage;
 use crate::area::Access;
 use crate::bake::Bounds;
 use crate::plan::ManualLink;
 use crate::request::{BodySize, GridType};
-use crate::voxel::WorldPoint;
 
-#[derive(Clone, Default)]
-pub(super) struct Neighbourhood {
-    joint: Option<NavMap>,
-    atlas: Option<Arc<Atlas>>,
-    awaited: Awaited,
+/// `Map` is the handle to a map, which holds its neighbourhood in turn.
+pub(super) struct Neighbourhood<Map> {
+    pub joint: Option<Map>,
+    pub atlas: Option<Arc<Atlas<Map>>>,
+    pub awaited: Awaited,
     /// Whether a map that may join this one has yet to be baked.
-    expects_neighbour: bool,
+    pub expects_neighbour: bool,
+    /// The voxel maps that stand on a height grid.
+    pub voxel_maps: Vec<(Map, Coverage)>,
+}
+
+impl<Map> Default for Neighbourhood<Map> {
+    fn default() -> Self {
+        Self {
+            joint: None,
+            atlas: None,
+            awaited: Awaited::Nothing,
+            expects_neighbour: false,
+            voxel_maps: Vec::new(),
+        }
+    }
 }
 
 /// What searches that can wait do wait for.
@@ -33,8 +46,8 @@ pub(crate) enum Awaited {
 }
 
 /// Maps that touch or are linked, but are no parts of one joint.
-pub struct Atlas {
-    pub charts: Vec<Chart>,
+pub struct Atlas<Map> {
+    pub charts: Vec<Chart<Map>>,
     /// The links of the scene.
     pub links: Arc<[ManualLink]>,
     portals: Mutex<Vec<(PortalKey, Portals)>>,
@@ -53,11 +66,11 @@ pub struct PortalKey {
     pub access: Access,
 }
 
-impl Atlas {
+impl<Map> Atlas<Map> {
     /// The most lists of portals that are kept.
     const MOST_KEPT: usize = 2048;
 
-    pub fn new(charts: Vec<Chart>, links: Arc<[ManualLink]>) -> Self {
+    pub fn new(charts: Vec<Chart<Map>>, links: Arc<[ManualLink]>) -> Self {
         Self {
             charts,
             links,
@@ -79,13 +92,13 @@ impl Atlas {
 }
 
 /// One map of an atlas. It may be a joint.
-pub struct Chart {
-    pub nav_map: NavMap,
+pub struct Chart<Map> {
+    pub nav_map: Map,
     /// Its members, each with the number by which answers name it.
     pub boxes: Vec<(u64, Coverage)>,
 }
 
-impl Chart {
+impl<Map> Chart<Map> {
     /// The member that is nearest to a point, and its distance in metres.
     pub fn nearest(&self, point: Vec3) -> Option<(u64, &Coverage, f64)> {
         let all = self
@@ -93,93 +106,5 @@ impl Chart {
             .iter()
             .map(|(id, it)| (*id, it, it.distance(point)));
         all.min_by(|a, b| a.2.total_cmp(&b.2))
-    }
-}
-
-impl NavMap {
-    /// The map that answers for this one: its joint, or else itself.
-    pub fn serving(&self) -> Self {
-        self.neighbourhood().joint.as_ref().unwrap_or(self).clone()
-    }
-
-    /// As [`Self::serving`], but for a point that lies outside that map, the voxel map of its atlas that holds the point.
-    pub fn serving_at(&self, point: WorldPoint) -> Self {
-        let own = self.serving();
-        let Some(atlas) = self.atlas() else {
-            return own;
-        };
-        let holders = atlas.charts.iter().filter(|it| {
-            it.nav_map.kind() == own.kind() && it.nearest(point.0).is_some_and(|it| it.2 == 0.0)
-        });
-        holders
-            .min_by_key(|it| !it.nav_map.is(&own))
-            .map_or(own, |it| it.nav_map.clone())
-    }
-
-    pub(crate) fn atlas(&self) -> Option<Arc<Atlas>> {
-        self.neighbourhood().atlas.clone()
-    }
-
-    /// Whether other maps have, or may soon have, a part in its answers.
-    pub fn has_neighbours(&self) -> bool {
-        let own = self.neighbourhood();
-        own.joint.is_some()
-            || own.atlas.is_some()
-            || own.expects_neighbour
-            || matches!(own.awaited, Awaited::Joint)
-    }
-
-    /// Whether a search between some points should wait.
-    pub(crate) fn awaits(&self, points: &[WorldPoint]) -> bool {
-        let awaited = self.neighbourhood().awaited.clone();
-        match awaited {
-            Awaited::Nothing => false,
-            Awaited::Joint => true,
-            Awaited::Boxes(boxes) => {
-                (self.status().filter(|_| !boxes.is_empty())).is_some_and(|status| {
-                    let mut points = points
-                        .iter()
-                        .map(|it| status.placement.to_map(*it).0.as_dvec3());
-                    points.any(|at| boxes.iter().any(|it| it.overlaps(Bounds::new(at, at))))
-                })
-            }
-        }
-    }
-
-    pub(crate) fn expects_neighbour(&self) -> bool {
-        self.neighbourhood().expects_neighbour
-    }
-
-    pub(crate) fn set_awaited(&self, awaited: Awaited) {
-        self.neighbourhood_mut().awaited = awaited;
-    }
-
-    /// Whoever holds something of the map that served until now finds that out of date.
-    pub(crate) fn set_joint(&self, joint: Option<&NavMap>, is_awaited: bool) {
-        let before = self.serving();
-        let own = &mut *self.neighbourhood_mut();
-        own.joint = joint.cloned();
-        if is_awaited || matches!(own.awaited, Awaited::Joint) {
-            own.awaited = if is_awaited {
-                Awaited::Joint
-            } else {
-                Awaited::Nothing
-            };
-        }
-        if !before.is(joint.unwrap_or(self)) {
-            before.outdate();
-        }
-    }
-
-    pub(crate) fn set_atlas(&self, atlas: Option<Arc<Atlas>>, expects_neighbour: bool) {
-        let own = &mut *self.neighbourhood_mut();
-        (own.atlas, own.expects_neighbour) = (atlas, expects_neighbour);
-    }
-
-    /// Lets go of all other maps, some of which may hold this one.
-    pub(crate) fn leave_neighbours(&self) {
-        self.set_joint(None, false);
-        self.set_atlas(None, false);
-        self.set_voxel_neighbours(Vec::new());
     }
 }

@@ -12,41 +12,6 @@ use crate::map::{Owner, Placement, Revision};
 use crate::request::NoMap;
 use crate::terrain::{Feature, FeatureKind, Features, Terrain};
 
-/// The part of an editor that is for a height grid.
-pub(super) struct TerrainState {
-    pub heights: Option<Arc<Terrain>>,
-    /// The last change of the heights, the areas or the links. Any path may be worse after one.
-    pub reshaped: Revision,
-    /// The last change of anything.
-    pub revision: Revision,
-    /// The voxel maps that stand on it.
-    neighbours: Vec<(NavMap, Coverage)>,
-    /// `None` after a change, until they are next needed.
-    features: Option<Arc<[Feature]>>,
-}
-
-impl Default for TerrainState {
-    fn default() -> Self {
-        let now = Revision::now();
-        Self {
-            heights: None,
-            reshaped: now,
-            revision: now,
-            neighbours: Vec::new(),
-            features: None,
-        }
-    }
-}
-
-impl TerrainState {
-    pub fn note_change(&mut self, reshapes: bool) {
-        (self.revision, self.features) = (Revision::now(), None);
-        if reshapes {
-            self.reshaped = self.revision;
-        }
-    }
-}
-
 fn boxed(bounds: Bounds, world_from_box: DAffine3) -> Collider {
     Collider::new(
         Shape::Box {
@@ -57,7 +22,11 @@ fn boxed(bounds: Bounds, world_from_box: DAffine3) -> Collider {
 }
 
 impl Editor {
-    fn gather_features(&self, grid_from_world: DAffine3) -> Arc<[Feature]> {
+    fn gather_features(
+        &self,
+        grid_from_world: DAffine3,
+        neighbours: &[(NavMap, Coverage)],
+    ) -> Arc<[Feature]> {
         let feature = |kind, boxes: Vec<Collider>, margin| {
             Some(Feature::new(
                 kind,
@@ -93,20 +62,15 @@ impl Editor {
                 0.0,
             )
         });
-        let maps = self
-            .terrain
-            .neighbours
-            .iter()
-            .filter_map(|(nav_map, coverage)| {
-                let (map, placement) = nav_map.snapshot()?;
-                let placement =
-                    Placement::new(grid_from_world * placement.world_from_map()).ok()?;
-                feature(
-                    FeatureKind::Voxels(map, placement),
-                    vec![boxed(coverage.own_bounds(), coverage.world_from_box)],
-                    0.0,
-                )
-            });
+        let maps = neighbours.iter().filter_map(|(nav_map, coverage)| {
+            let (map, placement) = nav_map.snapshot()?;
+            let placement = Placement::new(grid_from_world * placement.world_from_map()).ok()?;
+            feature(
+                FeatureKind::Voxels(map, placement.into()),
+                vec![boxed(coverage.own_bounds(), coverage.world_from_box)],
+                0.0,
+            )
+        });
         obstacles.chain(areas).chain(maps).collect()
     }
 }
@@ -149,10 +113,10 @@ impl NavMap {
 
     /// Replaces the voxel maps whose solids count on a height grid. Call it when one of them changes too.
     pub(crate) fn set_voxel_neighbours(&self, neighbours: Vec<(NavMap, Coverage)>) {
-        if !(neighbours.is_empty() && self.editor().terrain.neighbours.is_empty()) {
-            let state = &mut self.editor_for_change().terrain;
-            state.neighbours = neighbours;
-            state.note_change(false);
+        let has_any = !neighbours.is_empty();
+        let before = std::mem::replace(&mut self.neighbourhood_mut().voxel_maps, neighbours);
+        if has_any || !before.is_empty() {
+            self.editor_for_change().terrain.note_change(false);
         }
     }
 
@@ -163,7 +127,9 @@ impl NavMap {
             let state = &mut *self.editor_mut();
             let all = state
                 .placement
-                .map(|it| state.gather_features(it.map_from_world()))
+                .map(|it| {
+                    state.gather_features(it.map_from_world(), &self.neighbourhood().voxel_maps)
+                })
                 .unwrap_or_default();
             state.terrain.features.insert(all).clone()
         });

@@ -63,7 +63,7 @@ pub enum FeatureKind {
     Obstacle(Owner, f32),
     Area(AreaParams),
     /// With its place in the grid's space.
-    Voxels(Snapshot, Placement),
+    Voxels(Snapshot, Box<Placement>),
 }
 
 pub struct Feature {

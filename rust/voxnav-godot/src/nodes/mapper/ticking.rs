@@ -12,9 +12,10 @@ use crate::{baking, physics, server};
 pub fn tick(changes: &TreeChanges) {
     let seconds = server::with(|state| state.world.requests().budget().frame_time()).as_secs_f32();
 
-    let levels = (!changes.entered.is_empty())
-        .then(|| Levels::without(None))
-        .unwrap_or_default();
+    let levels = match changes.entered.is_empty() {
+        true => Levels::default(),
+        false => Levels::without(None),
+    };
     let arrivals = levels.sort(&changes.entered);
     for mut mapper in MAPPERS.nodes() {
         let due = mapper.bind_mut().tick(seconds, changes, &arrivals);

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use godot::classes::GridMap;
 use godot::prelude::*;
 use voxnav_core::tiled::BodyId;
 
-use super::fingerprint::{bits, hash_of};
+use super::fingerprint::hash_of;
 
 /// A block has two to this power of cells along a side.
 const SHIFT: i32 = 4;
@@ -24,21 +23,6 @@ fn stored(grid_map: &Gd<Node3D>) -> PackedInt32Array {
     let data = grid_map.get("data").try_to::<VarDictionary>().ok();
     data.and_then(|it| it.get("cells")?.try_to().ok())
         .unwrap_or_default()
-}
-
-/// All that every cell's colliders depend on, but for the GridMap's place.
-pub(super) fn style(grid_map: &Gd<GridMap>) -> u64 {
-    let first = Transform3D::new(
-        Basis::from_scale(grid_map.get_cell_size()),
-        grid_map.map_to_local(Vector3i::ZERO),
-    );
-    let library = grid_map.get_mesh_library().map(|it| it.instance_id());
-    hash_of((
-        bits(first),
-        library,
-        grid_map.get_cell_scale().to_bits(),
-        grid_map.get_collision_layer(),
-    ))
 }
 
 impl Blocks {

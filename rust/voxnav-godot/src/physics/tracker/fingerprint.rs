@@ -96,7 +96,7 @@ fn state(node: &Gd<Node3D>, kind: Kind) -> (bool, u64) {
                 csg.get_collision_layer(),
             ))
         }
-        Kind::GridMap => super::cells::style(&node.clone().cast()),
+        Kind::GridMap => cell_style(&node.clone().cast()),
         Kind::Terrain => {
             let values = ["get_data", "get_vertex_spacing", "get_region_size"]
                 .map(|it| node.clone().call(it, &[]).hash_u32());
@@ -186,4 +186,19 @@ impl Fingerprint {
                 .pose
                 .is_none_or(|pose| is_in_place(pose) && body_of(node, kind).is_none_or(has_shapes))
     }
+}
+
+/// All that every cell's colliders depend on, but for the GridMap's place.
+fn cell_style(grid_map: &Gd<GridMap>) -> u64 {
+    let first = Transform3D::new(
+        Basis::from_scale(grid_map.get_cell_size()),
+        grid_map.map_to_local(Vector3i::ZERO),
+    );
+    let library = grid_map.get_mesh_library().map(|it| it.instance_id());
+    hash_of((
+        bits(first),
+        library,
+        grid_map.get_cell_scale().to_bits(),
+        grid_map.get_collision_layer(),
+    ))
 }

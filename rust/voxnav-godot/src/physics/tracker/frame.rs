@@ -4,8 +4,8 @@ use glam::DAffine3;
 use godot::prelude::*;
 use voxnav_core::bake;
 
-use super::ColliderTracker;
 use super::fingerprint::{is_near, rounding};
+use super::state::{ColliderTracker, LevelFrame};
 use crate::support::convert;
 use crate::support::node_ref::NodeRef;
 
@@ -13,12 +13,6 @@ use crate::support::node_ref::NodeRef;
 const WITNESSES: usize = 5;
 /// If only the bodies have moved, and not the mapper, a shorter move than this is their own. In metres.
 const LEAST_SHIFT: f64 = 32.0;
-
-pub(super) struct LevelFrame {
-    pub world_from_level: DAffine3,
-    /// The global transforms of the mapper's parent and of the mapper, as they were last seen.
-    seen: [DAffine3; 2],
-}
 
 fn transforms(mapper: &Node3D) -> [DAffine3; 2] {
     [

@@ -9,66 +9,29 @@ mod frame;
 mod nodeless;
 mod reading;
 mod rota;
+mod state;
+mod tracked;
 mod watch;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use godot::prelude::*;
-use voxnav_core::bake::{Bounds, Collider};
+use voxnav_core::bake::Bounds;
 use voxnav_core::tiled::BodyId;
 
-use self::cells::Blocks;
-use self::fingerprint::{Fingerprint, Kind};
-use self::frame::LevelFrame;
+use self::fingerprint::Kind;
 use self::nodeless::Nodeless;
-use self::reading::Reading;
 use self::rota::Rota;
+pub use self::state::ColliderTracker;
+use self::state::LevelFrame;
+pub use self::tracked::{BodyChange, Reach};
 use self::watch::Watch;
 use super::ColliderFilter;
 use super::arrivals::TreeChanges;
 use super::findings::Findings;
 use crate::support::log::{Level, Once, log_once};
-use crate::support::node_ref::NodeRef;
-
-/// A body's colliders in the level's space. With none, it is gone.
-pub type BodyChange = (BodyId, Vec<Collider>);
-
-/// A node that has colliders of its own.
-struct Tracked {
-    node: NodeRef<Node3D>,
-    kind: Kind,
-    /// As it was last read.
-    fingerprint: Fingerprint,
-    /// The box round its colliders in the level, or its position until that is known.
-    bounds: Bounds,
-    /// Whether it has a mesh or a height map, as a chunk of a world has.
-    is_chunk: bool,
-    /// Whether it has changed since it came.
-    has_changed: bool,
-    /// The resources whose changes are its own.
-    resources: Vec<InstanceId>,
-    blocks: Blocks,
-}
-
-pub struct ColliderTracker {
-    filter: ColliderFilter,
-    frame: LevelFrame,
-    /// The nodes whose subtrees have yet to be searched for bodies.
-    unvisited: Vec<InstanceId>,
-    /// The nodes that have yet to be read.
-    dirty: BTreeSet<InstanceId>,
-    reading: Option<Reading>,
-    bodies: HashMap<InstanceId, Tracked>,
-    rota: Rota,
-    watch: Watch,
-    nodeless: Nodeless,
-    changes: Vec<BodyChange>,
-}
-
-/// A place round which changes matter: a centre in the level, and the half side of a cube.
-pub type Reach = (DVec3, f64);
 
 impl ColliderTracker {
     /// The level's space begins as the mapper's, but upright and unscaled.

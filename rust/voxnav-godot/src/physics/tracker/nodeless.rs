@@ -12,7 +12,7 @@ use godot::prelude::*;
 use voxnav_core::tiled::BodyId;
 
 use super::fingerprint::{bits, hash_of, is_near, rounding};
-use super::{BodyChange, Reach};
+use super::tracked::{BodyChange, Reach};
 use crate::physics::filter::is_never_baked;
 use crate::physics::findings::Findings;
 use crate::physics::space_scan::SpaceScan;

@@ -4,27 +4,19 @@ use std::collections::HashSet;
 
 use godot::classes::{CollisionObject3D, GridMap};
 use godot::prelude::*;
-use voxnav_core::bake::{Bounds, Collider, Shape};
+use voxnav_core::bake::{Bounds, Shape};
 use voxnav_core::tiled::BodyId;
 
 use super::cells::Blocks;
 use super::fingerprint::{Fingerprint, Kind};
-use super::{BodyChange, ColliderTracker, Tracked};
+use super::state::{ColliderTracker, Reading};
+use super::tracked::Tracked;
 use crate::physics::findings::Findings;
 use crate::physics::grid_map::GridMapCells;
 use crate::physics::tree_walk::TreeWalk;
 use crate::physics::{arrivals, shapes, terrain3d};
 use crate::support::convert;
 use crate::support::node_ref::NodeRef;
-
-/// The reading of one node. Its colliders are told all at once, so that no map has half of them.
-pub(super) struct Reading {
-    node: InstanceId,
-    /// What is left to read of each of its bodies. Only a GridMap has several.
-    unread: Vec<(BodyId, TreeWalk)>,
-    colliders: Vec<Collider>,
-    read: Vec<BodyChange>,
-}
 
 fn body_id(node: InstanceId) -> BodyId {
     BodyId(node.to_i64() as u64)

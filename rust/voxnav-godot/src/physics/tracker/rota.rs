@@ -9,7 +9,7 @@ use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 
 use super::fingerprint::Kind;
-use super::{Reach, Tracked};
+use super::tracked::{Reach, Tracked};
 
 /// The looks in a frame at the near bodies that are chunks or have changed before, at the other near bodies, and
 /// at those that are far from all anchors.

@@ -5,10 +5,12 @@
 //! be loaded yet, so a saved map is baked again only if all of its colliders are present.
 
 mod check;
+mod joined_level;
 mod neighbours;
 mod state;
 mod watch;
 
-pub use neighbours::{Arrival, JoinedLevel, Levels};
+pub use joined_level::JoinedLevel;
+pub use neighbours::{Arrival, Levels};
 pub use state::Upkeep;
 pub use watch::vacated_by;

@@ -4,48 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use voxnav_core::bake::Bounds;
+
 use voxnav_core::navmap::Coverage;
-use voxnav_core::world::SceneId;
 
+use super::joined_level::JoinedLevel;
 use crate::nodes::mapper::{MAPPERS, NavigationMapper3D};
-use crate::resources::map_data::{BakeSettings, Walking};
+
 use crate::support::convert;
-
-/// A level that reaches out of its own map is taken to stay within this many metres of it.
-const OVERHANG: f64 = 8.0;
-/// Maps whose voxels differ by more than this factor are never made one.
-const MOST_RATIO: f64 = 8.0;
-
-/// A baked mapper with `join_maps`, and the node that its level is under.
-pub struct JoinedLevel {
-    root: InstanceId,
-    scene: SceneId,
-    coverage: Coverage,
-    pub bounds: Bounds,
-    settings: BakeSettings,
-    /// Whether its map was sized to hold all of its level, and is kept up with it.
-    is_whole: bool,
-}
-
-impl JoinedLevel {
-    /// Whether this map needs none of another level's colliders: joining brings them, or they are far away.
-    fn ignores(&self, other: &Self) -> bool {
-        let is_near = other.bounds.grown(OVERHANG).overlaps(self.bounds);
-        let rules =
-            |it: &Self| -> (Walking, u32) { (it.settings.walking, it.settings.filter.mask) };
-        let ratio = self.coverage.unit() / other.coverage.unit();
-        self.scene != other.scene
-            || !is_near
-            || other.is_whole
-                && rules(self) == rules(other)
-                && ratio.max(ratio.recip()) <= MOST_RATIO
-                && [self, other]
-                    .iter()
-                    .all(|it| it.settings.resolution.probe() == Ok(1.0))
-                && !self.coverage.is_twin_of(&other.coverage)
-    }
-}
 
 /// The joined levels by their roots.
 #[derive(Default)]
