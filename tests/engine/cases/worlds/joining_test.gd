@@ -121,6 +121,21 @@ func test_rooms_that_bake_at_run_time_join_too():
 	check_eq(walker.walls, [])
 
 
+func test_saved_rooms_at_any_turn_on_a_ground_are_not_stale():
+	var scene = await Rooms.saved(self, CROSS, 0.5)
+	ground(120)
+	var rooms = range(8).map(func(x): return Rooms.place(self, scene, Vector2i(x - 4, x % 2)))
+	var bakes = []
+	for index in rooms.size():
+		rooms[index].rotation.y = 0.4 * index
+		Rooms.mapper_of(rooms[index]).bake_finished.connect(func(_it = null): bakes.append(index))
+	for room in rooms:
+		var walker = Walker.new(self, Rooms.corner(room), room.to_global(Vector3(-2, 0, 2)))
+		await eventually(walker.navigator.is_target_reachable)
+		check(not Rooms.mapper_of(room).is_baking())
+	check_eq(bakes, [])
+
+
 func test_a_path_stays_in_a_map_that_does_not_join():
 	var rooms = await row(2)
 	var mapper = Rooms.mapper_of(rooms[0])

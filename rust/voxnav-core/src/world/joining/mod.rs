@@ -19,6 +19,7 @@ use crate::bake::Bounds;
 use crate::map::Revision;
 use crate::navmap::{Atlas, Chart, Coverage, MapKind, MapStatus, NavMap};
 use crate::plan::ManualLink;
+use crate::request::NoMap;
 use crate::tiled::{Joint, Member};
 
 /// A link's end counts for a map that is this near to it, in metres.
@@ -34,6 +35,8 @@ struct Seen {
     /// Its box with the box round that, while it has a bake.
     place: Option<(Coverage, Bounds)>,
     is_unchecked: bool,
+    /// Whether it has no map until a bake ends.
+    is_baking: bool,
     /// The tick of its last move in the world.
     moved: Option<u64>,
     joint: Option<MapKey>,
@@ -144,6 +147,9 @@ impl Joining {
                     .filter(|_| status.is_some())
                     .map(|it| (it, it.world_bounds().grown(it.unit()))),
                 is_unchecked,
+                is_baking: entry.info.is_expected
+                    && status.is_none()
+                    && matches!(entry.map.missing(), Some(NoMap::Baking | NoMap::NotBaked)),
                 moved: before.and_then(|it| it.moved),
                 joint: before.and_then(|it| it.joint),
                 atlas_revision: before.and_then(|it| it.atlas_revision),
@@ -170,7 +176,7 @@ impl Joining {
                 self.contacts.retain(|pair| !pair.contains(&key));
                 self.is_regroup_due |= now.joint.is_some();
             }
-            let state = |it: &Seen| (it.info.is_expected, it.is_unchecked);
+            let state = |it: &Seen| (it.is_baking, it.is_unchecked);
             news.is_structural |= !is_same || before.is_some_and(|it| state(it) != state(&now));
             news.changed.extend(
                 before
@@ -282,7 +288,7 @@ impl Joining {
         self.has_atlas = false;
         for scene in scenes {
             let here = || self.seen.iter().filter(|it| it.1.info.scene == Some(scene));
-            let expects = here().any(|(_, it)| it.info.is_expected && it.status.is_none());
+            let expects = here().any(|(_, it)| it.is_baking);
             let placed: Vec<_> = here()
                 .filter_map(|(key, it)| Some((key, it.place?)))
                 .collect();
