@@ -95,7 +95,12 @@ func _settle():
 
 
 func _expect_silence():
-	problems.append_array(_listener.heard.map(func(line): return "printed: " + line[0]))
+	for line in _listener.heard:
+		# A saved map warns of the crates that have come since its bake.
+		if "The level has colliders that its saved map lacks." in line[0]:
+			complained.emit(line[0], line[1])
+		else:
+			problems.append("printed: " + line[0])
 	_listener.heard.clear()
 
 
