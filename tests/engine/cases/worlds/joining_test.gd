@@ -137,12 +137,17 @@ func test_saved_rooms_at_any_turn_on_a_ground_are_not_stale():
 
 
 func test_a_path_stays_in_a_map_that_does_not_join():
-	var rooms = await row(2)
-	var mapper = Rooms.mapper_of(rooms[0])
-	Rooms.mapper_of(rooms[1]).join_maps = false
-	await physics_frames(2)
-	var result = mapper.find_path(Rooms.corner(rooms[0]), Rooms.corner(rooms[1]), World.walker())
-	check(result.path[-1].x < Rooms.corner(rooms[1]).x - 2, str(result.path))
+	ground(30)
+	var mappers = []
+	for x in [0, 8]:
+		var level = Node3D.new()
+		level.position.x = x
+		add_child(level)
+		mappers.append(await World.baked(level, Vector3.ONE * 8))
+	for joins in [true, false, true]:
+		mappers[1].join_maps = joins
+		var result = mappers[0].find_path(Vector3.ZERO, Vector3(9, 0, 0), World.walker())
+		check_eq(result.path[-1].x > 4, joins, str(result.path))
 
 
 func test_a_link_leads_from_a_quay_on_to_a_ship_that_sails():
