@@ -218,6 +218,11 @@ impl Joint {
         self.job.is_some() || !self.stale.is_empty() && !self.has_failed
     }
 
+    /// Whether it has fallen behind since it last advanced.
+    pub fn is_due(&self) -> bool {
+        self.job.is_none() && self.is_behind()
+    }
+
     /// Whether it can be the joint of these maps, which agree on `grid`.
     pub fn suits(&self, grid: &JointGrid, members: &[&Member]) -> bool {
         let Some(world_from_grid) = self.frame_of(members) else {

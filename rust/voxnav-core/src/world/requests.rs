@@ -86,6 +86,11 @@ impl Requests {
         self.scheduler.len()
     }
 
+    /// Takes time that the host has spent on its maps out of the searches' budget.
+    pub fn charge(&mut self, time: Duration) {
+        self.budget.charge_ahead(time);
+    }
+
     pub fn budget(&self) -> &Budget {
         &self.budget
     }

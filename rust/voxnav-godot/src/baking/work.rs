@@ -13,9 +13,6 @@ use crate::physics::{self, ColliderReader, Found, Toggle};
 use crate::server;
 use crate::support::log::{Level, Once, log_once};
 
-/// How long reading may hold the main thread in one frame.
-const SLICE: Duration = Duration::from_millis(2);
-
 pub struct ReadColliders {
     pub colliders: Vec<Collider>,
     /// How many colliders, at the end of the list, are source geometry that physics doesn't know.
@@ -123,7 +120,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
             true => DAffine3::IDENTITY,
             false => self.world_from_anchor * world_from_anchor.inverse(),
         };
-        let found = reader.read(then_from_now, self.on_thread.then(|| began + SLICE));
+        let found = reader.read(then_from_now, self.on_thread.then(|| began + reader.slice));
         let time = time + began.elapsed();
         let Some(Found {
             mut colliders,

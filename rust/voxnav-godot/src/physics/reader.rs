@@ -3,7 +3,7 @@
 //! No query can list a space's bodies reliably, so the scene tree is walked first, and queries
 //! only look for the bodies that no node accounts for. Both go a step at a time.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3};
 use godot::classes::World3D;
@@ -15,10 +15,14 @@ use super::space_scan::SpaceScan;
 use super::tree_walk::TreeWalk;
 use super::{ColliderFilter, Found};
 
+const SLICE: Duration = Duration::from_millis(2);
+
 pub struct ColliderReader {
     walk: TreeWalk,
     scan: Option<SpaceScan>,
     findings: Findings,
+    /// How long reading may hold the main thread in one frame.
+    pub slice: Duration,
 }
 
 impl ColliderReader {
@@ -27,6 +31,7 @@ impl ColliderReader {
     pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         let world: Gd<World3D> = node.get_world_3d()?;
         Some(Self {
+            slice: SLICE,
             walk: TreeWalk::new(vec![node.get_tree().get_root()?.instance_id()]),
             scan: Some(SpaceScan::new(region)),
             findings: Findings::new(node, world, filter),
@@ -37,6 +42,7 @@ impl ColliderReader {
     /// not on the scene. Queries miss what was added or moved in this frame.
     pub fn within(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         Some(Self {
+            slice: SLICE,
             walk: TreeWalk::default(),
             scan: Some(SpaceScan::new(region).with_nodes()),
             findings: Findings::new(node, node.get_world_3d()?, filter),
@@ -46,6 +52,7 @@ impl ColliderReader {
     /// Reads only these nodes and those under them.
     pub fn under(node: &Node3D, filter: ColliderFilter, roots: Vec<InstanceId>) -> Option<Self> {
         Some(Self {
+            slice: SLICE,
             walk: TreeWalk::new(roots),
             scan: None,
             findings: Findings::new(node, node.get_world_3d()?, filter),
@@ -64,6 +71,15 @@ impl ColliderReader {
         self.findings.terrain_bounds =
             Some(Bounds::new(DVec3::NEG_ONE, DVec3::ONE).transformed(region));
         self
+    }
+
+    /// Reads in short steps and slices, for a scene that comes while the game is being played.
+    pub fn gently(mut self) -> Self {
+        self.scan = self.scan.map(|it| it.with_results(128));
+        Self {
+            slice: SLICE / 5,
+            ..self
+        }
     }
 
     /// Leaves out these nodes, and those under them.

@@ -21,7 +21,18 @@ impl Pools {
         let workers = &mut self.0[pool as usize];
         if workers.is_none() {
             *workers = Workers::new(0).ok().map(Arc::new);
+            #[cfg(target_os = "linux")]
+            if let (Pool::Baking, Some(workers)) = (pool, &workers) {
+                workers.spawn_on_each(yield_to_frames);
+            }
         }
         workers.clone()
     }
+}
+
+/// Linux shares a core equally, so a bake that keeps all cores busy would hold up the main thread for milliseconds.
+#[cfg(target_os = "linux")]
+fn yield_to_frames() {
+    // SAFETY: it takes no pointer. On Linux it changes only the calling thread, and a refusal changes nothing.
+    unsafe { libc::nice(10) };
 }

@@ -32,6 +32,9 @@ impl Workers {
         WorkersHandle(())
     }
 
+    /// There is no thread to run `job`.
+    pub fn spawn_on_each(&self, _job: fn()) {}
+
     /// Runs `job` before returning. As on a worker thread, a panic ends only the job.
     pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
         // The panic hook has already reported a panic.

@@ -96,6 +96,11 @@ impl Workers {
         self.pool.spawn(job);
     }
 
+    /// Has each thread run `job` in the background.
+    pub fn spawn_on_each(&self, job: fn()) {
+        self.pool.spawn_broadcast(move |_| job());
+    }
+
     /// Runs `job` on the pool and waits for it. Parallel iterators inside `job` use this pool.
     pub fn run<R: Send>(&self, job: impl FnOnce() -> R + Send) -> R {
         self.pool.install(job)

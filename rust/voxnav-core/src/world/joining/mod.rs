@@ -97,7 +97,7 @@ impl Joining {
             }
         }
         for joint in self.joints.values_mut() {
-            news.is_structural |= joint.is_behind() | joint.advance(waits);
+            news.is_structural |= joint.is_due() | joint.advance(waits);
         }
         if news.is_structural {
             self.serve(table);
@@ -286,6 +286,9 @@ impl Joining {
         scenes.sort_unstable();
         scenes.dedup();
         self.has_atlas = false;
+        let serving: SecondaryMap<_, _> = (self.seen.keys())
+            .map(|key| (key, table.serving_key(key)))
+            .collect();
         for scene in scenes {
             let here = || self.seen.iter().filter(|it| it.1.info.scene == Some(scene));
             let expects = here().any(|(_, it)| it.is_baking);
@@ -296,7 +299,7 @@ impl Joining {
                 (here().map(|it| it.0).collect(), links_in(scene).into());
             let is_one_chart = placed
                 .iter()
-                .all(|it| table.serving_key(it.0) == table.serving_key(placed[0].0));
+                .all(|it| serving[it.0] == serving[placed[0].0]);
             let holder = |at: Vec3| {
                 placed.iter().filter(move |(_, (own, bounds))| {
                     bounds
@@ -314,10 +317,15 @@ impl Joining {
                     .zip(self.seen[*b].place)
                     .is_some_and(|(a, b)| a.0.is_twin_of(&b.0))
             };
+            // A joint's members have many contacts with each other, and one each is enough.
+            let mut first = SecondaryMap::new();
+            let joined = placed
+                .iter()
+                .filter_map(|(key, _)| Some([*first.entry(serving[*key])?.or_insert(*key), *key]));
             let graph = Graph::new(
-                self.contacts
-                    .pairs()
-                    .map(|it| it.0)
+                (self.contacts.pairs().map(|it| it.0))
+                    .filter(|[a, b]| serving[*a] != serving[*b])
+                    .chain(joined)
                     .chain(linked.filter(|it| !is_twin(it))),
             );
             let mut taken = SecondaryMap::new();

@@ -67,7 +67,8 @@ impl Plan {
             [] => self.reader(mapper),
             _ => Ok(self
                 .reader_in(mapper, region_of(volume))?
-                .without(levels.iter().copied())),
+                .without(levels.iter().copied())
+                .gently()),
         }
     }
 

@@ -112,8 +112,6 @@ impl ColliderTracker {
         reaches: &[Reach],
         slice: Option<Duration>,
     ) -> Vec<BodyChange> {
-        let deadline = slice.map(|it| Instant::now() + it);
-        let has_time = || deadline.is_none_or(|it| Instant::now() < it);
         let Some(world) = mapper.get_world_3d() else {
             return Vec::new();
         };
@@ -129,6 +127,8 @@ impl ColliderTracker {
             slice.is_none(),
         );
         self.dirty.extend(changed);
+        let deadline = slice.map(|it| Instant::now() + it);
+        let has_time = || deadline.is_none_or(|it| Instant::now() < it);
         while self.visit_next() && has_time() {}
         while self.read_next(mapper, &mut findings) && has_time() {}
 

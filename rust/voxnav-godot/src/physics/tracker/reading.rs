@@ -72,7 +72,10 @@ impl ColliderTracker {
                 .push((*id, std::mem::take(&mut reading.colliders)));
             reading.unread.pop();
         }
-        self.reading = Some(reading);
+        match reading.unread.is_empty() {
+            true => self.end_reading(reading),
+            false => self.reading = Some(reading),
+        }
         true
     }
 

@@ -1,6 +1,6 @@
 //! What a streaming mapper does in each frame, and how its stream begins and ends.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use godot::global::Error;
 use godot::prelude::*;
@@ -18,7 +18,7 @@ use crate::support::{convert, engine};
 use crate::{physics, server};
 
 /// How long reading colliders may hold the main thread in one frame: until the first tiles are there, and after.
-const SLICES: [Duration; 2] = [Duration::from_millis(2), Duration::from_micros(500)];
+const SLICES: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(1)];
 
 impl NavigationMapper3D {
     pub(in crate::nodes::mapper) fn begin_stream(
@@ -77,7 +77,9 @@ impl NavigationMapper3D {
         streaming.tracker.note_changes(changes);
         // With no budget, a game gives the same results on any machine.
         let waits = server::with(|state| state.world.requests().controls.is_unlimited());
+        let began = Instant::now();
         self.advance_stream(waits);
+        server::with(|state| state.world.requests().charge(began.elapsed()));
     }
 
     /// With physics on its own thread, colliders can be read only during a physics tick.
