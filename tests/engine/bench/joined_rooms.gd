@@ -18,6 +18,7 @@ func _initialize():
 		await Rooms.saved(root, [WIDE, WIDE, WIDE, WIDE]),
 		await Rooms.saved(root, [WIDE, WIDE, 0.0, WIDE])
 	]
+	var bare = await _time_bare(scenes[0])
 	var dungeon = Node3D.new()
 	root.add_child(dungeon)
 	var rooms = []
@@ -27,7 +28,7 @@ func _initialize():
 	await _pacer.frames(self, 180)
 	await _compare_paths(dungeon, rooms)
 	print()
-	await _add_rooms(dungeon, scenes[0])
+	await _add_rooms(dungeon, scenes[0], bare)
 	quit()
 
 
@@ -62,26 +63,48 @@ func _compare_paths(dungeon, rooms):
 	whole.free()
 
 
-func _add_rooms(dungeon, scene):
+## The microseconds that Godot takes to add a room that has no mapper.
+func _time_bare(scene):
+	var room = scene.instantiate()
+	Rooms.mapper_of(room).free()
+	var bare = PackedScene.new()
+	bare.pack(room)
+	room.free()
+	var parent = Node3D.new()
+	root.add_child(parent)
+	var times = []
+	for x in 20:
+		times.append(await _pacer.frame(self, Rooms.place.bind(parent, bare, Vector2i(x, 0))))
+	parent.free()
+	return Pacer.quantile(times)
+
+
+func _add_rooms(dungeon, scene, bare):
 	await _pacer.frames(self, 60)
 	var idle = Pacer.quantile(await _pacer.frames(self, 60))
-	var worst = []
-	var waits = []
-	for index in 20:
-		var cell = Vector2i(10 + index / 10, index % 10)
-		var times = [await _pacer.frame(self, Rooms.place.bind(dungeon, scene, cell))]
-		var room = dungeon.get_child(-1)
+	var columns = [[], [], []]
+	for y in 10:
+		var first = await _pacer.frame(self, Rooms.place.bind(dungeon, scene, Vector2i(10, y)))
+		columns[0].append(first - idle - bare)
+		columns[1].append((await _pacer.frames(self, 30)).max() - idle)
+	for y in 10:
+		var room = Rooms.place(dungeon, scene, Vector2i(-1, y))
 		var solver = NavPathSolver.new()
 		var to = Rooms.corner(room)
-		solver.solve(Rooms.mapper_of(room), to + Vector3.LEFT * Rooms.SIDE, to, World.walker())
+		solver.solve(Rooms.mapper_of(room), to + Vector3.RIGHT * Rooms.SIDE, to, World.walker())
+		columns[2].append(0)
 		while solver.is_running():
-			times.append(await _pacer.frame(self))
-		waits.append(times.size())
-		worst.append((times + await _pacer.frames(self, 20)).max() - idle)
-	print(
-		"| Room added to 100 | Longest frame, over an idle one | Until a path leads in | Idle frame |"
-	)
+			await _pacer.frame(self)
+			columns[2][-1] += 1
+	print("| Room added to 100 | In its frame | In the longest later one | Until a path leads in |")
 	print("|---|--:|--:|--:|")
-	for row in [["Median", 0.5], ["Worst of 20", 1.0]]:
-		var figures = [worst, waits].map(Pacer.quantile.bind(row[1]))
-		print("| %s | %d µs | %d frames | %d µs |" % ([row[0]] + figures + [idle]))
+	for row in [["Median", 0.5], ["Worst of 10", 1.0]]:
+		print(
+			(
+				"| %s | %d µs | %d µs | %d frames |"
+				% ([row[0]] + columns.map(Pacer.quantile.bind(row[1])))
+			)
+		)
+	print(
+		"\nLeft out: %d µs for an idle frame, and %d µs for a room with no mapper." % [idle, bare]
+	)

@@ -39,8 +39,14 @@ impl LinkedTile {
 /// The slots of 8 × 8 tiles.
 type Page = [OnceLock<Arc<Variants<LinkedTile>>>; 64];
 
+/// How far round a walker the floor of a streamed map is built ahead, in tiles.
+const TILES_AHEAD: i32 = 4;
+
 /// About the work of measuring one cell.
 const WORK_PER_CELL: usize = 200;
+
+/// The work that is assumed for a tile of land that has only now been baked: too much for the main thread.
+const WORK_OF_NEW_LAND: usize = 50_000;
 
 /// A tile that is to be built.
 #[derive(Clone, Copy)]
@@ -181,6 +187,17 @@ impl FloorMap {
         jobs.filter(|job| !self.is_done(job)).collect()
     }
 
+    /// The jobs that build the tiles near a point, the nearest first.
+    pub fn jobs_round(&self, at: Vec2, body: Body) -> Vec<TileJob> {
+        let reach = (TILES_AHEAD * SIDE) as f32;
+        let jobs = self
+            .tiles_in(at - reach, at + reach)
+            .map(|tile| TileJob::first(tile, body));
+        let mut jobs: Vec<_> = jobs.filter(|job| !self.is_done(job)).collect();
+        jobs.sort_by_key(|job| (self.coords(job.tile) - (at.as_ivec2() >> SHIFT)).length_squared());
+        jobs
+    }
+
     /// The floor of a later snapshot of the same bake.
     pub fn updated_for(&self, map: Snapshot) -> Self {
         // For each tile that may be affected, the bricks that have changed in it and its halo.
@@ -228,6 +245,8 @@ impl FloorMap {
 
     /// What an earlier floor of the same bake has, and this one lacks. The jobs that measure come last.
     pub fn jobs_to_match(&self, earlier: &Self) -> Vec<TileJob> {
+        let has_new_land = self.map.baked().unknown().is_some()
+            && !Arc::ptr_eq(self.map.baked(), earlier.map.baked());
         let pages = (0_u32..).zip(&earlier.pages).zip(&self.pages);
         let differing = pages.filter(|((_, its), own)| !Arc::ptr_eq(its, own));
         let tiles = differing.flat_map(|((page, _), _)| page << 6..(page + 1) << 6);
@@ -247,7 +266,13 @@ impl FloorMap {
                     .iter()
                     .any(|it| it.clearance.iter().next().is_some());
                 let measuring = is_used.then(|| job(true, WORK_PER_CELL * value.caches.len()));
-                [job(false, value.tile.work)].into_iter().chain(measuring)
+                let may_be_new = has_new_land && value.caches.is_empty();
+                let work = if may_be_new {
+                    WORK_OF_NEW_LAND
+                } else {
+                    value.tile.work
+                };
+                [job(false, work)].into_iter().chain(measuring)
             })
         });
         let mut jobs: Vec<_> = jobs.filter(|job| !self.is_done(job)).collect();

@@ -1,5 +1,7 @@
 //! What walkers read from a map.
 
+use glam::Vec3Swizzles;
+
 use super::NavMap;
 use super::floor_cache::{FloorCache, build_on};
 use super::published::{MOST_KINDS, Published};
@@ -81,6 +83,14 @@ impl NavMap {
             .floor_map()
             .jobs_along(floors.line(from, to), *floors.body());
         build_on(self.workers(), floors.floor_map(), jobs);
+    }
+
+    /// A streamed map has no end of tiles, so the spare threads build those that a walker is coming to.
+    pub(crate) fn build_floors_round(&self, floors: &Floors, at: MapPoint) {
+        if floors.map().baked().unknown().is_some() {
+            let jobs = floors.floor_map().jobs_round(at.0.xz(), *floors.body());
+            build_on(self.workers(), floors.floor_map(), jobs);
+        }
     }
 
     /// Does a tick's share of the work of bringing the walkers' floor up to date.

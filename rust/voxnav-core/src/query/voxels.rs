@@ -244,13 +244,15 @@ impl Request {
         let searcher = prepared
             .searcher(settings, prepared.sight(&placement, counter))
             .await;
+        let ahead = prepared.floors().filter(|_| !counter.may_block());
+        ahead.inspect(|floors| nav_map.build_floors_round(floors, from));
         if let Some(chase) = chase
             && let Some(path) =
                 Box::pin(chase.path(self, (prepared, &searcher), (from, to), answer)).await
         {
             return Ok(path);
         }
-        if let Some(floors) = prepared.floors().filter(|_| !counter.may_block()) {
+        if let Some(floors) = ahead {
             nav_map.build_floors_between(floors, from, to);
         }
         match searcher {

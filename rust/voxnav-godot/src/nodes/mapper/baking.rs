@@ -155,20 +155,20 @@ impl NavigationMapper3D {
         let is_apart = |grid: &Gd<Node3D>| {
             self.join_maps && parent.as_ref().is_some_and(|it| !it.is_ancestor_of(grid))
         };
-        let rivals: Vec<_> = world
-            .iter()
-            .flat_map(|_| {
+        let others = || {
+            world.iter().flat_map(|_| {
                 let grids = height_mapper::MAPPERS
                     .nodes()
                     .map(Gd::upcast)
                     .filter(is_apart);
                 MAPPERS.nodes().map(Gd::upcast).chain(grids)
             })
-            .filter(is_rival)
-            .collect();
-        match parent.filter(|_| !rivals.is_empty()) {
+        };
+        match parent.as_ref().filter(|_| others().any(|it| is_rival(&it))) {
             None => Extent::Covering(None),
-            Some(level) if rivals.iter().any(|rival| level.is_ancestor_of(rival)) => Extent::Given,
+            Some(level) if others().any(|it| level.is_ancestor_of(&it) && is_rival(&it)) => {
+                Extent::Given
+            }
             Some(level) => Extent::Covering(Some(level.instance_id())),
         }
     }

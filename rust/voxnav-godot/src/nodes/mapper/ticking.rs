@@ -91,7 +91,7 @@ impl NavigationMapper3D {
         self.tick_upkeep();
         self.advance_staleness_check();
         self.serve();
-        let nav_map = self.refreshed_nav_map().clone();
+        let nav_map = self.nav_map().clone();
         let further = self
             .stream
             .iter()

@@ -80,7 +80,7 @@ impl NavigationMapper3D {
         self.watch_toggles();
         self.watch_late_colliders();
         // Region rebakes wait for the first check, and later checks wait for region rebakes.
-        let is_first = self.refreshed_nav_map().is_unchecked();
+        let is_first = self.is_unchecked(self.nav_map());
         let is_idle = self.upkeep.running.is_none()
             && !self.is_baking()
             && (is_first || self.rebakes.is_idle());
