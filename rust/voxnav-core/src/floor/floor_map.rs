@@ -280,17 +280,22 @@ impl FloorMap {
         jobs
     }
 
-    /// An empty floor for a bake that has this one's columns `shift` voxels away, and the jobs that
-    /// build the tiles that are in use here.
-    pub fn moved(&self, map: Snapshot, shift: IVec2) -> (Self, Vec<TileJob>) {
-        let floor_map = Self::with_ring(map, self.ring);
-        let empty = Self::with_ring(self.map.clone(), self.ring);
-        let jobs = empty.jobs_to_match(self).into_iter().filter_map(|job| {
-            let tile = floor_map.number(self.coords(job.tile) + (shift >> SHIFT))?;
-            Some(TileJob { tile, ..job })
-        });
-        let jobs = jobs.collect();
-        (floor_map, jobs)
+    /// An empty floor that serves the same bodies on another map.
+    pub fn empty_on(&self, map: Snapshot) -> Self {
+        Self::with_ring(map, self.ring)
+    }
+
+    /// The jobs that build the tiles that are in use on a floor whose columns are `shift` voxels away here.
+    pub fn jobs_to_follow(&self, earlier: &Self, shift: IVec2) -> Vec<TileJob> {
+        let jobs = earlier
+            .empty_on(earlier.map.clone())
+            .jobs_to_match(earlier)
+            .into_iter();
+        jobs.filter_map(|job| {
+            let tile = self.number(earlier.coords(job.tile) + (shift >> SHIFT))?;
+            Some(TileJob { tile, ..job }).filter(|job| !self.is_done(job))
+        })
+        .collect()
     }
 
     /// The memory of all that has been derived so far, in bytes.

@@ -12,6 +12,8 @@ use crate::map::{Revision, Snapshot};
 use crate::view::ViewBuild;
 use crate::voxel::{Chunk, WorldPoint};
 
+const PASSES: usize = 3;
+
 /// The views and the floor that agents use now, built ahead for a bake that is to replace theirs.
 pub(crate) struct Prebuilt {
     views: Vec<Arc<ViewBuild>>,
@@ -47,11 +49,7 @@ impl NavMap {
             self.layout(),
             self.editor().map.as_ref().map(|it| it.1.kinds_in_use()),
         );
-        let floor = self
-            .floor_caches()
-            .iter()
-            .find(|it| it.map().closure().is_none())
-            .map(FloorCache::ready_floor);
+        let this = self.clone();
         move |next, progress| {
             let map = Snapshot::new(next);
             let views = (kinds
@@ -61,14 +59,20 @@ impl NavMap {
             .map(|kind| ViewBuild::new(map.clone(), kind, layout))
             .inspect(|build| _ = build.finish())
             .collect();
-            let floor_map = floor.map(|earlier| {
-                let (floor_map, jobs) = earlier.moved(map, shift.xz() * Chunk::SIDE);
-                let floor_map = Arc::new(floor_map);
+            let floor = || {
+                (this.floor_caches().iter())
+                    .find(|it| it.map().closure().is_none())
+                    .map(FloorCache::ready_floor)
+            };
+            let floor_map = floor().map(|earlier| Arc::new(earlier.empty_on(map)));
+            // Walkers go on meanwhile, so each pass adds the tiles that they have come to.
+            for (floor_map, earlier) in (0..PASSES).filter_map(|_| floor_map.as_ref().zip(floor()))
+            {
+                let jobs = floor_map.jobs_to_follow(&earlier, shift.xz() * Chunk::SIDE);
                 for job in jobs.iter().take_while(|_| progress.check().is_ok()) {
-                    job.run(&floor_map);
+                    job.run(floor_map);
                 }
-                floor_map
-            });
+            }
             Prebuilt { views, floor_map }
         }
     }

@@ -85,8 +85,10 @@ impl NavigationMapper3D {
             && !self.is_baking()
             && (is_first || self.rebakes.is_idle());
         if is_idle && self.upkeep.overlay.is_some() {
-            if is_first {
-                self.upkeep.due = Some((Scope::First, 0));
+            if is_first && self.upkeep.due.is_none_or(|it| it.0 != Scope::First) {
+                // The frame in which a room comes has the work of joining it.
+                let frames = u32::from(self.nav_map().has_neighbours());
+                self.upkeep.due = Some((Scope::First, frames));
             }
             match &mut self.upkeep.due {
                 Some((_, frames @ 1..)) => *frames -= 1,
