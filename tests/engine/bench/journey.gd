@@ -10,8 +10,6 @@ const SPEED := 20.0
 const CHUNK := 32
 ## Chunks of colliders to each side of the anchor.
 const REACH := 4
-## Frames come this many times as fast as in a game, which leaves the bake's threads less time.
-const HASTE := 2
 
 var _chunks := {}
 var _hills := HeightMapShape3D.new()
@@ -41,7 +39,7 @@ func _initialize():
 		it.follower.speed = SPEED * 1.3
 		it.follower.acceleration = 100
 	print(
-		"| Travelled | Memory | Frame: median, 99%, worst | Frames with no land | Farthest follower |"
+		"| Travelled | Memory | Tick: median, 99th, worst | Frames with no land | Farthest follower |"
 	)
 	print("|--:|--:|--:|--:|--:|")
 	for quarter in 4:
@@ -51,14 +49,14 @@ func _initialize():
 
 func _travel(anchor, mapper, followers, end):
 	var pacer = Pacer.new()
-	pacer.frame_usec /= HASTE
 	var times = []
 	var waits = 0
 	var lag = 0.0
 	while anchor.position.x < end:
 		anchor.position.x += SPEED / 60
 		_load_land(anchor.position.x)
-		times.append(await pacer.frame(self))
+		await pacer.frame(self)
+		times.append(NavigatorManager.get_singleton().get_solver_time_usec())
 		var points = followers.map(func(it): return it.body.position) + [anchor.position]
 		waits += int(not points.all(mapper.is_known))
 		lag = maxf(lag, points.map(anchor.position.distance_to).max())

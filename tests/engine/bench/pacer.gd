@@ -1,7 +1,7 @@
 extends RefCounted
 ## Runs frames at a steady rate, and times each. Godot must run with --fixed-fps, so it never waits.
 
-var frame_usec := 16667
+const FRAME_USEC := 16667
 
 
 ## The microseconds that the main thread spends on `work` and on the frame after it.
@@ -10,7 +10,7 @@ func frame(tree: SceneTree, work := func(): pass) -> int:
 	work.call()
 	await tree.process_frame
 	var spent = Time.get_ticks_usec() - began
-	OS.delay_usec(maxi(frame_usec - spent, 0))
+	OS.delay_usec(maxi(FRAME_USEC - spent, 0))
 	return spent
 
 

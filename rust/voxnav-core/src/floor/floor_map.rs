@@ -39,9 +39,6 @@ impl LinkedTile {
 /// The slots of 8 × 8 tiles.
 type Page = [OnceLock<Arc<Variants<LinkedTile>>>; 64];
 
-/// How far round a walker the floor of a streamed map is built ahead, in tiles.
-const TILES_AHEAD: i32 = 4;
-
 /// About the work of measuring one cell.
 const WORK_PER_CELL: usize = 200;
 
@@ -187,14 +184,14 @@ impl FloorMap {
         jobs.filter(|job| !self.is_done(job)).collect()
     }
 
-    /// The jobs that build the tiles near a point, the nearest first.
-    pub fn jobs_round(&self, at: Vec2, body: Body) -> Vec<TileJob> {
-        let reach = (TILES_AHEAD * SIDE) as f32;
+    /// The jobs that build the tiles of a rectangle, from its middle outward.
+    pub fn jobs_in(&self, low: Vec2, high: Vec2, body: Body) -> Vec<TileJob> {
         let jobs = self
-            .tiles_in(at - reach, at + reach)
+            .tiles_in(low, high)
             .map(|tile| TileJob::first(tile, body));
         let mut jobs: Vec<_> = jobs.filter(|job| !self.is_done(job)).collect();
-        jobs.sort_by_key(|job| (self.coords(job.tile) - (at.as_ivec2() >> SHIFT)).length_squared());
+        let middle = low.midpoint(high).as_ivec2() >> SHIFT;
+        jobs.sort_by_key(|job| (self.coords(job.tile) - middle).length_squared());
         jobs
     }
 

@@ -11,6 +11,7 @@ use super::floor_map::{FloorMap, LinkedTile, TileJob};
 use super::tile::{Relief, SHIFT};
 use super::variants::Variant;
 use crate::area::Reach;
+use crate::exec::WorkersHandle;
 use crate::map::Snapshot;
 use crate::voxel::{Brick, MapPoint};
 
@@ -30,6 +31,8 @@ pub struct Floors {
     step: f32,
     /// The far corner of the map, as seen from above.
     pub(super) extent: Vec2,
+    /// The threads that build tiles for sliced searches. With none, a search builds its own.
+    pub(super) builders: Option<WorkersHandle>,
 }
 
 impl Floors {
@@ -39,6 +42,7 @@ impl Floors {
             step: floor_map.map.baked().climb().step,
             extent: floor_map.map.dimensions().size().xz().as_vec2(),
             ledge_share: body.ledge_share,
+            builders: None,
             floor_map,
             body,
         }

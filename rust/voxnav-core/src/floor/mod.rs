@@ -13,6 +13,7 @@
 //! has a second variant only where a ceiling lets some walkers through and not others.
 
 mod body;
+mod building;
 mod cell;
 mod floor_map;
 mod floors;
@@ -25,6 +26,7 @@ mod variants;
 mod walk;
 
 pub use body::Body;
+pub(crate) use building::build_on;
 pub use cell::{
     Beyond, Cell, CellId, Clearance, Corner, Gate, Hazard, HazardKind, Keep, Pinch, Side, Spot,
 };

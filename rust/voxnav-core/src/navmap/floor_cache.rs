@@ -6,12 +6,10 @@
 //! every tick still has a floor to search.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::published::Published;
 use crate::exec::WorkersHandle;
-use crate::floor::{Body, FloorMap, Floors, TileJob};
+use crate::floor::{Body, FloorMap, Floors, TileJob, build_on};
 use crate::map::{Revision, Snapshot};
 use crate::plan::{FloorLinks, LinkIndex};
 
@@ -235,23 +233,4 @@ impl FloorCache {
         self.links.insert(0, Arc::new(links));
         self.links.first().cloned()
     }
-}
-
-/// Has the spare threads build some tiles, for as long as the floor is in use.
-pub(super) fn build_on(workers: &WorkersHandle, floor_map: &Arc<FloorMap>, jobs: Vec<TileJob>) {
-    if jobs.is_empty() {
-        return;
-    }
-    let (floor_map, queue) = (
-        Arc::downgrade(floor_map),
-        Arc::new((jobs, AtomicUsize::new(0))),
-    );
-    workers.spawn_copies(workers.spare_threads(), move || {
-        while let Some((floor_map, job)) = floor_map
-            .upgrade()
-            .zip(queue.0.get(queue.1.fetch_add(1, Relaxed)))
-        {
-            job.run(&floor_map);
-        }
-    });
 }

@@ -1,12 +1,10 @@
 //! What walkers read from a map.
 
-use glam::Vec3Swizzles;
-
 use super::NavMap;
-use super::floor_cache::{FloorCache, build_on};
+use super::floor_cache::FloorCache;
 use super::published::{MOST_KINDS, Published};
 use crate::exec::StepCounter;
-use crate::floor::{Body, Floors};
+use crate::floor::{Body, Floors, build_on};
 use crate::map::Revision;
 use crate::plan::Medium;
 use crate::request::{AgentMetrics, Outcome, Settings};
@@ -85,14 +83,6 @@ impl NavMap {
         build_on(self.workers(), floors.floor_map(), jobs);
     }
 
-    /// A streamed map has no end of tiles, so the spare threads build those that a walker is coming to.
-    pub(crate) fn build_floors_round(&self, floors: &Floors, at: MapPoint) {
-        if floors.map().baked().unknown().is_some() {
-            let jobs = floors.floor_map().jobs_round(at.0.xz(), *floors.body());
-            build_on(self.workers(), floors.floor_map(), jobs);
-        }
-    }
-
     /// Does a tick's share of the work of bringing the walkers' floor up to date.
     pub fn tick_floors(&self) {
         for cache in self.floor_caches().iter_mut() {
@@ -114,7 +104,10 @@ impl NavMap {
                 Freshness::Newest => cache.newest(state),
                 Freshness::Ready => cache.ready(state),
             };
-            let (floors, revision) = (Floors::new(stage.floor_map.clone(), body), stage.revision);
+            let (floors, revision) = (
+                Floors::new(stage.floor_map.clone(), body).with_builders(self.workers()),
+                stage.revision,
+            );
             let links =
                 (metrics.layers != 0).then(|| cache.links(state, &floors, metrics.snap_reach));
             let links = links.flatten();

@@ -1,5 +1,7 @@
 //! Answers a request on a voxel map, and searches again when a change invalidates the path.
 
+use glam::Vec3Swizzles;
+
 use super::Chase;
 use crate::exec::StepCounter;
 use crate::geometry::Bottleneck;
@@ -245,7 +247,7 @@ impl Request {
             .searcher(settings, prepared.sight(&placement, counter))
             .await;
         let ahead = prepared.floors().filter(|_| !counter.may_block());
-        ahead.inspect(|floors| nav_map.build_floors_round(floors, from));
+        ahead.inspect(|floors| floors.build_ahead(from.0.xz()));
         if let Some(chase) = chase
             && let Some(path) =
                 Box::pin(chase.path(self, (prepared, &searcher), (from, to), answer)).await

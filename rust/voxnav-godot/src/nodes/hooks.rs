@@ -23,6 +23,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Hooks for NodeHooks {
+    fn serve_marked_maps(&self) {
+        mappers::serve_marked();
+    }
+
     fn serve_maps(&self) {
         mappers::serve_all();
     }

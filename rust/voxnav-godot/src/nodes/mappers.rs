@@ -52,3 +52,9 @@ pub fn join_for_query() {
         server::join_maps();
     }
 }
+
+pub fn serve_marked() {
+    for mut mapper in mapper::MAPPERS.nodes().filter(|it| it.bind().is_marked()) {
+        mapper.bind_mut().serve();
+    }
+}

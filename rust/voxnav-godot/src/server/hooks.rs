@@ -8,6 +8,8 @@ pub trait Hooks: Send + Sync {
     /// Brings every map up to date with its mapper.
     fn serve_maps(&self);
 
+    fn serve_marked_maps(&self);
+
     /// Tells the world where each obstacle and each area is. Once in a tick, their shapes are checked too.
     fn gather_obstacles(&self, checks_shapes: bool);
 

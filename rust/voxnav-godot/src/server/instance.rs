@@ -39,6 +39,8 @@ pub(super) struct Server {
     pub tasks: TaskGate,
     /// Whether a mapper, a link or an area has changed in a way that no transform and no revision shows.
     pub are_maps_outdated: AtomicBool,
+    /// Whether some mappers have marked their own maps as outdated.
+    pub has_marked_maps: AtomicBool,
     links_revision: AtomicU64,
     is_settling_defaults: AtomicBool,
 }
@@ -50,6 +52,7 @@ pub(super) static SERVER: Server = Server {
     registries: Mutex::new(BTreeMap::new()),
     tasks: TaskGate::new(),
     are_maps_outdated: AtomicBool::new(false),
+    has_marked_maps: AtomicBool::new(false),
     links_revision: AtomicU64::new(0),
     is_settling_defaults: AtomicBool::new(false),
 };
@@ -130,6 +133,11 @@ pub fn guarded<T>(query: impl FnOnce() -> T) -> Option<T> {
 /// Makes every mapper publish its map again before an agent next uses a map.
 pub fn outdate_maps() {
     SERVER.are_maps_outdated.store(true, Relaxed);
+}
+
+/// As [`outdate_maps`], for only the mappers that have marked themselves.
+pub fn outdate_marked_maps() {
+    SERVER.has_marked_maps.store(true, Relaxed);
 }
 
 /// Has each map take the links and the areas again before it is next used.

@@ -45,6 +45,7 @@ impl State {
     /// Whether a map may differ from its mapper.
     pub(super) fn is_map_outdated(&self, map: MapKey) -> bool {
         SERVER.are_maps_outdated.load(Relaxed)
+            || SERVER.has_marked_maps.load(Relaxed)
             || self
                 .sources
                 .maps
@@ -54,6 +55,7 @@ impl State {
 
     pub(super) fn is_any_map_outdated(&self) -> bool {
         SERVER.are_maps_outdated.load(Relaxed)
+            || SERVER.has_marked_maps.load(Relaxed)
             || self.sources.maps.values().any(MapSource::is_outdated)
     }
 }
@@ -61,10 +63,14 @@ impl State {
 /// Makes every mapper publish its map.
 pub(super) fn serve_maps() {
     SERVER.are_maps_outdated.store(false, Relaxed);
+    SERVER.has_marked_maps.store(false, Relaxed);
     hook(|hooks| hooks.serve_maps());
 }
 
 pub(super) fn refresh_maps() {
+    if SERVER.has_marked_maps.swap(false, Relaxed) {
+        hook(|hooks| hooks.serve_marked_maps());
+    }
     if with(|state| state.is_any_map_outdated()) {
         serve_maps();
     }

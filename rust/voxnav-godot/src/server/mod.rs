@@ -34,7 +34,7 @@ pub use held::{announce, take_held};
 pub use hooks::Hooks;
 pub use instance::{
     crowd_workers, guarded, is_settling_defaults, links_changed, links_revision, outdate_maps,
-    settling_defaults, with, workers, workers_handle,
+    outdate_marked_maps, settling_defaults, with, workers, workers_handle,
 };
 pub use lifecycle::{shut_down, start};
 pub use maps::{join_maps, map_of, publish_map, remove_map};

@@ -45,6 +45,11 @@ impl Walker<'_> {
     /// pause builds tiles as it meets them.
     pub async fn prepare(&self, low: Vec2, high: Vec2) {
         let (floor_map, body) = (self.floors.floor_map(), self.floors.body());
+        if !self.sight.counter.may_block() {
+            self.floors
+                .await_builders(low, high, self.sight.counter)
+                .await;
+        }
         for tile in (floor_map.tiles_in(low, high)).take_while(|_| !self.sight.counter.may_block())
         {
             if !floor_map.has_tile(tile, body) {

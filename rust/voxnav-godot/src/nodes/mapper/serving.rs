@@ -27,6 +27,11 @@ impl NavigationMapper3D {
         self.publish()
     }
 
+    /// Whether its map was marked as outdated, and has not been published since.
+    pub(crate) fn is_marked(&self) -> bool {
+        self.map.level_inputs.is_none()
+    }
+
     fn publish(&mut self) -> MapKey {
         MAPPERS.add(self.base().instance_id());
         let coverage = match &self.stream {

@@ -35,7 +35,7 @@ impl MapHandle {
     /// Call this when the mapper may have different data, or be in another world.
     pub fn outdate(&mut self) {
         (self.links, self.level_inputs) = (None, None);
-        server::outdate_maps();
+        server::outdate_marked_maps();
     }
 }
 
