@@ -70,7 +70,12 @@ impl<'a> Probe<'a> {
             } else {
                 moved.max(0.0)
             };
-            let rank = (moved.to_bits(), own.2 > 1e-3, own.1.volume().to_bits());
+            let rank = (
+                self.map(chart).is_unchecked(),
+                moved.to_bits(),
+                own.2 > 1e-3,
+                own.1.volume().to_bits(),
+            );
             if best.is_none_or(|(least, _)| rank < least) {
                 best = Some((
                     rank,

@@ -50,6 +50,8 @@ pub struct Atlas<Map> {
     pub charts: Vec<Chart<Map>>,
     /// The links of the scene.
     pub links: Arc<[ManualLink]>,
+    /// Whether some chart may lack solids that it will soon have.
+    pub is_awaited: bool,
     portals: Mutex<Vec<(PortalKey, Portals)>>,
 }
 
@@ -70,10 +72,11 @@ impl<Map> Atlas<Map> {
     /// The most lists of portals that are kept.
     const MOST_KEPT: usize = 2048;
 
-    pub fn new(charts: Vec<Chart<Map>>, links: Arc<[ManualLink]>) -> Self {
+    pub fn new(charts: Vec<Chart<Map>>, links: Arc<[ManualLink]>, is_awaited: bool) -> Self {
         Self {
             charts,
             links,
+            is_awaited,
             portals: Mutex::default(),
         }
     }

@@ -45,12 +45,7 @@ impl NavMap {
 
     /// Whether a search between some points should wait.
     pub(crate) fn awaits(&self, points: &[WorldPoint]) -> bool {
-        // A saved map lacks the solids round its level until it has been checked.
-        let is_unchecked = |it: &Chart| it.nav_map.is_unchecked();
-        if self
-            .atlas()
-            .is_some_and(|it| it.charts.iter().any(is_unchecked))
-        {
+        if self.atlas().is_some_and(|it| it.is_awaited) {
             return true;
         }
         let awaited = self.neighbourhood().awaited.clone();

@@ -379,6 +379,11 @@ impl Joining {
         }
         // A height grid's own search takes no links.
         let needs_links = !links.is_empty() && charts.first()?.nav_map.kind() == MapKind::Terrain;
-        (charts.len() > 1 || needs_links).then(|| Atlas::new(charts, links.clone()))
+        // A saved map lacks the solids round its level until it has been checked.
+        let is_awaited = group
+            .iter()
+            .map(|key| &self.seen[*key])
+            .any(|it| it.is_unchecked || it.joint.is_some_and(|key| self.joints[key].is_behind()));
+        (charts.len() > 1 || needs_links).then(|| Atlas::new(charts, links.clone(), is_awaited))
     }
 }
