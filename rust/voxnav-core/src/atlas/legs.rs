@@ -26,6 +26,7 @@ impl Request {
             Probe {
                 atlas,
                 request: self,
+                asked,
                 counter,
             },
             counter.taken(),

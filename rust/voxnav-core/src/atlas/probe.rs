@@ -17,6 +17,8 @@ const NEAR: f32 = 0.3;
 pub(super) struct Probe<'a> {
     pub atlas: &'a Atlas,
     pub request: &'a Request,
+    /// The chart of the map that the request names.
+    pub asked: &'a NavMap,
     pub counter: &'a StepCounter,
 }
 
@@ -33,11 +35,13 @@ impl<'a> Probe<'a> {
         self.map(chart).kind() == MapKind::Terrain
     }
 
-    /// The charts that this kind of agent can use.
+    /// The charts that this kind of agent can use. Only an immediate query meets any that are unchecked.
     pub fn charts(self) -> impl Iterator<Item = usize> + Clone {
         let flies = self.settings().agent_type == AgentType::Flyer
             && self.settings().grid_type != GridType::Surface;
-        (0..self.atlas.charts.len()).filter(move |it| flies || !self.is_terrain(*it))
+        (0..self.atlas.charts.len())
+            .filter(move |it| flies || !self.is_terrain(*it))
+            .filter(move |it| !self.atlas.charts[*it].is_unchecked || self.map(*it).is(self.asked))
     }
 
     /// How far a point is outside a chart, in metres.
@@ -70,12 +74,7 @@ impl<'a> Probe<'a> {
             } else {
                 moved.max(0.0)
             };
-            let rank = (
-                self.map(chart).is_unchecked(),
-                moved.to_bits(),
-                own.2 > 1e-3,
-                own.1.volume().to_bits(),
-            );
+            let rank = (moved.to_bits(), own.2 > 1e-3, own.1.volume().to_bits());
             if best.is_none_or(|(least, _)| rank < least) {
                 best = Some((
                     rank,

@@ -99,6 +99,8 @@ pub struct Chart<Map> {
     pub nav_map: Map,
     /// Its members, each with the number by which answers name it.
     pub boxes: Vec<(u64, Coverage)>,
+    /// Whether a member is a saved map that has yet to be given the solids round its level.
+    pub is_unchecked: bool,
 }
 
 impl<Map> Chart<Map> {

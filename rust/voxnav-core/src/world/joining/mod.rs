@@ -368,12 +368,17 @@ impl Joining {
         let mut charts = Vec::<Chart>::new();
         for &key in group {
             let (nav_map, (coverage, _)): (&NavMap, _) = (table.get(key)?, self.seen[key].place?);
-            let own = (key.data().as_ffi(), coverage);
+            let (own, is_unchecked) =
+                ((key.data().as_ffi(), coverage), self.seen[key].is_unchecked);
             match charts.iter_mut().find(|it| it.nav_map.is(nav_map)) {
-                Some(chart) => chart.boxes.push(own),
+                Some(chart) => {
+                    chart.boxes.push(own);
+                    chart.is_unchecked |= is_unchecked;
+                }
                 None => charts.push(Chart {
                     nav_map: nav_map.clone(),
                     boxes: vec![own],
+                    is_unchecked,
                 }),
             }
         }
