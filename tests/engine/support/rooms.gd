@@ -28,12 +28,15 @@ static func colliders(doors) -> Node3D:
 
 
 ## The scene of a room with its own mapper, baked while `parent` holds nothing else.
-static func saved(parent, doors, voxel_size := 0.25) -> PackedScene:
+static func saved(parent, doors, voxel_size := 0.25, is_fitted := false) -> PackedScene:
 	var room = colliders(doors)
 	var mapper = NavigationMapper3D.new()
 	mapper.data.voxel_size = voxel_size
 	room.add_child(mapper)
+	await parent.get_tree().physics_frame
 	parent.add_child(room)
+	if is_fitted:
+		mapper.fit_to_colliders()
 	await mapper.bake_finished
 	await parent.get_tree().process_frame
 	for node in room.find_children("*", "", true, false):
@@ -41,7 +44,7 @@ static func saved(parent, doors, voxel_size := 0.25) -> PackedScene:
 	var scene = PackedScene.new()
 	scene.pack(room)
 	room.free()
-	var path = "user://room_%d.scn" % [doors, voxel_size].hash()
+	var path = "user://room_%d.scn" % [doors, voxel_size, is_fitted].hash()
 	ResourceSaver.save(scene, path)
 	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
 

@@ -171,7 +171,9 @@ impl Probe<'_> {
             }
             answer.clamps.retain(|it| {
                 if it.end == End::Start {
+                    // A start that is in a neighbour has crossed no boundary.
                     entered_by.is_none()
+                        && self.charts().all(|it| self.distance(it, start.at) > 0.0)
                 } else {
                     exit.is_none()
                 }

@@ -383,7 +383,7 @@ fn remarks(answer: &Answer, other_map: impl Fn(Vec3) -> Option<[StringName; 2]>)
         let [own, other] = other_map(at)?;
         Some(format!(
             " The {end} is in the map of \"{}\", which is not joined to the map of \"{}\": \
-             turn on join_maps for both, and let them touch or link them with a NavLink3D.",
+             they must touch, or have maps or a NavLink3D between them, and all need join_maps.",
             other, own
         ))
     };

@@ -136,6 +136,15 @@ func test_saved_rooms_at_any_turn_on_a_ground_are_not_stale():
 	check_eq(bakes, [])
 
 
+func test_fitted_rooms_are_not_stale_for_having_neighbours():
+	var scene = await Rooms.saved(self, CROSS, 0.25, true)
+	var rooms = range(2).map(func(x): return Rooms.place(self, scene, Vector2i(x, 0)))
+	var walker = Walker.new(self, Rooms.corner(rooms[0]), Rooms.corner(rooms[1]))
+	await eventually(walker.navigator.is_target_reachable)
+	await Walker.arrive(self, [walker], 10)
+	check_eq(rooms.map(func(it): return Rooms.mapper_of(it).get_stale_reason()), ["", ""])
+
+
 func test_a_path_stays_in_a_map_that_does_not_join():
 	ground(30)
 	var mappers = []

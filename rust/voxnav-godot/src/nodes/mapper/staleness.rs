@@ -46,11 +46,26 @@ impl NavigationMapper3D {
     pub(crate) fn begin_staleness_check(&mut self, on_thread: bool) {
         let work = || -> Result<_, BakeError> {
             let (plan, volume) = (self.plan()?, self.map_volume()?);
+            let (baked, mut reader) = (self.baked_digest(), plan.reader(&self.base())?);
+            // A room that was baked alone is not stale for having neighbours.
+            let is_room = !self.levels_beside().is_empty();
+            if is_room {
+                reader = reader.of_level(self.base().get_parent().map(|it| it.instance_id()));
+            }
             let digest = move |read: ReadColliders, _: &Progress| {
-                Ok(bake::digest(read.known_to_physics(), &volume))
+                let all = read.known_to_physics();
+                let own = || {
+                    bake::digest(
+                        &Vec::from_iter(all.iter().filter(|it| it.is_in_level).cloned()),
+                        &volume,
+                    )
+                };
+                Ok(baked
+                    .filter(|it| is_room && own() == *it)
+                    .unwrap_or_else(|| bake::digest(all, &volume)))
             };
             Ok(BackgroundWork::new(
-                plan.reader(&self.base())?,
+                reader,
                 plan.world_from_anchor,
                 on_thread,
                 digest,

@@ -52,6 +52,7 @@ impl NavigationMapper3D {
             self.upkeep.is_own,
             self.settings_change().is_some(),
         );
+        let is_beside = scope == Scope::LateColliders && self.are_late_colliders_beside();
         let check = move |read: ReadColliders, progress: &Progress| {
             let (current, colliders) = (map.baked(), read.known_to_physics());
             let patch = match scope {
@@ -72,7 +73,8 @@ impl NavigationMapper3D {
                 let own = colliders.iter().filter(|it| it.is_in_level);
                 level == Some(bake::digest(&Vec::from_iter(own.cloned()), &volume))
             };
-            let is_lacking = patch.is_some() && !(scope == Scope::First && is_as_baked());
+            let is_lacking =
+                patch.is_some() && !is_beside && !(scope == Scope::First && is_as_baked());
             let wants_bake =
                 scope != Scope::LateColliders && (is_too_small || is_stale || is_lacking);
             let ends = read

@@ -102,8 +102,17 @@ impl NavigationMapper3D {
         needed.flatten().map(|it| it.0).collect()
     }
 
+    /// Whether all the late colliders belong to the levels beside this mapper's, and so to no bake of its own.
+    pub(super) fn are_late_colliders_beside(&self) -> bool {
+        let late: Vec<_> = self.upkeep.late_colliders.keys().copied().collect();
+        let sorted = Levels::without(Some(self.base().instance_id())).sort(&late);
+        sorted
+            .iter()
+            .all(|it| it.1.as_ref().is_some_and(|level| self.is_beside(level)))
+    }
+
     /// The roots of the levels beside this mapper's, each with whether the map may need its colliders.
-    pub(super) fn levels_beside(&self) -> Vec<(InstanceId, bool)> {
+    pub(in crate::nodes::mapper) fn levels_beside(&self) -> Vec<(InstanceId, bool)> {
         let own: Vec<_> = self
             .map
             .level
