@@ -29,11 +29,18 @@ impl NavMap {
 impl Request {
     /// As [`Self::answer_now`], with the neighbours of `own`.
     pub fn answer_across_now(&self, own: &NavMap) -> Answer {
-        match own.atlas() {
-            Some(atlas) => {
-                exec::finish(async |counter| self.answer_in(&atlas, &own.serving(), counter).await)
+        loop {
+            let map = own.serving();
+            let answer = match own.atlas() {
+                Some(atlas) => {
+                    exec::finish(async |counter| self.answer_in(&atlas, &map, counter).await)
+                }
+                None => self.answer_now(&map),
+            };
+            // While another thread asks, the map may leave its joint, and take its solids along.
+            if own.serving().is(&map) {
+                return answer;
             }
-            None => self.answer_now(&own.serving()),
         }
     }
 

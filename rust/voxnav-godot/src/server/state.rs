@@ -164,9 +164,14 @@ impl State {
     /// If another map holds a point, the names of the mapper of `map` and of the other mapper.
     pub(super) fn other_map(&self, map: MapKey, point: Vec3) -> Option<[StringName; 2]> {
         let other = self.world.maps().neighbour_at(map, point);
-        Some([
-            self.mapper(Some(map))?.get_name(),
-            self.mapper(other)?.get_name(),
-        ])
+        let [own, other] = [self.mapper(Some(map))?, self.mapper(other)?];
+        // Instances of one room have mappers of one name.
+        let is_alike = own.get_name() == other.get_name();
+        Some(
+            [own, other].map(|it| match is_alike && it.is_inside_tree() {
+                true => it.get_path().get_concatenated_names(),
+                false => it.get_name(),
+            }),
+        )
     }
 }
