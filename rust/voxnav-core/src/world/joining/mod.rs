@@ -368,8 +368,14 @@ impl Joining {
         let mut charts = Vec::<Chart>::new();
         for &key in group {
             let (nav_map, (coverage, _)): (&NavMap, _) = (table.get(key)?, self.seen[key].place?);
-            let (own, is_unchecked) =
-                ((key.data().as_ffi(), coverage), self.seen[key].is_unchecked);
+            // A saved map lacks the solids round its level until it has been checked, and its joint until it has drawn them.
+            let Seen {
+                is_unchecked,
+                joint,
+                ..
+            } = self.seen[key];
+            let is_unchecked = is_unchecked || joint.is_some_and(|it| self.joints[it].is_behind());
+            let own = (key.data().as_ffi(), coverage);
             match charts.iter_mut().find(|it| it.nav_map.is(nav_map)) {
                 Some(chart) => {
                     chart.boxes.push(own);
@@ -384,11 +390,7 @@ impl Joining {
         }
         // A height grid's own search takes no links.
         let needs_links = !links.is_empty() && charts.first()?.nav_map.kind() == MapKind::Terrain;
-        // A saved map lacks the solids round its level until it has been checked.
-        let is_awaited = group
-            .iter()
-            .map(|key| &self.seen[*key])
-            .any(|it| it.is_unchecked || it.joint.is_some_and(|key| self.joints[key].is_behind()));
+        let is_awaited = charts.iter().any(|it| it.is_unchecked);
         (charts.len() > 1 || needs_links).then(|| Atlas::new(charts, links.clone(), is_awaited))
     }
 }
