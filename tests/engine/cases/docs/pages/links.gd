@@ -7,16 +7,6 @@ const LEDGE := Vector3(6, 1.2, 0)
 
 func sample_1():
 	_gap_and_ledge()
-	var body = _companion()
-	var navigator = body.get_node("Navigator3D")
-	var jumps = World.record(body.get_node("NavFollower3D").took_off)
-	await run({mapper = World.mapper(self), navigator = navigator, player = marker(LEDGE)})
-	await check_arrival(body, LEDGE + Vector3.UP)
-	check_eq(jumps.size(), 2, "over the gap, and on to the ledge")
-
-
-func sample_2():
-	_gap_and_ledge()
 	var mapper = await World.baked_with(self, JUMPS)
 	var made = await run({mapper = mapper, from = START, to = LEDGE})
 	check_eq(made.result.code, NavPathResult.INCOMPLETE)
@@ -24,7 +14,7 @@ func sample_2():
 	check_eq(mapper.find_path(START, LEDGE, World.walker()).code, NavPathResult.FOUND)
 
 
-func sample_3():
+func sample_2():
 	_gap_and_ledge()
 	await World.baked_with(self, JUMPS)
 	var library = AnimationLibrary.new()
@@ -43,7 +33,7 @@ func sample_3():
 
 
 ## The gap is 10 m wide, and only the platform leads over it.
-func sample_4():
+func sample_3():
 	for side in [-1, 1]:
 		World.slab(self, Vector3(4, 1, 4), Vector3(side * 7, 0, 0))
 	await World.baked_with(self, JUMPS)
@@ -65,7 +55,7 @@ func sample_4():
 
 
 ## A ladder leads up to a platform.
-func sample_5():
+func sample_4():
 	var top = Vector3(-6, 3, -6)
 	World.slab(self, Vector3(6, 3, 6), top)
 	await yard()

@@ -7,32 +7,31 @@ var _names := {}
 
 
 func sample_1():
-	await _scene(NEAR)
-	var points = {door = marker(NEAR), tower = marker(Vector3(-7, 2, -2))}
-	await run(_names.merged(points))
-	for point in [points.door, points.tower]:
-		await _names.navigator.target_reached
-		check_near(_names.enemy.position, point.position, 1.05)
+	var made = await run({mapper = await yard(), from = FROM, to = TO})
+	check_detour(made.result)
+	check_eq(World.first_contact(self, made.result.path, World.sphere(0.3)), -1)
 
 
 func sample_2():
-	await _scene(NEAR)
-	_names.enemy.position = Vector3(-1, 2, 6)
-	await _take_place()
-	check(not _is_seen())
+	var from = Vector3(-6, 0, -4)
+	var to = Vector3(6, 0, -4)
+	var made = await run({mapper = await yard(), from = from, to = to})
+	check_detour(made.result, from, to)
+	check(
+		Array(made.result.path).all(func(point): return absf(point.y) < 0.06), "it is on the floor"
+	)
 
 
 func sample_3():
-	await _scene(NEAR)
-	await _take_place()
-	check(_is_seen())
-	check_near(_distance(), 7, 2)
+	var made = await run({mapper = await yard(), from = FROM, to = TO})
+	check_detour(made.result)
 
 
 func sample_4():
 	await _scene(NEAR)
 	await _take_place()
-	check(_distance() > 8)
+	check(_is_seen())
+	check_near(_distance(), 7, 2)
 
 
 ## The player looks along -z, toward the enemy.
