@@ -18,7 +18,10 @@ const SHADES: [f32; 3] = [0.8, 1.0, 0.62];
 pub(super) struct FaceMesher<'a> {
     /// The lowest and the highest voxel to draw.
     pub window: (IVec3, IVec3),
-    pub color: DebugColor,
+    /// The colour of a voxel of the set. Neighbours have the same.
+    pub color: &'a dyn Fn(IVec3) -> DebugColor,
+    /// Whether the faces on the window's sides are drawn.
+    pub has_walls: bool,
     /// The distance between grid lines, in voxels.
     pub pitch: f32,
     pub progress: &'a Progress,
@@ -53,13 +56,17 @@ impl FaceMesher<'_> {
         let Ok(dimensions) = Dimensions::new(window.1 + 1) else {
             return Ok(Vec::new());
         };
+        // Free space reaches into nearly every brick, so its cubes are the bricks that are mostly free.
+        let least = if self.has_walls { 1 } else { 384 };
         let bricks = box_coords(window.0, window.1)
             .take_while(|_| self.progress.check().is_ok())
-            .filter(|at| !set(*at).is_empty());
+            .filter(|at| set(*at).count() >= least);
         let bricks = BitGrid::from_voxels(dimensions, bricks.map(Voxel));
-        let faces = Self {
+        let color = |at: IVec3| (self.color)(at * 8 + set(at).ones().next().unwrap_or_default());
+        let faces = FaceMesher {
             window,
             pitch: 1.0,
+            color: &color,
             ..*self
         }
         .faces(&|at| *bricks.brick(at))?;
@@ -96,6 +103,14 @@ impl FaceMesher<'_> {
                     }
                 }
                 bare = bare & !Brick::filled(first, last);
+                let edge = if sign > 0 {
+                    self.window.1
+                } else {
+                    self.window.0
+                };
+                if !self.has_walls && (at * 8 + first)[axis] == edge[axis] {
+                    continue;
+                }
                 let (mut corner, size) = ((at * 8 + first).as_vec3(), (last - first + 1).as_vec3());
                 corner[axis] += if sign > 0 {
                     1.0 + FACE_OFFSET
@@ -105,7 +120,7 @@ impl FaceMesher<'_> {
                 faces.push(Face {
                     corner,
                     sides: across.map(|along| IVec3::AXES[along].as_vec3() * size),
-                    color: self.color.shaded(SHADES[axis]),
+                    color: (self.color)(at * 8 + first).shaded(SHADES[axis]),
                     grid: [corner, corner + size]
                         .map(|point| Vec2::from(across.map(|along| point[along])) / self.pitch),
                 });

@@ -1,109 +1,146 @@
-//! A debug mesh of the floor, in its map's space.
+//! A debug mesh of the floor on which a walker can stand, in its map's space.
 
 use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
 
-use super::maps::{Slice, window};
-use super::{DebugColor, DebugMesh, Face};
+use super::islands::Islands;
+use super::maps::Window;
+use super::{DebugColor, DebugMesh};
 use crate::bake::{Cancelled, Progress};
-use crate::floor::{Beyond, Cell, Floors, HazardKind};
-use crate::voxel::MapPoint;
+use crate::floor::{Cell, Floors, Hazard};
 
 /// How far over the floor it is drawn, in voxels.
 const LIFT: f32 = 0.15;
-/// The side of the squares that show where the walker fits, in voxels.
-const PITCH: f32 = 0.5;
+/// The longest side of a piece at a rounded corner, and of one on uneven ground, in voxels.
+const AT_CORNERS: f32 = 0.6;
+const ON_SLOPES: f32 = 2.0;
 
-/// Where a walker fits, with the walls and the ledges round that.
-pub fn walkable(
+/// Where a walker's feet may be, with a colour for each island.
+pub(super) fn walkable(
     floors: &Floors,
-    slice: Option<Slice>,
+    window: Window,
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
-    let (low, high) = window(slice, floors.map().dimensions());
-    let mut drawing = Drawing {
-        floors,
-        is_shown: &|at| {
-            let voxel = MapPoint((at + Vec3::Y * 0.8).into()).voxel().0;
-            slice.is_none() || (voxel.cmpge(low) & voxel.cmple(high)).all()
-        },
-        mesh: DebugMesh::default(),
-    };
+    let mut islands = Islands::new(floors);
+    let mut meshes = Vec::<(f32, DebugMesh)>::new();
     for tile in floors.floor_map().tiles() {
         progress.check()?;
         for cell in floors.cells_of(tile) {
-            drawing.hazards(cell);
-            drawing.room(cell);
-        }
-    }
-    Ok(drawing.mesh)
-}
-
-struct Drawing<'a> {
-    floors: &'a Floors,
-    is_shown: &'a dyn Fn(Vec3) -> bool,
-    mesh: DebugMesh,
-}
-
-fn over(cell: Cell, at: Vec2) -> Vec3 {
-    Vec3::new(at.x, cell.ground(at).height + LIFT, at.y)
-}
-
-impl Drawing<'_> {
-    fn hazards(&mut self, cell: Cell) {
-        for side in self.floors.sides(cell) {
-            let color = match side.beyond {
-                Beyond::Hazard(HazardKind::Wall) => DebugColor::BLOCKED.faded(3.0),
-                Beyond::Hazard(HazardKind::Ledge) => DebugColor::DROP,
-                _ => continue,
-            };
-            let count = side.segment.length().ceil();
-            for index in (0..count as u32).map(|index| index as f32) {
-                let ends = [index, index + 1.0].map(|it| over(cell, side.segment.at(it / count)));
-                self.mesh
-                    .lines
-                    .extend((self.is_shown)(ends[0]).then_some((ends, color)));
-            }
-        }
-    }
-
-    /// Draws each run of squares along x that lie in one plane as one face.
-    fn room(&mut self, cell: Cell) {
-        let (low, high) = cell.bounds();
-        let (first, end) = ((low / PITCH).as_ivec2(), (high / PITCH).ceil().as_ivec2());
-        for z in first.y..end.y {
-            for x in first.x..end.x {
-                let at = (Vec2::new(x as f32, z as f32) + 0.5) * PITCH;
-                let fits = cell.holds(at)
-                    && self.floors.fits(cell, at, self.floors.keep())
-                    && (self.is_shown)(over(cell, at));
-                if fits {
-                    self.square(cell, at);
+            let over = |at: Vec2| Vec3::new(at.x, cell.ground(at).height + LIFT, at.y);
+            for_each_piece(floors, cell, window.is_slice, |piece| {
+                if window.shows(over(piece.middle()) + Vec3::Y * 0.8) {
+                    let island = islands.at(cell, piece.middle());
+                    meshes.resize_with(meshes.len().max(island + 1), Default::default);
+                    let (area, mesh) = &mut meshes[island];
+                    *area += piece.draw(mesh, over);
                 }
-            }
+            });
         }
     }
+    meshes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut all = DebugMesh::default();
+    for (rank, (_, mesh)) in meshes.into_iter().enumerate() {
+        let color = DebugColor::of_island(rank);
+        let triangles = mesh.triangles.into_iter();
+        all.triangles
+            .extend(triangles.map(|it| (it.0, color.faded(0.45))));
+        all.lines
+            .extend(mesh.lines.into_iter().map(|it| (it.0, color)));
+    }
+    Ok(all)
+}
 
-    fn square(&mut self, cell: Cell, at: Vec2) {
-        let rise = cell.ground(at).gradient;
-        let sides = [Vec3::new(1.0, rise.x, 0.0), Vec3::new(0.0, rise.y, 1.0)].map(|it| it * PITCH);
-        let (corner, low) = (
-            over(cell, at) - (sides[0] + sides[1]) / 2.0,
-            at - PITCH / 2.0,
-        );
-        match self.mesh.faces.last_mut() {
-            Some(run)
-                if (run.corner + run.sides[0]).abs_diff_eq(corner, 0.02)
-                    && run.sides[1] == sides[1] =>
-            {
-                run.sides[0] += sides[0];
-                run.grid[1].x += PITCH;
-            }
-            _ => self.mesh.faces.push(Face {
-                corner,
-                sides,
-                grid: [low, low + PITCH],
-                color: DebugColor::TRAVELABLE,
-            }),
+/// Cuts a cell into pieces that are flat enough to draw, and takes off what is too near a wall or a ledge.
+fn for_each_piece(floors: &Floors, cell: Cell, is_fine: bool, mut visit: impl FnMut(&Piece)) {
+    let keep = floors.keep();
+    let hazards = floors.clearance(cell).hazards_within(keep.most());
+    let mut open = vec![Piece(cell.outline().map(|it| (it.from, false)).collect())];
+    while let Some(piece) = open.pop() {
+        let (low, high) = piece.bounds();
+        let (size, centre) = (high - low, (low + high) / 2.0);
+        let spare = |it: &Hazard, at| it.segment.distance_squared(at).sqrt() - keep.from(it);
+        let radius = size.length() / 2.0;
+        let near: SmallVec<[&Hazard; 8]> = (hazards.clone())
+            .filter(|it| keep.from(it) > 0.0 && spare(it, centre) < radius)
+            .collect();
+        if near.iter().any(|it| spare(it, centre) < -radius) {
+            continue;
         }
+        let longest = match () {
+            () if !near.iter().all(|it| piece.is_beside(it)) => AT_CORNERS,
+            () if is_fine || cell.level().is_none() => ON_SLOPES,
+            () => f32::INFINITY,
+        };
+        if size.max_element() > longest {
+            let axis = Vec2::AXES[size.max_position()];
+            let halves = [axis, -axis].map(|way| piece.clipped(false, |at| way.dot(at - centre)));
+            open.extend(halves.into_iter().flatten());
+        } else if let Some(piece) =
+            (near.iter()).try_fold(piece, |piece, it| piece.clipped(true, |at| spare(it, at)))
+        {
+            visit(&piece);
+        }
+    }
+}
+
+/// A convex polygon. Each corner says whether the edge after it is on the border of where the walker fits.
+struct Piece(SmallVec<[(Vec2, bool); 8]>);
+
+impl Piece {
+    fn corners(&self) -> impl Iterator<Item = Vec2> {
+        self.0.iter().map(|it| it.0)
+    }
+
+    fn edges(&self) -> impl Iterator<Item = (Vec2, Vec2, bool)> {
+        let next = self.0.iter().cycle().skip(1);
+        self.0.iter().zip(next).map(|(a, b)| (a.0, b.0, a.1))
+    }
+
+    fn bounds(&self) -> (Vec2, Vec2) {
+        let none = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        self.corners()
+            .fold(none, |(low, high), at| (low.min(at), high.max(at)))
+    }
+
+    fn middle(&self) -> Vec2 {
+        self.corners().sum::<Vec2>() / self.0.len() as f32
+    }
+
+    /// Whether the distance from the hazard is linear all over the piece.
+    fn is_beside(&self, Hazard { segment, .. }: &Hazard) -> bool {
+        self.corners()
+            .all(|at| segment.side(at) >= -1e-3 && (-1e-3..=1.001).contains(&segment.share_of(at)))
+    }
+
+    /// The part in which `value` is positive, taking that to be linear along each edge.
+    fn clipped(&self, is_border: bool, value: impl Fn(Vec2) -> f32) -> Option<Self> {
+        let mut corners = SmallVec::new();
+        for (from, to, was_border) in self.edges() {
+            let (first, last) = (value(from), value(to));
+            if first > 0.0 {
+                corners.push((from, was_border));
+            }
+            if (first > 0.0) != (last > 0.0) {
+                let crossing = from.lerp(to, first / (first - last));
+                corners.push((crossing, if first > 0.0 { is_border } else { was_border }));
+            }
+        }
+        (corners.len() >= 3).then_some(Self(corners))
+    }
+
+    /// Returns its area. The colour is left to the caller.
+    fn draw(&self, mesh: &mut DebugMesh, over: impl Fn(Vec2) -> Vec3) -> f32 {
+        let (first, mut area) = (self.0[0].0, 0.0);
+        for (from, to, is_border) in self.edges() {
+            if from != first && to != first {
+                area += (from - first).perp_dot(to - first).abs() / 2.0;
+                mesh.triangles
+                    .push(([first, from, to].map(&over), DebugColor::OFF));
+            }
+            if is_border {
+                mesh.lines.push(([from, to].map(&over), DebugColor::OFF));
+            }
+        }
+        area
     }
 }

@@ -1,6 +1,10 @@
 //! Debug meshes of voxels, cells and height grids. Each is in its own map's space.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::faces::FaceMesher;
 use super::{DebugColor, DebugMesh, Face};
@@ -8,7 +12,7 @@ use crate::bake::{Bounds, Cancelled, Progress};
 use crate::places::CellInfo;
 use crate::request::GridType;
 use crate::terrain::Terrain;
-use crate::view::View;
+use crate::view::{ComponentId, View};
 use crate::voxel::{BitGrid, Brick, Dimensions, Voxel, box_coords};
 
 /// The most tiles along a side of a height grid. On a larger grid, each tile covers several cells.
@@ -23,19 +27,39 @@ pub struct Slice {
     pub thickness: i32,
 }
 
-pub(super) fn window(slice: Option<Slice>, dimensions: Dimensions) -> (IVec3, IVec3) {
-    let (mut low, mut high) = (IVec3::ZERO, dimensions.size() - 1);
-    if let Some(Slice {
-        axis,
-        position,
-        thickness,
-    }) = slice
-    {
-        let spare = (high[axis] + 1 - thickness).max(0);
-        low[axis] = (position * spare as f32).round() as i32;
-        high[axis] = high[axis].min(low[axis] + thickness - 1);
+/// The voxels that are drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    low: IVec3,
+    high: IVec3,
+    pub is_slice: bool,
+}
+
+impl Window {
+    pub fn new(slice: Option<Slice>, dimensions: Dimensions) -> Self {
+        let (mut low, mut high) = (IVec3::ZERO, dimensions.size() - 1);
+        if let Some(Slice {
+            axis,
+            position,
+            thickness,
+        }) = slice
+        {
+            let spare = (high[axis] + 1 - thickness).max(0);
+            low[axis] = (position * spare as f32).round() as i32;
+            high[axis] = high[axis].min(low[axis] + thickness - 1);
+        }
+        let is_slice = slice.is_some();
+        Self {
+            low,
+            high,
+            is_slice,
+        }
     }
-    (low, high)
+
+    pub fn shows(self, point: Vec3) -> bool {
+        let voxel = point.floor().as_ivec3();
+        !self.is_slice || (voxel.cmpge(self.low) & voxel.cmple(self.high)).all()
+    }
 }
 
 pub fn blocked(
@@ -43,68 +67,86 @@ pub fn blocked(
     slice: Option<Slice>,
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
+    let Window { low, high, .. } = Window::new(slice, solid.dimensions());
     let mesher = FaceMesher {
-        window: window(slice, solid.dimensions()),
-        color: DebugColor::BLOCKED,
+        window: (low, high),
+        color: &|_| DebugColor::BLOCKED,
+        has_walls: true,
         pitch: 1.0,
         progress,
     };
     Ok(DebugMesh {
         faces: mesher.faces(&|at| *solid.brick(at))?,
-        lines: Vec::new(),
+        ..DebugMesh::default()
     })
 }
 
-/// The space where an agent may be, on one type of grid. If that grid uses cells, wholly free cells
-/// are drawn as cells.
-pub fn travelable(
+/// The borders of the space in which a flyer's centre may be, with a colour for each island. A slice also shows which
+/// cells are wholly free, if the grid uses them.
+pub(super) fn travelable(
     view: &View,
     grid: GridType,
-    slice: Option<Slice>,
+    window: Window,
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
     let (regions, dimensions) = (view.regions(), view.dimensions());
+    let has_cells = grid == GridType::LowLod || grid == GridType::Hybrid && window.is_slice;
     let whole = |at: IVec3| {
         let [low, high] = [at * 8, (at * 8 + 7).min(dimensions.size() - 1)]
             .map(|voxel| regions.cell_of(Voxel(voxel)).0);
         let cells = box_coords(low, high)
             .map(crate::voxel::Cell)
-            .filter(|cell| {
-                matches!(grid, GridType::Hybrid | GridType::LowLod) && regions.is_whole(*cell)
-            });
+            .filter(|cell| has_cells && regions.is_whole(*cell));
         cells
             .map(|cell| regions.cell_bounds(cell))
             .fold(Brick::EMPTY, |all, (low, high)| {
                 all | Brick::filled(low.0 - at * 8, high.0 - at * 8)
             })
     };
-    // Open air has too many overlapping faces to see through, so draw it fainter.
-    let fade = if slice.is_some() || grid == GridType::Surface {
-        1.0
-    } else {
-        0.25
+    let ranks = island_ranks(view, progress)?;
+    let color = |voxel: IVec3| {
+        let rank = ranks.get(&view.place(Voxel(voxel)).label);
+        DebugColor::of_island(rank.copied().unwrap_or(ranks.len())).faded(0.2)
     };
     let mesher = FaceMesher {
-        window: window(slice, dimensions),
-        color: DebugColor::FREE_CELL.faded(fade),
+        window: (window.low, window.high),
+        color: &color,
+        has_walls: window.is_slice,
         pitch: regions.layout().lod_ratio() as f32,
         progress,
     };
     let mut faces = mesher.faces(&whole)?;
     if grid != GridType::LowLod {
-        faces.extend(
-            FaceMesher {
-                color: DebugColor::TRAVELABLE.faded(fade),
-                pitch: 1.0,
-                ..mesher
-            }
-            .faces(&|at| !*view.blocked().brick(at) & !whole(at))?,
-        );
+        let mesher = FaceMesher {
+            pitch: 1.0,
+            ..mesher
+        };
+        faces.extend(mesher.faces(&|at| !*view.blocked().brick(at) & !whole(at))?);
     }
     Ok(DebugMesh {
         faces,
-        lines: Vec::new(),
+        ..DebugMesh::default()
     })
+}
+
+/// Each island's place in the order of size, judged by one voxel of each brick.
+fn island_ranks(
+    view: &View,
+    progress: &Progress,
+) -> Result<FxHashMap<ComponentId, usize>, Cancelled> {
+    let (mut sizes, last) = (BTreeMap::<_, u32>::new(), view.dimensions().size() - 1);
+    for at in box_coords(IVec3::ZERO, last >> 3) {
+        progress.check()?;
+        let free = !*view.blocked().brick(at) & Brick::filled(IVec3::ZERO, last - at * 8);
+        if let Some(voxel) = free.ones().next() {
+            *sizes
+                .entry(view.place(Voxel(at * 8 + voxel)).label)
+                .or_default() += 1;
+        }
+    }
+    let mut sizes = Vec::from_iter(sizes);
+    sizes.sort_by_key(|(_, size)| Reverse(*size));
+    Ok(sizes.into_iter().map(|it| it.0).zip(0..).collect())
 }
 
 /// A voxel, its cell of `side` voxels, and the cell's portals.
@@ -181,6 +223,6 @@ pub fn heights(terrain: &Terrain) -> DebugMesh {
         faces: square(IVec2::ZERO, lattice.all().1 / stride)
             .filter_map(tile)
             .collect(),
-        lines: Vec::new(),
+        ..DebugMesh::default()
     }
 }

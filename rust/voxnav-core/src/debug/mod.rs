@@ -2,12 +2,14 @@
 
 mod faces;
 mod floors;
+mod gaps;
+mod islands;
 mod maps;
 mod paths;
-
-pub use floors::walkable;
+mod reach;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
-pub use maps::{Slice, blocked, cell, heights, travelable};
+pub use maps::{Slice, blocked, cell, heights};
+pub use reach::{links, reach, walker_barrier};
 
 use crate::area::AreaName;
 use crate::bake::Bounds;
@@ -21,7 +23,9 @@ impl DebugColor {
     pub const BAKED_VOLUME: Self = Self([1.0, 0.65, 0.2, 1.0]);
     pub const BLOCKED: Self = Self([1.0, 0.2, 0.2, 0.3]);
     pub const TRAVELABLE: Self = Self([0.2, 0.95, 0.35, 0.3]);
-    pub const FREE_CELL: Self = Self([0.1, 0.7, 0.55, 0.3]);
+    pub const PROBLEM: Self = Self([1.0, 0.1, 0.1, 1.0]);
+    pub const PROBLEM_TEXT: Self = Self([1.0, 0.55, 0.5, 1.0]);
+    pub const VELOCITY: Self = Self([1.0, 0.3, 0.9, 1.0]);
     pub const TEST: Self = Self([1.0, 1.0, 1.0, 1.0]);
     pub const CROSSING: Self = Self([1.0, 0.85, 0.2, 0.35]);
     pub const PATH: Self = Self([1.0, 0.9, 0.25, 1.0]);
@@ -39,6 +43,24 @@ impl DebugColor {
         let hue = name.checksum() as f32 / u32::MAX as f32;
         let [r, g, b] = [0.0, 1.0, 2.0]
             .map(|third| 0.6 + 0.4 * ((hue - third / 3.0) * std::f32::consts::TAU).cos());
+        Self([r, g, b, 1.0])
+    }
+
+    /// The colour of the island that has this place in the order of size. The largest alone is green, and none is red.
+    pub fn of_island(rank: usize) -> Self {
+        const OTHERS: [[f32; 3]; 7] = [
+            [0.25, 0.55, 1.0],
+            [1.0, 0.65, 0.1],
+            [0.75, 0.4, 1.0],
+            [0.1, 0.9, 0.95],
+            [0.95, 0.95, 0.3],
+            [1.0, 0.55, 0.8],
+            [0.9, 0.9, 0.9],
+        ];
+        let [r, g, b] = match rank {
+            0 => [0.2, 0.9, 0.35],
+            _ => OTHERS[(rank - 1) % OTHERS.len()],
+        };
         Self([r, g, b, 1.0])
     }
 
@@ -67,6 +89,16 @@ pub struct Face {
 pub struct DebugMesh {
     pub lines: Vec<([Vec3; 2], DebugColor)>,
     pub faces: Vec<Face>,
+    pub triangles: Vec<([Vec3; 3], DebugColor)>,
+    pub labels: Vec<Label>,
+}
+
+/// Text that stands over a point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Label {
+    pub at: Vec3,
+    pub text: String,
+    pub color: DebugColor,
 }
 
 impl DebugMesh {
@@ -138,6 +170,10 @@ impl DebugMesh {
             DAffine3::IDENTITY,
             color,
         );
+    }
+
+    pub fn label(&mut self, at: Vec3, text: String, color: DebugColor) {
+        self.labels.push(Label { at, text, color });
     }
 
     fn plain(&mut self, corner: Vec3, sides: [Vec3; 2], color: DebugColor) {

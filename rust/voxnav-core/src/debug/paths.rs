@@ -53,11 +53,24 @@ impl DebugMesh {
             .into_iter()
             .chain(is_two_way.then_some((start, arc[1])))
         {
-            let back = (before - tip).normalize_or(Vec3::Y);
-            let (a, b) = back.any_orthonormal_pair();
-            [a, -a, b, -b].into_iter().for_each(|aside| {
-                self.beam(tip, tip + (back * 8.0 + aside * 3.5) * width, width, color)
-            });
+            self.arrowhead(before, tip, width, color);
+        }
+    }
+
+    /// An arrow to where a body will be in half a second.
+    pub fn velocity(&mut self, at: Vec3, velocity: Vec3, width: f32) {
+        let tip = at + velocity / 2.0;
+        if at.distance(tip) > 2.0 * width {
+            self.beam(at, tip, width, DebugColor::VELOCITY);
+            self.arrowhead(at, tip, width, DebugColor::VELOCITY);
+        }
+    }
+
+    fn arrowhead(&mut self, before: Vec3, tip: Vec3, width: f32, color: DebugColor) {
+        let back = (before - tip).normalize_or(Vec3::Y);
+        let (a, b) = back.any_orthonormal_pair();
+        for aside in [a, -a, b, -b] {
+            self.beam(tip, tip + (back * 8.0 + aside * 3.5) * width, width, color);
         }
     }
 }

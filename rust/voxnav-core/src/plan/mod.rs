@@ -22,6 +22,7 @@ pub(crate) use endpoints::NoEndpoints;
 pub(crate) use floor::{FloorLinks, Journey, LinkEnd, LinkIndex, Walker};
 pub(crate) use itinerary::{ComponentIds, Stage};
 pub use manual_link::ManualLink;
+pub(crate) use narrow_gap::measure_gap;
 pub(crate) use network::{LinkNetwork, LinkNetworks};
 pub(crate) use planner::Planner;
 pub(crate) use prepared::{Medium, PreparedMap, Searcher};

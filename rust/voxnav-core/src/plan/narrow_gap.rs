@@ -6,7 +6,7 @@ use glam::Vec3A;
 
 use super::snap::THREAD;
 use super::{Anchor, QueryContext};
-use crate::geometry::{Bottleneck, Gap, Nearby};
+use crate::geometry::{Bottleneck, Gap, Geometry, Nearby};
 use crate::path::{self, Legs};
 use crate::search::{self, Effort, Goal, SearchOptions};
 use crate::view::{ComponentId, PassageEnd, Place, View, ViewBuild};
@@ -47,24 +47,6 @@ impl QueryContext<'_> {
         gap
     }
 
-    fn gap_at(&self, point: MapPoint, clearance: f32) -> Option<Gap> {
-        let geometry = self.sight.map.geometry();
-        let reach = 2.0 * clearance + Nearby::WIDENING_REACH;
-        let nearby = geometry.nearby(point, point, reach);
-        // In a corner of a window, no wall is opposite another.
-        let moved = Vec3A::AXES
-            .into_iter()
-            .map(|axis| nearby.widen(point, clearance, axis).point);
-        let mut gaps = [point]
-            .into_iter()
-            .chain(moved)
-            .filter_map(|start| nearby.gap_at(start, clearance));
-        gaps.find(|gap| {
-            gap.middle.distance(point) < 2.0 * clearance
-                && geometry.is_clear(point, gap.middle, THREAD)
-        })
-    }
-
     /// The widest of the closed passages that lead from the flyer's `own` components toward the target.
     fn widest_closed_passage(
         &self,
@@ -97,7 +79,7 @@ impl QueryContext<'_> {
         let gaps = doors
             .into_iter()
             .take(MOST_MEASURED)
-            .filter_map(|at| self.gap_at(at, clearance));
+            .filter_map(|at| measure_gap(self.sight.map.geometry(), at, clearance));
         gaps.max_by(|a, b| a.width.total_cmp(&b.width))
     }
 
@@ -146,7 +128,7 @@ impl QueryContext<'_> {
             .take(MOST_TRIES)
         {
             self.sight.counter.step().await;
-            if let Some(gap) = self.gap_at(*point, clearance) {
+            if let Some(gap) = measure_gap(self.sight.map.geometry(), *point, clearance) {
                 return Some(Bottleneck::Measured(gap));
             }
         }
@@ -162,4 +144,21 @@ impl QueryContext<'_> {
         );
         Some(sieve.place(free.next(self.sight.counter).await?.0))
     }
+}
+
+/// The gap at a point, if it is too narrow for a flyer.
+pub(crate) fn measure_gap(geometry: &Geometry, point: MapPoint, clearance: f32) -> Option<Gap> {
+    let reach = 2.0 * clearance + Nearby::WIDENING_REACH;
+    let nearby = geometry.nearby(point, point, reach);
+    // In a corner of a window, no wall is opposite another.
+    let moved = Vec3A::AXES
+        .into_iter()
+        .map(|axis| nearby.widen(point, clearance, axis).point);
+    let mut gaps = [point]
+        .into_iter()
+        .chain(moved)
+        .filter_map(|start| nearby.gap_at(start, clearance));
+    gaps.find(|gap| {
+        gap.middle.distance(point) < 2.0 * clearance && geometry.is_clear(point, gap.middle, THREAD)
+    })
 }

@@ -13,6 +13,11 @@ use crate::physics::{self, ColliderReader, Found, Toggle};
 use crate::server;
 use crate::support::log::{Level, Once, log_once};
 
+/// The share of the progress that reading the colliders stands for. Their number isn't known beforehand, so reading
+/// counts as half done after `HALF_READ` steps, and nears its end from there.
+const READING_SHARE: f32 = 0.3;
+const HALF_READ: f32 = 2000.0;
+
 pub struct ReadColliders {
     pub colliders: Vec<Collider>,
     /// How many colliders, at the end of the list, are source geometry that physics doesn't know.
@@ -45,6 +50,8 @@ pub struct BackgroundWork<T> {
     on_thread: bool,
     progress: Arc<Progress>,
     reported: f32,
+    /// How many steps reading has taken. `None` for work that reads nothing.
+    steps: Option<u64>,
 }
 
 impl<T> Drop for BackgroundWork<T> {
@@ -65,6 +72,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
             drawing: None,
             world_from_anchor,
             on_thread,
+            steps: Some(0),
             progress: Arc::default(),
             reported: -1.0,
         }
@@ -80,6 +88,7 @@ impl<T: Send + 'static> BackgroundWork<T> {
             drawing: None,
             world_from_anchor: DAffine3::IDENTITY,
             on_thread,
+            steps: None,
             progress: Arc::default(),
             reported: -1.0,
         };
@@ -120,7 +129,10 @@ impl<T: Send + 'static> BackgroundWork<T> {
             true => DAffine3::IDENTITY,
             false => self.world_from_anchor * world_from_anchor.inverse(),
         };
-        let found = reader.read(then_from_now, self.on_thread.then(|| began + reader.slice));
+
+        let deadline = self.on_thread.then(|| reader.deadline(began));
+        let found = reader.read(then_from_now, deadline);
+        self.steps = Some(reader.steps);
         let time = time + began.elapsed();
         let Some(Found {
             mut colliders,
@@ -176,12 +188,16 @@ impl<T: Send + 'static> BackgroundWork<T> {
     }
 
     pub fn ratio(&self) -> f32 {
-        self.progress.ratio()
+        match self.steps.map(|steps| steps as f32) {
+            None => self.progress.ratio(),
+            Some(steps) if self.is_reading() => READING_SHARE * steps / (steps + HALF_READ),
+            Some(_) => 1.0 - (1.0 - READING_SHARE) * (1.0 - self.progress.ratio()),
+        }
     }
 
     /// The progress from 0 to 1, if it has changed since the last call.
     pub fn new_progress(&mut self) -> Option<f32> {
-        let ratio = self.progress.ratio();
+        let ratio = self.ratio();
         (ratio < 1.0 && std::mem::replace(&mut self.reported, ratio) != ratio).then_some(ratio)
     }
 }

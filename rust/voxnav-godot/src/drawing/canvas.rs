@@ -4,26 +4,23 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 
 use glam::DAffine3;
-use godot::classes::rendering_server::ShadowCastingSetting;
+
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use voxnav_core::bake::{Cancelled, Progress};
-use voxnav_core::debug::DebugMesh;
+use voxnav_core::debug::{DebugMesh, Label};
 
+use super::instance::Instance;
+use super::label::ShownLabel;
 use super::mesh::Materials;
 use crate::baking::BackgroundWork;
-use crate::support::{convert, engine};
-
-/// The editor's render layer for gizmos, which its View menu switches.
-const GIZMO_LAYER: u32 = 1 << 26;
+use crate::support::convert;
 
 /// One debug mesh of one node.
 struct Layer {
-    instance: Rid,
+    instance: Instance,
     mesh: Option<Gd<ArrayMesh>>,
-    /// The scenario and the transform last sent to the rendering server. Sending them again would
-    /// make the editor redraw.
-    placed: Option<(Rid, Transform3D)>,
+    labels: Vec<(Label, ShownLabel)>,
     /// What the layer shows: a small mesh itself, or in `basis` the inputs of a large mesh.
     debug_mesh: DebugMesh,
     basis: String,
@@ -33,16 +30,10 @@ struct Layer {
 
 impl Layer {
     fn new() -> Self {
-        let mut server = RenderingServer::singleton();
-        let instance = server.instance_create();
-        server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
-        if engine::is_editor() {
-            server.instance_set_layer_mask(instance, GIZMO_LAYER);
-        }
         Self {
-            instance,
+            instance: Instance::new(),
             mesh: None,
-            placed: None,
+            labels: Vec::new(),
             debug_mesh: DebugMesh::default(),
             basis: String::new(),
             work: None,
@@ -50,15 +41,22 @@ impl Layer {
         }
     }
 
-    fn show(&mut self, mesh: Gd<ArrayMesh>) {
-        RenderingServer::singleton().instance_set_base(self.instance, mesh.get_rid());
+    fn show(&mut self, debug_mesh: &DebugMesh, materials: &Materials) {
+        let mesh = materials.mesh(debug_mesh);
+        RenderingServer::singleton().instance_set_base(self.instance.rid, mesh.get_rid());
         self.mesh = Some(mesh);
+        if !self.labels.iter().map(|it| &it.0).eq(&debug_mesh.labels) {
+            let labels = debug_mesh.labels.iter();
+            self.labels = labels.map(|it| (it.clone(), ShownLabel::new(it))).collect();
+        }
     }
-}
 
-impl Drop for Layer {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.instance);
+    fn place(&mut self, scenario: Rid, world_from_debug_mesh: DAffine3) {
+        let transform = convert::transform(world_from_debug_mesh);
+        self.instance.place(scenario, transform);
+        for (_, label) in &mut self.labels {
+            label.place(scenario, transform);
+        }
     }
 }
 
@@ -102,21 +100,13 @@ impl Canvas {
 }
 
 impl DebugDraw<'_> {
-    fn layer(
-        &mut self,
-        name: &'static str,
-        world_from_debug_mesh: DAffine3,
-    ) -> (&mut Layer, &[Materials; 2]) {
+    fn layer(&mut self, name: &'static str) -> (&mut Layer, &[Materials; 2]) {
         let layer = self
             .canvas
             .layers
             .entry((self.node, name))
             .or_insert_with(Layer::new);
-        let placed = (self.scenario, convert::transform(world_from_debug_mesh));
-        if placed.1.is_finite() && layer.placed.replace(placed) != Some(placed) {
-            RenderingServer::singleton().instance_set_scenario(layer.instance, placed.0);
-            RenderingServer::singleton().instance_set_transform(layer.instance, placed.1);
-        }
+
         layer.is_used = true;
         (layer, &self.canvas.materials)
     }
@@ -128,11 +118,12 @@ impl DebugDraw<'_> {
         world_from_debug_mesh: DAffine3,
         debug_mesh: DebugMesh,
     ) {
-        let (layer, materials) = self.layer(name, world_from_debug_mesh);
+        let (scenario, (layer, materials)) = (self.scenario, self.layer(name));
         if layer.debug_mesh != debug_mesh {
-            layer.show(materials[1].mesh(&debug_mesh));
+            layer.show(&debug_mesh, &materials[1]);
             layer.debug_mesh = debug_mesh;
         }
+        layer.place(scenario, world_from_debug_mesh);
     }
 
     /// Shows a large debug mesh, which a worker builds whenever `basis` has changed. A running
@@ -144,14 +135,13 @@ impl DebugDraw<'_> {
         basis: impl Debug,
         make: impl FnOnce(&Progress) -> Result<DebugMesh, Cancelled> + Send + 'static,
     ) {
-        let ((layer, materials), basis) = (
-            self.layer(name, world_from_debug_mesh),
-            format!("{basis:?}"),
-        );
+        let (scenario, (layer, materials)) = (self.scenario, self.layer(name));
+        let basis = format!("{basis:?}");
         if let Some(outcome) = layer.work.as_ref().and_then(BackgroundWork::outcome) {
             layer.work = None;
-            layer.show(materials[0].mesh(&outcome.unwrap_or_default()));
+            layer.show(&outcome.unwrap_or_default(), &materials[0]);
         }
+        layer.place(scenario, world_from_debug_mesh);
         if layer.work.is_none() && layer.basis != basis {
             (layer.basis, layer.work) = (
                 basis,

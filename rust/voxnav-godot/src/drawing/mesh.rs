@@ -112,6 +112,11 @@ impl Materials {
                 .map(|corner| convert::vector2(corner.into())),
             );
         }
+        for (corners, color) in &debug_mesh.triangles {
+            indices.extend([0, 1, 2].map(|offset| faces.points.len() as i32 + offset));
+            faces.add(corners, *color);
+            grid.extend([Vector2::splat(0.5); 3]);
+        }
         let more = [
             (
                 ArrayType::TEX_UV,

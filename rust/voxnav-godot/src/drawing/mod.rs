@@ -2,6 +2,8 @@
 
 mod canvas;
 mod drawables;
+mod instance;
+mod label;
 mod mesh;
 
 pub use canvas::{Canvas, DebugDraw};

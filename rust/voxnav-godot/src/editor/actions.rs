@@ -80,20 +80,6 @@ pub fn fit(mut node: Gd<Node3D>) {
     before.record(&State::of(&node), "Fit Navigation Volume", &node);
 }
 
-/// Adds coarse cells to the volume along an axis, as many on each side.
-pub fn grow(node: Gd<Node3D>, axis: usize, cells: real) {
-    let (before, Some(mut data)) = (State::of(&node), own_data(&node)) else {
-        return;
-    };
-    let (settings, ratio) = (data.bind().settings(), data.bind().layout().lod_ratio());
-    let mut size = settings.size.to_array();
-    size[axis] += 2.0 * cells * ratio as real * settings.resolution.voxel_size as real;
-    if size[axis] > 0.0 {
-        data.set("size", &Vector3::from_array(size).to_variant());
-    }
-    before.record(&State::of(&node), "Resize Navigation Volume", &node);
-}
-
 /// Asks for a path, and moves the mapper's data into a binary file there.
 pub fn keep_in_file(node: Gd<Node3D>) {
     let mut dialog = EditorFileDialog::new_alloc();

@@ -4,6 +4,7 @@ use godot::classes::Camera3D;
 use godot::prelude::*;
 
 use super::snapshot::{data_of, own_data};
+use super::test_path;
 use crate::nodes::navigator::Navigator3D;
 
 /// Handles move in steps of this many metres.
@@ -17,6 +18,8 @@ enum Grip {
     Edge { axis: usize },
     /// A property that is a position.
     Point { is_global: bool },
+    /// An end of a mapper's test path. It is put on the surface under the mouse, if there is one.
+    OnSurface,
 }
 
 pub(super) struct Handle {
@@ -64,8 +67,16 @@ pub(super) fn of(node: &Gd<Node3D>) -> Vec<Handle> {
         let sides = (0..3)
             .flat_map(|axis| [(axis, 1.0), (axis, -1.0)])
             .filter(|_| size != Vector3::ZERO);
+        let ends = test_path::ENDS.into_iter().filter_map(|name| {
+            Some(Handle {
+                name,
+                position: node.get(name).try_to().ok()?,
+                grip: Grip::OnSurface,
+            })
+        });
         sides
             .map(|(axis, sign)| of_size(unit(axis) * size * sign / 2.0, Grip::Side { axis, sign }))
+            .chain(ends.filter(|_| node.get("test_path").booleanize()))
             .collect()
     } else if let Ok(size) = size.try_to::<Vector2>() {
         let size = Vector3::new(size.x, 0.0, size.y);
@@ -115,6 +126,9 @@ impl Handle {
             Some((eye - at).dot(across) / across.length_squared()).filter(|by| by.is_finite())
         };
         let resized = |length: real, by: real| (((length + by) / SNAP).round() * SNAP).max(SNAP);
+        // The mouse's point in the plane through the handle that faces the camera.
+        let ahead = camera.get_global_basis().col_c();
+        let facing = eye + ray * ((at - eye).dot(ahead) / ray.dot(ahead));
         match self.grip {
             Grip::Side { axis, sign } => {
                 if let (Some(by), Ok(size)) = (slide(axis), self.value(node).try_to::<Vector3>()) {
@@ -132,14 +146,18 @@ impl Handle {
                     node.set("size", &Vector2::from_array(size).to_variant());
                 }
             }
+            Grip::OnSurface => {
+                let point = test_path::place_at(node, camera, pixel).unwrap_or(facing);
+                let point = node.to_local(point);
+                if point.is_finite() {
+                    node.set(self.name, &point.to_variant());
+                }
+            }
             Grip::Point { is_global } => {
-                // In the plane that faces the camera.
-                let ahead = camera.get_global_basis().col_c();
-                let point = eye + ray * ((at - eye).dot(ahead) / ray.dot(ahead));
                 let point = if is_global {
-                    point
+                    facing
                 } else {
-                    frame.affine_inverse() * point
+                    frame.affine_inverse() * facing
                 };
                 if point.is_finite() {
                     node.set(self.name, &point.snapped(Vector3::splat(SNAP)).to_variant());

@@ -1,111 +1,201 @@
-//! The figures and buttons at the top of a NavigationMapper3D's inspector.
+//! Arranges the inspector: a summary and an agent's main settings at the top, and nothing that doesn't apply.
 
-use godot::classes::control::SizeFlags;
 use godot::classes::text_server::AutowrapMode;
-use godot::classes::{
-    Button, EditorInspectorPlugin, HBoxContainer, IEditorInspectorPlugin, Input, Label,
-    VBoxContainer,
-};
-use godot::global::Key;
+use godot::classes::{Button, EditorInspectorPlugin, IEditorInspectorPlugin, Label, VBoxContainer};
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags};
+use voxnav_core::request::AgentType;
 
+use super::shortcut::{Holder, Shortcut};
+use super::snapshot::data_of;
 use super::toolbar::button;
-use super::{actions, summary};
-use crate::nodes::mapper::NavigationMapper3D;
+use super::{actions, relevance, summary};
 use crate::support::node_ref::NodeRef;
+
+const CLASSES: [&str; 5] = [
+    "NavigationMapper3D",
+    "Navigator3D",
+    "NavCrowd3D",
+    "NavFollower3D",
+    "NavPathSettings",
+];
+
+/// Each shortcut's class, the property that it stands before, and what it edits.
+const SHORTCUTS: [(&str, &str, Holder, &str, &str); 5] = [
+    (
+        "Navigator3D",
+        "radius",
+        Holder::Settings,
+        "agent_type",
+        "Agent Type",
+    ),
+    (
+        "Navigator3D",
+        "target_node",
+        Holder::Follower,
+        "speed",
+        "Speed",
+    ),
+    (
+        "NavCrowd3D",
+        "speed",
+        Holder::Settings,
+        "agent_type",
+        "Agent Type",
+    ),
+    (
+        "NavCrowd3D",
+        "speed",
+        Holder::Settings,
+        "agent_radius",
+        "Radius",
+    ),
+    (
+        "NavCrowd3D",
+        "speed",
+        Holder::Settings,
+        "agent_height",
+        "Height",
+    ),
+];
+
+/// What an object's inspector was built for. It is built again when that changes.
+#[derive(PartialEq)]
+struct Layout {
+    hidden: Vec<&'static str>,
+    settings: Variant,
+    has_follower: bool,
+}
+
+impl Layout {
+    fn of(object: &Gd<Object>) -> Self {
+        let node = object.clone().try_cast::<Node>().ok();
+        Self {
+            hidden: relevance::hidden(object),
+            settings: object.get("settings"),
+            has_follower: node.is_some_and(|node| Holder::Follower.of(&node).is_some()),
+        }
+    }
+}
+
+/// One object's part of the inspector.
+struct Page {
+    object: InstanceId,
+    layout: Layout,
+    /// It is freed with the rest of the page.
+    summary: NodeRef<Label>,
+    keep: NodeRef<Button>,
+    shortcuts: Vec<Shortcut>,
+}
+
+impl Page {
+    /// Returns false once the page is gone.
+    fn refresh(&mut self) -> bool {
+        let (Ok(mut object), Some(mut label)) = (
+            Gd::<Object>::try_from_instance_id(self.object),
+            self.summary.get(),
+        ) else {
+            return false;
+        };
+        if Layout::of(&object) != self.layout {
+            object.call_deferred("notify_property_list_changed", &[]);
+            return false;
+        }
+        let text = summary::of(&object);
+        label.set_visible(!text.is_empty());
+        label.set_text(&text);
+        if let (Some(mut keep), Ok(node)) = (self.keep.get(), object.try_cast()) {
+            let data = data_of(&node);
+            keep.set_visible(
+                data.is_some_and(|it| it.bind().is_baked() && !it.get_path().ends_with(".res")),
+            );
+        }
+        self.shortcuts.iter_mut().for_each(Shortcut::refresh);
+        true
+    }
+}
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorInspectorPlugin)]
 pub(super) struct VoxNavEditorInspector {
     base: Base<EditorInspectorPlugin>,
-    mapper: NodeRef<NavigationMapper3D>,
-    figures: NodeRef<Label>,
-    keep: NodeRef<Button>,
-    renew: NodeRef<Button>,
+    pages: Vec<Page>,
 }
 
 #[godot_api]
 impl IEditorInspectorPlugin for VoxNavEditorInspector {
     fn can_handle(&self, object: Option<Gd<Object>>) -> bool {
-        object.is_some_and(|object| object.try_cast::<NavigationMapper3D>().is_ok())
+        object.is_some_and(|object| CLASSES.iter().any(|class| object.is_class(*class)))
     }
 
     fn parse_begin(&mut self, object: Option<Gd<Object>>) {
-        let Some(mapper) = object.and_then(|object| object.try_cast::<NavigationMapper3D>().ok())
-        else {
+        let Some(object) = object else {
             return;
         };
-        let node = NodeRef::to(&mapper.clone().upcast::<Node3D>());
-        let (mut panel, mut row, mut figures) = (
-            VBoxContainer::new_alloc(),
-            HBoxContainer::new_alloc(),
-            Label::new_alloc(),
-        );
-        figures.set_autowrap_mode(AutowrapMode::WORD_SMART);
-        for (axis, title) in ["+X", "+Y", "+Z"].into_iter().enumerate() {
-            let node = node.clone();
-            let mut grow = button(
-                title,
-                "",
-                "Add a coarse cell to both sides of the volume along this axis. With Shift, take one away.",
-                move || {
-                    let cells = if Input::singleton().is_key_pressed(Key::SHIFT) {
-                        -1.0
-                    } else {
-                        1.0
-                    };
-                    node.get()
-                        .into_iter()
-                        .for_each(|node| actions::grow(node, axis, cells));
-                },
-            );
-            grow.set_h_size_flags(SizeFlags::EXPAND_FILL);
-            row.add_child(&grow);
-        }
-        let baked = node.clone();
-        let renew = button(
-            "Bake Again",
-            "Bake",
-            "This bake is from an older VoxNav. A new one lets flyers through tight openings.",
-            move || baked.get().into_iter().for_each(actions::bake),
-        );
-        let keep = button(
-            "Keep in a .res File",
-            "Save",
-            "A binary file loads far faster than a map in the scene's text.",
-            move || node.get().into_iter().for_each(actions::keep_in_file),
-        );
+        let (mut panel, mut label) = (VBoxContainer::new_alloc(), Label::new_alloc());
+        label.set_autowrap_mode(AutowrapMode::WORD_SMART);
         panel.set_name("VoxNavPanel");
-        panel.add_child(&figures);
-        panel.add_child(&row);
-        panel.add_child(&renew);
-        panel.add_child(&keep);
-        self.renew = NodeRef::to(&renew);
-        (self.mapper, self.figures, self.keep) = (
-            NodeRef::to(&mapper),
-            NodeRef::to(&figures),
-            NodeRef::to(&keep),
-        );
-        self.refresh();
+        panel.add_child(&label);
+        let mut page = Page {
+            object: object.instance_id(),
+            layout: Layout::of(&object),
+            summary: NodeRef::to(&label),
+            keep: NodeRef::NONE,
+            shortcuts: Vec::new(),
+        };
+        if object.is_class("NavigationMapper3D") {
+            let node = NodeRef::to(&object.cast::<Node3D>());
+            let keep = button(
+                "Keep in a .res File",
+                "Save",
+                "Move the map out of the scene and into a binary file, which loads much faster.",
+                move || node.get().into_iter().for_each(actions::keep_in_file),
+            );
+            panel.add_child(&keep);
+            page.keep = NodeRef::to(&keep);
+        }
+        page.refresh();
+        self.pages.retain(|it| it.object != page.object);
+        self.pages.push(page);
         self.base_mut().add_custom_control(&panel);
+    }
+
+    fn parse_property(
+        &mut self,
+        object: Option<Gd<Object>>,
+        _: VariantType,
+        name: GString,
+        _: PropertyHint,
+        _: GString,
+        _: PropertyUsageFlags,
+        _: bool,
+    ) -> bool {
+        let is_own = |page: &Page| {
+            object
+                .as_ref()
+                .is_some_and(|it| it.instance_id() == page.object)
+        };
+        let Some((index, object)) = self.pages.iter().position(is_own).zip(object) else {
+            return false;
+        };
+        let is_flyer = || relevance::kind_of(&object) == Some(AgentType::Flyer);
+        for (class, before, holder, property, label) in SHORTCUTS {
+            if name == before
+                && object.is_class(class)
+                && !(property == "agent_height" && is_flyer())
+                && let Some((shortcut, row)) =
+                    Shortcut::new(&object.clone().cast(), holder, property, label)
+            {
+                self.pages[index].shortcuts.push(shortcut);
+                self.base_mut().add_custom_control(&row);
+            }
+        }
+        self.pages[index].layout.hidden.iter().any(|it| name == *it)
     }
 }
 
 impl VoxNavEditorInspector {
     pub fn refresh(&mut self) {
-        if let (Some(mapper), Some(mut figures), Some(mut keep)) =
-            (self.mapper.get(), self.figures.get(), self.keep.get())
-        {
-            figures.set_text(&summary::of(&mapper));
-            if let Some(mut renew) = self.renew.get() {
-                let data = super::snapshot::data_of(&mapper.clone().upcast());
-                renew.set_visible(data.is_some_and(|data| data.bind().has_old_precision()));
-            }
-            keep.set_visible(
-                super::snapshot::data_of(&mapper.upcast()).is_some_and(|data| {
-                    data.bind().is_baked() && !data.get_path().ends_with(".res")
-                }),
-            );
-        }
+        self.pages.retain_mut(Page::refresh);
     }
 }

@@ -1,11 +1,15 @@
 //! The editor plugin. Its classes extend the editor's own, so an exported game doesn't register them.
 
 mod actions;
+mod agent_setup;
 mod gizmos;
 mod handles;
 mod inspector;
+mod relevance;
+mod shortcut;
 mod snapshot;
 mod summary;
+mod test_path;
 mod toolbar;
 
 use std::collections::HashMap;
@@ -62,7 +66,7 @@ impl IEditorPlugin for VoxNavEditorPlugin {
         );
         base.add_node_3d_gizmo_plugin(&parts.gizmos);
         base.add_inspector_plugin(&parts.inspector);
-        mapper::BAKE_BUTTON_HANDLERS.add(base.instance_id());
+
         let note_edit = base.callable("note_edit");
         base.connect_flags(
             "scene_changed",
@@ -92,7 +96,7 @@ impl IEditorPlugin for VoxNavEditorPlugin {
             );
             base.remove_node_3d_gizmo_plugin(&gizmos);
             base.remove_inspector_plugin(&inspector);
-            mapper::BAKE_BUTTON_HANDLERS.remove(base.instance_id());
+
             toolbar.bar.free();
         }
     }
@@ -111,11 +115,6 @@ impl IEditorPlugin for VoxNavEditorPlugin {
 
 #[godot_api]
 impl VoxNavEditorPlugin {
-    #[func]
-    fn bake(mapper: Gd<Node3D>) {
-        actions::bake(mapper);
-    }
-
     #[func]
     fn note_edit(&mut self) {
         self.edits = [true; 2];

@@ -35,6 +35,9 @@ impl State {
             "start_position",
             "end_position",
             "target_position",
+            "test_path",
+            "test_path_start",
+            "test_path_end",
         ]
         .map(|name| (node.clone().upcast::<Object>(), name));
         let properties = own

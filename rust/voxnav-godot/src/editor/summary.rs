@@ -1,8 +1,9 @@
-//! A map's figures, in words.
+//! The text at the top of the inspector.
 
 use godot::prelude::*;
 
 use crate::nodes::mapper::NavigationMapper3D;
+use crate::nodes::navigator::Navigator3D;
 use crate::resources::map_data::NavigationMapData;
 
 /// A bake's cost depends on the level's surface area, which isn't known beforehand. These are the
@@ -54,40 +55,60 @@ pub(super) fn estimate(data: &NavigationMapData) -> String {
     )
 }
 
-pub(super) fn of(mapper: &Gd<NavigationMapper3D>) -> String {
-    let Some(data) = super::snapshot::data_of(&mapper.clone().upcast()) else {
-        return "It has no data. Give it a new NavigationMapData.".into();
+pub(super) fn of(object: &Gd<Object>) -> String {
+    let lines = match_class! { object.clone(),
+        mapper @ NavigationMapper3D => of_mapper(&mapper),
+        navigator @ Navigator3D => {
+            let navigator = navigator.bind();
+            vec![format!("This is {}.", navigator.shown_agent().describe()), navigator.verdict()]
+        },
+        _ => Vec::new(),
     };
-    let data = data.bind();
-    if !data.is_baked() {
-        return format!("Not baked. {}", estimate(&data));
+    Vec::from_iter(lines.into_iter().filter(|line| !line.is_empty())).join("\n")
+}
+
+fn of_mapper(node: &Gd<NavigationMapper3D>) -> Vec<String> {
+    let Some(data) = super::snapshot::data_of(&node.clone().upcast()) else {
+        return vec!["This mapper has no Data. Give it a new NavigationMapData.".into()];
+    };
+    if node.get("streaming").booleanize() {
+        return vec!["This mapper streams, so it bakes only while the game runs.".into()];
     }
-    let (stats, size) = (data.get_stats(), data.get_dimensions());
-    let figure = |name: &str| stats.get_or_nil(name).try_to::<i64>().unwrap_or(0);
-    let [voxels, blocked, free, mixed, regions, crossings, links] = [
-        "voxels",
-        "blocked",
-        "free_cells",
-        "mixed_cells",
-        "regions",
-        "crossings",
-        "links",
-    ]
-    .map(|name| grouped(figure(name)));
+    let (mapper, data) = (node.bind(), data.bind());
+    if !data.is_baked() {
+        return vec![
+            "Not baked yet. Press Bake above the 3D view.".into(),
+            estimate(&data),
+        ];
+    }
+    let (stats, size, agent) = (
+        data.get_stats(),
+        data.get_dimensions(),
+        mapper.shown_agent(),
+    );
+    let figure = |name: &str| stats.get_or_nil(name).try_to::<i64>().unwrap_or(0) as f64;
     let took = Some(figure("bake_usec"))
-        .filter(|usec| *usec > 0)
-        .map(|usec| format!(", baked in {}", time(usec as f64 / 1e6)));
-    let stale = mapper
-        .bind()
-        .stale_reason()
-        .map(|reason| format!("\n\nStale: {reason}\n{}", estimate(&data)));
-    format!(
-        "{} × {} × {} = {voxels} voxels, {blocked} blocked\n{free} free cells, {mixed} mixed\n{regions} regions, {crossings} crossings, {links} links\n{}{}{}",
-        size.x,
-        size.y,
-        size.z,
-        bytes(figure("memory_bytes") as f64),
-        took.unwrap_or_default(),
-        stale.unwrap_or_default()
-    )
+        .filter(|usec| *usec > 0.0)
+        .map(|usec| format!(", baked in {}", time(usec / 1e6)));
+    let name = agent.name.as_ref().map(|name| format!("{name}, "));
+    let stale = mapper.stale_reason();
+    vec![
+        format!(
+            "{} × {} × {} voxels, {}{}.",
+            size.x,
+            size.y,
+            size.z,
+            bytes(figure("memory_bytes")),
+            took.unwrap_or_default()
+        ),
+        stale
+            .map(|reason| format!("{reason}\n{}", estimate(&data)))
+            .unwrap_or_default(),
+        format!(
+            "Drawn for {}{}.",
+            name.unwrap_or_default(),
+            agent.describe()
+        ),
+        mapper.test_path_verdict().unwrap_or_default(),
+    ]
 }

@@ -1,10 +1,13 @@
-//! The 3D toolbar's buttons for the mapper that is selected.
+//! The 3D toolbar's buttons for the mapper or the body that is selected.
 
 use godot::classes::control::SizeFlags;
 use godot::classes::{Button, Control, EditorInterface, HBoxContainer, ProgressBar};
 use godot::prelude::*;
 
-use super::actions;
+use voxnav_core::request::AgentType;
+
+use super::{actions, agent_setup, test_path};
+use crate::nodes::debug_draw::navigator_of;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::support::{convert, signals};
 
@@ -15,16 +18,21 @@ pub(super) struct Toolbar {
     fit: Gd<Button>,
     progress: Gd<ProgressBar>,
     cancel: Gd<Button>,
+    test_path: Gd<Button>,
+    /// Make Walker and Make Flyer.
+    makers: [Gd<Button>; 2],
 }
 
-fn selected_mapper() -> Option<Gd<Node3D>> {
+fn selected() -> Option<Gd<Node3D>> {
     let nodes = EditorInterface::singleton()
         .get_selection()?
         .get_selected_nodes();
     let only = nodes.get(0).filter(|_| nodes.len() == 1)?;
-    only.try_cast::<Node3D>()
-        .ok()
-        .filter(|node| node.is_class("NavigationMapper3D") || node.is_class("NavHeightMapper3D"))
+    only.try_cast().ok()
+}
+
+fn is_mapper(node: &Gd<Node3D>) -> bool {
+    node.is_class("NavigationMapper3D") || node.is_class("NavHeightMapper3D")
 }
 
 pub(super) fn button(
@@ -55,7 +63,7 @@ impl Toolbar {
     pub fn new() -> Self {
         let tool = |title, icon, tip, action: fn(Gd<Node3D>)| {
             let mut button = button(title, icon, tip, move || {
-                selected_mapper().into_iter().for_each(action)
+                selected().into_iter().for_each(action)
             });
             button.set_theme_type_variation("FlatButton");
             button
@@ -72,15 +80,35 @@ impl Toolbar {
             clear: tool(
                 "Clear",
                 "Clear",
-                "Drop the map, and keep the settings.",
+                "Delete the baked map. The settings stay.",
                 actions::clear,
             ),
             fit: tool(
                 "Fit",
                 "CenterView",
-                "Fit the volume to the colliders.",
+                "Move and resize the volume so that it just holds the level's colliders.",
                 actions::fit,
             ),
+            test_path: tool(
+                "Test Path",
+                "Path3D",
+                "Show two points that you can drag, and the path between them.",
+                test_path::toggle,
+            ),
+            makers: [
+                tool(
+                    "Make Walker",
+                    "CharacterBody3D",
+                    "Set this body up to walk to a target, with a Navigator3D and a NavFollower3D.",
+                    |body| agent_setup::make(body, AgentType::Walker),
+                ),
+                tool(
+                    "Make Flyer",
+                    "SphereShape3D",
+                    "Set this body up to fly or swim to a target, with a Navigator3D and a NavFollower3D.",
+                    |body| agent_setup::make(body, AgentType::Flyer),
+                ),
+            ],
             cancel: tool(
                 "Cancel",
                 "Stop",
@@ -95,10 +123,14 @@ impl Toolbar {
         this.progress.set_v_size_flags(SizeFlags::SHRINK_CENTER);
         this.bar.set_name("VoxNavToolbar");
         this.bar.hide();
-        let controls: [Gd<Control>; 5] = [
+        this.test_path.set_toggle_mode(true);
+        let controls: [Gd<Control>; 8] = [
+            this.makers[0].clone().upcast(),
+            this.makers[1].clone().upcast(),
             this.bake.clone().upcast(),
             this.clear.clone().upcast(),
             this.fit.clone().upcast(),
+            this.test_path.clone().upcast(),
             this.progress.clone().upcast(),
             this.cancel.clone().upcast(),
         ];
@@ -109,11 +141,37 @@ impl Toolbar {
     }
 
     pub fn refresh(&mut self) {
-        let selected = selected_mapper();
-        self.bar.set_visible(selected.is_some());
-        let Some(mut node) = selected else {
-            return;
-        };
+        let (mapper, body) = (
+            selected().filter(is_mapper),
+            selected().filter(agent_setup::is_body),
+        );
+        self.bar.set_visible(mapper.is_some() || body.is_some());
+        let navigator = body.clone().and_then(|body| navigator_of(&body.upcast()));
+        // The navigator of an instanced scene must be changed in that scene.
+        let is_locked = navigator.is_some_and(|it| !agent_setup::is_editable(&it.upcast()));
+        for maker in &mut self.makers {
+            maker.set_visible(body.is_some() && mapper.is_none());
+            maker.set_disabled(is_locked);
+        }
+        for button in [&mut self.bake, &mut self.clear, &mut self.fit] {
+            button.set_visible(mapper.is_some());
+        }
+        let tests_path = mapper
+            .as_ref()
+            .and_then(|it| it.get("test_path").try_to::<bool>().ok());
+        self.test_path.set_visible(tests_path.is_some());
+        self.test_path
+            .set_pressed_no_signal(tests_path == Some(true));
+        match mapper {
+            Some(mapper) => self.show_bake(mapper),
+            None => {
+                self.cancel.hide();
+                self.progress.hide();
+            }
+        }
+    }
+
+    fn show_bake(&mut self, mut node: Gd<Node3D>) {
         let (is_baking, is_baked) = (
             node.call("is_baking", &[]).booleanize(),
             node.call("is_baked", &[]).booleanize(),

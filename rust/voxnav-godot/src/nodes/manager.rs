@@ -25,6 +25,12 @@ type Change = Box<dyn Fn(&mut ManagerSettings)>;
 pub struct NavigatorManager {
     base: Base<Node>,
 
+    /// Draws all navigation in the running game: where agents can go, and their paths and velocities. Until you set it,
+    /// it follows the editor's Debug > Visible Navigation.
+    #[export]
+    #[var(get, set)]
+    debug_enabled: PhantomVar<bool>,
+
     /// While this is on, requests wait. Immediate queries still work.
     #[export]
     #[var(get, set)]
@@ -89,6 +95,7 @@ impl INode for NavigatorManager {
     fn init(base: Base<Node>) -> Self {
         Self {
             base,
+            debug_enabled: PhantomVar::default(),
             halt_solvers: PhantomVar::default(),
             dynamic_load_balancing: PhantomVar::default(),
             max_compute_load: PhantomVar::default(),
@@ -179,6 +186,18 @@ impl NavigatorManager {
             requests.budget().average_load()
         })
         .into()
+    }
+
+    #[func]
+    fn get_debug_enabled(&self) -> bool {
+        self.settings().draws_all()
+    }
+
+    #[func]
+    fn set_debug_enabled(&mut self, value: bool) {
+        self.change("debug_enabled", move |settings| {
+            settings.debug_enabled = Some(value)
+        });
     }
 
     #[func]

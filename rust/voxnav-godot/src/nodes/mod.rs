@@ -3,8 +3,8 @@
 pub mod area;
 mod bake_anchor;
 mod crowd;
-mod debug_draw;
-mod follower;
+pub mod debug_draw;
+pub mod follower;
 mod height_mapper;
 mod hooks;
 mod link;
@@ -15,7 +15,9 @@ pub mod navigator;
 mod obstacle;
 pub mod own_resource;
 mod parent_shapes;
+mod path_preview;
 mod path_solver;
 mod roof;
+pub mod shown_agent;
 
 pub use hooks::NodeHooks;

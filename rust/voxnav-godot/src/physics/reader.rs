@@ -16,13 +16,17 @@ use super::tree_walk::TreeWalk;
 use super::{ColliderFilter, Found};
 
 const SLICE: Duration = Duration::from_millis(2);
+const MOST_STRETCH: f32 = 60.0;
 
 pub struct ColliderReader {
     walk: TreeWalk,
     scan: Option<SpaceScan>,
     findings: Findings,
-    /// How long reading may hold the main thread in one frame.
-    pub slice: Duration,
+    /// How long reading may hold the main thread in one frame, at 60 frames a second.
+    slice: Duration,
+    /// When the last slice ended, and how long the pause before that slice was.
+    pause: Option<(Instant, Duration)>,
+    pub steps: u64,
 }
 
 impl ColliderReader {
@@ -30,9 +34,14 @@ impl ColliderReader {
     /// in a box: the cube from -1 to 1, transformed by `region`.
     pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         let world: Gd<World3D> = node.get_world_3d()?;
+        // The editor's own interface is in the tree too, with tens of thousands of nodes.
+        let edited = node.get_tree().get_edited_scene_root();
+        let root = edited.or_else(|| Some(node.get_tree().get_root()?.upcast()))?;
         Some(Self {
             slice: SLICE,
-            walk: TreeWalk::new(vec![node.get_tree().get_root()?.instance_id()]),
+            steps: 0,
+            pause: None,
+            walk: TreeWalk::new(vec![root.instance_id()]),
             scan: Some(SpaceScan::new(region)),
             findings: Findings::new(node, world, filter),
         })
@@ -43,6 +52,8 @@ impl ColliderReader {
     pub fn within(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         Some(Self {
             slice: SLICE,
+            steps: 0,
+            pause: None,
             walk: TreeWalk::default(),
             scan: Some(SpaceScan::new(region).with_nodes()),
             findings: Findings::new(node, node.get_world_3d()?, filter),
@@ -53,6 +64,8 @@ impl ColliderReader {
     pub fn under(node: &Node3D, filter: ColliderFilter, roots: Vec<InstanceId>) -> Option<Self> {
         Some(Self {
             slice: SLICE,
+            steps: 0,
+            pause: None,
             walk: TreeWalk::new(roots),
             scan: None,
             findings: Findings::new(node, node.get_world_3d()?, filter),
@@ -94,6 +107,17 @@ impl ColliderReader {
         self
     }
 
+    /// When a slice that begins now should end. Slices grow when frames are slow, so that reading keeps its share of
+    /// the time. The shorter of the last two frames counts, so that one long frame doesn't cause another.
+    pub fn deadline(&mut self, now: Instant) -> Instant {
+        let (last_end, before) = self.pause.unwrap_or((now, Duration::ZERO));
+        let pause = now.saturating_duration_since(last_end);
+        let stretch = (pause.min(before).as_secs_f32() * 60.0).clamp(1.0, MOST_STRETCH);
+        let deadline = now + self.slice.mul_f32(stretch);
+        self.pause = Some((deadline, pause));
+        deadline
+    }
+
     /// Reads until `deadline`, and returns the colliders once all are read. The level may move
     /// between calls: `then_from_now` transforms it back to where it was when reading began.
     pub fn read(&mut self, then_from_now: DAffine3, deadline: Option<Instant>) -> Option<Found> {
@@ -104,6 +128,7 @@ impl ColliderReader {
                 .as_mut()
                 .is_some_and(|scan| scan.step(&mut self.findings))
         {
+            self.steps += 1;
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return None;
             }

@@ -22,7 +22,7 @@ use voxnav_core::area::AreaName;
 pub struct NavPathResult {
     /// How the request ended: [constant FOUND], or another of this class's constants.
     #[var(no_set)]
-    code: i64,
+    pub(crate) code: i64,
 
     /// Whether there is a path to follow: true for [constant FOUND] and [constant INCOMPLETE].
     #[var(no_set)]
@@ -166,7 +166,7 @@ impl NavPathResult {
 
     /// There is no baked map to search.
     #[constant]
-    const NO_MAP: i64 = Code::NoMap as i64;
+    pub const NO_MAP: i64 = Code::NoMap as i64;
 
     /// The request makes no sense: a position is not finite, for one.
     #[constant]

@@ -12,6 +12,7 @@ use voxnav_core::world::{AgentKey, AgentMut, Controls, MapKey, NavWorld, Reply, 
 use super::pools::Pool;
 use super::sources::{AgentSource, Sources};
 use crate::resources::path_result::NavPathResult;
+use crate::support::engine;
 
 /// An answer, as the requester receives it.
 pub struct Delivery {
@@ -38,6 +39,8 @@ pub struct ManagerSettings {
     pub dynamic_load_balancing: bool,
     pub max_compute_load: f64,
     pub max_frame_time_usec: i64,
+    /// `None` until it is set. Drawing then follows Debug > Visible Navigation.
+    pub debug_enabled: Option<bool>,
 }
 
 impl Default for ManagerSettings {
@@ -48,7 +51,16 @@ impl Default for ManagerSettings {
             dynamic_load_balancing: true,
             max_compute_load: Limits::DEFAULT_LOAD.into(),
             max_frame_time_usec: 0,
+            debug_enabled: None,
         }
+    }
+}
+
+impl ManagerSettings {
+    /// Whether a running game draws all its navigation.
+    pub fn draws_all(&self) -> bool {
+        let hint = || engine::scene_tree().is_some_and(|tree| tree.is_debugging_navigation_hint());
+        self.debug_enabled.unwrap_or_else(hint)
     }
 }
 

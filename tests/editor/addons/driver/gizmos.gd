@@ -12,7 +12,6 @@ func run(hands):
 	mapper.data.size = Vector3(20, 8, 14)
 	mapper.data.drop_height = 2.5
 	mapper.data.jump_distance = 3.5
-	mapper.show_blocked = false
 	hands.add(
 		"NavLink3D", "Ladder", {start_position = Vector3(5, 0, 4), end_position = Vector3(2, 2, 2)}
 	)
@@ -24,12 +23,13 @@ func run(hands):
 
 	mapper.show_links = false
 	mapper.show_blocked = true
-	mapper.show_travelable = true
+	mapper.preview_agent = NavigationMapper3D.PREVIEW_FLYER
 	mapper.slice_axis = 3
 	mapper.test_node = hands.add("Marker3D", "Probe", {position = Vector3(3.9, 1.4, 3.6)})
 	await hands.picture("slice")
 	mapper.slice_axis = 0
 	mapper.show_blocked = false
+	mapper.preview_agent = NavigationMapper3D.PREVIEW_AUTOMATIC
 	mapper.default_settings = NavPathSettings.new()
 	mapper.default_settings.agent_type = NavPathSettings.AGENT_WALKER
 	await hands.picture("floors")

@@ -63,11 +63,14 @@ func add(type, title, values := {}, parent = root):
 	return node
 
 
-func box(title, size, at):
+func box(title, size, at, parent = root):
 	var grey = StandardMaterial3D.new()
 	grey.albedo_color = Color(0.3, 0.32, 0.35)
 	return add(
-		"CSGBox3D", title, {size = size, position = at, use_collision = true, material = grey}
+		"CSGBox3D",
+		title,
+		{size = size, position = at, use_collision = true, material = grey},
+		parent
 	)
 
 
@@ -92,7 +95,51 @@ func bake(mapper):
 
 ## The text at the top of the inspector.
 func figures():
-	return _find("VoxNavPanel").get_child(0).text
+	return _find("VoxNavPanel").get_child(0).text if _find("VoxNavPanel") else ""
+
+
+func says(text):
+	await until(func(): return text in figures(), 'the inspector says "%s"' % text)
+
+
+## The labels of the inspector's rows, from the top.
+func rows():
+	return _rows().map(func(row): return row.label)
+
+
+## Gives a value to the inspector's row with this label.
+func edit(label, value):
+	await until(func(): return label in rows(), "the inspector has " + label)
+	var row = _rows()[rows().find(label)]
+	row.emit_changed(row.get_edited_property(), value)
+	await wait(0.1)
+
+
+## Waits until the 3D view is "red", "green" or "blue" at a point, or somewhere within `reach` of it along z.
+func paints(point, color, reach := 0.0):
+	var view = EditorInterface.get_editor_viewport_3d()
+	var channel = ["red", "green", "blue"].find(color)
+	var is_painted = func():
+		var image = view.get_texture().get_image()
+		for step in range(-8, 9):
+			var pixel = view.get_camera_3d().unproject_position(
+				point + Vector3.BACK * reach * step / 8
+			)
+			var seen = image.get_pixelv(pixel)
+			if seen[channel] > maxf(seen[(channel + 1) % 3], seen[(channel + 2) % 3]) + 0.12:
+				return true
+		return false
+	await until(is_painted, "the view is %s at %s" % [color, point])
+
+
+## Runs a saved scene in a game of its own. See play.gd.
+func play(path, agent, target, places):
+	var arguments = ["--headless", "--fixed-fps", "60", "--script", "res://addons/driver/play.gd"]
+	arguments += ["--path", ProjectSettings.globalize_path("res://")]
+	arguments += ["--", path, agent, target, var_to_str(places)]
+	var output = []
+	var code = OS.execute(OS.get_executable_path(), arguments, output, true)
+	check(code == 0, "%s follows %s: %s" % [agent, target, output])
 
 
 ## What the scene dock warns of for a node.
@@ -145,6 +192,10 @@ func _mouse(type, point, values):
 	for key in values:
 		event.set(key, values[key])
 	get_tree().root.push_input(event)
+
+
+func _rows():
+	return EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
 
 
 func _find(title):

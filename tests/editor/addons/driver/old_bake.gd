@@ -17,7 +17,7 @@ func run(hands):
 	await hands.select(mapper)
 	await hands.warns(mapper, OFFER)
 	await hands.picture("old_bake")
-	await hands.press("VoxNavPanel", "Bake Again")
+	await hands.press("VoxNavToolbar", "Bake")
 	hands.check(await mapper.bake_finished == OK, "the old map is baked again")
 	hands.check(mapper.data.baked_bytes[VERSION] == 2, "the new bake has version 2")
 	await hands.until(func(): return OFFER not in hands.warning(mapper), "the offer is withdrawn")

@@ -4,7 +4,11 @@ extends EditorPlugin
 
 const Hands := preload("hands.gd")
 const STEPS := [
-	preload("tutorial.gd"), preload("sharing.gd"), preload("gizmos.gd"), preload("old_bake.gd")
+	preload("five_minutes.gd"),
+	preload("baking.gd"),
+	preload("sharing.gd"),
+	preload("gizmos.gd"),
+	preload("old_bake.gd")
 ]
 
 

@@ -13,9 +13,9 @@ func run(hands):
 	mapper.data.size = Vector3(16, 5, 12)
 	await hands.bake(mapper)
 	var twin = hands.add("NavigationMapper3D", "Twin", {data = mapper.data})
-	for button in [["VoxNavToolbar", "Clear"], ["VoxNavPanel", "+X"]]:
+	for button in ["Clear", "Fit"]:
 		await hands.select(twin)
-		await hands.press(button[0], button[1])
+		await hands.press("VoxNavToolbar", button)
 		hands.check(mapper.is_baked() and mapper.data.size.x == 16, "a twin changes alone")
 		hands.history.undo()
 		hands.check(twin.data == mapper.data, "undo makes them share again")

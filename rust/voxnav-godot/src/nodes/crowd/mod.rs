@@ -3,6 +3,7 @@
 mod agents;
 mod drawing;
 mod reading;
+mod showing;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{INode3D, MultiMeshInstance3D, Node3D};
@@ -54,6 +55,11 @@ pub fn draw_all() {
 pub struct NavCrowd3D {
     base: Base<Node3D>,
 
+    /// The speed at which agents travel, unless [method set_agent_speed] gave them another.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    speed: f64,
+
     /// The kind and size of all its agents, and the links that they take. A new crowd has its own. Without any, the
     /// mapper's [member NavigationMapper3D.default_settings] apply. Agents have no paths, so the settings that shape
     /// or schedule a path don't apply.
@@ -78,13 +84,8 @@ pub struct NavCrowd3D {
     #[var(set)]
     initial_count: i64,
 
-    /// The speed at which agents travel, unless [method set_agent_speed] gave them another.
-    #[export_group(name = "Movement")]
-    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
-    #[var(set)]
-    speed: f64,
-
     /// How quickly agents speed up, turn and slow down. They stop at once if they would hit something.
+    #[export_group(name = "Movement")]
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m/s²"))]
     #[var(set)]
     acceleration: f64,
@@ -204,6 +205,7 @@ impl INode3D for NavCrowd3D {
         match what {
             Node3DNotification::ENTER_TREE => {
                 CROWDS.add(self.base().instance_id());
+                crate::drawing::register(&self.to_gd().upcast(), false);
                 self.publish_place(true);
                 self.publish_mapper();
                 if !engine::is_editor() && !std::mem::replace(&mut self.has_started, true) {
@@ -212,6 +214,7 @@ impl INode3D for NavCrowd3D {
             }
             Node3DNotification::EXIT_TREE => {
                 CROWDS.remove(self.base().instance_id());
+                crate::drawing::unregister(&self.to_gd().upcast());
                 self.publish_place(false);
             }
             _ if engine::changes_processing(what.into()) && self.base().is_inside_tree() => {

@@ -46,6 +46,11 @@ const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Str
 pub struct NavFollower3D {
     base: Base<Node>,
 
+    /// The speed on a straight way.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
+    #[var(set)]
+    speed: f64,
+
     /// Whose path to follow. Without one, the [Navigator3D] beside this node.
     #[export]
     #[var(get, set)]
@@ -60,11 +65,6 @@ pub struct NavFollower3D {
     #[export_group(name = "Moving")]
     #[var(set, hint = ENUM, hint_string = "Waypoints,Look Ahead,Smoothed", usage_flags = [DEFAULT])]
     strategy: i64,
-
-    /// The speed on a straight way.
-    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
-    #[var(set)]
-    speed: f64,
 
     /// Above 0, a flyer never goes slower than this: it flies through its target and comes round again, and
     /// with no target it circles. It turns by [member NavPathSettings.min_turn_radius] or, if that is 0, as

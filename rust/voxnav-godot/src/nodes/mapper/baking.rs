@@ -10,7 +10,7 @@ use voxnav_core::store::StoredMap;
 
 use super::extent::Extent;
 use super::job::{Baked, Job, Plan};
-use super::{BAKE_BUTTON_HANDLERS, MAPPERS, NavigationMapper3D};
+use super::{MAPPERS, NavigationMapper3D};
 use crate::baking::{self, BackgroundWork, BakeError};
 use crate::nodes::height_mapper;
 use crate::resources::map_data::{BakeSettings, NavigationMapData};
@@ -94,15 +94,6 @@ impl NavigationMapper3D {
     pub(super) fn is_baked(&self) -> bool {
         self.stream.as_ref().is_some_and(|it| it.is_filled)
             || self.bake_data().is_some_and(|data| data.bind().is_baked())
-    }
-
-    pub(super) fn bake_from_button(&mut self) {
-        let mut node = self.to_gd();
-        let _reentrant = self.base_mut();
-        match BAKE_BUTTON_HANDLERS.nodes().next() {
-            Some(mut plugin) => plugin.call("bake", vslice![node]),
-            None => node.call("bake", &[]),
-        };
     }
 
     /// How far the bake is, from 0 to 1.

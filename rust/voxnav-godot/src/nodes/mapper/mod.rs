@@ -37,6 +37,8 @@ use voxnav_core::map::Revision;
 use voxnav_core::request::SettingsError;
 
 use super::own_resource;
+use super::path_preview::PathPreview;
+use super::shown_agent::ShownAgent;
 use crate::baking::{AutoBake, BakeDriver};
 use crate::drawing;
 use crate::resources::map_data::NavigationMapData;
@@ -49,9 +51,6 @@ use crate::support::validate::Validator;
 
 /// The mappers that have been in the tree or were asked for a path, until they are freed.
 pub const MAPPERS: Registry<NavigationMapper3D> = Registry::new("NavigationMapper3D");
-
-/// The editor's plugin, whose method `bake` takes a mapper, asks before a large bake, and records the undo.
-pub const BAKE_BUTTON_HANDLERS: Registry<Node> = Registry::new("bake button");
 
 const CHECK: Validator = Validator("NavigationMapper3D");
 
@@ -67,9 +66,35 @@ const CHECK: Validator = Validator("NavigationMapper3D");
 pub struct NavigationMapper3D {
     base: Base<Node3D>,
 
-    /// The inspector's Bake button. Scripts call [method bake].
-    #[export_tool_button(fn = Self::bake_from_button, name = "Bake", icon = "Bake")]
-    bake_button: PhantomVar<Callable>,
+    /// The kind of agent for which the map is drawn: one of the [code]PREVIEW_[/code] constants. It changes no path of
+    /// the game. While a [Navigator3D] or its body is selected in the editor, the map is drawn for that agent instead.
+    #[var(set, hint = ENUM, hint_string = "Automatic,Walker,Flyer", usage_flags = [DEFAULT])]
+    preview_agent: i64,
+
+    /// The radius of the agent for which the map is drawn, unless [member preview_agent] is [constant PREVIEW_AUTOMATIC].
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    preview_radius: f64,
+
+    /// The height of the walker for which the map is drawn, if [member preview_agent] is [constant PREVIEW_WALKER].
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    preview_height: f64,
+
+    /// If on, the editor draws a path from [member test_path_start] to [member test_path_end], or says why there
+    /// is none. The toolbar's Test Path button switches it.
+    #[export]
+    test_path: bool,
+
+    /// Where the editor's test path starts, relative to the mapper. You can drag this point in the 3D view.
+    #[export]
+    #[var(set)]
+    test_path_start: Vector3,
+
+    /// Where the editor's test path ends, relative to the mapper. You can drag this point in the 3D view.
+    #[export]
+    #[var(set)]
+    test_path_end: Vector3,
 
     /// The bake's settings, and the baked map. A new mapper has its own. A bake first duplicates
     /// it if another mapper uses it too: in the editor, another mapper of the same scene.
@@ -116,7 +141,8 @@ pub struct NavigationMapper3D {
     #[export]
     show_blocked: bool,
 
-    /// Draw, in green, where the agent of [member default_settings] may be.
+    /// Draws where the agent of [member preview_agent] can go. Each island has its own colour, and each gap that is too
+    /// narrow has a red mark with its width.
     #[export]
     show_travelable: bool,
 
@@ -157,6 +183,9 @@ pub struct NavigationMapper3D {
     debug_enabled: bool,
 
     tested: NodeRef<Node3D>,
+    preview: PathPreview,
+    /// The agent for which the map was last drawn.
+    shown_agent: Option<ShownAgent>,
     staleness_check: StalenessCheck,
     /// The revision counter of `data`. Holding it shows `data` that this mapper uses it.
     data_use: Option<Arc<AtomicU64>>,
@@ -176,7 +205,14 @@ impl INode3D for NavigationMapper3D {
     fn init(base: Base<Node3D>) -> Self {
         let mut mapper = Self {
             base,
-            bake_button: PhantomVar::default(),
+            preview_agent: Self::PREVIEW_AUTOMATIC,
+            preview_radius: 0.5,
+            preview_height: 1.8,
+            test_path: false,
+            test_path_start: Vector3::ZERO,
+            test_path_end: Vector3::ZERO,
+            preview: PathPreview::default(),
+            shown_agent: None,
             data: None,
             default_settings: None,
             join_maps: true,
@@ -184,8 +220,8 @@ impl INode3D for NavigationMapper3D {
             auto_bake: Self::BAKE_IF_MISSING,
             auto_fit: false,
             pick_max_below_feet: 2.0,
-            show_blocked: true,
-            show_travelable: false,
+            show_blocked: false,
+            show_travelable: true,
             show_grid_type: 1,
             show_links: true,
             show_test_position: true,
@@ -254,6 +290,19 @@ impl NavigationMapper3D {
     /// tree later are added.
     #[constant]
     const BAKE_ALWAYS: i64 = AutoBake::ALWAYS;
+
+    /// The map is drawn for the agent of [member default_settings]. Without those, it is drawn for the scene's first walker,
+    /// else its first flyer, else a walker of the default size.
+    #[constant]
+    pub const PREVIEW_AUTOMATIC: i64 = 0;
+
+    /// The map is drawn for a walker of [member preview_radius] and [member preview_height].
+    #[constant]
+    pub const PREVIEW_WALKER: i64 = 1;
+
+    /// The map is drawn for a flyer of [member preview_radius].
+    #[constant]
+    pub const PREVIEW_FLYER: i64 = 2;
 
     /// A coarse cell in which the agent fits everywhere. See [method get_voxel_info].
     #[constant]
@@ -345,6 +394,41 @@ impl NavigationMapper3D {
     fn set_debug_enabled(&mut self, enabled: bool) {
         self.debug_enabled = enabled;
         drawing::register(&self.to_gd().upcast(), enabled);
+    }
+
+    #[func]
+    fn set_preview_agent(&mut self, value: i64) {
+        if CHECK.is_within("preview_agent", value as f64, 0.0, 2.0) {
+            self.preview_agent = value;
+        }
+    }
+
+    #[func]
+    fn set_preview_radius(&mut self, value: f64) {
+        if CHECK.is_amount("preview_radius", value) {
+            self.preview_radius = value;
+        }
+    }
+
+    #[func]
+    fn set_preview_height(&mut self, value: f64) {
+        if CHECK.is_amount("preview_height", value) {
+            self.preview_height = value;
+        }
+    }
+
+    #[func]
+    fn set_test_path_start(&mut self, value: Vector3) {
+        if CHECK.is_position("test_path_start", value) {
+            self.test_path_start = value;
+        }
+    }
+
+    #[func]
+    fn set_test_path_end(&mut self, value: Vector3) {
+        if CHECK.is_position("test_path_end", value) {
+            self.test_path_end = value;
+        }
     }
 
     #[func]

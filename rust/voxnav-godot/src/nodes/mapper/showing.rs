@@ -3,26 +3,33 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use voxnav_core::bake::{Bounds, Progress};
+use voxnav_core::bake::Bounds;
 use voxnav_core::debug::{self, DebugColor, DebugMesh, Slice};
-use voxnav_core::request::Settings;
+use voxnav_core::request::{AgentType, GridType, Options, Settings};
 use voxnav_core::voxel::Dimensions;
 
 use super::NavigationMapper3D;
 use crate::drawing::DebugDraw;
+use crate::nodes::shown_agent::ShownAgent;
 use crate::resources::path_settings::GRID_TYPES;
-use crate::support::convert;
+use crate::support::{convert, engine};
+use godot::prelude::*;
 
-/// The width of a drawn link, in voxels.
-const LINK_WIDTH: f32 = 0.15;
+/// The width of the test path, in metres.
+const PATH_WIDTH: f32 = 0.06;
 
 fn whole(dimensions: Dimensions) -> Bounds {
     Bounds::new(DVec3::ZERO, dimensions.size().as_dvec3())
 }
 
 impl NavigationMapper3D {
-    pub(crate) fn draw(&mut self, draw: &mut DebugDraw) {
+    /// `agent` is the one that is selected in the editor, or else one of the scene's.
+    pub(crate) fn draw(&mut self, draw: &mut DebugDraw, agent: Option<&ShownAgent>) {
+        let settings = self.shown_agent.insert(self.choose_agent(agent)).settings;
         self.draw_volumes(draw);
+        if self.test_path && engine::is_editor() {
+            self.draw_test_path(draw, settings);
+        }
         let nav_map = self.refreshed_nav_map().clone();
         let Some(((map, placement), status)) = nav_map.snapshot().zip(nav_map.status()) else {
             return;
@@ -33,9 +40,18 @@ impl NavigationMapper3D {
             position: self.slice_position as f32,
             thickness: self.slice_thickness as i32,
         });
+        let grid_type = match settings.grid_type {
+            _ if settings.agent_type == AgentType::Walker => GridType::Hybrid,
+            own if GRID_TYPES[self.show_grid_type as usize] == GridType::Hybrid => own,
+            _ => GRID_TYPES[self.show_grid_type as usize],
+        };
+        // Only what decides where the agent can go is kept, so that other changes don't start the work again.
         let settings = Settings {
-            grid_type: GRID_TYPES[self.show_grid_type as usize],
-            ..self.options(None).search
+            grid_type,
+            flight: Default::default(),
+            obstacle_avoidance_distance: 0.0,
+            ignored: [None; 2],
+            ..settings
         };
         if self.show_blocked {
             let map = map.clone();
@@ -47,43 +63,21 @@ impl NavigationMapper3D {
             );
         }
         if self.show_travelable {
-            let (nav_map, grid) = (nav_map.clone(), settings.grid_type);
-            let make = move |progress: &Progress| {
-                if let Ok(Some(floors)) = nav_map.floors(&settings) {
-                    return debug::walkable(&floors, slice, progress);
-                }
-                nav_map
-                    .view(&settings)
-                    .map_or(Ok(DebugMesh::default()), |view| {
-                        debug::travelable(&view, grid, slice, progress)
-                    })
-            };
+            let nav_map = nav_map.clone();
             draw.draw_later(
-                "travelable",
+                "reach",
                 world_from_map,
                 (status.revision, slice, settings),
-                make,
+                move |progress| debug::reach(&nav_map, &settings, slice, progress),
             );
         }
         if self.show_links && !map.baked().links().list.is_empty() {
-            let links = map.baked().links().clone();
+            let (nav_map, links) = (nav_map.clone(), Arc::as_ptr(map.baked().links()));
             draw.draw_later(
                 "links",
                 world_from_map,
-                (status.bake, Arc::as_ptr(&links)),
-                move |_| {
-                    let mut mesh = DebugMesh::default();
-                    links.list.iter().for_each(|link| {
-                        mesh.link(
-                            (link.start.0.into(), link.end.0.into()),
-                            link.kind,
-                            link.is_two_way,
-                            LINK_WIDTH,
-                            None,
-                        )
-                    });
-                    Ok(mesh)
-                },
+                (status.bake, links, settings),
+                move |_| Ok(debug::links(&nav_map, &settings)),
             );
         }
         if let Some(node) = self
@@ -112,6 +106,68 @@ impl NavigationMapper3D {
                 },
             );
         }
+    }
+
+    fn choose_agent(&self, agent: Option<&ShownAgent>) -> ShownAgent {
+        let usual = self.options(None).search;
+        let walker = Settings {
+            agent_type: AgentType::Walker,
+            grid_type: GridType::Hybrid,
+            ..usual
+        };
+        let sized = |settings| Settings {
+            agent_radius: self.preview_radius as f32,
+            agent_height: self.preview_height as f32,
+            ..settings
+        };
+        ShownAgent::of_settings(match (self.preview_agent, agent) {
+            (_, Some(agent)) if agent.is_selected => return agent.clone(),
+            (Self::PREVIEW_WALKER, _) => sized(walker),
+            (Self::PREVIEW_FLYER, _) => sized(Settings {
+                agent_type: AgentType::Flyer,
+                ..usual
+            }),
+            _ if self.default_settings.is_some() => usual,
+            (_, Some(agent)) => return agent.clone(),
+            (_, None) => walker,
+        })
+    }
+
+    /// The agent for which the map is drawn.
+    pub(crate) fn shown_agent(&self) -> ShownAgent {
+        (self.shown_agent.clone()).unwrap_or_else(|| self.choose_agent(None))
+    }
+
+    /// The length of the test path, or why there is none.
+    pub(crate) fn test_path_verdict(&self) -> Option<String> {
+        self.test_path.then(|| self.preview.verdict())
+    }
+
+    fn draw_test_path(&mut self, draw: &mut DebugDraw, search: Settings) {
+        let ends = [self.test_path_start, self.test_path_end];
+        let [from, to] = ends.map(|end| convert::vec3(self.base().to_global(end)));
+        let options = Options {
+            search: Settings {
+                include_start: true,
+                ..search
+            },
+            ..Options::default()
+        };
+        self.preview.update(self.map.key, [from, to], options);
+        let mut mesh = DebugMesh::default();
+        let points = self.preview.result().map(|it| it.bind().points());
+        mesh.path(
+            &points.unwrap_or_default(),
+            PATH_WIDTH,
+            2.0 * PATH_WIDTH,
+            DebugColor::PATH,
+        );
+        mesh.label(from, "Start".into(), DebugColor::PATH);
+        self.preview.draw_reason(&mut mesh, to);
+        if mesh.labels.len() == 1 {
+            mesh.label(to, "End".into(), DebugColor::PATH);
+        }
+        draw.draw("test path", DAffine3::IDENTITY, mesh);
     }
 
     /// Draws the volume that would be baked now, and the baked volume if it differs.

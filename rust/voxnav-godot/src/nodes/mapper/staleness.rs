@@ -17,7 +17,7 @@ const NO_BAKE_EVER: &str = "It has no bake, so no path is found. Press Bake, or 
 const NO_BAKE_YET: &str =
     "It has no bake, so agents will wait for one when the game starts. Press Bake.";
 
-const OLD_PRECISION: &str = "Its bake is from an older VoxNav and has only whole voxels, so flyers need wide openings. It still works. Press \"Bake Again\" in the inspector to let them through tight ones.";
+const OLD_PRECISION: &str = "Its bake is from an older VoxNav and has only whole voxels, so flyers need wide openings. It still works. Press Bake to let them through tight ones.";
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {

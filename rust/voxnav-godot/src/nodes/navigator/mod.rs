@@ -18,8 +18,9 @@ use voxnav_core::agent::{AvoidanceParams, BlockingParams, FollowParams};
 use voxnav_core::world::AgentKey;
 
 use super::own_resource;
+use super::path_preview::PathPreview;
 use crate::resources::own_settings;
-use crate::resources::path_result::NavPathResult;
+
 use crate::resources::path_settings::NavPathSettings;
 use crate::resources::place_query::NavPlaceQuery;
 use crate::support::convert::decimal;
@@ -52,17 +53,6 @@ const USUAL_POINT_SIZE: f64 = 4.0;
 pub struct Navigator3D {
     base: Base<Node3D>,
 
-    /// How paths are searched. A new navigator has its own. Without any, the mapper's
-    /// [member NavigationMapper3D.default_settings] apply. Each instance of a scene, and each duplicate, gets its own
-    /// copy of built-in settings. Settings in a file are shared.
-    #[export]
-    #[var(set)]
-    settings: Option<Gd<NavPathSettings>>,
-
-    /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. Without one, each search takes the mapper that the agent is in, else the nearest.
-    #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D,NavHeightMapper3D", usage_flags = [DEFAULT])]
-    mapper: PhantomVar<Option<Gd<Node3D>>>,
-
     /// The agent's radius. At 0 it is that of the sphere or upright capsule round the parent's collision shapes, or, if
     /// there are none, [member NavPathSettings.agent_radius].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
@@ -75,19 +65,30 @@ pub struct Navigator3D {
     #[var(set)]
     height: f64,
 
-    /// Where to go, as a global position. Each assignment ends in one [signal navigation_finished]. It may also be
-    /// set in every frame, and the signal then comes once for each arrival. If the level is moved, the target moves with it.
-    #[export_group(name = "Target")]
-    #[export]
-    #[var(get, set)]
-    target_position: PhantomVar<Vector3>,
-
     /// A node to follow. It wins over [member target_position]. Freeing or clearing it stops the navigator.
     #[export]
     #[var(get, set)]
     target_node: PhantomVar<Option<Gd<Node3D>>>,
 
+    /// Where to go, as a global position. Each assignment ends in one [signal navigation_finished]. It may also be
+    /// set in every frame, and the signal then comes once for each arrival. If the level is moved, the target moves with it.
+    #[export]
+    #[var(get, set)]
+    target_position: PhantomVar<Vector3>,
+
+    /// How paths are searched. A new navigator has its own. Without any, the mapper's
+    /// [member NavigationMapper3D.default_settings] apply. Each instance of a scene, and each duplicate, gets its own
+    /// copy of built-in settings. Settings in a file are shared.
+    #[export]
+    #[var(set)]
+    settings: Option<Gd<NavPathSettings>>,
+
+    /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. Without one, each search takes the mapper that the agent is in, else the nearest.
+    #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D,NavHeightMapper3D", usage_flags = [DEFAULT])]
+    mapper: PhantomVar<Option<Gd<Node3D>>>,
+
     /// Added to the target's global position: to aim at a player's head instead of their feet, say.
+    #[export_group(name = "Target")]
     #[export]
     #[var(set)]
     target_offset: Vector3,
@@ -297,10 +298,9 @@ pub struct Navigator3D {
     patrol_paths: Array<NodePath>,
     chosen_mapper: NodeRef<Node3D>,
     followed_node: NodeRef<Node3D>,
-    /// The inputs of the editor's last preview search.
-    previewed: String,
-    is_previewing: bool,
-    preview: Option<Gd<NavPathResult>>,
+    preview: PathPreview,
+    /// The physics frame in which it was last drawn, and its position and velocity then.
+    last_drawn: Option<(u64, Vector3, Vector3)>,
     /// The warnings at the editor's last check.
     warned: Vec<String>,
 }
@@ -358,7 +358,7 @@ impl INode3D for Navigator3D {
             debug_use_custom: false,
             debug_path_custom_color: Color::WHITE,
             debug_path_custom_point_size: USUAL_POINT_SIZE,
-            previewed: String::new(),
+
             warned: Vec::new(),
             stats_state: PhantomVar::default(),
             stats_result: PhantomVar::default(),
@@ -369,8 +369,8 @@ impl INode3D for Navigator3D {
             stats_frames: PhantomVar::default(),
             chosen_mapper: NodeRef::NONE,
             followed_node: NodeRef::NONE,
-            is_previewing: false,
-            preview: None,
+            preview: PathPreview::default(),
+            last_drawn: None,
         }
     }
 

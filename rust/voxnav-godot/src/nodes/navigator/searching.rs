@@ -34,7 +34,7 @@ impl Navigator3D {
     #[func]
     pub(super) fn get_result(&self) -> Option<Gd<NavPathResult>> {
         self.preview
-            .clone()
+            .result()
             .or_else(|| server::with(|state| state.latest_result(self.key)))
     }
 

@@ -1,13 +1,15 @@
 //! What a Navigator3D shows of itself: its path, its figures and its warnings.
 
 use glam::{DAffine3, Vec3};
+use godot::classes::Engine;
 use godot::prelude::*;
 use voxnav_core::debug::{DebugColor, DebugMesh};
-use voxnav_core::request::Options;
 
 use super::{Navigator3D, USUAL_POINT_SIZE};
 use crate::drawing::DebugDraw;
 use crate::nodes::mapper::NavigationMapper3D;
+use crate::nodes::path_preview::PathPreview;
+use crate::nodes::shown_agent::ShownAgent;
 use crate::resources::path_result::NavPathResult;
 use crate::server::{self, Maps};
 use crate::support::{convert, engine};
@@ -24,6 +26,9 @@ impl Navigator3D {
             DebugMesh::default(),
             (WIDTH.0 * server::with_agent(self.key, |agent| agent.size().radius)).max(WIDTH.1),
         );
+        if !engine::is_editor() {
+            self.draw_velocity(draw, width);
+        }
         let Some((result, target)) = self.get_result().zip(self.target()) else {
             return;
         };
@@ -60,6 +65,10 @@ impl Navigator3D {
                 DebugColor::PUSH
             },
         );
+        // A scene with no map may be the agent's own, and is no mistake.
+        if result.code != NavPathResult::NO_MAP {
+            self.preview.draw_reason(&mut mesh, target);
+        }
         draw.draw("path", DAffine3::IDENTITY, mesh);
     }
 
@@ -85,11 +94,10 @@ impl Navigator3D {
         .then(|| self.get_target_position())
     }
 
-    /// In the editor, searches whenever anything that the path depends on has changed. It emits no signal.
     fn update_preview(&mut self) {
         let Some(to) = self.target().filter(|_| self.place_query.is_none()) else {
-            self.preview = None;
-            return self.previewed.clear();
+            self.preview = PathPreview::default();
+            return;
         };
         let (from, map, options) = server::with_agent_on(Maps::All, self.key, |agent| {
             agent.remeasure();
@@ -97,31 +105,57 @@ impl Navigator3D {
             let map = agent.map_for(from, to);
             (from, map, agent.options(map))
         });
-        let status = server::with(|state| state.world.maps().get(map).map(|map| map.status()));
-        let basis = format!("{:?}", (from, to, options.search, status));
-        if !self.is_previewing && basis != self.previewed {
-            (self.previewed, self.is_previewing) = (basis, true);
-            let (mut this, options) = (
-                self.to_gd(),
-                Options {
-                    debug: false,
-                    clamp_warnings: false,
-                    ..options
-                },
-            );
-            server::submit(
-                map,
-                convert::vector(from),
-                convert::vector(to),
-                options,
-                move |delivery| {
-                    if this.is_instance_valid() {
-                        let mut navigator = this.bind_mut();
-                        (navigator.is_previewing, navigator.preview) =
-                            (false, Some(delivery.result));
-                    }
-                },
-            );
+        self.preview.update(map, [from, to], options);
+    }
+
+    /// The velocity is measured, so it is right however the body is moved.
+    fn draw_velocity(&mut self, draw: &mut DebugDraw, width: f32) {
+        let (engine, at) = (Engine::singleton(), self.base().get_global_position());
+        let (frame, rate) = (
+            engine.get_physics_frames(),
+            engine.get_physics_ticks_per_second(),
+        );
+        let drawn = match self.last_drawn {
+            Some(drawn) if drawn.0 == frame => drawn,
+            Some((then, from, _)) => (
+                frame,
+                at,
+                (at - from) * rate as real / (frame - then) as real,
+            ),
+            None => (frame, at, Vector3::ZERO),
+        };
+        self.last_drawn = Some(drawn);
+        let mut mesh = DebugMesh::default();
+        mesh.velocity(Vec3::ZERO, convert::vec3(drawn.2), width);
+        draw.draw(
+            "velocity",
+            DAffine3::from_translation(convert::vec3(at).as_dvec3()),
+            mesh,
+        );
+    }
+
+    /// Its settings, with the size that its searches use.
+    pub(crate) fn shown_agent(&self) -> ShownAgent {
+        let options = server::with_agent(self.key, |agent| {
+            engine::is_editor().then(|| agent.remeasure());
+            let at = agent.position();
+            let map = agent.map_for(at, at);
+            agent.options(map)
+        });
+        ShownAgent {
+            name: self.base().get_parent().map(|body| body.get_name()),
+            ..ShownAgent::of_settings(options.search)
+        }
+    }
+
+    /// For the editor: the length of its path, or why it has none.
+    pub(crate) fn verdict(&self) -> String {
+        match self.target() {
+            None if self.patrol_paths.is_empty() => {
+                "It has no target yet. Set Target Node, or give it one by script.".into()
+            }
+            Some(_) if self.place_query.is_none() => self.preview.verdict(),
+            _ => String::new(),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct NavPathSettings {
     base: Base<Resource>,
 
     /// [constant AGENT_FLYER] or [constant AGENT_WALKER].
-    #[export_group(name = "Agent")]
+
     #[var(set, hint = ENUM, hint_string = "Flyer,Walker", usage_flags = [DEFAULT])]
     agent_type: i64,
 
@@ -294,11 +294,11 @@ impl IResource for NavPathSettings {
 impl NavPathSettings {
     /// A sphere about its position, which goes wherever it fits.
     #[constant]
-    const AGENT_FLYER: i64 = 0;
+    pub const AGENT_FLYER: i64 = 0;
 
     /// An upright capsule whose position is its feet. It keeps to floors, and takes drops and jumps.
     #[constant]
-    const AGENT_WALKER: i64 = 1;
+    pub const AGENT_WALKER: i64 = 1;
 
     /// Searches every voxel. It is exact at a [member heuristic_weight] of 1, and far slower.
     #[constant]

@@ -1,8 +1,8 @@
 @tool
 extends RefCounted
-## The steps of docs/tutorial.md, and then undoing, redoing, saving and reopening.
+## Bakes a level as it changes, and then undoes, redoes, saves and reopens that.
 
-const PATH := "res://tutorial.tscn"
+const PATH := "res://baking.tscn"
 
 
 func run(hands):
@@ -23,7 +23,6 @@ func run(hands):
 		func(): return "64 × 20 × 48" in hands.figures() and "baked in" in hands.figures(),
 		"figures show"
 	)
-	await hands.picture("tutorial_bake")
 
 	var navigator = hands.add(
 		"Navigator3D", "Navigator3D", {radius = 0.9, target_node = cubes[1]}, cubes[0]
@@ -40,12 +39,12 @@ func run(hands):
 	navigator.settings.obstacle_avoidance_distance = 1.0
 	navigator.settings.include_smoothed_path = true
 	await hands.select(navigator)
-	await hands.picture("tutorial_path")
+	await hands.picture("shaped_path")
 	hands.add("NavFollower3D", "NavFollower3D", {}, cubes[0])
 
 	await _undo_and_redo(hands, mapper)
 	await _reopen(hands, mapper)
-	_play(hands)
+	hands.play(PATH, "Drone", "Goal", [])
 
 
 func _undo_and_redo(hands, mapper):
@@ -62,7 +61,8 @@ func _undo_and_redo(hands, mapper):
 	hands.history.redo()
 	hands.check(mapper.data.baked_bytes == bytes, "redo gives the second")
 
-	await hands.press("VoxNavPanel", "+X")
+	await hands.wait(1.0)
+	await hands.drag(Vector3(8, 2, 0), Vector3(9, 2, 0))
 	await hands.warns(mapper, "setting has changed")
 	hands.history.undo()
 	await hands.press("VoxNavToolbar", "Fit")
@@ -91,7 +91,7 @@ func _reopen(hands, mapper):
 			await hands.press("VoxNavPanel", "Keep in a .res File")
 			var dialog = hands.get_tree().root.get_last_exclusive_window()
 			dialog.hide()
-			dialog.file_selected.emit("res://tutorial_map.res")
+			dialog.file_selected.emit("res://baking_map.res")
 		EditorInterface.save_scene()
 		EditorInterface.reload_scene_from_path(PATH)
 		await hands.wait(1.0)
@@ -100,9 +100,3 @@ func _reopen(hands, mapper):
 		hands.check(mapper.get_stale_reason().is_empty(), "it is not stale")
 		var is_embedded = "baked_bytes" in FileAccess.get_file_as_string(PATH)
 		hands.check(is_embedded != in_own_file, "the map is saved where it should be")
-
-
-func _play(hands):
-	var arguments = ["--headless", "--fixed-fps", "60", "--script", "res://addons/driver/play.gd"]
-	arguments += ["--path", ProjectSettings.globalize_path("res://")]
-	hands.check(OS.execute(OS.get_executable_path(), arguments) == 0, "the drone flies to the goal")

@@ -1,0 +1,120 @@
+//! What one kind of agent can reach on a map: its islands, its links, and the gaps that stop it.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::floors::walkable;
+use super::gaps::{self, FloorGap};
+use super::islands::Islands;
+use super::maps::{Slice, Window, travelable};
+use super::{DebugColor, DebugMesh};
+use crate::bake::{Cancelled, Progress};
+use crate::navmap::NavMap;
+use crate::request::{Barrier, GridType, Settings};
+use crate::voxel::{MapPoint, WorldPoint};
+
+/// The width of a drawn link, and of the bar across a gap, in voxels.
+const LINK_WIDTH: f32 = 0.15;
+const BAR_WIDTH: f32 = 0.4;
+
+/// Where the agent may be, with a colour for each island, and a labelled mark on each gap that is too narrow.
+/// It is in the map's space.
+pub fn reach(
+    nav_map: &NavMap,
+    settings: &Settings,
+    slice: Option<Slice>,
+    progress: &Progress,
+) -> Result<DebugMesh, Cancelled> {
+    let Some((map, placement)) = nav_map.snapshot() else {
+        return Ok(DebugMesh::default());
+    };
+    let window = Window::new(slice, map.dimensions());
+    let label = |mesh: &mut DebugMesh, at: Vec3, width: f32, needed: f32| {
+        let [width, needed] = [width, needed].map(|it| placement.to_metres(it));
+        let text = format!("{width:.2} m wide\nneeds {needed:.2} m");
+        mesh.label(at, text, DebugColor::PROBLEM_TEXT);
+    };
+    if let Ok(Some(floors)) = nav_map.floors(settings) {
+        let mut mesh = walkable(&floors, window, progress)?;
+        for gap in gaps::on_floor(&floors, &mut Islands::new(&floors), progress)? {
+            let [from, to] = gap.ends.map(|end| end + Vec3::Y * BAR_WIDTH);
+            if window.shows(from) {
+                mesh.beam(from, to, BAR_WIDTH, DebugColor::PROBLEM);
+                label(&mut mesh, from.midpoint(to), gap.width, gap.needed);
+            }
+        }
+        return Ok(mesh);
+    }
+    let (Ok(view), Ok(metrics)) = (nav_map.view(settings), settings.metrics(&placement)) else {
+        return Ok(DebugMesh::default());
+    };
+    let mut mesh = travelable(&view, settings.grid_type, window, progress)?;
+    if matches!(settings.grid_type, GridType::Normal | GridType::Hybrid) {
+        for gap in gaps::in_air(&view, map.geometry(), metrics.clearance, progress)? {
+            if window.shows(gap.middle.0.into()) {
+                mesh.dot(gap.middle.0.into(), 2.0 * BAR_WIDTH, DebugColor::PROBLEM);
+                label(
+                    &mut mesh,
+                    gap.middle.0.into(),
+                    gap.width,
+                    2.0 * metrics.clearance,
+                );
+            }
+        }
+    }
+    Ok(mesh)
+}
+
+/// The bake's drops and jumps, in the map's space. Those beyond a walker's limits are grey, and a flyer has none.
+pub fn links(nav_map: &NavMap, settings: &Settings) -> DebugMesh {
+    let mut mesh = DebugMesh::default();
+    if let (Some((map, placement)), Ok(Some(floors))) =
+        (nav_map.snapshot(), nav_map.floors(settings))
+        && let Ok(metrics) = settings.metrics(&placement)
+    {
+        for link in map.baked().links().list.iter() {
+            let is_taken = metrics.layers & 1 != 0 && metrics.jumps.allow(&floors, link);
+            let ends = (link.start.0.into(), link.end.0.into());
+            let color = (!is_taken).then_some(DebugColor::OFF);
+            mesh.link(ends, link.kind, link.is_two_way, LINK_WIDTH, color);
+        }
+    }
+    mesh
+}
+
+/// The widest gap that leads from a walker's island toward a target's. A search doesn't look for it, as that takes
+/// the whole floor.
+pub fn walker_barrier(
+    nav_map: &NavMap,
+    settings: &Settings,
+    ends: [WorldPoint; 2],
+    progress: &Progress,
+) -> Option<Barrier> {
+    let ((_, placement), floors) = (nav_map.snapshot()?, nav_map.floors(settings).ok()??);
+    let mut islands = Islands::new(&floors);
+    let [own, target] = ends.map(|end| {
+        let stand = placement.to_map(nav_map.closest_point(end, settings).ok()?);
+        Some(islands.at(floors.cell_at(stand)?, stand.0.xz()))
+    });
+    let gaps = gaps::on_floor(&floors, &mut islands, progress).ok()?;
+    let (own, mut beyond, mut next) = (own?, vec![target.filter(|_| own != target)?], 0);
+    while let Some(&island) = beyond.get(next) {
+        let across = |gap: &FloorGap| match gap.islands {
+            [Some(a), Some(b)] if a == island || b == island => Some(a + b - island),
+            _ => None,
+        };
+        let doors = gaps.iter().filter(|gap| across(gap) == Some(own));
+        if let Some(gap) = doors.max_by(|a, b| a.width.total_cmp(&b.width)) {
+            return Some(Barrier::NarrowGap {
+                at: placement.to_world(MapPoint(gap.middle().into())).0,
+                width: placement.to_metres(gap.width),
+                needed: placement.to_metres(gap.needed),
+                is_of_cubes: false,
+            });
+        }
+        for other in gaps.iter().filter_map(across) {
+            beyond.extend((!beyond.contains(&other)).then_some(other));
+        }
+        next += 1;
+    }
+    None
+}
