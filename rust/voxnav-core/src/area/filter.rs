@@ -10,7 +10,7 @@ const LEAST_RATE: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "area_costs and confine_to_areas may name {} areas between them: give areas of one kind one name",
+    "area_costs and confine_to_areas may name {} areas in total: give areas of the same kind the same name",
     AreaFilter::MOST_NAMES
 )]
 pub struct TooManyNames;

@@ -11,11 +11,11 @@ const MOST_PLANES: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum ShapeError {
     #[error(
-        "One of its shapes is concave or flat, so it has no inside. Use boxes, round or convex \
+        "One of this area's shapes is concave or flat, so the shape has no inside. Use boxes, round or convex \
          shapes, or a CollisionPolygon3D"
     )]
     NotConvex,
-    #[error("One of its shapes has over {MOST_PLANES} faces. Use a simpler one")]
+    #[error("One of this area's shapes has over {MOST_PLANES} faces. Use a simpler shape")]
     TooManyFaces,
 }
 

@@ -17,7 +17,7 @@ pub enum RasteriseError {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(
-        "it has {0} triangles, and the limit is {MAX_TRIANGLES}: use simpler colliders, or several maps"
+        "the geometry has {0} triangles, and the limit is {MAX_TRIANGLES}: use simpler colliders, or several maps"
     )]
     Triangles(usize),
     #[error(

@@ -48,7 +48,7 @@ pub struct LinkRules {
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error(
-    "{name} is {value:.0} voxels, and the limit is {most}: make it smaller, or the voxels larger"
+    "{name} is {value:.0} voxels, and the limit is {most}: lower this setting, or use a larger voxel_size"
 )]
 pub struct LinkRulesError {
     name: &'static str,

@@ -21,16 +21,16 @@ pub enum VolumeError {
     #[error("voxel_size is {0}: it must be a finite number above 0")]
     VoxelSize(f64),
     #[error(
-        "probe_size is {0:.1} voxels, and the limits are 0 and {max}: \
-         make it smaller, and give agents a larger radius instead",
+        "probe_size is {0:.1} voxels, and the limits are 0 and {max}: lower probe_size, and give agents a \
+         larger radius instead",
         max = Resolution::MAX_PROBE
     )]
     Probe(f64),
-    #[error("the mapper's transform is not finite or has a scale of 0: correct it")]
+    #[error("the mapper's transform is not finite or has a scale of 0: correct the transform")]
     Degenerate,
     #[error(
-        "there is no collider of finite size to fit the volume to: \
-         add one, check collision_mask and exclusion_groups, or set the size by hand"
+        "there is no collider of finite size to fit the volume to: add a collider, check collision_mask and \
+         exclusion_groups, or set the size by hand"
     )]
     NothingToFit,
 }

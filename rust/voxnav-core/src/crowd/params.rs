@@ -47,12 +47,12 @@ impl CrowdParams {
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum CrowdError {
-    #[error("no agent has the id {0}: use an id that this crowd's add_agent() gave")]
+    #[error("no agent has the id {0}: use an id that this crowd's add_agent() returned")]
     Unknown(i64),
-    #[error("agent {0} has been removed: forget its id, which is never used again")]
+    #[error("agent {0} has been removed: stop using its id, or check the id with has_agent()")]
     Removed(i64),
     #[error(
-        "a crowd holds at most {MOST_AGENTS} agents, and this one would have {0}: remove some first"
+        "a crowd holds at most {MOST_AGENTS} agents, and this crowd would have {0}: remove some agents first"
     )]
     TooMany(usize),
 }

@@ -88,7 +88,7 @@ impl Stage {
     pub fn new(nav_map: &NavMap, settings: &Settings) -> Result<Option<Self>, Outcome> {
         if settings.grid_type == GridType::Surface {
             return Err(Outcome::Conflict(
-                "a crowd flies or walks, so give it another grid_type than GRID_SURFACE",
+                "a crowd flies or walks, so give it a grid_type other than GRID_SURFACE",
             ));
         } else if settings.shapes_flight() {
             return Err(Outcome::Conflict(

@@ -21,7 +21,9 @@ pub enum PlacementError {
          and are no longer cubes: scale it evenly, or bake again"
     )]
     Uneven(DVec3),
-    #[error("the level's transform is not finite or has a scale of 0: correct it")]
+    #[error(
+        "the level's transform is not finite or has a scale of 0: correct the transform of the mapper's parent"
+    )]
     Degenerate,
 }
 

@@ -8,7 +8,7 @@ use super::{AgentType, GridType, Settings};
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Barrier {
     #[error(
-        "No floor or link leads there: check step_height, max_slope and the agent's size, or add links"
+        "No floor or link leads to the target: check step_height, max_slope and the agent's size, or add links"
     )]
     NoFloor,
     #[error(
@@ -16,19 +16,24 @@ pub enum Barrier {
     )]
     ClosedArea,
     #[error(
-        "It is in another map, and the agent fits through no place where the maps meet: let them overlap at an opening, or add a NavLink3D"
+        "The target is in another map, and the agent doesn't fit through any place where the maps meet: \
+         overlap the maps at an opening, or add a NavLink3D"
     )]
     NoCrossing,
-    #[error("No chain of wholly free cells leads there: use GRID_HYBRID or a smaller lod_ratio")]
+    #[error(
+        "No chain of completely free coarse cells leads to the target: use GRID_HYBRID or a smaller lod_ratio"
+    )]
     NoCells,
-    #[error("No connected surface leads there: use GRID_HYBRID to cross open space")]
+    #[error("No connected surface leads to the target: use GRID_HYBRID to cross open space")]
     NoSurface,
     #[error(
-        "It is walled in, or its openings are too narrow for the agent and too small to measure: \
-         widen one, or use a smaller agent_radius"
+        "The target is walled in, or the openings to it are too narrow for the agent and too small to \
+         measure: widen an opening, or use a smaller agent_radius"
     )]
     Walls,
-    #[error("The way there is too narrow near {0:.2}: widen it or use a smaller agent_radius")]
+    #[error(
+        "The way to the target is too narrow near {0:.2}: widen the opening or use a smaller agent_radius"
+    )]
     NarrowPlace(Vec3),
     /// Lengths are in metres.
     #[error(

@@ -80,14 +80,15 @@ impl Settings {
             )
         } else if self.grid_type == GridType::Surface && self.obstacle_avoidance_distance > 0.0 {
             Some(
-                "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes it \
-                 away from them. Set that to 0, or use a larger agent_radius",
+                "GRID_SURFACE keeps the path beside surfaces, and obstacle_avoidance_distance pushes the path away \
+                 from them. Set obstacle_avoidance_distance to 0, or use a larger agent_radius",
             )
         } else if let Some(conflict) = self.flight_conflict() {
             Some(conflict)
         } else if !self.areas.is_valid() {
             Some(
-                "area_costs or confine_to_areas has an entry that is not valid. The log says which",
+                "area_costs or confine_to_areas has an entry that is not valid. An earlier error in the log names \
+                 the entry",
             )
         } else if self.sight_by == SightBy::Layers(0) {
             Some(
@@ -103,8 +104,9 @@ impl Settings {
     pub(crate) fn flight_conflict(&self) -> Option<&'static str> {
         let is_on_surfaces = self.grid_type == GridType::Surface || self.floor_path;
         (self.shapes_flight() && is_on_surfaces).then_some(
-            "GRID_SURFACE and floor_path keep the path on surfaces, so it can't obey min_turn_radius, \
-             max_climb_angle, preferred_height or a follower's min_speed. Use one or the other",
+            "GRID_SURFACE and floor_path keep the path on surfaces, so the path can't obey min_turn_radius, \
+             max_climb_angle, preferred_height or a follower's min_speed. Reset those limits, or don't use \
+             GRID_SURFACE and floor_path",
         )
     }
 

@@ -37,18 +37,19 @@ pub enum NoMap {
         "there is no mapper in this world: add a NavigationMapper3D or a NavHeightMapper3D to the level"
     )]
     NoMapper,
-    #[error("the mapper was freed: ask one that still exists")]
+    #[error("the mapper was freed: use a mapper that still exists")]
     Gone,
     #[error(
         "the mapper has no bake: press Bake or call bake(), and read get_bake_message() if that fails"
     )]
     NotBaked,
     #[error(
-        "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits"
+        "the first bake has not finished: await bake_finished, or use a NavPathSolver, which waits for the bake"
     )]
     Baking,
     #[error(
-        "the mapper streams, and its world has no enabled NavBakeAnchor3D: put one under the player"
+        "the mapper has streaming on, and its world has no enabled NavBakeAnchor3D: add an anchor as a child \
+         of the player"
     )]
     NoAnchor,
     #[error(transparent)]
@@ -60,13 +61,13 @@ pub enum Outcome {
     #[error("A path was found.")]
     Found,
     #[error(
-        "The target can't be reached, so the path ends at the closest point that can, {gap:.2} m \
-         from it. {barrier}."
+        "The target can't be reached, so the path ends at the closest point that can be reached, {gap:.2} m \
+         from the target. {barrier}."
     )]
     Incomplete { gap: f32, barrier: Barrier },
     #[error(
-        "The agent has no place near the target, which is in a solid or a closed area, or far from any floor. The path \
-         ends at the closest point that can be reached, {gap:.2} m from it."
+        "The agent doesn't fit near the target, which is in a solid or a closed area, or far from any floor. \
+         The path ends at the closest point that can be reached, {gap:.2} m from the target."
     )]
     NoRoomAtTarget { gap: f32 },
     #[error(
@@ -75,13 +76,14 @@ pub enum Outcome {
     )]
     Unreachable(Barrier),
     #[error(
-        "Changes kept blocking the path while it was searched, so the search gave up at the first of \
-         them. Ask again, or raise batch_size or priority so that it ends sooner."
+        "Changes to the map kept blocking the path during the search, so the search gave up at the first \
+         blocked place. Request the path again, or raise batch_size or priority so that the search ends \
+         sooner."
     )]
     Overtaken { has_path: bool },
     #[error(
-        "No surface that the agent fits beside is within {reach:.2} m of the {end} {at}. Move the \
-         {end}, raise max_snap_distance, or use another grid_type than GRID_SURFACE."
+        "No surface with room for the agent is within {reach:.2} m of the {end} {at}. Move the {end}, raise \
+         max_snap_distance, or use a grid_type other than GRID_SURFACE."
     )]
     NoSurface { end: End, at: Vec3, reach: f32 },
     #[error(
@@ -99,17 +101,18 @@ pub enum Outcome {
         most: f32,
     },
     #[error(
-        "No wholly free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, \
-         or a smaller lod_ratio."
+        "No completely free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, or a \
+         smaller lod_ratio."
     )]
     NoWholeCell { at: Vec3 },
     #[error(
-        "The search gave up after {depth} of the volume. Raise search_depth or heuristic_weight."
+        "The search gave up at its search_depth, after exploring {depth} of the volume. Raise search_depth or \
+         heuristic_weight."
     )]
     TooDeep { depth: f32 },
     #[error(
-        "The agent must stay in the areas of confine_to_areas, but the map has none of those names. Check \
-         their spelling, and that such a NavArea3D is enabled and within the map."
+        "The agent must stay in the areas of confine_to_areas, but the map has no area with any of those \
+         names. Check the spelling, and check that the NavArea3D is enabled and inside the map."
     )]
     NoSuchArea,
     #[error(
@@ -118,10 +121,11 @@ pub enum Outcome {
     )]
     ShutIn { at: Vec3 },
     #[error(
-        "No place that the agent can reach suits the query. Widen its distances, or raise max_travel."
+        "No place that the agent can reach matches the query. Widen the range from min_distance to \
+         max_distance, or raise max_travel."
     )]
     NoPlace,
-    #[error("There are no targets. Give at least one.")]
+    #[error("There are no targets. Pass at least one target position.")]
     NoTargets,
     #[error("The settings contradict each other: {0}.")]
     Conflict(&'static str),
@@ -136,11 +140,13 @@ pub enum Outcome {
     )]
     OutOfBounds { end: End, at: Vec3 },
     #[error(
-        "The {end} {at} is in land that is not baked. Wait for its tiles, put a NavBakeAnchor3D nearer, or raise an anchor's radius."
+        "The {end} {at} is in land that is not baked. Wait until the tiles there are baked, put a \
+         NavBakeAnchor3D nearer, or raise an anchor's radius."
     )]
     NotBakedAt { end: End, at: Vec3 },
     #[error(
-        "The target is in land that is not baked, so the path leads toward it as far as the map is known. An agent goes on as more tiles are baked."
+        "The target is in land that is not baked, so the path ends at the edge of the baked land. An agent \
+         continues as more tiles are baked."
     )]
     ToFrontier,
     #[error(
@@ -149,8 +155,8 @@ pub enum Outcome {
     )]
     EntryBlocked { at: Vec3 },
     #[error(
-        "The start {at} is outside the map, and physics can't be asked from here whether the way in is \
-         clear. Make the mapper's volume larger, or use a NavPathSolver."
+        "The start {at} is outside the map, and this call can't access physics to check that the way into the \
+         map is clear. Make the mapper's volume larger, or use a NavPathSolver."
     )]
     EntryUnchecked { at: Vec3 },
     #[error(
@@ -159,16 +165,19 @@ pub enum Outcome {
     )]
     TooMuchMemory,
     #[error(
-        "{MOST_REQUESTS} searches are under way or waiting, which is the limit. Await some answers before asking for more."
+        "{MOST_REQUESTS} searches are running or waiting, which is the limit. Wait for some results before \
+         you request more paths."
     )]
     TooManyRequests,
     #[error("There is no map, because {0}.")]
     NoMap(NoMap),
-    #[error("The {end} {at} is not finite. Look for a division by zero where it is worked out.")]
+    #[error(
+        "The {end} {at} is not finite. Look for a division by zero in the code that calculates this position."
+    )]
     NotFinite { end: End, at: Vec3 },
     #[error(
-        "The ray from {origin} along {direction}, for the feet at {feet}, makes no sense. All three must be finite, \
-         and the direction not zero."
+        "The ray from {origin} along {direction}, for the feet at {feet}, is not valid. All three vectors \
+         must be finite, and the direction must not be zero."
     )]
     BadRay {
         origin: Vec3,
@@ -176,24 +185,25 @@ pub enum Outcome {
         feet: Vec3,
     },
     #[error(
-        "The {end} {at} is over a cell that is unwalkable or has no ground, and no other is within {reach:.2} m. \
-         Move the {end}, or raise max_snap_distance."
+        "The {end} {at} is over a cell that is unwalkable or has no ground, and no open cell is within \
+         {reach:.2} m. Move the {end}, or raise max_snap_distance."
     )]
     ClosedCell { end: End, at: Vec3, reach: f32 },
     #[error(
-        "Cells that are unwalkable or have no ground cut the target off{}. Open some, or use a \
-         smaller agent_radius.",
+        "Cells that are unwalkable or have no ground cut the target off{}. Open some cells with \
+         set_cell_walkable(), or use a smaller agent_radius.",
         gap.map(closest_point).unwrap_or_default()
     )]
     CutOff { gap: Option<f32> },
     #[error(
-        "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Use fewer samples_per_dimension."
+        "An agent_radius of {radius} m is too large for this height grid, whose limit is {most} m. Lower \
+         samples_per_dimension to make the cells larger."
     )]
     RadiusOverCells { radius: f32, most: f32 },
     #[error(
-        "The body fits all the way, but no way was found that it can fly from its heading with a turn radius of \
-         {radius:.2} m and a climb of at most {climb:.0}°{}. Lower min_turn_radius, raise max_climb_angle, or \
-         give it more room.",
+        "The agent's body fits all the way, but the search found no path from the agent's heading with a turn \
+         radius of {radius:.2} m and a climb of at most {climb:.0}°{}. Lower min_turn_radius, raise \
+         max_climb_angle, or give the agent more room.",
         gap.map(closest_point).unwrap_or_default()
     )]
     NoRoomToTurn {
@@ -219,7 +229,9 @@ pub enum Outcome {
 }
 
 fn closest_point(gap: f32) -> String {
-    format!(", so the path ends at the closest point that can be reached, {gap:.2} m from it")
+    format!(
+        ", so the path ends at the closest point that can be reached, {gap:.2} m from the target"
+    )
 }
 
 impl Outcome {

@@ -8,16 +8,18 @@ pub const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
-    #[error("it does not begin as a VoxNav map does")]
+    #[error("the data is not a VoxNav map")]
     NotAMap,
-    #[error("it is cut short: {found} bytes of {expected}")]
+    #[error("the data is cut short: it has {found} bytes of {expected}")]
     CutShort { found: u64, expected: u64 },
-    #[error("it has format version {0}, and this VoxNav reads up to {VERSION}: update VoxNav")]
+    #[error(
+        "the data has format version {0}, and this VoxNav reads only up to version {VERSION}: update VoxNav"
+    )]
     Newer(u32),
     #[error(
-        "it unpacks to {0} bytes, and the limit is {MAX_BYTES}: use larger voxels or several maps"
+        "the data unpacks to {0} bytes, and the limit is {MAX_BYTES}: use larger voxels or several maps"
     )]
     Oversized(u64),
-    #[error("it is damaged: {0}")]
+    #[error("the data is damaged: {0}")]
     Damaged(&'static str),
 }

@@ -44,7 +44,10 @@ fn low_lod_keeps_to_wide_spaces_and_says_so_when_there_are_none() {
     let short = request(WEST, EAST, on(GridType::LowLod, 0.0)).answer_now(&shut);
     assert!(
         short.outcome.code() == Code::Incomplete
-            && short.outcome.to_string().contains("wholly free cells")
+            && short
+                .outcome
+                .to_string()
+                .contains("completely free coarse cells")
     );
     assert!((31.0..36.0).contains(&points(&short).last().unwrap().x));
     let fine_cells = nav_map_with(&hole_and_gateway(80), Layout::new(2, true).unwrap());

@@ -10,14 +10,15 @@ pub enum BakeError {
     Volume(#[from] VolumeError),
     #[error(transparent)]
     Links(#[from] LinkRulesError),
-    #[error("it has no data: give it a NavigationMapData")]
+    #[error("this mapper has no data: set its data property to a NavigationMapData")]
     NoData,
-    #[error("it is not in the scene tree: add it first")]
+    #[error("this mapper is not in the scene tree: add the mapper to the tree first")]
     NotInTree,
     #[error("a bake is running already: await bake_finished, or call cancel_bake()")]
     Busy,
     #[error(
-        "with physics on a separate thread, colliders can be listed only in _physics_process(): call it there, or use auto_fit"
+        "with physics on a separate thread, colliders can be listed only in _physics_process(): call this \
+         method there, or use auto_fit"
     )]
     PhysicsThread,
     #[error("{0}")]
@@ -27,10 +28,11 @@ pub enum BakeError {
     #[error(transparent)]
     RasteriseError(#[from] RasteriseError),
     #[error(
-        "it has streaming, which bakes only colliders round anchors while the game runs: turn that off"
+        "this mapper has streaming on, so it bakes only colliders around anchors while the game runs: turn \
+         off streaming"
     )]
     Streaming,
-    #[error("it has no map: bake first")]
+    #[error("this mapper has no map: bake first")]
     NoMap,
     #[error("the box {0} is outside the map")]
     Outside(Aabb),

@@ -19,21 +19,25 @@ use crate::support::validate::{self, Validator};
 const CHECK: Validator = Validator("NavBakeAnchor3D");
 const IN_WORLD: Registry<NavBakeAnchor3D> = Registry::new("NavBakeAnchor3D");
 
-/// Has each [NavigationMapper3D] with [member NavigationMapper3D.streaming] bake the land round this node.
+/// Marks the place around which a streaming mapper bakes the land.
 ///
-/// Put one under the player or the camera. An agent that goes farther away than [member radius] needs one of its own.
+/// Every [NavigationMapper3D] with [member NavigationMapper3D.streaming] on bakes the land around each anchor. Add an
+/// anchor as a child of the player or the camera. An agent that travels farther away than [member radius] needs its own
+/// anchor.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavBakeAnchor3D {
     base: Base<Node3D>,
 
-    /// How far the land is baked, on all sides. A mapper bakes up to 1024 voxels to each side, and 320 up and down.
+    /// The distance around this node within which the land is baked, in metres. The range is from 1 m to 1024
+    /// voxels, which is 256 m with the default voxel size. A mapper bakes at most 1024 voxels to each side, and at most
+    /// 320 voxels up and down.
     #[export(range = (1.0, 256.0, 0.1, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 64.0)]
     radius: f64,
 
-    /// While it is off, the land round it is dropped.
+    /// If [code]false[/code], mappers ignore this anchor, and drop the tiles that no other anchor needs.
     #[export]
     #[init(val = true)]
     enabled: bool,

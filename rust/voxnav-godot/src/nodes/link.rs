@@ -29,49 +29,56 @@ const TRAVERSALS: [Traversal; 5] = [
     Traversal::Teleport,
 ];
 
-/// Joins two places for any agent: a ladder, a lift or a portal.
+/// Connects two places for any type of agent, such as the ends of a ladder, a lift or a portal.
 ///
-/// It serves every map that holds both of its ends, needs no bake, and may be moved or switched while
-/// the game runs. Each end is moved to where the agent fits, as a path's ends are. A follower crosses it as
-/// [member traversal] says, and [signal Navigator3D.link_reached] lets a script take the agent across.
+/// A link works on every map that contains both of its ends. A link can also connect two different maps, if both
+/// mappers have [member NavigationMapper3D.join_maps] on. A link needs no bake, and you can move or disable it while
+/// the game runs. Like the ends of a path, each end is snapped to a point where the agent fits.
+///
+/// A [NavFollower3D] crosses the link as set in [member traversal]. To move the agent across with your own script,
+/// connect to [signal Navigator3D.link_reached].
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavLink3D {
     base: Base<Node3D>,
-    /// Off, no path takes it, and the navigators that meant to search again.
+    /// If [code]false[/code], paths don't use this link. Navigators whose paths used the link search again.
     #[export]
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
-    /// Off, it leads only from its start to its end.
+    /// If [code]true[/code], agents can cross the link in both directions. If [code]false[/code], they can cross only
+    /// from the start to the end.
     #[export]
     #[var(set)]
     #[init(val = true)]
     bidirectional: bool,
-    /// A path may take it if [member NavPathSettings.navigation_layers] has one of these.
+    /// The navigation layers that this link is on. An agent may use the link if its
+    /// [member NavPathSettings.navigation_layers] contains at least one of these layers.
     #[export(flags_3d_navigation)]
     #[var(set)]
     #[init(val = 1)]
     navigation_layers: i64,
-    /// Where it starts, relative to this node.
+    /// The position of the link's start, relative to this node.
     #[export]
     #[var(set)]
     start_position: Vector3,
-    /// Where it ends, relative to this node.
+    /// The position of the link's end, relative to this node.
     #[export]
     #[var(set)]
     end_position: Vector3,
-    /// What taking it costs besides its length, in metres.
+    /// The extra cost of using this link, in metres. This cost is added to the cost of the link's length.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     enter_cost: f64,
-    /// What each of its metres counts as. At 0 it is a portal, and a [NavFollower3D] is through at once.
+    /// The cost of each metre of the link. A normal metre costs 1. At 0, the link is a portal, and a [NavFollower3D]
+    /// crosses it instantly.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     travel_cost: f64,
 
-    /// How a [NavFollower3D] or a [NavCrowd3D]'s agent crosses it: one of the [code]TRAVERSE_[/code] constants.
+    /// How a [NavFollower3D] or an agent of a [NavCrowd3D] crosses this link. Use one of the [code]TRAVERSE_[/code]
+    /// constants.
     #[var(set, hint = ENUM, hint_string = "Auto,Straight,Jump,Climb,Teleport", usage_flags = [DEFAULT])]
     traversal: i64,
 
@@ -103,7 +110,8 @@ impl INode3D for NavLink3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let problem = "It leads nowhere. Move its start_position or its end_position.";
+        let problem = "This link leads nowhere, because both ends are at the same point. Move its start_position or \
+         its end_position.";
         (self.start_position == self.end_position)
             .then(|| GString::from(problem))
             .into_iter()
@@ -113,56 +121,59 @@ impl INode3D for NavLink3D {
 
 #[godot_api]
 impl NavLink3D {
-    /// The type of a link that is a NavLink3D.
+    /// The link is a NavLink3D node.
     #[constant]
     const LINK_MANUAL: i64 = LinkKind::Manual as i64;
-    /// The type of a link down from a ledge, which the bake made.
+    /// The link is a drop from a ledge, made by the bake.
     #[constant]
     const LINK_DROP: i64 = LinkKind::Drop as i64;
-    /// The type of a link across a gap, which the bake made.
+    /// The link is a jump across a gap, or a hop up onto a ledge or down from a ledge, made by the bake.
     #[constant]
     const LINK_JUMP: i64 = LinkKind::Jump as i64;
 
-    /// By the first way that passes through no solid: a straight line, a jump, or a climb. If there is none, or
-    /// [member travel_cost] is 0, the agent is teleported.
+    /// The agent uses the first way that passes through no solid: a straight line, a jump or a climb. The agent is
+    /// teleported if none of these is clear, or if [member travel_cost] is 0.
     #[constant]
     const TRAVERSE_AUTO: i64 = 0;
 
-    /// In a straight line, whatever is in the way, as in a lift.
+    /// The agent moves in a straight line, as in a lift, and passes through anything in the way.
     #[constant]
     const TRAVERSE_STRAIGHT: i64 = 1;
 
-    /// On the lowest ballistic arc that is clear. If none is, on a low one through whatever is in the way.
+    /// The agent jumps on the lowest arc that is clear. If no arc is clear, the agent jumps on a low arc and passes
+    /// through anything in the way.
     #[constant]
     const TRAVERSE_JUMP: i64 = 2;
 
-    /// Straight up, across and straight down, as on a ladder or over a fence.
+    /// The agent moves straight up, then across, then straight down, as on a ladder or over a fence.
     #[constant]
     const TRAVERSE_CLIMB: i64 = 3;
 
-    /// At once.
+    /// The agent moves to the other end instantly.
     #[constant]
     const TRAVERSE_TELEPORT: i64 = 4;
 
-    /// Gives [member enabled], under the name that [NavigationLink3D] has.
+    /// Returns [member enabled]. This method has the same name as in [NavigationLink3D].
     #[func]
     fn is_enabled(&self) -> bool {
         self.enabled
     }
 
-    /// Gives [member bidirectional], under the name that [NavigationLink3D] has.
+    /// Returns [member bidirectional]. This method has the same name as in [NavigationLink3D].
     #[func]
     fn is_bidirectional(&self) -> bool {
         self.bidirectional
     }
 
-    /// Whether a layer, from 1 to 32, is in [member navigation_layers].
+    /// Returns [code]true[/code] if [member navigation_layers] contains the layer [param layer_number], which is from 1
+    /// to 32.
     #[func]
     fn get_navigation_layer_value(&self, layer_number: i64) -> bool {
         CHECK.has_layer(self.navigation_layers, layer_number)
     }
 
-    /// Puts a layer, from 1 to 32, into [member navigation_layers], or takes it out.
+    /// Adds the layer [param layer_number] (from 1 to 32) to [member navigation_layers] if [param value] is
+    /// [code]true[/code]. Otherwise, removes the layer.
     #[func]
     fn set_navigation_layer_value(&mut self, layer_number: i64, value: bool) {
         if !threads::require_access(self, "NavLink3D.set_navigation_layer_value()") {
@@ -171,7 +182,7 @@ impl NavLink3D {
         self.set_navigation_layers(CHECK.with_layer(self.navigation_layers, layer_number, value));
     }
 
-    /// [member start_position], as a global position.
+    /// Returns [member start_position] as a global position.
     #[func]
     fn get_global_start_position(&self) -> Vector3 {
         if !threads::require_access(self, "NavLink3D.get_global_start_position()") {
@@ -180,7 +191,7 @@ impl NavLink3D {
         self.frame() * self.start_position
     }
 
-    /// [member end_position], as a global position.
+    /// Returns [member end_position] as a global position.
     #[func]
     fn get_global_end_position(&self) -> Vector3 {
         if !threads::require_access(self, "NavLink3D.get_global_end_position()") {

@@ -112,7 +112,7 @@ pub(super) fn colliders(
     };
     if !parent.is_some_and(has_shapes) {
         return Err(
-            "It has no volume. Make it the child of a body, an area or a CSG root, or set its size.",
+            "This node has no volume. Make it the child of a body, an Area3D or a CSG root, or set its size.",
         );
     }
     let colliders = parts_of(parent).into_iter().filter_map(collider);

@@ -16,7 +16,7 @@ use crate::support::{signals, threads};
 use voxnav_core::request::{Code, Options};
 use voxnav_core::world::MapKey;
 
-/// Searches for one path, or for one set of places, at a time, within the frame budget that all searches share.
+/// Runs one search at a time, for a path or for places, within the frame budget that all searches share.
 ///
 /// ```gdscript
 /// var solver := NavPathSolver.new()
@@ -24,7 +24,8 @@ use voxnav_core::world::MapKey;
 /// var result: NavPathResult = await solver.path_ready
 /// ```
 ///
-/// A solver that is running keeps itself alive. Searches go on while the tree is paused.
+/// A solver is not freed while its search is running, so you don't need to keep a reference. Searches continue while
+/// the tree is paused.
 #[derive(GodotClass)]
 #[class(base = RefCounted)]
 pub struct NavPathSolver {
@@ -70,23 +71,24 @@ impl Drop for NavPathSolver {
 
 #[godot_api]
 impl NavPathSolver {
-    /// Answers each request that [method solve] accepted, exactly once, and never inside that call.
+    /// Emitted exactly once for each request that [method solve] accepted, and never during that call.
     #[signal]
     fn path_ready(result: Gd<NavPathResult>);
 
-    /// Answers each request that [method solve_places] accepted, exactly once, and never inside that call. The array is
-    /// empty if there is no such place, and after [method cancel].
+    /// Emitted exactly once for each request that [method solve_places] accepted, and never during that call.
+    /// [param places] is empty if no place matches, or if you called [method cancel].
     #[signal]
     fn places_ready(places: PackedVector3Array);
 
-    /// Begins a search on [param mapper]'s map. [param settings] is copied; without it, the
-    /// mapper's [member NavigationMapper3D.default_settings] apply. A request that is made while the
-    /// first bake runs waits for it.
+    /// Starts a search for a path on the map of [param mapper]. The solver copies [param settings]. If you pass no
+    /// settings, the mapper's [member NavigationMapper3D.default_settings] apply. If the first bake is still running,
+    /// the search waits for the bake.
     ///
-    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
+    /// [param heading] is the starting direction of a flyer that has a [member NavPathSettings.min_turn_radius]. A zero
+    /// vector allows any direction.
     ///
-    /// Returns [code]OK[/code] if [signal path_ready] will follow, and [code]ERR_BUSY[/code] while a
-    /// search is running.
+    /// Returns [code]OK[/code] if [signal path_ready] will be emitted. Returns [code]ERR_BUSY[/code] if this solver is
+    /// already running a search.
     #[func]
     fn solve(
         &mut self,
@@ -120,7 +122,8 @@ impl NavPathSolver {
         Error::OK
     }
 
-    /// As [method solve], but it runs [method NavigationMapper3D.find_places] and answers with [signal places_ready].
+    /// Starts the same search as [method NavigationMapper3D.find_places], within the frame budget. The result arrives
+    /// in [signal places_ready]. In other respects, this method works like [method solve].
     #[func]
     fn solve_places(
         &mut self,
@@ -159,8 +162,10 @@ impl NavPathSolver {
         Error::OK
     }
 
-    /// Stops the search. [signal path_ready] answers [constant NavPathResult.CANCELLED] in the next
-    /// frame, before the answer to any request that is made in the meantime.
+    /// Stops the search. In the next frame, [signal path_ready] is emitted with [constant NavPathResult.CANCELLED].
+    /// That signal comes before the result of any new request.
+    ///
+    /// A search for places emits [signal places_ready] with an empty array instead.
     #[func]
     fn cancel(&mut self) {
         if let Some(request) = self
@@ -171,7 +176,8 @@ impl NavPathSolver {
         }
     }
 
-    /// Whether a search is under way: from [method solve] until its answer or [method cancel].
+    /// Returns [code]true[/code] if a search is running. This lasts from [method solve] until the result arrives, or
+    /// until you call [method cancel].
     #[func]
     fn is_running(&self) -> bool {
         self.request.is_some()

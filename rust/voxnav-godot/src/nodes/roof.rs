@@ -17,15 +17,16 @@ const CHECK: Validator = Validator("NavRoof3D");
 
 const IN_WORLD: Registry<NavRoof3D> = Registry::new("NavRoof3D");
 
-/// A box that encloses the space under a roof, for [method NavigationMapper3D.pick].
+/// Marks the space under a roof, for [method NavigationMapper3D.pick].
 ///
-/// From outside, a click on the building reaches the ground behind it. From inside, a click stays on the
-/// storey of the feet. Make it reach from the lowest floor up to the roof. It changes no path.
+/// Make the box reach from the building's lowest floor up to its roof. If the walker is outside, a click on the
+/// building then reaches the ground behind the building. If the walker is inside, a click stays on the walker's storey.
+/// A roof doesn't affect paths.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavRoof3D {
     base: Base<Node3D>,
-    /// The box, centred on this node.
+    /// The size of the box in metres, centred on this node.
     #[export]
     #[var(set)]
     #[init(val = Vector3::new(10.0, 4.0, 10.0))]
@@ -47,8 +48,8 @@ impl INode3D for NavRoof3D {
 
 #[godot_api]
 impl NavRoof3D {
-    /// Whether feet at this global position are under the roof. Those that are level with the box's
-    /// underside are, and those on top of it are not.
+    /// Returns [code]true[/code] if feet at the global [param position] are under the roof. Feet at the height of the
+    /// box's bottom count as under the roof. Feet on top of the box don't.
     #[func]
     fn covers(&self, position: Vector3) -> bool {
         if !threads::require_access(self, "NavRoof3D.covers()") {

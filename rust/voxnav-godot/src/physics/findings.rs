@@ -188,8 +188,9 @@ impl Findings {
             data.unwrap_or_else(|_| {
                 let name = owner.map_or("a body with no node".into(), |node| format!("\"{}\"", node.get_name()));
                 self.found.warnings.push(format!(
-                    "A shape of {name} is not in the map, because the physics engine gives it in an unknown form. \
-                     Use a CollisionShape3D for it, or add it with add_source_faces()."
+                    "A shape of {name} is not in the map, because the physics engine reports the shape in an \
+                     unknown form. Use a CollisionShape3D for the shape, or add its triangles with \
+                     add_source_faces()."
                 ));
                 None
             })

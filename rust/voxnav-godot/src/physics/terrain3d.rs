@@ -205,7 +205,8 @@ impl TerrainPatches {
 
 fn unreadable(terrain: &Gd<Node>) -> String {
     format!(
-        "The heights of \"{}\" can't be read as those of Terrain3D 1.0. Update Terrain3D, or add them with add_source_heights().",
+        "The heights of \"{}\" can't be read with the API of Terrain3D 1.0. Update Terrain3D, or add the \
+         heights with add_source_heights().",
         terrain.get_name()
     )
 }

@@ -155,8 +155,8 @@ fn check_csg_children(shape: &Gd<Node>, findings: &mut Findings) {
         }
         match groups.iter().find(|group| child.is_in_group(*group)) {
             Some(group) => findings.found.warnings.push(format!(
-                "\"{}\" is baked although it is in the excluded group \"{group}\", because it is part of its \
-                 CSG root's collider. Move it out of that root, and turn on its own use_collision.",
+                "\"{}\" is baked although it is in the excluded group \"{group}\", because it is part of its CSG \
+                 root's collider. Move the node out of that root, and turn on the node's own use_collision.",
                 child.get_name()
             )),
             None => check_csg_children(&child, findings),
@@ -169,7 +169,8 @@ fn call_private(node: &mut Gd<Node3D>, method: &str) -> Option<Variant> {
     let answer = node.has_method(method).then(|| node.call(method, &[]));
     if answer.is_none() {
         log_error!(
-            "VoxNav can't bake CSG in this Godot, which lacks {method}(). Convert the CSG to a collision shape."
+            "VoxNav can't bake CSG in this version of Godot, which lacks {method}(). Convert the CSG to a \
+             collision shape."
         );
     }
     answer

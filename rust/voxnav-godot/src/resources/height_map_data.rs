@@ -5,13 +5,13 @@ use godot::prelude::*;
 use voxnav_core::store;
 use voxnav_core::terrain::Heights;
 
-/// The heights that a [NavHeightMapper3D] has sampled. Saving the resource saves them.
+/// Stores the heights that a [NavHeightMapper3D] has sampled. Saving this resource saves the heights.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct NavHeightMapData {
     base: Base<Resource>,
 
-    /// The heights in their stored form, as they are saved.
+    /// The heights in the binary form in which they are saved.
     #[var(get, set, usage_flags = [STORAGE])]
     baked_bytes: PhantomVar<PackedByteArray>,
 
@@ -22,7 +22,7 @@ pub struct NavHeightMapData {
 
 #[godot_api]
 impl NavHeightMapData {
-    /// Whether it holds heights.
+    /// Returns [code]true[/code] if this resource holds heights.
     #[func]
     fn is_baked(&self) -> bool {
         self.heights.is_some()

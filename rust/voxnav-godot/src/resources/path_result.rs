@@ -13,22 +13,23 @@ use crate::support::convert;
 use crate::support::log::{Level, Once, log_once};
 use voxnav_core::area::AreaName;
 
-/// The answer to a request for a path.
+/// The result of a search for a path.
 ///
-/// A path that was [constant FOUND] begins at the start and ends at the target exactly, unless
-/// [member start_adjusted] or [member target_adjusted] is set.
+/// If [member code] is [constant FOUND], the path begins exactly at the start and ends exactly at the target, unless
+/// [member start_adjusted] or [member target_adjusted] is [code]true[/code].
 #[derive(GodotClass)]
 #[class(base = RefCounted)]
 pub struct NavPathResult {
-    /// How the request ended: [constant FOUND], or another of this class's constants.
+    /// The outcome of the search: [constant FOUND], or another result constant of this class.
     #[var(no_set)]
     pub(crate) code: i64,
 
-    /// Whether there is a path to follow: true for [constant FOUND] and [constant INCOMPLETE].
+    /// If [code]true[/code], there is a path to follow: [member code] is [constant FOUND] or [constant INCOMPLETE]. To
+    /// know whether the path reaches the target, check [member code].
     #[var(no_set)]
     path_found: bool,
 
-    /// A sentence that says what happened and, if something went wrong, what to do about it.
+    /// A text that explains what happened and, if something went wrong, what you can do.
     #[var(get, no_set)]
     description: PhantomVar<GString>,
 
@@ -40,29 +41,31 @@ pub struct NavPathResult {
     #[var(no_set)]
     grid_type: i64,
 
-    /// The waypoints, as global positions of a flyer's centre or a walker's feet. Empty if there is no path.
+    /// The waypoints, as global positions of a flyer's centre or a walker's feet. The array is empty if there is no
+    /// path.
     #[var(no_set)]
     path: PackedVector3Array,
 
-    /// The path with its corners rounded, if [member NavPathSettings.include_smoothed_path] is on.
+    /// The path with curved corners. This is filled only if [member NavPathSettings.include_smoothed_path] is on.
     #[var(no_set)]
     smoothed_path: PackedVector3Array,
 
-    /// The links that [member path] takes, in order. Each has the [code]index[/code] of its start in the path,
-    /// whose next point is its end; those points as [code]start[/code] and [code]end[/code]; its
-    /// [code]type[/code], a [code]LINK_[/code] constant; and its [NavLink3D], or null, as [code]owner[/code].
+    /// The links that [member path] uses, in order. In each dictionary, [code]index[/code] is the index of the link's
+    /// start in the path, and the next waypoint is the link's end. [code]start[/code] and [code]end[/code] are those
+    /// two positions. [code]type[/code] is a [code]LINK_[/code] constant. [code]owner[/code] is the [NavLink3D], or
+    /// [code]null[/code] for a drop or a jump.
     #[var(get, no_set)]
     links: PhantomVar<Array<VarDictionary>>,
 
-    /// The names of the [NavArea3D]s that [member path] is in, in order. Each comes once.
+    /// The name of each [NavArea3D] that [member path] passes through, in order. Each name is listed once.
     #[var(get, no_set)]
     areas: PhantomVar<Array<StringName>>,
-    /// For [method NavigationMapper3D.find_path_to_nearest], the index of the target that the path leads to. Otherwise,
-    /// and with no path, -1.
+    /// The index of the target that the path leads to, for a result of
+    /// [method NavigationMapper3D.find_path_to_nearest]. The index is -1 for other searches, and if there is no path.
     #[var(no_set)]
     target_index: i64,
-    /// What [member path] costs. It equals [member length], unless it runs through areas that have costs or blocking
-    /// values between 0 and 1, or takes a [NavLink3D] that has costs.
+    /// The cost of [member path]. The cost equals [member length], unless the path crosses an area with a cost, a
+    /// blocking value between 0 and 1, or a [NavLink3D] with a cost.
     #[var(no_set)]
     pub(crate) cost: f64,
 
@@ -70,36 +73,38 @@ pub struct NavPathResult {
     #[var(no_set)]
     pub(crate) length: f64,
 
-    /// Whether the start was moved: out of a wall, or into the map.
+    /// If [code]true[/code], the start was moved to a point where the agent fits, for example out of a wall or into the
+    /// map.
     #[var(no_set)]
     start_adjusted: bool,
 
-    /// Whether the target was moved: out of a wall, or into the map.
+    /// If [code]true[/code], the target was moved to a point where the agent fits, for example out of a wall or into
+    /// the map.
     #[var(no_set)]
     target_adjusted: bool,
 
-    /// The steps that the search took, as [member NavPathSettings.batch_size] counts them: expansions,
-    /// tests of sight, and searches for a free voxel.
+    /// The number of steps that the search took, as counted for [member NavPathSettings.batch_size]. Steps include
+    /// expanding a search node, testing a line of sight, and looking for a free voxel.
     #[var(no_set)]
     pub(crate) iterations: i64,
 
-    /// The nodes that were reached but never expanded.
+    /// The number of A* search nodes that were reached but never expanded.
     #[var(no_set)]
     open_count: i64,
 
-    /// The nodes that were expanded. It is 0 if the straight line was clear.
+    /// The number of A* search nodes that were expanded. This is 0 if the straight line to the target was clear.
     #[var(no_set)]
     closed_count: i64,
 
-    /// The frames from the request to its answer. 0 for an immediate query.
+    /// The number of frames from the request to the result. This is 0 for an immediate query.
     #[var(no_set)]
     pub(crate) frames: i64,
 
-    /// The time from the request to its answer, in microseconds.
+    /// The time from the request to the result, in microseconds.
     #[var(no_set)]
     elapsed_usec: i64,
 
-    /// The part of [member elapsed_usec] that was spent working on this request.
+    /// The part of [member elapsed_usec] that was spent working on this request, in microseconds.
     #[var(no_set)]
     pub(crate) cpu_usec: i64,
 
@@ -139,7 +144,7 @@ impl NavPathResult {
     #[constant]
     const FOUND: i64 = Code::Found as i64;
 
-    /// The target can't be reached. The path leads to the closest point that can.
+    /// The target can't be reached. The path leads to the closest point that the agent can reach.
     #[constant]
     const INCOMPLETE: i64 = Code::Incomplete as i64;
 
@@ -147,20 +152,21 @@ impl NavPathResult {
     #[constant]
     const UNREACHABLE: i64 = Code::Unreachable as i64;
 
-    /// The agent fits nowhere near the start.
+    /// The agent doesn't fit at the start, or anywhere near the start. See [member NavPathSettings.max_snap_distance].
     #[constant]
     const START_BLOCKED: i64 = Code::StartBlocked as i64;
 
-    /// The agent fits nowhere near the target, and [member NavPathSettings.accept_incomplete_path] is off.
+    /// The agent doesn't fit at or near the target, and [member NavPathSettings.accept_incomplete_path] is off.
     #[constant]
     const TARGET_BLOCKED: i64 = Code::TargetBlocked as i64;
 
-    /// An end is outside the map, and [member NavPathSettings.clamp_out_of_bounds] is off. Or the start is outside,
-    /// and the way in is blocked or can't be checked.
+    /// The start or the target is outside the map, and [member NavPathSettings.clamp_out_of_bounds] is off. This code
+    /// is also used if the start is outside the map, and the way into the map is blocked or can't be checked.
     #[constant]
     const OUT_OF_BOUNDS: i64 = Code::OutOfBounds as i64;
 
-    /// The search gave up at one of its limits.
+    /// The search stopped at a limit, such as [member NavPathSettings.search_depth]. [member description] names the
+    /// limit.
     #[constant]
     const SEARCH_LIMIT: i64 = Code::SearchLimit as i64;
 
@@ -168,7 +174,8 @@ impl NavPathResult {
     #[constant]
     pub const NO_MAP: i64 = Code::NoMap as i64;
 
-    /// The request makes no sense: a position is not finite, for one.
+    /// The request is not valid. For example, a position is not finite, or two settings conflict. [member description]
+    /// explains the problem.
     #[constant]
     const INVALID_REQUEST: i64 = Code::InvalidRequest as i64;
 
@@ -176,15 +183,15 @@ impl NavPathResult {
     #[constant]
     const CANCELLED: i64 = Code::Cancelled as i64;
 
-    /// In [member links]: a [NavLink3D].
+    /// The link is a [NavLink3D] node. The [code]LINK_[/code] constants are used in [member links].
     #[constant]
     const LINK_MANUAL: i64 = LinkKind::Manual as i64;
 
-    /// In [member links]: a drop from a ledge.
+    /// The link is a drop from a ledge, made by the bake.
     #[constant]
     const LINK_DROP: i64 = LinkKind::Drop as i64;
 
-    /// In [member links]: a jump across a gap.
+    /// The link is a jump across a gap, or a hop up onto a ledge or down from a ledge, made by the bake.
     #[constant]
     const LINK_JUMP: i64 = LinkKind::Jump as i64;
 
@@ -216,10 +223,12 @@ impl NavPathResult {
         format!("{}{}", self.outcome, self.remarks).to_godot()
     }
 
-    /// A dictionary for each point of [member path]: its [code]position[/code] and [code]voxel[/code];
-    /// [code]coarse[/code], true if the search took the space round it as one wholly free cell;
-    /// [code]g[/code], the cost up to it; [code]h[/code], the straight distance to the path's end;
-    /// [code]cost[/code], their sum; and [code]parent[/code], the index of the point before, or -1.
+    /// Returns a dictionary for each waypoint of [member path], for debugging a search.
+    ///
+    /// [code]position[/code] and [code]voxel[/code] locate the waypoint. [code]coarse[/code] is [code]true[/code] if
+    /// the search treated the space around the waypoint as one completely free cell. [code]g[/code] is the cost up to
+    /// the waypoint, [code]h[/code] is the straight distance to the path's end, and [code]cost[/code] is their sum.
+    /// [code]parent[/code] is the index of the previous waypoint, or -1 for the first.
     #[func]
     fn get_nodes(&self) -> Array<VarDictionary> {
         let end = self
@@ -245,8 +254,9 @@ impl NavPathResult {
         (-1..).zip(&self.nodes).map(describe).collect()
     }
 
-    /// A curve through [member smoothed_path], or through [member path] if there is none. Its segments
-    /// are straight, so it is as clear as they are. Its points are global: use it in a [Path3D] at the origin.
+    /// Returns a curve through [member smoothed_path], or through [member path] if there is no smoothed path. The
+    /// curve's segments are straight, so the curve keeps the same clearance as the path. The points are global, so use
+    /// the curve in a [Path3D] at the world's origin.
     #[func]
     fn to_curve(&self) -> Gd<Curve3D> {
         let points = if self.smoothed_path.is_empty() {
@@ -382,8 +392,8 @@ fn remarks(answer: &Answer, other_map: impl Fn(Vec3) -> Option<[StringName; 2]>)
     let crossing = |end: End, at| {
         let [own, other] = other_map(at)?;
         Some(format!(
-            " The {end} is in the map of \"{}\", which is not joined to the map of \"{}\": \
-             they must touch, or have maps or a NavLink3D between them, and all need join_maps.",
+            " The {end} is in the map of \"{}\", which is not joined to the map of \"{}\". The two maps must \
+             touch, or be connected by other maps or a NavLink3D, and all their mappers need join_maps on.",
             other, own
         ))
     };

@@ -17,52 +17,55 @@ const PREFERENCES: [Preference; 4] = [
     Preference::Random,
 ];
 
-/// Describes where to stand in relation to a subject, such as the player: in cover, in range, or far away.
+/// Describes where an agent should stand in relation to a subject, such as the player: in cover, in range, or far away.
 ///
-/// Give it to [method NavigationMapper3D.find_places], or make it a [member Navigator3D.place_query]. A place
-/// is a flyer's centre or a walker's feet, and the agent can always reach it.
+/// Pass the query to [method NavigationMapper3D.find_places], or assign it to [member Navigator3D.place_query]. A place
+/// is a position for a flyer's centre or a walker's feet. The query gives only places that the agent can reach.
 #[derive(GodotClass)]
 #[class(tool, base = Resource)]
 pub struct NavPlaceQuery {
     base: Base<Resource>,
 
-    /// Whether the subject and the agent's eyes see each other: [constant ANY], [constant VISIBLE] or
+    /// Whether the subject must be able to see the agent's eyes at the place: [constant ANY], [constant VISIBLE] or
     /// [constant HIDDEN].
     #[var(set, hint = ENUM, hint_string = "Any,Visible,Hidden", usage_flags = [DEFAULT])]
     visibility: i64,
-    /// How far a walker's eyes are over its feet. Lower it for an agent that crouches in cover. A flyer
-    /// looks from its centre.
+    /// The height of a walker's eyes above its feet, in metres. Lower this for an agent that crouches in cover. A
+    /// flyer's eyes are at its centre.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     eye_height: f64,
-    /// The least straight distance from the subject.
+    /// The shortest allowed distance from the subject to a place, in metres, in a straight line.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     min_distance: f64,
-    /// The greatest straight distance from the subject.
+    /// The longest allowed distance from the subject to a place, in metres, in a straight line.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_distance: f64,
-    /// The least height over the subject. A negative height is under it.
+    /// The lowest allowed height of a place above the subject, in metres. A negative height is below the subject.
     #[export(range = (-1000.0, 1000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     min_height: f64,
-    /// The greatest height over the subject.
+    /// The greatest allowed height of a place above the subject, in metres. A negative height is below the subject.
     #[export(range = (-1000.0, 1000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     max_height: f64,
-    /// The most that the agent's path to a place may cost. With no costs on the way, that is its length.
+    /// The highest allowed cost of the agent's path to a place. If there are no costs on the way, this is the path's
+    /// length in metres.
     #[export(range = (0.0, 200.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_travel: f64,
-    /// Which places come first: one of the [code]PREFER_[/code] constants.
+    /// The order of the places, which decides the best place. Use one of the [code]PREFER_[/code] constants.
     #[var(set, hint = ENUM, hint_string = "Nearest,Farthest,Highest,Random", usage_flags = [DEFAULT])]
     prefer: i64,
-    /// The most places that [method NavigationMapper3D.find_places] gives. A navigator takes one.
+    /// The largest number of places that [method NavigationMapper3D.find_places] returns. A navigator always takes one
+    /// place.
     #[export(range = (1.0, 32.0, 1.0, or_greater))]
     #[var(set)]
     count: i64,
-    /// The least distance between two results, and from a place that a navigator holds.
+    /// The shortest allowed distance between two places in the result, in metres. Places also keep this distance from a
+    /// place that a navigator has taken.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     spacing: f64,
@@ -90,26 +93,27 @@ impl IResource for NavPlaceQuery {
 
 #[godot_api]
 impl NavPlaceQuery {
-    /// It doesn't matter whether the subject sees the place.
+    /// The place may be visible to the subject or hidden from the subject.
     #[constant]
     const ANY: i64 = 0;
-    /// The subject sees the agent's eyes there, and 30 cm to each side of them.
+    /// The subject must see the agent's eyes at the place, and also the points 30 cm to each side of the eyes.
     #[constant]
     const VISIBLE: i64 = 1;
-    /// The subject doesn't see the agent's eyes there, or its radius to each side of them.
+    /// The subject must not see the agent's eyes at the place, or the points one agent radius to each side of the eyes.
     #[constant]
     const HIDDEN: i64 = 2;
 
     /// The places that cost the agent least to reach come first.
     #[constant]
     const PREFER_NEAREST: i64 = 0;
-    /// The places farthest from the subject come first. Of those at [member max_distance], the nearest to the agent do.
+    /// The places farthest from the subject come first. Among places at [member max_distance], those nearest to the
+    /// agent come first.
     #[constant]
     const PREFER_FARTHEST: i64 = 1;
-    /// The highest places come first. Of those that are equally high, the nearest to the agent do.
+    /// The highest places come first. Among places at the same height, those nearest to the agent come first.
     #[constant]
     const PREFER_HIGHEST: i64 = 2;
-    /// Any places, by chance. It follows [method @GlobalScope.seed].
+    /// The places are chosen at random. Call [method @GlobalScope.seed] to get repeatable results.
     #[constant]
     const PREFER_RANDOM: i64 = 3;
 

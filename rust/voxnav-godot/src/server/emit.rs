@@ -183,7 +183,7 @@ impl State {
             }
             AgentEvent::BlockRefused(refusal) => {
                 let text = format!(
-                    "{}: its block is left off the map: {refusal}.",
+                    "{}: this agent's block is left off the map, because {refusal}.",
                     source.node.node.peek()?.get_class()
                 );
                 log(Level::Warning, Once::Streak, text)

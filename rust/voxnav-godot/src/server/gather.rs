@@ -108,7 +108,8 @@ impl Host for Sources {
             .filter(|it| it.is_inside_tree());
         if point.is_none() {
             let text = format!(
-                "{} \"{}\": patrol point {index} is passed over, because \"{path}\" is no Node3D. A path starts at this node.",
+                "{} \"{}\": patrol point {index} is skipped, because \"{path}\" is not a Node3D. Set a NodePath \
+                 that is relative to this navigator.",
                 node.get_class(),
                 node.get_name()
             );

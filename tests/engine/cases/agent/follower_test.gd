@@ -193,7 +193,7 @@ func test_a_wrong_setup_is_named_once_and_can_be_mended():
 	group.add_child(NavFollower3D.new())
 	add_child(group)
 
-	expect_warning("Add a Navigator3D beside it")
+	expect_warning("Add a Navigator3D as its sibling")
 	var lonely = Flyer.new(self, "Node3D", WEST)
 	lonely.body.remove_child(lonely.navigator)
 

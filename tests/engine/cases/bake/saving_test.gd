@@ -87,7 +87,7 @@ func test_a_file_that_is_refused_says_why_and_is_saved_again_unchanged() -> void
 		"cut short": good.slice(0, 40),
 		"format version 3": newer,
 		"unpacks to 2147483648 bytes": OVERSIZED.hex_decode(),
-		"does not begin as": "a level".to_utf8_buffer(),
+		"is not a VoxNav map": "a level".to_utf8_buffer(),
 	}
 	for reason: String in files:
 		var data := NavigationMapData.new()

@@ -38,7 +38,7 @@ func test_absent_colliders_open_nothing_even_beside_a_new_one():
 	mapper.free()
 	World.slab(self, Vector3(2, 0.3, 2), Vector3(8, 0.3, 8))
 	World.box(self, WALL, NEW_WALL)
-	expect_warning("They were added for this run")
+	expect_warning("The missing colliders were added for this run")
 	mapper = _open(saved)
 	await eventually(func(): return is_blocked(mapper, NEW_WALL))
 	await linger()
@@ -50,7 +50,7 @@ func test_absent_colliders_open_nothing_even_beside_a_new_one():
 func test_edits_outlive_the_repair():
 	var saved = await _saved()
 	World.box(self, WALL, NEW_WALL)
-	expect_warning("They were added for this run")
+	expect_warning("The missing colliders were added for this run")
 	var mapper = _open(saved)
 	mapper.set_blocking_in_box(AABB(Vector3(8, 1, 8), Vector3.ONE), 1.0)
 	await eventually(func(): return is_blocked(mapper, NEW_WALL))
@@ -61,7 +61,7 @@ func test_edits_outlive_the_repair():
 func test_a_setting_that_was_changed_since_takes_effect():
 	var saved = await _saved()
 	saved.size = Vector3(30, 16, 30)
-	expect_warning("It is being baked again")
+	expect_warning("The map is being baked again")
 	var mapper = _open(saved)
 	await mapper.bake_finished
 	check_eq([mapper.get_bounds().size, mapper.data.is_stale()], [saved.size, false])
@@ -82,7 +82,7 @@ func test_colliders_that_come_later_are_added_and_go_again():
 	var saved = await _saved()
 	var mapper = _open(saved)
 	await linger()
-	expect_warning("They were added for this run")
+	expect_warning("The missing colliders were added for this run")
 	var csg = CSGBox3D.new()
 	csg.use_collision = true
 	csg.position = Vector3(8.1, 2.1, 8.1)

@@ -243,7 +243,7 @@ func test_a_concave_shape_or_none_gets_one_warning_and_closes_nothing():
 	World.add_shape(zone, TorusMesh.new().create_trimesh_shape(), LIFT)
 	zone.add_child(assign(NavArea3D.new(), {travel_cost = INF}))
 	level.add_child(zone)
-	expect_warning("It has no volume")
+	expect_warning("This node has no volume")
 	area("nothing", Vector3.ZERO, Vector3.ZERO, {travel_cost = INF})
 	await physics_frames(30)
 	check(mapper.has_line_of_sight(at(-4, 0, false), at(4, 0, false)))

@@ -62,7 +62,7 @@ func test_a_point_that_is_missing_or_out_of_reach_is_passed_over():
 	await bake()
 	var one = _guard(true)
 	one.navigator.get_node(one.navigator.patrol_points[2]).global_position = at(0, 3.5)
-	expect_warning("patrol point 3 is passed over")
+	expect_warning("patrol point 3 is skipped")
 	one.navigator.patrol_points.append(^"Nobody")
 	var visits = _visits(one)
 	await until(func(): return visits.size() == 3)

@@ -74,7 +74,7 @@ func test_a_miss_is_empty_and_a_bad_ray_is_named():
 	check_near(
 		_mapper.pick(OUTSIDE + Vector3.UP * 4000, Vector3.DOWN, OUTSIDE).position, OUTSIDE, 0.01
 	)
-	expect_error("direction not zero")
+	expect_error("direction must not be zero")
 	check_eq(_mapper.pick(Vector3.ZERO, Vector3.ZERO, OUTSIDE), {})
 
 

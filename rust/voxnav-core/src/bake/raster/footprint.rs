@@ -32,8 +32,8 @@ pub enum TrueShape {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "it spreads over {0} cubes of 64 voxels a side, and the limit is {max}: \
-     make it smaller, or bake it and use rebake_region()",
+    "its shape spreads over {0} cubes of 64 voxels a side, and the limit is {max}: make the shape \
+     smaller, or bake it and use rebake_region()",
     max = Footprint::MAX_CHUNKS
 )]
 pub struct TooLarge(pub usize);

@@ -22,49 +22,52 @@ use crate::support::{convert, threads};
 const CHECK: Validator = Validator("NavArea3D");
 const IN_WORLD: Registry<NavArea3D> = Registry::new("NavArea3D");
 
-/// A named volume that costs more or less to cross, or is closed to some agents: mud, a road, a gate for one
-/// team, or the water that fish stay in.
+/// A named volume that costs more or less to cross, or that is closed to some agents.
 ///
-/// It needs no bake, and may move and switch while the game runs. A flyer is in it if its centre is, and a
-/// walker if any point from its feet to its head is. To an agent that it is closed to, it is a wall. See also
-/// [member NavPathSettings.area_costs] and [member NavPathSettings.confine_to_areas].
+/// Use an area for mud, a road, a gate for one team, or the water that fish stay in. An area needs no bake, and you can
+/// move or disable it while the game runs.
+///
+/// A flyer is inside an area when its centre is inside. A walker is inside when any point from its feet to its head is
+/// inside. A closed area acts as a wall. See also [member NavPathSettings.area_costs] and
+/// [member NavPathSettings.confine_to_areas].
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavArea3D {
     base: Base<Node3D>,
 
-    /// The name by which settings and signals know it. Many areas may have one name, and they are drawn in
-    /// one colour.
+    /// The name that settings and signals use for this area. Several areas can share a name. Areas with the same name
+    /// are drawn in the same colour.
     #[export]
     #[var(set)]
     area_name: StringName,
-    /// Unless it is zero, the area is a box of this size, centred on this node. At zero it has its parent's
-    /// collision shapes, which must be convex. The parent may be an [Area3D].
+    /// The size of the area's box in metres, centred on this node. If the size is zero, the area uses its parent's
+    /// collision shapes instead, which must be convex. The parent can be an [Area3D].
     #[export]
     #[var(set)]
     size: Vector3,
-    /// Off, it is as if it weren't there.
+    /// If [code]false[/code], the area has no effect.
     #[export]
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
-    /// It is closed to an agent whose [member NavPathSettings.navigation_layers] has none of these.
+    /// The navigation layers that may enter this area. The area is closed to an agent that has none of these layers in
+    /// its [member NavPathSettings.navigation_layers].
     #[export(flags_3d_navigation)]
     #[var(set)]
     #[init(val = 1)]
     navigation_layers: i64,
-    /// What each metre in it counts as. Under 1 it draws paths to it, and under 0.01 it counts as 0.01.
-    /// [constant @GDScript.INF] closes it.
+    /// The cost of each metre inside the area. A normal metre costs 1, so paths prefer an area with a lower cost and
+    /// avoid an area with a higher cost. Values under 0.01 count as 0.01. [constant @GDScript.INF] closes the area.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     travel_cost: f64,
-    /// What it costs to enter it, in metres. Going on into an area of the same name costs nothing.
+    /// The extra cost of entering the area, in metres. Moving between two areas with the same name has no extra cost.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     enter_cost: f64,
-    /// Where areas overlap, only those of the highest priority count. Among those, one that is closed or
-    /// costly wins over one that is cheap.
+    /// The priority of this area where areas overlap. Only the areas with the highest priority count. Among those
+    /// areas, a closed or costly area wins over a cheap area.
     #[export]
     #[var(set)]
     priority: i64,
@@ -110,13 +113,15 @@ impl INode3D for NavArea3D {
 
 #[godot_api]
 impl NavArea3D {
-    /// Whether a layer, from 1 to 32, is in [member navigation_layers].
+    /// Returns [code]true[/code] if [member navigation_layers] contains the layer [param layer_number], which is from 1
+    /// to 32.
     #[func]
     fn get_navigation_layer_value(&self, layer_number: i64) -> bool {
         CHECK.has_layer(self.navigation_layers, layer_number)
     }
 
-    /// Puts a layer, from 1 to 32, into [member navigation_layers], or takes it out.
+    /// Adds the layer [param layer_number] (from 1 to 32) to [member navigation_layers] if [param value] is
+    /// [code]true[/code]. Otherwise, removes the layer.
     #[func]
     fn set_navigation_layer_value(&mut self, layer_number: i64, value: bool) {
         if threads::require_access(self, "NavArea3D.set_navigation_layer_value()") {
@@ -207,7 +212,7 @@ impl NavArea3D {
 
     pub(crate) fn warnings(&self) -> Vec<String> {
         let is_idle = self.params() == AreaParams::default();
-        let idle = "It changes nothing. Give it an area_name, a cost or other navigation_layers.";
+        let idle = "This area changes nothing. Give the area an area_name, a cost or different navigation_layers.";
         self.problem
             .iter()
             .cloned()

@@ -19,12 +19,12 @@ fn unknown(names: impl IntoIterator<Item = String>) -> Vec<String> {
     known.dedup();
     known.retain(|name| !name.is_empty());
     let remedy = match &known[..] {
-        [] => "Add one, or take the name out".into(),
+        [] => "Add a NavArea3D with this name, or remove the name from the settings".into(),
         known => format!("The names are {known:?}"),
     };
     let sentence = |name| {
         format!(
-            "No NavArea3D has the name \"{name}\", which area_costs or confine_to_areas has. {remedy}."
+            "No NavArea3D has the name \"{name}\", which is used in area_costs or confine_to_areas. {remedy}."
         )
     };
     names

@@ -15,11 +15,11 @@ const NO_AGENT: i64 = -1;
 
 #[godot_api(secondary)]
 impl NavCrowd3D {
-    /// Adds an agent and returns its id, or -1 after an error. An id is never used again.
+    /// Adds an agent at a global position. Returns the agent's id, or -1 if there is an error. Ids are never reused.
     ///
-    /// Within the next few frames, the agent is moved to the nearest point at which it fits, if one is within
-    /// [member NavPathSettings.max_snap_distance]. A walker in the air is put on the floor under it. A crowd holds at most
-    /// a million agents.
+    /// Within the next few frames, the agent is moved to the nearest point where it fits, if there is such a point
+    /// within [member NavPathSettings.max_snap_distance]. A walker in the air is placed on the floor below. A crowd
+    /// holds at most a million agents.
     #[func]
     fn add_agent(&mut self, position: Vector3) -> i64 {
         let add = |crowd: &mut Crowd| crowd.add([convert::vec3(position)].into_iter());
@@ -29,8 +29,8 @@ impl NavCrowd3D {
         id.flatten().unwrap_or(NO_AGENT)
     }
 
-    /// As [method add_agent] for each position. The ids are in the same order, with -1 for a position that is not finite.
-    /// If the agents would be too many, none is added and the array is empty.
+    /// Adds an agent at each position, like [method add_agent]. Returns the ids in the same order, with -1 for a
+    /// position that is not finite. If the crowd would have too many agents, adds no agents and returns an empty array.
     #[func]
     fn add_agents(&mut self, positions: PackedVector3Array) -> PackedInt64Array {
         let positions = positions.as_slice();
@@ -52,7 +52,7 @@ impl NavCrowd3D {
             .collect()
     }
 
-    /// Removes an agent. The last agent of [method get_ids] takes its place in that order.
+    /// Removes an agent. In the order of [method get_ids], the last agent takes the place of the removed agent.
     #[func]
     fn remove_agent(&mut self, id: i64) {
         self.attempt("remove_agent()", |crowd| crowd.remove(id));
@@ -66,7 +66,7 @@ impl NavCrowd3D {
         }
     }
 
-    /// Puts an agent somewhere else, at rest. It keeps its target.
+    /// Moves an agent to a global position instantly, and sets its velocity to zero. The agent keeps its target.
     #[func]
     fn teleport_agent(&mut self, id: i64, position: Vector3) {
         if CHECK.is_position("an agent's position", position) {
@@ -76,8 +76,9 @@ impl NavCrowd3D {
         }
     }
 
-    /// Adds to an agent's velocity, as a blast does. It loses that again at [member acceleration]. Walls, ledges and
-    /// other agents stop it, and a walker stays on the floor.
+    /// Adds [param velocity] to an agent's velocity, for example after an explosion. The agent loses the extra velocity
+    /// at the rate of [member acceleration]. Walls, ledges and other agents stop a pushed agent, and a walker stays on
+    /// the floor.
     #[func]
     fn push_agent(&mut self, id: i64, velocity: Vector3) {
         if CHECK.is_velocity("a push", velocity) {
@@ -87,7 +88,7 @@ impl NavCrowd3D {
         }
     }
 
-    /// Gives an agent a speed of its own. At -1 it has the crowd's [member speed] again.
+    /// Sets the speed of one agent, in metres per second. Pass -1 to use the crowd's [member speed] again.
     #[func]
     fn set_agent_speed(&mut self, id: i64, speed: f64) {
         let own = Some(speed).filter(|it| *it != -1.0);
@@ -98,34 +99,34 @@ impl NavCrowd3D {
         }
     }
 
-    /// Sets the colour of an agent's instance, from the next physics tick on. The [MultiMesh] must have
-    /// [member MultiMesh.use_colors] on.
+    /// Sets the colour of an agent's [MultiMesh] instance, starting from the next physics tick. Turn on
+    /// [member MultiMesh.use_colors] first.
     #[func]
     fn set_agent_color(&mut self, id: i64, color: Color) {
         self.decorate("set_agent_color()", id, Extra::Colour, color);
     }
 
-    /// As [method set_agent_color], for what a shader reads as [code]INSTANCE_CUSTOM[/code]. The [MultiMesh] must have
-    /// [member MultiMesh.use_custom_data] on.
+    /// Sets the custom data of an agent's [MultiMesh] instance, starting from the next physics tick. A shader reads the
+    /// data as [code]INSTANCE_CUSTOM[/code]. Turn on [member MultiMesh.use_custom_data] first.
     #[func]
     fn set_agent_custom_data(&mut self, id: i64, data: Color) {
         self.decorate("set_agent_custom_data()", id, Extra::CustomData, data);
     }
 
-    /// Gives an agent a target of its own. Each different target needs a search, so give a group one with
-    /// [method set_agents_target].
+    /// Gives one agent its own target, as a global position. Each different target needs its own search, so use
+    /// [method set_agents_target] to send a group to one place.
     #[func]
     fn set_agent_target(&mut self, id: i64, position: Vector3) {
         self.send("set_agent_target()", &[id], position);
     }
 
-    /// Gives some agents one target. They spread round it, and come to rest.
+    /// Gives several agents the same target, as a global position. The agents spread out around the target and stop.
     #[func]
     fn set_agents_target(&mut self, ids: PackedInt64Array, position: Vector3) {
         self.send("set_agents_target()", ids.as_slice(), position);
     }
 
-    /// Has an agent go to the crowd's target again.
+    /// Clears an agent's own target, so that the agent goes to the crowd's target again.
     #[func]
     fn clear_agent_target(&mut self, id: i64) {
         self.attempt("clear_agent_target()", |crowd| {
@@ -133,7 +134,8 @@ impl NavCrowd3D {
         });
     }
 
-    /// Forgets [member target_position] and [member target_node]. Agents that have no target of their own stop.
+    /// Clears [member target_position] and [member target_node]. All agents stop, except those that have their own
+    /// target.
     #[func]
     fn stop(&mut self) {
         if self.allows("stop()") {

@@ -14,14 +14,15 @@ use crate::support::{convert, threads};
 
 #[godot_api]
 impl NavCrowd3D {
-    /// These agents have come to rest at their target, or against those who are there. Each is named once for a target, and
-    /// again if that moves on by a metre. The signal comes once in a physics tick at most.
+    /// Emitted when agents have stopped at their target, or against other agents that have already arrived. Each agent
+    /// is reported once for a target, and again if the target moves by a metre. This signal is emitted at most once per
+    /// physics tick.
     #[signal]
     fn agents_arrived(ids: PackedInt64Array);
 
-    /// These agents have no way to their target, or fit nowhere near where they were put. They go as near as they can, unless
-    /// [member NavPathSettings.accept_incomplete_path] is off, and go on when a way opens. The signal comes once in a
-    /// physics tick at most.
+    /// Emitted when agents can't reach their target, or don't fit anywhere near the position where they were placed.
+    /// These agents go as close to the target as they can, unless [member NavPathSettings.accept_incomplete_path] is
+    /// off. They continue when a way opens. This signal is emitted at most once per physics tick.
     #[signal]
     fn agents_failed(ids: PackedInt64Array);
 

@@ -39,8 +39,8 @@ pub fn draw_all() {
 
 /// Moves thousands of walkers or flyers that have no nodes of their own.
 ///
-/// An agent is an id. It has no collider and no script: the crowd moves it in each physics tick, and a
-/// [MultiMeshInstance3D] draws it. Agents that share a target share one search.
+/// Each agent is only an id, with no collider and no script. The crowd moves its agents in each physics tick, and a
+/// [MultiMeshInstance3D] draws them. Agents with the same target share one search.
 ///
 /// ```gdscript
 /// crowd.settings.agent_type = NavPathSettings.AGENT_WALKER
@@ -49,88 +49,93 @@ pub fn draw_all() {
 /// crowd.add_agents(spawn_points)
 /// ```
 ///
-/// Positions are global: a walker's feet, or a flyer's centre. Moving this node moves no agent.
+/// All positions are global. An agent's position is a walker's feet or a flyer's centre. Moving this node doesn't move
+/// the agents.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct NavCrowd3D {
     base: Base<Node3D>,
 
-    /// The speed at which agents travel, unless [method set_agent_speed] gave them another.
+    /// The speed of the agents, in metres per second. Use [method set_agent_speed] to give one agent a different speed.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     speed: f64,
 
-    /// The kind and size of all its agents, and the links that they take. A new crowd has its own. Without any, the
-    /// mapper's [member NavigationMapper3D.default_settings] apply. Agents have no paths, so the settings that shape
-    /// or schedule a path don't apply.
+    /// The type and size of all agents in this crowd, and the links that they may use. A new crowd has its own
+    /// settings. If this is [code]null[/code], the mapper's [member NavigationMapper3D.default_settings] apply. Crowd
+    /// agents have no individual paths, so the settings that shape or schedule a path have no effect.
     #[export]
     #[var(set)]
     settings: Option<Gd<NavPathSettings>>,
 
-    /// The [NavigationMapper3D] that all its agents are on. Without one, it is the mapper that the first agent is in, else
-    /// the nearest.
+    /// The [NavigationMapper3D] whose map all agents use. If this is not set, the crowd uses the mapper that contains
+    /// the first agent, or otherwise the nearest mapper.
     #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D", usage_flags = [DEFAULT])]
     mapper: PhantomVar<Option<Gd<Node3D>>>,
 
-    /// Draws the agents. Give its [MultiMesh] a mesh whose front is -Z, and whose origin is a walker's feet or a flyer's
-    /// centre. The crowd sets the number of instances and their transforms in each physics tick, in the order of
-    /// [method get_ids]. An instance's colour and custom data stay with its agent.
+    /// The node that draws the agents. Give its [MultiMesh] a mesh that faces -Z, with the origin at a walker's feet or
+    /// a flyer's centre. In each physics tick, the crowd sets the number of instances and their transforms, in the
+    /// order of [method get_ids]. Each agent keeps its colour and custom data when that order changes.
     #[export]
     #[var(get, set)]
     multimesh_instance: PhantomVar<Option<Gd<MultiMeshInstance3D>>>,
 
-    /// How many agents it adds round its own position when the game starts.
+    /// The number of agents that the crowd adds around this node when the game starts.
     #[export(range = (0.0, 10000.0, 1.0, or_greater))]
     #[var(set)]
     initial_count: i64,
 
-    /// How quickly agents speed up, turn and slow down. They stop at once if they would hit something.
+    /// How quickly the agents speed up, turn and slow down, in metres per second squared. An agent stops instantly if
+    /// it would hit something.
     #[export_group(name = "Movement")]
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m/s²"))]
     #[var(set)]
     acceleration: f64,
 
-    /// Where agents go, unless [method set_agent_target] gave them another target. If the level is moved, the target
-    /// moves with it.
+    /// The global position that the agents go to, unless [method set_agent_target] gave them their own target. If the
+    /// level moves, the target moves with the level.
     #[export_group(name = "Target")]
     #[export]
     #[var(get, set)]
     target_position: PhantomVar<Vector3>,
 
-    /// A node to chase. It wins over [member target_position]. Freeing or clearing it stops the agents.
+    /// The node that the agents chase. This overrides [member target_position]. If you free the node or clear this
+    /// property, the agents stop.
     #[export]
     #[var(get, set)]
     target_node: PhantomVar<Option<Gd<Node3D>>>,
 
-    /// How near its target an agent stops, measured along its way. Those who find no room there stop as near as they can.
+    /// The distance from the target at which an agent stops, in metres, measured along the agent's route. An agent that
+    /// finds no room there stops as close as it can.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     target_desired_distance: f64,
 
-    /// Whether its agents avoid each other, other crowds, and each [Navigator3D] that has avoidance on. Without it they
-    /// still keep off the level.
+    /// If [code]true[/code], the agents avoid each other, other crowds, and every [Navigator3D] that has avoidance on.
+    /// The agents always stay clear of walls, even without avoidance.
     #[export_group(name = "Avoidance")]
     #[export]
     #[var(set)]
     avoidance_enabled: bool,
 
-    /// The avoidance layers that its agents are on.
+    /// The avoidance layers that this crowd's agents are on. Other agents avoid them if their avoidance mask contains
+    /// one of these layers.
     #[export]
     #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_layers: i64,
 
-    /// The avoidance layers whose agents they avoid.
+    /// The avoidance layers that this crowd's agents avoid. They ignore an agent that is on none of these layers.
     #[export]
     #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_mask: i64,
 
-    /// From 0 to 1: how strongly an agent under way is drawn to the middle of its neighbours.
+    /// How strongly a moving agent steers towards the centre of its neighbours, from 0 (not at all) to 1.
     #[export_group(name = "Flocking")]
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     cohesion: f64,
 
-    /// From 0 to 1: how strongly an agent under way takes the direction of its neighbours.
+    /// How strongly a moving agent matches the direction of its neighbours, from 0 (not at all) to 1.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     alignment: f64,
@@ -176,7 +181,7 @@ impl INode3D for NavCrowd3D {
             ),
             Some(Some(it)) if it.get_mesh().is_some() => None,
             Some(_) => Some(
-                "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and that a mesh.",
+                "The agents have no mesh. Give the MultiMeshInstance3D a MultiMesh, and give the MultiMesh a mesh.",
             ),
         };
         // A crowd's own scene lacks the level's areas.

@@ -9,25 +9,25 @@ use crate::support::convert;
 
 #[godot_api(secondary)]
 impl NavCrowd3D {
-    /// How many agents it has.
+    /// Returns the number of agents in this crowd.
     #[func]
     fn get_agent_count(&self) -> i64 {
         server::with_crowd_slot(self.key, |slot, _| slot.crowd.ids().len() as i64)
     }
 
-    /// Whether an id is that of one of its agents, and has not been removed.
+    /// Returns [code]true[/code] if [param id] belongs to an agent of this crowd that has not been removed.
     #[func]
     fn has_agent(&self, id: i64) -> bool {
         server::with_crowd_slot(self.key, |slot, _| slot.crowd.has_agent(id))
     }
 
-    /// The ids of all agents. Their order changes only when one is removed.
+    /// Returns the ids of all agents. The order changes only when an agent is removed.
     #[func]
     fn get_ids(&self) -> PackedInt64Array {
         server::with_crowd_slot(self.key, |slot, _| slot.crowd.ids().into())
     }
 
-    /// The positions of all agents, in the order of [method get_ids].
+    /// Returns the global positions of all agents, in the order of [method get_ids].
     #[func]
     fn get_positions(&self) -> PackedVector3Array {
         self.read("get_positions()", |crowd| {
@@ -35,8 +35,8 @@ impl NavCrowd3D {
         })
     }
 
-    /// The velocities of all agents, in the order of [method get_ids]. They are relative to the level, and a walker's is
-    /// level outside links.
+    /// Returns the velocities of all agents, in the order of [method get_ids]. Velocities are relative to the level. A
+    /// walker's velocity is horizontal, except while the walker crosses a link.
     #[func]
     fn get_velocities(&self) -> PackedVector3Array {
         self.read("get_velocities()", |crowd| {
@@ -44,14 +44,16 @@ impl NavCrowd3D {
         })
     }
 
-    /// A walker's feet, or a flyer's centre. Zero after an error.
+    /// Returns the global position of a walker's feet or a flyer's centre. If [param id] is not valid, prints an error
+    /// and returns [constant Vector3.ZERO].
     #[func]
     fn get_agent_position(&self, id: i64) -> Vector3 {
         let position = self.attempt("get_agent_position()", |crowd| crowd.position(id));
         convert::vector(position.unwrap_or_default())
     }
 
-    /// The agents whose bodies touch a sphere.
+    /// Returns the ids of the agents whose bodies touch a sphere. [param centre] is a global position, and
+    /// [param radius] is in metres.
     #[func]
     fn get_agents_in_sphere(&self, centre: Vector3, radius: f64) -> PackedInt64Array {
         if !CHECK.is_position("a sphere's centre", centre)
@@ -66,8 +68,11 @@ impl NavCrowd3D {
         })
     }
 
-    /// The first agent that a segment meets: its [code]id[/code], and the [code]position[/code] at which the segment
-    /// enters its capsule or sphere. It is empty on a miss. Walls don't stop it, so end the segment where a physics ray does.
+    /// Returns the first agent that the line from [param from] to [param to] hits. The dictionary has the agent's
+    /// [code]id[/code], and the [code]position[/code] where the line enters the agent's capsule or sphere. The
+    /// dictionary is empty if no agent is hit.
+    ///
+    /// This method ignores walls. Cast a physics ray first, and pass the position of its hit as [param to].
     #[func]
     fn intersect_ray(&self, from: Vector3, to: Vector3) -> VarDictionary {
         let is_valid = [from, to]

@@ -31,90 +31,99 @@ const WAITING: Registry<NavFollower3D> = Registry::new("NavFollower3D");
 /// In the order of the class's constants.
 const STRATEGIES: [Strategy; 3] = [Strategy::Waypoints, Strategy::LookAhead, Strategy::Smoothed];
 
-/// Moves its parent along a [Navigator3D]'s path, with no script.
+/// Moves its parent along a [Navigator3D]'s path, without a script.
 ///
-/// Put it beside a navigator, and give that a target. A [RigidBody3D] is flown by forces, whatever
-/// its mass, gravity and damping; a [CharacterBody3D] by its velocity, with
-/// [method CharacterBody3D.move_and_slide]; any other [Node3D] by its position.
+/// Add the follower as a sibling of a navigator, and give the navigator a target. The follower moves a [RigidBody3D]
+/// with forces that compensate for mass, gravity and damping. It moves a [CharacterBody3D] by setting the velocity and
+/// calling [method CharacterBody3D.move_and_slide]. For any other [Node3D], it sets the position.
 ///
-/// It slows for corners and for the target, never flies faster than it could stop short of the map,
-/// and finds its way back when it is knocked off the path. With nowhere to go, a flyer hovers.
-/// A walker keeps upright, climbs steps, jumps and falls, and a crawler clings to its surface. All ride
-/// along with a map that moves.
+/// The follower slows down for corners and for the target, and never goes so fast that it can't brake before a wall. If
+/// the body is pushed off the path, the follower brings it back. A flyer with no target hovers. A walker stays upright,
+/// climbs steps, jumps and falls. A crawler stays on its surface. If the map moves, the body moves with the map.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct NavFollower3D {
     base: Base<Node>,
 
-    /// The speed on a straight way.
+    /// The speed on a straight part of the path, in metres per second. While [member Navigator3D.avoidance_enabled] is
+    /// on, the navigator's [member Navigator3D.max_speed] also limits the speed, so raise both for a fast agent.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     speed: f64,
 
-    /// Whose path to follow. Without one, the [Navigator3D] beside this node.
+    /// The navigator whose path is followed. If this is not set, the follower uses its sibling [Navigator3D].
     #[export]
     #[var(get, set)]
     navigator: PhantomVar<Option<Gd<Navigator3D>>>,
 
-    /// Off, the parent is left alone: a rigid body falls, and any other stays where it is.
+    /// If [code]false[/code], the follower doesn't move its parent. A rigid body then falls, and any other body stays
+    /// where it is.
     #[export]
     #[var(set)]
     enabled: bool,
 
-    /// How corners are taken: [constant WAYPOINTS], [constant LOOK_AHEAD] or [constant SMOOTHED].
+    /// How the follower takes corners: [constant WAYPOINTS], [constant LOOK_AHEAD] or [constant SMOOTHED].
     #[export_group(name = "Moving")]
     #[var(set, hint = ENUM, hint_string = "Waypoints,Look Ahead,Smoothed", usage_flags = [DEFAULT])]
     strategy: i64,
 
-    /// Above 0, a flyer never goes slower than this: it flies through its target and comes round again, and
-    /// with no target it circles. It turns by [member NavPathSettings.min_turn_radius] or, if that is 0, as
-    /// tightly as [member acceleration] allows at this speed. It is not for walkers or crawlers.
+    /// The lowest speed of a flyer, in metres per second. At 0, the flyer can stop. Above 0, the flyer passes through
+    /// its target and comes back, and flies in circles when it has no target. Walkers and crawlers can't use this
+    /// property.
+    ///
+    /// The flyer's turn radius is [member NavPathSettings.min_turn_radius]. If that setting is 0, the flyer turns as
+    /// tightly as [member acceleration] allows at this speed.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     min_speed: f64,
 
-    /// How quickly it speeds up, brakes and changes course, and recovers from a knock.
+    /// How quickly the body speeds up, brakes, changes course and recovers from a push, in metres per second squared.
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m/s²"))]
     #[var(set)]
     acceleration: f64,
 
-    /// The room that it wants at corners, beyond its radius, where there is that much. The navigator
-    /// searches with this or [member NavPathSettings.obstacle_avoidance_distance], whichever is more. A crawler
-    /// ignores it.
+    /// The clearance that the body keeps from walls at corners, where there is enough room. The distance is in metres,
+    /// in addition to the agent's radius. The navigator searches with the larger of this value and
+    /// [member NavPathSettings.obstacle_avoidance_distance]. Crawlers ignore this property.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     wall_distance: f64,
 
-    /// Whether it takes the agent through links: by a jump or a fall, and through a [NavLink3D] as its
-    /// [member NavLink3D.traversal] says. Off, it leaves the parent alone from [signal Navigator3D.link_reached]
-    /// until the agent is through.
+    /// If [code]true[/code], the follower moves the agent across links. It performs jumps and drops, and crosses a
+    /// [NavLink3D] as set in [member NavLink3D.traversal].
+    ///
+    /// If [code]false[/code], your script must move the parent from [signal Navigator3D.link_reached] until the agent
+    /// has crossed the link.
     #[export]
     #[var(set)]
     auto_traverse_links: bool,
 
-    /// Turn the parent's -Z toward where it is going. Off, its rotation is left alone.
+    /// If [code]true[/code], the follower turns the parent's -Z axis towards the direction of movement. If
+    /// [code]false[/code], the follower doesn't turn the parent to face that direction.
     #[export_group(name = "Turning")]
     #[export]
     #[var(set)]
     face_movement: bool,
 
-    /// Turn a crawler's +Y along the normal of the floor, wall or ceiling that it is on. A crawler is an agent
-    /// with [constant NavPathSettings.GRID_SURFACE].
+    /// If [code]true[/code], the follower turns a crawler's +Y axis to the normal of the floor, wall or ceiling that
+    /// the crawler is on. A crawler is an agent that uses [constant NavPathSettings.GRID_SURFACE].
     #[export]
     #[var(set)]
     align_to_surface: bool,
 
-    /// The fastest that the parent turns, in degrees a second. It doesn't limit the course.
+    /// The highest speed at which the parent rotates, in degrees per second. This doesn't limit how quickly the
+    /// direction of movement changes.
     #[export(range = (0.0, 1080.0, 1.0, or_greater, suffix = "°/s"))]
     #[var(set)]
     turn_speed: f64,
 
-    /// The most that the parent leans into a bend, in degrees.
+    /// The largest angle by which the parent leans into a turn, in degrees. Walkers ignore this property.
     #[export(range = (0.0, 90.0, 0.1, suffix = "°"))]
     #[var(set)]
     bank_angle: f64,
 
-    /// The most that the parent's nose rises in a climb or drops in a dive, in degrees.
+    /// The largest angle by which the parent's nose points up in a climb or down in a dive, in degrees. Walkers ignore
+    /// this property.
     #[export(range = (0.0, 85.0, 0.1, suffix = "°"))]
     #[var(set)]
     pitch_angle: f64,
@@ -195,32 +204,37 @@ impl INode for NavFollower3D {
 
 #[godot_api]
 impl NavFollower3D {
-    /// Flies straight at each waypoint, and slows the most for corners.
+    /// The body moves straight to each waypoint. This strategy slows down the most at corners.
     #[constant]
     const WAYPOINTS: i64 = 0;
 
-    /// Heads for a point some way along the path, and so rounds the corners where there is room.
+    /// The body steers towards a point further along the path, so it takes corners in a curve where there is room.
     #[constant]
     const LOOK_AHEAD: i64 = 1;
 
-    /// Flies along [member NavPathResult.smoothed_path], which the navigator then always asks for.
+    /// The body follows [member NavPathResult.smoothed_path]. The navigator then always requests a smoothed path.
     #[constant]
     const SMOOTHED: i64 = 2;
 
-    /// The parent has left the ground in a jump or a drop. [param details] has its feet's [code]position[/code] and
-    /// [code]velocity[/code], the flight's [code]duration[/code] in seconds, the [code]height[/code] of the arc's top
-    /// over the feet, the [code]link_exit_position[/code] at which it will land, and the [code]link_type[/code].
+    /// Emitted when the parent leaves the ground for a jump or a drop. [param details] has these keys:
+    ///
+    /// [code]position[/code] and [code]velocity[/code] describe the feet at take-off. [code]duration[/code] is the time
+    /// in the air, in seconds. [code]height[/code] is the height of the arc's top above the feet, in metres.
+    /// [code]link_exit_position[/code] is where the feet will land. [code]link_type[/code] is a [code]LINK_[/code]
+    /// constant of [NavLink3D].
     #[signal]
     fn took_off(details: VarDictionary);
 
-    /// The parent has come down after [signal took_off]. [param details] has the [code]position[/code], the
-    /// [code]velocity[/code] just before it landed, [code]link_exit_position[/code] and [code]link_type[/code].
-    /// [code]missed[/code] is true if something put it off its arc: it has then fallen freely, and searches again.
+    /// Emitted when the parent lands after [signal took_off]. [param details] has the [code]position[/code], the
+    /// [code]velocity[/code] just before landing, the [code]link_exit_position[/code] and the [code]link_type[/code].
+    ///
+    /// The key [code]missed[/code] is [code]true[/code] if something pushed the body off its arc. In that case the body
+    /// fell freely, and the navigator searches again.
     #[signal]
     fn landed(details: VarDictionary);
 
-    /// The velocity that the follower gave its parent in the last physics tick, relative to the map or the
-    /// platform that it rides on.
+    /// Returns the velocity that the follower gave its parent in the last physics tick. The velocity is relative to the
+    /// map, or to the platform that the parent rides on.
     #[func]
     fn get_velocity(&self) -> Vector3 {
         convert::vector(self.with_agent(|agent| agent.driven_velocity()))

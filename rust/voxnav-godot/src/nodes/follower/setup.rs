@@ -32,14 +32,16 @@ impl NavFollower3D {
     pub(super) fn problems(&self) -> Vec<&'static str> {
         let Some(body) = self.body() else {
             return vec![
-                "It moves its parent, which must be a Node3D. Make it a child of the agent's body.",
+                "This follower moves its parent, which must be a Node3D. Make the follower a child of the agent's body.",
             ];
         };
         let mut problems = Vec::new();
         match self.find_navigator() {
-            None => problems.push("It has no path to follow. Add a Navigator3D beside it, or set its navigator."),
+            None => problems.push("This follower has no path to follow. Add a Navigator3D as its sibling, or set \
+             its navigator property."),
             Some(navigator) if !self.is_aboard(&navigator) => problems.push(
-                "Its navigator would be left behind. Put the navigator under the node that the follower moves.",
+                "This follower's navigator doesn't move with the body, and would be left behind. Put the navigator \
+                 under the node that the follower moves.",
             ),
             Some(_) => {}
         }
@@ -53,7 +55,8 @@ impl NavFollower3D {
             .try_cast::<RigidBody3D>()
             .is_ok_and(|body| body.is_using_custom_integrator())
         {
-            problems.push("Its RigidBody3D ignores forces. Turn off the body's custom_integrator.");
+            problems.push("The parent RigidBody3D ignores forces, so this follower can't move it. Turn off the \
+             body's custom_integrator.");
         }
         problems
     }

@@ -51,11 +51,11 @@ pub fn cancel_all() {
 
 #[godot_api(secondary)]
 impl NavHeightMapper3D {
-    /// Samples every cell. The old heights serve until the new ones are ready. If it returns [code]OK[/code],
-    /// [signal bake_finished] follows exactly once, and never inside this call.
+    /// Samples the height of every cell. Searches use the old heights until the new heights are ready. If this method
+    /// returns [code]OK[/code], [signal bake_finished] is emitted exactly once, and never during this call.
     ///
-    /// Without [param on_thread] the heights are there when it returns, unless they come from colliders and physics
-    /// runs on a separate thread.
+    /// If [param on_thread] is [code]false[/code], the heights are ready when this method returns. The exception is
+    /// when the heights come from colliders and physics runs on a separate thread.
     #[func(gd_self)]
     fn bake(mut this: Gd<Self>, #[opt(default = true)] on_thread: bool) -> Error {
         if !threads::require_main("NavHeightMapper3D.bake()") {
@@ -78,9 +78,12 @@ impl NavHeightMapper3D {
         code
     }
 
-    /// Samples the cells under a rectangle of global x and z again, or without one, all of them. The old heights
-    /// serve meanwhile. Calls queue and merge, and each that returns [code]OK[/code] ends in one [signal bake_finished].
-    /// A rectangle that is outside the grid gives [code]ERR_PARAMETER_RANGE_ERROR[/code].
+    /// Samples the cells under [param area] again. Call this method after the terrain changes. The rectangle is in
+    /// global X and Z coordinates. If you omit it, all cells are sampled. Searches use the old heights until the new
+    /// heights are ready.
+    ///
+    /// Calls are queued and merged. [signal bake_finished] is emitted once for each call that returns [code]OK[/code].
+    /// Returns [code]ERR_PARAMETER_RANGE_ERROR[/code] if the rectangle is outside the grid.
     #[func]
     fn invalidate_cache(&mut self, #[opt(default = Rect2::default())] area: Rect2) -> Error {
         if !threads::require_main("NavHeightMapper3D.invalidate_cache()") {
@@ -109,7 +112,7 @@ impl NavHeightMapper3D {
         Error::OK
     }
 
-    /// Stops all sampling, and keeps the old heights. [signal bake_finished] reports [code]ERR_SKIP[/code].
+    /// Stops all sampling, and keeps the old heights. [signal bake_finished] is emitted with [code]ERR_SKIP[/code].
     #[func]
     fn cancel_bake(&mut self) {
         if !threads::require_access(self, "NavHeightMapper3D.cancel_bake()") {
@@ -124,20 +127,20 @@ impl NavHeightMapper3D {
         );
     }
 
-    /// Whether heights are being sampled, or are about to be.
+    /// Returns [code]true[/code] if the mapper is sampling heights, or is about to start.
     #[func(rename = is_baking)]
     fn is_baking_on_any_thread(&mut self) -> bool {
         self.is_baking()
     }
 
-    /// Whether it has heights.
+    /// Returns [code]true[/code] if the mapper has baked heights.
     #[func(rename = is_baked)]
     fn is_baked_on_any_thread(&mut self) -> bool {
         self.is_baked()
     }
 
-    /// Moves this node along x and z, and sets [member size], so that the grid covers the colliders in
-    /// [member collision_mask]. Bake after it.
+    /// Moves this node along X and Z and sets [member size], so that the grid covers the colliders in
+    /// [member collision_mask]. Call [method bake] afterwards.
     #[func]
     fn fit_to_colliders(&mut self) -> Error {
         if !threads::require_main("NavHeightMapper3D.fit_to_colliders()") {
@@ -147,7 +150,7 @@ impl NavHeightMapper3D {
         self.error_code(fitted)
     }
 
-    /// A sentence on how the last bake went, or why it was refused.
+    /// Returns a sentence that describes the result of the last bake, or explains why the bake could not start.
     #[func]
     fn get_bake_message(&mut self) -> GString {
         self.bakes.message.clone()
@@ -256,7 +259,8 @@ impl NavHeightMapper3D {
         let advice = match holes {
             0 => "",
             _ => {
-                " Those can't be crossed: check the node's position, its size and the source of heights."
+                " Paths can't cross cells without ground: check the node's position, its size and the source of \
+                 heights."
             }
         };
         let message =
@@ -284,7 +288,7 @@ impl NavHeightMapper3D {
             .reduce(Bounds::union);
         let bounds = bounds.ok_or_else(|| {
             BakeError::BadArgument(
-                "there is no collider of finite size to fit to: add one, or check collision_mask"
+                "there is no collider of finite size to fit the grid to: add a collider, or check collision_mask"
                     .into(),
             )
         })?;

@@ -17,9 +17,12 @@ use voxnav_core::request::Request;
 
 #[godot_api(secondary)]
 impl NavHeightMapper3D {
-    /// Finds a path at once, whatever the frame's budget. An end that is too low is lifted.
+    /// Finds a path between two global positions immediately, ignoring the frame budget. A start or a target that is
+    /// too close to the ground is lifted. The agent's size comes from [param settings]: this method doesn't measure a
+    /// navigator's collision shapes.
     ///
-    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
+    /// [param heading] is the starting direction of a flyer that has a [member NavPathSettings.min_turn_radius]. A zero
+    /// vector allows any direction.
     #[func(gd_self)]
     fn find_path(
         this: Gd<Self>,
@@ -47,7 +50,8 @@ impl NavHeightMapper3D {
         })
     }
 
-    /// The cell under a global position: x is the world's x, and y its z. Outside the grid, the nearest cell.
+    /// Returns the cell under a global position. The cell's X follows the world's X axis, and the cell's Y follows the
+    /// world's Z axis. For a position outside the grid, returns the nearest cell.
     #[func]
     fn world_to_cell(&mut self, position: Vector3) -> Vector2i {
         Vector2i::from_array(
@@ -57,7 +61,8 @@ impl NavHeightMapper3D {
         )
     }
 
-    /// The global position of a cell's centre, at [method get_cell_height], or else at this node's height.
+    /// Returns the global position of a cell's centre, at the height from [method get_cell_height]. If the cell has no
+    /// height, the position is at the height of this node.
     #[func]
     fn cell_to_world(&mut self, cell: Vector2i) -> Vector3 {
         let height = Some(self.height(cell))
@@ -66,19 +71,21 @@ impl NavHeightMapper3D {
         convert::vector(self.corner() + self.lattice().centre(coords(cell)).extend(height).xzy())
     }
 
-    /// A cell's sides along x and z.
+    /// Returns the size of one cell along X and Z, in metres.
     #[func]
     fn get_cell_size(&mut self) -> Vector2 {
         convert::vector2(self.lattice().cell)
     }
 
-    /// The global height of the highest ground in a cell. NAN if it has none, is outside the grid or isn't baked.
+    /// Returns the global height of the highest ground in a cell. Returns [code]NAN[/code] if the cell has no ground,
+    /// is outside the grid, or is not baked.
     #[func]
     fn get_cell_height(&mut self, cell: Vector2i) -> f32 {
         self.corner().y + self.height(cell)
     }
 
-    /// What a level metre over a cell costs: from 1 to 1 + [member altitude_weight]. NAN if it has no height.
+    /// Returns the cost of one metre of horizontal flight over a cell. The cost is from 1 to 1 plus
+    /// [member altitude_weight]. Returns [code]NAN[/code] if the cell has no height.
     #[func]
     fn get_cell_cost(&mut self, cell: Vector2i) -> f32 {
         self.terrain().map_or(f32::NAN, |terrain| {
@@ -86,7 +93,8 @@ impl NavHeightMapper3D {
         })
     }
 
-    /// Opens or closes a cell to flight, at any height. It lasts until a bake changes the number of cells.
+    /// Opens a cell to flyers if [param walkable] is [code]true[/code]. Otherwise, closes the cell at all heights. The
+    /// change lasts until a bake changes the number of cells.
     #[func]
     fn set_cell_walkable(&mut self, cell: Vector2i, walkable: bool) {
         if !threads::require_access(self, "NavHeightMapper3D.set_cell_walkable()") {
@@ -112,7 +120,8 @@ impl NavHeightMapper3D {
         }
     }
 
-    /// Whether paths may cross a cell. One with no ground, or outside the grid, can't be crossed.
+    /// Returns [code]true[/code] if paths may cross a cell. Paths can't cross a cell that has no ground or is outside
+    /// the grid.
     #[func]
     fn is_cell_walkable(&mut self, cell: Vector2i) -> bool {
         self.lattice().contains(coords(cell))
@@ -120,7 +129,7 @@ impl NavHeightMapper3D {
             && !(self.is_baked() && self.height(cell).is_nan())
     }
 
-    /// The global box round the grid, from its lowest cell to its highest.
+    /// Returns the box around the grid in global coordinates, from the lowest cell to the highest cell.
     #[func]
     fn get_bounds(&mut self) -> Aabb {
         let (low, high) = self

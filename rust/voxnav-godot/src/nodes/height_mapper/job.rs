@@ -82,7 +82,7 @@ impl ProviderJob {
             let (x, z) = (corner.x + at.x, corner.z + at.y);
             if !self.provider.is_valid() {
                 return Err(BakeError::BadArgument(
-                    "height_provider's object was freed, or lacks that method: give it another"
+                    "height_provider's object was freed, or lacks that method: set height_provider to a valid Callable"
                         .into(),
                 ));
             }
@@ -92,7 +92,8 @@ impl ProviderJob {
                 .or_else(|_| answer.try_to::<i64>().map(|whole| whole as f64));
             let problem = |_| {
                 BakeError::BadArgument(format!(
-                    "height_provider failed or gave {answer} for ({x}, {z}): it must take an x and a z, and return a number"
+                    "height_provider failed or gave {answer} for ({x}, {z}): the function must take an x and a z, \
+                     and return a number"
                 ))
             };
             self.sampling

@@ -35,98 +35,110 @@ pub const MAPPERS: Registry<NavHeightMapper3D> = Registry::new("NavHeightMapper3
 
 const CHECK: Validator = Validator("NavHeightMapper3D");
 
-/// Finds paths for birds and aircraft over kilometres of terrain, on a flat grid of heights.
+/// Finds paths for birds and aircraft over kilometres of terrain, using a flat grid of heights.
 ///
-/// Cell (0, 0) starts at this node's position, and the grid runs along the world's x and z, however the node is
-/// turned. Each cell has the highest ground in it. The heights come from [member height_provider], else from
-/// [member height_image], else from the colliders and any Terrain3D. Press Bake to save them in [member data], or let them be
-/// sampled when the game starts. Obstacles, areas and links apply to the grid.
+/// Cell (0, 0) starts at this node's position. The grid extends along the world's X and Z axes, even if the node is
+/// rotated. Each cell stores the height of the highest ground in that cell.
 ///
-/// A [Navigator3D], a [NavFollower3D] and a [NavPathSolver] use it as they use a [NavigationMapper3D].
+/// The heights come from the first source that is set: [member height_provider], [member height_image], or the
+/// colliders and any Terrain3D. Press Bake to save the heights in [member data], or let the mapper sample them when the
+/// game starts. Obstacles, areas and links also work on the grid.
+///
+/// [Navigator3D], [NavFollower3D] and [NavPathSolver] use this mapper in the same way as a [NavigationMapper3D].
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavHeightMapper3D {
     base: Base<Node3D>,
-    /// The heights of the last bake, which are saved with the scene. Each bake makes a new resource, unless this one has a
-    /// file of its own and is baked in the editor.
+    /// The heights from the last bake, which are saved with the scene. Each bake creates a new resource, except when
+    /// you bake in the editor and the resource is saved in its own file.
     #[export]
     #[var(set)]
     data: Option<Gd<NavHeightMapData>>,
 
-    /// The grid's sides along x and z. A change needs a new bake.
+    /// The size of the grid along X and Z, in metres. Bake again after you change the size.
     #[export]
     #[var(set)]
     #[init(val = Vector2::splat(1000.0))]
     size: Vector2,
-    /// The cells along each side, at most 4096. A change needs a new bake.
+    /// The number of cells along each side of the grid, from 1 to 4096. Bake again after you change this number.
     #[export(range = (1.0, 4096.0, 1.0))]
     #[var(set)]
     #[init(val = 64)]
     samples_per_dimension: i64,
-    /// Used by the queries that are given no settings.
+    /// The settings that a query uses if you don't pass any settings to the query.
     #[export]
     #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
-    /// Flights continue into the other maps that touch or stand on this grid, if their mappers have this too.
+    /// If [code]true[/code], paths continue into other maps that touch this grid or stand on it. The other mappers must
+    /// also have [code]join_maps[/code] on.
     #[export]
     #[var(set)]
     #[init(val = true)]
     join_maps: bool,
 
-    /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or [constant BAKE_ALWAYS].
+    /// Whether the mapper bakes when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
+    /// [constant BAKE_ALWAYS].
     #[var(set, hint = ENUM, hint_string = "If Missing,Never,Always", usage_flags = [DEFAULT])]
     auto_bake: i64,
-    /// Takes a global x and z, and returns the ground's global height there, or NAN where there is none. It is
-    /// called on the main thread.
+    /// A function that supplies the heights. The function takes a global X and a global Z coordinate. It must return
+    /// the global height of the ground there, or [code]NAN[/code] if there is no ground. The mapper calls the function
+    /// on the main thread.
     #[var]
     #[init(val = Callable::invalid())]
     height_provider: Callable,
-    /// The gaps between the samples of [member height_provider] along a cell's side. A narrower peak can be missed.
+    /// The number of intervals between the samples of [member height_provider] along each side of a cell. For example,
+    /// 4 gives 5 × 5 samples per cell. A peak that is narrower than one interval can be missed.
     #[export_group(name = "Heights")]
     #[export(range = (1.0, 64.0, 1.0))]
     #[var(set)]
     #[init(val = 4)]
     provider_samples: i64,
-    /// Its red channel is the height over this node, and NAN is a hole. Its corner pixels lie on the grid's corners.
+    /// An image that supplies the heights. The red channel, multiplied by [member height_scale], is the height above
+    /// this node. [code]NAN[/code] is a hole. The image's corner pixels lie on the grid's corners.
     #[export]
     height_image: Option<Gd<Image>>,
-    /// The height of a pixel whose value is 1.
+    /// The height of a pixel with the value 1 in [member height_image], in metres.
     #[export(range = (0.0, 1000.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
     height_scale: f64,
-    /// The physics layers whose static colliders are the ground, if there is neither a provider nor an image.
+    /// The physics layers whose static colliders count as ground. Colliders are used only if neither
+    /// [member height_provider] nor [member height_image] is set.
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
-    /// How far paths stay above the highest ground within the agent's radius. It is never less than that radius.
+    /// The height that paths keep above the highest ground within the agent's radius, in metres. If the agent's radius
+    /// is larger than this value, paths keep that radius instead.
     #[export_group(name = "Flight")]
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 2.0)]
     flight_height: f64,
-    /// What a metre over the highest cell costs more than one over the lowest.
+    /// The extra cost of one metre of flight over the highest cell, compared with the lowest cell. Raise this value to
+    /// keep flyers in valleys.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     altitude_weight: f64,
-    /// What a metre of climbing costs.
+    /// The extra cost of each metre that a path climbs.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     climb_weight: f64,
-    /// What a metre of descending costs.
+    /// The extra cost of each metre that a path descends.
     #[export(range = (0.0, 10.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 0.3)]
     descent_weight: f64,
-    /// Draw each cell on its highest ground, from blue for the lowest to red for the highest.
+    /// If [code]true[/code], each cell is drawn at the height of its highest ground. The colours go from blue for the
+    /// lowest cell to red for the highest cell.
     #[export_group(name = "Debug")]
     #[export]
     #[init(val = true)]
     show_grid: bool,
-    /// Draw it in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    /// If [code]true[/code], the grid is also drawn in the running game. To draw all navigation nodes, turn on Debug >
+    /// Visible Navigation in the editor.
     #[export]
     #[var(set)]
     debug_enabled: bool,
@@ -164,23 +176,24 @@ impl INode3D for NavHeightMapper3D {
 
 #[godot_api]
 impl NavHeightMapper3D {
-    /// Bake when the game starts if there are no heights. Saved heights serve at once, and are compared with their source
-    /// in the background.
+    /// The mapper bakes when the game starts if it has no saved heights. Saved heights are used immediately, and are
+    /// compared with their source in the background.
     #[constant]
     const BAKE_IF_MISSING: i64 = AutoBake::IF_MISSING;
-    /// Bake only when [method bake] is called.
+    /// The mapper bakes only when you call [method bake].
     #[constant]
     const BAKE_NEVER: i64 = AutoBake::NEVER;
-    /// Bake whenever the game starts.
+    /// The mapper bakes every time the game starts.
     #[constant]
     const BAKE_ALWAYS: i64 = AutoBake::ALWAYS;
 
-    /// A call of [method bake] or [method invalidate_cache] has ended: with [code]OK[/code], with
-    /// [code]ERR_SKIP[/code] if it was cancelled, or with another error that [method get_bake_message] explains.
+    /// Emitted when the work of a call to [method bake] or [method invalidate_cache] ends. [param error] is
+    /// [code]OK[/code] on success, or [code]ERR_SKIP[/code] if the bake was cancelled. For any other error,
+    /// [method get_bake_message] explains the cause.
     #[signal]
     fn bake_finished(error: Error);
 
-    /// An end of a search was outside the grid, and was moved into the nearest cell.
+    /// Emitted when the start or the target of a search was outside the grid, and was moved into the nearest cell.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
 

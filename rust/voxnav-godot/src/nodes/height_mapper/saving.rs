@@ -76,7 +76,8 @@ impl NavHeightMapper3D {
             .is_some_and(|saved| !Arc::ptr_eq(&saved.values, &heights.values))
         {
             let text = format!(
-                "{}: its saved heights are stale, as some ground is higher now. They were raised for this run. Bake again and save the scene.",
+                "{}: its saved heights are stale, because some ground is higher now. The heights were raised for \
+                 this run only. Bake again and save the scene.",
                 baking::title(&self.base())
             );
             log_once(Level::Warning, Once::Text, text);

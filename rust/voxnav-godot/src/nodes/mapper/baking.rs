@@ -20,15 +20,14 @@ use crate::{physics, server};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Bakes the colliders in the volume into [member data]. The old map serves until the new one is
-    /// ready. If it returns [code]OK[/code], [signal bake_finished] follows exactly once, and never
-    /// inside this call.
+    /// Bakes the colliders in the volume into [member data]. Searches use the old map until the new map is ready. If
+    /// this method returns [code]OK[/code], [signal bake_finished] is emitted exactly once, and never during this call.
     ///
-    /// Without [param on_thread] it waits for the bake, so the map is there when it returns, unless
-    /// physics runs on a separate thread: the bake then takes place in the next physics step.
+    /// If [param on_thread] is [code]false[/code], this method waits for the bake, so the map is ready when it returns.
+    /// The exception is when physics runs on a separate thread: the bake then happens in the next physics step.
     ///
-    /// With [member streaming] it drops all tiles and begins again with the present settings. The bake ends once
-    /// the land round the anchors is there.
+    /// With [member streaming], this method drops all tiles and starts again with the current settings. The bake ends
+    /// when the land around the anchors is baked.
     #[func]
     fn bake(&mut self, #[opt(default = true)] on_thread: bool) -> Error {
         if !threads::require_main("NavigationMapper3D.bake()") {
@@ -41,7 +40,7 @@ impl NavigationMapper3D {
         self.error_code("bake", begun)
     }
 
-    /// Stops the bake, and keeps the old map. [signal bake_finished] reports [code]ERR_SKIP[/code].
+    /// Stops the bake, and keeps the old map. [signal bake_finished] is emitted with [code]ERR_SKIP[/code].
     #[func]
     fn cancel_bake(&mut self) {
         if !threads::require_access(self, "NavigationMapper3D.cancel_bake()") {
@@ -55,21 +54,22 @@ impl NavigationMapper3D {
         }
     }
 
-    /// Whether a bake is running, or [member auto_bake] is about to begin one. With [member streaming] that is only
-    /// the first one: see [method is_rebaking].
+    /// Returns [code]true[/code] if a bake is running, or if [member auto_bake] is about to start a bake. With
+    /// [member streaming], only the first bake counts. Use [method is_rebaking] for later tiles.
     #[func(rename = is_baking)]
     fn is_baking_on_any_thread(&mut self) -> bool {
         self.is_baking()
     }
 
-    /// Whether [member data] holds a map, or with [member streaming], whether the first bake has ended.
+    /// Returns [code]true[/code] if [member data] holds a baked map. With [member streaming], returns [code]true[/code]
+    /// if the first bake has ended.
     #[func(rename = is_baked)]
     fn is_baked_on_any_thread(&mut self) -> bool {
         self.is_baked()
     }
 
-    /// Moves the mapper and sizes its volume to hold every collider that would be baked, with a
-    /// margin of a metre. The map stays as it is until the next bake.
+    /// Moves the mapper and resizes its volume to contain every collider that would be baked. The margin is 1 m or 4
+    /// voxels, whichever is larger. The map doesn't change until the next bake.
     #[func]
     fn fit_to_colliders(&mut self) -> Error {
         if !threads::require_main("NavigationMapper3D.fit_to_colliders()") {
@@ -79,7 +79,7 @@ impl NavigationMapper3D {
         self.error_code("fit its volume", fitted)
     }
 
-    /// A sentence on how the last bake went, or why it was refused.
+    /// Returns a sentence that describes the result of the last bake, or explains why the bake could not start.
     #[func]
     fn get_bake_message(&mut self) -> GString {
         self.bakes.message.clone()
@@ -205,7 +205,7 @@ impl NavigationMapper3D {
         }
         match self.advance(&mut job.work) {
             Some(_) if job.is_refresh && self.refreshed_nav_map().has_edits() => {
-                self.stop_job("it would have ended the map's edits")
+                self.stop_job("the new map would have removed the edits to the current map")
             }
             Some(outcome) => {
                 // Installing emits the data's `changed` signal, whose handler may begin the next bake.
@@ -360,8 +360,8 @@ impl NavigationMapper3D {
             Level::Warning,
             Once::Text,
             format!(
-                "{}: its level is too large for the volume to grow over all of it, so the map covers only a part. \
-             Set data.size to the part that agents use, or use a larger voxel_size.",
+                "{}: the level is too large for the volume to grow over all of it, so the map covers only a part. \
+                 Set data.size to the part that agents use, or use a larger voxel_size.",
                 self.title()
             ),
         );

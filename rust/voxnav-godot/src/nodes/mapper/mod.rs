@@ -54,130 +54,146 @@ pub const MAPPERS: Registry<NavigationMapper3D> = Registry::new("NavigationMappe
 
 const CHECK: Validator = Validator("NavigationMapper3D");
 
-/// Bakes a level's colliders into voxels, and finds paths through them.
+/// Bakes a level's colliders into a map of voxels, and finds paths on that map.
 ///
-/// Press Bake, or let it bake when the game starts. Its volume covers the level unless you size it in [member data]. The map is
-/// anchored to the mapper's parent: moving the mapper leaves the map where it was baked, and moving,
-/// turning or instancing the whole level carries the map along.
+/// Press Bake, or let the mapper bake when the game starts. The volume covers the whole level, unless you set a size in
+/// [member data].
 ///
-/// Its queries answer at once. To spread searches over frames, use a [Navigator3D] or a [NavPathSolver].
+/// The map is attached to the mapper's parent. If you move, rotate or instance the whole level, the map follows. If you
+/// move only the mapper, the map stays where it was baked.
+///
+/// The mapper's queries answer immediately. To spread searches over several frames, use a [Navigator3D] or a
+/// [NavPathSolver]. Queries take the agent's size from the [NavPathSettings] that you pass, and don't measure a
+/// navigator's collision shapes.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct NavigationMapper3D {
     base: Base<Node3D>,
 
-    /// The kind of agent for which the map is drawn: one of the [code]PREVIEW_[/code] constants. It changes no path of
-    /// the game. While a [Navigator3D] or its body is selected in the editor, the map is drawn for that agent instead.
+    /// The type of agent for which the map is drawn. Use one of the [code]PREVIEW_[/code] constants. This doesn't
+    /// affect paths in the game. While a [Navigator3D] or its body is selected in the editor, the map is drawn for that
+    /// agent instead.
     #[var(set, hint = ENUM, hint_string = "Automatic,Walker,Flyer", usage_flags = [DEFAULT])]
     preview_agent: i64,
 
-    /// The radius of the agent for which the map is drawn, unless [member preview_agent] is [constant PREVIEW_AUTOMATIC].
+    /// The radius of the agent for which the map is drawn, in metres. This has no effect if [member preview_agent] is
+    /// [constant PREVIEW_AUTOMATIC].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     preview_radius: f64,
 
-    /// The height of the walker for which the map is drawn, if [member preview_agent] is [constant PREVIEW_WALKER].
+    /// The height of the walker for which the map is drawn, in metres. This is used only if [member preview_agent] is
+    /// [constant PREVIEW_WALKER].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     preview_height: f64,
 
-    /// If on, the editor draws a path from [member test_path_start] to [member test_path_end], or says why there
-    /// is none. The toolbar's Test Path button switches it.
+    /// If [code]true[/code], the editor draws a path from [member test_path_start] to [member test_path_end], or
+    /// explains why there is no path. The Test Path button in the toolbar toggles this property.
     #[export]
     test_path: bool,
 
-    /// Where the editor's test path starts, relative to the mapper. You can drag this point in the 3D view.
+    /// The start of the editor's test path, relative to the mapper. You can drag this point in the 3D view.
     #[export]
     #[var(set)]
     test_path_start: Vector3,
 
-    /// Where the editor's test path ends, relative to the mapper. You can drag this point in the 3D view.
+    /// The end of the editor's test path, relative to the mapper. You can drag this point in the 3D view.
     #[export]
     #[var(set)]
     test_path_end: Vector3,
 
-    /// The bake's settings, and the baked map. A new mapper has its own. A bake first duplicates
-    /// it if another mapper uses it too: in the editor, another mapper of the same scene.
+    /// The bake settings and the baked map. A new mapper has its own resource. If another mapper shares the resource, a
+    /// bake duplicates the resource first. In the editor, only mappers in the same scene count as sharing.
     #[export]
     #[var(set)]
     data: Option<Gd<NavigationMapData>>,
 
-    /// Used by the queries that are given no settings.
+    /// The settings that a query uses if you don't pass any settings to the query.
     #[export]
     #[var(set)]
     default_settings: Option<Gd<NavPathSettings>>,
 
-    /// Paths continue into the other maps that touch or overlap this one, or that a [NavLink3D] leads to, if their
-    /// mappers have this too. Where two overlap, what is solid in either is solid.
+    /// If [code]true[/code], paths continue into other maps that touch or overlap this map, or that a [NavLink3D] leads
+    /// to. The other mappers must also have this property on. Where two maps overlap, anything that is solid in either
+    /// map is solid.
     #[export]
     #[var(set)]
     join_maps: bool,
 
-    /// The map has no box. While the game runs, it is baked in tiles round each [NavBakeAnchor3D], and follows the
-    /// static colliders as they come, go, move and change. It takes its settings from [member data], and
-    /// neither uses nor changes the map and the size there.
+    /// If [code]true[/code], the map has no fixed volume. While the game runs, the mapper bakes tiles around each
+    /// [NavBakeAnchor3D]. It updates the tiles when static colliders are added, removed, moved or changed.
+    ///
+    /// A streaming mapper uses the settings in [member data], but doesn't use or change the size and the baked map in
+    /// that resource.
     #[export]
     #[var(set)]
     streaming: bool,
 
-    /// Whether to bake when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
+    /// Whether the mapper bakes when the game starts: [constant BAKE_IF_MISSING], [constant BAKE_NEVER] or
     /// [constant BAKE_ALWAYS].
     #[export_group(name = "Baking")]
     #[var(set, hint = ENUM, hint_string = "If Missing,Never,Always", usage_flags = [DEFAULT])]
     auto_bake: i64,
 
-    /// Fit the volume to the colliders before each bake, as [method fit_to_colliders] does.
+    /// If [code]true[/code], the mapper calls [method fit_to_colliders] before each bake.
     #[export]
     auto_fit: bool,
 
-    /// How far under the feet [method pick] still takes a floor of the building that they are in.
+    /// How far below the walker's feet [method pick] can choose a floor, in metres. This applies only to floors in the
+    /// building that the walker is in.
     #[export_group(name = "Picking")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     pick_max_below_feet: f64,
 
-    /// Draw the blocked voxels, in red. A map with very many is drawn in cubes of 8 voxels: use a slice to see it all.
+    /// If [code]true[/code], the blocked voxels are drawn in red. A map with very many blocked voxels is drawn in cubes
+    /// that are 8 voxels wide. Use [member slice_axis] to see the single voxels of such a map.
     #[export_group(name = "Debug")]
     #[export]
     show_blocked: bool,
 
-    /// Draws where the agent of [member preview_agent] can go. Each island has its own colour, and each gap that is too
-    /// narrow has a red mark with its width.
+    /// If [code]true[/code], the mapper draws where the agent of [member preview_agent] can go. Each island has its own
+    /// colour. Each gap that is too narrow has a red mark that shows its width.
     #[export]
     show_travelable: bool,
 
-    /// The grid that [member show_travelable] and [member test_node] show: a [code]GRID_[/code] constant of [NavPathSettings].
+    /// The grid that is drawn for [member show_travelable] and [member test_node]. Use one of the [code]GRID_[/code]
+    /// constants of [NavPathSettings].
     #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
     show_grid_type: i64,
 
-    /// Draw the bake's drops in orange, and its jumps in blue.
+    /// If [code]true[/code], the baked links are drawn: drops in orange, and jumps in blue.
     #[export]
     show_links: bool,
 
-    /// Draw the voxel that [member test_node] is in, its coarse cell and that cell's crossings.
+    /// If [code]true[/code], the mapper draws the voxel that contains [member test_node], the coarse cell around that
+    /// voxel, and the crossings from that cell to its neighbours.
     #[export]
     show_test_position: bool,
 
-    /// The node that [member show_test_position] follows.
+    /// The node whose position [member show_test_position] shows.
     #[export]
     #[var(get, set)]
     test_node: PhantomVar<Option<Gd<Node3D>>>,
 
-    /// Draw only a slice of the voxels, across the map's x (1), y (2) or z (3). 0 draws all.
+    /// The axis of the map across which a slice is cut: 1 for X, 2 for Y, or 3 for Z. Only the voxels in the slice are
+    /// drawn. At 0, all voxels are drawn.
     #[var(set, hint = ENUM, hint_string = "Off,X,Y,Z", usage_flags = [DEFAULT])]
     slice_axis: i64,
 
-    /// Where the slice is, from 0 at the map's low side to 1 at its high one.
+    /// The position of the slice along [member slice_axis], from 0 at the map's low side to 1 at its high side.
     #[export(range = (0.0, 1.0, 0.001))]
     #[var(set)]
     slice_position: f64,
 
-    /// The layers of voxels in the slice.
+    /// The thickness of the slice, in voxels.
     #[export(range = (1.0, 64.0, 1.0, or_greater))]
     #[var(set)]
     slice_thickness: i64,
 
-    /// Draw it in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    /// If [code]true[/code], the map is also drawn in the running game. To draw all navigation nodes, turn on Debug >
+    /// Visible Navigation in the editor.
     #[export]
     #[var(set)]
     debug_enabled: bool,
@@ -277,66 +293,68 @@ impl INode3D for NavigationMapper3D {
 
 #[godot_api]
 impl NavigationMapper3D {
-    /// Bake when the game starts if [member data] holds no map. A saved map is compared with the level instead, and
-    /// gets the colliders that it lacks. Static colliders that enter the tree later are added to either.
+    /// The mapper bakes when the game starts if [member data] holds no map. If there is a saved map, the mapper
+    /// compares it with the level, and adds the colliders that are missing from the map. In both cases, the mapper also
+    /// adds static colliders that enter the tree later.
     #[constant]
     const BAKE_IF_MISSING: i64 = AutoBake::IF_MISSING;
 
-    /// Bake only when [method bake] is called.
+    /// The mapper bakes only when you call [method bake].
     #[constant]
     const BAKE_NEVER: i64 = AutoBake::NEVER;
 
-    /// Bake whenever the game starts. A saved map serves until the new one is ready. Static colliders that enter the
-    /// tree later are added.
+    /// The mapper bakes every time the game starts. Searches use the saved map until the new map is ready. The mapper
+    /// also adds static colliders that enter the tree later.
     #[constant]
     const BAKE_ALWAYS: i64 = AutoBake::ALWAYS;
 
-    /// The map is drawn for the agent of [member default_settings]. Without those, it is drawn for the scene's first walker,
-    /// else its first flyer, else a walker of the default size.
+    /// The map is drawn for the agent that [member default_settings] describes. Without those settings, the map is
+    /// drawn for the first of these that exists: the scene's first walker, the scene's first flyer, or a walker of the
+    /// default size.
     #[constant]
     pub const PREVIEW_AUTOMATIC: i64 = 0;
 
-    /// The map is drawn for a walker of [member preview_radius] and [member preview_height].
+    /// The map is drawn for a walker with [member preview_radius] and [member preview_height].
     #[constant]
     pub const PREVIEW_WALKER: i64 = 1;
 
-    /// The map is drawn for a flyer of [member preview_radius].
+    /// The map is drawn for a flyer with [member preview_radius].
     #[constant]
     pub const PREVIEW_FLYER: i64 = 2;
 
-    /// A coarse cell in which the agent fits everywhere. See [method get_voxel_info].
+    /// The agent fits everywhere in the coarse cell. See [method get_voxel_info].
     #[constant]
     const CELL_FREE: i64 = 0;
 
-    /// A coarse cell in which it fits somewhere.
+    /// The agent fits in only a part of the coarse cell.
     #[constant]
     const CELL_MIXED: i64 = 1;
 
-    /// A coarse cell in which it fits nowhere.
+    /// The agent fits nowhere in the coarse cell.
     #[constant]
     const CELL_SOLID: i64 = 2;
 
-    /// How far the bake is, from 0 to 1.
+    /// Emitted while a bake runs. [param ratio] is the progress, from 0 to 1.
     #[signal]
     fn bake_progress(ratio: f64);
 
-    /// A bake has ended: with [code]OK[/code], with [code]ERR_SKIP[/code] if it was cancelled, or with
-    /// another error that [method get_bake_message] explains.
+    /// Emitted when a bake ends. [param error] is [code]OK[/code] on success, or [code]ERR_SKIP[/code] if the bake was
+    /// cancelled. For any other error, [method get_bake_message] explains the cause.
     #[signal]
     fn bake_finished(error: Error);
 
-    /// The map changed within this box, which is in global coordinates. All the edits, obstacles
-    /// and region rebakes of a frame give one signal.
+    /// Emitted when the map has changed inside [param aabb], which is in global coordinates. All edits, obstacles and
+    /// region rebakes of one frame are reported in one signal.
     #[signal]
     fn map_changed(aabb: Aabb);
 
-    /// A call of [method rebake_region] has ended, and queries see its result. Each call that
-    /// returned [code]OK[/code] gives one, with the box that it was given, also if the rebake failed
-    /// or the mapper is being freed. [signal map_changed] follows.
+    /// Emitted when the work of a call to [method rebake_region] has ended, and queries see the result. [param aabb] is
+    /// the box that you passed. The signal is emitted once for each call that returned [code]OK[/code], even if the
+    /// rebake failed or the mapper is being freed. [signal map_changed] is emitted afterwards.
     #[signal]
     fn region_rebaked(aabb: Aabb);
 
-    /// An end of a search on this map was outside it, and was moved into it.
+    /// Emitted when the start or the target of a search was outside this map, and was moved into the map.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
 
@@ -346,7 +364,7 @@ impl NavigationMapper3D {
             return;
         }
         if self.data != data {
-            self.stop_job("the mapper was given other data");
+            self.stop_job("the mapper's data was replaced");
             self.use_data(data);
             if self.stream.is_some() {
                 self.end_stream();
@@ -366,7 +384,7 @@ impl NavigationMapper3D {
         if self.streaming != streams
             && threads::require_access(self, "NavigationMapper3D.streaming")
         {
-            self.stop_job("streaming was switched");
+            self.stop_job("streaming was turned on or off");
             self.end_stream();
             (self.streaming, self.upkeep, self.map.inputs) =
                 (streams, upkeep::Upkeep::default(), None);

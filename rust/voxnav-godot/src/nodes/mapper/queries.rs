@@ -15,10 +15,15 @@ use crate::support::optional::Optional;
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Finds a path at once, whatever the frame's budget. The first query for an agent's size also
-    /// prepares the map for that size.
+    /// Finds a path between two global positions immediately, ignoring the frame budget. The first query for each agent
+    /// size is slower, because it also prepares the map for that size.
     ///
-    /// [param heading] is the direction in which a flyer with a [member NavPathSettings.min_turn_radius] starts. Zero means any.
+    /// The agent's type and size come from [param settings], or from [member default_settings] if you pass none. A
+    /// mapper's queries don't measure collision shapes. If you pass a navigator's settings, set
+    /// [member NavPathSettings.agent_radius] and [member NavPathSettings.agent_height] in them.
+    ///
+    /// [param heading] is the starting direction of a flyer that has a [member NavPathSettings.min_turn_radius]. A zero
+    /// vector allows any direction.
     #[func(gd_self)]
     fn find_path(
         this: Gd<Self>,
@@ -37,7 +42,8 @@ impl NavigationMapper3D {
         )
     }
 
-    /// Whether [method find_path] would answer [constant NavPathResult.FOUND]. For a flyer with no limits of turn it needs no search.
+    /// Returns [code]true[/code] if [method find_path] would give [constant NavPathResult.FOUND]. For a flyer without
+    /// turn limits, this method is faster than [method find_path], because it needs no search.
     #[func(gd_self)]
     fn is_reachable(
         this: Gd<Self>,
@@ -49,8 +55,8 @@ impl NavigationMapper3D {
         Self::ask_across(this, "is_reachable", from, settings, ask).unwrap_or(false)
     }
 
-    /// Whether a global position is in this map or in one that is joined to it. With [member streaming], whether the
-    /// land there is baked.
+    /// Returns [code]true[/code] if a global position is inside this map or a joined map. With [member streaming],
+    /// returns [code]true[/code] if the land at that position is baked.
     #[func(gd_self)]
     fn is_known(this: Gd<Self>, position: Vector3) -> bool {
         let ask = |nav_map: &NavMap| {
@@ -59,7 +65,8 @@ impl NavigationMapper3D {
         Self::ask_map(this, "is_known", position, ask).unwrap_or(false)
     }
 
-    /// Whether the agent can go straight from one point to the other. Neither is moved out of a wall.
+    /// Returns [code]true[/code] if the agent's body can move in a straight line between two global positions. The
+    /// positions are not snapped, so the agent must fit at both. To test a thin ray instead, use [method is_visible].
     #[func(gd_self)]
     fn has_line_of_sight(
         this: Gd<Self>,
@@ -72,8 +79,9 @@ impl NavigationMapper3D {
         Self::ask(this, "has_line_of_sight", from, settings, ask).unwrap_or(false)
     }
 
-    /// The nearest point of the map at which the agent fits. One on the same side of the walls, within
-    /// [member NavPathSettings.max_snap_distance], comes first. If there is none at all, [param position].
+    /// Returns the point nearest to [param position] where the agent fits. A point on the same side of the walls is
+    /// preferred, if it is within [member NavPathSettings.max_snap_distance]. Returns [param position] if the agent
+    /// fits nowhere on the map.
     #[func(gd_self)]
     fn get_closest_point(
         this: Gd<Self>,
@@ -87,8 +95,9 @@ impl NavigationMapper3D {
             .map_or(position, |point| convert::vector(point.0))
     }
 
-    /// A random point within [param radius] of [param from] that the agent can get to from there, or
-    /// [param from] if it fits nowhere near. It follows [method @GlobalScope.seed].
+    /// Returns a random point within [param radius] metres of [param from] that the agent can reach from there. Returns
+    /// [param from] if the agent fits nowhere near that position. Call [method @GlobalScope.seed] to get repeatable
+    /// results.
     #[func(gd_self)]
     fn get_random_reachable_point(
         this: Gd<Self>,

@@ -31,14 +31,16 @@ fn terrains() -> Vec<InstanceId> {
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Bakes the colliders within a box in global coordinates again, after something was destroyed
-    /// or built there. Nodes that are queued for deletion are left out. It takes a few frames, and
-    /// ends in [signal region_rebaked]. Calls queue and merge, and wait for a bake that is running.
+    /// Bakes the colliders inside [param aabb] again. The box is in global coordinates. Call this method after
+    /// something was destroyed or built there. Nodes that are queued for deletion are ignored. The rebake takes a few
+    /// frames, and then [signal region_rebaked] is emitted. Calls are queued and merged, and wait for a running bake to
+    /// end.
     ///
-    /// It changes this mapper's map and never [member data]. Edits and obstacles stay. A box that is
-    /// outside the map gives [code]ERR_PARAMETER_RANGE_ERROR[/code], and no signal follows.
+    /// The rebake changes only this mapper's map, never [member data]. Edits and obstacles are kept. If the box is
+    /// outside the map, this method returns [code]ERR_PARAMETER_RANGE_ERROR[/code], and the signal is not emitted.
     ///
-    /// With [member streaming] it is rarely needed: it has the colliders there read again without delay.
+    /// With [member streaming], you rarely need this method. It makes the mapper read the colliders in the box again
+    /// without delay.
     #[func]
     fn rebake_region(&mut self, aabb: Aabb) -> Error {
         if !threads::require_main("NavigationMapper3D.rebake_region()") {
@@ -48,8 +50,8 @@ impl NavigationMapper3D {
         self.error_code("bake a region", queued)
     }
 
-    /// Whether any call of [method rebake_region] has yet to end in [signal region_rebaked], or with
-    /// [member streaming], whether a tile is missing or out of date.
+    /// Returns [code]true[/code] if a call to [method rebake_region] has not emitted [signal region_rebaked] yet. With
+    /// [member streaming], returns [code]true[/code] if a tile is missing or out of date.
     #[func]
     fn is_rebaking(&mut self) -> bool {
         let Rebakes {

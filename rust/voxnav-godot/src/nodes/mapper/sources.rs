@@ -21,8 +21,9 @@ use crate::{physics, server};
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Makes the map from a list of blocked voxels, as x, y, z triples. It is immediate, emits no
-    /// [signal bake_finished], and sets [member NavigationMapData.size].
+    /// Creates the map from a list of blocked voxels. [param dimensions] is the number of voxels along each axis.
+    /// [param blocked] has three numbers for each blocked voxel: X, Y and Z. This method finishes immediately, sets
+    /// [member NavigationMapData.size], and doesn't emit [signal bake_finished].
     #[func]
     fn bake_from_voxels(&mut self, dimensions: Vector3i, blocked: PackedInt32Array) -> Error {
         if !threads::require_access(self, "NavigationMapper3D.bake_from_voxels()") {
@@ -32,7 +33,8 @@ impl NavigationMapper3D {
         self.error_code("bake these voxels", baked)
     }
 
-    /// Adds triangles, three corners each, to every later bake. [param transform] puts them in the world.
+    /// Adds triangles to every later bake. [param faces] has three vertices for each triangle. [param transform]
+    /// converts the vertices to global coordinates.
     #[func]
     fn add_source_faces(
         &mut self,
@@ -47,16 +49,16 @@ impl NavigationMapper3D {
                 .map(|()| physics::faces_to_mesh(&faces, false))
                 .map_err(|error| error.to_string()),
             _ => Err(format!(
-                "{} corners are no whole number of triangles: give three for each",
+                "faces has {} corners, which is not a multiple of 3: give three corners for each triangle",
                 faces.len()
             )),
         };
         self.add_source(shape, transform)
     }
 
-    /// Adds terrain, solid all the way down, to every later bake. As in a [HeightMapShape3D], pixels
-    /// are one unit apart and centred on the origin. The red channel is the height, and NaN is a hole.
-    /// [param transform] scales it and puts it in the world.
+    /// Adds terrain from an image to every later bake. Everything below the terrain's surface is solid. As in a
+    /// [HeightMapShape3D], the pixels are one unit apart and centred on the origin. The red channel is the height, and
+    /// [code]NAN[/code] is a hole. [param transform] scales the terrain and places it in the world.
     #[func]
     fn add_source_heights(
         &mut self,
@@ -67,11 +69,12 @@ impl NavigationMapper3D {
             return Error::ERR_UNAVAILABLE;
         }
         let shape = image.as_ref().and_then(height_map).map(Shape::HeightMap);
-        let problem = "it needs an image of at least 2 × 2 pixels that can be decompressed";
+        let problem = "the source needs an image of at least 2 × 2 pixels that can be decompressed";
         self.add_source(shape.ok_or_else(|| problem.into()), transform)
     }
 
-    /// Removes what [method add_source_faces] and [method add_source_heights] added.
+    /// Removes the geometry that [method add_source_faces] and [method add_source_heights] added. The map doesn't
+    /// change until the next bake.
     #[func]
     fn clear_sources(&mut self) {
         self.sources.clear();
@@ -88,7 +91,7 @@ impl NavigationMapper3D {
             let collider = Collider::new(shape, anchor_from_world * convert::affine(transform));
             if !collider.is_valid() {
                 return Err(format!(
-                    "its transform {transform} is not finite or has a scale of 0"
+                    "the source's transform {transform} is not finite or has a scale of 0"
                 ));
             }
             self.sources.push(collider);
@@ -121,15 +124,16 @@ impl NavigationMapper3D {
         let dimensions = Dimensions::new(size).map_err(VolumeError::from)?;
         let (triples, []) = blocked.as_chunks() else {
             let problem = format!(
-                "{} numbers are no whole number of voxels: give x, y and z for each",
+                "blocked has {} numbers, which is not a multiple of 3: give x, y and z for each voxel",
                 blocked.len()
             );
             return Err(BakeError::BadArgument(problem));
         };
         let voxels = triples.iter().map(|triple| Voxel(IVec3::from(*triple)));
         if let Some(Voxel(outside)) = voxels.clone().find(|voxel| !dimensions.contains(voxel.0)) {
-            let problem =
-                format!("the voxel {outside} is outside the dimensions {size}: they count from 0");
+            let problem = format!(
+                "the voxel {outside} is outside the dimensions {size}: voxel coordinates start at 0"
+            );
             return Err(BakeError::BadArgument(problem));
         }
         // This volume sets the data's size, as a fitted volume does.

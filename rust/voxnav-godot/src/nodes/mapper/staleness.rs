@@ -13,17 +13,21 @@ use crate::support::threads;
 /// A map that takes more memory than this should not be saved as text.
 const LARGE_BYTES: usize = 1 << 20;
 
-const NO_BAKE_EVER: &str = "It has no bake, so no path is found. Press Bake, or call bake().";
+const NO_BAKE_EVER: &str =
+    "This mapper has no bake, so it can't find paths. Press Bake, or call bake().";
 const NO_BAKE_YET: &str =
-    "It has no bake, so agents will wait for one when the game starts. Press Bake.";
+    "This mapper has no bake, so agents will wait for a bake when the game starts. Press Bake.";
 
-const OLD_PRECISION: &str = "Its bake is from an older VoxNav and has only whole voxels, so flyers need wide openings. It still works. Press Bake to let them through tight ones.";
+const OLD_PRECISION: &str = "This mapper's bake is from an older VoxNav and has only whole voxels. The bake still \
+ works, but flyers need wide openings. Press Bake to let flyers pass narrow openings.";
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Why the bake no longer fits: a setting has changed, the mapper has moved, or the colliders in the volume
-    /// have. It is empty if the bake is up to date, or there is none. It reads all the colliders, so don't call it
-    /// in every frame. With physics on a separate thread, it sees them only in the physics step.
+    /// Returns the reason why the bake is out of date: a setting has changed, the mapper has moved, or the colliders in
+    /// the volume have changed. Returns an empty string if the bake is up to date, or if there is no bake.
+    ///
+    /// This method reads all colliders, so don't call it in every frame. If physics runs on a separate thread, the
+    /// method can check the colliders only during the physics step.
     #[func]
     fn get_stale_reason(&mut self) -> GString {
         if !threads::require_main("NavigationMapper3D.get_stale_reason()") {
@@ -143,25 +147,29 @@ impl NavigationMapper3D {
 
     pub(crate) fn warnings(&self) -> Vec<String> {
         let Some(data) = &self.data else {
-            return vec!["It has no data. Give it a new NavigationMapData.".into()];
+            return vec![
+                "This mapper has no data. Set its data property to a new NavigationMapData.".into(),
+            ];
         };
         if self.streaming {
             let settings = data.bind().settings();
             let error = (settings.resolution.probe().err().map(BakeError::from))
                 .or(settings.link_rules().err().map(BakeError::from));
-            return Vec::from_iter(error.map(|error| format!("It can't bake, because {error}.")));
+            return Vec::from_iter(
+                error.map(|error| format!("This mapper can't bake, because {error}.")),
+            );
         }
         let mut warnings = Vec::from_iter(
             self.plan()
                 .and_then(|plan| plan.check())
                 .err()
-                .map(|error| format!("It can't bake, because {error}.")),
+                .map(|error| format!("This mapper can't bake, because {error}.")),
         );
         let bound = data.bind();
         let Some(stored) = bound.stored() else {
             warnings.push(match bound.refusal() {
                 Some(error) => format!(
-                    "Its saved map can't be read, because {error}. Restore the file, or bake again."
+                    "This mapper's saved map can't be read, because {error}. Restore the file, or bake again."
                 ),
                 None if self.auto_bake == Self::BAKE_NEVER => NO_BAKE_EVER.into(),
                 None => NO_BAKE_YET.into(),
@@ -169,17 +177,19 @@ impl NavigationMapper3D {
             return warnings;
         };
         if stored.map.solid().chunks().is_empty() {
-            warnings.push("Its bake is empty. Only colliders are baked: check the volume, collision_mask, exclusion_groups and CSG's use_collision.".into());
+            warnings.push("This mapper's bake is empty. Only colliders are baked: check the volume, collision_mask, \
+             exclusion_groups and CSG's use_collision.".into());
         }
         warnings.extend(
             self.grid()
                 .and_then(|(world_from_map, _)| Placement::new(world_from_map).err())
-                .map(|error| format!("It serves no path, because {error}.")),
+                .map(|error| format!("This mapper can't find paths, because {error}.")),
         );
         warnings.extend(self.stale_reason());
         warnings.extend(bound.has_old_precision().then(|| OLD_PRECISION.into()));
         if stored.map.memory_bytes() > LARGE_BYTES && !data.get_path().ends_with(".res") {
-            warnings.push("Its bake is large, and loads slowly as text. Press \"Keep in a .res File\" in the inspector.".into());
+            warnings.push("This mapper's bake is large, and loads slowly as text. Press \"Keep in a .res File\" in \
+             the inspector.".into());
         }
         warnings
     }

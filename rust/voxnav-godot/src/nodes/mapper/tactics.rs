@@ -16,8 +16,9 @@ use crate::support::optional::Optional;
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// Finds the path to whichever of [param targets] costs least to reach. [member NavPathResult.target_index]
-    /// says which. If none can be reached, the result is that of [method find_path] for the nearest in a straight line.
+    /// Finds a path to the position in [param targets] that costs least to reach. [member NavPathResult.target_index]
+    /// tells you which target was chosen. If no target can be reached, returns the result of [method find_path] for the
+    /// target that is nearest in a straight line.
     #[func(gd_self)]
     fn find_path_to_nearest(
         this: Gd<Self>,
@@ -38,8 +39,8 @@ impl NavigationMapper3D {
         )
     }
 
-    /// What a path to each of [param targets] would cost, or [constant @GDScript.INF] where there is none. The
-    /// costs are usually within a few percent of those of [method find_path].
+    /// Returns the cost of a path to each position in [param targets], or [constant @GDScript.INF] for a target that
+    /// can't be reached. The costs are usually within a few percent of the costs from [method find_path].
     #[func(gd_self)]
     fn get_path_costs(
         this: Gd<Self>,
@@ -56,9 +57,9 @@ impl NavigationMapper3D {
             .into()
     }
 
-    /// The places that suit [param query] and that an agent at [param from] can reach, best first. There may be
-    /// none. Sight is tested from [param subject], so give the position of its eyes.
-    /// [method NavPathSolver.solve_places] spreads the same search over frames.
+    /// Returns the places that match [param query] and that an agent at [param from] can reach, with the best place
+    /// first. The array is empty if there is no such place. Sight is tested from [param subject], so pass the position
+    /// of the subject's eyes. To spread the search over several frames, use [method NavPathSolver.solve_places].
     #[func(gd_self)]
     fn find_places(
         this: Gd<Self>,
@@ -83,9 +84,11 @@ impl NavigationMapper3D {
         places.map(|it| convert::vector(it.0)).collect()
     }
 
-    /// Whether a thin ray between two points meets nothing that is baked, and no solid obstacle. Either point may
-    /// lie on a surface. Agents and areas hide nothing. [method has_line_of_sight] asks whether a body fits.
-    /// With no arguments it gives [member Node3D.visible], as it does for any node.
+    /// Returns [code]true[/code] if a thin ray between two global positions hits no baked geometry and no solid
+    /// obstacle. Either position may lie on a surface. Agents and areas don't block the ray. To test whether an agent's
+    /// body fits along the line, use [method has_line_of_sight].
+    ///
+    /// Without arguments, this method returns [member Node3D.visible], as for any other node.
     #[func(gd_self)]
     fn is_visible(
         this: Gd<Self>,
@@ -100,9 +103,10 @@ impl NavigationMapper3D {
         Self::ask_map(this, "is_visible", from, ask).unwrap_or(false)
     }
 
-    /// What a ray, or a ball of this [param radius], first hits between two points. The result is empty if it hits
-    /// nothing. Otherwise it has the [code]position[/code] and the [code]normal[/code] of the surface there, and the
-    /// [code]distance[/code] that the ray or the ball's centre went.
+    /// Casts a ray between two global positions, and returns the first hit on the map. If [param radius] is above 0,
+    /// casts a sphere with that radius instead. The dictionary is empty if nothing is hit. Otherwise, it has the
+    /// [code]position[/code] and the [code]normal[/code] of the surface, and the [code]distance[/code] that the ray or
+    /// the sphere's centre travelled.
     #[func(gd_self)]
     fn cast(
         this: Gd<Self>,
@@ -114,8 +118,8 @@ impl NavigationMapper3D {
         describe(Self::ask_map(this, "cast", from, ask).flatten())
     }
 
-    /// The nearest surface within [param max_distance] of [param position]. The result is empty if there is none.
-    /// Otherwise it has the same keys as that of [method cast].
+    /// Returns the nearest surface within [param max_distance] metres of [param position]. The dictionary has the same
+    /// keys as the result of [method cast], or is empty if there is no such surface.
     #[func(gd_self)]
     fn get_closest_surface(
         this: Gd<Self>,

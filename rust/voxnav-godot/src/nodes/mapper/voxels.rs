@@ -18,8 +18,8 @@ const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9));
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// The voxel that holds a global position. For one outside the map, it is outside
-    /// [method NavigationMapData.get_dimensions] too.
+    /// Returns the coordinates of the voxel that contains a global position. For a position outside the map, the
+    /// coordinates are outside [method NavigationMapData.get_dimensions].
     #[func]
     fn world_to_voxel(&mut self, position: Vector3) -> Vector3i {
         if !position.is_finite() {
@@ -38,7 +38,7 @@ impl NavigationMapper3D {
             })
     }
 
-    /// The global position of a voxel's centre.
+    /// Returns the global position of a voxel's centre.
     #[func]
     fn voxel_to_world(&mut self, voxel: Vector3i) -> Vector3 {
         self.world_from_voxels()
@@ -48,8 +48,8 @@ impl NavigationMapper3D {
             })
     }
 
-    /// How blocked a voxel is, from 0 (free) to 1 (solid). Outside the map, and with no map, it is 0.
-    /// With [member streaming], land that is not baked gives 1.
+    /// Returns a voxel's blocking value, from 0 (free) to 1 (solid). Returns 0 if the voxel is outside the map, or if
+    /// there is no map. With [member streaming], returns 1 for land that is not baked.
     #[func]
     fn get_blocking(&mut self, voxel: Vector3i) -> f64 {
         let (nav_map, voxel) = (
@@ -62,9 +62,11 @@ impl NavigationMapper3D {
             .into()
     }
 
-    /// Opens a voxel with 0, or makes it solid with 1. A value between them is a cost, which leaves what is solid
-    /// as it is: a metre then costs [code]1 / (1 - value)[/code]. The next query sees it. Edits change this mapper's map and
-    /// never [member data], and they end with the next bake. With [member streaming] they may be anywhere, and outlive their tiles.
+    /// Sets a voxel's blocking value. 0 opens the voxel, and 1 makes it solid. A value in between is a cost: each metre
+    /// then costs [code]1 / (1 - value)[/code]. A cost never opens a solid voxel. The next query sees the edit.
+    ///
+    /// Edits change only this mapper's map, never [member data]. The next bake removes all edits. With
+    /// [member streaming], edits can be anywhere, and are kept when their tiles are dropped.
     #[func]
     fn set_blocking(&mut self, voxel: Vector3i, value: f32) {
         self.edit(
@@ -74,14 +76,15 @@ impl NavigationMapper3D {
         );
     }
 
-    /// As [method set_blocking], for every voxel that a box in global coordinates enters.
+    /// Sets the blocking value of every voxel that [param aabb] overlaps. The box is in global coordinates. See
+    /// [method set_blocking].
     #[func]
     fn set_blocking_in_box(&mut self, aabb: Aabb, value: f32) {
         self.edit("set_blocking_in_box", Some(value), Edited::Box(aabb));
     }
 
-    /// Gives every voxel that a box in global coordinates enters its baked value again, and wipes
-    /// obstacles' trails there. Without a box, every voxel of the map.
+    /// Restores the baked value of every voxel that [param aabb] overlaps, and removes the trails of obstacles there.
+    /// The box is in global coordinates. If you omit the box, the whole map is restored.
     #[func]
     fn clear_edits(&mut self, #[opt(default = EVERYWHERE)] aabb: Aabb) {
         if self.is_baked() || self.stream.is_some() {
@@ -89,14 +92,20 @@ impl NavigationMapper3D {
         }
     }
 
-    /// What the map holds at a global position, or nothing outside it: [code]voxel[/code],
-    /// [code]center[/code] and [code]blocking[/code]; its coarse [code]cell[/code], that cell's
-    /// [code]cell_state[/code] ([constant CELL_FREE], [constant CELL_MIXED] or [constant CELL_SOLID]),
-    /// and the cell's [code]region[/code] that the voxel is in, or -1.
+    /// Returns information about the map at a global position, or an empty dictionary if the position is outside the
+    /// map.
     ///
-    /// [code]crossings[/code] lists the ways out of the cell. Each leads from its [code]region[/code]
-    /// to [code]to_region[/code] of [code]to_cell[/code], through the voxels from [code]first_voxel[/code]
-    /// to [code]last_voxel[/code]. Cells are as the agent of [param settings] sees them, else as a point does.
+    /// [code]voxel[/code], [code]center[/code] and [code]blocking[/code] describe the voxel. [code]cell[/code] is the
+    /// coarse cell that contains the voxel. [code]cell_state[/code] is [constant CELL_FREE], [constant CELL_MIXED] or
+    /// [constant CELL_SOLID]. [code]region[/code] is the connected part of the cell that contains the voxel, or -1 if
+    /// the voxel is in no region.
+    ///
+    /// [code]crossings[/code] lists the ways out of the cell. Each crossing leads from its [code]region[/code] to the
+    /// region [code]to_region[/code] in the cell [code]to_cell[/code], through the voxels from [code]first_voxel[/code]
+    /// to [code]last_voxel[/code].
+    ///
+    /// Cells are described for the agent in [param settings]. Without settings, they are described for an agent with a
+    /// radius of 0.
     #[func]
     fn get_voxel_info(
         &mut self,
@@ -144,7 +153,8 @@ impl NavigationMapper3D {
         }
     }
 
-    /// The box round the map, in global coordinates. With no map, round the volume that would be baked.
+    /// Returns the box around the map, in global coordinates. If there is no map, returns the box around the volume
+    /// that would be baked.
     #[func]
     fn get_bounds(&mut self) -> Aabb {
         self.bounds().map(convert::aabb).unwrap_or_default()
@@ -193,7 +203,7 @@ impl NavigationMapper3D {
             Edited::Voxel(voxel) => {
                 Some(Selection::between(voxel, voxel, dimensions).ok_or_else(|| {
                     format!(
-                        "the voxel {} is outside the map's {}",
+                        "the voxel {} is outside the map's dimensions {}",
                         voxel.0,
                         dimensions.size()
                     )

@@ -16,12 +16,16 @@ use voxnav_core::links;
 
 #[godot_api(secondary)]
 impl NavigationMapper3D {
-    /// The place to stand that a player meant by a click along this ray, for a walker whose feet are at
-    /// [param feet]: its [code]position[/code], the floor's [code]normal[/code], and the [NavRoof3D] that the
-    /// feet are under, or null, as [code]roof[/code]. It is empty if the ray meets no floor.
+    /// Returns the place to stand that a player most likely meant with a click. Pass the camera's ray, and the position
+    /// of the walker's feet as [param feet].
     ///
-    /// The ray passes through walls. Feet in the open look past buildings, and feet under a roof keep to
-    /// their storey. With no [NavRoof3D] in the world, the map's ceilings are the roofs.
+    /// The dictionary has the place's [code]position[/code] and the floor's [code]normal[/code]. The key
+    /// [code]roof[/code] is the [NavRoof3D] that the feet are under, or [code]null[/code]. The dictionary is empty if
+    /// the ray hits no floor.
+    ///
+    /// The ray passes through walls. If the walker is outside, a click on a building reaches the ground behind the
+    /// building. If the walker is under a roof, the click prefers the walker's own storey. If the world has no
+    /// [NavRoof3D], the map's ceilings count as roofs.
     #[func(gd_self)]
     fn pick(
         this: Gd<Self>,
@@ -65,10 +69,12 @@ impl NavigationMapper3D {
         }
     }
 
-    /// The map's drops and jumps, with those on to and off its obstacles, and the enabled [NavLink3D]s whose
-    /// ends are in it. Each has its global
-    /// [code]start[/code] and [code]end[/code], its [code]type[/code] (a [code]LINK_[/code] constant of
-    /// [NavLink3D]), [code]bidirectional[/code], and its node, or null, as [code]owner[/code].
+    /// Returns the links of this map. These are the drops and jumps, including those onto and off obstacles, and each
+    /// enabled [NavLink3D] whose ends are in the map.
+    ///
+    /// Each dictionary has the global [code]start[/code] and [code]end[/code], the [code]type[/code] (a
+    /// [code]LINK_[/code] constant of [NavLink3D]), and [code]bidirectional[/code]. The key [code]owner[/code] is the
+    /// link's node, or [code]null[/code] for a drop or a jump.
     #[func]
     fn get_links(&mut self) -> Array<VarDictionary> {
         if !threads::require_access(self, "NavigationMapper3D.get_links()") {

@@ -11,9 +11,9 @@ use crate::support::threads;
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// Calls [method CharacterBody3D.move_and_slide] on the parent, and also takes it up and down the steps that the
-    /// map counts as walkable. Set the parent's velocity first, with its gravity. It returns whether the parent
-    /// collided. A flyer only slides.
+    /// Calls [method CharacterBody3D.move_and_slide] on the parent, and also moves the parent up and down the steps
+    /// that are walkable on the map. Set the parent's velocity first, including gravity. A flyer only slides, and
+    /// doesn't climb steps. Returns [code]true[/code] if the parent collided.
     #[func(gd_self)]
     fn move_and_climb(this: Gd<Self>) -> bool {
         if !threads::require_main("Navigator3D.move_and_climb()") {

@@ -23,20 +23,22 @@ pub fn publish_read_patrols() {
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// The index in [member patrol_points] of the point that the agent is going to or waiting at, or -1 if it
-    /// is not patrolling.
+    /// Returns the index in [member patrol_points] of the point that the agent is going to or waiting at. Returns -1 if
+    /// the agent is not patrolling.
     #[func]
     fn get_patrol_index(&self) -> i64 {
         server::read_agent(self.key, |agent| agent.patrol_index()).map_or(-1, |it| it as i64)
     }
 
-    /// Whether the agent holds a place that suits its [member place_query]. It may still be on its way there.
+    /// Returns [code]true[/code] if the agent has chosen a place that matches its [member place_query]. The agent may
+    /// still be on its way there.
     #[func]
     fn has_place(&self) -> bool {
         server::read_agent(self.key, |agent| agent.has_place())
     }
 
-    /// The names of the areas that the agent is in: those of [signal area_entered], until [signal area_exited].
+    /// Returns the names of the areas that the agent is in. A name is listed from [signal area_entered] until
+    /// [signal area_exited].
     #[func]
     fn get_areas(&self) -> Array<StringName> {
         let names = server::read_agent(self.key, |agent| agent.areas().to_vec());
@@ -62,7 +64,8 @@ impl Navigator3D {
             match self.base().try_get_node_as::<Node3D>(&path) {
             None => Some(format!("Patrol point {index} is missing. Give it a Node3D, such as a Marker3D.")),
             Some(point) => (self.base().get_parent()).filter(|it| it.is_ancestor_of(&point)).map(|_| {
-                format!("Patrol point {index} is under the agent, so it moves with it. Put it in the level.")
+                format!("Patrol point {index} is under the agent in the scene tree, so the point moves with the \
+                 agent. Put the point in the level instead.")
             }),
         }
         };
@@ -75,7 +78,7 @@ impl Navigator3D {
             .iter_shared()
             .enumerate()
             .filter_map(problem))
-        .chain(conflict.map(|it| format!("In its place_query, {it}.")))
+        .chain(conflict.map(|it| format!("In this navigator's place_query, {it}.")))
         .chain(area::unknown_names(
             self.settings.as_ref().filter(|_| is_in_level),
         ))

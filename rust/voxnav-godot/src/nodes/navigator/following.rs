@@ -10,8 +10,8 @@ use crate::support::{convert, threads};
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// Where the parent's origin should go next, as a global position. With no path, and while it
-    /// blocks, where it is.
+    /// Returns the global position that the parent's origin should move to next. Returns the parent's current position
+    /// if there is no path, or while the agent blocks.
     #[func]
     fn get_next_path_position(&self) -> Polled<Vector3> {
         Polled {
@@ -22,9 +22,10 @@ impl Navigator3D {
         }
     }
 
-    /// True with no target, at the target, at the end of a path that stops short, and after a
-    /// search that failed. False while a first search is pending, and while a walker falls. It turns false again when the
-    /// target leaves [member target_desired_distance].
+    /// Returns [code]true[/code] if the agent has no target, has reached the target, is at the end of an incomplete
+    /// path, or its search has failed. Returns [code]false[/code] while the first search is pending, and while a walker
+    /// is falling. The result becomes [code]false[/code] again when the target moves out of
+    /// [member target_desired_distance].
     #[func]
     fn is_navigation_finished(&self) -> Polled<bool> {
         Polled {
@@ -35,9 +36,10 @@ impl Navigator3D {
         }
     }
 
-    /// Whether the parent's origin is within [member target_desired_distance] of the target. Where it can't come
-    /// that near, it is enough that a walker stands at the target, that a flyer is against it, or that the
-    /// parent touches the body whose position the target is.
+    /// Returns [code]true[/code] if the parent's origin is within [member target_desired_distance] of the target.
+    ///
+    /// Some bodies can't bring their origin that close, so three more cases count: a walker stands at the target, a
+    /// flyer is against the target, or the target is the position of a body that the parent touches.
     #[func]
     fn is_target_reached(&self) -> Polled<bool> {
         Polled {
@@ -48,22 +50,25 @@ impl Navigator3D {
         }
     }
 
-    /// True from [signal stuck] until the agent makes headway again, or no longer wants to move.
+    /// Returns [code]true[/code] if the agent is stuck. This lasts from [signal stuck] until the agent makes progress
+    /// again, or no longer wants to move.
     #[func]
     fn is_stuck(&self) -> bool {
         server::read_agent(self.key, |agent| agent.is_stuck())
     }
 
-    /// Whether the agent can reach the target. It answers for the target as it is now, and searches at once if that
-    /// has moved. False while there is no map.
+    /// Returns [code]true[/code] if the agent can reach the current target. Returns [code]false[/code] if there is no
+    /// map. If the target has moved, this method searches immediately, so don't call it in every frame for a moving
+    /// target.
     #[func]
     fn is_target_reachable(&mut self) -> bool {
         threads::require_access(self, "Navigator3D.is_target_reachable()")
             && server::with_agent_on(Maps::All, self.key, |agent| agent.prospect().is_reachable)
     }
 
-    /// The end of the path, lowered by [member path_height_offset]. With no path, [method get_agent_position]. It
-    /// answers for the target as it is now, and searches at once if that has moved.
+    /// Returns the end of the path to the current target, lowered by [member path_height_offset]. If there is no path,
+    /// returns [method get_agent_position]. If the target has moved, this method searches immediately, so don't call it
+    /// in every frame for a moving target.
     #[func]
     fn get_final_position(&mut self) -> Vector3 {
         if !threads::require_access(self, "Navigator3D.get_final_position()") {
@@ -75,7 +80,7 @@ impl Navigator3D {
         }
     }
 
-    /// The straight distance from the parent's origin to the target.
+    /// Returns the straight distance from the parent's origin to the target, in metres.
     #[func]
     fn distance_to_target(&mut self) -> f32 {
         if !threads::require_access(self, "Navigator3D.distance_to_target()") {
@@ -84,7 +89,7 @@ impl Navigator3D {
         server::with_agent_on(Maps::Own, self.key, |agent| agent.distance_to_target())
     }
 
-    /// The length of the whole path, or 0 with none.
+    /// Returns the length of the whole path in metres, or 0 if there is no path.
     #[func]
     fn get_path_length(&mut self) -> f32 {
         if !threads::require_access(self, "Navigator3D.get_path_length()") {
@@ -96,7 +101,7 @@ impl Navigator3D {
         })
     }
 
-    /// The waypoints, as global positions of a flyer's centre or a walker's feet.
+    /// Returns the waypoints of the current path, as global positions of a flyer's centre or a walker's feet.
     #[func]
     fn get_current_navigation_path(&mut self) -> PackedVector3Array {
         if !threads::require_access(self, "Navigator3D.get_current_navigation_path()") {
@@ -110,7 +115,7 @@ impl Navigator3D {
         })
     }
 
-    /// The index in [method get_current_navigation_path] of the waypoint that the agent is heading for.
+    /// Returns the index in [method get_current_navigation_path] of the waypoint that the agent is moving to.
     #[func]
     fn get_current_navigation_path_index(&self) -> i64 {
         server::read_agent(self.key, |agent| {
@@ -121,21 +126,22 @@ impl Navigator3D {
         })
     }
 
-    /// Says that the agent is through the link that [signal link_reached] announced. Out of a link, it
-    /// does nothing.
+    /// Tells the navigator that the agent has crossed the link from [signal link_reached]. Does nothing if the agent is
+    /// not in a link.
     #[func]
     pub fn complete_link(&mut self) {
         server::with_agent(self.key, |agent| agent.complete_link());
     }
 
-    /// Whether the agent is in a link: from [signal link_reached] until it is through.
+    /// Returns [code]true[/code] if the agent is crossing a link. This lasts from [signal link_reached] until the agent
+    /// is at the exit, or until you call [method complete_link].
     #[func]
     fn is_in_link(&self) -> bool {
         server::read_agent(self.key, |agent| agent.state().link().is_some())
     }
 
-    /// A flyer's centre or a walker's feet, as a global position: that of the parent's collision shapes, or, if
-    /// there are none, this node's position.
+    /// Returns the global position of a flyer's centre or a walker's feet, measured from the parent's collision shapes.
+    /// If the parent has no shapes, returns this node's position.
     #[func]
     pub(super) fn get_agent_position(&mut self) -> Vector3 {
         if !threads::require_access(self, "Navigator3D.get_agent_position()") {

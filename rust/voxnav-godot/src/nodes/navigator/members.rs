@@ -20,74 +20,78 @@ const HIGHEST_BLOCK_VALUE: f32 = 0.999;
 
 #[godot_api]
 impl Navigator3D {
-    /// After the last patrol point comes the first.
+    /// After the last patrol point, the agent goes to the first point again.
     #[constant]
     const PATROL_LOOP: i64 = 0;
-    /// The agent turns back at the last patrol point, and at the first.
+    /// The agent reverses its direction at the last patrol point and at the first patrol point.
     #[constant]
     const PATROL_PING_PONG: i64 = 1;
-    /// The next patrol point is any other, by chance.
+    /// The agent chooses the next patrol point at random from the other points.
     #[constant]
     const PATROL_RANDOM: i64 = 2;
 
-    /// A search found a path: one of the navigator's own, or one from [method request_path].
+    /// Emitted when a search finds a path. This includes the navigator's own searches and those from
+    /// [method request_path].
     #[signal]
     fn path_ready(result: Gd<NavPathResult>);
 
-    /// A search found no path. [member NavPathResult.description] says why.
+    /// Emitted when a search finds no path. [member NavPathResult.description] explains why.
     #[signal]
     fn path_failed(result: Gd<NavPathResult>);
 
-    /// An end of a search was outside the map, and was moved into it.
+    /// Emitted when the start or the target of a search was outside the map, and was moved into the map.
     #[signal]
     fn boundary_violated(original: Vector3, clamped: Vector3);
 
-    /// The path that is being followed was replaced.
+    /// Emitted when the path that the agent follows is replaced.
     #[signal]
     fn path_changed();
 
-    /// A waypoint was reached. [param details] has its [code]position[/code]; its [code]type[/code], which is 1 at
-    /// either end of a link and else 0, as in [NavigationPathQueryResult3D]; and the link's node, or else the mapper,
-    /// as [code]owner[/code].
+    /// Emitted when the agent reaches a waypoint. In [param details], [code]position[/code] is the waypoint.
+    /// [code]type[/code] is 1 at either end of a link and 0 elsewhere, as in [NavigationPathQueryResult3D].
+    /// [code]owner[/code] is the link's node if there is one, and otherwise the mapper.
     #[signal]
     fn waypoint_reached(details: VarDictionary);
 
-    /// The agent has come to the start of a link. [param details] has that [code]position[/code], also as
-    /// [code]link_entry_position[/code]; [code]link_exit_position[/code]; a [code]type[/code] of 1; [code]link_type[/code], a
-    /// [code]LINK_[/code] constant of [NavLink3D]; and the link's node, or else the mapper, as [code]owner[/code].
+    /// Emitted when the agent reaches the start of a link. In [param details], [code]position[/code] and
+    /// [code]link_entry_position[/code] are the link's start, and [code]link_exit_position[/code] is its exit.
+    /// [code]type[/code] is always 1, and [code]link_type[/code] is a [code]LINK_[/code] constant of [NavLink3D].
+    /// [code]owner[/code] is the link's node if there is one, and otherwise the mapper.
     ///
-    /// The next path position is then the exit, and there is no new search, until the agent is there or
-    /// [method complete_link] is called.
+    /// Until the agent arrives at the exit or you call [method complete_link], the next path position is the exit, and
+    /// the navigator doesn't search again.
     #[signal]
     fn link_reached(details: VarDictionary);
 
-    /// The agent has reached the target: see [method is_target_reached]. [signal navigation_finished] follows.
+    /// Emitted when the agent reaches the target. See [method is_target_reached]. [signal navigation_finished] is
+    /// emitted afterwards.
     #[signal]
     fn target_reached();
 
-    /// The agent reached the target, or the end of a path that stops short, or its search failed. It comes once for
-    /// each assignment of a target, also if the agent is there already, and never in the tick of that assignment.
+    /// Emitted when the agent reaches the target or the end of an incomplete path, or when its search fails. The signal
+    /// is emitted once each time you assign a target, even if the agent is already there. It is never emitted in the
+    /// same tick as the assignment, so you can await it.
     #[signal]
     fn navigation_finished();
 
-    /// The agent has a path and wants to move, but has made no headway for [member stuck_time]. Waiting in a queue that
-    /// moves is not being stuck. The signal comes again only after the agent has moved on.
+    /// Emitted when the agent has a path and wants to move, but has made no progress for [member stuck_time]. Waiting
+    /// in a moving queue doesn't count as stuck. The signal is not emitted again until the agent has made progress.
     #[signal]
     fn stuck();
 
-    /// The velocity nearest [member velocity] that leads into no other agent and not into the map.
-    /// While [member avoidance_enabled] is on, it comes in every physics frame, after all scripts'
-    /// [code]_physics_process[/code].
+    /// Emitted in every physics tick while [member avoidance_enabled] is on, after every script's
+    /// [code]_physics_process[/code]. [param safe_velocity] is the velocity closest to [member velocity] that avoids
+    /// other agents and the map's walls. Move the body with this velocity.
     #[signal]
     fn velocity_computed(safe_velocity: Vector3);
 
-    /// The agent has come into a [NavArea3D] of this name, and was in none of that name before.
+    /// Emitted when the agent enters a [NavArea3D], unless the agent was already in an area with the same name.
     #[signal]
     fn area_entered(area_name: StringName);
-    /// The agent is in no [NavArea3D] of this name any more.
+    /// Emitted when the agent is no longer in any [NavArea3D] with the name [param area_name].
     #[signal]
     fn area_exited(area_name: StringName);
-    /// The agent began or ceased to block.
+    /// Emitted when the agent starts or stops blocking. See [member block_after_duration].
     #[signal]
     fn blocking_changed(blocking: bool);
 

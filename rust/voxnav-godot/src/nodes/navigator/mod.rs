@@ -35,10 +35,10 @@ const CHECK: Validator = Validator("Navigator3D");
 /// The `debug_path_custom_point_size` at which waypoints are three times as wide as their path.
 const USUAL_POINT_SIZE: f64 = 4.0;
 
-/// Keeps a path from its parent to a target, and says where to go next.
+/// Keeps a path from its parent to a target up to date, and tells you where to move next.
 ///
-/// It never moves anything. Set [member target_position] or [member target_node], and in each
-/// physics frame move the parent toward [method get_next_path_position]:
+/// The navigator doesn't move its parent. Set [member target_position] or [member target_node]. Then add a
+/// [NavFollower3D], or move the parent towards [method get_next_path_position] in each physics tick:
 ///
 /// ```gdscript
 /// navigator.target_position = player.global_position
@@ -47,250 +47,275 @@ const USUAL_POINT_SIZE: f64 = 4.0;
 ///     move_and_slide()
 /// ```
 ///
-/// Members that [NavigationAgent3D] has too mean the same here. A body with a Navigator3D is never baked.
+/// Members with the same name as in [NavigationAgent3D] have the same meaning. A body that has a Navigator3D as a child
+/// is never baked.
 #[derive(GodotClass)]
 #[class(tool, base = Node3D)]
 pub struct Navigator3D {
     base: Base<Node3D>,
 
-    /// The agent's radius. At 0 it is that of the sphere or upright capsule round the parent's collision shapes, or, if
-    /// there are none, [member NavPathSettings.agent_radius].
+    /// The agent's radius, in metres. At 0, the navigator uses the radius of the sphere or upright capsule around the
+    /// parent's collision shapes. If the parent has no shapes, 0 uses [member NavPathSettings.agent_radius].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     radius: f64,
 
-    /// A walker's height. At 0 it is that of the parent's collision shapes, or, if there are none,
-    /// [member NavPathSettings.agent_height].
+    /// A walker's height, in metres. At 0, the navigator uses the height of the parent's collision shapes. If the
+    /// parent has no shapes, 0 uses [member NavPathSettings.agent_height].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     height: f64,
 
-    /// A node to follow. It wins over [member target_position]. Freeing or clearing it stops the navigator.
+    /// The node that the agent chases. This overrides [member target_position]. If you free the node or clear this
+    /// property, the navigator stops.
     #[export]
     #[var(get, set)]
     target_node: PhantomVar<Option<Gd<Node3D>>>,
 
-    /// Where to go, as a global position. Each assignment ends in one [signal navigation_finished]. It may also be
-    /// set in every frame, and the signal then comes once for each arrival. If the level is moved, the target moves with it.
+    /// The global position that the agent goes to. [signal navigation_finished] is emitted once for each assignment.
+    /// You can also set this property in every frame, and the signal is then emitted once for each arrival. If the
+    /// level moves, the target moves with the level.
     #[export]
     #[var(get, set)]
     target_position: PhantomVar<Vector3>,
 
-    /// How paths are searched. A new navigator has its own. Without any, the mapper's
-    /// [member NavigationMapper3D.default_settings] apply. Each instance of a scene, and each duplicate, gets its own
-    /// copy of built-in settings. Settings in a file are shared.
+    /// The agent's type, and the options for its searches. A new navigator has its own settings. If this is
+    /// [code]null[/code], the mapper's [member NavigationMapper3D.default_settings] apply.
+    ///
+    /// Each instance of a scene, and each duplicate of the node, gets its own copy of built-in settings. To share
+    /// settings between agents, save the settings as a file.
     #[export]
     #[var(set)]
     settings: Option<Gd<NavPathSettings>>,
 
-    /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. Without one, each search takes the mapper that the agent is in, else the nearest.
+    /// The [NavigationMapper3D] or [NavHeightMapper3D] to use. If this is not set, each search uses the mapper that
+    /// contains the agent, or otherwise the nearest mapper.
     #[var(get, set, hint = NODE_TYPE, hint_string = "NavigationMapper3D,NavHeightMapper3D", usage_flags = [DEFAULT])]
     mapper: PhantomVar<Option<Gd<Node3D>>>,
 
-    /// Added to the target's global position: to aim at a player's head instead of their feet, say.
+    /// An offset that is added to the target's global position, in metres. For example, use it to aim at a player's
+    /// head instead of the feet.
     #[export_group(name = "Target")]
     #[export]
     #[var(set)]
     target_offset: Vector3,
-    /// With one, the agent doesn't go to its target. The target is the query's subject, and the agent goes to the best
-    /// place, to within 20 cm, and keeps it for as long as that suits the query. Navigators never take the same place. If
-    /// there is none, [signal path_failed] says so once, and the agent looks again every second.
+    /// If this is set, the agent goes to the best place that matches the query, instead of going to its target. The
+    /// target becomes the query's subject. The agent stops within 20 cm of the place, and keeps the place while it
+    /// still matches.
+    ///
+    /// Two navigators never take the same place. If no place matches, [signal path_failed] is emitted once, and the
+    /// navigator searches again every second.
     #[export]
     #[var(set)]
     place_query: Option<Gd<NavPlaceQuery>>,
 
-    /// The nodes that the agent visits in turn while it has no target. After [method stop] it goes on with its round.
+    /// The nodes that the agent visits one after another while it has no target. Call [method stop] to clear the target
+    /// and resume the patrol.
     #[export_group(name = "Patrol", prefix = "patrol_")]
     #[var(get, set, hint = ARRAY_TYPE, hint_string = "NodePath", usage_flags = [DEFAULT])]
     patrol_points: PhantomVar<Loose<AnyArray>>,
-    /// The order in which it visits them: one of the [code]PATROL_[/code] constants.
+    /// The order in which the agent visits its [member patrol_points]. Use one of the [code]PATROL_[/code] constants.
     #[var(set, hint = ENUM, hint_string = "Loop,Ping Pong,Random", usage_flags = [DEFAULT])]
     patrol_mode: i64,
-    /// How long it waits at each point.
+    /// The time that the agent waits at each patrol point, in seconds.
     #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     patrol_wait: f64,
 
-    /// How near a waypoint counts as reaching it. The navigator moves on only once the way to the
-    /// next one is clear, so a large value cuts no corner.
+    /// The distance within which a waypoint counts as reached, in metres. The navigator moves on only when the way to
+    /// the next waypoint is clear, so a large value doesn't make the agent cut corners.
     #[export_group(name = "Following")]
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     path_desired_distance: f64,
 
-    /// How near the parent's origin must come to the target to reach it. See [method is_target_reached].
+    /// The distance from the parent's origin within which the target counts as reached, in metres. See
+    /// [method is_target_reached].
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     target_desired_distance: f64,
 
-    /// How far the agent may stray from its path before it searches again.
+    /// The distance that the agent may be from its path, in metres. Beyond this distance, the navigator searches again.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     path_max_distance: f64,
 
-    /// Subtracted from the height of [method get_next_path_position] and [method get_final_position]. It changes no search, so an
-    /// agent that uses it must have that much room to spare.
+    /// The height that is subtracted from [method get_next_path_position] and [method get_final_position], in metres.
+    /// Searches ignore this offset, so make sure that the agent has this much spare room.
     #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     path_height_offset: f64,
 
-    /// How long the agent must make no headway to be [signal stuck]. At 0 it never is.
+    /// The time without progress after which [signal stuck] is emitted, in seconds. At 0, the signal is never emitted.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     stuck_time: f64,
 
-    /// The least time between two searches for a target that moves. A new destination is searched for at once.
+    /// The shortest time between two searches for a moving target, in seconds. The search for a new destination doesn't
+    /// wait for this interval.
     #[export_group(name = "Repathing")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     repath_interval: f64,
 
-    /// How far the target must move to cause a new search.
+    /// The distance that the target must move before the navigator searches again, in metres.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     repath_distance: f64,
 
-    /// Whether it steers round other navigators that have this on. Set [member velocity] in each
-    /// physics frame, and move by the one that [signal velocity_computed] gives.
+    /// If [code]true[/code], the navigator steers around other agents that have avoidance on. A [NavFollower3D] needs
+    /// no further setup. If your script moves the body, set [member velocity] in each physics tick, and move the body
+    /// with the safe velocity from [signal velocity_computed].
     #[export_group(name = "Avoidance")]
     #[export]
     #[var(set)]
     avoidance_enabled: bool,
 
-    /// The velocity that the agent wants. It holds until it is set again, or navigation finishes.
+    /// The velocity that the agent wants to move at, which avoidance turns into a safe velocity. The value is kept
+    /// until you set it again, or until navigation finishes.
     #[var(get, set)]
     velocity: PhantomVar<Vector3>,
 
-    /// The highest speed that avoidance gives.
+    /// The highest speed of the safe velocity, in metres per second. While [member avoidance_enabled] is on, this also
+    /// limits a follower's [member NavFollower3D.speed], so raise both for a fast agent.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     max_speed: f64,
 
-    /// How far away other agents are noticed.
+    /// The distance within which avoidance considers other agents, in metres.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     neighbor_distance: f64,
 
-    /// How many of the nearest agents are avoided.
+    /// The largest number of other agents that avoidance plans for. The nearest agents are chosen.
     #[export(range = (0.0, 100.0, 1.0, or_greater))]
     #[var(set)]
     max_neighbors: i64,
 
-    /// For how long a velocity should be safe from other agents. With more, the agent gives way
-    /// sooner, and is slower in a crowd.
+    /// How far ahead avoidance looks for collisions with other agents, in seconds. With a higher value, the agent gives
+    /// way sooner, but is slower in a crowd.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     time_horizon_agents: f64,
 
-    /// The avoidance layers that this agent is on.
+    /// The avoidance layers that this agent is on. Other agents avoid this agent if their [member avoidance_mask]
+    /// contains one of these layers.
     #[export]
     #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_layers: i64,
 
-    /// The avoidance layers whose agents it avoids.
+    /// The avoidance layers that this agent avoids. The agent ignores other agents that are on none of these layers.
     #[export]
     #[var(set, hint = LAYERS_AVOIDANCE)]
     avoidance_mask: i64,
 
-    /// From 0 to 1. It doesn't give way to agents with a lower priority: they do all the avoiding.
+    /// The agent's priority in avoidance, from 0 to 1. The agent doesn't give way to agents with a lower priority.
+    /// Those agents do all the avoiding.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     avoidance_priority: f64,
 
-    /// Whether the agent blocks once it has stopped: it then stays where it is, and others' paths lead
-    /// round it.
+    /// If [code]true[/code], the agent starts to block after it has stopped for [member time_to_block]. A blocking
+    /// agent stays where it is and adds a cost to the map, so that other agents' paths go around it.
     #[export_group(name = "Blocking")]
     #[export]
     #[var(set)]
     block_after_duration: bool,
 
-    /// How long it must stay under [member block_speed_threshold] to start blocking.
+    /// The time that the agent must stay slower than [member block_speed_threshold] before it blocks, in seconds.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     time_to_block: f64,
 
-    /// Below this speed it counts as stopped. Keep it under the speed at which the agent travels.
+    /// The speed below which the agent counts as stopped, in metres per second. Keep this below the agent's normal
+    /// speed.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     block_speed_threshold: f64,
 
-    /// What its block costs others: a metre through it counts as [code]1 / (1 - block_value)[/code].
-    /// It stays below 1, so that an agent never seals the only way.
+    /// The blocking value that this agent puts on the map while it blocks. For other agents, each metre through the
+    /// block costs [code]1 / (1 - block_value)[/code]. The value is always below 1, so a blocking agent never closes
+    /// the only way.
     #[export(range = (0.0, 0.999, 0.001))]
     #[var(set)]
     block_value: f64,
 
-    /// Whether it looks for a way to get nearer its target while it blocks.
+    /// If [code]true[/code], a blocking agent regularly searches for a path that ends closer to its target, and stops
+    /// blocking if it finds such a path.
     #[export]
     #[var(set)]
     unblock_after_duration: bool,
 
-    /// The time between those checks.
+    /// The time between the searches of [member unblock_after_duration], in seconds.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     time_to_unblock: f64,
 
-    /// How much nearer the target a path must end for the agent to unblock. A path ends where it
-    /// first enters another agent's block.
+    /// How much closer to the target a new path must end for the agent to stop blocking, in metres. For this test, a
+    /// path ends where it first enters another agent's block.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     distance_reduction_threshold: f64,
 
-    /// Whether it unblocks when it is moved faster than [member unblock_speed_threshold].
+    /// If [code]true[/code], the agent stops blocking when something moves it faster than
+    /// [member unblock_speed_threshold].
     #[export]
     #[var(set)]
     unblock_at_speed: bool,
 
-    /// Above this speed it unblocks, in that same tick.
+    /// The speed above which the agent stops blocking in the same tick, in metres per second. See
+    /// [member unblock_at_speed].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
     #[var(set)]
     unblock_speed_threshold: f64,
 
-    /// Draw its path in the running game too. The editor's Debug > Visible Navigation does so for all nodes.
+    /// If [code]true[/code], the agent's path is also drawn in the running game. To draw all navigation nodes, turn on
+    /// Debug > Visible Navigation in the editor.
     #[export_group(name = "Debug")]
     #[export]
     #[var(set)]
     debug_enabled: bool,
 
-    /// Draw its path with [member debug_path_custom_color] and [member debug_path_custom_point_size].
+    /// If [code]true[/code], the agent's path is drawn with [member debug_path_custom_color] and
+    /// [member debug_path_custom_point_size].
     #[export]
     debug_use_custom: bool,
 
-    /// The colour of its path, if [member debug_use_custom] is on.
+    /// The colour of the drawn path, if [member debug_use_custom] is on.
     #[export]
     debug_path_custom_color: Color,
 
-    /// The size of its waypoints, if [member debug_use_custom] is on. The usual size is 4.
+    /// The size of the drawn waypoints, if [member debug_use_custom] is on. The normal size is 4.
     #[export(range = (0.0, 50.0, 0.01, or_greater))]
     #[var(set)]
     debug_path_custom_point_size: f64,
 
-    /// What it is doing, in a few words.
+    /// A few words that describe what the agent is doing.
     #[export_group(name = "Statistics", prefix = "stats_")]
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_state: PhantomVar<GString>,
 
-    /// The [member NavPathResult.description] of its last search.
+    /// The [member NavPathResult.description] of the navigator's last search.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_result: PhantomVar<GString>,
 
-    /// The length of its last search's path.
+    /// The length of the path from the last search, in metres.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_length: PhantomVar<f64>,
 
-    /// The cost of that path.
+    /// The cost of the path from the last search.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_cost: PhantomVar<f64>,
 
-    /// The steps that its last search took.
+    /// The number of steps that the last search took.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_iterations: PhantomVar<i64>,
 
-    /// The microseconds of work that it took.
+    /// The processor time that the last search used, in microseconds.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_cpu_usec: PhantomVar<i64>,
 
-    /// The frames that it took.
+    /// The number of frames that the last search took.
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     stats_frames: PhantomVar<i64>,
 

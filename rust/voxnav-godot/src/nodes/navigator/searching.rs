@@ -9,8 +9,8 @@ use crate::support::{convert, threads};
 
 #[godot_api(secondary)]
 impl Navigator3D {
-    /// Forgets the target, [member target_node] included, and the path. An agent that has [member patrol_points] then
-    /// patrols.
+    /// Clears the path and the target, including [member target_node]. An agent that has [member patrol_points] then
+    /// resumes its patrol.
     #[func]
     pub(super) fn stop(&mut self) {
         if !threads::require_access(self, "Navigator3D.stop()") {
@@ -23,14 +23,15 @@ impl Navigator3D {
         });
     }
 
-    /// Searches again now, whatever [member repath_interval] is. The old path is kept until the new
-    /// one is there.
+    /// Starts a new search now, ignoring [member repath_interval]. The agent keeps its old path until the new path is
+    /// ready.
     #[func]
     fn repath(&mut self) {
         server::with_agent(self.key, |agent| agent.repath());
     }
 
-    /// The result of the navigator's latest search for its target, or null before the first.
+    /// Returns the result of the navigator's latest search for its target, or [code]null[/code] before the first
+    /// result.
     #[func]
     pub(super) fn get_result(&self) -> Option<Gd<NavPathResult>> {
         self.preview
@@ -38,8 +39,8 @@ impl Navigator3D {
             .or_else(|| server::with(|state| state.latest_result(self.key)))
     }
 
-    /// Searches between any two points for this agent, and answers with [signal path_ready] or
-    /// [signal path_failed]. The path that is being followed is left alone.
+    /// Starts a search between any two global positions, with this agent's size and settings. The result arrives in
+    /// [signal path_ready] or [signal path_failed]. The path that the agent follows doesn't change.
     #[func]
     fn request_path(&mut self, from: Vector3, to: Vector3) {
         if !threads::require_main("Navigator3D.request_path()") {

@@ -152,7 +152,8 @@ impl Navigator3D {
     pub(crate) fn verdict(&self) -> String {
         match self.target() {
             None if self.patrol_paths.is_empty() => {
-                "It has no target yet. Set Target Node, or give it one by script.".into()
+                "This navigator has no target yet. Set Target Node, or set a target from a script."
+                    .into()
             }
             Some(_) if self.place_query.is_none() => self.preview.verdict(),
             _ => String::new(),
@@ -209,13 +210,13 @@ impl Navigator3D {
             .unwrap_or(0.0) as f32;
 
         if !is_inside {
-            warnings.push("The agent is outside every map that it may use. Move it, or make a mapper's volume larger.".into());
+            warnings.push("The agent is outside every map that it may use. Move the agent, or make a mapper's \
+             volume larger.".into());
         }
         if radius > 0.0 && voxel_size >= 2.0 * radius {
             warnings.push(format!(
-                "Voxels of {voxel_size} m are too coarse for an agent of radius {radius:.2} m: \
-                 openings that it fits through will be closed. \
-                 Bake with a voxel_size of {radius:.2} m or less."
+                "Voxels of {voxel_size} m are too coarse for an agent of radius {radius:.2} m: some openings that \
+                 the agent fits through will be closed on the map. Bake with a voxel_size of {radius:.2} m or less."
             ));
         }
         warnings

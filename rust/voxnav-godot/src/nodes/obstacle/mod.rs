@@ -19,64 +19,71 @@ use crate::support::{engine, threads};
 
 const CHECK: Validator = Validator("NavObstacle3D");
 
-/// Blocks, raises the cost of or opens the voxels of its parent's collision shapes, on every map that
-/// they overlap, and follows them as they move and turn.
+/// Puts a moving or switchable body on the map, such as a door or a crate.
 ///
-/// A voxel has the highest of its baked value and its obstacles' values. A body that has an obstacle
-/// as a child is never baked. Queries see an obstacle from the next physics tick on. Navigators
-/// whose paths it crosses search again.
+/// The obstacle applies its parent's collision shapes to every map that they overlap, and follows the shapes as they
+/// move and rotate. It can make the voxels solid, add a cost to them, or open them. Each voxel uses the highest of its
+/// baked value and the values of its obstacles, unless [member carve] is on.
+///
+/// A body that has an obstacle as a child is never baked. Queries see an obstacle from the next physics tick. If an
+/// obstacle gets in the way of a navigator's path, the navigator searches again.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct NavObstacle3D {
     base: Base<Node3D>,
 
-    /// Off, it leaves every map at once. Its trail stays.
+    /// If [code]false[/code], the obstacle is removed from every map immediately. Its trail from [member leave_trail]
+    /// stays.
     #[export]
     #[var(set)]
     #[init(val = true)]
     enabled: bool,
 
-    /// 1 is solid. Below that it is a cost: a metre through it costs [code]1 / (1 - value)[/code].
+    /// How strongly the obstacle blocks, from 0 to 1. At 1, the obstacle is solid. A lower value is a cost: each metre
+    /// through the obstacle costs [code]1 / (1 - blocking_value)[/code].
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     #[init(val = 1.0)]
     blocking_value: f64,
 
-    /// Its value replaces the baked one, so that with a [member blocking_value] of 0 it opens a wall.
+    /// If [code]true[/code], the obstacle's [member blocking_value] replaces the baked value. Use this with a value of
+    /// 0 to open a hole in a baked wall.
     #[export]
     carve: bool,
 
-    /// The voxels that it moves through keep its value, until the next bake or
-    /// [method NavigationMapper3D.clear_edits].
+    /// If [code]true[/code], the voxels that the obstacle moves through keep its [member blocking_value]. The trail
+    /// stays until the next bake, or until you call [method NavigationMapper3D.clear_edits].
     #[export]
     leave_trail: bool,
 
-    /// Unless it is zero, the obstacle is a box of this size, centred on this node, instead of its
-    /// parent's shapes.
+    /// The size of the obstacle's box in metres, centred on this node. If the size is zero, the obstacle uses its
+    /// parent's collision shapes instead.
     #[export_group(name = "Volume")]
     #[export]
     #[var(set)]
     size: Vector3,
 
-    /// Use the box round the parent's shapes, which turns with the parent. It is faster for a mesh,
-    /// and fills it: a mesh itself is hollow.
+    /// If [code]true[/code], the obstacle uses the box around the parent's shapes, which rotates with the parent. For a
+    /// triangle mesh, the box is faster and is solid inside, while the mesh itself is hollow.
     #[export]
     #[var(set)]
     use_bounding_box: bool,
 
-    /// While it keeps moving, the map follows each time any part has moved this far. A solid obstacle is then
-    /// this much larger on the map, so that paths stay clear of it. At rest it is on the map exactly.
+    /// The distance that any part of a moving obstacle must move before the map is updated, in metres. While a solid
+    /// obstacle moves, it is larger on the map by this distance, so that paths stay clear between updates. At rest, the
+    /// obstacle has its exact shape.
     #[export_group(name = "Movement")]
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.1)]
     move_threshold: f64,
 
-    /// It is on the map only while it stands still, so that moving costs nothing.
+    /// If [code]true[/code], the obstacle is on the map only while it stands still, so its movement causes no map
+    /// updates. See [member time_to_stationary].
     #[export]
     only_when_stationary: bool,
 
-    /// How long it must stay within [member move_threshold] to count as standing still.
+    /// The time that the obstacle must stay within [member move_threshold] to count as standing still, in seconds.
     #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "s"))]
     #[var(set)]
     #[init(val = 0.5)]

@@ -13,8 +13,9 @@ impl NavObstacle3D {
         let parent = self.base().get_parent();
         if parent.as_ref().is_some_and(physics::is_agent) {
             return Err(
-                "It is ignored, because its parent has a Navigator3D, whose own way it would \
-                 block. To have others go round that agent, turn on block_after_duration.",
+                "This obstacle is ignored, because its parent has a Navigator3D, and the obstacle would block that \
+                 agent's own path. To make other agents go around that agent, turn on the navigator's \
+                 block_after_duration.",
             );
         }
         let shapes = ObstacleShapes::new(parent_shapes::colliders(parent.as_ref(), self.size)?);

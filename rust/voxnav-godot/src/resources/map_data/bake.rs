@@ -18,26 +18,27 @@ use crate::support::convert;
 
 #[godot_api(secondary)]
 impl NavigationMapData {
-    /// Whether it holds a map.
+    /// Returns [code]true[/code] if this resource holds a baked map.
     #[func]
     pub(crate) fn is_baked(&self) -> bool {
         self.bake.is_some()
     }
 
-    /// Whether it holds a map that was baked with other settings than the present ones.
+    /// Returns [code]true[/code] if this resource holds a map, and the settings have changed since that map was baked.
     #[func]
     pub(crate) fn is_stale(&self) -> bool {
         self.stored()
             .is_some_and(|stored| stored.settings != self.settings().fingerprint())
     }
 
-    /// Drops the map, and keeps the settings.
+    /// Removes the baked map, and keeps the settings.
     #[func]
     fn clear(&mut self) {
         self.replace_bake(None, Duration::ZERO);
     }
 
-    /// The voxels along each axis: of the map, or, with none, of the one that would be baked.
+    /// Returns the number of voxels along each axis of the map. If there is no map, returns the numbers for the map
+    /// that would be baked.
     #[func]
     pub(crate) fn get_dimensions(&self) -> Vector3i {
         let planned = || self.planned_voxels().as_ivec3();
@@ -47,17 +48,19 @@ impl NavigationMapData {
         )
     }
 
-    /// The coarse cells along each axis.
+    /// Returns the number of coarse cells along each axis of the map. See [member lod_ratio].
     #[func]
     fn get_coarse_dimensions(&self) -> Vector3i {
         let voxels = convert::ivec3(self.get_dimensions());
         convert::vector_i((voxels - 1) / self.layout().lod_ratio() + 1)
     }
 
-    /// Figures of the map, all 0 if there is none: [code]voxels[/code], [code]blocked[/code],
-    /// [code]links[/code] and [code]bake_usec[/code] (0 once it has been saved and loaded); and, for an
-    /// agent of radius 0, [code]free_cells[/code], [code]mixed_cells[/code], [code]regions[/code],
-    /// [code]crossings[/code] and [code]memory_bytes[/code].
+    /// Returns statistics about the map. All values are 0 if there is no map.
+    ///
+    /// [code]voxels[/code], [code]blocked[/code] and [code]links[/code] count all voxels, the blocked voxels and the
+    /// baked links. [code]bake_usec[/code] is the time that the bake took in microseconds, or 0 for a map that was
+    /// loaded from a file. [code]free_cells[/code], [code]mixed_cells[/code], [code]regions[/code],
+    /// [code]crossings[/code] and [code]memory_bytes[/code] describe the map for an agent with a radius of 0.
     #[func]
     pub(crate) fn get_stats(&self) -> VarDictionary {
         let of = |figure: fn(&Bake) -> u64| self.bake.as_ref().map_or(0, figure);

@@ -23,121 +23,134 @@ use crate::support::{convert, engine};
 
 const DEFAULT_SIZE: Vector3 = Vector3::splat(40.0);
 
-/// The settings of a bake, and the map that a [NavigationMapper3D] baked with them.
+/// Stores the bake settings, and the map that a [NavigationMapper3D] baked with them.
 ///
-/// Saving the resource saves the map. Changing a setting never destroys the map: it goes on
-/// serving, and [method is_stale] turns true.
+/// Saving this resource saves the map. If you change a setting, the old map still works, and [method is_stale] returns
+/// [code]true[/code] until you bake again.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct NavigationMapData {
     base: Base<Resource>,
 
-    /// The volume to bake, centred on the mapper. It is rounded up to whole voxels. Until it is set, a bake grows
-    /// this box on each side where the level reaches beyond it.
+    /// The size of the volume to bake in metres, centred on the mapper. The size is rounded up to whole voxels. If you
+    /// have never set the size, each bake grows the volume to cover the level.
     #[export_group(name = "Volume")]
     #[export]
     #[var(set)]
     #[init(val = DEFAULT_SIZE)]
     size: Vector3,
 
-    /// The side of a voxel. An opening that is 0.4 voxels wider than a flyer or a walker lets it through, at
-    /// any angle. A crawler needs 6 voxels to spare, or 3.25 if the opening is square to the grid.
+    /// The width of one voxel, in metres. A flyer or a walker passes an opening that is 0.4 voxels wider than its body,
+    /// at any angle. A crawler needs 6 voxels of spare room, or 3.25 voxels if the opening is aligned with the grid.
     #[export(range = (0.01, 10.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.25)]
     voxel_size: f64,
 
-    /// The side of the box that is tested at each voxel's centre, or 0 for [member voxel_size]. A
-    /// larger one pads the level. A smaller one can miss thin walls, and agents may then touch things.
-    /// With either, the map keeps only whole voxels, and flyers need wider openings.
+    /// The width of the box that is tested for colliders at each voxel's centre, in metres. At 0, the bake uses
+    /// [member voxel_size], which suits most games.
+    ///
+    /// A box larger than a voxel makes walls thicker. A smaller box can miss thin walls, so agents may touch them. In
+    /// both cases the map has only whole voxels, and flyers need wider openings.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     probe_size: f64,
 
-    /// The physics layers that are baked.
+    /// The physics layers whose colliders are baked.
     #[export_group(name = "Colliders")]
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
 
-    /// Also bake animatable, rigid, character and bone bodies, where they are now.
+    /// If [code]true[/code], the bake also includes animatable, rigid, character and bone bodies, at their positions
+    /// during the bake.
     #[export]
     #[var(set)]
     include_dynamic_bodies: bool,
 
-    /// Colliders in these groups, or under a node that is, are not baked.
+    /// The groups to leave out of the bake. A collider is not baked if it or one of its ancestors is in one of these
+    /// groups.
     #[var(set, hint = ARRAY_TYPE, hint_string = "StringName", usage_flags = [DEFAULT])]
     exclusion_groups: Names,
 
-    /// Whether [member exclusion_groups] apply.
+    /// If [code]true[/code], the bake leaves out the colliders in [member exclusion_groups]. If [code]false[/code],
+    /// those groups are ignored.
     #[export]
     #[var(set)]
     #[init(val = true)]
     use_exclusion_groups: bool,
 
-    /// The voxels along a side of a coarse cell: 2, 4, 8 or 16. A change needs no new bake.
+    /// The width of a coarse cell in voxels: 2, 4, 8 or 16. A coarse cell is a block of voxels that a search can cross
+    /// in one step. You don't need to bake again after a change.
     #[export_group(name = "Coarse Grid")]
     #[var(set, hint = ENUM, hint_string = "2:2,4:4,8:8,16:16", usage_flags = [DEFAULT])]
     #[init(val = Layout::default().lod_ratio().into())]
     lod_ratio: i64,
 
-    /// Keep one crossing between two neighbouring regions, which makes searches faster. Off, every
-    /// opening between them counts, and paths are shorter. A change needs no new bake.
+    /// If [code]true[/code], searches use only one crossing between two neighbouring regions of coarse cells, which is
+    /// faster. If [code]false[/code], searches consider every opening between the regions, which gives shorter paths.
+    /// You don't need to bake again after a change.
     #[export]
     #[var(set)]
     #[init(val = Layout::default().single_crossings)]
     hybrid_optimization: bool,
 
-    /// The highest step that a walker takes, between the true surfaces.
+    /// The highest step that a walker can go up or down, in metres. Steps are measured between the colliders' true
+    /// surfaces, not between voxels.
     #[export_group(name = "Walkers")]
     #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = Climb::DEFAULT_STEP)]
     step_height: f64,
 
-    /// The steepest slope that a walker stands on, in degrees.
+    /// The steepest slope that a walker can stand on, in degrees.
     #[export(range = (0.0, 90.0, 0.01, suffix = "°"))]
     #[var(set)]
     #[init(val = Climb::DEFAULT_SLOPE)]
     max_slope: f64,
 
-    /// The bake links each ledge to the floor that is less than this far under it. At 0 it makes no drops.
+    /// The height limit for drops, in metres. The bake adds a drop from each ledge to a floor that is less than this
+    /// far below. At 0, the bake adds no drops.
     #[export_group(name = "Links")]
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     drop_height: f64,
 
-    /// The bake links the two sides of each gap that is shorter than this, between the places where
-    /// the walker can stand. At 0 it makes no jumps across.
+    /// The distance limit for jumps across gaps, in metres. The bake adds a jump across each gap that is shorter than
+    /// this distance. The distance is measured between the places where the walker can stand, so it includes the
+    /// walker's width. At 0, the bake adds no jumps across gaps.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     jump_distance: f64,
 
-    /// Above 0, the bake also makes jumps on to ledges up to this high, and across gaps between different
-    /// heights. They go down as far as this or [member drop_height], whichever is more.
+    /// The height limit for jumps, in metres. Above 0, the bake also adds hops onto ledges up to this height, and jumps
+    /// across gaps between different heights. These jumps go down by at most this height or [member drop_height],
+    /// whichever is larger.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     jump_height: f64,
 
-    /// The radius of the walker that drops and jumps are made for. A larger one takes those that it fits.
+    /// The radius of the walker for which the bake makes drops and jumps, in metres. Set this for your smallest walker.
+    /// A larger walker uses only the links where it fits.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.4)]
     link_agent_radius: f64,
 
-    /// The height of that walker.
+    /// The height of the walker for which the bake makes drops and jumps, in metres. See [member link_agent_radius].
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.8)]
     link_agent_height: f64,
 
-    /// Drops and jumps start only on colliders in this group, or under a node that is. Empty, on all.
+    /// If this is set, drops and jumps start only on colliders that are in this group, or that have an ancestor in this
+    /// group. If this is empty, they can start on any collider.
     #[export]
     #[var(set)]
     link_source_group: StringName,
 
-    /// The baked map in its stored form, as it is saved.
+    /// The baked map in the binary form in which it is saved.
     #[var(get, set, usage_flags = [STORAGE])]
     baked_bytes: PhantomVar<PackedByteArray>,
 

@@ -15,201 +15,219 @@ use crate::support::convert::{self, decimal};
 use crate::support::log::log_error;
 use crate::support::loose::Loose;
 
-/// One kind of agent, and how its paths are searched.
+/// Describes one kind of agent, and how its paths are searched.
 ///
-/// One bake serves agents of any size. Share a NavPathSettings file among all agents of a kind. A
-/// request copies it, so a change never affects a search that is under way.
+/// One bake works for agents of any size. To share settings among all agents of one kind, save this resource as a file.
+/// Each request copies the settings, so a change never affects a running search.
 #[derive(GodotClass)]
 #[class(tool, base = Resource)]
 pub struct NavPathSettings {
     base: Base<Resource>,
 
-    /// [constant AGENT_FLYER] or [constant AGENT_WALKER].
+    /// The way that the agent moves: [constant AGENT_FLYER] or [constant AGENT_WALKER].
 
     #[var(set, hint = ENUM, hint_string = "Flyer,Walker", usage_flags = [DEFAULT])]
     agent_type: i64,
 
-    /// The radius of the sphere or the capsule that the agent fits in. Paths keep this far from everything baked,
-    /// and a tenth of a voxel more. 0 is a point. A [Navigator3D] uses its own
-    /// [member Navigator3D.radius] or its parent's shapes instead, if it has either.
+    /// The radius of the sphere or capsule around the agent, in metres. Paths keep this distance, plus a tenth of a
+    /// voxel, from all baked geometry. At 0, the agent is a point.
+    ///
+    /// A [Navigator3D] uses its own [member Navigator3D.radius] or its parent's collision shapes instead, if it has
+    /// either. A mapper's queries don't measure shapes, and always use this value.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     agent_radius: f64,
 
-    /// The height of a walker's capsule. A [Navigator3D] uses its own [member Navigator3D.height] or its
-    /// parent's shapes instead, if it has either.
+    /// The height of a walker's capsule, in metres.
+    ///
+    /// A [Navigator3D] uses its own [member Navigator3D.height] or its parent's collision shapes instead, if it has
+    /// either. A mapper's queries don't measure shapes, and always use this value.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     agent_height: f64,
 
-    /// How far a walker's feet stay from a drop. At -1 that is its radius where there is room, and as
-    /// little as half of it on a narrow bridge or ledge.
+    /// The distance that a walker's feet keep from a drop, in metres. At -1, the distance is the walker's radius where
+    /// there is room, and as little as half the radius on a narrow bridge or ledge.
     #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     ledge_margin: f64,
 
-    /// The highest that a walker jumps up. At -1 it takes any jump that the bake has made: see
-    /// [member NavigationMapData.jump_height].
+    /// The greatest height that a walker jumps up, in metres. At -1, the walker uses every baked jump, whatever its
+    /// height. See [member NavigationMapData.jump_height].
     #[export_group(name = "Jumping")]
     #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_jump_height: f64,
 
-    /// A walker jumps across only where the places at which it stands are nearer than this. At -1 it takes
-    /// any jump that the bake has made. It doesn't limit a hop straight on to a ledge, or off one.
+    /// The distance limit for a walker's jumps across gaps, in metres. The distance from take-off to landing must be
+    /// shorter than this value. At -1, the walker uses every baked jump, whatever its length. This doesn't limit a hop
+    /// straight onto or off a ledge.
     #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_jump_distance: f64,
 
-    /// The farthest that a walker drops or jumps down. At -1 it takes any drop that the bake has made.
+    /// The greatest height that a walker drops or jumps down, in metres. At -1, the walker uses every baked drop.
     #[export(range = (-1.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_drop_height: f64,
 
-    /// The radius of a flyer's tightest turn. Above 0, the whole path obeys it, and starts along the agent's
-    /// heading. If there is no room for that, the result says so.
+    /// The radius of a flyer's tightest turn, in metres. At 0, the flyer can turn on the spot. Above 0, the path starts
+    /// along the agent's heading, and has no tighter turn. If there is no room to turn,
+    /// [member NavPathResult.description] says so.
     #[export_group(name = "Flying")]
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     min_turn_radius: f64,
 
-    /// The steepest that a flyer climbs or dives, in degrees. To gain height in little room, it spirals.
+    /// The steepest angle at which a flyer climbs or dives, in degrees. Where there is little room, the path gains
+    /// height in a spiral.
     #[export(range = (0.0, 90.0, 0.1, suffix = "°"))]
     #[var(set)]
     max_climb_angle: f64,
 
-    /// Above 0, a flyer keeps its centre this far over the ground, where it can, between its start and its target.
+    /// The height above the ground at which a flyer keeps its centre where possible, in metres. This doesn't move the
+    /// start or the target. At 0, the flyer has no preferred height.
     #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     preferred_height: f64,
 
-    /// Which grid is searched: one of the [code]GRID_[/code] constants.
+    /// The grid that searches use. Use one of the [code]GRID_[/code] constants.
     #[export_group(name = "Search")]
     #[var(set, hint = ENUM, hint_string = "Normal,Hybrid,Low LOD,Surface", usage_flags = [DEFAULT])]
     grid_type: i64,
 
-    /// Trades shortness for speed: the higher, the more greedily the search heads for the target.
-    /// At 1, [constant GRID_NORMAL] finds the shortest path that the voxels allow.
+    /// How strongly the search prefers to head straight for the target. A higher value gives faster searches and longer
+    /// paths. At 1, [constant GRID_NORMAL] finds the shortest path that the voxels allow.
     #[export(range = (0.0, 5.0, 0.01, or_greater))]
     #[var(set)]
     heuristic_weight: f64,
 
-    /// Move to 6 neighbours instead of 26. It is faster, and without [member los_optimization] the
-    /// path runs along the axes.
+    /// If [code]true[/code], the search moves from each voxel to 6 neighbours instead of 26, which is faster. If
+    /// [member los_optimization] is off, the path then runs along the grid's axes.
     #[export]
     reduce_directions: bool,
 
-    /// Give up with [constant NavPathResult.SEARCH_LIMIT] after searching this share of the volume.
+    /// The share of the volume that a search may explore, where 1 is the whole volume. At this limit, the search stops
+    /// with [constant NavPathResult.SEARCH_LIMIT].
     #[export(range = (0.01, 1.0, 0.01))]
     #[var(set)]
     search_depth: f64,
 
-    /// If the target can't be reached, or is inside a solid or far from any floor, go to the closest point that can
-    /// ([constant NavPathResult.INCOMPLETE]) instead of failing
-    /// ([constant NavPathResult.UNREACHABLE]).
+    /// If [code]true[/code], a target that can't be reached gives a path to the closest reachable point, with the code
+    /// [constant NavPathResult.INCOMPLETE]. This includes a target inside a solid or far from any floor. If
+    /// [code]false[/code], the search fails with [constant NavPathResult.UNREACHABLE] or
+    /// [constant NavPathResult.TARGET_BLOCKED].
     #[export_group(name = "Endpoints")]
     #[export]
     accept_incomplete_path: bool,
 
-    /// How far, beyond the agent's radius, a start or target where the agent doesn't fit may be
-    /// moved to free space. It is never moved through a wall.
+    /// How far a start or a target may be moved to a point where the agent fits, in metres. The agent's radius is added
+    /// to this distance. A point is never moved through a wall.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     max_snap_distance: f64,
 
-    /// Move a start or target that is outside the map to the nearest point inside, instead of
-    /// failing with [constant NavPathResult.OUT_OF_BOUNDS].
+    /// If [code]true[/code], a start or a target outside the map is moved to the nearest point inside. If
+    /// [code]false[/code], the search fails with [constant NavPathResult.OUT_OF_BOUNDS].
     #[export]
     clamp_out_of_bounds: bool,
 
-    /// Print a warning whenever a start or target is clamped.
+    /// If [code]true[/code], a warning is printed when [member clamp_out_of_bounds] moves a start or a target.
     #[export]
     clamp_warnings: bool,
 
-    /// Drop the waypoints that a straight line can skip, and pull the path taut round corners.
+    /// If [code]true[/code], waypoints that a straight line can skip are removed, and the path is pulled taut around
+    /// corners.
     #[export_group(name = "Shaping")]
     #[export]
     los_optimization: bool,
 
-    /// If not zero, shortcuts and curves also sweep a box of these half extents, along the world's axes.
+    /// Half the size of an extra box that must also fit along shortcuts and curves, in metres. The box is aligned with
+    /// the world's axes. At zero, no box is tested.
     #[export]
     #[var(set)]
     los_half_extents: Vector3,
 
-    /// Test shortcuts and curves by physics casts instead of voxels, so that they can pass nearer to
-    /// the level. It is far slower, and takes place on the main thread. Edits and costs still count.
-    /// An immediate query that can't reach physics uses the voxels.
+    /// If [code]true[/code], shortcuts and curves are tested with physics casts instead of voxels, so they can pass
+    /// closer to the level's colliders. This is much slower, and runs on the main thread. Edits and costs still apply.
+    /// An immediate query that can't access physics uses the voxels instead.
     #[export]
     los_use_physics: bool,
 
-    /// Cast against the colliders that the map is baked from. Off, against [member los_collision_mask],
-    /// and the agent may then touch what that mask leaves out.
+    /// If [code]true[/code], physics casts test the colliders that the map is baked from. If [code]false[/code], they
+    /// test [member los_collision_mask], and the agent may touch colliders that are not in that mask. See
+    /// [member los_use_physics].
     #[export]
     los_use_map_mask: bool,
 
-    /// The physics layers that casts test when [member los_use_map_mask] is off. Agents never count.
+    /// The physics layers that casts test if [member los_use_map_mask] is off. Casts always ignore agents.
     #[export(flags_3d_physics)]
     #[var(set)]
     los_collision_mask: i64,
 
-    /// Push the path's corners until the agent's body is this far from obstacles, where there is room.
+    /// The clearance between the agent's body and walls at the path's corners, in metres. Corners are pushed away from
+    /// walls up to this distance, where there is room.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     obstacle_avoidance_distance: f64,
 
-    /// Also give a [member NavPathResult.smoothed_path], whose corners are quadratic Bézier curves. A
-    /// curve is only as wide as stays clear, so [member obstacle_avoidance_distance] makes them wider.
+    /// If [code]true[/code], the result also has a [member NavPathResult.smoothed_path], whose corners are quadratic
+    /// Bézier curves. A curve is only as wide as the free space allows, so raise [member obstacle_avoidance_distance]
+    /// for wider curves.
     #[export]
     include_smoothed_path: bool,
 
-    /// The points of the smoothed path for each corner.
+    /// The number of points in each curved corner of the smoothed path.
     #[export(range = (1.0, 50.0, 1.0, or_greater))]
     #[var(set)]
     smoothness: i64,
 
-    /// Drop the points of both paths on to the surface below them. The agent then touches it.
+    /// If [code]true[/code], the points of the path and of the smoothed path are dropped onto the surface below them.
+    /// The agent then touches that surface. Walkers don't need this option.
     #[export]
     floor_path: bool,
 
-    /// Whether the first point of both paths is the start.
+    /// If [code]true[/code], the start is the first point of the path and of the smoothed path.
     #[export]
     include_start: bool,
 
-    /// Whether paths may take links: [NavLink3D]s and, for a walker, the bake's drops and jumps.
+    /// If [code]true[/code], paths may use links: [NavLink3D] nodes and, for a walker, the baked drops and jumps.
     #[export_group(name = "Links and Areas")]
     #[export]
     use_links: bool,
 
-    /// The layers of the links that paths may take, and of the [NavArea3D]s that are open to the agent. Drops and
-    /// jumps are on the first.
+    /// The agent's navigation layers. The agent may use a [NavLink3D] or enter a [NavArea3D] only if they share at
+    /// least one layer. Drops and jumps are on layer 1.
     #[export(flags_3d_navigation)]
     #[var(set)]
     navigation_layers: i64,
-    /// From an area's name to what a metre in it costs this agent, in place of its [member NavArea3D.travel_cost].
-    /// [constant @GDScript.INF] closes the areas of that name.
+    /// This agent's own costs for areas. Each key is an area's name. Each value is the cost of one metre in that area,
+    /// and replaces [member NavArea3D.travel_cost]. [constant @GDScript.INF] closes the areas with that name.
     #[var(get, set, hint = TYPE_STRING, hint_string = "21:;3:", usage_flags = [DEFAULT])]
     area_costs: PhantomVar<Loose<AnyDictionary>>,
-    /// Unless it is empty, the agent's body stays inside the areas of these names, as a fish does in water.
+    /// The names of the areas that the agent's whole body must stay inside, like a fish in water. If the array is
+    /// empty, the agent is not confined.
     #[var(get, set, hint = ARRAY_TYPE, hint_string = "StringName", usage_flags = [DEFAULT])]
     confine_to_areas: PhantomVar<Loose<AnyArray>>,
 
-    /// The most search steps in one frame, or 0 to leave that to the shared budget. When time is
-    /// short, searches share it in proportion to their batches. See [NavigatorManager].
+    /// The largest number of steps that a search may take in one frame. At 0, only the frame budget limits the search.
+    /// When time is short, searches share the time in proportion to their batch sizes. See [NavigatorManager].
     #[export_group(name = "Request")]
     #[export(range = (0.0, 10_000.0, 1.0, or_greater))]
     #[var(set)]
     batch_size: i64,
 
-    /// Searches of a higher priority go first. Lower ones still get a turn now and then.
+    /// The priority of the searches that use these settings. Searches with a higher priority run first. Searches with a
+    /// lower priority still get occasional turns, so they always finish.
     #[export]
     #[var(set)]
     priority: i64,
 
-    /// Comes back as [member NavPathResult.id], to tell results apart.
+    /// A text that is copied to [member NavPathResult.id]. Use it to tell results apart.
     #[export]
     id: GString,
 
-    /// Print the statistics of each search.
+    /// If [code]true[/code], the statistics of each search are printed.
     #[export]
     debug: bool,
 
@@ -292,30 +310,32 @@ impl IResource for NavPathSettings {
 
 #[godot_api]
 impl NavPathSettings {
-    /// A sphere about its position, which goes wherever it fits.
+    /// The agent is a flyer: a sphere centred on its position, which can go wherever it fits.
     #[constant]
     pub const AGENT_FLYER: i64 = 0;
 
-    /// An upright capsule whose position is its feet. It keeps to floors, and takes drops and jumps.
+    /// The agent is a walker: an upright capsule whose position is its feet. A walker stays on floors, and can use
+    /// drops and jumps.
     #[constant]
     pub const AGENT_WALKER: i64 = 1;
 
-    /// Searches every voxel. It is exact at a [member heuristic_weight] of 1, and far slower.
+    /// The search uses every voxel. This is much slower, but finds the cheapest path on the grid if
+    /// [member heuristic_weight] is 1.
     #[constant]
     const GRID_NORMAL: i64 = 0;
 
-    /// Searches coarse cells first, and voxels only where needed. It finds a path whenever
+    /// The search uses coarse cells first, and voxels only where needed. It finds a path whenever
     /// [constant GRID_NORMAL] does.
     #[constant]
     const GRID_HYBRID: i64 = 1;
 
-    /// Searches only coarse cells that are wholly free, so it keeps to wide spaces. The ends join the
-    /// nearest such cells by voxels.
+    /// The search uses only coarse cells that are completely free, so the path stays in wide spaces. The start and the
+    /// target are connected to the nearest free cells through voxels.
     #[constant]
     const GRID_LOW_LOD: i64 = 2;
 
-    /// Stays beside a surface, walls and ceilings too: for whatever crawls. Ends in open space are
-    /// snapped to one.
+    /// The path stays next to floors, walls and ceilings. Use this grid for crawlers. A start or a target in open space
+    /// is snapped to a surface.
     #[constant]
     const GRID_SURFACE: i64 = 3;
 

@@ -16,7 +16,9 @@ impl NavPathSettings {
     /// A script may have changed the dictionary or the array in place, so they are read for each request.
     fn area_filter(&self) -> AreaFilter {
         area_names::filter_of(&self.costs, &self.confines).unwrap_or_else(|error| {
-            let text = format!("NavPathSettings: {error}. No path is searched until then.");
+            let text = format!(
+                "NavPathSettings: {error}. No path is searched until you correct this setting."
+            );
             log_once(Level::Error, Once::Text, text);
             AreaFilter::INVALID
         })

@@ -110,7 +110,7 @@ impl NavigationMapper3D {
         }
         if let Some(error) = streaming.stream.take_refusal() {
             let text = format!(
-                "{} leaves some land unknown, because {error}.",
+                "{} can't bake some of the land, because {error}.",
                 self.title()
             );
             log_once(Level::Error, Once::Text, text);
@@ -118,7 +118,7 @@ impl NavigationMapper3D {
         if !streaming.is_filled && !streaming.is_busy() {
             streaming.is_filled = true;
             self.bakes.message = match streaming.stream.maps().next() {
-                Some(_) => "Baked the land round each NavBakeAnchor3D.",
+                Some(_) => "Baked the land around each NavBakeAnchor3D.",
                 None => "There is no NavBakeAnchor3D yet, so nothing is baked. Add one under the player or the camera.",
             }
             .into();
@@ -155,7 +155,8 @@ impl NavigationMapper3D {
         );
         if anchors.iter().any(|it| it.radius > most) {
             let text = format!(
-                "{} bakes only {most} m round a NavBakeAnchor3D whose radius is larger. Use a larger voxel_size, or a NavHeightMapper3D for far flights.",
+                "{} bakes only {most} m around a NavBakeAnchor3D, although the anchor's radius is larger. Lower the \
+                 radius, use a larger voxel_size, or use a NavHeightMapper3D for long flights.",
                 self.title()
             );
             log_once(Level::Warning, Once::Text, text);

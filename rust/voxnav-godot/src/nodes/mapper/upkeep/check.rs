@@ -171,7 +171,7 @@ impl NavigationMapper3D {
                 None
             }
             Scope::LateColliders => None,
-            _ if checked.is_too_small => Some("The level reaches beyond its map."),
+            _ if checked.is_too_small => Some("The level reaches beyond the map."),
             _ if scope == Scope::First => self.settings_change(),
             _ => None,
         };
@@ -184,10 +184,11 @@ impl NavigationMapper3D {
         let stays_stale = !will_bake && lack != Some(problem);
         if !self.upkeep.is_own || stays_stale {
             let action = match (will_bake, stays_stale) {
-                (true, _) => "It is being baked again for this run.",
-                (_, false) => "They were added for this run.",
+                (true, _) => "The map is being baked again for this run.",
+                (_, false) => "The missing colliders were added for this run.",
                 (_, true) => {
-                    "It is not baked again, as that would lose its edits, or colliders that are absent now."
+                    "The map is not baked again, because a new bake would lose the map's edits, or baked colliders \
+                     that are not in the level now."
                 }
             };
             let text = format!(

@@ -199,8 +199,8 @@ impl NavigationMapper3D {
     fn warn_of_thaw(&mut self, body: InstanceId) {
         if let Ok(body) = Gd::<Node>::try_from_instance_id(body) {
             let text = format!(
-                "{}: \"{}\" was baked while it was frozen. It has thawed, so it is taken off the map. Give such \
-                 bodies a NavObstacle3D, and paths will lead round them wherever they go.",
+                "{}: \"{}\" was baked while it was frozen. The body is no longer frozen, so it was removed from the \
+                 map. Give such a body a NavObstacle3D, so that paths go around the body wherever it moves.",
                 self.title(),
                 body.get_name()
             );
