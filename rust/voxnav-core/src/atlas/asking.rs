@@ -26,28 +26,31 @@ impl NavMap {
     }
 }
 
+/// Asks the map that serves for `own`. While another thread asks, `own` may leave its joint and take its solids
+/// along, so the question is then asked again.
+fn ask_serving<T>(own: &NavMap, ask: impl Fn(&NavMap) -> T) -> T {
+    loop {
+        let map = own.serving();
+        let answer = ask(&map);
+        if own.serving().is(&map) {
+            return answer;
+        }
+    }
+}
+
 impl Request {
     /// As [`Self::answer_now`], with the neighbours of `own`.
     pub fn answer_across_now(&self, own: &NavMap) -> Answer {
-        loop {
-            let map = own.serving();
-            let answer = match own.atlas() {
-                Some(atlas) => {
-                    exec::finish(async |counter| self.answer_in(&atlas, &map, counter).await)
-                }
-                None => self.answer_now(&map),
-            };
-            // While another thread asks, the map may leave its joint, and take its solids along.
-            if own.serving().is(&map) {
-                return answer;
-            }
-        }
+        ask_serving(own, |map| match own.atlas() {
+            Some(atlas) => exec::finish(async |counter| self.answer_in(&atlas, map, counter).await),
+            None => self.answer_now(map),
+        })
     }
 
     /// As [`Self::is_reachable`], with the neighbours of `own`.
     pub fn is_reachable_across(&self, own: &NavMap) -> Result<bool, Outcome> {
         if own.atlas().is_none() {
-            return self.is_reachable(&own.serving());
+            return ask_serving(own, |map| self.is_reachable(map));
         }
         match self.answer_across_now(own).outcome {
             outcome if outcome.has_path() => Ok(outcome == Outcome::Found),

@@ -7,7 +7,7 @@ use super::islands::Islands;
 use super::maps::Window;
 use super::{DebugColor, DebugMesh};
 use crate::bake::{Cancelled, Progress};
-use crate::floor::{Cell, Floors, Hazard};
+use crate::floor::{Cell, Floors, Hazard, Relief};
 
 /// How far over the floor it is drawn, in voxels.
 const LIFT: f32 = 0.15;
@@ -26,7 +26,16 @@ pub(super) fn walkable(
     for tile in floors.floor_map().tiles() {
         progress.check()?;
         for cell in floors.cells_of(tile) {
-            let over = |at: Vec2| Vec3::new(at.x, cell.ground(at).height + LIFT, at.y);
+            let over = |at: Vec2| {
+                let ground = cell.ground(at);
+                // On stairs, the ground is a slope from which the edges of the steps stick out.
+                let steps = if ground.relief >= Relief::Stepped {
+                    floors.step_height() / 4.0
+                } else {
+                    0.0
+                };
+                Vec3::new(at.x, ground.height + steps + LIFT, at.y)
+            };
             for_each_piece(floors, cell, window.is_slice, |piece| {
                 if window.shows(over(piece.middle()) + Vec3::Y * 0.8) {
                     let island = islands.at(cell, piece.middle());

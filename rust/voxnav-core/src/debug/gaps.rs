@@ -1,20 +1,24 @@
 //! Finds the gaps that are too narrow for a body.
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{IVec3, Vec2, Vec3};
+use rustc_hash::FxHashSet;
 
 use super::islands::Islands;
 use crate::bake::{Cancelled, Progress};
-use crate::floor::{Cell, Floors, HazardKind, Segment};
-use crate::geometry::{Gap, Geometry};
+use crate::floor::{Cell, Floors, HazardKind, Segment, WALL_SKIN};
+use crate::geometry::Gap;
+use crate::map::Snapshot;
 use crate::plan::measure_gap;
 use crate::view::View;
-use crate::voxel::MapPoint;
+use crate::voxel::{MapPoint, Voxel, box_coords};
 
 /// A slit under this share of the width that the body needs is not worth a mark.
 const LEAST_SHARE: f32 = 0.25;
-/// How far from a gap the walker's floor is looked for, in clearances, and in steps of what share of one.
+/// How far from a gap room for the body is looked for, in clearances, and in steps of what share of one.
 const REACH: f32 = 4.0;
 const STRIDE: f32 = 0.25;
+/// The least distance between the marks along a slit in the air, in clearances.
+const SPACING: f32 = 6.0;
 /// The most gaps that are listed.
 const MOST_GAPS: usize = 500;
 
@@ -45,13 +49,13 @@ pub(super) fn on_floor(
     for tile in floors.floor_map().tiles() {
         progress.check()?;
         for cell in floors.cells_of(tile) {
-            for (line, needed) in narrow_lines(floors, cell) {
+            for (line, needed, walls) in narrow_lines(floors, cell) {
                 let (middle, way) = (line.at(0.5), line.delta().perp().normalize());
                 let height = floors.height(cell, middle);
                 let mut gap = FloorGap {
                     ends: [line.from, line.to].map(|at| Vec3::new(at.x, height, at.y)),
-                    width: line.length(),
-                    needed,
+                    width: line.length() + walls as f32 * WALL_SKIN,
+                    needed: needed + walls as f32 * WALL_SKIN,
                     islands: [None; 2],
                 };
                 // A door has a line at each face of its wall.
@@ -67,6 +71,8 @@ pub(super) fn on_floor(
                 gap.islands = [before, behind];
                 match twin {
                     _ if gap.islands == [None; 2] => {}
+                    // The top of a wall or a kerb is no bridge unless it leads somewhere.
+                    _ if walls < 2 && gap.islands.contains(&None) => {}
                     Some(twin) => gaps[twin] = gap,
                     None => gaps.push(gap),
                 }
@@ -77,8 +83,8 @@ pub(super) fn on_floor(
 }
 
 /// The lines from a corner to the wall or ledge opposite that are too short for the body, and whose middle is in
-/// the cell. Each comes with the length that it would need.
-fn narrow_lines(floors: &Floors, cell: Cell) -> Vec<(Segment, f32)> {
+/// the cell. Each comes with the length that it would need, and with how many of its ends are at walls.
+fn narrow_lines(floors: &Floors, cell: Cell) -> Vec<(Segment, f32, usize)> {
     let (clearance, share) = (floors.clearance(cell), floors.keep().ledge_share);
     let mut lines = Vec::new();
     for corner in &clearance.corners {
@@ -93,7 +99,10 @@ fn narrow_lines(floors: &Floors, cell: Cell) -> Vec<(Segment, f32)> {
                     it.segment.distance_squared(line.at(0.5)).sqrt() > 0.49 * line.length()
                 })
             {
-                lines.push((line, needed));
+                let walls = [corner.kind, hazard.kind]
+                    .into_iter()
+                    .filter(|it| *it == HazardKind::Wall);
+                lines.push((line, needed, walls.count()));
             }
         }
     }
@@ -120,27 +129,50 @@ fn mouth(
     Some(None)
 }
 
-/// The gaps in which a flyer's view has tried for a passage, and found too little room.
+/// The gaps that have a flyer's free space at both mouths. One that holds no empty voxel is missed.
 pub(super) fn in_air(
     view: &View,
-    geometry: &Geometry,
+    map: &Snapshot,
     clearance: f32,
     progress: &Progress,
 ) -> Result<Vec<Gap>, Cancelled> {
-    let mut gaps = Vec::<Gap>::new();
-    let mut tried = rustc_hash::FxHashSet::default();
-    for (_, at) in view.passages().closed() {
+    let (solid, mut gaps, mut tried) = (map.solid(), Vec::<Gap>::new(), FxHashSet::default());
+    let is_empty = |at: IVec3| solid.dimensions().contains(at) && !solid.get(Voxel(at));
+    let leads_out = |from: IVec3, way: IVec3| {
+        let line = (1..=(REACH * clearance) as i32 + 2).map(|step| from + way * step);
+        line.take_while(|at| is_empty(*at))
+            .any(|at| view.is_free(Voxel(at)))
+    };
+    // The directions across a gap, each with two that are square to it.
+    let frames = Vec::from_iter((0..3).flat_map(|axis| {
+        let [u, v, w] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
+        [[u, v, w], [u + v, u - v, w], [u - v, u + v, w]]
+    }));
+    for brick in box_coords(IVec3::ZERO, (solid.dimensions().size() - 1) >> 3) {
         progress.check()?;
-        let is_new = |at: MapPoint| {
-            gaps.iter()
-                .all(|it| it.middle.distance(at) > 4.0 * clearance)
-        };
-        if gaps.len() < MOST_GAPS
-            && tried.insert((at.0 / Vec3A::splat(clearance)).as_ivec3())
-            && is_new(at)
-            && let Some(gap) = measure_gap(geometry, at, clearance).filter(|it| is_new(it.middle))
-        {
-            gaps.push(gap);
+        let voxels = solid.brick(brick).ones().map(|at| brick * 8 + at);
+        for (wall, [across, u, v]) in voxels.flat_map(|at| frames.iter().map(move |it| (at, *it))) {
+            let most = (2.0 * clearance) as i32 + 2;
+            let width = (1..=most)
+                .take_while(|step| is_empty(wall + across * *step))
+                .count() as i32;
+            let middle = wall + across * ((width + 1) / 2);
+            let is_far = |at: MapPoint| {
+                gaps.iter()
+                    .all(|it| it.middle.distance(at) > SPACING * clearance)
+            };
+            if (1..most).contains(&width)
+                && gaps.len() < MOST_GAPS
+                && !view.is_free(Voxel(middle))
+                && ([u, v, u + v, u - v].into_iter())
+                    .any(|way| leads_out(middle, way) && leads_out(middle, -way))
+                && is_far(Voxel(middle).centre())
+                && tried.insert(middle / clearance.ceil() as i32)
+                && let Some(gap) = measure_gap(map.geometry(), Voxel(middle).centre(), clearance)
+                && is_far(gap.middle)
+            {
+                gaps.push(gap);
+            }
         }
     }
     Ok(gaps)

@@ -49,7 +49,7 @@ pub fn reach(
     };
     let mut mesh = travelable(&view, settings.grid_type, window, progress)?;
     if matches!(settings.grid_type, GridType::Normal | GridType::Hybrid) {
-        for gap in gaps::in_air(&view, map.geometry(), metrics.clearance, progress)? {
+        for gap in gaps::in_air(&view, &map, metrics.clearance, progress)? {
             if window.shows(gap.middle.0.into()) {
                 mesh.dot(gap.middle.0.into(), 2.0 * BAR_WIDTH, DebugColor::PROBLEM);
                 label(
@@ -92,7 +92,10 @@ pub fn walker_barrier(
     let ((_, placement), floors) = (nav_map.snapshot()?, nav_map.floors(settings).ok()??);
     let mut islands = Islands::new(&floors);
     let [own, target] = ends.map(|end| {
-        let stand = placement.to_map(nav_map.closest_point(end, settings).ok()?);
+        let near = |it: &WorldPoint| {
+            it.0.distance(end.0) <= settings.agent_radius + settings.max_snap_distance
+        };
+        let stand = placement.to_map(nav_map.closest_point(end, settings).ok().filter(near)?);
         Some(islands.at(floors.cell_at(stand)?, stand.0.xz()))
     });
     let gaps = gaps::on_floor(&floors, &mut islands, progress).ok()?;

@@ -34,4 +34,4 @@ pub use floor_map::{FloorMap, TileJob};
 pub use floors::Floors;
 pub(crate) use nearest::last_that;
 pub use segment::Segment;
-pub use tile::{Ground, Relief};
+pub use tile::{Ground, Relief, WALL_SKIN};

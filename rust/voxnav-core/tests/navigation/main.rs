@@ -14,6 +14,7 @@ mod crawlers;
 mod crowd_sim;
 mod crowd_travel;
 mod crowds;
+mod debug_views;
 mod dungeons;
 mod edits;
 mod flight_paths;

@@ -30,7 +30,7 @@ impl ShownLabel {
         node.set_billboard_mode(BillboardMode::ENABLED);
         node.set_draw_flag(DrawFlags::FIXED_SIZE, true);
         node.set_draw_flag(DrawFlags::DISABLE_DEPTH_TEST, true);
-        node.set_pixel_size(0.0011);
+        node.set_pixel_size(0.0009);
         node.set_vertical_alignment(VerticalAlignment::BOTTOM);
         node.set_offset(Vector2::new(0.0, 16.0));
         node.set_autowrap_mode(AutowrapMode::WORD);

@@ -179,16 +179,24 @@ impl IEditorInspectorPlugin for VoxNavEditorInspector {
             return false;
         };
         let is_flyer = || relevance::kind_of(&object) == Some(AgentType::Flyer);
-        for (class, before, holder, property, label) in SHORTCUTS {
-            if name == before
-                && object.is_class(class)
-                && !(property == "agent_height" && is_flyer())
-                && let Some((shortcut, row)) =
-                    Shortcut::new(&object.clone().cast(), holder, property, label)
-            {
-                self.pages[index].shortcuts.push(shortcut);
-                self.base_mut().add_custom_control(&row);
-            }
+        // Making an editor calls every inspector plugin, and deletes the controls that they have added so far.
+        let reentrant = self.base_mut();
+        let wanted = SHORTCUTS
+            .into_iter()
+            .filter(|(class, before, _, property, _)| {
+                name == *before
+                    && object.is_class(*class)
+                    && !(*property == "agent_height" && is_flyer())
+            });
+        let made: Vec<_> = wanted
+            .filter_map(|(.., holder, property, label)| {
+                Shortcut::new(&object.clone().cast(), holder, property, label)
+            })
+            .collect();
+        drop(reentrant);
+        for (shortcut, row) in made {
+            self.pages[index].shortcuts.push(shortcut);
+            self.base_mut().add_custom_control(&row);
         }
         self.pages[index].layout.hidden.iter().any(|it| name == *it)
     }

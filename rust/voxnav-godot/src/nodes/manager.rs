@@ -14,73 +14,75 @@ const CHECK: Validator = Validator("NavigatorManager");
 
 type Change = Box<dyn Fn(&mut ManagerSettings)>;
 
-/// The budget that all searches share.
+/// Controls the frame budget: the time limit that all searches share.
 ///
-/// It works with no node: [method get_singleton] always answers. Adding one to a scene is optional,
-/// and sets and shows the same shared state in the inspector: the values that were
-/// changed on it apply when it enters the tree. Its figures are among the debugger's
-/// monitors too.
+/// You don't need a node, because [method get_singleton] always returns a manager. Add a node to a scene if you want to
+/// set and see the same shared values in the inspector. The values that you changed on the node apply when the node
+/// enters the tree. The manager's statistics also appear in the debugger's Monitors tab.
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct NavigatorManager {
     base: Base<Node>,
 
-    /// Draws all navigation in the running game: where agents can go, and their paths and velocities. Until you set it,
-    /// it follows the editor's Debug > Visible Navigation.
+    /// If [code]true[/code], all navigation is drawn in the running game: where agents can go, their paths and their
+    /// velocities. Until you set this property, it follows Debug > Visible Navigation in the editor.
     #[export]
     #[var(get, set)]
     debug_enabled: PhantomVar<bool>,
 
-    /// While this is on, requests wait. Immediate queries still work.
+    /// If [code]true[/code], the searches of navigators and solvers are paused. Immediate queries, such as
+    /// [method NavigationMapper3D.find_path], still work.
     #[export]
     #[var(get, set)]
     halt_solvers: PhantomVar<bool>,
 
-    /// Keeps searches within [member max_compute_load]. When time is short, all batches shrink by the
-    /// same proportion. Off, only [member NavPathSettings.batch_size] and [member max_frame_time_usec]
-    /// limit them.
+    /// If [code]true[/code], searches stay within [member max_compute_load]. When time is short, every search's batch
+    /// shrinks by the same proportion. If [code]false[/code], only [member NavPathSettings.batch_size] and
+    /// [member max_frame_time_usec] limit searches.
     #[export_group(name = "Budget")]
     #[export]
     #[var(get, set)]
     dynamic_load_balancing: PhantomVar<bool>,
 
-    /// The most of a frame that navigation may take on the main thread, in percent.
+    /// The largest share of a frame that navigation may use on the main thread, in percent. This limit applies while
+    /// [member dynamic_load_balancing] is on.
     #[export(range = (0.0, 100.0, 0.1, suffix = "%"))]
     #[var(get, set)]
     max_compute_load: PhantomVar<f64>,
 
-    /// The most time in one frame, in microseconds, or 0 for no such limit.
+    /// The longest time that navigation may use in one frame, in microseconds. 0 turns this limit off.
     #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "µs"))]
     #[var(get, set)]
     max_frame_time_usec: PhantomVar<i64>,
 
-    /// Runs searches on worker threads. They give the same paths, and signals still come on the main thread.
+    /// If [code]true[/code], searches run on worker threads. The paths are the same, and signals are still emitted on
+    /// the main thread.
     #[export]
     #[var(get, set)]
     use_threads: PhantomVar<bool>,
 
-    /// As [method get_active_count].
+    /// The number of searches that are running or waiting. See [method get_active_count].
     #[export_group(name = "Statistics")]
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     active_count: PhantomVar<i64>,
 
-    /// As [method get_solver_count].
+    /// The number of [NavPathSolver] objects that exist. See [method get_solver_count].
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     solver_count: PhantomVar<i64>,
 
-    /// As [method get_solver_time_usec].
+    /// The time that navigation used in the last frame, in microseconds. See [method get_solver_time_usec].
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     solver_time_usec: PhantomVar<i64>,
 
-    /// As [method get_frame_time_usec].
+    /// The length of the last frame, in microseconds. See [method get_frame_time_usec].
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     frame_time_usec: PhantomVar<i64>,
 
-    /// As [method get_compute_load].
+    /// The share of the last frame that navigation used, in percent. See [method get_compute_load].
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     compute_load: PhantomVar<f64>,
 
-    /// As [method get_average_compute_load].
+    /// The recent average of [member compute_load], in percent. See [method get_average_compute_load].
     #[var(get, no_set, usage_flags = [EDITOR, READ_ONLY])]
     average_compute_load: PhantomVar<f64>,
 
@@ -123,7 +125,8 @@ impl INode for NavigatorManager {
 
 #[godot_api]
 impl NavigatorManager {
-    /// The manager, whether or not a scene has a node for it. It is not in the tree.
+    /// Returns the shared manager, which exists even if no scene has a NavigatorManager node. The shared manager is not
+    /// in the scene tree.
     #[func]
     fn get_singleton() -> Gd<Self> {
         let known =
@@ -136,26 +139,26 @@ impl NavigatorManager {
         })
     }
 
-    /// Every [NavPathSolver] that exists. Navigators search without one.
+    /// Returns every [NavPathSolver] that exists. Navigators don't use solvers, so their searches are not listed.
     #[func]
     fn get_solvers(&self) -> Array<Gd<NavPathSolver>> {
         SOLVERS.nodes().collect()
     }
 
-    /// The size of [method get_solvers].
+    /// Returns the number of solvers in [method get_solvers].
     #[func]
     fn get_solver_count(&self) -> i64 {
         SOLVERS.len() as i64
     }
 
-    /// The searches that are under way or waiting: those of solvers and those of navigators.
+    /// Returns the number of searches that are running or waiting, from both solvers and navigators.
     #[func]
     fn get_active_count(&self) -> i64 {
         figure("get_active_count", Requests::active_count) as i64
     }
 
-    /// What navigation took on the main thread in the last frame, in microseconds: searching, preparing
-    /// maps, following paths, and delivering results, with their signal handlers.
+    /// Returns the time that navigation used on the main thread in the last frame, in microseconds. This includes
+    /// searching, preparing maps, following paths, delivering results, and your handlers for those results.
     #[func]
     fn get_solver_time_usec(&self) -> i64 {
         figure("get_solver_time_usec", |requests| {
@@ -164,7 +167,7 @@ impl NavigatorManager {
         .as_micros() as i64
     }
 
-    /// How long the last frame took, waiting included, in microseconds.
+    /// Returns the length of the last frame in microseconds, including the time that the engine spent waiting.
     #[func]
     fn get_frame_time_usec(&self) -> i64 {
         figure("get_frame_time_usec", |requests| {
@@ -173,13 +176,13 @@ impl NavigatorManager {
         .as_micros() as i64
     }
 
-    /// [method get_solver_time_usec] as a percentage of [method get_frame_time_usec].
+    /// Returns [method get_solver_time_usec] as a percentage of [method get_frame_time_usec].
     #[func]
     fn get_compute_load(&self) -> f64 {
         figure("get_compute_load", |requests| requests.budget().load()).into()
     }
 
-    /// The mean of the last 120 loads that were not zero.
+    /// Returns the mean of the last 120 values of [method get_compute_load] that were not zero.
     #[func]
     fn get_average_compute_load(&self) -> f64 {
         figure("get_average_compute_load", |requests| {
@@ -196,7 +199,7 @@ impl NavigatorManager {
     #[func]
     fn set_debug_enabled(&mut self, value: bool) {
         self.change("debug_enabled", move |settings| {
-            settings.debug_enabled = Some(value)
+            settings.set_draws_all(value)
         });
     }
 

@@ -39,7 +39,7 @@ pub struct ManagerSettings {
     pub dynamic_load_balancing: bool,
     pub max_compute_load: f64,
     pub max_frame_time_usec: i64,
-    /// `None` until it is set. Drawing then follows Debug > Visible Navigation.
+    /// `None` while drawing follows Debug > Visible Navigation.
     pub debug_enabled: Option<bool>,
 }
 
@@ -59,9 +59,16 @@ impl Default for ManagerSettings {
 impl ManagerSettings {
     /// Whether a running game draws all its navigation.
     pub fn draws_all(&self) -> bool {
-        let hint = || engine::scene_tree().is_some_and(|tree| tree.is_debugging_navigation_hint());
-        self.debug_enabled.unwrap_or_else(hint)
+        self.debug_enabled.unwrap_or_else(is_navigation_visible)
     }
+
+    pub fn set_draws_all(&mut self, value: bool) {
+        self.debug_enabled = Some(value).filter(|_| value != is_navigation_visible());
+    }
+}
+
+fn is_navigation_visible() -> bool {
+    engine::scene_tree().is_some_and(|tree| tree.is_debugging_navigation_hint())
 }
 
 pub struct State {

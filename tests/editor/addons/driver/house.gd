@@ -4,7 +4,7 @@ extends RefCounted
 
 const HALL := Vector3(-4.5, 0, -2.5)
 const GALLERY := Vector3(5.5, 1.2, 3)
-const CLOSET := Vector3(5, 0, -3.5)
+const CLOSET := Vector3(5.5, 0, -3.9)
 const CLOSET_DOOR := 0.5
 
 

@@ -26,6 +26,34 @@ func test_meshes_exist_only_while_something_is_debugged():
 		check_eq(objects.call(), before, node.get_class())
 
 
+func test_one_switch_draws_everything_and_follows_visible_navigation():
+	World.walled_yard(self)
+	await World.baked(self)
+	World.agent(self, Vector3(-6, 2, 0)).target_position = Vector3(6, 2, 0)
+	var crowd = NavCrowd3D.new()
+	crowd.initial_count = 3
+	add_child(crowd)
+	var manager = NavigatorManager.get_singleton()
+	var objects = func(): return Performance.get_monitor(Performance.OBJECT_COUNT)
+	for is_enabled in [true, false]:
+		manager.debug_enabled = is_enabled
+		await frames(10)
+	var before = objects.call()
+	for switch in [[get_tree(), "debug_navigation_hint"], [manager, "debug_enabled"]]:
+		switch[0].set(switch[1], true)
+		await frames(3)
+		check(manager.debug_enabled and objects.call() > before, switch[1])
+		switch[0].set(switch[1], false)
+		await frames(3)
+		check(not manager.debug_enabled and objects.call() == before, switch[1])
+	get_tree().debug_navigation_hint = true
+	manager.debug_enabled = false
+	await frames(3)
+	check_eq(objects.call(), before, "the switch overrides the menu")
+	get_tree().debug_navigation_hint = false
+	manager.debug_enabled = false
+
+
 func test_statistics_are_shown_and_never_saved():
 	await World.baked(self)
 	var navigator = World.agent(self, Vector3.ZERO)

@@ -1,6 +1,8 @@
 extends "res://support/bake_case.gd"
 ## An accepted bake ends in one `bake_finished`, never inside a call, whatever happens meanwhile.
 
+const World := preload("res://support/world.gd")
+
 
 func test_success_is_announced_once_and_after_the_call() -> void:
 	add_cube(Vector3.ZERO)
@@ -199,3 +201,19 @@ func _settle(errors: Array[int], count := 1) -> void:
 	while errors.size() < count:
 		await frames(1)
 	await physics_frames(4)
+
+
+func test_a_bake_shows_progress_while_it_reads_a_large_tree_in_slow_frames():
+	World.walled_yard(self)
+	for index in 30000:
+		add_child(Node.new())
+	var mapper = World.mapper(self)
+	var ratios = World.record(mapper.bake_progress)
+	check_eq(mapper.bake(), OK)
+	while mapper.is_baking():
+		OS.delay_msec(100)
+		await frames(1)
+	check(ratios.size() >= 3, "it takes several frames: %s" % [ratios])
+	for index in range(1, ratios.size()):
+		check(ratios[index] > ratios[index - 1], "each report is further on: %s" % [ratios])
+	check(ratios[1] < 0.3, "reading counts: %s" % [ratios])

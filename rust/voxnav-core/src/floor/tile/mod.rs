@@ -47,6 +47,7 @@ use super::segment::Segment;
 use crate::area::{Convex, Reach};
 use crate::map::{AREA_HALO, Snapshot};
 use crate::voxel::{Brick, MapPoint, box_coords};
+pub use outline::WALL_SKIN;
 
 /// A convex polygon of floor. Its points are in map space.
 pub(super) struct Polygon {

@@ -18,6 +18,8 @@ use crate::floor::segment::Segment;
 /// Obstacles are grown by this many grid steps, so that a wall with no thickness has some. It is more
 /// than `TOLERANCE`, so that simplifying never removes a wall.
 const SKIN: i32 = 8;
+/// The same, in voxels.
+pub const WALL_SKIN: f32 = SKIN as f32 / UNIT as f32;
 /// How far a simplified outline may be from the true one, in grid steps.
 const TOLERANCE: f32 = 6.5;
 

@@ -160,12 +160,12 @@ impl NavigationMapper3D {
             &points.unwrap_or_default(),
             PATH_WIDTH,
             2.0 * PATH_WIDTH,
-            DebugColor::PATH,
+            DebugColor::TEST,
         );
-        mesh.label(from, "Start".into(), DebugColor::PATH);
+        mesh.label(from, "Start".into(), DebugColor::TEST);
         self.preview.draw_reason(&mut mesh, to);
         if mesh.labels.len() == 1 {
-            mesh.label(to, "End".into(), DebugColor::PATH);
+            mesh.label(to, "End".into(), DebugColor::TEST);
         }
         draw.draw("test path", DAffine3::IDENTITY, mesh);
     }
