@@ -1,6 +1,6 @@
 //! A debug mesh of the floor on which a walker can stand, in its map's space.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::islands::Islands;
@@ -14,6 +14,8 @@ const LIFT: f32 = 0.15;
 /// The longest side of a piece at a rounded corner, and of one on uneven ground, in voxels.
 const AT_CORNERS: f32 = 0.6;
 const ON_SLOPES: f32 = 2.0;
+/// On a map that is wider than this many voxels, the pieces grow with it, so that their number stays bounded.
+const DETAILED_WIDTH: f32 = 800.0;
 
 /// Where a walker's feet may be, with a colour for each island.
 pub(super) fn walkable(
@@ -62,6 +64,8 @@ pub(super) fn walkable(
 /// Cuts a cell into pieces that are flat enough to draw, and takes off what is too near a wall or a ledge.
 fn for_each_piece(floors: &Floors, cell: Cell, is_fine: bool, mut visit: impl FnMut(&Piece)) {
     let keep = floors.keep();
+    let columns = floors.map().dimensions().size().xz().as_vec2();
+    let scale = (columns.element_product().sqrt() / DETAILED_WIDTH).max(1.0);
     let hazards = floors.clearance(cell).hazards_within(keep.most());
     let mut open = vec![Piece(cell.outline().map(|it| (it.from, false)).collect())];
     while let Some(piece) = open.pop() {
@@ -80,7 +84,7 @@ fn for_each_piece(floors: &Floors, cell: Cell, is_fine: bool, mut visit: impl Fn
             () if is_fine || cell.level().is_none() => ON_SLOPES,
             () => f32::INFINITY,
         };
-        if size.max_element() > longest {
+        if size.max_element() > longest * scale {
             let axis = Vec2::AXES[size.max_position()];
             let halves = [axis, -axis].map(|way| piece.clipped(false, |at| way.dot(at - centre)));
             open.extend(halves.into_iter().flatten());

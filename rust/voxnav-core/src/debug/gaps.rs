@@ -17,8 +17,9 @@ const LEAST_SHARE: f32 = 0.25;
 /// How far from a gap room for the body is looked for, in clearances, and in steps of what share of one.
 const REACH: f32 = 4.0;
 const STRIDE: f32 = 0.25;
-/// The least distance between the marks along a slit in the air, in clearances.
-const SPACING: f32 = 6.0;
+/// The least distance between two marks in the air, and between two that give the same width, in clearances.
+const SPACING: f32 = 4.0;
+const SPACING_OF_TWINS: f32 = 10.0;
 /// The most gaps that are listed.
 const MOST_GAPS: usize = 500;
 
@@ -170,6 +171,10 @@ pub(super) fn in_air(
                 && tried.insert(middle / clearance.ceil() as i32)
                 && let Some(gap) = measure_gap(map.geometry(), Voxel(middle).centre(), clearance)
                 && is_far(gap.middle)
+                && !gaps.iter().any(|it| {
+                    (it.width - gap.width).abs() < 0.3
+                        && it.middle.distance(gap.middle) < SPACING_OF_TWINS * clearance
+                })
             {
                 gaps.push(gap);
             }

@@ -9,7 +9,7 @@ mod paths;
 mod reach;
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 pub use maps::{Slice, blocked, cell, heights};
-pub use reach::{links, reach, walker_barrier};
+pub use reach::{islands, links, narrow_gaps, walker_barrier};
 
 use crate::area::AreaName;
 use crate::bake::Bounds;

@@ -13,58 +13,74 @@ use crate::request::{Barrier, GridType, Settings};
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// The width of a drawn link, and of the bar across a gap, in voxels.
-const LINK_WIDTH: f32 = 0.15;
+const LINK_WIDTH: f32 = 0.22;
 const BAR_WIDTH: f32 = 0.4;
 
-/// Where the agent may be, with a colour for each island, and a labelled mark on each gap that is too narrow.
-/// It is in the map's space.
-pub fn reach(
+/// Where the agent may be, with a colour for each island. It is in the map's space, as are the meshes below.
+pub fn islands(
     nav_map: &NavMap,
     settings: &Settings,
     slice: Option<Slice>,
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
+    if let Ok(Some(floors)) = nav_map.floors(settings) {
+        return walkable(
+            &floors,
+            Window::new(slice, floors.map().dimensions()),
+            progress,
+        );
+    }
+    nav_map
+        .view(settings)
+        .map_or(Ok(DebugMesh::default()), |view| {
+            travelable(
+                &view,
+                settings.grid_type,
+                Window::new(slice, view.dimensions()),
+                progress,
+            )
+        })
+}
+
+/// A mark on each gap that is too narrow for the agent, with its width.
+pub fn narrow_gaps(
+    nav_map: &NavMap,
+    settings: &Settings,
+    slice: Option<Slice>,
+    progress: &Progress,
+) -> Result<DebugMesh, Cancelled> {
+    let mut mesh = DebugMesh::default();
     let Some((map, placement)) = nav_map.snapshot() else {
-        return Ok(DebugMesh::default());
+        return Ok(mesh);
     };
     let window = Window::new(slice, map.dimensions());
-    let label = |mesh: &mut DebugMesh, at: Vec3, width: f32, needed: f32| {
+    let mut mark = |[from, to]: [Vec3; 2], width: f32, needed: f32| {
         let [width, needed] = [width, needed].map(|it| placement.to_metres(it));
-        let text = format!("{width:.2} m wide\nneeds {needed:.2} m");
-        mesh.label(at, text, DebugColor::PROBLEM_TEXT);
+        if window.shows(from) {
+            mesh.path(&[from, to], BAR_WIDTH, BAR_WIDTH, DebugColor::PROBLEM);
+            let text = format!("{width:.2} m wide\nneeds {needed:.2} m");
+            mesh.label(from.midpoint(to), text, DebugColor::PROBLEM_TEXT);
+        }
     };
     if let Ok(Some(floors)) = nav_map.floors(settings) {
-        let mut mesh = walkable(&floors, window, progress)?;
         for gap in gaps::on_floor(&floors, &mut Islands::new(&floors), progress)? {
-            let [from, to] = gap.ends.map(|end| end + Vec3::Y * BAR_WIDTH);
-            if window.shows(from) {
-                mesh.beam(from, to, BAR_WIDTH, DebugColor::PROBLEM);
-                label(&mut mesh, from.midpoint(to), gap.width, gap.needed);
-            }
+            mark(
+                gap.ends.map(|end| end + Vec3::Y * BAR_WIDTH),
+                gap.width,
+                gap.needed,
+            );
         }
-        return Ok(mesh);
-    }
-    let (Ok(view), Ok(metrics)) = (nav_map.view(settings), settings.metrics(&placement)) else {
-        return Ok(DebugMesh::default());
-    };
-    let mut mesh = travelable(&view, settings.grid_type, window, progress)?;
-    if matches!(settings.grid_type, GridType::Normal | GridType::Hybrid) {
+    } else if matches!(settings.grid_type, GridType::Normal | GridType::Hybrid)
+        && let (Ok(view), Ok(metrics)) = (nav_map.view(settings), settings.metrics(&placement))
+    {
         for gap in gaps::in_air(&view, &map, metrics.clearance, progress)? {
-            if window.shows(gap.middle.0.into()) {
-                mesh.dot(gap.middle.0.into(), 2.0 * BAR_WIDTH, DebugColor::PROBLEM);
-                label(
-                    &mut mesh,
-                    gap.middle.0.into(),
-                    gap.width,
-                    2.0 * metrics.clearance,
-                );
-            }
+            mark([gap.middle.0.into(); 2], gap.width, 2.0 * metrics.clearance);
         }
     }
     Ok(mesh)
 }
 
-/// The bake's drops and jumps, in the map's space. Those beyond a walker's limits are grey, and a flyer has none.
+/// The bake's drops and jumps. Those beyond a walker's limits are grey, and a flyer has none.
 pub fn links(nav_map: &NavMap, settings: &Settings) -> DebugMesh {
     let mut mesh = DebugMesh::default();
     if let (Some((map, placement)), Ok(Some(floors))) =

@@ -34,7 +34,12 @@ impl Level {
     }
 
     fn drawn(&self, settings: Settings) -> DebugMesh {
-        debug::reach(&self.nav_map, &settings, None, &Progress::default()).unwrap()
+        let [islands, gaps] = [debug::islands, debug::narrow_gaps]
+            .map(|draw| draw(&self.nav_map, &settings, None, &Progress::default()).unwrap());
+        DebugMesh {
+            labels: gaps.labels,
+            ..islands
+        }
     }
 
     /// The colour that is drawn on the floor at a point.

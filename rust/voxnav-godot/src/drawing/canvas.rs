@@ -47,7 +47,9 @@ impl Layer {
         self.mesh = Some(mesh);
         if !self.labels.iter().map(|it| &it.0).eq(&debug_mesh.labels) {
             let labels = debug_mesh.labels.iter();
-            self.labels = labels.map(|it| (it.clone(), ShownLabel::new(it))).collect();
+            self.labels = labels
+                .map(|it| (it.clone(), ShownLabel::new(it, debug_mesh.labels.len())))
+                .collect();
         }
     }
 

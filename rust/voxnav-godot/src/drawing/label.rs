@@ -12,8 +12,10 @@ use voxnav_core::debug::Label;
 use super::instance::Instance;
 use crate::support::convert;
 
-/// Text shows through walls, so that of a large level is drawn only this many metres from the camera.
-const RANGE: f32 = 60.0;
+/// Text shows through walls. So if a mesh has more than a few labels, they are drawn only this many metres from the
+/// camera.
+const RANGE: f32 = 30.0;
+const FEW: usize = 4;
 
 /// The node only makes the mesh, and is never in the tree, where the user's scripts and the editor would find it.
 pub(super) struct ShownLabel {
@@ -23,7 +25,8 @@ pub(super) struct ShownLabel {
 }
 
 impl ShownLabel {
-    pub fn new(Label { at, text, color }: &Label) -> Self {
+    /// `count` is the number of its mesh's labels.
+    pub fn new(Label { at, text, color }: &Label, count: usize) -> Self {
         let (mut node, [r, g, b, a]) = (Label3D::new_alloc(), color.0);
         node.set_text(text);
         node.set_modulate(Color::from_rgba(r, g, b, a));
@@ -40,7 +43,9 @@ impl ShownLabel {
         let (instance, mut server) = (Instance::new(), RenderingServer::singleton());
         server.instance_set_base(instance.rid, node.get_base());
         let fade = VisibilityRangeFadeMode::DISABLED;
-        server.instance_geometry_set_visibility_range(instance.rid, 0.0, RANGE, 0.0, 0.0, fade);
+        if count > FEW {
+            server.instance_geometry_set_visibility_range(instance.rid, 0.0, RANGE, 0.0, 0.0, fade);
+        }
         let at = convert::vector(*at);
         Self { node, instance, at }
     }

@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 
+use super::shortcut::Holder;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::nodes::navigator::Navigator3D;
 use crate::resources::map_data::NavigationMapData;
@@ -59,12 +60,24 @@ pub(super) fn of(object: &Gd<Object>) -> String {
     let lines = match_class! { object.clone(),
         mapper @ NavigationMapper3D => of_mapper(&mapper),
         navigator @ Navigator3D => {
-            let navigator = navigator.bind();
-            vec![format!("This is {}.", navigator.shown_agent().describe()), navigator.verdict()]
+            let (cap, navigator) = (speed_cap(&navigator.clone().upcast()), navigator.bind());
+            vec![format!("This is {}.", navigator.shown_agent().describe()), navigator.verdict(), cap.unwrap_or_default()]
         },
         _ => Vec::new(),
     };
     Vec::from_iter(lines.into_iter().filter(|line| !line.is_empty())).join("\n")
+}
+
+fn speed_cap(navigator: &Gd<Node>) -> Option<String> {
+    let speed = Holder::Follower
+        .of(navigator)?
+        .get("speed")
+        .try_to::<f64>()
+        .ok()?;
+    let most = navigator.get("max_speed").try_to::<f64>().ok()?;
+    (speed > most && navigator.get("avoidance_enabled").booleanize()).then(|| {
+        format!("Avoidance limits its speed to {most} m/s. Raise Max Speed under Avoidance.")
+    })
 }
 
 fn of_mapper(node: &Gd<NavigationMapper3D>) -> Vec<String> {

@@ -5,7 +5,9 @@ use godot::classes::Curve3D;
 use godot::prelude::*;
 use voxnav_core::bake::LinkKind;
 use voxnav_core::exec::Usage;
-use voxnav_core::request::{Answer, Clamp, Code, End, Options, Outcome, PathLink, Waypoint};
+use voxnav_core::request::{
+    AgentType, Answer, Clamp, Code, End, Options, Outcome, PathLink, Waypoint,
+};
 use voxnav_core::voxel::WorldPoint;
 
 use crate::resources::path_settings::grid_constant;
@@ -334,7 +336,7 @@ impl NavPathResult {
             log_once(Level::Warning, Once::Streak, text);
         }
         let result = Self {
-            remarks: remarks(answer, other_map),
+            remarks: remarks(answer, options.search.agent_type, other_map),
             ..Self::of(answer, options, usage)
         };
         if options.debug {
@@ -388,12 +390,20 @@ impl NavPathResult {
 }
 
 /// Says which ends were outside the map, and names the other map that holds one.
-fn remarks(answer: &Answer, other_map: impl Fn(Vec3) -> Option<[StringName; 2]>) -> String {
+fn remarks(
+    answer: &Answer,
+    agent_type: AgentType,
+    other_map: impl Fn(Vec3) -> Option<[StringName; 2]>,
+) -> String {
+    let grids = match agent_type {
+        AgentType::Walker => " A walker can't use a height grid: it needs voxel maps all the way.",
+        AgentType::Flyer => "",
+    };
     let crossing = |end: End, at| {
         let [own, other] = other_map(at)?;
         Some(format!(
             " The {end} is in the map of \"{}\", which is not joined to the map of \"{}\". The two maps must \
-             touch, or be connected by other maps or a NavLink3D, and all their mappers need join_maps on.",
+             touch, or be connected by other maps or a NavLink3D, and all their mappers need join_maps on.{grids}",
             other, own
         ))
     };

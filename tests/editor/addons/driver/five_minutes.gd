@@ -11,7 +11,7 @@ func run(hands):
 	House.build(hands)
 	var player = House.person(hands, "Player", House.GALLERY, Color(0.2, 0.5, 1))
 	var enemy = House.person(hands, "Enemy", House.HALL, Color(0.9, 0.25, 0.2))
-	await hands.look(Vector3(1, 12, 2.5), Vector3(0.3, 0, 0))
+	await hands.look(Vector3(0.3, 11.5, 2.6), Vector3(0.3, 0, -0.2))
 
 	var mapper = hands.add("NavigationMapper3D", "NavigationMapper3D")
 	await hands.bake(mapper)
@@ -28,6 +28,7 @@ func run(hands):
 	await _islands(hands, mapper, navigator)
 	await _test_path(hands, mapper)
 	await _making(hands, enemy)
+	await _crowd(hands)
 
 
 func _inspector(hands, navigator):
@@ -116,3 +117,17 @@ func _making(hands, enemy):
 	await hands.edit("Target Node", hands.root.get_node("Player"))
 	EditorInterface.save_scene()
 	hands.play(PATH, "Drone", "Player", [])
+
+
+func _crowd(hands):
+	var crowd = hands.add("NavCrowd3D", "Crowd")
+	await hands.select(crowd)
+	await hands.edit("Agent Type", NavPathSettings.AGENT_WALKER)
+	await hands.edit("Height", 1.2)
+	hands.check(is_equal_approx(crowd.settings.agent_height, 1.2), "Height is the settings'")
+	var top = ["Agent Type", "Radius", "Height", "Speed"]
+	hands.check(hands.rows().slice(0, 4) == top, "a crowd's come first too: %s" % [hands.rows()])
+	EditorInterface.inspect_object(crowd.settings)
+	await hands.until(func(): return "Max Jump Height" in hands.rows(), "a walker's settings show")
+	hands.check("Min Turn Radius" not in hands.rows(), "a flyer's settings are hidden")
+	EditorInterface.save_scene()

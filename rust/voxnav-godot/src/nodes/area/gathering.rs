@@ -75,6 +75,9 @@ impl NavArea3D {
             false => DebugColor::OFF,
         };
         self.shape.faces().for_each(|face| mesh.facet(face, color));
+        if !self.area_name.is_empty() && !self.shape.is_empty() {
+            mesh.label(glam::Vec3::ZERO, self.area_name.to_string(), color);
+        }
         let pose = parent_shapes::pose(&self.base(), self.size);
         draw.draw("shape", pose, mesh);
     }

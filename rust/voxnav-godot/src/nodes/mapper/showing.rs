@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use voxnav_core::bake::Bounds;
+use voxnav_core::bake::{Bounds, Cancelled, Progress};
 use voxnav_core::debug::{self, DebugColor, DebugMesh, Slice};
+use voxnav_core::navmap::NavMap;
 use voxnav_core::request::{AgentType, GridType, Options, Settings};
 use voxnav_core::voxel::Dimensions;
 
@@ -17,6 +18,8 @@ use godot::prelude::*;
 
 /// The width of the test path, in metres.
 const PATH_WIDTH: f32 = 0.06;
+
+type Make = fn(&NavMap, &Settings, Option<Slice>, &Progress) -> Result<DebugMesh, Cancelled>;
 
 fn whole(dimensions: Dimensions) -> Bounds {
     Bounds::new(DVec3::ZERO, dimensions.size().as_dvec3())
@@ -63,13 +66,16 @@ impl NavigationMapper3D {
             );
         }
         if self.show_travelable {
-            let nav_map = nav_map.clone();
-            draw.draw_later(
-                "reach",
-                world_from_map,
-                (status.revision, slice, settings),
-                move |progress| debug::reach(&nav_map, &settings, slice, progress),
-            );
+            // Gaps take far longer to find, so the islands don't wait for them.
+            for (name, make) in [
+                ("islands", debug::islands as Make),
+                ("gaps", debug::narrow_gaps),
+            ] {
+                let (nav_map, basis) = (nav_map.clone(), (status.revision, slice, settings));
+                draw.draw_later(name, world_from_map, basis, move |progress| {
+                    make(&nav_map, &settings, slice, progress)
+                });
+            }
         }
         if self.show_links && !map.baked().links().list.is_empty() {
             let (nav_map, links) = (nav_map.clone(), Arc::as_ptr(map.baked().links()));
