@@ -139,10 +139,18 @@ pub(super) fn in_air(
 ) -> Result<Vec<Gap>, Cancelled> {
     let (solid, mut gaps, mut tried) = (map.solid(), Vec::<Gap>::new(), FxHashSet::default());
     let is_empty = |at: IVec3| solid.dimensions().contains(at) && !solid.get(Voxel(at));
-    let leads_out = |from: IVec3, way: IVec3| {
-        let line = (1..=(REACH * clearance) as i32 + 2).map(|step| from + way * step);
-        line.take_while(|at| is_empty(*at))
-            .any(|at| view.is_free(Voxel(at)))
+    let ray = |from: IVec3, way: IVec3, length: f32| {
+        (1..=length as i32 + 2)
+            .map(move |step| from + way * step)
+            .take_while(|at| is_empty(*at))
+    };
+    // Beside a wall, the free space is not straight ahead of the gap.
+    let leads_out = |from: IVec3, way: IVec3, across: IVec3| {
+        let line = || ray(from, way, REACH * clearance);
+        let bends = line().skip(clearance as usize).step_by(2);
+        let beside = bends
+            .flat_map(|bend| ray(bend, across, clearance).chain(ray(bend, -across, clearance)));
+        line().chain(beside).any(|at| view.is_free(Voxel(at)))
     };
     // The directions across a gap, each with two that are square to it.
     let frames = Vec::from_iter((0..3).flat_map(|axis| {
@@ -166,10 +174,11 @@ pub(super) fn in_air(
                 && gaps.len() < MOST_GAPS
                 && !view.is_free(Voxel(middle))
                 && ([u, v, u + v, u - v].into_iter())
-                    .any(|way| leads_out(middle, way) && leads_out(middle, -way))
+                    .any(|way| leads_out(middle, way, across) && leads_out(middle, -way, across))
                 && is_far(Voxel(middle).centre())
                 && tried.insert(middle / clearance.ceil() as i32)
                 && let Some(gap) = measure_gap(map.geometry(), Voxel(middle).centre(), clearance)
+                && gap.width > LEAST_SHARE * 2.0 * clearance
                 && is_far(gap.middle)
                 && !gaps.iter().any(|it| {
                     (it.width - gap.width).abs() < 0.3

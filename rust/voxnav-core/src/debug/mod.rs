@@ -30,7 +30,7 @@ impl DebugColor {
     pub const CROSSING: Self = Self([1.0, 0.85, 0.2, 0.35]);
     pub const PATH: Self = Self([1.0, 0.9, 0.25, 1.0]);
     pub const SMOOTHED: Self = Self([0.3, 0.9, 1.0, 1.0]);
-    pub const PUSH: Self = Self([1.0, 0.1, 0.1, 1.0]);
+    pub const PUSH: Self = Self([0.75, 0.7, 0.45, 1.0]);
     pub const DROP: Self = Self([1.0, 0.55, 0.15, 1.0]);
     pub const JUMP: Self = Self([0.3, 0.75, 1.0, 1.0]);
     pub const MANUAL: Self = Self([0.9, 0.45, 1.0, 1.0]);

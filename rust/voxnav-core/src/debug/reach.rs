@@ -9,7 +9,8 @@ use super::maps::{Slice, Window, travelable};
 use super::{DebugColor, DebugMesh};
 use crate::bake::{Cancelled, Progress};
 use crate::navmap::NavMap;
-use crate::request::{Barrier, GridType, Settings};
+use crate::request::{Barrier, GridType, Mode, Settings};
+use crate::view::ViewKind;
 use crate::voxel::{MapPoint, WorldPoint};
 
 /// The width of a drawn link, and of the bar across a gap, in voxels.
@@ -70,11 +71,12 @@ pub fn narrow_gaps(
                 gap.needed,
             );
         }
-    } else if matches!(settings.grid_type, GridType::Normal | GridType::Hybrid)
+    } else if settings.grid_type != GridType::LowLod
         && let (Ok(view), Ok(metrics)) = (nav_map.view(settings), settings.metrics(&placement))
+        && let Mode::View(ViewKind::Flight(size)) = metrics.mode
     {
-        for gap in gaps::in_air(&view, &map, metrics.clearance, progress)? {
-            mark([gap.middle.0.into(); 2], gap.width, 2.0 * metrics.clearance);
+        for gap in gaps::in_air(&view, &map, size.clearance(), progress)? {
+            mark([gap.middle.0.into(); 2], gap.width, 2.0 * size.clearance());
         }
     }
     Ok(mesh)

@@ -9,6 +9,7 @@ use voxnav_core::request::{Barrier, Settings};
 use voxnav_core::voxel::WorldPoint;
 
 use crate::opening_shapes::cuboid;
+use crate::support::radius;
 use crate::yards::{RADIUS, baked, drone, ground, person, wall_with_gap};
 
 const TURNS: [f64; 4] = [0.0, 0.3, 0.785, 2.0];
@@ -150,4 +151,15 @@ fn a_window_that_is_too_narrow_for_a_flyer_parts_its_islands_and_is_marked() {
             "{marks:?}"
         );
     }
+}
+
+#[test]
+fn a_door_beside_a_wall_is_marked_for_a_flyer_that_is_far_too_wide() {
+    let mut colliders = wall_with_gap(0.7, 2.2, 0.2);
+    colliders.push(cuboid([0.0, 0.0, 0.5], [20.0, 20.0, 0.7]));
+    let marks = widths(&Level::new(colliders, 0.0).drawn(radius(0.9)));
+    assert!(
+        marks.len() == 1 && (marks[0][0] - 0.7).abs() < 0.03,
+        "{marks:?}"
+    );
 }

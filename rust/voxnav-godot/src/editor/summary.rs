@@ -1,6 +1,7 @@
 //! The text at the top of the inspector.
 
 use godot::prelude::*;
+use voxnav_core::request::AgentType;
 
 use super::shortcut::Holder;
 use crate::nodes::mapper::NavigationMapper3D;
@@ -61,7 +62,7 @@ pub(super) fn of(object: &Gd<Object>) -> String {
         mapper @ NavigationMapper3D => of_mapper(&mapper),
         navigator @ Navigator3D => {
             let (cap, navigator) = (speed_cap(&navigator.clone().upcast()), navigator.bind());
-            vec![format!("This is {}.", navigator.shown_agent().describe()), navigator.verdict(), cap.unwrap_or_default()]
+            vec![format!("This is {}. A size of 0 below is measured from the body's shapes.", navigator.shown_agent().describe()), navigator.verdict(), cap.unwrap_or_default()]
         },
         _ => Vec::new(),
     };
@@ -122,6 +123,12 @@ fn of_mapper(node: &Gd<NavigationMapper3D>) -> Vec<String> {
             name.unwrap_or_default(),
             agent.describe()
         ),
+        match agent.settings.agent_type {
+            AgentType::Walker => String::new(),
+            AgentType::Flyer => {
+                "The coloured shell is as near to the level as its centre can come.".into()
+            }
+        },
         mapper.test_path_verdict().unwrap_or_default(),
     ]
 }

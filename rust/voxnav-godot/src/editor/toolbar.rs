@@ -9,7 +9,7 @@ use voxnav_core::request::AgentType;
 use super::{actions, agent_setup, test_path};
 use crate::nodes::debug_draw::navigator_of;
 use crate::nodes::mapper::NavigationMapper3D;
-use crate::support::{convert, signals};
+use crate::support::{convert, engine, signals};
 
 pub(super) struct Toolbar {
     pub bar: Gd<HBoxContainer>,
@@ -24,10 +24,7 @@ pub(super) struct Toolbar {
 }
 
 fn selected() -> Option<Gd<Node3D>> {
-    let nodes = EditorInterface::singleton()
-        .get_selection()?
-        .get_selected_nodes();
-    let only = nodes.get(0).filter(|_| nodes.len() == 1)?;
+    let [only] = engine::selected_nodes().try_into().ok()?;
     only.try_cast().ok()
 }
 
@@ -91,7 +88,7 @@ impl Toolbar {
             ),
             test_path: tool(
                 "Test Path",
-                "Path3D",
+                "Ruler",
                 "Show two points that you can drag, and the path between them.",
                 test_path::toggle,
             ),

@@ -1,6 +1,5 @@
 //! Calls the drawing code of each node that is shown.
 
-use godot::classes::EditorInterface;
 use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
@@ -80,9 +79,7 @@ pub fn navigator_of(node: &Gd<Node>) -> Option<Gd<Navigator3D>> {
 
 /// The agent that is selected in the editor, else the scene's first walker, else its first agent.
 fn agent_to_show() -> Option<ShownAgent> {
-    let selection = engine::is_editor().then(|| EditorInterface::singleton().get_selection());
-    let nodes = selection.flatten().map(|it| it.get_selected_nodes());
-    let selected = nodes.iter().flat_map(Array::iter_shared).find_map(|node| {
+    let selected = engine::selected_nodes().into_iter().find_map(|node| {
         agent_of(node.clone()).or_else(|| agent_of(navigator_of(&node)?.upcast()))
     });
     if let Some(agent) = selected {

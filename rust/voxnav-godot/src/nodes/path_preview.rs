@@ -99,10 +99,14 @@ impl PathPreview {
         }
     }
 
-    /// Writes over the target why it is not reached, if it is not.
-    pub fn draw_reason(&self, mesh: &mut DebugMesh, target: Vec3) {
+    /// Marks a target that is not reached. The reason is too long for the 3D view.
+    pub fn draw_failure(&self, mesh: &mut DebugMesh, target: Vec3) {
         if self.result().is_some_and(|it| !it.bind().is_found()) {
-            mesh.label(target, self.verdict(), DebugColor::TEST);
+            mesh.label(
+                target,
+                "Not reached: see the inspector".into(),
+                DebugColor::TEST,
+            );
         }
     }
 }

@@ -12,6 +12,15 @@ pub fn scene_tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
+/// The nodes that are selected in the editor. A game has none.
+pub fn selected_nodes() -> Vec<Gd<Node>> {
+    let selection =
+        is_editor().then(|| godot::classes::EditorInterface::singleton().get_selection());
+    selection.flatten().map_or(Vec::new(), |it| {
+        it.get_selected_nodes().iter_shared().collect()
+    })
+}
+
 /// Whether the resource at this path is saved inside a scene other than the edited scene.
 pub fn is_part_of_another_scene(path: &GString) -> bool {
     let edited = godot::classes::EditorInterface::singleton().get_edited_scene_root();

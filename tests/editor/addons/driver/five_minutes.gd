@@ -23,6 +23,7 @@ func run(hands):
 	await hands.picture("walker")
 	EditorInterface.save_scene()
 	hands.play(PATH, "Enemy", "Player", [House.HALL, Vector3(-5, 0, 3)])
+	hands.watch(PATH)
 
 	await _inspector(hands, navigator)
 	await _islands(hands, mapper, navigator)

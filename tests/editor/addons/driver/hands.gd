@@ -134,12 +134,14 @@ func paints(point, color, reach := 0.0):
 
 ## Runs a saved scene in a game of its own. See play.gd.
 func play(path, agent, target, places):
-	var arguments = ["--headless", "--fixed-fps", "60", "--script", "res://addons/driver/play.gd"]
-	arguments += ["--path", ProjectSettings.globalize_path("res://")]
-	arguments += ["--", path, agent, target, var_to_str(places)]
-	var output = []
-	var code = OS.execute(OS.get_executable_path(), arguments, output, true)
-	check(code == 0, "%s follows %s: %s" % [agent, target, output])
+	var arguments = ["--headless", "--", path, agent, target, var_to_str(places)]
+	_run_game("play.gd", arguments, "%s follows %s" % [agent, target])
+
+
+## Runs a saved scene with Debug > Visible Navigation. See watch.gd.
+func watch(path):
+	var arguments = ["--debug-navigation", "--audio-driver", "Dummy", "--", path]
+	_run_game("watch.gd", arguments, "the game draws its navigation")
 
 
 ## What the scene dock warns of for a node.
@@ -192,6 +194,14 @@ func _mouse(type, point, values):
 	for key in values:
 		event.set(key, values[key])
 	get_tree().root.push_input(event)
+
+
+func _run_game(script, arguments, claim):
+	var common = ["--path", ProjectSettings.globalize_path("res://"), "--fixed-fps", "60"]
+	common += ["--script", "res://addons/driver/" + script]
+	var output = []
+	var code = OS.execute(OS.get_executable_path(), common + arguments, output, true)
+	check(code == 0, "%s: %s" % [claim, output])
 
 
 func _rows():

@@ -29,7 +29,7 @@ func test_ten_million_triangles_are_baked_and_over_fifty_are_refused():
 	var mapper = await World.baked(self, Vector3(60, 4, 60))
 	check_eq(mapper.get_blocking(mapper.world_to_voxel(Vector3(15, 0.1, 20))), 1.0)
 	add_tiles.call(2001)
-	expect_error("it has 50020000 triangles, and the limit is 50000000")
+	expect_error("the geometry has 50020000 triangles, and the limit is 50000000")
 	mapper.bake()
 	check_eq([await mapper.bake_finished, mapper.is_baked()], [ERR_INVALID_PARAMETER, true])
 

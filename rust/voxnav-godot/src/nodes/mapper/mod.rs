@@ -70,8 +70,8 @@ const CHECK: Validator = Validator("NavigationMapper3D");
 pub struct NavigationMapper3D {
     base: Base<Node3D>,
 
-    /// The type of agent for which the map is drawn. Use one of the [code]PREVIEW_[/code] constants. This doesn't
-    /// affect paths in the game. While a [Navigator3D] or its body is selected in the editor, the map is drawn for that
+    /// The type of agent for which the editor draws the map. Use one of the [code]PREVIEW_[/code] constants. This has
+    /// no effect in the game. While a [Navigator3D] or its body is selected in the editor, the map is drawn for that
     /// agent instead.
     #[var(set, hint = ENUM, hint_string = "Automatic,Walker,Flyer", usage_flags = [DEFAULT])]
     preview_agent: i64,
@@ -89,7 +89,8 @@ pub struct NavigationMapper3D {
     preview_height: f64,
 
     /// If [code]true[/code], the editor draws a path from [member test_path_start] to [member test_path_end], or
-    /// explains why there is no path. The Test Path button in the toolbar toggles this property.
+    /// explains why there is no path, while the mapper is selected.
+    /// The Test Path button in the toolbar toggles this property.
     #[export]
     test_path: bool,
 

@@ -30,7 +30,7 @@ impl NavigationMapper3D {
     pub(crate) fn draw(&mut self, draw: &mut DebugDraw, agent: Option<&ShownAgent>) {
         let settings = self.shown_agent.insert(self.choose_agent(agent)).settings;
         self.draw_volumes(draw);
-        if self.test_path && engine::is_editor() {
+        if self.test_path && engine::selected_nodes().contains(&self.to_gd().upcast()) {
             self.draw_test_path(draw, settings);
         }
         let nav_map = self.refreshed_nav_map().clone();
@@ -126,7 +126,12 @@ impl NavigationMapper3D {
             agent_height: self.preview_height as f32,
             ..settings
         };
-        ShownAgent::of_settings(match (self.preview_agent, agent) {
+        let preview = if engine::is_editor() {
+            self.preview_agent
+        } else {
+            Self::PREVIEW_AUTOMATIC
+        };
+        ShownAgent::of_settings(match (preview, agent) {
             (_, Some(agent)) if agent.is_selected => return agent.clone(),
             (Self::PREVIEW_WALKER, _) => sized(walker),
             (Self::PREVIEW_FLYER, _) => sized(Settings {
@@ -169,7 +174,7 @@ impl NavigationMapper3D {
             DebugColor::TEST,
         );
         mesh.label(from, "Start".into(), DebugColor::TEST);
-        self.preview.draw_reason(&mut mesh, to);
+        self.preview.draw_failure(&mut mesh, to);
         if mesh.labels.len() == 1 {
             mesh.label(to, "End".into(), DebugColor::TEST);
         }

@@ -62,12 +62,12 @@ impl Navigator3D {
             if result.is_found() {
                 DebugColor::TRAVELABLE.faded(3.0)
             } else {
-                DebugColor::PUSH
+                DebugColor::PROBLEM
             },
         );
         // A scene with no map may be the agent's own, and is no mistake.
         if result.code != NavPathResult::NO_MAP {
-            self.preview.draw_reason(&mut mesh, target);
+            self.preview.draw_failure(&mut mesh, target);
         }
         draw.draw("path", DAffine3::IDENTITY, mesh);
     }
