@@ -9,7 +9,7 @@ use godot::classes::{
 use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
-use crate::nodes::debug_draw::navigator_of;
+use crate::nodes::agent_lookup::navigator_of;
 use crate::nodes::follower::NavFollower3D;
 use crate::nodes::mapper::MAPPERS;
 use crate::nodes::navigator::Navigator3D;

@@ -4,7 +4,7 @@ use godot::classes::ClassDb;
 use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
-use crate::nodes::debug_draw::{agent_of, navigator_of};
+use crate::nodes::agent_lookup::{agent_of, navigator_of};
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::resources::path_settings::NavPathSettings;
 

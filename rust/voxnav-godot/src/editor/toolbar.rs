@@ -7,7 +7,7 @@ use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
 use super::{actions, agent_setup, test_path};
-use crate::nodes::debug_draw::navigator_of;
+use crate::nodes::agent_lookup::navigator_of;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::support::{convert, engine, signals};
 

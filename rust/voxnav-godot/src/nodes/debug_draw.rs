@@ -1,8 +1,8 @@
 //! Calls the drawing code of each node that is shown.
 
 use godot::prelude::*;
-use voxnav_core::request::AgentType;
 
+use super::agent_lookup::agent_to_show;
 use super::area::NavArea3D;
 use super::bake_anchor::NavBakeAnchor3D;
 use super::crowd::NavCrowd3D;
@@ -16,9 +16,6 @@ use super::shown_agent::ShownAgent;
 use crate::drawing::{Canvas, DEBUGGED, DebugDraw, NODES};
 use crate::server;
 use crate::support::engine;
-
-/// How many agents are looked at in each frame, to find a walker.
-const MOST_CANDIDATES: usize = 64;
 
 fn shown_nodes() -> Vec<Gd<Node3D>> {
     if NODES.len() > 0
@@ -59,38 +56,6 @@ pub(super) fn draw_all(canvas: Option<Canvas>) -> Option<Canvas> {
     }
     canvas.drop_unused();
     Some(canvas)
-}
-
-/// The agent of a navigator or a crowd.
-pub fn agent_of(node: Gd<Node>) -> Option<ShownAgent> {
-    match_class! { node,
-        node @ Navigator3D => Some(node.bind().shown_agent()),
-        node @ NavCrowd3D => Some(node.bind().shown_agent()),
-        _ => None,
-    }
-}
-
-/// The navigator of a body, or of another child of that body.
-pub fn navigator_of(node: &Gd<Node>) -> Option<Gd<Navigator3D>> {
-    let body = node.get_parent().filter(|_| node.is_class("NavFollower3D"));
-    let children = body.as_ref().unwrap_or(node).get_children();
-    children.iter_shared().find_map(|it| it.try_cast().ok())
-}
-
-/// The agent that is selected in the editor, else the scene's first walker, else its first agent.
-fn agent_to_show() -> Option<ShownAgent> {
-    let selected = engine::selected_nodes().into_iter().find_map(|node| {
-        agent_of(node.clone()).or_else(|| agent_of(navigator_of(&node)?.upcast()))
-    });
-    if let Some(agent) = selected {
-        return Some(ShownAgent {
-            is_selected: true,
-            ..agent
-        });
-    }
-    let agents = || NODES.nodes().filter_map(|node| agent_of(node.upcast()));
-    let mut first = agents().take(MOST_CANDIDATES);
-    (first.find(|it| it.settings.agent_type == AgentType::Walker)).or_else(|| agents().next())
 }
 
 fn draw_node(node: Gd<Node3D>, draw: &mut DebugDraw, agent: Option<&ShownAgent>) {

@@ -1,9 +1,10 @@
 //! The classes that users put into scenes, and the solver.
 
+pub mod agent_lookup;
 pub mod area;
 mod bake_anchor;
 mod crowd;
-pub mod debug_draw;
+mod debug_draw;
 pub mod follower;
 mod height_mapper;
 mod hooks;

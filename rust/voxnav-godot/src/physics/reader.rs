@@ -35,7 +35,10 @@ impl ColliderReader {
     pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         let world: Gd<World3D> = node.get_world_3d()?;
         // The editor's own interface is in the tree too, with tens of thousands of nodes.
-        let edited = node.get_tree().get_edited_scene_root();
+        let edited = node
+            .get_tree()
+            .get_edited_scene_root()
+            .filter(|root| root.get_viewport() == node.get_viewport());
         let root = edited.or_else(|| Some(node.get_tree().get_root()?.upcast()))?;
         Some(Self {
             slice: SLICE,

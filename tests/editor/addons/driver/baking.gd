@@ -2,6 +2,7 @@
 extends RefCounted
 ## Bakes a level as it changes, and then undoes, redoes, saves and reopens that.
 
+const Game := preload("game.gd")
 const PATH := "res://baking.tscn"
 
 
@@ -44,7 +45,7 @@ func run(hands):
 
 	await _undo_and_redo(hands, mapper)
 	await _reopen(hands, mapper)
-	hands.play(PATH, "Drone", "Goal", [])
+	Game.play(hands, PATH, "Drone", "Goal", [])
 
 
 func _undo_and_redo(hands, mapper):

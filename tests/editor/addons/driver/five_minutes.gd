@@ -1,7 +1,9 @@
 @tool
 extends RefCounted
-## The README's steps: a walker chases a player through a house, with no script. Then what the editor shows there.
+## The README's steps: a walker chases a player through a house, with no script.
+## Then what the editor shows there.
 
+const Game := preload("game.gd")
 const House := preload("house.gd")
 const PATH := "res://five_minutes.tscn"
 
@@ -22,8 +24,8 @@ func run(hands):
 	await hands.says("The path is")
 	await hands.picture("walker")
 	EditorInterface.save_scene()
-	hands.play(PATH, "Enemy", "Player", [House.HALL, Vector3(-5, 0, 3)])
-	hands.watch(PATH)
+	Game.play(hands, PATH, "Enemy", "Player", [House.HALL, Vector3(-5, 0, 3)])
+	Game.watch(hands, PATH)
 
 	await _inspector(hands, navigator)
 	await _islands(hands, mapper, navigator)
@@ -117,7 +119,7 @@ func _making(hands, enemy):
 	await hands.select(drone.get_node("Navigator3D"))
 	await hands.edit("Target Node", hands.root.get_node("Player"))
 	EditorInterface.save_scene()
-	hands.play(PATH, "Drone", "Player", [])
+	Game.play(hands, PATH, "Drone", "Player", [])
 
 
 func _crowd(hands):

@@ -115,7 +115,7 @@ func edit(label, value):
 	await wait(0.1)
 
 
-## Waits until the 3D view is "red", "green" or "blue" at a point, or somewhere within `reach` of it along z.
+## Waits until the 3D view is "red", "green" or "blue" within `reach` along z of a point.
 func paints(point, color, reach := 0.0):
 	var view = EditorInterface.get_editor_viewport_3d()
 	var channel = ["red", "green", "blue"].find(color)
@@ -130,18 +130,6 @@ func paints(point, color, reach := 0.0):
 				return true
 		return false
 	await until(is_painted, "the view is %s at %s" % [color, point])
-
-
-## Runs a saved scene in a game of its own. See play.gd.
-func play(path, agent, target, places):
-	var arguments = ["--headless", "--", path, agent, target, var_to_str(places)]
-	_run_game("play.gd", arguments, "%s follows %s" % [agent, target])
-
-
-## Runs a saved scene with Debug > Visible Navigation. See watch.gd.
-func watch(path):
-	var arguments = ["--debug-navigation", "--audio-driver", "Dummy", "--", path]
-	_run_game("watch.gd", arguments, "the game draws its navigation")
 
 
 ## What the scene dock warns of for a node.
@@ -194,14 +182,6 @@ func _mouse(type, point, values):
 	for key in values:
 		event.set(key, values[key])
 	get_tree().root.push_input(event)
-
-
-func _run_game(script, arguments, claim):
-	var common = ["--path", ProjectSettings.globalize_path("res://"), "--fixed-fps", "60"]
-	common += ["--script", "res://addons/driver/" + script]
-	var output = []
-	var code = OS.execute(OS.get_executable_path(), common + arguments, output, true)
-	check(code == 0, "%s: %s" % [claim, output])
 
 
 func _rows():

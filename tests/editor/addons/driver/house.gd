@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## A house with no roof: a hall, a room with stairs to a gallery, and a closet whose door is too narrow.
+## A house with no roof: a hall, stairs to a gallery, and a closet whose door is too narrow.
 
 const HALL := Vector3(-4.5, 0, -2.5)
 const GALLERY := Vector3(5.5, 1.2, 3)

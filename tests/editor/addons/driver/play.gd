@@ -1,6 +1,6 @@
 extends SceneTree
-## Plays a scene on its saved bake. The arguments are its path, an agent, that agent's target, and places
-## to which the target then moves. It fails unless the agent reaches the target at each.
+## Plays a scene on its saved bake. The arguments are its path, an agent, that agent's target,
+## and places to which the target then moves. It fails unless the agent reaches the target at each.
 
 const MOST_TICKS := 1800
 

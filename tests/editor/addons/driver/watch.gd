@@ -1,5 +1,6 @@
 extends SceneTree
-## Plays the scene whose path is the argument, and fails unless the screen shows a floor, a path and a velocity.
+## Plays the scene whose path is the argument.
+## It fails unless the screen shows a floor, a path and a velocity.
 
 const COLORS := {
 	floor = Color(0.2, 0.9, 0.35), path = Color(1, 0.9, 0.25), velocity = Color(1, 0.3, 0.9)
