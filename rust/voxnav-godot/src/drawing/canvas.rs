@@ -67,6 +67,8 @@ pub struct Canvas {
     /// The materials for large meshes, and for small meshes, which must show through the large
     /// ones.
     materials: [Materials; 2],
+    /// Large meshes take turns, so that bakes keep the other workers.
+    is_building: bool,
 }
 
 /// Where one node draws in one frame. A mesh that the node doesn't draw again is removed.
@@ -84,6 +86,7 @@ impl Canvas {
         Self {
             layers: HashMap::new(),
             materials: [0, 1].map(Materials::new),
+            is_building: false,
         }
     }
 
@@ -98,6 +101,7 @@ impl Canvas {
     pub fn drop_unused(&mut self) {
         self.layers
             .retain(|_, layer| std::mem::take(&mut layer.is_used));
+        self.is_building = self.layers.values().any(|layer| layer.work.is_some());
     }
 }
 
@@ -137,18 +141,20 @@ impl DebugDraw<'_> {
         basis: impl Debug,
         make: impl FnOnce(&Progress) -> Result<DebugMesh, Cancelled> + Send + 'static,
     ) {
+        let can_begin = !self.canvas.is_building;
         let (scenario, (layer, materials)) = (self.scenario, self.layer(name));
-        let basis = format!("{basis:?}");
+        let (basis, was_building) = (format!("{basis:?}"), layer.work.is_some());
         if let Some(outcome) = layer.work.as_ref().and_then(BackgroundWork::outcome) {
             layer.work = None;
             layer.show(&outcome.unwrap_or_default(), &materials[0]);
+        } else if can_begin && layer.basis != basis {
+            layer.basis = basis;
+            layer.work = BackgroundWork::spawned(true, move |progress| Ok(make(progress)?)).ok();
         }
         layer.place(scenario, world_from_debug_mesh);
-        if layer.work.is_none() && layer.basis != basis {
-            (layer.basis, layer.work) = (
-                basis,
-                BackgroundWork::spawned(true, move |progress| Ok(make(progress)?)).ok(),
-            );
+        let is_building = layer.work.is_some();
+        if was_building != is_building {
+            self.canvas.is_building = is_building;
         }
     }
 }
