@@ -1,7 +1,9 @@
 //! The ways to run a request whose path may lead out of the map that it names.
 
+use std::sync::Arc;
+
 use crate::exec::{self, StepCounter, Task};
-use crate::navmap::NavMap;
+use crate::navmap::{Atlas, NavMap};
 use crate::places::PlaceRequest;
 use crate::query::Chase;
 use crate::request::{Answer, Code, NoMap, Outcome, Request, Settings};
@@ -26,14 +28,45 @@ impl NavMap {
     }
 }
 
-/// Asks the map that serves for `own`. While another thread asks, `own` may leave its joint and take its solids
-/// along, so the question is then asked again.
-fn ask_serving<T>(own: &NavMap, ask: impl Fn(&NavMap) -> T) -> T {
-    loop {
-        let map = own.serving();
-        let answer = ask(&map);
-        if own.serving().is(&map) {
-            return answer;
+/// The maps that answer one request. Joints change while a search runs, in later frames or on another thread.
+struct Asked {
+    /// The map that serves for the one that the request names.
+    map: NavMap,
+    atlas: Option<Arc<Atlas>>,
+    check_states: u64,
+}
+
+impl Asked {
+    fn of(own: &NavMap) -> Self {
+        let mut asked = Self {
+            map: own.serving(),
+            atlas: own.atlas(),
+            check_states: 0,
+        };
+        asked.check_states = asked.check_states();
+        asked
+    }
+
+    /// Each state only grows, so their sum changes if any does.
+    fn check_states(&self) -> u64 {
+        let charts = self.atlas.iter().flat_map(|it| &it.charts);
+        charts.map(|it| it.nav_map.check_state()).sum::<u64>() + self.map.check_state()
+    }
+
+    /// False if an answer may lead through a wall: `own` has left its joint and taken its solids along, or a joint has
+    /// taken in a saved map that lacked its surroundings.
+    fn still_holds(&self, own: &NavMap) -> bool {
+        own.serving().is(&self.map) && self.check_states() == self.check_states
+    }
+
+    /// Asks until an answer holds.
+    fn now<T>(own: &NavMap, ask: impl Fn(&Self) -> T) -> T {
+        loop {
+            let asked = Self::of(own);
+            let answer = ask(&asked);
+            if asked.still_holds(own) {
+                return answer;
+            }
         }
     }
 }
@@ -41,8 +74,8 @@ fn ask_serving<T>(own: &NavMap, ask: impl Fn(&NavMap) -> T) -> T {
 impl Request {
     /// As [`Self::answer_now`], with the neighbours of `own`.
     pub fn answer_across_now(&self, own: &NavMap) -> Answer {
-        ask_serving(own, |map| match own.atlas() {
-            Some(atlas) => exec::finish(async |counter| self.answer_in(&atlas, map, counter).await),
+        Asked::now(own, |Asked { map, atlas, .. }| match atlas {
+            Some(atlas) => exec::finish(async |counter| self.answer_in(atlas, map, counter).await),
             None => self.answer_now(map),
         })
     }
@@ -50,7 +83,7 @@ impl Request {
     /// As [`Self::is_reachable`], with the neighbours of `own`.
     pub fn is_reachable_across(&self, own: &NavMap) -> Result<bool, Outcome> {
         if own.atlas().is_none() {
-            return ask_serving(own, |map| self.is_reachable(map));
+            return Asked::now(own, |asked| self.is_reachable(&asked.map));
         }
         match self.answer_across_now(own).outcome {
             outcome if outcome.has_path() => Ok(outcome == Outcome::Found),
@@ -64,23 +97,26 @@ impl Request {
         let is_plain = own.atlas().is_none() && !own.awaits(&ends) && !own.is_baking();
         // Prepare now, so that the ends move with the level if the level moves before the first step.
         let mut begun = is_plain
-            .then(|| own.serving())
-            .map(|map| (self.prepare(&map), map, chase));
+            .then(|| Asked::of(&own))
+            .map(|asked| (self.prepare(&asked.map), asked, chase));
         Task::new(async move |counter| {
             loop {
-                let (answer, map) = match begun.take() {
-                    Some((prepared, map, chase)) => (
-                        self.answer_prepared(&map, prepared, chase, &counter).await,
-                        map,
+                let (answer, asked) = match begun.take() {
+                    Some((prepared, asked, chase)) => (
+                        self.answer_prepared(&asked.map, prepared, chase, &counter)
+                            .await,
+                        asked,
                     ),
                     None => {
                         own.ready_for(&ends, &counter).await;
-                        let map = own.serving();
-                        let answer = match own.atlas() {
-                            Some(atlas) => Box::pin(self.answer_in(&atlas, &map, &counter)).await,
-                            None => Box::pin(self.answer_on(&map, &counter)).await,
+                        let asked = Asked::of(&own);
+                        let answer = match &asked.atlas {
+                            Some(atlas) => {
+                                Box::pin(self.answer_in(atlas, &asked.map, &counter)).await
+                            }
+                            None => Box::pin(self.answer_on(&asked.map, &counter)).await,
                         };
-                        (answer, map)
+                        (answer, asked)
                     }
                 };
                 let falls_short = !answer.is_complete()
@@ -88,7 +124,7 @@ impl Request {
                         answer.outcome.code(),
                         Code::InvalidRequest | Code::Cancelled
                     );
-                if own.serving().is(&map)
+                if asked.still_holds(&own)
                     && !(falls_short && (own.expects_neighbour() || own.awaits(&ends)))
                 {
                     return answer;

@@ -41,7 +41,11 @@ impl<'a> Probe<'a> {
             && self.settings().grid_type != GridType::Surface;
         (0..self.atlas.charts.len())
             .filter(move |it| flies || !self.is_terrain(*it))
-            .filter(move |it| !self.atlas.charts[*it].is_unchecked || self.map(*it).is(self.asked))
+            .filter(move |it| {
+                let is_unchecked =
+                    self.atlas.charts[*it].is_unchecked || self.map(*it).is_unchecked();
+                !is_unchecked || self.map(*it).is(self.asked)
+            })
     }
 
     /// How far a point is outside a chart, in metres.

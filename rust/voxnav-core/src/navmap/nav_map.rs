@@ -4,7 +4,7 @@
 //! new state. Until the next change, queries only read the published state, so they run side by
 //! side.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -44,7 +44,8 @@ struct Shared {
     held: Mutex<Vec<(Owner, MapPoint)>>,
     version: AtomicU64,
     has_walkers: AtomicBool,
-    is_unchecked: AtomicBool,
+    /// Counts the changes of [`NavMap::is_unchecked`], so it is odd while that holds.
+    check_state: AtomicU64,
 }
 
 impl NavMap {
@@ -69,7 +70,7 @@ impl NavMap {
             held: Mutex::default(),
             version: AtomicU64::new(0),
             has_walkers: AtomicBool::new(false),
-            is_unchecked: AtomicBool::new(false),
+            check_state: AtomicU64::new(0),
         }))
     }
 
@@ -97,11 +98,17 @@ impl NavMap {
 
     /// Whether a saved map has yet to be compared with its level. Agents wait for that.
     pub fn is_unchecked(&self) -> bool {
-        self.0.is_unchecked.load(Relaxed)
+        self.check_state() % 2 == 1
+    }
+
+    /// Differs between two calls if the map was unchecked at some time between them, and not all the time.
+    pub(crate) fn check_state(&self) -> u64 {
+        self.0.check_state.load(SeqCst)
     }
 
     pub fn set_unchecked(&self, is_unchecked: bool) {
-        self.0.is_unchecked.store(is_unchecked, Relaxed);
+        let changed = |state: u64| ((state % 2 == 1) != is_unchecked).then_some(state + 1);
+        _ = self.0.check_state.fetch_update(SeqCst, SeqCst, changed);
     }
 
     /// Whether a walker has asked for a path.

@@ -9,10 +9,10 @@ use voxnav_core::links::Traversal;
 use voxnav_core::map::{Owner, Placement};
 use voxnav_core::navmap::{Coverage, NavMap};
 use voxnav_core::plan::ManualLink;
-use voxnav_core::request::{Code, Outcome, Settings};
+use voxnav_core::request::{Code, Options, Outcome, Settings};
 use voxnav_core::terrain::{CostGrid, Heights, Lattice, Terrain, Weights};
 use voxnav_core::voxel::WorldPoint;
-use voxnav_core::world::{AgentKey, LinkKey, ObstacleShapes};
+use voxnav_core::world::{AgentKey, Event, LinkKey, ObstacleShapes};
 
 use crate::buildings::walker;
 use crate::dungeons::*;
@@ -379,4 +379,68 @@ fn a_flyer_takes_a_portal_link_over_a_height_grid() {
     );
     let key = sim.add_driven(from, to, radius(0.5));
     sim.run_to_arrival(key, &[], 12);
+}
+
+/// The soak's rooms do this: one that has the level's wall goes, and a saved one that lacks it comes in its place.
+#[test]
+fn a_search_under_way_takes_no_path_over_a_room_that_has_yet_to_get_its_surroundings() {
+    let ground = [cuboid([-30.0, -1.0, -9.0], [30.0, 0.0, 9.0])];
+    let wall = [cuboid([4.9, 0.0, -9.0], [5.1, 9.0, 2.0])];
+    let room =
+        |colliders: &[Collider], x: f64| Piece::sized(colliders, [x, 2.0, 0.0], [10.0, 6.0, 10.0]);
+    let volume = Volume::new(
+        DAffine3::from_translation(DVec3::new(-5.0, 2.0, 0.0)),
+        DVec3::new(10.0, 6.0, 10.0),
+        resolution(0.25),
+    );
+    let other_rules = Climb {
+        step: 0.5,
+        ..Climb::default_for(0.25)
+    };
+    let apart = Piece::of(
+        &ground,
+        &volume.unwrap().with_climb(other_rules),
+        LinkRules::default(),
+    );
+    let (walled, unaware, last) = (
+        room(&[&ground[..], &wall].concat(), 5.0),
+        room(&ground, 5.0),
+        room(&ground, 15.0),
+    );
+    let [from, to] = [vec3(-8.0, 1.0, -3.0), vec3(9.0, 1.0, -3.0)];
+
+    let mut sim = Sim::bare();
+    let [asked, leaving, _] = [&apart, &walled, &last].map(|it| sim.add_piece(it));
+    assert_clear(
+        &wall,
+        &radius(0.4),
+        &sim.find(&asked.nav_map, from, to, radius(0.4)),
+    );
+    let mut options = Options {
+        search: radius(0.4),
+        ..Options::default()
+    };
+    options.task.batch_size = 1;
+    sim.world
+        .request_path(Some(asked.key), WorldPoint(from), WorldPoint(to), options);
+    sim.step();
+    sim.world.maps_mut().remove(leaving.key);
+    let coming = sim.add_piece(&unaware);
+    coming.nav_map.set_unchecked(true);
+    sim.world.maps_mut().sync_all(true);
+    (0..2000).for_each(|_| sim.step());
+    assert!(sim.other_events.is_empty(), "it didn't wait for the room");
+
+    sim.move_piece(&coming, &walled);
+    coming.nav_map.set_unchecked(false);
+    sim.world.maps_mut().sync_all(true);
+    (0..100_000).find(|_| {
+        sim.step();
+        !sim.other_events.is_empty()
+    });
+    let [Event::Answered(_, reply)] = &sim.other_events[..] else {
+        panic!("the request is answered once");
+    };
+    assert_eq!(reply.answer.outcome, Outcome::Found);
+    assert_clear(&wall, &radius(0.4), &reply.answer);
 }

@@ -96,6 +96,15 @@ impl Joining {
                 self.joints[joint].update(member);
             }
         }
+        // A joint is marked before it draws a map that lacks its surroundings, as searches may be running on it.
+        for seen in self
+            .seen
+            .values()
+            .filter(|it| news.is_structural && it.is_unchecked)
+        {
+            seen.joint
+                .inspect(|key| self.joints[*key].nav_map().set_unchecked(true));
+        }
         for joint in self.joints.values_mut() {
             news.is_structural |= joint.is_due() | joint.advance(waits);
         }
@@ -264,6 +273,11 @@ impl Joining {
             .filter(|it| it.is_unchecked)
             .filter_map(|it| it.joint)
             .collect();
+        for (key, joint) in &self.joints {
+            if !joint.is_behind() && !unchecked.contains(&key) {
+                joint.nav_map().set_unchecked(false);
+            }
+        }
         for (key, entry) in table.iter_mut() {
             let joint = self
                 .seen
