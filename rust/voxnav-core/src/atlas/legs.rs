@@ -14,6 +14,9 @@ use crate::voxel::WorldPoint;
 /// The search gives up on other maps when this many portals have proved to lie behind walls.
 const MOST_BARRED: usize = 12;
 
+/// A leg's end that is this near to its portal, in metres, is at the portal.
+const UNMOVED: f32 = 0.02;
+
 impl Request {
     /// `asked` is the chart of the map that the request names.
     pub(super) async fn answer_in(
@@ -169,6 +172,12 @@ impl Probe<'_> {
             if entered_by.is_some_and(|it: &Crossing| is_walled(it, it.from)) {
                 return Err(index - 1);
             }
+            let ends = whole.points().last().zip(answer.points().next());
+            if let Some((portal, (last, first))) = entered_by.zip(ends)
+                && !self.may_cross(portal, [last.0, first.0])
+            {
+                return Err(index - 1);
+            }
             answer.clamps.retain(|it| {
                 if it.end == End::Start {
                     // A start that is in a neighbour has crossed no boundary.
@@ -196,6 +205,22 @@ impl Probe<'_> {
             whole.drop_start();
         }
         Ok(whole)
+    }
+
+    /// Whether the agent can go from the end of one leg to the start of the next. A map that has changed since the
+    /// portal was found may have snapped or clamped them away from it, even to opposite sides of a wall.
+    fn may_cross(&self, crossing: &Crossing, [from, to]: [Vec3; 2]) -> bool {
+        let charts = [crossing.from.chart, crossing.to.chart];
+        let is_moved = from
+            .distance(crossing.from.at)
+            .max(to.distance(crossing.to.at))
+            > UNMOVED;
+        crossing.link.is_some()
+            || !is_moved
+            || charts.into_iter().all(|it| self.is_clear(it, from, to))
+                && self
+                    .holders(from.midpoint(to))
+                    .any(|it| charts.contains(&it))
     }
 }
 

@@ -9,7 +9,7 @@ use voxnav_core::links::Traversal;
 use voxnav_core::map::{Owner, Placement};
 use voxnav_core::navmap::{Coverage, NavMap};
 use voxnav_core::plan::ManualLink;
-use voxnav_core::request::{Code, Options, Outcome, Settings};
+use voxnav_core::request::{Answer, Code, Options, Outcome, Settings};
 use voxnav_core::terrain::{CostGrid, Heights, Lattice, Terrain, Weights};
 use voxnav_core::voxel::WorldPoint;
 use voxnav_core::world::{AgentKey, Event, LinkKey, ObstacleShapes};
@@ -22,6 +22,17 @@ use crate::support::*;
 use crate::zones::{Zone, put};
 
 impl Sim {
+    /// Runs until the only request is answered.
+    fn await_answer(&mut self) -> Answer {
+        for _ in 0..1_000_000 {
+            self.step();
+            if let Some(Event::Answered(_, reply)) = self.other_events.pop() {
+                return Answer::clone(&reply.answer);
+            }
+        }
+        panic!("the request is never answered");
+    }
+
     fn put_link(&mut self, key: LinkKey, [start, end]: [Vec3; 2], travel_cost: f32) {
         let link = ManualLink {
             owner: Owner(77),
@@ -434,13 +445,55 @@ fn a_search_under_way_takes_no_path_over_a_room_that_has_yet_to_get_its_surround
     sim.move_piece(&coming, &walled);
     coming.nav_map.set_unchecked(false);
     sim.world.maps_mut().sync_all(true);
-    (0..100_000).find(|_| {
-        sim.step();
-        !sim.other_events.is_empty()
+    let answer = sim.await_answer();
+    assert_eq!(answer.outcome, Outcome::Found);
+    assert_clear(&wall, &radius(0.4), &answer);
+}
+
+#[test]
+fn a_portal_that_is_covered_during_a_search_leads_through_no_wall_beside_it() {
+    let wall = [cuboid([-30.0, -1.0, -0.15], [30.0, 3.2, 0.15])];
+    let pieces = [(-5.0, 0.5), (5.0, 1.6)].map(|(x, step)| {
+        let place = DAffine3::from_translation(DVec3::new(x, 2.0, 0.0));
+        let volume = Volume::new(place, DVec3::new(10.0, 6.0, 10.0), resolution(0.25)).unwrap();
+        let climb = Climb {
+            step,
+            ..Climb::default_for(0.25)
+        };
+        Piece::of(&wall, &volume.with_climb(climb), LinkRules::default())
     });
-    let [Event::Answered(_, reply)] = &sim.other_events[..] else {
-        panic!("the request is answered once");
-    };
-    assert_eq!(reply.answer.outcome, Outcome::Found);
-    assert_clear(&wall, &radius(0.4), &reply.answer);
+    let [from, to] = [vec3(-8.0, 4.0, -0.5), vec3(8.0, 4.0, 0.5)];
+    for delay in (0..).map(|it| it * it) {
+        let mut sim = Sim::bare();
+        let [west, east] = pieces.each_ref().map(|it| sim.add_piece(it));
+        assert!(sim.find(&west.nav_map, from, to, radius(0.4)).is_complete());
+        let mut options = Options {
+            search: radius(0.4),
+            ..Options::default()
+        };
+        options.task.batch_size = 1;
+        sim.world
+            .request_path(Some(west.key), WorldPoint(from), WorldPoint(to), options);
+        (0..delay).for_each(|_| sim.step());
+        if !sim.other_events.is_empty() {
+            return assert!(delay > 4, "the search takes several frames");
+        }
+        // Each room is left with free space near the portal only under the wall's top, on its own side.
+        for (room, side) in [(&west, -1.0), (&east, 1.0)] {
+            let placement = room.nav_map.status().unwrap().placement;
+            for corners in [
+                [vec3(0.1, 3.4, -4.0), vec3(4.0, 4.9, 4.0)],
+                [vec3(0.1, 0.0, -4.0), vec3(4.0, 4.9, -0.1)],
+            ] {
+                let [a, b] = corners.map(|it| {
+                    placement
+                        .to_map(WorldPoint(it * vec3(side, 1.0, side)))
+                        .voxel()
+                        .0
+                });
+                edit(&room.nav_map, a.min(b), a.max(b), Some(1.0));
+            }
+        }
+        assert_clear(&wall, &radius(0.4), &sim.await_answer());
+    }
 }
