@@ -142,12 +142,24 @@ impl PlaceRequest {
     /// As [`Self::into_task`], on the joint of `own` if it has one. It waits for that, and for the tiles at its ends.
     pub(crate) fn into_task_across(self, own: NavMap) -> Task<Answer> {
         let ends = [self.from, self.subject];
-        if !own.awaits(&ends) && !own.is_baking() {
-            return self.into_task(own.serving());
-        }
+        let mut begun = (!own.awaits(&ends) && !own.is_baking())
+            .then(|| Asked::of(&own))
+            .map(|asked| (asked.map.status(), asked));
         Task::new(async move |counter| {
-            own.ready_for(&ends, &counter).await;
-            self.answer_on(&own.serving(), None, &counter).await
+            loop {
+                let (status, asked) = match begun.take() {
+                    Some(begun) => begun,
+                    None => {
+                        own.ready_for(&ends, &counter).await;
+                        (None, Asked::of(&own))
+                    }
+                };
+                let answer = self.answer_on(&asked.map, status, &counter).await;
+                if asked.still_holds(&own) {
+                    return answer;
+                }
+                counter.leave_main_thread();
+            }
         })
     }
 }
@@ -161,7 +173,7 @@ impl NavMap {
         settings: &Settings,
     ) -> Result<Vec<f32>, Outcome> {
         if self.atlas().is_none() {
-            return self.serving().path_costs(from, targets, settings);
+            return Asked::now(self, |asked| asked.map.path_costs(from, targets, settings));
         }
         let cost = |to: &WorldPoint| {
             let answer = Request {
@@ -187,7 +199,9 @@ impl NavMap {
         settings: &Settings,
     ) -> Answer {
         if self.atlas().is_none() {
-            return self.serving().path_to_nearest(from, targets, settings);
+            return Asked::now(self, |asked| {
+                asked.map.path_to_nearest(from, targets, settings)
+            });
         }
         let answers = targets.iter().enumerate().map(|(index, to)| {
             let answer = Request {

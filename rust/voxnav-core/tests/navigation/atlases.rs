@@ -8,8 +8,9 @@ use voxnav_core::bake::{Climb, Collider, LinkRules, Volume};
 use voxnav_core::links::Traversal;
 use voxnav_core::map::{Owner, Placement};
 use voxnav_core::navmap::{Coverage, NavMap};
+use voxnav_core::places::PlaceRequest;
 use voxnav_core::plan::ManualLink;
-use voxnav_core::request::{Answer, Code, Options, Outcome, Settings};
+use voxnav_core::request::{Answer, Code, Options, Outcome, PlaceQuery, Preference, Settings};
 use voxnav_core::terrain::{CostGrid, Heights, Lattice, Terrain, Weights};
 use voxnav_core::voxel::WorldPoint;
 use voxnav_core::world::{AgentKey, Event, LinkKey, ObstacleShapes};
@@ -21,8 +22,24 @@ use crate::sim::{SCENE, Sim};
 use crate::support::*;
 use crate::zones::{Zone, put};
 
+/// One step of a flyer's search in each frame.
+fn slowly() -> Options {
+    let mut options = Options {
+        search: radius(0.4),
+        ..Options::default()
+    };
+    options.task.batch_size = 1;
+    options
+}
+
 impl Sim {
     /// Runs until the only request is answered.
+    /// Asks for a flyer's path that takes many frames.
+    fn request_slowly(&mut self, room: &Added, from: Vec3, to: Vec3) {
+        self.world
+            .request_path(Some(room.key), WorldPoint(from), WorldPoint(to), slowly());
+    }
+
     fn await_answer(&mut self) -> Answer {
         for _ in 0..1_000_000 {
             self.step();
@@ -427,13 +444,7 @@ fn a_search_under_way_takes_no_path_over_a_room_that_has_yet_to_get_its_surround
         &radius(0.4),
         &sim.find(&asked.nav_map, from, to, radius(0.4)),
     );
-    let mut options = Options {
-        search: radius(0.4),
-        ..Options::default()
-    };
-    options.task.batch_size = 1;
-    sim.world
-        .request_path(Some(asked.key), WorldPoint(from), WorldPoint(to), options);
+    sim.request_slowly(&asked, from, to);
     sim.step();
     sim.world.maps_mut().remove(leaving.key);
     let coming = sim.add_piece(&unaware);
@@ -467,13 +478,7 @@ fn a_portal_that_is_covered_during_a_search_leads_through_no_wall_beside_it() {
         let mut sim = Sim::bare();
         let [west, east] = pieces.each_ref().map(|it| sim.add_piece(it));
         assert!(sim.find(&west.nav_map, from, to, radius(0.4)).is_complete());
-        let mut options = Options {
-            search: radius(0.4),
-            ..Options::default()
-        };
-        options.task.batch_size = 1;
-        sim.world
-            .request_path(Some(west.key), WorldPoint(from), WorldPoint(to), options);
+        sim.request_slowly(&west, from, to);
         (0..delay).for_each(|_| sim.step());
         if !sim.other_events.is_empty() {
             return assert!(delay > 4, "the search takes several frames");
@@ -496,4 +501,44 @@ fn a_portal_that_is_covered_during_a_search_leads_through_no_wall_beside_it() {
         }
         assert_clear(&wall, &radius(0.4), &sim.await_answer());
     }
+}
+
+#[test]
+fn a_search_for_places_begins_again_if_its_joint_takes_in_a_room_that_lacked_a_wall() {
+    let ground = [cuboid([-30.0, -1.0, -9.0], [30.0, 0.0, 9.0])];
+    let wall = [cuboid([4.9, -9.0, -9.0], [5.1, 9.0, 9.0])];
+    let room =
+        |colliders: &[Collider], x: f64| Piece::sized(colliders, [x, 2.0, 0.0], [10.0, 6.0, 10.0]);
+    let mut sim = Sim::bare();
+    let [_, asked] = [-15.0, -5.0].map(|x| sim.add_piece(&room(&ground, x)));
+    let coming = sim.add_piece(&room(&ground, 5.0));
+    let from = vec3(-8.0, 1.0, 0.0);
+    assert!(
+        sim.find(&asked.nav_map, from, vec3(9.0, 1.0, 0.0), radius(0.4))
+            .is_complete()
+    );
+    let request = PlaceRequest {
+        query: PlaceQuery {
+            prefer: Preference::Farthest,
+            min_height: 0.0,
+            ..PlaceQuery::default()
+        },
+        from: WorldPoint(from),
+        subject: WorldPoint(from),
+        settings: radius(0.4),
+        owner: None,
+        seed: 1,
+    };
+    sim.world.request_places(Some(asked.key), request, slowly());
+    sim.step();
+    coming.nav_map.set_unchecked(true);
+    sim.world.maps_mut().sync_all(true);
+    (0..100_000).for_each(|_| sim.step());
+    assert!(sim.other_events.is_empty(), "it didn't wait for the room");
+
+    sim.move_piece(&coming, &room(&[&ground[..], &wall].concat(), 5.0));
+    coming.nav_map.set_unchecked(false);
+    sim.world.maps_mut().sync_all(true);
+    let places = sim.await_answer().places;
+    assert!(matches!(places[..], [at] if at.0.x < 4.9), "{places:?}");
 }
