@@ -1,14 +1,12 @@
 //! Makes a body a walker or a flyer, as one step of the scene's history.
 
 use godot::classes::character_body_3d::MotionMode;
-use godot::classes::undo_redo::MergeMode;
-use godot::classes::{
-    CapsuleShape3D, CollisionShape3D, EditorInterface, EditorUndoRedoManager, Shape3D,
-    SphereShape3D,
-};
+
+use godot::classes::{CapsuleShape3D, CollisionShape3D, EditorInterface, Shape3D, SphereShape3D};
 use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
+use super::undo::Action;
 use crate::nodes::agent_lookup::navigator_of;
 use crate::nodes::follower::NavFollower3D;
 use crate::nodes::mapper::MAPPERS;
@@ -16,40 +14,7 @@ use crate::nodes::navigator::Navigator3D;
 use crate::resources::path_settings::NavPathSettings;
 use crate::support::engine;
 
-/// An action that is being written. Nothing changes before it is committed.
-pub struct Action {
-    history: Gd<EditorUndoRedoManager>,
-    root: Gd<Node>,
-}
-
 impl Action {
-    /// With `merges`, a run of actions with the same title is undone as one.
-    pub fn begin(title: &str, merges: bool) -> Option<Self> {
-        let editor = EditorInterface::singleton();
-        let (mut history, root) = (
-            editor.get_editor_undo_redo()?,
-            editor.get_edited_scene_root()?,
-        );
-        let mode = if merges {
-            MergeMode::ENDS
-        } else {
-            MergeMode::DISABLE
-        };
-        history
-            .create_action_ex(title)
-            .merge_mode(mode)
-            .custom_context(&root)
-            .done();
-        history.force_fixed_history();
-        Some(Self { history, root })
-    }
-
-    pub fn set(&mut self, object: &Gd<Object>, name: &str, value: &Variant) {
-        self.history.add_do_property(object, name, value);
-        self.history
-            .add_undo_property(object, name, &object.get(name));
-    }
-
     /// Changes a property of the settings of a navigator or a crowd.
     pub fn set_in_settings(&mut self, node: &Gd<Node>, name: &str, value: &Variant) {
         let mut settings = settings_of(node);
@@ -76,22 +41,6 @@ impl Action {
             MotionMode::FLOATING
         };
         self.set(&body.clone().upcast(), "motion_mode", &mode.to_variant());
-    }
-
-    fn add_child(&mut self, parent: &Gd<Node>, mut child: Gd<Node>) {
-        let name = child.get_class();
-        child.set_name(&name);
-        self.history
-            .add_do_method(parent, "add_child", vslice![child, true]);
-        self.history
-            .add_do_property(&child, "owner", &self.root.to_variant());
-        self.history.add_do_reference(&child);
-        self.history
-            .add_undo_method(parent, "remove_child", vslice![child]);
-    }
-
-    pub fn commit(mut self) {
-        self.history.commit_action();
     }
 }
 

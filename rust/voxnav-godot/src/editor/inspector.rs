@@ -6,7 +6,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use voxnav_core::request::AgentType;
 
-use super::shortcut::{Holder, Shortcut};
+use super::shortcut::{Holder, ROWS, Shortcut};
 use super::snapshot::data_of;
 use super::toolbar::button;
 use super::{actions, relevance, summary};
@@ -20,51 +20,12 @@ const CLASSES: [&str; 5] = [
     "NavPathSettings",
 ];
 
-/// Each shortcut's class, the property that it stands before, and what it edits.
-const SHORTCUTS: [(&str, &str, Holder, &str, &str); 5] = [
-    (
-        "Navigator3D",
-        "radius",
-        Holder::Settings,
-        "agent_type",
-        "Agent Type",
-    ),
-    (
-        "Navigator3D",
-        "target_node",
-        Holder::Follower,
-        "speed",
-        "Speed",
-    ),
-    (
-        "NavCrowd3D",
-        "speed",
-        Holder::Settings,
-        "agent_type",
-        "Agent Type",
-    ),
-    (
-        "NavCrowd3D",
-        "speed",
-        Holder::Settings,
-        "agent_radius",
-        "Radius",
-    ),
-    (
-        "NavCrowd3D",
-        "speed",
-        Holder::Settings,
-        "agent_height",
-        "Height",
-    ),
-];
-
 /// What an object's inspector was built for. It is built again when that changes.
 #[derive(PartialEq)]
 struct Layout {
     hidden: Vec<&'static str>,
     settings: Variant,
-    has_follower: bool,
+    follower: Option<InstanceId>,
 }
 
 impl Layout {
@@ -73,7 +34,7 @@ impl Layout {
         Self {
             hidden: relevance::hidden(object),
             settings: object.get("settings"),
-            has_follower: node.is_some_and(|node| Holder::Follower.of(&node).is_some()),
+            follower: node.and_then(|node| Some(Holder::Follower.of(&node)?.instance_id())),
         }
     }
 }
@@ -181,17 +142,10 @@ impl IEditorInspectorPlugin for VoxNavEditorInspector {
         let is_flyer = || relevance::kind_of(&object) == Some(AgentType::Flyer);
         // Making an editor calls every inspector plugin, and deletes the controls that they have added so far.
         let reentrant = self.base_mut();
-        let wanted = SHORTCUTS
-            .into_iter()
-            .filter(|(class, before, _, property, _)| {
-                name == *before
-                    && object.is_class(*class)
-                    && !(*property == "agent_height" && is_flyer())
-            });
-        let made: Vec<_> = wanted
-            .filter_map(|(.., holder, property, label)| {
-                Shortcut::new(&object.clone().cast(), holder, property, label)
-            })
+        let made: Vec<_> = (ROWS.into_iter())
+            .filter(|row| name == row.before && object.is_class(row.class))
+            .filter(|row| !(row.name == "agent_height" && is_flyer()))
+            .filter_map(|row| Shortcut::new(&object.clone().cast(), row))
             .collect();
         drop(reentrant);
         for (shortcut, row) in made {

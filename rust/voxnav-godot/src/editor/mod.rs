@@ -11,6 +11,7 @@ mod snapshot;
 mod summary;
 mod test_path;
 mod toolbar;
+mod undo;
 
 use std::collections::HashMap;
 

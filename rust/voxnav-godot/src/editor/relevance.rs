@@ -44,9 +44,7 @@ pub(super) fn kind_of(object: &Gd<Object>) -> Option<AgentType> {
         .ok()
         .filter(|it| it.is_inside_tree())?;
     let node = match node.is_class("NavFollower3D") {
-        true => (node.get("navigator").try_to().ok())
-            .or_else(|| navigator_of(&node))?
-            .upcast(),
+        true => navigator_of(&node)?.upcast(),
         false => node,
     };
     Some(agent_of(node)?.settings.agent_type)

@@ -4,7 +4,9 @@ use godot::classes::{EditorInspector, EditorProperty, VBoxContainer};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 
-use super::agent_setup::{Action, settings_of};
+use super::agent_setup::settings_of;
+use super::undo::Action;
+use crate::nodes::agent_lookup::follower_of;
 use crate::support::node_ref::NodeRef;
 use crate::support::signals;
 
@@ -13,6 +15,55 @@ pub(super) enum Holder {
     Settings,
     Follower,
 }
+
+/// Where a shortcut stands, and what it edits.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub class: &'static str,
+    /// The node's own property that comes next.
+    pub before: &'static str,
+    holder: Holder,
+    pub name: &'static str,
+    label: &'static str,
+}
+
+pub(super) const ROWS: [Row; 5] = [
+    Row {
+        class: "Navigator3D",
+        before: "radius",
+        holder: Holder::Settings,
+        name: "agent_type",
+        label: "Agent Type",
+    },
+    Row {
+        class: "Navigator3D",
+        before: "target_node",
+        holder: Holder::Follower,
+        name: "speed",
+        label: "Speed",
+    },
+    Row {
+        class: "NavCrowd3D",
+        before: "speed",
+        holder: Holder::Settings,
+        name: "agent_type",
+        label: "Agent Type",
+    },
+    Row {
+        class: "NavCrowd3D",
+        before: "speed",
+        holder: Holder::Settings,
+        name: "agent_radius",
+        label: "Radius",
+    },
+    Row {
+        class: "NavCrowd3D",
+        before: "speed",
+        holder: Holder::Settings,
+        name: "agent_height",
+        label: "Height",
+    },
+];
 
 pub(super) struct Shortcut {
     editor: NodeRef<EditorProperty>,
@@ -26,13 +77,7 @@ impl Holder {
     pub fn of(self, node: &Gd<Node>) -> Option<Gd<Object>> {
         match self {
             Self::Settings => Some(settings_of(node).upcast()),
-            Self::Follower => {
-                let siblings = node.get_parent()?.get_children();
-                let follower = siblings
-                    .iter_shared()
-                    .find(|it| it.is_class("NavFollower3D"));
-                follower.map(Gd::upcast)
-            }
+            Self::Follower => Some(follower_of(&node.clone().try_cast().ok()?)?.upcast()),
         }
     }
 }
@@ -41,9 +86,12 @@ impl Shortcut {
     /// Also returns the row. It has a container, or the inspector would point it at the node itself.
     pub fn new(
         node: &Gd<Node>,
-        holder: Holder,
-        name: &'static str,
-        label: &'static str,
+        Row {
+            holder,
+            name,
+            label,
+            ..
+        }: Row,
     ) -> Option<(Self, Gd<VBoxContainer>)> {
         let object = holder.of(node)?;
         let list = object.get_property_list();

@@ -1,8 +1,8 @@
 //! The values that an editor action can change, kept for its undo.
 
-use godot::classes::EditorInterface;
 use godot::prelude::*;
 
+use super::undo::Action;
 use crate::nodes::mapper::NavigationMapper3D;
 use crate::resources::map_data::NavigationMapData;
 use crate::support::node_ref::NodeRef;
@@ -77,21 +77,12 @@ impl State {
 
     /// Records the change from this state to `after`, which the node already has.
     pub fn record(&self, after: &Self, title: &str, node: &Gd<Node3D>) {
-        let Some(mut history) = EditorInterface::singleton()
-            .get_editor_undo_redo()
-            .filter(|_| !self.values().eq(after.values()))
-        else {
-            return;
-        };
-        history.create_action_ex(title).custom_context(node).done();
-        // A resource that has its own file would otherwise go into a different undo history from
-        // the node.
-        history.force_fixed_history();
-        after
-            .values()
-            .for_each(|(object, name, value)| history.add_do_property(&object, name, value));
-        self.values()
-            .for_each(|(object, name, value)| history.add_undo_property(&object, name, value));
-        history.commit_action_ex().execute(false).done();
+        if !self.values().eq(after.values())
+            && let Some(mut action) = Action::begin_in(node.clone().upcast(), title, false)
+        {
+            (after.values()).for_each(|(object, name, value)| action.on_redo(&object, name, value));
+            (self.values()).for_each(|(object, name, value)| action.on_undo(&object, name, value));
+            action.record();
+        }
     }
 }

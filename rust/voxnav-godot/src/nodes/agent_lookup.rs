@@ -4,6 +4,7 @@ use godot::prelude::*;
 use voxnav_core::request::AgentType;
 
 use super::crowd::NavCrowd3D;
+use super::follower::NavFollower3D;
 use super::navigator::Navigator3D;
 use super::shown_agent::ShownAgent;
 use crate::drawing::NODES;
@@ -21,11 +22,22 @@ pub fn agent_of(node: Gd<Node>) -> Option<ShownAgent> {
     }
 }
 
-/// The navigator of a body, or of another child of that body.
+/// The navigator that a follower follows, or the first one under a body.
 pub fn navigator_of(node: &Gd<Node>) -> Option<Gd<Navigator3D>> {
-    let body = node.get_parent().filter(|_| node.is_class("NavFollower3D"));
-    let children = body.as_ref().unwrap_or(node).get_children();
-    children.iter_shared().find_map(|it| it.try_cast().ok())
+    match node.clone().try_cast::<NavFollower3D>() {
+        Ok(follower) => follower.bind().find_navigator(),
+        Err(body) => (body.get_children().iter_shared()).find_map(|it| it.try_cast().ok()),
+    }
+}
+
+/// The follower that moves a navigator's body, or else one that would if it were enabled.
+pub fn follower_of(navigator: &Gd<Navigator3D>) -> Option<Gd<NavFollower3D>> {
+    // A follower's body is an ancestor of its navigator.
+    std::iter::successors(navigator.get_parent(), |it| it.get_parent())
+        .flat_map(|body| Vec::from_iter(body.get_children().iter_shared()))
+        .filter_map(|it| it.try_cast::<NavFollower3D>().ok())
+        .filter(|it| it.bind().find_navigator().as_ref() == Some(navigator))
+        .min_by_key(|it| !it.get("enabled").booleanize())
 }
 
 /// The agent that is selected in the editor, else the scene's first walker, else its first agent.

@@ -28,6 +28,7 @@ func run(hands):
 	Game.watch(hands, PATH)
 
 	await _inspector(hands, navigator)
+	await _several_followers(hands, navigator)
 	await _islands(hands, mapper, navigator)
 	await _test_path(hands, mapper)
 	await _making(hands, enemy)
@@ -56,6 +57,23 @@ func _inspector(hands, navigator):
 	hands.check(
 		"Speed" in hands.rows() and "Bank Angle" not in hands.rows(), "a walker doesn't bank"
 	)
+
+
+func _several_followers(hands, navigator):
+	var body = navigator.get_parent()
+	var others = [NavFollower3D.new(), NavFollower3D.new(), Navigator3D.new()]
+	others[0].enabled = false
+	others[1].navigator = others[2]
+	others.map(body.add_child)
+	body.move_child(others[0], 0)
+	body.move_child(others[1], 0)
+	await hands.select(navigator)
+	await hands.edit("Speed", 2.0)
+	var speeds = [others[0].speed, others[1].speed, body.get_node("NavFollower3D").speed]
+	hands.check(speeds == [5.0, 5.0, 2.0], "Speed is that of its own follower: %s" % [speeds])
+	hands.history.undo()
+	for node in others:
+		node.free()
 
 
 func _islands(hands, mapper, navigator):

@@ -11,7 +11,7 @@ impl NavFollower3D {
         self.base().get_parent()?.try_cast().ok()
     }
 
-    pub(super) fn find_navigator(&self) -> Option<Gd<Navigator3D>> {
+    pub(in crate::nodes) fn find_navigator(&self) -> Option<Gd<Navigator3D>> {
         (self.chosen_navigator.get()).or_else(|| self.siblings().next())
     }
 
