@@ -24,7 +24,7 @@ pub(super) fn walkable(
     progress: &Progress,
 ) -> Result<DebugMesh, Cancelled> {
     let mut islands = Islands::new(floors);
-    let mut meshes = Vec::<(f32, DebugMesh)>::new();
+    let mut patches = Vec::<Patch>::new();
     for tile in floors.floor_map().tiles() {
         progress.check()?;
         for cell in floors.cells_of(tile) {
@@ -41,22 +41,21 @@ pub(super) fn walkable(
             for_each_piece(floors, cell, window.is_slice, |piece| {
                 if window.shows(over(piece.middle()) + Vec3::Y * 0.8) {
                     let island = islands.at(cell, piece.middle());
-                    meshes.resize_with(meshes.len().max(island + 1), Default::default);
-                    let (area, mesh) = &mut meshes[island];
-                    *area += piece.draw(mesh, over);
+                    patches.resize_with(patches.len().max(island + 1), Default::default);
+                    patches[island].add(piece, over);
                 }
             });
         }
     }
-    meshes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    patches.sort_by(|a, b| b.area.total_cmp(&a.area));
     let mut all = DebugMesh::default();
-    for (rank, (_, mesh)) in meshes.into_iter().enumerate() {
+    for (rank, patch) in patches.into_iter().enumerate() {
         let color = DebugColor::of_island(rank);
-        let triangles = mesh.triangles.into_iter();
+        let triangles = patch.triangles.into_iter();
         all.triangles
-            .extend(triangles.map(|it| (it.0, color.faded(0.45))));
+            .extend(triangles.map(|it| (it, color.faded(0.45))));
         all.lines
-            .extend(mesh.lines.into_iter().map(|it| (it.0, color)));
+            .extend(patch.border.into_iter().map(|it| (it, color)));
     }
     Ok(all)
 }
@@ -140,20 +139,27 @@ impl Piece {
         }
         (corners.len() >= 3).then_some(Self(corners))
     }
+}
 
-    /// Returns its area. The colour is left to the caller.
-    fn draw(&self, mesh: &mut DebugMesh, over: impl Fn(Vec2) -> Vec3) -> f32 {
-        let (first, mut area) = (self.0[0].0, 0.0);
-        for (from, to, is_border) in self.edges() {
+/// The pieces of one island. Its colour depends on how its area ranks.
+#[derive(Default)]
+struct Patch {
+    area: f32,
+    triangles: Vec<[Vec3; 3]>,
+    border: Vec<[Vec3; 2]>,
+}
+
+impl Patch {
+    fn add(&mut self, piece: &Piece, over: impl Fn(Vec2) -> Vec3) {
+        let first = piece.0[0].0;
+        for (from, to, is_border) in piece.edges() {
             if from != first && to != first {
-                area += (from - first).perp_dot(to - first).abs() / 2.0;
-                mesh.triangles
-                    .push(([first, from, to].map(&over), DebugColor::OFF));
+                self.area += (from - first).perp_dot(to - first).abs() / 2.0;
+                self.triangles.push([first, from, to].map(&over));
             }
             if is_border {
-                mesh.lines.push(([from, to].map(&over), DebugColor::OFF));
+                self.border.push([from, to].map(&over));
             }
         }
-        area
     }
 }

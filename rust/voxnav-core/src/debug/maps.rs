@@ -137,7 +137,7 @@ fn island_ranks(
     let (mut sizes, last) = (BTreeMap::<_, u32>::new(), view.dimensions().size() - 1);
     for at in box_coords(IVec3::ZERO, last >> 3) {
         progress.check()?;
-        let free = !*view.blocked().brick(at) & Brick::filled(IVec3::ZERO, last - at * 8);
+        let free = !*view.blocked().brick(at) & BitGrid::inside(view.dimensions(), at);
         if let Some(voxel) = free.ones().next() {
             *sizes
                 .entry(view.place(Voxel(at * 8 + voxel)).label)

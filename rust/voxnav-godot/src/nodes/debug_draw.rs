@@ -1,5 +1,7 @@
 //! Calls the drawing code of each node that is shown.
 
+use std::cell::LazyCell;
+
 use godot::prelude::*;
 
 use super::agent_lookup::agent_to_show;
@@ -45,22 +47,25 @@ fn shown_nodes() -> Vec<Gd<Node3D>> {
 /// Takes the last frame's canvas, and returns this frame's. `None` if there is nothing to show.
 pub(super) fn draw_all(canvas: Option<Canvas>) -> Option<Canvas> {
     let nodes = Some(shown_nodes()).filter(|nodes| !nodes.is_empty())?;
-    let (mut canvas, agent) = (canvas.unwrap_or_else(Canvas::new), agent_to_show());
+    let (mut canvas, agent) = (
+        canvas.unwrap_or_else(Canvas::new),
+        LazyCell::new(agent_to_show as _),
+    );
     for node in nodes
         .into_iter()
         .filter(|node| node.is_instance_valid() && node.is_visible_in_tree())
     {
         if let Some(mut draw) = canvas.draw(&node) {
-            draw_node(node, &mut draw, agent.as_ref());
+            draw_node(node, &mut draw, &agent);
         }
     }
     canvas.drop_unused();
     Some(canvas)
 }
 
-fn draw_node(node: Gd<Node3D>, draw: &mut DebugDraw, agent: Option<&ShownAgent>) {
+fn draw_node(node: Gd<Node3D>, draw: &mut DebugDraw, agent: &LazyCell<Option<ShownAgent>>) {
     match_class! { node,
-        mut node @ NavigationMapper3D => node.bind_mut().draw(draw, agent),
+        mut node @ NavigationMapper3D => node.bind_mut().draw(draw, agent.as_ref()),
         node @ NavCrowd3D => node.bind().draw(draw),
         mut node @ NavHeightMapper3D => node.bind_mut().draw(draw),
         mut node @ Navigator3D => node.bind_mut().draw(draw),

@@ -99,9 +99,13 @@ impl PathPreview {
         }
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.result().is_some_and(|it| !it.bind().is_found())
+    }
+
     /// Marks a target that is not reached. The reason is too long for the 3D view.
     pub fn draw_failure(&self, mesh: &mut DebugMesh, target: Vec3) {
-        if self.result().is_some_and(|it| !it.bind().is_found()) {
+        if self.has_failed() {
             mesh.label(
                 target,
                 "Not reached: see the inspector".into(),

@@ -6,7 +6,6 @@
 use std::time::{Duration, Instant};
 
 use glam::{DAffine3, DVec3};
-use godot::classes::World3D;
 use godot::prelude::*;
 use voxnav_core::bake::Bounds;
 
@@ -33,7 +32,6 @@ impl ColliderReader {
     /// Reads the world of `node`, which must be in the tree. Bodies with no node are searched for
     /// in a box: the cube from -1 to 1, transformed by `region`.
     pub fn new(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
-        let world: Gd<World3D> = node.get_world_3d()?;
         // The editor's own interface is in the tree too, with tens of thousands of nodes.
         let edited = node
             .get_tree()
@@ -41,12 +39,8 @@ impl ColliderReader {
             .filter(|root| root.get_viewport() == node.get_viewport());
         let root = edited.or_else(|| Some(node.get_tree().get_root()?.upcast()))?;
         Some(Self {
-            slice: SLICE,
-            steps: 0,
-            pause: None,
-            walk: TreeWalk::new(vec![root.instance_id()]),
             scan: Some(SpaceScan::new(region)),
-            findings: Findings::new(node, world, filter),
+            ..Self::under(node, filter, vec![root.instance_id()])?
         })
     }
 
@@ -54,12 +48,8 @@ impl ColliderReader {
     /// not on the scene. Queries miss what was added or moved in this frame.
     pub fn within(node: &Node3D, filter: ColliderFilter, region: DAffine3) -> Option<Self> {
         Some(Self {
-            slice: SLICE,
-            steps: 0,
-            pause: None,
-            walk: TreeWalk::default(),
             scan: Some(SpaceScan::new(region).with_nodes()),
-            findings: Findings::new(node, node.get_world_3d()?, filter),
+            ..Self::under(node, filter, Vec::new())?
         })
     }
 

@@ -175,7 +175,7 @@ impl NavigationMapper3D {
         );
         mesh.label(from, "Start".into(), DebugColor::TEST);
         self.preview.draw_failure(&mut mesh, to);
-        if mesh.labels.len() == 1 {
+        if !self.preview.has_failed() {
             mesh.label(to, "End".into(), DebugColor::TEST);
         }
         draw.draw("test path", DAffine3::IDENTITY, mesh);
