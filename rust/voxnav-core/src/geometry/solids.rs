@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::piece::Piece;
 use crate::bake::{Detail, FacetKind, PackedPolygon, Unknown};
 use crate::voxel::{
-    BitGrid, Brick, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared,
+    BitGrid, Brick, Chunk, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared,
 };
 
 /// A point within this many voxels of a face is on it.
@@ -275,13 +275,26 @@ impl Geometry {
     }
 
     /// Boxes of voxels that contain every difference from `other`, which has the same dimensions.
-    pub fn differences(&self, other: &Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (IVec3, IVec3)> {
         (self.voxels.differences(&other.voxels))
             .chain(self.detail.polygon_differences(&other.detail))
-            .chain(
-                self.detail
-                    .marked_cubes()
-                    .differences(other.detail.marked_cubes()),
-            )
+            .chain(self.cube_differences(other))
+    }
+
+    /// Boxes of voxels that contain every voxel that is a whole cube in only one of the two, among the bricks that
+    /// have polygons. A brick's marks all change with its first polygon, but its cubes don't.
+    pub fn cube_differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (IVec3, IVec3)> {
+        let [own, others] = [self, other].map(|it| it.detail.marked_cubes().chunks());
+        own.unshared(others).flat_map(move |at| {
+            let marked =
+                [own, others].map(|it| it.at(at).map_or(Brick::EMPTY, |it| *it.occupied()));
+            let changed = move |brick: IVec3| {
+                let brick = at * 8 + brick;
+                let cubes = |of: &Self| of.detail.cubes_among(of.voxels.brick(brick), brick);
+                cubes(self) ^ cubes(other)
+            };
+            let bricks = (marked[0] | marked[1]).filtered(|it| !changed(it).is_empty());
+            Chunk::boxes_round(at, bricks, changed)
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! Edits of the live map, and the searches that they overtake.
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec3};
-use voxnav_core::bake::Bounds;
-use voxnav_core::map::Selection;
+use glam::{DAffine3, DVec3, IVec3};
+use voxnav_core::bake::{Bounds, Collider, Shape};
+use voxnav_core::map::{Effect, Obstacle, Owner, Selection};
 use voxnav_core::request::{Code, GridType, Outcome, Settings};
 
 use crate::support::*;
@@ -114,4 +114,32 @@ fn an_opening_that_is_made_during_a_search_is_found() {
     assert!(task.advance(2).is_none());
     edit(&nav_map, [30, 5, 20], [30, 10, 25], Some(0.0));
     assert_eq!(run_to_end(&mut task, 100).outcome, Outcome::Found);
+}
+
+/// Otherwise the narrow passages near a moving obstacle would be made again whenever it entered a brick.
+#[test]
+fn an_obstacle_changes_no_cube_that_only_shares_its_brick() {
+    let nav_map = nav_map(&grid([16, 16, 16], |at| at.y == 0));
+    let geometry = || nav_map.snapshot().unwrap().0.geometry().clone();
+    let bare = geometry();
+    let ball = Collider::new(
+        Shape::Sphere { radius: 0.3 },
+        DAffine3::from_translation(DVec3::splat(5.5)),
+    );
+    let obstacle = Obstacle {
+        colliders: vec![ball],
+        effect: Effect::plain(1.0),
+        margin: 0.1,
+    };
+    nav_map.place(Owner(1), Some(obstacle)).unwrap();
+    let passed = geometry();
+    assert_eq!(passed.detail.marked_cubes().count(), 64);
+    assert_eq!(passed.cube_differences(&bare).count(), 0);
+
+    let voxel = IVec3::splat(5);
+    edit(&nav_map, voxel, voxel, Some(1.0));
+    assert_eq!(
+        Vec::from_iter(geometry().cube_differences(&passed)),
+        [(voxel, voxel)]
+    );
 }

@@ -54,10 +54,7 @@ impl Changes {
                 .any(|(first, last)| (first.cmple(*high) & last.cmpge(*low)).all())
         };
         let is_at_mover = |it: &VoxelBox| meets(&now.moving, it) || meets(&before.moving, it);
-        let cubes = now
-            .detail
-            .marked_cubes()
-            .differences(before.detail.marked_cubes());
+        let cubes = now.cube_differences(before);
         let polygons = now.detail.polygon_differences(&before.detail);
         let (mut passing, mut lasting): (Vec<_>, Vec<_>) =
             cubes.chain(polygons).partition(is_at_mover);
