@@ -82,12 +82,12 @@ pub enum Outcome {
     )]
     Overtaken { has_path: bool },
     #[error(
-        "No surface with room for the agent is within {reach:.2} m of the {end} {at}. Move the {end}, raise \
+        "No surface with room for the agent is within {reach:.2} m of the {end} {at:.2}. Move the {end}, raise \
          max_snap_distance, or use a grid_type other than GRID_SURFACE."
     )]
     NoSurface { end: End, at: Vec3, reach: f32 },
     #[error(
-        "No floor that the walker can stand on is within {reach:.2} m of the {end} {at}. Move the {end}, \
+        "No floor that the walker can stand on is within {reach:.2} m of the {end} {at:.2}. Move the {end}, \
          raise max_snap_distance or max_slope, or use a smaller agent_radius, agent_height or ledge_margin."
     )]
     NoFloor { end: End, at: Vec3, reach: f32 },
@@ -101,7 +101,7 @@ pub enum Outcome {
         most: f32,
     },
     #[error(
-        "No completely free coarse cell is near the start {at}. Use GRID_HYBRID instead of GRID_LOW_LOD, or a \
+        "No completely free coarse cell is near the start {at:.2}. Use GRID_HYBRID instead of GRID_LOW_LOD, or a \
          smaller lod_ratio."
     )]
     NoWholeCell { at: Vec3 },
@@ -116,7 +116,7 @@ pub enum Outcome {
     )]
     NoSuchArea,
     #[error(
-        "The start {at} is in an area that is closed to the agent, and no way leads out of it. Move the start, \
+        "The start {at:.2} is in an area that is closed to the agent, and no way leads out of it. Move the start, \
          or check navigation_layers, area_costs and confine_to_areas."
     )]
     ShutIn { at: Vec3 },
@@ -130,17 +130,17 @@ pub enum Outcome {
     #[error("The settings contradict each other: {0}.")]
     Conflict(&'static str),
     #[error(
-        "The agent doesn't fit at the {end} {at}, or anywhere within {reach:.2} m on that side of \
+        "The agent doesn't fit at the {end} {at:.2}, or anywhere within {reach:.2} m on that side of \
          the walls. Move the {end}, raise max_snap_distance, or use a smaller agent_radius."
     )]
     Blocked { end: End, at: Vec3, reach: f32 },
     #[error(
-        "The {end} {at} is outside the map. Move it, make the mapper's volume larger, or turn on \
+        "The {end} {at:.2} is outside the map. Move it, make the mapper's volume larger, or turn on \
          clamp_out_of_bounds."
     )]
     OutOfBounds { end: End, at: Vec3 },
     #[error(
-        "The {end} {at} is in land that is not baked. Wait until the tiles there are baked, put a \
+        "The {end} {at:.2} is in land that is not baked. Wait until the tiles there are baked, put a \
          NavBakeAnchor3D nearer, or raise an anchor's radius."
     )]
     NotBakedAt { end: End, at: Vec3 },
@@ -150,12 +150,12 @@ pub enum Outcome {
     )]
     ToFrontier,
     #[error(
-        "The start {at} is outside the map, and a collider blocks the straight way in. Make the mapper's \
+        "The start {at:.2} is outside the map, and a collider blocks the straight way in. Make the mapper's \
          volume larger, or move the start."
     )]
     EntryBlocked { at: Vec3 },
     #[error(
-        "The start {at} is outside the map, and this call can't access physics to check that the way into the \
+        "The start {at:.2} is outside the map, and this call can't access physics to check that the way into the \
          map is clear. Make the mapper's volume larger, or use a NavPathSolver."
     )]
     EntryUnchecked { at: Vec3 },
@@ -172,7 +172,7 @@ pub enum Outcome {
     #[error("There is no map, because {0}.")]
     NoMap(NoMap),
     #[error(
-        "The {end} {at} is not finite. Look for a division by zero in the code that calculates this position."
+        "The {end} {at:.2} is not finite. Look for a division by zero in the code that calculates this position."
     )]
     NotFinite { end: End, at: Vec3 },
     #[error(
@@ -185,7 +185,7 @@ pub enum Outcome {
         feet: Vec3,
     },
     #[error(
-        "The {end} {at} is over a cell that is unwalkable or has no ground, and no open cell is within \
+        "The {end} {at:.2} is over a cell that is unwalkable or has no ground, and no open cell is within \
          {reach:.2} m. Move the {end}, or raise max_snap_distance."
     )]
     ClosedCell { end: End, at: Vec3, reach: f32 },

@@ -55,8 +55,13 @@ impl PathPreview {
             let Some(state) = state.upgrade() else {
                 return;
             };
-            let (state, is_found) = (&mut *state.borrow_mut(), delivery.result.bind().is_found());
-            let nav_map = nav_map.filter(|_| !is_found && settings.agent_type == AgentType::Walker);
+            let state = &mut *state.borrow_mut();
+            let stops_short = {
+                let result = delivery.result.bind();
+                !result.is_found() && !result.points().is_empty()
+            };
+            let nav_map =
+                nav_map.filter(|_| stops_short && settings.agent_type == AgentType::Walker);
             state.explaining = nav_map.and_then(|nav_map| {
                 let ends = [from, to].map(WorldPoint);
                 BackgroundWork::spawned(true, move |progress| {

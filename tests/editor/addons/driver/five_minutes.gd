@@ -105,6 +105,11 @@ func _test_path(hands, mapper):
 	await hands.press("VoxNavToolbar", "Test Path")
 	hands.check(mapper.test_path_start != mapper.test_path_end, "the ends are placed apart")
 	await hands.wait(1.0)
+	await hands.drag(mapper.test_path_start, Vector3(-4, 1.2, -4.9))
+	var start = mapper.test_path_start
+	hands.check(
+		start.distance_to(Vector3(-4, 0, -4.45)) < 0.1, "off a wall, to its foot: %s" % start
+	)
 	await hands.drag(mapper.test_path_start, Vector3(-5.5, 0, 2))
 	await hands.drag(mapper.test_path_end, Vector3(6, 1.2, 2.2))
 	var end = mapper.test_path_end
@@ -113,6 +118,10 @@ func _test_path(hands, mapper):
 	await hands.drag(end, House.CLOSET)
 	await hands.says("about 0.50 m wide, and the agent needs 0.77 m")
 	await hands.picture("test_path")
+	start = mapper.test_path_start
+	mapper.test_path_start = Vector3(-5, 12.3456, 0)
+	await hands.says("of the start [-5.00, 12.35, 0.00]")
+	mapper.test_path_start = start
 	hands.history.undo()
 	hands.check(mapper.test_path_end == end, "undo moves the end back")
 	await hands.press("VoxNavToolbar", "Test Path")
