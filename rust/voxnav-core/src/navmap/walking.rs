@@ -83,10 +83,11 @@ impl NavMap {
         build_on(self.workers(), floors.floor_map(), jobs);
     }
 
-    /// Does a tick's share of the work of bringing the walkers' floor up to date.
-    pub fn tick_floors(&self) {
+    /// Does a tick's share of the work of bringing the walkers' floor up to date. If the game's time
+    /// `is_unlimited`, walkers get each change at once until the next tick.
+    pub fn tick_floors(&self, is_unlimited: bool) {
         for cache in self.floor_caches().iter_mut() {
-            self.watching(cache, FloorCache::tick);
+            self.watching(cache, |cache| cache.tick(is_unlimited));
         }
     }
 

@@ -35,11 +35,10 @@ impl NavWorld {
             Phase::Search => shared.requests.begin_budget(began),
             _ => shared.requests.budget.time_ahead(),
         };
-        shared
-            .maps
-            .sync_all(shared.requests.controls.is_unlimited());
+        let is_unlimited = shared.requests.controls.is_unlimited();
+        shared.maps.sync_all(is_unlimited);
         if phase == Phase::Tick {
-            shared.maps.tick(seconds);
+            shared.maps.tick(seconds, is_unlimited);
             shared.chases.drop_unused(shared.now.tick);
         }
         self.run = Run::new(phase, seconds, began, time);

@@ -27,6 +27,7 @@ mod joints;
 mod jumps;
 mod landmarks;
 mod levels;
+mod moving_obstacles;
 mod obstacles;
 mod opening_shapes;
 mod openings;

@@ -1,6 +1,7 @@
 //! A host for a [`NavWorld`], which runs the phases that a game runs. Its bodies are points.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::{DAffine3, Quat, Vec3};
 use slotmap::SecondaryMap;
@@ -139,6 +140,11 @@ impl Sim {
         }
     }
 
+    /// Floors and views then follow changes in the background, as in most games. The budget is never used up.
+    pub fn turn_budget_on(&mut self) {
+        self.world.requests().controls.limits.time = Some(Duration::from_secs(1000));
+    }
+
     /// An agent with no target and no script.
     pub fn add_idle(&mut self, position: impl Into<Vec3>, settings: Settings) -> AgentKey {
         let key = self.world.add_agent(Owner(self.bodies.0.len() as u64));
@@ -197,6 +203,15 @@ impl Sim {
 
     /// Puts a solid obstacle at a point.
     pub fn put_obstacle(&mut self, key: ObstacleKey, shapes: &Arc<ObstacleShapes>, at: Vec3) {
+        self.pose_obstacle(key, shapes, DAffine3::from_translation(at.as_dvec3()));
+    }
+
+    pub fn pose_obstacle(
+        &mut self,
+        key: ObstacleKey,
+        shapes: &Arc<ObstacleShapes>,
+        pose: DAffine3,
+    ) {
         let state = ObstacleState {
             scene: SCENE,
             shapes: shapes.clone(),
@@ -205,7 +220,7 @@ impl Sim {
                 move_threshold: 0.1,
                 time_to_stationary: None,
             },
-            world_from_obstacle: DAffine3::from_translation(at.as_dvec3()),
+            world_from_obstacle: pose,
             is_paused: false,
         };
         self.world.obstacles().set(key, Some(state));

@@ -233,6 +233,7 @@ fn a_walker_stops_short_of_a_wall_that_its_floor_does_not_have_yet() {
     let ends = [4.0, 60.0].map(|x| Vec3::new(x, 1.0, 512.0));
     let mut flight = Flight::new(&solid, Strategy::LookAhead, ends[0], ends[1]);
     let settings = crate::buildings::walker(1.0, 4.0);
+    flight.sim.turn_budget_on();
     flight.body().settings = settings;
     // All of the floor is in use, so the wall is far more work than a tick may do.
     let floors = flight.sim.nav_map.floors(&settings).unwrap().unwrap();

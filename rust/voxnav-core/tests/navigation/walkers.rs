@@ -148,7 +148,7 @@ proptest! {
         let mut ticks = (0..2000).map(|tick| {
             let at = below(rng, SIZE);
             edit(&nav_map, at, at, (tick % 2 == 0).then_some(0.0));
-            nav_map.tick_floors();
+            nav_map.tick_floors(false);
             task.advance(50)
         });
         prop_assert!(ticks.any(|answer| answer.is_some()));
