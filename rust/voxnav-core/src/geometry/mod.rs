@@ -8,4 +8,5 @@ mod widen;
 
 pub use nearby::{Contact, Nearby};
 pub use solids::Geometry;
+pub(crate) use solids::{LIFT, ON_SURFACE};
 pub use widen::{Bottleneck, Gap, Widened};

@@ -4,13 +4,19 @@ use glam::{IVec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::piece::Piece;
-use crate::bake::{Detail, FacetKind, PackedPolygon, Unknown};
+use crate::bake::{Detail, Facet, FacetKind, PackedPolygon, Unknown};
 use crate::voxel::{
     BitGrid, Brick, Chunk, HALF_DIAGONAL, MapPoint, Polygon, box_coords, distance_squared,
 };
 
 /// A point within this many voxels of a face is on it.
 const ON_FACE: f32 = 0.01;
+
+/// A point that is nearer to a surface than this, in voxels, may be on either side of it.
+pub(crate) const ON_SURFACE: f32 = Facet::CONTACT;
+
+/// How far a point on a surface is moved off it, to look from, in voxels.
+pub(crate) const LIFT: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Geometry {
@@ -191,6 +197,17 @@ impl Geometry {
             .sum::<Vec3A>()
             .try_normalize()
             .filter(|_| !is_seam)
+    }
+
+    /// The point itself if it is clear of all surfaces, or a point just in front of those that it is on.
+    pub(crate) fn off_surface(&self, point: MapPoint) -> Option<MapPoint> {
+        if self.is_clear(point, point, ON_SURFACE) {
+            return (!self.is_buried(point)).then_some(point);
+        }
+        let front = self.front_at(point, ON_SURFACE)?;
+        let [first, lifted] = [3.0 * ON_SURFACE, LIFT].map(|by| MapPoint(point.0 + front * by));
+        (self.is_clear(first, lifted, ON_SURFACE / 2.0) && !self.is_buried(lifted))
+            .then_some(lifted)
     }
 
     /// Whether a point is inside a solid: it is in a whole cube, or in a solid voxel that is far from any

@@ -4,8 +4,7 @@ use glam::Vec3A;
 
 use super::snap::LINK_REACH;
 use super::{Anchor, QueryContext};
-use crate::bake::Facet;
-use crate::geometry::Nearby;
+use crate::geometry::{LIFT, Nearby, ON_SURFACE};
 use crate::view::Place;
 use crate::voxel::MapPoint;
 
@@ -15,12 +14,6 @@ const JOIN_REACH: f32 = 6.0;
 
 /// The most free voxels beyond [`LINK_REACH`] that are tried.
 const MOST_TRIES: usize = 64;
-
-/// A point that is nearer to a surface than this, in voxels, may be on either side of it.
-const ON_SURFACE: f32 = Facet::CONTACT;
-
-/// How far a point on a surface is moved off it, to look from, in voxels.
-const LIFT: f32 = 0.25;
 
 impl QueryContext<'_> {
     /// An anchor at the point itself if the flyer fits there, or else just as far off the walls as
@@ -43,7 +36,7 @@ impl QueryContext<'_> {
         if !self.is_in_flight() {
             return None;
         }
-        let (asked, point) = (point, self.off_surface(point)?);
+        let (asked, point) = (point, geometry.off_surface(point)?);
         let nearby = geometry.nearby(point, point, 2.0 * clearance + Nearby::WIDENING_REACH);
         let pushed = nearby.push_out(point, clearance + 0.005).filter(|_| !fits);
         // From against the wall of a bent duct, only its middle may be in sight of a node.
@@ -68,18 +61,6 @@ impl QueryContext<'_> {
             }
         }
         None
-    }
-
-    /// The point itself if it is clear of all surfaces, or a point just in front of those that it is on.
-    fn off_surface(&self, point: MapPoint) -> Option<MapPoint> {
-        let geometry = self.sight.map.geometry();
-        if geometry.is_clear(point, point, ON_SURFACE) {
-            return (!geometry.is_buried(point)).then_some(point);
-        }
-        let front = geometry.front_at(point, ON_SURFACE)?;
-        let [first, lifted] = [3.0 * ON_SURFACE, LIFT].map(|by| MapPoint(point.0 + front * by));
-        (geometry.is_clear(first, lifted, ON_SURFACE / 2.0) && !geometry.is_buried(lifted))
-            .then_some(lifted)
     }
 
     /// The anchor that is just off the surface that `point` lies on, on the side of `anchor`, if it is

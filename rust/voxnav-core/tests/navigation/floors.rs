@@ -306,3 +306,28 @@ fn walkers_of_any_radius_and_of_heights_between_two_ceilings_share_their_floor()
     }
     assert!(memory_after(walker(0.3, 2.2)) > first);
 }
+
+/// A ray's hit gives such a point.
+#[test]
+fn an_end_on_the_face_of_a_wall_is_put_on_the_floor_before_it() {
+    let rng = &mut Rng::with_seed(3);
+    for case in 0..60 {
+        let (thickness, height) = ([0.1, 0.5, 3.0][case % 3], [0.0, 0.3, 1.2, 1.9][case % 4]);
+        let wall = cuboid([0.0, -1.0, -30.0], [thickness, 4.0, 30.0]);
+        let ends = [DVec3::Y * height, DVec3::X * -4.0];
+        let Building {
+            nav_map,
+            ends: [on_wall, open],
+            ..
+        } = Building::posed((vec![ground(), wall], ends), rng);
+        for (from, to) in [(on_wall, open), (open, on_wall)] {
+            let answer = request(from, to, walker(0.4, 1.8)).answer_now(&nav_map);
+            assert_eq!(answer.outcome, Outcome::Found, "case {case}");
+            assert!(
+                (3.3..3.7).contains(&answer.length),
+                "case {case}: {}",
+                answer.length
+            );
+        }
+    }
+}

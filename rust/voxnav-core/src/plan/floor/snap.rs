@@ -50,6 +50,12 @@ impl Floors {
     fn snap_in_sight(&self, feet: MapPoint, limit: f32) -> Option<Spot> {
         let (geometry, half) = (self.map().geometry(), self.body().height / 2.0);
         let raised = |point: MapPoint, by: f32| MapPoint(point.0 + Vec3A::Y * by);
+        // Nothing is in sight from the very face of a wall, where a ray's hit lies.
+        let ankles = raised(feet, 0.05);
+        let off_wall = geometry
+            .off_surface(ankles)
+            .map_or(Vec3A::ZERO, |it| it.0 - ankles.0);
+        let (point, feet) = (feet, MapPoint(feet.0 + off_wall.with_y(0.0)));
         let (low, step) = (raised(feet, 0.05), self.step_height().min(half));
         let is_buried = geometry.is_buried(low) && geometry.is_buried(raised(feet, step + 0.05));
         // From the top of a crate, the floor beside it is visible only from some height.
@@ -60,7 +66,7 @@ impl Floors {
             } else {
                 low
             });
-        self.nearest_roomy(feet, limit, |spot| {
+        self.nearest_roomy(point, limit, |spot| {
             let sees = |by| geometry.is_clear(eye, raised(spot.point, by), THREAD);
             is_buried || sees(half) || sees(step + 0.05)
         })
