@@ -10,19 +10,6 @@ use crate::request::{Answer, Code, NoMap, Outcome, Request, Settings};
 use crate::voxel::WorldPoint;
 
 impl NavMap {
-    /// Waits until the map is ready for a search between some points.
-    async fn ready_for(&self, points: &[WorldPoint], counter: &StepCounter) {
-        let mut has_waited = false;
-        // A map that has just been baked is joined in the next phase.
-        while self.awaits(points)
-            || self.is_baking()
-            || std::mem::take(&mut has_waited) && self.expects_neighbour()
-        {
-            has_waited = self.is_baking();
-            counter.wait().await;
-        }
-    }
-
     fn is_baking(&self) -> bool {
         self.missing() == Some(NoMap::Baking)
     }
@@ -45,6 +32,25 @@ impl Asked {
         };
         asked.check_states = asked.check_states();
         asked
+    }
+
+    /// `None` unless the maps are ready for a search between some points.
+    fn if_ready(own: &NavMap, points: &[WorldPoint]) -> Option<Self> {
+        (!own.awaits(points) && !own.is_baking()).then(|| Self::of(own))
+    }
+
+    /// Waits until the maps are ready for a search between some points.
+    async fn when_ready(own: &NavMap, points: &[WorldPoint], counter: &StepCounter) -> Self {
+        let mut has_waited = false;
+        // A map that has just been baked is joined in the next phase.
+        while own.awaits(points)
+            || own.is_baking()
+            || std::mem::take(&mut has_waited) && own.expects_neighbour()
+        {
+            has_waited = own.is_baking();
+            counter.wait().await;
+        }
+        Self::of(own)
     }
 
     /// Each state only grows, so their sum changes if any does.
@@ -94,10 +100,9 @@ impl Request {
     /// As [`Self::into_task`], with the neighbours of `own`. It waits for the maps and tiles that are on their way.
     pub(crate) fn into_task_across(self, own: NavMap, chase: Option<Chase>) -> Task<Answer> {
         let ends = [self.from, self.to];
-        let is_plain = own.atlas().is_none() && !own.awaits(&ends) && !own.is_baking();
         // Prepare now, so that the ends move with the level if the level moves before the first step.
-        let mut begun = is_plain
-            .then(|| Asked::of(&own))
+        let mut begun = Asked::if_ready(&own, &ends)
+            .filter(|asked| asked.atlas.is_none())
             .map(|asked| (self.prepare(&asked.map), asked, chase));
         Task::new(async move |counter| {
             loop {
@@ -108,8 +113,7 @@ impl Request {
                         asked,
                     ),
                     None => {
-                        own.ready_for(&ends, &counter).await;
-                        let asked = Asked::of(&own);
+                        let asked = Asked::when_ready(&own, &ends, &counter).await;
                         let answer = match &asked.atlas {
                             Some(atlas) => {
                                 Box::pin(self.answer_in(atlas, &asked.map, &counter)).await
@@ -139,20 +143,16 @@ impl Request {
 }
 
 impl PlaceRequest {
-    /// As [`Self::into_task`], on the joint of `own` if it has one. It waits for that, and for the tiles at its ends.
-    pub(crate) fn into_task_across(self, own: NavMap) -> Task<Answer> {
+    /// A task whose answer has the places, on the joint of `own` if it has one. It waits for a first bake, for the
+    /// joint, and for the tiles at its ends.
+    pub fn into_task_across(self, own: NavMap) -> Task<Answer> {
         let ends = [self.from, self.subject];
-        let mut begun = (!own.awaits(&ends) && !own.is_baking())
-            .then(|| Asked::of(&own))
-            .map(|asked| (asked.map.status(), asked));
+        let mut begun = Asked::if_ready(&own, &ends).map(|asked| (asked.map.status(), asked));
         Task::new(async move |counter| {
             loop {
                 let (status, asked) = match begun.take() {
                     Some(begun) => begun,
-                    None => {
-                        own.ready_for(&ends, &counter).await;
-                        (None, Asked::of(&own))
-                    }
+                    None => (None, Asked::when_ready(&own, &ends, &counter).await),
                 };
                 let answer = self.answer_on(&asked.map, status, &counter).await;
                 if asked.still_holds(&own) {

@@ -2,7 +2,7 @@
 
 use super::criteria::Criteria;
 use super::search::{Limits, PlaceSearch};
-use crate::exec::{self, StepCounter, Task};
+use crate::exec::{self, StepCounter};
 use crate::flow::Travel;
 use crate::map::{Owner, Placement, Revision, Snapshot};
 use crate::navmap::{Freshness, MapKind, MapStatus, NavMap};
@@ -40,12 +40,6 @@ impl PlaceRequest {
             .into_iter()
             .map(|it| prepared.placement.to_world(it))
             .collect())
-    }
-
-    /// A task whose answer has the places, a few steps at a time. It waits for a first bake.
-    pub fn into_task(self, nav_map: NavMap) -> Task<Answer> {
-        let asked_on = nav_map.status();
-        Task::new(async move |counter| self.answer_on(&nav_map, asked_on, &counter).await)
     }
 
     /// The work of a task. `asked_on` is the map's status at the time of the request.

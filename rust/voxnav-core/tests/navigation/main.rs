@@ -7,6 +7,7 @@ mod atlases;
 mod avoidance;
 mod blocking;
 mod buildings;
+mod changing_maps;
 mod chases;
 mod closed_areas;
 mod costs;

@@ -72,7 +72,7 @@ proptest! {
                 let query = PlaceQuery { visibility, prefer, min_distance: 4.0, max_distance: 14.0, max_travel: 25.0, count: 5, ..PlaceQuery::default() };
                 let request = places(query, from, subject, settings);
                 let found_places = request.answer_now(&sim.nav_map).unwrap();
-                prop_assert_eq!(&run_to_end(&mut request.into_task(sim.nav_map.clone()), 7).places, &found_places);
+                prop_assert_eq!(&run_to_end(&mut request.into_task_across(sim.nav_map.clone()), 7).places, &found_places);
                 let eyes = Vec3::Y * settings.walker_height().map_or(0.0, |_| query.eye_height);
                 let rank = |at: Vec3, margin: f32| {
                     let answer = crate::support::request(from, at, settings).answer_now(&sim.nav_map);

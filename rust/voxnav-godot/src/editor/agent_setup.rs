@@ -1,7 +1,6 @@
 //! Makes a body a walker or a flyer, as one step of the scene's history.
 
 use godot::classes::character_body_3d::MotionMode;
-
 use godot::classes::{CapsuleShape3D, CollisionShape3D, EditorInterface, Shape3D, SphereShape3D};
 use godot::prelude::*;
 use voxnav_core::request::AgentType;

@@ -32,12 +32,17 @@ pub fn navigator_of(node: &Gd<Node>) -> Option<Gd<Navigator3D>> {
 
 /// The follower that moves a navigator's body, or else one that would if it were enabled.
 pub fn follower_of(navigator: &Gd<Navigator3D>) -> Option<Gd<NavFollower3D>> {
-    // A follower's body is an ancestor of its navigator.
-    std::iter::successors(navigator.get_parent(), |it| it.get_parent())
+    // A follower's body is an ancestor of its navigator, within the scene's viewport.
+    let mut followers = std::iter::successors(navigator.get_parent(), |it| it.get_parent())
+        .take_while(|it| !it.is_class("Viewport"))
         .flat_map(|body| Vec::from_iter(body.get_children().iter_shared()))
         .filter_map(|it| it.try_cast::<NavFollower3D>().ok())
         .filter(|it| it.bind().find_navigator().as_ref() == Some(navigator))
-        .min_by_key(|it| !it.get("enabled").booleanize())
+        .peekable();
+    let first = followers.peek().cloned();
+    followers
+        .find(|it| it.get("enabled").booleanize())
+        .or(first)
 }
 
 /// The agent that is selected in the editor, else the scene's first walker, else its first agent.
