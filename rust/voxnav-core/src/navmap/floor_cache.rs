@@ -5,8 +5,8 @@
 //! were in use have been built and measured again. So no frame waits for that, and a map that changes in
 //! every tick still has a floor to search.
 //!
-//! While the game has no frame budget, every search uses the newest floor. The ready floor is then the newest
-//! too, or agents would follow paths that lead through the solids of an older floor.
+//! With no frame budget and no search threads, searches may block, and use the newest floor. The ready floor
+//! is then the newest too, or agents would follow paths that lead through the solids of an older floor.
 
 use std::sync::Arc;
 
@@ -41,8 +41,8 @@ pub(super) struct FloorCache {
     is_behind: bool,
     /// What is left of this tick's work.
     allowance: usize,
-    /// Whether the game has no frame budget, so that each floor is ready at once.
-    is_unlimited: bool,
+    /// Whether searches may block, so that each floor is ready at once.
+    may_block: bool,
     index: Option<Arc<LinkIndex>>,
     links: Vec<Arc<FloorLinks>>,
     workers: WorkersHandle,
@@ -90,7 +90,7 @@ impl FloorCache {
             coming: None,
             is_behind: false,
             allowance: WORK_PER_TICK,
-            is_unlimited: false,
+            may_block: false,
             index: None,
             links: Vec::new(),
             workers: workers.clone(),
@@ -121,7 +121,7 @@ impl FloorCache {
 
     /// A change that takes little work is ready at once.
     pub fn ready(&mut self, state: &Published) -> &Stage {
-        if self.is_unlimited {
+        if self.may_block {
             (self.ready, self.coming) = (self.newest(state).clone(), None);
         } else if self.coming.is_none() && state.status.revision > self.ready.revision {
             let stage = self.newest(state).clone();
@@ -148,8 +148,8 @@ impl FloorCache {
     }
 
     /// Does a tick's share of the work.
-    pub fn tick(&mut self, is_unlimited: bool) {
-        (self.allowance, self.is_unlimited) = (WORK_PER_TICK, is_unlimited);
+    pub fn tick(&mut self, may_block: bool) {
+        (self.allowance, self.may_block) = (WORK_PER_TICK, may_block);
         while self.allowance > 0 && self.help_within(self.allowance) {}
     }
 

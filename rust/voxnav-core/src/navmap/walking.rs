@@ -83,11 +83,11 @@ impl NavMap {
         build_on(self.workers(), floors.floor_map(), jobs);
     }
 
-    /// Does a tick's share of the work of bringing the walkers' floor up to date. If the game's time
-    /// `is_unlimited`, walkers get each change at once until the next tick.
-    pub fn tick_floors(&self, is_unlimited: bool) {
+    /// Does a tick's share of the work of bringing the walkers' floor up to date. If searches
+    /// `may_block`, walkers get each change at once until the next tick.
+    pub fn tick_floors(&self, may_block: bool) {
         for cache in self.floor_caches().iter_mut() {
-            self.watching(cache, |cache| cache.tick(is_unlimited));
+            self.watching(cache, |cache| cache.tick(may_block));
         }
     }
 

@@ -155,11 +155,11 @@ impl Maps {
             .for_each(|it| it.1.map.hold_place(owner, None));
     }
 
-    pub(super) fn tick(&mut self, seconds: f32, is_unlimited: bool) {
+    pub(super) fn tick(&mut self, seconds: f32, may_block: bool) {
         self.joining.pass_tick();
         for (_, entry) in self.table.iter().filter(|it| it.1.joint.is_none()) {
             entry.map.tick_areas();
-            entry.map.tick_floors(is_unlimited);
+            entry.map.tick_floors(may_block);
             // A host lets time pass for its own maps.
             if entry.is_joint() {
                 entry.map.age(seconds);

@@ -35,10 +35,11 @@ impl NavWorld {
             Phase::Search => shared.requests.begin_budget(began),
             _ => shared.requests.budget.time_ahead(),
         };
-        let is_unlimited = shared.requests.controls.is_unlimited();
-        shared.maps.sync_all(is_unlimited);
+        let controls = shared.requests.controls;
+        shared.maps.sync_all(controls.is_unlimited());
         if phase == Phase::Tick {
-            shared.maps.tick(seconds, is_unlimited);
+            let may_block = controls.is_unlimited() && !controls.uses_threads;
+            shared.maps.tick(seconds, may_block);
             shared.chases.drop_unused(shared.now.tick);
         }
         self.run = Run::new(phase, seconds, began, time);
