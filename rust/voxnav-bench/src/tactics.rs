@@ -55,7 +55,7 @@ pub fn print_table(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Points over the largest connected floor: on it for a walker, and a little over it for a flyer.
+/// Points over the widest connected floor: on it for a walker, and a little over it for a flyer.
 fn points(level: &Level, nav_map: &NavMap, settings: &Settings) -> Result<Vec<WorldPoint>> {
     let walker = Settings {
         agent_type: AgentType::Walker,
@@ -71,8 +71,9 @@ fn points(level: &Level, nav_map: &NavMap, settings: &Settings) -> Result<Vec<Wo
             (0..count).map(|_| nav_map.random_reachable_point(from, 1e4, &walker, || rng.f32()));
         points.collect::<Result<Vec<_>, _>>()
     };
-    let samples = (0..30)
-        .map(|_| spread(8, None))
+    // A level may have hundreds of islands, and fewer tries would miss the widest.
+    let samples = (0..400)
+        .map(|_| spread(32, None))
         .collect::<Result<Vec<_>, _>>()?;
     let span = |it: &Vec<WorldPoint>| {
         it.windows(2)
